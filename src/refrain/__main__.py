@@ -1,0 +1,3 @@
+from refrain.cli.entry import refrain
+
+refrain()

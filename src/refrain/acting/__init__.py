@@ -1,0 +1,1 @@
+"""The one path of every step, recorded or replayed: resolve, fence, deliver, settle, verify."""

@@ -1,0 +1,99 @@
+"""A step with its values put in, and what came of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from refrain.errors import Code, Delivered, RefrainError
+from refrain.flow.model import Effect
+from refrain.flow.pattern import Pattern
+from refrain.settings import STEP_TIMEOUT
+from refrain.surfaces.effects import Effects, Request
+from refrain.surfaces.protocol import Address
+from refrain.targeting.element import Element, Sighting
+from refrain.targeting.sought import Sought
+
+Aim = Address | Sought
+
+# Verbs that set something going, as opposed to editing or moving about.
+ACTIVATING = frozenset({"click", "dblclick", "press", "dialog", "drag", "upload", "download", "eval"})
+
+
+@dataclass(frozen=True)
+class Check:
+    request: Pattern | None = None
+    status: str = ""
+    url: Pattern | None = None
+    heading: Pattern | None = None
+    text: Pattern | None = None
+    aim: Aim | None = None
+    gone: bool = False
+
+    def __str__(self) -> str:
+        parts = {
+            f"the request {self.request}" + (f" answered with {self.status}" if self.status else ""): self.request,
+            f"the address {self.url}": self.url,
+            f'the heading "{self.heading}"': self.heading,
+            f'the text "{self.text}"' + (f" in {self.aim}" if self.aim else ""): self.text,
+            str(self.aim): self.aim and not self.text,
+        }
+        return " and ".join(words for words, given in parts.items() if given) + (" to be gone" if self.gone else "")
+
+
+@dataclass(frozen=True)
+class Action:
+    verb: str
+    aim: Aim | None = None
+    values: tuple[str, ...] = ()
+    options: dict[str, str] = field(default_factory=dict)
+    partner: Aim | None = None
+    checks: tuple[Check, ...] = ()
+    effect: Effect | None = None
+    optional: bool = False
+    in_setup: bool = False
+    timeout: float = STEP_TIMEOUT
+
+    def __str__(self) -> str:
+        return f"{self.verb} {self.aim or ''}".strip()
+
+
+class Fate(StrEnum):
+    DONE = "done"
+    REJECTED = "rejected"
+    IN_DOUBT = "in doubt"
+
+
+@dataclass(frozen=True)
+class Write:
+    what: str
+    fate: Fate
+    status: int = 0
+
+
+@dataclass
+class Outcome:
+    """Filled in as a step goes, so that a failure too can say how far it came."""
+
+    element: Element | None = None
+    sighting: Sighting | None = None
+    partner: Sighting | None = None
+    risk: str = ""  # why the fence asked for approval
+    delivered: Delivered = Delivered.NO
+    effects: Effects | None = None
+    requests: tuple[Request, ...] = ()  # those of its effects that are writes
+    writes: list[Write] = field(default_factory=list)
+    accounted: bool = False  # `writes` is final
+    errors: tuple[str, ...] = ()  # what the page complained of
+    value: Any = None
+    skipped: bool = False
+    notes: list[str] = field(default_factory=list)
+
+
+class TargetError(RefrainError):
+    """A target that was not found, or not alone, with the elements that came into question."""
+
+    def __init__(self, code: Code, message: str, hint: str, candidates: tuple[tuple[Element, str], ...] = ()) -> None:
+        super().__init__(code, message, hint)
+        self.candidates = candidates

@@ -1,0 +1,127 @@
+"""Puts values into a step's templates, each in the way that keeps it data."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from refrain.acting.action import Action, Aim, Check
+from refrain.errors import Code, RefrainError, did_you_mean
+from refrain.flow import template
+from refrain.flow.model import Expect, Step, Target
+from refrain.flow.pattern import Pattern
+from refrain.settings import seconds
+
+_MODIFIERS = {"ctrl": "Control", "cmd": "Meta", "option": "Alt"} | {
+    name.lower(): name for name in ("Control", "Shift", "Alt", "Meta", "ControlOrMeta")
+}
+_KEY_NAMES = (
+    *("Enter", "Tab", "Escape", "Space", "Backspace", "Delete", "Insert", "Home", "End", "PageUp", "PageDown"),
+    *("ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "ContextMenu", *(f"F{number}" for number in range(1, 13))),
+)
+_KEYS = {name.lower(): name for name in _KEY_NAMES} | _MODIFIERS
+_KEYS |= {way.lower(): f"Arrow{way}" for way in ("Up", "Down", "Left", "Right")}
+_KEYS |= {"return": "Enter", "numpadenter": "Enter", "esc": "Escape", "del": "Delete", " ": "Space"}
+
+
+@dataclass(frozen=True)
+class Scope:
+    values: template.Values
+    timeout: float
+    folder: Path  # what the step's own relative paths start from
+    aim: Callable[[Target], Aim]
+    place: Callable[[str], str] = str  # turns a step's address into the one to load
+    callers: Collection[str] = ()  # the names whose values the caller gave: as paths, they are the caller's
+    caller_folder: Path = Path()
+
+
+def bind(step: Step, scope: Scope) -> Action:
+    options = {name: template.render(text, scope.values) for name, text in step.options.items() if name != "save"}
+    if "save" in step.options:
+        options["save"] = _path(step.options["save"], scope)
+        check_table_path(options["save"])
+    checks = tuple(_check(expect, scope) for expect in step.expects)
+    if "message" in step.options:
+        checks = (Check(text=Pattern.render(step.options["message"], scope.values)), *checks)
+    return Action(
+        step.verb,
+        scope.aim(step.target) if step.target else None,
+        tuple(_value(step.verb, text, scope) for text in step.values),
+        options,
+        scope.aim(step.partner) if step.partner else None,
+        checks,
+        step.effect,
+        step.optional,
+        timeout=seconds(step.timeout) if step.timeout else scope.timeout,
+    )
+
+
+def full_url(written: str) -> str:
+    """An address as people type it, made whole. Only kinds that load a page are let through."""
+    url = written.strip()
+    if re.match(r"[\w.-]+(:\d+)?([/?#]|$)|\[", url):
+        url = f"{'http' if re.match(r'localhost|[0-9.]+([:/]|$)|[[]', url) else 'https'}://{url}"
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("file", "about", "data") or (parts.scheme in ("http", "https") and parts.hostname):
+            _ = parts.port
+            return url
+    except ValueError:
+        pass
+    raise RefrainError(Code.INVALID_INPUT, f'"{written}" is not a web address.', "Write it like https://example.com/.")
+
+
+def key_name(written: str) -> str:
+    *modifiers, key = re.split(r"\+(?=.)", written) if len(written) > 1 else [written]
+    for part, known in [*((modifier, _MODIFIERS) for modifier in modifiers), (key, _KEYS)]:
+        if part.lower() not in known and not (known is _KEYS and re.fullmatch("[!-~]", part)):
+            hint = did_you_mean(part.title(), set(known.values())) + " For text, use `type`."
+            raise RefrainError(Code.INVALID_INPUT, f'"{part}" is not a key.', hint)
+    return "+".join([*(_MODIFIERS[modifier.lower()] for modifier in modifiers), _KEYS.get(key.lower(), key)])
+
+
+def check_table_path(path: str) -> None:
+    if Path(path).suffix.lower() not in (".csv", ".json"):
+        raise RefrainError(Code.INVALID_INPUT, f"{path} is no kind of file that results go in.", "Use .csv or .json.")
+
+
+def _value(verb: str, text: str, scope: Scope) -> str:
+    match verb:
+        case "open" | "goto":
+            return full_url(scope.place(template.render_url(text, scope.values)))
+        case "eval":
+            return template.render_script(text, scope.values)
+        case "press":
+            return key_name(template.render(text, scope.values))
+        case "upload" | "download":
+            return _path(text, scope)
+    return template.render(text, scope.values)
+
+
+def _path(text: str, scope: Scope) -> str:
+    parts, folder, start = template.split(text), scope.folder, ""
+    if parts and isinstance(first := parts[0], template.Expression) and first.source in scope.callers:
+        value, rest = template.evaluate(first, scope.values), template.join(parts[1:])
+        if not rest or rest.startswith("/"):  # the whole path, or its folder
+            folder, start, text = scope.caller_folder, value, rest
+    path = start + template.render(text, scope.values, template.file_name)
+    if not path or "\0" in path:
+        raise RefrainError(Code.INVALID_INPUT, f"{path!r} is not a path.", "Name a file.")
+    return os.path.normpath(folder / os.path.expanduser(path)) + (os.sep if path.endswith(("/", os.sep)) else "")
+
+
+def _check(expect: Expect, scope: Scope) -> Check:
+    check = Check(status=expect.status, aim=scope.aim(expect.target) if expect.target else None, gone=expect.gone)
+    for name in ("request", "url", "heading", "text"):
+        if written := getattr(expect, name):
+            pattern: dict[str, Pattern] = {name: Pattern.render(written, scope.values)}
+            if not "".join(pattern[name].pieces).strip():
+                raise RefrainError(
+                    Code.INVALID_INPUT, f'{name}="{written}" would hold on any page.', "Give it some text."
+                )
+            check = replace(check, **pattern)  # type: ignore[arg-type]
+    return check

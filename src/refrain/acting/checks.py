@@ -1,0 +1,91 @@
+"""Whether an expectation holds at this moment."""
+
+from __future__ import annotations
+
+import re
+
+from refrain.acting.action import Check, TargetError
+from refrain.acting.locating import Locator
+from refrain.errors import Code
+from refrain.lexicon.text import shorten
+from refrain.surfaces.effects import Cause, Effects, Request
+from refrain.surfaces.protocol import Surface
+from refrain.targeting.element import Element
+
+
+class Checker:
+    def __init__(self, surface: Surface, locator: Locator) -> None:
+        self._surface, self._locator = surface, locator
+        self.element: Element | None = None  # what the last check with a target found
+
+    async def shortfall(self, check: Check, effects: Effects) -> str:
+        """What is there instead; "" if the check holds."""
+        self.element = None
+        missing = _of_request(check, effects) or _of_page(check, effects) or await self._of_content(check, effects)
+        if check.gone:
+            unsure = missing == _UNREADABLE
+            return missing if unsure else "" if missing else "it is still there"
+        return missing
+
+    async def _of_content(self, check: Check, effects: Effects) -> str:
+        if not (check.aim or check.text):
+            return ""
+        if self._surface.question:
+            return _UNREADABLE
+        if check.aim:
+            try:
+                self.element = await self._locator.look(check.aim, "expect")
+            except TargetError as error:
+                if error.code is not Code.AMBIGUOUS_TARGET:
+                    return "it is not on the page" if await self._surface.text() is not None else _UNREADABLE
+                if check.text:
+                    raise
+                self.element = error.candidates[0][0]
+        if not check.text:
+            return ""
+        passing = [*effects.alerts, *(message.text for message in effects.messages if message.fresh)]
+        if not (check.aim or check.gone) and any(map(check.text.is_in, passing)):
+            return ""
+        if (text := await self._surface.text(self.element)) is None:
+            return _UNREADABLE
+        if check.text.is_in(text):
+            return ""
+        return f'it says "{shorten(text, 200)}"' if check.aim else "the page does not say so"
+
+
+_UNREADABLE = "the page cannot be read"
+
+
+def requests_for(check: Check, effects: Effects) -> list[Request]:
+    return [
+        request
+        for request in effects.requests
+        if check.request
+        and request.cause not in (Cause.BACKGROUND, Cause.EARLIER)
+        and check.request.matches_request(request.method, request.url)
+    ]
+
+
+def status_fits(check: Check, request: Request) -> bool:
+    if check.status:
+        return bool(re.fullmatch(check.status.replace("x", r"\d"), str(request.status)))
+    return 0 < request.status < 400 or request.abandoned
+
+
+def _of_request(check: Check, effects: Effects) -> str:
+    sent = requests_for(check, effects)
+    if not check.request or any(status_fits(check, request) for request in sent):
+        return ""
+    if not sent:
+        return "no such request was sent"
+    return f"it was answered with {sent[-1].status}" if sent[-1].status else "no answer came"
+
+
+def _of_page(check: Check, effects: Effects) -> str:
+    page = effects.page
+    if check.url and not check.url.matches_url(page.url):
+        return f"the address is {page.url}"
+    headings = (*page.headings, *(effects.frame_page.headings if effects.frame_page else ()))
+    if check.heading and not any(map(check.heading.is_all_of, headings)):
+        return f'the heading is "{page.heading}"' if page.heading else "the page has no such heading"
+    return ""

@@ -1,0 +1,55 @@
+"""Whether a field holds what was put into it. A mask may change how a value is written, but not the value."""
+
+from __future__ import annotations
+
+import re
+from decimal import Decimal
+
+from refrain.lexicon.text import fold
+
+_SEPARATORS = re.compile(r"[\s\-–().,/_:'’$€£¥￥%]")
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+
+
+def holds(wanted: str, shown: str, *, exactly: bool = False) -> bool:
+    if exactly or wanted == shown:
+        return wanted == shown
+    if fold(wanted) == fold(shown):
+        return True
+    if _NUMBER.fullmatch(wanted.strip()) and (amounts := _amounts(shown)):
+        # Leading zeros make it a code rather than a quantity, and a code keeps them.
+        return Decimal(wanted) in amounts and (not re.match(r"0\d", wanted) or wanted in re.sub(r"\D", "", shown))
+    bare, bare_shown = (_SEPARATORS.sub("", fold(text)) for text in (wanted, shown))
+    if not wanted.strip():
+        return not bare_shown  # an empty mask
+    if not any(map(str.isdigit, wanted)):
+        return False  # punctuation in words is content: O'Neil is not ONeil
+    if re.fullmatch(r"[\d,]*\d[.,]\d{1,2}", wanted) and re.fullmatch(r"\d+", shown):
+        return False  # the decimal mark was dropped
+    return bare_shown.lstrip("+") == bare.lstrip("+") or bool(
+        re.fullmatch(rf"\+\d{{1,3}}{re.escape(bare)}", bare_shown)
+    )
+
+
+def spoiled(wanted: str, before: str, shown: str, beside: str) -> bool:
+    """For a field that has since lost the focus, when pages rewrite values freely ("2027-03-04" as "4 March").
+
+    Only what is plainly another value counts: emptied, put back, cut, or another number.
+    """
+    if holds(wanted, shown):
+        return False
+    if not shown.strip():
+        return fold(wanted) not in fold(beside)  # a tag field moves its text beside itself
+    is_amount = _NUMBER.fullmatch(wanted) and _amounts(shown)
+    return shown == before or fold(wanted).startswith(fold(shown)) or bool(is_amount)
+
+
+def _amounts(text: str) -> set[Decimal]:
+    """The numbers that a text can be read as, with a point or a comma for decimals."""
+    bare = re.sub(r"[\s$€£¥￥%']", "", text)
+    readings = set()
+    for group, mark in ((",", "."), (".", ",")):
+        whole = rf"\d+|\d{{1,3}}(?:{re.escape(group)}\d{{3}})+"
+        if re.fullmatch(rf"-?(?:{whole})(?:{re.escape(mark)}\d+)?", bare):
+            readings.add(Decimal(bare.replace(group, "").replace(mark, ".")))
+    return readings

@@ -1,0 +1,82 @@
+"""`get`: reads a page once it has stopped filling itself in."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import Any
+
+from refrain.acting.action import Action, Outcome, TargetError
+from refrain.acting.locating import Locator
+from refrain.acting.tables import MAX_PAGES, MAX_ROWS, Records
+from refrain.errors import Code, RefrainError
+from refrain.lexicon import Lexicon
+from refrain.surfaces.protocol import Obstacle, Surface, Table
+from refrain.targeting.element import Element
+from refrain.targeting.sought import Sought
+
+PATIENCE = 3.0  # seconds that reading waits for a page that is never quiet
+
+
+class Reader:
+    def __init__(self, surface: Surface, locator: Locator, lexicon: Lexicon) -> None:
+        self._surface, self._locator, self._lexicon = surface, locator, lexicon
+
+    async def quiet(self, timeout: float) -> None:
+        give_up = time.monotonic() + min(timeout, PATIENCE)
+        while time.monotonic() < give_up and await self._surface.busy():
+            await self._surface.pause()
+
+    async def read(self, action: Action, element: Element) -> Any:
+        """Raises Obstacle while what it would read is only a placeholder."""
+        what = action.options.get("what", "text")
+        if what == "table":
+            return await self._surface.table(element, MAX_ROWS)
+        if "password" in element.traits:
+            raise Obstacle("it is a password field, which is never read", final=True)
+        if what == "value":
+            state = await self._surface.state(element)
+            text = None if state is None else state.value if state.checked is None else str(state.checked).lower()
+        else:
+            text = await self._surface.text(element)
+        if text is None:
+            raise Obstacle("it went away as it was read")
+        if isinstance(action.aim, Sought) and action.aim.has("filled"):
+            if self._lexicon.is_all("progress", text):
+                raise Obstacle(f'it still says "{text}"', code=Code.EXPECTATION_FAILED)
+            if not text.strip() and element.row_kind != "table" and what == "text":
+                raise Obstacle("it is empty, and was not when recorded", code=Code.EXPECTATION_FAILED)
+        return text
+
+    async def pages(
+        self, action: Action, first: Table, outcome: Outcome, perform: Callable[[Action, Outcome], Awaitable[None]]
+    ) -> Records:
+        """Turns pages until the control that does so is gone or disabled, or turning changes nothing."""
+        pages = [first]
+        while action.partner and await self._can_turn(action):
+            if len(pages) >= MAX_PAGES or sum(len(page.rows) for page in pages) > MAX_ROWS:
+                message = f"The table goes on past the limit of {MAX_PAGES:,} pages or {MAX_ROWS:,} rows."
+                raise RefrainError(Code.EXPECTATION_FAILED, message, "Filter it first.")
+            turned, again = Outcome(), Outcome()
+            await perform(Action("click", action.partner, timeout=action.timeout), turned)
+            outcome.partner = outcome.partner or turned.sighting
+            await perform(replace(action, partner=None, options={"what": "table", "page": ""}), again)
+            page, last = again.value, pages[-1]
+            if page.columns != first.columns:
+                raise RefrainError(Code.EXPECTATION_FAILED, "The next page has other columns.", "Check what turns it.")
+            if page in pages:
+                break
+            # "Load more" keeps the rows that were there.
+            grew = len(page.rows) > len(last.rows) and page.rows[: len(last.rows)] == last.rows
+            pages[len(pages) - grew :] = [page]
+        return Records(pages)
+
+    async def _can_turn(self, action: Action) -> bool:
+        assert action.partner
+        try:
+            return "disabled" not in (await self._locator.look(action.partner, "click")).traits
+        except TargetError as error:
+            if error.code is Code.AMBIGUOUS_TARGET:
+                raise
+            return False

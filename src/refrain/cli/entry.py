@@ -1,0 +1,43 @@
+"""The console entry points. A command for a running session is forwarded without loading anything else."""
+
+import os
+import sys
+
+from refrain.session import client
+
+
+def browser(argv: list[str] | None = None) -> None:
+    argv = sys.argv[1:] if argv is None else argv
+    lost = False
+    try:
+        reply = client.send(client.session_name(argv), argv)
+    except (client.Unreachable, client.Lost) as problem:
+        reply, lost = None, isinstance(problem, client.Lost)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    if reply is None:
+        from refrain.cli.browser import without_daemon
+
+        reply = without_daemon(argv, lost=lost)
+    finish(*reply)
+
+
+def refrain() -> None:
+    if sys.argv[1:2] == ["browser"]:
+        browser(sys.argv[2:])
+    from refrain.cli.main import main
+
+    main(sys.argv[1:])
+
+
+def finish(status: int, output: bytes, errors: bytes) -> None:
+    """Output is UTF-8, whatever the locale: cron's has no encoding to speak of."""
+    for stream, content in ((sys.stderr, errors), (sys.stdout, output)):
+        try:
+            if stream and content:
+                stream.flush()
+                stream.buffer.write(content)
+                stream.buffer.flush()
+        except BrokenPipeError:  # as after `| head`; Python would complain again on its way out
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(status)

@@ -1,0 +1,116 @@
+"""Makes click commands from declared verbs, and reads a command line with them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import click
+
+from refrain import __version__
+from refrain.errors import Code, RefrainError, did_you_mean
+from refrain.session.verbs import Command, Option, Verb
+
+_SHIELD = "\0"  # no argument can hold one
+
+
+class Help(Exception):
+    """Help was asked for; its text is the answer."""
+
+
+class Parser:
+    def __init__(self, program: str, summary: str, verbs: Mapping[str, Verb], common: tuple[Option, ...]) -> None:
+        self._program, self._summary, self._verbs, self._common = program, summary, verbs, common
+
+    def parse(self, argv: list[str], folder: Path, environment: Mapping[str, str]) -> Command:
+        verb, rest = self._verb(argv)
+        command = self._command(verb)
+        end = rest.index("--") if "--" in rest else len(rest)
+        if {"--help", "-h"} & set(rest[:end]):
+            raise Help(command.get_help(click.Context(command, info_name=f"{self._program} {verb.name}")))
+        # Text such as "-5" or "- milk" is no option.
+        words = [_SHIELD + word if re.match(r"-(?!-?[A-Za-z][\w-]*(=|$)|-$)", word) else word for word in rest]
+        try:
+            given = command.make_context(f"{self._program} {verb.name}", words).params
+        except click.UsageError as error:
+            raise self._usage(verb, error) from None
+        return Command(verb.name, {name: _unshielded(value) for name, value in given.items()}, folder, environment)
+
+    def _verb(self, argv: list[str]) -> tuple[Verb, list[str]]:
+        """The options that go everywhere may also stand before the verb."""
+        takes = {f"--{option.name}": bool(option.value) for option in self._common}
+        at = 0
+        while at < len(argv) and (name := argv[at].partition("=")[0]) in takes:
+            at += 2 if takes[name] and name == argv[at] else 1
+        word = argv[at] if at < len(argv) else "--help"
+        if word == "help" and argv[at + 1 :]:
+            return self._verb([argv[at + 1], "--help"])
+        if word in ("--help", "-h", "help"):
+            raise Help(self._overview())
+        if word == "--version":
+            raise Help(f"refrain {__version__}")
+        if word not in self._verbs:
+            raise RefrainError(
+                Code.INVALID_INPUT,
+                f'"{word}" is not a command of {self._program}.',
+                did_you_mean(word, self._verbs, "`{}`"),
+            )
+        return self._verbs[word], argv[:at] + argv[at + 1 :]
+
+    def _command(self, verb: Verb) -> click.Command:
+        arguments: list[click.Parameter] = [
+            click.Argument(
+                [word.strip("[].").lower()], required=not word.startswith("["), nargs=-1 if "..." in word else 1
+            )
+            for word in verb.arguments.split()
+        ]
+        options = map(_option, (*verb.options, *self._common))
+        epilog = f"\b\nExample:\n  {self._program} {verb.example}"
+        return click.Command(
+            verb.name, params=[*arguments, *options], help=verb.summary, epilog=epilog, add_help_option=False
+        )
+
+    def _overview(self) -> str:
+        formatter = click.HelpFormatter(max_width=110)
+        formatter.write_usage(self._program, "COMMAND [ARGUMENTS] [OPTIONS]")
+        formatter.write_paragraph()
+        formatter.write_text(self._summary)
+        with formatter.section("Commands"):
+            formatter.write_dl(
+                [(f"{verb.name} {verb.arguments}", verb.summary) for verb in self._verbs.values()], col_max=24
+            )
+        formatter.write_paragraph()
+        formatter.write_text(f"`{self._program} COMMAND --help` gives a command's options and an example.")
+        return formatter.getvalue().rstrip()
+
+    def _usage(self, verb: Verb, error: click.UsageError) -> RefrainError:
+        usage = f"Usage: {self._program} {verb.name} {verb.arguments}".strip()
+        # Click would quote the words that it could not place, and those may be a password.
+        if "extra argument" in error.message:
+            return RefrainError(
+                Code.INVALID_INPUT, "There are too many arguments.", f"Quote text that has spaces. {usage}"
+            )
+        if isinstance(error, click.NoSuchOption) and verb.name in ("fill", "type") and not error.possibilities:
+            return RefrainError(
+                Code.INVALID_INPUT, "An option is unknown.", "Put -- before a text that starts with a dash."
+            )
+        return RefrainError(Code.INVALID_INPUT, error.format_message(), usage)
+
+
+def wants_json(argv: Iterable[str]) -> bool:
+    words = list(argv)
+    return "--json" in (words[: words.index("--")] if "--" in words else words)
+
+
+def _unshielded(value: object) -> object:
+    if isinstance(value, tuple):
+        return tuple(map(_unshielded, value))
+    return value.removeprefix(_SHIELD) if isinstance(value, str) else value
+
+
+def _option(option: Option) -> click.Option:
+    names = [f"--{option.name}", *([f"-{option.short}"] if option.short else [])]
+    return click.Option(
+        names, is_flag=not option.value, multiple=option.many, metavar=option.value or None, help=option.help
+    )

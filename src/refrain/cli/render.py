@@ -1,0 +1,123 @@
+"""Results and errors as JSON, or as plain lines. A page's text cannot send control codes to a terminal."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from refrain.errors import RefrainError
+from refrain.vault import variable_for
+
+Data = dict[str, Any]
+Reply = tuple[int, str, str]  # exit status, output, error output
+Lines = Callable[[Data], tuple[list[str], list[str]]]  # output, and remarks for the error stream
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_DID = {
+    "click": "clicked",
+    "dblclick": "double-clicked",
+    "hover": "hovered over",
+    "check": "checked",
+    "uncheck": "unchecked",
+    "fill": "filled",
+    "type": "typed into",
+    "select": "selected in",
+    "drag": "dragged",
+    "upload": "uploaded to",
+}
+
+
+def success(data: Data, lines: Lines, *, as_json: bool) -> Reply:
+    if as_json:
+        return 0, _json({"ok": True, "data": data}), ""
+    output, remarks = lines(data)
+    return 0, _text(output), _text(remarks)
+
+
+def failure(error: RefrainError, *, as_json: bool) -> Reply:
+    if as_json:
+        return (
+            error.exit_status,
+            _json({"ok": False, "error": error.as_json()} | ({"data": error.data} if error.data else {})),
+            "",
+        )
+    lines = [f"{error.code}: {error.message}"]
+    if error.data and error.data["steps"]:
+        writes = [f"line {each['line']}: {each['what']} ({each['state']})" for each in error.data["writes"]]
+        lines += [f"Writes so far: {'; '.join(writes) or 'none'}", *_notes(error.data)]
+        lines += [f"Screenshot: {error.data['screenshot']}"] if "screenshot" in error.data else []
+    return error.exit_status, "", _text([*lines, f"Hint: {error.hint}"] if error.hint else lines)
+
+
+def encoded(reply: Reply) -> tuple[int, bytes, bytes]:
+    return reply[0], reply[1].encode(), reply[2].encode()
+
+
+def session_lines(data: Data) -> tuple[list[str], list[str]]:
+    if "snapshot" in data:
+        return [f"url: {data['url']}", data["snapshot"]], []
+    if "tabs" in data:
+        return [f"{'*' if tab['current'] else ' '} {tab['id']} {tab['url']}" for tab in data["tabs"]], []
+    if data.get("state") == "sealed":
+        return [data["path"]], _sealed(data)
+    if "verb" in data:
+        return _step(data), _notes(data)
+    if "path" in data:
+        return [data["path"]], []
+    shown = {name: ", ".join(value) if isinstance(value, list) else value for name, value in data.items()}
+    shown["dialog"] = data.get("dialog", {}).get("text")
+    return [f"{name}: {value}" for name, value in shown.items() if value], []
+
+
+def replay_lines(data: Data) -> tuple[list[str], list[str]]:
+    done, writes = sum(step["status"] == "done" for step in data["steps"]), len(data["writes"])
+    lines = [f"done: {_count(done, 'step')}, {_count(writes, 'write')}"]
+    for name, value in data["outputs"].items():
+        lines += [f"{name}:", *_value(value)] if isinstance(value, list) else [f"{name}: {_value(value)[0]}"]
+    return lines, _notes(data)
+
+
+def _step(data: Data) -> list[str]:
+    if "value" in data:
+        return _value(data["value"])
+    lines = [f"{_DID[data['verb']]} {data['target']}"] if data["verb"] in _DID else []
+    lines += [f"{name}: {data[name]}" for name in ("path", "tab", "url") if name in data]
+    for name, label in (("writes", "wrote"), ("alerts", "alert"), ("errors", "error"), ("messages", "status")):
+        lines += [f"{label}: {text}" for text in data.get(name, ())]
+    if dialog := data.get("dialog"):
+        lines.append(f'{dialog["kind"]} dialog: "{dialog["text"]}" (answer with `dialog accept` or `dialog dismiss`)')
+    return [*lines, data["changes"]] if "changes" in data else lines or ["ok"]
+
+
+def _value(value: Any) -> list[str]:
+    if isinstance(value, list) and value and all(isinstance(row, dict) for row in value):
+        return ["\t".join(map(str, cells)) for cells in (value[0], *(row.values() for row in value))]
+    return [value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)]
+
+
+def _sealed(data: Data) -> list[str]:
+    how = "Recovered from an interrupted session; review it" if data["interrupted"] else "Sealed"
+    needs = [f"--set {name}=..." for name in data["params"]] + [f"${variable_for(name)}" for name in data["secrets"]]
+    return [
+        f"{how}: {_count(data['steps'], 'step')}." + (f" A replay needs {', '.join(needs)}" if needs else ""),
+        *_notes(data),
+    ]
+
+
+def _notes(data: Data) -> list[str]:
+    return [f"Note: {note}" for note in data.get("notes", ())]
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _text(lines: list[str]) -> str:
+    return "".join(_CONTROL.sub("\ufffd", line.replace("\r\n", "\n")) + "\n" for line in lines)
+
+
+def _json(envelope: Data) -> str:
+    text = json.dumps(envelope, ensure_ascii=False, default=str)
+    return _CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", text) + "\n"

@@ -1,0 +1,90 @@
+"""The closed set of error codes, and what each means for a retry and for the exit status."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import Any
+
+
+class Code(StrEnum):
+    INVALID_INPUT = "INVALID_INPUT"
+    INVALID_FLOW = "INVALID_FLOW"
+    NO_SESSION = "NO_SESSION"
+    IN_USE = "IN_USE"
+    NOT_FOUND = "NOT_FOUND"
+    AMBIGUOUS_TARGET = "AMBIGUOUS_TARGET"
+    STALE_REF = "STALE_REF"
+    NOT_ACTIONABLE = "NOT_ACTIONABLE"
+    DIALOG_OPEN = "DIALOG_OPEN"
+    EXPECTATION_FAILED = "EXPECTATION_FAILED"
+    NAVIGATION_FAILED = "NAVIGATION_FAILED"
+    TIMEOUT = "TIMEOUT"
+    NEEDS_APPROVAL = "NEEDS_APPROVAL"
+    IN_DOUBT = "IN_DOUBT"
+    BROWSER_UNAVAILABLE = "BROWSER_UNAVAILABLE"
+    BROWSER_CRASHED = "BROWSER_CRASHED"
+    FILE_ERROR = "FILE_ERROR"
+    INTERRUPTED = "INTERRUPTED"
+    INTERNAL = "INTERNAL"
+
+
+class Delivered(StrEnum):
+    NO = "no"
+    YES = "yes"
+    UNKNOWN = "unknown"
+
+
+_BAD_CALLS = {Code.INVALID_INPUT, Code.INVALID_FLOW, Code.NO_SESSION, Code.IN_USE}
+
+
+class RefrainError(Exception):
+    """A failure that a user can act on. `written` says that a write took effect, or may have."""
+
+    def __init__(
+        self, code: Code, message: str, hint: str = "", *, delivered: Delivered = Delivered.NO, written: bool = False
+    ) -> None:
+        super().__init__(message)
+        self.code, self.message, self.hint = code, message, hint
+        self.delivered, self.written = delivered, written
+        self.data: dict[str, Any] | None = None
+
+    @property
+    def exit_status(self) -> int:
+        if self.written or self.code is Code.IN_DOUBT or self.delivered is Delivered.UNKNOWN:
+            return 4
+        if self.code is Code.NEEDS_APPROVAL:
+            return 3
+        return 2 if self.code in _BAD_CALLS else 1
+
+    def as_json(self) -> dict[str, str]:
+        return {
+            "code": self.code,
+            "message": self.message,
+            "hint": self.hint,
+            "delivered": self.delivered,
+            "retry": "safe" if self.delivered is Delivered.NO else "unsafe",
+        }
+
+
+def as_refrain_error(error: BaseException) -> RefrainError:
+    """Words any exception for a user, who is never shown a traceback."""
+    if isinstance(error, RefrainError):
+        return error
+    if isinstance(error, OSError) and error.strerror:
+        where = f"{error.filename}: " if error.filename else ""
+        return RefrainError(Code.FILE_ERROR, where + error.strerror, "Check the path, its permissions and free space.")
+    return RefrainError(
+        Code.INTERNAL,
+        f"{type(error).__name__}: {error}",
+        "This is a fault in Refrain. Please report it, with the command that led to it.",
+    )
+
+
+def did_you_mean(word: str, known: Iterable[str], shown_as: str = "{}") -> str:
+    """A hint that names the closest known word, or else all of them."""
+    words = sorted(known)
+    if close := difflib.get_close_matches(word.lower(), words, n=1):
+        return f"Did you mean {shown_as.format(close[0])}?"
+    return f"Known here: {', '.join(map(shown_as.format, words))}." if words else ""

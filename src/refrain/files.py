@@ -1,0 +1,92 @@
+"""Private folders, settings files, and writes that leave either the whole file or none of it."""
+
+from __future__ import annotations
+
+import os
+import re
+import secrets
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from refrain.errors import Code, RefrainError
+from refrain.home import home
+
+
+def state_folder(*parts: str) -> Path:
+    """A folder under REFRAIN_HOME that only this user can enter, made if need be."""
+    folder = Path(home())
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for part in parts:
+        folder /= part
+        folder.mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
+def checked_name(name: str, of: str) -> str:
+    """A session's or profile's name, which becomes the name of a file."""
+    if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+        raise RefrainError(
+            Code.INVALID_INPUT, f'"{name}" cannot name a {of}.', "Use up to 64 letters, digits, '_', '.' and '-'."
+        )
+    return name
+
+
+@contextmanager
+def replacing(path: Path, *, overwrite: bool = True) -> Iterator[Path]:
+    """Yields a scratch path that then takes the place of `path`. Without `overwrite`, raises FileExistsError."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        yield scratch
+        if overwrite:
+            os.replace(scratch, path)
+        else:
+            _claim(scratch, path)
+    except OSError as error:
+        error.filename = str(path)
+        raise
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def _claim(scratch: Path, path: Path) -> None:
+    try:
+        os.link(scratch, path)
+    except FileExistsError:
+        raise
+    except OSError:  # a file system with no hard links
+        path.touch(exist_ok=False)
+        os.replace(scratch, path)
+
+
+def write_atomically(path: Path, content: bytes, *, overwrite: bool = True, private: bool = False) -> None:
+    with replacing(path, overwrite=overwrite) as scratch:
+        scratch.touch(0o600 if private else 0o666)
+        with scratch.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
+    """A file that people edit; an empty table if there is none."""
+    try:
+        raw = path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    try:
+        table = tomllib.loads(raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeError, RecursionError) as error:
+        raise RefrainError(Code.INVALID_INPUT, f"{path}: {error}", "Mend the file, and save it as UTF-8.") from None
+    refuse_newer(path, table.get("format", 1), newest_format)
+    return table
+
+
+def refuse_newer(path: Path, found: object, newest: int) -> None:
+    if found not in range(1, newest + 1):
+        raise RefrainError(
+            Code.INVALID_INPUT, f"{path} has format {found}; this Refrain reads up to {newest}.", "Upgrade Refrain."
+        )

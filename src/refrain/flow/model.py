@@ -1,0 +1,152 @@
+"""A flow as plain data. Every text is still a template; `line` is where it stands in its file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+FORMAT = 1
+
+
+class Effect(StrEnum):
+    READ = "read"
+    WRITE = "write"
+    IRREVERSIBLE = "irreversible"
+
+
+@dataclass(frozen=True)
+class Target:
+    """What a step acts on. Every attribute that is given must hold."""
+
+    role: str = ""
+    name: str = ""
+    near: str = ""
+    row: str = ""
+    column: str = ""
+    section: str = ""
+    css: str = ""
+    xpath: str = ""
+    nth: str = ""
+    seen: str = ""
+
+    def __str__(self) -> str:
+        words = [self.role or "element", f'"{self.name}"' if self.name else "", self.css, self.xpath]
+        places = {"near": self.near, "in row": self.row, "in column": self.column, "in section": self.section}
+        words += [f'{place} "{text}"' for place, text in places.items() if text]
+        return " ".join(filter(None, [*words, f"(number {self.nth})" if self.nth else ""]))
+
+
+@dataclass(frozen=True)
+class Expect:
+    """Something that must hold, or with `gone` must no longer. `*` is a wildcard in its texts."""
+
+    request: str = ""
+    status: str = ""
+    url: str = ""
+    heading: str = ""
+    text: str = ""
+    target: Target | None = None
+    gone: bool = False
+    line: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True)
+class Step:
+    verb: str
+    target: Target | None = None
+    values: tuple[str, ...] = ()
+    options: dict[str, str] = field(default_factory=dict)
+    partner: Target | None = None  # where a drag ends, or what turns a table's page
+    expects: tuple[Expect, ...] = ()
+    effect: Effect | None = None
+    optional: bool = False
+    timeout: str = ""
+    line: int = field(default=0, compare=False)
+
+    def targets(self) -> list[Target]:
+        return [each for each in (self.target, self.partner, *(expect.target for expect in self.expects)) if each]
+
+
+@dataclass(frozen=True)
+class Group:
+    """A `<goal>`, or a `<setup>` such as signing in, whose writes are not the job's."""
+
+    kind: str
+    name: str = ""
+    body: tuple[Step | Group, ...] = ()
+    line: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True)
+class Param:
+    name: str
+    example: str | None = None
+    default: str | None = None
+    line: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True)
+class SecretName:
+    name: str
+    line: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the recorder saw of a target. It counts only while that target still has the digest `of`."""
+
+    of: str = ""
+    # Looks, for telling which element is most like it.
+    tag: str = ""
+    html_id: str = ""
+    field: str = ""
+    type: str = ""
+    test_id: str = ""
+    classes: str = ""
+    href: str = ""
+    hint: str = ""
+    text: str = ""
+    around: str = ""
+    path: str = ""
+    box: str = ""
+    landmark: str = ""
+    peers: str = ""  # the labels of the controls about it, joined by " | "
+    # Identity, which can only veto.
+    near: str = ""
+    key_column: str = ""
+    column: str = ""
+    section: str = ""
+    dialog: str = ""
+    heading: str = ""
+    about: str = ""  # the record that the page is about
+    choice: str = ""  # the suggestion that Enter picked
+    twins: str = ""  # how many matched, where only `nth` told them apart
+    # Behaviour.
+    traits: str = ""
+    errors: str = ""  # error texts that showed although the step worked, joined by " | "
+
+
+EVIDENCE_PATTERNS = ("near", "section", "dialog", "heading", "about", "choice", "errors")
+
+
+@dataclass(frozen=True)
+class Flow:
+    name: str
+    params: tuple[Param, ...] = ()
+    secrets: tuple[SecretName, ...] = ()
+    body: tuple[Step | Group, ...] = ()
+    evidence: dict[str, Evidence] = field(default_factory=dict)
+    interrupted: bool = False
+    seal: str = ""
+
+    def steps(self) -> Iterator[Step]:
+        return steps_of(self.body)
+
+
+def steps_of(body: tuple[Step | Group, ...]) -> Iterator[Step]:
+    for item in body:
+        if isinstance(item, Group):
+            yield from steps_of(item.body)
+        else:
+            yield item

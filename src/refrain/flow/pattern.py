@@ -1,0 +1,118 @@
+"""The texts of expectations: `*` is a wildcard and `\\*` a star, but a star that comes from a value is a star."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from urllib.parse import unquote, unquote_plus, urlsplit
+
+from refrain.flow.template import Values, evaluate, split
+
+
+def escape_stars(text: str) -> str:
+    return text.replace("\\", "\\\\").replace("*", "\\*")
+
+
+def _fold(text: str) -> str:
+    return re.sub(r"\s+", " ", text).casefold()
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[\s_-]+", "-", text)
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """Literal pieces with a wildcard between each two. Case and the kind of white space do not count."""
+
+    pieces: tuple[str, ...]
+    values: tuple[str, ...] = ()  # what its expressions gave
+
+    @classmethod
+    def render(cls, template: str, values: Values) -> Pattern:
+        pieces, given = [""], []
+        for part in split(template):
+            if not isinstance(part, str):
+                given.append(evaluate(part, values))
+                pieces[-1] += given[-1]
+                continue
+            for token in re.split(r"(\\[\\*]|\*+)", part):
+                if token.startswith("*"):
+                    pieces.append("")
+                else:
+                    pieces[-1] += token[1] if token in ("\\*", "\\\\") else token
+        return cls(tuple(pieces), tuple(given))
+
+    def __str__(self) -> str:
+        return "*".join(self.pieces)
+
+    def alternatives(self, joint: str) -> list[Pattern]:
+        """The patterns that were joined into this one."""
+        return [Pattern(tuple(each.split("\0"))) for each in "\0".join(self.pieces).split(joint)]
+
+    def is_all_of(self, text: str) -> bool:
+        text, pieces = _fold(text).strip(), self._folded()
+        if len(pieces) == 1:
+            return text == pieces[0]
+        if not text.startswith(pieces[0]):
+            return False
+        position = len(pieces[0])
+        for piece in pieces[1:-1]:
+            if (found := text.find(piece, position)) < 0:
+                return False
+            position = found + len(piece)
+        return text[position:].endswith(pieces[-1])
+
+    def is_in(self, text: str) -> bool:
+        """Whether it stands in the text without starting or ending inside a word: "Saved" is not in "Unsaved".
+
+        A wildcard stays within a line, so that the ends of a message cannot be met by two unrelated texts.
+        """
+        pieces = self._folded()
+        for haystack in (text,) if len(pieces) == 1 else text.splitlines():
+            haystack, position = _fold(haystack), 0
+            for index, piece in enumerate(pieces):
+                start = r"(?<![a-z0-9])" if index == 0 and re.match(r"[a-z0-9]", piece) else ""
+                end = r"(?![a-z0-9])" if index == len(pieces) - 1 and re.search(r"[a-z0-9]$", piece) else ""
+                if not (found := re.compile(start + re.escape(piece) + end).search(haystack, position)):
+                    break
+                position = found.end()
+            else:
+                return True
+        return False
+
+    def matches_url(self, url: str) -> bool:
+        """A whole address or a whole path, if it starts like one; otherwise any part of the address.
+
+        The query and the fragment count only where the pattern has one. A final slash never does.
+        """
+        written, parts = str(self), urlsplit(url)
+        if not re.match(r"/|\w+://", written):
+            return any(map(Pattern(("", *self.pieces, "")).is_all_of, (url, unquote_plus(url))))
+        literal = written
+        for value in self.values:
+            literal = literal.replace(value, "")
+        base = "" if written.startswith("/") else f"{parts.scheme}://{parts.netloc}"
+        query = f"?{parts.query}" if "?" in literal else ""
+        fragment = f"#{parts.fragment}" if "#" in literal else ""
+        paths = {parts.path, parts.path.rstrip("/"), parts.path.rstrip("/") + "/"}
+        spellings = {base + path + query + fragment for path in paths}
+        spellings |= {base + unquote(path) + unquote_plus(query) + unquote(fragment) for path in paths}
+        if any(map(self.is_all_of, spellings)):
+            return True
+        # A site may put the value "Beta Two" into an address as beta-two.
+        slugged = Pattern(tuple(map(_slug, self.pieces)))
+        return bool(self.values) and any(slugged.is_all_of(_slug(spelling)) for spelling in spellings)
+
+    def matches_request(self, method: str, url: str) -> bool:
+        """Reads the pattern as `METHOD /path`, or as the path alone."""
+        first, rest = self.pieces[0], self.pieces[1:]
+        if named := re.match(r"([A-Za-z]+) +", first):
+            return named[1].upper() == method and Pattern((first[named.end() :], *rest), self.values).matches_url(url)
+        return self.matches_url(url)
+
+    def _folded(self) -> list[str]:
+        pieces = [_fold(piece) for piece in self.pieces]
+        pieces[0] = pieces[0].lstrip()
+        pieces[-1] = pieces[-1].rstrip()
+        return pieces

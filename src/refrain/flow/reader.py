@@ -1,0 +1,169 @@
+"""XML to a flow. Whatever is wrong is reported with its line and a fix."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from lxml import etree
+
+from refrain.errors import RefrainError, did_you_mean
+from refrain.flow import grammar, xmltext
+from refrain.flow.document import invalid, parse, read_bytes
+from refrain.flow.model import FORMAT, Effect, Evidence, Expect, Flow, Group, Param, SecretName, Step, Target
+from refrain.flow.validate import validate
+
+Node = etree._Element
+_BODY = (*grammar.STEPS, *grammar.CHECKS, *grammar.GROUPS)
+_NAME_IT = 'Say what it acts on, as in role="button" name="Save", or css="#save".'
+
+
+def load_flow(path: Path, source: str = "") -> Flow:
+    """A flow that is ready to run. `source` is what messages call the file."""
+    flow = read_flow(read_bytes(path), source or str(path))
+    validate(flow, source or str(path))
+    return flow
+
+
+def read_flow(content: bytes, source: str) -> Flow:
+    return _Reader(source).flow(parse(content, source))
+
+
+class _Reader:
+    def __init__(self, source: str) -> None:
+        self.source, self.steps = source, 0
+
+    def flow(self, root: Node) -> Flow:
+        self._check_format(root)
+        own = self._attributes(root, ("format", "name", "interrupted"))
+        params, secrets, body, seal = [], [], [], ""
+        evidence: dict[str, Evidence] = {}
+        for node in self._children(root, ("param", "secret", *_BODY, "evidence", "seal")):
+            line = node.sourceline or 0
+            if node.tag == "param":
+                params.append(Param(**self._leaf(node, ("name", "example", "default"), "name"), line=line))
+            elif node.tag == "secret":
+                secrets.append(SecretName(self._leaf(node, ("name",), "name")["name"], line))
+            elif node.tag == "evidence":
+                self._attributes(node, ())
+                evidence |= dict(map(self._seen, self._children(node, ("seen",))))
+            elif node.tag == "seal":
+                seal = self._leaf(node, ("digest",), "digest")["digest"]
+            else:
+                body.append(self._item(node))
+        name = own.get("name", Path(self.source).stem)
+        return Flow(name, tuple(params), tuple(secrets), tuple(body), evidence, own.get("interrupted") == "true", seal)
+
+    def _check_format(self, root: Node) -> None:
+        start = f'A flow starts with <flow format="{FORMAT}" name="...">.'
+        if root.tag != "flow":
+            raise self._invalid(root, f"The file starts with <{root.tag!s}>, so it is not a flow.", start)
+        written = root.get("format", "")
+        if not re.fullmatch(r"[1-9][0-9]{0,8}", written):
+            raise self._invalid(root, "<flow> needs a format number.", start)
+        if int(written) > FORMAT:
+            message = f"This flow has format {written}, and this Refrain reads up to format {FORMAT}."
+            raise self._invalid(root, message, "Upgrade Refrain to run it.")
+
+    def _item(self, node: Node) -> Step | Group:
+        tag, line = str(node.tag), node.sourceline or 0
+        if tag in grammar.GROUPS:
+            name = self._attributes(node, ("name",)).get("name", "")
+            return Group(tag, name, tuple(map(self._item, self._children(node, _BODY))), line)
+        self.steps += 1
+        if self.steps > grammar.MAX_STEPS:
+            message = f"The flow passes the limit of {grammar.MAX_STEPS:,} steps here."
+            raise self._invalid(node, message, "Split the job into several flows.")
+        if tag in grammar.CHECKS:
+            expect = self._expect(node, ("optional", "timeout"))
+            optional, timeout = node.get("optional") == "true", node.get("timeout", "")
+            return Step(tag, expects=(expect,), optional=optional, timeout=timeout, line=line)
+        return self._step(node, grammar.STEPS[tag])
+
+    def _step(self, node: Node, form: grammar.Form) -> Step:
+        allowed = [*(() if form.target == "none" else grammar.TARGET), form.value, *form.options, *grammar.COMMON]
+        own = self._attributes(node, allowed, form.value if form.value_needed else "")
+        values = [own[form.value]] if form.value in own else []
+        partner, expects = None, []
+        for child in self._children(node, ("expect", "also" if form.many else "", form.partner)):
+            if child.tag == "expect":
+                expects.append(self._expect(child))
+            elif child.tag == "also":
+                values.append(self._leaf(child, (form.value,), form.value)[form.value])
+            elif partner:
+                raise self._invalid(child, f"<{node.tag!s}> takes one <{form.partner}>.", "Remove the other.")
+            else:
+                partner = self._target(child, self._leaf(child, grammar.TARGET), needed=True)
+        return Step(
+            str(node.tag),
+            self._target(node, own, needed=form.target == "needed"),
+            tuple(values),
+            {name: own[name] for name in form.options if name in own},
+            partner,
+            tuple(expects),
+            Effect(own["effect"]) if "effect" in own else None,
+            own.get("optional") == "true",
+            own.get("timeout", ""),
+            node.sourceline or 0,
+        )
+
+    def _expect(self, node: Node, extra: tuple[str, ...] = ()) -> Expect:
+        own = self._leaf(node, (*grammar.TARGET, *grammar.EXPECT, "gone", *extra))
+        texts = {name: own.get(name, "") for name in grammar.EXPECT}
+        target = self._target(node, own, needed=False)
+        if texts["status"] and not texts["request"]:
+            raise self._invalid(node, "A status belongs to a request.", 'Add one, as in request="POST /orders".')
+        if not target and not any(texts.values()):
+            raise self._invalid(node, f"<{node.tag!s}> checks nothing.", "Give it text, url, heading or a target.")
+        return Expect(**texts, target=target, gone=own.get("gone") == "true", line=node.sourceline or 0)
+
+    def _target(self, node: Node, own: dict[str, str], *, needed: bool) -> Target | None:
+        target = Target(**{name: own.get(name, "") for name in grammar.TARGET})
+        if target.role or target.name or target.css or target.xpath or target.near:
+            return target
+        if needed or target != Target():
+            raise self._invalid(node, f"<{node.tag!s}> has no target.", _NAME_IT)
+        return None
+
+    def _seen(self, node: Node) -> tuple[str, Evidence]:
+        own = self._leaf(node, ("id", *grammar.EVIDENCE), "id")
+        return own.pop("id"), Evidence(**{grammar.EVIDENCE[name]: value for name, value in own.items()})
+
+    def _leaf(self, node: Node, allowed: Collection[str], needed: str = "") -> dict[str, str]:
+        own = self._attributes(node, allowed, needed)
+        list(self._children(node, ()))
+        return own
+
+    def _attributes(self, node: Node, allowed: Collection[str], needed: str = "") -> dict[str, str]:
+        own = {name: xmltext.decode(value) for name, value in node.items() if "XMLSchema-instance}" not in name}
+        for name, value in own.items():
+            if name not in allowed:
+                hint = did_you_mean(name, filter(None, allowed), '"{}"') or "Remove it."
+                raise self._invalid(node, f'<{node.tag!s}> has no attribute "{name}".', hint)
+            if (shape := grammar.SHAPES.get(name)) and not re.fullmatch(shape[0], value):
+                raise self._invalid(node, f'{name}="{value}" is not valid.', f"Make it {shape[1]}.")
+        if needed and needed not in own:
+            raise self._invalid(node, f'<{node.tag!s}> needs the attribute "{needed}".', f'Add {needed}="...".')
+        return own
+
+    def _children(self, node: Node, allowed: Collection[str]) -> Iterator[Node]:
+        self._no_text(node, node.text)
+        for child in node:
+            self._no_text(child, child.tail)
+            if not isinstance(child.tag, str):
+                continue  # a comment
+            if child.tag not in allowed:
+                hint = did_you_mean(child.tag, filter(None, allowed), "<{}>")
+                if child.tag in _BODY:
+                    hint = f'Is <{node.tag!s}> closed? A step with nothing inside ends in "/>".'
+                kind = "a step" if "click" in allowed else f"allowed inside <{node.tag!s}>"
+                raise self._invalid(child, f"<{child.tag}> is not {kind}.", hint or "Remove it.")
+            yield child
+
+    def _no_text(self, node: Node, text: str | None) -> None:
+        if text and text.strip():
+            raise self._invalid(node, "There is loose text here.", "Put values in attributes, and notes in <!-- -->.")
+
+    def _invalid(self, node: Node, message: str, hint: str) -> RefrainError:
+        return invalid(self.source, node.sourceline, message, hint)

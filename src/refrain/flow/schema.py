@@ -1,0 +1,74 @@
+"""Makes `flow.xsd` from the grammar, for editors: `python -m refrain.flow.schema > src/refrain/flow/flow.xsd`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+
+from lxml import etree
+
+from refrain.flow import grammar
+from refrain.flow.model import FORMAT
+
+_XS = "http://www.w3.org/2001/XMLSchema"
+Node = etree._Element
+
+
+def schema() -> bytes:
+    root = etree.Element(f"{{{_XS}}}schema", nsmap={"xs": _XS})
+    _add(root, "element", name="flow", type="flow")
+    body = {tag: tag for tag in grammar.STEPS} | dict.fromkeys(grammar.CHECKS, "check-step")
+    body |= dict.fromkeys(grammar.GROUPS, "group")
+    top = {tag: tag for tag in ("param", "secret", "evidence", "seal")}
+    flow = _type(root, "flow", top | body, ("name", "interrupted"))
+    _add(flow, "attribute", name="format", use="required", fixed=str(FORMAT))
+    _type(root, "param", {}, ("name", "example", "default"), "name")
+    _type(root, "secret", {}, ("name",), "name")
+    _type(root, "group", body, ("name",))
+    for tag, form in grammar.STEPS.items():
+        children = {"expect": "expectation"} | ({form.partner: "target"} if form.partner else {})
+        if form.many:
+            children["also"] = f"{tag}-also"
+            _type(root, f"{tag}-also", {}, (form.value,), form.value)
+        own = filter(None, (form.value, *form.options, *grammar.COMMON))
+        _type(root, tag, children, own, form.value if form.value_needed else "", aims=form.target != "none")
+    _type(root, "target", {}, (), aims=True)
+    _type(root, "expectation", {}, (*grammar.EXPECT, "gone"), aims=True)
+    _type(root, "check-step", {}, (*grammar.EXPECT, "gone", "optional", "timeout"), aims=True)
+    _type(root, "evidence", {"seen": "seen"}, ())
+    _type(root, "seen", {}, ("id", *grammar.EVIDENCE), "id")
+    _type(root, "seal", {}, ("digest",), "digest")
+    _attributes(_add(root, "attributeGroup", name="target"), grammar.TARGET)
+    for name, (pattern, _) in grammar.SHAPES.items():
+        simple = _add(root, "simpleType", name=f"{name}-value")
+        _add(_add(simple, "restriction", base="xs:string"), "pattern", value=pattern)
+    return etree.tostring(root, encoding="utf-8", pretty_print=True)
+
+
+def _type(
+    root: Node, name: str, children: dict[str, str], attributes: Iterable[str], needed: str = "", *, aims: bool = False
+) -> Node:
+    node = _add(root, "complexType", name=name)
+    if children:
+        choice = _add(node, "choice", minOccurs="0", maxOccurs="unbounded")
+        for tag, kind in children.items():
+            _add(choice, "element", name=tag, type=kind)
+    if aims:
+        _add(node, "attributeGroup", ref="target")
+    _attributes(node, attributes, needed)
+    return node
+
+
+def _attributes(node: Node, names: Iterable[str], needed: str = "") -> None:
+    for name in names:
+        attribute = _add(node, "attribute", name=name, type=f"{name}-value" if name in grammar.SHAPES else "xs:string")
+        if name == needed:
+            attribute.set("use", "required")
+
+
+def _add(parent: Node, tag: str, **attributes: str) -> Node:
+    return etree.SubElement(parent, f"{{{_XS}}}{tag}", attributes)
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(schema())

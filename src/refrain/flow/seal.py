@@ -1,0 +1,36 @@
+"""Digests of meaning: layout, comments, line ends and the order of attributes do not change them."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import replace
+
+from lxml import etree
+
+from refrain.flow.model import Evidence, Flow, Target
+from refrain.flow.writer import target_attributes, write_flow
+
+
+def digest(flow: Flow) -> str:
+    # Taken over XML names, which are public and stay, rather than over the fields of our classes.
+    root = etree.fromstring(write_flow(replace(flow, seal="")), etree.XMLParser(huge_tree=True))
+    return "sha256:" + _hash([[node.tag, sorted(node.items()), len(node)] for node in root.iter()])
+
+
+def sealed(flow: Flow) -> Flow:
+    return replace(flow, seal=digest(flow))
+
+
+def target_digest(target: Target) -> str:
+    return _hash(sorted(item for item in target_attributes(replace(target, seen="")).items() if item[1]))[:8]
+
+
+def evidence_for(flow: Flow, target: Target) -> Evidence | None:
+    """What a person wrote wins: evidence that was taken for another wording of the target is ignored."""
+    evidence = flow.evidence.get(target.seen)
+    return evidence if evidence and evidence.of == target_digest(target) else None
+
+
+def _hash(data: object) -> str:
+    return hashlib.sha256(json.dumps(data).encode()).hexdigest()

@@ -1,0 +1,201 @@
+"""Values with `{{ expressions }}` in them. Each is rendered once: what an expression gives is data."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from refrain.errors import Code, RefrainError
+
+if TYPE_CHECKING:
+    from jinja2.sandbox import SandboxedEnvironment
+
+MAX_EXPRESSION = 1000
+_EXPRESSION = re.compile(r"""\{\{((?:[^'"}]|\}(?!\})|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")*+)\}\}""", re.DOTALL)
+_BRACES = {"'{{'": "{{", "'{'": "{"}
+_RESERVED = {"and", "or", "not", "in", "is", "if", "else", "true", "false", "none", "True", "False", "None", "self"}
+_HINT = "An expression looks like {{ name }}. For the two braces themselves, write {{ '{{' }}."
+
+Values = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Expression:
+    source: str
+
+    def __str__(self) -> str:
+        return "{{ " + self.source + " }}"
+
+
+Part = str | Expression
+
+
+def is_name(text: str) -> bool:
+    return text.isidentifier() and text not in _RESERVED
+
+
+def unused_name(base: str, taken: Collection[str]) -> str:
+    names = (f"{base}_{copy}" if copy > 1 else base for copy in itertools.count(1))
+    return next(name for name in names if name not in taken)
+
+
+def checked_variable(name: str) -> str:
+    if not is_name(name):
+        raise RefrainError(
+            Code.INVALID_INPUT,
+            f'"{name}" cannot be a name.',
+            "Use letters, digits and '_', not starting with a digit, and no word such as 'in' or 'true'.",
+        )
+    return name
+
+
+@functools.lru_cache(maxsize=4096)
+def split(template: str) -> tuple[Part, ...]:
+    """The literal texts and the expressions of a template, in order."""
+    parts: list[Part] = []
+    position, literal = 0, ""
+    while (start := template.find("{{", position)) >= 0:
+        match = _EXPRESSION.match(template, start)
+        if not match:
+            raise RefrainError(Code.INVALID_FLOW, "A {{ is never closed.", _HINT)
+        literal += template[position:start]
+        position, source = match.end(), match[1].strip()
+        if source in _BRACES:
+            literal += _BRACES[source]
+        else:
+            parts += [literal, Expression(source)]
+            literal = ""
+    return tuple(part for part in (*parts, literal + template[position:]) if part)
+
+
+def join(parts: Collection[Part]) -> str:
+    """The template that `split` takes apart into these."""
+    template, literal = "", ""
+    for part in parts:
+        if isinstance(part, str):
+            literal += part
+            continue
+        written = escape(literal)
+        template += (written[:-1] + "{{ '{' }}" if written.endswith("{") else written) + str(part)
+        literal = ""
+    return template + escape(literal)
+
+
+def escape(text: str) -> str:
+    return text.replace("{{", "{{ '{{' }}")
+
+
+def reference(name: str) -> str:
+    return str(Expression(name))
+
+
+def from_command_line(text: str, declared: Collection[str]) -> str:
+    """The template for a typed argument, where `{{ name }}` of a declared name is a reference and all else is text."""
+    parts: list[Part] = []
+    for index, piece in enumerate(re.split(r"(\{\{\s*\w+\s*\}\})", text)):
+        name = piece[2:-2].strip()
+        parts.append(Expression(name) if index % 2 and name in declared else piece)
+    return join(parts)
+
+
+def names(template: str) -> set[str]:
+    """The variables that a template uses. Raises if one of its expressions is malformed."""
+    return {name for part in split(template) if isinstance(part, Expression) for name in _names(part)}
+
+
+def evaluate(expression: Expression, values: Values) -> str:
+    if expression.source in values:
+        return str(values[expression.source])
+    try:
+        return str(_compiled(expression.source)(**values))
+    except Exception as error:  # an expression can fail in any way that Python can
+        raise RefrainError(
+            Code.INVALID_INPUT, f"{expression} has no value: {error}.", "Check the expression and what it is given."
+        ) from None
+
+
+def render(template: str, values: Values, encode: Callable[[str], str] = str) -> str:
+    return "".join(part if isinstance(part, str) else encode(evaluate(part, values)) for part in split(template))
+
+
+def render_url(template: str, values: Values) -> str:
+    """Values are URL-encoded, except one that starts the address: that is the address, or its base.
+
+    `{{ folder | safe }}` keeps its slashes.
+    """
+
+    def spell(index: int, part: Part) -> str:
+        if isinstance(part, str):
+            return part
+        kept = "/" if re.search(r"\|\s*safe$", part.source) else ""
+        return quote(evaluate(part, values), safe=kept, errors="replace") if index else evaluate(part, values)
+
+    return "".join(spell(index, part) for index, part in enumerate(split(template)))
+
+
+def render_script(template: str, values: Values) -> str:
+    """Each value becomes a JavaScript string with nothing in it that could end a string, wherever it stands."""
+
+    def literal(value: str) -> str:
+        return '"' + "".join(c if c.isascii() and c.isalnum() else f"\\u{{{ord(c):x}}}" for c in value) + '"'
+
+    return render(template, values, literal)
+
+
+def file_name(value: str) -> str:
+    """A value as part of a path, from which it cannot lead into another folder."""
+    name = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", value)
+    return name if name.strip(". ") else "_"
+
+
+def _between(text: object, before: str, after: str = "") -> str:
+    """The filter that cuts a value out of a sentence."""
+    _, opened, rest = str(text).partition(before) if before else ("", "", str(text))
+    value, closed, _ = rest.partition(after) if after else (rest, "", "")
+    if opened != before or closed != after or not value.strip():
+        raise ValueError(f'"{text}" has nothing between "{before}" and "{after}"')
+    return value.strip()
+
+
+def _names(expression: Expression) -> set[str]:
+    if is_name(expression.source):
+        return {expression.source}
+    from jinja2 import TemplateError, meta
+
+    if len(expression.source) > MAX_EXPRESSION:
+        raise RefrainError(Code.INVALID_FLOW, f"An expression is over {MAX_EXPRESSION} characters.", "Shorten it.")
+    try:
+        _compiled(expression.source)
+        return meta.find_undeclared_variables(_environment().parse(str(expression)))
+    except (TemplateError, RecursionError, SyntaxError) as error:
+        raise RefrainError(Code.INVALID_FLOW, f"{expression} is not a valid expression: {error}", _HINT) from None
+
+
+@functools.cache
+def _environment() -> SandboxedEnvironment:
+    # Imported late: most flows use plain names only, and need not wait for Jinja to load.
+    from jinja2 import StrictUndefined
+    from jinja2.sandbox import SandboxedEnvironment
+
+    class Sandbox(SandboxedEnvironment):
+        intercepted_binops = frozenset({"*", "**"})
+
+        def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
+            if operator == "**" or not (isinstance(left, int | float) and isinstance(right, int | float)):
+                raise TypeError("only numbers can be multiplied, and ** is not offered")
+            return left * right
+
+    environment = Sandbox(undefined=StrictUndefined)
+    environment.globals.clear()
+    environment.filters["between"] = _between
+    return environment
+
+
+@functools.lru_cache(maxsize=1024)
+def _compiled(source: str) -> Callable[..., Any]:
+    return _environment().compile_expression(source, undefined_to_none=False)

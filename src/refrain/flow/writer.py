@@ -1,0 +1,88 @@
+"""A flow as XML: one line a step at the top, the machine's evidence at the foot."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from lxml import etree
+
+from refrain.flow import grammar, xmltext
+from refrain.flow.model import FORMAT, Expect, Flow, Group, Step, Target
+
+Node = etree._Element
+
+
+def write_flow(flow: Flow) -> bytes:
+    root = _node(None, "flow", {"format": str(FORMAT), "name": flow.name, "interrupted": _flag(flow.interrupted)})
+    for param in flow.params:
+        _node(root, "param", {"name": param.name, "example": param.example, "default": param.default})
+    for secret in flow.secrets:
+        _node(root, "secret", {"name": secret.name})
+    _body(root, flow.body)
+    if flow.evidence:
+        foot = _node(root, "evidence", {})
+        for key, seen in flow.evidence.items():
+            _node(
+                foot, "seen", {"id": key} | {xml: getattr(seen, own) or None for xml, own in grammar.EVIDENCE.items()}
+            )
+    if flow.seal:
+        _node(root, "seal", {"digest": flow.seal})
+    etree.indent(root)
+    return etree.tostring(root, encoding="utf-8") + b"\n"
+
+
+def step_line(step: Step) -> str:
+    """A step's own tag, for messages."""
+    node = _step(etree.Element("flow"), step)
+    del node[:]
+    node.attrib.pop("seen", "")
+    return etree.tostring(node, encoding="unicode")
+
+
+def target_attributes(target: Target | None) -> dict[str, str | None]:
+    return {name: getattr(target, name) or None for name in grammar.TARGET} if target else {}
+
+
+def _body(parent: Node, body: tuple[Step | Group, ...]) -> None:
+    for item in body:
+        if isinstance(item, Group):
+            _body(_node(parent, item.kind, {"name": item.name or None}), item.body)
+        else:
+            _step(parent, item)
+
+
+def _step(parent: Node, step: Step) -> Node:
+    common = {"effect": step.effect, "optional": _flag(step.optional), "timeout": step.timeout or None}
+    if step.verb in grammar.CHECKS:
+        return _node(parent, step.verb, _expect(step.expects[0]) | common)
+    form = grammar.STEPS[step.verb]
+    attributes = target_attributes(step.target)
+    seen = attributes.pop("seen", None)
+    if step.values:
+        attributes[form.value] = step.values[0]
+    attributes |= {name: step.options.get(name) for name in form.options}
+    node = _node(parent, step.verb, attributes | common | {"seen": seen})
+    for value in step.values[1:]:
+        _node(node, "also", {form.value: value})
+    if step.partner:
+        _node(node, form.partner, target_attributes(step.partner))
+    for expect in step.expects:
+        _node(node, "expect", _expect(expect))
+    return node
+
+
+def _expect(expect: Expect) -> dict[str, str | None]:
+    texts = {name: getattr(expect, name) or None for name in grammar.EXPECT}
+    return target_attributes(expect.target) | texts | {"gone": _flag(expect.gone)}
+
+
+def _flag(value: bool) -> str | None:
+    return "true" if value else None
+
+
+def _node(parent: Node | None, tag: str, attributes: Mapping[str, str | None]) -> Node:
+    node = etree.Element(tag) if parent is None else etree.SubElement(parent, tag)
+    for name, value in attributes.items():
+        if value is not None:
+            node.set(name, xmltext.encode(value))
+    return node

@@ -1,0 +1,73 @@
+"""What labels and messages mean. The words are data: `words.toml` here, and the user's `lexicon.toml`."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from refrain.errors import Code, RefrainError, did_you_mean
+from refrain.files import read_toml
+from refrain.home import home
+from refrain.lexicon.text import CJK, fold
+
+FORMAT = 1
+
+
+class Lexicon:
+    def __init__(self, lists: Mapping[str, list[str]]) -> None:
+        self._lists = lists
+        self._patterns: dict[str, re.Pattern[str]] = {}
+
+    def found_in(self, kind: str, text: str) -> str:
+        """The first phrase of that kind in the text, or ""."""
+        match = self._pattern(kind).search(fold(text))
+        return match[0] if match else ""
+
+    def starts(self, kind: str, text: str) -> bool:
+        return bool(self._pattern(kind).match(_core(text)))
+
+    def is_all(self, kind: str, text: str) -> bool:
+        return bool(self._pattern(kind).fullmatch(_core(text)))
+
+    def without(self, kind: str, text: str) -> str:
+        return self._pattern(kind).sub(" ", fold(text))
+
+    def _pattern(self, kind: str) -> re.Pattern[str]:
+        if kind not in self._patterns:
+            self._patterns[kind] = phrases(self._lists[kind])
+        return self._patterns[kind]
+
+
+def phrases(words: Iterable[str]) -> re.Pattern[str]:
+    """Matches any of them, longest first: as whole words, except in scripts that put no space between words."""
+    ordered = sorted(filter(None, map(fold, words)), key=len, reverse=True)
+    unspaced = [re.escape(word) for word in ordered if re.search(f"[{CJK}]", word)]
+    spaced = "|".join(re.escape(word) for word in ordered if not re.search(f"[{CJK}]", word)) or "(?!)"
+    return re.compile("|".join([*unspaced, rf"(?<![^\W{CJK}])(?:{spaced})(?![^\W{CJK}])"]))
+
+
+def _core(text: str) -> str:
+    return re.sub(r"^\W+|\W+$", "", fold(text)) or fold(text)
+
+
+@functools.cache
+def _shipped() -> dict[str, Any]:
+    return read_toml(Path(__file__).with_name("words.toml"), FORMAT)
+
+
+def load_lexicon() -> Lexicon:
+    """The shipped words, with those of `lexicon.toml` under REFRAIN_HOME added to each list."""
+    path = Path(home(), "lexicon.toml")
+    lists = {kind: list(words) for kind, words in _shipped().items() if kind != "format"}
+    for kind, words in read_toml(path, FORMAT).items():
+        if kind == "format":
+            continue
+        if kind not in lists:
+            raise RefrainError(Code.INVALID_INPUT, f'{path}: there is no list "{kind}".', did_you_mean(kind, lists))
+        if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
+            raise RefrainError(Code.INVALID_INPUT, f'{path}: "{kind}" is not a list of texts.', 'Write ["a", "b"].')
+        lists[kind] += words
+    return Lexicon(lists)

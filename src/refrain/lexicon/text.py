@@ -1,0 +1,47 @@
+"""Comparing what pages say, without regard to how they set it."""
+
+from __future__ import annotations
+
+import functools
+import re
+import unicodedata
+
+CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff\ue000-\uf8ff]")  # the last range holds icon fonts
+_LABEL_MARKS = re.compile(r"^[*＊\s]+|(?:[:：*＊…\s]|\.\.\.)+$")
+
+
+def squeeze(text: str) -> str:
+    return " ".join(_INVISIBLE.sub("", text).split())
+
+
+@functools.lru_cache(maxsize=8192)
+def fold(text: str) -> str:
+    """White space, case and character width aside."""
+    text = squeeze(unicodedata.normalize("NFKC", text)).casefold().replace("’", "'")
+    return re.sub(f"(?<=[{CJK}]) (?=[{CJK}])", "", text)
+
+
+def tidy(label: str) -> str:
+    """A label without its colon, its ellipsis, or the star that marks a required field."""
+    label = squeeze(label)
+    return _LABEL_MARKS.sub("", label) or label
+
+
+def same_label(one: str, other: str) -> bool:
+    return fold(tidy(one)) == fold(tidy(other))
+
+
+def snake_case(label: str) -> str:
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", unicodedata.normalize("NFKC", label))
+    return re.sub(r"[\W_]+", "_", spaced).strip("_").lower()
+
+
+def path_words(url: str) -> str:
+    """The words in an address after its host."""
+    return re.sub(r"[\W_]+", " ", re.sub(r"^\w+://[^/]*", "", url)).strip()
+
+
+def shorten(text: str, limit: int) -> str:
+    text = squeeze(text)
+    return text if len(text) <= limit else text[: limit - 1] + "…"

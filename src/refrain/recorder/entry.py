@@ -1,0 +1,60 @@
+"""What the journal holds of a recording, and of each step."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from refrain.flow.model import Step
+from refrain.surfaces.effects import Effects, Request
+from refrain.targeting.element import Element, Sighting
+
+
+@dataclass(frozen=True)
+class Opening:
+    name: str
+    folder: str  # where the caller stood
+    out: str = ""
+    force: bool = False
+    params: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Entry:
+    step: Step  # with no target yet: the compiler words that from the sighting
+    sighting: Sighting | None = None
+    partner: Sighting | None = None
+    row: str = ""  # the caller's --row
+    nth: int = 0  # the caller's --nth
+    goal: str = ""
+    effects: Effects = Effects()
+    writes: tuple[Request, ...] = ()
+    errors: tuple[str, ...] = ()
+    risk: str = ""
+    read: str = ""  # what `get` gave
+    failed: str = ""  # the error's code
+    delivered: bool = True
+    # Marks that the compiler's passes make.
+    setup: bool = False
+    banner: bool = False
+
+    @property
+    def verb(self) -> str:
+        return self.step.verb
+
+    @property
+    def element(self) -> Element | None:
+        return self.sighting.element if self.sighting else None
+
+    @property
+    def moved(self) -> bool:
+        """Whether it led to another page."""
+        return self.effects.navigated or self.effects.page.url != self.effects.url_before
+
+
+def same_control(one: Element | None, other: Element | None) -> bool:
+    """Also across a reload, as when a form comes back with errors."""
+    if one is None or other is None or (one.role, one.name, one.field) != (other.role, other.name, other.field):
+        return False
+    if "table" in (one.row_kind, other.row_kind) or one.sections[:1] != other.sections[:1]:
+        return one.handle == other.handle
+    return one.path == other.path or (bool(one.html_id) and one.html_id == other.html_id)

@@ -1,0 +1,1 @@
+"""The compiler's passes. Each is a pure function, and `recorder/compiler.py` gives their order."""

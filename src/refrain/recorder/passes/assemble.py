@@ -1,0 +1,209 @@
+"""Walks the cleaned journal once, and writes each entry as a step."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from refrain.flow import grammar, template
+from refrain.flow.model import Evidence, Expect, Flow, Group, Param, SecretName, Step, Target
+from refrain.flow.validate import templates_of
+from refrain.flow.writer import step_line
+from refrain.lexicon import Lexicon
+from refrain.lexicon.text import fold
+from refrain.recorder.entry import Entry
+from refrain.recorder.journal import Contents
+from refrain.recorder.passes.evidence import Witness
+from refrain.recorder.passes.expectations import effect_of, mine, own_writes
+from refrain.recorder.passes.generalise import Generaliser
+from refrain.recorder.passes.lifting import Lifter
+from refrain.targeting.element import Sighting
+from refrain.vault import mask_of
+
+_TYPES = ("fill", "type", "select")
+_RECENT = 30  # how many variables, and texts of the record at hand, are looked for
+
+
+def assemble(entries: list[Entry], contents: Contents, lexicon: Lexicon, folder: Path, notes: list[str]) -> Flow:
+    builder = _Builder(entries, contents, lexicon, folder, notes)
+    steps = [builder.step(at, entry) for at, entry in enumerate(entries)]
+    flow = Flow(contents.opening.name, body=_grouped(entries, steps), evidence=builder.evidence)
+    used = {name for step in steps for _, text in templates_of(step, flow) for name in template.names(text)}
+    params = {name: value for name, value in contents.opening.params.items() if name not in contents.secrets}
+    notes += [
+        f'The value of --set {name} was never used, so "{name}" is no parameter.' for name in params if name not in used
+    ]
+    return replace(
+        flow,
+        params=tuple(
+            Param(name, None if "[secret:" in value else value) for name, value in params.items() if name in used
+        ),
+        secrets=tuple(SecretName(name) for name in dict.fromkeys(contents.secrets) if name in used),
+    )
+
+
+class _Builder:
+    def __init__(
+        self, entries: list[Entry], contents: Contents, lexicon: Lexicon, folder: Path, notes: list[str]
+    ) -> None:
+        self._lexicon, self._folder, self._notes = lexicon, folder, notes
+        secrets = {name: mask_of(name) for name in contents.secrets}
+        self._params = {name: value for name, value in contents.opening.params.items() if value not in secrets.values()}
+        self._given = self._params | secrets
+        self._variables: dict[str, str] = {}
+        self._last = max(
+            (at for at, entry in enumerate(entries) if entry.verb not in ("get", "expect", "wait")), default=0
+        )
+        before = [entry.element.value for entry in entries if entry.verb in _TYPES and entry.element]
+        self._overwritten = {fold(text) for text in before if text.strip()}
+        self._overwritten_long = "\n".join(fold(text) for text in before if "\n" in text or len(text) > 80)[:200_000]
+        self._origin = _origin(entries[0].step.values[0])
+        self._record: list[str] = []  # texts of the rows that a value chose
+        self._typed: set[str] = set()
+        self._varies = self._after_write = False
+        self.evidence: dict[str, Evidence] = {}
+
+    def step(self, at: int, entry: Entry) -> Step:
+        lifter = Lifter(self._given | dict(list(self._variables.items())[-_RECENT:]))
+        general = Generaliser(lifter, self._record[-_RECENT:])
+        witness = Witness(general, self._lexicon, self._changes, self._varies, self._after_write)
+        target = self._target(witness, entry.sighting, entry, own=True)
+        step = replace(
+            entry.step,
+            target=None if entry.verb in grammar.CHECKS else target,
+            values=tuple(self._value(text, entry, lifter) for text in entry.step.values),
+            options=self._options(entry, general),
+            partner=self._target(witness, entry.partner, entry, own=False) or entry.step.partner,
+            expects=tuple(_lifted(expect, target, lifter) for expect in entry.step.expects),
+            effect=effect_of(entry),
+            optional=entry.banner,
+        )
+        self._learn(step, entry)
+        general = Generaliser(lifter, self._record[-_RECENT:])
+        mined = mine(entry, general, self._lexicon, self._typed, last=at == self._last, varies=self._varies)
+        kept = [
+            each
+            for each in mined
+            if "{{" in each.heading or not (each.heading and self._changes(entry.effects.page.heading))
+        ]
+        if any(each.nth or "nth-of-type" in each.css for each in step.targets()) and not entry.nth:
+            self._notes.append(f"Only its position tells this target from others: {step_line(step)}")
+        return replace(step, expects=(*step.expects, *kept))
+
+    def _learn(self, step: Step, entry: Entry) -> None:
+        """Notes how this step bears on the pages after it."""
+        in_values = {name for text in step.values for name in template.names(text)}
+        aimed = [text for target in step.targets() for text in (target.name, target.row, target.near, target.section)]
+        chose = any(map(template.names, aimed)) or bool(entry.nth)
+        if entry.verb == "goto":
+            self._varies, self._record = False, []
+        if entry.verb in _TYPES:
+            self._typed |= in_values
+            if entry.element and entry.element.value.strip() and entry.verb != "select":
+                self._record.append(entry.element.value)
+        if chose and entry.element:
+            self._record += [cell.text for cell in entry.element.cells if not self._lexicon.is_all("states", cell.text)]
+        self._varies |= chose or bool(in_values & {*self._params, *self._variables})
+        self._after_write |= bool(own_writes(entry)) and not (entry.setup or entry.banner)
+        if (name := step.options.get("into")) and entry.read:
+            self._variables.pop(name, None)
+            self._variables[name] = entry.read
+
+    def _changes(self, shown: str) -> bool:
+        text = fold(shown)
+        return text in self._overwritten or (len(text) > 3 and text in self._overwritten_long)
+
+    def _target(self, witness: Witness, sighting: Sighting | None, entry: Entry, *, own: bool) -> Target | None:
+        if sighting is None:
+            return None
+        # Text that was read names a later target only as a code or a cell: a heading may just repeat a menu's word.
+        telling = {
+            name: value
+            for name, value in witness.general.lifter.values.items()
+            if name in self._given
+            or value == entry.row
+            or re.search(r"\d", value)
+            or value in (cell.text for cell in sighting.element.cells if sighting.element.row_kind == "table")
+        }
+        if entry.verb == "get":
+            telling = {name: value for name, value in telling.items() if name in self._given or value != entry.read}
+        witness = replace(witness, general=replace(witness.general, lifter=Lifter(telling)))
+        target, evidence = witness.target(sighting, entry, own=own)
+        if entry.banner:
+            evidence = replace(evidence, heading="", about="", section="")
+        key = f"s{len(self.evidence) + 1}"
+        self.evidence[key] = evidence
+        return replace(target, seen=key)
+
+    def _value(self, text: str, entry: Entry, lifter: Lifter) -> str:
+        match entry.verb:
+            case "open":
+                return lifter.url(text)
+            case "goto":
+                lifted = lifter.url(text)
+                return (
+                    lifted.removeprefix(self._origin) or "/"
+                    if self._origin and _origin(lifted) == self._origin
+                    else lifted
+                )
+            case "upload" | "download":
+                return self._path(text, lifter)
+            case "press" | "tab" | "eval":
+                return text
+        element = entry.element
+        return lifter.text(text, (element.name, element.field, element.html_id, element.near) if element else ())
+
+    def _options(self, entry: Entry, general: Generaliser) -> dict[str, str]:
+        options = dict(entry.step.options)
+        if options.get("what") == "text":
+            del options["what"]
+        if "save" in options:
+            options["save"] = self._path(options["save"], general.lifter)
+        if "message" in options:
+            options["message"] = general.literal(options["message"])
+        return options
+
+    def _path(self, text: str, lifter: Lifter) -> str:
+        """The journal has the path in full, unless it starts with a parameter; a flow has it from its own folder."""
+        if text.startswith("{{"):
+            return text
+        relative = text
+        if Path(text).drive == self._folder.drive:
+            relative = Path(os.path.relpath(text, self._folder)).as_posix() + (
+                "/" if text.endswith(("/", os.sep)) else ""
+            )
+        return lifter.text(text if relative.startswith("../../..") else relative)
+
+
+def _origin(url: str) -> str:
+    parts = urlsplit(url) if re.match(r"https?://[^{]*?(/|$)", url) else None
+    return f"{parts.scheme}://{parts.netloc}" if parts else ""
+
+
+def _lifted(expect: Expect, seen: Target | None, lifter: Lifter) -> Expect:
+    """What the caller asked to check stays as it was written, but for the names of values."""
+    target = seen or expect.target
+    if target and not seen:
+        target = replace(target, name=lifter.text(target.name), row=lifter.text(target.row))
+    return replace(expect, target=target, text=lifter.text(expect.text), url=lifter.url(expect.url))
+
+
+def _grouped(entries: list[Entry], steps: list[Step]) -> tuple[Step | Group, ...]:
+    body: list[Step | Group] = []
+    pairs = zip(entries, steps, strict=True)
+    for (setup, goal), run in itertools.groupby(
+        pairs, lambda pair: (pair[0].setup, "" if pair[0].setup else pair[0].goal)
+    ):
+        members = list(run)
+        if setup or goal:
+            own = {entry.goal for entry, _ in members}
+            shared = any(entry.goal in own and not entry.setup for entry in entries) if setup else False
+            name = goal or ("" if shared else members[-1][0].goal) or "Sign in"
+            body.append(Group("setup" if setup else "goal", name, tuple(step for _, step in members)))
+        else:
+            body += [step for _, step in members]
+    return tuple(body)

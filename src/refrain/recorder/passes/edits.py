@@ -1,0 +1,75 @@
+"""Merges keystrokes into one text, and keeps only the last of several tries at a field."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from refrain.flow import template
+from refrain.recorder.entry import Entry, same_control
+
+_SETS = {"fill": "text", "type": "text", "select": "choice", "check": "state", "uncheck": "state"}
+
+
+def merge_edits(entries: list[Entry]) -> list[Entry]:
+    kept: list[Entry] = []
+    for entry in map(_as_typing, entries):
+        if kept and (merged := _continued(kept[-1], entry)):
+            entry = merged
+            kept.pop()
+        if _replaces(entry) and (at := _earlier_try(kept, entry)) is not None:
+            entry = replace(entry, sighting=kept.pop(at).sighting)  # as it was before any try
+        kept.append(entry)
+    return kept
+
+
+def _as_typing(entry: Entry) -> Entry:
+    element = entry.element
+    if element is None or "editable" not in element.traits:
+        return entry
+    if entry.verb == "press" and (len(key := entry.step.values[0]) == 1 or key == "Space"):
+        entry = replace(entry, step=replace(entry.step, verb="type", values=(" " if key == "Space" else key,)))
+    # It was empty this time. Another time it may hold what an earlier run left there.
+    if entry.verb == "type" and not element.value and "password" not in element.traits:
+        return replace(entry, step=replace(entry.step, options={"clear": "true"}))
+    return entry
+
+
+def _continued(before: Entry, entry: Entry) -> Entry | None:
+    if before.verb not in ("fill", "type") or before.moved or not same_control(before.element, entry.element):
+        return None
+    parts = list(template.split(before.step.values[0]))
+    if entry.verb == "type" and not _replaces(entry):
+        parts += template.split(entry.step.values[0])
+    elif entry.verb == "press" and entry.step.values[0] == "Backspace" and parts and isinstance(parts[-1], str):
+        parts[-1] = parts[-1][:-1]
+    else:
+        return None
+    options = {"clear": "true"} if _replaces(before) else {}
+    step = replace(entry.step, verb="type", values=(template.join(parts),), options=options)
+    return replace(entry, step=step, sighting=before.sighting)
+
+
+def _replaces(entry: Entry) -> bool:
+    return entry.verb in _SETS and (entry.verb != "type" or "clear" in entry.step.options)
+
+
+def _earlier_try(kept: list[Entry], entry: Entry) -> int | None:
+    """Looks back over steps that only edit the same form. Anything else may have used the earlier value."""
+    for at in range(len(kept) - 1, max(len(kept) - 50, -1), -1):
+        before = kept[at]
+        tabs = before.verb == "press" and before.step.values[0].endswith("Tab")
+        if (before.verb not in _SETS and not tabs) or before.moved or before.writes:
+            return None
+        if _SETS.get(before.verb) == _SETS[entry.verb] and same_control(before.element, entry.element):
+            # A field that drew something new may have been needed for the steps since, as a search box is.
+            revealed = before.effects.changed and at < len(kept) - 1 and not _same_form(kept[at:], entry)
+            return None if revealed else at
+    return None
+
+
+def _same_form(since: list[Entry], entry: Entry) -> bool:
+    """Only text fields of one form: then no step since can have depended on the first try."""
+    form = entry.element.form if entry.element else ""
+    return bool(form) and all(
+        each.verb in ("fill", "type") and each.element and each.element.form == form for each in since
+    )

@@ -1,0 +1,154 @@
+"""Words each target, and keeps what was seen of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from refrain.acting.writes import is_beacon
+from refrain.flow import template
+from refrain.flow.model import Evidence, Target
+from refrain.flow.seal import target_digest
+from refrain.lexicon import Lexicon
+from refrain.lexicon.text import fold, same_label, shorten, tidy
+from refrain.recorder.entry import Entry
+from refrain.recorder.passes.generalise import Generaliser
+from refrain.targeting.describe import Wording, describe, has_count
+from refrain.targeting.element import CONTROLS, Element, Sighting
+from refrain.targeting.fit import KEY_JOINT, key_cells, misfits
+
+_FURNITURE = ("navigation", "banner", "contentinfo", "complementary", "search")
+
+
+@dataclass(frozen=True)
+class Witness:
+    """What is known at one step of the recording."""
+
+    general: Generaliser
+    lexicon: Lexicon
+    changes: Callable[[str], bool]  # the job overwrites this text
+    varies: bool  # the page depends on this run's values
+    after_write: bool
+
+    def target(self, sighting: Sighting, entry: Entry, *, own: bool) -> tuple[Target, Evidence]:
+        """`own` says that this is the step's own target, and not where it drags to or what turns its page."""
+        element, lifter = sighting.element, self.general.lifter
+        looks_at = entry.verb == "get" or (entry.verb in ("expect", "wait") and element.role not in CONTROLS)
+        wording = Wording(self.lexicon, lifter.mentions, self.changes, entry.row if own else "", own and looks_at)
+        by_position = own and entry.nth != 0
+        plain = _by_position(sighting, entry, wording) if by_position else describe(sighting, wording)
+        lifted = {
+            name: KEY_JOINT.join(template.join(lifter.label(part)) for part in getattr(plain, name).split(KEY_JOINT))
+            for name in ("name", "near", "row", "section")
+        }
+        target = replace(plain, **lifted, column=template.escape(plain.column), css=template.escape(plain.css))
+        evidence = replace(_looks(element), of=target_digest(target), traits=self._traits(sighting, entry, target, own))
+        if by_position:
+            return target, replace(
+                evidence, heading=self._heading(element), peers="" if self.varies else evidence.peers
+            )
+        keys = key_cells(plain.row, element) if plain.row else []
+        return target, replace(
+            evidence,
+            near=self._text(element.near) if element.role == "radio" and not plain.near else "",
+            key_column=keys[0].column if len(keys) == 1 else "",
+            section=self._section(element, plain),
+            dialog=self._text(element.dialog),
+            heading=self._heading(element),
+            about=self._about(element),
+            choice=self._choice(element, entry),
+            twins=str(1 + sum(not misfits(plain, rival) for rival in sighting.rivals))
+            if plain.nth and sighting.count <= 30
+            else "",
+            errors=self._errors(entry) if own else "",
+        )
+
+    def _traits(self, sighting: Sighting, entry: Entry, target: Target, own: bool) -> str:
+        element = sighting.element
+        traits = {
+            "wired": "wired" in element.traits,
+            "risky": own and bool(entry.risk),
+            "soft": self.varies,
+            "count": has_count(sighting) and "{{" not in target.name,
+            "filled": own and bool(entry.read.strip()),
+            "overlay": bool(element.overlay),
+        }
+        return " ".join(trait for trait, has in traits.items() if has)
+
+    def _text(self, shown: str) -> str:
+        if not shown or self.changes(shown):
+            return ""
+        return self.general.heading(tidy(shown), numbers=self.varies or self.after_write)
+
+    def _section(self, element: Element, plain: Target) -> str:
+        own = [cell.text for cell in element.cells] if plain.row else []
+        implied = [*own, element.page.heading, element.dialog, element.name, plain.section]
+        section = element.sections[0] if element.sections else ""
+        return "" if any(same_label(section, text) for text in implied) else self._text(section)
+
+    def _heading(self, element: Element) -> str:
+        """The site's own furniture is the same on every page, and so says nothing of which one this is."""
+        everywhere = element.role in ("link", "searchbox") or "opens" in element.traits or element.landmark == "search"
+        return "" if everywhere and element.landmark in _FURNITURE else self._text(element.page.heading)
+
+    def _about(self, element: Element) -> str:
+        if not self._heading(element):
+            return ""
+        for heading in element.page.headings:
+            parts = self.general.lifter.label(tidy(heading))
+            if names := [part for part in parts if isinstance(part, template.Expression)]:
+                return self.general.heading(self.general.lifter.values[names[0].source], numbers=False)
+        return ""
+
+    def _choice(self, element: Element, entry: Entry) -> str:
+        if entry.verb != "press" or entry.step.values[0] not in ("Enter", "Tab") or not element.choice:
+            return ""
+        lifter = self.general.lifter
+        # Where a parameter was typed and only begins the suggestion, there is no knowing what should come.
+        unknown = lifter.mentions(element.value) and not lifter.mentions(element.choice)
+        pattern = self.general.heading(element.choice, numbers=False)
+        return (
+            ""
+            if unknown
+            else pattern
+            if fold(element.choice) == fold(element.value) or "{{" not in pattern
+            else f"*{pattern[pattern.index('{{') : pattern.rindex('}}') + 2]}*"
+        )
+
+    def _errors(self, entry: Entry) -> str:
+        broken = [
+            each
+            for each in entry.effects.requests
+            if each.status >= 500 and each.own_site and not is_beacon(each, self.lexicon)
+        ]
+        patterns = [self.general.message(text) for text in entry.errors]
+        patterns += [f"{each.method} {self.general.address(each.url)}" for each in broken]
+        return KEY_JOINT.join(dict.fromkeys(filter(None, patterns)))
+
+
+def _by_position(sighting: Sighting, entry: Entry, wording: Wording) -> Target:
+    """For a caller who means "the first one", whichever that is."""
+    element = sighting.element
+    if sighting.count > 1 and element.name and not wording.reading and not entry.row:
+        position = sighting.position - (sighting.count + 1 if entry.nth < 0 else 0)
+        return Target(element.role, tidy(element.name), nth=str(position))
+    addressed = entry.step.target or Target()
+    return replace(addressed, nth=str(entry.nth))
+
+
+def _looks(element: Element) -> Evidence:
+    return Evidence(
+        tag=element.tag,
+        html_id=element.html_id,
+        field=element.field,
+        type=element.type,
+        test_id=element.test_id,
+        classes=element.classes,
+        href=shorten(element.href, 200),
+        hint=element.hint,
+        path=element.path,
+        box=" ".join(map(str, element.box)),
+        landmark=element.landmark,
+        column=element.column,
+        peers=KEY_JOINT.join(element.peers),
+    )

@@ -1,0 +1,95 @@
+"""Mines what a step really caused, which is what a replay waits for and checks."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from urllib.parse import urlsplit
+
+from refrain.acting.action import ACTIVATING
+from refrain.acting.writes import is_beacon, is_error, said
+from refrain.flow.model import Effect, Expect
+from refrain.lexicon import Lexicon
+from refrain.recorder.entry import Entry
+from refrain.recorder.passes.generalise import Generaliser
+from refrain.surfaces.effects import Cause, Request
+
+
+def effect_of(entry: Entry) -> Effect | None:
+    if entry.risk:
+        return Effect.IRREVERSIBLE
+    return Effect.WRITE if own_writes(entry) and not (entry.setup or entry.banner) else None
+
+
+def own_writes(entry: Entry) -> list[Request]:
+    """What the page that a step led to sends for itself counts only if the step sent nothing."""
+    own = [write for write in entry.writes if write.cause in (Cause.DIRECT, Cause.INDIRECT)]
+    return own or [write for write in entry.writes if write.cause is Cause.ARRIVAL and write.status < 400]
+
+
+def mine(
+    entry: Entry, general: Generaliser, lexicon: Lexicon, typed: Collection[str], *, last: bool, varies: bool
+) -> tuple[Expect, ...]:
+    """`typed` names the values that went into fields. `varies` says that the page depends on this run's values."""
+    effects, writes = entry.effects, own_writes(entry)
+    if entry.banner or effects.question or entry.verb in ("open", "goto", "tab", "get", "expect", "wait"):
+        return ()
+    expects = [_request(write, general, typed, entry) for write in writes if write.cause is not Cause.ARRIVAL]
+    url = general.address(effects.page.url, made_from=typed if writes else ())
+    same_site = urlsplit(effects.page.url).netloc == urlsplit(effects.url_before).netloc
+    went = general.address(effects.url_before) != general.address(effects.page.url) or not same_site
+    closed = effects.tab < effects.tab_before
+    if (
+        went
+        and not closed
+        and url.strip("*") != "/*/"
+        and effects.page.url.startswith("http")
+        and url not in ("/*", "*")
+    ):
+        expects.append(Expect(url=url))
+    messages = _messages(entry, general, lexicon) if writes or (last and entry.verb in ACTIVATING) else []
+    expects += [Expect(text=text) for text in messages[-2:]]
+    page = effects.frame_page or effects.page
+    before = entry.element.page.heading if entry.element else page.heading
+    if (
+        page.heading != before
+        and not (messages or closed)
+        and (effects.frame_page or not (entry.element and entry.element.page.url != effects.url_before))
+    ):
+        heading = general.heading(page.heading, numbers=varies or bool(writes))
+        if "{{" in heading or (heading and not varies and not (went and expects)):
+            expects.append(Expect(heading=heading))
+    if not expects and entry.verb == "click" and entry.element and entry.element.role == "button" and last:
+        asked = [
+            each for each in effects.requests if each.cause is Cause.DIRECT and each.own_site and not each.document
+        ]
+        expects += [
+            _request(each, general, typed, entry)
+            for each in asked[:1]
+            if 0 < each.status < 400 and not is_beacon(each, lexicon)
+        ]
+    return tuple(dict.fromkeys(expects))
+
+
+def _request(request: Request, general: Generaliser, typed: Collection[str], entry: Entry) -> Expect:
+    # Sent as its page leaves, a request may or may not be answered in time.
+    races = not request.document and entry.effects.navigated and request.cause is Cause.DIRECT and not request.status
+    status = f"{request.status // 100}xx" if request.status and not races else ""
+    return Expect(request=f"{request.method} {general.address(request.url)}", status=status)
+
+
+def _messages(entry: Entry, general: Generaliser, lexicon: Lexicon) -> list[str]:
+    fresh = [
+        message
+        for message in said(entry.effects)
+        if not is_error(message, lexicon)
+        and not lexicon.starts("progress", message.text)
+        and (message.text not in entry.effects.said_before or message.tone == "success" or not entry.effects.navigated)
+    ]
+    # A new page is full of boxes that only look like messages; there, one must say that something worked.
+    telling = [
+        m
+        for m in fresh
+        if m.tone == "success" or lexicon.found_in("success", m.text) or lexicon.found_in("done", m.text)
+    ]
+    chosen = telling or ([] if entry.effects.navigated else [m for m in fresh if m.tone == "alert" or m.live])
+    return list(dict.fromkeys(filter(None, (general.message(message.text) for message in chosen))))

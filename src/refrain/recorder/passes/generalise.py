@@ -1,0 +1,105 @@
+"""Turns what a page showed into a pattern that will hold for new values, on another day, and after earlier runs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from urllib.parse import unquote, urlsplit
+
+from refrain.flow import template
+from refrain.flow.pattern import escape_stars
+from refrain.flow.template import Expression, Part
+from refrain.lexicon.text import squeeze
+from refrain.lexicon.volatile import AMOUNT, MOMENT, NUMBER, TOKEN
+from refrain.recorder.passes.lifting import Lifter, is_short, whole_words
+
+_ANY = "\0"
+_QUOTED = re.compile(r"“[^”]*”|\"[^\"]*\"|「[^」]*」|«[^»]*»")
+_SECRET = re.compile(r"\[secret:\w+\]")
+_LONGEST = 160
+
+
+@dataclass(frozen=True)
+class Generaliser:
+    lifter: Lifter
+    data: Collection[str] = ()  # texts that belong to the record at hand, or that the job changes
+
+    def message(self, shown: str) -> str:
+        """Every number may differ. So may whatever it quotes, once the job depends on a value."""
+        return self._pattern(shown, numbers=True, quotes=bool(self.lifter.values))
+
+    def heading(self, shown: str, *, numbers: bool) -> str:
+        """Without `numbers`, one that names something ("Invoice 7", "Step 2") stays."""
+        return self._pattern(shown, numbers=numbers, quotes=False)
+
+    def literal(self, shown: str) -> str:
+        """Only parameters may differ."""
+        parts = self.lifter.label(squeeze(shown))
+        return template.join([escape_stars(part) if isinstance(part, str) else part for part in parts])
+
+    def address(self, url: str, *, made_from: Collection[str] = ()) -> str:
+        """The path, and a route after `#/`. The values in `made_from` were typed: a site makes its own slug of them."""
+        split = urlsplit(url)
+        path = (split.path or "/").partition(";")[0] + (
+            f"#{split.fragment}" if split.fragment[:1] in ("/", "!") else ""
+        )
+        segments = []
+        for segment in unquote(path.partition("?")[0]).split("/"):
+            parts = self.lifter.label(segment) if not is_short(segment) else [segment]
+            names = {part.source for part in parts if isinstance(part, Expression)}
+            rest = "".join(part for part in parts if isinstance(part, str))
+            generated = re.search(r"\d", re.sub(r"^v\d+$", "", rest)) or self._blurred(rest, numbers=False) != rest
+            if generated or names & set(made_from) or self._is_shared(names):
+                segments.append("*")
+            else:
+                segments.append(
+                    template.join([escape_stars(part) if isinstance(part, str) else part for part in parts])
+                )
+        return "/".join(segments)
+
+    def _pattern(self, shown: str, *, numbers: bool, quotes: bool) -> str:
+        text = squeeze(shown)
+        parts: list[Part] = []
+        for part in self.lifter.label(text):
+            if isinstance(part, Expression):
+                parts.append(_ANY if self._is_shared({part.source}) else part)
+            else:
+                parts.append(self._blurred(part, numbers=numbers))
+        written = template.join([escape_stars(part) if isinstance(part, str) else part for part in parts])
+        if quotes:
+            written = _QUOTED.sub(lambda quote: quote[0] if "{{" in quote[0] else _ANY, written)
+        written = re.sub(rf"{_ANY}(?:[\s,./:-]*{_ANY})*", _ANY, written)
+        written = re.sub(
+            rf"(?<={_ANY} )([a-z]{{3,}}?)(?:e?s|ies|y)?\b", lambda noun: _in_any_number(noun, text), written
+        )
+        if len(written) > _LONGEST and "{{" not in written[_LONGEST - 40 :]:
+            written = written[:_LONGEST].rpartition(" ")[0].rstrip(_ANY) + _ANY
+        says_something = "{{" in written or len(re.sub(r"[\W_]", "", written)) >= 2
+        return written.replace(_ANY, "*") if says_something else ""
+
+    def _is_shared(self, names: Collection[str]) -> bool:
+        """Two names had this value, so there is no telling which of them the page showed."""
+        values = list(self.lifter.values.values())
+        return any(
+            values.count(self.lifter.values[name]) > 1 or _SECRET.match(self.lifter.values[name]) for name in names
+        )
+
+    def _blurred(self, text: str, *, numbers: bool) -> str:
+        text = _SECRET.sub(_ANY, text)
+        for known in sorted((*self.data, *self.lifter.values.values()), key=len, reverse=True):
+            words = re.findall(r"[^\W_]+", known)
+            if words and len(known) <= 300 and (not is_short(known) or not known.isdecimal()) and len(known) > 1:
+                # Also as the site may respell it: in another case, or as a slug.
+                loosely = whole_words("\1".join(words)).replace("\1", r"[\W_]*")
+                text = re.sub(loosely, _ANY, text, flags=re.IGNORECASE) if words[0].lower() in text.lower() else text
+        for volatile in (MOMENT, TOKEN, NUMBER if numbers else AMOUNT):
+            text = volatile.sub(_ANY, text)
+        return text
+
+
+def _in_any_number(noun: re.Match[str], original: str) -> str:
+    """After a count, "1 group" may be "2 groups" next time."""
+    counted = re.search(rf"(?<![\w#-])\d+ {re.escape(noun[0])}\b", original)
+    is_noun = not noun[0].endswith("ed") and noun[0] not in ("has", "was", "and", "for", "from", "with", "successfully")
+    return noun[1] + _ANY if counted and is_noun else noun[0]

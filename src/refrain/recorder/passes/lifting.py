@@ -1,0 +1,126 @@
+"""Puts names in the place of the values that they had while recording."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from urllib.parse import quote, quote_plus, unquote_plus
+
+from refrain.flow import template
+from refrain.flow.template import Expression, Part
+from refrain.lexicon.text import fold, snake_case, squeeze
+
+_ORIGIN = re.compile(r"\w+://[^/?#]*")
+
+
+def is_short(value: str) -> bool:
+    """Likely to turn up by chance, so lifted only where it is the whole value."""
+    return len(value) < (4 if value.isdecimal() else 3 if value.isascii() else 2)
+
+
+def names_for(value: str, values: Mapping[str, str], labels: Collection[str] = ()) -> list[str]:
+    """The names that have this value. Where several do, those that the field's own labels mention, if any."""
+    names = [name for name, known in values.items() if known == value]
+    words = [f"_{snake_case(label)}_" for label in labels]
+    exact = [name for name in names if f"_{snake_case(name)}_" in words]
+    return exact or [name for name in names if any(f"_{snake_case(name)}_" in each for each in words)] or names
+
+
+class Lifter:
+    def __init__(self, values: Mapping[str, str]) -> None:
+        self.values = {name: value for name, value in values.items() if value.strip()}
+        self._long = sorted((item for item in self.values.items() if not is_short(item[1])), key=lambda i: -len(i[1]))
+
+    def text(self, written: str, labels: Collection[str] = ()) -> str:
+        """For a template that will be typed, where case and white space count."""
+        parts = template.split(written)
+        if len(parts) == 1 and isinstance(parts[0], str) and (names := names_for(parts[0], self.values, labels)):
+            return template.reference(names[0])
+        return template.join(self._lifted(parts, lambda value: [value]))
+
+    def label(self, shown: str) -> list[Part]:
+        """For what a page shows, which is compared without regard to case."""
+        if names := [name for name, value in self.values.items() if fold(value) == fold(shown)]:
+            return [Expression(min(names, key=lambda name: self.values[name] != shown))]
+        return self._lifted([shown], lambda value: [squeeze(value)])
+
+    def url(self, written: str) -> str:
+        parts = list(template.split(written))
+        if not parts or not isinstance(first := parts[0], str):
+            return written
+        for name, value in self._long:
+            if (
+                _ORIGIN.match(value)
+                and first.startswith(value)
+                and (value.endswith("/") or first[len(value) : len(value) + 1] in "/?#")
+            ):
+                return template.join([Expression(name), *self.address([first[len(value) :], *parts[1:]])])
+        origin = found[0] if (found := _ORIGIN.match(first)) else ""
+        return template.join([origin, *self.address([first[len(origin) :], *parts[1:]])])
+
+    def address(self, parts: list[Part]) -> list[Part]:
+        """For what follows a URL's host."""
+        lifted: list[Part] = []
+        for part in parts:
+            for index, piece in enumerate(re.split(r"([?&][^=&#]+=[^&#]*)", part) if isinstance(part, str) else [part]):
+                if isinstance(piece, str) and index % 2:
+                    lifted += self._query(*piece.split("=", 1))
+                else:
+                    lifted += self._path(piece)
+        return lifted
+
+    def mentions(self, shown: str) -> bool:
+        return any(isinstance(part, Expression) for part in self.label(shown))
+
+    def _query(self, key: str, encoded: str) -> list[Part]:
+        value = unquote_plus(encoded)
+        names = names_for(value, self.values, [key])
+        if names and (
+            not is_short(value) or snake_case(names[0]) in snake_case(key).split("_") or key[1:] in ("id", "q")
+        ):
+            return [f"{key}=", Expression(names[0])]
+        return [f"{key}=", *self._lifted([encoded], _encodings)]
+
+    def _path(self, piece: Part) -> list[Part]:
+        lifted = self._lifted([piece], _encodings)
+        with_slashes = {
+            name for name, value in self._long if isinstance(piece, str) and "/" in value and value in piece
+        }
+        return [
+            Expression(f"{part.source} | safe")
+            if isinstance(part, Expression) and part.source in with_slashes
+            else part
+            for part in lifted
+        ]
+
+    def _lifted(self, parts: Collection[Part], spellings: Callable[[str], list[str]]) -> list[Part]:
+        lifted = list(parts)
+        for name, value in self._long:
+            options = [
+                each for each in spellings(value) if any(isinstance(part, str) and each in part for part in lifted)
+            ]
+            if not options:
+                continue
+            pattern = re.compile("|".join(map(whole_words, options)))
+            lifted = [
+                each
+                for part in lifted
+                for index, piece in enumerate(pattern.split(part) if isinstance(part, str) else [part])
+                for each in ([Expression(name), piece] if index else [piece])
+                if each
+            ]
+        return lifted
+
+
+def whole_words(text: str) -> str:
+    start = r"(?:(?<![A-Za-z0-9])|(?<=%[0-9A-F]{2}))" if re.match(r"[A-Za-z0-9]", text) else ""
+    return start + re.escape(text) + (r"(?![A-Za-z0-9])" if re.search(r"[A-Za-z0-9]$", text) else "")
+
+
+def _encodings(value: str) -> list[str]:
+    return [
+        value,
+        quote(value, safe="", errors="replace"),
+        quote(value, errors="replace"),
+        quote_plus(value, errors="replace"),
+    ]

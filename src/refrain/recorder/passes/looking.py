@@ -1,0 +1,72 @@
+"""Drops looking around: what was read and not used, idle scrolls and clicks, and pages that were only glanced at."""
+
+from __future__ import annotations
+
+from refrain.lexicon import Lexicon
+from refrain.lexicon.text import path_words
+from refrain.recorder.entry import Entry, same_control
+from refrain.surfaces.effects import Cause
+
+
+def drop_looking(entries: list[Entry], notes: list[str]) -> list[Entry]:
+    kept: list[Entry] = []
+    for entry in entries:
+        if entry.verb == "get" and not {"into", "save"} & set(entry.step.options):
+            if entry.step.options.get("what") not in ("url", "title"):
+                notes.append("What `get` read without --into was not used, so it is not in the flow.")
+            continue
+        if entry.verb == "scroll" and _idle(entry):
+            continue
+        if kept and entry.verb == "goto" and _repeats_arrival(kept[-1], entry):
+            continue
+        if kept and _only_led_up_to(kept[-1], entry):
+            kept.pop()
+        kept.append(entry)
+    return kept
+
+
+def drop_detours(entries: list[Entry], lexicon: Lexicon, notes: list[str]) -> list[Entry]:
+    kept: list[Entry] = []
+    for index, entry in enumerate(entries):
+        returns = entry.verb == "back" and kept and entry.effects.page.url == kept[-1].effects.url_before
+        comes_again = any(later.verb == "forward" for later in entries[index + 1 : index + 6])
+        if returns and not comes_again and _only_shows_a_page(kept[-1], lexicon):
+            notes.append(f"Left out a visit to {kept.pop().effects.page.url} that was followed by `back`.")
+        else:
+            kept.append(entry)
+    return kept
+
+
+def _idle(entry: Entry) -> bool:
+    asked = any(request.cause is not Cause.BACKGROUND for request in entry.effects.requests)
+    return not (entry.effects.changed or asked or entry.moved)
+
+
+def _repeats_arrival(before: Entry, goto: Entry) -> bool:
+    """A navigation is the effect of the action that caused it."""
+    same = goto.step.values[0] == before.effects.page.url == goto.effects.page.url
+    return same and before.moved and before.verb != "goto" and not goto.writes
+
+
+def _only_led_up_to(before: Entry, entry: Entry) -> bool:
+    if before.verb not in ("click", "hover") or not _idle(before) or not same_control(before.element, entry.element):
+        return False
+    return before.verb == "hover" or (entry.verb in ("fill", "type", "select") and "wired" not in _traits(before))
+
+
+def _traits(entry: Entry) -> tuple[str, ...]:
+    return entry.element.traits if entry.element else ()
+
+
+def _only_shows_a_page(entry: Entry, lexicon: Lexicon) -> bool:
+    """A link can act too ("Add to cart"); a redirect, a message, a script or its words give that away."""
+    element, effects = entry.element, entry.effects
+    is_link = entry.verb == "click" and element is not None and bool(element.href) and "wired" not in element.traits
+    if not (is_link or entry.verb == "goto") or entry.writes or entry.risk or effects.tab != effects.tab_before:
+        return False
+    if any(300 <= request.status < 400 and request.document for request in effects.requests):
+        return False
+    if any(message.fresh and message.text not in effects.said_before and message.tone for message in effects.messages):
+        return False
+    words = f"{element.name if element else ''} {path_words(effects.page.url)}"
+    return not any(lexicon.found_in(kind, words) for kind in ("acts", "irreversible"))

@@ -1,0 +1,156 @@
+"""A recording's state machine: recording, then sealing and sealed, or discarded, or interrupted."""
+
+from __future__ import annotations
+
+import os
+import time
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from refrain import plain
+from refrain.errors import Code, RefrainError
+from refrain.files import write_atomically
+from refrain.flow.writer import write_flow
+from refrain.lexicon import Lexicon
+from refrain.recorder.compiler import compile_flow
+from refrain.recorder.entry import Entry, Opening
+from refrain.recorder.journal import Journal
+from refrain.vault import Secret, Vault
+
+
+class State(StrEnum):
+    RECORDING = "recording"
+    INTERRUPTED = "interrupted"
+    SEALING = "sealing"
+    SEALED = "sealed"
+    DISCARDED = "discarded"
+
+
+_NEXT = {
+    State.RECORDING: {State.SEALING, State.INTERRUPTED, State.DISCARDED},
+    State.INTERRUPTED: {State.SEALING, State.DISCARDED},
+    # A seal that cannot be written goes back to where it came from, so that nothing is lost.
+    State.SEALING: {State.SEALED, State.RECORDING, State.INTERRUPTED},
+    State.SEALED: set(),
+    State.DISCARDED: set(),
+}
+
+
+@dataclass(frozen=True)
+class Sealed:
+    path: Path
+    steps: int
+    params: tuple[str, ...]
+    secrets: tuple[str, ...]
+    interrupted: bool
+    notes: tuple[str, ...]
+
+
+class Recording:
+    def __init__(self, journal: Journal, opening: Opening, vault: Vault) -> None:
+        self.journal, self.opening, self.vault = journal, opening, vault
+        self.state, self.why = State.RECORDING, ""
+        self.goal = ""
+        self.kept: list[tuple[int, str]] = []  # the steps that `undo` can drop: their places and what they were
+        self._count = 0
+
+    @classmethod
+    def start(cls, path: Path, opening: Opening, vault: Vault) -> Recording:
+        recording = cls(Journal(path, vault), opening, vault)
+        recording.journal.start(opening)
+        for name in vault.secrets:
+            recording.journal.append({"event": "secret", "secret": name})
+        return recording
+
+    @classmethod
+    def recover(cls, path: Path) -> Recording:
+        """The recording of a session whose process is gone."""
+        vault = Vault()
+        contents = (journal := Journal(path, vault)).read()
+        recording = cls(journal, contents.opening, vault)
+        recording.state, recording.why = State.INTERRUPTED, contents.why or "its process was killed"
+        recording.kept = [(at, each.verb) for at, each in enumerate(contents.entries) if not each.failed]
+        return recording
+
+    def add(self, entry: Entry, summary: str = "") -> int:
+        """Journals a step and gives its place. One with a summary can be undone."""
+        self._require_recording()
+        self.journal.append({"event": "step", "entry": plain.dump(entry)})
+        self._count += 1
+        if summary:
+            self.kept.append((self._count - 1, summary))
+        return self._count - 1
+
+    def amend(self, at: int, entry: Entry) -> None:
+        self.journal.append({"event": "late", "at": at, "entry": plain.dump(entry)})
+
+    def undo(self) -> str:
+        self._require_recording()
+        if len(self.kept) < 2:
+            raise RefrainError(Code.INVALID_INPUT, "There is no step to undo.", "To start again, `close --discard`.")
+        self.journal.append({"event": "undo", "at": self.kept[-1][0]})
+        return self.kept.pop()[1]
+
+    def learn(self, secret: Secret, public_text: str) -> bool:
+        """Takes in a password that was typed as a literal. Says whether it can be masked."""
+        masked = self.vault.add(secret, public_text)
+        self.journal.mask_again()
+        self.journal.append({"event": "secret", "secret": secret.name})
+        return masked
+
+    def interrupt(self, why: str) -> None:
+        if self.state is State.RECORDING:
+            self._move(State.INTERRUPTED)
+            self.why = why
+            self.journal.append({"event": "state", "state": self.state, "why": why})
+
+    def discard(self) -> None:
+        self._move(State.DISCARDED)
+        self.journal.path.unlink(missing_ok=True)
+
+    def seal(self, lexicon: Lexicon, out: Path | None = None, *, force: bool = False) -> Sealed:
+        before = self.state
+        self._move(State.SEALING)
+        try:
+            path = out or (Path(self.opening.out) if self.opening.out else self.draft_path())
+            interrupted = before is State.INTERRUPTED
+            flow, notes = compile_flow(self.journal.read(), lexicon, path.parent, interrupted=interrupted)
+            overwrite = force or (self.opening.force and out is None)
+            check_destination(
+                path, overwrite=overwrite, hint="Use `close --out OTHER`, or `close --force` to replace it."
+            )
+            write_atomically(path, write_flow(flow), overwrite=overwrite)
+        except BaseException:
+            self._move(before)
+            raise
+        self._move(State.SEALED)
+        self.journal.path.unlink()
+        params, secrets = (tuple(each.name for each in names) for names in (flow.params, flow.secrets))
+        return Sealed(path, len(list(flow.steps())), params, secrets, interrupted, tuple(notes))
+
+    def draft_path(self) -> Path:
+        stem = Path(
+            self.opening.folder, "recordings", "drafts", f"{self.opening.name}-{time.strftime('%Y%m%d-%H%M%S')}"
+        )
+        paths = (Path(f"{stem}{f'-{copy}' if copy > 1 else ''}.xml") for copy in range(1, 1000))
+        return next(path for path in paths if not path.exists())
+
+    def _require_recording(self) -> None:
+        if self.state is not State.RECORDING:
+            raise RefrainError(Code.NO_SESSION, f"The recording is {self.state}.", "Run `browser close`.")
+
+    def _move(self, state: State) -> None:
+        if state not in _NEXT[self.state]:
+            raise RefrainError(Code.NO_SESSION, f"A recording that is {self.state} cannot become {state}.")
+        self.state = state
+
+
+def check_destination(path: Path, *, overwrite: bool, hint: str) -> None:
+    if path.is_dir():
+        raise RefrainError(Code.INVALID_INPUT, f"{path} is a folder.", "Name a file, such as job.xml.")
+    if os.path.lexists(path) and not overwrite:
+        raise RefrainError(Code.INVALID_INPUT, f"{path} already exists.", hint)
+    folder = next(parent for parent in path.parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise RefrainError(Code.INVALID_INPUT, f"Nothing can be written in {folder}.", "Choose another --out.")

@@ -1,0 +1,1 @@
+"""Runs a flow, with no model and no daemon."""

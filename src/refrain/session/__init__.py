@@ -1,0 +1,1 @@
+"""A live session: its verbs, the daemon that holds it, and the client that speaks to that."""

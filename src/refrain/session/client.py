@@ -1,0 +1,77 @@
+"""Sends one command to a session's daemon. Every `browser` call pays for what this imports, so it is next to nothing.
+
+The channel is a Unix socket in a private folder, or a named pipe on Windows. Its address and a token are in a file
+that only this user can read. A request is its length in four bytes, then NUL-separated fields; a reply is the exit
+status, the length of the output, the output, and the error output.
+"""
+
+import os
+import sys
+
+from refrain.home import home
+
+FORWARDED = "REFRAIN_"  # the daemon is told these variables, and no others
+
+
+class Unreachable(Exception):
+    """No daemon took the command, so nothing was done."""
+
+
+class Lost(Exception):
+    """The daemon took the command and died. Nobody knows what was done, and it is never sent again."""
+
+
+def session_name(argv: list[str]) -> str:
+    words = argv[: argv.index("--")] if "--" in argv else argv
+    name = os.environ.get("REFRAIN_SESSION") or "default"
+    for word, following in zip(words, [*words[1:], ""], strict=True):
+        if word == "--session" or word.startswith("--session="):
+            name = word.partition("=")[2] or following
+    return name
+
+
+def address_file(name: str) -> str:
+    return os.path.join(home(), "sessions", name, "address")
+
+
+def send(name: str, argv: list[str]) -> tuple[int, bytes, bytes]:
+    try:
+        with open(address_file(name), encoding="utf-8") as file:
+            address, token = file.read().split("\n")
+        channel = _connect(address)
+    except (OSError, ValueError):
+        raise Unreachable from None
+    variables = [f"{key}={value}" for key, value in os.environ.items() if key.startswith(FORWARDED)]
+    request = "\0".join([token, os.getcwd(), str(len(argv)), *argv, *variables]).encode(errors="surrogatepass")
+    reply, unsent = b"", len(request).to_bytes(4) + request
+    try:
+        while unsent:
+            unsent = unsent[os.write(channel, unsent) :]
+        while chunk := os.read(channel, 1 << 20):
+            reply += chunk
+    except OSError:
+        pass  # a closed pipe is how a reply ends on Windows; a reply that was cut short shows below
+    finally:
+        os.close(channel)
+    if not reply.endswith(b"\0") or len(reply) < 6:
+        raise Lost
+    if reply[0] == 255:
+        raise Unreachable  # it was closing
+    end = 5 + int.from_bytes(reply[1:5])
+    return reply[0], reply[5:end], reply[end:-1]
+
+
+def _connect(address: str) -> int:
+    if sys.platform == "win32":
+        import _winapi
+
+        _winapi.WaitNamedPipe(address, 5000)
+        return os.open(address, os.O_RDWR | os.O_BINARY)
+    import _socket  # `socket` would load enum and selectors, which takes longer than the rest of the call
+
+    connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+    try:
+        connection.connect(address)
+        return connection.detach()
+    finally:
+        connection.close()

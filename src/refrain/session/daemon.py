@@ -1,0 +1,170 @@
+"""The process that holds a session. It takes commands one at a time, and ends by itself when left idle."""
+
+from __future__ import annotations
+
+import asyncio
+import hmac
+import os
+import secrets
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from filelock import Timeout
+
+from refrain.errors import Code, RefrainError
+from refrain.files import write_atomically
+from refrain.session import client
+from refrain.session.live import Live
+from refrain.session.place import Place
+from refrain.surfaces.scratch import make_scratch, remove_scratch
+
+MAX_REQUEST = 8 * 1024 * 1024
+_FIRST_COMMAND = 60  # seconds that a new daemon waits to be opened
+
+
+@dataclass(frozen=True)
+class Request:
+    argv: list[str]
+    folder: Path
+    environment: dict[str, str] = field(repr=False)
+
+
+Reply = tuple[int, str, str]  # exit status, output, error output
+Handler = Callable[[Live, Request], Awaitable[Reply]]
+
+
+def start_and_send(name: str, argv: list[str], module: str) -> tuple[int, bytes, bytes]:
+    """Starts `python -m module NAME` as the session's daemon, and gives it its first command."""
+    place = Place(name)
+    detached: dict[str, Any] = {"start_new_session": True}
+    if sys.platform == "win32":
+        detached = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("REFRAIN_SECRET_")}
+    environment["REFRAIN_HOME"] = str(place.log.parents[2])
+    with place.log.open("wb") as log:
+        # -P: the caller's folder is no place to import from.
+        command = [sys.executable, "-P", "-m", module, name]
+        daemon = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd=place.log.parent, env=environment, **detached
+        )
+    give_up = time.monotonic() + _FIRST_COMMAND
+    while time.monotonic() < give_up:
+        ended = daemon.poll() is not None
+        with suppress(client.Unreachable):
+            return client.send(name, argv)
+        if ended:
+            break
+        time.sleep(0.01)
+    raise RefrainError(
+        Code.INTERNAL, "The session's process did not start.", f"See {place.log}, and run `refrain doctor`."
+    )
+
+
+def serve(name: str, handle: Handler) -> None:
+    place = Place(name)
+    try:
+        place.lock.acquire(timeout=5)
+    except Timeout:
+        return  # another daemon has the name, and will answer the caller
+    place.clean_up()
+    scratch = make_scratch()
+    try:
+        write_atomically(place.scratch_note, str(scratch).encode(), private=True)
+        asyncio.run(_Daemon(Live(place, scratch), handle).run())
+    finally:
+        remove_scratch(scratch)
+        place.scratch_note.unlink(missing_ok=True)
+        place.lock.release()
+
+
+class _Daemon:
+    def __init__(self, live: Live, handle: Handler) -> None:
+        self._live, self._handle = live, handle
+        self._token = secrets.token_hex(16)
+        self._turn = asyncio.Lock()  # fair, so commands run in the order that they came
+        self._last_used = time.monotonic()
+        self._woken = asyncio.Event()
+        self._serving: set[asyncio.Task[Any]] = set()
+        self._signalled = False
+
+    async def run(self) -> None:
+        live, loop = self._live, asyncio.get_running_loop()
+        if sys.platform != "win32":
+            for number in (signal.SIGTERM, signal.SIGINT):
+                loop.add_signal_handler(number, self._signal)
+        address = await self._listen()
+        write_atomically(live.place.address, f"{address}\n{self._token}".encode(), private=True)
+        while not (live.ended or self._signalled):
+            allowed = live.idle_timeout or _FIRST_COMMAND
+            left = allowed if self._turn.locked() else self._last_used + allowed - time.monotonic()
+            if left <= 0:
+                break
+            self._woken.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._woken.wait(), left)
+        live.place.address.unlink(missing_ok=True)
+        for task in self._serving if self._signalled else ():
+            task.cancel()
+        async with self._turn:
+            await live.end("it was stopped by a signal" if self._signalled else "it was left idle")
+        await asyncio.gather(*self._serving, return_exceptions=True)
+
+    def _signal(self) -> None:
+        self._signalled = True
+        self._woken.set()
+
+    async def _listen(self) -> str:
+        if sys.platform == "win32":
+            address = rf"\\.\pipe\refrain-{secrets.token_hex(16)}"
+            loop: Any = asyncio.get_running_loop()
+            self._server = await loop.start_serving_pipe(
+                lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader(), self._connected), address
+            )
+            return address
+        address = str(self._live.scratch / "socket")
+        self._server = await asyncio.start_unix_server(self._connected, address)
+        os.chmod(address, 0o600)
+        return address
+
+    def _connected(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        task = asyncio.ensure_future(self._serve(reader, writer))
+        self._serving.add(task)
+        task.add_done_callback(self._serving.discard)
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            request = await asyncio.wait_for(self._read(reader), 10)
+            async with self._turn:
+                if reader.at_eof():
+                    return  # its caller gave up while it waited its turn
+                status, out, err = (255, "", "") if self._live.ended else await self._handle(self._live, request)
+                self._last_used = time.monotonic()
+                if self._live.ended:
+                    self._live.place.address.unlink(missing_ok=True)
+            output, errors = (text.encode(errors="replace") for text in (out, err))
+            writer.write(bytes([status]) + len(output).to_bytes(4) + output + errors + b"\0")
+            await writer.drain()
+        except (OSError, EOFError, ValueError):
+            pass  # not one of our clients, or one that has gone
+        finally:
+            writer.close()
+            with suppress(OSError):
+                await writer.wait_closed()
+            self._woken.set()
+
+    async def _read(self, reader: asyncio.StreamReader) -> Request:
+        length = int.from_bytes(await reader.readexactly(4))
+        if length > MAX_REQUEST:
+            raise ValueError("too long")
+        token, folder, count, *rest = (await reader.readexactly(length)).decode(errors="surrogatepass").split("\0")
+        if not hmac.compare_digest(token.encode(), self._token.encode()):
+            raise ValueError("wrong token")
+        variables = dict(variable.split("=", 1) for variable in rest[int(count) :])
+        return Request(rest[: int(count)], Path(folder), variables)

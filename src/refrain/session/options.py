@@ -1,0 +1,66 @@
+"""The options that `browser open` and `refrain replay` share."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from refrain.errors import Code, RefrainError
+from refrain.flow import grammar, template
+from refrain.session.verbs import Command
+from refrain.settings import STEP_TIMEOUT, seconds
+
+
+def assignments(words: Iterable[str]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for word in words:
+        name, equals, value = word.partition("=")
+        if not equals:
+            raise RefrainError(Code.INVALID_INPUT, "--set needs NAME=VALUE.", "Write it like --set order=A-1042.")
+        if template.checked_variable(name) in values:
+            raise RefrainError(Code.INVALID_INPUT, f"--set {name} is given twice.", "Keep one.")
+        values[name] = value
+    return values
+
+
+def timeout_of(command: Command, default: float = STEP_TIMEOUT) -> float:
+    return seconds(command.text("timeout")) if command.text("timeout") else default
+
+
+def shaped(name: str, value: str, called: str = "") -> str:
+    """A value that has the shape which a flow's attribute of that name needs."""
+    pattern, description = grammar.SHAPES[name]
+    if not re.fullmatch(pattern, value):
+        raise RefrainError(
+            Code.INVALID_INPUT, f'"{value}" is not valid for {called or f"--{name}"}.', f"Make it {description}."
+        )
+    return value
+
+
+def browser_options(command: Command) -> dict[str, str]:
+    """As the attributes of <open>, with passwords apart from addresses."""
+    options = {name: command.text(name) for name in ("profile", "locale", "timezone") if command.text(name)}
+    if viewport := command.text("viewport"):
+        options["viewport"] = shaped("viewport", viewport)
+    if proxy := command.text("proxy"):
+        options["proxy"], credentials = without_credentials(proxy)
+        options |= dict(zip(("proxy-user", "proxy-password"), credentials, strict=False))
+    if written := command.text("http_credentials"):
+        if ":" not in written:
+            raise RefrainError(
+                Code.INVALID_INPUT, "--http-credentials needs USER:PASSWORD.", "Put a colon between them."
+            )
+        options["http-user"], options["http-password"] = written.split(":", 1)
+    if options and command.text("cdp"):
+        flag = next(iter(options)).replace("http-user", "http-credentials")
+        message = f"--cdp uses the browser as it is, so --{flag} cannot apply."
+        raise RefrainError(Code.INVALID_INPUT, message, "Leave one of them out.")
+    return options
+
+
+def without_credentials(url: str) -> tuple[str, tuple[str, ...]]:
+    """Takes user:password@ out of an address."""
+    if found := re.fullmatch(r"(\w+://|)([^/:@]*)(?::([^/]*))?@(.*)", url):
+        return found[1] + found[4], (unquote(found[2]), unquote(found[3] or ""))
+    return url, ()

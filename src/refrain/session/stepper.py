@@ -1,0 +1,209 @@
+"""Takes a session's steps and journals them."""
+
+from __future__ import annotations
+
+import json
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from refrain.acting.action import Action, Fate, Outcome, TargetError
+from refrain.acting.actor import Actor, Hooks
+from refrain.acting.binding import Scope, bind
+from refrain.acting.fence import approve_all
+from refrain.errors import Code, Delivered, RefrainError
+from refrain.flow import grammar, template
+from refrain.flow.model import Target
+from refrain.flow.template import unused_name
+from refrain.lexicon.text import snake_case
+from refrain.recorder.entry import Entry
+from refrain.recorder.passes.lifting import names_for
+from refrain.recorder.recording import Recording
+from refrain.session.addresses import as_target
+from refrain.session.drafting import Draft
+from refrain.session.view import View
+from refrain.surfaces.effects import Cause, Effects, Request
+from refrain.surfaces.protocol import Address
+from refrain.targeting.element import Element
+from refrain.vault import Secret, variable_for
+
+_LATE = 5.0  # seconds within which what a step set off still counts as its effect
+
+
+class Stepper:
+    def __init__(
+        self, actor: Actor, recording: Recording, view: View, values: dict[str, Any], given: dict[str, str]
+    ) -> None:
+        self._actor, self._recording, self._view = actor, recording, view
+        self._values, self._given = values, given
+        self._last: tuple[int, Entry] | None = None  # the last step that acted
+        # Secrets that no write has accepted yet, with their fields: a second try at a password keeps its name.
+        self._untried: dict[str, str] = {}
+
+    async def take(self, draft: Draft, folder: Path, timeout: float, *, approved: bool) -> Outcome:
+        outcome, surface = Outcome(), self._actor.surface
+        surface.allow(time.monotonic() + timeout)
+        acts = draft.step.verb not in ("get", *grammar.CHECKS) or draft.partner is not None
+        if acts:
+            await self.catch_up()
+        draft = await self._completed(draft, timeout, outcome.notes)
+        action = self._action(draft, folder, timeout)
+        self._actor.hooks = Hooks(approve_all) if approved else Hooks()
+        try:
+            await self._actor.perform(action, outcome)
+        except RefrainError as error:
+            if outcome.delivered is not Delivered.NO:
+                # What was typed is left out: it may have been a password that was meant for another field.
+                tried = self._entry(replace(draft, step=replace(draft.step, values=())), outcome)
+                self._recording.add(replace(tried, failed=error.code))
+                self._last = None
+            raise
+        entry = await self._as_recorded(self._entry(draft, outcome), draft, outcome)
+        try:
+            looks = entry is None or (entry.verb == "get" and not {"into", "save"} & set(entry.step.options))
+            at = (
+                self._recording.add(entry, "" if looks else f"{entry.verb} {outcome.element or ''}".strip())
+                if entry
+                else 0
+            )
+        except OSError as error:
+            message = f"The step was taken, but could not be journalled: {error.strerror}."
+            raise RefrainError(
+                Code.FILE_ERROR, message, "Free some space.", delivered=outcome.delivered, written=bool(outcome.writes)
+            ) from None
+        if entry and acts:
+            self._last = (at, entry) if entry.verb != "get" else None
+        if name := draft.step.options.get("into"):
+            self._values[name] = outcome.value
+        return outcome
+
+    async def catch_up(self, *, closing: bool = False) -> None:
+        """A step's effects can come after its answer: a debounced save, a timed redirect."""
+        surface = self._actor.surface
+        if self._last is None or surface.question:
+            return
+        (at, entry), self._last = self._last, None
+        if not closing and not _news(surface.effects(), entry.effects):
+            return
+        effects = await surface.settle(time.monotonic() + (_LATE if closing else 0), linger=_LATE if closing else 0)
+        news = _news(effects, entry.effects)
+        if entry.verb != "open" and news and all(each.after <= _LATE and each.cause is Cause.DIRECT for each in news):
+            self._recording.amend(at, replace(entry, effects=effects, writes=self._actor.verifier.writes_in(effects)))
+
+    async def _completed(self, draft: Draft, timeout: float, notes: list[str]) -> Draft:
+        """Adds what only the page can tell: where the focus is, what a dialog asks, and whether text is a password."""
+        step, question = draft.step, self._actor.surface.question
+        if question:
+            return (
+                replace(draft, step=replace(step, options=step.options | {"message": question.text}))
+                if step.verb == "dialog"
+                else draft
+            )
+        if draft.aim and draft.aim.focus:
+            try:
+                element = await self._actor.locator.look(draft.aim, "press")
+            except TargetError:
+                return replace(draft, aim=None)
+            if "password" in element.traits and len(step.values[0].removeprefix("Shift+")) == 1:
+                raise RefrainError(
+                    Code.INVALID_INPUT, "Keys pressed in a password field would be recorded.", "Use `fill`."
+                )
+        if draft.aim and step.verb in ("fill", "type"):
+            element = await self._actor.wait_for(draft.aim, step.verb, timeout)
+            return replace(draft, step=replace(step, values=(self._typed(step.values[0], element, notes),)))
+        return draft
+
+    def _typed(self, text: str, element: Element, notes: list[str]) -> str:
+        value, vault, used = template.render(text, self._values), self._recording.vault, template.names(text)
+        is_password = "password" in element.traits
+        if not used and (name := vault.named(value)) and (is_password or vault.holds(value)):
+            return template.reference(name)
+        if is_password and value and not used & (self._values.keys() - self._recording.opening.params.keys()):
+            return template.reference(self._new_secret(value, element, notes))
+        labels = (element.name, element.field, element.html_id, element.near)
+        if not used and value and len(names := names_for(value, self._recording.opening.params, labels)) > 1:
+            message = f"{' and '.join(names)} both have this value, so it is not clear which one goes here."
+            raise RefrainError(
+                Code.INVALID_INPUT, message, f"Type '{template.reference(names[0])}' instead of the value."
+            )
+        return text
+
+    def _new_secret(self, value: str, element: Element, notes: list[str]) -> str:
+        recording = self._recording
+        labels = [
+            *names_for(value, recording.opening.params)[:1],
+            element.field,
+            element.name,
+            element.near,
+            "password",
+        ]
+        base = next(name for label in labels if template.is_name(name := snake_case(label)) and name.isascii())
+        if base in recording.opening.params and recording.opening.params[base] != value:
+            base += "_secret"
+        retried = {name for name, path in self._untried.items() if path == (element.field or element.name)}
+        name = unused_name(base, self._values.keys() - recording.opening.params.keys() - retried)
+        self._untried[name] = element.field or element.name
+        public = f"{recording.journal.path.read_text(encoding='utf-8')} {json.dumps(vars(element), default=str)}"
+        if not recording.learn(Secret(name, value), public):
+            notes.append("This password is a word that the site shows anyway, so it is not masked elsewhere.")
+        self._values[name] = self._given[name] = value
+        notes.append(f'The password is now the secret "{name}". A replay reads it from {variable_for(name)}.')
+        return name
+
+    def _action(self, draft: Draft, folder: Path, timeout: float) -> Action:
+        step = draft.step
+        options = {name: text for name, text in step.options.items() if name != "message"}
+        scope = Scope(self._values, timeout, folder, _no_targets, callers=self._given, caller_folder=folder)
+        action = bind(replace(step, options=options, partner=None, timeout=""), scope)
+        if step.verb in grammar.CHECKS:
+            return replace(action, checks=(replace(action.checks[0], aim=draft.aim),))
+        return replace(action, aim=draft.aim, partner=draft.partner)
+
+    def _entry(self, draft: Draft, outcome: Outcome) -> Entry:
+        aim = draft.aim or Address("")
+        if any(write.fate is Fate.DONE for write in outcome.writes):
+            self._untried.clear()
+        return Entry(
+            replace(draft.step, target=as_target(aim) if aim.nth else None),
+            outcome.sighting,
+            outcome.partner,
+            aim.row,
+            aim.nth,
+            self._recording.goal,
+            outcome.effects or Effects(),
+            outcome.requests,
+            outcome.errors,
+            outcome.risk,
+            outcome.value[:10_000] if isinstance(outcome.value, str) and draft.step.verb in ("get", "eval") else "",
+        )
+
+    async def _as_recorded(self, entry: Entry, draft: Draft, outcome: Outcome) -> Entry | None:
+        """A check on something that is gone has no element to describe, so it keeps the caller's own words."""
+        if entry.verb not in grammar.CHECKS or draft.aim is None or (entry.sighting and not entry.step.expects[0].gone):
+            return entry
+        address = draft.aim
+        if address.handle:
+            part = self._view.part(address.written[1:])
+            address = Address(address.written, role="" if part.role == "clickable" else part.role, name=part.name)
+            if not (address.role or address.name) or (await self._actor.surface.look_up(address, "expect")).count:
+                outcome.notes.append("Not recorded: a replay could not tell this element from others. Check a --text.")
+                return None
+        expect = replace(entry.step.expects[0], target=as_target(address))
+        return replace(entry, step=replace(entry.step, expects=(expect,), target=None), sighting=None)
+
+
+def _no_targets(target: Target) -> Address:
+    raise AssertionError("a command's step has an address, not a target")
+
+
+def _news(now: Effects, then: Effects) -> list[Request]:
+    known = {(each.url, each.after) for each in then.requests}
+    fresh = [
+        each for each in now.requests if (each.url, each.after) not in known and each.cause is not Cause.BACKGROUND
+    ]
+    return [
+        each
+        for each in fresh
+        if each.own_site and each.cause is not Cause.ARRIVAL and (each.document or each.method != "GET")
+    ]

@@ -1,0 +1,40 @@
+"""What a step changed, told so that the next one needs no snapshot."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+from refrain.acting.action import Outcome
+from refrain.acting.writes import is_error
+from refrain.errors import RefrainError
+from refrain.flow.model import Step
+from refrain.lexicon import Lexicon
+from refrain.session.view import CHANGE_BYTES, View
+from refrain.surfaces.protocol import Surface
+
+
+async def tell(step: Step, outcome: Outcome, surface: Surface, view: View, lexicon: Lexicon) -> dict[str, Any]:
+    data: dict[str, Any] = {"verb": step.verb, "target": str(outcome.element or ""), "notes": outcome.notes}
+    if effects := outcome.effects:
+        new_page = effects.navigated or effects.tab != effects.tab_before or step.verb == "open"
+        fresh = [message for message in effects.messages if message.fresh and not message.in_row]
+        errors = dict.fromkeys(message.text for message in fresh if is_error(message, lexicon))
+        data |= {
+            "url": effects.page.url if new_page or effects.page.url != effects.url_before else "",
+            "tab": effects.tab if effects.tab != effects.tab_before else 0,
+            "writes": [f"{write.what} {write.status or ''}".strip() for write in outcome.writes],
+            "alerts": list(effects.alerts),
+            "errors": list(errors),
+            "messages": list(dict.fromkeys(message.text for message in fresh if message.text not in errors)),
+            "dialog": vars(effects.question) if effects.question else None,
+        }
+        if not effects.question and (effects.changed or new_page or step.verb == "hover"):
+            with suppress(RefrainError):  # the step is done, whatever has become of the page since
+                whole = new_page or step.verb == "hover"  # a style sheet shows a menu without changing the page
+                outline = await surface.outline(budget=3 * CHANGE_BYTES, interactive=True, changed=not whole)
+                data["changes"] = view.changes(outline, new_page=new_page)
+    data = {name: value for name, value in data.items() if value}
+    if step.verb in ("get", "eval", "download"):
+        data["path" if step.verb == "download" else "value"] = outcome.value
+    return data

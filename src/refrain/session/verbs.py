@@ -1,0 +1,188 @@
+"""Each verb of a session, declared once. The command line and the reference page are made from this table."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    help: str
+    value: str = ""  # what its value is called; a flag has none
+    many: bool = False
+    short: str = ""
+
+
+@dataclass(frozen=True)
+class Verb:
+    name: str
+    arguments: str  # as in a usage line: NEEDED [OPTIONAL] MANY...
+    summary: str
+    example: str
+    options: tuple[Option, ...] = ()
+
+
+@dataclass(frozen=True)
+class Command:
+    """One call of a verb. Arguments and options go by their names in lower case, with `_` for `-`."""
+
+    verb: str
+    given: Mapping[str, Any] = field(repr=False)
+    folder: Path
+    environment: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    def text(self, name: str) -> str:
+        return str(self.given.get(name) or "")
+
+    def texts(self, name: str) -> tuple[str, ...]:
+        value = self.given.get(name)
+        return () if value is None else (value,) if isinstance(value, str) else tuple(value)
+
+    def flag(self, name: str) -> bool:
+        return bool(self.given.get(name))
+
+    def path(self, name: str) -> Path | None:
+        return Path(os.path.normpath(self.folder / os.path.expanduser(self.text(name)))) if self.text(name) else None
+
+
+EVERYWHERE = (
+    Option("json", "Print one JSON object."),
+    Option("timeout", "How long a step may wait, such as 4s or 500ms. Default: 10s.", "TIME"),
+    Option("session", 'Which session. Default: $REFRAIN_SESSION, or "default".', "NAME"),
+)
+ALLOW = Option("allow-irreversible", "A person approves of steps that cannot be taken back.")
+BROWSER = (
+    Option("headed", "Show the browser's window."),
+    Option("profile", "Keep cookies and site storage between runs, under this name.", "NAME"),
+    Option("cdp", "Attach to a running Chrome or Electron app, and leave it running.", "URL"),
+    Option("viewport", "The window's size. Default: 1280x800.", "WxH"),
+    Option("locale", "The browser's language. Default: en-US.", "TAG"),
+    Option("timezone", "The browser's time zone, such as Europe/Berlin. Default: the machine's.", "ZONE"),
+    Option("proxy", "A proxy server, such as http://user:password@host:3128.", "URL"),
+    Option("http-credentials", "For HTTP authentication on the site that is opened.", "USER:PASSWORD"),
+)
+_FORCE = Option("force", "Replace the --out file if it exists.")
+_NARROW = (
+    Option("row", "Only in the row that has this whole cell.", "TEXT"),
+    Option("nth", "The Nth match, whichever that is; -1 is the last.", "N"),
+)
+_GOAL = Option("goal", "Start this subgoal first.", "TEXT")
+_ACT = (_GOAL, ALLOW)
+_AIM = (*_NARROW, *_ACT)
+_INTO = Option("into", "Keep the result as an output of the flow, and as {{ NAME }}.", "NAME")
+_CHECK = (
+    Option("text", "The page, or the target, says this. * is a wildcard.", "TEXT"),
+    Option("url", "The address is this: whole if it starts with / or a scheme, else a part. * is a wildcard.", "URL"),
+    Option("gone", "It is not there, or no longer."),
+    *_NARROW,
+    _GOAL,
+)
+_OPEN = (
+    Option("out", "Where `close` writes the flow. Default: a new file in recordings/drafts/.", "FILE"),
+    _FORCE,
+    Option("name", "The flow's name. Default: that of the --out file, or of the site.", "NAME"),
+    Option("set", "A value that becomes a parameter wherever it is used.", "NAME=VALUE", many=True),
+    Option("secret", "A secret, read from $REFRAIN_SECRET_<NAME> and typed as '{{ NAME }}'.", "NAME", many=True),
+    *BROWSER,
+    *_ACT,
+)
+_SNAPSHOT = (
+    Option("interactive", "Only controls, headings, rows and messages.", short="i"),
+    Option("all", "Do not cut it at 12 KB."),
+    *_NARROW,
+)
+_GET = (
+    _INTO,
+    Option("next", "For a table: what turns its page. Every page is read.", "TARGET"),
+    Option("save", "Also write the result to a .csv or .json file.", "FILE"),
+    *_AIM,
+)
+_CLOSE = (Option("discard", "Keep nothing."), Option("out", "Write the flow here instead.", "FILE"), _FORCE)
+
+VERBS = {
+    verb.name: verb
+    for verb in (
+        Verb(
+            "open", "[URL]", "Start a browser and a recording.", "open https://shop.example/ --set order=A-1042", _OPEN
+        ),
+        Verb("snapshot", "[TARGET]", "Show the page, or a part of it, with refs.", "snapshot -i", _SNAPSHOT),
+        Verb("find", "TEXT", "Show the rows and controls that say a text.", "find A-1042"),
+        Verb(
+            "screenshot",
+            "[FILE]",
+            "Save a picture of the window.",
+            "screenshot page.png",
+            (Option("full", "The whole page."),),
+        ),
+        Verb("status", "", "Say how the session stands.", "status"),
+        Verb("goal", "TEXT", "Start a subgoal.", 'goal "Refund the order"'),
+        Verb("click", "TARGET", "Click.", """click 'role=button[name="Refund"]' --row A-1042""", _AIM),
+        Verb("dblclick", "TARGET", "Double-click.", "dblclick text=report.pdf", _AIM),
+        Verb("hover", "TARGET", "Move the pointer onto something.", "hover text=Reports", _AIM),
+        Verb("check", "TARGET", "Check a box or a radio button.", "check 'label=I agree'", _AIM),
+        Verb("uncheck", "TARGET", "Clear a box.", "uncheck @e7", _AIM),
+        Verb("fill", "TARGET TEXT", "Replace a field's content, and read it back.", "fill label=Name Ada", _AIM),
+        Verb("type", "TARGET TEXT", "Type at the end of a field, key by key.", "type label=City Berg", _AIM),
+        Verb("select", "TARGET LABEL...", "Choose options by their labels.", "select label=Country Japan", _AIM),
+        Verb("press", "KEY", "Press a key where the focus is.", "press Enter", _ACT),
+        Verb(
+            "scroll",
+            "[TARGET] [DIRECTION] [PIXELS]",
+            "Scroll up, down, left, right, to the top or bottom, or to a target.",
+            "scroll down 500",
+            _AIM,
+        ),
+        Verb(
+            "drag",
+            "FROM [TO]",
+            "Drag one thing onto another.",
+            "drag 'text=Fix login' text=Done",
+            (Option("by", "Drag by so many pixels instead.", "DX,DY"), *_AIM),
+        ),
+        Verb(
+            "upload",
+            "TARGET FILE...",
+            "Give files to a file input, or to the chooser that a click opens.",
+            "upload label=Invoice a.pdf",
+            _AIM,
+        ),
+        Verb(
+            "download",
+            "TARGET PATH",
+            "Click, and save the file that comes.",
+            "download text=Export 'out/{{ order }}.csv'",
+            _AIM,
+        ),
+        Verb("goto", "URL", "Load an address.", "goto /admin/orders/", _ACT),
+        Verb("back", "", "Go back.", "back", _ACT),
+        Verb("forward", "", "Go forward.", "forward", _ACT),
+        Verb("reload", "", "Load the page again.", "reload", _ACT),
+        Verb("tab", "[ID]", "List the tabs, or switch to one.", "tab 1", _ACT),
+        Verb("dialog", "ANSWER [TEXT]", "Answer a confirm() or prompt(): accept or dismiss.", "dialog accept", _ACT),
+        Verb(
+            "eval", "JS", "Run a script in the page. It counts as irreversible.", "eval document.title", (_INTO, *_ACT)
+        ),
+        Verb(
+            "get",
+            "WHAT [TARGET]",
+            "Read a text, value or table, or the url or title.",
+            "get table table --into orders",
+            _GET,
+        ),
+        Verb("wait", "[TARGET]", "Wait until something holds.", "wait --text 'Export ready'", _CHECK),
+        Verb(
+            "expect",
+            "[TARGET]",
+            "Check that something holds, waiting for it if need be.",
+            "expect --url /orders",
+            _CHECK,
+        ),
+        Verb("undo", "", "Drop the last step from the recording, not from the site.", "undo"),
+        Verb("close", "", "Compile and seal the flow, print its path, and end the session.", "close", _CLOSE),
+    )
+}

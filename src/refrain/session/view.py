@@ -1,0 +1,111 @@
+"""Snapshots as text, and the refs in them."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import re
+
+from refrain.errors import Code, RefrainError
+from refrain.lexicon.text import shorten
+from refrain.surfaces.protocol import Line, Outline, Part
+from refrain.vault import Vault
+
+SNAPSHOT_BYTES = 12_000
+CHANGE_BYTES = 2_500
+_MOST_REFS = 200_000
+_DRILL_DOWN = "`find TEXT` or `snapshot TARGET` shows a part, `snapshot --all` everything"
+
+
+class View:
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._refs: dict[str, str] = {}  # by handle
+        self._parts: dict[str, Part] = {}  # by ref
+        self._count = 0
+        self._links: set[str] = set()  # those of the last page
+
+    def ref(self, part: Part) -> str:
+        if part.handle not in self._refs:
+            self._count += 1
+            self._refs[part.handle] = f"e{self._count}"
+            self._parts[f"e{self._count}"] = Part(part.role, part.name, handle=part.handle)
+            if len(self._parts) > _MOST_REFS:
+                del self._refs[self._parts.pop(next(iter(self._parts))).handle]
+        return self._refs[part.handle]
+
+    def part(self, ref: str) -> Part:
+        if ref in self._parts:
+            return self._parts[ref]
+        if int(ref[1:20]) <= self._count:
+            raise RefrainError(Code.STALE_REF, f"@{ref} is stale.", "Take a new snapshot.")
+        raise RefrainError(Code.NOT_FOUND, f"No snapshot has given the ref @{ref}.", "Take one with `snapshot`.")
+
+    def snapshot(self, outline: Outline, limit: int | None) -> str:
+        return self._text(list(outline.lines), limit, cut=outline.cut)
+
+    def changes(self, outline: Outline, *, new_page: bool) -> str:
+        """The controls that have no ref yet. Of a new page's links, those that the last one had too are left out."""
+        lines = [line for line in outline.lines if line.kind != "message"]
+        lines = [line for line in lines if (new_page and line.kind in ("heading", "box")) or self._is_new(line)]
+        repeated = []
+        if new_page:
+            repeated = [line for line in lines if _links_of(line) in self._links]
+            self._links = set(filter(None, map(_links_of, lines)))
+        if len(repeated) < 4:
+            repeated = []
+        lines = [line for line in lines if line not in repeated]
+        depths = [*(line.depth for line in lines[1:]), -1]
+        lines = [line for line, depth in zip(lines, depths, strict=False) if line.kind != "box" or depth > line.depth]
+        text = self._text(lines, CHANGE_BYTES, cut=outline.cut)
+        return f"{text}\n(and {len(repeated)} lines of links as on the last page)".strip() if repeated else text
+
+    def _is_new(self, line: Line) -> bool:
+        return any(part.handle and part.handle not in self._refs for part in line.parts)
+
+    def _text(self, lines: list[Line], limit: int | None, *, cut: bool) -> str:
+        written, size, least = [], 0, min((line.depth for line in lines), default=0)
+        for line in lines:
+            if limit is not None and size > limit - 200:
+                cut = True
+                if line.kind != "message":
+                    continue
+            written.append("  " * (line.depth - least) + "- " + self._line(line, whole=limit is None))
+            size += len(written[-1].encode(errors="replace")) + 1
+        return "\n".join([*written, f"(cut here: {_DRILL_DOWN})"] if cut else written)
+
+    def _line(self, line: Line, *, whole: bool) -> str:
+        if line.kind != "row":
+            return self._part(line.parts[0], whole=whole) + (":" if line.kind in ("box", "frame") else "")
+        own = "".join(f" [ref={self.ref(part)}]" for part in line.parts if part.cell < 0)
+        cells = {cell: list(parts) for cell, parts in itertools.groupby(line.parts, lambda part: part.cell)}
+        words = [part.text or part.name for part in line.parts if part.role not in ("checkbox", "radio")]
+        said = [
+            " ".join(self._in_row(part, words, whole=whole) for part in cells.get(cell, ()))
+            for cell in range(max(cells) + 1)
+        ]
+        return f"row{own}: {'|'.join(said)}"
+
+    def _in_row(self, part: Part, words: list[str], *, whole: bool) -> str:
+        if part.text:
+            return self._short(part.text, 10_000 if whole else 200)
+        if part.role in ("checkbox", "radio") and any(word and word in part.name for word in words):
+            part = Part(part.role, handle=part.handle, states=part.states)  # its name only repeats the row
+        return self._part(part, whole=whole)
+
+    def _part(self, part: Part, *, whole: bool) -> str:
+        if part.text:
+            return f"{part.role or 'text'}: {self._short(part.text, 100_000 if whole else 500)}"
+        words = [part.role, json.dumps(self._short(part.name, 200), ensure_ascii=False) if part.name else ""]
+        words += [f"[{state}]" for state in part.states]
+        words.append(f"[ref={self.ref(part)}]" if part.handle else "")
+        return " ".join(filter(None, words)) + (f": {self._short(part.value, 200)}" if part.value else "")
+
+    def _short(self, text: str, limit: int) -> str:
+        # Masked before it is cut, or half a secret would show. A page's own "[ref=e1]" must not pass for ours.
+        return re.sub(r"\[(?=ref=)", "(", shorten(self._vault.mask(text), limit))
+
+
+def _links_of(line: Line) -> str:
+    only_links = line.kind in ("control", "row") and all(part.role == "link" for part in line.parts)
+    return "|".join(part.name for part in line.parts) if only_links else ""

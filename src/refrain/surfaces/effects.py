@@ -1,0 +1,76 @@
+"""What a step set off, as a surface saw it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from urllib.parse import urlsplit
+
+from refrain.targeting.element import Page
+
+
+class Cause(StrEnum):
+    DIRECT = "direct"  # sent while the step's input was handled, or by a timer that it set
+    INDIRECT = "indirect"  # sent during the step, by the same page
+    ARRIVAL = "arrival"  # sent by the page that the step led to
+    EARLIER = "earlier"  # a late result of a step before
+    BACKGROUND = "background"  # polling and the like
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    url: str
+    status: int = 0  # 0 while there is no answer
+    failure: str = ""
+    abandoned: bool = False  # its page went away before the answer came
+    cause: Cause = Cause.INDIRECT
+    document: bool = False
+    own_site: bool = True
+    asks_only: bool = False  # a GraphQL query
+    kind: str = ""  # the same for requests that differ only in their numbers
+    after: float = 0  # seconds into the step
+
+    def __str__(self) -> str:
+        return f"{self.method} {urlsplit(self.url).path}"
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str
+    tone: str = ""  # by its markup: "error", "success", "alert" or none
+    live: bool = False  # the page marks it as news, as opposed to a box that only looks like a message
+    in_form: bool = False
+    in_row: bool = False
+    fresh: bool = False  # it appeared during the step
+    gone: bool = False  # and has vanished again
+
+
+@dataclass(frozen=True)
+class Question:
+    """An open confirm() or prompt()."""
+
+    kind: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Effects:
+    page: Page = Page()
+    url_before: str = ""
+    navigated: bool = False  # another document is showing
+    arrival: Request | None = None  # the request that brought it
+    frame_page: Page | None = None  # of the frame that was acted in, if that loaded another document
+    requests: tuple[Request, ...] = ()
+    polling: tuple[str, ...] = ()  # the kinds of request that are by now known as background
+    messages: tuple[Message, ...] = ()
+    said_before: tuple[str, ...] = ()
+    alerts: tuple[str, ...] = ()
+    question: Question | None = None
+    invalid: tuple[str, ...] = ()  # why the browser would not submit a form
+    submitted: bool = False
+    forms: tuple[str, ...] = ()
+    changed: bool = False
+    tab: int = 1
+    tab_before: int = 1
+    unsettled: str = ""  # what was still awaited when time ran out

@@ -1,0 +1,177 @@
+"""What `acting/` needs of a surface."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from refrain.errors import Code
+from refrain.flow.model import Target
+from refrain.surfaces.effects import Effects, Question
+from refrain.targeting.element import Element, Sighting
+
+
+@dataclass(frozen=True)
+class Address:
+    """A command's TARGET. Unlike a flow's target, it only has to find the element this once."""
+
+    written: str
+    handle: str = ""
+    css: str = ""
+    xpath: str = ""
+    text: str = ""
+    label: str = ""
+    role: str = ""
+    name: str = ""
+    row: str = ""
+    nth: int = 0
+    focus: bool = False
+
+    def __str__(self) -> str:
+        return self.written + (f' in row "{self.row}"' if self.row else "")
+
+
+@dataclass(frozen=True)
+class Found:
+    elements: tuple[Element, ...] = ()
+    count: int = 0  # of those that show, which may be more than were described
+
+
+@dataclass(frozen=True)
+class Gesture:
+    verb: str
+    element: Element | None = None
+    values: tuple[str, ...] = ()
+    options: dict[str, str] = field(default_factory=dict)
+    partner: Element | None = None
+    secret: bool = False
+    # Runs when the input has moved the focus and can still be called off, which it does by raising.
+    last_check: Callable[[], Awaitable[None]] | None = None
+
+
+@dataclass(frozen=True)
+class State:
+    value: str = ""
+    checked: bool | None = None
+    chosen: tuple[str, ...] = ()
+    beside: str = ""  # the text about an empty field
+    recycled: bool = False
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What delivering gave at once."""
+
+    state: State | None = None
+    value: object = None
+    needless: bool = False  # things were already as the step wants them
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: tuple[str, ...] = ()
+    rows: tuple[tuple[str, ...], ...] = ()
+
+
+@dataclass(frozen=True)
+class Part:
+    role: str = ""
+    name: str = ""
+    text: str = ""
+    handle: str = ""
+    states: tuple[str, ...] = ()
+    value: str = ""
+    cell: int = 0
+
+
+@dataclass(frozen=True)
+class Line:
+    depth: int
+    kind: str
+    parts: tuple[Part, ...]
+
+
+@dataclass(frozen=True)
+class Outline:
+    lines: tuple[Line, ...] = ()
+    cut: bool = False
+
+
+class Obstacle(Exception):
+    """Nothing was delivered. Unless it is `final`, it may pass."""
+
+    def __init__(
+        self, reason: str, *, final: bool = False, covered: bool = False, code: Code = Code.NOT_ACTIONABLE
+    ) -> None:
+        super().__init__(reason)
+        self.reason, self.final, self.covered, self.code = reason, final, covered, code
+
+
+class Surface(Protocol):
+    """Deadlines are on the clock of `time.monotonic`. No call outlasts the last one given to `allow` by much."""
+
+    @property
+    def question(self) -> Question | None: ...
+
+    @property
+    def url(self) -> str: ...
+
+    def allow(self, deadline: float) -> None:
+        """Also raises if the application has died."""
+
+    async def look_up(self, address: Address, verb: str) -> Found: ...
+
+    async def recall(self, handle: str) -> tuple[Element, Element] | None:
+        """What a handle stood for when it was given, and what its node is now."""
+
+    async def gather(self, target: Target) -> Found:
+        """At least every element that fits the target."""
+
+    async def gather_overlays(self) -> Found: ...
+
+    async def sighting(self, element: Element, *, reading: bool) -> Sighting: ...
+
+    async def scroll_on(self, text: str) -> bool:
+        """Brings more of a long list into being; false once all of it has been through."""
+
+    async def end_search(self) -> None: ...
+
+    async def busy(self, *, scripts_only: bool = False) -> bool:
+        """Whether what shows may yet change by itself."""
+
+    async def pause(self) -> None:
+        """Returns when something has happened, or very soon anyway."""
+
+    async def begin(self) -> None:
+        """Effects count from here."""
+
+    async def deliver(self, gesture: Gesture) -> Receipt:
+        """Raises Obstacle only if nothing was delivered."""
+
+    async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1) -> Effects:
+        """Waits for what the step set off, timers of up to `linger` seconds too, and for `calm` with no change."""
+
+    def effects(self) -> Effects:
+        """What is known so far, without asking the application."""
+
+    async def state(self, element: Element) -> State | None: ...
+
+    async def text(self, element: Element | None = None) -> str | None:
+        """What the element says, or None if it is gone; with no element, all that shows."""
+
+    async def table(self, element: Element, limit: int) -> Table: ...
+
+    async def outline(
+        self,
+        *,
+        budget: int,
+        element: Element | None = None,
+        interactive: bool = False,
+        changed: bool = False,
+        text: str = "",
+    ) -> Outline: ...
+
+    async def screenshot(self, *, whole: bool = False) -> bytes: ...
+
+    async def close(self) -> None: ...

@@ -1,0 +1,64 @@
+"""Finds a browser: the one that was set, then Playwright's own, then the system's."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from refrain.errors import Code, RefrainError
+
+_COMMANDS = (
+    "google-chrome",
+    "google-chrome-stable",
+    "microsoft-edge",
+    "microsoft-edge-stable",
+    "chromium",
+    "chromium-browser",
+    "chromium-headless-shell",
+)
+_MAC_APPS = ("Google Chrome", "Microsoft Edge", "Chromium")
+_WINDOWS_APPS = (r"Google\Chrome\Application\chrome.exe", r"Microsoft\Edge\Application\msedge.exe")
+
+
+@dataclass(frozen=True)
+class Executable:
+    path: str
+    source: str
+
+
+def find_browser(chosen: str, playwrights: str, *, headed: bool = False) -> Executable:
+    if chosen:
+        if path := shutil.which(os.path.expanduser(chosen)):
+            return Executable(path, "the setting")
+        raise RefrainError(
+            Code.BROWSER_UNAVAILABLE,
+            f'The browser is set to "{chosen}", which is not a program.',
+            "Correct or remove REFRAIN_BROWSER, or `browser` in refrain.toml.",
+        )
+    if Path(playwrights).is_file():
+        return Executable(playwrights, "Playwright")
+    for candidate in _system_browsers():
+        if (path := shutil.which(candidate)) and not (headed and "headless" in candidate):
+            return Executable(path, "the system")
+    raise RefrainError(Code.BROWSER_UNAVAILABLE, "No Chrome, Edge or Chromium was found.", install_hint())
+
+
+def install_hint() -> str:
+    hint = f"Run `{sys.executable} -m playwright install chromium`"
+    managers = {"apt-get": "sudo apt-get install chromium", "dnf": "sudo dnf install chromium"}
+    system = next((command for manager, command in managers.items() if shutil.which(manager)), "")
+    return f"{hint}, or `{system}`." if system else f"{hint}, or install Google Chrome."
+
+
+def _system_browsers() -> Iterator[str]:
+    yield from _COMMANDS
+    if sys.platform == "darwin":
+        for folder in ("/Applications", os.path.expanduser("~/Applications")):
+            yield from (f"{folder}/{app}.app/Contents/MacOS/{app}" for app in _MAC_APPS)
+    elif sys.platform == "win32":
+        folders = filter(None, map(os.environ.get, ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")))
+        yield from (os.path.join(folder, app) for folder in folders for app in _WINDOWS_APPS)

@@ -1,0 +1,135 @@
+"""Calls our scripts in a tab's frames. They run in an isolated world, which the page can neither see nor change."""
+
+from __future__ import annotations
+
+import asyncio
+import functools
+import itertools
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import CDPSession
+
+from refrain.errors import Code, RefrainError
+from refrain.surfaces.web.tab import Gone, Tab
+
+_SCRIPTS = ("dom", "aria", "rows", "context", "facts", "find", "aim", "edit", "watch", "table", "outline", "api")
+_CHILD_TIME = 3  # seconds: a stuck advertisement must not hold up the page
+_MAX_DEPTH = 8
+_keys = itertools.count(1)
+
+
+def script(name: str) -> str:
+    return (Path(__file__).with_name("js") / f"{name}.js").read_text(encoding="utf-8")
+
+
+@functools.cache
+def _bundle() -> str:
+    return "if (!globalThis.refrainCall) (() => {\n" + "\n".join(map(script, _SCRIPTS)) + "\n})();\n"
+
+
+class Frame:
+    def __init__(self, tab: Tab, parent: Frame | None = None, owner: str = "") -> None:
+        self.tab, self.parent, self.owner = tab, parent, owner
+        self.key = str(next(_keys))
+        self.children: dict[str, Frame] = {}  # by the handle of the element that holds each
+        self.setting: dict[str, Any] = {}  # where that element stands in its own document
+        self._id = ""
+        self._session: CDPSession | None = None
+        self._context, self._document = 0, 0
+
+    @property
+    def is_remote(self) -> bool:
+        return self.parent is not None and (self._session is not self.parent._session or self.parent.is_remote)
+
+    def family(self) -> Iterator[Frame]:
+        yield self
+        for child in self.children.values():
+            yield from child.family()
+
+    def line(self) -> list[Frame]:
+        """This frame and those above it."""
+        return [self, *self.parent.line()] if self.parent else [self]
+
+    async def call(self, name: str, *args: Any) -> Any:
+        """Calls into the document that was there last time. Raises Gone if it no longer is."""
+        return (await self._call(name, args, with_frames=False))["value"]
+
+    async def each(self, name: str, *args: Any) -> list[tuple[Frame, Any]]:
+        """Calls into whatever document is here now, and into every frame that shows in it."""
+        answer = await self.enter_and_call(name, args)
+        found = await asyncio.gather(*(_each_of_child(child, name, args) for child in self.children.values()))
+        return [(self, answer), *itertools.chain.from_iterable(found)]
+
+    async def enter_and_call(self, name: str, args: tuple[Any, ...]) -> Any:
+        try:
+            answer = await self._call(name, args, with_frames=True)
+        except Gone:
+            await self._enter()
+            answer = await self._call(name, args, with_frames=True, prelude=_bundle())
+        shown = answer["frames"] if len(self.line()) < _MAX_DEPTH else []
+        self.children = {
+            each["handle"]: self.children.get(each["handle"]) or Frame(self.tab, self, each["handle"]) for each in shown
+        }
+        for each in shown:
+            self.children[each["handle"]].setting = each
+        return answer["value"]
+
+    async def send_to_node(self, handle: str, method: str, params: dict[str, Any]) -> Any:
+        node = await self._evaluate(f"refrainNode({json.dumps(handle)})")
+        if "objectId" not in node:
+            raise Gone
+        return await self.tab.send(method, {**params, "objectId": node["objectId"]}, self._session)
+
+    async def _call(self, name: str, args: tuple[Any, ...], *, with_frames: bool, prelude: str = "") -> Any:
+        result = await self._evaluate(f"{prelude}globalThis.refrainCall?.(...{json.dumps([name, args, with_frames])})")
+        if "value" not in result:  # a new process gave the old context's number to another
+            raise Gone
+        answer = {"value": None} | json.loads(result["value"])
+        if "malformed" in answer:
+            raise RefrainError(
+                Code.INVALID_INPUT,
+                "The target is not valid: " + answer["malformed"].rpartition("': ")[2],
+                'A target is a ref, CSS, xpath=..., text=..., label=... or role=button[name="Save"].',
+            )
+        return answer
+
+    async def _evaluate(self, expression: str) -> Any:
+        if not self._context or self._document != self.tab.documents.get(self._id, 0):
+            raise Gone
+        params = {"expression": expression, "contextId": self._context, "awaitPromise": True}
+        reply = await self.tab.send("Runtime.evaluate", params, self._session)
+        if details := reply.get("exceptionDetails"):
+            raise RuntimeError(details.get("exception", {}).get("description", details["text"]))
+        return reply["result"]
+
+    async def _enter(self) -> None:
+        if self.parent is None:
+            session = await self.tab.session()
+            self._id = self.tab.main_id
+            return await self._enter_by(session)
+        if not self._id:
+            node = (await self.parent.send_to_node(self.owner, "DOM.describeNode", {}))["node"]
+            self._id = node.get("frameId", "")
+        for known in dict.fromkeys(filter(None, (self._session, self.parent._session))):
+            with suppress(Gone):
+                return await self._enter_by(known)
+        if not (remote := await self.tab.remote_session(self._id)):
+            self._id = ""
+            raise Gone
+        return await self._enter_by(remote)
+
+    async def _enter_by(self, session: CDPSession) -> None:
+        world = await self.tab.send("Page.createIsolatedWorld", {"frameId": self._id, "worldName": "refrain"}, session)
+        self._session, self._context = session, world["executionContextId"]
+        self._document = self.tab.documents.get(self._id, 0)
+
+
+async def _each_of_child(child: Frame, name: str, args: tuple[Any, ...]) -> list[tuple[Frame, Any]]:
+    try:
+        return await asyncio.wait_for(child.each(name, *args), _CHILD_TIME)
+    except (Gone, TimeoutError):
+        return []

@@ -1,0 +1,146 @@
+// Gets ready to act: finds a point that really hits the element, and guards that input arrives nowhere else.
+
+/** @typedef {{x: number, y: number}} Point */
+/** @type {{el: El | null, handle: string, state: "waiting" | "hit" | "blocked", keys: boolean} | null} */
+let guard = null;
+
+/** @param {Event} event */
+function checkInput(event) {
+  if (!guard || !event.isTrusted || guard.keys !== /^(key|beforeinput)/.test(event.type)) return;
+  const { el } = guard;
+  if (guard.state === "waiting") {
+    memos = new Map();
+    const path = /** @type {El[]} */ (event.composedPath());
+    const onIt = !!el && (path.includes(el) || labelsOf(el).some((label) => path.includes(label)));
+    guard.state = onIt && stillTheSame(el, guard.handle) ? "hit" : "blocked";
+  }
+  if (guard.state === "blocked") {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+}
+for (const type of `${PRESSES} keydown keypress keyup beforeinput`.split(" ")) addEventListener(type, checkInput, true);
+
+/** Whether it still stands for what Python chose. Hovering may add to a row, but nothing may go. @param {El} el @param {string} handle */
+function stillTheSame(el, handle) {
+  const then = JSON.parse(handed.get(handle)?.stamp ?? "{}"), now = identityOf(el);
+  const steady = (/** @type {string} */ text) => !/\d+:\d\d|\bago\b|\d ?(%|s$)|前$/.test(text);
+  const cells = then.row_kind === "loose" ? [] : then.cells;
+  return then.name === now.name && then.sections[0] === now.sections[0] && then.page.heading === now.page.heading
+    && cells.every((/** @type {Cell} */ cell) => !steady(cell.text) || now.cells.some(({ text }) => text === cell.text));
+}
+
+/** Ends the guard and says what it saw. */
+function disarm() {
+  const state = guard?.state ?? "none";
+  guard = null;
+  return state;
+}
+
+/** Has the guard swallow the rest of a click. */
+const callOff = () => void (guard && (guard.state = "blocked"));
+
+/** @param {El} el */
+function moving(el) {
+  const line = new Set(lineage(el));
+  return roots().some((root) => root.getAnimations().some((animation) => {
+    const effect = /** @type {KeyframeEffect} */ (animation.effect);
+    if (animation.playState !== "running" || !line.has(/** @type {El} */ (effect.target)) || effect.pseudoElement) return false;
+    const moves = (/** @type {string} */ property) => /transform|translate|scale|margin|left|right|top|bottom|width|height|inset/i.test(property) && !/color/i.test(property);
+    return effect.getComputedTiming().endTime !== Infinity && effect.getKeyframes().some((frame) => Object.keys(frame).some(moves));
+  }));
+}
+
+/** A point of the element that nothing covers, or else what covers it. @param {El} el @returns {{point?: Point, cover?: El}} */
+function hitTest(el) {
+  const face = faceOf(el);
+  const range = document.createRange();
+  range.selectNodeContents(face);
+  let cover;
+  for (const box of [...face.getClientRects(), ...range.getClientRects()].slice(0, 6)) {
+    const left = Math.max(box.left, 0), right = Math.min(box.right, innerWidth);
+    const top = Math.max(box.top, 0), bottom = Math.min(box.bottom, innerHeight);
+    if (right - left < 1 || bottom - top < 1) continue;
+    for (const [across, down] of [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.1], [0.96, 0.9]]) {
+      const point = { x: left + (right - left) * across, y: top + (bottom - top) * down };
+      const hit = elementAt(point.x, point.y);
+      const line = lineage(hit), depth = line.findIndex((node) => node === el || node === face || labelsOf(el).includes(node));
+      // The middle of a row or a card may be a button of its own.
+      if (depth >= 0 && !line.slice(0, depth).some((node) => node !== el && isControl(node) && roleOf(el) !== "combobox")) return { point };
+      cover ??= hit ?? undefined;
+    }
+  }
+  return { cover };
+}
+
+/** Scrolls until the element can be hit, trying several places in the window to get out from under fixed bars. @param {El} el */
+function reach(el) {
+  let result = hitTest(el);
+  const face = faceOf(el);
+  for (const block of /** @type {const} */ (["center", "end", "start"])) {
+    if (result.point) return result;
+    face.scrollIntoView({ block, inline: "center", behavior: "instant" });
+    const next = hitTest(el);
+    result = next.point || !result.cover ? next : result;
+  }
+  for (const share of [0.75, 0.25, 0.62, 0.38, 0.87, 0.13]) {
+    if (result.point) return result;
+    const box = face.getBoundingClientRect();
+    scrollBy({ top: box.top + box.height / 2 - innerHeight * share, behavior: "instant" });
+    if (hitTest(el).point) result = hitTest(el);
+  }
+  return result;
+}
+
+/** @param {El | undefined} cover */
+function covered(cover) {
+  if (!cover) return { obstacle: "it cannot be scrolled into view" };
+  const box = overlayOf(cover) ?? cover;
+  const says = titleOf(box) || textOf(box, undefined, 120);
+  return { obstacle: `it is covered by ${says ? `"${says}"` : `<${box.localName}>`}`, covered: true };
+}
+
+/**
+ * Checks that the element can take this kind of input, and arms the guard.
+ * @param {string} handle @param {"pointer" | "hover" | "keys" | "text" | "script"} by
+ */
+function prepare(handle, by) {
+  const el = nodeOf(handle);
+  if (!el || !stillTheSame(el, handle)) return { obstacle: "it changed as it was about to be used", changed: true };
+  if (by !== "hover" && disabled(el)) return { obstacle: "it is disabled" };
+  if (el.type === "file" && by === "script") return { many: el.multiple };
+  if (!visible(faceOf(el))) return { obstacle: "it is hidden" };
+  if (by === "text" && !takesText(el)) return { obstacle: "it takes no text", final: true };
+  const pointing = by === "pointer" || by === "hover";
+  if (pointing && moving(el)) return { obstacle: "it is still moving" };
+  const { point, cover } = by === "keys" && focused() === el ? { point: { x: 0, y: 0 }, cover: undefined } : reach(el);
+  // A field may lie under its own floating label or styled stand-in, but not under an overlay.
+  if (!point && (pointing || (cover && overlayOf(cover) && overlayOf(cover) !== overlayOf(el)))) return covered(cover);
+  if (by === "text" || by === "keys") {
+    if (focused() !== el) el.focus({ preventScroll: true });
+    if (!holds(el, focused())) return { obstacle: "it does not take the focus" };
+    if (by === "text" && (el.readOnly || attribute(el, "aria-readonly") === "true")) return { obstacle: "it is read-only" };
+  }
+  guard = by === "hover" || by === "script" ? null : { el, handle, state: "waiting", keys: !pointing };
+  return { point, checked: checkedOf(el), empty: !valueOf(el) };
+}
+
+/** Turns a point in a frame into one in this document. Input that lands here instead is swallowed. @param {string} handle @param {Point} inner */
+function liftPoint(handle, inner, armed = true) {
+  const owner = nodeOf(handle);
+  if (!owner) return { obstacle: "its frame is gone", changed: true };
+  if (moving(owner)) return { obstacle: "its frame is still moving" };
+  const place = () => {
+    const box = owner.getBoundingClientRect(), style = getComputedStyle(owner), scale = box.width / owner.offsetWidth || 1;
+    return {
+      x: box.left + (owner.clientLeft + parseFloat(style.paddingLeft) + inner.x) * scale,
+      y: box.top + (owner.clientTop + parseFloat(style.paddingTop) + inner.y) * scale,
+    };
+  };
+  const hit = () => elementAt(place().x, place().y);
+  if (hit() !== owner) owner.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  if (hit() !== owner) scrollBy({ top: place().y - innerHeight / 2, behavior: "instant" });
+  if (hit() !== owner) return covered(hit() ?? undefined);
+  guard = armed ? { el: null, handle, state: "waiting", keys: false } : null;
+  return { point: place() };
+}

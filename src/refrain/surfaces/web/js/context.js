@@ -1,0 +1,116 @@
+// Where an element stands: the text that leads to it, its sections, its dialog, and the page's headings.
+
+const DIALOG = "dialog,[role=dialog],[role=alertdialog],[aria-modal=true]";
+const SECTION = `${DIALOG},fieldset,form,section,nav,aside,details,table,[role=group],[role=radiogroup],[role=region],[role=tabpanel],[role=navigation],[role=form]`;
+const LANDMARKS = new Set(["navigation", "banner", "contentinfo", "complementary", "main", "search", "menu", "toolbar", "tablist"]);
+
+/** The text that leads a person to it, and whether that is plainly a label. @param {El} el @returns {[string, boolean]} */
+function nearOf(el) {
+  const toggle = TOGGLE_ROLES.has(roleOf(el));
+  if (toggle && !nameOf(el)) {
+    const after = neighbourText(el, "nextSibling", 1);
+    if (after[0]) return after;
+  }
+  return neighbourText(el, "previousSibling", 4, toggle);
+}
+
+/**
+ * @param {El} el @param {"previousSibling" | "nextSibling"} way @param {number} levels
+ * @param {boolean} [inGroup] passes over the other choices of its group
+ * @returns {[string, boolean]}
+ */
+function neighbourText(el, way, levels, inGroup = false) {
+  for (const node of lineage(el).slice(0, levels)) {
+    if (node.matches(`${NO_ROW_BEYOND},${TABLE_ROW}`)) break;
+    let count = 0;
+    for (let sibling = node[way]; sibling && count++ < 40; sibling = sibling[way]) {
+      if (!isElement(sibling)) {
+        const text = sibling.nodeType === Node.TEXT_NODE ? squeeze(sibling.nodeValue) : "";
+        const labelsChoice = inGroup && (closest(node, "label") || sibling.previousSibling instanceof HTMLInputElement);
+        if (/[\p{L}\p{N}]/u.test(text) && !labelsChoice) return [text.slice(0, 200), /[:：]$/.test(text)];
+        continue;
+      }
+      if (UNSPOKEN.has(sibling.localName) || !rendered(sibling)) continue;
+      const control = isControl(sibling) ? sibling : /** @type {El | null} */ (sibling.querySelector(CONTROLS) ?? sibling.control);
+      if (inGroup && control && TOGGLE_ROLES.has(roleOf(control))) continue;
+      if (control && control !== el && roleOf(control) !== "link") return ["", false];
+      const last = piecesOf(sibling).at(way === "previousSibling" ? -1 : 0);
+      if (!last) continue;
+      const labelLike = /[:：]$/.test(last.text) || !!closest(last.holder, "dt,th,label,b,strong,legend,[class*=label]");
+      return [last.text.slice(0, 200), labelLike || (sibling.matches("td") && !sibling.previousElementSibling)];
+    }
+  }
+  return ["", false];
+}
+
+/** @param {El} heading */
+const levelOf = (heading) => Number(attribute(heading, "aria-level") || heading.localName[1]) || 2;
+
+/** @param {El} heading */
+const headingText = (heading) => textOf(heading, (part) => part.matches("button,[role=button]") && hasOwnText(heading), 200);
+
+/** A heading, or the heading in a wrapper that is only a title bar. @param {El} el @returns {El | null} */
+function asHeading(el) {
+  if (el.matches(HEADING)) return rendered(el) ? el : null;
+  if (el.childElementCount > 4 || el.matches(`${SECTION},article,li,${TABLE_ROW}`)) return null;
+  const heading = /** @type {El | null} */ (el.querySelector(HEADING));
+  if (!heading || !rendered(heading)) return null;
+  const bar = el.matches("header,hgroup,[class*=head],[class*=title]") || (!el.querySelector(CONTROLS) && el.childElementCount === 1);
+  return bar ? heading : null;
+}
+
+/** @param {El} box */
+function titleOf(box) {
+  const named = box.hasAttribute("aria-label") || box.hasAttribute("aria-labelledby") || box.matches("fieldset,table,details");
+  const heading = box.matches(DIALOG) ? within(box, HEADING).find(rendered) : null;
+  return (named && nameOf(box)) || (heading ? headingText(heading) : "");
+}
+
+/** The names of the boxes that hold it and the headings that it stands under, innermost first. @param {El} el */
+function sectionsOf(el) {
+  /** @type {string[]} */ const names = [];
+  let level = 7;
+  for (const node of lineage(el)) {
+    if (node !== el && node.matches(SECTION) && !node.matches("details:has(> summary:hover)") && !el.matches("summary")) {
+      names.push(memo("title", node, () => titleOf(node)));
+    }
+    if (node.matches(`${DIALOG},body,nav,aside`) || names.length > 5) break;
+    if (node.matches(`${TABLE_ROW},td,li`)) continue;
+    let count = 0;
+    for (let sibling = node.previousElementSibling; sibling && count++ < 60; sibling = sibling.previousElementSibling) {
+      const heading = memo("asHeading", sibling, () => asHeading(/** @type {El} */ (sibling)));
+      if (heading && levelOf(heading) < level) {
+        level = levelOf(heading);
+        names.push(headingText(heading));
+      }
+    }
+  }
+  return [...new Set(names.filter(Boolean))];
+}
+
+/** The floating box that holds an element: a dialog, or anything fixed to the window. @param {El} el */
+function overlayOf(el) {
+  return closest(el, DIALOG) ?? lineage(el).findLast((node) => /^(fixed|sticky)$/.test(styleOf(node).position)) ?? null;
+}
+
+/** The dialog that shuts off the rest of the page. @returns {El | undefined} */
+const modal = () => memo("modal", 0, () => everywhere("dialog:modal,[aria-modal=true]").findLast(visible));
+
+/** @param {El} el */
+const landmarkOf = (el) => lineage(el).map(roleOf).find((role) => LANDMARKS.has(role)) ?? "";
+
+function pageFacts() {
+  return memo("page", 0, () => {
+    const all = everywhere("h1,h2,h3,[role=heading]").slice(0, 200).filter((el) => visible(el) && !overlayOf(el)?.matches(DIALOG));
+    const content = all.filter((el) => !/^(navigation|banner|contentinfo|complementary)$/.test(landmarkOf(el))
+      && !closest(el, "#header,#sidebar,.sidebar"));
+    // A heading of one card among many says nothing of the page.
+    const own = content.filter((el) => levelOf(el) === 1 || !closest(el, "li,tr,article:not(:only-of-type)"));
+    const top = Math.min(...own.map(levelOf));
+    const highest = own.filter((el) => levelOf(el) === top);
+    const main = (top === 1 || highest.length === 1 ? highest[0] : null) ?? all.find((el) => levelOf(el) === 1);
+    const rest = [...all.filter((el) => levelOf(el) === 1), ...own.slice(0, 8), ...everywhere("[aria-current=page]").filter((el) => closest(el, "[aria-label*=readcrumb]"))];
+    const headings = [...new Set([...(main ? [main] : []), ...rest].map(headingText))].filter(Boolean);
+    return { url: location.href, title: squeeze(document.title), heading: main ? headingText(main) : "", headings };
+  });
+}

@@ -1,0 +1,185 @@
+// The files beside this one, hook.js aside, are joined into one function that runs in an isolated world.
+// This one walks the page as it is drawn: through open shadow roots and slots.
+
+/** @typedef {HTMLElement & Record<string, any>} El */
+
+/** @type {Map<string, Map<unknown, any>>} Answers that hold for the length of one call. */
+let memos = new Map();
+
+/** @template T @param {string} kind @param {unknown} key @param {() => T} compute @returns {T} */
+function memo(kind, key, compute) {
+  let table = memos.get(kind);
+  if (!table) memos.set(kind, (table = new Map()));
+  if (!table.has(key)) table.set(key, compute());
+  return table.get(key);
+}
+
+/** @param {string | null | undefined} text */
+const squeeze = (text) => (text ?? "").replace(/[\u200b\u00ad\ue000-\uf8ff]/g, "").replace(/\s+/g, " ").trim();
+
+/** Letters and digits alone. Only for ruling candidates out cheaply: Python makes the decisions. @param {string} text */
+const rough = (text) => text.normalize("NFKC").toUpperCase().toLowerCase().replace(/[^\p{L}\p{N}]/gu, "").replace(/ς/g, "σ");
+
+/** @param {Node} node @returns {node is El} */
+const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
+
+/** A form's fields shadow its properties, so these go through the prototype. @param {El} el @param {string} name */
+const attribute = (el, name) => Element.prototype.getAttribute.call(el, name) ?? "";
+
+/** @param {El} el */
+const styleOf = (el) => memo("style", el, () => getComputedStyle(el));
+
+/** @param {Node} node @returns {El | null} */
+function parentOf(node) {
+  const parent = /** @type {any} */ (node).assignedSlot ?? node.parentNode;
+  return parent instanceof ShadowRoot ? /** @type {El} */ (parent.host) : parent && isElement(parent) ? parent : null;
+}
+
+/** @param {El} el @returns {Iterable<Node>} */
+function childrenOf(el) {
+  if (el.shadowRoot) return el.shadowRoot.childNodes;
+  const assigned = el instanceof HTMLSlotElement ? el.assignedNodes() : [];
+  return assigned.length ? assigned : el.childNodes;
+}
+
+/** The element and all above it. @param {El | null} el */
+function lineage(el) {
+  const line = [];
+  for (; el; el = parentOf(el)) line.push(el);
+  return line;
+}
+
+/** @param {El | null} el @param {string} selector */
+function closest(el, selector) {
+  while (el && !el.matches(selector)) el = parentOf(el);
+  return el;
+}
+
+/** @param {El} outer @param {El | null} inner */
+const holds = (outer, inner) => lineage(inner).includes(outer);
+
+/** The document and every open shadow root. @returns {(Document | ShadowRoot)[]} */
+function roots() {
+  return memo("roots", 0, () => {
+    /** @type {(Document | ShadowRoot)[]} */ const found = [document];
+    for (const root of found) {
+      const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+      for (let node; (node = /** @type {El | null} */ (walker.nextNode())); ) if (node.shadowRoot) found.push(node.shadowRoot);
+    }
+    return found;
+  });
+}
+
+/** @param {string} selector @returns {El[]} */
+const everywhere = (selector) => roots().flatMap((root) => /** @type {El[]} */ ([...root.querySelectorAll(selector)]));
+
+/** @param {El} el @param {string} selector @returns {El[]} */
+const within = (el, selector) => /** @type {El[]} */ ([...el.querySelectorAll(selector), ...(el.shadowRoot?.querySelectorAll(selector) ?? [])]);
+
+const UNSPOKEN = new Set(["script", "style", "noscript", "template", "head", "title", "datalist"]);
+
+/** Whether it is laid out and not made invisible. It may still have no size. @param {El} el @returns {boolean} */
+function rendered(el) {
+  if (el.checkVisibility({ visibilityProperty: true })) return true;
+  const parent = parentOf(el);
+  return !!parent && !UNSPOKEN.has(el.localName) && styleOf(el).display === "contents" && rendered(parent);
+}
+
+/** @param {El} el @returns {boolean} */
+function visible(el) {
+  if (el.localName === "option") return !!closest(el, "select") && visible(/** @type {El} */ (closest(el, "select")));
+  if (!rendered(el)) return false;
+  const box = el.getBoundingClientRect();
+  if (box.width > 0 && box.height > 0) return true;
+  const spills = styleOf(el).overflow === "visible";
+  return spills && [...childrenOf(el)].some((child) => (isElement(child) ? visible(child) : !!child.nodeValue?.trim()));
+}
+
+/** What to point at for a control: a restyled checkbox is often hidden behind its label. @param {El} el @returns {El} */
+function faceOf(el) {
+  if (el.localName !== "input" || !/^(checkbox|radio|file)$/.test(el.type)) return el;
+  const box = el.getBoundingClientRect();
+  const shown = visible(el) && box.width > 2 && box.right > 0;
+  return shown ? el : (labelsOf(el).find(visible) ?? el);
+}
+
+/** @param {El} el @returns {El[]} */
+function labelsOf(el) {
+  // `el.labels` searches the whole document for each field.
+  const byControl = memo("labels", el.getRootNode(), () => {
+    const map = new Map();
+    for (const label of /** @type {Document} */ (el.getRootNode()).querySelectorAll("label")) {
+      map.set(label.control, [...(map.get(label.control) ?? []), label]);
+    }
+    return map;
+  });
+  return byControl.get(el) ?? [];
+}
+
+/** @param {El} el */
+const inline = (el) => el.localName !== "br" && /^(inline|contents|ruby)$/.test(styleOf(el).display);
+
+/**
+ * The text that a person sees in an element, on one line.
+ * @param {El} root @param {(el: El) => boolean} [skip] @param {number} [limit]
+ */
+function textOf(root, skip, limit = 2000) {
+  let text = "";
+  const shown = rendered(root);
+  /** @param {El} el */
+  const walk = (el) => {
+    for (const child of childrenOf(el)) {
+      if (text.length > limit * 4) return;
+      if (child.nodeType === Node.TEXT_NODE) text += child.nodeValue?.replace(/\s+/g, " ");
+      if (!isElement(child) || UNSPOKEN.has(child.localName) || (shown && !rendered(child))) continue;
+      const gap = inline(child) && !skip?.(child) ? "" : " ";
+      text += gap;
+      if (!skip?.(child) && !/^(select|textarea)$/.test(child.localName)) walk(child);
+      text += gap;
+    }
+  };
+  walk(root);
+  return squeeze(text).slice(0, limit);
+}
+
+/** @param {El} el */
+const hasOwnText = (el) => [...childrenOf(el)].some((node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim());
+
+/** @returns {El | null} */
+function focused() {
+  let el = /** @type {El | null} */ (document.activeElement);
+  while (el?.shadowRoot?.activeElement) el = /** @type {El} */ (el.shadowRoot.activeElement);
+  return el;
+}
+
+/** @param {number} x @param {number} y @returns {El | null} */
+function elementAt(x, y) {
+  let el = document.elementFromPoint(x, y);
+  for (let inner; (inner = el?.shadowRoot?.elementFromPoint(x, y)) && inner !== el; ) el = inner;
+  return /** @type {El | null} */ (el);
+}
+
+/** Lets the page's queued tasks run. */
+const nextTask = () => new Promise((done) => setTimeout(done));
+
+/** Lets the page draw, or gives up where it does not: hidden frames get no animation frames. */
+const nextFrame = () => new Promise((done) => (requestAnimationFrame(done), setTimeout(done, 60)));
+
+const PRESSES = "click dblclick mousedown mouseup pointerdown pointerup";
+const EDITS = "input change keydown keyup";
+
+/** Asks hook.js whether the element listens, or with `orAbove` any above it. @param {El} el @param {string} types */
+function hears(el, types, orAbove = false) {
+  const detail = `${orAbove ? "+" : "-"} ${types}`;
+  return !el.dispatchEvent(new CustomEvent("refrain:hears", { detail, cancelable: true, composed: true }));
+}
+
+/** Asks hook.js for its notes; null on a page that was loaded without it. @param {string} question */
+function askHook(question) {
+  let answer = null;
+  const take = (/** @type {any} */ event) => (answer = JSON.parse(event.detail));
+  addEventListener("refrain:answer", take, true);
+  dispatchEvent(new CustomEvent("refrain:ask", { detail: question }));
+  removeEventListener("refrain:answer", take, true);
+  return answer;
+}

@@ -1,0 +1,143 @@
+// Changes that real input cannot make, reading values back, and scrolling.
+
+const SET_BY_SCRIPT = /^(date|time|datetime-local|month|week|color|range)$/;
+
+/** @type {Set<WeakRef<El>>} */ const secretFields = new Set();
+
+/** @param {El} el */
+function announce(el) {
+  el.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  el.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/**
+ * Selects a field's content so that typing replaces it, or puts the caret at its end. Fields that have no text to
+ * select are set outright. Says what is left to do.
+ * @param {string} handle @param {string} text @param {boolean} replace @param {boolean} secret
+ */
+async function startTyping(handle, text, replace, secret) {
+  const el = /** @type {El} */ (nodeOf(handle));
+  if (secret) secretFields.add(new WeakRef(el));
+  if (el.localName === "input" && SET_BY_SCRIPT.test(el.type)) {
+    const probe = /** @type {El} */ (el.cloneNode());
+    probe.value = text;
+    if (text && !probe.value) return "malformed";
+    el.value = text;
+    announce(el);
+    return "set";
+  }
+  if (editingHost(el)) {
+    getSelection()?.selectAllChildren(el);
+    if (!replace) getSelection()?.collapseToEnd();
+    await nextTask(); // editors learn of the selection by an event
+  } else {
+    el.select();
+    if (!replace) getSelection()?.collapseToEnd();
+  }
+  return "type";
+}
+
+/** @param {string} handle */
+function stateOf(handle) {
+  const el = nodeOf(handle);
+  if (!el) return null;
+  const box = parentOf(parentOf(el) ?? el) ?? el;
+  return {
+    value: valueOf(el),
+    checked: checkedOf(el),
+    chosen: el.localName === "select" ? [...el.selectedOptions].map((option) => squeeze(option.label)) : [],
+    beside: valueOf(el) ? "" : textOf(box),
+    recycled: JSON.parse(handed.get(handle)?.stamp ?? "{}").name !== nameOf(el),
+  };
+}
+
+/** Picks options of a native select by their labels, or failing that their values. @param {string} handle @param {string[]} labels */
+function choose(handle, labels) {
+  const el = /** @type {El} */ (nodeOf(handle));
+  /** @type {HTMLOptionElement[]} */ const options = [...el.options];
+  const plain = (/** @type {string} */ text) => squeeze(text).toLowerCase();
+  if (labels.length > 1 && !el.multiple) return { obstacle: "it takes one option only", final: true };
+  const picked = [];
+  for (const label of labels) {
+    const tiers = [options.filter((option) => squeeze(option.label) === squeeze(label)),
+      options.filter((option) => plain(option.label) === plain(label)), options.filter((option) => option.value === label)];
+    const fits = tiers.find((tier) => tier.length) ?? [];
+    if (!fits.length) {
+      const known = options.slice(0, 12).map((option) => `"${squeeze(option.label)}"`).join(", ");
+      return { obstacle: `it has no option "${label}" (it has ${known || "none"}${options.length > 12 ? ", …" : ""})`, code: "NOT_FOUND" };
+    }
+    if (new Set(fits.map((option) => option.value)).size > 1) return { obstacle: `it has ${fits.length} options "${label}"`, code: "AMBIGUOUS_TARGET" };
+    if (fits[0].matches(":disabled")) return { obstacle: `its option "${label}" is disabled` };
+    picked.push(fits[0]);
+  }
+  el.focus({ preventScroll: true });
+  for (const option of options) option.selected = picked.includes(option);
+  announce(el);
+  return { chosen: picked.map((option) => squeeze(option.label)) };
+}
+
+/** Dots out fields that were given a secret, for the length of a screenshot. @param {boolean} on */
+function veilSecrets(on) {
+  for (const reference of secretFields) {
+    const el = reference.deref();
+    if (!el) secretFields.delete(reference);
+    else if (on) el.style.setProperty("-webkit-text-security", "disc", "important");
+    else el.style.removeProperty("-webkit-text-security");
+  }
+}
+
+/** @param {El} el */
+const scrolls = (el) => el.scrollHeight > el.clientHeight + 4 && el.clientHeight > 20
+  && (el === document.scrollingElement || /auto|scroll/.test(styleOf(el).overflowY));
+
+/** @returns {El[]} the largest first */
+const scrollers = () => everywhere("*").filter((el) => scrolls(el) && !el.matches("textarea,select"))
+  .sort((a, b) => b.clientHeight * b.clientWidth - a.clientHeight * a.clientWidth);
+
+/** @param {string | null} handle @param {string} direction @param {number} pixels */
+async function scrollAs(handle, direction, pixels) {
+  const el = handle ? nodeOf(handle) : null;
+  if (el && !direction) el.scrollIntoView({ block: "center", behavior: "instant" });
+  else {
+    const sideways = /left|right/.test(direction);
+    const fits = (/** @type {El} */ box) => (sideways ? box.scrollWidth > box.clientWidth + 4 && styleOf(box).overflowX !== "visible" : scrolls(box));
+    const box = (el ? (lineage(el).find(fits) ?? within(el, "*").find(fits)) : scrollers()[0]) ?? /** @type {El} */ (document.scrollingElement);
+    const far = /top|bottom/.test(direction) ? box.scrollHeight : pixels || (sideways ? box.clientWidth : box.clientHeight) * 0.8;
+    box.scrollBy({ [sideways ? "left" : "top"]: /up|top|left/.test(direction) ? -far : far, behavior: "instant" });
+  }
+  await nextFrame();
+}
+
+/** @type {{box: El, start: number, drawn: boolean, idle: number, fresh: boolean}[] | null} */ let search = null;
+
+/**
+ * Scrolls on through lists that draw only what shows, until `text` has newly appeared or a moment has passed.
+ * Says whether there is more to look through.
+ * @param {string} text
+ */
+async function scrollOn(text) {
+  search ??= scrollers().slice(0, 5).map((box) => ({ box, start: box.scrollTop, drawn: false, idle: 0, fresh: true }));
+  const until = performance.now() + 300, key = rough(text);
+  while (search.length) {
+    const each = search[0], { box } = each, before = box.scrollTop, count = mutations;
+    // A box that drew nothing new in three screens is an ordinary one, though it may load more at its end.
+    const top = each.fresh && before > 0 ? 0 : !each.drawn && each.idle >= 3 ? box.scrollHeight : before + box.clientHeight * 0.9;
+    each.fresh = false;
+    box.scrollTo({ top, behavior: "instant" });
+    if (Math.abs(box.scrollTop - before) < 1) {
+      box.scrollTo({ top: each.start, behavior: "instant" });
+      search.shift();
+      continue;
+    }
+    await nextFrame();
+    await nextTask();
+    if (mutations > count) each.drawn = true;
+    else each.idle += 1;
+    const atEnd = box.scrollTop + box.clientHeight >= box.scrollHeight - 2;
+    if (atEnd || performance.now() > until || (mutations > count && rough(box.textContent ?? "").includes(key))) return true;
+  }
+  search = null;
+  return false;
+}
+
+const endSearch = () => void (search = null);

@@ -1,0 +1,190 @@
+// Handles, and the facts about an element that targeting/element.py describes.
+
+const DOCUMENT_ID = Math.random().toString(36).slice(2, 10);
+
+/** @type {Map<string, {node: WeakRef<El>, stamp: string}>} */ const handed = new Map();
+/** @type {WeakMap<El, string>} */ const handles = new WeakMap();
+let handleCount = 0;
+
+/** What an element stands for. A node that a page recycles for another record changes this. @param {El} el */
+function identityOf(el) {
+  return memo("identity", el, () => ({
+    role: roleOf(el),
+    name: nameOf(el),
+    cells: cellsOf(el),
+    row_kind: rowOf(el)?.kind,
+    sections: sectionsOf(el),
+    page: { heading: pageFacts().heading },
+  }));
+}
+
+/** @param {El} el */
+const stampOf = (el) => JSON.stringify(identityOf(el));
+
+/** A handle names a node together with what it stood for. @param {El} el */
+function handleOf(el) {
+  const stamp = el.matches("iframe,frame") ? "" : stampOf(el);
+  let handle = handles.get(el);
+  if (!handle || handed.get(handle)?.stamp !== stamp) {
+    handle = `${DOCUMENT_ID}:${++handleCount}`;
+    if (handleCount % 5000 === 0) for (const [old, { node }] of handed) if (!node.deref()) handed.delete(old);
+    handles.set(el, handle);
+    handed.set(handle, { node: new WeakRef(el), stamp });
+  }
+  return handle;
+}
+
+/** @param {string} handle @returns {El | null} */
+function nodeOf(handle) {
+  const el = handed.get(handle)?.node.deref();
+  return el?.isConnected ? el : null;
+}
+
+/** @param {El} el */
+function pathOf(el) {
+  return lineage(el).reverse().slice(2).map((node) => {
+    const index = memo("index", node.parentNode, () => {
+      const counts = new Map();
+      return new Map([...(node.parentNode?.children ?? [])].map((child) =>
+        [child, counts.set(child.localName, (counts.get(child.localName) ?? 0) + 1).get(child.localName)]));
+    }).get(node);
+    return index > 1 ? `${node.localName}[${index}]` : node.localName;
+  }).join("/");
+}
+
+/** Selectors that find it alone, the most lasting first and its bare position last. @param {El} el */
+function selectorsOf(el) {
+  const tag = el.localName;
+  const byAttribute = (/** @type {string} */ name) => attribute(el, name) && `${tag}[${name}="${attribute(el, name).replace(/["\\]/g, "\\$&")}"]`;
+  const own = (/** @type {El} */ node) => [attribute(node, "id") && `#${CSS.escape(attribute(node, "id"))}`,
+    ...[...node.classList].map((name) => `${node.localName}.${CSS.escape(name)}`)].filter(Boolean);
+  const anchors = lineage(el).slice(1, 4).flatMap(own);
+  const tries = [byAttribute("data-testid"), ...own(el).slice(0, 1), byAttribute("name"), ...own(el).slice(1),
+    ...anchors.flatMap((anchor) => [tag, ...own(el)].map((last) => `${anchor} ${last}`)), tag];
+  const steps = [];
+  for (let /** @type {Element | null} */ node = el; node && node !== document.documentElement; node = node.parentElement) {
+    const same = [...(node.parentNode?.children ?? [])].filter((child) => child.localName === node?.localName);
+    steps.unshift(CSS.escape(node.localName) + (same.length > 1 ? `:nth-of-type(${same.indexOf(node) + 1})` : ""));
+  }
+  const alone = (/** @type {string} */ selector) => selector && !/\n/.test(selector) && everywhere(selector).every((other) => other === el);
+  return [...tries.slice(0, 30).filter(alone), steps.join(" > ")];
+}
+
+/** The labels of the controls about it, in page order. @param {El} el */
+function peersOf(el) {
+  const row = rowOf(el);
+  let found = /** @type {El[]} */ ([]);
+  for (const node of lineage(el).slice(1)) {
+    found = memo("controls", node, () => within(node, CONTROLS).slice(0, 400));
+    if (found.length > 6 || (node === row?.node && row.kind === "table") || node.matches(DIALOG)) break;
+  }
+  const at = Math.max(0, found.indexOf(el));
+  const about = found.slice(Math.max(0, at - 6), at + 7).filter((other) => other !== el && visible(other));
+  return [...new Set(about.map((other) => nameOf(other).slice(0, 40)))].filter(Boolean);
+}
+
+/** @param {El} el @returns {El | null} */
+const formOf = (el) => (el.form instanceof HTMLFormElement ? /** @type {El} */ (el.form) : closest(el, "form"));
+
+/** @param {El} form */
+const formSignature = (form) => memo("form", form, () => [attribute(form, "action").split("?")[0],
+  ...new Set(within(form, "input:not([type=hidden]),select,textarea").slice(0, 12).map((field) => field.name || field.type))].join(" "));
+
+/** @param {El} el */
+const isSubmit = (el) => /^(button|input)$/.test(el.localName) && /^(submit|image)$/.test(el.type) && !!el.form;
+
+/** The suggestion that Enter would pick. @param {El} el */
+function choiceOf(el) {
+  const lit = "[aria-selected=true],[class*=highlight],[class*=active],[class*=focus],.selected";
+  const option = referents(el, "aria-activedescendant")[0] ?? everywhere("[role=option]").find((each) => each.matches(lit) && visible(each));
+  return option && visible(option) ? textOf(option, undefined, 200) : "";
+}
+
+/** @param {El} el */
+function traitsOf(el) {
+  const role = roleOf(el), box = modal();
+  const types = FIELD_ROLES.has(role) ? EDITS : PRESSES;
+  const native = FIELD_ROLES.has(role) || isSubmit(el) || el.matches("input:not([type=button]),summary,label,[popovertarget],[commandfor]") || !!hrefOf(el);
+  return Object.entries({
+    hidden: !visible(faceOf(el)),
+    behind: !!closest(el, "[inert]") || (!!box && !holds(box, el)),
+    wired: hears(el, types),
+    dead: !native && !hears(el, types, true),
+    badge: within(el, "span,sup,small,b,em,i").some((part) => /^\d+\+?$/.test(squeeze(part.textContent))),
+    opens: el.matches("summary,[aria-haspopup]:not([aria-haspopup=false]),[aria-expanded],[popovertarget]"),
+    disabled: disabled(el) || !!closest(el, ".disabled"),
+    submit: isSubmit(el),
+    editable: takesText(el),
+    password: isPassword(el),
+  }).flatMap(([trait, has]) => (has ? trait : []));
+}
+
+/** Where a link really leads; "" for one that only runs a script. @param {El} el */
+function hrefOf(el) {
+  const written = el.matches("a,area") ? attribute(el, "href") : "";
+  if (!written || /^(#$|#!$|javascript:)/i.test(written)) return "";
+  const url = URL.parse(written, document.baseURI);
+  return !url ? written : url.origin === location.origin ? url.pathname + url.search + url.hash : url.href;
+}
+
+/** @param {El} el @param {boolean} [recording] adds what only wording a target needs */
+function factsOf(el, recording = false) {
+  const box = faceOf(el).getBoundingClientRect();
+  const row = rowOf(el), form = formOf(el), overlay = overlayOf(el), dialog = closest(el, DIALOG);
+  const [near, labelled] = nearOf(el);
+  const identity = identityOf(el), handle = handleOf(el);
+  const cells = identity.cells.map((cell) => ({ ...cell }));
+  if (recording && row && row.kind !== "loose") markShared(row.node, cells);
+  const button = form && within(form, "button,input[type=submit],input[type=image]").find(isSubmit);
+  return {
+    ...identity,
+    handle,
+    cells,
+    near,
+    row_number: row ? memo("rows", row.node.parentNode, () => new Map([...(row.node.parentNode?.children ?? [])]
+      .filter((other) => !other.querySelector(":scope > th:first-child + th, :scope > th:only-child"))
+      .map((other, index) => [other, index + 1]))).get(row.node) ?? 0 : 0,
+    column: columnOf(el),
+    dialog: dialog ? memo("title", dialog, () => titleOf(dialog)) || "(untitled)" : "",
+    overlay: overlay ? memo("overlay", overlay, () => squeeze(`${attribute(overlay, "aria-label")} ${textOf(overlay, mute, 400)}`)) : "",
+    frame_text: window === top ? "" : memo("frameText", 0, () => textOf(/** @type {El} */ (document.body ?? document.documentElement), mute, 400)),
+    landmark: landmarkOf(el),
+    page: pageFacts(),
+    tag: el.localName,
+    html_id: attribute(el, "id"),
+    field: attribute(el, "name"),
+    type: el.localName === "input" ? el.type : attribute(el, "type"),
+    test_id: attribute(el, "data-testid") || attribute(el, "data-test") || attribute(el, "data-qa") || attribute(el, "data-cy"),
+    classes: squeeze(attribute(el, "class")).slice(0, 160),
+    href: hrefOf(el).slice(0, 500),
+    hint: squeeze(attribute(el, "placeholder") || attribute(el, "title") || attribute(el, "alt")).slice(0, 120),
+    text: el.matches("textarea,select") ? "" : textOf(el, undefined, 500),
+    path: pathOf(el),
+    box: [box.x + scrollX, box.y + scrollY, box.width, box.height].map(Math.round),
+    peers: peersOf(el),
+    selectors: recording ? selectorsOf(el) : [],
+    value: isPassword(el) ? "" : valueOf(el).slice(0, 20000),
+    form: form ? `${pathOf(form)}\n${formSignature(form)}` : "",
+    submits: button && el.localName === "input" && !isSubmit(el) ? nameOf(button) : "",
+    chosen: form ? memo("chosen", form, () => within(form, "select:not([multiple])").slice(0, 10).map(valueOf).join(" | ")) : "",
+    choice: el === focused() && takesText(el) ? choiceOf(el) : "",
+    traits: [...traitsOf(el), ...(labelled ? ["labelled"] : [])],
+  };
+}
+
+/** What a ref's node stood for, and what it is now. A node that was drawn anew, unchanged, is followed. @param {string} handle */
+function recall(handle) {
+  const stamp = handed.get(handle)?.stamp;
+  if (!stamp) return null;
+  const then = JSON.parse(stamp);
+  let el = nodeOf(handle);
+  if (!el) {
+    const row = then.cells.find((/** @type {Cell} */ cell) => !cell.editable)?.text;
+    const same = narrowed({ role: then.role, name: then.name, row }).filter((other) => visible(other) && stampOf(other) === stamp);
+    // One that was there all along is its twin, not its successor.
+    const older = (/** @type {El} */ other) => Number(handles.get(other)?.split(":")[1] ?? Infinity) <= Number(lastOutlined.get(handle));
+    if (same.length !== 1 || older(same[0])) return null;
+    el = same[0];
+  }
+  return { then, now: factsOf(el) };
+}

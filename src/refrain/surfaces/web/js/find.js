@@ -1,0 +1,183 @@
+// Gathers candidates. Whatever is ruled out here could not have passed in Python, which has the rules.
+
+/** @typedef {{role?: string, name?: string, near?: string, row?: string, css?: string, xpath?: string}} Query */
+
+/** Selectors that hold at least every element of a role. @type {Record<string, string>} */
+const ROLE_TAGS = {
+  button: "button,input,summary", link: "a,area", textbox: "input,textarea,[contenteditable],body", searchbox: "input",
+  checkbox: "input", radio: "input", spinbutton: "input", slider: "input", combobox: "input,select", listbox: "select",
+  heading: "h1,h2,h3,h4,h5,h6", cell: "td", row: "tr", rowheader: "th", columnheader: "th", option: "option", table: "table",
+};
+
+/** @param {Query} query @returns {El[]} */
+function selected({ css, xpath }) {
+  if (css) return everywhere(css);
+  const result = document.evaluate(String(xpath), document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+  return Array.from({ length: result.snapshotLength }, (_, index) => /** @type {Node} */ (result.snapshotItem(index))).filter(isElement);
+}
+
+/** Whether a target with no role can mean it: it is a control, or says something and is no part of one. @param {El} el */
+function standsAlone(el) {
+  if (UNSPOKEN.has(el.localName) || el.matches("html,body,option") || (el.localName === "label" && el.control)) return false;
+  if (isControl(el)) return true;
+  const outer = closest(parentOf(el), CONTROLS);
+  if (outer && PRESS_ROLES.has(roleOf(outer)) && roleOf(outer) !== "treeitem") return false;
+  if (clickable(el)) return true;
+  if (!hasOwnText(el) && !el.matches("[aria-label],[title],[alt]")) return false;
+  return !lineage(el).slice(1, 4).some((above) => clickable(above) && nameOf(above) === nameOf(el));
+}
+
+/** @param {string} row @returns {(el: El) => boolean} */
+function inRow(row) {
+  const parts = row.split(" | ").map(rough);
+  const has = (/** @type {El} */ node) => memo("hasRow", node, () => {
+    let text = node.textContent ?? "";
+    if (roots().length > 1) text += textOf(node);
+    const found = (/** @type {string} */ all) => parts.every((part) => all.includes(part));
+    return found(rough(text)) || found(rough(textOf(node, mute) + within(node, "input").map((field) => field.defaultValue)));
+  });
+  const hasQuickly = (/** @type {El} */ node) => memo("hasRowQuickly", node, () => {
+    if (roots().length > 1 || node.querySelector("input[type=text],input:not([type])")) return true;
+    const text = rough(node.textContent ?? "");
+    // A key may span a cell's hidden parts, so its words are looked for one by one.
+    return row.split(/\s+/).every((word) => text.includes(rough(word)));
+  });
+  return (el) => {
+    const tableRow = closest(el, TABLE_ROW);
+    if (tableRow && !hasQuickly(tableRow)) return false;
+    const node = rowOf(el)?.node;
+    return !!node && has(node);
+  };
+}
+
+/** @param {Query} query @returns {El[]} */
+function narrowed(query) {
+  const { role, name, near, row, css, xpath } = query;
+  const letters = (/** @type {string} */ text) => rough(text).replace(/\p{N}/gu, "");
+  let pool = css || xpath ? selected(query) : everywhere(role && Object.hasOwn(ROLE_TAGS, role) ? `${ROLE_TAGS[role]},[role]` : "*");
+  if (role) pool = pool.filter((el) => roleOf(el) === role);
+  if (row) pool = pool.filter(inRow(row));
+  if (name) {
+    const wanted = letters(name), word = rough(name.split(/[^\p{L}]+/u).sort((a, b) => b.length - a.length)[0]);
+    // Computing a name is dear, so elements that could not have this one are passed over first.
+    const could = (/** @type {El} */ el) => el.childElementCount > 0 || !el.firstChild || el.shadowRoot || el.labels
+      || el.matches("[aria-label],[aria-labelledby],[title]") || rough(el.textContent ?? "").includes(word);
+    pool = pool.filter((el) => could(el) && (role || el.childElementCount < 30) && letters(nameOf(el)) === wanted);
+    const exact = pool.filter((el) => rough(nameOf(el)) === rough(name));
+    if (pool.length > 50 && exact.length) pool = exact;
+  }
+  if (!role && !css && !xpath) pool = pool.filter(standsAlone);
+  if (near) pool = pool.filter((el) => rough(nearOf(el)[0]) === rough(near));
+  return pool;
+}
+
+/** Visible ones first, so that the limit cuts hidden ones. @param {El[]} pool @param {number} limit @param {string[]} [extra] traits */
+function described(pool, limit, extra = []) {
+  const shown = pool.filter((el) => visible(faceOf(el)));
+  const hidden = shown.length < limit ? pool.filter((el) => !shown.includes(el)).slice(0, 20) : [];
+  const elements = [...shown.slice(0, limit), ...hidden].map((el) => factsOf(el));
+  for (const facts of elements) facts.traits.push(...extra);
+  return { elements, count: shown.length };
+}
+
+/** @param {Query} query @param {number} limit @param {boolean} fromEnd */
+function gather(query, limit, fromEnd) {
+  const pool = narrowed(query);
+  return described(fromEnd ? pool.filter(visible).slice(-limit) : pool, limit, query.css || query.xpath ? ["selected"] : []);
+}
+
+/** The controls in floating boxes. */
+const gatherOverlays = () => described(everywhere(CONTROLS).filter((el) => visible(el) && (overlayOf(el) || window !== top)), 60);
+
+/** The control that a person would mean by pointing at this part of it. @param {El} el @param {string} verb @returns {El} */
+function meant(el, verb) {
+  if (/^(get|expect|wait|snapshot|scroll|drop)$/.test(verb)) return el;
+  const label = closest(el, "label");
+  if (label?.control && !closest(el, CONTROLS)) return label.control;
+  const only = (/** @type {(el: El) => boolean} */ fits) => {
+    const inner = fits(el) ? [el] : within(el, CONTROLS).filter((each) => fits(each) && visible(faceOf(each)));
+    return inner.length === 1 ? inner[0] : null;
+  };
+  if (verb === "fill" || verb === "type") return lineage(el).find(takesText) ?? only(takesText) ?? el;
+  if (verb === "check" || verb === "uncheck") return only((each) => checkedOf(each) !== null) ?? el;
+  const control = closest(el, CONTROLS);
+  if (control && (control === el || (PRESS_ROLES.has(roleOf(control)) && !clickable(el)) || roleOf(control) === "combobox")) return control;
+  return lineage(el).slice(0, 4).find((above) => clickable(above) && nameOf(above) === nameOf(el)) ?? el;
+}
+
+/** The smallest elements that say a text: all of it if any do, else as a part. @param {string} text */
+function saying(text, partly = false) {
+  const wanted = squeeze(text).toLowerCase(), key = rough(text);
+  const says = (/** @type {El} */ el) => (el.localName === "input" ? nameOf(el) : textOf(el, undefined, 5000)).toLowerCase();
+  /** @type {El[]} */ const found = [];
+  /** @param {El} el @returns {boolean} */
+  const search = (el) => {
+    if (UNSPOKEN.has(el.localName) || el.matches("select,textarea") || !rough(el.textContent ?? "").includes(key) || !rendered(el)) return false;
+    const inner = /** @type {El[]} */ ([...el.children]).filter(search).length > 0;
+    return inner || (says(el).includes(wanted) && found.push(el) > 0);
+  };
+  for (const root of roots()) /** @type {El[]} */ ([...root.children]).forEach(search);
+  found.push(...everywhere("input[type=submit],input[type=button],input[type=reset]").filter((el) => says(el).includes(wanted)));
+  const whole = found.filter((el) => says(el) === wanted && visible(el));
+  return partly || !whole.length ? { pool: found, partial: true } : { pool: whole, partial: false };
+}
+
+/**
+ * What a command's TARGET points at.
+ * @param {Query & {text?: string, label?: string, focus?: boolean}} address @param {string} verb @param {number} limit
+ */
+function lookUp(address, verb, limit) {
+  let pool, partial = false;
+  if (address.focus) {
+    const el = focused();
+    pool = el && !el.matches("iframe,frame") && (el !== document.body || editingHost(el)) && (window === top || document.hasFocus()) ? [el] : [];
+  } else if (address.text) {
+    ({ pool, partial } = saying(address.text));
+  } else if (address.label) {
+    const fields = everywhere(`${CONTROLS},[aria-label],[aria-labelledby],output`);
+    const labelled = fields.filter((el) => FIELD_ROLES.has(roleOf(el)) || labelsOf(el).length || el.matches("input,[aria-label],[aria-labelledby]"));
+    const wanted = rough(address.label) || address.label;
+    const words = (/** @type {El} */ el) => (nameOf(el) || nearOf(el)[0]).replace(/[\s:：*]+$/, "");
+    pool = labelled.filter((el) => words(el).toLowerCase() === squeeze(address.label).replace(/[\s:：*]+$/, "").toLowerCase());
+    partial = !pool.length;
+    if (partial) pool = labelled.filter((el) => rough(words(el)).includes(wanted));
+  } else {
+    pool = narrowed({ ...address, row: undefined, name: address.row ? undefined : address.name });
+  }
+  if (address.row) pool = pool.filter(inRow(address.row));
+  pool = [...new Set(pool.map((el) => meant(el, verb)))];
+  return { ...described(pool, limit), partial };
+}
+
+/**
+ * For recording: the elements most easily taken for one, which may be in another frame.
+ * @param {Query} query @param {{handle: string, near: string, cells: Cell[]}} like
+ */
+function rivals(query, like) {
+  const el = nodeOf(like.handle);
+  const pool = narrowed(query).filter((other) => visible(faceOf(other)) || other === el);
+  const texts = like.cells.map(({ text }) => text);
+  const others = pool.filter((other) => other !== el);
+  const likeness = (/** @type {El} */ other) => {
+    const row = closest(other, TABLE_ROW) ?? rowOf(other)?.node;
+    const shared = row ? memo("likeness", row, () => {
+      const all = squeeze(row.textContent);
+      return texts.filter((text) => all.includes(text)).length;
+    }) : 0;
+    return shared + (others.length < 2000 && like.near && nearOf(other)[0] === like.near ? 100 : 0);
+  };
+  const ranked = others.length > 30 ? others.map((other) => ({ other, score: likeness(other) })).sort((a, b) => b.score - a.score).map(({ other }) => other) : others;
+  const same = (/** @type {El} */ other) => !query.name || rough(nameOf(other)) === rough(query.name);
+  return {
+    element: el && factsOf(el, true),
+    rivals: ranked.slice(0, 30).map((other) => factsOf(other)),
+    position: el ? pool.filter(same).indexOf(el) + 1 : 0,
+    count: pool.filter(same).length,
+  };
+}
+
+/** The frames that show, as handles of the elements that hold them. */
+const frameHandles = () => (window.length || roots().length > 1 ? everywhere("iframe,frame").filter(visible) : [])
+  .filter((el) => el.clientWidth > 2 && el.clientHeight > 2).slice(0, 30)
+  .map((el) => ({ handle: handleOf(el), sections: [attribute(el, "title") || attribute(el, "aria-label"), ...sectionsOf(el)].filter(Boolean),
+    overlay: overlayOf(el) ? attribute(el, "title") || "frame" : "", headings: pageFacts().headings }));

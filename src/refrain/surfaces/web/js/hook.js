@@ -1,0 +1,138 @@
+// Runs in the page's own world before its scripts. It changes no behaviour. It notes which timers and requests a
+// step set off, and which elements listen, and tells the isolated world when that asks with an event.
+(() => {
+  const installed = Symbol.for("refrain");
+  if (installed in window) return;
+  Object.defineProperty(window, installed, { value: true });
+
+  /** @typedef {{kind: "input" | "repeat" | "other", step: number, depth: number}} Cause */
+  const INPUTS = `click dblclick mousedown mouseup mouseover mousemove pointerdown pointerup pointerover keydown keyup
+    keypress beforeinput input change submit focus blur dragstart drop dragend wheel scroll`.split(/\s+/);
+  const HEARD = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|input|change|keydown|keyup|submit)$/;
+  const listen = EventTarget.prototype.addEventListener;
+  const stringify = JSON.stringify;
+  const now = performance.now.bind(performance);
+
+  let step = 0;
+  /** @type {Event | null} */ let input = null;
+  /** @type {Cause | null} */ let running = null;
+  /** @type {Map<unknown, {delay: number, cause: Cause}>} */ const timers = new Map();
+  /** @type {Map<string, number>} How often a timer of each shape was set with no input behind it. */
+  const shapes = new Map();
+  /** @type {Map<string, string[]>} */ let calls = new Map();
+  /** @type {WeakMap<object, Set<string>>} */ const heard = new WeakMap();
+
+  for (const type of INPUTS) listen.call(window, type, (event) => (input = event), { capture: true, passive: true });
+
+  /** @returns {Cause} */
+  const cause = () =>
+    input?.eventPhase && step ? { kind: "input", step, depth: 0 } : (running ?? { kind: "other", step, depth: 0 });
+
+  /** Keeps a cause for a callback, and for the promise reactions that follow it. @param {Cause} given */
+  async function enter(given) {
+    running = given;
+    for (let turn = 0; turn < 8; turn++) await undefined;
+    if (running === given) running = null;
+  }
+
+  /** @param {any} owner @param {string} name @param {(original: any, self: any, args: any[]) => any} apply */
+  function wrap(owner, name, apply) {
+    owner[name] = new Proxy(owner[name], { apply });
+  }
+
+  wrap(window, "setTimeout", (original, self, [callback, delay, ...rest]) => {
+    if (typeof callback !== "function") return Reflect.apply(original, self, [callback, delay, ...rest]);
+    const parent = cause();
+    const own = { ...parent, depth: parent.depth + 1 };
+    if (parent.kind === "input" && parent.depth > 0 && Number(delay) > 100) {
+      // A chain of longer timers is a poll that the input merely started.
+      if (own.depth > 3) own.kind = "repeat";
+    } else if (parent.kind === "other" && Number(delay) > 20) {
+      const shape = `${delay} ${Function.prototype.toString.call(callback).slice(0, 200)}`;
+      if (shapes.size > 500) shapes.clear();
+      shapes.set(shape, (shapes.get(shape) ?? 0) + 1);
+      if (Number(shapes.get(shape)) > 2) own.kind = "repeat";
+    }
+    if (own.depth > 40) own.kind = "repeat";
+    /** @this {unknown} @param {unknown[]} args */
+    function fire(...args) {
+      timers.delete(id);
+      enter(own);
+      return Reflect.apply(callback, this, args);
+    }
+    const id = Reflect.apply(original, self, [fire, delay, ...rest]);
+    timers.set(id, { delay: Number(delay) || 0, cause: own });
+    return id;
+  });
+  wrap(window, "setInterval", (original, self, [callback, ...rest]) => {
+    /** @this {unknown} @param {unknown[]} args */
+    function fire(...args) {
+      enter({ kind: "repeat", step, depth: 0 });
+      return Reflect.apply(callback, this, args);
+    }
+    return Reflect.apply(original, self, [typeof callback === "function" ? fire : callback, ...rest]);
+  });
+  for (const name of ["clearTimeout", "clearInterval"]) {
+    wrap(window, name, (original, self, args) => (timers.delete(args[0]), Reflect.apply(original, self, args)));
+  }
+
+  /** @param {unknown} method @param {unknown} url */
+  function note(method, url) {
+    const { kind, step: since } = cause();
+    const current = since === step;
+    const why = kind === "input" ? (current ? "direct" : "earlier") : kind === "other" && current ? "indirect" : "background";
+    const address = URL.parse?.(String(url), document.baseURI);
+    if (!address?.protocol.startsWith("http") || calls.size > 500) return;
+    const key = `${String(method).toUpperCase()} ${address.origin}${address.pathname}${address.search}`;
+    const whys = calls.get(key) ?? [];
+    if (whys.length < 100) calls.set(key, [...whys, why]);
+  }
+
+  wrap(window, "fetch", (original, self, args) => {
+    const [resource, init] = args;
+    const request = resource instanceof Request ? resource : null;
+    note(init?.method ?? request?.method ?? "GET", request?.url ?? resource);
+    return Reflect.apply(original, self, args);
+  });
+  wrap(XMLHttpRequest.prototype, "open", (original, self, args) => {
+    note(args[0], args[1]);
+    return Reflect.apply(original, self, args);
+  });
+  wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
+    const target = self ?? window;
+    if (typeof args[0] === "string" && HEARD.test(args[0]) && typeof target === "object") {
+      heard.set(target, (heard.get(target) ?? new Set()).add(args[0]));
+    }
+    return Reflect.apply(original, self, args);
+  });
+
+  /** @param {any} target @param {string[]} types */
+  const hears = (target, types) => types.some((type) => target[`on${type}`] || heard.get(target)?.has(type));
+
+  // Answers by cancelling the event: does this element listen? With "+" first: it, or anything above it?
+  listen.call(window, "refrain:hears", (event) => {
+    event.stopImmediatePropagation();
+    const [scope, ...types] = String(/** @type {CustomEvent} */ (event).detail).split(" ");
+    const path = event.composedPath();
+    if ((scope === "+" ? path : path.slice(0, 1)).some((target) => hears(target, types))) event.preventDefault();
+  }, true);
+
+  listen.call(window, "refrain:ask", (event) => {
+    event.stopImmediatePropagation();
+    const pending = [...timers.values()].filter(({ cause }) => cause.kind !== "repeat");
+    const detail = stringify({
+      age: now() / 1000,
+      calls: [...calls],
+      // [seconds, whose]: set off by this step, by the page's loading, or by something else.
+      timers: pending.slice(0, 200).map(({ delay, cause }) => [
+        delay / 1000,
+        cause.step === 0 ? "load" : cause.step !== step ? "old" : cause.kind,
+      ]),
+    });
+    if (/** @type {CustomEvent} */ (event).detail === "begin") {
+      step += 1;
+      calls = new Map();
+    }
+    window.dispatchEvent(new CustomEvent("refrain:answer", { detail }));
+  }, true);
+})();

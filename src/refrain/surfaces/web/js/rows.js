@@ -1,0 +1,182 @@
+// The row that an element stands in, be it a table's, a list's or a card, and that row's cells.
+
+/** @typedef {{text: string, column?: string, own?: boolean, editable?: boolean, shared?: boolean}} Cell */
+
+const TABLE_ROW = "tr,[role=row]";
+const TABLE = "table,[role=table],[role=grid],[role=treegrid]";
+const CELL = "td,th,[role=cell],[role=gridcell],[role=rowheader],[role=columnheader]";
+const HEADING = "h1,h2,h3,h4,h5,h6,[role=heading]";
+const NO_ROW_BEYOND = "html,body,main,dialog,[role=dialog],[role=alertdialog],[role=main],nav,[role=toolbar],[role=tablist]";
+
+/** Controls whose words are not the row's. @param {El} el */
+const mute = (el) => el.matches("button,select,textarea,input,summary,[role=button],[role=menu],[role=menuitem]");
+
+/**
+ * The texts in an element that each stand by themselves. Highlighting does not part a text; any other element does.
+ * @param {El} root @param {(el: El) => boolean} [skip] @returns {{text: string, holder: El}[]}
+ */
+function piecesOf(root, skip = mute, limit = 40) {
+  /** @type {{text: string, holder: El}[]} */ const pieces = [];
+  const shown = rendered(root);
+  /** @param {El} holder */
+  const walk = (holder) => {
+    let run = "";
+    const end = () => {
+      if (/[\p{L}\p{N}]/u.test(run)) pieces.push({ text: squeeze(run).slice(0, 300), holder });
+      run = "";
+    };
+    for (const child of childrenOf(holder)) {
+      if (pieces.length >= limit) break;
+      if (child.nodeType === Node.TEXT_NODE) run += child.nodeValue;
+      if (!isElement(child) || UNSPOKEN.has(child.localName) || (shown && !rendered(child))) continue;
+      const midWord = /\w$/.test(run) || /^\w/.test(child.nextSibling?.nodeValue ?? "");
+      if (child.matches("mark,wbr,.highlight") || (midWord && child.matches("b,i,em,strong,u"))) {
+        run += child.textContent;
+        continue;
+      }
+      end();
+      if (!skip(child)) walk(child);
+    }
+    end();
+  };
+  walk(root);
+  return pieces;
+}
+
+/** Whether a text is the element's own, or its label's. @param {El} el @param {El} holder */
+const isOwn = (el, holder) => holds(el, holder) || closest(holder, "label")?.control === el;
+
+/** @param {El} one @param {El} other */
+function lookAlike(one, other) {
+  if (one.localName !== other.localName || !other.firstElementChild) return false;
+  const classed = one.classList.length > 0 || other.classList.length > 0;
+  const sameClass = [...one.classList].some((name) => other.classList.contains(name));
+  const shape = (/** @type {El} */ el) => [...el.children].slice(0, 2).map((child) => child.localName).join();
+  const sameStart = one.firstElementChild?.localName === other.firstElementChild.localName;
+  return classed ? (sameClass && sameStart) || (one.childElementCount > 1 && shape(one) === shape(other)) : sameStart;
+}
+
+/** @param {El} el @returns {El[]} */
+function siblingsNear(el) {
+  const near = [];
+  let before = el.previousElementSibling, after = el.nextElementSibling;
+  for (let count = 0; count < 4; count++, before = before?.previousElementSibling ?? null, after = after?.nextElementSibling ?? null) {
+    near.push(before, after);
+  }
+  return /** @type {El[]} */ (near.filter(Boolean));
+}
+
+/** @param {El} el @returns {{node: El, kind: "table" | "list" | "loose"} | null} */
+function rowOf(el) {
+  return memo("row", el, () => {
+    /** @type {El | null} */ let loose = null;
+    let levels = 0;
+    const tableRow = closest(el, TABLE_ROW);
+    // A row that holds another table, or a heading and a form, lays out the page and is no record.
+    const record = tableRow && !tableRow.querySelector(`${TABLE},h1`) ? tableRow : null;
+    if (record && !holds(record, closest(el, "[role=dialog],dialog"))) return { node: record, kind: "table" };
+    for (const node of lineage(el)) {
+      if (node.matches(NO_ROW_BEYOND) || node === tableRow || (loose && ++levels > 3)) break;
+      if (node === el && !el.matches("li,article,[role=listitem]")) continue;
+      const pieces = memo("pieces", node, () => piecesOf(node)).filter(({ holder }) => node === el || !isOwn(el, holder));
+      if (!pieces.length) continue;
+      if (pieces.length > 30) break;
+      if (node.matches("li,article,[role=listitem],[role=article]") && !node.querySelector("h1")) return { node, kind: "list" };
+      if (siblingsNear(node).some((sibling) => lookAlike(node, sibling))) return { node, kind: "list" };
+      const titled = node.firstElementChild?.matches("h2,h3,h4,h5,h6") && !loose?.querySelector(`${HEADING},a,b,strong`);
+      if (!loose || (titled && levels === 1)) loose = node;
+    }
+    return loose && { node: loose, kind: "loose" };
+  });
+}
+
+/** @param {El} row @returns {El[]} */
+function cellsIn(row) {
+  const direct = /** @type {El[]} */ ([...childrenOf(row)].filter((child) => isElement(child) && child.matches(CELL)));
+  if (direct.length) return direct;
+  const nested = within(row, CELL);
+  return nested.length ? nested : /** @type {El[]} */ ([...row.children]);
+}
+
+/** A table's column headers, one for each column that they span. @param {El | null} table @returns {string[]} */
+function headersOf(table) {
+  if (!table) return [];
+  return memo("headers", table, () => {
+    const isHeader = (/** @type {El} */ cell) => cell.matches("th,[role=columnheader]") || !!closest(cell, "thead");
+    const rows = [];
+    for (const row of /** @type {Iterable<El>} */ (table.querySelectorAll(TABLE_ROW))) {
+      const cells = cellsIn(row);
+      if (!cells.some(isHeader) || cells.some((cell) => !isHeader(cell) && textOf(cell))) break;
+      rows.push(cells);
+    }
+    const words = (/** @type {El} */ cell) => textOf(cell, (part) => /sort(options|priority)/.test(attribute(part, "class")), 80);
+    return spread(rows, words).reduce((above, row) => row.map((text, index) =>
+      above[index] && above[index] !== text ? squeeze(`${above[index]} ${text}`) : text), []);
+  });
+}
+
+/** Lays cells out on a grid, repeating those that span. @param {El[][]} rows @param {(cell: El) => string} read */
+function spread(rows, read) {
+  /** @type {string[][]} */ const grid = rows.map(() => []);
+  rows.forEach((cells, down) => {
+    let across = 0;
+    for (const cell of cells) {
+      while (grid[down][across] !== undefined) across++;
+      const text = read(cell);
+      for (const line of grid.slice(down, down + (cell.rowSpan || 1))) {
+        for (let column = across; column < across + (cell.colSpan || 1); column++) line[column] = text;
+      }
+    }
+  });
+  return grid.map((line) => Array.from(line, (text) => text ?? ""));
+}
+
+/** Each cell of a table's row with its header. @param {El} row @returns {[El, string][]} */
+function headedCells(row) {
+  const headers = headersOf(closest(row, TABLE));
+  let index = 0;
+  return cellsIn(row).map((cell) => [cell, headers[(index += cell.colSpan || 1) - (cell.colSpan || 1)] ?? ""]);
+}
+
+/** @param {El} el @returns {Cell[]} */
+function cellsOf(el) {
+  const row = rowOf(el);
+  if (!row) return [];
+  /** @type {[El, string][]} */ const parts = row.kind === "table" ? headedCells(row.node) : [[row.node, ""]];
+  /** @type {Cell[]} */ const cells = [];
+  for (const [part, column] of parts) {
+    const pieces = memo("pieces", part, () => piecesOf(part));
+    const own = (/** @type {El} */ holder) => el !== row.node && isOwn(el, holder);
+    cells.push(...pieces.map(({ text, holder }) => ({ text, column, own: own(holder) })));
+    if (pieces.length > 1 && row.kind === "table") {
+      cells.push({ text: textOf(part, mute, 300), column, own: pieces.some(({ holder }) => own(holder)) });
+    }
+    for (const field of row.kind === "loose" ? [] : within(part, "input")) {
+      if (field.type === "text" && field.defaultValue && field !== el && !isPassword(field)) {
+        cells.push({ text: squeeze(field.defaultValue), column, editable: true });
+      }
+    }
+    if (row.kind === "table" && !pieces.length && !holds(part, el)) {
+      // Some tables make the record's name a button.
+      const buttons = within(part, "button");
+      if (buttons.length === 1 && textOf(buttons[0])) cells.push({ text: textOf(buttons[0]), column, editable: true });
+    }
+  }
+  return cells.slice(0, 60);
+}
+
+/** @param {El} el */
+function columnOf(el) {
+  const row = rowOf(el);
+  return row?.kind === "table" ? (headedCells(row.node).find(([cell]) => holds(cell, el))?.[1] ?? "") : "";
+}
+
+/** Marks the cells that another row has too. @param {El} row @param {Cell[]} cells */
+function markShared(row, cells) {
+  const others = /** @type {El[]} */ ([...(row.parentElement?.children ?? [])]).filter((other) => other !== row);
+  const texts = others.map((other) => squeeze(other.textContent));
+  for (const cell of cells) {
+    const suspects = others.filter((_, index) => texts[index].includes(cell.text)).slice(0, 200);
+    cell.shared = suspects.some((other) => piecesOf(other).some(({ text }) => text === cell.text));
+  }
+}

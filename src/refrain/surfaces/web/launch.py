@@ -1,0 +1,161 @@
+"""Starts a browser, or attaches to one, and puts it away again."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import re
+import sys
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
+
+from refrain.errors import Code, RefrainError
+from refrain.settings import Settings
+from refrain.surfaces.web.discovery import Executable, find_browser, install_hint
+from refrain.surfaces.web.profiles import Profile
+
+VIEWPORT = "1280x800"
+_CLOSING = 10  # seconds
+
+
+@dataclass(frozen=True)
+class Launch:
+    settings: Settings
+    scratch: Path  # all that the browser writes goes in here
+    options: Mapping[str, str] = field(default_factory=dict)  # the attributes of <open>, rendered
+    origin: str = ""  # the only one that is told the HTTP credentials
+    headed: bool = False
+    cdp: str = ""
+
+
+@dataclass(frozen=True)
+class Running:
+    browser: Browser
+    context: BrowserContext
+    profile: Profile | None
+    executable: Executable | None  # None when attached
+
+    async def save_profile(self) -> None:
+        if self.profile:
+            with suppress(Error, TimeoutError):
+                self.profile.save(await asyncio.wait_for(self.context.storage_state(indexed_db=True), _CLOSING))
+
+
+@asynccontextmanager
+async def running(launch: Launch) -> AsyncIterator[Running]:
+    async with AsyncExitStack() as stack:
+        profile = Profile(launch.options["profile"]) if launch.options.get("profile") else None
+        if profile:
+            stack.callback(profile.release)
+        state = profile.load() if profile else None
+        with _driver_environment(launch.scratch):
+            playwright = await async_playwright().start()
+        stack.push_async_callback(_quietly, playwright.stop)
+        if launch.cdp:
+            browser = await _attach(playwright, launch.cdp)
+            yield Running(browser, browser.contexts[0], None, None)
+            return
+        executable = find_browser(launch.settings.browser, playwright.chromium.executable_path, headed=launch.headed)
+        browser = await _start(playwright, executable, launch)
+        stack.push_async_callback(_quietly, browser.close)
+        try:
+            context = await browser.new_context(storage_state=state, **_context_options(launch))
+        except Error as error:
+            raise refused_settings(error) from None
+        yield Running(browser, context, profile, executable)
+
+
+def refused_settings(error: Error) -> RefrainError:
+    return RefrainError(
+        Code.INVALID_INPUT,
+        f"The browser refused its settings: {first_line(error)}",
+        "A locale looks like de-DE, a time zone like Europe/Berlin, and a proxy like http://host:3128.",
+    )
+
+
+def first_line(error: Error) -> str:
+    return re.sub(r"^\w+\.\w+: ", "", error.message.splitlines()[0] if error.message else "")
+
+
+async def _quietly(stop: Any) -> None:
+    with suppress(Exception):  # it may be dead already, in any number of ways
+        await asyncio.wait_for(stop(), _CLOSING)
+
+
+@contextmanager
+def _driver_environment(scratch: Path) -> Iterator[None]:
+    """Playwright's driver takes only our own environment. It gets our scratch folder, and no secret or debug log."""
+    saved = dict(os.environ)
+    for name in saved:
+        if name.startswith("REFRAIN_SECRET_") or name in ("DEBUG", "PWDEBUG"):
+            del os.environ[name]
+    os.environ.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)))
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(saved)
+
+
+async def _attach(playwright: Playwright, address: str) -> Browser:
+    try:
+        return await playwright.chromium.connect_over_cdp(
+            f"http://127.0.0.1:{address}" if address.isdecimal() else address, timeout=15_000
+        )
+    except Error as error:
+        raise RefrainError(
+            Code.BROWSER_UNAVAILABLE,
+            f"Nothing at {address} could be attached to: {first_line(error)}",
+            "Start Chrome or the app with --remote-debugging-port=9222 (Chrome also needs --user-data-dir).",
+        ) from None
+
+
+async def _start(playwright: Playwright, executable: Executable, launch: Launch) -> Browser:
+    if launch.headed and sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ):
+        raise RefrainError(Code.BROWSER_UNAVAILABLE, "There is no display to show a browser on.", "Leave out --headed.")
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium's sandbox refuses root
+    try:
+        return await playwright.chromium.launch(
+            executable_path=executable.path,
+            headless=not launch.headed,
+            chromium_sandbox=launch.settings.sandbox and not is_root,
+            # We close it ourselves, after noting what was under way.
+            handle_sigint=False,
+            handle_sigterm=False,
+            handle_sighup=False,
+            timeout=60_000,
+        )
+    except Error as error:
+        hint = install_hint()
+        if "sandbox" in error.message.partition("<launched>")[2].lower() or "sandboxing failed" in error.message:
+            hint = (
+                "This system bars its sandbox. Install the system's own Chrome or Chromium, or set REFRAIN_SANDBOX=0."
+            )
+        elif library := re.search(r"error while loading shared libraries: ([^:]+)", error.message):
+            hint = f"It lacks {library[1]}. Run `sudo {sys.executable} -m playwright install-deps chromium`."
+        message = f"{executable.path} did not start: {first_line(error)}"
+        raise RefrainError(Code.BROWSER_UNAVAILABLE, message, hint) from None
+
+
+def _context_options(launch: Launch) -> dict[str, Any]:
+    given = launch.options
+    width, height = map(int, given.get("viewport", VIEWPORT).split("x"))
+    options: dict[str, Any] = {
+        "viewport": {"width": width, "height": height},
+        # Fixed, or a replay from cron would ask for another language than the recording did.
+        "locale": given.get("locale") or "en-US",
+        "timezone_id": given.get("timezone"),
+    }
+    if server := given.get("proxy"):
+        options["proxy"] = {"server": server}
+        if "proxy-user" in given:
+            options["proxy"] |= {"username": given["proxy-user"], "password": given.get("proxy-password", "")}
+    if user := given.get("http-user"):
+        password = given.get("http-password", "")
+        options["http_credentials"] = {"username": user, "password": password, "origin": launch.origin}
+    return options

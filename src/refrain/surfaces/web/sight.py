@@ -1,0 +1,192 @@
+"""Looks at the current tab, across its frames. Nothing here changes a page, but for scrolling."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+from refrain import plain
+from refrain.errors import Code, RefrainError
+from refrain.flow.model import Target
+from refrain.surfaces.protocol import Address, Found, Line, Obstacle, Outline, Part, State, Table
+from refrain.surfaces.web.frames import Frame
+from refrain.surfaces.web.pointer import Node
+from refrain.surfaces.web.tab import Asking, Gone
+from refrain.surfaces.web.tabs import Tabs
+from refrain.targeting.element import Element, Sighting
+
+_MOST = 100  # candidates described for one frame
+
+
+class Sight:
+    def __init__(self, tabs: Tabs) -> None:
+        self._tabs = tabs
+        self._searched: set[Frame] = set()
+
+    def node(self, handle: str) -> Node:
+        key, _, own = handle.partition("/")
+        if frame := next((frame for frame in self._tabs.main.family() if frame.key == key), None):
+            return Node(frame, own)
+        raise Gone
+
+    async def look_up(self, address: Address, verb: str) -> Found:
+        answers = await self._each(
+            "lookUp",
+            plain.dump(address),
+            verb,
+            max(_MOST, address.nth if address.nth > 0 else 5000 * (address.nth < 0)),
+        )
+        whole = [(frame, answer) for frame, answer in answers if not answer["partial"] and answer["count"]]
+        return _found(whole or answers)
+
+    async def recall(self, handle: str) -> tuple[Element, Element] | None:
+        with suppress(Gone):
+            node = self.node(handle)
+            if answer := await node.call("recall"):
+                return _element(node.frame, answer["then"]), _element(node.frame, answer["now"])
+        return None
+
+    async def gather(self, target: Target) -> Found:
+        nth = int(target.nth or 0)
+        return _found(await self._each("gather", plain.dump(target), _MOST + abs(nth), nth < 0))
+
+    async def gather_overlays(self) -> Found:
+        return _found(await self._each("gatherOverlays"))
+
+    async def sighting(self, element: Element, *, reading: bool) -> Sighting:
+        name = "" if reading and element.name == element.text else element.name
+        query = {"role": element.role, "name": name, "near": "" if name or element.role else element.near}
+        like = {"handle": element.handle.partition("/")[2], "near": element.near, "cells": plain.dump(element.cells)}
+        rivals: list[Element] = []
+        detailed, position, count = None, 0, 0
+        for frame, answer in await self._each("rivals", query, like):
+            rivals += [_element(frame, each) for each in answer["rivals"]]
+            if answer["element"]:
+                detailed, position = (
+                    _element(frame, answer["element"]),
+                    answer["position"] and count + answer["position"],
+                )
+            count += answer["count"]
+        if detailed is None:
+            raise Obstacle("it went away as it was about to be used")
+        if not position:
+            detailed = replace(detailed, traits=(*detailed.traits, "unlisted"))
+        return Sighting(replace(detailed, handle=element.handle), tuple(rivals), position, count)
+
+    async def scroll_on(self, text: str) -> bool:
+        for frame in self._tabs.main.family():
+            with suppress(Gone):
+                if frame not in self._searched and await frame.call("scrollOn", text):
+                    return True
+            self._searched.add(frame)
+        return False
+
+    async def end_search(self) -> None:
+        self._searched.clear()
+        await self._each("endSearch")
+
+    async def state(self, element: Element) -> State | None:
+        with suppress(Gone, Asking):
+            if state := await self.node(element.handle).call("stateOf"):
+                return plain.load(State, state)
+        return None
+
+    async def text(self, element: Element | None = None) -> str | None:
+        if element is None:
+            return (
+                "\n".join(answers) if (answers := [text for _, text in await self._each("shownText", None)]) else None
+            )
+        with suppress(Gone):
+            text: str | None = await self.node(element.handle).call("shownText")
+            return text
+        return None
+
+    async def table(self, element: Element, limit: int) -> Table:
+        try:
+            answer = await self.node(element.handle).call("readTable", limit)
+        except Gone:
+            raise Obstacle("its page went away") from None
+        if "problem" in answer:
+            raise Obstacle(answer["problem"])
+        return plain.load(Table, answer)
+
+    async def outline(
+        self,
+        *,
+        budget: int,
+        element: Element | None = None,
+        interactive: bool = False,
+        changed: bool = False,
+        text: str = "",
+    ) -> Outline:
+        options = {"budget": budget, "interactive": interactive, "changed": changed, "text": text}
+        for _ in range(20):  # a page may be between two documents
+            with suppress(Gone):
+                node = self.node(element.handle) if element else None
+                if node:
+                    return await _outline(node.frame, options, node.handle)
+                return await _outline(self._tabs.main, options)
+            await self._tabs.pause()
+        raise RefrainError(Code.TIMEOUT, "The page keeps going away.", "Wait for it with `browser wait`.")
+
+    async def screenshot(self, *, whole: bool = False) -> bytes:
+        tab = self._tabs.current
+        try:
+            async with self._secrets_veiled():
+                return await tab.race(tab.page.screenshot(full_page=whole, timeout=0, caret="initial"))
+        except (Gone, Asking):
+            raise RefrainError(Code.NOT_ACTIONABLE, "The page could not be pictured.", "Try again.") from None
+
+    @asynccontextmanager
+    async def _secrets_veiled(self) -> AsyncIterator[None]:
+        await self._each("veilSecrets", True)
+        try:
+            yield
+        finally:
+            await self._each("veilSecrets", False)
+
+    async def _each(self, name: str, *args: Any) -> list[tuple[Frame, Any]]:
+        with suppress(Gone, Asking):
+            return await self._tabs.main.each(name, *args)
+        return []
+
+
+def _found(answers: list[tuple[Frame, Any]]) -> Found:
+    elements = tuple(_element(frame, each) for frame, answer in answers for each in answer["elements"])
+    return Found(elements, sum(answer["count"] for _, answer in answers))
+
+
+def _element(frame: Frame, facts: dict[str, Any]) -> Element:
+    """An element in a frame also stands wherever that frame does."""
+    facts["handle"] = f"{frame.key}/{facts.get('handle', '')}"
+    for setting in (each.setting for each in frame.line() if each.parent):
+        facts["sections"] = [*facts["sections"], *setting["sections"]]
+        facts["page"] = facts["page"] | {"headings": [*facts["page"].get("headings", ()), *setting["headings"]]}
+        if setting["overlay"]:
+            facts["overlay"] = f"{setting['overlay']} {facts.get('overlay') or facts.get('frame_text', '')}"
+    return plain.load(Element, facts)
+
+
+async def _outline(frame: Frame, options: dict[str, Any], handle: str = "") -> Outline:
+    answer = await frame.enter_and_call("outline", (options | {"handle": handle},))
+    lines, cut = [], answer["cut"]
+    placed = {line["frame"]: line for line in answer["lines"] if "frame" in line}
+    # What changed or matches inside a frame is not seen from outside it, so those frames are asked too.
+    if options["changed"] or options["text"]:
+        answer["lines"] += [{"depth": -1, "frame": owner} for owner in frame.children if owner not in placed]
+    for line in answer["lines"]:
+        if "parts" in line:
+            parts = (plain.load(Part, part) for part in line["parts"])
+            parts_here = tuple(
+                replace(part, handle=f"{frame.key}/{part.handle}") if part.handle else part for part in parts
+            )
+            lines.append(Line(line["depth"], line["kind"], parts_here))
+        if child := frame.children.get(line.get("frame", "")):
+            with suppress(Gone, TimeoutError):
+                inner = await asyncio.wait_for(_outline(child, options), 3)
+                lines += [replace(each, depth=each.depth + line["depth"] + 1) for each in inner.lines]
+                cut = cut or inner.cut
+    return Outline(tuple(lines), cut)

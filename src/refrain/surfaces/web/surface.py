@@ -1,0 +1,174 @@
+"""The browser as a Surface."""
+
+from __future__ import annotations
+
+from contextlib import AsyncExitStack, suppress
+
+from playwright.async_api import Error
+
+from refrain.errors import Code, Delivered, RefrainError
+from refrain.surfaces.effects import Effects, Question
+from refrain.surfaces.protocol import Gesture, Obstacle, Receipt, State
+from refrain.surfaces.web import keyboard, navigation, pointer, transfers
+from refrain.surfaces.web.launch import Launch, first_line, running
+from refrain.surfaces.web.sight import Sight
+from refrain.surfaces.web.tab import Asking, Gone
+from refrain.surfaces.web.tabs import Tabs
+from refrain.surfaces.web.watch import Watch
+
+
+class WebSurface(Sight):
+    def __init__(self, tabs: Tabs, stack: AsyncExitStack) -> None:
+        super().__init__(tabs)
+        self._watch, self._stack = Watch(tabs), stack
+
+    @classmethod
+    async def start(cls, launch: Launch, *, reuse_tab: bool = False) -> WebSurface:
+        async with AsyncExitStack() as stack:
+            browser = await stack.enter_async_context(running(launch))
+            tabs = Tabs(browser)
+            await tabs.start(reuse=reuse_tab)
+            stack.push_async_callback(tabs.close_own if launch.cdp else browser.save_profile)
+            return cls(tabs, stack.pop_all())
+
+    @property
+    def question(self) -> Question | None:
+        return self._watch.question
+
+    @property
+    def url(self) -> str:
+        return self._tabs.current.page.url
+
+    def tab_list(self) -> list[dict[str, object]]:
+        current = self._tabs.current
+        return [{"id": tab.number, "url": tab.page.url, "current": tab is current} for tab in self._tabs.open()]
+
+    def allow(self, deadline: float) -> None:
+        self._tabs.current.deadline = deadline
+        self._tabs.allow(deadline)
+
+    async def busy(self, *, scripts_only: bool = False) -> bool:
+        return await self._watch.busy(scripts_only=scripts_only)
+
+    async def pause(self) -> None:
+        await self._tabs.pause()
+
+    async def begin(self) -> None:
+        await self._watch.begin()
+
+    async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1) -> Effects:
+        return await self._watch.settle(deadline, calm, linger)
+
+    def effects(self) -> Effects:
+        return self._watch.effects()
+
+    async def save_profile(self) -> None:
+        await self._tabs.running.save_profile()
+
+    async def close(self) -> None:
+        await self._stack.aclose()
+
+    async def deliver(self, gesture: Gesture) -> Receipt:
+        try:
+            node = self.node(gesture.element.handle) if gesture.element else None
+            if node and gesture.element:
+                self._watch.acting_in(node.frame, gesture.element.page.url)
+            receipt = await (self._deliver_to(node, gesture) if node else self._deliver_to_tab(gesture))
+        except Gone:  # past the point of delivery, each gesture deals with these itself
+            raise Obstacle("its page went away") from None
+        except Asking:
+            raise Obstacle("the page has opened a dialog", final=True, code=Code.DIALOG_OPEN) from None
+        return receipt or Receipt()
+
+    async def _deliver_to(self, node: pointer.Node, gesture: Gesture) -> Receipt | None:
+        match gesture.verb:
+            case "click" | "dblclick":
+                await pointer.click(node, gesture, times=2 if gesture.verb == "dblclick" else 1)
+            case "check" | "uncheck":
+                return await _set_checked(node, gesture)
+            case "hover":
+                await pointer.hover(node)
+            case "drag":
+                onto = self.node(gesture.partner.handle) if gesture.partner else None
+                await pointer.drag(node, onto, gesture.options.get("by", ""))
+            case "fill" | "type":
+                return await keyboard.enter_text(node, gesture)
+            case "press":
+                await keyboard.press(node.frame.tab, node, gesture)
+            case "select":
+                await node.prepare("script")
+                with suppress(Gone, Asking):
+                    chosen = pointer.unobstructed(await node.call("choose", gesture.values))["chosen"]
+                    return Receipt(State(chosen=tuple(chosen)))
+            case "scroll":
+                await node.call("scrollAs", *_scrolling(gesture))
+            case "upload":
+                await transfers.upload(self._tabs, node, gesture)
+            case "download":
+                return await transfers.download(self._tabs, node, gesture)
+        return None
+
+    async def _deliver_to_tab(self, gesture: Gesture) -> Receipt | None:
+        tab = self._tabs.current
+        match gesture.verb:
+            case "open" | "goto":
+                await navigation.go_to(tab, gesture.values[0])
+            case "back" | "forward" | "reload":
+                await navigation.travel(tab, gesture.verb, shows_a_post=self._watch.traffic.posted.get(tab.page, False))
+            case "press":
+                await keyboard.press(tab, None, gesture)
+            case "scroll":
+                await self._tabs.main.enter_and_call("scrollAs", (None, *_scrolling(gesture)))
+            case "tab":
+                if not self._tabs.switch(int(gesture.values[0])):
+                    raise Obstacle(f"there is no tab {gesture.values[0]}", code=Code.NOT_FOUND)
+                await self._tabs.current.race(self._tabs.current.page.bring_to_front())
+            case "dialog":
+                await self._answer(gesture)
+            case "eval":
+                return await self._evaluate(gesture.values[0])
+        return None
+
+    async def _answer(self, gesture: Gesture) -> None:
+        tab = self._tabs.current
+        if not (dialog := tab.dialog):
+            raise Obstacle("no dialog is open", code=Code.NOT_FOUND)
+        tab.answered()
+        with suppress(Gone, Asking):
+            if gesture.options["answer"] == "accept":
+                await tab.race(dialog.accept(gesture.values[0] if gesture.values else dialog.default_value))
+            else:
+                await tab.race(dialog.dismiss())
+            for frame in self._tabs.main.family():  # the input that opened it left its guard armed
+                await frame.call("disarm")
+
+    async def _evaluate(self, source: str) -> Receipt:
+        tab = self._tabs.current
+        try:
+            return Receipt(value=await tab.race(tab.page.evaluate(source)))
+        except Asking:
+            return Receipt()
+        except Gone as gone:
+            if not isinstance(gone.__cause__, Error) or "context was destroyed" in gone.__cause__.message:
+                return Receipt()
+            message = f"The script failed: {first_line(gone.__cause__)}"
+            raise RefrainError(Code.EXPECTATION_FAILED, message, "Mend the script.", delivered=Delivered.YES) from None
+
+
+def _scrolling(gesture: Gesture) -> tuple[str, int]:
+    return gesture.options.get("direction", ""), int(gesture.options.get("pixels", 0))
+
+
+async def _set_checked(node: pointer.Node, gesture: Gesture) -> Receipt:
+    assert gesture.element
+    state = await node.call("stateOf")
+    if not state:
+        raise Gone
+    if state["checked"] is None:
+        raise Obstacle("it is not something that can be checked; use `click`", final=True)
+    if state["checked"] == (gesture.verb == "check"):
+        return Receipt(needless=True)
+    if gesture.verb == "uncheck" and gesture.element.role == "radio":
+        raise Obstacle("a radio button is cleared by checking another", final=True)
+    await pointer.click(node, gesture)
+    return Receipt()

@@ -1,0 +1,157 @@
+"""The tabs of a session: which is current, and their dialogs and downloads."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from contextlib import suppress
+
+from playwright.async_api import Dialog, Download, Error, Page
+
+from refrain.errors import Code, RefrainError
+from refrain.surfaces.web.frames import Frame, script
+from refrain.surfaces.web.launch import Running, refused_settings
+from refrain.surfaces.web.tab import Tab
+
+_PAUSE = 0.03  # seconds between looks at a page that has sent no event
+
+
+class Tabs:
+    def __init__(self, running: Running) -> None:
+        self.running = running
+        self.mains: dict[Page, Frame] = {}
+        self.alerts: list[str] = []
+        self.downloads: list[Download] = []
+        self._own: list[Page] = []  # the tabs that we opened, or that those did
+        self._foreign = set(running.context.pages)
+        self._current: Page | None = None
+        self._count = 0
+        self._deadline = 0.0
+        self._stirred = asyncio.Event()
+        running.context.on("page", self._opened)
+        running.context.on("dialog", self._dialog)
+        running.browser.on("disconnected", lambda _: self._halt_all())
+
+    async def start(self, *, reuse: bool) -> None:
+        """With `reuse`, takes the attached browser's own tab, as is the only way in an Electron app."""
+        context = self.running.context
+        await context.add_init_script(script("hook"))
+        if not (reuse and self._foreign):
+            try:
+                self._adopt(page := await context.new_page())
+                self._own.append(page)
+                return
+            except Error as error:
+                if not self._foreign:
+                    raise refused_settings(error) from None
+        page = next((page for page in reversed(context.pages) if not page.url.startswith("devtools")), context.pages[0])
+        self._foreign.discard(page)
+        self._adopt(page)
+        with suppress(Error):
+            await page.evaluate(script("hook"))
+
+    @property
+    def main(self) -> Frame:
+        """The current tab's top frame. When a tab closes, its opener becomes current."""
+        if not self.running.browser.is_connected():
+            raise _crashed("The browser has crashed or was closed.")
+        assert self._current
+        frame = self.mains[self._current]
+        tab: Tab | None = frame.tab
+        while tab and tab.page.is_closed():
+            tab = tab.opener
+        if not (tab := tab or next(reversed(self.open()), None)):
+            raise _crashed("The last tab was closed.")
+        if tab.crashed:
+            raise _crashed("The page has crashed.")
+        self._current = tab.page
+        return self.mains[tab.page]
+
+    @property
+    def current(self) -> Tab:
+        return self.main.tab
+
+    def open(self) -> list[Tab]:
+        return [frame.tab for page, frame in self.mains.items() if not page.is_closed()]
+
+    def is_ours(self, page: Page) -> bool:
+        return page not in self._foreign
+
+    def allow(self, deadline: float) -> None:
+        self._deadline = deadline
+        for tab in self.open():
+            tab.deadline = deadline
+
+    def switch(self, number: int) -> bool:
+        tab = next((tab for tab in self.open() if tab.number == number), None)
+        if tab:
+            self._current = tab.page
+        return tab is not None
+
+    def stir(self) -> None:
+        self._stirred.set()
+
+    async def pause(self) -> None:
+        self._stirred.clear()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_PAUSE):
+                await self._stirred.wait()
+
+    async def close_own(self) -> None:
+        for page in self._own:
+            with suppress(Error, TimeoutError):
+                await asyncio.wait_for(page.close(), 3)
+
+    def _adopt(self, page: Page) -> Tab:
+        if page not in self.mains:
+            self._count += 1
+            self.mains[page] = Frame(Tab(page, self._count, self.stir))
+            self.mains[page].tab.deadline = self._deadline
+            page.on("download", self._download)
+        self._current = page
+        self.stir()
+        return self.mains[page].tab
+
+    async def _opened(self, page: Page) -> None:
+        parent = await page.opener()
+        opener: Tab | None
+        if parent in self.mains:
+            opener = self.mains[parent].tab
+        else:  # a link with rel=noopener has none; the tab that has just asked for a window is the one
+            opener = next(
+                (tab for tab in self.open() if tab.popups_due and time.monotonic() - tab.popups_due[0] < 60), None
+            )
+        if opener is None:
+            if self._current and not self.running.executable:
+                self._foreign.add(page)  # the person whose browser this is opened it
+            elif self._current:
+                self._adopt(page)
+            return
+        opener.popups_due[:1] = []
+        self._adopt(page).opener = opener
+        self._own.append(page)
+
+    def _download(self, download: Download) -> None:
+        self.downloads.append(download)
+        for tab in self.open():
+            tab.popups_due.clear()
+        self.stir()
+
+    async def _dialog(self, dialog: Dialog) -> None:
+        if dialog.page and not self.is_ours(dialog.page):
+            return
+        if dialog.page and dialog.type in ("confirm", "prompt"):
+            self._adopt(dialog.page).ask(dialog)
+            return
+        if dialog.type == "alert":
+            self.alerts = [*self.alerts[-19:], dialog.message]
+        with suppress(Error):
+            await dialog.accept()  # an alert, or "Leave this page?" after we asked to leave it
+
+    def _halt_all(self) -> None:
+        for frame in self.mains.values():
+            frame.tab.halt()
+
+
+def _crashed(message: str) -> RefrainError:
+    return RefrainError(Code.BROWSER_CRASHED, message, "Nothing was restarted. Check what the job had done so far.")

@@ -1,0 +1,212 @@
+"""The requests of a browser context, and which of them a step caused."""
+
+from __future__ import annotations
+
+import ipaddress
+import json
+import re
+import time
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from playwright import async_api as playwright
+
+from refrain.surfaces.effects import Cause, Request
+
+_WATCHED = {"document", "fetch", "xhr", "script"}  # beacons come as "ping"
+_KEPT = 2000
+
+
+@dataclass
+class Exchange:
+    method: str
+    url: str
+    type: str
+    frame: playwright.Frame | None
+    kind: str
+    asks_only: bool
+    started: float = field(default_factory=time.monotonic)
+    cause: Cause = Cause.INDIRECT
+    status: int = 0
+    failure: str = ""
+    done: bool = False
+    abandoned: bool = False
+
+    @property
+    def is_top_document(self) -> bool:
+        return self.type == "document" and self.frame is not None and self.frame.parent_frame is None
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self.started
+
+
+class Traffic:
+    def __init__(
+        self, context: playwright.BrowserContext, is_ours: Callable[[playwright.Page], bool], stir: Callable[[], None]
+    ) -> None:
+        self._is_ours, self._stir = is_ours, stir
+        self._open: dict[playwright.Request, Exchange] = {}
+        self._arrived: set[playwright.Frame] = set()
+        self._reported = 0  # how much of the log a step has already been told
+        self._since = 0
+        self.began = time.monotonic()
+        self.log: list[Exchange] = []
+        self.polling: set[str] = set()
+        self.sites: set[str] = set()
+        self.posted: dict[playwright.Page, bool] = {}  # whether each tab shows the answer to a form
+        context.on("request", self._started)
+        context.on("response", self._answered)
+        context.on("requestfinished", self._ended)
+        context.on("requestfailed", self._ended)
+
+    def begin(self, patience: float) -> None:
+        """Starts a step's log. What came since the last step was reported is carried into it, as that step's."""
+        self.polling |= {
+            each.kind for each in self._open.values() if each.age > patience and each.cause != Cause.DIRECT
+        }
+        self.log = [each for each in self.log[self._reported :] if self.cause_of(each) is not Cause.BACKGROUND]
+        for each in self.log:
+            each.cause = Cause.EARLIER
+        self._reported, self._since, self._arrived = 0, len(self.log), set()
+        self.began = time.monotonic()
+
+    def explain(self, calls: Iterable[tuple[str, list[str]]]) -> bool:
+        """Takes the page's own notes on why it sent what. Says whether all that the input caused has been seen."""
+        causes, seen = dict(calls), Counter[str]()
+        for each in self.log[self._since :]:
+            key = f"{each.method} {each.url}"
+            if each.type in ("fetch", "xhr") and seen[key] < len(causes.get(key, ())):
+                cause = Cause(causes[key][seen[key]])
+                seen[key] += 1
+                if cause is not Cause.INDIRECT:
+                    each.cause = cause
+                if cause is Cause.BACKGROUND and len(self.polling) < _KEPT:
+                    self.polling.add(each.kind)
+        return all({Cause.DIRECT, Cause.INDIRECT}.isdisjoint(whys[seen[key] :]) for key, whys in causes.items())
+
+    def cause_of(self, each: Exchange) -> Cause:
+        unsure = each.cause in (Cause.INDIRECT, Cause.ARRIVAL) and each.type in ("fetch", "xhr")
+        return Cause.BACKGROUND if unsure and each.kind in self.polling else each.cause
+
+    def pending(self) -> list[Exchange]:
+        for request, each in list(self._open.items()):
+            if each.frame and (each.frame.is_detached() or each.frame.page.is_closed()):
+                self._abandon(request)
+        return [each for each in self._open.values() if self.cause_of(each) is not Cause.BACKGROUND]
+
+    def is_own_site(self, each: Exchange) -> bool:
+        return site_of(each.url) in self.sites or each.is_top_document
+
+    def report(self) -> tuple[Request, ...]:
+        self._reported = len(self.log)
+        return tuple(self.as_request(each) for each in self.log if each.type != "script")
+
+    def as_request(self, each: Exchange) -> Request:
+        return Request(
+            each.method,
+            each.url,
+            each.status,
+            each.failure,
+            each.abandoned,
+            self.cause_of(each),
+            each.type == "document",
+            self.is_own_site(each),
+            each.asks_only,
+            each.kind,
+            round(each.started - self.began, 2),
+        )
+
+    def _started(self, request: playwright.Request) -> None:
+        if request.resource_type not in _WATCHED or not request.url.startswith(("http", "file")):
+            return
+        frame = _frame_of(request)
+        if frame and not self._is_ours(frame.page):
+            return
+        body = _body(request)
+        kind = f"{request.method} {urlsplit(request.url).path} {body}"
+        each = Exchange(request.method, request.url, request.resource_type, frame, _shape(kind), _asks_only(body))
+        if each.type != "document" and frame in self._arrived:
+            each.cause = Cause.ARRIVAL
+        elif each.is_top_document:
+            each.cause = Cause.DIRECT
+        self._open[request] = each
+        if len(self.log) >= _KEPT:  # a page left to poll between commands
+            self.log[self._since :] = [old for old in self.log[self._since :] if old.cause is Cause.DIRECT][-100:]
+            self._reported = min(self._reported, len(self.log))
+        self.log.append(each)
+        self._stir()
+
+    def _answered(self, response: playwright.Response) -> None:
+        if not (each := self._open.get(response.request)):
+            return
+        each.status, headers = response.status, response.headers
+        each.frame = each.frame or _frame_of(response.request)
+        replaces = each.status not in (204, 205) and "attachment" not in headers.get("content-disposition", "")
+        if each.type == "document" and each.frame and replaces and not 300 <= each.status < 400:
+            self._arrived.add(each.frame)
+            if each.is_top_document:
+                self.posted = {page: was for page, was in self.posted.items() if not page.is_closed()}
+                self.posted[each.frame.page] = each.method != "GET"
+            for request, other in list(self._open.items()):
+                if other is not each and other.frame is each.frame:
+                    self._abandon(request)
+        if "event-stream" in headers.get("content-type", ""):
+            self._ended(response.request)
+        self._stir()
+
+    def _ended(self, request: playwright.Request) -> None:
+        if each := self._open.pop(request, None):
+            each.done = True
+            if not each.status:
+                each.abandoned = request.failure == "net::ERR_ABORTED"
+                each.failure = "" if each.abandoned else request.failure or ""
+            self._stir()
+
+    def _abandon(self, request: playwright.Request) -> None:
+        each = self._open.pop(request)
+        each.done, each.abandoned = True, not each.status
+
+
+def site_of(url: str) -> str:
+    """The registered domain, nearly: two labels, or three under an ending such as co.uk."""
+    host = urlsplit(url).hostname or ""
+    with suppress(ValueError):
+        return str(ipaddress.ip_address(host))
+    labels = host.split(".")
+    two_part = len(labels[-1]) == 2 and labels[-2:-1] in (["co"], ["com"], ["org"], ["net"], ["gov"], ["ac"], ["edu"])
+    return ".".join(labels[-3 if two_part else -2 :])
+
+
+def _frame_of(request: playwright.Request) -> playwright.Frame | None:
+    try:
+        return request.frame
+    except playwright.Error:  # a service worker's, or a popup's first
+        return None
+
+
+def _body(request: playwright.Request) -> str:
+    return "" if request.method == "GET" else (request.post_data_buffer or b"")[:100_000].decode(errors="replace")
+
+
+def _shape(text: str) -> str:
+    # Only sixteen bits, so that it tells nothing of a body that held a secret.
+    return f"{zlib.crc32(re.sub(r'[0-9a-f]*[0-9][0-9a-f]*', '', text[:300]).encode()) & 0xFFFF:04x}"
+
+
+def _asks_only(body: str) -> bool:
+    if '"query"' not in body:
+        return False
+    try:
+        sent = json.loads(body)
+    except (ValueError, RecursionError):
+        return False
+    queries = [
+        each.get("query") if isinstance(each, dict) else None for each in (sent if isinstance(sent, list) else [sent])
+    ]
+    reads = r"\s*(?:#.*\s+)*(?:\{|(?:query|fragment)\b[^{]*\{)"
+    return all(isinstance(q, str) and re.match(reads, q) and not re.search(r"\bmutation\b", q) for q in queries)

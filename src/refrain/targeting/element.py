@@ -1,0 +1,94 @@
+"""What a surface says about an element and the page that it is on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from refrain.lexicon.text import shorten
+
+FIELDS = frozenset({"textbox", "searchbox", "combobox", "spinbutton", "slider", "listbox"})
+TOGGLES = frozenset({"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"})
+CONTROLS = FIELDS | TOGGLES | {"button", "link", "menuitem", "tab", "option", "treeitem"}
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A text of the element's row: a whole cell, or a part of one that stands by itself."""
+
+    text: str
+    column: str = ""
+    shared: bool = False  # another row has it too; known only while recording
+    own: bool = False  # it is the element's own text
+    editable: bool = False
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str = ""
+    title: str = ""
+    heading: str = ""
+    headings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Element:
+    handle: str = ""  # means something to the surface alone
+    role: str = ""
+    name: str = ""
+    # Where it stands.
+    near: str = ""
+    cells: tuple[Cell, ...] = ()
+    row_kind: str = ""  # "table", "list" (items that repeat), or "loose" (just the text about it)
+    row_number: int = 0
+    column: str = ""
+    sections: tuple[str, ...] = ()  # innermost first
+    dialog: str = ""
+    overlay: str = ""  # what the floating box that holds it says
+    landmark: str = ""
+    page: Page = Page()
+    # Looks.
+    tag: str = ""
+    html_id: str = ""
+    field: str = ""
+    type: str = ""
+    test_id: str = ""
+    classes: str = ""
+    href: str = ""
+    hint: str = ""
+    text: str = ""
+    around: str = ""
+    path: str = ""
+    box: tuple[int, ...] = ()
+    peers: tuple[str, ...] = ()
+    selectors: tuple[str, ...] = ()  # each finds it alone; known only while recording
+    # Behaviour.
+    value: str = ""
+    form: str = ""  # its form's fields, which tell whether that form came back
+    submits: str = ""  # the label of the button that Enter would press
+    chosen: str = ""  # the options selected in its form
+    choice: str = ""  # the suggestion that is highlighted
+    # Any of: hidden, behind (a modal), wired (it has a listener), dead (nothing would hear a click), labelled (`near`
+    # is plainly its label), badge (a number in its name is set apart), opens, submit, editable, password, disabled,
+    # selected (by the target's css or xpath), unlisted (found by css or xpath only).
+    traits: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        words = [self.role or self.tag or "element", f'"{shorten(self.name, 60)}"' if self.name else ""]
+        in_row = self.row_kind == "table" or (self.row_kind == "list" and not (self.name and self.role in FIELDS))
+        if others := [cell.text for cell in self.cells if in_row and not cell.own]:
+            words.append(f'in row "{shorten(" | ".join(others[:3]), 70)}"')
+        elif self.near and (not self.name or self.role == "radio"):
+            words.append(f'near "{shorten(self.near, 40)}"')
+        elif self.sections and self.sections[0] != self.page.heading:
+            words.append(f'in "{shorten(self.sections[0], 40)}"')
+        return " ".join(filter(None, words))
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """An element, and those most easily taken for it."""
+
+    element: Element
+    rivals: tuple[Element, ...] = ()
+    position: int = 1  # among all with its role and name, in page order
+    count: int = 1

@@ -1,0 +1,54 @@
+"""Whether an element is what a target says, word for word."""
+
+from __future__ import annotations
+
+import re
+
+from refrain.flow.model import Target
+from refrain.lexicon.text import fold, same_label
+from refrain.lexicon.volatile import AMOUNT
+from refrain.targeting.element import Cell, Element
+
+KEY_JOINT = " | "
+_TRAILING_NUMBER = re.compile(r"(?<![\d#.-])\d{1,4}\+?$|^\d{1,4}\+?(?= )")
+
+
+def misfits(target: Target, element: Element, *, counted: bool = False) -> list[str]:
+    """The target's attributes that do not hold. With `counted`, a count in the name may have changed."""
+    holds = {
+        "role": not target.role or target.role == element.role,
+        "name": not target.name
+        or same_label(target.name, element.name)
+        or (counted and same_label(without_counts(target.name), without_counts(element.name))),
+        "near": not target.near or same_label(target.near, element.near),
+        "row": not target.row or bool(key_cells(target.row, element)),
+        "column": not target.column or same_label(target.column, element.column),
+        "section": not target.section or any(same_label(target.section, name) for name in element.sections),
+        "css": not (target.css or target.xpath) or "selected" in element.traits,
+    }
+    return [attribute for attribute, held in holds.items() if not held]
+
+
+def key_cells(row: str, element: Element) -> list[Cell]:
+    """The cells that a row key names. A key is one whole cell, or several joined by " | "."""
+    for wanted in ([fold(row)], [fold(part) for part in row.split(KEY_JOINT)]):
+        cells = [cell for cell in element.cells if fold(cell.text) in wanted]
+        if {fold(cell.text) for cell in cells} == set(wanted):
+            return cells
+    return []
+
+
+def without_counts(name: str) -> str:
+    rest = _TRAILING_NUMBER.sub("", AMOUNT.sub("", name.strip()))
+    return re.sub(r"[(（\[]\s*[)）\]]", "", rest).strip() or name
+
+
+def interchangeable(one: Element, other: Element) -> bool:
+    """Two links to one address, or one form's button shown twice, are the same control."""
+    if one.page.url != other.page.url or fold(one.name) != fold(other.name):
+        return False
+    if one.href or other.href:
+        return one.href == other.href and not {"wired"} & {*one.traits, *other.traits}
+    alike = (one.form, one.field, one.value) == (other.form, other.field, other.value)
+    plain = all("submit" in each.traits and "wired" not in each.traits for each in (one, other))
+    return alike and plain and bool(one.form) and one.row_kind != "table" and other.row_kind != "table"

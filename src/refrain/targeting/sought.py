@@ -1,0 +1,41 @@
+"""A flow's target with the run's values put in."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from refrain.errors import Code, RefrainError
+from refrain.flow import template
+from refrain.flow.model import EVIDENCE_PATTERNS, Evidence, Target
+from refrain.flow.pattern import Pattern
+
+_TEXTS = ("name", "near", "row", "column", "section")
+
+
+@dataclass(frozen=True)
+class Sought:
+    target: Target
+    evidence: Evidence | None = None
+    patterns: dict[str, Pattern] = field(default_factory=dict)  # the evidence's identity texts
+    given: frozenset[str] = frozenset()  # the attributes that hold a value of this run
+
+    @classmethod
+    def bind(cls, target: Target, evidence: Evidence | None, values: template.Values) -> Sought:
+        texts = {name: template.render(getattr(target, name), values) for name in _TEXTS}
+        for name, text in texts.items():
+            if getattr(target, name) and not text.strip():
+                message = f'{name}="{getattr(target, name)}" is empty, so it would fit anything.'
+                raise RefrainError(Code.INVALID_INPUT, message, "Give it a value.")
+        selectors = {name: template.render(getattr(target, name), {}) for name in ("css", "xpath")}
+        patterns = {
+            name: Pattern.render(text, values) for name in EVIDENCE_PATTERNS if (text := getattr(evidence, name, ""))
+        }
+        given = frozenset(name for name in _TEXTS if template.names(getattr(target, name)))
+        return cls(replace(target, **texts, **selectors), evidence, patterns, given)
+
+    def has(self, trait: str) -> bool:
+        """Evidence traits: wired, risky (the fence held it), soft (its headings may be data), count, filled."""
+        return self.evidence is not None and trait in self.evidence.traits.split()
+
+    def __str__(self) -> str:
+        return str(self.target)

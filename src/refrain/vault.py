@@ -1,0 +1,100 @@
+"""Secrets: where their values come from, and how they are kept out of everything that leaves the process."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from refrain.errors import Code, RefrainError
+
+_SHORT = 6  # a shorter secret is masked only as a whole word, or it would riddle ordinary text
+
+
+@dataclass(frozen=True)
+class Secret:
+    name: str
+    value: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return mask_of(self.name)
+
+
+def mask_of(name: str) -> str:
+    return f"[secret:{name}]"
+
+
+def variable_for(name: str) -> str:
+    return f"REFRAIN_SECRET_{name.upper()}"
+
+
+def read_secret(name: str, environment: Mapping[str, str]) -> Secret:
+    if value := environment.get(variable_for(name)):
+        return Secret(name, value)
+    raise RefrainError(
+        Code.INVALID_INPUT, f'The secret "{name}" has no value.', f"Set {variable_for(name)} in the environment."
+    )
+
+
+class Vault:
+    """The secrets of one session or run."""
+
+    def __init__(self) -> None:
+        self.secrets: dict[str, Secret] = {}
+        self._masked: list[Secret] = []
+        self._pattern: re.Pattern[str] | None = None
+
+    def add(self, secret: Secret, public_text: str = "") -> bool:
+        """Keeps a secret, and says whether it will be masked.
+
+        A plain short word that is already in `public_text` ("admin") is not: masking would point at it, and
+        would turn every address that holds the word into one that holds the password.
+        """
+        self.secrets[secret.name] = secret
+        value = secret.value
+        if not value.strip() or (re.fullmatch(r"[a-z]{1,8}|\d{1,4}", value) and _whole(value).search(public_text)):
+            return False
+        self._masked = sorted([*self._masked, secret], key=lambda known: -len(known.value))
+        spellings = "|".join(f"({_spellings(known.value)})" for known in self._masked)
+        self._pattern = re.compile(rf"\[secret:\w+\]|{spellings}")
+        return True
+
+    def named(self, value: str) -> str | None:
+        return next((name for name, secret in self.secrets.items() if secret.value == value), None)
+
+    def holds(self, text: str) -> bool:
+        return self.mask(text) != text
+
+    def mask(self, text: str) -> str:
+        if self._pattern is None:
+            return text
+        return self._pattern.sub(lambda hit: str(self._masked[hit.lastindex - 1]) if hit.lastindex else hit[0], text)
+
+    def mask_all(self, data: Any, own_words: Collection[str] = ()) -> Any:
+        """Masks every text in plain JSON data, except under the keys that hold only our own words."""
+        if isinstance(data, str):
+            return self.mask(data)
+        if isinstance(data, list | tuple):
+            return [self.mask_all(item, own_words) for item in data]
+        if isinstance(data, dict):
+            return {key: item if key in own_words else self.mask_all(item, own_words) for key, item in data.items()}
+        return data
+
+
+def _whole(value: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w){re.escape(value)}(?!\w)")
+
+
+def _spellings(value: str) -> str:
+    """Matches the value as typed, URL-encoded, quoted with backslashes, or with its white space collapsed."""
+
+    def spell(character: str) -> str:
+        encoded = "".join(f"%{byte:02x}" for byte in character.encode(errors="replace"))
+        if character.isspace():
+            return rf"(?:\s|\+|(?i:{encoded}))?"
+        quoted = "" if character.isalnum() else r"\\?"
+        return f"(?:{quoted}{re.escape(character)}|(?i:{encoded}))"
+
+    body = "".join(map(spell, value.strip()))
+    return body if len(value) >= _SHORT else rf"(?<!\w){body}(?!\w)"
