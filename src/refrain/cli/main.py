@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from refrain.cli import render
@@ -34,16 +35,19 @@ PARSER = Parser(
 
 
 def main(argv: list[str]) -> None:
+    finish(*render.encoded(answer(argv, Path.cwd(), os.environ)))
+
+
+def answer(argv: list[str], folder: Path, environment: Mapping[str, str]) -> render.Reply:
     as_json = wants_json(argv)
     try:
-        reply = _run(PARSER.parse(argv, Path.cwd(), os.environ), as_json)
+        return _run(PARSER.parse(argv, folder, environment), as_json)
     except Help as text:
-        reply = 0, f"{text}\n", ""
+        return 0, f"{text}\n", ""
     except KeyboardInterrupt:
-        reply = 130, "", ""
+        return 130, "", ""
     except Exception as failure:
-        reply = render.failure(as_refrain_error(failure), as_json=as_json)
-    finish(*render.encoded(reply))
+        return render.failure(as_refrain_error(failure), as_json=as_json)
 
 
 def _run(command: Command, as_json: bool) -> render.Reply:

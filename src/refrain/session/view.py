@@ -50,7 +50,9 @@ class View:
         lines = [line for line in lines if (new_page and line.kind in ("heading", "box")) or self._is_new(line)]
         repeated = []
         if new_page:
-            repeated = [line for line in lines if _links_of(line) in self._links]
+            repeated = [
+                line for line in lines if _links_of(line) in self._links and "level=1" not in line.parts[0].states
+            ]
             self._links = set(filter(None, map(_links_of, lines)))
         if len(repeated) < 4:
             repeated = []
@@ -58,7 +60,7 @@ class View:
         depths = [*(line.depth for line in lines[1:]), -1]
         lines = [line for line, depth in zip(lines, depths, strict=False) if line.kind != "box" or depth > line.depth]
         text = self._text(lines, CHANGE_BYTES, cut=outline.cut)
-        return f"{text}\n(and {len(repeated)} lines of links as on the last page)".strip() if repeated else text
+        return f"{text}\n(and {len(repeated)} links and headings as on the last page)".strip() if repeated else text
 
     def _is_new(self, line: Line) -> bool:
         return any(part.handle and part.handle not in self._refs for part in line.parts)
@@ -107,5 +109,5 @@ class View:
 
 
 def _links_of(line: Line) -> str:
-    only_links = line.kind in ("control", "row") and all(part.role == "link" for part in line.parts)
+    only_links = all(part.role in ("link", "heading") for part in line.parts)
     return "|".join(part.name for part in line.parts) if only_links else ""

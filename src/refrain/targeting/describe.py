@@ -174,4 +174,7 @@ def _stands_for_a_record(element: Element, rivals: list[Element], given: bool, w
         return bool(element.column) or not (element.name and element.role in FIELDS)
     if element.role in FIELDS or element.role == "option" or element.landmark in _FURNITURE:
         return False
-    return given or (element.row_kind == "list" and element.role in ("button", "link") and not wording.reading)
+    # A link that says where it leads is the same wherever it stands.
+    of_a_record = not element.href or re.search(r"\d", element.href) or wording.lexicon.is_all("states", element.name)
+    pressed = element.role in ("button", "link") and not wording.reading
+    return given or (element.row_kind == "list" and pressed and bool(of_a_record))

@@ -16,9 +16,9 @@ _COMMANDS = (
     "google-chrome-stable",
     "microsoft-edge",
     "microsoft-edge-stable",
+    "chromium-headless-shell",  # the same engine as the next, and much quicker to start
     "chromium",
     "chromium-browser",
-    "chromium-headless-shell",
 )
 _MAC_APPS = ("Google Chrome", "Microsoft Edge", "Chromium")
 _WINDOWS_APPS = (r"Google\Chrome\Application\chrome.exe", r"Microsoft\Edge\Application\msedge.exe")

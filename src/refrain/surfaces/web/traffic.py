@@ -155,7 +155,7 @@ class Traffic:
             for request, other in list(self._open.items()):
                 if other is not each and other.frame is each.frame:
                     self._abandon(request)
-        if "event-stream" in headers.get("content-type", ""):
+        if each.type == "fetch" or "event-stream" in headers.get("content-type", ""):  # hook.js follows a fetch's body
             self._ended(response.request)
         self._stir()
 

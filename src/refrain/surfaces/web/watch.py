@@ -148,7 +148,8 @@ class Watch:
             young = pulse["age"] < PATIENCE
             if pulse["state"] != "complete" and young:
                 return True
-            if pulse["spinning"] and time.monotonic() - self.traffic.began < PATIENCE:
+            waiting = pulse["spinning"] or (pulse["hook"] and pulse["hook"]["waiting"])
+            if waiting and time.monotonic() - self.traffic.began < PATIENCE:
                 return True
             if frame.parent and frame is not self._acting and start_up == _START_UP_TIMER:
                 continue

@@ -26,7 +26,8 @@ function stillTheSame(el, handle) {
   const then = JSON.parse(handed.get(handle)?.stamp ?? "{}"), now = identityOf(el);
   const steady = (/** @type {string} */ text) => !/\d+:\d\d|\bago\b|\d ?(%|s$)|前$/.test(text);
   const cells = then.row_kind === "loose" ? [] : then.cells;
-  return then.name === now.name && then.sections[0] === now.sections[0] && then.page.heading === now.page.heading
+  const sameWords = then.name === now.name || (!!wordsIn(el) && handed.get(handle)?.words === wordsIn(el));
+  return sameWords && then.sections[0] === now.sections[0] && then.page.heading === now.page.heading
     && cells.every((/** @type {Cell} */ cell) => !steady(cell.text) || now.cells.some(({ text }) => text === cell.text));
 }
 

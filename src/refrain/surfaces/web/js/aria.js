@@ -114,7 +114,9 @@ function unsqueezedName(el, role) {
   } else if (NAMED_BY_CONTENT.has(role) || (!FIELD_ROLES.has(role) && (clickable(el) || hasOwnText(el)))) {
     name = squeeze(says(el));
   }
-  name ||= attribute(el, "title") || attribute(el, "placeholder") || attribute(el, "aria-placeholder");
+  // A title often ends in the element's access key, as in "Edit [e]", which is no part of what it is called.
+  const title = attribute(el, "title").replace(el.hasAttribute("accesskey") ? /\s*\[[^\]]{1,16}\]$/ : /$^/, "");
+  name ||= title || attribute(el, "placeholder") || attribute(el, "aria-placeholder");
   if (name || !(PRESS_ROLES.has(role) || clickable(el))) return name;
   const drawn = ["::before", "::after"].map((pseudo) => /^"(.*)"$/.exec(getComputedStyle(el, pseudo).content)?.[1] ?? "");
   return squeeze(drawn.join("")) || attribute(within(el, "[title]")[0] ?? el, "title") || textOf(el);

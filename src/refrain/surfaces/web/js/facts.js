@@ -2,7 +2,7 @@
 
 const DOCUMENT_ID = Math.random().toString(36).slice(2, 10);
 
-/** @type {Map<string, {node: WeakRef<El>, stamp: string}>} */ const handed = new Map();
+/** @type {Map<string, {node: WeakRef<El>, stamp: string, words: string}>} */ const handed = new Map();
 /** @type {WeakMap<El, string>} */ const handles = new WeakMap();
 let handleCount = 0;
 
@@ -21,6 +21,9 @@ function identityOf(el) {
 /** @param {El} el */
 const stampOf = (el) => JSON.stringify(identityOf(el));
 
+/** All that is written in it, shown or not: hovering may change which part shows. @param {El} el */
+const wordsIn = (el) => squeeze(el.textContent).slice(0, 200);
+
 /** A handle names a node together with what it stood for. @param {El} el */
 function handleOf(el) {
   const stamp = el.matches("iframe,frame") ? "" : stampOf(el);
@@ -29,7 +32,7 @@ function handleOf(el) {
     handle = `${DOCUMENT_ID}:${++handleCount}`;
     if (handleCount % 5000 === 0) for (const [old, { node }] of handed) if (!node.deref()) handed.delete(old);
     handles.set(el, handle);
-    handed.set(handle, { node: new WeakRef(el), stamp });
+    handed.set(handle, { node: new WeakRef(el), stamp, words: wordsIn(el) });
   }
   return handle;
 }

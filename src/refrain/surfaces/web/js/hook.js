@@ -11,9 +11,9 @@
   const HEARD = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|input|change|keydown|keyup|submit)$/;
   const listen = EventTarget.prototype.addEventListener;
   const stringify = JSON.stringify;
-  const now = performance.now.bind(performance);
 
   let step = 0;
+  let waiting = { count: 0 };
   /** @type {Event | null} */ let input = null;
   /** @type {Cause | null} */ let running = null;
   /** @type {Map<unknown, {delay: number, cause: Cause}>} */ const timers = new Map();
@@ -88,12 +88,24 @@
     if (whys.length < 100) calls.set(key, [...whys, why]);
   }
 
+  /** @param {Promise<unknown>} promise */
+  function awaited(promise) {
+    const own = waiting;
+    own.count += 1;
+    return promise.finally(() => (own.count -= 1));
+  }
+
   wrap(window, "fetch", (original, self, args) => {
     const [resource, init] = args;
     const request = resource instanceof Request ? resource : null;
     note(init?.method ?? request?.method ?? "GET", request?.url ?? resource);
-    return Reflect.apply(original, self, args);
+    const answer = Reflect.apply(original, self, args);
+    return cause().kind === "input" ? awaited(answer) : answer;
   });
+  // The browser reports a fetch as finished only once its body is read, which a page may never do.
+  for (const name of ["json", "text", "blob", "arrayBuffer", "formData"]) {
+    wrap(Response.prototype, name, (original, self, args) => awaited(Reflect.apply(original, self, args)));
+  }
   wrap(XMLHttpRequest.prototype, "open", (original, self, args) => {
     note(args[0], args[1]);
     return Reflect.apply(original, self, args);
@@ -121,7 +133,7 @@
     event.stopImmediatePropagation();
     const pending = [...timers.values()].filter(({ cause }) => cause.kind !== "repeat");
     const detail = stringify({
-      age: now() / 1000,
+      waiting: waiting.count,
       calls: [...calls],
       // [seconds, whose]: set off by this step, by the page's loading, or by something else.
       timers: pending.slice(0, 200).map(({ delay, cause }) => [
@@ -132,6 +144,7 @@
     if (/** @type {CustomEvent} */ (event).detail === "begin") {
       step += 1;
       calls = new Map();
+      waiting = { count: 0 };
     }
     window.dispatchEvent(new CustomEvent("refrain:answer", { detail }));
   }, true);

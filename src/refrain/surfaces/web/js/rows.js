@@ -49,6 +49,8 @@ const isOwn = (el, holder) => holds(el, holder) || closest(holder, "label")?.con
 /** @param {El} one @param {El} other */
 function lookAlike(one, other) {
   if (one.localName !== other.localName || !other.firstElementChild) return false;
+  const [own, its] = [one, other].map((el) => attribute(el, "id"));
+  if (own && its && !/\d/.test(own + its) && !one.classList.length) return false; // two named parts of a layout
   const classed = one.classList.length > 0 || other.classList.length > 0;
   const sameClass = [...one.classList].some((name) => other.classList.contains(name));
   const shape = (/** @type {El} */ el) => [...el.children].slice(0, 2).map((child) => child.localName).join();

@@ -19,7 +19,8 @@ let began = false;
 function isMessage(el) {
   if (el.matches("html,body,form,table,tr,td,th,input,select,textarea,button,a,label:not([class*=error])")) return false;
   const marked = el.matches("[role=alert],[role=status],[aria-live],output") || MESSAGE_CLASS.test(`${attribute(el, "class")} ${attribute(el, "id")}`.replace(/([a-z])([A-Z])/g, "$1-$2"));
-  return marked && (el.textContent ?? "").length < 4000 && !el.querySelector("input:not([type=hidden]),select,textarea,table") && visible(el);
+  return marked && (el.textContent ?? "").length < 4000 && !el.querySelector("input:not([type=hidden]),select,textarea,table")
+    && visible(el) && !!textOf(el, isControl);
 }
 
 /** @param {El} el @returns {Message} */

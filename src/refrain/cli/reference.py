@@ -1,0 +1,39 @@
+"""Writes the reference page from the declared commands: `python -m refrain.cli.reference > docs/commands.md`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from refrain.cli.main import COMMANDS
+from refrain.session.verbs import EVERYWHERE, VERBS, Option, Verb
+
+
+def reference() -> str:
+    lines = [
+        "# Commands",
+        "",
+        "Made from the declarations in the source. Every command takes:",
+        "",
+        *_options(EVERYWHERE),
+    ]
+    for program, verbs in (("browser", VERBS), ("refrain", COMMANDS)):
+        lines += ["", f"## {program}", "", "| Command | What it does | Example | Options |", "|---|---|---|---|"]
+        lines += [_row(verb) for verb in verbs.values()]
+        lines += ["", *_options(dict.fromkeys(option for verb in verbs.values() for option in verb.options))]
+    return "\n".join(lines) + "\n"
+
+
+def _row(verb: Verb) -> str:
+    options = " ".join(f"`--{option.name}`" for option in verb.options)
+    return f"| `{f'{verb.name} {verb.arguments}'.strip()}` | {verb.summary} | `{verb.example}` | {options} |"
+
+
+def _options(options: Iterable[Option]) -> list[str]:
+    rows = [
+        f"| `{f'--{each.name} {each.value}'.strip()}` | {each.help.replace('<NAME>', 'NAME')} |" for each in options
+    ]
+    return ["| Option | Meaning |", "|---|---|", *rows]
+
+
+if __name__ == "__main__":
+    print(reference(), end="")

@@ -1,0 +1,31 @@
+"""Fetches the third-party applications that tests run against, into .cache/."""
+
+import shutil
+import subprocess
+import sys
+
+from tests.apps import dokuwiki
+from tests.apps.django_admin import OLD_DJANGO
+from tests.apps.server import CACHE
+
+MINIWOB = CACHE / "miniwob"
+
+
+def pip(folder, *requirements):
+    if not folder.exists():
+        print(f"setup: fetching {requirements[-1]} into .cache", flush=True)
+        partial = folder.with_name(f"{folder.name}.part")
+        shutil.rmtree(partial, ignore_errors=True)
+        subprocess.run(
+            [sys.executable, "-m", "pip", "install", "--quiet", "--target", partial, *requirements], check=True
+        )
+        partial.rename(folder)
+
+
+if __name__ == "__main__":
+    CACHE.mkdir(exist_ok=True)
+    pip(OLD_DJANGO, "Django==2.2.28")
+    pip(MINIWOB, "--no-deps", "miniwob==1.1.0")
+    if shutil.which("apt-get") and not (dokuwiki.UNPACKED / "ready").exists():
+        print("setup: unpacking Debian's DokuWiki into .cache", flush=True)
+        dokuwiki.unpack()

@@ -1,0 +1,54 @@
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from refrain.cli import browser, main
+from refrain.cli.reference import reference
+from refrain.errors import Code
+from refrain.flow import grammar
+from refrain.session.verbs import VERBS
+from tests.support.shell import FLOW
+
+ROOT = Path(__file__).parents[2]
+DOCS = ROOT / "docs"
+
+
+def test_the_reference_is_current():
+    assert (DOCS / "commands.md").read_text() == reference()
+
+
+def test_every_code_step_and_attribute_is_documented():
+    assert [code for code in Code if f"`{code}`" not in (DOCS / "replaying.md").read_text()] == []
+    words = [
+        *grammar.STEPS,
+        *grammar.TARGET,
+        *grammar.EXPECT,
+        *(name for form in grammar.STEPS.values() for name in form.options),
+    ]
+    assert [word for word in words if not re.search(rf"`<?{word}\b", (DOCS / "flow-format.md").read_text())] == []
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", *DOCS.glob("*.md")]:
+        for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+            assert (page.parent / link).exists(), (page, link)
+
+
+@pytest.mark.parametrize(("parser", "verbs"), [(browser.PARSER, VERBS), (main.PARSER, main.COMMANDS)])
+def test_every_example_parses(parser, verbs):
+    for verb in verbs.values():
+        if verb.name != "browser":
+            assert parser.parse(shlex.split(verb.example), Path(), {}).verb == verb.name
+
+
+def test_the_flow_that_was_typed_from_nothing_runs(quick, site):
+    site.serve(
+        {
+            "/notes": "<label>Note <input id=n></label><button onclick=\"tell(n.value); this.after(' Saved ' + n.value)\">Save</button>"
+        }
+    )
+    (quick.folder / FLOW).write_text(re.search(r"(?s)```xml\n(.*?)```", (DOCS / "flow-format.md").read_text())[1])
+    quick.replay("--base-url", site.url, note="-5 * {{ 2 }}")
+    assert site.told == ["-5 * {{ 2 }}"]

@@ -1,0 +1,134 @@
+"""Sign in, add a group, sign out: on the real Django admin, with real processes."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from refrain.home import home
+from tests.apps.django_admin import SIGN_IN, DjangoAdmin
+from tests.apps.server import PASSWORD
+from tests.support.shell import FLOW, Shell
+
+ROOT = Path(__file__).parents[2]
+ADD_GROUP = [
+    ("goal", "Add a group"),
+    ("click", 'role=link[name="Add"]', "--row", "Groups"),
+    ("fill", "label=Name", "Auditors"),
+    ("click", 'role=button[name="Save"]'),
+    ("goal", "Sign out"),
+    ("click", "text=Log out"),
+]
+
+
+def record(shell, django):
+    top = shell.record(django.admin, *SIGN_IN, *ADD_GROUP, group="Auditors")
+    shell.env["REFRAIN_SECRET_PASSWORD"] = PASSWORD
+    return top
+
+
+def test_the_job_is_recorded_and_repeated_with_another_name(shell, django, tmp_path):
+    top = record(shell, django)
+    assert top.replace(django.url, "") == (
+        '<flow format="1" name="flow">\n'
+        '  <param name="group" example="Auditors"/>\n'
+        '  <secret name="password"/>\n'
+        '  <open url="/admin/"/>\n'
+        '  <setup name="Sign in">\n'
+        '    <fill role="textbox" name="Username" value="ops"/>\n'
+        '    <fill role="textbox" name="Password" value="{{ password }}"/>\n'
+        '    <click role="button" name="Log in">\n'
+        '      <expect request="POST /admin/login/" status="3xx"/>\n'
+        '      <expect url="/admin/"/>\n'
+        "    </click>\n"
+        "  </setup>\n"
+        '  <goal name="Add a group">\n'
+        '    <click role="link" name="Add" row="Groups">\n'
+        '      <expect url="/admin/auth/group/add/"/>\n'
+        "    </click>\n"
+        '    <fill role="textbox" name="Name" value="{{ group }}"/>\n'
+        '    <click role="button" name="Save" effect="write">\n'
+        '      <expect request="POST /admin/auth/group/add/" status="3xx"/>\n'
+        '      <expect url="/admin/auth/group/"/>\n'
+        '      <expect text="The group “{{ group }}” was added successfully."/>\n'
+        "    </click>\n"
+        "  </goal>\n"
+        '  <goal name="Sign out">\n'
+        '    <click role="button" name="Log out" effect="write">\n'
+        '      <expect request="POST /admin/logout/" status="2xx"/>\n'
+        '      <expect url="/admin/logout/"/>\n'
+        "    </click>\n"
+        "  </goal>\n"
+    )
+    data = shell.replay("--json", group="R&D <研发> *").data
+    assert django.groups() == ["Auditors", "R&D <研发> *"]
+    assert [write["what"] for write in data["writes"]] == ["POST /admin/auth/group/add/", "POST /admin/logout/"]
+
+    duplicate = shell.replay(group="Auditors", ok=False)
+    assert duplicate.status == 1
+    assert "Group with this Name already exists." in duplicate.err
+    assert f'{FLOW}:18: step 7 in "Add a group"' in duplicate.err
+    assert "Writes so far: none" in duplicate.err
+    assert Path(duplicate.err.partition("Screenshot: ")[2].splitlines()[0]).read_bytes().startswith(b"\x89PNG")
+    error = shell.replay_fails("--timeout", "10s", group="Auditors").error
+    assert (error["code"], error["delivered"], error["retry"]) == ("EXPECTATION_FAILED", "no", "safe")
+
+    shell.env["REFRAIN_SECRET_PASSWORD"] = "not the password"
+    refused = shell.replay(group="Never", ok=False)
+    assert refused.status == 1 and "Please enter the correct username and password" in refused.err
+    assert len(django.groups()) == 2
+
+    files = [path for folder in (Path(home()), shell.folder) for path in folder.rglob("*") if path.is_file()]
+    assert files and not [path for path in files if b"Canary" in path.read_bytes()]
+    assert "Canary" not in "".join(shell.transcript)
+
+
+def test_it_replays_as_from_cron_and_against_another_server(shell, django, tmp_path):
+    record(shell, django)
+    bare = ["env", "-i", "PATH=/usr/bin:/bin", f"REFRAIN_HOME={home()}", f"REFRAIN_SECRET_PASSWORD={PASSWORD}"]
+    with DjangoAdmin(tmp_path / "other") as other:
+        command = [shell.programs / "refrain", "replay", shell.folder / FLOW, "--set", "group=Night shift"]
+        done = subprocess.run(
+            [*bare, "PYTHONPROFILEIMPORTTIME=1", *command, "--base-url", other.url],
+            cwd="/",
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            start_new_session=True,
+        )
+        assert done.returncode == 0, done.stderr[-2000:]
+        assert (other.groups(), django.groups()) == (["Night shift"], ["Auditors"])
+    assert done.stdout == b"done: 8 steps, 2 writes\n"
+    assert b"\x1b" not in done.stderr
+    assert b"playwright" in done.stderr and b"openai" not in done.stderr
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_it_runs_when_installed_outside_the_checkout(source, django, tmp_path):
+    def run(*command, cwd=tmp_path):
+        done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    copy = tmp_path / "copy"
+    shutil.copytree(ROOT / "src", copy / "src", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, copy)
+    if source == "wheel":
+        run(sys.executable, "-m", "build", "--wheel", "--outdir", "dist", copy)
+        requirement = next((tmp_path / "dist").glob("*.whl"))
+    else:
+        run("git", "init", "--quiet", cwd=copy)
+        run("git", "add", ".", cwd=copy)
+        run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "copy", cwd=copy)
+        requirement = f"git+{copy.as_uri()}"
+    run(sys.executable, "-m", "venv", "--without-pip", "venv")
+    pip = (sys.executable, "-m", "pip", "--python", "venv/bin/python")
+    run(*pip, "install", "--quiet", "--no-compile", "--constraint", ROOT / "requirements.lock", requirement)
+    shutil.rmtree(copy)
+
+    assert list((tmp_path / "venv").glob("lib/*/site-packages/refrain/flow/flow.xsd"))
+    with Shell(tmp_path / "work", programs=tmp_path / "venv" / "bin") as shell:
+        record(shell, django)
+        shell.replay(group="Installed")
+    assert django.groups() == ["Auditors", "Installed"]

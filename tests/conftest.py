@@ -1,0 +1,59 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.apps.django_admin import DjangoAdmin
+from tests.support.shell import Shell
+from tests.support.site import Site
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Nothing may be skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    for name in [name for name in os.environ if name.startswith("REFRAIN_") and name != "REFRAIN_BROWSER"]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("REFRAIN_HOME", str(tmp_path / "home"))
+    if "REFRAIN_BROWSER" not in os.environ and (quickest := shutil.which("chromium-headless-shell")):
+        monkeypatch.setenv("REFRAIN_BROWSER", quickest)
+
+
+@pytest.fixture
+def site():
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture
+def shell(tmp_path):
+    """The installed commands, as real processes."""
+    with Shell(tmp_path / "work") as shell:
+        yield shell
+
+
+@pytest.fixture
+def quick(tmp_path):
+    """The same commands inside this process, which saves starting Python for each. The browser is real."""
+    from tests.support.inline import InlineShell
+
+    with InlineShell(tmp_path / "work") as shell:
+        yield shell
+
+
+@pytest.fixture
+def django(tmp_path):
+    with DjangoAdmin(tmp_path / "django") as admin:
+        yield admin

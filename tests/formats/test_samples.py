@@ -1,0 +1,69 @@
+"""What users stored with any release must still open whole. Samples here are added to, and never changed."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from refrain.cli.demo.site import Shop
+from refrain.errors import RefrainError
+from refrain.files import state_folder
+from refrain.flow.reader import load_flow
+from refrain.flow.seal import digest, evidence_for
+from refrain.lexicon import load_lexicon
+from refrain.settings import Settings, load_settings
+from tests.support.shell import FLOW
+
+SAMPLES = Path(__file__).parent
+
+
+def test_flow_1_keeps_its_seal_and_its_evidence():
+    flow = load_flow(SAMPLES / "flow-1.xml")
+    assert digest(flow) == flow.seal
+    assert [bool(evidence_for(flow, step.target)) for step in flow.steps() if step.target] == [True] * 7
+
+
+def test_journal_1_closes_into_a_flow_that_runs_even_with_a_torn_last_line(shell):
+    journal = state_folder("sessions", "default") / "journal.jsonl"
+    journal.write_bytes((SAMPLES / "journal-1.jsonl").read_bytes() + b'{"event": "step", "ent')
+    shell.browser("close", "--out", FLOW)
+    with Shop() as shop:
+        shell.env["REFRAIN_SECRET_PASSWORD"] = shop.password
+        shell.replay("--base-url", shop.url, order="A-1041", reason="Late")
+        assert shop.orders["A-1041"].reason == "Late"
+
+
+def test_profile_1_still_signs_in(quick, site):
+    shutil.copy(SAMPLES / "profile-1.json", state_folder("profiles") / "work.json")
+    site.serve({"/": lambda request: f"<h1>{request.headers['Cookie']}</h1>"})
+    assert "ticket=sample" in quick.open(site.url, "--profile", "work").out
+
+
+def test_settings_1_and_lexicon_1(tmp_path, monkeypatch):
+    monkeypatch.delenv("REFRAIN_BROWSER", raising=False)
+    shutil.copy(SAMPLES / "refrain-1.toml", state_folder() / "refrain.toml")
+    shutil.copy(SAMPLES / "lexicon-1.toml", state_folder() / "lexicon.toml")
+    (tmp_path / "refrain.toml").write_text('browser = "/not/from/here"\nreads = ["POST /find"]')
+    assert load_settings(tmp_path / "flows") == Settings(
+        "/opt/chrome/chrome", False, 300, ("POST /api/search*", "POST /find")
+    )
+    assert load_lexicon().found_in("irreversible", "Konto LÖSCHEN") and load_lexicon().found_in(
+        "irreversible", "Delete"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("format = 2", "format 2"),
+        ("brwser = 'x'", "Did you mean browser?"),
+        ("reads = 'x'", "wrong type"),
+        ("a = ", "Mend"),
+    ],
+)
+def test_settings_that_are_wrong_or_newer_are_refused(tmp_path, text, words):
+    (tmp_path / "refrain.toml").write_text(text)
+    with pytest.raises(RefrainError) as raised:
+        load_settings(tmp_path)
+    assert words in json.dumps(raised.value.as_json())

@@ -1,0 +1,64 @@
+ROWS = """<table><thead><tr><th>Name<th>State<th></thead><tbody id=rows></table>
+<button onclick="names.reverse(); recycle()">Sort</button><button onclick="build()">Refresh</button>
+<button onclick="rows.rows[0].cells[1].textContent = 'overdue'">Tick</button>
+<script>const names = ['Bob', 'Alice'];
+const recycle = () => names.forEach((name, i) => rows.rows[i].cells[0].textContent = name);
+const build = () => { rows.innerHTML = names.map(() => `<tr><td><td>open<td>
+  <button onclick="tell(this.closest('tr').cells[0].textContent)">Hold</button>`).join(''); recycle() };
+build()</script>"""
+
+
+def test_a_ref_whose_node_now_shows_another_row_is_stale(quick, site):
+    site.serve(ROWS)
+    bob = quick.open(site.url).ref("Bob")
+    quick.browser("click", "text=Sort")
+    error = quick.fails("click", bob)
+    assert (error["code"], error["delivered"]) == ("STALE_REF", "no") and "Alice" in error["message"]
+    fresh = quick.browser("snapshot").ref("Bob")
+    assert fresh != bob
+    quick.browser("click", fresh)
+    assert site.told == ["Bob"]
+
+
+def test_a_ref_outlives_a_change_of_state_and_a_redraw_but_not_its_page(quick, site):
+    site.serve(ROWS)
+    opened = quick.open(site.url)
+    quick.browser("click", "text=Tick")
+    quick.browser("click", opened.ref("Bob"))
+    quick.browser("click", "text=Refresh")
+    quick.browser("click", opened.ref("Alice").removeprefix("@"))
+    assert site.told == ["Bob", "Alice"]
+    quick.browser("reload")
+    assert quick.fails("click", opened.ref("Alice"))["code"] == "STALE_REF"
+    assert quick.fails("click", "@e999")["code"] == "NOT_FOUND"
+
+
+def test_a_row_that_is_recycled_as_the_pointer_arrives_is_not_clicked(quick, site):
+    site.serve(
+        ROWS + "<script>rows.addEventListener('mouseover', () => { names.reverse(); recycle() }, {once: true})</script>"
+    )
+    quick.open(site.url)
+    quick.browser("click", "text=Hold", "--row", "Bob")
+    assert site.told == ["Bob"]
+
+
+def test_a_panel_that_is_reused_for_another_record_makes_its_refs_stale(quick, site):
+    site.serve("""<section><h2 id=who>Bob</h2><div><button onclick="tell(who.textContent)">Hold</button></div></section>
+        <nav><button onclick="who.textContent = 'Alice'">Next</button></nav>""")
+    hold = quick.open(site.url).ref("Hold")
+    quick.browser("click", "text=Next")
+    assert quick.fails("click", hold)["code"] == "STALE_REF"
+
+
+def test_several_matches_are_listed_and_never_the_first_taken(quick, site):
+    site.serve(ROWS)
+    quick.open(site.url)
+    error = quick.fails("click", "text=Hold")
+    assert error["code"] == "AMBIGUOUS_TARGET" and "Bob" in error["message"] and "Alice" in error["message"]
+    assert quick.fails("click", "text=Hold", "--row", "Ali", "--timeout", "200ms")["code"] == "NOT_FOUND"
+    assert quick.fails("click", "button:has-text('x')")["status"] == 2
+    assert site.told == []
+    for target in ("text=hold", 'role=button[name=" HOLD"]', "xpath=//td/button", "td button"):
+        quick.browser("click", target, "--row", "alice")
+    assert site.told == ["Alice"] * 4
+    assert quick.close().count('<click role="button" name="Hold" row="alice"') == 4

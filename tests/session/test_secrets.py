@@ -1,0 +1,88 @@
+from pathlib import Path
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from refrain.home import home
+from refrain.vault import Secret, Vault
+from tests.support.site import Answer
+
+CANARY = 'Can"ary 9&x/é'
+LEAKY = {
+    "/": """<h1>Sign in</h1><form action=/in><label>User <input name=user></label>
+        <label>Pass phrase <input type=password name=userPass></label><label>Token <input name=token></label>
+        <button>Sign in</button></form>""",
+    "/in": lambda request: (
+        f"<h1>Hello</h1><p role=status>You typed {request.query['userPass'].replace('&', '&amp;')}</p>"
+        "<button onclick=\"tell(new URLSearchParams(location.search).get('userPass'))\">Go on</button>"
+    ),
+}
+
+
+def written(shell):
+    files = [path for folder in (Path(home()), shell.folder) for path in folder.rglob("*") if path.is_file()]
+    return b"".join(path.read_bytes() for path in files).decode(errors="replace") + "".join(shell.transcript)
+
+
+def test_a_typed_password_becomes_a_secret_and_shows_nowhere_even_if_the_site_echoes_it(quick, site):
+    site.serve(LEAKY)
+    quick.open(site.url)
+    quick.browser("fill", "label=User", CANARY)  # the wrong field, by mistake
+    quick.fails("fill", "#typo", CANARY, "--timeout", "100ms")
+    assert "REFRAIN_SECRET_USER_PASS" in quick.browser("fill", "[type=password]", CANARY).err
+    quick.browser("fill", "label=User", "ops")
+    assert "••••" in quick.browser("snapshot").out
+    quick.fails("get", "value", "[type=password]")
+    quick.browser("press", "Enter")
+    for look in (
+        ("snapshot",),
+        ("get", "url"),
+        ("get", "text", "p", "--into", "said", "--save", "said.json"),
+        ("status",),
+    ):
+        quick.browser(*look)
+    quick.browser("click", "text=Go on")
+    assert "ary" not in written(quick)
+    assert '<secret name="user_pass"/>' in quick.close()
+
+    quick.env["REFRAIN_SECRET_USER_PASS"] = "Another canary!"
+    assert quick.replay("--json").data["outputs"] == {"said": "You typed [secret:user_pass]"}
+    assert site.told == [CANARY, "Another canary!"]
+    site.pages = LEAKY | {"POST /told": Answer(status=500)}
+    quick.replay_fails()
+    assert "anary" not in written(quick) and "ary+9" not in written(quick)
+
+
+def test_a_declared_secret_is_used_by_name(quick, site):
+    site.serve("<label>Token <input id=f></label><button onclick='tell(f.value)'>Save</button>")
+    assert "REFRAIN_SECRET_TOKEN" in quick.fails("open", site.url, "--secret", "token")["hint"]
+    quick.env["REFRAIN_SECRET_TOKEN"] = "canary-token"
+    quick.open(site.url, "--secret", "token")
+    quick.browser("fill", "#f", "Bearer {{ token }}")
+    assert quick.browser("get", "value", "#f").out == "Bearer [secret:token]\n"
+    quick.browser("click", "text=Save")
+    assert 'value="Bearer {{ token }}"' in quick.close()
+    assert site.told == ["Bearer canary-token"] and "canary" not in written(quick)
+
+
+def test_a_parameter_typed_into_a_password_field_becomes_a_secret(quick, site):
+    site.serve(LEAKY)
+    top = quick.record(site.url, ("fill", "[type=password]", "canary-1"), pw="canary-1")
+    assert '<secret name="pw"/>' in top and "<param" not in top and "canary" not in written(quick)
+
+
+def test_a_password_that_is_the_sites_own_word_does_not_end_up_in_addresses(quick, site):
+    site.serve({"/admin/": LEAKY["/"], "/admin/users": "<h1>Users</h1>"})
+    top = quick.record(f"{site.url}/admin/", ("fill", "[type=password]", "admin"), ("goto", "/admin/users"))
+    assert '<goto url="/admin/users"/>' in top and 'value="{{ user_pass }}"' in top
+
+
+@given(st.text(st.characters(codec="utf-8"), min_size=6, max_size=20).filter(lambda text: len(text.strip()) > 5))
+def test_any_secret_is_masked_plain_and_url_encoded(value):
+    from urllib.parse import quote, quote_plus
+
+    vault = Vault()
+    vault.add(Secret("x", value))
+    for spelling in (value.strip(), quote(value.strip(), safe=""), quote_plus(value.strip())):
+        assert vault.mask(spelling) == "[secret:x]"
+    assert repr(Secret("x", value)) == "Secret(name='x')"
