@@ -197,7 +197,9 @@ class Actor:
         if element is None or action.verb in ("scroll", "hover"):
             return
         waited = time.monotonic() - started
-        was_wired = isinstance(action.aim, Sought) and action.aim.has("wired") and "wired" not in element.traits
+        was_wired = isinstance(aim := action.aim, Sought) and any(
+            aim.has(trait) and trait not in element.traits for trait in ("wired", "handled")
+        )
         if waited < action.timeout * 0.75:
             if await self.surface.busy(scripts_only=True):
                 raise Obstacle("its page is still loading scripts")

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
 
-from refrain.acting.action import Action, Outcome, TargetError
+from refrain.acting.action import Action, Aim, Outcome, TargetError
 from refrain.acting.locating import Locator
 from refrain.acting.tables import MAX_PAGES, MAX_ROWS, Records
 from refrain.errors import Code, RefrainError
@@ -54,6 +54,7 @@ class Reader:
     ) -> Records:
         """Turns pages until the control that does so is gone or disabled, or turning changes nothing."""
         pages = [first]
+        action = replace(action, aim=_on_any_page(action.aim), partner=_on_any_page(action.partner))
         while action.partner and await self._can_turn(action):
             if len(pages) >= MAX_PAGES or sum(len(page.rows) for page in pages) > MAX_ROWS:
                 message = f"The table goes on past the limit of {MAX_PAGES:,} pages or {MAX_ROWS:,} rows."
@@ -80,3 +81,8 @@ class Reader:
             if error.code is Code.AMBIGUOUS_TARGET:
                 raise
             return False
+
+
+def _on_any_page(aim: Aim | None) -> Aim | None:
+    """Headings change from one page of a table to the next."""
+    return replace(aim, patterns={}) if isinstance(aim, Sought) else aim

@@ -131,7 +131,16 @@ class Verifier:
 
     def _complaint(self, action: Action, outcome: Outcome, effects: Effects, errors: list[Message]) -> _Problem | None:
         """All that was expected holds, but the page says that something is wrong."""
-        if not errors or action.verb not in ACTIVATING or any(check.text and not check.gone for check in action.checks):
+        confirmed = [check.text for check in action.checks if check.text and not check.gone]
+        # "Saved" is no confirmation where it is only part of "Saved with errors".
+        partly = any(
+            text.is_in(error.text) and not text.is_all_of(error.text) for text in confirmed for error in errors
+        )
+        if (
+            not errors
+            or action.verb not in ACTIVATING
+            or (confirmed and (not partly or _about_errors(confirmed, self._lexicon)))
+        ):
             return None
         if any(message.tone == "success" and message.text not in effects.said_before for message in said(effects)):
             return None
@@ -168,6 +177,10 @@ class Verifier:
             Code.NAVIGATION_FAILED: "Check the address.",
         }
         return RefrainError(problem.code, message, hints.get(problem.code, "This step wrote nothing."))
+
+
+def _about_errors(texts: Sequence[Pattern], lexicon: Lexicon) -> bool:
+    return any(lexicon.found_in(kind, str(text)) for text in texts for kind in ("failure", "validation"))
 
 
 def _tolerated(action: Action) -> list[Pattern]:

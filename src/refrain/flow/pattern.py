@@ -8,6 +8,10 @@ from urllib.parse import unquote, unquote_plus, urlsplit
 
 from refrain.flow.template import Values, evaluate, split
 
+_NOT_DENIED = "".join(
+    f"(?<!{words})" for words in ("not ", "n['’]t ", "not be ", "n['’]t be ", "not been ", "[未不]", "没有")
+)
+
 
 def escape_stars(text: str) -> str:
     return text.replace("\\", "\\\\").replace("*", "\\*")
@@ -64,7 +68,7 @@ class Pattern:
         return text[position:].endswith(pieces[-1])
 
     def is_in(self, text: str) -> bool:
-        """Whether it stands in the text without starting or ending inside a word: "Saved" is not in "Unsaved".
+        """Whether it stands in the text as whole words, undenied: "Saved" is not in "Unsaved" or "Not saved".
 
         A wildcard stays within a line, so that the ends of a message cannot be met by two unrelated texts.
         """
@@ -73,6 +77,7 @@ class Pattern:
             haystack, position = _fold(haystack), 0
             for index, piece in enumerate(pieces):
                 start = r"(?<![a-z0-9])" if index == 0 and re.match(r"[a-z0-9]", piece) else ""
+                start += _NOT_DENIED if index == 0 and piece else ""
                 end = r"(?![a-z0-9])" if index == len(pieces) - 1 and re.search(r"[a-z0-9]$", piece) else ""
                 if not (found := re.compile(start + re.escape(piece) + end).search(haystack, position)):
                     break

@@ -51,10 +51,14 @@ class Entry:
         return self.effects.navigated or self.effects.page.url != self.effects.url_before
 
 
-def same_control(one: Element | None, other: Element | None) -> bool:
+def same_control(first: Entry, second: Entry) -> bool:
     """Also across a reload, as when a form comes back with errors."""
-    if one is None or other is None or (one.role, one.name, one.field) != (other.role, other.name, other.field):
+    if first.sighting is None or second.sighting is None:
+        return False
+    one, other = first.sighting.element, second.sighting.element
+    if (one.role, one.name, one.field) != (other.role, other.name, other.field):
         return False
     if "table" in (one.row_kind, other.row_kind) or one.sections[:1] != other.sections[:1]:
         return one.handle == other.handle
-    return one.path == other.path or (bool(one.html_id) and one.html_id == other.html_id)
+    only_one = bool(one.name and one.field) and first.sighting.count == second.sighting.count == 1
+    return only_one or one.path == other.path or (bool(one.html_id) and one.html_id == other.html_id)

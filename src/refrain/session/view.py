@@ -13,6 +13,7 @@ from refrain.vault import Vault
 
 SNAPSHOT_BYTES = 12_000
 CHANGE_BYTES = 2_500
+_LONG_TABLE = 40  # rows, past which links and boxes are written without their roles
 _MOST_REFS = 200_000
 _DRILL_DOWN = "`find TEXT` or `snapshot TARGET` shows a part, `snapshot --all` everything"
 
@@ -67,32 +68,38 @@ class View:
 
     def _text(self, lines: list[Line], limit: int | None, *, cut: bool) -> str:
         written, size, least = [], 0, min((line.depth for line in lines), default=0)
+        tight = sum(line.kind == "row" for line in lines) > _LONG_TABLE
         for line in lines:
             if limit is not None and size > limit - 200:
                 cut = True
                 if line.kind != "message":
                     continue
-            written.append("  " * (line.depth - least) + "- " + self._line(line, whole=limit is None))
+            indent = "" if tight and line.kind == "row" else "  " * (line.depth - least)
+            written.append(f"{indent}- {self._line(line, whole=limit is None, tight=tight)}")
             size += len(written[-1].encode(errors="replace")) + 1
         return "\n".join([*written, f"(cut here: {_DRILL_DOWN})"] if cut else written)
 
-    def _line(self, line: Line, *, whole: bool) -> str:
+    def _line(self, line: Line, *, whole: bool, tight: bool) -> str:
         if line.kind != "row":
             return self._part(line.parts[0], whole=whole) + (":" if line.kind in ("box", "frame") else "")
         own = "".join(f" [ref={self.ref(part)}]" for part in line.parts if part.cell < 0)
         cells = {cell: list(parts) for cell, parts in itertools.groupby(line.parts, lambda part: part.cell)}
         words = [part.text or part.name for part in line.parts if part.role not in ("checkbox", "radio")]
         said = [
-            " ".join(self._in_row(part, words, whole=whole) for part in cells.get(cell, ()))
+            " ".join(self._in_row(part, words, whole=whole, tight=tight) for part in cells.get(cell, ()))
             for cell in range(max(cells) + 1)
         ]
         return f"row{own}: {'|'.join(said)}"
 
-    def _in_row(self, part: Part, words: list[str], *, whole: bool) -> str:
+    def _in_row(self, part: Part, words: list[str], *, whole: bool, tight: bool) -> str:
         if part.text:
             return self._short(part.text, 10_000 if whole else 200)
         if part.role in ("checkbox", "radio") and any(word and word in part.name for word in words):
             part = Part(part.role, handle=part.handle, states=part.states)  # its name only repeats the row
+        if tight and part.role == "link" and part.name and not part.states:
+            return f"{self._short(part.name, 200)} [ref={self.ref(part)}]"
+        if tight and part.role == "checkbox" and not part.name and set(part.states) <= {"checked"}:
+            return f"[{'x' if part.states else ' '}] [ref={self.ref(part)}]"
         return self._part(part, whole=whole)
 
     def _part(self, part: Part, *, whole: bool) -> str:

@@ -174,6 +174,8 @@ def _stands_for_a_record(element: Element, rivals: list[Element], given: bool, w
         return bool(element.column) or not (element.name and element.role in FIELDS)
     if element.role in FIELDS or element.role == "option" or element.landmark in _FURNITURE:
         return False
+    if " " in element.form.partition("\n")[2]:  # among a form's fields, what repeats is layout
+        return given and element.row_kind == "list" and "submit" not in element.traits
     # A link that says where it leads is the same wherever it stands.
     of_a_record = not element.href or re.search(r"\d", element.href) or wording.lexicon.is_all("states", element.name)
     pressed = element.role in ("button", "link") and not wording.reading

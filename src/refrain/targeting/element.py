@@ -67,9 +67,9 @@ class Element:
     submits: str = ""  # the label of the button that Enter would press
     chosen: str = ""  # the options selected in its form
     choice: str = ""  # the suggestion that is highlighted
-    # Any of: hidden, behind (a modal), wired (it has a listener), dead (nothing would hear a click), labelled (`near`
-    # is plainly its label), badge (a number in its name is set apart), opens, submit, editable, password, disabled,
-    # selected (by the target's css or xpath), unlisted (found by css or xpath only).
+    # Any of: hidden, behind (a modal), wired (it has a listener), handled (its form has), dead (nothing would hear a
+    # click), labelled (`near` is plainly its label), badge (a number in its name is set apart), opens, submit,
+    # editable, password, disabled, selected (by the target's css or xpath), unlisted (only css or xpath finds it).
     traits: tuple[str, ...] = ()
 
     def __str__(self) -> str:

@@ -60,6 +60,7 @@ class _Builder:
         )
         before = [entry.element.value for entry in entries if entry.verb in _TYPES and entry.element]
         self._overwritten = {fold(text) for text in before if text.strip()}
+        self._read = {fold(entry.read) for entry in entries if entry.element and entry.element.role == "heading"}
         self._overwritten_long = "\n".join(fold(text) for text in before if "\n" in text or len(text) > 80)[:200_000]
         self._origin = _origin(entries[0].step.values[0])
         self._record: list[str] = []  # texts of the rows that a value chose
@@ -115,7 +116,7 @@ class _Builder:
 
     def _changes(self, shown: str) -> bool:
         text = fold(shown)
-        return text in self._overwritten or (len(text) > 3 and text in self._overwritten_long)
+        return text in self._overwritten or text in self._read or (len(text) > 3 and text in self._overwritten_long)
 
     def _target(self, witness: Witness, sighting: Sighting | None, entry: Entry, *, own: bool) -> Target | None:
         if sighting is None:

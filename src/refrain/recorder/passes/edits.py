@@ -35,7 +35,7 @@ def _as_typing(entry: Entry) -> Entry:
 
 
 def _continued(before: Entry, entry: Entry) -> Entry | None:
-    if before.verb not in ("fill", "type") or before.moved or not same_control(before.element, entry.element):
+    if before.verb not in ("fill", "type") or before.moved or not same_control(before, entry):
         return None
     parts = list(template.split(before.step.values[0]))
     if entry.verb == "type" and not _replaces(entry):
@@ -55,15 +55,19 @@ def _replaces(entry: Entry) -> bool:
 
 def _earlier_try(kept: list[Entry], entry: Entry) -> int | None:
     """Looks back over steps that only edit the same form. Anything else may have used the earlier value."""
+    read_since = False
     for at in range(len(kept) - 1, max(len(kept) - 50, -1), -1):
         before = kept[at]
         tabs = before.verb == "press" and before.step.values[0].endswith("Tab")
+        if before.verb == "get" and not same_control(before, entry):
+            read_since = True
+            continue
         if (before.verb not in _SETS and not tabs) or before.moved or before.writes:
             return None
-        if _SETS.get(before.verb) == _SETS[entry.verb] and same_control(before.element, entry.element):
+        if _SETS.get(before.verb) == _SETS[entry.verb] and same_control(before, entry):
             # A field that drew something new may have been needed for the steps since, as a search box is.
             revealed = before.effects.changed and at < len(kept) - 1 and not _same_form(kept[at:], entry)
-            return None if revealed else at
+            return None if revealed or (read_since and before.effects.changed) else at
     return None
 
 

@@ -67,6 +67,7 @@ class Witness:
         element = sighting.element
         traits = {
             "wired": "wired" in element.traits,
+            "handled": "handled" in element.traits and entry.verb in ("click", "press"),
             "risky": own and bool(entry.risk),
             "soft": self.varies,
             "count": has_count(sighting) and "{{" not in target.name,

@@ -49,7 +49,7 @@ def _repeats_arrival(before: Entry, goto: Entry) -> bool:
 
 
 def _only_led_up_to(before: Entry, entry: Entry) -> bool:
-    if before.verb not in ("click", "hover") or not _idle(before) or not same_control(before.element, entry.element):
+    if before.verb not in ("click", "hover") or not _idle(before) or not same_control(before, entry):
         return False
     return before.verb == "hover" or (entry.verb in ("fill", "type", "select") and "wired" not in _traits(before))
 

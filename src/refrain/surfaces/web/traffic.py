@@ -69,6 +69,8 @@ class Traffic:
         self.polling |= {
             each.kind for each in self._open.values() if each.age > patience and each.cause != Cause.DIRECT
         }
+        # What a page asks for by itself as it loads, it asks for by itself when it does so again.
+        self.polling |= {each.kind for each in self.log if each.cause is Cause.ARRIVAL and each.method != "GET"}
         self.log = [each for each in self.log[self._reported :] if self.cause_of(each) is not Cause.BACKGROUND]
         for each in self.log:
             each.cause = Cause.EARLIER

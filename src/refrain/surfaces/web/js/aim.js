@@ -118,8 +118,10 @@ function prepare(handle, by) {
   // A field may lie under its own floating label or styled stand-in, but not under an overlay.
   if (!point && (pointing || (cover && overlayOf(cover) && overlayOf(cover) !== overlayOf(el)))) return covered(cover);
   if (by === "text" || by === "keys") {
-    if (focused() !== el) el.focus({ preventScroll: true });
-    if (!holds(el, focused())) return { obstacle: "it does not take the focus" };
+    const frameHasFocus = () => window === top || document.hasFocus();
+    if (!frameHasFocus()) window.focus();
+    if (focused() !== el || el === document.body) el.focus({ preventScroll: true });
+    if (!holds(el, focused()) || !frameHasFocus()) return { obstacle: "it does not take the focus" };
     if (by === "text" && (el.readOnly || attribute(el, "aria-readonly") === "true")) return { obstacle: "it is read-only" };
   }
   guard = by === "hover" || by === "script" ? null : { el, handle, state: "waiting", keys: !pointing };

@@ -11,7 +11,7 @@ function nearOf(el) {
     const after = neighbourText(el, "nextSibling", 1);
     if (after[0]) return after;
   }
-  return neighbourText(el, "previousSibling", 4, toggle);
+  return neighbourText(el, "previousSibling", FIELD_ROLES.has(roleOf(el)) ? 6 : 4, toggle);
 }
 
 /**
@@ -31,10 +31,12 @@ function neighbourText(el, way, levels, inGroup = false) {
         continue;
       }
       if (UNSPOKEN.has(sibling.localName) || !rendered(sibling)) continue;
-      const control = isControl(sibling) ? sibling : /** @type {El | null} */ (sibling.querySelector(CONTROLS) ?? sibling.control);
-      if (inGroup && control && TOGGLE_ROLES.has(roleOf(control))) continue;
-      if (control && control !== el && roleOf(control) !== "link") return ["", false];
-      const last = piecesOf(sibling).at(way === "previousSibling" ? -1 : 0);
+      const controls = [sibling, ...within(sibling, CONTROLS).slice(0, 50), sibling.control].filter((each) =>
+        each && each !== el && isControl(each) && roleOf(each) !== "link" && attribute(each, "aria-hidden") !== "true");
+      if (inGroup && controls.length && TOGGLE_ROLES.has(roleOf(controls[0]))) continue;
+      const pieces = piecesOf(sibling, mute, 10);
+      if (controls.length || pieces.length > 8) return ["", false];
+      const last = pieces.at(way === "previousSibling" ? -1 : 0);
       if (!last) continue;
       const labelLike = /[:：]$/.test(last.text) || !!closest(last.holder, "dt,th,label,b,strong,legend,[class*=label]");
       return [last.text.slice(0, 200), labelLike || (sibling.matches("td") && !sibling.previousElementSibling)];

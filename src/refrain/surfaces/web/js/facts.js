@@ -112,6 +112,7 @@ function traitsOf(el) {
     hidden: !visible(faceOf(el)),
     behind: !!closest(el, "[inert]") || (!!box && !holds(box, el)),
     wired: hears(el, types),
+    handled: !!formOf(el) && hears(/** @type {El} */ (formOf(el)), "submit", true),
     dead: !native && !hears(el, types, true),
     badge: within(el, "span,sup,small,b,em,i").some((part) => /^\d+\+?$/.test(squeeze(part.textContent))),
     opens: el.matches("summary,[aria-haspopup]:not([aria-haspopup=false]),[aria-expanded],[popovertarget]"),

@@ -19,7 +19,8 @@ let began = false;
 function isMessage(el) {
   if (el.matches("html,body,form,table,tr,td,th,input,select,textarea,button,a,label:not([class*=error])")) return false;
   const marked = el.matches("[role=alert],[role=status],[aria-live],output") || MESSAGE_CLASS.test(`${attribute(el, "class")} ${attribute(el, "id")}`.replace(/([a-z])([A-Z])/g, "$1-$2"));
-  return marked && (el.textContent ?? "").length < 4000 && !el.querySelector("input:not([type=hidden]),select,textarea,table")
+  const wraps = () => /error|invalid/i.test(attribute(el, "class")) && hasOwnText(el); // an error that holds its field
+  return marked && (el.textContent ?? "").length < 4000 && (!el.querySelector("input:not([type=hidden]),select,textarea,table") || wraps())
     && visible(el) && !!textOf(el, isControl);
 }
 
@@ -30,7 +31,7 @@ function messageOf(el) {
   const form = closest(el, "form");
   const beside = parentOf(el)?.querySelector("[aria-invalid=true]");
   return {
-    text: textOf(el, (part) => part.matches("button,[role=button]"), 500),
+    text: textOf(el, (part) => part.matches("button,[role=button],label:has(input)"), 500),
     tone: toned(marks[0]) || toned(marks[1]) || (beside ? "error" : closest(el, "[role=alert]") ? "alert" : ""),
     live: !!closest(el, "[role=status],[role=alert],[aria-live],[class*=toast i],[class*=snackbar i],[class*=flash i]"),
     in_form: !!form || !!beside,
