@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import secrets
+import shutil
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -65,10 +66,22 @@ def _claim(scratch: Path, path: Path) -> None:
 def write_atomically(path: Path, content: bytes, *, overwrite: bool = True, private: bool = False) -> None:
     with replacing(path, overwrite=overwrite) as scratch:
         scratch.touch(0o600 if private else 0o666)
+        if not private and path.exists():
+            shutil.copymode(path, scratch)
         with scratch.open("wb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
+
+
+def check_destination(path: Path, *, overwrite: bool, hint: str = "") -> None:
+    if path.is_dir():
+        raise RefrainError(Code.INVALID_INPUT, f"{path} is a folder.", "Name a file.")
+    if os.path.lexists(path) and not overwrite:
+        raise RefrainError(Code.INVALID_INPUT, f"{path} already exists.", hint)
+    folder = next(parent for parent in path.parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise RefrainError(Code.INVALID_INPUT, f"Nothing can be written in {folder}.", "Choose another path.")
 
 
 def read_toml(path: Path, newest_format: int) -> dict[str, Any]:

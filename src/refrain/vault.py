@@ -9,6 +9,7 @@ from typing import Any
 
 from refrain.errors import Code, RefrainError
 
+_TELLING = 10  # characters of a secret that are too many to show
 _SHORT = 6  # a shorter secret is masked only as a whole word, or it would riddle ordinary text
 
 
@@ -87,7 +88,10 @@ def _whole(value: str) -> re.Pattern[str]:
 
 
 def _spellings(value: str) -> str:
-    """Matches the value as typed, URL-encoded, quoted with backslashes, or with its white space collapsed."""
+    """Matches the value as typed, URL-encoded, quoted with backslashes, or with its white space collapsed.
+
+    A long one is also matched in another case, and cut short.
+    """
 
     def spell(character: str) -> str:
         encoded = "".join(f"%{byte:02x}" for byte in character.encode(errors="replace"))
@@ -96,5 +100,9 @@ def _spellings(value: str) -> str:
         quoted = "" if character.isalnum() else r"\\?"
         return f"(?:{quoted}{re.escape(character)}|(?i:{encoded}))"
 
-    body = "".join(map(spell, value.strip()))
-    return body if len(value) >= _SHORT else rf"(?<!\w){body}(?!\w)"
+    spelled = list(map(spell, value.strip()))
+    if len(value) < _SHORT:
+        return rf"(?<!\w){''.join(spelled)}(?!\w)"
+    if len(spelled) <= _TELLING or re.fullmatch(r"[a-z ]+", value[:_TELLING], re.IGNORECASE):
+        return "".join(spelled) if len(spelled) <= _TELLING else f"(?i:{''.join(spelled)})"
+    return f"(?i:{''.join(spelled[:_TELLING])}{''.join(f'(?:{each})?' for each in spelled[_TELLING:])})"

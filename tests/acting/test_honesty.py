@@ -14,6 +14,11 @@ FORM = "<h1>New</h1><form method=post action=/add>%s<label>Name <input name=n></
 ADDS = {"/": FORM % "", "POST /add": redirect("/done"), "/done": "<h1>List</h1><p class=success>Added 1 item."}
 AJAX = "<p id=m></p><button onclick=\"tell('ran').then(() => { m.className = '%s'; m.innerText = '%s' })\">Run</button>"
 
+TOASTS = """<div id=t></div><button onclick="tell(1).then(() => t.innerHTML = '<p class=toast>Saved')">One</button>
+<button onclick="tell(2).then(() => t.insertAdjacentHTML('afterend', '<p class=toast>%s'))">Two</button>"""
+BOTH = [("click", "text=One"), ("click", "text=Two")]
+TOTAL = "<p>Total: <b id=t>0</b><script>fetch('/total').then(r => r.ok && (t.innerText = 8))</script>"
+
 
 def field(more="", script=""):
     return f"<label>Code <input id=f {more}></label>{SAVE}<script>{script}</script>"
@@ -46,6 +51,21 @@ KINDS = {
     "a missing confirmation": Kind(ADDS, RUN, [], later=ADDS | {"/done": "<h1>List</h1>"}, stops="Added * item", status=4),
     "an error inside a 200": Kind(AJAX % ("", ""), RUN, ["ran"], later=AJAX % ("error", "Something went wrong"), stops="Something went wrong", status=4),
     "a negated confirmation": Kind(AJAX % ("toast", "Saved"), RUN, ["ran"], later=AJAX % ("toast", "Not saved"), stops="Not saved", status=4),
+    "an earlier step's confirmation": Kind(TOASTS % "Saved", BOTH, ["1", "2"], later=TOASTS % "", stops="only an earlier message", status=4),
+    "an error beside a confirmation": Kind(TOASTS % "Saved", BOTH, ["1", "2"], later=TOASTS % "Saved<p class=error>It was reverted", stops="reverted", status=4),
+    "an error in plain text": Kind(AJAX % ("", ""), RUN, ["ran"], later=AJAX % ("", "Error: the record is locked"), stops="is locked", status=4),
+    "a confirmation in plain text": Kind(AJAX % ("", "Entry saved"), RUN, ["ran"], later=AJAX % ("", ""), stops="Entry saved", status=4),
+    "a count of none": Kind(AJAX % ("toast", "1 row updated"), RUN, ["ran"], later=AJAX % ("toast", "0 rows updated"), stops="0 rows", status=4),
+    "a success that sounds like validation": Kind(AJAX % ("toast", "Order created"), RUN, ["ran"], later=AJAX % ("error", "Order 8 was created. Approval is required."), stops="IN_DOUBT", status=4),
+    "a refusal at an address like the result's": Kind(
+        ADDS | {"POST /add": redirect("/o/12"), "/o/12": "<h1>Order 12</h1>"}, RUN, [],
+        later=ADDS | {"POST /add": redirect("/o/sold-out"), "/o/sold-out": "<h1>Sorry</h1>"}, stops="Order *", status=4,
+    ),
+    "a reading whose data failed to come": Kind({"/": TOTAL, "/total": "8"}, [("get", "text", "b", "--into", "x")], [], later={"/": TOTAL, "/total": Answer(status=500)}, stops="HTTP 500"),
+    "a sign-in page in place of a file": Kind(
+        {"/": "<a href=/f download>Get</a>", "/f": Answer(b"a,b")}, [("download", "a", "out.csv")], [],
+        later={"/": "<a href=/f download>Get</a>", "/f": "<h1>Sign in</h1>"}, stops="sent a web page",
+    ),
     "an error in an alert": Kind(button("Run"), RUN, ["ran"], later="<button onclick=\"tell('ran').then(() => alert('Save failed'))\">Run</button>", stops="Save failed", status=4),
     "a failure after a write": Kind(button("Run") + button("More"), [*RUN, ("click", "text=More")], ["Run"], later=button("Run"), stops="'delivered': 'yes'", status=4),
     "a dialog that asks something else": Kind(
@@ -97,6 +117,9 @@ def test_a_recording_is_told_as_much_and_keeps_only_what_worked(quick, site):
         ("12.50", "1250", False),
         ("1234", "12.34", False),
         ("-5", "5", False),
+        ("-1,250.00", "1,250.00", False),
+        ("1/12/2027", "01/12/2027", True),
+        ("1/12/2027", "11/22/027", False),
         ("007", "7", False),
         ("O'Neil", "ONeil", False),
         ("hi 🙂", "hi", False),

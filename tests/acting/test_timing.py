@@ -75,6 +75,22 @@ KINDS = {
         {"/": "<form action=/c><input name=id aria-label=Number></form>", "/c": lambda r: f"<h1>{'Ann Lee' if r.query['id'] == 'C17' else 'Bo Chen'}</h1>{button('Run', r.query['id'])}<a href=/>Home</a>"},
         [("fill", "input", "C17"), ("press", "Enter"), *RUN], ["C42"], values={"id": ("C17", "C42")},
     ),
+    "a message that repeats alarming input": Kind(
+        "<input id=f aria-label=Subject><p role=status id=m></p><button onclick=\"tell(f.value).then(() => m.innerText = `Ticket created: ${f.value}. Assigned to ${Math.random() < 2 && f.value[0]}`)\">Run</button>",
+        [("fill", "#f", "Cannot print"), *RUN], ["Login failed"], values={"subject": ("Cannot print", "Login failed")},
+    ),
+    "a suggestion with details": Kind(
+        "<ul role=listbox>" + "".join(f"<li role=option id={n[:3]} onclick=\"tell('{n}')\">{n} ({n[:3]}@example.com)" for n in ("Ann Lee", "Bob Rayner", "Bob Ray")) + "</ul>",
+        [("click", "#Ann")], ["Bob Ray"], values={"who": ("Ann Lee", "Bob Ray")},
+    ),
+    "a box that an earlier run checked": Kind(
+        "<label><input type=checkbox id=c> Notify</label><button onclick='tell(c.checked)'>Run</button>", [("click", "#c"), *RUN], ["true"],
+        later="<label><input type=checkbox id=c checked> Notify</label><button onclick='tell(c.checked)'>Run</button>",
+    ),
+    "a first try that something copied": Kind(
+        "<input id=a aria-label=Billing><label><input type=checkbox onchange='b = a.value'> Copy</label><button onclick='tell([a.value, b])'>Run</button>",
+        [("fill", "#a", "Oslo"), ("check", "text=Copy"), ("fill", "#a", "Bergen"), *RUN], ["Bergen,Oslo"],
+    ),
     "a banner that is gone": Kind(button("Run") + WITH_A_WAY_OUT, [("click", "text=Only necessary"), *RUN], ["Run"], later=button("Run")),
     "a banner in a frame": Kind(
         button("Run"), RUN, ["Run"],

@@ -5,7 +5,7 @@ import codecs
 import pytest
 
 from refrain.flow import grammar
-from refrain.flow.reader import load_flow
+from refrain.flow.reader import read_flow
 from tests.support.shell import FLOW
 
 
@@ -110,4 +110,6 @@ def test_a_flow_saved_by_a_windows_editor_reads_the_same(tmp_path, encoding):
     text = flow('<click name="保存"/>')
     (tmp_path / "plain.xml").write_text(text, encoding="utf-8")
     (tmp_path / "saved.xml").write_bytes(codecs.encode(text.replace("\n", "\r\n"), encoding))
-    assert load_flow(tmp_path / "saved.xml") == load_flow(tmp_path / "plain.xml")
+    assert read_flow((tmp_path / "saved.xml").read_bytes(), "flow.xml") == read_flow(
+        (tmp_path / "plain.xml").read_bytes(), "flow.xml"
+    )

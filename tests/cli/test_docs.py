@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from refrain.cli import browser, main
+from refrain.cli import browser, commands
 from refrain.cli.reference import reference
 from refrain.errors import Code
 from refrain.flow import grammar
@@ -36,7 +36,7 @@ def test_links_lead_somewhere():
             assert (page.parent / link).exists(), (page, link)
 
 
-@pytest.mark.parametrize(("parser", "verbs"), [(browser.PARSER, VERBS), (main.PARSER, main.COMMANDS)])
+@pytest.mark.parametrize(("parser", "verbs"), [(browser.PARSER, VERBS), (commands.PARSER, commands.COMMANDS)])
 def test_every_example_parses(parser, verbs):
     for verb in verbs.values():
         if verb.name != "browser":

@@ -9,7 +9,7 @@ import pytest
 from refrain.cli.demo.site import Shop
 from refrain.errors import RefrainError
 from refrain.files import state_folder
-from refrain.flow.reader import load_flow
+from refrain.flow.reader import read_flow
 from refrain.flow.seal import digest, evidence_for
 from refrain.lexicon import load_lexicon
 from refrain.settings import Settings, load_settings
@@ -19,7 +19,7 @@ SAMPLES = Path(__file__).parent
 
 
 def test_flow_1_keeps_its_seal_and_its_evidence():
-    flow = load_flow(SAMPLES / "flow-1.xml")
+    flow = read_flow((SAMPLES / "flow-1.xml").read_bytes(), "flow.xml")
     assert digest(flow) == flow.seal
     assert [bool(evidence_for(flow, step.target)) for step in flow.steps() if step.target] == [True] * 7
 

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from refrain.flow import template
+from refrain.flow.generalise import Generaliser
+from refrain.flow.lifting import Lifter
 from refrain.flow.pattern import Pattern
-from refrain.recorder.passes.generalise import Generaliser
-from refrain.recorder.passes.lifting import Lifter
 from tests.support.kinds import button
 
 PAGES = {
@@ -118,6 +118,12 @@ def test_setting_a_password_is_the_job_and_not_a_sign_in(quick, site):
 )
 def test_values_are_lifted_out_of_addresses(url, lifted):
     assert Lifter({"query": "nuts & bolts", "n": "1", "word": "shop", "folder": "a/b"}).url(url) == lifted
+
+
+def test_values_are_lifted_where_they_are_meant_and_not_where_they_coincide():
+    lifter = Lifter({"id": "12", "qty": "1000", "role": "admin"})
+    assert lifter.url("http://x/admin/tickets/12/", ["admin"]) == "http://x/admin/tickets/{{ id }}/"
+    assert lifter.text("1000.50 for 1000 of 12") == "1000.50 for {{ qty }} of 12"
 
 
 @given(st.text("ab {}1", max_size=14), st.text("ab {1", min_size=1, max_size=5))

@@ -13,6 +13,7 @@ from refrain.settings import STEP_TIMEOUT
 from refrain.surfaces.effects import Effects, Request
 from refrain.surfaces.protocol import Address
 from refrain.targeting.element import Element, Sighting
+from refrain.targeting.resolver import Verdict
 from refrain.targeting.sought import Sought
 
 Aim = Address | Sought
@@ -30,6 +31,7 @@ class Check:
     text: Pattern | None = None
     aim: Aim | None = None
     gone: bool = False
+    index: int = 0  # among its step's expectations
 
     def __str__(self) -> str:
         parts = {
@@ -72,6 +74,39 @@ class Write:
     status: int = 0
 
 
+@dataclass(frozen=True)
+class Heal:
+    kind: str  # "target" or "expectation"
+    was: str
+    now: str
+    verdict: Verdict | None = None
+    unfolded: Element | None = None  # what had to be opened to get at it
+    check: Check | None = None
+    attribute: str = ""  # the one of the check that changed
+
+    @classmethod
+    def of_target(cls, sought: Sought, verdict: Verdict, unfolded: Element | None) -> Heal:
+        return cls("target", str(sought), str(verdict.element), verdict, unfolded)
+
+    def as_json(self) -> dict[str, Any]:
+        winner, others = (self.verdict.winner, self.verdict.others) if self.verdict else (None, ())
+        differed = (
+            [each.words for each in winner.differences]
+            if winner
+            else [f"its {self.attribute or 'wording'} has changed"]
+        )
+        return {
+            "kind": self.kind,
+            "was": self.was,
+            "now": self.now,
+            "matched": winner.matched if winner else [],
+            "differed": differed + ([f"it is folded away under {self.unfolded}"] if self.unfolded else []),
+            "runners_up": [
+                {"element": str(each.element), "why_not": each.veto or "it is less alike"} for each in others
+            ],
+        }
+
+
 @dataclass
 class Outcome:
     """Filled in as a step goes, so that a failure too can say how far it came."""
@@ -88,6 +123,8 @@ class Outcome:
     errors: tuple[str, ...] = ()  # what the page complained of
     value: Any = None
     skipped: bool = False
+    heals: list[Heal] = field(default_factory=list)
+    unmet: list[Check] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 

@@ -8,25 +8,28 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from refrain.acting import banners, tables
-from refrain.acting.action import ACTIVATING, Action, Aim, Fate, Outcome, TargetError
+from refrain.acting.action import ACTIVATING, Action, Aim, Fate, Heal, Outcome, TargetError
 from refrain.acting.checks import Checker
 from refrain.acting.fence import refuse_unapproved, risk_of
 from refrain.acting.fields import Fields
 from refrain.acting.locating import Locator
+from refrain.acting.mending import mend
 from refrain.acting.reading import PATIENCE, Reader
+from refrain.acting.seeking import Seeker
 from refrain.acting.verifying import Verifier
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.flow.model import Effect
 from refrain.flow.pattern import Pattern
 from refrain.lexicon import Lexicon
 from refrain.lexicon.text import shorten
+from refrain.surfaces.effects import Effects
 from refrain.surfaces.protocol import Address, Gesture, Obstacle, Receipt, Surface
 from refrain.targeting.element import CONTROLS, Element
 from refrain.targeting.sought import Sought
 from refrain.vault import Vault
 
 _MOST_BANNERS = 3
-_GRACE = 0.5  # seconds that an ambiguous target gets to sort itself out once its page is quiet
+_GRACE = 0.5  # seconds that a target gets to turn up, or to become the only one, on a page that is quiet
 
 Attempt = Callable[[Action, Outcome, float], Awaitable[None]]  # also gets the time when the step began
 
@@ -39,22 +42,35 @@ class Hooks:
 
 class Actor:
     def __init__(
-        self, surface: Surface, lexicon: Lexicon, vault: Vault, reads: Sequence[str], hooks: Hooks, *, recording: bool
+        self,
+        surface: Surface,
+        lexicon: Lexicon,
+        vault: Vault,
+        reads: Sequence[str],
+        hooks: Hooks,
+        *,
+        recording: bool,
+        strict: bool = False,
     ) -> None:
         self.surface, self.hooks = surface, hooks
         self._lexicon, self._vault, self._recording = lexicon, vault, recording
+        self._heals = not (recording or strict)
         self.locator = Locator(surface, lexicon)
         self.reader = Reader(surface, self.locator, lexicon)
         self._checker = Checker(surface, self.locator)
         patterns = [Pattern.render(pattern, {}) for pattern in reads]
-        self.verifier = Verifier(surface, self._checker, lexicon, patterns, recording=recording)
+        self.verifier = Verifier(surface, self._checker, lexicon, patterns, recording=recording, heals=self._heals)
         self._fields = Fields(surface)
 
     async def perform(self, action: Action, outcome: Outcome) -> None:
         """Fills in `outcome` whether the step works or not. Raises RefrainError if it does not."""
         try:
             await self._perform(action, outcome)
+            if not (outcome.accounted or self._recording):
+                self.verifier.account_late(outcome)
         except BaseException as failure:
+            if outcome.delivered is Delivered.NO and not self._recording:
+                self.verifier.account_late(outcome)
             if outcome.delivered is not Delivered.NO and not outcome.accounted:
                 self.verifier.note(action, outcome, self.surface.effects())
                 self.verifier.account(action, outcome, failed=True)
@@ -92,28 +108,32 @@ class Actor:
     async def _persist(self, action: Action, outcome: Outcome, attempt: Attempt) -> None:
         """Finds the element and makes the attempt, again and again while nothing has been delivered."""
         started = time.monotonic()
-        deadline, searched, closed = started + action.timeout, False, 0
+        deadline, closed = started + action.timeout, 0
+        seeker = self._seeker(action, action.aim, action.verb) if action.aim else None
         while True:
             self.surface.allow(deadline)
             try:
-                outcome.element = await self.locator.look(action.aim, action.verb) if action.aim else None
+                outcome.element = await seeker.look() if seeker else None
+                outcome.heals = [seeker.heal] if seeker and seeker.heal else []
                 return await attempt(action, outcome, started)
             except TargetError as missed:
                 error: RefrainError = missed
                 if outcome.delivered is not Delivered.NO or missed.code is Code.STALE_REF:
                     raise
-                quiet = not await self.surface.busy()
-                if action.optional and (quiet or time.monotonic() > min(deadline, started + PATIENCE)):
+                quiet, waited = not await self.surface.busy(), time.monotonic() - started
+                ripe = (quiet and waited > min(_GRACE, action.timeout / 4)) or waited > action.timeout * 0.6
+                if (
+                    action.optional
+                    and missed.code is Code.NOT_FOUND
+                    and (quiet or waited > min(action.timeout, PATIENCE))
+                ):
                     outcome.skipped = True
                     return None
-                if missed.code is Code.AMBIGUOUS_TARGET and quiet and time.monotonic() > started + _GRACE:
+                if ripe and seeker and outcome.element is None and await seeker.try_harder(missed):
+                    deadline = max(deadline, time.monotonic() + action.timeout / 2)
+                    continue
+                if missed.code is Code.AMBIGUOUS_TARGET and quiet and ripe:
                     raise
-                overdue = time.monotonic() > started + action.timeout / 2
-                if missed.code is Code.NOT_FOUND and action.aim and not searched and (quiet or overdue):
-                    searched = True
-                    if await self.locator.search(action.aim, action.verb):
-                        deadline = time.monotonic() + action.timeout
-                        continue
                 in_the_way = quiet
             except Obstacle as obstacle:
                 error = _obstructed(action, outcome.element, obstacle)
@@ -137,6 +157,9 @@ class Actor:
                 return None
             await self.surface.pause()
 
+    def _seeker(self, action: Action, aim: Aim, verb: str) -> Seeker:
+        return Seeker(self.surface, self.locator, self._lexicon, aim, verb, heal=self._heals and not action.optional)
+
     async def _only_look(self, action: Action, outcome: Outcome, started: float) -> None:
         pass
 
@@ -157,7 +180,7 @@ class Actor:
         secret = any(map(self._vault.holds, action.values))
         recheck = self._fields.recheck if self._fields.needs_recheck(action, element) else None
         gesture = Gesture(action.verb, element, action.values, action.options, partner, secret, recheck)
-        await self.surface.begin()
+        await self.verifier.begin(action)
         if action.verb == "select" and element and element.tag != "select":
             receipt = await self._select_from_list(action, gesture, outcome)
         else:
@@ -258,6 +281,7 @@ class Actor:
         except Obstacle:
             return False
         await self.surface.settle(time.monotonic() + action.timeout)
+        self.surface.claim()  # where the page sends that choice is no write of the job's
         outcome.notes.append(f'Closed a banner with "{control.name}": {shorten(control.overlay, 80)}')
         return True
 
@@ -269,6 +293,10 @@ class Actor:
             if action.optional and time.monotonic() > deadline:
                 outcome.skipped = True
                 return
+            if self._heals and time.monotonic() > deadline - action.timeout + _GRACE and not await self.surface.busy():
+                outcome.heals = await self._mend_check(action, effects)
+                if outcome.heals:
+                    return
             if time.monotonic() > deadline:
                 errors = [message.text for message in effects.messages if message.tone in ("error", "alert")]
                 says = "".join(f' The page says: "{text}"' for text in errors[:3])
@@ -278,8 +306,17 @@ class Actor:
         if self._recording and (element := self._checker.element):
             outcome.sighting = await self.surface.sighting(element, reading=element.role not in CONTROLS)
 
+    async def _mend_check(self, action: Action, effects: Effects) -> list[Heal]:
+        check = action.checks[0]
+        if not isinstance(check.aim, Sought):
+            return [] if check.url else mend(action, [check], None, effects, (), self._lexicon)
+        if check.gone or check.text or check.url or check.heading:
+            return []
+        verdict = await self._seeker(action, check.aim, "expect").verdict(check.aim)
+        return [Heal("target", str(check.aim), str(verdict.element))] if verdict.winner and check.aim.evidence else []
+
     async def _get(self, action: Action, outcome: Outcome) -> None:
-        await self.reader.quiet(action.timeout)
+        await self.reader.await_data(action, outcome, recording=self._recording and "page" not in action.options)
         what = action.options.get("what", "text")
         if what in ("url", "title"):
             outcome.value = getattr((await self.surface.settle(time.monotonic())).page, what)

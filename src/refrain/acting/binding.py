@@ -44,7 +44,7 @@ def bind(step: Step, scope: Scope) -> Action:
     if "save" in step.options:
         options["save"] = _path(step.options["save"], scope)
         check_table_path(options["save"])
-    checks = tuple(_check(expect, scope) for expect in step.expects)
+    checks = tuple(replace(_check(expect, scope), index=index) for index, expect in enumerate(step.expects))
     if "message" in step.options:
         checks = (Check(text=Pattern.render(step.options["message"], scope.values)), *checks)
     return Action(

@@ -18,16 +18,18 @@ class Checker:
         self._surface, self._locator = surface, locator
         self.element: Element | None = None  # what the last check with a target found
 
-    async def shortfall(self, check: Check, effects: Effects) -> str:
-        """What is there instead; "" if the check holds."""
+    async def shortfall(self, check: Check, effects: Effects, *, caused: bool = False) -> str:
+        """What is there instead; "" if the check holds. With `caused`, an earlier step's message does not count."""
         self.element = None
-        missing = _of_request(check, effects) or _of_page(check, effects) or await self._of_content(check, effects)
+        missing = (
+            _of_request(check, effects) or _of_page(check, effects) or await self._of_content(check, effects, caused)
+        )
         if check.gone:
             unsure = missing == _UNREADABLE
             return missing if unsure else "" if missing else "it is still there"
         return missing
 
-    async def _of_content(self, check: Check, effects: Effects) -> str:
+    async def _of_content(self, check: Check, effects: Effects, caused: bool) -> str:
         if not (check.aim or check.text):
             return ""
         if self._surface.question:
@@ -46,6 +48,12 @@ class Checker:
         passing = [*effects.alerts, *(message.text for message in effects.messages if message.fresh)]
         if not (check.aim or check.gone) and any(map(check.text.is_in, passing)):
             return ""
+        if (
+            caused
+            and not (check.aim or check.gone or effects.navigated)
+            and any(map(check.text.is_in, effects.said_before))
+        ):
+            return "only an earlier message says so"
         if (text := await self._surface.text(self.element)) is None:
             return _UNREADABLE
         if check.text.is_in(text):

@@ -35,6 +35,10 @@ def risk_of(
         return _says("it drops onto", partner.name, lexicon)
     if element is None:
         return "the Delete key removes whatever is selected" if key == "Delete" else ""
+    if action.verb == "select" and "wired" in element.traits and not element.form:  # choosing is all that it takes
+        return (
+            _says("it chooses", action.values[0], lexicon) if lexicon.starts("irreversible", action.values[0]) else ""
+        )
     if key == "Enter" and element.submits:
         label = element.submits
         return _says("Enter submits", label, lexicon) or _assents(label, element, lexicon)
@@ -67,14 +71,10 @@ def _chose_to_lower(action: Action) -> bool:
 def _pressing(element: Element, lexicon: Lexicon) -> str:
     if element.role in _ONLY_SELECT or "opens" in element.traits or element.type == "file":
         return ""
-    label = element.name or element.hint or re.sub(r"[\W_]+", " ", f"{element.html_id} {element.classes}")
+    worded = element.name if re.search(r"\w", element.name) else ""
+    label = worded or element.hint or re.sub(r"[\W_]+", " ", f"{element.html_id} {element.classes}")
     # A link or a row is often named by data, as in "How to delete a file"; a command starts with its verb.
-    if (
-        element.role != "button"
-        and element.name
-        and not lexicon.starts("irreversible", label)
-        and len(label.split()) > 3
-    ):
+    if element.role != "button" and worded and not lexicon.starts("irreversible", label) and len(label.split()) > 3:
         return ""
     return _says("its label is", label, lexicon) or _assents(label, element, lexicon)
 

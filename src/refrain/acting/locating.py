@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from dataclasses import replace
 
 from refrain.acting.action import Aim, TargetError
@@ -12,12 +11,11 @@ from refrain.lexicon import Lexicon
 from refrain.surfaces.protocol import Address, Surface
 from refrain.targeting.element import Element
 from refrain.targeting.fit import misfits
-from refrain.targeting.resolver import Finding, resolve
+from refrain.targeting.resolver import Finding, Verdict, resolve
 from refrain.targeting.rows import what_changed
 from refrain.targeting.sought import Sought
 
 _LISTED = 8
-_LONGEST_SEARCH = 120  # seconds of scrolling through one list
 
 
 class Locator:
@@ -30,42 +28,15 @@ class Locator:
             return await self._resolve(aim, verb)
         return await (self._recall(aim) if aim.handle else self._look_up(aim, verb))
 
-    async def search(self, aim: Aim, verb: str) -> Element | None:
-        """Scrolls through lists that draw only what shows, for a target that has words to know it by."""
-        target = aim.target if isinstance(aim, Sought) else aim
-        words = target.row or target.name or (aim.text if isinstance(aim, Address) else "")
-        if not words or target.nth:
-            return None
-        give_up = time.monotonic() + _LONGEST_SEARCH
-        try:
-            while time.monotonic() < give_up and await self._surface.scroll_on(words.split(" | ")[0]):
-                patience = time.monotonic() + 3
-                while True:
-                    try:
-                        return await self.look(aim, verb)
-                    except TargetError as error:
-                        if error.code is not Code.NOT_FOUND:
-                            raise
-                    if time.monotonic() > patience or not await self._surface.busy():
-                        break
-                    await self._surface.pause()
-        finally:
-            await self._surface.end_search()
-        return None
-
     async def _resolve(self, sought: Sought, verb: str) -> Element:
         found = await self._surface.gather(sought.target)
-        verdict = resolve(sought, [_as_used(element, verb) for element in found.elements])
-        shown = sum("hidden" not in element.traits for element in found.elements)
-        if verdict.element and (found.count <= shown or sought.target.nth):
-            return verdict.element
-        others = verdict.others[:_LISTED]
-        if verdict.finding is Finding.ABSENT:
-            hint = "If the page has changed, correct this step's target or record the job again."
-            raise TargetError(Code.NOT_FOUND, f"No {sought} is on the page.", hint, others)
-        count = len(verdict.others) if found.count <= shown else found.count
-        hint = 'Say which one with row="...", section="..." or nth="...".'
-        raise TargetError(Code.AMBIGUOUS_TARGET, f"{count} elements fit {sought}.", hint, others)
+        verdict = resolve(sought, [_as_used(element, verb) for element in found.elements], self._lexicon, heal=False)
+        unseen = found.count - sum("hidden" not in element.traits for element in found.elements)
+        if verdict.winner and unseen > 0 and not sought.target.nth:
+            verdict = Verdict(Finding.AMBIGUOUS, None, (verdict.winner,))
+        if not verdict.winner:
+            raise missing(sought, verdict, max(unseen, 0))
+        return verdict.winner.element
 
     async def _recall(self, address: Address) -> Element:
         recalled = await self._surface.recall(address.handle)
@@ -97,6 +68,17 @@ class Locator:
         raise TargetError(
             Code.NOT_FOUND, f"Nothing matches {address}.", "See what is there with `snapshot`.", near_misses
         )
+
+
+def missing(sought: Sought, verdict: Verdict, unseen: int = 0) -> TargetError:
+    others = tuple((each.element, each.veto) for each in verdict.others[:_LISTED])
+    if verdict.finding is Finding.ABSENT:
+        hint = "If the page has changed, correct this step's target, or repair it with --hand-over."
+        return TargetError(
+            Code.NOT_FOUND, f"No {sought} is on the page.{' The closest:' if others else ''}", hint, others[:3]
+        )
+    hint = 'Say which one with row="...", section="..." or nth="...".'
+    return TargetError(Code.AMBIGUOUS_TARGET, f"{len(verdict.others) + unseen} elements fit {sought}.", hint, others)
 
 
 def _as_used(element: Element, verb: str) -> Element:

@@ -16,6 +16,16 @@ def holds(wanted: str, shown: str, *, exactly: bool = False) -> bool:
         return wanted == shown
     if fold(wanted) == fold(shown):
         return True
+    if re.fullmatch(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?", wanted):
+        wanted = wanted.replace(",", "")
+    if wanted.startswith("-") != bool(re.match(r"\W*[-−]", shown)) and re.search(r"\d", wanted[:3]):
+        return False  # the sign was dropped
+    if (
+        re.fullmatch(r"\d{1,4}([/.:-])\d\d?(?:\1\d{1,4})?", wanted)
+        and not _NUMBER.fullmatch(wanted)
+        and not shown.isdecimal()
+    ):
+        return _parts(wanted) == _parts(shown)  # a date or a time: each part must stay whole
     if _NUMBER.fullmatch(wanted.strip()) and (amounts := _amounts(shown)):
         # Leading zeros make it a code rather than a quantity, and a code keeps them.
         return Decimal(wanted) in amounts and (not re.match(r"0\d", wanted) or wanted in re.sub(r"\D", "", shown))
@@ -42,6 +52,10 @@ def spoiled(wanted: str, before: str, shown: str, beside: str) -> bool:
         return fold(wanted) not in fold(beside)  # a tag field moves its text beside itself
     is_amount = _NUMBER.fullmatch(wanted) and _amounts(shown)
     return shown == before or fold(wanted).startswith(fold(shown)) or bool(is_amount)
+
+
+def _parts(text: str) -> list[int]:
+    return [int(part[:20]) for part in re.findall(r"\d+", text)]
 
 
 def _amounts(text: str) -> set[Decimal]:

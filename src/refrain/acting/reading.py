@@ -10,8 +10,11 @@ from typing import Any
 from refrain.acting.action import Action, Aim, Outcome, TargetError
 from refrain.acting.locating import Locator
 from refrain.acting.tables import MAX_PAGES, MAX_ROWS, Records
+from refrain.acting.verifying import tolerated
+from refrain.acting.writes import is_beacon, is_outage
 from refrain.errors import Code, RefrainError
 from refrain.lexicon import Lexicon
+from refrain.surfaces.effects import Cause, Request
 from refrain.surfaces.protocol import Obstacle, Surface, Table
 from refrain.targeting.element import Element
 from refrain.targeting.sought import Sought
@@ -27,6 +30,24 @@ class Reader:
         give_up = time.monotonic() + min(timeout, PATIENCE)
         while time.monotonic() < give_up and await self._surface.busy():
             await self._surface.pause()
+
+    async def await_data(self, action: Action, outcome: Outcome, *, recording: bool) -> None:
+        """What is read may be a stand-in until the page's own requests are answered, and for good if they fail."""
+        give_up = time.monotonic() + action.timeout
+        await self.quiet(action.timeout)
+        while pending := [each for each in self._surface.effects().requests if _is_awaited(each)]:
+            if time.monotonic() > give_up:
+                outcome.notes.append(f"Read while {pending[0]} was still unanswered.")
+                break
+            await self._surface.pause()
+            await self.quiet(give_up - time.monotonic())
+        outcome.effects = self._surface.effects()
+        for request in outcome.effects.requests if not recording else ():
+            usual = any(pattern.is_all_of(str(request)) for pattern in tolerated(action))
+            retried = any(each.url == request.url and 0 < each.status < 400 for each in outcome.effects.requests)
+            if is_outage(request) and not (usual or retried or is_beacon(request, self._lexicon)):
+                message = f"{request} was answered with HTTP {request.status}, so the page may show too little."
+                raise RefrainError(Code.NAVIGATION_FAILED, message, "Nothing was read.")
 
     async def read(self, action: Action, element: Element) -> Any:
         """Raises Obstacle while what it would read is only a placeholder."""
@@ -83,6 +104,15 @@ class Reader:
             return False
 
 
+def _is_awaited(request: Request) -> bool:
+    open_ended = request.status or request.failure or request.abandoned or request.cause is Cause.BACKGROUND
+    return request.own_site and request.method == "GET" and not request.document and not open_ended
+
+
 def _on_any_page(aim: Aim | None) -> Aim | None:
     """Headings change from one page of a table to the next."""
-    return replace(aim, patterns={}) if isinstance(aim, Sought) else aim
+    return (
+        replace(aim, patterns={name: each for name, each in aim.patterns.items() if name == "errors"})
+        if isinstance(aim, Sought)
+        else aim
+    )

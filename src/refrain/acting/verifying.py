@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from refrain.acting.action import ACTIVATING, Action, Fate, Outcome, Write
 from refrain.acting.banners import is_in_banner
 from refrain.acting.checks import Checker, requests_for, status_fits
-from refrain.acting.writes import fate_of, form_is_back, is_beacon, is_error, is_validation, said, writes_among
+from refrain.acting.mending import mend
+from refrain.acting.news import is_error, said, with_plain_text, without_echoes
+from refrain.acting.writes import fate_of, form_is_back, is_beacon, is_outage, is_validation, writes_among
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.model import Effect
 from refrain.flow.pattern import Pattern
 from refrain.lexicon import Lexicon
+from refrain.lexicon.text import squeeze
 from refrain.surfaces.effects import Cause, Effects, Message, Request
 from refrain.surfaces.protocol import Surface
 from refrain.targeting.fit import KEY_JOINT
 from refrain.targeting.sought import Sought
 
+_GRACE = 0.5  # seconds that an expectation gets on a quiet page before a like one is taken for it
 _CALM = 0.04  # seconds without a change before a recording takes a page as settled; a replay knows what to wait for
 
 
@@ -30,24 +34,57 @@ class _Problem:
 
 class Verifier:
     def __init__(
-        self, surface: Surface, checker: Checker, lexicon: Lexicon, reads: Sequence[Pattern], *, recording: bool
+        self,
+        surface: Surface,
+        checker: Checker,
+        lexicon: Lexicon,
+        reads: Sequence[Pattern],
+        *,
+        recording: bool,
+        heals: bool,
     ) -> None:
         self._surface, self._checker, self._lexicon = surface, checker, lexicon
-        self._reads, self._recording = reads, recording
+        self._reads, self._recording, self._heals = reads, recording, heals
+        self._typed: list[str] = []
+        self._text_before: str | None = None
         self._complaints: set[str] = set()  # those of the last failure, which count again if they come again
 
+    async def begin(self, action: Action) -> None:
+        """Notes how the page stands just before the step is delivered."""
+        if action.verb in ("fill", "type") and len(action.values[0]) > 2:
+            self._typed = [*self._typed[-20:], squeeze(action.values[0])]
+        may_write = action.verb in ACTIVATING and (
+            self._recording or action.effect in (Effect.WRITE, Effect.IRREVERSIBLE)
+        )
+        if not self._surface.question:  # a dialog's answer is judged against the page before the click that asked
+            self._text_before = await self._surface.text() if may_write else None
+        await self._surface.begin()
+
     async def verify(self, action: Action, outcome: Outcome, deadline: float) -> None:
+        started = time.monotonic()
+        # What a person wrote is taken at its word.
+        may_heal = self._heals and isinstance(action.aim, Sought) and action.aim.evidence is not None
         while True:
             effects = await self._surface.settle(deadline, calm=_CALM if self._recording else 0)
+            if self._text_before is not None and not effects.question and self.writes_in(effects):
+                effects = with_plain_text(effects, self._text_before, await self._surface.text() or "")
+            effects = without_echoes(effects, self._typed)
             self.note(action, outcome, effects)
             errors = self._errors(action, effects)
             problem = self._refusal(action, outcome, effects)
-            if not problem and (unmet := await self._unmet(action, effects)):
-                answered = bool(errors and outcome.requests) and not await self._surface.busy()
-                if not (answered or effects.question or time.monotonic() > deadline):
+            if not problem and (unmet := await self._unmet(action, outcome, effects)):
+                quiet, now = not await self._surface.busy(), time.monotonic()
+                ripe = (quiet and now > started + _GRACE) or now > deadline
+                mended = (
+                    mend(action, outcome.unmet, outcome.element, effects, outcome.requests, self._lexicon)
+                    if ripe and may_heal
+                    else []
+                )
+                if not (mended or (errors and outcome.requests and quiet) or effects.question or now > deadline):
                     await self._surface.pause()
                     continue
-                problem = unmet
+                outcome.heals += mended
+                problem = None if mended else unmet
             if problem := problem or self._complaint(action, outcome, effects, errors):
                 self._complaints = {error.text for error in errors}
                 raise self._failure(problem, action, outcome, errors)
@@ -70,6 +107,7 @@ class Verifier:
     def account(self, action: Action, outcome: Outcome, *, failed: bool, rejected: bool = False) -> None:
         """Settles what became of the step's writes."""
         outcome.accounted = True
+        self._surface.claim()
         outcome.writes = [
             Write(str(request), fate_of(request, failed=failed, rejected=rejected), request.status)
             for request in outcome.requests
@@ -85,8 +123,16 @@ class Verifier:
         if (cut_short or by_word) and not (effects.question or effects.invalid or rejected):
             outcome.writes = [Write(str(action), Fate.IN_DOUBT if failed else Fate.DONE)]
 
+    def account_late(self, outcome: Outcome) -> None:
+        """An earlier step's write may land while a later one only looks."""
+        late = [
+            replace(each, cause=Cause.EARLIER)
+            for each in writes_among(self._surface.claim(), self._reads, self._lexicon)
+        ]
+        outcome.writes += [Write(str(each), fate_of(each, failed=False, rejected=False), each.status) for each in late]
+
     def _errors(self, action: Action, effects: Effects) -> list[Message]:
-        usual = _tolerated(action)
+        usual = tolerated(action)
         return [
             message
             for message in said(effects)
@@ -100,7 +146,7 @@ class Verifier:
 
         def expected(request: Request) -> bool:
             named = [check for check in action.checks if request in requests_for(check, effects) and check.status]
-            usual = any(pattern.is_all_of(str(request)) for pattern in _tolerated(action))
+            usual = any(pattern.is_all_of(str(request)) for pattern in tolerated(action))
             return usual or any(status_fits(check, request) for check in named)
 
         if effects.invalid and action.verb in ACTIVATING and not outcome.requests:
@@ -115,35 +161,34 @@ class Verifier:
             return _Problem(f"Time ran out while waiting for {effects.unsettled}.", Code.TIMEOUT)
         for request in effects.requests:
             needed = request == effects.arrival or (
-                not self._recording and request.cause is Cause.DIRECT and request.own_site and request.status >= 500
+                not self._recording and request.cause is Cause.DIRECT and is_outage(request)
             )
             broke = request.status >= 400 or request.failure
             if needed and broke and not expected(request) and not is_beacon(request, self._lexicon):
                 return _Problem(f"{request.url} {_how_it_failed(request)}.", Code.NAVIGATION_FAILED)
         return None
 
-    async def _unmet(self, action: Action, effects: Effects) -> _Problem | None:
-        for check in action.checks:
-            if shortfall := await self._checker.shortfall(check, effects):
-                asks = f' The page asks: "{effects.question.text}".' if effects.question else ""
-                return _Problem(f"Expected {check}, but {shortfall}.{asks}")
-        return None
+    async def _unmet(self, action: Action, outcome: Outcome, effects: Effects) -> _Problem | None:
+        shortfalls = [(check, await self._checker.shortfall(check, effects, caused=True)) for check in action.checks]
+        outcome.unmet = [check for check, shortfall in shortfalls if shortfall]
+        asks = f' The page asks: "{effects.question.text}".' if effects.question else ""
+        return next((_Problem(f"Expected {check}, but {why}.{asks}") for check, why in shortfalls if why), None)
 
     def _complaint(self, action: Action, outcome: Outcome, effects: Effects, errors: list[Message]) -> _Problem | None:
         """All that was expected holds, but the page says that something is wrong."""
         confirmed = [check.text for check in action.checks if check.text and not check.gone]
-        # "Saved" is no confirmation where it is only part of "Saved with errors".
-        partly = any(
-            text.is_in(error.text) and not text.is_all_of(error.text) for text in confirmed for error in errors
+        if confirmed:  # plain text counts only where nothing says that the step worked
+            errors = [
+                each for each in errors if each.tone != "text" or any(text.is_in(each.text) for text in confirmed)
+            ]
+        if not errors or action.verb not in ACTIVATING or _about_errors(confirmed, self._lexicon):
+            return None
+        succeeded = any(
+            each.tone == "success" and each.text not in effects.said_before and each not in errors
+            for each in said(effects)
         )
-        if (
-            not errors
-            or action.verb not in ACTIVATING
-            or (confirmed and (not partly or _about_errors(confirmed, self._lexicon)))
-        ):
-            return None
-        if any(message.tone == "success" and message.text not in effects.said_before for message in said(effects)):
-            return None
+        if succeeded and self._recording:
+            return None  # the flow will know these errors for ones that come with success
         element = outcome.element
         if not outcome.requests:
             commits = effects.submitted or (element is not None and self._lexicon.starts("commit", element.name))
@@ -162,7 +207,10 @@ class Verifier:
         if rejected and current and 300 <= current[0].status < 400:
             rejected = form_is_back(outcome.element, outcome.effects)
         self.account(action, outcome, failed=True, rejected=rejected)
-        quoted = " ".join(f'"{text}"' for text in dict.fromkeys(error.text for error in errors[:6]))
+        shown = errors or [
+            each for each in said(outcome.effects) if each.tone != "text" or not outcome.effects.navigated
+        ]
+        quoted = " ".join(f'"{text}"' for text in dict.fromkeys(each.text for each in shown[:6]))
         message = problem.message + (f" The page says: {quoted}" if quoted else "")
         fates = {write.fate for write in outcome.writes}
         if Fate.IN_DOUBT in fates:
@@ -183,7 +231,7 @@ def _about_errors(texts: Sequence[Pattern], lexicon: Lexicon) -> bool:
     return any(lexicon.found_in(kind, str(text)) for text in texts for kind in ("failure", "validation"))
 
 
-def _tolerated(action: Action) -> list[Pattern]:
+def tolerated(action: Action) -> list[Pattern]:
     """The errors that also showed when the step was recorded, and worked."""
     pattern = action.aim.patterns.get("errors") if isinstance(action.aim, Sought) else None
     return pattern.alternatives(KEY_JOINT) if pattern else []

@@ -1,4 +1,4 @@
-"""Reads a step's effects: which requests were writes, which messages are complaints, and what became of the writes."""
+"""Which of a step's requests were writes, and what became of them."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from refrain.acting.action import Fate
+from refrain.acting.news import said
 from refrain.flow.pattern import Pattern
 from refrain.lexicon import Lexicon
 from refrain.surfaces.effects import Cause, Effects, Message, Request
@@ -27,20 +28,18 @@ def writes_among(requests: Sequence[Request], reads: Sequence[Pattern], lexicon:
 
 def is_beacon(request: Request, lexicon: Lexicon) -> bool:
     parts = urlsplit(request.url).path.strip("/").split("/")
-    return not request.document and (lexicon.is_all("beacons", parts[-1]) or parts[0] in ("analytics", "telemetry"))
+    return not request.document and (
+        (len(parts) <= 2 and lexicon.is_all("beacons", parts[-1])) or parts[0] in ("analytics", "telemetry")
+    )
 
 
-def is_error(message: Message, lexicon: Lexicon) -> bool:
-    if message.tone in ("error", "success"):
-        return message.tone == "error"
-    text = lexicon.without("success", message.text)
-    return bool(lexicon.found_in("failure", text) or (message.tone == "alert" and lexicon.found_in("validation", text)))
-
-
-def said(effects: Effects) -> list[Message]:
-    """What the page said during the step, in an alert() too."""
-    alerts = [Message(text, "alert", fresh=True, gone=True) for text in effects.alerts]
-    return [*alerts, *(message for message in effects.messages if message.fresh and not message.in_row)]
+def is_outage(request: Request) -> bool:
+    """The site failed to give what its own page asked for, so that page may now show too little."""
+    return (
+        request.own_site
+        and request.cause is not Cause.BACKGROUND
+        and (request.status >= 500 or request.status in (401, 403, 429))
+    )
 
 
 def form_is_back(element: Element | None, effects: Effects) -> bool:
@@ -50,6 +49,21 @@ def form_is_back(element: Element | None, effects: Effects) -> bool:
 def is_validation(errors: Sequence[Message], element: Element | None, effects: Effects, lexicon: Lexicon) -> bool:
     """Whether the write was answered with its own form and complaints about what was typed."""
     if (effects.navigated or effects.frame_page) and not form_is_back(element, effects):
+        return False
+    # Words may only ever add doubt: whatever says that something was done outweighs them.
+    if any(
+        request.status in (201, 202, 204)
+        and request.method != "GET"
+        and not request.asks_only
+        and request.cause is Cause.DIRECT
+        for request in effects.requests
+    ):
+        return False
+    if any(
+        each.tone == "success" or (lexicon.found_in("done", each.text) and not lexicon.found_in("negations", each.text))
+        for each in said(effects)
+        if each.tone != "text"
+    ):
         return False
     return any(
         lexicon.found_in("validation", error.text) or (error.in_form and not lexicon.found_in("failure", error.text))

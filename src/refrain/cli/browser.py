@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-from refrain.cli import render
+from refrain.cli import commands, render
 from refrain.cli.parsing import Help, Parser, wants_json
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.session import client, daemon
@@ -14,6 +14,7 @@ from refrain.session.live import Live
 from refrain.session.place import Place
 from refrain.session.verbs import EVERYWHERE, VERBS
 
+_REPLAY = "--from-refrain"  # marks a command line as one of `refrain`
 PARSER = Parser(
     "browser",
     "Do a job in a browser, one command a step. It is always recorded, and `close` writes the flow.\n\n"
@@ -26,8 +27,12 @@ PARSER = Parser(
 async def answer(live: Live, request: daemon.Request) -> render.Reply:
     as_json = wants_json(request.argv)
     try:
-        data = await live.execute(PARSER.parse(request.argv, request.folder, request.environment))
-        return render.success(data, render.session_lines, as_json=as_json)
+        if request.argv[:1] == [_REPLAY]:
+            command = commands.PARSER.parse(request.argv[1:], request.folder, request.environment)
+            data = await live.hand_over(commands.inputs_of(command))
+        else:
+            data = await live.execute(PARSER.parse(request.argv, request.folder, request.environment))
+        return render.success(data, render.replay_lines if "run" in data else render.session_lines, as_json=as_json)
     except Help as text:
         return 0, f"{text}\n", ""
     except Exception as failure:
@@ -48,14 +53,31 @@ def without_daemon(argv: list[str], *, lost: bool) -> tuple[int, bytes, bytes]:
     except Help as text:
         reply = 0, f"{text}\n", ""
     except client.Lost:
-        message = "The session's process died during this command, which may or may not have taken effect."
-        hint = "Look at the site. `browser close` keeps the steps before this one as a draft."
-        reply = render.failure(RefrainError(Code.IN_DOUBT, message, hint, delivered=Delivered.UNKNOWN), as_json=as_json)
+        reply = render.failure(_lost(), as_json=as_json)
     except KeyboardInterrupt:
         reply = 130, "", ""
     except Exception as failure:
         reply = render.failure(as_refrain_error(failure), as_json=as_json)
     return render.encoded(reply)
+
+
+def hand_over(argv: list[str]) -> render.Reply:
+    """`refrain replay --hand-over`, which runs in the session's daemon."""
+    name, marked = client.session_name(argv), [_REPLAY, *argv]
+    try:
+        try:
+            status, output, errors = client.send(name, marked)
+        except client.Unreachable:
+            status, output, errors = daemon.start_and_send(name, marked, __name__)
+    except client.Lost:
+        raise _lost() from None
+    return status, output.decode(), errors.decode()
+
+
+def _lost() -> RefrainError:
+    message = "The session's process died during this command, which may or may not have taken effect."
+    hint = "Look at the site. `browser close` keeps the steps before this one as a draft."
+    return RefrainError(Code.IN_DOUBT, message, hint, delivered=Delivered.UNKNOWN)
 
 
 if __name__ == "__main__":

@@ -7,31 +7,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from refrain.cli import render
+from refrain.cli.commands import PARSER, inputs_of
 from refrain.cli.entry import finish
-from refrain.cli.parsing import Help, Parser, wants_json
+from refrain.cli.parsing import Help, wants_json
 from refrain.errors import Code, RefrainError, as_refrain_error
-from refrain.session.options import assignments, browser_options, timeout_of
-from refrain.session.verbs import ALLOW, BROWSER, EVERYWHERE, Command, Option, Verb
-
-_REPLAY = (
-    Option("set", "A parameter's value.", "NAME=VALUE", many=True),
-    Option("base-url", "Run against this site in place of the recorded one.", "URL"),
-    Option("outputs", "Also write the outputs to a .json or .csv file.", "FILE"),
-    ALLOW,
-    *BROWSER,
-)
-COMMANDS = {
-    verb.name: verb
-    for verb in (
-        Verb("replay", "FILE", "Run a flow, with no model.", "replay refund.xml --set order=A-1043", _REPLAY),
-        Verb("browser", "[COMMAND]", "The `browser` command.", "browser open https://shop.example/"),
-        Verb("doctor", "", "Say what is missing on this machine, and how to mend it.", "doctor"),
-        Verb("demo", "", "Record a job on a small bundled site, and replay it.", "demo"),
-    )
-}
-PARSER = Parser(
-    "refrain", "Do a job once; get a short XML file that does it again with no model.", COMMANDS, EVERYWHERE
-)
+from refrain.session.verbs import Command
 
 
 def main(argv: list[str]) -> None:
@@ -41,7 +21,7 @@ def main(argv: list[str]) -> None:
 def answer(argv: list[str], folder: Path, environment: Mapping[str, str]) -> render.Reply:
     as_json = wants_json(argv)
     try:
-        return _run(PARSER.parse(argv, folder, environment), as_json)
+        return _run(PARSER.parse(argv, folder, environment), argv)
     except Help as text:
         return 0, f"{text}\n", ""
     except KeyboardInterrupt:
@@ -50,11 +30,23 @@ def answer(argv: list[str], folder: Path, environment: Mapping[str, str]) -> ren
         return render.failure(as_refrain_error(failure), as_json=as_json)
 
 
-def _run(command: Command, as_json: bool) -> render.Reply:
+def _run(command: Command, argv: list[str]) -> render.Reply:
+    as_json = command.flag("json")
     # Each command loads only what it needs.
     match command.verb:
+        case "replay" if command.flag("hand_over"):
+            from refrain.cli.browser import hand_over
+
+            return hand_over(argv)
         case "replay":
-            return render.success(_replay(command), render.replay_lines, as_json=as_json)
+            from refrain.replayer.replay import replay
+
+            return render.success(replay(inputs_of(command)), render.replay_lines, as_json=as_json)
+        case "heal":
+            from refrain.replayer.proposal import apply
+
+            applied = apply(command.text("run"), command.path("out"), force=command.flag("force"))
+            return render.success(applied, render.session_lines, as_json=as_json)
         case "doctor":
             from refrain.cli.doctor import doctor
 
@@ -66,23 +58,3 @@ def _run(command: Command, as_json: bool) -> render.Reply:
     raise RefrainError(
         Code.INVALID_INPUT, "Options go after `refrain browser`.", "As in `refrain browser status --json`."
     )
-
-
-def _replay(command: Command) -> render.Data:
-    from refrain.replayer.inputs import Inputs
-    from refrain.replayer.replay import replay
-
-    inputs = Inputs(
-        Path(command.text("file")),
-        command.folder,
-        command.environment,
-        assignments(command.texts("set")),
-        command.text("base_url"),
-        timeout_of(command),
-        command.flag("allow_irreversible"),
-        command.flag("headed"),
-        command.text("cdp"),
-        browser_options(command),
-        command.path("outputs"),
-    )
-    return replay(inputs)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from refrain.cli.main import COMMANDS
+from refrain.cli.commands import COMMANDS
 from refrain.session.verbs import EVERYWHERE, VERBS, Option, Verb
 
 

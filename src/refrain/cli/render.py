@@ -46,7 +46,7 @@ def failure(error: RefrainError, *, as_json: bool) -> Reply:
     lines = [f"{error.code}: {error.message}"]
     if error.data and error.data["steps"]:
         writes = [f"line {each['line']}: {each['what']} ({each['state']})" for each in error.data["writes"]]
-        lines += [f"Writes so far: {'; '.join(writes) or 'none'}", *_notes(error.data)]
+        lines += [f"Writes so far: {'; '.join(writes) or 'none'}", *_heals(error.data), *_notes(error.data)]
         lines += [f"Screenshot: {error.data['screenshot']}"] if "screenshot" in error.data else []
     return error.exit_status, "", _text([*lines, f"Hint: {error.hint}"] if error.hint else lines)
 
@@ -76,7 +76,19 @@ def replay_lines(data: Data) -> tuple[list[str], list[str]]:
     lines = [f"done: {_count(done, 'step')}, {_count(writes, 'write')}"]
     for name, value in data["outputs"].items():
         lines += [f"{name}:", *_value(value)] if isinstance(value, list) else [f"{name}: {_value(value)[0]}"]
-    return lines, _notes(data)
+    return [*lines, data["path"]] if "path" in data else lines, _heals(data) + _notes(data)
+
+
+def _heals(data: Data) -> list[str]:
+    lines = []
+    for heal in data["healed"]:
+        lines.append(f"Healed line {heal['line']}: {heal['was']} is now {heal['now']}")
+        lines.append(f"  differed: {'; '.join(heal['differed'])}")
+        lines += [f"  matched: {', '.join(heal['matched'])}"] if heal["matched"] else []
+        lines += [f"  not {each['element']}: {each['why_not']}" for each in heal["runners_up"][:2]]
+    if "diff" in data:
+        lines += [data["diff"].rstrip(), f"To keep this, run `refrain heal {data['run']}`."]
+    return lines
 
 
 def _step(data: Data) -> list[str]:

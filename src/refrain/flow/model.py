@@ -106,28 +106,30 @@ class Evidence:
     classes: str = ""
     href: str = ""
     hint: str = ""
-    text: str = ""
-    around: str = ""
     path: str = ""
     box: str = ""
     landmark: str = ""
     peers: str = ""  # the labels of the controls about it, joined by " | "
+    language: str = ""
     # Identity, which can only veto.
     near: str = ""
     key_column: str = ""
+    cells: str = ""  # the row's other lasting cells, where its key was a guess, joined by " | "
     column: str = ""
     section: str = ""
     dialog: str = ""
     heading: str = ""
     about: str = ""  # the record that the page is about
     choice: str = ""  # the suggestion that Enter picked
+    others: str = ""  # controls elsewhere on the page that could be taken for it, joined by " | "
     twins: str = ""  # how many matched, where only `nth` told them apart
     # Behaviour.
     traits: str = ""
+    leads_to: str = ""  # the heading of the page that the step led to
     errors: str = ""  # error texts that showed although the step worked, joined by " | "
 
 
-EVIDENCE_PATTERNS = ("near", "section", "dialog", "heading", "about", "choice", "errors")
+EVIDENCE_PATTERNS = ("near", "section", "dialog", "heading", "about", "choice", "leads_to", "errors")
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,11 @@ from urllib.parse import unquote, unquote_plus, urlsplit
 from refrain.flow.template import Values, evaluate, split
 
 _NOT_DENIED = "".join(
-    f"(?<!{words})" for words in ("not ", "n['’]t ", "not be ", "n['’]t be ", "not been ", "[未不]", "没有")
+    f"(?<!{words})" for words in ("not ", "n't ", "not be ", "n't be ", "not been ", "[未不]", "没有")
 )
+
+
+_STRAIGHT = str.maketrans("“”‘’", "\"\"''")
 
 
 def escape_stars(text: str) -> str:
@@ -18,7 +21,7 @@ def escape_stars(text: str) -> str:
 
 
 def _fold(text: str) -> str:
-    return re.sub(r"\s+", " ", text).casefold()
+    return re.sub(r"\s+", " ", text).casefold().translate(_STRAIGHT)
 
 
 def _slug(text: str) -> str:
@@ -27,7 +30,7 @@ def _slug(text: str) -> str:
 
 @dataclass(frozen=True)
 class Pattern:
-    """Literal pieces with a wildcard between each two. Case and the kind of white space do not count."""
+    """Literal pieces with a wildcard between each two. Case and the kind of space or quote do not count."""
 
     pieces: tuple[str, ...]
     values: tuple[str, ...] = ()  # what its expressions gave

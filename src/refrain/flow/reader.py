@@ -10,20 +10,12 @@ from lxml import etree
 
 from refrain.errors import RefrainError, did_you_mean
 from refrain.flow import grammar, xmltext
-from refrain.flow.document import invalid, parse, read_bytes
+from refrain.flow.document import invalid, parse
 from refrain.flow.model import FORMAT, Effect, Evidence, Expect, Flow, Group, Param, SecretName, Step, Target
-from refrain.flow.validate import validate
 
 Node = etree._Element
 _BODY = (*grammar.STEPS, *grammar.CHECKS, *grammar.GROUPS)
 _NAME_IT = 'Say what it acts on, as in role="button" name="Save", or css="#save".'
-
-
-def load_flow(path: Path, source: str = "") -> Flow:
-    """A flow that is ready to run. `source` is what messages call the file."""
-    flow = read_flow(read_bytes(path), source or str(path))
-    validate(flow, source or str(path))
-    return flow
 
 
 def read_flow(content: bytes, source: str) -> Flow:

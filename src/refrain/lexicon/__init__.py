@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.files import read_toml
 from refrain.home import home
-from refrain.lexicon.text import CJK, fold
+from refrain.lexicon.meaning import Meanings
+from refrain.lexicon.text import fold, phrases
 
 FORMAT = 1
 
@@ -20,6 +21,13 @@ class Lexicon:
     def __init__(self, lists: Mapping[str, list[str]]) -> None:
         self._lists = lists
         self._patterns: dict[str, re.Pattern[str]] = {}
+
+    @functools.cached_property
+    def meanings(self) -> Meanings:
+        return Meanings(self._lists)
+
+    def words(self, kind: str) -> list[str]:
+        return self._lists[kind]
 
     def found_in(self, kind: str, text: str) -> str:
         """The first phrase of that kind in the text, or ""."""
@@ -39,14 +47,6 @@ class Lexicon:
         if kind not in self._patterns:
             self._patterns[kind] = phrases(self._lists[kind])
         return self._patterns[kind]
-
-
-def phrases(words: Iterable[str]) -> re.Pattern[str]:
-    """Matches any of them, longest first: as whole words, except in scripts that put no space between words."""
-    ordered = sorted(filter(None, map(fold, words)), key=len, reverse=True)
-    unspaced = [re.escape(word) for word in ordered if re.search(f"[{CJK}]", word)]
-    spaced = "|".join(re.escape(word) for word in ordered if not re.search(f"[{CJK}]", word)) or "(?!)"
-    return re.compile("|".join([*unspaced, rf"(?<![^\W{CJK}])(?:{spaced})(?![^\W{CJK}])"]))
 
 
 def _core(text: str) -> str:

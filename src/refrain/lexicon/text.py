@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import re
 import unicodedata
+from collections.abc import Iterable
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff\ue000-\uf8ff]")  # the last range holds icon fonts
@@ -45,3 +46,11 @@ def path_words(url: str) -> str:
 def shorten(text: str, limit: int) -> str:
     text = squeeze(text)
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def phrases(words: Iterable[str]) -> re.Pattern[str]:
+    """Matches any of them, longest first: as whole words, except in scripts that put no space between words."""
+    ordered = sorted(filter(None, map(fold, words)), key=len, reverse=True)
+    unspaced = [re.escape(word) for word in ordered if re.search(f"[{CJK}]", word)]
+    spaced = "|".join(re.escape(word) for word in ordered if not re.search(f"[{CJK}]", word)) or "(?!)"
+    return re.compile("|".join([*unspaced, rf"(?<![^\W{CJK}])(?:{spaced})(?![^\W{CJK}])"]))

@@ -16,6 +16,20 @@ class Opening:
     out: str = ""
     force: bool = False
     params: dict[str, str] = field(default_factory=dict)
+    source: str = ""  # in a hand-over, the bytes of the flow that is being repaired, in base64
+
+
+@dataclass(frozen=True)
+class Stop:
+    """A place where a replay stopped and handed over."""
+
+    step: int
+    at: int  # how many entries the journal had by then
+    delivered: bool = False
+    unmet: tuple[int, ...] = ()  # which of the step's expectations failed
+    origin: str = ""
+    variables: dict[str, str] = field(default_factory=dict)
+    then: str = ""  # what `resume` did with the step: replace, retry or drop
 
 
 @dataclass(frozen=True)

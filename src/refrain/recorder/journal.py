@@ -11,12 +11,12 @@ from typing import Any
 from refrain import plain
 from refrain.errors import Code, RefrainError
 from refrain.files import refuse_newer, write_atomically
-from refrain.recorder.entry import Entry, Opening
+from refrain.recorder.entry import Entry, Opening, Stop
 from refrain.vault import Vault
 
 FORMAT = 1
 _OWN_WORDS = {"event", "verb", "role", "tag", "type", "traits", "cause", "method", "tone", "kind", "row_kind", "secret"}
-_OWN_WORDS |= {"failed", "state", "out", "folder", "what", "answer", "into", "polling"}
+_OWN_WORDS |= {"failed", "state", "out", "folder", "what", "answer", "into", "polling", "source", "then"}
 
 
 @dataclass
@@ -24,6 +24,7 @@ class Contents:
     opening: Opening
     entries: list[Entry] = field(default_factory=list)
     secrets: list[str] = field(default_factory=list)
+    stops: list[Stop] = field(default_factory=list)
     state: str = "recording"
     why: str = ""
 
@@ -36,6 +37,10 @@ class Contents:
                 self.entries[event["at"]] = replace(self.entries[event["at"]], effects=late.effects, writes=late.writes)
             case "undo":
                 self.entries[event["at"]] = replace(self.entries[event["at"]], failed="UNDONE")
+            case "stopped":
+                self.stops.append(replace(plain.load(Stop, event["stop"]), at=len(self.entries)))
+            case "resumed":
+                self.stops[-1] = replace(self.stops[-1], then=event["then"])
             case "secret":
                 self.secrets.append(event["secret"])
             case "state":

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from dataclasses import dataclass
 from enum import StrEnum
@@ -10,12 +9,14 @@ from pathlib import Path
 
 from refrain import plain
 from refrain.errors import Code, RefrainError
-from refrain.files import write_atomically
+from refrain.files import check_destination, write_atomically
+from refrain.flow.reader import read_flow
 from refrain.flow.writer import write_flow
 from refrain.lexicon import Lexicon
 from refrain.recorder.compiler import compile_flow
-from refrain.recorder.entry import Entry, Opening
+from refrain.recorder.entry import Entry, Opening, Stop
 from refrain.recorder.journal import Journal
+from refrain.recorder.repair import repaired
 from refrain.vault import Secret, Vault
 
 
@@ -71,6 +72,7 @@ class Recording:
         recording = cls(journal, contents.opening, vault)
         recording.state, recording.why = State.INTERRUPTED, contents.why or "its process was killed"
         recording.kept = [(at, each.verb) for at, each in enumerate(contents.entries) if not each.failed]
+        recording.kept += [(-1, "")] * len(contents.stops)
         return recording
 
     def add(self, entry: Entry, summary: str = "") -> int:
@@ -91,6 +93,13 @@ class Recording:
             raise RefrainError(Code.INVALID_INPUT, "There is no step to undo.", "To start again, `close --discard`.")
         self.journal.append({"event": "undo", "at": self.kept[-1][0]})
         return self.kept.pop()[1]
+
+    def stop(self, stop: Stop) -> None:
+        self.journal.append({"event": "stopped", "stop": plain.dump(stop)})
+        self.kept = [(-1, "")]  # as for `open`, there is no undoing what came before
+
+    def resume(self, then: str) -> None:
+        self.journal.append({"event": "resumed", "then": then})
 
     def learn(self, secret: Secret, public_text: str) -> bool:
         """Takes in a password that was typed as a literal. Says whether it can be masked."""
@@ -115,12 +124,17 @@ class Recording:
         try:
             path = out or (Path(self.opening.out) if self.opening.out else self.draft_path())
             interrupted = before is State.INTERRUPTED
-            flow, notes = compile_flow(self.journal.read(), lexicon, path.parent, interrupted=interrupted)
+            if self.opening.source:
+                content, notes = repaired(self.journal.read(), lexicon, path.parent, interrupted=interrupted)
+                flow = read_flow(content, str(path))
+            else:
+                flow, notes = compile_flow(self.journal.read(), lexicon, path.parent, interrupted=interrupted)
+                content = write_flow(flow)
             overwrite = force or (self.opening.force and out is None)
             check_destination(
                 path, overwrite=overwrite, hint="Use `close --out OTHER`, or `close --force` to replace it."
             )
-            write_atomically(path, write_flow(flow), overwrite=overwrite)
+            write_atomically(path, content, overwrite=overwrite)
         except BaseException:
             self._move(before)
             raise
@@ -144,13 +158,3 @@ class Recording:
         if state not in _NEXT[self.state]:
             raise RefrainError(Code.NO_SESSION, f"A recording that is {self.state} cannot become {state}.")
         self.state = state
-
-
-def check_destination(path: Path, *, overwrite: bool, hint: str) -> None:
-    if path.is_dir():
-        raise RefrainError(Code.INVALID_INPUT, f"{path} is a folder.", "Name a file, such as job.xml.")
-    if os.path.lexists(path) and not overwrite:
-        raise RefrainError(Code.INVALID_INPUT, f"{path} already exists.", hint)
-    folder = next(parent for parent in path.parents if parent.exists())
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise RefrainError(Code.INVALID_INPUT, f"Nothing can be written in {folder}.", "Choose another --out.")

@@ -28,6 +28,7 @@ class Inputs:
     cdp: str = ""
     browser: Mapping[str, str] = field(default_factory=dict)  # these override the attributes of <open>
     outputs: Path | None = None
+    strict: bool = False
 
 
 def values_for(flow: Flow, inputs: Inputs, vault: Vault, public_text: str) -> dict[str, str]:

@@ -22,6 +22,7 @@ class Interpreter:
         self._plan, self._actor, self._result = plan, actor, result
         self._may_be_signed_in = may_be_signed_in
         self.at = 0  # the index of the step that is next, or that failed
+        self.outcome = Outcome()  # of the last step that was taken
 
     async def run(self) -> None:
         steps, passed_over = self._plan.steps, None
@@ -46,6 +47,7 @@ class Interpreter:
 
     async def _take(self, planned: Planned) -> None:
         outcome, started, status = Outcome(), time.monotonic(), "failed"
+        self.outcome = outcome
         try:
             await self._actor.perform(self._plan.action(planned), outcome)
             status = "skipped" if outcome.skipped else "done"

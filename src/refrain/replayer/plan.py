@@ -11,11 +11,13 @@ from refrain.acting.action import Action
 from refrain.acting.actor import check_uploads
 from refrain.acting.binding import Scope, bind, check_table_path, full_url
 from refrain.errors import Code, RefrainError
+from refrain.files import check_destination
 from refrain.flow import template
-from refrain.flow.model import Effect, Expect, Flow, Group, Step
-from refrain.flow.reader import load_flow
+from refrain.flow.document import read_bytes
+from refrain.flow.model import Effect, Expect, Group, Step
+from refrain.flow.reader import read_flow
 from refrain.flow.seal import evidence_for
-from refrain.flow.validate import templates_of
+from refrain.flow.validate import templates_of, validate
 from refrain.flow.writer import step_line, write_flow
 from refrain.replayer.inputs import Inputs, Site, values_for
 from refrain.targeting.sought import Sought
@@ -33,8 +35,10 @@ class Planned:
 class Plan:
     def __init__(self, inputs: Inputs, vault: Vault) -> None:
         self.inputs = inputs
-        self.flow: Flow = load_flow(inputs.caller_folder / inputs.path, str(inputs.path))
-        self.folder = (inputs.caller_folder / inputs.path).resolve().parent
+        self.path = (inputs.caller_folder / inputs.path).resolve()
+        self.folder, self.content = self.path.parent, read_bytes(self.path)
+        self.flow = read_flow(self.content, str(inputs.path))
+        validate(self.flow, str(inputs.path))
         public_text = write_flow(self.flow).decode() if self.flow.secrets else ""
         self.values: dict[str, Any] = values_for(self.flow, inputs, vault, public_text)
         self.steps = [Planned(number, *each) for number, each in enumerate(_flattened(self.flow.body), 1)]
@@ -45,11 +49,12 @@ class Plan:
         self.site = Site(opened, inputs.base_url)
 
     def action(self, planned: Planned) -> Action:
+        irreversible = planned.step.effect is Effect.IRREVERSIBLE
         scope = Scope(
             self.values,
             self.inputs.timeout,
             self.folder,
-            lambda target: Sought.bind(target, evidence_for(self.flow, target), self.values),
+            lambda target: Sought.bind(target, evidence_for(self.flow, target), self.values, irreversible=irreversible),
             self.site.place,
             self.inputs.params,
             self.inputs.caller_folder,
@@ -82,6 +87,7 @@ class Plan:
     def _check_outputs(self) -> None:
         if path := self.inputs.outputs:
             check_table_path(str(path))
+            check_destination(path, overwrite=True)
             options = [planned.step.options for planned in self.steps]
             tables = {each["into"] for each in options if each.get("what") == "table" and "into" in each}
             if len(tables) > 1 and path.suffix.lower() == ".csv":

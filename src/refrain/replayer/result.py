@@ -7,9 +7,10 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from refrain.acting.action import Fate, Outcome
+from refrain.acting.action import Fate, Heal, Outcome
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.replayer.plan import Planned
+from refrain.vault import Vault
 
 
 def _new_id() -> str:
@@ -25,11 +26,21 @@ class Result:
     outputs: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     screenshot: str = ""
+    diff: str = ""
+    heals: list[tuple[Planned, Heal]] = field(default_factory=list)  # as `healed`, for making the diff
 
     def add(self, planned: Planned, outcome: Outcome, status: str, seconds: float) -> None:
         where = {"step": planned.number, "line": planned.step.line}
         self.steps.append(where | {"verb": planned.step.verb, "status": status, "ms": round(seconds * 1000)})
         self.notes += [f"line {planned.step.line}: {note}" for note in outcome.notes]
+        if status == "done":
+            self.heals += [(planned, heal) for heal in outcome.heals]
+        if status == "done" or outcome.delivered is not Delivered.NO:
+            self.healed += [where | heal.as_json() for heal in outcome.heals]
+        self.add_writes(planned, outcome)
+
+    def add_writes(self, planned: Planned, outcome: Outcome) -> None:
+        where = {"step": planned.number, "line": planned.step.line}
         if planned.setup is None:
             landed = [write for write in outcome.writes if write.fate is not Fate.REJECTED]
             self.writes += [where | {"what": write.what, "state": write.fate} for write in landed]
@@ -47,5 +58,10 @@ class Result:
             error.hint = f"{error.hint} Earlier steps did write, so do not simply run it again.".strip()
         return error
 
-    def as_json(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if value or name != "screenshot"}
+    def as_json(self, vault: Vault) -> dict[str, Any]:
+        data = {name: value for name, value in vars(self).items() if value or name not in ("screenshot", "diff")}
+        data.pop("heals")
+        masked = {
+            name: vault.mask_all(data[name], ("state", "kind")) for name in ("writes", "healed", "outputs", "notes")
+        }
+        return data | {name: value for name, value in masked.items() if value != data[name]}

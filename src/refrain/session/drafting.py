@@ -12,9 +12,9 @@ from urllib.parse import urljoin
 from refrain.acting.binding import full_url, key_name
 from refrain.errors import Code, RefrainError
 from refrain.flow import grammar, template
+from refrain.flow.lifting import names_for
 from refrain.flow.model import Expect, Step
 from refrain.flow.pattern import escape_stars
-from refrain.recorder.passes.lifting import names_for
 from refrain.session.addresses import as_target, parse_address
 from refrain.session.options import shaped, timeout_of, without_credentials
 from refrain.session.verbs import Command

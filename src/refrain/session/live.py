@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import time
+from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,20 +15,23 @@ from urllib.parse import urlsplit
 from refrain.acting.action import TargetError
 from refrain.acting.actor import Actor, Hooks
 from refrain.errors import Code, RefrainError, as_refrain_error
-from refrain.files import state_folder, write_atomically
+from refrain.files import check_destination, state_folder, write_atomically
 from refrain.flow import template
 from refrain.flow.model import Step
 from refrain.lexicon import Lexicon, load_lexicon
 from refrain.recorder.entry import Opening
-from refrain.recorder.recording import Recording, State, check_destination
+from refrain.recorder.recording import Recording, State
+from refrain.replayer.inputs import Inputs
+from refrain.replayer.replay import Run
 from refrain.session import telling
 from refrain.session.drafting import Draft, Drafter
+from refrain.session.handover import Handover
 from refrain.session.options import assignments, browser_options, timeout_of, without_credentials
 from refrain.session.place import Place, sealed_data
 from refrain.session.stepper import Stepper
 from refrain.session.verbs import Command
 from refrain.session.view import SNAPSHOT_BYTES, View
-from refrain.settings import load_settings
+from refrain.settings import Settings, load_settings
 from refrain.surfaces.protocol import Part
 from refrain.vault import Secret, Vault, read_secret
 
@@ -58,14 +62,23 @@ class Live:
         self.idle_timeout = 0.0
         self._view = View(self.vault)
         self._opened: _Opened | None = None
+        self._handover: Handover | None = None
 
     async def execute(self, command: Command) -> Data:
+        return await self._masked(self._execute(command))
+
+    async def hand_over(self, inputs: Inputs) -> Data:
+        """Replays a flow. If it stops at a step, the session stays open there and records."""
+        self._require_closed()
+        return await self._masked(self._hand_over(inputs))
+
+    async def _masked(self, work: Awaitable[Data]) -> Data:
         """Nothing that leaves here holds a secret."""
         try:
-            data: Data = self.vault.mask_all(await self._execute(command), _OWN_WORDS)
+            data: Data = self.vault.mask_all(await work, _OWN_WORDS)
         except Exception as failure:
             error = as_refrain_error(failure)
-            if isinstance(error, TargetError):
+            if isinstance(error, TargetError) and error.data is None:
                 for element, why in error.candidates:
                     ref = self._view.ref(Part(element.role, element.name, handle=element.handle))
                     error.message += f"\n- {element} [ref={ref}]" + (f": {why}" if why else "")
@@ -90,8 +103,7 @@ class Live:
                 raise RefrainError(Code.NO_SESSION, "The session is still starting.", "Wait for `open` to return.")
             return await self._open_or_end(command)
         if command.verb == "open":
-            message = f'The session "{self.place.name}" is already open.'
-            raise RefrainError(Code.IN_USE, message, "Use `goto` in it, `close` it, or give another --session.")
+            self._require_closed()
         timeout = timeout_of(command, opened.timeout)
         if command.verb == "close":
             return await self._close(opened, command)
@@ -103,6 +115,8 @@ class Live:
                 return self._status(opened)
             case "goal":
                 return {"goal": opened.recording.goal}
+            case "resume":
+                return await self._resume(opened, command)
             case "undo":
                 return {"undone": opened.recording.undo()}
             case "tab" if not command.text("id"):
@@ -116,7 +130,85 @@ class Live:
         outcome = await opened.stepper.take(
             draft, command.folder, timeout_of(command, opened.timeout), approved=approved
         )
+        if self._handover:
+            self._handover.note(outcome)
         return await telling.tell(draft.step, outcome, opened.surface, self._view, opened.lexicon)
+
+    def _require_closed(self) -> None:
+        if self._opened:
+            message = f'The session "{self.place.name}" is already open.'
+            raise RefrainError(Code.IN_USE, message, "Use `goto` in it, `close` it, or give another --session.")
+
+    async def _hand_over(self, inputs: Inputs) -> Data:
+        surface = None
+        try:
+            run = Run(inputs, self.vault)
+            try:
+                run.result.notes += self.place.rescue()
+                surface, interpreter = await run.start(self.scratch)
+                self._handover = handover = Handover(run, interpreter)
+                await interpreter.run()
+                return run.finished()
+            except Exception as failure:
+                error = run.failed(failure)
+                if surface and handover.can_repair(error):
+                    recording = Recording.start(self.place.journal, handover.opening(), self.vault)
+                    given = {name: run.plan.values[name] for name in (*recording.opening.params, *self.vault.secrets)}
+                    self._record(
+                        surface,
+                        recording,
+                        run.lexicon,
+                        run.settings,
+                        run.plan.values,
+                        given,
+                        inputs.timeout,
+                        inputs.allow_irreversible,
+                    )
+                    handover.stopped(recording, error, self.place.name)
+                raise error from None
+        finally:
+            self.ended = self._opened is None
+            if surface and self.ended:
+                await surface.close()
+
+    async def _resume(self, opened: _Opened, command: Command) -> Data:
+        if not (handover := self._handover):
+            raise RefrainError(
+                Code.INVALID_INPUT, "No replay is waiting.", "Start one with `refrain replay --hand-over`."
+            )
+        if out := command.path("out"):
+            check_destination(out, overwrite=command.flag("force"), hint="Choose another --out, or add --force.")
+        await opened.stepper.catch_up(closing=True)
+        handover.settle_stop(opened.recording, retry=command.flag("retry"), drop=command.flag("drop"))
+        try:
+            data = await handover.resume()
+        except Exception as failure:
+            error = handover.run.failed(failure)
+            if handover.can_repair(error):
+                handover.stopped(opened.recording, error, self.place.name)
+            else:
+                self._handover = None
+            raise error from None
+        self._handover = None
+        sealed = await self._close(opened, command)
+        return data | {"path": sealed["path"], "notes": [*data["notes"], *sealed["notes"]]}
+
+    def _record(
+        self,
+        surface: WebSurface,
+        recording: Recording,
+        lexicon: Lexicon,
+        settings: Settings,
+        values: dict[str, Any],
+        given: dict[str, str],
+        timeout: float,
+        approved: bool,
+    ) -> _Opened:
+        actor = Actor(surface, lexicon, self.vault, settings.reads, Hooks(), recording=True)
+        drafter, stepper = Drafter(values, given, self._view), Stepper(actor, recording, self._view, values, given)
+        self._opened = _Opened(surface, actor, recording, lexicon, drafter, stepper, timeout, approved)
+        self.idle_timeout = settings.idle_timeout
+        return self._opened
 
     async def _open_or_end(self, command: Command) -> Data:
         """An `open` that fails leaves no session behind."""
@@ -146,8 +238,7 @@ class Live:
         options = {name: self._option(name, text, params) for name, text in options.items()}
         given = params | {name: secret.value for name, secret in self.vault.secrets.items()}
         values: dict[str, Any] = dict(given)
-        drafter = Drafter(values, given, self._view)
-        url = drafter.url(written) if written else ""
+        url = Drafter(values, given, self._view).url(written) if written else ""
         if out:
             check_destination(
                 out, overwrite=command.flag("force"), hint="Choose another --out, or add --force to replace it."
@@ -175,14 +266,11 @@ class Live:
         except BaseException:
             await surface.close()
             raise
-        actor = Actor(surface, lexicon, self.vault, settings.reads, Hooks(), recording=True)
-        stepper = Stepper(actor, recording, self._view, values, given)
-        self._opened = _Opened(
-            surface, actor, recording, lexicon, drafter, stepper, timeout, command.flag("allow_irreversible")
+        opened = self._record(
+            surface, recording, lexicon, settings, values, given, timeout, command.flag("allow_irreversible")
         )
-        self.idle_timeout = settings.idle_timeout
         step = Step("open", values=(url or template.escape(surface.url),), options=options)
-        data = await self._step(self._opened, Draft(step), command)
+        data = await self._step(opened, Draft(step), command)
         recording.goal = command.text("goal")
         return data | ({"notes": notes + data.get("notes", [])} if notes else {})
 
@@ -247,6 +335,8 @@ class Live:
             except RefrainError as error:
                 if error.code is Code.BROWSER_CRASHED:
                     recording.interrupt("the browser crashed")
+            if self._handover:
+                recording.interrupt("it was closed before the rest of the flow had run")
             data = sealed_data(recording.seal(opened.lexicon, command.path("out"), force=command.flag("force")))
         await self.end("it was closed")
         return data

@@ -14,11 +14,11 @@ from refrain.acting.binding import Scope, bind
 from refrain.acting.fence import approve_all
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow import grammar, template
+from refrain.flow.lifting import names_for
 from refrain.flow.model import Target
 from refrain.flow.template import unused_name
 from refrain.lexicon.text import snake_case
 from refrain.recorder.entry import Entry
-from refrain.recorder.passes.lifting import names_for
 from refrain.recorder.recording import Recording
 from refrain.session.addresses import as_target
 from refrain.session.drafting import Draft
@@ -89,6 +89,7 @@ class Stepper:
         effects = await surface.settle(time.monotonic() + (_LATE if closing else 0), linger=_LATE if closing else 0)
         news = _news(effects, entry.effects)
         if entry.verb != "open" and news and all(each.after <= _LATE and each.cause is Cause.DIRECT for each in news):
+            surface.claim()
             self._recording.amend(at, replace(entry, effects=effects, writes=self._actor.verifier.writes_in(effects)))
 
     async def _completed(self, draft: Draft, timeout: float, notes: list[str]) -> Draft:

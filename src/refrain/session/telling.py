@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from refrain.acting.action import Outcome
-from refrain.acting.writes import is_error
+from refrain.acting.news import is_error
 from refrain.errors import RefrainError
 from refrain.flow.model import Step
 from refrain.lexicon import Lexicon
@@ -16,9 +16,10 @@ from refrain.surfaces.protocol import Surface
 
 async def tell(step: Step, outcome: Outcome, surface: Surface, view: View, lexicon: Lexicon) -> dict[str, Any]:
     data: dict[str, Any] = {"verb": step.verb, "target": str(outcome.element or ""), "notes": outcome.notes}
-    if effects := outcome.effects:
+    if (effects := outcome.effects) and step.verb != "get":
         new_page = effects.navigated or effects.tab != effects.tab_before or step.verb == "open"
         fresh = [message for message in effects.messages if message.fresh and not message.in_row]
+        fresh = [message for message in fresh if message.tone != "text" or not new_page]
         errors = dict.fromkeys(message.text for message in fresh if is_error(message, lexicon))
         data |= {
             "url": effects.page.url if new_page or effects.page.url != effects.url_before else "",

@@ -66,7 +66,7 @@ BROWSER = (
     Option("proxy", "A proxy server, such as http://user:password@host:3128.", "URL"),
     Option("http-credentials", "For HTTP authentication on the site that is opened.", "USER:PASSWORD"),
 )
-_FORCE = Option("force", "Replace the --out file if it exists.")
+FORCE = Option("force", "Replace the --out file if it exists.")
 _NARROW = (
     Option("row", "Only in the row that has this whole cell.", "TEXT"),
     Option("nth", "The Nth match, whichever that is; -1 is the last.", "N"),
@@ -84,7 +84,7 @@ _CHECK = (
 )
 _OPEN = (
     Option("out", "Where `close` writes the flow. Default: a new file in recordings/drafts/.", "FILE"),
-    _FORCE,
+    FORCE,
     Option("name", "The flow's name. Default: that of the --out file, or of the site.", "NAME"),
     Option("set", "A value that becomes a parameter wherever it is used.", "NAME=VALUE", many=True),
     Option("secret", "A secret, read from $REFRAIN_SECRET_<NAME> and typed as '{{ NAME }}'.", "NAME", many=True),
@@ -102,7 +102,13 @@ _GET = (
     Option("save", "Also write the result to a .csv or .json file.", "FILE"),
     *_AIM,
 )
-_CLOSE = (Option("discard", "Keep nothing."), Option("out", "Write the flow here instead.", "FILE"), _FORCE)
+_CLOSE = (Option("discard", "Keep nothing."), Option("out", "Write the flow here instead.", "FILE"), FORCE)
+
+_RESUME = (
+    Option("retry", "Take the step that stopped after all; what was done goes before it."),
+    Option("drop", "The step that stopped is no longer needed."),
+    *_CLOSE[1:],
+)
 
 VERBS = {
     verb.name: verb
@@ -182,6 +188,7 @@ VERBS = {
             "expect --url /orders",
             _CHECK,
         ),
+        Verb("resume", "", "After `replay --hand-over`: run the rest, and write the repaired flow.", "resume", _RESUME),
         Verb("undo", "", "Drop the last step from the recording, not from the site.", "undo"),
         Verb("close", "", "Compile and seal the flow, print its path, and end the session.", "close", _CLOSE),
     )

@@ -38,12 +38,13 @@ class Request:
 @dataclass(frozen=True)
 class Message:
     text: str
-    tone: str = ""  # by its markup: "error", "success", "alert" or none
+    tone: str = ""  # by its markup: "error", "success", "alert" or none; "text" for new text in no message box
     live: bool = False  # the page marks it as news, as opposed to a box that only looks like a message
     in_form: bool = False
     in_row: bool = False
     fresh: bool = False  # it appeared during the step
     gone: bool = False  # and has vanished again
+    unechoed: str = ""  # its text without what the job itself typed, if it repeats any
 
 
 @dataclass(frozen=True)

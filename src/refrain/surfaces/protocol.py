@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from refrain.errors import Code
 from refrain.flow.model import Target
-from refrain.surfaces.effects import Effects, Question
+from refrain.surfaces.effects import Effects, Question, Request
 from refrain.targeting.element import Element, Sighting
 
 
@@ -128,6 +129,15 @@ class Surface(Protocol):
     async def gather(self, target: Target) -> Found:
         """At least every element that fits the target."""
 
+    async def gather_like(self, target: Target, roles: Collection[str]) -> Found:
+        """The elements that the target may have become: those with these roles, in its row."""
+
+    async def gather_openers(self, target: Target) -> Found:
+        """The controls that may unfold the target."""
+
+    def writes_blocked(self) -> AbstractAsyncContextManager[None]:
+        """Meanwhile no write leaves the application, and it stays on its page."""
+
     async def gather_overlays(self) -> Found: ...
 
     async def sighting(self, element: Element, *, reading: bool) -> Sighting: ...
@@ -154,6 +164,9 @@ class Surface(Protocol):
 
     def effects(self) -> Effects:
         """What is known so far, without asking the application."""
+
+    def claim(self) -> tuple[Request, ...]:
+        """The requests since the last call. Those that nobody claims are carried into the next step's effects."""
 
     async def state(self, element: Element) -> State | None: ...
 

@@ -152,8 +152,11 @@ def _row(element: Element, rivals: list[Element], wording: Wording) -> str:
         pairs = ([first, cell] for cell in [*lasting, *cells] if fold(cell.text) != fold(first.text) and not cell.own)
         if not (given and alone(key)):
             key = next(filter(alone, pairs), key)
-    if len(key) == 1 and same_label(key[0].text, element.name):
+    if len(key) == 1 and key[0].own and same_label(key[0].text, element.name):
         return ""
+    titled = element.row_kind != "table" and key[0].text in element.sections[:1]
+    if titled and not given and wording.lexicon.meanings.is_generic(key[0].text):
+        return ""  # "Billing" heads a section, which may be reworded; a record's name may not
     return KEY_JOINT.join(cell.text for cell in key)
 
 

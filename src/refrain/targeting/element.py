@@ -28,6 +28,7 @@ class Page:
     title: str = ""
     heading: str = ""
     headings: tuple[str, ...] = ()
+    language: str = ""
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,6 @@ class Element:
     href: str = ""
     hint: str = ""
     text: str = ""
-    around: str = ""
     path: str = ""
     box: tuple[int, ...] = ()
     peers: tuple[str, ...] = ()
@@ -68,8 +68,9 @@ class Element:
     chosen: str = ""  # the options selected in its form
     choice: str = ""  # the suggestion that is highlighted
     # Any of: hidden, behind (a modal), wired (it has a listener), handled (its form has), dead (nothing would hear a
-    # click), labelled (`near` is plainly its label), badge (a number in its name is set apart), opens, submit,
-    # editable, password, disabled, selected (by the target's css or xpath), unlisted (only css or xpath finds it).
+    # click), labelled (`near` is plainly its label), badge (a number in its name is set apart), opens, shut, checked,
+    # submit, clickable (though it has no role), editable, password, disabled, selected (by the target's css or xpath),
+    # unlisted (only css or xpath finds it), tied (it unfolds something that fits the target), hover (when hovered).
     traits: tuple[str, ...] = ()
 
     def __str__(self) -> str:
@@ -92,3 +93,4 @@ class Sighting:
     rivals: tuple[Element, ...] = ()
     position: int = 1  # among all with its role and name, in page order
     count: int = 1
+    labels: tuple[str, ...] = ()  # "role name" of the page's other controls

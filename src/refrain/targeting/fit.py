@@ -13,12 +13,13 @@ KEY_JOINT = " | "
 _TRAILING_NUMBER = re.compile(r"(?<![\d#.-])\d{1,4}\+?$|^\d{1,4}\+?(?= )")
 
 
-def misfits(target: Target, element: Element, *, counted: bool = False) -> list[str]:
-    """The target's attributes that do not hold. With `counted`, a count in the name may have changed."""
+def misfits(target: Target, element: Element, *, counted: bool = False, detailed: bool = False) -> list[str]:
+    """The target's attributes that do not hold. A `counted` name may have a new count, a `detailed` one any details."""
     holds = {
         "role": not target.role or target.role == element.role,
         "name": not target.name
         or same_label(target.name, element.name)
+        or (detailed and same_label(target.name, without_details(element.name)))
         or (counted and same_label(without_counts(target.name), without_counts(element.name))),
         "near": not target.near or same_label(target.near, element.near),
         "row": not target.row or bool(key_cells(target.row, element)),
@@ -36,6 +37,11 @@ def key_cells(row: str, element: Element) -> list[Cell]:
         if {fold(cell.text) for cell in cells} == set(wanted):
             return cells
     return []
+
+
+def without_details(name: str) -> str:
+    """A suggestion such as "Ann Lee (ann@example.com)" without what follows the name."""
+    return re.split(r" ?[(（<]| [-–—·|] ", name)[0] or name
 
 
 def without_counts(name: str) -> str:

@@ -1,43 +1,134 @@
-"""Vetoes from evidence: the element has the right words, but is it in the right row, section, dialog and page?"""
+"""Vetoes from evidence: whatever it looks like, is it in the right row, column, section, dialog and page?"""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
 from refrain.flow.pattern import Pattern
-from refrain.lexicon.text import fold, same_label, tidy
+from refrain.lexicon import Lexicon
+from refrain.lexicon.meaning import Relation
+from refrain.lexicon.text import same_label, tidy
 from refrain.targeting.element import Element
 from refrain.targeting.fit import KEY_JOINT, key_cells
+from refrain.targeting.rows import lasting_cells
 from refrain.targeting.sought import Sought
+from refrain.targeting.surroundings import comparable, heading_relation, is_familiar, is_translated, recorded_peers
+
+_FURNITURE = ("navigation", "contentinfo")
 
 
-def veto(sought: Sought, element: Element) -> str:
-    """Why this cannot be the element that was recorded; "" if nothing says so."""
-    evidence, patterns = sought.evidence, sought.patterns
-    if evidence is None:
-        return ""
-    if sought.target.row and evidence.key_column:
-        columns = [cell.column for cell in key_cells(sought.target.row, element)]
-        still_there = any(same_label(cell.column, evidence.key_column) for cell in element.cells)
-        if still_there and not any(same_label(column, evidence.key_column) for column in columns):
-            return f'"{sought.target.row}" is in its column "{columns[0]}", not "{evidence.key_column}"'
-    if "dialog" in patterns and not _any(patterns["dialog"], element.dialog, *element.sections):
-        return f'it is not in the dialog "{patterns["dialog"]}"'
-    if "about" in patterns and not any(map(patterns["about"].is_in, (*element.page.headings, *element.sections))):
-        return f'the page is not about "{patterns["about"]}"'
-    if sought.has("soft") and _familiar(sought, element):
-        return ""
-    if "section" in patterns and element.sections and not _any(patterns["section"], *element.sections):
-        return f'it is under "{element.sections[0]}", not "{patterns["section"]}"'
-    if "heading" in patterns and element.page.heading and not _any(patterns["heading"], *element.page.headings):
-        return f'the page is headed "{element.page.heading}", not "{patterns["heading"]}"'
-    return ""
+@dataclass(frozen=True)
+class Difference:
+    words: str
+    veto: bool = True
+    key: str = ""  # for one that is no veto: the evidence that would now read otherwise
+    now: str = ""
 
 
-def _any(pattern: Pattern, *texts: str) -> bool:
-    return any(pattern.is_all_of(tidy(text)) for text in texts)
+def differences(sought: Sought, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
+    if sought.evidence is None:
+        return
+    yield from _of_row(sought, element, lexicon)
+    patterns, page = sought.patterns, element.page
+    if "dialog" in patterns:
+        # What a dialog held may have become a page or a section of the same name.
+        titles = [element.dialog] if element.dialog else [*element.sections[:1], page.heading]
+        if element.dialog != "(untitled)" and not (element.dialog and str(patterns["dialog"]) == "(untitled)"):
+            yield from _of_title("dialog", sought, titles, element, lexicon, lenient=bool(element.dialog))
+    elif element.dialog and not sought.has("overlay"):
+        known = [patterns[key] for key in ("heading", "section") if key in patterns]
+        if not any(
+            heading_relation(title, element.dialog, lexicon) in (Relation.SAME, Relation.FULLER) for title in known
+        ):
+            yield Difference(f'it is in the dialog "{element.dialog}"')
+    if "about" in patterns and not any(map(patterns["about"].is_in, (*page.headings, *element.sections))):
+        yield Difference(f'the page is not about "{patterns["about"]}"')
+    if "near" in patterns and element.near:
+        yield from _of_title("near", sought, [element.near], element, lexicon, lenient=False)
+    if "section" in patterns:
+        sections = [name for name in element.sections if name != page.heading]
+        # With no section of its own, it is another control only if the recorded section is still there without it.
+        if sections or any(map(patterns["section"].is_all_of, set(page.headings) - {page.heading})):
+            yield from _of_title("section", sought, [*sections, *element.sections] or [""], element, lexicon)
+    if "heading" in patterns:
+        if page.heading:
+            yield from _of_title("heading", sought, page.headings, element, lexicon)
+        elif (
+            element.peers
+            and recorded_peers(sought)
+            and not is_familiar(sought, element, lexicon)
+            and not sought.has("soft")
+        ):
+            yield Difference(
+                f'the heading "{patterns["heading"]}" is gone, and so are the controls that stood about it'
+            )
 
 
-def _familiar(sought: Sought, element: Element) -> bool:
-    assert sought.evidence
-    then = {fold(peer) for peer in sought.evidence.peers.split(KEY_JOINT) if peer}
-    now = set(map(fold, element.peers))
-    return len(then & now) >= 0.5 * len(then) if then else not now
+def _of_row(sought: Sought, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
+    evidence, target = sought.evidence, sought.target
+    assert evidence
+    columns = [cell.column for cell in element.cells]
+
+    def among(wanted: str, names: Sequence[str]) -> bool:
+        return any(name and lexicon.meanings.compare(wanted, name) is Relation.SAME for name in names)
+
+    if target.row and evidence.key_column and among(evidence.key_column, columns):
+        held = [cell.column for cell in key_cells(target.row, element)]
+        if held and not among(evidence.key_column, held):
+            yield Difference(f'"{target.row}" is in its column "{held[0]}", not "{evidence.key_column}"')
+    if (
+        evidence.cells
+        and element.row_kind == "table"
+        and not any(key_cells(text, element) for text in evidence.cells.split(KEY_JOINT))
+    ):
+        yield Difference(f'its row has "{target.row}", but none of "{evidence.cells}"')
+    if evidence.column and element.column and not target.column and not among(evidence.column, [element.column]):
+        relation = lexicon.meanings.compare(evidence.column, element.column)
+        if relation.is_a_veto or among(evidence.column, columns) or element.role not in ("button", "link", "menuitem"):
+            yield Difference(f'it is in the column "{element.column}", not "{evidence.column}"')
+    if not (target.row or target.nth or sought.has("tabled")) and any(columns) and element.role in ("button", "link"):
+        keys = lasting_cells(element, lexicon)
+        if keys and not any(same_label(cell.text, element.name) for cell in keys[:1]) and "name" not in sought.given:
+            yield Difference(f'it belongs to the row "{keys[0].text}", and the recorded one to no row')
+    if element.landmark in _FURNITURE and evidence.landmark != element.landmark and element.href and not evidence.href:
+        yield Difference("it is a link in the site's navigation, and the recorded one was not")
+
+
+def _of_title(
+    key: str, sought: Sought, shown: Sequence[str], element: Element, lexicon: Lexicon, *, lenient: bool = True
+) -> Iterator[Difference]:
+    pattern, meanings = sought.patterns[key], lexicon.meanings
+    if any(pattern.is_all_of(tidy(text)) for text in shown):
+        return
+    words = f'its {"question" if key == "near" else key} is "{shown[0]}", not "{pattern}"'
+    relations = [heading_relation(pattern, text, lexicon) for text in shown]
+    for text, relation in zip(shown, relations, strict=True):
+        if relation in (Relation.SAME, Relation.FULLER):
+            yield Difference(words, veto=False, key=key, now=text)
+            return
+    then, now = comparable(pattern, shown[0])
+    if lenient and not pattern.values and is_familiar(sought, element, lexicon):
+        if sought.has("soft") and not (meanings.is_generic(then) and meanings.is_generic(now)):
+            return  # it names the record that this run's values led to
+        if _is_a_new_name(pattern, now, relations[0], lexicon) and recorded_peers(sought):
+            yield Difference(words, veto=False, key=key, now=shown[0])
+            return
+    same_record = re.findall(r"\d+", then) == re.findall(r"\d+", now) and not relations[0].is_a_veto
+    translated = same_record and not _is_a_proper_name(then, now, lexicon) and is_translated(sought, element, lexicon)
+    yield Difference(words, veto=not translated, key=key, now=shown[0])
+
+
+def _is_a_new_name(pattern: Pattern, now: str, relation: Relation, lexicon: Lexicon) -> bool:
+    """A page called "Draft" may come to be called "Document editor". One called "Ann Lee" is about her alone."""
+    warning = any(lexicon.found_in(kind, now) for kind in ("states", "scope", "failure", "irreversible"))
+    plain = not (relation.is_a_veto or warning or re.search(r"\d", now) or _is_a_proper_name(now, now, lexicon))
+    return plain and lexicon.meanings.is_generic(str(pattern))
+
+
+def _is_a_proper_name(then: str, now: str, lexicon: Lexicon) -> bool:
+    return all(
+        re.fullmatch(r"[A-Z][a-z]+( [A-Z][a-z]+)+", text.strip()) and not lexicon.meanings.knows(text)
+        for text in (then, now)
+    )

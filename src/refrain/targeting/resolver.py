@@ -1,51 +1,192 @@
-"""From a target and its candidates to a verdict."""
+"""From a target and its candidates to a verdict: identity vetoes first, then similarity, then a clear winner."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from refrain.lexicon import Lexicon
 from refrain.lexicon.text import fold
-from refrain.targeting.element import Element
+from refrain.targeting.element import CONTROLS, Element
 from refrain.targeting.fit import interchangeable, misfits
-from refrain.targeting.identity import veto
+from refrain.targeting.healing import departures, kin_of
+from refrain.targeting.identity import Difference, differences
+from refrain.targeting.similarity import TELLING, WEIGHTS, Likeness, address_key, likeness, score
 from refrain.targeting.sought import Sought
+
+_RUNNERS_UP = 5
+_FAR = 0.03  # as a likeness of position: about 1,400 pixels
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """`bench/relocate.py` cross-validates these."""
+
+    reworded: float = 0.3  # the least similarity for an element whose label has changed
+    moved_link: float = 0.25  # the least for a link that has kept its label and now leads elsewhere
+    margin: float = 0.1  # how far the winner must be ahead
+    weights: Mapping[str, float] = field(default_factory=lambda: WEIGHTS)
 
 
 class Finding(StrEnum):
     FOUND = "found"
+    HEALED = "healed"
     AMBIGUOUS = "ambiguous"
     ABSENT = "absent"
 
 
 @dataclass(frozen=True)
+class Judged:
+    element: Element
+    missed: tuple[str, ...]  # the target's attributes that it does not have word for word
+    differences: tuple[Difference, ...]
+    likeness: Likeness
+    similarity: float
+
+    @property
+    def veto(self) -> str:
+        return next((each.words for each in self.differences if each.veto), "")
+
+    @property
+    def matched(self) -> list[str]:
+        return [name.replace("html_", "").replace("_", " ") for name, value in self.likeness.items() if value >= 0.8]
+
+    def refused(self, why: str) -> Judged:
+        return replace(self, differences=(Difference(why), *self.differences))
+
+
+@dataclass(frozen=True)
 class Verdict:
     finding: Finding
-    element: Element | None = None
-    others: tuple[tuple[Element, str], ...] = ()  # the runners-up, each with why it was not chosen
+    winner: Judged | None = None
+    others: tuple[Judged, ...] = ()  # the runners-up, best first
+
+    @property
+    def element(self) -> Element | None:
+        return self.winner.element if self.winner else None
 
 
-def resolve(sought: Sought, candidates: Sequence[Element]) -> Verdict:
-    target, fitting, refused = sought.target, [], []
-    for element in candidates:
-        if misfits(target, element, counted=sought.has("count")):
-            continue
-        if reason := "it is hidden" if "hidden" in element.traits else veto(sought, element):
-            refused.append((element, reason))
-        else:
-            fitting.append(element)
-    fitting = [element for element in fitting if "behind" not in element.traits] or fitting
-    if target.nth:
-        twins = sought.evidence.twins if sought.evidence else ""
-        if twins and twins != str(len(fitting)):
-            changed = f"there were {twins} like it, and only their order told them apart"
-            return Verdict(Finding.AMBIGUOUS if fitting else Finding.ABSENT, None, tuple((e, changed) for e in fitting))
-        index = int(target.nth)
-        fitting = fitting[index - 1 : index] if index > 0 else fitting[index:][: int(len(fitting) >= -index)]
-    fitting = [element for element in fitting if fold(element.name) == fold(target.name)] or fitting
-    if not fitting:
-        return Verdict(Finding.ABSENT, None, tuple(refused))
-    if all(interchangeable(fitting[0], other) for other in fitting[1:]):
-        return Verdict(Finding.FOUND, fitting[0])
-    return Verdict(Finding.AMBIGUOUS, None, tuple((element, "") for element in fitting))
+def resolve(
+    sought: Sought, candidates: Sequence[Element], lexicon: Lexicon, *, heal: bool = True, tuning: Tuning = Tuning()
+) -> Verdict:
+    """Only a target with evidence heals: what a person wrote is taken at its word."""
+    heal = heal and sought.evidence is not None and not sought.target.nth
+    kin = kin_of(sought.target.role) if sought.target.role else None
+    judged = [
+        _judge(sought, each, lexicon, tuning, heal=heal) for each in candidates if kin is None or each.role in kin
+    ]
+    standing = [each for each in judged if not each.veto]
+    standing = [each for each in standing if "behind" not in each.element.traits] or standing
+    refused = sorted((each for each in judged if each.veto), key=standing_of, reverse=True)
+    if sought.target.nth:
+        return _by_position(sought, standing, refused)
+    # One that still has the target's label is never passed over for one that has not.
+    labelled = [each for each in standing if "name" not in each.missed]
+    literal = [each for each in labelled if fold(each.element.name) == fold(sought.target.name)]
+    finalists = literal or labelled or standing
+    finalists = [each for each in finalists if not each.missed] or finalists
+    if not any(each.likeness.get("href") == 1 for each in finalists):  # unless only the other still leads there
+        finalists += [each for each in standing if each.likeness.get("href") == 1]
+    ranked = _without_wrappers(sorted(finalists, key=lambda each: (-each.similarity, each.element.path)))
+    if not ranked:
+        return Verdict(Finding.ABSENT, None, tuple(refused[:_RUNNERS_UP]))
+    winner, rivals = ranked[0], [each for each in ranked[1:] if not _same_control(ranked[0].element, each.element)]
+    if rivals:
+        if not heal or not all(_is_clearly_ahead(sought, winner, rival, tuning) for rival in rivals):
+            return Verdict(Finding.AMBIGUOUS, None, (winner, *rivals))
+        twinned = Difference(f"{len(rivals)} more like it have appeared", veto=False)
+        winner = replace(winner, differences=(*winner.differences, twinned))
+    others = (*rivals, *refused)[:_RUNNERS_UP]
+    return Verdict(Finding.HEALED if winner.differences else Finding.FOUND, winner, others)
+
+
+def standing_of(judged: Judged) -> float:
+    """Orders candidates whether or not they may be used: the label first, then similarity."""
+    label = 1.0 if "name" not in judged.missed else 0.6 if not judged.veto else 0.0
+    return label * 0.5 + judged.similarity - 0.1 * ("role" in judged.missed) - ("row" in judged.missed)
+
+
+def judge_all(
+    sought: Sought, candidates: Sequence[Element], lexicon: Lexicon, tuning: Tuning = Tuning()
+) -> list[Judged]:
+    """Every candidate, best first, vetoed or not. For explanations and benchmarks; nothing acts on this."""
+    return sorted(
+        (_judge(sought, each, lexicon, tuning, heal=True) for each in candidates), key=standing_of, reverse=True
+    )
+
+
+def _judge(sought: Sought, element: Element, lexicon: Lexicon, tuning: Tuning, *, heal: bool) -> Judged:
+    missed = misfits(sought.target, element, counted=sought.has("count"), detailed=sought.has("detailed"))
+    found = likeness(sought.evidence, element) if sought.evidence else {}
+    noted = list(departures(sought, element, missed, found, lexicon))
+    if not any(each.veto for each in noted):
+        noted += differences(sought, element, lexicon)
+    judged = Judged(element, tuple(missed), tuple(noted), found, score(found, tuning.weights))
+    if judged.veto:
+        return judged
+    if "hidden" in element.traits:
+        return judged.refused("it is hidden")
+    if noted and not heal:
+        return judged.refused(noted[0].words)
+    if sought.irreversible and (changed := [each for each in noted if each.key or set(missed) - {"role"}]):
+        return judged.refused(f"{changed[0].words}, and the step cannot be taken back")
+    # Pages link to one address from many places, so for a new label the address alone is not enough.
+    unaided = score({name: value for name, value in found.items() if name != "href"}, tuning.weights)
+    if {"name", "css"} & set(missed) and (unaided if found.get("href") == 1 else judged.similarity) < tuning.reworded:
+        return judged.refused(f"{noted[0].words}, and little else is alike")
+    vouched = any(found.get(name, 0) >= 0.6 for name in ("test_id", "field", "html_id", "peers"))
+    if {"name", "css"} & set(missed) and found.get("position", 1) < _FAR and not (vouched or sought.target.row):
+        return judged.refused(f"{noted[0].words}, and it stands far from where the recorded one did")
+    varies = sought.given or sought.has("soft") or sought.target.row or sought.target.nth
+    if found.get("href", 1) < 1 and not varies and judged.similarity < tuning.moved_link:
+        return judged.refused(f"it leads to {element.href or 'no address'}, and stands elsewhere")
+    return judged
+
+
+def _is_clearly_ahead(sought: Sought, winner: Judged, rival: Judged, tuning: Tuning) -> bool:
+    one, other = winner.element, rival.element
+    in_rows = {one.row_kind, other.row_kind} <= {"table", "list"} and one.cells and other.cells
+    if (
+        sought.target.row
+        or sought.irreversible
+        or (in_rows and not (winner.likeness.get("href") == 1 and not sought.given))
+    ):
+        return False  # nothing but its key may choose a row
+    if one.role in CONTROLS - {"link"} or "clickable" in one.traits:
+        # An id or a place may have passed to the newcomer, so neither can choose between two controls that act.
+        lead = score(winner.likeness, tuning.weights, TELLING) - score(rival.likeness, tuning.weights, TELLING)
+        return lead >= 3 * tuning.margin
+    return winner.similarity - rival.similarity >= tuning.margin
+
+
+def _same_control(one: Element, other: Element) -> bool:
+    leads = address_key(one.href) == address_key(other.href) and one.href
+    return interchangeable(replace(one, href=other.href) if leads else one, other)
+
+
+def _without_wrappers(ranked: list[Judged]) -> list[Judged]:
+    """An element and the box about it, saying the same, are one thing to a person."""
+    kept: list[Judged] = []
+    for each in ranked:
+        if not any(_nested(each.element, other.element) for other in kept):
+            kept.append(each)
+    return kept
+
+
+def _nested(one: Element, other: Element) -> bool:
+    outer, inner = sorted((one, other), key=lambda element: len(element.path))
+    same_text = (
+        outer.text == inner.text and outer.page.url == inner.page.url and not {outer.role, inner.role} <= CONTROLS
+    )
+    return bool(outer.path) and inner.path.startswith(f"{outer.path}/") and same_text
+
+
+def _by_position(sought: Sought, standing: list[Judged], refused: list[Judged]) -> Verdict:
+    twins, index = sought.evidence.twins if sought.evidence else "", int(sought.target.nth)
+    if standing and twins and twins != str(len(standing)):
+        why = f"there were {twins} like it, and only their order told them apart"
+        return Verdict(Finding.AMBIGUOUS, None, tuple(each.refused(why) for each in standing))
+    if abs(index) > len(standing):
+        return Verdict(Finding.ABSENT, None, tuple(refused[:_RUNNERS_UP]))
+    return Verdict(Finding.FOUND, standing[index - (index > 0)])

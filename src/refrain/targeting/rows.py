@@ -14,7 +14,7 @@ _LONGEST_KEY = 120
 
 
 def lasting_cells(element: Element, lexicon: Lexicon, changes: Callable[[str], bool] = lambda _: False) -> list[Cell]:
-    """The cells that neither time nor the job will change, from the left. Fields come last."""
+    """The cells that neither time nor the job will change, from the left. Categories and fields come last."""
 
     def lasts(cell: Cell) -> bool:
         text = cell.text
@@ -28,7 +28,10 @@ def lasting_cells(element: Element, lexicon: Lexicon, changes: Callable[[str], b
             or changes(text)
         )
 
-    return sorted(filter(lasts, element.cells), key=lambda cell: cell.editable)
+    return sorted(
+        filter(lasts, element.cells),
+        key=lambda cell: (cell.editable, bool(lexicon.found_in("sort_columns", cell.column))),
+    )
 
 
 def what_changed(then: Element, now: Element, lexicon: Lexicon) -> str:

@@ -18,9 +18,13 @@ class Sought:
     evidence: Evidence | None = None
     patterns: dict[str, Pattern] = field(default_factory=dict)  # the evidence's identity texts
     given: frozenset[str] = frozenset()  # the attributes that hold a value of this run
+    name_values: tuple[str, ...] = ()  # those values, of its name
+    irreversible: bool = False
 
     @classmethod
-    def bind(cls, target: Target, evidence: Evidence | None, values: template.Values) -> Sought:
+    def bind(
+        cls, target: Target, evidence: Evidence | None, values: template.Values, *, irreversible: bool = False
+    ) -> Sought:
         texts = {name: template.render(getattr(target, name), values) for name in _TEXTS}
         for name, text in texts.items():
             if getattr(target, name) and not text.strip():
@@ -31,10 +35,11 @@ class Sought:
             name: Pattern.render(text, values) for name in EVIDENCE_PATTERNS if (text := getattr(evidence, name, ""))
         }
         given = frozenset(name for name in _TEXTS if template.names(getattr(target, name)))
-        return cls(replace(target, **texts, **selectors), evidence, patterns, given)
+        name_values = Pattern.render(target.name, values).values
+        return cls(replace(target, **texts, **selectors), evidence, patterns, given, name_values, irreversible)
 
     def has(self, trait: str) -> bool:
-        """Evidence traits: wired, risky (the fence held it), soft (its headings may be data), count, filled."""
+        """Of its evidence; `recorder/passes/evidence.py` lists them."""
         return self.evidence is not None and trait in self.evidence.traits.split()
 
     def __str__(self) -> str:

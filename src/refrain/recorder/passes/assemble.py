@@ -10,6 +10,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from refrain.flow import grammar, template
+from refrain.flow.generalise import Generaliser
+from refrain.flow.lifting import Lifter
 from refrain.flow.model import Evidence, Expect, Flow, Group, Param, SecretName, Step, Target
 from refrain.flow.validate import templates_of
 from refrain.flow.writer import step_line
@@ -19,8 +21,7 @@ from refrain.recorder.entry import Entry
 from refrain.recorder.journal import Contents
 from refrain.recorder.passes.evidence import Witness
 from refrain.recorder.passes.expectations import effect_of, mine, own_writes
-from refrain.recorder.passes.generalise import Generaliser
-from refrain.recorder.passes.lifting import Lifter
+from refrain.recorder.passes.weaknesses import weaknesses
 from refrain.targeting.element import Sighting
 from refrain.vault import mask_of
 
@@ -35,7 +36,9 @@ def assemble(entries: list[Entry], contents: Contents, lexicon: Lexicon, folder:
     used = {name for step in steps for _, text in templates_of(step, flow) for name in template.names(text)}
     params = {name: value for name, value in contents.opening.params.items() if name not in contents.secrets}
     notes += [
-        f'The value of --set {name} was never used, so "{name}" is no parameter.' for name in params if name not in used
+        f'The value of --set {name} was not found in any step, so "{name}" is no parameter.'
+        for name in params
+        if name not in used
     ]
     return replace(
         flow,
@@ -62,6 +65,7 @@ class _Builder:
         self._overwritten = {fold(text) for text in before if text.strip()}
         self._read = {fold(entry.read) for entry in entries if entry.element and entry.element.role == "heading"}
         self._overwritten_long = "\n".join(fold(text) for text in before if "\n" in text or len(text) > 80)[:200_000]
+        self._field_values = {text for entry in entries if entry.verb in _TYPES for text in entry.step.values}
         self._origin = _origin(entries[0].step.values[0])
         self._record: list[str] = []  # texts of the rows that a value chose
         self._typed: set[str] = set()
@@ -83,6 +87,7 @@ class _Builder:
             effect=effect_of(entry),
             optional=entry.banner,
         )
+        varied = self._varies
         self._learn(step, entry)
         general = Generaliser(lifter, self._record[-_RECENT:])
         mined = mine(entry, general, self._lexicon, self._typed, last=at == self._last, varies=self._varies)
@@ -91,9 +96,9 @@ class _Builder:
             for each in mined
             if "{{" in each.heading or not (each.heading and self._changes(entry.effects.page.heading))
         ]
-        if any(each.nth or "nth-of-type" in each.css for each in step.targets()) and not entry.nth:
-            self._notes.append(f"Only its position tells this target from others: {step_line(step)}")
-        return replace(step, expects=(*step.expects, *kept))
+        step = replace(step, expects=(*step.expects, *kept))
+        self._notes += [f"{weakness}: {step_line(step)}" for weakness in weaknesses(step, entry, self._params, varied)]
+        return step
 
     def _learn(self, step: Step, entry: Entry) -> None:
         """Notes how this step bears on the pages after it."""
@@ -143,9 +148,9 @@ class _Builder:
     def _value(self, text: str, entry: Entry, lifter: Lifter) -> str:
         match entry.verb:
             case "open":
-                return lifter.url(text)
+                return lifter.url(text, self._field_values)
             case "goto":
-                lifted = lifter.url(text)
+                lifted = lifter.url(text, self._field_values)
                 return (
                     lifted.removeprefix(self._origin) or "/"
                     if self._origin and _origin(lifted) == self._origin

@@ -12,7 +12,7 @@ _SETS = {"fill": "text", "type": "text", "select": "choice", "check": "state", "
 
 def merge_edits(entries: list[Entry]) -> list[Entry]:
     kept: list[Entry] = []
-    for entry in map(_as_typing, entries):
+    for entry in map(_as_edit, entries):
         if kept and (merged := _continued(kept[-1], entry)):
             entry = merged
             kept.pop()
@@ -22,8 +22,11 @@ def merge_edits(entries: list[Entry]) -> list[Entry]:
     return kept
 
 
-def _as_typing(entry: Entry) -> Entry:
+def _as_edit(entry: Entry) -> Entry:
     element = entry.element
+    if entry.verb == "click" and element and element.tag == "input" and element.type == "checkbox":
+        # A click would undo what an earlier run had done.
+        return replace(entry, step=replace(entry.step, verb="uncheck" if "checked" in element.traits else "check"))
     if element is None or "editable" not in element.traits:
         return entry
     if entry.verb == "press" and (len(key := entry.step.values[0]) == 1 or key == "Space"):
@@ -64,6 +67,9 @@ def _earlier_try(kept: list[Entry], entry: Entry) -> int | None:
             continue
         if (before.verb not in _SETS and not tabs) or before.moved or before.writes:
             return None
+        reacts = before.element is not None and "wired" in before.element.traits and _SETS.get(before.verb) != "text"
+        if reacts and not same_control(before, entry):
+            return None  # as "Copy to shipping" does
         if _SETS.get(before.verb) == _SETS[entry.verb] and same_control(before, entry):
             # A field that drew something new may have been needed for the steps since, as a search box is.
             revealed = before.effects.changed and at < len(kept) - 1 and not _same_form(kept[at:], entry)

@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from refrain.acting.writes import is_beacon
+from refrain.acting.writes import is_beacon, is_outage
 from refrain.flow import template
+from refrain.flow.generalise import Generaliser
 from refrain.flow.model import Evidence, Target
 from refrain.flow.seal import target_digest
 from refrain.lexicon import Lexicon
-from refrain.lexicon.text import fold, same_label, shorten, tidy
+from refrain.lexicon.meaning import Relation
+from refrain.lexicon.text import fold, same_label, tidy
 from refrain.recorder.entry import Entry
-from refrain.recorder.passes.generalise import Generaliser
 from refrain.targeting.describe import Wording, describe, has_count
-from refrain.targeting.element import CONTROLS, Element, Sighting
-from refrain.targeting.fit import KEY_JOINT, key_cells, misfits
+from refrain.targeting.element import CONTROLS, Cell, Element, Sighting
+from refrain.targeting.fit import KEY_JOINT, key_cells, misfits, without_counts, without_details
+from refrain.targeting.rows import lasting_cells
+from refrain.targeting.similarity import looks_of
 
 _FURNITURE = ("navigation", "banner", "contentinfo", "complementary", "search")
 
@@ -37,21 +40,35 @@ class Witness:
         wording = Wording(self.lexicon, lifter.mentions, self.changes, entry.row if own else "", own and looks_at)
         by_position = own and entry.nth != 0
         plain = _by_position(sighting, entry, wording) if by_position else describe(sighting, wording)
+        stem = without_details(plain.name)
+        if (
+            element.role == "option"
+            and stem != plain.name
+            and lifter.label(stem) != [stem]
+            and not lifter.mentions(plain.name[len(stem) :])
+        ):
+            plain = replace(plain, name=stem)
         lifted = {
             name: KEY_JOINT.join(template.join(lifter.label(part)) for part in getattr(plain, name).split(KEY_JOINT))
             for name in ("name", "near", "row", "section")
         }
         target = replace(plain, **lifted, column=template.escape(plain.column), css=template.escape(plain.css))
-        evidence = replace(_looks(element), of=target_digest(target), traits=self._traits(sighting, entry, target, own))
+        evidence = replace(
+            looks_of(element), of=target_digest(target), traits=self._traits(sighting, entry, target, own)
+        )
         if by_position:
             return target, replace(
                 evidence, heading=self._heading(element), peers="" if self.varies else evidence.peers
             )
+        asks = element.role == "radio" or (bool(plain.css) and not plain.row and "labelled" in element.traits)
         keys = key_cells(plain.row, element) if plain.row else []
         return target, replace(
             evidence,
-            near=self._text(element.near) if element.role == "radio" and not plain.near else "",
+            near=self._text(element.near) if asks and not plain.near else "",
+            others=self._others(sighting),
+            leads_to=self._leads_to(entry) if own else "",
             key_column=keys[0].column if len(keys) == 1 else "",
+            cells=self._other_cells(element, keys) if "{{" not in target.row and not entry.row else "",
             section=self._section(element, plain),
             dialog=self._text(element.dialog),
             heading=self._heading(element),
@@ -65,16 +82,52 @@ class Witness:
 
     def _traits(self, sighting: Sighting, entry: Entry, target: Target, own: bool) -> str:
         element = sighting.element
+        numbered = without_counts(element.name) != element.name
         traits = {
-            "wired": "wired" in element.traits,
-            "handled": "handled" in element.traits and entry.verb in ("click", "press"),
-            "risky": own and bool(entry.risk),
-            "soft": self.varies,
-            "count": has_count(sighting) and "{{" not in target.name,
-            "filled": own and bool(entry.read.strip()),
+            "wired": "wired" in element.traits,  # it had a listener
+            "handled": "handled" in element.traits and entry.verb in ("click", "press"),  # its form had
+            "risky": own and bool(entry.risk),  # the fence held it
+            "soft": self.varies,  # its headings may be data
+            "count": has_count(sighting) and "{{" not in target.name,  # a number in its name may change
+            "numbered": numbered and not has_count(sighting),  # a number in its name says which one it is
+            "filled": own and bool(entry.read.strip()),  # it was not empty when read
+            "detailed": element.role == "option"
+            and "{{" in target.name
+            and without_details(element.name) != element.name,
             "overlay": bool(element.overlay),
+            "tabled": element.row_kind == "table" and not target.row,
+            "twinned": bool(sighting.rivals and target.css),
         }
         return " ".join(trait for trait, has in traits.items() if has)
+
+    def _others(self, sighting: Sighting) -> str:
+        """Were the target to go, these are what it might heal to. They were there all along, so it must not."""
+        element, compare = sighting.element, self.lexicon.meanings.compare
+        alike = (Relation.SAME, Relation.FULLER, Relation.PARTIAL)
+        others = [
+            label
+            for label in sighting.labels
+            if element.name
+            and label != f"{element.role} {element.name}"
+            and compare(element.name, label.partition(" ")[2]) in alike
+        ]
+        return KEY_JOINT.join(others[:8])
+
+    def _other_cells(self, element: Element, keys: list[Cell]) -> str:
+        if len(keys) != 1 or not keys[0].column or self.lexicon.found_in("key_columns", keys[0].column):
+            return ""
+        lasting = lasting_cells(element, self.lexicon, self.changes)
+        others = [
+            cell.text
+            for cell in lasting
+            if not (cell.own or cell.shared or cell.editable) and cell.column != keys[0].column
+        ]
+        return "" if any(map(self.general.lifter.mentions, others)) else KEY_JOINT.join(others[:4])
+
+    def _leads_to(self, entry: Entry) -> str:
+        heading = entry.effects.page.heading
+        went = entry.effects.page.url.partition("?")[0] != entry.effects.url_before.partition("?")[0]
+        return self.general.heading(tidy(heading), numbers=True) if went and not self.changes(heading) else ""
 
     def _text(self, shown: str) -> str:
         if not shown or self.changes(shown):
@@ -90,7 +143,10 @@ class Witness:
     def _heading(self, element: Element) -> str:
         """The site's own furniture is the same on every page, and so says nothing of which one this is."""
         everywhere = element.role in ("link", "searchbox") or "opens" in element.traits or element.landmark == "search"
-        return "" if everywhere and element.landmark in _FURNITURE else self._text(element.page.heading)
+        says_nothing = (everywhere and element.landmark in _FURNITURE) or self.lexicon.is_all(
+            "asks", element.page.heading
+        )
+        return "" if says_nothing else self._text(element.page.heading)
 
     def _about(self, element: Element) -> str:
         if not self._heading(element):
@@ -117,11 +173,7 @@ class Witness:
         )
 
     def _errors(self, entry: Entry) -> str:
-        broken = [
-            each
-            for each in entry.effects.requests
-            if each.status >= 500 and each.own_site and not is_beacon(each, self.lexicon)
-        ]
+        broken = [each for each in entry.effects.requests if is_outage(each) and not is_beacon(each, self.lexicon)]
         patterns = [self.general.message(text) for text in entry.errors]
         patterns += [f"{each.method} {self.general.address(each.url)}" for each in broken]
         return KEY_JOINT.join(dict.fromkeys(filter(None, patterns)))
@@ -135,21 +187,3 @@ def _by_position(sighting: Sighting, entry: Entry, wording: Wording) -> Target:
         return Target(element.role, tidy(element.name), nth=str(position))
     addressed = entry.step.target or Target()
     return replace(addressed, nth=str(entry.nth))
-
-
-def _looks(element: Element) -> Evidence:
-    return Evidence(
-        tag=element.tag,
-        html_id=element.html_id,
-        field=element.field,
-        type=element.type,
-        test_id=element.test_id,
-        classes=element.classes,
-        href=shorten(element.href, 200),
-        hint=element.hint,
-        path=element.path,
-        box=" ".join(map(str, element.box)),
-        landmark=element.landmark,
-        column=element.column,
-        peers=KEY_JOINT.join(element.peers),
-    )

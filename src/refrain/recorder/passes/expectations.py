@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from urllib.parse import urlsplit
 
 from refrain.acting.action import ACTIVATING
-from refrain.acting.writes import is_beacon, is_error, said
+from refrain.acting.news import is_error, said
+from refrain.acting.writes import is_beacon
+from refrain.flow.generalise import Generaliser
 from refrain.flow.model import Effect, Expect
+from refrain.flow.template import Expression
 from refrain.lexicon import Lexicon
 from refrain.recorder.entry import Entry
-from refrain.recorder.passes.generalise import Generaliser
 from refrain.surfaces.effects import Cause, Request
 
 
@@ -55,8 +58,18 @@ def mine(
         and not (messages or closed)
         and (effects.frame_page or not (entry.element and entry.element.page.url != effects.url_before))
     ):
-        heading = general.heading(page.heading, numbers=varies or bool(writes))
-        if "{{" in heading or (heading and not varies and not (went and expects)):
+        heading = (
+            ""
+            if lexicon.is_all("asks", page.heading)
+            else general.heading(page.heading, numbers=varies or bool(writes))
+        )
+        # An address that ends in a wildcard would also fit the page that says no.
+        vague = (
+            went
+            and url.rstrip("/").endswith("*")
+            and (not varies or "*" in heading or lexicon.meanings.is_generic(heading))
+        )
+        if "{{" in heading or (heading and vague) or (heading and not varies and not (went and expects)):
             expects.append(Expect(heading=heading))
     if not expects and entry.verb == "click" and entry.element and entry.element.role == "button" and last:
         asked = [
@@ -78,18 +91,36 @@ def _request(request: Request, general: Generaliser, typed: Collection[str], ent
 
 
 def _messages(entry: Entry, general: Generaliser, lexicon: Lexicon) -> list[str]:
+    effects = entry.effects
     fresh = [
         message
-        for message in said(entry.effects)
+        for message in said(effects)
         if not is_error(message, lexicon)
         and not lexicon.starts("progress", message.text)
-        and (message.text not in entry.effects.said_before or message.tone == "success" or not entry.effects.navigated)
+        and (message.text not in effects.said_before or message.tone == "success" or not effects.navigated)
     ]
+    boxed, plain = ([each for each in fresh if (each.tone == "text") is kind] for kind in (False, True))
+
+    def telling(text: str) -> bool:
+        return bool(lexicon.found_in("success", text) or lexicon.found_in("done", text))
+
     # A new page is full of boxes that only look like messages; there, one must say that something worked.
-    telling = [
-        m
-        for m in fresh
-        if m.tone == "success" or lexicon.found_in("success", m.text) or lexicon.found_in("done", m.text)
+    texts = [each.text for each in boxed if each.tone == "success" or telling(each.text)]
+    texts = texts or [each.text for each in boxed if not effects.navigated and (each.tone == "alert" or each.live)]
+    sentences = [
+        each.text
+        for each in plain
+        if telling(each.text) and (not effects.navigated or re.search(r"[.!。！]$", each.text))
     ]
-    chosen = telling or ([] if entry.effects.navigated else [m for m in fresh if m.tone == "alert" or m.live])
-    return list(dict.fromkeys(filter(None, (general.message(message.text) for message in chosen))))
+    patterns = []
+    for text in texts or sentences[:1]:
+        # What follows the confirmation ("Saved. Assigned to Maria") is the site's own affair.
+        parts = re.split(r"(?<=[a-z]{2}[.!]) (?=[A-Z])|(?<=[。！])", text)
+        kept = [at for at, part in enumerate(parts) if telling(part) or general.lifter.mentions(part)] or [0]
+        patterns.append(
+            general.message(text[text.index(parts[kept[0]]) : text.rindex(parts[kept[-1]]) + len(parts[kept[-1]])])
+        )
+    if not patterns and not effects.navigated:  # the value itself has turned up, as a list's new item
+        names = [part for each in plain for part in general.lifter.label(each.text) if isinstance(part, Expression)]
+        patterns = [general.message(general.lifter.values[name.source]) for name in names[:1]]
+    return list(dict.fromkeys(filter(None, patterns)))

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from refrain.errors import RefrainError
 from refrain.flow import template
+from refrain.flow.lifting import Lifter
 from refrain.lexicon.text import snake_case
 from refrain.recorder.entry import Entry
-from refrain.recorder.passes.lifting import Lifter
 
 _CARRIES = ("fill", "type", "select", "goto", "dialog", "download")
 _REACH = 50  # the readings that a step may draw on

@@ -16,7 +16,21 @@ from playwright.async_api import CDPSession
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.web.tab import Gone, Tab
 
-_SCRIPTS = ("dom", "aria", "rows", "context", "facts", "find", "aim", "edit", "watch", "table", "outline", "api")
+_SCRIPTS = (
+    "dom",
+    "aria",
+    "rows",
+    "context",
+    "facts",
+    "find",
+    "unfold",
+    "aim",
+    "edit",
+    "watch",
+    "table",
+    "outline",
+    "api",
+)
 _CHILD_TIME = 3  # seconds: a stuck advertisement must not hold up the page
 _MAX_DEPTH = 8
 _keys = itertools.count(1)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -19,6 +19,7 @@ from refrain.surfaces.web.tabs import Tabs
 from refrain.targeting.element import Element, Sighting
 
 _MOST = 100  # candidates described for one frame
+_MOST_LIKE = 600
 
 
 class Sight:
@@ -53,6 +54,12 @@ class Sight:
         nth = int(target.nth or 0)
         return _found(await self._each("gather", plain.dump(target), _MOST + abs(nth), nth < 0))
 
+    async def gather_like(self, target: Target, roles: Collection[str]) -> Found:
+        return _found(await self._each("gatherLike", plain.dump(target), sorted(roles), _MOST_LIKE))
+
+    async def gather_openers(self, target: Target) -> Found:
+        return _found(await self._each("gatherOpeners", plain.dump(target)))
+
     async def gather_overlays(self) -> Found:
         return _found(await self._each("gatherOverlays"))
 
@@ -61,6 +68,7 @@ class Sight:
         query = {"role": element.role, "name": name, "near": "" if name or element.role else element.near}
         like = {"handle": element.handle.partition("/")[2], "near": element.near, "cells": plain.dump(element.cells)}
         rivals: list[Element] = []
+        labels: list[str] = []
         detailed, position, count = None, 0, 0
         for frame, answer in await self._each("rivals", query, like):
             rivals += [_element(frame, each) for each in answer["rivals"]]
@@ -70,11 +78,12 @@ class Sight:
                     answer["position"] and count + answer["position"],
                 )
             count += answer["count"]
+            labels += answer["labels"]
         if detailed is None:
             raise Obstacle("it went away as it was about to be used")
         if not position:
             detailed = replace(detailed, traits=(*detailed.traits, "unlisted"))
-        return Sighting(replace(detailed, handle=element.handle), tuple(rivals), position, count)
+        return Sighting(replace(detailed, handle=element.handle), tuple(rivals), position, count, tuple(labels))
 
     async def scroll_on(self, text: str) -> bool:
         for frame in self._tabs.main.family():

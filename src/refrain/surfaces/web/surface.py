@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from contextlib import AsyncExitStack, suppress
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
-from playwright.async_api import Error
+from playwright.async_api import Error, Route
 
 from refrain.errors import Code, Delivered, RefrainError
-from refrain.surfaces.effects import Effects, Question
+from refrain.surfaces.effects import Effects, Question, Request
 from refrain.surfaces.protocol import Gesture, Obstacle, Receipt, State
 from refrain.surfaces.web import keyboard, navigation, pointer, transfers
 from refrain.surfaces.web.launch import Launch, first_line, running
@@ -62,8 +63,28 @@ class WebSurface(Sight):
     def effects(self) -> Effects:
         return self._watch.effects()
 
-    async def save_profile(self) -> None:
-        await self._tabs.running.save_profile()
+    def claim(self) -> tuple[Request, ...]:
+        return self._watch.traffic.claim()
+
+    @asynccontextmanager
+    async def writes_blocked(self) -> AsyncIterator[None]:
+        context = self._tabs.running.context
+
+        async def screen(route: Route) -> None:
+            request = route.request
+            with suppress(Error):
+                if request.method in ("GET", "HEAD", "OPTIONS") and not request.is_navigation_request():
+                    await route.fallback()
+                else:
+                    await route.abort("aborted")
+
+        await context.route("**/*", screen)
+        try:
+            yield
+        finally:
+            with suppress(Error):
+                await context.unroute("**/*", screen)
+            self.claim()  # they never left, so they are no later step's writes
 
     async def close(self) -> None:
         await self._stack.aclose()

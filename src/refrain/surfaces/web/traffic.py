@@ -52,7 +52,7 @@ class Traffic:
         self._is_ours, self._stir = is_ours, stir
         self._open: dict[playwright.Request, Exchange] = {}
         self._arrived: set[playwright.Frame] = set()
-        self._reported = 0  # how much of the log a step has already been told
+        self._reported = 0  # how much of the log has been accounted for
         self._since = 0
         self.began = time.monotonic()
         self.log: list[Exchange] = []
@@ -105,8 +105,11 @@ class Traffic:
         return site_of(each.url) in self.sites or each.is_top_document
 
     def report(self) -> tuple[Request, ...]:
-        self._reported = len(self.log)
         return tuple(self.as_request(each) for each in self.log if each.type != "script")
+
+    def claim(self) -> tuple[Request, ...]:
+        unclaimed, self._reported = self.log[self._reported :], len(self.log)
+        return tuple(self.as_request(each) for each in unclaimed if each.type != "script")
 
     def as_request(self, each: Exchange) -> Request:
         return Request(

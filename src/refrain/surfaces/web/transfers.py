@@ -18,6 +18,7 @@ from refrain.surfaces.web.launch import first_line
 from refrain.surfaces.web.tab import Asking, Gone
 from refrain.surfaces.web.tabs import Tabs
 
+_NEVER_HTML = (".csv", ".tsv", ".pdf", ".zip", ".xlsx", ".docx", ".json", ".png", ".jpg")
 _LONGEST_DOWNLOAD = 3600  # seconds, once it has begun
 
 
@@ -62,12 +63,19 @@ async def download(tabs: Tabs, node: pointer.Node, gesture: Gesture) -> Receipt:
     try:
         with replacing(path) as scratch:
             await asyncio.wait_for(started.save_as(scratch), _LONGEST_DOWNLOAD)
+            if path.suffix.lower() in _NEVER_HTML and _is_html(scratch):
+                raise _failed(f"The site sent a web page, not a {path.suffix} file.", "Its sign-in may have expired.")
     except (Error, TimeoutError) as error:
         cause = first_line(error) if isinstance(error, Error) else "it took over an hour"
         raise _failed(f"The download did not finish: {cause}.", "No file was written.") from None
     with suppress(Error):
         await started.delete()
     return Receipt(value=str(path))
+
+
+def _is_html(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(200).lstrip().lower().startswith((b"<!doctype html", b"<html"))
 
 
 def _check_time(tabs: Tabs, message: str, hint: str) -> None:

@@ -113,6 +113,6 @@ function pageFacts() {
     const main = (top === 1 || highest.length === 1 ? highest[0] : null) ?? all.find((el) => levelOf(el) === 1);
     const rest = [...all.filter((el) => levelOf(el) === 1), ...own.slice(0, 8), ...everywhere("[aria-current=page]").filter((el) => closest(el, "[aria-label*=readcrumb]"))];
     const headings = [...new Set([...(main ? [main] : []), ...rest].map(headingText))].filter(Boolean);
-    return { url: location.href, title: squeeze(document.title), heading: main ? headingText(main) : "", headings };
+    return { url: location.href, title: squeeze(document.title), heading: main ? headingText(main) : "", headings, language: document.documentElement.lang };
   });
 }

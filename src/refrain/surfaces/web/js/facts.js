@@ -104,6 +104,9 @@ function choiceOf(el) {
 }
 
 /** @param {El} el */
+const isShut = (el) => attribute(el, "aria-expanded") === "false" || (el.localName === "summary" && !parentOf(el)?.open);
+
+/** @param {El} el */
 function traitsOf(el) {
   const role = roleOf(el), box = modal();
   const types = FIELD_ROLES.has(role) ? EDITS : PRESSES;
@@ -116,6 +119,9 @@ function traitsOf(el) {
     dead: !native && !hears(el, types, true),
     badge: within(el, "span,sup,small,b,em,i").some((part) => /^\d+\+?$/.test(squeeze(part.textContent))),
     opens: el.matches("summary,[aria-haspopup]:not([aria-haspopup=false]),[aria-expanded],[popovertarget]"),
+    shut: isShut(el),
+    checked: checkedOf(el),
+    clickable: !role && clickable(el),
     disabled: disabled(el) || !!closest(el, ".disabled"),
     submit: isSubmit(el),
     editable: takesText(el),

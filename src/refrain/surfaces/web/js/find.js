@@ -62,7 +62,7 @@ function narrowed(query) {
     // Computing a name is dear, so elements that could not have this one are passed over first.
     const could = (/** @type {El} */ el) => el.childElementCount > 0 || !el.firstChild || el.shadowRoot || el.labels
       || el.matches("[aria-label],[aria-labelledby],[title]") || rough(el.textContent ?? "").includes(word);
-    pool = pool.filter((el) => could(el) && (role || el.childElementCount < 30) && letters(nameOf(el)) === wanted);
+    pool = pool.filter((el) => could(el) && (role || el.childElementCount < 30) && (role === "option" ? letters(nameOf(el)).startsWith(wanted) : letters(nameOf(el)) === wanted));
     const exact = pool.filter((el) => rough(nameOf(el)) === rough(name));
     if (pool.length > 50 && exact.length) pool = exact;
   }
@@ -86,6 +86,27 @@ function gather(query, limit, fromEnd) {
   return described(fromEnd ? pool.filter(visible).slice(-limit) : pool, limit, query.css || query.xpath ? ["selected"] : []);
 }
 
+/**
+ * For healing: all that have one of these roles, in the target's row. Past the limit, those that share a word with
+ * its name go first.
+ * @param {Query} query @param {string[]} roles @param {number} limit
+ */
+function gatherLike({ name, row, css, xpath, role }, roles, limit) {
+  const pressed = PRESS_ROLES.has(role ?? "");
+  let pool = everywhere("*").filter((el) => (role ? roles.includes(roleOf(el)) : true) && !UNSPOKEN.has(el.localName));
+  if (row) pool = pool.filter(inRow(row));
+  pool = pool.filter((el) => isControl(el) || (pressed && !roleOf(el) ? clickable(el) && standsAlone(el) : roleOf(el) && role || standsAlone(el)));
+  if (pool.length > limit) {
+    const words = (name ?? "").split(/\s+/).map(rough).filter(Boolean);
+    const rank = new Map(pool.map((el) => [el, Number(!words.some((word) => rough(nameOf(el)).includes(word))) + Number(!!closest(el, TABLE_ROW)) / 2]));
+    pool.sort((a, b) => Number(rank.get(a)) - Number(rank.get(b)));
+  }
+  const found = described(pool, limit);
+  const chosen = css || xpath ? new Set(selected({ css, xpath })) : new Set();
+  for (const facts of found.elements) if (chosen.has(nodeOf(facts.handle))) facts.traits.push("selected");
+  return found;
+}
+
 /** The controls in floating boxes. */
 const gatherOverlays = () => described(everywhere(CONTROLS).filter((el) => visible(el) && (overlayOf(el) || window !== top)), 60);
 
@@ -107,8 +128,9 @@ function meant(el, verb) {
 
 /** The smallest elements that say a text: all of it if any do, else as a part. @param {string} text */
 function saying(text, partly = false) {
-  const wanted = squeeze(text).toLowerCase(), key = rough(text);
-  const says = (/** @type {El} */ el) => (el.localName === "input" ? nameOf(el) : textOf(el, undefined, 5000)).toLowerCase();
+  const plain = (/** @type {string} */ words) => squeeze(words).toLowerCase().replace(/(?<=\p{sc=Han}) (?=\p{sc=Han})/gu, "");
+  const wanted = plain(text), key = rough(text);
+  const says = (/** @type {El} */ el) => plain(el.localName === "input" ? nameOf(el) : textOf(el, undefined, 5000));
   /** @type {El[]} */ const found = [];
   /** @param {El} el @returns {boolean} */
   const search = (el) => {
@@ -173,6 +195,7 @@ function rivals(query, like) {
     rivals: ranked.slice(0, 30).map((other) => factsOf(other)),
     position: el ? pool.filter(same).indexOf(el) + 1 : 0,
     count: pool.filter(same).length,
+    labels: [...new Set(everywhere(CONTROLS).slice(0, 400).filter(visible).map((other) => `${roleOf(other)} ${nameOf(other).slice(0, 60)}`))],
   };
 }
 

@@ -66,7 +66,7 @@ const observer = new MutationObserver((records) => {
   // A toast may be gone again before anyone asks.
   for (const [el, message] of messagesAmong([...suspects].filter((el) => el.isConnected))) {
     if (messagesSince.size < 60) messagesSince.set(message.text, message);
-    if (el.matches("[role=status],[role=alert],[aria-live]")) messagesBefore.delete(el);
+    if (messagesBefore.get(el) === message.text && message.tone !== "error") messagesBefore.delete(el); // said again
   }
 });
 

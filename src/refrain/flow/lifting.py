@@ -15,7 +15,7 @@ _ORIGIN = re.compile(r"\w+://[^/?#]*")
 
 def is_short(value: str) -> bool:
     """Likely to turn up by chance, so lifted only where it is the whole value."""
-    return len(value) < (4 if value.isdecimal() else 3 if value.isascii() else 2)
+    return len(value) < (3 if value.isascii() else 2)
 
 
 def names_for(value: str, values: Mapping[str, str], labels: Collection[str] = ()) -> list[str]:
@@ -44,7 +44,8 @@ class Lifter:
             return [Expression(min(names, key=lambda name: self.values[name] != shown))]
         return self._lifted([shown], lambda value: [squeeze(value)])
 
-    def url(self, written: str) -> str:
+    def url(self, written: str, typed: Collection[str] = ()) -> str:
+        """`typed` holds what goes into fields: such a word is in /admin/ by chance, and not as a parameter."""
         parts = list(template.split(written))
         if not parts or not isinstance(first := parts[0], str):
             return written
@@ -56,6 +57,8 @@ class Lifter:
             ):
                 return template.join([Expression(name), *self.address([first[len(value) :], *parts[1:]])])
         origin = found[0] if (found := _ORIGIN.match(first)) else ""
+        if (area := re.match(r"/([a-z]+)(?=/)", first[len(origin) :])) and area[1] in typed:
+            origin += area[0]
         return template.join([origin, *self.address([first[len(origin) :], *parts[1:]])])
 
     def address(self, parts: list[Part]) -> list[Part]:
@@ -83,6 +86,12 @@ class Lifter:
 
     def _path(self, piece: Part) -> list[Part]:
         lifted = self._lifted([piece], _encodings)
+        for name, value in self.values.items():
+            # A short value is the whole of a segment by more than chance if its name says that it is an id.
+            named = r"[^/]*" if re.search(r"(?:^|_)(?:id|no|number)$", snake_case(name)) else rf"{re.escape(name)}e?s?"
+            pattern = rf"(?i)^(.*/{named}/){re.escape(value)}(?=[/?#]|$)(.*)$"
+            if is_short(value) and lifted and isinstance(lifted[-1], str) and (found := re.match(pattern, lifted[-1])):
+                lifted[-1:] = [found[1], Expression(name), found[2]]
         with_slashes = {
             name for name, value in self._long if isinstance(piece, str) and "/" in value and value in piece
         }
@@ -113,8 +122,12 @@ class Lifter:
 
 
 def whole_words(text: str) -> str:
+    """Matches the text where it is no part of a longer word, or of a longer number such as 1000.50."""
     start = r"(?:(?<![A-Za-z0-9])|(?<=%[0-9A-F]{2}))" if re.match(r"[A-Za-z0-9]", text) else ""
-    return start + re.escape(text) + (r"(?![A-Za-z0-9])" if re.search(r"[A-Za-z0-9]$", text) else "")
+    end = r"(?![A-Za-z0-9])" if re.search(r"[A-Za-z0-9]$", text) else ""
+    if re.fullmatch(r"[\d.,]+", text):
+        start, end = start + r"(?<!\d[.,:-])", end + r"(?![.,:-]\d)"
+    return start + re.escape(text) + end
 
 
 def _encodings(value: str) -> list[str]:

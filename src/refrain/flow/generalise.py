@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
 from refrain.flow import template
+from refrain.flow.lifting import Lifter, is_short, whole_words
 from refrain.flow.pattern import escape_stars
 from refrain.flow.template import Expression, Part
 from refrain.lexicon.text import squeeze
 from refrain.lexicon.volatile import AMOUNT, MOMENT, NUMBER, TOKEN
-from refrain.recorder.passes.lifting import Lifter, is_short, whole_words
 
 _ANY = "\0"
 _QUOTED = re.compile(r"“[^”]*”|\"[^\"]*\"|「[^」]*」|«[^»]*»")

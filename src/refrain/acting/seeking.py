@@ -1,0 +1,167 @@
+"""Finds one step's element, trying harder as time passes: wait, scroll, unfold, and only then settle for a like one."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+
+from refrain.acting.action import Aim, Heal, TargetError
+from refrain.acting.locating import Locator, missing
+from refrain.errors import Code
+from refrain.lexicon import Lexicon
+from refrain.surfaces.protocol import Gesture, Obstacle, Surface
+from refrain.targeting.element import Element
+from refrain.targeting.fit import key_cells
+from refrain.targeting.healing import kin_of
+from refrain.targeting.resolver import Finding, Verdict, resolve
+from refrain.targeting.sought import Sought
+
+_LONGEST_SEARCH = 120  # seconds of scrolling through one list
+_MOST_OPENERS = 4
+_UNFOLDING = 2.0  # seconds for a menu to open
+
+
+class Seeker:
+    def __init__(
+        self, surface: Surface, locator: Locator, lexicon: Lexicon, aim: Aim, verb: str, *, heal: bool
+    ) -> None:
+        self._surface, self._locator, self._lexicon = surface, locator, lexicon
+        self._aim, self._verb = aim, verb
+        self._may_heal = heal and isinstance(aim, Sought) and aim.evidence is not None
+        self._tried = self._widened = False
+        self._unfolded: Element | None = None
+        self._portal = False  # its row's menu is drawn elsewhere on the page
+        self.heal: Heal | None = None
+
+    async def look(self) -> Element:
+        """Raises TargetError unless exactly one element is meant."""
+        self.heal, aim = None, self._aim
+        if not (isinstance(aim, Sought) and (self._widened or self._unfolded)):
+            return await self._locator.look(aim, self._verb)
+        verdict = await self.verdict(aim)
+        if not verdict.winner:
+            raise missing(aim, verdict)
+        if verdict.finding is Finding.HEALED or self._unfolded:
+            self.heal = Heal.of_target(aim, verdict, self._unfolded)
+        return verdict.winner.element
+
+    async def try_harder(self, error: TargetError) -> bool:
+        """For a page that has had its time. Says whether there is now something new to look at."""
+        if self._tried:
+            return False
+        self._tried = True
+        if error.code is Code.NOT_FOUND and await self._scroll():
+            return True
+        if self._may_heal and isinstance(aim := self._aim, Sought):
+            self._widened = True
+            verdict = await self.verdict(aim)
+            kept_its_label = verdict.winner is not None and "name" not in verdict.winner.missed
+            if verdict.finding is not Finding.AMBIGUOUS and not kept_its_label:
+                await self._unfold(aim, blindly=verdict.winner is None)
+        return self._widened
+
+    async def verdict(self, sought: Sought) -> Verdict:
+        looked_for = replace(sought, target=replace(sought.target, row="")) if self._portal else sought
+        exact = await self._surface.gather(looked_for.target)
+        like = await self._surface.gather_like(looked_for.target, kin_of(sought.target.role))
+        elements = {each.handle: each for each in (*like.elements, *exact.elements)}.values()
+        if self._portal:
+            return resolve(
+                looked_for,
+                [each for each in elements if each.row_kind != "table" and each.landmark == "menu"],
+                self._lexicon,
+            )
+        return resolve(sought, list(elements), self._lexicon)
+
+    async def _scroll(self) -> bool:
+        """Through lists that draw only what shows, for a target that has words to know it by."""
+        aim = self._aim
+        target = aim.target if isinstance(aim, Sought) else aim
+        words = target.row or target.name or ("" if isinstance(aim, Sought) else aim.text)
+        if not words or target.nth:
+            return False
+        give_up = time.monotonic() + _LONGEST_SEARCH
+        try:
+            while time.monotonic() < give_up and await self._surface.scroll_on(words.split(" | ")[0]):
+                patience = time.monotonic() + 3
+                while not await self._is_there():
+                    if time.monotonic() > patience or not await self._surface.busy():
+                        break
+                    await self._surface.pause()
+                else:
+                    return True
+        finally:
+            await self._surface.end_search()
+        return False
+
+    async def _is_there(self) -> bool:
+        if self._may_heal and isinstance(aim := self._aim, Sought) and aim.target.row:
+            # Its row has come into view, though its control may have been reworded.
+            self._widened = (await self.verdict(aim)).finding is not Finding.ABSENT
+            return self._widened
+        try:
+            await self._locator.look(self._aim, self._verb)
+        except TargetError as error:
+            return error.code is not Code.NOT_FOUND
+        return True
+
+    async def _unfold(self, sought: Sought, *, blindly: bool) -> None:
+        """Opens what may hold the target, with writes blocked, and shuts it again if it does not."""
+        row = sought.target.row
+        openers = [
+            each for each in (await self._surface.gather_openers(sought.target)).elements if self._only_opens(each)
+        ]
+        openers = [
+            each for each in openers if "tied" in each.traits or (blindly and (bool(row) or each.row_kind != "table"))
+        ]
+        if row:  # in the target's own row, or above the whole table
+            in_row = [each for each in openers if key_cells(row, each)]
+            openers = in_row[: len({each.row_number for each in in_row}) == 1 and _MOST_OPENERS] or [
+                each for each in openers if "tied" in each.traits and not each.cells
+            ]
+        for opener in openers[:_MOST_OPENERS]:
+            menus_before = any(
+                each.landmark == "menu" and "hidden" not in each.traits
+                for each in (await self._surface.gather_like(replace(sought.target, row=""), {"menuitem"})).elements
+            )
+            if not await self._toggle(opener):
+                continue
+            for self._portal in (False, True) if row and key_cells(row, opener) and not menus_before else (False,):
+                if (await self.verdict(sought)).winner:
+                    self._unfolded = opener
+                    return
+            self._portal = False
+            if (
+                "hover" not in opener.traits
+                and (recalled := await self._surface.recall(opener.handle))
+                and "shut" not in recalled[1].traits
+            ):
+                await self._toggle(recalled[1])
+
+    def _only_opens(self, element: Element) -> bool:
+        if "hover" in element.traits:
+            return True
+        lexicon, traits = self._lexicon, set(element.traits)
+        acts = any(lexicon.found_in(kind, element.name) for kind in ("irreversible", "commit", "acts"))
+        if traits & {"submit", "disabled", "editable"} or (element.href and not element.href.startswith("#")):
+            return False
+        if (
+            element.tag == "summary"
+            or lexicon.is_all("overflow", element.name)
+            or (lexicon.starts("overflow", element.name) and "opens" in traits)
+        ):
+            return "tied" in traits or "opens" in traits
+        return not acts and ("opens" in traits or element.role == "tab") and ("tied" in traits or not element.name)
+
+    async def _toggle(self, opener: Element) -> bool:
+        async with self._surface.writes_blocked():
+            give_up = time.monotonic() + _UNFOLDING
+            await self._surface.begin()
+            try:
+                await self._surface.deliver(Gesture("hover" if "hover" in opener.traits else "click", opener))
+            except Obstacle:
+                return False
+            effects = await self._surface.settle(give_up)
+            if effects.question:
+                await self._surface.deliver(Gesture("dialog", options={"answer": "dismiss"}))
+        return not (effects.question or effects.navigated)

@@ -1,0 +1,142 @@
+"""How one label stands to another: the same in other words, its opposite, a wider command, or something else."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterable, Mapping
+from enum import StrEnum
+
+from refrain.lexicon.text import CJK, fold, phrases
+
+NOT = "<not>"
+_WORD = re.compile(rf"[{CJK}]|\d+(?:[.,]\d+)*|[^\W\d_{CJK}]+(?:'[st])?[+#]*")
+_UNDOING = ("un", "dis", "de", "non", "in")
+
+
+class Relation(StrEnum):
+    SAME = "says the same"
+    FULLER = "adds or drops only what the page is about"
+    PARTIAL = "adds or drops other words"
+    UNRELATED = "says something else"
+    OTHER = "means something else"
+    WIDER = "changes what it applies to"
+    OPPOSITE = "says the opposite"
+
+    @property
+    def is_a_veto(self) -> bool:
+        return self in (Relation.OTHER, Relation.WIDER, Relation.OPPOSITE)
+
+
+class Meanings:
+    def __init__(self, lists: Mapping[str, list[str]]) -> None:
+        self.senses = functools.lru_cache(maxsize=20_000)(self._senses)
+        self._meaning: dict[str, str] = {}
+        self.actions, self.things = self._learn(lists["actions"]), self._learn(lists["things"])
+        self._meaning |= {fold(word): NOT for word in lists["negations"]}
+        self._meaning |= {fold(word): "" for word in lists["fillers"] if fold(word) not in self._meaning}
+        self._meaning |= {fold(word): fold(word) for word in lists["scope"] if fold(word) not in self._meaning}
+        self._phrases = phrases(word for word in self._meaning if word != "+")
+        self.nouns = self.things - {sense for word in (*lists["done"], *lists["scope"]) for sense in self.senses(word)}
+        # On each line the other languages follow the Chinese.
+        self._foreign = {
+            way
+            for line in (*lists["actions"], *lists["things"])
+            for way in _ways(re.split(f"[{CJK}](?=,)", line)[-1])
+            if re.search(f"[{CJK}]", line)
+        }
+        self._scope = {self._meaning[fold(word)] for word in lists["scope"]}
+        self._opposites = {
+            frozenset(sense for side in _ways(line) for sense in self.senses(side) or [side])
+            for line in lists["opposites"]
+        }
+        self._need_their_object = {sense for word in lists["need_their_object"] for sense in self.senses(word)}
+
+    def _senses(self, text: str) -> tuple[str, ...]:
+        """A text as a row of meanings, with no decoration and no words that say nothing."""
+        text = re.sub(r"\b((?:[a-z]\.){2,})", lambda initials: initials[0].replace(".", ""), fold(text))
+        text = re.sub(r"(?<=\w) \+ (?=\w)", " & ", text)
+        senses: list[str] = []
+        position = 0
+        for phrase in [*self._phrases.finditer(text), None]:
+            senses += map(self._sense, _WORD.findall(text, position, phrase.start() if phrase else len(text)))
+            if phrase:
+                senses.append(self._meaning[phrase[0]])
+                position = phrase.end()
+        return tuple(filter(None, senses))
+
+    def knows(self, text: str) -> bool:
+        return any(sense in self.actions or sense in self.things for sense in self.senses(text))
+
+    def is_generic(self, text: str) -> bool:
+        """Whether it is made of an interface's own words alone, and so names no record."""
+        senses = self.senses(text)
+        return bool(senses) and all(sense in self.actions or sense in self.things for sense in senses)
+
+    def is_foreign(self, text: str) -> bool:
+        """Whether it is one of the lexicon's words from a language other than English and Chinese."""
+        return fold(text) in self._foreign
+
+    def compare(self, then: str, now: str, context: Iterable[str] = ()) -> Relation:
+        """`context` is what the page says it is about: its headings, say."""
+        old, new = self._label(then), self._label(now)
+        if not old or not new:
+            return Relation.SAME if fold(then) == fold(now) else Relation.UNRELATED
+        dropped, added = set(old) - set(new), set(new) - set(old)
+        changed = dropped | added
+        if not changed:
+            # "Transfer from A to B" is not "Transfer from B to A".
+            turned = {"from", "to"} & set(old) and list(dict.fromkeys(old)) != list(dict.fromkeys(new))
+            return Relation.OPPOSITE if turned else Relation.SAME
+        if NOT in changed or (
+            len(changed) < 12 and any(self._opposed(one, other) for one in dropped for other in added)
+        ):
+            return Relation.OPPOSITE
+        shared = set(old) & set(new)
+        if changed & self._scope and shared:
+            return Relation.WIDER
+        if any(sense[0].isdigit() for sense in changed) and (shared or all(sense[0].isdigit() for sense in changed)):
+            return Relation.OTHER
+        known = self.actions | self.things
+        if dropped and added:
+            return (
+                Relation.OTHER
+                if (dropped & known and added & known) or (shared and changed & self.actions)
+                else Relation.UNRELATED
+            )
+        if changed & self.actions and shared & self.actions:
+            return Relation.OTHER
+        if shared <= self._need_their_object:
+            return Relation.WIDER
+        about = {sense for text in context for sense in self.senses(text)} - self.actions
+        return Relation.FULLER if changed <= about else Relation.PARTIAL
+
+    def _label(self, text: str) -> tuple[str, ...]:
+        senses = self.senses(text)
+        # In "保存更改" and "Save change", the second verb is only the thing that is saved.
+        return senses[:1] if senses[1:] == ("edit",) and senses[0] in ("save", "submit", "apply", "ok") else senses
+
+    def _opposed(self, one: str, other: str) -> bool:
+        undone = any(prefix + one == other or prefix + other == one for prefix in _UNDOING)
+        return undone or frozenset((one, other)) in self._opposites
+
+    def _sense(self, word: str) -> str:
+        word = word.removesuffix("'s")
+        singular = (
+            re.sub(r"(?<=[a-z]{2})ies$", "y", word)
+            if word.endswith("ies")
+            else re.sub(r"(?<=[a-z]{2}[^sui])s$", "", word)
+        )
+        return self._meaning.get(singular, singular) if singular not in ("new", "change") else word
+
+    def _learn(self, lines: list[str]) -> set[str]:
+        meanings = set()
+        for ways in map(_ways, lines):
+            meaning = next((self._meaning[way] for way in ways if way in self._meaning), ways[0] if ways else "")
+            self._meaning |= dict.fromkeys(ways, meaning)
+            meanings.add(meaning)
+        return meanings
+
+
+def _ways(line: str) -> list[str]:
+    return [way for way in map(fold, re.split("[,，]", line)) if way]

@@ -1,0 +1,70 @@
+"""Compiles what was done wherever a replay stopped, and puts it into that flow's text. Nothing else changes."""
+
+from __future__ import annotations
+
+import base64
+from dataclasses import replace
+from pathlib import Path
+
+from refrain.acting.action import ACTIVATING
+from refrain.flow.editing import Editor
+from refrain.flow.model import Effect, Flow, Step, Target
+from refrain.flow.template import escape
+from refrain.lexicon import Lexicon
+from refrain.recorder.compiler import compile_flow
+from refrain.recorder.entry import Entry, Stop
+from refrain.recorder.journal import Contents
+
+
+def repaired(contents: Contents, lexicon: Lexicon, folder: Path, *, interrupted: bool) -> tuple[bytes, list[str]]:
+    editor = Editor(base64.b64decode(contents.opening.source), contents.opening.name)
+    originals, notes = list(editor.flow.steps()), []
+    declared = {secret.name for secret in editor.flow.secrets}
+    ends = [*(stop.at for stop in contents.stops[1:]), len(contents.entries)]
+    for stop, end in zip(contents.stops, ends, strict=True):
+        opening = replace(contents.opening, params=contents.opening.params | stop.variables)
+        entries = [Entry(Step("open", values=(escape(stop.origin),))), *contents.entries[stop.at : end]]
+        flow, remarks = compile_flow(replace(contents, opening=opening, entries=entries), lexicon, folder)
+        notes += [remark for remark in remarks if "is no parameter" not in remark]
+        for name in [secret.name for secret in flow.secrets if secret.name not in declared]:
+            declared.add(name)
+            editor.declare_secret(name)
+        steps = [_with_evidence(step, flow, editor) for step in list(flow.steps())[1:]]
+        _splice(editor, stop, originals[stop.step - 1], steps)
+    if interrupted:
+        editor.set(editor.root, {"interrupted": "true"})
+    return editor.result(), notes
+
+
+def _splice(editor: Editor, stop: Stop, original: Step, steps: list[Step]) -> None:
+    node = editor.step(stop.step)
+    if stop.then == "retry" or not (steps or stop.then == "drop"):
+        editor.insert(steps, node, after=False)
+    elif (
+        stop.delivered and stop.then != "drop" and not any(step.verb in ACTIVATING | {original.verb} for step in steps)
+    ):
+        # The step itself worked. What was added says how to tell that now.
+        for index in stop.unmet:
+            editor.remove(editor.expectation(stop.step, index))
+        editor.insert(steps, node, after=True)
+    else:
+        acting = [at for at, step in enumerate(steps) if step.verb in ACTIVATING]
+        if (
+            original.effect is Effect.IRREVERSIBLE
+            and acting
+            and all(step.effect is not Effect.IRREVERSIBLE for step in steps)
+        ):
+            steps[acting[-1]] = replace(steps[acting[-1]], effect=Effect.IRREVERSIBLE)  # a new label makes it no safer
+        editor.insert(steps, node, after=False)
+        editor.remove(node)
+
+
+def _with_evidence(step: Step, flow: Flow, editor: Editor) -> Step:
+    def renumbered(target: Target | None) -> Target | None:
+        if target is None or not target.seen:
+            return target
+        editor.put_evidence(key := editor.unused_evidence_id(), flow.evidence[target.seen])
+        return replace(target, seen=key)
+
+    expects = tuple(replace(expect, target=renumbered(expect.target)) for expect in step.expects)
+    return replace(step, target=renumbered(step.target), partner=renumbered(step.partner), expects=expects)

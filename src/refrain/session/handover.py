@@ -1,0 +1,86 @@
+"""A replay inside a session. Where it stops, the session records; `resume` then runs the rest."""
+
+from __future__ import annotations
+
+import base64
+import itertools
+from typing import Any
+
+from refrain.acting.action import Fate, Outcome
+from refrain.errors import Code, Delivered, RefrainError
+from refrain.recorder.entry import Opening, Stop
+from refrain.recorder.recording import Recording
+from refrain.replayer.interpreter import Interpreter
+from refrain.replayer.replay import Run
+
+_BEYOND_REPAIR = (Code.BROWSER_CRASHED, Code.INTERNAL, Code.INTERRUPTED)
+
+
+class Handover:
+    def __init__(self, run: Run, interpreter: Interpreter) -> None:
+        self.run, self._interpreter = run, interpreter
+        self._kept = 0  # how many steps the recording had when the replay last stopped
+
+    def opening(self) -> Opening:
+        """The draft goes beside its flow, so that relative paths in it still hold."""
+        plan = self.run.plan
+        names = (f"{plan.path.stem}-repaired{f'-{copy}' if copy > 1 else ''}.xml" for copy in itertools.count(1))
+        out = next(path for name in names if not (path := plan.folder / name).exists())
+        params = {param.name: plan.values[param.name] for param in plan.flow.params}
+        source = base64.b64encode(plan.content).decode()
+        return Opening(plan.flow.name, str(self.run.inputs.caller_folder), str(out), False, params, source)
+
+    def can_repair(self, error: RefrainError) -> bool:
+        return 0 < self._interpreter.at < len(self.run.plan.steps) and error.code not in _BEYOND_REPAIR
+
+    def stopped(self, recording: Recording, error: RefrainError, session: str) -> None:
+        plan, outcome = self.run.plan, self._interpreter.outcome
+        variables = {name: value for name, value in self.run.result.outputs.items() if isinstance(value, str)}
+        unmet = tuple(check.index for check in outcome.unmet)
+        recording.stop(Stop(self._interpreter.at + 1, 0, self._took_effect(), unmet, f"{plan.site.origin}/", variables))
+        self._kept = len(recording.kept)
+        where = "The browser is open at this step" + ("" if session == "default" else f", in --session {session}")
+        todo = (
+            "It was delivered: if it worked, check that with `browser expect`"
+            if self._took_effect()
+            else "Do it by hand"
+        )
+        error.hint = f"{where}. {todo}, then run `browser resume`."
+        if error.data is not None:
+            error.data["session"] = session
+
+    def note(self, outcome: Outcome) -> None:
+        """What is written during a repair is written by this run."""
+        self.run.result.add_writes(self.run.plan.steps[self._interpreter.at], outcome)
+
+    def settle_stop(self, recording: Recording, *, retry: bool, drop: bool) -> None:
+        """Settles what becomes of the step that stopped, or refuses to go on."""
+        plan, outputs = self.run.plan, self.run.result.outputs
+        planned, added = plan.steps[self._interpreter.at], len(recording.kept) > self._kept
+        retry = retry or not (added or drop)
+        if retry and (drop or self._took_effect()):
+            message = (
+                "Choose --retry or --drop." if drop else "The step was already delivered, and is never sent twice."
+            )
+            raise RefrainError(
+                Code.INVALID_INPUT, message, "If it worked, check that with `expect`; if not, do it by hand."
+            )
+        if not retry and (name := planned.step.options.get("into")):
+            if name not in plan.values:
+                raise RefrainError(
+                    Code.INVALID_INPUT, f'The step was to read "{name}".', f"Do so with `get ... --into {name}`."
+                )
+            outputs[name] = plan.values[name]
+        recording.resume("retry" if retry else "drop" if drop else "replace")
+        self._interpreter.at += not retry
+        self.run.result.steps[-1]["status"] = "handed over"
+
+    async def resume(self) -> dict[str, Any]:
+        await self._interpreter.run()
+        return self.run.finished()
+
+    def _took_effect(self) -> bool:
+        outcome, step = self._interpreter.outcome, self.run.plan.steps[self._interpreter.at].step
+        rejected = bool(outcome.writes) and all(write.fate is Fate.REJECTED for write in outcome.writes)
+        repeatable = step.verb in ("fill", "select", "check", "uncheck", "goto") and not outcome.writes
+        return outcome.delivered is not Delivered.NO and not (rejected or repeatable)

@@ -1,0 +1,129 @@
+"""How much an element is like the one that was recorded. This only ranks: it never overrules a veto."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+import re
+from collections.abc import Mapping
+from urllib.parse import parse_qsl, urlsplit
+
+from refrain.flow.model import Evidence
+from refrain.lexicon.text import CJK, fold, shorten
+from refrain.lexicon.volatile import looks_generated
+from refrain.targeting.element import Element
+from refrain.targeting.fit import KEY_JOINT
+
+WEIGHTS = {
+    "test_id": 2.5,  # put there to find it by
+    "field": 2.5,  # the server depends on it
+    "href": 2.5,  # where a link leads is what it means
+    "peers": 1.5,  # a form's other controls move with it
+    "html_id": 1.25,  # often lasts, but is handed on to a neighbour when it is only a position
+    "position": 1.0,  # redesigns move things, though seldom from one end of the page to the other
+    "hint": 1.0,
+    "landmark": 0.75,
+    "path": 0.5,  # any new wrapper changes it
+    "classes": 0.5,  # restyling changes them
+    "tag": 0.5,
+    "type": 0.5,
+    "size": 0.25,
+}
+# What says which of two controls is meant. The rest only says which one looks or sits as the old one did.
+TELLING = ("test_id", "field", "href", "peers", "landmark")
+_TRACKING = re.compile(r"utm_.*|ref_?|source|src|icid|cid|fbclid|gclid|_ga")
+
+Likeness = Mapping[str, float]
+
+
+def looks_of(element: Element) -> Evidence:
+    return Evidence(
+        tag=element.tag,
+        html_id=element.html_id,
+        field=element.field,
+        type=element.type,
+        test_id=element.test_id,
+        classes=element.classes,
+        href=shorten(element.href, 300),
+        hint=element.hint,
+        path=element.path,
+        box=" ".join(map(str, element.box)),
+        landmark=element.landmark,
+        column=element.column,
+        peers=KEY_JOINT.join(element.peers),
+        language=element.page.language,
+    )
+
+
+def likeness(then: Evidence, now: Element) -> Likeness:
+    """From 0 to 1, for each feature that the recorded element had."""
+    found = {
+        name: float(value == getattr(now, name))
+        for name in ("test_id", "field", "html_id", "landmark", "tag", "type")
+        if (value := getattr(then, name))
+    }
+    if then.html_id and looks_generated(then.html_id):
+        del found["html_id"]
+    if then.href:
+        found["href"] = address_likeness(then.href, now.href)
+    for name, recorded, shown in (
+        ("peers", then.peers, " ".join(now.peers)),
+        ("hint", then.hint, now.hint),
+        ("classes", then.classes, now.classes),
+    ):
+        if recorded:
+            found[name] = _overlap(_words(recorded), _words(shown))
+    if then.path:
+        found["path"] = _path_likeness(then.path.split("/"), now.path.split("/"))
+    if re.fullmatch(r"-?\d+( -?\d+){3}", then.box) and len(now.box) == 4:
+        x, y, width, height = map(int, then.box.split())
+        found["position"] = math.exp(-math.hypot(x - now.box[0], y - now.box[1]) / 400)
+        areas = sorted((max(width * height, 1), max(now.box[2] * now.box[3], 1)))
+        found["size"] = areas[0] / areas[1]
+    return found
+
+
+def score(found: Likeness, weights: Mapping[str, float] = WEIGHTS, only: tuple[str, ...] = ()) -> float:
+    counted = {name: weights[name] for name in found if not only or name in only}
+    return sum(found[name] * weight for name, weight in counted.items()) / (sum(counted.values()) or 1)
+
+
+def _path_likeness(one: list[str], other: list[str]) -> float:
+    """How much of both ends they share. A new wrapper changes only the middle."""
+    ends = (zip(one[::way], other[::way], strict=False) for way in (1, -1))
+    shared = sum(1 for pairs in ends for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs))
+    return min(shared, len(one), len(other)) / max(len(one), len(other))
+
+
+def address_likeness(one: str, other: str) -> float:
+    if not (one and other):
+        return 0.0
+    keys = [address_key(one), address_key(other)]
+    return (
+        1.0
+        if keys[0] == keys[1]
+        else 0.8 * _overlap(*(_words(key) - {"com", "html", "php", "en", "us"} for key in keys))
+    )
+
+
+@functools.lru_cache(maxsize=8192)
+def address_key(href: str) -> str:
+    """An address without what leads nowhere else: its scheme, "www", a final slash or ".html", and tracking."""
+    try:
+        parts = urlsplit(href)
+    except ValueError:
+        return href
+    query = sorted(f"{name}={value}" for name, value in parse_qsl(parts.query) if not _TRACKING.fullmatch(name))
+    return " ".join(
+        [parts.netloc.removeprefix("www.") + re.sub(r"(?:/index)?\.html?$|/$", "", parts.path), *query, parts.fragment]
+    ).strip()
+
+
+@functools.lru_cache(maxsize=8192)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(rf"[{CJK}]|[^\W_{CJK}]+", fold(text)))
+
+
+def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    return 2 * len(one & other) / (len(one) + len(other) or 1)

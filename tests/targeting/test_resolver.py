@@ -1,0 +1,99 @@
+"""Properties of the resolver, over pages that are made up here and need no browser."""
+
+import random
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from refrain.lexicon import load_lexicon
+from refrain.lexicon.meaning import Relation
+from refrain.targeting.describe import Wording, describe
+from refrain.targeting.element import Cell, Element, Page, Sighting
+from refrain.targeting.resolver import resolve
+from refrain.targeting.similarity import looks_of
+from refrain.targeting.sought import Sought
+
+LEXICON = load_lexicon()
+NAMES = ["Ann Lee", "Ann Leeds", "Joann Lee", "Ann", "A-104", "A-1042", "李雷", "李雷雷", "Store", "Save"]
+LABELS = ["Edit", "Change", "Hold", "Hold all", "Approve", "Reject", "Save", "Don't save"]
+
+
+@st.composite
+def pages(draw):
+    """A table with the same buttons in each row, and one of those buttons."""
+    names = draw(st.lists(st.sampled_from(NAMES), min_size=1, max_size=6, unique=True))
+    labels = draw(st.lists(st.sampled_from(LABELS), min_size=1, max_size=3, unique=True))
+    elements = [
+        Element(
+            f"{name}/{label}", "button", label, cells=(Cell(name, "Name"), Cell("open", "State", shared=True)), row_kind="table",
+            row_number=row + 1, column="Actions", page=Page("http://x/", "", "People", ("People",)), tag="button",
+            html_id=f"b{row}{place}", classes=f"btn c{place}", path=f"table/tr[{row + 1}]/td[3]/button[{place + 1}]",
+            box=(400 + 60 * place, 30 * row, 50, 20), peers=tuple(other for other in labels if other != label),
+        )
+        for row, name in enumerate(names)
+        for place, label in enumerate(labels)
+    ]  # fmt: skip
+    return elements, draw(st.sampled_from(elements))
+
+
+def recorded(elements, chosen):
+    rivals = tuple(each for each in elements if each is not chosen and each.name == chosen.name)
+    target = describe(Sighting(chosen, rivals), Wording(LEXICON))
+    return Sought.bind(target, replace(looks_of(chosen), key_column="Name", traits="tabled"), {})
+
+
+def redesigned(elements, seed):
+    """Shuffled, so that ids and places pass to other rows; wrapped; and restyled."""
+    chance = random.Random(seed)
+    places = chance.sample(elements, len(elements))
+    wrapper, role = "div/" * chance.randrange(3), chance.choice(["button", "link"])
+    moved = [
+        replace(each, role=role, html_id=place.html_id, box=place.box, row_number=place.row_number, path=wrapper + place.path, classes=chance.choice([place.classes, "x9", ""]))
+        for each, place in zip(elements, places, strict=True)
+    ]  # fmt: skip
+    return chance.sample(moved, len(moved))
+
+
+@given(pages(), st.integers())
+def test_shuffling_wrapping_and_restyling_never_change_the_element_chosen(page, seed):
+    elements, chosen = page
+    assert resolve(recorded(elements, chosen), redesigned(elements, seed), LEXICON).element.handle == chosen.handle
+
+
+@given(pages(), st.integers(), st.booleans())
+def test_removing_it_never_yields_another(page, seed, whole_row):
+    elements, chosen = page
+    left = [
+        each
+        for each in redesigned(elements, seed)
+        if each.handle != chosen.handle and not (whole_row and each.cells == chosen.cells)
+    ]
+    assert resolve(recorded(elements, chosen), left, LEXICON).element is None
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "relation"),
+    [
+        ("Save", "Save changes", Relation.SAME),
+        ("E-mail address", "Your email (optional)", Relation.SAME),
+        ("保存", "保存更改", Relation.SAME),
+        ("搜索", "立即查询", Relation.SAME),
+        ("Add", "Add order", Relation.FULLER),
+        ("Add", "Add user", Relation.PARTIAL),
+        ("Subscribe", "Unsubscribe", Relation.OPPOSITE),
+        ("同意", "不同意", Relation.OPPOSITE),
+        ("Move from A to B", "Move from B to A", Relation.OPPOSITE),
+        ("Reply", "Reply all", Relation.WIDER),
+        ("Save", "Save as", Relation.WIDER),
+        ("Delete selected", "Delete", Relation.WIDER),
+        ("Cancel", "Cancel order", Relation.WIDER),
+        ("Password", "Confirm password", Relation.PARTIAL),
+        ("Name", "Last name", Relation.OTHER),
+        ("Pay 10", "Pay 100", Relation.OTHER),
+        ("C", "C++", Relation.UNRELATED),
+    ],
+)
+def test_what_one_label_is_to_another(then, now, relation):
+    assert LEXICON.meanings.compare(then, now, ["Orders"]) is relation
