@@ -99,7 +99,9 @@ def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
 
 
 def refuse_newer(path: Path, found: object, newest: int) -> None:
-    if found not in range(1, newest + 1):
+    if not isinstance(found, int):
+        raise RefrainError(Code.INVALID_INPUT, f"{path}: its format is not a number.", f"Write format = {newest}.")
+    if not 1 <= found <= newest:
         raise RefrainError(
             Code.INVALID_INPUT, f"{path} has format {found}; this Refrain reads up to {newest}.", "Upgrade Refrain."
         )

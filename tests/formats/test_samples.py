@@ -34,6 +34,14 @@ def test_journal_1_closes_into_a_flow_that_runs_even_with_a_torn_last_line(shell
         assert shop.orders["A-1041"].reason == "Late"
 
 
+def test_heal_1_is_still_applied(quick):
+    run = state_folder("runs", "sample")
+    shutil.copy(SAMPLES / "heal-1.json", run / "heal.json")
+    shutil.copy(SAMPLES / "flow-1.xml", run / "healed.xml")
+    quick.run("refrain", "heal", "sample", "--out", FLOW)
+    assert quick.flow == (SAMPLES / "flow-1.xml").read_text(encoding="utf-8")
+
+
 def test_profile_1_still_signs_in(quick, site):
     shutil.copy(SAMPLES / "profile-1.json", state_folder("profiles") / "work.json")
     site.serve({"/": lambda request: f"<h1>{request.headers['Cookie']}</h1>"})

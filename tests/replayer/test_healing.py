@@ -29,7 +29,7 @@ def test_a_heal_explains_itself_and_is_applied_only_when_asked(quick, site):
     quick.edit("<fill ", "<!-- keep me -->\n  <fill   ")
     recorded = quick.flow
     site.serve(page("Log in"))
-    assert quick.replay_fails("--strict", note="x").error["code"] == "NOT_FOUND" and site.told == []
+    assert '"Log in": it would heal' in quick.replay_fails("--strict", note="x").error["message"] and site.told == []
 
     data = quick.replay("--json", note="x").data
     (target,) = data["healed"]

@@ -192,6 +192,28 @@ KINDS = {
         [("click", "text=Take", "--nth", "1")], ["T2"],
         later="<table>" + "".join(f"<tr><td>{n}<td>{button('Take', n)}" for n in ("T2", "T3", "T4")) + "</table>",
     ),
+    "a scroll that the page only notes": Kind(
+        "<textarea id=t rows=2>" + "line\n" * 50 + "</textarea><button onclick='tell(t.scrollTop > 99)'>Go</button>",
+        [("scroll", "#t", "bottom"), ("click", "button")], ["true"],
+    ),
+    "a field that only captures keys": Kind(
+        "<input id=f aria-label=Shell onkeydown=\"f.value = ''; event.key == 'Enter' ? tell(line) : line += event.key\"><script>let line = ''</script>",
+        [("click", "#f"), ("press", "l"), ("press", "s"), ("press", "Enter")], ["ls"],
+    ),
+    "a code across several boxes": Kind(
+        "<form><p>" + "".join(f"<input id=d{n} maxlength=1 aria-label='Digit {n}' oninput='value && this.nextSibling.focus()'>" for n in range(4))
+        + "<button type=button onclick=\"tell([d0, d1, d2, d3].map(d => d.value).join(''))\">Check</button></form>",
+        [("type", "#d0", "1234"), ("click", "button")], ["9876"], values={"code": ("1234", "9876")},
+    ),
+    "a calendar": Kind(
+        "<table><tr><th>Mo<th>Tu<th>We" + "".join("<tr>" + "".join(f"<td>{button(str(day))}".replace("button", "a").replace("<a ", "<a href=# ") for day in range(week, week + 3)) for week in (11, 18)) + "</table>",
+        [("click", "text=12")], ["20"], values={"day": ("12", "20")},
+    ),
+    "fields named like the form's own properties": Kind(
+        "<form><p><b>Kids</b><input name=children></p><p><b>Id</b><input name=id></p><input name=action type=hidden></form><iframe sandbox srcdoc='<p>Mail'></iframe>"
+        "<button onclick=\"tell(document.forms[0].elements[0].value)\">Go</button>",
+        [("fill", "[name=children]", "2"), ("click", "button")], ["2"],
+    ),
     "history": Kind(
         {"/": "<a href=/a>Next</a>", "/a": button("Run")},
         [("click", "a"), ("back",), ("forward",), ("reload",), ("click", "button")], ["Run"],

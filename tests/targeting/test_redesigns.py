@@ -50,6 +50,9 @@ ANN = [("click", "#Ann")]
 MENU = "<button aria-haspopup=menu aria-expanded=false onclick=\"%s; this.ariaExpanded = this.ariaExpanded != 'true'\">More</button>"
 ITEM = "<div role=menu><div role=menuitem onclick=tell(%s)>%s</div></div>"
 SAVES = "<h1>Profile</h1><p role=status id=m></p><button id=go onclick=\"fetch('%s', {method: 'POST', body: 'it'}).then(() => m.innerText = '%s')\">Save</button>"
+PERSON = "<h1>Customer details</h1><h2>%s</h2><h3>Actions</h3><button id=go onclick=\"tell('%s')\">Hold</button>"
+CARD = "<h1>Requests</h1><div class=card><b>%s</b> <button id=go onclick=\"tell('%s')\">Approve</button></div>"
+ASKS = "<h1>People</h1><div role=dialog><h2>Confirm</h2><p>%s</p><button id=go onclick=\"tell('%s')\">OK</button></div>"
 LINKED = {"/": "<h1>Home</h1><a id=go href=/reports>Reports</a>", "/reports": "<h1>Reports</h1>" + button("Run", "it")}
 OPEN_RUN = [("click", "#go"), ("click", "text=Run")]
 
@@ -90,6 +93,21 @@ KINDS = {
     "another record": stops(bar(heading="Ann Lee"), bar(tells="WRONG", heading="Bo Chen")),
     "another numbered record": stops(bar(heading="Invoice 1042"), bar(tells="WRONG", heading="Invoice 1043")),
     "not the record that a parameter names": stops(bar(heading="Order A-17"), bar(tells="WRONG", heading="Order A-17"), "not about", values={"order": ("A-17", "A-1")}),
+    "another amount": relabelled("Top up $20.00", "Top up $2,000.00", stops),
+    "another count of things to change": relabelled("Archive 3 items", "Archive 300 items", stops),
+    "another subject in the heading": stops(bar(heading="Customers"), bar(tells="WRONG", heading="Customer invoices")),
+    "another record in a translation": stops(bar(heading="Acme"), "<html lang=de>" + bar("Speichern", "WRONG", heading="Globex", beside="Vorschau")),
+    "another record under a label": stops(bar() + "<dl><dt>Order<dd>SO-1001</dl>", bar(tells="WRONG") + "<dl><dt>Order<dd>SO-2002</dl>", "SO-2002"),
+    "a lookalike of the parameter under a label": stops(bar() + "<p><b>Ref:</b> SO-1001", bar(tells="WRONG") + "<p><b>Ref:</b> SO-20021", "SO-20021", values={"ref": ("SO-1001", "SO-2002")}),
+    "another record in an outer heading": stops(PERSON % ("Ann Lee", "it"), PERSON % ("Bo Chen", "WRONG"), "not about"),
+    "another lone card": stops(CARD % ("Ann Lee", "it"), CARD % ("Bo Chen", "WRONG")),
+    "a namesake with another email": stops(rows("Ann Lee/a@x.example", head="Name<th>Email"), rows("Ann Lee/b@y.example", head="Name<th>Email"), "none of", ANN),
+    "a dialog about someone else": stops(ASKS % ("Archive Ann Lee?", "it"), ASKS % ("Archive Bo Chen?", "WRONG"), "Bo Chen"),
+    "a dialog that reaches further": stops(ASKS % ("Archive the project?", "it"), ASKS % ("Archive all projects?", "WRONG"), "all projects"),
+    "a dialog in other words": follows(ASKS % ("Archive Ann Lee?", "it"), ASKS % ("Do you really want to archive Ann Lee? She will be told.", "it")),
+    "a row's button that names its row": follows(rows("Ann Lee", "Bo Chen"), rows("Bo Chen", "Ann Lee", cell=lambda name: button(f"Hold {name}", name)), ANN, ["Ann Lee"]),
+    "a key that gained a mark": follows(rows("Ann Lee", "Bo Chen"), rows("Bo Chen", "Ann Lee").replace("<td>Ann Lee", "<td>#Ann Lee"), ANN, ["Ann Lee"]),
+    "a Chinese message reworded": follows(SAVES % ("/told", "保存成功"), SAVES % ("/told", "已保存")),
     "a reworded section": follows(panels("Billing", "Shipping"), panels("Delivery", "Billing"), [("click", "#p1")], ["Delivery"]),
     "only the other section": stops(panels("Billing"), panels("Shipping"), steps=[("click", "#p0")]),
     "the key in another column": stops(rows("Ann Lee/Bo Chen", "Cy Fox/Di Roy"), rows("Cy Fox/Ann Lee"), "column", ANN),

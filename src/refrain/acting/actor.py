@@ -3,35 +3,26 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from refrain.acting import banners, tables
-from refrain.acting.action import ACTIVATING, Action, Aim, Fate, Heal, Outcome, TargetError
+from refrain.acting.action import ACTIVATING, Action, Fate, Outcome
 from refrain.acting.checks import Checker
 from refrain.acting.fence import refuse_unapproved, risk_of
 from refrain.acting.fields import Fields
-from refrain.acting.locating import Locator
-from refrain.acting.mending import mend
-from refrain.acting.reading import PATIENCE, Reader
-from refrain.acting.seeking import Seeker
+from refrain.acting.pursuit import Pursuer
+from refrain.acting.reading import Reader
 from refrain.acting.verifying import Verifier
+from refrain.acting.waiting import Waiter
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.flow.model import Effect
 from refrain.flow.pattern import Pattern
 from refrain.lexicon import Lexicon
-from refrain.lexicon.text import shorten
-from refrain.surfaces.effects import Effects
 from refrain.surfaces.protocol import Address, Gesture, Obstacle, Receipt, Surface
-from refrain.targeting.element import CONTROLS, Element
+from refrain.targeting.element import Element
 from refrain.targeting.sought import Sought
 from refrain.vault import Vault
-
-_MOST_BANNERS = 3
-_GRACE = 0.5  # seconds that a target gets to turn up, or to become the only one, on a page that is quiet
-
-Attempt = Callable[[Action, Outcome, float], Awaitable[None]]  # also gets the time when the step began
 
 
 @dataclass(frozen=True)
@@ -54,12 +45,13 @@ class Actor:
     ) -> None:
         self.surface, self.hooks = surface, hooks
         self._lexicon, self._vault, self._recording = lexicon, vault, recording
-        self._heals = not (recording or strict)
-        self.locator = Locator(surface, lexicon)
-        self.reader = Reader(surface, self.locator, lexicon)
-        self._checker = Checker(surface, self.locator)
+        self.pursuer = Pursuer(surface, lexicon, recording=recording, heals=not (recording or strict))
+        self.locator = self.pursuer.locator
+        self.reader = Reader(self.pursuer, vault, self._perform)
+        checker = Checker(surface, self.locator)
+        self._waiter = Waiter(self.pursuer, checker)
         patterns = [Pattern.render(pattern, {}) for pattern in reads]
-        self.verifier = Verifier(surface, self._checker, lexicon, patterns, recording=recording, heals=self._heals)
+        self.verifier = Verifier(surface, checker, lexicon, patterns, recording=recording, heals=self.pursuer.heals)
         self._fields = Fields(surface)
 
     async def perform(self, action: Action, outcome: Outcome) -> None:
@@ -84,84 +76,16 @@ class Actor:
                 error.delivered = Delivered.YES
             raise error from None
 
-    async def wait_for(self, aim: Aim, verb: str, timeout: float) -> Element:
-        outcome = Outcome()
-        await self._persist(Action(verb, aim, timeout=timeout), outcome, self._only_look)
-        assert outcome.element
-        return outcome.element
-
     async def _perform(self, action: Action, outcome: Outcome) -> None:
         self.surface.allow(time.monotonic() + action.timeout)
-        if (question := self.surface.question) and action.verb != "dialog":
-            message = (
-                f'The page is asking "{shorten(question.text, 200)}", and takes nothing else until it is answered.'
-            )
-            raise RefrainError(Code.DIALOG_OPEN, message, "Answer it with `dialog accept` or `dialog dismiss`.")
+        self.pursuer.refuse_while_asking(action)
         if action.verb in ("expect", "wait"):
-            return await self._expect(action, outcome)
+            return await self._waiter.wait(action, outcome)
         if action.verb == "get":
-            return await self._get(action, outcome)
+            return await self.reader.get(action, outcome)
         if action.verb == "upload":
             check_uploads(action)
-        return await self._persist(action, outcome, self._act)
-
-    async def _persist(self, action: Action, outcome: Outcome, attempt: Attempt) -> None:
-        """Finds the element and makes the attempt, again and again while nothing has been delivered."""
-        started = time.monotonic()
-        deadline, closed = started + action.timeout, 0
-        seeker = self._seeker(action, action.aim, action.verb) if action.aim else None
-        while True:
-            self.surface.allow(deadline)
-            try:
-                outcome.element = await seeker.look() if seeker else None
-                outcome.heals = [seeker.heal] if seeker and seeker.heal else []
-                return await attempt(action, outcome, started)
-            except TargetError as missed:
-                error: RefrainError = missed
-                if outcome.delivered is not Delivered.NO or missed.code is Code.STALE_REF:
-                    raise
-                quiet, waited = not await self.surface.busy(), time.monotonic() - started
-                ripe = (quiet and waited > min(_GRACE, action.timeout / 4)) or waited > action.timeout * 0.6
-                if (
-                    action.optional
-                    and missed.code is Code.NOT_FOUND
-                    and (quiet or waited > min(action.timeout, PATIENCE))
-                ):
-                    outcome.skipped = True
-                    return None
-                if ripe and seeker and outcome.element is None and await seeker.try_harder(missed):
-                    deadline = max(deadline, time.monotonic() + action.timeout / 2)
-                    continue
-                if missed.code is Code.AMBIGUOUS_TARGET and quiet and ripe:
-                    raise
-                in_the_way = quiet
-            except Obstacle as obstacle:
-                error = _obstructed(action, outcome.element, obstacle)
-                if obstacle.final:
-                    raise error from None
-                in_the_way = obstacle.covered
-            if self.surface.question and action.verb != "dialog":
-                return await self._perform(action, outcome)
-            if (
-                in_the_way
-                and not self._recording
-                and closed < _MOST_BANNERS
-                and await self._close_banner(action, outcome)
-            ):
-                closed, deadline = closed + 1, time.monotonic() + action.timeout
-                continue
-            if time.monotonic() > deadline:
-                if not action.optional:
-                    raise error from None
-                outcome.skipped = True
-                return None
-            await self.surface.pause()
-
-    def _seeker(self, action: Action, aim: Aim, verb: str) -> Seeker:
-        return Seeker(self.surface, self.locator, self._lexicon, aim, verb, heal=self._heals and not action.optional)
-
-    async def _only_look(self, action: Action, outcome: Outcome, started: float) -> None:
-        pass
+        return await self.pursuer.pursue(action, outcome, self._act)
 
     async def _act(self, action: Action, outcome: Outcome, started: float) -> None:
         element = outcome.element
@@ -258,6 +182,8 @@ class Actor:
                 await self.surface.deliver(replace(gesture, verb="type", values=(label,), options={"clear": "true"}))
             await self.surface.settle(time.monotonic() + action.timeout)
             option = Address(f'the option "{label}"', role="option", name=label)
+            if not (await self.surface.look_up(Address("", role="option"), "click")).count and await self._shows(label):
+                option = Address(option.written, name=label)  # its options have no role
 
             async def click(picking: Action, picked: Outcome, started: float) -> None:
                 if risk := risk_of(picking, picked.element, None, None, self._lexicon):
@@ -265,75 +191,13 @@ class Actor:
                     self.hooks.approve(action, risk)
                 await self._deliver(Gesture("click", picked.element), outcome)
 
-            await self._persist(Action("click", option, effect=action.effect, timeout=action.timeout), Outcome(), click)
+            await self.pursuer.pursue(
+                Action("click", option, effect=action.effect, timeout=action.timeout), Outcome(), click
+            )
         return Receipt()
 
-    async def _close_banner(self, action: Action, outcome: Outcome) -> bool:
-        if action.optional or not (
-            control := banners.way_out((await self.surface.gather_overlays()).elements, self._lexicon)
-        ):
-            return False
-        if isinstance(action.aim, Sought) and action.aim.has("overlay") and outcome.element is None:
-            return False  # the step itself is about such a box
-        try:
-            await self.surface.begin()
-            await self.surface.deliver(Gesture("click", control))
-        except Obstacle:
-            return False
-        await self.surface.settle(time.monotonic() + action.timeout)
-        self.surface.claim()  # where the page sends that choice is no write of the job's
-        outcome.notes.append(f'Closed a banner with "{control.name}": {shorten(control.overlay, 80)}')
-        return True
-
-    async def _expect(self, action: Action, outcome: Outcome) -> None:
-        check, deadline = action.checks[0], time.monotonic() + action.timeout
-        if check.gone:
-            await self.reader.quiet(action.timeout)
-        while shortfall := await self._checker.shortfall(check, effects := await self.surface.settle(time.monotonic())):
-            if action.optional and time.monotonic() > deadline:
-                outcome.skipped = True
-                return
-            if self._heals and time.monotonic() > deadline - action.timeout + _GRACE and not await self.surface.busy():
-                outcome.heals = await self._mend_check(action, effects)
-                if outcome.heals:
-                    return
-            if time.monotonic() > deadline:
-                errors = [message.text for message in effects.messages if message.tone in ("error", "alert")]
-                says = "".join(f' The page says: "{text}"' for text in errors[:3])
-                hint = "If the page is just slow, raise --timeout."
-                raise RefrainError(Code.EXPECTATION_FAILED, f"Expected {check}, but {shortfall}.{says}", hint)
-            await self.surface.pause()
-        if self._recording and (element := self._checker.element):
-            outcome.sighting = await self.surface.sighting(element, reading=element.role not in CONTROLS)
-
-    async def _mend_check(self, action: Action, effects: Effects) -> list[Heal]:
-        check = action.checks[0]
-        if not isinstance(check.aim, Sought):
-            return [] if check.url else mend(action, [check], None, effects, (), self._lexicon)
-        if check.gone or check.text or check.url or check.heading:
-            return []
-        verdict = await self._seeker(action, check.aim, "expect").verdict(check.aim)
-        return [Heal("target", str(check.aim), str(verdict.element))] if verdict.winner and check.aim.evidence else []
-
-    async def _get(self, action: Action, outcome: Outcome) -> None:
-        await self.reader.await_data(action, outcome, recording=self._recording and "page" not in action.options)
-        what = action.options.get("what", "text")
-        if what in ("url", "title"):
-            outcome.value = getattr((await self.surface.settle(time.monotonic())).page, what)
-        else:
-            await self._persist(action, outcome, self._read)
-        if what == "table" and "page" not in action.options and not outcome.skipped:
-            outcome.value = await self.reader.pages(action, outcome.value, outcome, self._perform)
-        if (path := action.options.get("save")) and not outcome.skipped:
-            named = outcome.value if what == "table" else {action.options.get("into", what): outcome.value}
-            masked = self._vault.mask_all(named)
-            tables.save(Path(path), named if masked == named else masked)
-
-    async def _read(self, action: Action, outcome: Outcome, started: float) -> None:
-        assert outcome.element
-        outcome.value = await self.reader.read(action, outcome.element)
-        if self._recording:
-            outcome.sighting = await self.surface.sighting(outcome.element, reading=True)
+    async def _shows(self, name: str) -> bool:
+        return bool((await self.surface.look_up(Address("", name=name), "click")).count)
 
 
 def check_uploads(action: Action) -> None:
@@ -341,9 +205,3 @@ def check_uploads(action: Action) -> None:
         if not path.is_file():
             raise RefrainError(Code.INVALID_INPUT, f"There is no file {path} to upload.", "Check the path.")
         path.open("rb").close()
-
-
-def _obstructed(action: Action, element: Element | None, obstacle: Obstacle) -> RefrainError:
-    hint = "Close what covers it first." if obstacle.covered else "Nothing was done."
-    subject = f" {element}" if element else ""
-    return RefrainError(obstacle.code, f"Cannot {action.verb}{subject}: {obstacle.reason}.", hint)

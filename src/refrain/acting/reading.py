@@ -5,51 +5,70 @@ from __future__ import annotations
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from refrain.acting import tables
 from refrain.acting.action import Action, Aim, Outcome, TargetError
-from refrain.acting.locating import Locator
+from refrain.acting.pursuit import Pursuer
 from refrain.acting.tables import MAX_PAGES, MAX_ROWS, Records
 from refrain.acting.verifying import tolerated
 from refrain.acting.writes import is_beacon, is_outage
 from refrain.errors import Code, RefrainError
-from refrain.lexicon import Lexicon
 from refrain.surfaces.effects import Cause, Request
-from refrain.surfaces.protocol import Obstacle, Surface, Table
+from refrain.surfaces.protocol import Obstacle, Table
 from refrain.targeting.element import Element
 from refrain.targeting.sought import Sought
-
-PATIENCE = 3.0  # seconds that reading waits for a page that is never quiet
+from refrain.vault import Vault
 
 
 class Reader:
-    def __init__(self, surface: Surface, locator: Locator, lexicon: Lexicon) -> None:
-        self._surface, self._locator, self._lexicon = surface, locator, lexicon
+    def __init__(self, pursuer: Pursuer, vault: Vault, perform: Callable[[Action, Outcome], Awaitable[None]]) -> None:
+        """`perform` takes the clicks that turn a table's pages, so that they pass the fence like any other."""
+        self._pursuer, self._vault, self._perform = pursuer, vault, perform
+        self._surface, self._lexicon = pursuer.surface, pursuer.lexicon
 
-    async def quiet(self, timeout: float) -> None:
-        give_up = time.monotonic() + min(timeout, PATIENCE)
-        while time.monotonic() < give_up and await self._surface.busy():
-            await self._surface.pause()
+    async def get(self, action: Action, outcome: Outcome) -> None:
+        what = action.options.get("what", "text")
+        await self._await_data(action, outcome, lenient=self._pursuer.recording)
+        if what in ("url", "title"):
+            outcome.value = getattr((await self._surface.settle(time.monotonic())).page, what)
+        else:
+            await self._pursuer.pursue(action, outcome, self._attempt)
+        if outcome.skipped:
+            return
+        if what == "table":
+            outcome.value = await self._pages(action, outcome.value, outcome)
+        if path := action.options.get("save"):
+            named = outcome.value if what == "table" else {action.options.get("into", what): outcome.value}
+            masked = self._vault.mask_all(named)
+            tables.save(Path(path), named if masked == named else masked)
 
-    async def await_data(self, action: Action, outcome: Outcome, *, recording: bool) -> None:
+    async def _attempt(self, action: Action, outcome: Outcome, started: float) -> None:
+        assert outcome.element
+        outcome.value = await self._read(action, outcome.element)
+        if self._pursuer.recording:
+            outcome.sighting = await self._surface.sighting(outcome.element, reading=True)
+
+    async def _await_data(self, action: Action, outcome: Outcome, *, lenient: bool) -> None:
         """What is read may be a stand-in until the page's own requests are answered, and for good if they fail."""
         give_up = time.monotonic() + action.timeout
-        await self.quiet(action.timeout)
+        await self._pursuer.quiet(action.timeout)
         while pending := [each for each in self._surface.effects().requests if _is_awaited(each)]:
             if time.monotonic() > give_up:
                 outcome.notes.append(f"Read while {pending[0]} was still unanswered.")
                 break
             await self._surface.pause()
-            await self.quiet(give_up - time.monotonic())
+            await self._pursuer.quiet(give_up - time.monotonic())
         outcome.effects = self._surface.effects()
-        for request in outcome.effects.requests if not recording else ():
+        for request in outcome.effects.requests if not lenient else ():
             usual = any(pattern.is_all_of(str(request)) for pattern in tolerated(action))
             retried = any(each.url == request.url and 0 < each.status < 400 for each in outcome.effects.requests)
             if is_outage(request) and not (usual or retried or is_beacon(request, self._lexicon)):
                 message = f"{request} was answered with HTTP {request.status}, so the page may show too little."
                 raise RefrainError(Code.NAVIGATION_FAILED, message, "Nothing was read.")
 
-    async def read(self, action: Action, element: Element) -> Any:
+    async def _read(self, action: Action, element: Element) -> Any:
         """Raises Obstacle while what it would read is only a placeholder."""
         what = action.options.get("what", "text")
         if what == "table":
@@ -70,9 +89,7 @@ class Reader:
                 raise Obstacle("it is empty, and was not when recorded", code=Code.EXPECTATION_FAILED)
         return text
 
-    async def pages(
-        self, action: Action, first: Table, outcome: Outcome, perform: Callable[[Action, Outcome], Awaitable[None]]
-    ) -> Records:
+    async def _pages(self, action: Action, first: Table, outcome: Outcome) -> Records:
         """Turns pages until the control that does so is gone or disabled, or turning changes nothing."""
         pages = [first]
         action = replace(action, aim=_on_any_page(action.aim), partner=_on_any_page(action.partner))
@@ -81,9 +98,11 @@ class Reader:
                 message = f"The table goes on past the limit of {MAX_PAGES:,} pages or {MAX_ROWS:,} rows."
                 raise RefrainError(Code.EXPECTATION_FAILED, message, "Filter it first.")
             turned, again = Outcome(), Outcome()
-            await perform(Action("click", action.partner, timeout=action.timeout), turned)
+            await self._perform(Action("click", action.partner, timeout=action.timeout), turned)
             outcome.partner = outcome.partner or turned.sighting
-            await perform(replace(action, partner=None, options={"what": "table", "page": ""}), again)
+            outcome.writes += turned.writes
+            await self._await_data(action, again, lenient=False)
+            await self._pursuer.pursue(action, again, self._attempt)
             page, last = again.value, pages[-1]
             if page.columns != first.columns:
                 raise RefrainError(Code.EXPECTATION_FAILED, "The next page has other columns.", "Check what turns it.")
@@ -97,11 +116,15 @@ class Reader:
     async def _can_turn(self, action: Action) -> bool:
         assert action.partner
         try:
-            return "disabled" not in (await self._locator.look(action.partner, "click")).traits
+            return "disabled" not in (await self._pursuer.locator.look(action.partner, "click")).traits
         except TargetError as error:
             if error.code is Code.AMBIGUOUS_TARGET:
                 raise
+        if not (isinstance(action.partner, Sought) and action.partner.evidence):
             return False
+        # A "Next" that has been reworded must not pass for the last page.
+        element = (await self._pursuer.seeker(action.partner, "click").verdict(action.partner)).element
+        return element is not None and "disabled" not in element.traits
 
 
 def _is_awaited(request: Request) -> bool:

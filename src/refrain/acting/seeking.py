@@ -32,6 +32,7 @@ class Seeker:
         self._unfolded: Element | None = None
         self._portal = False  # its row's menu is drawn elsewhere on the page
         self.heal: Heal | None = None
+        self.passed_over: tuple[tuple[Element, str], ...] = ()
 
     async def look(self) -> Element:
         """Raises TargetError unless exactly one element is meant."""
@@ -58,6 +59,8 @@ class Seeker:
             kept_its_label = verdict.winner is not None and "name" not in verdict.winner.missed
             if verdict.finding is not Finding.AMBIGUOUS and not kept_its_label:
                 await self._unfold(aim, blindly=verdict.winner is None)
+        elif isinstance(aim := self._aim, Sought) and aim.evidence and (like := (await self.verdict(aim)).element):
+            self.passed_over = ((like, "it would heal to this, were healing not forbidden"),)
         return self._widened
 
     async def verdict(self, sought: Sought) -> Verdict:

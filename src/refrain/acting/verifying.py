@@ -11,6 +11,7 @@ from refrain.acting.banners import is_in_banner
 from refrain.acting.checks import Checker, requests_for, status_fits
 from refrain.acting.mending import mend
 from refrain.acting.news import is_error, said, with_plain_text, without_echoes
+from refrain.acting.pursuit import GRACE
 from refrain.acting.writes import fate_of, form_is_back, is_beacon, is_outage, is_validation, writes_among
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.model import Effect
@@ -22,7 +23,6 @@ from refrain.surfaces.protocol import Surface
 from refrain.targeting.fit import KEY_JOINT
 from refrain.targeting.sought import Sought
 
-_GRACE = 0.5  # seconds that an expectation gets on a quiet page before a like one is taken for it
 _CALM = 0.04  # seconds without a change before a recording takes a page as settled; a replay knows what to wait for
 
 
@@ -74,7 +74,7 @@ class Verifier:
             problem = self._refusal(action, outcome, effects)
             if not problem and (unmet := await self._unmet(action, outcome, effects)):
                 quiet, now = not await self._surface.busy(), time.monotonic()
-                ripe = (quiet and now > started + _GRACE) or now > deadline
+                ripe = (quiet and now > started + GRACE) or now > deadline
                 mended = (
                     mend(action, outcome.unmet, outcome.element, effects, outcome.requests, self._lexicon)
                     if ripe and may_heal

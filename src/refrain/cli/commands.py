@@ -25,8 +25,8 @@ COMMANDS = {
         Verb("replay", "FILE", "Run a flow, with no model.", "replay refund.xml --set order=A-1043", _REPLAY),
         Verb(
             "heal",
-            "[RUN]",
-            "Apply the diff that a replay proposed; by default, the last one.",
+            "RUN",
+            "Apply the diff that a replay proposed.",
             "heal 20270304-070000-3fa9c1",
             _HEAL,
         ),

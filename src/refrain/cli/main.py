@@ -46,7 +46,7 @@ def _run(command: Command, argv: list[str]) -> render.Reply:
             from refrain.replayer.proposal import apply
 
             applied = apply(command.text("run"), command.path("out"), force=command.flag("force"))
-            return render.success(applied, render.session_lines, as_json=as_json)
+            return render.success(applied, render.heal_lines, as_json=as_json)
         case "doctor":
             from refrain.cli.doctor import doctor
 

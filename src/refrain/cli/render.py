@@ -79,6 +79,10 @@ def replay_lines(data: Data) -> tuple[list[str], list[str]]:
     return [*lines, data["path"]] if "path" in data else lines, _heals(data) + _notes(data)
 
 
+def heal_lines(data: Data) -> tuple[list[str], list[str]]:
+    return [data["path"]], ["Healed." if data["changed"] else "It had this heal already."]
+
+
 def _heals(data: Data) -> list[str]:
     lines = []
     for heal in data["healed"]:

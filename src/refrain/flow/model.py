@@ -120,6 +120,8 @@ class Evidence:
     dialog: str = ""
     heading: str = ""
     about: str = ""  # the record that the page is about
+    record: str = ""  # the same by a labelled value, as "Order: SO-1001"
+    asks: str = ""  # what its dialog says
     choice: str = ""  # the suggestion that Enter picked
     others: str = ""  # controls elsewhere on the page that could be taken for it, joined by " | "
     twins: str = ""  # how many matched, where only `nth` told them apart
@@ -129,7 +131,7 @@ class Evidence:
     errors: str = ""  # error texts that showed although the step worked, joined by " | "
 
 
-EVIDENCE_PATTERNS = ("near", "section", "dialog", "heading", "about", "choice", "leads_to", "errors")
+EVIDENCE_PATTERNS = ("near", "section", "dialog", "heading", "about", "record", "asks", "choice", "leads_to", "errors")
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ class Interpreter:
         first = next((each for each in self._plan.steps if each.setup is setup and not each.step.optional), None)
         if first is None or not (action := self._plan.action(first)).aim:
             return False
-        await self._actor.reader.quiet(action.timeout)
+        await self._actor.pursuer.quiet(action.timeout)
         try:
             await self._actor.locator.look(action.aim, action.verb)
         except TargetError as error:

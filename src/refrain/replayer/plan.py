@@ -49,12 +49,11 @@ class Plan:
         self.site = Site(opened, inputs.base_url)
 
     def action(self, planned: Planned) -> Action:
-        irreversible = planned.step.effect is Effect.IRREVERSIBLE
         scope = Scope(
             self.values,
             self.inputs.timeout,
             self.folder,
-            lambda target: Sought.bind(target, evidence_for(self.flow, target), self.values, irreversible=irreversible),
+            lambda target: Sought.bind(target, evidence_for(self.flow, target), self.values, planned.step.effect),
             self.site.place,
             self.inputs.params,
             self.inputs.caller_folder,

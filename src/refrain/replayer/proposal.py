@@ -56,22 +56,17 @@ def propose(plan: Plan, heals: list[tuple[Planned, Heal]], run: str, vault: Vaul
 
 def apply(run: str, out: Path | None, *, force: bool) -> dict[str, Any]:
     """Puts a run's healed flow in the place of the one that it ran, or at `out`."""
-    runs = state_folder("runs")
-    records = (
-        [runs / checked_name(run, "run") / _FILE]
-        if run
-        else sorted(runs.glob(f"*/{_FILE}"), key=lambda path: path.stat().st_mtime)
-    )
-    if not records or not records[-1].exists():
-        message = f'The run "{run}" proposed no heal.' if run else "No run has proposed a heal."
+    note = state_folder("runs") / checked_name(run, "run") / _FILE
+    if not note.exists():
+        message = f'There is no heal from a run "{run}".'
         raise RefrainError(Code.INVALID_INPUT, message, "Give the id that a replay printed with its diff.")
     try:
-        record = json.loads(records[-1].read_bytes())
-        refuse_newer(records[-1], record["format"], FORMAT)
+        record = json.loads(note.read_bytes())
+        refuse_newer(note, record["format"], FORMAT)
         flow, ran = Path(record["flow"]), record["sha256"]
     except (ValueError, KeyError, TypeError):
-        raise RefrainError(Code.INVALID_INPUT, f"{records[-1]} is damaged.", "Replay the flow again.") from None
-    healed = records[-1].with_name("healed.xml").read_bytes()
+        raise RefrainError(Code.INVALID_INPUT, f"{note} is damaged.", "Replay the flow again.") from None
+    healed = note.with_name("healed.xml").read_bytes()
     if out is None:
         current = flow.read_bytes() if flow.exists() else b""
         if current != healed and hashlib.sha256(current).hexdigest() != ran:
@@ -79,8 +74,9 @@ def apply(run: str, out: Path | None, *, force: bool) -> dict[str, Any]:
             raise RefrainError(Code.INVALID_INPUT, f"{flow} has changed since that run.", hint)
     else:
         check_destination(out, overwrite=force, hint="Choose another --out, or add --force.")
+    changed = out is not None or flow.read_bytes() != healed
     write_atomically(out or flow, healed, overwrite=out is None or force)
-    return {"run": records[-1].parent.name, "path": str(out or flow)}
+    return {"run": run, "path": str(out or flow), "changed": changed}
 
 
 def _edit_target(editor: Editor, plan: Plan, planned: Planned, heal: Heal, general: Generaliser, vault: Vault) -> None:

@@ -45,7 +45,7 @@ class Handover:
             if self._took_effect()
             else "Do it by hand"
         )
-        error.hint = f"{where}. {todo}, then run `browser resume`."
+        error.hint = f"{where}. {todo}, then run `browser resume` (or with --retry, or --drop)."
         if error.data is not None:
             error.data["session"] = session
 

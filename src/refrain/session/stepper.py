@@ -111,7 +111,7 @@ class Stepper:
                     Code.INVALID_INPUT, "Keys pressed in a password field would be recorded.", "Use `fill`."
                 )
         if draft.aim and step.verb in ("fill", "type"):
-            element = await self._actor.wait_for(draft.aim, step.verb, timeout)
+            element = await self._actor.pursuer.wait_for(draft.aim, step.verb, timeout)
             return replace(draft, step=replace(step, values=(self._typed(step.values[0], element, notes),)))
         return draft
 

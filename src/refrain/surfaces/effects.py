@@ -30,6 +30,7 @@ class Request:
     asks_only: bool = False  # a GraphQL query
     kind: str = ""  # the same for requests that differ only in their numbers
     after: float = 0  # seconds into the step
+    raced: bool = False  # its page began to leave without waiting for the answer
 
     def __str__(self) -> str:
         return f"{self.method} {urlsplit(self.url).path}"

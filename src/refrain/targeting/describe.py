@@ -34,6 +34,8 @@ def describe(sighting: Sighting, wording: Wording) -> Target:
     """Plain texts, not yet templates. `nth` is the last resort."""
     element = sighting.element
     rivals = [rival for rival in sighting.rivals if not interchangeable(rival, element)]
+    if element.name.isdecimal() and not wording.reading:
+        rivals = [rival for rival in rivals if rival.name == element.name]
     proposals = list(_proposals(element, rivals, wording))
     for target in proposals:
         if target.css or all(misfits(target, rival) for rival in rivals):
@@ -47,6 +49,8 @@ def has_count(sighting: Sighting) -> bool:
     """Whether a number in the name counts something, as in "Runs 3", and does not name it, as in "Invoice 3"."""
     element = sighting.element
     stem = without_counts(element.name)
+    if re.search(r"[$€£¥￥%]|\d[.,]\d\d\b", element.name):
+        return False
     if stem == element.name or any(same_label(without_counts(peer), stem) for peer in element.peers):
         return False
     set_apart = "badge" in element.traits or element.role == "tab" or bool(AMOUNT.search(element.name))
@@ -130,6 +134,9 @@ def _row(element: Element, rivals: list[Element], wording: Wording) -> str:
     """The row's key, or "" where the element needs none: it is in no row, or is the key itself."""
     if wording.row:
         return "" if same_label(wording.row, element.name) and not rivals else wording.row
+    is_own = any(cell.own and cell.text == element.name for cell in element.cells)
+    if is_own and element.name.isdecimal() and not rivals and not wording.reading:
+        return ""  # a calendar's day, whichever week it falls in
     cells = [cell for cell in element.cells if not (cell.own and wording.reading)]
     given = [cell for cell in cells if wording.is_given(cell.text) and not _by_chance(cell, element, wording)]
     lasting = [cell for cell in lasting_cells(element, wording.lexicon, wording.changes) if cell in cells]

@@ -29,6 +29,7 @@ class Page:
     heading: str = ""
     headings: tuple[str, ...] = ()
     language: str = ""
+    facts: tuple[Cell, ...] = ()  # labelled values, such as a definition list's; the label is the column
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from refrain.flow.lifting import whole_words
+from refrain.flow.model import Effect
 from refrain.flow.pattern import Pattern
 from refrain.lexicon import Lexicon
 from refrain.lexicon.meaning import Relation
@@ -39,7 +41,7 @@ def departures(
     """One for each attribute of the target that the element misses."""
     target = sought.target
     if "row" in missed:
-        yield Difference(f'it is not in the row "{target.row}"')
+        yield _of_key(sought, element, lexicon)
     if "role" in missed:
         inert = not element.role and target.role in _KINDS[0] and "clickable" not in element.traits
         words = f"it is {_a(element.role or element.tag)}, not {_a(target.role)}"
@@ -64,6 +66,17 @@ def departures(
         yield Difference("it was there beside the recorded one, as another control")
 
 
+def _of_key(sought: Sought, element: Element, lexicon: Lexicon) -> Difference:
+    """A key is never reworded, but may have gained a "#" or its column's name."""
+    row, column = sought.target.row, sought.evidence.key_column if sought.evidence else ""
+    for cell in element.cells:
+        if found := re.fullmatch(rf"(?:([^:#]{{1,20}}): ?|#|no\. ?){re.escape(fold(row))}", fold(cell.text)):
+            in_place = not (column and cell.column) or same_label(column, cell.column)
+            if in_place and (not found[1] or lexicon.meanings.compare(column, found[1]) is Relation.SAME):
+                return Difference(f'its row\'s key is written "{cell.text}"', veto=False)
+    return Difference(f'it is not in the row "{row}"')
+
+
 def _renamed(sought: Sought, element: Element, found: Likeness, lexicon: Lexicon) -> Difference:
     then = sought.target.name
     now = element.name or (element.near if element.role in FIELDS else "")
@@ -71,10 +84,16 @@ def _renamed(sought: Sought, element: Element, found: Likeness, lexicon: Lexicon
         return Difference(
             "it has no label any more", veto="name" in sought.given or not _is_anchored(sought, element, found)
         )
+    if sought.evidence and same_label(sought.evidence.hint or "\0", now) and "name" not in sought.given:
+        return Difference(f'its tooltip "{now}" has become its label', veto=False)
     context = () if "name" in sought.given else (*element.page.headings[:2], *element.sections[:2], element.dialog)
     counted = "badge" in element.traits or re.search(r"[(（]\d+\+?[)）]$", now) or sought.has("count")
     plain = without_counts if counted and not sought.has("numbered") else str
-    relation = lexicon.meanings.compare(plain(then), plain(now), context)
+    # "Edit Ann Lee" in her own row is still "Edit".
+    bare = (
+        re.sub(whole_words(sought.target.row), "", now) if sought.target.row and sought.target.row not in then else now
+    )
+    relation = lexicon.meanings.compare(plain(then), plain(bare), context)
     words = f'its label "{now}" {relation}'
     if relation.is_a_veto or not all(Pattern((value,)).is_in(now) for value in sought.name_values):
         return Difference(words)
@@ -102,7 +121,13 @@ def _renamed(sought: Sought, element: Element, found: Likeness, lexicon: Lexicon
     is_the_field = (
         found.get("field") == 1 and lexicon.meanings.compare(element.field.replace("_", " "), now) is Relation.SAME
     )
-    return Difference(words, veto=not ((leads_there and element.row_kind != "table") or is_the_field))
+    return Difference(
+        words,
+        veto=not (
+            (leads_there and element.row_kind != "table" and sought.effect in (None, Effect.READ))
+            or (is_the_field and relation is Relation.UNRELATED)
+        ),
+    )
 
 
 def _reworded(attribute: str, sought: Sought, shown: list[str], element: Element, lexicon: Lexicon) -> Difference:

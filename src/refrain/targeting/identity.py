@@ -12,6 +12,7 @@ from refrain.lexicon.meaning import Relation
 from refrain.lexicon.text import same_label, tidy
 from refrain.targeting.element import Element
 from refrain.targeting.fit import KEY_JOINT, key_cells
+from refrain.targeting.records import asks_otherwise, is_a_name, other_record
 from refrain.targeting.rows import lasting_cells
 from refrain.targeting.sought import Sought
 from refrain.targeting.surroundings import comparable, heading_relation, is_familiar, is_translated, recorded_peers
@@ -43,8 +44,14 @@ def differences(sought: Sought, element: Element, lexicon: Lexicon) -> Iterator[
             heading_relation(title, element.dialog, lexicon) in (Relation.SAME, Relation.FULLER) for title in known
         ):
             yield Difference(f'it is in the dialog "{element.dialog}"')
-    if "about" in patterns and not any(map(patterns["about"].is_in, (*page.headings, *element.sections))):
+    if "about" in patterns and not any(
+        map(patterns["about"].is_in, (*page.headings, *element.sections, *(fact.text for fact in page.facts)))
+    ):
         yield Difference(f'the page is not about "{patterns["about"]}"')
+    if "record" in patterns and (other := other_record(patterns["record"], element, lexicon)):
+        yield Difference(f'the page shows "{other}", not "{patterns["record"]}"')
+    if "asks" in patterns and element.dialog and asks_otherwise(patterns["asks"], element.overlay, lexicon):
+        yield Difference(f'its dialog says "{element.overlay}", not "{patterns["asks"]}"')
     if "near" in patterns and element.near:
         yield from _of_title("near", sought, [element.near], element, lexicon, lenient=False)
     if "section" in patterns:
@@ -116,19 +123,21 @@ def _of_title(
             yield Difference(words, veto=False, key=key, now=shown[0])
             return
     same_record = re.findall(r"\d+", then) == re.findall(r"\d+", now) and not relations[0].is_a_veto
-    translated = same_record and not _is_a_proper_name(then, now, lexicon) and is_translated(sought, element, lexicon)
+    translated = same_record and not _are_names(then, now, lexicon) and is_translated(sought, element, lexicon)
     yield Difference(words, veto=not translated, key=key, now=shown[0])
 
 
 def _is_a_new_name(pattern: Pattern, now: str, relation: Relation, lexicon: Lexicon) -> bool:
     """A page called "Draft" may come to be called "Document editor". One called "Ann Lee" is about her alone."""
+    meanings = lexicon.meanings
     warning = any(lexicon.found_in(kind, now) for kind in ("states", "scope", "failure", "irreversible"))
-    plain = not (relation.is_a_veto or warning or re.search(r"\d", now) or _is_a_proper_name(now, now, lexicon))
-    return plain and lexicon.meanings.is_generic(str(pattern))
+    other_things = (set(meanings.senses(now)) - set(meanings.senses(str(pattern)))) & meanings.things
+    plain = not (relation.is_a_veto or warning or other_things or re.search(r"\d", now) or is_a_name(now, lexicon))
+    return plain and meanings.is_generic(str(pattern))
 
 
-def _is_a_proper_name(then: str, now: str, lexicon: Lexicon) -> bool:
-    return all(
-        re.fullmatch(r"[A-Z][a-z]+( [A-Z][a-z]+)+", text.strip()) and not lexicon.meanings.knows(text)
-        for text in (then, now)
+def _are_names(then: str, now: str, lexicon: Lexicon) -> bool:
+    """A name is the same in every language: "Globex" is no translation of "Acme"."""
+    return not lexicon.meanings.knows(then) and all(
+        re.fullmatch(r"[A-Z]\w+( [A-Z]\w+)*", text.strip()) for text in (then, now)
     )

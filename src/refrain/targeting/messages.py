@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from refrain.flow.pattern import Pattern
 from refrain.lexicon import Lexicon
-from refrain.lexicon.meaning import Relation
+from refrain.lexicon.meaning import NOT, Relation
 from refrain.targeting.surroundings import comparable, heading_relation
 
 
@@ -15,7 +15,7 @@ def says_the_same(expected: Pattern, shown: str, lexicon: Lexicon) -> bool:
     then, now = comparable(expected, shown)
     senses = lexicon.meanings.senses
     if not senses(then):  # it only said "Success"
-        return not senses(now) and all(lexicon.found_in("success", text) for text in (then, now))
+        return all(lexicon.found_in("success", text) for text in (then, now)) and NOT not in senses(now)
     return lexicon.meanings.compare(then, now) is Relation.SAME
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from refrain.errors import Code, RefrainError
 from refrain.flow import template
-from refrain.flow.model import EVIDENCE_PATTERNS, Evidence, Target
+from refrain.flow.model import EVIDENCE_PATTERNS, Effect, Evidence, Target
 from refrain.flow.pattern import Pattern
 
 _TEXTS = ("name", "near", "row", "column", "section")
@@ -19,11 +19,11 @@ class Sought:
     patterns: dict[str, Pattern] = field(default_factory=dict)  # the evidence's identity texts
     given: frozenset[str] = frozenset()  # the attributes that hold a value of this run
     name_values: tuple[str, ...] = ()  # those values, of its name
-    irreversible: bool = False
+    effect: Effect | None = None  # of its step
 
     @classmethod
     def bind(
-        cls, target: Target, evidence: Evidence | None, values: template.Values, *, irreversible: bool = False
+        cls, target: Target, evidence: Evidence | None, values: template.Values, effect: Effect | None = None
     ) -> Sought:
         texts = {name: template.render(getattr(target, name), values) for name in _TEXTS}
         for name, text in texts.items():
@@ -36,7 +36,11 @@ class Sought:
         }
         given = frozenset(name for name in _TEXTS if template.names(getattr(target, name)))
         name_values = Pattern.render(target.name, values).values
-        return cls(replace(target, **texts, **selectors), evidence, patterns, given, name_values, irreversible)
+        return cls(replace(target, **texts, **selectors), evidence, patterns, given, name_values, effect)
+
+    @property
+    def irreversible(self) -> bool:
+        return self.effect is Effect.IRREVERSIBLE
 
     def has(self, trait: str) -> bool:
         """Of its evidence; `recorder/passes/evidence.py` lists them."""

@@ -62,12 +62,10 @@ def heading_relation(pattern: Pattern, shown: str, lexicon: Lexicon) -> Relation
     relation = meanings.compare(*(lexicon.without("page_words", text).strip() or text for text in (then, now)))
     if relation is not Relation.PARTIAL:
         return relation
-    changed = set(meanings.senses(then)) ^ set(meanings.senses(now))
-    return (
-        Relation.FULLER
-        if changed - set(meanings.senses(" ".join(lexicon.words("page_words")))) <= meanings.nouns | {"view", "edit"}
-        else relation
-    )
+    old, new = (meanings.senses(lexicon.without("page_words", text)) for text in (then, now))
+    # "Customer accounts" are still accounts, but "Customer invoices" are not customers.
+    same_subject = old[-1:] == new[-1:] or not meanings.is_generic(then)
+    return Relation.FULLER if same_subject and set(old) ^ set(new) <= meanings.nouns else relation
 
 
 def comparable(pattern: Pattern, shown: str) -> tuple[str, str]:

@@ -63,7 +63,10 @@ class _Builder:
         )
         before = [entry.element.value for entry in entries if entry.verb in _TYPES and entry.element]
         self._overwritten = {fold(text) for text in before if text.strip()}
-        self._read = {fold(entry.read) for entry in entries if entry.element and entry.element.role == "heading"}
+        self._reads = any(entry.verb == "get" for entry in entries)
+        self._headings_read = {
+            fold(entry.read) for entry in entries if entry.element and entry.element.role == "heading"
+        }
         self._overwritten_long = "\n".join(fold(text) for text in before if "\n" in text or len(text) > 80)[:200_000]
         self._field_values = {text for entry in entries if entry.verb in _TYPES for text in entry.step.values}
         self._origin = _origin(entries[0].step.values[0])
@@ -75,7 +78,7 @@ class _Builder:
     def step(self, at: int, entry: Entry) -> Step:
         lifter = Lifter(self._given | dict(list(self._variables.items())[-_RECENT:]))
         general = Generaliser(lifter, self._record[-_RECENT:])
-        witness = Witness(general, self._lexicon, self._changes, self._varies, self._after_write)
+        witness = Witness(general, self._lexicon, self._changes, self._varies, self._after_write, self._reads)
         target = self._target(witness, entry.sighting, entry, own=True)
         step = replace(
             entry.step,
@@ -121,7 +124,11 @@ class _Builder:
 
     def _changes(self, shown: str) -> bool:
         text = fold(shown)
-        return text in self._overwritten or text in self._read or (len(text) > 3 and text in self._overwritten_long)
+        return (
+            text in self._overwritten
+            or text in self._headings_read
+            or (len(text) > 3 and text in self._overwritten_long)
+        )
 
     def _target(self, witness: Witness, sighting: Sighting | None, entry: Entry, *, own: bool) -> Target | None:
         if sighting is None:

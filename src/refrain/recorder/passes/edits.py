@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import replace
 
 from refrain.flow import template
@@ -12,7 +13,12 @@ _SETS = {"fill": "text", "type": "text", "select": "choice", "check": "state", "
 
 def merge_edits(entries: list[Entry]) -> list[Entry]:
     kept: list[Entry] = []
-    for entry in map(_as_edit, entries):
+    capturing = {
+        after.element.path
+        for before, after in itertools.pairwise(entries)
+        if after.element and _swallowed(before, after)
+    }
+    for entry in (each if each.element and each.element.path in capturing else _as_edit(each) for each in entries):
         if kept and (merged := _continued(kept[-1], entry)):
             entry = merged
             kept.pop()
@@ -20,6 +26,13 @@ def merge_edits(entries: list[Entry]) -> list[Entry]:
             entry = replace(entry, sighting=kept.pop(at).sighting)  # as it was before any try
         kept.append(entry)
     return kept
+
+
+def _swallowed(press: Entry, after: Entry) -> bool:
+    """A terminal's hidden field takes keys and keeps no text, so its keys must stay keys."""
+    if not (press.element and after.element and press.verb == "press" and len(press.step.values[0]) == 1):
+        return False
+    return same_control(press, after) and len(after.element.value) <= len(press.element.value)
 
 
 def _as_edit(entry: Entry) -> Entry:

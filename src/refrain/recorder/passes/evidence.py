@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from refrain.acting.writes import is_beacon, is_outage
 from refrain.flow import template
 from refrain.flow.generalise import Generaliser
+from refrain.flow.lifting import is_short
 from refrain.flow.model import Evidence, Target
 from refrain.flow.seal import target_digest
 from refrain.lexicon import Lexicon
@@ -17,6 +19,7 @@ from refrain.recorder.entry import Entry
 from refrain.targeting.describe import Wording, describe, has_count
 from refrain.targeting.element import CONTROLS, Cell, Element, Sighting
 from refrain.targeting.fit import KEY_JOINT, key_cells, misfits, without_counts, without_details
+from refrain.targeting.records import is_a_name, naming_facts
 from refrain.targeting.rows import lasting_cells
 from refrain.targeting.similarity import looks_of
 
@@ -32,6 +35,7 @@ class Witness:
     changes: Callable[[str], bool]  # the job overwrites this text
     varies: bool  # the page depends on this run's values
     after_write: bool
+    reads: bool  # the flow reads values, so its pages may show another record each time
 
     def target(self, sighting: Sighting, entry: Entry, *, own: bool) -> tuple[Target, Evidence]:
         """`own` says that this is the step's own target, and not where it drags to or what turns its page."""
@@ -73,6 +77,8 @@ class Witness:
             dialog=self._text(element.dialog),
             heading=self._heading(element),
             about=self._about(element),
+            record=self._record(element, entry) if not plain.row else "",
+            asks=self._asks(element, entry),
             choice=self._choice(element, entry),
             twins=str(1 + sum(not misfits(plain, rival) for rival in sighting.rivals))
             if plain.nth and sighting.count <= 30
@@ -82,14 +88,17 @@ class Witness:
 
     def _traits(self, sighting: Sighting, entry: Entry, target: Target, own: bool) -> str:
         element = sighting.element
+        # "Archive 3 items" is not "Archive 300 items", nor "Delete (3)" "Delete (300)".
+        commits = bool(entry.risk) or (bool(entry.writes) and bool(re.search(r"\d \w", element.name)))
+        counted = has_count(sighting) and "{{" not in target.name and not commits
         numbered = without_counts(element.name) != element.name
         traits = {
             "wired": "wired" in element.traits,  # it had a listener
             "handled": "handled" in element.traits and entry.verb in ("click", "press"),  # its form had
             "risky": own and bool(entry.risk),  # the fence held it
             "soft": self.varies,  # its headings may be data
-            "count": has_count(sighting) and "{{" not in target.name,  # a number in its name may change
-            "numbered": numbered and not has_count(sighting),  # a number in its name says which one it is
+            "count": counted,  # a number in its name may change
+            "numbered": numbered and not counted,  # a number in its name says which one it is
             "filled": own and bool(entry.read.strip()),  # it was not empty when read
             "detailed": element.role == "option"
             and "{{" in target.name
@@ -114,9 +123,11 @@ class Witness:
         return KEY_JOINT.join(others[:8])
 
     def _other_cells(self, element: Element, keys: list[Cell]) -> str:
-        if len(keys) != 1 or not keys[0].column or self.lexicon.found_in("key_columns", keys[0].column):
+        if len(keys) != 1 or not keys[0].column:
             return ""
         lasting = lasting_cells(element, self.lexicon, self.changes)
+        if self.lexicon.found_in("key_columns", keys[0].column):  # then only a namesake's other id can contradict it
+            lasting = [cell for cell in lasting if self.lexicon.is_all("id_columns", cell.column)]
         others = [
             cell.text
             for cell in lasting
@@ -155,7 +166,35 @@ class Witness:
             parts = self.general.lifter.label(tidy(heading))
             if names := [part for part in parts if isinstance(part, template.Expression)]:
                 return self.general.heading(self.general.lifter.values[names[0].source], numbers=False)
-        return ""
+        outer = [
+            name for name in element.sections[1:] if name != element.page.heading and is_a_name(name, self.lexicon)
+        ]
+        return self._text(outer[0]) if outer and not self.varies else ""
+
+    def _record(self, element: Element, entry: Entry) -> str:
+        """A value that names the record is a parameter's, or else the same in every run that has the same inputs."""
+        lifter, facts = self.general.lifter, [each for each in element.page.facts if ": " not in tidy(each.column)]
+        if entry.verb == "get" or (element.href and not entry.writes):
+            return ""
+        for fact in facts:
+            names = [part for part in lifter.label(fact.text) if isinstance(part, template.Expression)]
+            if names and not is_short(fact.text) and not self.changes(fact.text):
+                return self.general.literal(f"{tidy(fact.column)}: ") + " " + str(names[0])
+        steady = not (self.varies or self.after_write or self.reads)
+        naming = [
+            fact for fact in naming_facts(element, self.lexicon) if steady and fact in facts and self._text(fact.text)
+        ]
+        return f"{self.general.literal(tidy(naming[0].column))}: {self._text(naming[0].text)}" if naming else ""
+
+    def _asks(self, element: Element, entry: Entry) -> str:
+        if not (
+            element.dialog and (entry.writes or entry.risk) and len(element.overlay) <= 240
+        ) or element.form.partition("\n")[2].count(" "):
+            return ""
+        pattern = self.general.heading(element.overlay, numbers=False)
+        if not (self.varies or self.after_write):
+            return pattern
+        return " * ".join(re.findall(r"\{\{ \w+ \}\}", pattern))  # the rest may be the record's own data
 
     def _choice(self, element: Element, entry: Entry) -> str:
         if entry.verb != "press" or entry.step.values[0] not in ("Enter", "Tab") or not element.choice:

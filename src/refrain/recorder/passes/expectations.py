@@ -36,7 +36,7 @@ def mine(
     effects, writes = entry.effects, own_writes(entry)
     if entry.banner or effects.question or entry.verb in ("open", "goto", "tab", "get", "expect", "wait"):
         return ()
-    expects = [_request(write, general, typed, entry) for write in writes if write.cause is not Cause.ARRIVAL]
+    expects = [_request(write, general) for write in writes if write.cause is not Cause.ARRIVAL]
     url = general.address(effects.page.url, made_from=typed if writes else ())
     same_site = urlsplit(effects.page.url).netloc == urlsplit(effects.url_before).netloc
     went = general.address(effects.url_before) != general.address(effects.page.url) or not same_site
@@ -76,17 +76,14 @@ def mine(
             each for each in effects.requests if each.cause is Cause.DIRECT and each.own_site and not each.document
         ]
         expects += [
-            _request(each, general, typed, entry)
-            for each in asked[:1]
-            if 0 < each.status < 400 and not is_beacon(each, lexicon)
+            _request(each, general) for each in asked[:1] if 0 < each.status < 400 and not is_beacon(each, lexicon)
         ]
     return tuple(dict.fromkeys(expects))
 
 
-def _request(request: Request, general: Generaliser, typed: Collection[str], entry: Entry) -> Expect:
+def _request(request: Request, general: Generaliser) -> Expect:
     # Sent as its page leaves, a request may or may not be answered in time.
-    races = not request.document and entry.effects.navigated and request.cause is Cause.DIRECT and not request.status
-    status = f"{request.status // 100}xx" if request.status and not races else ""
+    status = f"{request.status // 100}xx" if request.status and not request.raced else ""
     return Expect(request=f"{request.method} {general.address(request.url)}", status=status)
 
 

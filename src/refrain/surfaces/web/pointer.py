@@ -100,17 +100,22 @@ async def drag(node: Node, onto: Node | None, by: str) -> None:
     """Through Playwright's mouse, which also carries HTML5 drags."""
     tab = node.frame.tab
     mouse = tab.page.mouse
-    if onto:
-        await onto.point("hover")
-    start = await node.point("pointer")
-    await tab.race(mouse.move(start["x"], start["y"]))
-    await tab.race(mouse.down())
+    await node.call("carry")
     try:
-        await node.confirm()
-        end = await onto.point("hover") if onto else _moved(start, by)
-    except Obstacle:
-        await tab.race(mouse.up())
-        raise
+        if onto:
+            await onto.point("hover")
+        start = await node.point("pointer")
+        await tab.race(mouse.move(start["x"], start["y"]))
+        await tab.race(mouse.down())
+        try:
+            await node.confirm()
+            end = await onto.point("hover") if onto else _moved(start, by)
+        except Obstacle:
+            await tab.race(mouse.up())
+            raise
+    finally:
+        with suppress(Gone, Asking):
+            await node.frame.call("carry", None)
     with suppress(Gone, Asking):
         await tab.race(mouse.move(end["x"], end["y"], steps=_DRAG_STEPS))
         await node.frame.call("twoFrames")  # libraries pick the drop target when they next draw

@@ -35,6 +35,7 @@ class Exchange:
     failure: str = ""
     done: bool = False
     abandoned: bool = False
+    raced: bool = False
 
     @property
     def is_top_document(self) -> bool:
@@ -124,6 +125,7 @@ class Traffic:
             each.asks_only,
             each.kind,
             round(each.started - self.began, 2),
+            each.raced,
         )
 
     def _started(self, request: playwright.Request) -> None:
@@ -139,6 +141,12 @@ class Traffic:
             each.cause = Cause.ARRIVAL
         elif each.is_top_document:
             each.cause = Cause.DIRECT
+        for other in self._open.values() if each.type == "document" else ():
+            other.raced |= other.frame is frame and other.type != "document"
+        # The page's own request and the browser's for the next page may be reported in either order.
+        each.raced = each.type != "document" and any(
+            other.type == "document" and other.frame is frame and not other.status for other in self._open.values()
+        )
         self._open[request] = each
         if len(self.log) >= _KEPT:  # a page left to poll between commands
             self.log[self._since :] = [old for old in self.log[self._since :] if old.cause is Cause.DIRECT][-100:]
@@ -155,6 +163,7 @@ class Traffic:
         if each.type == "document" and each.frame and replaces and not 300 <= each.status < 400:
             self._arrived.add(each.frame)
             if each.is_top_document:
+                self.sites.add(site_of(each.url))
                 self.posted = {page: was for page, was in self.posted.items() if not page.is_closed()}
                 self.posted[each.frame.page] = each.method != "GET"
             for request, other in list(self._open.items()):

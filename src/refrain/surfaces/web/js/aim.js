@@ -3,6 +3,11 @@
 /** @typedef {{x: number, y: number}} Point */
 /** @type {{el: El | null, handle: string, state: "waiting" | "hit" | "blocked", keys: boolean} | null} */
 let guard = null;
+/** @type {El | null} What is being dragged, which may cover the place where it is to go. */
+let carried = null;
+
+/** @param {string | null} handle */
+const carry = (handle) => void (carried = handle ? nodeOf(handle) : null);
 
 /** @param {Event} event */
 function checkInput(event) {
@@ -67,6 +72,7 @@ function hitTest(el) {
       const hit = elementAt(point.x, point.y);
       const line = lineage(hit), depth = line.findIndex((node) => node === el || node === face || labelsOf(el).includes(node));
       // The middle of a row or a card may be a button of its own.
+      if (carried && carried !== el && line.includes(carried)) return { point };
       if (depth >= 0 && !line.slice(0, depth).some((node) => node !== el && isControl(node) && roleOf(el) !== "combobox")) return { point };
       cover ??= hit ?? undefined;
     }

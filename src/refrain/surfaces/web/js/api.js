@@ -2,7 +2,7 @@
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const API = {
-  begin, callOff, choose, disarm, endSearch, gather, gatherLike, gatherOpeners, gatherOverlays, liftPoint, lookUp, outline, prepare, pulse,
+  begin, callOff, carry, choose, disarm, endSearch, gather, gatherLike, gatherOpeners, gatherOverlays, liftPoint, lookUp, outline, prepare, pulse,
   readTable, recall, rivals, scrollAs, scrollOn, shownText, startTyping, stateOf, veilSecrets,
   twoFrames: async () => void (await nextFrame(), await nextFrame()),
 };

@@ -101,6 +101,18 @@ const modal = () => memo("modal", 0, () => everywhere("dialog:modal,[aria-modal=
 /** @param {El} el */
 const landmarkOf = (el) => lineage(el).map(roleOf).find((role) => LANDMARKS.has(role)) ?? "";
 
+/** Values under a label, as a record's page has them. @returns {Cell[]} */
+function labelledValues() {
+  const labels = everywhere("dt,th:first-child:nth-last-child(2),p > b:first-child,p > strong:first-child").slice(0, 40).filter(visible);
+  return labels.flatMap((label) => {
+    const column = textOf(label, undefined, 60), next = /** @type {El | null} */ (label.nextElementSibling);
+    const inLine = !label.matches("dt,th");
+    if (inLine ? !/[:：]$/.test(column) : !next?.matches("dd,td")) return [];
+    const text = inLine ? textOf(/** @type {El} */ (parentOf(label)), (part) => part === label || mute(part), 120) : textOf(/** @type {El} */ (next), mute, 120);
+    return text ? [{ text, column }] : [];
+  });
+}
+
 function pageFacts() {
   return memo("page", 0, () => {
     const all = everywhere("h1,h2,h3,[role=heading]").slice(0, 200).filter((el) => visible(el) && !overlayOf(el)?.matches(DIALOG));
@@ -113,6 +125,7 @@ function pageFacts() {
     const main = (top === 1 || highest.length === 1 ? highest[0] : null) ?? all.find((el) => levelOf(el) === 1);
     const rest = [...all.filter((el) => levelOf(el) === 1), ...own.slice(0, 8), ...everywhere("[aria-current=page]").filter((el) => closest(el, "[aria-label*=readcrumb]"))];
     const headings = [...new Set([...(main ? [main] : []), ...rest].map(headingText))].filter(Boolean);
-    return { url: location.href, title: squeeze(document.title), heading: main ? headingText(main) : "", headings, language: document.documentElement.lang };
+    return { url: location.href, title: squeeze(document.title), heading: main ? headingText(main) : "", headings, language: document.documentElement.lang,
+      facts: labelledValues() };
   });
 }

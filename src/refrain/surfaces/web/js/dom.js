@@ -42,6 +42,9 @@ function childrenOf(el) {
   return assigned.length ? assigned : el.childNodes;
 }
 
+/** Not `children`, which a form's field of that name would shadow. @param {Node | null} parent */
+const elementsIn = (parent) => [...(parent?.childNodes ?? [])].filter(isElement);
+
 /** The element and all above it. @param {El | null} el */
 function lineage(el) {
   const line = [];
@@ -159,11 +162,14 @@ function elementAt(x, y) {
   return /** @type {El | null} */ (el);
 }
 
+/** In a frame that is sandboxed without scripts no timer ever fires, and there is nothing to wait for. */
+const STILL = matchMedia("(scripting: none)").matches;
+
 /** Lets the page's queued tasks run. */
-const nextTask = () => new Promise((done) => setTimeout(done));
+const nextTask = () => new Promise((done) => (STILL ? done(0) : setTimeout(done)));
 
 /** Lets the page draw, or gives up where it does not: hidden frames get no animation frames. */
-const nextFrame = () => new Promise((done) => (requestAnimationFrame(done), setTimeout(done, 60)));
+const nextFrame = () => new Promise((done) => (STILL ? done(0) : (requestAnimationFrame(done), setTimeout(done, 60))));
 
 const PRESSES = "click dblclick mousedown mouseup pointerdown pointerup";
 const EDITS = "input change keydown keyup";

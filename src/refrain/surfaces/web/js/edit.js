@@ -3,6 +3,7 @@
 const SET_BY_SCRIPT = /^(date|time|datetime-local|month|week|color|range)$/;
 
 /** @type {Set<WeakRef<El>>} */ const secretFields = new Set();
+/** @type {WeakSet<El>} Fields that were given more than one character. */ const stepping = new WeakSet();
 
 /** @param {El} el */
 function announce(el) {
@@ -17,6 +18,7 @@ function announce(el) {
  */
 async function startTyping(handle, text, replace, secret) {
   const el = /** @type {El} */ (nodeOf(handle));
+  stepping[text.length > 1 ? "add" : "delete"](el);
   if (secret) secretFields.add(new WeakRef(el));
   if (el.localName === "input" && SET_BY_SCRIPT.test(el.type)) {
     const probe = /** @type {El} */ (el.cloneNode());
@@ -42,8 +44,10 @@ function stateOf(handle) {
   const el = nodeOf(handle);
   if (!el) return null;
   const box = parentOf(parentOf(el) ?? el) ?? el;
+  // A code that is typed into one box runs on into the boxes beside it.
+  const digits = el.maxLength === 1 && stepping.has(el) ? within(box, "input[maxlength='1']") : [];
   return {
-    value: valueOf(el),
+    value: (digits.length > 1 ? digits.slice(digits.indexOf(el)) : [el]).map(valueOf).join(""),
     checked: checkedOf(el),
     chosen: el.localName === "select" ? [...el.selectedOptions].map((option) => squeeze(option.label)) : [],
     beside: valueOf(el) ? "" : textOf(box),
@@ -104,6 +108,8 @@ async function scrollAs(handle, direction, pixels) {
     const box = (el ? (lineage(el).find(fits) ?? within(el, "*").find(fits)) : scrollers()[0]) ?? /** @type {El} */ (document.scrollingElement);
     const far = /top|bottom/.test(direction) ? box.scrollHeight : pixels || (sideways ? box.clientWidth : box.clientHeight) * 0.8;
     box.scrollBy({ [sideways ? "left" : "top"]: /up|top|left/.test(direction) ? -far : far, behavior: "instant" });
+    // Where a box stands may matter to the page later, though nothing shows it now.
+    if (el || hears(box, "scroll", true)) touched.add(box);
   }
   await nextFrame();
 }

@@ -48,7 +48,7 @@ function pathOf(el) {
   return lineage(el).reverse().slice(2).map((node) => {
     const index = memo("index", node.parentNode, () => {
       const counts = new Map();
-      return new Map([...(node.parentNode?.children ?? [])].map((child) =>
+      return new Map(elementsIn(node.parentNode).map((child) =>
         [child, counts.set(child.localName, (counts.get(child.localName) ?? 0) + 1).get(child.localName)]));
     }).get(node);
     return index > 1 ? `${node.localName}[${index}]` : node.localName;
@@ -66,8 +66,8 @@ function selectorsOf(el) {
     ...anchors.flatMap((anchor) => [tag, ...own(el)].map((last) => `${anchor} ${last}`)), tag];
   const steps = [];
   for (let /** @type {Element | null} */ node = el; node && node !== document.documentElement; node = node.parentElement) {
-    const same = [...(node.parentNode?.children ?? [])].filter((child) => child.localName === node?.localName);
-    steps.unshift(CSS.escape(node.localName) + (same.length > 1 ? `:nth-of-type(${same.indexOf(node) + 1})` : ""));
+    const same = elementsIn(node.parentNode).filter((child) => child.localName === node?.localName);
+    steps.unshift(CSS.escape(node.localName) + (same.length > 1 ? `:nth-of-type(${same.indexOf(/** @type {El} */ (node)) + 1})` : ""));
   }
   const alone = (/** @type {string} */ selector) => selector && !/\n/.test(selector) && everywhere(selector).every((other) => other === el);
   return [...tries.slice(0, 30).filter(alone), steps.join(" > ")];
@@ -109,7 +109,7 @@ const isShut = (el) => attribute(el, "aria-expanded") === "false" || (el.localNa
 /** @param {El} el */
 function traitsOf(el) {
   const role = roleOf(el), box = modal();
-  const types = FIELD_ROLES.has(role) ? EDITS : PRESSES;
+  const types = FIELD_ROLES.has(role) ? EDITS : TOGGLE_ROLES.has(role) ? `${PRESSES} ${EDITS}` : PRESSES;
   const native = FIELD_ROLES.has(role) || isSubmit(el) || el.matches("input:not([type=button]),summary,label,[popovertarget],[commandfor]") || !!hrefOf(el);
   return Object.entries({
     hidden: !visible(faceOf(el)),
@@ -151,7 +151,7 @@ function factsOf(el, recording = false) {
     handle,
     cells,
     near,
-    row_number: row ? memo("rows", row.node.parentNode, () => new Map([...(row.node.parentNode?.children ?? [])]
+    row_number: row ? memo("rows", row.node.parentNode, () => new Map(elementsIn(row.node.parentNode)
       .filter((other) => !other.querySelector(":scope > th:first-child + th, :scope > th:only-child"))
       .map((other, index) => [other, index + 1]))).get(row.node) ?? 0 : 0,
     column: columnOf(el),

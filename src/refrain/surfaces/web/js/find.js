@@ -135,10 +135,10 @@ function saying(text, partly = false) {
   /** @param {El} el @returns {boolean} */
   const search = (el) => {
     if (UNSPOKEN.has(el.localName) || el.matches("select,textarea") || !rough(el.textContent ?? "").includes(key) || !rendered(el)) return false;
-    const inner = /** @type {El[]} */ ([...el.children]).filter(search).length > 0;
+    const inner = elementsIn(el).filter(search).length > 0;
     return inner || (says(el).includes(wanted) && found.push(el) > 0);
   };
-  for (const root of roots()) /** @type {El[]} */ ([...root.children]).forEach(search);
+  for (const root of roots()) elementsIn(root).forEach(search);
   found.push(...everywhere("input[type=submit],input[type=button],input[type=reset]").filter((el) => says(el).includes(wanted)));
   const whole = found.filter((el) => says(el) === wanted && visible(el));
   return partly || !whole.length ? { pool: found, partial: true } : { pool: whole, partial: false };

@@ -8,7 +8,7 @@
   /** @typedef {{kind: "input" | "repeat" | "other", step: number, depth: number}} Cause */
   const INPUTS = `click dblclick mousedown mouseup mouseover mousemove pointerdown pointerup pointerover keydown keyup
     keypress beforeinput input change submit focus blur dragstart drop dragend wheel scroll`.split(/\s+/);
-  const HEARD = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|input|change|keydown|keyup|submit)$/;
+  const HEARD = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|input|change|keydown|keyup|submit|scroll)$/;
   const listen = EventTarget.prototype.addEventListener;
   const stringify = JSON.stringify;
 

@@ -53,7 +53,7 @@ function lookAlike(one, other) {
   if (own && its && !/\d/.test(own + its) && !one.classList.length) return false; // two named parts of a layout
   const classed = one.classList.length > 0 || other.classList.length > 0;
   const sameClass = [...one.classList].some((name) => other.classList.contains(name));
-  const shape = (/** @type {El} */ el) => [...el.children].slice(0, 2).map((child) => child.localName).join();
+  const shape = (/** @type {El} */ el) => elementsIn(el).slice(0, 2).map((child) => child.localName).join();
   const sameStart = one.firstElementChild?.localName === other.firstElementChild.localName;
   return classed ? (sameClass && sameStart) || (one.childElementCount > 1 && shape(one) === shape(other)) : sameStart;
 }
@@ -85,6 +85,9 @@ function rowOf(el) {
       if (pieces.length > 30) break;
       if (node.matches("li,article,[role=listitem],[role=article]") && !node.querySelector("h1")) return { node, kind: "list" };
       if (siblingsNear(node).some((sibling) => lookAlike(node, sibling))) return { node, kind: "list" };
+      // The one card that a list happens to hold today.
+      if (/(^|[\s_-])(card|item|entry|result|tile)($|\s)/.test(attribute(node, "class")) && node.querySelector("b,strong,h3,h4,h5")
+        && !node.querySelector("h1,h2,input,select,textarea,table")) return { node, kind: "list" };
       const titled = node.firstElementChild?.matches("h2,h3,h4,h5,h6") && !loose?.querySelector(`${HEADING},a,b,strong`);
       if (!loose || (titled && levels === 1)) loose = node;
     }
@@ -97,7 +100,7 @@ function cellsIn(row) {
   const direct = /** @type {El[]} */ ([...childrenOf(row)].filter((child) => isElement(child) && child.matches(CELL)));
   if (direct.length) return direct;
   const nested = within(row, CELL);
-  return nested.length ? nested : /** @type {El[]} */ ([...row.children]);
+  return nested.length ? nested : elementsIn(row);
 }
 
 /** A table's column headers, one for each column that they span. @param {El | null} table @returns {string[]} */
@@ -175,7 +178,7 @@ function columnOf(el) {
 
 /** Marks the cells that another row has too. @param {El} row @param {Cell[]} cells */
 function markShared(row, cells) {
-  const others = /** @type {El[]} */ ([...(row.parentElement?.children ?? [])]).filter((other) => other !== row);
+  const others = elementsIn(row.parentElement).filter((other) => other !== row);
   const texts = others.map((other) => squeeze(other.textContent));
   for (const cell of cells) {
     const suspects = others.filter((_, index) => texts[index].includes(cell.text)).slice(0, 200);

@@ -1,0 +1,112 @@
+"""Keeps after a step's element, past whatever is in the way, for as long as nothing has been delivered."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Awaitable, Callable
+
+from refrain.acting import banners
+from refrain.acting.action import Action, Aim, Outcome, TargetError
+from refrain.acting.locating import Locator
+from refrain.acting.seeking import Seeker
+from refrain.errors import Code, Delivered, RefrainError
+from refrain.lexicon import Lexicon
+from refrain.lexicon.text import shorten
+from refrain.surfaces.protocol import Gesture, Obstacle, Surface
+from refrain.targeting.element import Element
+from refrain.targeting.sought import Sought
+
+PATIENCE = 3.0  # seconds for a page that is never quiet
+GRACE = 0.5  # seconds that the exact thing gets to turn up on a quiet page, before a like one is taken for it
+_MOST_BANNERS = 3
+
+Attempt = Callable[[Action, Outcome, float], Awaitable[None]]  # also gets the time when the step began
+
+
+class Pursuer:
+    def __init__(self, surface: Surface, lexicon: Lexicon, *, recording: bool, heals: bool) -> None:
+        self.surface, self.lexicon, self.recording, self.heals = surface, lexicon, recording, heals
+        self.locator = Locator(surface, lexicon)
+
+    def seeker(self, aim: Aim, verb: str, *, heal: bool = True) -> Seeker:
+        return Seeker(self.surface, self.locator, self.lexicon, aim, verb, heal=self.heals and heal)
+
+    def refuse_while_asking(self, action: Action) -> None:
+        if (question := self.surface.question) and action.verb != "dialog":
+            message = f'The page is asking "{shorten(question.text, 200)}", and takes nothing else until answered.'
+            raise RefrainError(Code.DIALOG_OPEN, message, "Answer it with `dialog accept` or `dialog dismiss`.")
+
+    async def quiet(self, timeout: float) -> None:
+        give_up = time.monotonic() + min(timeout, PATIENCE)
+        while time.monotonic() < give_up and await self.surface.busy():
+            await self.surface.pause()
+
+    async def wait_for(self, aim: Aim, verb: str, timeout: float) -> Element:
+        outcome = Outcome()
+        await self.pursue(Action(verb, aim, timeout=timeout), outcome, None)
+        assert outcome.element
+        return outcome.element
+
+    async def pursue(self, action: Action, outcome: Outcome, attempt: Attempt | None) -> None:
+        """Finds the element and makes the attempt, which raises Obstacle to be tried again."""
+        started = time.monotonic()
+        deadline, closed = started + action.timeout, 0
+        seeker = self.seeker(action.aim, action.verb, heal=not action.optional) if action.aim else None
+        while True:
+            self.surface.allow(deadline)
+            try:
+                outcome.element = await seeker.look() if seeker else None
+                outcome.heals = [seeker.heal] if seeker and seeker.heal else []
+                return await attempt(action, outcome, started) if attempt else None
+            except TargetError as missed:
+                if outcome.delivered is not Delivered.NO or missed.code is Code.STALE_REF:
+                    raise
+                missed.candidates = (seeker and seeker.passed_over) or missed.candidates
+                error: RefrainError = missed
+                quiet, waited = not await self.surface.busy(), time.monotonic() - started
+                ripe = (quiet and waited > min(GRACE, action.timeout / 4)) or waited > action.timeout * 0.6
+                if action.optional and missed.code is Code.NOT_FOUND and (quiet or waited > PATIENCE):
+                    break
+                if ripe and seeker and outcome.element is None and await seeker.try_harder(missed):
+                    deadline = max(deadline, time.monotonic() + action.timeout / 2)
+                    continue
+                if missed.code is Code.AMBIGUOUS_TARGET and quiet and ripe:
+                    raise
+                in_the_way = quiet
+            except Obstacle as obstacle:
+                error, in_the_way = _obstructed(action, outcome.element, obstacle), obstacle.covered
+                if obstacle.final:
+                    raise error from None
+            self.refuse_while_asking(action)
+            if in_the_way and closed < _MOST_BANNERS and await self._close_banner(action, outcome):
+                closed, deadline = closed + 1, time.monotonic() + action.timeout
+            elif time.monotonic() < deadline:
+                await self.surface.pause()
+            elif action.optional:
+                break
+            else:
+                raise error from None
+        outcome.skipped = True
+        return None
+
+    async def _close_banner(self, action: Action, outcome: Outcome) -> bool:
+        about_such_a_box = isinstance(action.aim, Sought) and action.aim.has("overlay") and outcome.element is None
+        if self.recording or action.optional or about_such_a_box:
+            return False
+        if not (control := banners.way_out((await self.surface.gather_overlays()).elements, self.lexicon)):
+            return False
+        try:
+            await self.surface.begin()
+            await self.surface.deliver(Gesture("click", control))
+        except Obstacle:
+            return False
+        await self.surface.settle(time.monotonic() + action.timeout)
+        self.surface.claim()  # where the page sends that choice is no write of the job's
+        outcome.notes.append(f'Closed a banner with "{control.name}": {shorten(control.overlay, 80)}')
+        return True
+
+
+def _obstructed(action: Action, element: Element | None, obstacle: Obstacle) -> RefrainError:
+    hint = "Close what covers it first." if obstacle.covered else "Nothing was done."
+    subject = f" {element}" if element else ""
+    return RefrainError(obstacle.code, f"Cannot {action.verb}{subject}: {obstacle.reason}.", hint)

@@ -1,0 +1,52 @@
+"""Which record a page or a dialog is about, where no heading says so."""
+
+from __future__ import annotations
+
+import re
+
+from refrain.flow.pattern import Pattern
+from refrain.lexicon import Lexicon
+from refrain.lexicon.meaning import NOT, Relation
+from refrain.lexicon.text import CJK, tidy
+from refrain.targeting.element import Cell, Element
+
+
+def is_a_name(text: str, lexicon: Lexicon) -> bool:
+    """Whether it looks like "Ann Lee" or "SO-1001", and not like an interface's own words."""
+    shaped = re.fullmatch(rf"[A-Z][a-z]+( [A-Z][a-z]+)+|[{CJK}]{{2,3}}|#?[A-Za-z]*-?\d{{3,}}", text.strip())
+    return bool(shaped) and not lexicon.meanings.knows(text)
+
+
+def other_record(wanted: Pattern, element: Element, lexicon: Lexicon) -> str:
+    """`wanted` reads "Order: SO-1001". Gives what the page has under that label instead, if it still has the label."""
+    label, _, value = wanted.pieces[0].partition(": ")
+    expected = Pattern((value, *wanted.pieces[1:]))
+    labelled = [
+        fact for fact in element.page.facts if lexicon.meanings.compare(label, tidy(fact.column)) is Relation.SAME
+    ]
+    return "" if not labelled or any(expected.is_in(fact.text) for fact in labelled) else labelled[0].text
+
+
+def naming_facts(element: Element, lexicon: Lexicon) -> list[Cell]:
+    """The labelled values that say which record this is, as "Order" does and "Status" does not."""
+    return [
+        fact
+        for fact in element.page.facts
+        if lexicon.found_in("key_columns", fact.column) and not lexicon.found_in("state_columns", fact.column)
+    ]
+
+
+def asks_otherwise(wanted: Pattern, shown: str, lexicon: Lexicon) -> bool:
+    """A dialog may be reworded freely, but must name what it named, and reach no further."""
+    if wanted.is_all_of(shown):
+        return False
+    meanings, then = lexicon.meanings, " ".join(wanted.pieces)
+    old, new = set(meanings.senses(then)), set(meanings.senses(shown))
+    words = re.findall(r"(?<![.?!] )(?<!^)\b[A-Z][\w'-]+|\b\w*\d[\w.-]*\w|\b\d\b", then)
+    named = [*wanted.values, *(word for word in words if meanings.senses(word) and not meanings.knows(word))]
+    unknown = {sense for sense in old if re.fullmatch(f"[{CJK}]", sense)}
+    wider = lexicon.found_in("sweeping", shown) and not lexicon.found_in("sweeping", then)
+    lost = (old & meanings.actions) - {"ok", "continue"} - new
+    return bool(
+        wider or lost or len(unknown - new - {NOT}) > 1 or not all(Pattern((name,)).is_in(shown) for name in named)
+    )
