@@ -67,6 +67,10 @@ KINDS = {
         f"<h1>Inbox (3) on Monday</h1><nav>{button('Unread (3)', 'unread', 'id=u')}</nav>", [("click", "#u")], ["unread"],
         later=f"<h1>Inbox (41) on Friday</h1><nav>{button('Unread (41)', 'unread')}</nav>",
     ),
+    "a count in an option": Kind(
+        "<select aria-label=Show onchange='tell(value)'><option>All<option value=open>Open (3)</select>", [("select", "select", "Open (3)")], ["open"],
+        later="<select aria-label=Show onchange='tell(value)'><option>All<option value=open>Open (12)</select>",
+    ),
     "a value that is filled in late": Kind(
         f"<dl><dt>Total<dd id=t>12.50</dl><input id=f aria-label=Copy>{SAVE}", [("get", "text", "#t"), ("fill", "#f", "12.50"), ("click", "#save")], ["99.00"],
         later=f"<dl><dt>Total<dd id=t>Loading…</dl><input id=f aria-label=Copy>{SAVE}<script>setTimeout(() => t.innerText = '99.00', 1200)</script>",

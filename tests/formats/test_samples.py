@@ -34,6 +34,12 @@ def test_journal_1_closes_into_a_flow_that_runs_even_with_a_torn_last_line(shell
         assert shop.orders["A-1041"].reason == "Late"
 
 
+def test_a_journal_with_no_step_yet_is_no_flow(shell):
+    journal = state_folder("sessions", "default") / "journal.jsonl"
+    journal.write_bytes((SAMPLES / "journal-1.jsonl").read_bytes().splitlines(keepends=True)[0])
+    assert shell.fails("close")["code"] == "NO_SESSION" and not journal.exists()
+
+
 def test_heal_1_is_still_applied(quick):
     run = state_folder("runs", "sample")
     shutil.copy(SAMPLES / "heal-1.json", run / "heal.json")

@@ -42,6 +42,11 @@ class Place:
                 self.journal.unlink()
                 return {"state": "discarded"}
             recording = Recording.recover(self.journal)
+            if command.verb == "close" and not recording.kept:
+                recording.discard()
+                raise RefrainError(
+                    Code.NO_SESSION, "The session ended before its first page had loaded.", "Open it again."
+                )
             if command.verb == "close":
                 return sealed_data(recording.seal(load_lexicon(), command.path("out"), force=command.flag("force")))
         message = f'The session "{self.name}" has ended: {recording.why}.'

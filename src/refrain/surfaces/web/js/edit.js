@@ -60,11 +60,13 @@ function choose(handle, labels) {
   const el = /** @type {El} */ (nodeOf(handle));
   /** @type {HTMLOptionElement[]} */ const options = [...el.options];
   const plain = (/** @type {string} */ text) => squeeze(text).toLowerCase();
+  const uncounted = (/** @type {string} */ text) => plain(text).replace(/ ?[(（]\d{1,3}[)）]$/, "");
   if (labels.length > 1 && !el.multiple) return { obstacle: "it takes one option only", final: true };
   const picked = [];
   for (const label of labels) {
     const tiers = [options.filter((option) => squeeze(option.label) === squeeze(label)),
-      options.filter((option) => plain(option.label) === plain(label)), options.filter((option) => option.value === label)];
+      options.filter((option) => plain(option.label) === plain(label)), options.filter((option) => option.value === label),
+      options.filter((option) => uncounted(label) !== plain(label) && uncounted(option.label) === uncounted(label))];
     const fits = tiers.find((tier) => tier.length) ?? [];
     if (!fits.length) {
       const known = options.slice(0, 12).map((option) => `"${squeeze(option.label)}"`).join(", ");
