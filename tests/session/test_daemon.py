@@ -50,7 +50,6 @@ def test_close_recovers_every_acknowledged_step_after_the_daemon_is_killed(shell
     daemon, children = processes_of(shell)
     scratch = scratch_of(children)
     (os.killpg if whole_group else os.kill)(daemon.pid, signal.SIGKILL)
-    eventually(lambda: not alive(daemon))
 
     assert shell.fails("click", "text=Save")["code"] == "NO_SESSION"
     assert shell.browser("status", "--json").data["state"] == "interrupted"
@@ -61,12 +60,13 @@ def test_close_recovers_every_acknowledged_step_after_the_daemon_is_killed(shell
     assert site.told == ["first", "second"]
 
 
-def test_a_killed_browser_is_reported_and_not_restarted(shell, site):
+@pytest.mark.parametrize("victim", [browser_among, lambda processes: processes[0]], ids=["browser", "driver"])
+def test_a_killed_browser_is_reported_and_not_restarted(shell, site, victim):
     site.serve(FORM)
     shell.open(site.url)
     shell.browser("fill", "#note", "kept")
     daemon, children = processes_of(shell)
-    browser_among(children).kill()
+    victim(children).kill()
     for command in (("click", "text=Save"), ("snapshot",), ("goto", site.url)):
         error = shell.fails(*command)
         assert (error["code"], error["status"]) == ("BROWSER_CRASHED", 1)
@@ -82,7 +82,10 @@ def test_a_command_whose_daemon_dies_is_in_doubt_and_is_not_sent_again(shell, si
     daemon, _ = processes_of(shell)
     click = shell.start("browser", "click", "text=Save", "--json")
     eventually(lambda: site.told)
+    queued = shell.start("browser", "click", "text=Save", "--json")
+    eventually(lambda: psutil.Process(queued.pid).net_connections("unix"))
     daemon.kill()
+    assert '"delivered": "no"' in queued.communicate()[0]
     out, _ = click.communicate()
     assert click.returncode == 4 and '"delivered": "unknown", "retry": "unsafe"' in out
     shell.browser("close", "--discard")

@@ -107,6 +107,7 @@ KINDS = {
     "a dialog in other words": follows(ASKS % ("Archive Ann Lee?", "it"), ASKS % ("Do you really want to archive Ann Lee? She will be told.", "it")),
     "a row's button that names its row": follows(rows("Ann Lee", "Bo Chen"), rows("Bo Chen", "Ann Lee", cell=lambda name: button(f"Hold {name}", name)), ANN, ["Ann Lee"]),
     "a key that gained a mark": follows(rows("Ann Lee", "Bo Chen"), rows("Bo Chen", "Ann Lee").replace("<td>Ann Lee", "<td>#Ann Lee"), ANN, ["Ann Lee"]),
+    "a key in one line with its state": follows(rows("Ann Lee", "Bo Chen"), "<h1>Accounts</h1><ul>" + "".join(f"<li>{n} – open {button('Hold', n)}" for n in ("Ann Lee – old", "Ann Lee")), ANN, ["Ann Lee"]),
     "a Chinese message reworded": follows(SAVES % ("/told", "保存成功"), SAVES % ("/told", "已保存")),
     "a reworded section": follows(panels("Billing", "Shipping"), panels("Delivery", "Billing"), [("click", "#p1")], ["Delivery"]),
     "only the other section": stops(panels("Billing"), panels("Shipping"), steps=[("click", "#p0")]),

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from jinja2.sandbox import SandboxedEnvironment
 
 MAX_EXPRESSION = 1000
-_EXPRESSION = re.compile(r"""\{\{((?:[^'"}]|\}(?!\})|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")*+)\}\}""", re.DOTALL)
+# No possessive quantifiers: Python before 3.11.5 gets them wrong. The alternatives are disjoint, so this is linear.
+_EXPRESSION = re.compile(r"""\{\{((?:[^'"}]|\}(?!\})|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")*)\}\}""", re.DOTALL)
 _BRACES = {"'{{'": "{{", "'{'": "{"}
 _RESERVED = {"and", "or", "not", "in", "is", "if", "else", "true", "false", "none", "True", "False", "None", "self"}
 _HINT = "An expression looks like {{ name }}. For the two braces themselves, write {{ '{{' }}."

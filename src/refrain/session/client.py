@@ -1,8 +1,8 @@
 """Sends one command to a session's daemon. Every `browser` call pays for what this imports, so it is next to nothing.
 
 The channel is a Unix socket in a private folder, or a named pipe on Windows. Its address and a token are in a file
-that only this user can read. A request is its length in four bytes, then NUL-separated fields; a reply is the exit
-status, the length of the output, the output, and the error output.
+that only this user can read. A request is its length in four bytes, then NUL-separated fields; a reply is one
+byte when the command is taken up, then the exit status, the output's length, the output, the error output and a NUL.
 """
 
 import os
@@ -53,12 +53,12 @@ def send(name: str, argv: list[str]) -> tuple[int, bytes, bytes]:
         pass  # a closed pipe is how a reply ends on Windows; a reply that was cut short shows below
     finally:
         os.close(channel)
-    if not reply.endswith(b"\0") or len(reply) < 6:
+    if not reply:
+        raise Unreachable  # it was closing or dying, and never took the command up
+    if not reply.endswith(b"\0") or len(reply) < 7:
         raise Lost
-    if reply[0] == 255:
-        raise Unreachable  # it was closing
-    end = 5 + int.from_bytes(reply[1:5])
-    return reply[0], reply[5:end], reply[end:-1]
+    end = 6 + int.from_bytes(reply[2:6])
+    return reply[1], reply[6:end], reply[end:-1]
 
 
 def _connect(address: str) -> int:

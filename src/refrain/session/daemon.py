@@ -142,9 +142,11 @@ class _Daemon:
         try:
             request = await asyncio.wait_for(self._read(reader), 10)
             async with self._turn:
-                if reader.at_eof():
-                    return  # its caller gave up while it waited its turn
-                status, out, err = (255, "", "") if self._live.ended else await self._handle(self._live, request)
+                if reader.at_eof() or self._live.ended:
+                    return  # while it waited its turn, its caller gave up or the session ended
+                writer.write(b"\1")
+                await writer.drain()
+                status, out, err = await self._handle(self._live, request)
                 self._last_used = time.monotonic()
                 if self._live.ended:
                     self._live.place.address.unlink(missing_ok=True)

@@ -11,7 +11,7 @@ from refrain.flow.pattern import Pattern
 from refrain.lexicon import Lexicon
 from refrain.lexicon.meaning import Relation
 from refrain.lexicon.text import fold, same_label
-from refrain.lexicon.volatile import looks_generated
+from refrain.lexicon.volatile import is_volatile, looks_generated
 from refrain.targeting.element import FIELDS, Element
 from refrain.targeting.fit import KEY_JOINT, without_counts
 from refrain.targeting.identity import Difference
@@ -67,13 +67,21 @@ def departures(
 
 
 def _of_key(sought: Sought, element: Element, lexicon: Lexicon) -> Difference:
-    """A key is never reworded, but may have gained a "#" or its column's name."""
+    """A key is never reworded, but may have gained a "#", its column's name, or its row's state."""
     row, column = sought.target.row, sought.evidence.key_column if sought.evidence else ""
     for cell in element.cells:
         if found := re.fullmatch(rf"(?:([^:#]{{1,20}}): ?|#|no\. ?){re.escape(fold(row))}", fold(cell.text)):
             in_place = not (column and cell.column) or same_label(column, cell.column)
             if in_place and (not found[1] or lexicon.meanings.compare(column, found[1]) is Relation.SAME):
                 return Difference(f'its row\'s key is written "{cell.text}"', veto=False)
+        key, *rest = re.split(r" [-–—·|•] |, ", fold(cell.text))
+        if (
+            rest
+            and key == fold(row)
+            and not cell.column
+            and all(lexicon.is_all("states", each) or is_volatile(each) for each in rest)
+        ):
+            return Difference(f'its row\'s key is written "{cell.text}"', veto=False)
     return Difference(f'it is not in the row "{row}"')
 
 

@@ -64,10 +64,13 @@ class Tab:
             return task.result()
         if self.dialog:
             raise Asking
-        if self._halt.done() or (task.done() and (task.cancelled() or isinstance(task.exception(), Error))):
-            raise Gone from (task.exception() if task.done() and not task.cancelled() else None)
-        if task.done():
-            return task.result()
+        if task.done() or self._halt.done():
+            cause = task.exception() if task.done() and not task.cancelled() else None
+            if "closed" in str(cause) and not self._halt.done():
+                await self._check_driver()
+            if cause and not isinstance(cause, Error) and not self.crashed:
+                raise cause
+            raise Gone from cause
         raise RefrainError(
             Code.TIMEOUT, "The page does not answer.", "It may be stuck in a script, or its server slow: try --timeout."
         )
@@ -101,6 +104,13 @@ class Tab:
         if not self._halt.done():
             self._halt.set_result(None)
         self._stir()
+
+    async def _check_driver(self) -> None:
+        """When Playwright's driver dies, no event says so: its calls just fail as if their tab had closed."""
+        try:
+            await self.page.context.cookies("http://localhost/")
+        except Exception:
+            self._crash()
 
     def _crash(self) -> None:
         self.crashed = True

@@ -63,7 +63,7 @@ class Tabs:
         if not (tab := tab or next(reversed(self.open()), None)):
             raise _crashed("The last tab was closed.")
         if tab.crashed:
-            raise _crashed("The page has crashed.")
+            raise _crashed("The page or the browser has crashed.")
         self._current = tab.page
         return self.mains[tab.page]
 
