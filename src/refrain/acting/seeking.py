@@ -8,6 +8,7 @@ from dataclasses import replace
 from refrain.acting.action import Aim, Heal, TargetError
 from refrain.acting.locating import Locator, missing
 from refrain.errors import Code
+from refrain.flow.model import Target
 from refrain.lexicon import Lexicon
 from refrain.surfaces.protocol import Gesture, Obstacle, Surface
 from refrain.targeting.element import Element
@@ -110,36 +111,37 @@ class Seeker:
 
     async def _unfold(self, sought: Sought, *, blindly: bool) -> None:
         """Opens what may hold the target, with writes blocked, and shuts it again if it does not."""
-        row = sought.target.row
-        openers = [
-            each for each in (await self._surface.gather_openers(sought.target)).elements if self._only_opens(each)
-        ]
-        openers = [
-            each for each in openers if "tied" in each.traits or (blindly and (bool(row) or each.row_kind != "table"))
-        ]
-        if row:  # in the target's own row, or above the whole table
-            in_row = [each for each in openers if key_cells(row, each)]
-            openers = in_row[: len({each.row_number for each in in_row}) == 1 and _MOST_OPENERS] or [
-                each for each in openers if "tied" in each.traits and not each.cells
-            ]
-        for opener in openers[:_MOST_OPENERS]:
-            menus_before = any(
-                each.landmark == "menu" and "hidden" not in each.traits
-                for each in (await self._surface.gather_like(replace(sought.target, row=""), {"menuitem"})).elements
+        for opener in (await self._openers(sought, blindly=blindly))[:_MOST_OPENERS]:
+            # A menu that appears when a row's own button is pressed is that row's, wherever it is drawn.
+            of_its_row = (
+                bool(sought.target.row and key_cells(sought.target.row, opener)) and not await self._a_menu_shows()
             )
             if not await self._toggle(opener):
                 continue
-            for self._portal in (False, True) if row and key_cells(row, opener) and not menus_before else (False,):
+            for portal in (False, True) if of_its_row else (False,):
+                self._portal = portal
                 if (await self.verdict(sought)).winner:
                     self._unfolded = opener
                     return
             self._portal = False
-            if (
-                "hover" not in opener.traits
-                and (recalled := await self._surface.recall(opener.handle))
-                and "shut" not in recalled[1].traits
-            ):
+            recalled = None if "hover" in opener.traits else await self._surface.recall(opener.handle)
+            if recalled and "shut" not in recalled[1].traits:
                 await self._toggle(recalled[1])
+
+    async def _openers(self, sought: Sought, *, blindly: bool) -> list[Element]:
+        """Those that are tied to a hidden match; `blindly`, also menus whose content is not drawn yet."""
+        row, found = sought.target.row, await self._surface.gather_openers(sought.target)
+        safe = list(filter(self._only_opens, found.elements))
+        tied = [each for each in safe if "tied" in each.traits]
+        if not row:
+            return tied + [each for each in safe if blindly and each not in tied and each.row_kind != "table"]
+        in_row = [each for each in (safe if blindly else tied) if key_cells(row, each)]
+        one_row = len({each.row_number for each in in_row}) == 1
+        return in_row if one_row else [each for each in tied if not each.cells]
+
+    async def _a_menu_shows(self) -> bool:
+        items = await self._surface.gather_like(Target("menuitem"), {"menuitem"})
+        return any(each.landmark == "menu" and "hidden" not in each.traits for each in items.elements)
 
     def _only_opens(self, element: Element) -> bool:
         if "hover" in element.traits:

@@ -120,22 +120,11 @@ def _renamed(sought: Sought, element: Element, found: Likeness, lexicon: Lexicon
     if is_translated(sought, element, lexicon) and (_is_anchored(sought, element, found) or _same_id(sought, element)):
         return Difference(f'its label "{now}" is on a page that was translated as a whole', veto=False)
     # Words that the lexicon cannot judge. Only where it leads, or what its field is called, can vouch for them.
-    leads_there = (
-        found.get("href") == 1
-        and element.role == "link"
-        and not re.search(r"\d|^#", element.href)
-        and "wired" not in element.traits
-    )
-    is_the_field = (
-        found.get("field") == 1 and lexicon.meanings.compare(element.field.replace("_", " "), now) is Relation.SAME
-    )
-    return Difference(
-        words,
-        veto=not (
-            (leads_there and element.row_kind != "table" and sought.effect in (None, Effect.READ))
-            or (is_the_field and relation is Relation.UNRELATED)
-        ),
-    )
+    only_reads = sought.effect in (None, Effect.READ) and "wired" not in element.traits
+    is_the_link = _leads_there(element, found) and only_reads and element.row_kind != "table"
+    called_so = lexicon.meanings.compare(element.field.replace("_", " "), now) is Relation.SAME
+    is_the_field = found.get("field") == 1 and called_so and relation is Relation.UNRELATED
+    return Difference(words, veto=not (is_the_link or is_the_field))
 
 
 def _reworded(attribute: str, sought: Sought, shown: list[str], element: Element, lexicon: Lexicon) -> Difference:
@@ -155,12 +144,14 @@ def _reworded(attribute: str, sought: Sought, shown: list[str], element: Element
 
 def _is_anchored(sought: Sought, element: Element, found: Likeness) -> bool:
     """It has the recorded one's test id, field name, id or address, and those are more than a position."""
-    own = {"test_id": element.test_id, "field": element.field, "html_id": element.html_id, "href": element.href}
-    return any(
-        found.get(name) == 1 and not looks_generated(value) and not re.search(r"\d\W*$", value)
-        for name, value in own.items()
-        if name != "href"
-    ) or (found.get("href") == 1 and not re.search(r"\d|^#", element.href))
+    names = [getattr(element, name) for name in ("test_id", "field", "html_id") if found.get(name) == 1]
+    named = any(not looks_generated(name) and not re.search(r"\d\W*$", name) for name in names)
+    return named or _leads_there(element, found)
+
+
+def _leads_there(element: Element, found: Likeness) -> bool:
+    """A number in an address may be no more than a row's position."""
+    return found.get("href") == 1 and not re.search(r"\d|^#", element.href)
 
 
 def _same_id(sought: Sought, element: Element) -> bool:

@@ -134,16 +134,12 @@ class _Builder:
         if sighting is None:
             return None
         # Text that was read names a later target only as a code or a cell: a heading may just repeat a menu's word.
-        telling = {
+        cells = [cell.text for cell in sighting.element.cells if sighting.element.row_kind == "table"]
+        telling = self._given | {
             name: value
             for name, value in witness.general.lifter.values.items()
-            if name in self._given
-            or value == entry.row
-            or re.search(r"\d", value)
-            or value in (cell.text for cell in sighting.element.cells if sighting.element.row_kind == "table")
+            if value != entry.read and (value in (entry.row, *cells) or re.search(r"\d", value))
         }
-        if entry.verb == "get":
-            telling = {name: value for name, value in telling.items() if name in self._given or value != entry.read}
         witness = replace(witness, general=replace(witness.general, lifter=Lifter(telling)))
         target, evidence = witness.target(sighting, entry, own=own)
         if entry.banner:

@@ -14,7 +14,7 @@ from refrain.flow.model import Evidence, Target
 from refrain.flow.seal import target_digest
 from refrain.lexicon import Lexicon
 from refrain.lexicon.meaning import Relation
-from refrain.lexicon.text import fold, same_label, tidy
+from refrain.lexicon.text import same_label, tidy
 from refrain.recorder.entry import Entry
 from refrain.targeting.describe import Wording, describe, has_count
 from refrain.targeting.element import CONTROLS, Cell, Element, Sighting
@@ -200,16 +200,13 @@ class Witness:
         if entry.verb != "press" or entry.step.values[0] not in ("Enter", "Tab") or not element.choice:
             return ""
         lifter = self.general.lifter
-        # Where a parameter was typed and only begins the suggestion, there is no knowing what should come.
-        unknown = lifter.mentions(element.value) and not lifter.mentions(element.choice)
+        if lifter.mentions(element.value) and not lifter.mentions(element.choice):
+            return ""  # the parameter only began the suggestion, so there is no knowing what should come
         pattern = self.general.heading(element.choice, numbers=False)
-        return (
-            ""
-            if unknown
-            else pattern
-            if fold(element.choice) == fold(element.value) or "{{" not in pattern
-            else f"*{pattern[pattern.index('{{') : pattern.rindex('}}') + 2]}*"
-        )
+        # About a parameter stand its record's details. Only the marks that set them off will be the same.
+        if around := re.fullmatch(r"(?s)(.*?)([^\w{]*\{\{.*\}\}\W*)(.*)", pattern):
+            return "*" * bool(around[1]) + around[2] + "*" * bool(around[3])
+        return pattern
 
     def _errors(self, entry: Entry) -> str:
         broken = [each for each in entry.effects.requests if is_outage(each) and not is_beacon(each, self.lexicon)]

@@ -37,41 +37,19 @@ def mine(
     if entry.banner or effects.question or entry.verb in ("open", "goto", "tab", "get", "expect", "wait"):
         return ()
     expects = [_request(write, general) for write in writes if write.cause is not Cause.ARRIVAL]
-    url = general.address(effects.page.url, made_from=typed if writes else ())
-    same_site = urlsplit(effects.page.url).netloc == urlsplit(effects.url_before).netloc
-    went = general.address(effects.url_before) != general.address(effects.page.url) or not same_site
-    closed = effects.tab < effects.tab_before
-    if (
-        went
-        and not closed
-        and url.strip("*") != "/*/"
-        and effects.page.url.startswith("http")
-        and url not in ("/*", "*")
-    ):
-        expects.append(Expect(url=url))
+    url = _new_address(entry, general, typed if writes else ())
+    expects += [Expect(url=url)] if url.strip("/*") or url == "/" else []
     messages = _messages(entry, general, lexicon) if writes or (last and entry.verb in ACTIVATING) else []
     expects += [Expect(text=text) for text in messages[-2:]]
-    page = effects.frame_page or effects.page
-    before = entry.element.page.heading if entry.element else page.heading
-    if (
-        page.heading != before
-        and not (messages or closed)
-        and (effects.frame_page or not (entry.element and entry.element.page.url != effects.url_before))
-    ):
-        heading = (
-            ""
-            if lexicon.is_all("asks", page.heading)
-            else general.heading(page.heading, numbers=varies or bool(writes))
-        )
+    if not messages and (shown := _new_heading(entry, lexicon)):
+        heading = general.heading(shown, numbers=varies or bool(writes))
         # An address that ends in a wildcard would also fit the page that says no.
-        vague = (
-            went
-            and url.rstrip("/").endswith("*")
-            and (not varies or "*" in heading or lexicon.meanings.is_generic(heading))
-        )
-        if "{{" in heading or (heading and vague) or (heading and not varies and not (went and expects)):
+        vague = url.rstrip("/").endswith("*")
+        steady = not varies or (vague and ("*" in heading or lexicon.meanings.is_generic(heading)))
+        if "{{" in heading or (heading and steady and (vague or not url)):
             expects.append(Expect(heading=heading))
-    if not expects and entry.verb == "click" and entry.element and entry.element.role == "button" and last:
+    if last and not expects and entry.verb == "click" and entry.element and entry.element.role == "button":
+        # Some sites do the job itself by GET.
         asked = [
             each for each in effects.requests if each.cause is Cause.DIRECT and each.own_site and not each.document
         ]
@@ -79,6 +57,25 @@ def mine(
             _request(each, general) for each in asked[:1] if 0 < each.status < 400 and not is_beacon(each, lexicon)
         ]
     return tuple(dict.fromkeys(expects))
+
+
+def _new_address(entry: Entry, general: Generaliser, typed: Collection[str]) -> str:
+    effects = entry.effects
+    before, after = effects.url_before, effects.page.url
+    stayed = general.address(before) == general.address(after) and urlsplit(before).netloc == urlsplit(after).netloc
+    if stayed or effects.tab < effects.tab_before or not after.startswith("http"):
+        return ""
+    return general.address(after, made_from=typed)
+
+
+def _new_heading(entry: Entry, lexicon: Lexicon) -> str:
+    effects, element = entry.effects, entry.element
+    if element is None or effects.tab < effects.tab_before:
+        return ""
+    in_a_frame = element.page.url != effects.url_before
+    page = effects.frame_page or (None if in_a_frame else effects.page)
+    is_new = page and page.heading != element.page.heading and not lexicon.is_all("asks", page.heading)
+    return page.heading if page and is_new else ""
 
 
 def _request(request: Request, general: Generaliser) -> Expect:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
@@ -15,7 +16,7 @@ from refrain.surfaces.web.tab import Asking, Gone
 if TYPE_CHECKING:
     from cdp_use.cdp.input.commands import DispatchMouseEventParameters
 
-_DRAG_STEPS = 6
+_DRAG_STEPS = 12
 Point = dict[str, float]
 
 
@@ -119,7 +120,9 @@ async def drag(node: Node, onto: Node | None, by: str) -> None:
     with suppress(Gone, Asking):
         await tab.race(mouse.move(end["x"], end["y"], steps=_DRAG_STEPS))
         await node.frame.call("twoFrames")  # libraries pick the drop target when they next draw
-        await tab.race(mouse.move(end["x"], end["y"]))
+        # A sortable list makes room only once the pointer is past an item's middle.
+        past = {axis: end[axis] + (math.copysign(2, end[axis] - start[axis]) if onto else 0) for axis in "xy"}
+        await tab.race(mouse.move(past["x"], past["y"], steps=2))
         await tab.race(mouse.up())
 
 

@@ -122,7 +122,8 @@ function meant(el, verb) {
   if (verb === "fill" || verb === "type") return lineage(el).find(takesText) ?? only(takesText) ?? el;
   if (verb === "check" || verb === "uncheck") return only((each) => checkedOf(each) !== null) ?? el;
   const control = closest(el, CONTROLS);
-  if (control && (control === el || (PRESS_ROLES.has(roleOf(control)) && !clickable(el)) || roleOf(control) === "combobox")) return control;
+  const showsChoice = !!control && roleOf(control) === "combobox" && !holds(control, closest(el, "li"));
+  if (control && (control === el || (PRESS_ROLES.has(roleOf(control)) && !clickable(el)) || showsChoice)) return control;
   return lineage(el).slice(0, 4).find((above) => clickable(above) && nameOf(above) === nameOf(el)) ?? el;
 }
 
