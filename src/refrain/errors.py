@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import sys
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any
@@ -22,7 +23,16 @@ class Code(StrEnum):
     NAVIGATION_FAILED = "NAVIGATION_FAILED"
     TIMEOUT = "TIMEOUT"
     NEEDS_APPROVAL = "NEEDS_APPROVAL"
+    FORBIDDEN = "FORBIDDEN"
+    LIMIT_REACHED = "LIMIT_REACHED"
     IN_DOUBT = "IN_DOUBT"
+    ROWS_FAILED = "ROWS_FAILED"
+    VISION_LOCKED = "VISION_LOCKED"
+    VERIFY_FIRST = "VERIFY_FIRST"
+    MODEL_FAILED = "MODEL_FAILED"
+    MISSING_EXTRA = "MISSING_EXTRA"
+    DESKTOP_UNAVAILABLE = "DESKTOP_UNAVAILABLE"
+    APP_CRASHED = "APP_CRASHED"
     BROWSER_UNAVAILABLE = "BROWSER_UNAVAILABLE"
     BROWSER_CRASHED = "BROWSER_CRASHED"
     FILE_ERROR = "FILE_ERROR"
@@ -54,7 +64,7 @@ class RefrainError(Exception):
     def exit_status(self) -> int:
         if self.written or self.code is Code.IN_DOUBT or self.delivered is Delivered.UNKNOWN:
             return 4
-        if self.code is Code.NEEDS_APPROVAL:
+        if self.code in (Code.NEEDS_APPROVAL, Code.FORBIDDEN):
             return 3
         return 2 if self.code in _BAD_CALLS else 1
 
@@ -79,6 +89,14 @@ def as_refrain_error(error: BaseException) -> RefrainError:
         Code.INTERNAL,
         f"{type(error).__name__}: {error}",
         "This is a fault in Refrain. Please report it, with the command that led to it.",
+    )
+
+
+def missing_extra(name: str) -> RefrainError:
+    return RefrainError(
+        Code.MISSING_EXTRA,
+        f'This needs the packages of the "{name}" extra.',
+        f'In Refrain\'s source folder, run `{sys.executable} -m pip install ".[{name}]"`.',
     )
 
 

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import secrets
 import shutil
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from refrain.errors import Code, RefrainError
+from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.home import home
+
+_KINDS = {int: "a number from 1", str: "text in quotes", bool: "true or false", list: "a [list]", dict: "a [table]"}
 
 
 def state_folder(*parts: str) -> Path:
@@ -96,6 +99,30 @@ def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
         raise RefrainError(Code.INVALID_INPUT, f"{path}: {error}", "Mend the file, and save it as UTF-8.") from None
     refuse_newer(path, table.get("format", 1), newest_format)
     return table
+
+
+def check_table(where: str, table: Mapping[str, Any], kinds: Mapping[str, type]) -> None:
+    """Refuses a key that is not among `kinds`, or whose value is of another kind."""
+    for key, value in table.items():
+        if key not in kinds:
+            raise RefrainError(Code.INVALID_INPUT, f'{where}: "{key}" is not a setting.', did_you_mean(key, kinds))
+        if type(value) is not kinds[key] or (kinds[key] is int and value < 1):
+            message = f'{where}: "{key}" has the wrong type.'
+            raise RefrainError(Code.INVALID_INPUT, message, f"Make it {_KINDS[kinds[key]]}.")
+
+
+def read_record(path: Path, newest_format: int, hint: str) -> dict[str, Any]:
+    """A JSON file that Refrain itself wrote. `hint` says what to do if it is damaged."""
+    try:
+        record: dict[str, Any] = json.loads(path.read_bytes())
+        refuse_newer(path, record["format"], newest_format)
+    except (ValueError, KeyError, TypeError):
+        raise RefrainError(Code.INVALID_INPUT, f"{path} is damaged.", hint) from None
+    return record
+
+
+def write_record(path: Path, record_format: int, record: Mapping[str, Any]) -> None:
+    write_atomically(path, json.dumps({"format": record_format, **record}, default=str).encode(), private=True)
 
 
 def refuse_newer(path: Path, found: object, newest: int) -> None:

@@ -3,20 +3,41 @@
 from __future__ import annotations
 
 import os
-import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from refrain.errors import Code, RefrainError, did_you_mean
-from refrain.files import read_toml
+from refrain.durations import seconds
+from refrain.errors import Code, RefrainError
+from refrain.files import check_table, read_toml
 from refrain.home import home
+from refrain.policy import Policy, read_policy
 
 FORMAT = 1
 STEP_TIMEOUT = 10.0
-_LONGEST = 7 * 24 * 3600
-_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
-_KINDS: dict[str, type] = {"format": int, "browser": str, "sandbox": bool, "idle_timeout": str, "reads": list}
+_KINDS: dict[str, type] = {
+    "format": int,
+    "browser": str,
+    "sandbox": bool,
+    "idle_timeout": str,
+    "keep_runs": int,
+    "keep_days": int,
+    "reads": list,
+    "fence": dict,
+    "model": dict,
+}
+_MODEL: dict[str, type] = {"name": str, "endpoint": str, "coordinates": str, "timeout": str, "calls": int}
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    endpoint: str
+    key: str = field(default="", repr=False)
+    coordinates: str = ""  # how it gives positions; told from its name if empty
+    timeout: float = 60
+    calls: int = 20  # that one session may make for vision
 
 
 @dataclass(frozen=True)
@@ -24,39 +45,50 @@ class Settings:
     browser: str = ""
     sandbox: bool = True
     idle_timeout: float = 30 * 60
+    keep_runs: int = 500
+    keep_days: int = 60
     reads: tuple[str, ...] = ()
+    policy: Policy = Policy()
+    model: Model | None = None
 
 
-def seconds(text: str) -> float:
-    """Reads a duration such as `4s`, `500ms` or `2m`. A bare number is seconds."""
-    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?(ms|s|m|h)?", text.strip())
-    if not match or not 0 < (length := float(match[1]) * _UNITS[match[2] or "s"]) <= _LONGEST:
-        raise RefrainError(Code.INVALID_INPUT, f'"{text}" is not a duration.', "Write 500ms, 4s or 2m, up to 168h.")
-    return length
+def load_settings(*folders: Path) -> Settings:
+    """The user's settings, plus the `reads` and the fence of every `refrain.toml` from these folders upward.
 
-
-def load_settings(folder: Path) -> Settings:
-    """The user's settings, plus the `reads` of every `refrain.toml` from `folder` upward.
-
-    A folder that came with a flow must not choose the program that runs, so the rest is the user's alone.
+    A folder that came with a flow must not choose the program that runs, or where pictures are sent, so the rest is
+    the user's alone.
     """
-    own = _read(Path(home(), "refrain.toml"))
-    files = [own, *(_read(parent / "refrain.toml") for parent in (folder, *folder.parents))]
+    places = [Path(home()), *(parent for folder in folders for parent in (folder, *folder.parents))]
+    files = {place / "refrain.toml": _read(place / "refrain.toml") for place in dict.fromkeys(places)}
+    own = next(iter(files.values()))
     idle = os.environ.get("REFRAIN_IDLE_TIMEOUT") or own.get("idle_timeout")
     return Settings(
         browser=os.environ.get("REFRAIN_BROWSER") or own.get("browser", ""),
         sandbox=os.environ.get("REFRAIN_SANDBOX") != "0" and own.get("sandbox", True),
         idle_timeout=seconds(idle) if idle else Settings.idle_timeout,
-        reads=tuple(str(pattern) for file in files for pattern in file.get("reads", ())),
+        keep_runs=own.get("keep_runs", Settings.keep_runs),
+        keep_days=own.get("keep_days", Settings.keep_days),
+        reads=tuple(str(pattern) for file in files.values() for pattern in file.get("reads", ())),
+        policy=read_policy({path: file["fence"] for path, file in files.items() if "fence" in file}),
+        model=_model(own.get("model", {})),
     )
 
 
 def _read(path: Path) -> dict[str, Any]:
     table = read_toml(path, FORMAT)
-    for key, value in table.items():
-        if key not in _KINDS:
-            raise RefrainError(Code.INVALID_INPUT, f'{path}: "{key}" is not a setting.', did_you_mean(key, _KINDS))
-        if not isinstance(value, _KINDS[key]):
-            kind = {int: "a number", str: "text in quotes", bool: "true or false", list: "a [list]"}[_KINDS[key]]
-            raise RefrainError(Code.INVALID_INPUT, f'{path}: "{key}" has the wrong type.', f"Make it {kind}.")
+    check_table(str(path), table, _KINDS)
+    check_table(f"{path} [model]", table.get("model", {}), _MODEL)
     return table
+
+
+def _model(table: Mapping[str, Any]) -> Model | None:
+    name = os.environ.get("REFRAIN_MODEL") or table.get("name")
+    endpoint = os.environ.get("REFRAIN_MODEL_ENDPOINT") or table.get("endpoint")
+    if not name:
+        return None
+    if not endpoint:
+        hint = "Set REFRAIN_MODEL_ENDPOINT, or `endpoint` under [model], as in https://api.openai.com/v1."
+        raise RefrainError(Code.INVALID_INPUT, f'The model "{name}" has no endpoint.', hint)
+    timeout = seconds(table["timeout"]) if "timeout" in table else Model.timeout
+    key = os.environ.get("REFRAIN_MODEL_KEY", "")
+    return Model(name, endpoint, key, table.get("coordinates", ""), timeout, table.get("calls", Model.calls))

@@ -10,11 +10,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from refrain.acting.action import Action, Aim, Check
+from refrain.durations import seconds
 from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.flow import template
 from refrain.flow.model import Expect, Step, Target
 from refrain.flow.pattern import Pattern
-from refrain.settings import seconds
 
 _MODIFIERS = {"ctrl": "Control", "cmd": "Meta", "option": "Alt"} | {
     name.lower(): name for name in ("Control", "Shift", "Alt", "Meta", "ControlOrMeta")

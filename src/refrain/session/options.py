@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
+from refrain.durations import seconds
 from refrain.errors import Code, RefrainError
 from refrain.flow import grammar, template
 from refrain.session.verbs import Command
-from refrain.settings import STEP_TIMEOUT, seconds
+from refrain.settings import STEP_TIMEOUT
 
 
 def assignments(words: Iterable[str]) -> dict[str, str]:

@@ -73,6 +73,7 @@ class Effects:
     submitted: bool = False
     forms: tuple[str, ...] = ()
     changed: bool = False
+    exited: bool = False  # the application ended cleanly
     tab: int = 1
     tab_before: int = 1
     unsettled: str = ""  # what was still awaited when time ran out

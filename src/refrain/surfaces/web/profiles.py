@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from refrain.errors import Code, RefrainError
-from refrain.files import checked_name, refuse_newer, state_folder, write_atomically
+from refrain.files import checked_name, read_record, state_folder, write_record
 
 FORMAT = 1
 
@@ -31,17 +30,12 @@ class Profile:
 
     def load(self) -> Any:
         """Playwright's storage state, or None for a new profile."""
-        try:
-            stored = json.loads(self.path.read_bytes())
-            refuse_newer(self.path, stored["format"], FORMAT)
-            return stored["state"]
-        except FileNotFoundError:
-            return None
-        except (ValueError, KeyError, TypeError):
-            raise RefrainError(Code.INVALID_INPUT, f"{self.path} is damaged.", "Delete it and sign in again.") from None
+        return (
+            read_record(self.path, FORMAT, "Delete it and sign in again.").get("state") if self.path.exists() else None
+        )
 
     def save(self, state: Mapping[str, Any]) -> None:
-        write_atomically(self.path, json.dumps({"format": FORMAT, "state": state}).encode(), private=True)
+        write_record(self.path, FORMAT, {"state": state})
 
     def release(self) -> None:
         self._lock.release()
