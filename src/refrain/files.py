@@ -106,7 +106,7 @@ def check_table(where: str, table: Mapping[str, Any], kinds: Mapping[str, type])
     for key, value in table.items():
         if key not in kinds:
             raise RefrainError(Code.INVALID_INPUT, f'{where}: "{key}" is not a setting.', did_you_mean(key, kinds))
-        if type(value) is not kinds[key] or (kinds[key] is int and value < 1):
+        if type(value) is not kinds[key] or (type(value) is int and value < 1):
             message = f'{where}: "{key}" has the wrong type.'
             raise RefrainError(Code.INVALID_INPUT, message, f"Make it {_KINDS[kinds[key]]}.")
 

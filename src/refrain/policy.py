@@ -71,7 +71,8 @@ def read_policy(tables: Mapping[Path, Mapping[str, Any]]) -> Policy:
 
 
 def _rule(path: Path, kind: str, written: object) -> Rule:
-    where, table = f"{path} [fence] {kind}", written if isinstance(written, dict) else {"label": written}
+    where = f"{path} [fence] {kind}"
+    table: dict[str, Any] = written if isinstance(written, dict) else {"label": written}
     check_table(where, table, dict.fromkeys((*_CONDITIONS, "why"), str))
     if not any(table.get(name, "").strip() for name in _CONDITIONS):
         raise RefrainError(Code.INVALID_INPUT, f"{where}: a rule says nothing.", "Give it label, url, request or verb.")
