@@ -1,0 +1,49 @@
+"""What every reader of row files gives back, and the limits that they share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from refrain.errors import Code, RefrainError
+
+MAX_BYTES = 64 * 1024 * 1024
+MAX_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int  # where it starts in a text file; its number in a sheet
+    values: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Rows:
+    rows: tuple[Row, ...]
+    notices: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Unusable:
+    """A cell with no value that can be trusted. It is an error only in a column that is used."""
+
+    what: str  # completes 'The cell under "amount" ...'
+    hint: str
+
+
+Cell = str | Unusable
+
+
+def wrong(where: str, message: str, hint: str) -> RefrainError:
+    return RefrainError(Code.INVALID_INPUT, f"{where}: {message}", hint)
+
+
+def too_large(file: str) -> RefrainError:
+    return wrong(file, f"It holds more than {MAX_BYTES >> 20} MiB.", "Split it into smaller files.")
+
+
+def too_many_rows(where: str) -> RefrainError:
+    return wrong(where, f"There are more than {MAX_ROWS:,} rows.", "Split them into several batches.")
+
+
+def listed(items: list[str], most: int = 12) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if items[most:] else "")

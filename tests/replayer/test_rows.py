@@ -1,0 +1,251 @@
+import csv
+import io
+import zipfile
+from datetime import date, datetime, time
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from refrain.acting.tables import save
+from refrain.errors import Code, RefrainError
+from refrain.replayer.rows import Row, read_rows
+
+CLEAN = [{"order_id": "007", "note": "a, b"}, {"order_id": "A-2"}]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, needed=("order_id",), optional=("note",), name="rows.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_rows(tmp_path / name, needed, optional)
+
+    return read
+
+
+def values(found):
+    return [row.values for row in found.rows]
+
+
+def refusal(read, *args, **kwargs):
+    with pytest.raises(RefrainError) as caught:
+        read(*args, **kwargs)
+    assert caught.value.code is Code.INVALID_INPUT
+    assert caught.value.hint
+    return f"{caught.value.message} {caught.value.hint}"
+
+
+def workbook(*sheets, change=lambda sheet: None):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for number, rows in enumerate(sheets):
+        sheet = book.create_sheet(f"S{number}", number)
+        for row in rows:
+            sheet.append(row)
+    change(book["S0"])
+    book.save(saved)
+    return saved.getvalue()
+
+
+def one_cell(value, number_format=None):
+    def change(sheet):
+        sheet["A2"].number_format = number_format or sheet["A2"].number_format
+
+    return workbook([["order_id"], [value]], change=change)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'order_id,note\n007,"a, b"\nA-2,',
+        "\ufefforder_id;note\r\n007;a, b\r\nA-2;\r\n",
+        "order_id\tnote\r007\ta, b\rA-2\t\r".encode("utf-16"),
+        "order_id\tnote\n007\ta, b\nA-2\t\n".encode("utf-16-be"),
+        "sep=:\norder_id:note\n007:a, b\nA-2:\n",
+        '"Big" orders, March\n\n Order ID ;ＮＯＴＥ;;\n;;;\n="007";a, b;;\n\nA-2;;;\n',
+        'Order id\norderId,note\n007, "a, b"\norderId,note\n A-2 , \n',
+        '[{"Order ID": "007", "note": "a, b"}, {"order_id": "A-2", "note": null}]',
+        '{"order_id": "007", "note": "a, b", "other": {"a": 1}}\n\n{"order_id": "A-2"}\n',
+        workbook([["Notes"]], [["Orders"], [], [None, "Order ID", "Note"], [None, "007", "a, b"], [], [None, "A-2"]]),
+    ],
+    ids=range(10),
+)
+def test_untidy_files_read_as_clean_ones_whatever_their_suffix(read, content):
+    assert values(read(content)) == CLEAN
+
+
+def test_a_row_knows_the_line_that_it_starts_on(read):
+    found = read('sep=,\norder_id,note\n\n1,"x\r\ny"\n,z\n')
+    assert found.rows == (Row(4, {"order_id": "1", "note": "x\ny"}), Row(6, {"order_id": "", "note": "z"}))
+    assert [row.line for row in read('[\n{"order_id":\n1},\n{"order_id": 2}]').rows] == [2, 4]
+
+
+def test_a_key_column_may_be_any_header_and_may_be_a_parameters_too(read):
+    found = read("Order ID,Ref #,ref\n1,2,3\n", ["order_id", "Order ID", "Ref #"], [])
+    assert values(found) == [{"order_id": "1", "Order ID": "1", "Ref #": "2"}]
+
+
+def test_extra_columns_get_one_notice_that_points_out_a_misspelt_name(read):
+    (notice,) = read("order_id,,notes,colour\n1,x,y,#N/A\n").notices
+    assert '"column 2", "notes", "colour". Is "notes" meant as "note"?' in notice
+
+
+def test_refrains_own_output_reads_back(tmp_path):
+    rows = [{"order_id": text} for text in ("=1+1", "-5", "+44 20", "@ada", "'t Hooft", "张三")]
+    save(tmp_path / "out.csv", rows)
+    assert values(read_rows(tmp_path / "out.csv", ["order_id"], [])) == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "named"),
+    [(text, "gb18030", "GBK") for text in ("张三", "A座 北京市朝阳区", "王堃 李明华", "李")]
+    + [(text, "cp1252", "Windows-1252") for text in ("Müller", "Größe", "café à 5 €", "São João", "£5")],
+)
+def test_an_undeclared_encoding_is_told_by_its_sense_and_named(read, text, encoding, named):
+    found = read(f"order_id\n{text}\n".encode(encoding))
+    assert values(found) == [{"order_id": text}]
+    assert f'read as {named}, which gives "{text}"' in found.notices[0]
+
+
+def test_gbk_that_is_utf8_by_chance_is_pointed_out(read):
+    assert 'GBK would give "谢谢"' in read("order_id\n谢谢\n".encode("gbk")).notices[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ("", "no rows"),
+        ("order_id,note\n,\n", "no rows"),
+        ("[]", "no rows"),
+        ("ordr_id;x\n1;2", 'rows.csv:1: There is no column "order_id". The columns are "ordr_id", "x". Did you mean "ordr_id"'),
+        ("order_id,Order ID\n1,2", 'rows.csv:1: More than one column could be "order_id"'),
+        ("order_id,note\n1,a\n2,a, b", "rows.csv:3: This row has 3 cells"),
+        ("order_id,note\n1,5,\n", "rows.csv:2: This row has 3 cells"),
+        ("order_id,note\n1\n", "rows.csv:2: This row has 1 cell,"),
+        ('order_id,note\n1,"a\n2,b\n', "rows.csv:2: A quote that opens here is never closed"),
+        ("order_id\n1.23457E+15", 'rows.csv:2: The value of "order_id" is 1.23457E+15, a long number'),
+        ("order_id\n#N/A", "error #N/A"),
+        ("order_id\n1\nOrder ID\n2", "rows.csv:3: This looks like a second header"),
+        ("order_id,note\n1,5\nTotal,5", "rows.csv:3: The last row"),
+        ("order_id\nAÇÃO".encode("cp1252"), 'as Windows-1252 it has "AÇÃO"'),
+        ("order_id\nПётр и Анна".encode("cp1251"), "rows.csv:2: It is not UTF-8, and its encoding is unclear"),
+        ("order_id\ncafé\n".encode() + "thé\n".encode("cp1252"), "rows.csv:3: It is not UTF-8"),
+        ("order_id\n1".encode("utf-16")[:-1], "rows.csv:2: It stops being UTF-16"),
+        ("<html><table>", "web page"),
+        (b"PK\x03\x04 cut short", "cannot be read as a workbook"),
+        ('[{"order_id": 1},\n{"order_id": 1, "order_id": 2}]', "rows.csv:2: More than one"),
+        ('[{"order_id": 1},\n{"note": 1}]', "rows.csv:2: There is no column"),
+        ('[{"order_id": [1]}]', "a list or an object"),
+        ('[{"order_id": NaN}]', "no number"),
+        ('[{"order_id": "\\ud800"}]', "no character"),
+        ('[{"order_id": 1},\n2]', "rows.csv:2: This row is not an object"),
+        ('[{"order_id": 1},\n', "rows.csv:2: It is not JSON"),
+        ('{"rows": [{"order_id": 1}]}', "inside an object"),
+        ('{"order_id": ' + "[" * 100_000, "nested too deeply"),
+        (one_cell("#DIV/0!"), "rows.csv:2: The value of \"order_id\" is the spreadsheet error #DIV/0!"),
+        (one_cell("=1+1"), "never been worked out"),
+        (one_cell(1234567890123456789), "long number"),
+        (one_cell(7.5, "000.0"), "leading zeros"),
+        (workbook([["order_id"], [1]], [["order_id"], [2]]), 'More than one sheet has the columns: "S0", "S1"'),
+        (workbook([["order_id", "x"], [1, 1], [None, 2]], change=lambda s: s.merge_cells("A2:A3")), "merged"),
+        (workbook([["order_id"], [1]], change=lambda s: s.cell(1_000_000, 16_000, "x")), "spreads over"),
+    ],
+    ids=lambda value: value[:24] if isinstance(value, str) else "bytes",
+)  # fmt: skip
+def test_what_is_unclear_is_refused_with_its_place_and_cause(read, content, said):
+    assert said in refusal(read, content)
+
+
+def test_json_values_stay_as_written(read):
+    written = ["1.50", "12345678901234567890", "1e3", "true", "false"]
+    found = read("\n".join(f'{{"order_id": {value}}}' for value in written))
+    assert [row.values["order_id"] for row in found.rows] == written
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "text"),
+    [
+        (42.0, None, "42"),
+        (0.1 + 0.7, None, "0.8"),
+        (0.0000001, None, "0.0000001"),
+        (123456789012345, None, "123456789012345"),
+        (1234.5, "#,##0.00", "1234.5"),
+        (7, "00000", "00007"),
+        (123456, "000", "123456"),
+        (12345, '"No. "000\\-0000', "No. 001-2345"),
+        (True, None, "true"),
+        (date(2027, 3, 4), None, "2027-03-04"),
+        (datetime(2027, 3, 4), None, "2027-03-04"),
+        (datetime(2027, 3, 4, 9, 30), None, "2027-03-04 09:30:00"),
+        (time(9, 30), None, "09:30:00"),
+    ],
+)
+def test_a_sheets_values_read_as_a_person_would_type_them(read, value, number_format, text):
+    assert values(read(one_cell(value, number_format))) == [{"order_id": text}]
+
+
+def test_hidden_rows_and_percentages_are_read_and_pointed_out(read):
+    def change(sheet):
+        sheet.row_dimensions[3].hidden = True
+        sheet["A2"].number_format = "0%"
+
+    found = read(workbook([["order_id"], [0.15], [2]], change=change))
+    assert values(found) == [{"order_id": "0.15"}, {"order_id": "2"}]
+    assert "filtered out are run too: 3." in found.notices[0]
+    assert "percentage, and read as 0.15" in found.notices[1]
+
+
+def test_an_ods_file_is_read_with_a_notice_of_what_cannot_be_seen_in_it(read):
+    cell = '<table:table-row><table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell></table:table-row>'
+    saved = io.BytesIO()
+    with zipfile.ZipFile(saved, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        rows = cell.format("order_id") + cell.format("007")
+        archive.writestr("content.xml", f'<table:table table:name="S">{rows}</table:table>')
+    found = read(saved.getvalue())
+    assert values(found) == [{"order_id": "007"}]
+    assert "save it as xlsx" in found.notices[0]
+
+
+def test_the_limits_hold(read, tmp_path):
+    assert "rows.csv:100002: There are more than 100,000 rows" in refusal(read, "order_id\n" + "1\n" * 100_001)
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("xl/workbook.xml", bytes(65 << 20))
+    assert "64 MiB" in refusal(read, packed.getvalue())
+    with (tmp_path / "big.csv").open("wb") as file:
+        file.truncate(65 << 20)
+    assert "64 MiB" in refusal(read_rows, tmp_path / "big.csv", ["a"], [])
+
+
+def test_a_path_that_is_no_file_is_bad_input(tmp_path):
+    assert "absent.csv" in refusal(read_rows, tmp_path / "absent.csv", ["a"], [])
+
+
+PIECES = ["007", "1,5", "x", ";", '"', "\t", "\n", "|", " ", "Müller ", " Größe ", " é ", "张三", "北京市", "€"]
+cells = st.lists(st.sampled_from(PIECES), max_size=3).map(lambda pieces: "".join(pieces).strip())
+
+
+@settings(derandomize=True, max_examples=250, deadline=None)
+@given(
+    table=st.lists(st.tuples(cells, cells).filter(any), min_size=1, max_size=4),
+    delimiter=st.sampled_from(",;\t|"),
+    ending=st.sampled_from(["\n", "\r\n", "\r"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    title=st.sampled_from(["", "Orders; March, 2027\n\n"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]),
+)
+def test_any_table_in_any_dialect_reads_back_the_same_or_is_refused(
+    tmp_path_factory, table, delimiter, ending, quoting, title, encoding
+):
+    text, path = io.StringIO(), tmp_path_factory.getbasetemp() / "any.csv"
+    csv.writer(text, delimiter=delimiter, lineterminator="\n", quoting=quoting).writerows([("a", "b"), *table])
+    path.write_bytes((title + text.getvalue()).replace("\n", ending).encode(encoding, "replace"))
+    try:
+        found = read_rows(path, ["a", "b"], [])
+    except RefrainError as error:
+        assert encoding in ("gb18030", "cp1252") and "encoding is unclear" in error.message
+    else:
+        saved = [[cell.encode(encoding, "replace").decode(encoding) for cell in row] for row in table]
+        assert values(found) == [{"a": a, "b": b} for a, b in saved]
