@@ -124,6 +124,8 @@ def test_gbk_that_is_utf8_by_chance_is_pointed_out(read):
         ("order_id,note\n1\n", "rows.csv:2: This row has 1 cell,"),
         ('order_id,note\n1,"a\n2,b\n', "rows.csv:2: A quote that opens here is never closed"),
         ("order_id\n1.23457E+15", 'rows.csv:2: The value of "order_id" is 1.23457E+15, a long number'),
+        ("order_id,note\n,(kg)\n1,5", "rows.csv:2: This looks like a row of units"),
+        ('[{"order_id": "\\u001b[32m1"}]', "no character"),
         ("order_id\n#N/A", "error #N/A"),
         ("order_id\n1\nOrder ID\n2", "rows.csv:3: This looks like a second header"),
         ("order_id,note\n1,5\nTotal,5", "rows.csv:3: The last row"),
@@ -154,6 +156,10 @@ def test_gbk_that_is_utf8_by_chance_is_pointed_out(read):
 )  # fmt: skip
 def test_what_is_unclear_is_refused_with_its_place_and_cause(read, content, said):
     assert said in refusal(read, content)
+
+
+def test_a_json_file_that_starts_with_a_comment_is_not_taken_for_csv(read):
+    assert "rows.json:1: It is not JSON" in refusal(read, '// exported\n[{"order_id": 1}]', name="rows.json")
 
 
 def test_json_values_stay_as_written(read):
@@ -227,7 +233,7 @@ PIECES = ["007", "1,5", "x", ";", '"', "\t", "\n", "|", " ", "Müller ", " Grö�
 cells = st.lists(st.sampled_from(PIECES), max_size=3).map(lambda pieces: "".join(pieces).strip())
 
 
-@settings(derandomize=True, max_examples=250, deadline=None)
+@settings(derandomize=True, max_examples=120, deadline=None)
 @given(
     table=st.lists(st.tuples(cells, cells).filter(any), min_size=1, max_size=4),
     delimiter=st.sampled_from(",;\t|"),

@@ -15,6 +15,7 @@ RETYPE_AS_TEXT = "Format the column as Text, and enter or import the values agai
 MEND_FORMULA = "Mend the formula, or type the value in."
 _ERROR = re.compile(r"#(?:N/A|NAME\?|(?:DIV/0|VALUE|REF|NUM|NULL|SPILL|CALC|WERT|BEZUG)!|NV|#{4,})|Err:5\d\d")
 _ROUNDED = re.compile(r"-?\d(?:[.,]\d+)?E\+(?:1[1-9]|[2-9]\d)")  # Excel shortens numbers of twelve digits or more
+_UNIT = re.compile(r"[$€£¥￥%元]|[(\[（][^\d\s]{1,12}[)\]）]")
 _TOTALS = {"total", "totals", "grand total", "合计", "总计", "合計", "總計"}
 
 
@@ -67,6 +68,8 @@ def rows_under(
         cells = {name: _trusted(line.cells[index]) for name, index in places.items()}
         if cells and all(isinstance(cell, str) and plain(cell) == plain(name) for name, cell in cells.items()):
             raise wrong(f"{file}:{line.number}", "This looks like a second header.", "Keep one table in the file.")
+        if not rows and any(line.texts) and all(_UNIT.fullmatch(text) for text in line.texts if text):
+            raise wrong(f"{file}:{line.number}", "This looks like a row of units.", "Remove it.")
         rows.append(wanted.row(file, line.number, cells))
         extra |= {index: f"column {index + 1}" for index in unnamed if any(line.cells[index : index + 1])}
         last = line

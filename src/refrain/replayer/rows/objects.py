@@ -22,7 +22,7 @@ _DECODER = json.JSONDecoder(
 
 def looks_like_json(text: str, suffix: str) -> bool:
     if suffix.lower() in (".json", ".jsonl", ".ndjson"):
-        return text.lstrip()[:1] in ("[", "{")
+        return text.lstrip().startswith(("[", "{", "//", "/*", "```"))
     return bool(re.match(r'\s*(?:\[\s*(?:\{|\]\s*$)|\{\s*")', text))
 
 
@@ -83,8 +83,10 @@ def _cell(value: object) -> Cell:
             return ""
         case bool():
             return str(value).lower()
-        case str() if re.search("[\x00\ud800-\udfff]", value):
-            return Unusable("has an escape that stands for no character", "Remove it, or export the file again.")
+        case str() if re.search("[\x00-\x08\x0e-\x1b\ud800-\udfff]", value):
+            return Unusable(
+                "has an escape that stands for no character that can be typed", "Remove it, or export the file again."
+            )
         case str() | Unusable():
             return value
         case _:
