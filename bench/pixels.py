@@ -1,0 +1,121 @@
+"""Remembers targets on one screenshot and looks for them on a changed one.
+
+    python -m bench.pixels [--seeds 100:120] [--verbose] [--dump FOLDER]
+
+A look-up is right if its point hits the target, or if it refuses when the target is gone. It is wrong if it gives any
+other point, or another text for a value. Between the two the canvas application moves and reorders things, scales them
+from 0.8 to 2, changes the theme, and removes targets beside their lookalikes.
+"""
+
+import argparse
+import random
+import statistics
+import sys
+import time
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from refrain.errors import RefrainError
+from refrain.fallback_vision import pixels
+from tests.fallback_vision.studio import Shot, open_studio
+
+SCALES = (0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2)
+ICONS = ("plus", "minus", "up", "down", "zoomIn", "zoomOut", "close")
+BUTTONS = ("save", "saveAs", "open", "confirm", "proceed", "cancel", "submit", "help", "parcel", "outbox")
+
+
+@dataclass(frozen=True)
+class Case:
+    group: str
+    before: Shot
+    after: Shot
+    target: str
+    other_row: str = ""  # the key that replaces the recorded one
+    note: str = ""
+
+    @property
+    def wanted(self) -> str:
+        return f"{self.target.split(':')[0]}:{self.other_row}" if self.other_row else self.target
+
+
+def canvas_cases(studio, seeds):
+    for seed in seeds:
+        dice = random.Random(seed)
+        common = {
+            "lang": ("en", "zh")[seed % 2],
+            "owners": "keys",
+            "font": dice.choice(["DejaVu Sans", "DejaVu Serif"]),
+        }
+        first = {"scale": dice.choice((1, 1, *SCALES)), "theme": dice.choice(["light", "light", "dark"]), "seed": seed}
+        second = {"scale": dice.choice(SCALES), "theme": dice.choice(["light", "dark"]), "seed": seed + 1000}
+        before = studio.shot(**common, **first)
+        keys = dice.sample([name.split(":")[1] for name in before.boxes if name.startswith("edit:")], 5)
+        icons, buttons, plans = dice.sample(ICONS, 5), dice.sample(BUTTONS, 5), dice.sample(["basic", "plus"], 2)
+        gone = [*icons[3:], *buttons[3:], f"delete:{keys[0]}", f"flag:{keys[1]}", f"choose:{plans[0]}"]
+        density = 2 if second["scale"] <= 1 and dice.random() < 0.5 else 1
+        after = studio.shot(
+            density, **common, **second, total=dice.randrange(9, 9000), remove=[*gone, f"row:{keys[2]}"]
+        )
+        groups = {
+            "button": buttons[:3],
+            "icon": icons[:3],
+            "in a row or card": [f"edit:{keys[0]}", f"delete:{keys[1]}", f"flag:{keys[3]}", f"choose:{plans[1]}"],
+            "field": [dice.choice(["name", "city", "search"])],
+            "value": ["total", f"amount:{keys[4]}"],
+            "removed": [*gone, f"edit:{keys[2]}"],
+        }
+        note = f"seed {seed} {common['lang']} {first['scale']}->{second['scale']}@{density}"
+        for group, targets in groups.items():
+            yield from (Case(group, before, after, target, note=note) for target in targets)
+        yield Case("another row", before, after, f"delete:{keys[3]}", keys[4], note)
+        yield Case("removed", before, after, f"delete:{keys[3]}", keys[2], note)
+
+
+def judge(case: Case, times: list[float]) -> tuple[str, str]:
+    point_at = {"value": pixels.value_at, "field": pixels.field_at}.get(case.group, pixels.spot_at)
+    try:
+        screen = case.before.screen
+        memory = pixels.remember(screen, point_at(screen, *case.before.boxes[case.target].centre))
+    except RefrainError as error:
+        return "refused", f"not remembered: {error.message}"
+    memory = replace(memory, row=case.other_row or memory.row)
+    screen, started = replace(case.after.screen), time.process_time()  # a copy, with nothing worked out yet
+    try:
+        spot = pixels.find(screen, memory)
+    except RefrainError as error:
+        return "refused" if case.wanted in case.after.boxes else "right", error.message
+    finally:
+        times.append(time.process_time() - started)
+    box = case.after.boxes.get(case.wanted)
+    hit = box and box.grown(1).holds(*spot.point)
+    if hit and (case.group != "value" or spot.text == case.after.labels[case.wanted]):
+        return "right", ""
+    return "wrong", f"{case.after.under(spot)} {spot.text!r} for {memory}"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--seeds", default="100:120", type=lambda text: range(*map(int, text.split(":"))))
+    parser.add_argument("--verbose", action="store_true", help="print each look-up that was not right")
+    parser.add_argument("--dump", type=Path, help="save the screens of those look-ups here")
+    options = parser.parse_args()
+    tally, times = defaultdict(Counter), []
+    with open_studio() as studio:
+        for case in canvas_cases(studio, options.seeds):
+            verdict, why = judge(case, times)
+            tally[case.group][verdict] += 1
+            if verdict == "wrong" or (verdict != "right" and options.verbose):
+                print(f"{verdict}: {case.note} {case.wanted}: {why}", flush=True)
+            if verdict != "right" and options.dump:
+                pixels.dump(case.before.screen, options.dump, f"{case.note}-before")
+                pixels.dump(case.after.screen, options.dump, f"{case.note}-after")
+    total = sum(tally.values(), Counter())
+    for group, counts in {**tally, "all": total}.items():
+        print(f"{group:18} {counts['right']:4} right {counts['refused']:4} refused {counts['wrong']:4} wrong")
+    print(f"CPU seconds a look-up: median {statistics.median(times):.2f}, longest {max(times):.2f}")
+    return int(total["wrong"] > 0 or total["right"] < 0.9 * total.total())
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,8 @@
+"""Finding things in a screenshot: `pixels` does it with OCR and patches, and `model` asks a vision model.
+
+Importing this package loads neither. It holds only the plain data that they share with a flow.
+"""
+
+from refrain.fallback_vision.data import Box, Kind, Pixels, Screen, Spot
+
+__all__ = ["Box", "Kind", "Pixels", "Screen", "Spot"]

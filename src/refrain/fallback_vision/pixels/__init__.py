@@ -1,0 +1,37 @@
+"""Finding, remembering and reading things on a screenshot, with no model. Importing this loads OpenCV.
+
+A look-up returns a `Spot`, or raises NOT_FOUND or AMBIGUOUS_TARGET with the reason.
+"""
+
+from refrain.errors import missing_extra
+
+try:
+    from refrain.fallback_vision.pixels.covering import cover
+    from refrain.fallback_vision.pixels.drawing import annotate, dump, marks
+    from refrain.fallback_vision.pixels.finding import find
+    from refrain.fallback_vision.pixels.naming import by_text, field_by_label, value_by_label
+    from refrain.fallback_vision.pixels.pointing import field_at, spot_at, value_at
+    from refrain.fallback_vision.pixels.reading import lines, read, unchanged
+    from refrain.fallback_vision.pixels.remembering import remember
+except ImportError as error:
+    if (error.name or "").startswith("refrain"):
+        raise
+    raise missing_extra("vision") from error
+
+__all__ = [
+    "annotate",
+    "by_text",
+    "cover",
+    "dump",
+    "field_at",
+    "field_by_label",
+    "find",
+    "lines",
+    "marks",
+    "read",
+    "remember",
+    "spot_at",
+    "unchanged",
+    "value_at",
+    "value_by_label",
+]

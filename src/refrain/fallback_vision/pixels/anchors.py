@@ -1,0 +1,112 @@
+"""Texts that stood about a target, and whether they stand about a candidate."""
+
+from __future__ import annotations
+
+import functools
+import json
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from typing import Literal
+
+from refrain.fallback_vision.data import Box, Kind, Spot
+from refrain.fallback_vision.pixels.layout import Layout
+from refrain.fallback_vision.pixels.neighbours import cells_beside, column_over, runs_saying, title_of
+
+Role = Literal["key", "needed", "hint"]  # the key's text is `Pixels.row`; a hint only breaks ties
+Side = Literal["left", "right", "title", "column", "near"]
+_ROLES, _SIDES = ("key", "needed", "hint"), ("left", "right", "title", "column", "near")
+
+
+@dataclass(frozen=True)
+class Anchor:
+    role: Role
+    side: Side
+    text: str
+    x: int = 0  # from the target's left edge to its own
+    y: int = 0  # from the target's middle to its own
+    width: int = 0
+    slack: int = 0  # how far it may be from there
+    between: int = 0  # cells between it and the target
+    beyond: int = 0  # cells past it
+
+    def describe(self, text: str) -> str:
+        where = {"title": "under the title", "column": "in the column", "near": "in its place by"}
+        return f'{where.get(self.side, "in the row of")} "{text}"'
+
+
+def written(anchors: Sequence[Anchor]) -> str:
+    rows = [list(astuple(anchor)) for anchor in anchors]
+    for row in rows:
+        while row[-1] == 0:
+            row.pop()
+    return json.dumps(rows, ensure_ascii=False, separators=(",", ":")) if rows else ""
+
+
+def parsed(text: str) -> list[Anchor]:
+    """Raises ValueError or TypeError if the text is not what `written` gives."""
+    anchors = [Anchor(*row) for row in json.loads(text or "[]")]
+    for anchor in anchors:
+        role, side, words, *numbers = astuple(anchor)
+        if role not in _ROLES or side not in _SIDES or type(words) is not str or set(map(type, numbers)) != {int}:
+            raise ValueError(anchor)
+    return anchors
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A candidate among its twins. `zoom` is its size against the recorded one, which was `was` wide."""
+
+    layout: Layout
+    spot: Spot
+    twins: Sequence[Spot]
+    zoom: float
+    was: float
+
+    def has(self, anchor: Anchor, text: str, *, exactly: bool = False) -> bool:
+        """`exactly` is for a value with no column head, which only its place tells from the next cell."""
+        layout, spot = self.layout, self.spot
+        match anchor.side:
+            case "title":
+                title = title_of(layout, spot)
+                if title is None or not layout.says(title, text):
+                    return False
+                return spot.kind is not Kind.VALUE or self._is_placed(anchor, text, title.ink)
+            case "column":
+                return any(layout.says(item, text) for item in column_over(layout, spot))
+            case "near":
+                others = [item for item in layout.items if not spot.core.holds(*item.ink.centre)]
+                return any(self._is_placed(anchor, text, item.ink) and layout.says(item, text) for item in others)
+        cells = cells_beside(layout, spot, anchor.side, self.twins)
+        for run in runs_saying(layout, cells, text):
+            between, beyond = cells.index(run[0]), len(cells) - 1 - cells.index(run[-1])
+            placed = self._is_placed(anchor, text, functools.reduce(Box.joined, (cell.ink for cell in run)))
+            if exactly and not (placed and between == anchor.between):
+                continue
+            # The same name in another column, such as an owner's, is not the row's key.
+            if (beyond <= anchor.beyond or (exactly and not between)) and (between <= anchor.between or placed):
+                return True
+        return False
+
+    def _is_placed(self, anchor: Anchor, text: str, box: Box) -> bool:
+        core = self.spot.core
+        zoom = box.width / anchor.width if text == anchor.text and anchor.width else self.zoom
+        if not 0.6 < zoom / self.zoom < 1.6:
+            return False
+        slack = anchor.slack * zoom
+        if anchor.side not in ("left", "right"):
+            upright = min(slack, 0.7 * core.height + 0.12 * abs(anchor.y) * zoom)
+            if abs(box.centre[1] - core.centre[1] - anchor.y * zoom) > upright:
+                return False
+        # Either text may have changed its length, and may be aligned left, centred or right.
+        return any(
+            abs(
+                box.x
+                + own * box.width
+                - core.x
+                - its * core.width
+                - (anchor.x + own * anchor.width - its * self.was) * zoom
+            )
+            <= slack
+            for own in ((0,) if text == anchor.text else (0, 0.5, 1))
+            for its in ((0, 0.5, 1) if self.spot.kind is Kind.VALUE else (0.5,))
+        )

@@ -1,0 +1,146 @@
+"""What stands where on a screen. Text is read only when something asks for it."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from refrain.fallback_vision.data import Box, Kind, Screen, Spot
+from refrain.fallback_vision.pixels import ocr
+from refrain.fallback_vision.pixels.image import Image, crop, image_of, ink_of
+from refrain.fallback_vision.pixels.outlines import Frame, trace
+from refrain.fallback_vision.pixels.phrases import phrases_of
+from refrain.fallback_vision.wording import agrees, breadth
+
+_FAINT = 24  # ink that is nearer than this to its background is a shadow or a hairline
+
+
+@dataclass(frozen=True)
+class Item:
+    """A phrase or an icon. All that a button says is one item, even over two lines."""
+
+    ink: Box
+    parts: tuple[Box, ...]
+    frame: Frame | None = None  # the innermost about it
+    framed: bool = False  # it has that frame to itself
+    on_picture: bool = False
+
+    @property
+    def box(self) -> Box:
+        return self.frame.box if self.frame and self.framed else self.ink
+
+
+@dataclass
+class Layout:
+    screen: Screen
+    items: list[Item]
+    frames: list[Frame]
+    rules: list[Box]
+    texts: dict[Box, str] = field(default_factory=dict)
+    notes: list[tuple[Box, str]] = field(default_factory=list)  # what look-ups made of each candidate, for the dump
+
+    def text(self, item: Item) -> str:
+        for part in item.parts:
+            if part not in self.texts:
+                image = crop(self.screen, part.grown(1 / self.screen.scale))
+                self.texts[part] = (
+                    ocr.recognise_on_picture(image) if item.on_picture else ocr.recognise(_without_caret(image))
+                )
+        return " ".join(filter(None, (self.texts[part] for part in item.parts)))
+
+    def says(self, item: Item, text: str) -> bool:
+        """Ink that is far too long or too short for the text is not read at all."""
+        drawn, expected = sum(part.width / part.height for part in item.parts), breadth(text)
+        return 0.45 * expected - 0.5 <= drawn <= 1.8 * expected + 1.5 and agrees(self.text(item), text)
+
+    def within(self, box: Box) -> list[Item]:
+        return [item for item in self.items if box.holds(*item.ink.centre)]
+
+    def spot(self, item: Item) -> Spot:
+        kind = Kind.BUTTON if item.framed else Kind.TEXT
+        return Spot(item.box, item.ink.centre, self.text(item), kind, ink=item.ink)
+
+
+def layout_of(screen: Screen) -> Layout:
+    if "layout" not in screen.cache:
+        outlines = trace(image_of(screen), screen.scale)
+        items = []
+        for frame, glyphs in outlines.glyphs.items():
+            parts = [box for box in phrases_of(glyphs) if _is_ink(screen, box)]
+            if frame and parts and _is_label(frame, parts, outlines.frames):
+                parts = _label_of(parts)
+                items.append(Item(functools.reduce(Box.joined, parts), tuple(parts), frame, framed=True))
+            else:
+                items += [Item(part, (part,), frame) for part in parts]
+        for picture in outlines.pictures:
+            for box in ocr.detect(crop(screen, picture)):
+                box = Box(picture.x + box.x / screen.scale, picture.y + box.y / screen.scale, *_size(box, screen))
+                items = [item for item in items if box.shared_area(item.ink) < 0.5 * item.ink.area]
+                items.append(Item(box, (box,), on_picture=True))
+        ordered = [item for line in in_lines(items) for item in line]
+        screen.cache["layout"] = Layout(screen, ordered, outlines.frames, outlines.rules)
+    layout: Layout = screen.cache["layout"]
+    return layout
+
+
+def in_lines(items: Iterable[Item]) -> list[list[Item]]:
+    lines: list[list[Item]] = []
+    for item in sorted(items, key=lambda item: item.ink.centre[1]):
+        if lines and lines[-1][0].ink.level_with(item.ink):
+            lines[-1].append(item)
+        else:
+            lines.append([item])
+    return [sorted(line, key=lambda item: item.ink.x) for line in lines]
+
+
+def _size(box: Box, screen: Screen) -> tuple[float, float]:
+    return box.width / screen.scale, box.height / screen.scale
+
+
+def _is_ink(screen: Screen, box: Box) -> bool:
+    return max(box.width, box.height) >= 5 and ink_of(crop(screen, box.grown(1))).max() >= _FAINT
+
+
+def _is_label(frame: Frame, parts: list[Box], frames: list[Frame]) -> bool:
+    """Whether the frame is a control with these as its label, and not a bar or a card that holds several things."""
+    box, ink, tallest = frame.box, functools.reduce(Box.joined, parts), max(part.height for part in parts)
+    centred = abs(ink.centre[0] - box.centre[0]) <= tallest
+    spare = 14 if centred and abs(ink.centre[1] - box.centre[1]) <= tallest else 4  # a tile, or a place to drop things
+    if frame.cell or len(parts) > 3 or box.height > ink.height + spare * max(tallest, 10):
+        return False
+    if any(other.box.area < box.area and box.holds(*other.box.centre) for other in frames):
+        return False
+    words = _label_of(parts)
+    if len(words) == 1:
+        return centred or box.width <= 40 * tallest
+    stacked = all(one.shared_width(other) > 0 and one.gap_to(other) < tallest for one in words for other in words)
+    snug = len(words) == 2 and words[0].gap_to(words[1]) < 1.6 * tallest and box.width < ink.width + 5 * tallest
+    return (stacked and centred and abs(words[0].centre[0] - words[-1].centre[0]) < 3) or (snug and not stacked)
+
+
+def _label_of(parts: list[Box]) -> list[Box]:
+    """The words without the icon beside them, in reading order."""
+    words = [part for part in parts if part.width > 1.4 * part.height] or parts
+    level = all(part.level_with(words[0]) for part in words)
+    if level and len(words) < len(parts):  # a short last word, such as a number, is not an icon
+        words = [part for part in parts if part in words or 0 < part.x - words[-1].right < 1.6 * part.height]
+    return sorted(words, key=lambda part: part.x if level else part.y)
+
+
+def _without_caret(image: Image) -> Image:
+    """A drawn caret reads as `l` or `1`. It is a bar at the end that overshoots the letters both ways."""
+    ink = ink_of(image)
+    marked = ink > 0.3 * ink.max()
+    rows = np.flatnonzero(marked.any(axis=1))
+    if not len(rows):
+        return image
+    full = np.flatnonzero(marked[rows[0] : rows[-1] + 1].all(axis=0))
+    if not len(full) or full[0] < max(image.shape[1] - 4 - image.shape[0] // 8, 3):
+        return image
+    letters = np.flatnonzero(marked[:, : full[0] - 1].any(axis=1))
+    if not len(letters) or letters[0] <= rows[0] or letters[-1] >= rows[-1]:
+        return image
+    return image[max(letters[0] - 2, 0) : letters[-1] + 2, : full[0]]

@@ -1,0 +1,77 @@
+"""Joins glyphs into phrases: runs of lettering with no gap wider than a space."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+
+from refrain.fallback_vision.data import Box
+
+# As a share of the lettering's height. It errs wide: a label cut in two would let "Confirm" match half of a longer one.
+_SPACE = 1.1
+
+
+def phrases_of(glyphs: list[Box]) -> list[Box]:
+    groups = [(glyph, [glyph]) for glyph in glyphs]
+    for reach in (0.3, _SPACE, _SPACE):  # words first, so that their full height is known when spaces are judged
+        groups = _merged(groups, reach)
+    return [box for _, members in _with_marks(groups) for box in _without_icons(members)]
+
+
+def _merged(groups: list[tuple[Box, list[Box]]], reach: float) -> list[tuple[Box, list[Box]]]:
+    done: list[tuple[Box, list[Box]]] = []
+    growing: list[tuple[Box, list[Box]]] = []
+    for box, members in sorted(groups, key=lambda group: group[0].x):
+        apart = []
+        for other, others in growing:
+            if box.x - other.right > 3 * other.height + 20:
+                done.append((other, others))
+            elif other.y <= box.bottom and box.y <= other.bottom and _follows(other, box, reach):
+                box, members = box.joined(other), others + members
+            else:
+                apart.append((other, others))
+        growing = [*apart, (box, members)]
+    return done + growing
+
+
+def _follows(one: Box, other: Box, reach: float) -> bool:
+    low, tall = sorted((one, other), key=lambda box: box.height)
+    if tall.height > 1.9 * low.height and low.width > 2 * low.height and low.height >= 7:
+        return tall.shared_area(low) > 0.5 * low.area  # a word beside something far taller is not on its line
+    return one.shared_height(other) >= 0.4 * low.height and -one.shared_width(other) <= reach * tall.height
+
+
+def _with_marks(groups: list[tuple[Box, list[Box]]]) -> list[tuple[Box, list[Box]]]:
+    """Dots, accents, underscores and the bars of 三 lie over or under their letters, not level with them."""
+    kept: list[tuple[Box, list[Box]]] = []
+    for box, members in sorted(groups, key=lambda group: -group[0].height):
+        for index, (host, others) in enumerate(kept if box.height <= 8 else ()):
+            slight = box.height <= 0.45 * host.height or max(box.height, host.height) <= 5 or box.height <= 4
+            near = -host.shared_height(box) <= max(0.25 * host.height, 3) and host.shared_width(box) >= -1
+            if slight and near and box.width <= host.width + host.height:
+                kept[index] = host.joined(box), others + members
+                break
+        else:
+            kept.append((box, members))
+    return kept
+
+
+def _without_icons(glyphs: list[Box]) -> list[Box]:
+    """Parts a toolbar's icons, and a label from the icon or tick box before it, which OCR would read as a letter."""
+    whole = functools.reduce(Box.joined, glyphs)
+    words: list[Box] = []
+    for glyph in sorted(glyphs, key=lambda glyph: glyph.x):
+        if words and glyph.x - words[-1].right < 0.25 * whole.height:
+            words[-1] = words[-1].joined(glyph)
+        else:
+            words.append(glyph)
+    if len(words) == 1:
+        return words
+    head, rest = words[0], functools.reduce(Box.joined, words[1:])
+    spaced = all(other.x - one.right >= 0.45 * whole.height for one, other in itertools.pairwise(words))
+    if spaced and whole.height >= 9 and all(0.4 <= word.width / whole.height <= 1.25 for word in words):
+        return words
+    first = min((glyph for glyph in glyphs if glyph.x >= rest.x), key=lambda glyph: glyph.x)
+    proud = head.y <= rest.y + 0.5 and head.bottom >= first.bottom + 1 and head.height >= 1.12 * rest.height
+    square = 0.7 <= head.width / head.height <= 1.4
+    return [head, rest] if square and proud and rest.width > 1.4 * rest.height else [whole]

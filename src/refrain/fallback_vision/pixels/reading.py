@@ -1,0 +1,43 @@
+"""Reading a screen, and telling whether it has changed."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from refrain.fallback_vision.data import Box, Screen
+from refrain.fallback_vision.pixels.image import crop, image_of, window_of
+from refrain.fallback_vision.pixels.layout import Item, Layout, in_lines, layout_of
+
+_ABOUT = 60  # units over and under a target that may hold its title
+_NOISE = 24  # of 255
+
+
+def read(screen: Screen, box: Box) -> str:
+    """The text whose middle lies in the box, a line to a line."""
+    layout = layout_of(screen)
+    return "\n".join(_lines(layout, layout.within(box)))
+
+
+def lines(screen: Screen) -> list[str]:
+    layout = layout_of(screen)
+    return _lines(layout, layout.items)
+
+
+def unchanged(before: Screen, after: Screen, box: Box) -> bool:
+    """Compares the window's whole width about the box: a Delete button looks the same when its row is another."""
+    if before.scale != after.scale or image_of(before).shape != image_of(after).shape:
+        return False
+    band = Box(0, box.y - _ABOUT, window_of(before).width, box.height + 2 * _ABOUT)
+    one, other = crop(before, band), crop(after, band)
+    if not one.size:
+        return False
+    rows, columns = np.nonzero(cv2.absdiff(one, other).max(axis=2) > _NOISE)
+    if not len(rows):
+        return True
+    width, height = (float(np.ptp(each) + 1) / before.scale for each in (columns, rows))
+    return width <= 2.5 and 12 <= height <= 60  # a blinking caret
+
+
+def _lines(layout: Layout, items: list[Item]) -> list[str]:
+    return list(filter(None, (" ".join(filter(None, map(layout.text, line))) for line in in_lines(items))))
