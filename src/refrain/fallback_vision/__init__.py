@@ -1,6 +1,6 @@
-"""Finding things in a screenshot: `pixels` does it with OCR and patches, and `model` asks a vision model.
+"""Finding things in a screenshot: `pixels` does it with OCR and patches, and `model` asks a vision model by `chat`.
 
-Importing this package loads neither. It holds only the plain data that they share with a flow.
+Importing this package loads none of them. It holds only the plain data that they share with a flow.
 """
 
 from refrain.fallback_vision.data import Box, Kind, Pixels, Screen, Spot

@@ -13,7 +13,7 @@ from refrain.lexicon.text import CJK, fold, squeeze, tidy
 _ORNAMENT = r"[\s|_~^•·›»‹«✓✔\u2190-\u21ff\u2500-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]"
 _TRIMMED = re.compile(rf"^{_ORNAMENT}+|(?:{_ORNAMENT}|[.。])+$")
 _SAME_SHAPE = str.maketrans("I|O–—−", "ll0---")
-_NOUNS = r"button|link|tab|icon|menu item|menu|item|option|text box|text field|input box|field|input|box|label|value"
+NOUNS = r"button|link|tab|icon|menu item|menu|item|option|text box|text field|input box|field|input|box|label|value"
 _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|「([^」]+)」|(?<!\w)\'([^\']+)\'(?!\w)')
 _IN_ROW = (
     re.compile(r"(?P<label>.+?) (?:in|on|of|for) (?:the )?row (?:of|for|with) (?P<row>.+)", re.IGNORECASE),
@@ -64,8 +64,8 @@ def senses(description: str, row: str = "") -> list[Wanted]:
 
 def _labels(words: str) -> list[str]:
     """Only articles and the kind of control are dropped. Any other word may narrow the target, and has to match."""
-    named = re.fullmatch(rf"(?:the )?(?:{_NOUNS}) (?:labell?ed|named|called|that says) (.+)", words, re.IGNORECASE)
-    core = re.sub(rf"^the | (?:{_NOUNS})$|(?:按钮|链接|图标|输入框|文本框|菜单)$", "", words, flags=re.IGNORECASE)
+    named = re.fullmatch(rf"(?:the )?(?:{NOUNS}) (?:labell?ed|named|called|that says) (.+)", words, re.IGNORECASE)
+    core = re.sub(rf"^the | (?:{NOUNS})$|(?:按钮|链接|图标|输入框|文本框|菜单)$", "", words, flags=re.IGNORECASE)
     without_article = re.sub("^the ", "", words, flags=re.IGNORECASE)
     return [label for label in (words, without_article, _unquoted(named[1] if named else core)) if label]
 
