@@ -1,28 +1,46 @@
 """Remembers targets on one screenshot and looks for them on a changed one.
 
-    python -m bench.pixels [--seeds 100:120] [--verbose] [--dump FOLDER]
+    python -m bench.pixels [canvas|django] [--seeds 100:120] [--verbose] [--dump FOLDER]
 
 A look-up is right if its point hits the target, or if it refuses when the target is gone. It is wrong if it gives any
-other point, or another text for a value. Between the two the canvas application moves and reorders things, scales them
-from 0.8 to 2, changes the theme, and removes targets beside their lookalikes.
+other point, or another text for a value. Between the two screenshots, things move, change their scale (0.8 to 2) and
+their theme, and some are removed. `canvas` is the test application; `django` is the real Django admin.
 """
 
 import argparse
 import random
 import statistics
 import sys
+import tempfile
 import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from refrain.errors import RefrainError
-from refrain.fallback_vision import pixels
+from refrain.fallback_vision import Box, Screen, pixels
+from tests.apps.django_admin import DjangoAdmin
+from tests.apps.server import PASSWORD
 from tests.fallback_vision.studio import Shot, open_studio
 
 SCALES = (0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2)
 ICONS = ("plus", "minus", "up", "down", "zoomIn", "zoomOut", "close")
 BUTTONS = ("save", "saveAs", "open", "confirm", "proceed", "cancel", "submit", "help", "parcel", "outbox")
+
+ADMIN_PAGES = ("", "auth/user/", "office/product/", "office/order/add/", "auth/user/add/", "office/product/2/change/")
+# Every control that shows, by a name that holds from one load of the page to the next.
+ADMIN_CONTROLS = """(hidden) => Object.fromEntries(
+  [...document.querySelectorAll("a[href], button, input, textarea")].flatMap((each) => {
+    const row = each.closest("tr")?.querySelector("th")?.textContent.trim() ?? "";
+    const typed = each.matches("textarea, [type=text], [type=password], [type=number]");
+    const words = typed || each.type === "checkbox" ? each.name || each.id : each.innerText || each.value || each.id;
+    const name = [typed ? "field" : each.type === "checkbox" ? "tick box" : "link or button",
+      each.closest("nav, header, [id]:not(a, input)")?.id, words.trim(), each.getAttribute("href"), row].join("|");
+    const { x, y, width, height } = each.getBoundingClientRect();
+    if (hidden.includes(name)) each.style.visibility = "hidden";
+    const shows = each.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+    return shows && y + height < innerHeight ? [[name, [x, y, width, height]]] : [];
+  }))"""
 
 
 @dataclass(frozen=True)
@@ -72,6 +90,38 @@ def canvas_cases(studio, seeds):
         yield Case("removed", before, after, f"delete:{keys[3]}", keys[2], note)
 
 
+def django_cases(studio, seeds):
+    def shot(url, zoom, width, theme, hidden=()):
+        page = studio.browser.new_page(
+            viewport={"width": width, "height": 720}, device_scale_factor=zoom, color_scheme=theme, storage_state=state
+        )
+        page.goto(url)
+        boxes = {name: Box(*box).scaled(zoom) for name, box in page.evaluate(ADMIN_CONTROLS, hidden).items()}
+        screen = Screen(page.screenshot())  # at scale 1, so that the zoom has to be found out
+        page.close()
+        return Shot(screen, boxes, {})
+
+    with tempfile.TemporaryDirectory() as folder, DjangoAdmin(Path(folder, "admin")) as admin:
+        page = studio.browser.new_page()
+        page.goto(admin.admin)
+        page.fill("[name=username]", "ops")
+        page.fill("[name=password]", PASSWORD)
+        page.click("[type=submit]")
+        page.wait_for_url(admin.admin)
+        state = page.context.storage_state()
+        for seed in seeds:
+            dice, path = random.Random(seed), ADMIN_PAGES[seed % len(ADMIN_PAGES)]
+            before = shot(admin.admin + path, dice.choice((1, 1, 1.25, 2)), 1280, "light")
+            targets, zoom = dice.sample(sorted(before.boxes), 14), dice.choice(SCALES)
+            width, theme = dice.randrange(1100, 1400), dice.choice(["light", "dark"])
+            after = shot(admin.admin + path, zoom, width, theme, targets[:4])
+            nameless = {row for _, _, words, _, row in (name.split("|") for name in targets[:4]) if words == row != ""}
+            for target in targets:
+                group = target.split("|")[0] if target in after.boxes else "removed"
+                if group == "removed" or target.split("|")[-1] not in nameless:  # or nothing would name its row
+                    yield Case(group, before, after, target, note=f"seed {seed} {zoom} {theme}")
+
+
 def judge(case: Case, times: list[float]) -> tuple[str, str]:
     point_at = {"value": pixels.value_at, "field": pixels.field_at}.get(case.group, pixels.spot_at)
     try:
@@ -96,13 +146,14 @@ def judge(case: Case, times: list[float]) -> tuple[str, str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("screens", nargs="?", default="canvas", choices=["canvas", "django"])
     parser.add_argument("--seeds", default="100:120", type=lambda text: range(*map(int, text.split(":"))))
     parser.add_argument("--verbose", action="store_true", help="print each look-up that was not right")
     parser.add_argument("--dump", type=Path, help="save the screens of those look-ups here")
     options = parser.parse_args()
     tally, times = defaultdict(Counter), []
     with open_studio() as studio:
-        for case in canvas_cases(studio, options.seeds):
+        for case in {"canvas": canvas_cases, "django": django_cases}[options.screens](studio, options.seeds):
             verdict, why = judge(case, times)
             tally[case.group][verdict] += 1
             if verdict == "wrong" or (verdict != "right" and options.verbose):

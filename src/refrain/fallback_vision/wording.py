@@ -12,6 +12,8 @@ from refrain.lexicon.text import CJK, fold, squeeze, tidy
 # Arrows, bullets and boxes are how OCR spells the icon beside a label. Signs and currencies carry meaning, and stay.
 _ORNAMENT = r"[\s|_~^•·›»‹«✓✔\u2190-\u21ff\u2500-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]"
 _TRIMMED = re.compile(rf"^{_ORNAMENT}+|(?:{_ORNAMENT}|[.。])+$")
+# Too slight for OCR to read the same way twice: a comma or a stop after a word, and the chevrons of a trail.
+_SLIGHT = re.compile(r"(?<=[^\W\d])(?:[,.] | ?[>›»] ?)(?=[^\W\d])")
 _SAME_SHAPE = str.maketrans("I|O–—−", "ll0---")
 NOUNS = r"button|link|tab|icon|menu item|menu|item|option|text box|text field|input box|field|input|box|label|value"
 _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|「([^」]+)」|(?<!\w)\'([^\']+)\'(?!\w)')
@@ -37,6 +39,10 @@ def bare(text: str) -> str:
 
 def agrees(read: str, wanted: str) -> bool:
     """Whole labels only. Spaces, case and letters that fonts draw alike are forgiven; a different digit never is."""
+    return _is_alike(read, wanted) or _is_alike(_SLIGHT.sub(" ", read), _SLIGHT.sub(" ", wanted))
+
+
+def _is_alike(read: str, wanted: str) -> bool:
     one, other = bare(read), bare(wanted)
     return bool(one) and (fold(one) == fold(other) or one.translate(_SAME_SHAPE) == other.translate(_SAME_SHAPE))
 

@@ -11,7 +11,7 @@ try:
     from refrain.fallback_vision.pixels.finding import find
     from refrain.fallback_vision.pixels.naming import by_text, field_by_label, value_by_label
     from refrain.fallback_vision.pixels.pointing import field_at, spot_at, value_at
-    from refrain.fallback_vision.pixels.reading import lines, read, unchanged
+    from refrain.fallback_vision.pixels.reading import lines, read, texts, unchanged
     from refrain.fallback_vision.pixels.remembering import remember
 except ImportError as error:
     if (error.name or "").startswith("refrain"):
@@ -31,6 +31,7 @@ __all__ = [
     "read",
     "remember",
     "spot_at",
+    "texts",
     "unchanged",
     "value_at",
     "value_by_label",

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from refrain.fallback_vision.data import Screen
+from refrain.fallback_vision.data import Box, Screen
 from refrain.fallback_vision.pixels.image import cut, encode, image_of
 from refrain.fallback_vision.pixels.layout import Item, Layout, layout_of
 
@@ -14,16 +14,19 @@ _CONFUSED = ("lI1|", "O0o", "S5", "_ ")
 _SPELLINGS = 300  # tried for one text, those with the fewest changes first
 
 
-def cover(screen: Screen, is_secret: Callable[[str], bool]) -> Screen:
-    """A screen on which every phrase that holds a secret is black, and reads as nothing."""
+def cover(screen: Screen, is_secret: Callable[[str], bool], boxes: Sequence[Box] = ()) -> Screen:
+    """A screen on which every phrase that holds a secret is black, and reads as nothing.
+
+    OCR can misread a secret, or see only its end. So all that is written in `boxes`, where one was typed, goes too.
+    """
     layout = layout_of(screen)
 
     def tells(items: Sequence[Item]) -> bool:
         return any(map(is_secret, _spellings(" ".join(map(layout.text, items)))))
 
-    hidden = {item for item in layout.items if tells([item])}
+    hidden = {item for item in layout.items if any(box.holds(*item.ink.centre) for box in boxes) or tells([item])}
     for run in _runs(layout):  # a secret may be wrapped, or set with wide gaps
-        if not hidden.issuperset(run) and not hidden.intersection(run) and tells(run):
+        if not hidden.intersection(run) and tells(run):
             hidden.update(run)
     if not hidden:
         return screen

@@ -11,6 +11,7 @@ from refrain.fallback_vision.pixels import candidates
 from refrain.fallback_vision.pixels.anchors import Anchor, Standing, parsed
 from refrain.fallback_vision.pixels.image import window_of
 from refrain.fallback_vision.pixels.layout import Layout, layout_of
+from refrain.fallback_vision.pixels.letters import after_letters
 from refrain.fallback_vision.pixels.naming import by_text, field_by_label, value_by_label
 from refrain.fallback_vision.pixels.neighbours import is_in_row
 from refrain.fallback_vision.pixels.patches import Patch, is_faded, opened
@@ -30,6 +31,7 @@ class Memory:
     click: tuple[float, float] = (0.5, 0.5)
     anchors: tuple[Anchor, ...] = ()
     patch: Patch | None = None
+    letters: int | None = None
 
     def __str__(self) -> str:
         nouns = {Kind.FIELD: "The field", Kind.VALUE: "The value", Kind.PLACE: "The place by"}
@@ -64,6 +66,7 @@ def recalled(pixels: Pixels) -> Memory:
         kind, (width, height), (x, y) = Kind(pixels.kind), _pair(pixels.size), _pair(pixels.click or "0.5,0.5")
         patch = opened(pixels.patch, float(pixels.scale)) if pixels.patch else None
         anchors = tuple(parsed(pixels.anchors))
+        letters = int(pixels.letters) if pixels.letters else None
         named = patch if kind is Kind.ICON else pixels.text or (kind in (Kind.FIELD, Kind.VALUE) and anchors)
         if min(width, height) <= 0 or not named:
             raise ValueError(pixels)
@@ -72,7 +75,7 @@ def recalled(pixels: Pixels) -> Memory:
             Code.INVALID_FLOW, "The step's record of pixels is damaged or incomplete.", "Record the step again."
         ) from None
     reworded = pixels.text != pixels.shown
-    return Memory(kind, pixels.text, pixels.row, reworded, (width, height), (x, y), anchors, patch)
+    return Memory(kind, pixels.text, pixels.row, reworded, (width, height), (x, y), anchors, patch, letters)
 
 
 def gathered(layout: Layout, memory: Memory, *, thorough: bool = False) -> list[Spot]:
@@ -147,6 +150,10 @@ def _aimed(layout: Layout, memory: Memory, standing: Standing) -> Spot:
     if memory.kind in (Kind.VALUE, Kind.ICON) and not spot.text:
         spot = replace(spot, text=_text_in(layout, spot) if memory.kind is Kind.VALUE else memory.text)
     point = core.x + memory.click[0] * core.width, core.y + memory.click[1] * core.height
+    if memory.letters is not None and not memory.reworded:
+        if (across := after_letters(layout.screen, core, memory.letters, point[0])) is None:
+            raise absent(layout, str(memory), refused=[(spot, "cannot be read as far as the recorded place")])
+        return replace(spot, point=(across, core.centre[1]))
     inside = spot.box.grown(-2 if spot.box != core else 0).holds(*point)
     return replace(spot, point=point) if inside and not memory.reworded else spot
 

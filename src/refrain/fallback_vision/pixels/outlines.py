@@ -59,7 +59,8 @@ def trace(image: Image, scale: float) -> Outlines:
         area, frame = waiting.pop()
         for shape in inside[area]:
             box, holes = boxes[shape], [hole for hole in inside[shape] if is_frame(hole)]
-            if holes and box.width < 1.7 * box.height and _among_letters(shape, inside[area], boxes, inside):
+            squarish = all(boxes[hole].width < 1.7 * boxes[hole].height for hole in holes)
+            if holes and squarish and _among_letters(shape, inside[area], boxes, inside):
                 holes = []
             if not holes and not _is_structure(box, cut(edges, box.scaled(scale))):
                 found.glyphs[frame].append(box)
@@ -90,7 +91,7 @@ def _is_structure(box: Box, edges: Image) -> bool:
 
 
 def _among_letters(shape: int, siblings: list[int], boxes: list[Box], inside: dict[int, list[int]]) -> bool:
-    """Whether a square with something in it is a character such as 回, going by what stands right beside it."""
+    """Whether a square with something in it is a character such as 回 or a bold o, going by its neighbours."""
     box = boxes[shape]
     return box.height <= 44 and any(
         box.level_with(other := boxes[each])

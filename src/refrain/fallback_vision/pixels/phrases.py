@@ -57,7 +57,7 @@ def _with_marks(groups: list[tuple[Box, list[Box]]]) -> list[tuple[Box, list[Box
 
 
 def _without_icons(glyphs: list[Box]) -> list[Box]:
-    """Parts a toolbar's icons, and a label from the icon or tick box before it, which OCR would read as a letter."""
+    """Parts a toolbar's icons, and a label from the icon or tick box beside it, which OCR would read as a letter."""
     whole = functools.reduce(Box.joined, glyphs)
     words: list[Box] = []
     for glyph in sorted(glyphs, key=lambda glyph: glyph.x):
@@ -71,6 +71,10 @@ def _without_icons(glyphs: list[Box]) -> list[Box]:
     spaced = all(other.x - one.right >= 0.45 * whole.height for one, other in itertools.pairwise(words))
     if spaced and whole.height >= 9 and all(0.4 <= word.width / whole.height <= 1.25 for word in words):
         return words
+    tail, before = words[-1], functools.reduce(Box.joined, words[:-1])
+    towers = tail in glyphs and tail.height >= 1.6 * before.height  # more than "Up" does beside "zoom"
+    if towers and 0.7 <= tail.width / tail.height <= 1.4 and before.width > 3 * tail.width:
+        return [*_without_icons([glyph for glyph in glyphs if glyph.x < tail.x]), tail]
     first = min((glyph for glyph in glyphs if glyph.x >= rest.x), key=lambda glyph: glyph.x)
     proud = head.y <= rest.y + 0.5 and head.bottom >= first.bottom + 1 and head.height >= 1.12 * rest.height
     square = 0.7 <= head.width / head.height <= 1.4

@@ -5,9 +5,10 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from refrain.fallback_vision.data import Box, Screen
+from refrain.fallback_vision.data import Box, Screen, Spot
 from refrain.fallback_vision.pixels.image import crop, image_of, window_of
 from refrain.fallback_vision.pixels.layout import Item, Layout, in_lines, layout_of
+from refrain.fallback_vision.wording import is_wording
 
 _ABOUT = 60  # units over and under a target that may hold its title
 _NOISE = 24  # of 255
@@ -22,6 +23,12 @@ def read(screen: Screen, box: Box) -> str:
 def lines(screen: Screen) -> list[str]:
     layout = layout_of(screen)
     return _lines(layout, layout.items)
+
+
+def texts(screen: Screen) -> list[Spot]:
+    """Each phrase by itself, in reading order, without the characters that OCR makes of icons."""
+    layout = layout_of(screen)
+    return [spot for spot in map(layout.spot, layout.items) if is_wording(spot.text) or spot.text.isdecimal()]
 
 
 def unchanged(before: Screen, after: Screen, box: Box) -> bool:

@@ -14,6 +14,7 @@ from refrain.fallback_vision.pixels.anchors import Anchor, Role, Side, written
 from refrain.fallback_vision.pixels.finding import Memory, gathered, judged
 from refrain.fallback_vision.pixels.image import window_of
 from refrain.fallback_vision.pixels.layout import Item, Layout, layout_of
+from refrain.fallback_vision.pixels.letters import is_in_part, letters_before
 from refrain.fallback_vision.pixels.neighbours import card_of, cells_beside, column_over, runs_saying, title_of
 from refrain.fallback_vision.pixels.patches import kept, opened
 from refrain.fallback_vision.wording import agrees, is_wording
@@ -51,10 +52,18 @@ def remember(screen: Screen, spot: Spot) -> Pixels:
         row = next((anchor.text for anchor in anchors if anchor.role == "key"), "")
         passed, _ = judged(layout, replace(memory, row=row, anchors=tuple(anchors)), spots)
         if [each.spot for each in passed] == [own]:
-            click = f"{(x - core.x) / core.width:.3f},{(y - core.y) / core.height:.3f}"
-            anchored = written([*anchors, *_hints(layout, spot)])
-            extent = f"{core.width:.1f},{core.height:.1f}"
-            return Pixels(spot.name, row, kind.value, spot.name, extent, click, anchored, f"{scale:.4g}", patch)
+            return Pixels(
+                text=spot.name,
+                row=row,
+                kind=kind.value,
+                shown=spot.name,
+                size=f"{core.width:.1f},{core.height:.1f}",
+                click=f"{(x - core.x) / core.width:.3f},{(y - core.y) / core.height:.3f}",
+                letters=str(letters_before(screen, core, x)) if is_in_part(spot) else "",
+                anchors=written([*anchors, *_hints(layout, spot)]),
+                scale=f"{scale:.4g}",
+                patch=patch,
+            )
     raise RefrainError(
         Code.AMBIGUOUS_TARGET,
         f"No text near {spot.box} tells what is there from {len(twins)} others like it, so no replay could find it.",
@@ -145,8 +154,9 @@ def _anchor(role: Role, side: Side, text: str, spot: Spot, box: Box, slack: floa
 
 
 def _landmark(layout: Layout, spot: Spot) -> Spot:
-    for item in _nearest(layout, spot):
-        if not _WEAK_KEY.fullmatch(layout.text(item)):
+    """Text before it on its line comes first: the blank end of a list entry belongs to that entry."""
+    for item in [*cells_beside(layout, spot, "left")[:1], *_nearest(layout, spot)]:
+        if is_wording(text := layout.text(item)) and not _WEAK_KEY.fullmatch(text):
             return layout.spot(item)
     raise RefrainError(
         Code.NOT_FOUND, f"Nothing is drawn at or near {spot.box} to know the place by.", "Point at a label or an icon."
