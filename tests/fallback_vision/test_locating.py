@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bench import grounding
 from refrain.errors import Code, RefrainError
 from refrain.fallback_vision import Kind, Screen, pixels
 from refrain.fallback_vision.chat import Chat
@@ -250,3 +251,12 @@ def test_a_bad_call_sends_nothing(endpoint, shot):
 )
 def test_a_label_that_is_only_like_the_description_is_told_apart(description, label, refused):
     assert is_lookalike(label, description, load_lexicon().meanings) is refused
+
+
+def test_the_grounding_bench_tells_right_from_refused_wrong_and_failed(endpoint, studio):
+    shot, target, description = next(grounding.look_ups(studio, 1, seed=1))
+    other = "minus"  # never a target there
+    endpoint.script(mark(shot, target), NONE, NOWHERE, mark(shot, other))
+    chat = Chat(endpoint.model())
+    verdicts = [grounding.judge(chat, shot, target, description)[0] for _ in range(4)]
+    assert verdicts == ["right", "refused", "wrong", "failed"]

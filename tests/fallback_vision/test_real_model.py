@@ -1,0 +1,29 @@
+"""Against a real model server, when TEST_MODEL_ENDPOINT names one. It proves the protocol, not the model's aim."""
+
+import os
+
+import pytest
+
+from refrain.errors import Code, RefrainError
+from refrain.fallback_vision.chat import Chat
+from refrain.fallback_vision.model import locate
+from refrain.settings import Model
+
+
+@pytest.mark.timeout(1200)
+@pytest.mark.parametrize(("description", "target"), [("Print", "print"), ("Confirm", None)])
+def test_a_real_model_is_understood_and_its_mistakes_are_caught(studio, description, target):
+    name, key = os.environ.get("TEST_MODEL", "local"), os.environ.get("TEST_MODEL_KEY", "")
+    chat = Chat(Model(name, os.environ["TEST_MODEL_ENDPOINT"], key, timeout=300))
+    shot = studio.of_html(
+        "<style>button{font:24px DejaVu Sans;padding:10px 20px;margin:24px}</style>"
+        "<button id=print>Print</button><button id=close>Close</button><button id=proceed>Confirm and continue</button>",
+        width=500,
+        height=280,
+    )
+    try:
+        assert shot.under(locate(chat, shot.screen, description, is_secret=lambda text: False)) == target is not None
+    except RefrainError as error:
+        assert error.code is Code.NOT_FOUND, error.message
+        print(error.message)
+    assert chat.usage.input_tokens > 50 * chat.usage.calls and chat.usage.output_tokens > 0
