@@ -51,7 +51,7 @@ def look_ups(studio, count, seed):
 def judge(chat, shot, target, description) -> tuple[str, str]:
     purpose = "fill" if target == "city" else "click"
     try:
-        spot = locate(chat, shot.screen, description, is_secret=lambda text: False, purpose=purpose)
+        spot = locate(chat, shot.screen, description, is_secret=None, purpose=purpose)
     except RefrainError as error:
         if error.code is not Code.NOT_FOUND:
             return "failed", f"{error.message} {error.hint}"

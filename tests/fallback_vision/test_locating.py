@@ -41,7 +41,7 @@ def boxed(box, text=""):
 
 def ask(endpoint, shot, description, name="scripted", coordinates="", **options):
     chat = Chat(endpoint.model(name, coordinates=coordinates))
-    return locate(chat, shot.screen, description, **{"is_secret": Vault().holds, **options})
+    return locate(chat, shot.screen, description, **{"is_secret": None, **options})
 
 
 def refusal(*arguments, **options) -> RefrainError:

@@ -22,8 +22,12 @@ def test_a_real_model_is_understood_and_its_mistakes_are_caught(studio, descript
         height=280,
     )
     try:
-        assert shot.under(locate(chat, shot.screen, description, is_secret=lambda text: False)) == target is not None
+        spot = locate(chat, shot.screen, description, is_secret=None)
     except RefrainError as error:
-        assert error.code is Code.NOT_FOUND, error.message
-        print(error.message)
+        print(error.message, chat.usage)
+        # A small model may write a box with its corners out of order, but each reply has to have been JSON.
+        assert error.code is Code.NOT_FOUND or "is not in the order" in error.message, error.message
+    else:
+        print(spot, chat.usage)
+        assert target and shot.under(spot) == target
     assert chat.usage.input_tokens > 50 * chat.usage.calls and chat.usage.output_tokens > 0

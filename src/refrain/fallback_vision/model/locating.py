@@ -29,17 +29,20 @@ def locate(
     screen: Screen,
     description: str,
     *,
-    is_secret: Callable[[str], bool],
+    is_secret: Callable[[str], bool] | None,
     row: str = "",
     purpose: Purpose = "click",
     extra: Sequence[Box] = (),
 ) -> Spot:
-    """Raises NOT_FOUND unless the screen bears an answer out. `extra` are boxes to mark besides those that show."""
+    """Raises NOT_FOUND unless the screen bears an answer out. `extra` are boxes to mark besides those that show.
+
+    `is_secret` is None only where there are no secrets, which saves reading the whole screen.
+    """
     senses(description)  # refuses an empty one before anything is sent
-    if is_secret(description) or is_secret(row):
+    if is_secret and (is_secret(description) or is_secret(row)):
         message = "The description holds a secret, which no model is sent."
         raise RefrainError(Code.INVALID_INPUT, message, "Describe the target in other words, or give its point.")
-    coordinates, covered = coordinates_of(chat.model), pixels.cover(screen, is_secret)
+    coordinates, covered = coordinates_of(chat.model), pixels.cover(screen, is_secret) if is_secret else screen
     search = Search(covered, description, row, purpose)
     height, width = image_of(covered).shape[:2]
     sheet, marks = sheet_for(width, height, covered.scale), pixels.marks(covered, extra)

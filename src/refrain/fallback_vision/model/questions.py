@@ -79,7 +79,7 @@ def which_box(target: str, sheet: Sheet, coordinates: Coordinates) -> Question[l
         'Answer with one JSON object. "looks" is one short sentence on what the target looks like and where it is. '
         f'"text" is {_TEXT}. "{key}" is its bounding box as {order} {units}, or null if it is not there.'
     )
-    box = {"type": ["array", "null"], "items": {"type": "integer"}}
+    box = {"type": ["array", "null"], "items": {"type": "integer"}, "minItems": 4, "maxItems": 4}
     return Question(prompt, {"looks": {"type": "string"}, "text": {"type": "string"}, key: box}, corners)
 
 
