@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.apps.django_admin import DjangoAdmin
+from tests.support.desk import Desk
 from tests.support.shell import Shell
 from tests.support.site import Site
 
@@ -57,3 +58,9 @@ def quick(tmp_path):
 def django(tmp_path):
     with DjangoAdmin(tmp_path / "django") as admin:
         yield admin
+
+
+@pytest.fixture
+def desk():
+    with Desk() as desk:
+        yield desk

@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from refrain.errors import Code, RefrainError
+from refrain.home import home
 
+_LONGEST = 16 * 1024
 _TELLING = 10  # characters of a secret that are too many to show
 _SHORT = 6  # a shorter secret is masked only as a whole word, or it would riddle ordinary text
 
@@ -30,12 +33,46 @@ def variable_for(name: str) -> str:
     return f"REFRAIN_SECRET_{name.upper()}"
 
 
-def read_secret(name: str, environment: Mapping[str, str]) -> Secret:
-    if value := environment.get(variable_for(name)):
+def is_private(variable: str) -> bool:
+    """Whether a variable of the environment is one that no other program may inherit."""
+    return variable.startswith("REFRAIN_SECRET_") or (variable.endswith(("_KEY", "_TOKEN")) and "REFRAIN_" in variable)
+
+
+def read_secret(name: str, environment: Mapping[str, str], host: str = "") -> Secret:
+    """From the environment, a file or the keyring. There, NAME@HOST comes first: many sites have a "password"."""
+    variable, keys = variable_for(name), [f"{name}@{host}", name] if host else [name]
+    value = environment.get(variable)
+    if not value and (path := environment.get(f"{variable}_FILE")):
+        value = _from_file(Path(path))
+    for key in keys:
+        path_at_home = Path(home(), "secrets", key)
+        value = value or (_from_file(path_at_home) if path_at_home.exists() else _from_keyring(key))
+    if value:
         return Secret(name, value)
-    raise RefrainError(
-        Code.INVALID_INPUT, f'The secret "{name}" has no value.', f"Set {variable_for(name)} in the environment."
-    )
+    hint = f"Set {variable}, or {variable}_FILE to a file that holds it, or run `keyring set refrain {keys[0]}`."
+    raise RefrainError(Code.INVALID_INPUT, f'The secret "{name}" has no value.', hint)
+
+
+def _from_file(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(_LONGEST + 1)
+        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig").rstrip("\r\n")
+    except (OSError, UnicodeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
+        raise RefrainError(Code.INVALID_INPUT, f"{path}: {cause}.", "It should hold the secret alone.") from None
+    if not text or len(raw) > _LONGEST:
+        raise RefrainError(Code.INVALID_INPUT, f"{path} is empty, or over 16 KiB.", "It should hold the secret alone.")
+    return text
+
+
+def _from_keyring(key: str) -> str | None:
+    import keyring
+
+    try:
+        return keyring.get_password("refrain", key)
+    except Exception:  # a server has no keyring, and each kind of locked one fails in its own way
+        return None
 
 
 class Vault:
@@ -66,6 +103,10 @@ class Vault:
 
     def holds(self, text: str) -> bool:
         return self.mask(text) != text
+
+    def spellings_in(self, text: str) -> list[str]:
+        """The secrets that stand in a text, as they stand there."""
+        return list({hit[0] for hit in self._pattern.finditer(text) if hit.lastindex}) if self._pattern else []
 
     def mask(self, text: str) -> str:
         if self._pattern is None:

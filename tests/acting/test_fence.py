@@ -36,6 +36,9 @@ def test_a_flow_typed_by_hand_is_held_too_unless_it_says_otherwise(quick, site):
     site.serve(button("Remove") + button("Remove filters") + button("Save"))
     quick.write(site.url, '<click name="Remove filters"/><click name="Save"/><click name="Remove"/>')
     assert quick.run("refrain", "replay", FLOW, "--json", ok=False).error["code"] == "NEEDS_APPROVAL"
+    assert site.told == []
+    quick.write(site.url, '<click name="Remove filters"/><click name="Save"/><click css="button:first-of-type"/>')
+    assert quick.run("refrain", "replay", FLOW, "--json", ok=False).error["code"] == "NEEDS_APPROVAL"
     assert site.told == ["Remove filters", "Save"]
     quick.write(site.url, '<click name="Remove" effect="write"/>')
     quick.run("refrain", "replay", FLOW)

@@ -5,7 +5,8 @@ from datetime import datetime
 
 import pytest
 
-from refrain.cli.schedule import Job, crontab_line, describe, finest_unit, next_times, systemd_units
+from refrain.cli.schedule.cron import describe, finest_unit, next_times
+from refrain.cli.schedule.units import Job, crontab_line, systemd_units
 from refrain.errors import Code, RefrainError
 
 JOB = Job("refund", ("/opt/bin/refrain", "replay", "a b.xml"), "/srv/jobs", {"REFRAIN_HOME": "/srv/state"})

@@ -71,9 +71,21 @@ def tuples(items):
     return st.lists(items, max_size=3).map(tuple)
 
 
-items = st.recursive(
-    steps(), lambda inner: st.builds(Group, st.sampled_from(grammar.GROUPS), texts, tuples(inner)), max_leaves=4
-)
+@st.composite
+def groups(draw, inner):
+    kind = draw(st.sampled_from([kind for kind in grammar.GROUPS if kind != "else"]))
+    block = grammar.GROUPS[kind]
+    needed, optional = ({name: value_of(name) for name in names} for names in (block.needed, block.options))
+    options = draw(
+        st.fixed_dictionaries(needed, optional={name: optional[name] for name in optional if name not in needed})
+    )
+    condition = draw(st.none() | st.builds(Expect, text=words, target=st.none() | targets)) if block.asks else None
+    return Group(
+        kind, "" if block.asks else draw(texts), () if block.empty else draw(tuples(inner)), options, condition
+    )
+
+
+items = st.recursive(steps(), groups, max_leaves=4)
 flows = st.builds(
     Flow,
     texts,

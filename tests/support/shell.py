@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,6 +66,27 @@ class Shell:
         command = [str(self.programs / program), *map(str, argv)]
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(command, cwd=self.folder, env=os.environ | self.env, encoding="utf-8", **pipes)
+
+    def at_terminal(self, *argv, answer):
+        """Runs `refrain` on a pseudo-terminal, at which a person types the answer."""
+        ours, theirs = os.openpty()
+        command, env = [str(self.programs / "refrain"), *argv], os.environ | self.env | {"TERM": "xterm"}
+        process = subprocess.Popen(command, cwd=self.folder, env=env, stdin=theirs, stdout=theirs, stderr=theirs)
+        os.close(theirs)
+        os.write(ours, f"{answer}\n".encode())
+        said = b""
+        with suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                said += chunk
+        os.close(ours)
+        return Ran(process.wait(), said.decode(), "")
+
+    def refrain(self, *argv, ok=True):
+        return self.run("refrain", *argv, ok=ok)
+
+    def put(self, name, text):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(text, encoding="utf-8")
 
     def execute(self, program, argv):
         process = self.start(program, *argv)

@@ -56,6 +56,7 @@ class Action:
     optional: bool = False
     in_setup: bool = False
     timeout: float = STEP_TIMEOUT
+    secrets: tuple[str, ...] = ()  # the names of those that its values hold
 
     def __str__(self) -> str:
         return f"{self.verb} {self.aim or ''}".strip()
@@ -115,6 +116,9 @@ class Outcome:
     sighting: Sighting | None = None
     partner: Sighting | None = None
     risk: str = ""  # why the fence asked for approval
+    approval: str = ""  # and how it was given
+    rehearsed: str = ""  # in a rehearsal: the write that it stopped short of
+    may_write: bool = False
     delivered: Delivered = Delivered.NO
     effects: Effects | None = None
     requests: tuple[Request, ...] = ()  # those of its effects that are writes

@@ -3,32 +3,45 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from refrain.acting.action import ACTIVATING, Action, Fate, Outcome
+from refrain.acting.audit import Audit
 from refrain.acting.checks import Checker
-from refrain.acting.fence import refuse_unapproved, risk_of
+from refrain.acting.fence import Approve, Fence, Held, describe, refuse
 from refrain.acting.fields import Fields
 from refrain.acting.pursuit import Pursuer
 from refrain.acting.reading import Reader
+from refrain.acting.risk import Scene
+from refrain.acting.screening import Screen
 from refrain.acting.verifying import Verifier
 from refrain.acting.waiting import Waiter
+from refrain.acting.writes import may_write, surely_writes, writes_among
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
-from refrain.flow.model import Effect
+from refrain.flow.grammar import CHECKS
 from refrain.flow.pattern import Pattern
 from refrain.lexicon import Lexicon
+from refrain.policy import Policy
 from refrain.surfaces.protocol import Address, Gesture, Obstacle, Receipt, Surface
-from refrain.targeting.element import Element
+from refrain.targeting.element import CONTROLS, Element
 from refrain.targeting.sought import Sought
 from refrain.vault import Vault
+
+_CUT_SHORT = (Code.INTERRUPTED, Code.BROWSER_CRASHED, Code.APP_CRASHED, Code.INTERNAL)
+
+
+async def _nothing(action: Action, outcome: Outcome) -> None:
+    pass
 
 
 @dataclass(frozen=True)
 class Hooks:
-    approve: Callable[[Action, str], None] = refuse_unapproved  # gets the risk, and raises to refuse
-    before_write: Callable[[Action], None] = lambda _: None  # runs before a step that the flow marks as a write
+    approve: Approve = refuse
+    before_step: Callable[[Action, Outcome], Awaitable[None]] = _nothing  # once the fence has let it pass
+    before_write: Callable[[Action, Outcome], Awaitable[None]] = _nothing  # last of all, if the step may write
 
 
 class Actor:
@@ -42,46 +55,89 @@ class Actor:
         *,
         recording: bool,
         strict: bool = False,
+        rehearsing: bool = False,
+        fence: Fence | None = None,
+        audit: Audit | None = None,
     ) -> None:
         self.surface, self.hooks = surface, hooks
-        self._lexicon, self._vault, self._recording = lexicon, vault, recording
+        self.fence, self._audit = fence or Fence(Policy(), lexicon), audit or Audit(vault)
+        self._lexicon, self._vault, self._recording, self._rehearsing = lexicon, vault, recording, rehearsing
         self.pursuer = Pursuer(surface, lexicon, recording=recording, heals=not (recording or strict))
         self.locator = self.pursuer.locator
         self.reader = Reader(self.pursuer, vault, self._perform)
         checker = Checker(surface, self.locator)
         self._waiter = Waiter(self.pursuer, checker)
         patterns = [Pattern.render(pattern, {}) for pattern in reads]
-        self.verifier = Verifier(surface, checker, lexicon, patterns, recording=recording, heals=self.pursuer.heals)
+        self._screen = Screen(
+            self.fence, self._approve, lambda sent: bool(writes_among([sent], patterns, lexicon)), rehearsing=rehearsing
+        )
+        self.verifier = Verifier(
+            surface,
+            checker,
+            lexicon,
+            patterns,
+            recording=recording,
+            heals=self.pursuer.heals,
+            interrupt=self._interrupt,
+        )
         self._fields = Fields(surface)
 
     async def perform(self, action: Action, outcome: Outcome) -> None:
         """Fills in `outcome` whether the step works or not. Raises RefrainError if it does not."""
+        result = "done"
         try:
+            self._screen.begin(action, outcome)
+            await self.surface.screen(self._screen.lets_through if self._screen.needed else None)
             await self._perform(action, outcome)
             if not (outcome.accounted or self._recording):
                 self.verifier.account_late(outcome)
         except BaseException as failure:
-            if outcome.delivered is Delivered.NO and not self._recording:
-                self.verifier.account_late(outcome)
-            if outcome.delivered is not Delivered.NO and not outcome.accounted:
-                self.verifier.note(action, outcome, self.surface.effects())
-                self.verifier.account(action, outcome, failed=True)
+            error = self._conclude(action, outcome, failure)
+            if isinstance(failure, Exception) and self._screen.withheld and error.code is not Code.FORBIDDEN:
+                outcome.rehearsed = f"{action.verb} {outcome.element or ''}".strip()
+                outcome.rehearsed += f", whose {self._screen.withheld[0]} was blocked"
+                return
+            result = error.code
             if not isinstance(failure, Exception):
                 raise
-            error = as_refrain_error(failure)
-            fates = {write.fate for write in outcome.writes}
-            error.written = bool(fates - {Fate.REJECTED})
-            error.delivered = Delivered.UNKNOWN if Fate.IN_DOUBT in fates else outcome.delivered
-            if error.delivered is Delivered.UNKNOWN and not error.written:
-                error.delivered = Delivered.YES
             raise error from None
+        finally:
+            if action.verb not in ("if", *CHECKS):
+                with suppress(OSError):  # it is over by now; a log that cannot be written stops the next write
+                    result = "rehearsed" if outcome.rehearsed else "skipped" if outcome.skipped else result
+                    self._log("action", action, outcome, result=result)
+
+    def _conclude(self, action: Action, outcome: Outcome, failure: BaseException) -> RefrainError:
+        """Says of a failed step what it may have written."""
+        stopped = RefrainError(Code.INTERRUPTED, "")
+        error = as_refrain_error(failure) if isinstance(failure, Exception) else stopped
+        if outcome.delivered is Delivered.NO and not self._recording:
+            self.verifier.account_late(outcome)
+        if outcome.delivered is not Delivered.NO and not outcome.accounted:
+            self.verifier.note(action, outcome, self.surface.effects())
+            blocked = error.code in (Code.FORBIDDEN, Code.NEEDS_APPROVAL) or self._screen.withheld
+            if blocked and not outcome.requests:
+                outcome.delivered = Delivered.NO
+            elif outcome.may_write and error.code in _CUT_SHORT:  # its request may have left unseen
+                outcome.delivered = Delivered.UNKNOWN
+            self.verifier.account(action, outcome, failed=True)
+        fates = {write.fate for write in outcome.writes}
+        error.written = bool(fates - {Fate.REJECTED})
+        error.delivered = Delivered.UNKNOWN if Fate.IN_DOUBT in fates else outcome.delivered
+        if error.delivered is Delivered.UNKNOWN and not error.written:
+            error.delivered = Delivered.YES
+        return error
 
     async def _perform(self, action: Action, outcome: Outcome) -> None:
         self.surface.allow(time.monotonic() + action.timeout)
+        self.fence.count()
         self.pursuer.refuse_while_asking(action)
-        if action.verb in ("expect", "wait"):
+        if action.verb == "if":
+            return await self._waiter.ask(action, outcome)
+        if action.verb in CHECKS:
             return await self._waiter.wait(action, outcome)
         if action.verb == "get":
+            self.fence.check_place(self.surface.url)
             return await self.reader.get(action, outcome)
         if action.verb == "upload":
             check_uploads(action)
@@ -96,12 +152,10 @@ class Actor:
             outcome.partner = await self.surface.sighting(partner, reading=False) if partner else None
         if action.verb == "dialog":
             action = self._check_question(action)
-        if risk := risk_of(action, element, partner, self.surface.question, self._lexicon):
-            outcome.risk = risk
-            self.hooks.approve(action, risk)
-        if action.effect in (Effect.WRITE, Effect.IRREVERSIBLE):
-            self.hooks.before_write(action)
-        secret = any(map(self._vault.holds, action.values))
+        scene = Scene(action, element, partner, await self._asked(action, element), self.surface.url)
+        if not await self._pass_fence(scene, outcome):
+            return
+        secret = bool(action.secrets) or any(map(self._vault.holds, action.values))
         recheck = self._fields.recheck if self._fields.needs_recheck(action, element) else None
         gesture = Gesture(action.verb, element, action.values, action.options, partner, secret, recheck)
         await self.verifier.begin(action)
@@ -113,9 +167,11 @@ class Actor:
         if receipt.needless:
             outcome.effects = self.surface.effects()
             return
+        self.fence.passed(scene)
         deadline = time.monotonic() + action.timeout
         self.surface.allow(deadline)
         await self.verifier.verify(action, outcome, deadline)
+        self._after(action, outcome)
         if element and (mismatch := await self._fields.mismatch(action, element, receipt, secret=secret)):
             # Some masks take keys only. Typing the value again repeats nothing, since it replaces the first.
             if action.verb != "fill" or outcome.writes or element.tag != "input" or len(action.values[0]) > 200:
@@ -124,6 +180,69 @@ class Actor:
             await self.verifier.verify(action, outcome, deadline)
             if await self._fields.mismatch(action, element, receipt, secret=secret):
                 raise mismatch
+
+    async def _pass_fence(self, scene: Scene, outcome: Outcome) -> bool:
+        """False where a rehearsal ends."""
+        action = scene.action
+        risk = self.fence.inspect(scene)
+        self.fence.check_secrets(scene)
+        writes = not action.in_setup and (bool(risk) or may_write(scene))
+        if self._rehearsing and (risk or (writes and surely_writes(scene, self._lexicon)) or action.verb == "download"):
+            if scene.element and "disabled" in scene.element.traits:
+                raise Obstacle("it is disabled")
+            outcome.risk, outcome.rehearsed = risk, describe(scene)
+            return False
+        if risk:
+            self._approve(Held(action, describe(scene), scene.url, risk), outcome)
+        await self.hooks.before_step(action, outcome)
+        if writes:
+            outcome.may_write = True
+            self._log("about to write", action, outcome)
+            await self.hooks.before_write(action, outcome)
+        return True
+
+    def _approve(self, held: Held, outcome: Outcome) -> None:
+        outcome.risk = held.risk
+        outcome.approval = outcome.approval or self.hooks.approve(held)
+
+    def _interrupt(self) -> None:
+        """A request that was blocked will never be answered, so there is nothing to wait for."""
+        self._screen.raise_refusal()
+        if self._screen.withheld and self._screen.ends_rehearsal:
+            raise RefrainError(Code.EXPECTATION_FAILED, "A write was blocked.")
+
+    def _after(self, action: Action, outcome: Outcome) -> None:
+        assert outcome.effects
+        if outcome.effects.navigated:
+            self.fence.left_page()
+        if outcome.effects.page.url != outcome.effects.url_before:
+            self.fence.check_place(outcome.effects.page.url)
+        known = outcome.risk or (action.effect and not self._recording)
+        if not known and (risk := self.fence.risk_of_sent(outcome.requests)):
+            outcome.risk = risk
+            how = "the flow marks it" if self._recording else 'mark it effect="irreversible"'
+            outcome.notes.append(f"This step cannot be taken back ({risk}), so {how}.")
+
+    def _log(self, event: str, action: Action, outcome: Outcome, **facts: object) -> None:
+        page = outcome.element.page.url if outcome.element else outcome.effects.page.url if outcome.effects else ""
+        self._audit.record(
+            event,
+            verb=action.verb,
+            target=str(outcome.element or action.aim or ""),
+            page=(action.values[0] if action.verb in ("open", "goto") else page).partition("?")[0],
+            risk=outcome.risk,
+            approval=outcome.approval,
+            writes=[f"{write.what} ({write.fate})" for write in outcome.writes],
+            **facts,
+        )
+
+    async def _asked(self, action: Action, element: Element | None) -> str:
+        """The question that the step says yes to. Enter with no focus answers whatever box is open."""
+        if (question := self.surface.question) and action.options.get("answer") == "accept":
+            return question.text
+        if action.verb == "press" and action.values[0].endswith("Enter") and not (element and element.role in CONTROLS):
+            return next((each.overlay for each in (await self.surface.gather_overlays()).elements if each.dialog), "")
+        return ""
 
     async def _deliver(self, gesture: Gesture, outcome: Outcome) -> Receipt:
         before, outcome.delivered = outcome.delivered, Delivered.UNKNOWN
@@ -186,9 +305,9 @@ class Actor:
                 option = Address(option.written, name=label)  # its options have no role
 
             async def click(picking: Action, picked: Outcome, started: float) -> None:
-                if risk := risk_of(picking, picked.element, None, None, self._lexicon):
-                    outcome.risk = risk
-                    self.hooks.approve(action, risk)
+                scene = Scene(picking, picked.element, url=self.surface.url)
+                if risk := self.fence.inspect(scene):
+                    self._approve(Held(action, describe(scene), scene.url, risk), outcome)
                 await self._deliver(Gesture("click", picked.element), outcome)
 
             await self.pursuer.pursue(

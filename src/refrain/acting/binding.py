@@ -37,6 +37,8 @@ class Scope:
     place: Callable[[str], str] = str  # turns a step's address into the one to load
     callers: Collection[str] = ()  # the names whose values the caller gave: as paths, they are the caller's
     caller_folder: Path = Path()
+    secrets: Collection[str] = ()
+    defaults: Collection[str] = ()  # the names that have their defaults: as paths, they are the flow's
 
 
 def bind(step: Step, scope: Scope) -> Action:
@@ -57,6 +59,7 @@ def bind(step: Step, scope: Scope) -> Action:
         step.effect,
         step.optional,
         timeout=seconds(step.timeout) if step.timeout else scope.timeout,
+        secrets=tuple(name for text in step.values for name in template.names(text) if name in scope.secrets),
     )
 
 
@@ -104,10 +107,10 @@ def _value(verb: str, text: str, scope: Scope) -> str:
 
 def _path(text: str, scope: Scope) -> str:
     parts, folder, start = template.split(text), scope.folder, ""
-    if parts and isinstance(first := parts[0], template.Expression) and first.source in scope.callers:
-        value, rest = template.evaluate(first, scope.values), template.join(parts[1:])
-        if not rest or rest.startswith("/"):  # the whole path, or its folder
-            folder, start, text = scope.caller_folder, value, rest
+    name = parts[0].source if parts and isinstance(parts[0], template.Expression) else ""
+    rest = template.join(parts[1:])
+    if (name in scope.callers or name in scope.defaults) and rest[:1] in "/":  # the whole path, or its folder
+        folder, start, text = scope.caller_folder if name in scope.callers else folder, str(scope.values[name]), rest
     path = start + template.render(text, scope.values, template.file_name)
     if not path or "\0" in path:
         raise RefrainError(Code.INVALID_INPUT, f"{path!r} is not a path.", "Name a file.")

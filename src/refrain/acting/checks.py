@@ -25,7 +25,7 @@ class Checker:
             _of_request(check, effects) or _of_page(check, effects) or await self._of_content(check, effects, caused)
         )
         if check.gone:
-            unsure = missing == _UNREADABLE
+            unsure = missing == UNREADABLE
             return missing if unsure else "" if missing else "it is still there"
         return missing
 
@@ -33,13 +33,13 @@ class Checker:
         if not (check.aim or check.text):
             return ""
         if self._surface.question:
-            return _UNREADABLE
+            return UNREADABLE
         if check.aim:
             try:
                 self.element = await self._locator.look(check.aim, "expect")
             except TargetError as error:
                 if error.code is not Code.AMBIGUOUS_TARGET:
-                    return "it is not on the page" if await self._surface.text() is not None else _UNREADABLE
+                    return "it is not on the page" if await self._surface.text() is not None else UNREADABLE
                 if check.text:
                     raise
                 self.element = error.candidates[0][0]
@@ -55,13 +55,13 @@ class Checker:
         ):
             return "only an earlier message says so"
         if (text := await self._surface.text(self.element)) is None:
-            return _UNREADABLE
+            return UNREADABLE
         if check.text.is_in(text):
             return ""
         return f'it says "{shorten(text, 200)}"' if check.aim else "the page does not say so"
 
 
-_UNREADABLE = "the page cannot be read"
+UNREADABLE = "the page cannot be read"
 
 
 def requests_for(check: Check, effects: Effects) -> list[Request]:

@@ -1,100 +1,161 @@
-"""Tells which steps cannot be taken back. It guards against mistakes; it is no sandbox."""
+"""The fence: ordinary steps run, irreversible ones need approval, forbidden ones never run.
+
+It guards against mistakes; it is no sandbox.
+"""
 
 from __future__ import annotations
 
-import re
-from urllib.parse import urlsplit
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
 
+from refrain.acting import rules
 from refrain.acting.action import Action
+from refrain.acting.risk import Scene, risk_of, risk_of_choice, risk_of_requests
 from refrain.errors import Code, RefrainError
 from refrain.flow.model import Effect
 from refrain.lexicon import Lexicon
-from refrain.lexicon.text import shorten
-from refrain.surfaces.effects import Question
-from refrain.targeting.element import FIELDS, TOGGLES, Element
+from refrain.policy import Policy, Rule
+from refrain.surfaces.effects import Request
 from refrain.targeting.sought import Sought
 
-_ONLY_SELECT = FIELDS | (TOGGLES - {"switch"}) | {"tab", "treeitem", "columnheader", "heading"}
+_LEAVING = ("open", "goto", "back", "forward", "tab")
 
 
-def risk_of(
-    action: Action, element: Element | None, partner: Element | None, question: Question | None, lexicon: Lexicon
-) -> str:
-    """Why the step needs a person's approval; "" if it does not."""
-    if action.effect is Effect.IRREVERSIBLE:
-        return "the flow marks it as irreversible"
-    if action.effect and _chose_to_lower(action):
-        return ""
-    key = action.values[0].rpartition("+")[2] if action.verb == "press" else ""
-    if action.verb == "eval":
-        return "a script can do anything"
-    if action.verb == "dialog":
-        accepts = question is not None and action.options["answer"] == "accept"
-        return _says("the dialog asks", question.text, lexicon) if question and accepts else ""
-    if action.verb == "drag" and partner:
-        return _says("it drops onto", partner.name, lexicon)
-    if element is None:
-        return "the Delete key removes whatever is selected" if key == "Delete" else ""
-    if action.verb == "select" and "wired" in element.traits and not element.form:  # choosing is all that it takes
-        return (
-            _says("it chooses", action.values[0], lexicon) if lexicon.starts("irreversible", action.values[0]) else ""
-        )
-    if key == "Enter" and element.submits:
-        label = element.submits
-        return _says("Enter submits", label, lexicon) or _assents(label, element, lexicon)
-    if key == "Delete" and "editable" not in element.traits:
-        return "the Delete key removes whatever is selected"
-    if action.verb in ("click", "dblclick", "download", "upload") or key in ("Enter", "Space"):
-        return _pressing(element, lexicon)
-    return ""
+@dataclass(frozen=True)
+class Held:
+    """What a person is asked to approve."""
+
+    action: Action
+    what: str
+    url: str
+    risk: str
+
+    def refusal(self, hint: str) -> RefrainError:
+        return RefrainError(Code.NEEDS_APPROVAL, f"Held: {self.what} cannot be taken back ({self.risk}).", hint)
 
 
-def approve_all(action: Action, risk: str) -> None:
-    """The `approve` hook under --allow-irreversible."""
+Approve = Callable[[Held], str]  # says how the step was approved, or raises
 
 
-def refuse_unapproved(action: Action, risk: str) -> None:
-    """The `approve` hook of a caller that has no approval."""
-    raise RefrainError(
-        Code.NEEDS_APPROVAL,
-        f"Held: {action} cannot be taken back ({risk}).",
-        "Nothing was done. If a person approves of this step, run it with --allow-irreversible.",
-    )
+def refuse(held: Held) -> str:
+    raise held.refusal("Nothing was done. It needs a person's approval.")
+
+
+def by_flag(held: Held) -> str:
+    return "--allow-irreversible"
+
+
+class Fence:
+    def __init__(
+        self, policy: Policy, lexicon: Lexicon, secret_origins: Mapping[str, Collection[str]] | None = None
+    ) -> None:
+        """A secret that has no origins yet gets the one where it is first typed."""
+        self.policy, self.lexicon = policy, lexicon
+        self.secret_origins = {name: set(origins) for name, origins in (secret_origins or {}).items()}
+        self._prepared: dict[str, tuple[tuple[str, ...], str]] = {}  # by field: a risky choice that awaits its form
+        self._steps = 0
+
+    def count(self) -> None:
+        self._steps += 1
+        if self._steps > self.policy.max_steps:
+            message = f"The limit of {self.policy.max_steps:,} steps was reached."
+            raise RefrainError(Code.LIMIT_REACHED, message, "Raise it, or split the job.")
+
+    def inspect(self, scene: Scene) -> str:
+        """Why the step needs approval; "" if it does not. Raises if it is forbidden."""
+        action, element = scene.action, scene.element
+        prepared = self._handed_in(scene)
+        labels = [scene.label(self.lexicon), *scene.chosen, *scene.confirmed(self.lexicon)]
+        labels += [scene.partner.name if scene.partner else "", *(each for chosen, _ in prepared for each in chosen)]
+        here = [] if action.verb in _LEAVING else [scene.url, element.page.url if element else ""]
+        urls, verbs = [*here, scene.destination], [action.verb]
+        for url in urls:
+            self.check_origin(url)
+        if rule := rules.about_step(self.policy.forbid, verbs, labels, urls):
+            raise forbidden(describe(scene), rule)
+        scripted = action.verb == "eval" and not rules.about_step(self.policy.allow, verbs, [], urls)
+        if scripted and (rule := next((rule for rule in self.policy.forbid if rule.label), None)):
+            raise forbidden("a script, which could press anything,", rule)
+        if rule := rules.about_step(self.policy.confirm, verbs, labels, urls):
+            return f"by the rule {rule}"
+        if action.effect is Effect.IRREVERSIBLE:
+            return "the flow marks it as irreversible"
+        if action.effect and _chose_to_lower(action):
+            return ""
+        own = [scene.asked] if scene.asked else [labels[0], *scene.chosen]
+        if rules.about_step(self.policy.allow, verbs, own, urls, wholly=True):
+            return ""
+        choice = "" if _awaits_its_form(scene) else risk_of_choice(scene, self.lexicon)
+        return risk_of(scene, self.lexicon) or choice or next((risk for _, risk in prepared), "")
+
+    def passed(self, scene: Scene) -> None:
+        """Notes a step that was taken. A choice in a form does nothing yet, so it is the form's button that is held."""
+        element, action = scene.element, scene.action
+        if element and scene.chosen and _awaits_its_form(scene):
+            field = f"{element.form}\n{element.field or element.path}"
+            self._prepared.pop(field, None)
+            allowed = rules.about_step(self.policy.allow, [action.verb], scene.chosen, [scene.url], wholly=True)
+            if not allowed and (risk := risk_of_choice(scene, self.lexicon)):
+                self._prepared[field] = scene.chosen, risk.replace("it ", "its form ", 1)
+
+    def risk_of_sent(self, writes: Sequence[Request]) -> str:
+        unruled = [each for each in writes if not rules.about_request(self.policy.allow, each.method, each.url)]
+        return risk_of_requests(unruled, self.lexicon)
+
+    def left_page(self) -> None:
+        self._prepared.clear()
+
+    def check_origin(self, url: str) -> None:
+        if file := rules.barring(self.policy, url):
+            message = f"Forbidden: {rules.origin_of(url)} is not among the origins in {file}."
+            raise RefrainError(Code.FORBIDDEN, message, "If the job belongs there, a person can add it to that list.")
+
+    def check_place(self, url: str) -> None:
+        """For a page that a redirect has led to, or that is only being read."""
+        self.check_origin(url)
+        if rule := rules.about_step([rule for rule in self.policy.forbid if rule.url], [], [], [url]):
+            raise forbidden(url.partition("?")[0], rule)
+
+    def check_secrets(self, scene: Scene) -> None:
+        action, element = scene.action, scene.element
+        places = (scene.destination if action.verb in _LEAVING else "", element.page.url if element else "", scene.url)
+        origin = next(filter(None, map(rules.origin_of, places)), "")
+        for name in action.secrets:
+            allowed = self.secret_origins.setdefault(name, {origin})
+            if not {origin, origin.replace("https:", "http:", 1)} & allowed:
+                message = f'Forbidden: the secret "{name}" belongs to {" and ".join(sorted(allowed))}, not to {origin}.'
+                hint = f'Nothing was typed. If it is meant for there, write <secret name="{name}" origin="{origin}"/>.'
+                raise RefrainError(Code.FORBIDDEN, message, hint)
+
+    def _handed_in(self, scene: Scene) -> list[tuple[tuple[str, ...], str]]:
+        element = scene.element
+        if element is None or not scene.submits:
+            return []
+        if "submit" not in element.traits and not self.lexicon.starts("commit", scene.label(self.lexicon)):
+            return []
+        form = element.form.partition("\n")[0]
+        return [each for field, each in self._prepared.items() if not form or field.startswith(f"{form}\n")]
+
+
+def describe(scene: Scene) -> str:
+    action = scene.action
+    told = action.values if action.verb in ("press", "select", "menu", "goto", "open", "eval") else ()
+    words = [action.verb, action.options.get("answer", ""), *(value[:200] for value in told)]
+    element = f"{'in ' if told else ''}{scene.element}" if scene.element else ""
+    return " ".join(filter(None, [*words, element]))
+
+
+def forbidden(what: str, rule: Rule) -> RefrainError:
+    hint = "No approval lets it run. Only a person who may change that file can."
+    return RefrainError(Code.FORBIDDEN, f"Forbidden: {what} falls under the rule {rule}.", hint)
+
+
+def _awaits_its_form(scene: Scene) -> bool:
+    element = scene.element
+    return element is not None and bool(element.form) and "wired" not in element.traits
 
 
 def _chose_to_lower(action: Action) -> bool:
     """An explicit effect wins, unless it was written for a harmless control and this is no longer that one."""
     aim = action.aim
     return not isinstance(aim, Sought) or ("name" not in aim.given and (aim.evidence is None or aim.has("risky")))
-
-
-def _pressing(element: Element, lexicon: Lexicon) -> str:
-    if element.role in _ONLY_SELECT or "opens" in element.traits or element.type == "file":
-        return ""
-    worded = element.name if re.search(r"\w", element.name) else ""
-    label = worded or element.hint or re.sub(r"[\W_]+", " ", f"{element.html_id} {element.classes}")
-    # A link or a row is often named by data, as in "How to delete a file"; a command starts with its verb.
-    if element.role != "button" and worded and not lexicon.starts("irreversible", label) and len(label.split()) > 3:
-        return ""
-    return _says("its label is", label, lexicon) or _assents(label, element, lexicon)
-
-
-def _assents(label: str, element: Element, lexicon: Lexicon) -> str:
-    """ "OK" and "Go" mean whatever was asked or chosen."""
-    if not lexicon.starts("assent", label):
-        return ""
-    if element.dialog:
-        return _says("it confirms", element.overlay, lexicon)
-    last_of_path = urlsplit(element.page.url).path.rstrip("/").rpartition("/")[2]
-    context = (
-        element.chosen,
-        element.overlay,
-        element.page.heading,
-        element.near,
-        re.sub(r"[\W_]+", " ", last_of_path),
-    )
-    return next(filter(None, (_says("it confirms", text, lexicon) for text in context)), "")
-
-
-def _says(how: str, text: str, lexicon: Lexicon) -> str:
-    return f'{how} "{shorten(text, 80)}"' if lexicon.found_in("irreversible", lexicon.without("harmless", text)) else ""

@@ -101,6 +101,9 @@ class Reader:
             await self._perform(Action("click", action.partner, timeout=action.timeout), turned)
             outcome.partner = outcome.partner or turned.sighting
             outcome.writes += turned.writes
+            if turned.rehearsed:
+                outcome.rehearsed = turned.rehearsed
+                break
             await self._await_data(action, again, lenient=False)
             await self._pursuer.pursue(action, again, self._attempt)
             page, last = again.value, pages[-1]

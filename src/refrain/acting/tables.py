@@ -7,6 +7,7 @@ import io
 import json
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -45,21 +46,30 @@ def save(path: Path, value: Any) -> None:
         write_atomically(path, json.dumps(value, ensure_ascii=False, indent=2, default=str).encode() + b"\n")
         return
     rows = value if isinstance(value, list) else [value]
-    columns = value.columns if isinstance(value, Records) else list(rows[0]) if rows else []
+    columns = value.columns if isinstance(value, Records) else list(dict.fromkeys(key for row in rows for key in row))
     text = io.StringIO()
-    csv.writer(text).writerows([map(_inert, columns), *([_inert(str(cell)) for cell in row.values()] for row in rows)])
+    cells = ([_inert(str(row.get(column, ""))) for column in columns] for row in rows)
+    csv.writer(text).writerows([map(_inert, columns), *cells])
     # The mark tells Excel that it is UTF-8; plain ASCII needs none, and other readers do better without it.
     write_atomically(path, text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig"))
 
 
 def save_outputs(path: Path, outputs: dict[str, Any]) -> None:
     """In CSV, a run's one table has each of its other outputs as a further column."""
-    table = next((value for value in outputs.values() if isinstance(value, list)), None)
-    others = {name: value for name, value in outputs.items() if value is not table}
-    if path.suffix.lower() == ".json" or table is None:
-        save(path, outputs)
-    else:
-        save(path, [others | row for row in table] if others and table else table)
+    save(path, outputs if path.suffix.lower() == ".json" else as_rows(outputs))
+
+
+def as_rows(outputs: dict[str, Any]) -> list[dict[str, Any]]:
+    """The rows of its one table, or of the lists that a loop read, each with the other outputs."""
+    lists = {name: value for name, value in outputs.items() if isinstance(value, list)}
+    name = next((name for name, value in lists.items() if all(isinstance(row, dict) for row in value)), "")
+    others = {key: value for key, value in outputs.items() if key != name and (name or key not in lists)}
+    rows: list[dict[str, Any]] = (
+        lists[name]
+        if name
+        else [dict(zip(lists, cells, strict=True)) for cells in zip_longest(*lists.values(), fillvalue="")]
+    )
+    return [others | row for row in rows] if others and rows else rows if lists else [others]
 
 
 def _inert(text: str) -> str:

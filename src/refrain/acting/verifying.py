@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from refrain.acting.action import ACTIVATING, Action, Fate, Outcome, Write
@@ -42,7 +42,10 @@ class Verifier:
         *,
         recording: bool,
         heals: bool,
+        interrupt: Callable[[], None],
     ) -> None:
+        """`interrupt` raises when there is no more point in waiting."""
+        self._interrupt = interrupt
         self._surface, self._checker, self._lexicon = surface, checker, lexicon
         self._reads, self._recording, self._heals = reads, recording, heals
         self._typed: list[str] = []
@@ -66,6 +69,7 @@ class Verifier:
         may_heal = self._heals and isinstance(action.aim, Sought) and action.aim.evidence is not None
         while True:
             effects = await self._surface.settle(deadline, calm=_CALM if self._recording else 0)
+            self._interrupt()
             if self._text_before is not None and not effects.question and self.writes_in(effects):
                 effects = with_plain_text(effects, self._text_before, await self._surface.text() or "")
             effects = without_echoes(effects, self._typed)
@@ -115,11 +119,12 @@ class Verifier:
         if outcome.writes or outcome.delivered is Delivered.NO or action.effect is Effect.READ:
             return
         effects = outcome.effects or Effects()
-        cut_short = outcome.delivered is Delivered.UNKNOWN and action.verb in ACTIVATING
+        cut_short = outcome.delivered is Delivered.UNKNOWN and (action.verb in ACTIVATING or outcome.may_write)
         # A write that leaves no request, as over a WebSocket, is known only by the flow's word for it.
         by_word = action.effect and not any(
             check.request and not requests_for(check, effects) for check in action.checks
         )
+        by_word = by_word and not (outcome.element and outcome.element.form and action.verb not in ACTIVATING)
         if (cut_short or by_word) and not (effects.question or effects.invalid or rejected):
             outcome.writes = [Write(str(action), Fate.IN_DOUBT if failed else Fate.DONE)]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from refrain.acting.action import Action, Heal, Outcome
-from refrain.acting.checks import Checker
+from refrain.acting.checks import UNREADABLE, Checker
 from refrain.acting.mending import mend
 from refrain.acting.pursuit import GRACE, Pursuer
 from refrain.errors import Code, RefrainError
@@ -37,6 +37,20 @@ class Waiter:
             await surface.pause()
         if self._pursuer.recording and (element := self._checker.element):
             outcome.sighting = await surface.sighting(element, reading=element.role not in CONTROLS)
+
+    async def ask(self, action: Action, outcome: Outcome) -> None:
+        """The condition of <if> or <while>. It is judged once the page is at rest; a `timeout` waits for a yes."""
+        surface, give_up = self._pursuer.surface, time.monotonic() + action.timeout
+        await self._pursuer.quiet(action.timeout)
+        while True:
+            shortfall = await self._checker.shortfall(action.checks[0], await surface.settle(time.monotonic()))
+            unsure = shortfall == UNREADABLE or (bool(shortfall) and await surface.busy())
+            if not shortfall or not (unsure or "patient" in action.options) or time.monotonic() > give_up:
+                break
+            await surface.pause()
+        if shortfall == UNREADABLE:
+            raise RefrainError(Code.TIMEOUT, "The page cannot be read, so the condition is open.", "Raise --timeout.")
+        outcome.value = not shortfall
 
     async def _mended(self, action: Action, effects: Effects) -> list[Heal]:
         check = action.checks[0]

@@ -5,12 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from refrain.acting.action import Fate
+from refrain.acting.action import ACTIVATING, Fate
 from refrain.acting.news import said
+from refrain.acting.risk import Scene
+from refrain.flow.model import Effect
 from refrain.flow.pattern import Pattern
 from refrain.lexicon import Lexicon
 from refrain.surfaces.effects import Cause, Effects, Message, Request
 from refrain.targeting.element import Element
+from refrain.targeting.sought import Sought
+
+_EDITS = ("fill", "type", "select", "check", "uncheck")
 
 
 def writes_among(requests: Sequence[Request], reads: Sequence[Pattern], lexicon: Lexicon) -> tuple[Request, ...]:
@@ -24,6 +29,26 @@ def writes_among(requests: Sequence[Request], reads: Sequence[Pattern], lexicon:
         )
 
     return tuple(filter(is_write, requests))
+
+
+def may_write(scene: Scene) -> bool:
+    """A recorded step is known by its `effect`. Of one that was typed with none, nobody has seen what it does."""
+    action, element = scene.action, scene.element
+    if action.effect:
+        return action.effect is not Effect.READ
+    if any(check.request and not str(check.request).upper().startswith("GET ") for check in action.checks):
+        return True
+    if element is None:
+        return action.verb in ACTIVATING and scene.key in ("", "Enter") and action.options.get("answer") != "dismiss"
+    if not isinstance(action.aim, Sought) or action.aim.evidence:
+        return False
+    heard = "wired" in element.traits
+    return (action.verb in ACTIVATING and not (element.href and not heard)) or (heard and action.verb in _EDITS)
+
+
+def surely_writes(scene: Scene, lexicon: Lexicon) -> bool:
+    """For a rehearsal, which takes the steps that only may, with the network barred."""
+    return bool(scene.action.effect) or lexicon.starts("commit", scene.label(lexicon))
 
 
 def is_beacon(request: Request, lexicon: Lexicon) -> bool:

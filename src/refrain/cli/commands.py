@@ -2,34 +2,101 @@
 
 from __future__ import annotations
 
+import math
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from refrain.cli.parsing import Parser
+from refrain.durations import seconds
+from refrain.errors import Code, RefrainError
 from refrain.replayer.inputs import Inputs
 from refrain.session.options import assignments, browser_options, timeout_of
 from refrain.session.verbs import ALLOW, BROWSER, EVERYWHERE, FORCE, Command, Option, Verb
 
-_REPLAY = (
+if TYPE_CHECKING:
+    from refrain.replayer.batch.roster import Batch
+
+_MOST_WORKERS = 16
+_VALUES = (
     Option("set", "A parameter's value.", "NAME=VALUE", many=True),
     Option("base-url", "Run against this site in place of the recorded one.", "URL"),
-    Option("outputs", "Also write the outputs to a .json or .csv file.", "FILE"),
-    Option("hand-over", "Run in a session, which stays open at a step that stops, for repair."),
+)
+_BATCH = (
+    Option("rows", "Run once for each row of a CSV, TSV, xlsx, JSON or JSON Lines file.", "FILE"),
+    Option("key", "The column that tells rows apart. Default: all of their values.", "COLUMN", many=True),
+    Option("batch", "The batch's id. A finished batch runs again only under a new one.", "ID"),
+    Option("workers", f"How many rows run at once, up to {_MOST_WORKERS}. Default: 1.", "N"),
+)
+SCHEDULED = (
+    *_VALUES,
+    *_BATCH,
+    Option("outputs", "Write the outputs, or a batch's results, to a .json or .csv file.", "FILE"),
     Option("strict", "Do not heal: stop at any target or expectation that has changed."),
+    Option("pictures", "Keep pictures of every step for the report."),
+    Option("max-steps", "Stop a run, or a row, after this many steps.", "N"),
+    Option("max-time", "Stop after this long, such as 30m.", "TIME"),
+    Option("on-failure", "A shell command to run if it fails.", "COMMAND"),
+    Option("webhook", "An address to post to if it fails. Default: $REFRAIN_WEBHOOK.", "URL"),
     ALLOW,
-    *BROWSER,
+    *(option for option in BROWSER if option.name in ("profile", "viewport", "locale", "timezone")),
+)
+_REPLAY = (
+    *SCHEDULED,
+    *(option for option in BROWSER if option not in SCHEDULED),
+    Option("dry-run", "Sign in, go up to the first write, and find its target without acting."),
+    Option("require-promoted", "Refuse a draft."),
+    Option("exclusive", "Refuse to start while another such run of this file is going."),
+    Option("quiet", "Print nothing if it works.", short="q"),
+    Option("hand-over", "Run in a session, which stays open at a step that stops, for repair."),
 )
 _HEAL = (Option("out", "Write the healed flow here, and leave the one that ran as it is.", "FILE"), FORCE)
+_PROMOTE = (
+    *_VALUES,
+    Option("live", "Rehearse by really running it."),
+    Option("yes", "Approve its irreversible steps without being asked."),
+    Option("out", "Where the copy goes. Default: recordings/promoted/NAME.xml.", "FILE"),
+    FORCE,
+    *BROWSER,
+)
+_RUNS = (
+    Option("all", "List every run, not only the last 20."),
+    Option("done", "With `resolve`: the rows' job did happen."),
+    Option("not-done", "With `resolve`: nothing of it is on the site, so the next run does them."),
+)
+_REPORT = (
+    Option("out", "Write it here. A name that ends in .xml gives JUnit XML.", "FILE"),
+    Option("junit", "JUnit XML, and not a page."),
+)
 COMMANDS = {
     verb.name: verb
     for verb in (
         Verb("replay", "FILE", "Run a flow, with no model.", "replay refund.xml --set order=A-1043", _REPLAY),
+        Verb("check", "FILE", "Say what is wrong or fragile in a flow.", "check refund.xml"),
+        Verb("show", "FILE", "Tell a flow in plain words.", "show refund.xml"),
+        Verb("heal", "RUN", "Apply the diff that a replay proposed.", "heal 20270304-070000-3fa9c1", _HEAL),
+        Verb("promote", "FILE", "Check, rehearse and approve a flow, and seal a copy.", "promote refund.xml", _PROMOTE),
         Verb(
-            "heal",
-            "RUN",
-            "Apply the diff that a replay proposed.",
-            "heal 20270304-070000-3fa9c1",
-            _HEAL,
+            "approve",
+            "[ID]",
+            "Approve a held step or run, once, at a terminal; or list those that wait.",
+            "approve 5f0c2a91be37",
+            (Option("decline", "Turn it down."),),
         ),
+        Verb(
+            "schedule",
+            "FILE WHEN",
+            "Print a crontab line that runs a flow.",
+            'schedule recordings/promoted/refund.xml "0 7 * * 1-5" --rows today.csv',
+            (Option("systemd", "Print a systemd service and timer instead."), *SCHEDULED),
+        ),
+        Verb(
+            "runs",
+            "[RESOLVE] [ROW...]",
+            "List the latest runs. `runs resolve` lists and settles the rows that are in doubt.",
+            "runs resolve r17 --done",
+            _RUNS,
+        ),
+        Verb("report", "[RUN]", "Write a run's report; by default the latest's.", "report --out run.html", _REPORT),
         Verb("browser", "[COMMAND]", "The `browser` command.", "browser open https://shop.example/"),
         Verb("doctor", "", "Say what is missing on this machine, and how to mend it.", "doctor"),
         Verb("demo", "", "Record a job on a small bundled site, and replay it.", "demo"),
@@ -53,5 +120,31 @@ def inputs_of(command: Command) -> Inputs:
         command.text("cdp"),
         browser_options(command),
         command.path("outputs"),
-        command.flag("strict"),
+        strict=command.flag("strict"),
+        dry_run=command.flag("dry_run"),
+        require_promoted=command.flag("require_promoted"),
+        exclusive=command.flag("exclusive"),
+        pictures=command.flag("pictures"),
+        max_steps=_number(command, "max_steps", 10**9) or 0,
+        max_time=seconds(command.text("max_time")) if command.text("max_time") else math.inf,
     )
+
+
+def batch_of(command: Command) -> Batch | None:
+    if not (rows := command.path("rows")):
+        if stray := next((option for option in _BATCH if command.texts(option.name)), None):
+            raise RefrainError(Code.INVALID_INPUT, f"--{stray.name} needs a file of rows.", "Add --rows FILE.")
+        return None
+    from refrain.replayer.batch.roster import Batch
+
+    return Batch(rows, command.texts("key"), command.text("batch"), _number(command, "workers", _MOST_WORKERS) or 1)
+
+
+def _number(command: Command, name: str, most: int) -> int | None:
+    if not command.texts(name):
+        return None
+    text = command.text(name)
+    if not (text.isascii() and text.isdecimal() and len(text) < 12 and 1 <= int(text) <= most):
+        message = f'"{text}" is not valid for --{name.replace("_", "-")}.'
+        raise RefrainError(Code.INVALID_INPUT, message, f"Make it a number from 1 to {most:,}.")
+    return int(text)

@@ -68,14 +68,15 @@ def _settings() -> str:
 
 
 def _browser() -> str:
-    from refrain.surfaces.web.launch import Launch, running
+    from refrain.surfaces.web.launch import Launch, started
 
     async def start(scratch: Path) -> str:
-        async with running(Launch(load_settings(Path.cwd()), scratch)) as started:
-            await started.context.new_page()
-            assert started.executable
+        launch = Launch(load_settings(Path.cwd()), scratch)
+        async with started(launch) as found:
+            await (await found.context(launch)).context.new_page()
+            assert found.executable
             sandbox = "; no sandbox, as this is root" if hasattr(os, "geteuid") and os.geteuid() == 0 else ""
-            return f"{started.executable.path} {started.browser.version} (from {started.executable.source}{sandbox})"
+            return f"{found.executable.path} {found.browser.version} (from {found.executable.source}{sandbox})"
 
     scratch = make_scratch()
     try:

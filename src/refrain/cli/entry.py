@@ -10,7 +10,7 @@ def browser(argv: list[str] | None = None) -> None:
     argv = sys.argv[1:] if argv is None else argv
     lost = False
     try:
-        reply = client.send(client.session_name(argv), argv)
+        reply = client.send(client.session_name(argv), argv, _piped(argv))
     except (client.Unreachable, client.Lost) as problem:
         reply, lost = None, isinstance(problem, client.Lost)
     except KeyboardInterrupt:
@@ -20,6 +20,16 @@ def browser(argv: list[str] | None = None) -> None:
 
         reply = without_daemon(argv, lost=lost)
     finish(*reply)
+
+
+def _piped(argv: list[str]) -> str:
+    if "--stdin" not in (argv[: argv.index("--")] if "--" in argv else argv) or sys.stdin is None:
+        return ""
+    if sys.stdin.isatty():
+        import getpass
+
+        return getpass.getpass("Secret: ")
+    return sys.stdin.buffer.read(16 * 1024).decode("utf-8-sig", "replace").replace("\0", "")
 
 
 def refrain() -> None:

@@ -7,11 +7,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from refrain.cli import render
-from refrain.cli.commands import PARSER, inputs_of
+from refrain.cli.commands import PARSER
 from refrain.cli.entry import finish
 from refrain.cli.parsing import Help, wants_json
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.session.verbs import Command
+
+_NOT_HANDED_OVER = ("rows", "key", "batch", "workers", "dry_run", "max_time", "on_failure", "webhook")
 
 
 def main(argv: list[str]) -> None:
@@ -37,11 +39,26 @@ def _run(command: Command, argv: list[str]) -> render.Reply:
         case "replay" if command.flag("hand_over"):
             from refrain.cli.browser import hand_over
 
+            if clash := next(filter(command.flag, _NOT_HANDED_OVER), ""):
+                message = f"--hand-over does not go with --{clash.replace('_', '-')}."
+                raise RefrainError(Code.INVALID_INPUT, message, "Repair the flow with a plain replay of one row.")
             return hand_over(argv)
         case "replay":
-            from refrain.replayer.replay import replay
+            from refrain.cli.replaying import replay
 
-            return render.success(replay(inputs_of(command)), render.replay_lines, as_json=as_json)
+            return replay(command)
+        case "check" | "show" | "promote" | "approve":
+            from refrain.cli.reviewing import approve, check, promote, show
+
+            return {"check": check, "show": show, "promote": promote, "approve": approve}[command.verb](command)
+        case "runs" | "report":
+            from refrain.cli.history import report, runs
+
+            return runs(command) if command.verb == "runs" else report(command)
+        case "schedule":
+            from refrain.cli.schedule import schedule
+
+            return schedule(command)
         case "heal":
             from refrain.replayer.proposal import apply
 

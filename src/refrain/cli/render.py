@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from refrain.errors import RefrainError
@@ -15,6 +15,7 @@ Reply = tuple[int, str, str]  # exit status, output, error output
 Lines = Callable[[Data], tuple[list[str], list[str]]]  # output, and remarks for the error stream
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_ROWS_TOLD = 20
 _DID = {
     "click": "clicked",
     "dblclick": "double-clicked",
@@ -33,7 +34,7 @@ def success(data: Data, lines: Lines, *, as_json: bool) -> Reply:
     if as_json:
         return 0, _json({"ok": True, "data": data}), ""
     output, remarks = lines(data)
-    return 0, _text(output), _text(remarks)
+    return 0, text(output), text(remarks)
 
 
 def failure(error: RefrainError, *, as_json: bool) -> Reply:
@@ -44,11 +45,13 @@ def failure(error: RefrainError, *, as_json: bool) -> Reply:
             "",
         )
     lines = [f"{error.code}: {error.message}"]
-    if error.data and error.data["steps"]:
+    if error.data and "rows" in error.data:
+        lines += [*_batch(error.data), *_heals(error.data), *notes(error.data)]
+    elif error.data and error.data.get("steps"):
         writes = [f"line {each['line']}: {each['what']} ({each['state']})" for each in error.data["writes"]]
-        lines += [f"Writes so far: {'; '.join(writes) or 'none'}", *_heals(error.data), *_notes(error.data)]
+        lines += [f"Writes so far: {'; '.join(writes) or 'none'}", *_heals(error.data), *notes(error.data)]
         lines += [f"Screenshot: {error.data['screenshot']}"] if "screenshot" in error.data else []
-    return error.exit_status, "", _text([*lines, f"Hint: {error.hint}"] if error.hint else lines)
+    return error.exit_status, "", text([*lines, f"Hint: {error.hint}"] if error.hint else lines)
 
 
 def encoded(reply: Reply) -> tuple[int, bytes, bytes]:
@@ -63,7 +66,7 @@ def session_lines(data: Data) -> tuple[list[str], list[str]]:
     if data.get("state") == "sealed":
         return [data["path"]], _sealed(data)
     if "verb" in data:
-        return _step(data), _notes(data)
+        return _step(data), notes(data)
     if "path" in data:
         return [data["path"]], []
     shown = {name: ", ".join(value) if isinstance(value, list) else value for name, value in data.items()}
@@ -72,15 +75,38 @@ def session_lines(data: Data) -> tuple[list[str], list[str]]:
 
 
 def replay_lines(data: Data) -> tuple[list[str], list[str]]:
+    if "rows" in data:
+        return _batch(data), _heals(data) + notes(data)
     done, writes = sum(step["status"] == "done" for step in data["steps"]), len(data["writes"])
-    lines = [f"done: {_count(done, 'step')}, {_count(writes, 'write')}"]
+    lines = [f"done: {count(done, 'step')}, {count(writes, 'write')}"]
+    if "rehearsed" in data:
+        lines = [f"rehearsed: {count(done, 'step')}, and stopped short of {data['rehearsed']}"]
     for name, value in data["outputs"].items():
         lines += [f"{name}:", *_value(value)] if isinstance(value, list) else [f"{name}: {_value(value)[0]}"]
-    return [*lines, data["path"]] if "path" in data else lines, _heals(data) + _notes(data)
+    return [*lines, data["path"]] if "path" in data else lines, _heals(data) + notes(data)
 
 
 def heal_lines(data: Data) -> tuple[list[str], list[str]]:
     return [data["path"]], ["Healed." if data["changed"] else "It had this heal already."]
+
+
+def counted(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{number:,} {status}" for status, number in counts.items() if number)
+
+
+def columns(table: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
+
+
+def _batch(data: Data) -> list[str]:
+    undone = [row for row in data["rows"] if row["status"] in ("failed", "in doubt")]
+    lines = []
+    for row in undone[:_ROWS_TOLD]:
+        lines.append(f"row {row['line']} ({row['key']}): {row['status']}" + (f" as {row['id']}" if "id" in row else ""))
+        lines += [f"  {line}" for line in row.get("why", "").splitlines()[:3]]
+    lines += [f"and {len(undone) - _ROWS_TOLD:,} more"] if undone[_ROWS_TOLD:] else []
+    return [*lines, f"rows: {counted(data['counts'])}", *([f"results: {data['results']}"] if "results" in data else [])]
 
 
 def _heals(data: Data) -> list[str]:
@@ -117,23 +143,23 @@ def _sealed(data: Data) -> list[str]:
     how = "Recovered from an interrupted session; review it" if data["interrupted"] else "Sealed"
     needs = [f"--set {name}=..." for name in data["params"]] + [f"${variable_for(name)}" for name in data["secrets"]]
     return [
-        f"{how}: {_count(data['steps'], 'step')}." + (f" A replay needs {', '.join(needs)}" if needs else ""),
-        *_notes(data),
+        f"{how}: {count(data['steps'], 'step')}." + (f" A replay needs {', '.join(needs)}" if needs else ""),
+        *notes(data),
     ]
 
 
-def _notes(data: Data) -> list[str]:
+def notes(data: Data) -> list[str]:
     return [f"Note: {note}" for note in data.get("notes", ())]
 
 
-def _count(number: int, noun: str) -> str:
+def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
-def _text(lines: list[str]) -> str:
+def text(lines: list[str]) -> str:
     return "".join(_CONTROL.sub("\ufffd", line.replace("\r\n", "\n")) + "\n" for line in lines)
 
 
 def _json(envelope: Data) -> str:
-    text = json.dumps(envelope, ensure_ascii=False, default=str)
-    return _CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", text) + "\n"
+    written = json.dumps(envelope, ensure_ascii=False, default=str)
+    return _CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", written) + "\n"

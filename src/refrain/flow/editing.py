@@ -12,7 +12,7 @@ from lxml import etree
 
 from refrain.flow import grammar, xmltext
 from refrain.flow.document import parse
-from refrain.flow.model import Evidence, Flow, Step
+from refrain.flow.model import Evidence, Flow, SecretName, Step
 from refrain.flow.reader import read_flow
 from refrain.flow.seal import digest
 from refrain.flow.writer import write_flow
@@ -71,9 +71,9 @@ class Editor:
     def insert(self, steps: Sequence[Step], beside: Node, *, after: bool) -> None:
         self._insert(_lines(Flow("", body=tuple(steps))), beside, after=after)
 
-    def declare_secret(self, name: str) -> None:
+    def declare_secret(self, secret: SecretName) -> None:
         first = next(node for node in self.root.iterchildren(etree.Element) if node.tag not in ("param", "secret"))
-        self._insert([f'<secret name="{name}"/>'], first, after=False)
+        self._insert(_lines(Flow("", secrets=(secret,))), first, after=False)
 
     def put_evidence(self, key: str, evidence: Evidence) -> None:
         if node := [each for each in self.root.iter("seen") if each.get("id") == key]:
@@ -102,6 +102,16 @@ class Editor:
                 splices, self._attributes | {seal: {"digest": digest(read_flow(content, self._source))}}
             )
         return content
+
+    def sealed(self) -> bytes:
+        """As `result`, but sealed whatever seal it had."""
+        editor = Editor(self.result(), self._source)
+        if (seal := editor.root.find("seal")) is not None:
+            editor.set(seal, {"digest": digest(editor.flow)})
+        else:
+            last = list(editor.root.iterchildren(etree.Element))[-1]
+            editor._insert(_lines(Flow("", seal=digest(editor.flow))), last, after=True)
+        return editor.result()
 
     def _spliced(
         self, splices: list[tuple[int, int, str]], attributes: Mapping[Node, Mapping[str, str | None]]

@@ -10,6 +10,7 @@ from refrain.flow.model import Evidence, Target
 MAX_BYTES = 16 * 1024 * 1024
 MAX_STEPS = 20_000
 MAX_DEPTH = 16
+MAX_INCLUDES = 8  # deep
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,16 @@ class Form:
     many: bool = False  # further values follow as <also> children
     options: tuple[str, ...] = ()
     partner: str = ""  # the child that holds its second target
+
+
+@dataclass(frozen=True)
+class Block:
+    """How one kind of group is written."""
+
+    options: tuple[str, ...] = ()
+    needed: tuple[str, ...] = ()
+    asks: bool = False  # it takes the attributes of an expectation, so `name` is its target's
+    empty: bool = False
 
 
 BROWSER_OPTIONS = (
@@ -61,10 +72,24 @@ STEPS = {
     "get": Form("allowed", options=("what", "into", "save"), partner="next"),
 }
 CHECKS = ("expect", "wait")
-GROUPS = ("goal", "setup")
+GROUPS = {
+    "goal": Block(),
+    "setup": Block(),
+    "if": Block(("test", "timeout"), asks=True),
+    "else": Block(),
+    "for-each": Block(("in", "as"), needed=("in", "as")),
+    "while": Block(("test", "timeout", "max"), needed=("max",), asks=True),
+    "include": Block(("file",), needed=("file",), empty=True),
+    "on-failure": Block(),
+    "verify": Block(),
+}
+FLOW = ("name", "description", "folder", "interrupted")
+PARAM = ("name", "type", "choices", "example", "default", "description")
+SECRET = ("name", "origin")
 
 TARGET = tuple(field.name for field in fields(Target))
 EXPECT = ("request", "status", "url", "heading", "text")
+CONDITION = (*TARGET, "url", "heading", "text", "gone")
 COMMON = ("effect", "optional", "timeout")
 EVIDENCE = {field.name.replace("_", "-"): field.name for field in fields(Evidence)}
 
@@ -80,6 +105,7 @@ SHAPES = {
     "nth": ("-?[1-9][0-9]{0,5}", "a position from 1, or from -1 for the last"),
     "status": ("[1-5](xx|[0-9][0-9])", 'a status such as "200" or "3xx"'),
     "direction": ("up|down|left|right|top|bottom", '"up", "down", "left", "right", "top" or "bottom"'),
+    "max": ("[1-9][0-9]{0,4}", "a number of rounds from 1 to 99999"),
     "pixels": ("[0-9]{1,7}", "a whole number"),
     "by": ("-?[0-9]{1,5},-?[0-9]{1,5}", 'pixels across and down, such as "120,0"'),
     "number": ("[1-9][0-9]{0,3}", "a tab's number, from 1"),

@@ -63,6 +63,8 @@ class Step:
     optional: bool = False
     timeout: str = ""
     line: int = field(default=0, compare=False)
+    file: str = field(default="", compare=False)  # the included flow that it stands in, if any
+    folder: str = ""  # where that flow's relative paths start, from the including flow's folder
 
     def targets(self) -> list[Target]:
         return [each for each in (self.target, self.partner, *(expect.target for expect in self.expects)) if each]
@@ -70,12 +72,20 @@ class Step:
 
 @dataclass(frozen=True)
 class Group:
-    """A `<goal>`, or a `<setup>` such as signing in, whose writes are not the job's."""
+    """Steps that belong together: a `<goal>`, a `<setup>`, or a control element such as `<if>`."""
 
     kind: str
     name: str = ""
     body: tuple[Step | Group, ...] = ()
+    options: dict[str, str] = field(default_factory=dict)
+    condition: Expect | None = None
     line: int = field(default=0, compare=False)
+    file: str = field(default="", compare=False)
+
+    def question(self) -> Step:
+        """Its condition, as the step that asks the page."""
+        expects = (self.condition,) if self.condition else ()
+        return Step("if", expects=expects, timeout=self.options.get("timeout", ""), line=self.line, file=self.file)
 
 
 @dataclass(frozen=True)
@@ -83,13 +93,19 @@ class Param:
     name: str
     example: str | None = None
     default: str | None = None
+    type: str | None = None
+    choices: str | None = None
+    description: str | None = None
     line: int = field(default=0, compare=False)
+    file: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
 class SecretName:
     name: str
+    origin: str | None = None  # those that it may be typed into, apart by spaces; by default, the one that is opened
     line: int = field(default=0, compare=False)
+    file: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -143,14 +159,20 @@ class Flow:
     evidence: dict[str, Evidence] = field(default_factory=dict)
     interrupted: bool = False
     seal: str = ""
+    description: str = ""
+    folder: str = ""  # where its relative paths start, if not beside the file
 
     def steps(self) -> Iterator[Step]:
         return steps_of(self.body)
 
 
 def steps_of(body: tuple[Step | Group, ...]) -> Iterator[Step]:
+    return (item for item in items_of(body) if isinstance(item, Step))
+
+
+def items_of(body: tuple[Step | Group, ...]) -> Iterator[Step | Group]:
+    """Steps and groups alike, in the order of the file."""
     for item in body:
+        yield item
         if isinstance(item, Group):
-            yield from steps_of(item.body)
-        else:
-            yield item
+            yield from items_of(item.body)

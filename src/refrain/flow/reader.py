@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from lxml import etree
@@ -28,24 +29,34 @@ class _Reader:
 
     def flow(self, root: Node) -> Flow:
         self._check_format(root)
-        own = self._attributes(root, ("format", "name", "interrupted"))
-        params, secrets, body, seal = [], [], [], ""
+        own = self._attributes(root, ("format", *grammar.FLOW))
+        params, secrets, seal = [], [], ""
+        body: list[Step | Group] = []
         evidence: dict[str, Evidence] = {}
         for node in self._children(root, ("param", "secret", *_BODY, "evidence", "seal")):
             line = node.sourceline or 0
             if node.tag == "param":
-                params.append(Param(**self._leaf(node, ("name", "example", "default"), "name"), line=line))
+                params.append(Param(**self._leaf(node, grammar.PARAM, "name"), line=line))
             elif node.tag == "secret":
-                secrets.append(SecretName(self._leaf(node, ("name",), "name")["name"], line))
+                secrets.append(SecretName(**self._leaf(node, grammar.SECRET, "name"), line=line))
             elif node.tag == "evidence":
                 self._attributes(node, ())
                 evidence |= dict(map(self._seen, self._children(node, ("seen",))))
             elif node.tag == "seal":
                 seal = self._leaf(node, ("digest",), "digest")["digest"]
             else:
-                body.append(self._item(node))
-        name = own.get("name", Path(self.source).stem)
-        return Flow(name, tuple(params), tuple(secrets), tuple(body), evidence, own.get("interrupted") == "true", seal)
+                body += self._items(node)
+        return Flow(
+            own.get("name", Path(self.source).stem),
+            tuple(params),
+            tuple(secrets),
+            tuple(body),
+            evidence,
+            own.get("interrupted") == "true",
+            seal,
+            own.get("description", ""),
+            own.get("folder", ""),
+        )
 
     def _check_format(self, root: Node) -> None:
         start = f'A flow starts with <flow format="{FORMAT}" name="...">.'
@@ -58,11 +69,30 @@ class _Reader:
             message = f"This flow has format {written}, and this Refrain reads up to format {FORMAT}."
             raise self._invalid(root, message, "Upgrade Refrain to run it.")
 
-    def _item(self, node: Node) -> Step | Group:
+    def _items(self, node: Node) -> list[Step | Group]:
+        """An <else> may be written inside its <if>, at the end; it is read as if it followed it."""
+        if node.tag not in grammar.GROUPS:
+            return [self._item(node)]
+        group = self._group(node, grammar.GROUPS[str(node.tag)])
+        last = [child.tag for child in node.iterchildren(etree.Element)][-2:]
+        if group.kind == "if" and last[-1:] == ["else"] and last[0] != "if":
+            return [replace(group, body=group.body[:-1]), group.body[-1]]
+        return [group]
+
+    def _group(self, node: Node, block: grammar.Block) -> Group:
+        own = self._attributes(node, (*block.options, *(grammar.CONDITION if block.asks else ("name",))), *block.needed)
+        asks = block.asks and own.keys() - set(block.options)
+        return Group(
+            str(node.tag),
+            "" if block.asks else own.get("name", ""),
+            tuple(item for child in self._children(node, () if block.empty else _BODY) for item in self._items(child)),
+            {name: own[name] for name in block.options if name in own},
+            self._expectation(node, own) if asks else None,
+            node.sourceline or 0,
+        )
+
+    def _item(self, node: Node) -> Step:
         tag, line = str(node.tag), node.sourceline or 0
-        if tag in grammar.GROUPS:
-            name = self._attributes(node, ("name",)).get("name", "")
-            return Group(tag, name, tuple(map(self._item, self._children(node, _BODY))), line)
         self.steps += 1
         if self.steps > grammar.MAX_STEPS:
             message = f"The flow passes the limit of {grammar.MAX_STEPS:,} steps here."
@@ -101,7 +131,9 @@ class _Reader:
         )
 
     def _expect(self, node: Node, extra: tuple[str, ...] = ()) -> Expect:
-        own = self._leaf(node, (*grammar.TARGET, *grammar.EXPECT, "gone", *extra))
+        return self._expectation(node, self._leaf(node, (*grammar.TARGET, *grammar.EXPECT, "gone", *extra)))
+
+    def _expectation(self, node: Node, own: dict[str, str]) -> Expect:
         texts = {name: own.get(name, "") for name in grammar.EXPECT}
         target = self._target(node, own, needed=False)
         if texts["status"] and not texts["request"]:
@@ -127,7 +159,7 @@ class _Reader:
         list(self._children(node, ()))
         return own
 
-    def _attributes(self, node: Node, allowed: Collection[str], needed: str = "") -> dict[str, str]:
+    def _attributes(self, node: Node, allowed: Collection[str], *needed: str) -> dict[str, str]:
         own = {name: xmltext.decode(value) for name, value in node.items() if "XMLSchema-instance}" not in name}
         for name, value in own.items():
             if name not in allowed:
@@ -135,8 +167,8 @@ class _Reader:
                 raise self._invalid(node, f'<{node.tag!s}> has no attribute "{name}".', hint)
             if (shape := grammar.SHAPES.get(name)) and not re.fullmatch(shape[0], value):
                 raise self._invalid(node, f'{name}="{value}" is not valid.', f"Make it {shape[1]}.")
-        if needed and needed not in own:
-            raise self._invalid(node, f'<{node.tag!s}> needs the attribute "{needed}".', f'Add {needed}="...".')
+        if missing := next((name for name in needed if name and name not in own), ""):
+            raise self._invalid(node, f'<{node.tag!s}> needs the attribute "{missing}".', f'Add {missing}="...".')
         return own
 
     def _children(self, node: Node, allowed: Collection[str]) -> Iterator[Node]:

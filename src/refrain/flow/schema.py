@@ -18,13 +18,15 @@ def schema() -> bytes:
     root = etree.Element(f"{{{_XS}}}schema", nsmap={"xs": _XS})
     _add(root, "element", name="flow", type="flow")
     body = {tag: tag for tag in grammar.STEPS} | dict.fromkeys(grammar.CHECKS, "check-step")
-    body |= dict.fromkeys(grammar.GROUPS, "group")
+    body |= {tag: tag for tag in grammar.GROUPS}
     top = {tag: tag for tag in ("param", "secret", "evidence", "seal")}
-    flow = _type(root, "flow", top | body, ("name", "interrupted"))
+    flow = _type(root, "flow", top | body, grammar.FLOW)
     _add(flow, "attribute", name="format", use="required", fixed=str(FORMAT))
-    _type(root, "param", {}, ("name", "example", "default"), "name")
-    _type(root, "secret", {}, ("name",), "name")
-    _type(root, "group", body, ("name",))
+    _type(root, "param", {}, grammar.PARAM, "name")
+    _type(root, "secret", {}, grammar.SECRET, "name")
+    for tag, block in grammar.GROUPS.items():
+        names = (*block.options, *(grammar.CONDITION if block.asks else ("name",)))
+        _type(root, tag, {} if block.empty else body, names, *block.needed)
     for tag, form in grammar.STEPS.items():
         children = {"expect": "expectation"} | ({form.partner: "target"} if form.partner else {})
         if form.many:
@@ -46,7 +48,7 @@ def schema() -> bytes:
 
 
 def _type(
-    root: Node, name: str, children: dict[str, str], attributes: Iterable[str], needed: str = "", *, aims: bool = False
+    root: Node, name: str, children: dict[str, str], attributes: Iterable[str], *needed: str, aims: bool = False
 ) -> Node:
     node = _add(root, "complexType", name=name)
     if children:
@@ -55,14 +57,14 @@ def _type(
             _add(choice, "element", name=tag, type=kind)
     if aims:
         _add(node, "attributeGroup", ref="target")
-    _attributes(node, attributes, needed)
+    _attributes(node, attributes, *needed)
     return node
 
 
-def _attributes(node: Node, names: Iterable[str], needed: str = "") -> None:
+def _attributes(node: Node, names: Iterable[str], *needed: str) -> None:
     for name in names:
         attribute = _add(node, "attribute", name=name, type=f"{name}-value" if name in grammar.SHAPES else "xs:string")
-        if name == needed:
+        if name in needed:
             attribute.set("use", "required")
 
 

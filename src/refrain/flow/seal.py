@@ -18,6 +18,10 @@ def digest(flow: Flow) -> str:
     return "sha256:" + _hash([[node.tag, sorted(node.items()), len(node)] for node in root.iter()])
 
 
+def joint_digest(flows: list[Flow]) -> str:
+    return "sha256:" + _hash(list(map(digest, flows))) if flows[1:] else digest(flows[0])
+
+
 def sealed(flow: Flow) -> Flow:
     return replace(flow, seal=digest(flow))
 

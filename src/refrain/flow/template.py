@@ -98,9 +98,9 @@ def reference(name: str) -> str:
 def from_command_line(text: str, declared: Collection[str]) -> str:
     """The template for a typed argument, where `{{ name }}` of a declared name is a reference and all else is text."""
     parts: list[Part] = []
-    for index, piece in enumerate(re.split(r"(\{\{\s*\w+\s*\}\})", text)):
-        name = piece[2:-2].strip()
-        parts.append(Expression(name) if index % 2 and name in declared else piece)
+    for index, piece in enumerate(re.split(r"(\{\{\s*\w+\s*(?:\|\s*totp\s*)?\}\})", text)):
+        name, *filters = map(str.strip, piece[2:-2].split("|"))
+        parts.append(Expression(" | ".join([name, *filters])) if index % 2 and name in declared else piece)
     return join(parts)
 
 
@@ -109,15 +109,36 @@ def names(template: str) -> set[str]:
     return {name for part in split(template) if isinstance(part, Expression) for name in _names(part)}
 
 
-def evaluate(expression: Expression, values: Values) -> str:
+def value_of(expression: Expression, values: Values) -> Any:
     if expression.source in values:
-        return str(values[expression.source])
+        return values[expression.source]
     try:
-        return str(_compiled(expression.source)(**values))
+        value = _compiled(expression.source)(**values)
+        bool(value)  # what is undefined says so only when it is used
     except Exception as error:  # an expression can fail in any way that Python can
-        raise RefrainError(
-            Code.INVALID_INPUT, f"{expression} has no value: {error}.", "Check the expression and what it is given."
-        ) from None
+        message = f"{expression} has no value: {str(error).rstrip('.')}."
+        hint = getattr(error, "hint", "Check the expression and what it is given.")
+        raise RefrainError(Code.INVALID_INPUT, message, hint) from None
+    return value
+
+
+def uses_totp(template: str) -> bool:
+    return any(isinstance(part, Expression) and re.search(r"\|\s*totp\b", part.source) for part in split(template))
+
+
+def evaluate(expression: Expression, values: Values) -> str:
+    value = value_of(expression, values)
+    if type(value) is float:
+        return f"{value:.15g}"  # so that 0.1 + 0.2 is typed as 0.3
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def sole_expression(written: str) -> Expression:
+    """For an attribute that is one expression, with or without its braces."""
+    parts = split(written.strip()) if "{{" in written else (Expression(written.strip()),)
+    if len(parts) != 1 or isinstance(parts[0], str):
+        raise RefrainError(Code.INVALID_FLOW, f'"{written}" is not one expression.', "Put all of it inside one {{ }}.")
+    return parts[0]
 
 
 def render(template: str, values: Values, encode: Callable[[str], str] = str) -> str:
@@ -154,15 +175,6 @@ def file_name(value: str) -> str:
     return name if name.strip(". ") else "_"
 
 
-def _between(text: object, before: str, after: str = "") -> str:
-    """The filter that cuts a value out of a sentence."""
-    _, opened, rest = str(text).partition(before) if before else ("", "", str(text))
-    value, closed, _ = rest.partition(after) if after else (rest, "", "")
-    if opened != before or closed != after or not value.strip():
-        raise ValueError(f'"{text}" has nothing between "{before}" and "{after}"')
-    return value.strip()
-
-
 def _names(expression: Expression) -> set[str]:
     if is_name(expression.source):
         return {expression.source}
@@ -177,24 +189,11 @@ def _names(expression: Expression) -> set[str]:
         raise RefrainError(Code.INVALID_FLOW, f"{expression} is not a valid expression: {error}", _HINT) from None
 
 
-@functools.cache
 def _environment() -> SandboxedEnvironment:
     # Imported late: most flows use plain names only, and need not wait for Jinja to load.
-    from jinja2 import StrictUndefined
-    from jinja2.sandbox import SandboxedEnvironment
+    from refrain.flow.expressions import ENVIRONMENT
 
-    class Sandbox(SandboxedEnvironment):
-        intercepted_binops = frozenset({"*", "**"})
-
-        def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
-            if operator == "**" or not (isinstance(left, int | float) and isinstance(right, int | float)):
-                raise TypeError("only numbers can be multiplied, and ** is not offered")
-            return left * right
-
-    environment = Sandbox(undefined=StrictUndefined)
-    environment.globals.clear()
-    environment.filters["between"] = _between
-    return environment
+    return ENVIRONMENT
 
 
 @functools.lru_cache(maxsize=1024)

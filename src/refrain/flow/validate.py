@@ -2,42 +2,145 @@
 
 from __future__ import annotations
 
+import datetime
+import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from refrain.errors import Code, RefrainError, did_you_mean
-from refrain.flow import grammar, template
+from refrain.flow import grammar, params, template
 from refrain.flow.document import invalid
-from refrain.flow.model import EVIDENCE_PATTERNS, Flow, Param, SecretName, Step
+from refrain.flow.model import EVIDENCE_PATTERNS, Effect, Flow, Group, Param, SecretName, Step, items_of
 from refrain.flow.seal import evidence_for
+
+FAILURE = "failure"  # what <on-failure> knows of the failure
+Item = Step | Group
 
 
 def validate(flow: Flow, source: str) -> None:
-    known: set[str] = set()
-    declarations: list[Param | SecretName] = [*flow.params, *flow.secrets]
-    line = 1
-    try:
+    if found := problems(flow, source):
+        raise found[0]
+
+
+def problems(flow: Flow, source: str) -> list[RefrainError]:
+    """Each message starts with its file and line."""
+    return _Validator(flow, source).run()
+
+
+class _Validator:
+    def __init__(self, flow: Flow, source: str) -> None:
+        self._flow, self._source = flow, source
+        self._found: list[RefrainError] = []
+        self._given: set[str] = set()
+        self._first = next(flow.steps(), None)
+
+    def run(self) -> list[RefrainError]:
+        declarations: list[Param | SecretName] = [*self._flow.params, *self._flow.secrets]
         for declared in declarations:
-            line = declared.line
-            if template.checked_variable(declared.name) in known:
-                raise _wrong(f'"{declared.name}" is declared twice.', "Remove or rename one of them.")
-            known.add(declared.name)
-        given, steps = set(known), list(flow.steps())
-        line = steps[0].line if steps else 1
-        if not steps or steps[0].verb != "open":
-            raise _wrong("A flow's first step must be <open>.", 'Add <open url="https://..."/>.')
-        for step in steps:
-            line = step.line
-            _check_step(step, first=step is steps[0])
-            for line, text in templates_of(step, flow):  # noqa: B007 (the handler below reads `line`)
-                for name in sorted(template.names(text) - known):
-                    hint = f'{did_you_mean(name, known)} To add it, write <param name="{name}"/>.'
-                    raise _wrong(f'"{name}" is not a parameter, a secret or an earlier result.', hint.strip())
-            if into := step.options.get("into"):
-                if template.checked_variable(into) in given:
-                    raise _wrong(f'"{into}" is already a parameter or a secret.', "Read it into another name.")
-                known.add(into)
-    except RefrainError as error:
-        raise invalid(source, line, error.message, error.hint) from None
+            with self._at(declared.file, declared.line):
+                if template.checked_variable(declared.name) in self._given:
+                    raise _wrong(f'"{declared.name}" is declared twice.', "Remove or rename one of them.")
+                self._given.add(declared.name)
+                _check_param(declared) if isinstance(declared, Param) else _check_secret(declared)
+        first = self._first
+        with self._at(first.file if first else "", first.line if first else 1):
+            if not first or first.verb != "open":
+                raise _wrong("A flow's first step must be <open>.", 'Add <open url="https://..."/>.')
+        self._body(self._flow.body, {*self._given, *params.DAYS}, ())
+        return self._found
+
+    @contextmanager
+    def _at(self, file: str, line: int) -> Iterator[None]:
+        try:
+            yield
+        except RefrainError as error:
+            self._found.append(invalid(file or self._source, line, error.message, error.hint))
+
+    def _body(self, body: tuple[Item, ...], known: set[str], within: tuple[str, ...]) -> None:
+        """Adds what the steps read to `known`."""
+        for before, item in zip((None, *body), body, strict=False):
+            if isinstance(item, Step):
+                self._step(item, known, within)
+                continue
+            with self._at(item.file, item.line):
+                self._check_group(item, before, within)
+                for key in item.options.keys() & {"test", "in"}:
+                    _check_names(str(template.sole_expression(item.options[key])), known)
+            self._templates(item.question(), known)
+            own = {item.options["as"]} if item.kind == "for-each" else set()
+            if item.kind == "on-failure":  # it may run at any point, and then a reading that was not made is empty
+                own = {FAILURE, *(step.options.get("into", "") for step in self._flow.steps())}
+            # <verify> runs in a later run, which has read nothing.
+            inner = {*self._given, *params.DAYS} if item.kind == "verify" else known | own
+            self._body(item.body, inner, (*within, item.kind))
+            if item.kind not in ("on-failure", "verify"):
+                known |= inner - own
+
+    def _step(self, step: Step, known: set[str], within: tuple[str, ...]) -> None:
+        with self._at(step.file, step.line):
+            _check_step(step, may_open=step is self._first or bool(step.file))
+            if step is self._first and set(within) - {"goal", "setup", "include"}:
+                raise _wrong("<open> cannot depend on anything.", "Move it to the top.")
+            if "verify" in within and step.effect in (Effect.WRITE, Effect.IRREVERSIBLE):
+                raise _wrong("<verify> only looks.", 'Remove this write, or mark a search by POST as effect="read".')
+        self._templates(step, known)
+        if into := step.options.get("into"):
+            with self._at(step.file, step.line):
+                self._check_new_name(into)
+            known.add(into)
+
+    def _templates(self, step: Step, known: set[str]) -> None:
+        for line, text in dict.fromkeys(templates_of(step, self._flow)):
+            with self._at(step.file, line):
+                _check_names(text, known)
+
+    def _check_new_name(self, name: str) -> None:
+        if template.checked_variable(name) in self._given:
+            raise _wrong(f'"{name}" is already a parameter or a secret.', "Choose another name.")
+
+    def _check_group(self, group: Group, before: Item | None, within: tuple[str, ...]) -> None:
+        kind = group.kind
+        if grammar.GROUPS[kind].asks and bool(group.condition) == ("test" in group.options):
+            raise _wrong(f"<{kind}> needs one condition.", 'Give it either test="{{ ... }}", or text, url or a target.')
+        if kind == "else" and not (isinstance(before, Group) and before.kind == "if"):
+            raise _wrong("This <else> follows no <if>.", "Put it straight after </if>.")
+        if kind == "for-each":
+            self._check_new_name(group.options["as"])
+        if kind == "on-failure" and set(within) - {"goal", "include"}:
+            raise _wrong(f"<on-failure> cannot stand in <{within[-1]}>.", "Put it in a <goal>, or at the flow's end.")
+        if kind == "verify":
+            last = group.body[-1] if group.body else None
+            if within or group is not next(each for each in items_of(self._flow.body) if _is(each, "verify")):
+                raise _wrong("A flow has one <verify>, of its own and outside any group.", "Move or remove this one.")
+            if not isinstance(last, Step) or last.verb not in grammar.CHECKS or last.optional:
+                raise _wrong("<verify> must end in an <expect>.", "Expect what shows only if the write has landed.")
+        if not group.body and kind in ("for-each", "while"):
+            raise _wrong(f"This <{kind}> holds no step.", f"Put its steps between <{kind} ...> and </{kind}>.")
+
+
+def _is(item: Item, kind: str) -> bool:
+    return isinstance(item, Group) and item.kind == kind
+
+
+def _check_names(text: str, known: set[str]) -> None:
+    for name in sorted(template.names(text) - known):
+        hint = f'{did_you_mean(name, known - {""})} To add it, write <param name="{name}"/>.'
+        raise _wrong(f'"{name}" is not a parameter, a secret or an earlier result.', hint.strip())
+
+
+def _check_param(param: Param) -> None:
+    if param.type is not None and param.type not in params.TYPES:
+        raise _wrong(f'"{param.type}" is not a type.', did_you_mean(param.type, params.TYPES))
+    if param.default is not None:
+        _check_names(param.default, set(params.DAYS))
+        today = datetime.date.today()
+        params.typed(param, template.render(param.default, params.days_about(today)), today)
+
+
+def _check_secret(secret: SecretName) -> None:
+    for origin in (secret.origin or "").split():
+        if not re.fullmatch(r"[a-z]+://[^/?#@]*/?", origin):
+            raise _wrong(f'"{origin}" is not an origin.', "Write it like https://login.example, with no path.")
 
 
 def templates_of(step: Step, flow: Flow | None = None) -> Iterator[tuple[int, str]]:
@@ -51,8 +154,8 @@ def templates_of(step: Step, flow: Flow | None = None) -> Iterator[tuple[int, st
     yield from ((expect.line, getattr(expect, name)) for expect in step.expects for name in grammar.EXPECT)
 
 
-def _check_step(step: Step, *, first: bool) -> None:
-    if step.verb == "open" and not first:
+def _check_step(step: Step, *, may_open: bool) -> None:
+    if step.verb == "open" and not may_open:
         raise _wrong("A flow opens once.", "Use <goto> for a later address.")
     if step.verb == "drag" and bool(step.partner) == ("by" in step.options):
         raise _wrong("<drag> needs one end.", 'Give it either a <to .../> child or by="DX,DY".')

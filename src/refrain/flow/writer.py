@@ -13,11 +13,12 @@ Node = etree._Element
 
 
 def write_flow(flow: Flow) -> bytes:
-    root = _node(None, "flow", {"format": str(FORMAT), "name": flow.name, "interrupted": _flag(flow.interrupted)})
+    own = {"name": flow.name, "description": flow.description or None, "folder": flow.folder or None}
+    root = _node(None, "flow", {"format": str(FORMAT)} | own | {"interrupted": _flag(flow.interrupted)})
     for param in flow.params:
-        _node(root, "param", {"name": param.name, "example": param.example, "default": param.default})
+        _node(root, "param", {name: getattr(param, name) for name in grammar.PARAM})
     for secret in flow.secrets:
-        _node(root, "secret", {"name": secret.name})
+        _node(root, "secret", {name: getattr(secret, name) for name in grammar.SECRET})
     _body(root, flow.body)
     if flow.evidence:
         foot = _node(root, "evidence", {})
@@ -46,15 +47,16 @@ def target_attributes(target: Target | None) -> dict[str, str | None]:
 def _body(parent: Node, body: tuple[Step | Group, ...]) -> None:
     for item in body:
         if isinstance(item, Group):
-            _body(_node(parent, item.kind, {"name": item.name or None}), item.body)
+            condition = _expect(item.condition) if item.condition else {}
+            _body(_node(parent, item.kind, {"name": item.name or None} | condition | item.options), item.body)
         else:
             _step(parent, item)
 
 
 def _step(parent: Node, step: Step) -> Node:
     common = {"effect": step.effect, "optional": _flag(step.optional), "timeout": step.timeout or None}
-    if step.verb in grammar.CHECKS:
-        return _node(parent, step.verb, _expect(step.expects[0]) | common)
+    if step.verb not in grammar.STEPS:
+        return _node(parent, step.verb, (_expect(step.expects[0]) if step.expects else {}) | common)
     form = grammar.STEPS[step.verb]
     attributes = target_attributes(step.target)
     seen = attributes.pop("seen", None)

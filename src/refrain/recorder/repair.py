@@ -26,9 +26,9 @@ def repaired(contents: Contents, lexicon: Lexicon, folder: Path, *, interrupted:
         entries = [Entry(Step("open", values=(escape(stop.origin),))), *contents.entries[stop.at : end]]
         flow, remarks = compile_flow(replace(contents, opening=opening, entries=entries), lexicon, folder)
         notes += [remark for remark in remarks if "is no parameter" not in remark]
-        for name in [secret.name for secret in flow.secrets if secret.name not in declared]:
-            declared.add(name)
-            editor.declare_secret(name)
+        for secret in [each for each in flow.secrets if each.name not in declared]:
+            declared.add(secret.name)
+            editor.declare_secret(secret)
         steps = [_with_evidence(step, flow, editor) for step in list(flow.steps())[1:]]
         _splice(editor, stop, originals[stop.step - 1], steps)
     if interrupted:

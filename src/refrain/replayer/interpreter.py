@@ -1,99 +1,188 @@
-"""Walks a plan. It knows an Actor and a Surface, and no browser."""
+"""Takes the steps of one run or one row. It knows an Actor and a Surface, and no browser."""
 
 from __future__ import annotations
 
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import Any
 
-from refrain.acting.action import Outcome, TargetError
-from refrain.acting.actor import Actor
+from refrain.acting.action import Action, Outcome, TargetError
+from refrain.acting.actor import Hooks
+from refrain.acting.audit import Audit
+from refrain.acting.fence import Fence, Held
 from refrain.errors import Code, RefrainError, as_refrain_error
-from refrain.files import state_folder, write_atomically
+from refrain.flow.linking import Body
 from refrain.flow.model import Group
+from refrain.flow.validate import FAILURE
 from refrain.lexicon.text import shorten
-from refrain.replayer.plan import Plan, Planned
+from refrain.replayer.plan import Plan
+from refrain.replayer.program import Planned
 from refrain.replayer.result import Result
+from refrain.replayer.stage import Stage
+from refrain.replayer.walk import Walk, blank_unread, walk
 
-_LAST_LOOK = 3  # seconds for describing and picturing the page after a failure
+_LAST_LOOK = 3  # seconds for describing the page after a failure
+_NO_AMENDS = (Code.BROWSER_CRASHED, Code.INTERRUPTED, Code.FILE_ERROR, Code.NEEDS_APPROVAL, Code.FORBIDDEN)
+
+Intent = Callable[[Planned], Awaitable[None]]
 
 
 class Interpreter:
-    def __init__(self, plan: Plan, actor: Actor, result: Result, *, may_be_signed_in: bool) -> None:
-        self._plan, self._actor, self._result = plan, actor, result
-        self._may_be_signed_in = may_be_signed_in
-        self.at = 0  # the index of the step that is next, or that failed
-        self.outcome = Outcome()  # of the last step that was taken
+    def __init__(
+        self, plan: Plan, stage: Stage, result: Result, *, intend: Intent | None = None, only_looks: bool = False
+    ) -> None:
+        """`intend` is awaited before each write, and at once after one that nobody foresaw."""
+        self._plan, self._stage, self._result, self._intend = plan, stage, result, intend
+        self._program, self._house, self._surface = plan.program, stage.house, stage.surface
+        self.actor = stage.actor(
+            Hooks(self._approve, self._before_step, self._before_write),
+            Fence(self._house.clearance.policy, plan.program.lexicon, plan.secret_origins()),
+            Audit(self._house.given.vault, run=result.run, flow=plan.program.flow.name, row=result.row),
+            rehearsing=plan.inputs.dry_run or only_looks,
+        )
+        self.current: Planned | None = None  # the step that is being taken, or that failed
+        self.outcome = Outcome()  # of that step
+        self.signed_in = self.has_begun_writing = False
+        self._walk: Walk | None = None
+        self._needed: dict[int, bool] = {}  # for each <setup> that has been looked into
+        self._pictures: list[dict[str, Any]] = []
+        self._intended = False
 
-    async def run(self) -> None:
-        steps, passed_over = self._plan.steps, None
-        while self.at < len(steps):
-            planned = steps[self.at]
-            if (
-                planned.setup
-                and planned.setup is not steps[self.at - 1].setup
-                and await self._already_set_up(planned.setup)
-            ):
-                passed_over = planned.setup
-                self._result.notes.append(f'line {planned.setup.line}: "{planned.goal}" was not needed.')
-            if planned.setup and planned.setup is passed_over:
-                self._result.add(planned, Outcome(), "skipped", 0)
-            else:
-                await self._take(planned)
-            self.at += 1
-        if question := self._actor.surface.question:
-            message = f'The flow ended with the page asking "{question.text}".'
-            error = RefrainError(Code.DIALOG_OPEN, message, 'Add <dialog answer="accept"/> if that is meant.')
-            raise self._plan.located(error, steps[-1])
+    async def run(self, body: Body | None = None) -> None:
+        self._walk = walk(self._program.flow.body if body is None else body, self._plan)
+        await self.go_on(again=False)
 
-    async def _take(self, planned: Planned) -> None:
-        outcome, started, status = Outcome(), time.monotonic(), "failed"
-        self.outcome = outcome
+    async def go_on(self, *, again: bool) -> None:
+        """After a stop: with the step that stopped, or with the one after it."""
+        assert self._walk
+        answer = await self._take(self.current) if again and self.current else None
+        while not self._result.rehearsed:
+            last, self.current = self.current, None
+            try:
+                self.current = self._walk.send(answer)
+            except StopIteration:
+                self._leave_no_question(last)
+                return
+            answer = await self._take(self.current)
+
+    async def make_amends(self, error: RefrainError) -> None:
+        """Runs each <on-failure> about the step that failed, the innermost first. The failure stands all the same."""
+        failed, plan = self.current, self._plan
+        if error.code in _NO_AMENDS or plan.inputs.dry_run or (failed and (failed.setup or failed.number == 1)):
+            return
+        bodies = [self._program.flow.body, *(group.body for group in (failed.within if failed else ()))]
+        handlers = [
+            each for body in bodies[::-1] for each in body if isinstance(each, Group) and each.kind == "on-failure"
+        ]
+        blank_unread(self._program.flow.body, plan)
+        told = self._house.given.vault.mask(error.message)
+        plan.values[FAILURE] = {"code": str(error.code), "message": told, "wrote": bool(self._result.writes)}
+        for handler in handlers:
+            try:
+                await self.run(handler.body)
+                self._result.notes.append(f"line {handler.line}: <on-failure> ran.")
+            except RefrainError as second:
+                self._result.notes.append(f"<on-failure> failed too: {second.message}")
+
+    async def return_to(self, url: str) -> None:
+        """Loads a page that no step names."""
+        await self.actor.perform(Action("open", values=(url,), timeout=self._plan.inputs.timeout), Outcome())
+
+    async def sign_in_shows(self, setup: Group) -> bool:
+        """Whether the first thing that a <setup> needs is on the page."""
+        if (first := self._first_needed(setup)) is None:
+            return True
+        action = self._plan.action(first)
+        assert action.aim
+        self._surface.allow(time.monotonic() + action.timeout)
+        await self.actor.pursuer.quiet(action.timeout)
         try:
-            await self._actor.perform(self._plan.action(planned), outcome)
-            status = "skipped" if outcome.skipped else "done"
+            await self.actor.locator.look(action.aim, action.verb)
+        except TargetError as error:
+            return error.code is not Code.NOT_FOUND
+        return True
+
+    def _first_needed(self, setup: Group) -> Planned | None:
+        steps = (each for each in self._program.steps if each.setup is setup and each.step.target)
+        return next((each for each in steps if not (each.step.optional or each.inside("if", "else"))), None)
+
+    async def _is_passed_over(self, planned: Planned) -> bool:
+        """A profile, an attached browser or a batch's worker may still be signed in: then the form never shows."""
+        if not (setup := planned.setup):
+            return False
+        if id(setup) not in self._needed and planned is self._first_needed(setup):
+            needed = self._needed[id(setup)] = not self._stage.may_be_signed_in or await self.sign_in_shows(setup)
+            self.signed_in |= needed
+            if not needed and not self._result.row:
+                self._result.notes.append(f'line {setup.line}: "{planned.goal or "<setup>"}" was not needed.')
+        return not self._needed.get(id(setup), True)
+
+    async def _take(self, planned: Planned) -> bool:
+        outcome, started, status = Outcome(), time.monotonic(), "failed"
+        self.outcome, self._pictures, self._intended = outcome, [], False
+        try:
+            if await self._is_passed_over(planned):
+                outcome.skipped = True
+            else:
+                await self._house.codes.wait(planned.step, unused=True)
+                await self.actor.perform(self._plan.action(planned), outcome)
+            status = "rehearsed" if outcome.rehearsed else "skipped" if outcome.skipped else "done"
+            if status == "done" and self._is_pictured(planned, outcome):
+                self._pictures += await self._house.camera.take(self._surface, "after")
+            elif status == "rehearsed":
+                self._pictures += await self._house.camera.take(self._surface, "before", outcome.element)
         except Exception as failure:
             error = as_refrain_error(failure)
             await self._look_at(error)
-            raise self._plan.located(error, planned) from None
+            raise self._program.located(error, planned) from None
         finally:
-            self._result.add(planned, outcome, status, time.monotonic() - started)
-        if name := planned.step.options.get("into"):
-            self._plan.values[name] = self._result.outputs[name] = "" if outcome.skipped else outcome.value
+            self._result.add(planned, outcome, status, time.monotonic() - started, self._pictures)
+        if outcome.writes and not (self._intended or planned.setup):
+            await self._before_write(Action(planned.step.verb), outcome)
+        if (name := planned.step.options.get("into")) and status != "rehearsed":
+            self._plan.values[name] = "" if outcome.skipped else outcome.value
+            self._result.output(name, self._plan.values[name], repeated=bool(planned.inside("for-each", "while")))
+        return outcome.value is True
 
-    async def _already_set_up(self, setup: Group) -> bool:
-        """A profile or an attached browser may still be signed in: then the sign-in form never shows."""
-        if not self._may_be_signed_in:
-            return False
-        first = next((each for each in self._plan.steps if each.setup is setup and not each.step.optional), None)
-        if first is None or not (action := self._plan.action(first)).aim:
-            return False
-        await self._actor.pursuer.quiet(action.timeout)
-        try:
-            await self._actor.locator.look(action.aim, action.verb)
-        except TargetError as error:
-            return error.code is Code.NOT_FOUND
-        return False
+    def _approve(self, held: Held) -> str:
+        assert self.current
+        return self._house.clearance.approve(self.current, held)
+
+    def _is_pictured(self, planned: Planned, outcome: Outcome) -> bool:
+        return bool(planned.number and (outcome.risk or self._plan.inputs.pictures))
+
+    async def _before_step(self, action: Action, outcome: Outcome) -> None:
+        assert self.current
+        if self._is_pictured(self.current, outcome) and (outcome.element or outcome.risk) and not self._pictures:
+            self._pictures += await self._house.camera.take(self._surface, "before", outcome.element)
+            self._surface.allow(time.monotonic() + action.timeout)
+
+    async def _before_write(self, action: Action, outcome: Outcome) -> None:
+        assert self.current
+        if self._intend and not self._intended:
+            await self._intend(self.current)
+        self._intended = self.has_begun_writing = True
+
+    def _leave_no_question(self, last: Planned | None) -> None:
+        if last and (question := self._surface.question):
+            message = f'The flow ended with the page asking "{question.text}".'
+            error = RefrainError(Code.DIALOG_OPEN, message, 'Add <dialog answer="accept"/> if that is meant.')
+            raise self._program.located(error, last)
 
     async def _look_at(self, error: RefrainError) -> None:
         """Adds what the page showed, in words and as a picture, as far as it still shows anything."""
-        surface = self._actor.surface
         if isinstance(error, TargetError):
             error.message += "".join(f"\n  {element}{f': {why}' if why else ''}" for element, why in error.candidates)
         with suppress(RefrainError, OSError):
-            surface.allow(time.monotonic() + _LAST_LOOK)
-            effects = await surface.settle(time.monotonic())
-            page = effects.page
-            error.message += f"\nPage: {page.url}" + (
-                f' "{page.heading or page.title}"' if page.heading or page.title else ""
-            )
-            errors = [
-                each.text
-                for each in effects.messages
-                if each.tone in ("error", "alert") and each.text not in error.message
-            ]
-            error.message += "".join(f'\nIt shows: "{shorten(text, 300)}"' for text in dict.fromkeys(errors[:3]))
-            if not surface.question and page.url != "about:blank":
-                picture = await surface.screenshot()
-                path = state_folder("runs", self._result.run) / "failure.png"
-                write_atomically(path, picture, private=True)
-                self._result.screenshot = str(path)
+            self._surface.allow(time.monotonic() + _LAST_LOOK)
+            effects = await self._surface.settle(time.monotonic())
+            title = effects.page.heading or effects.page.title
+            error.message += f"\nPage: {effects.page.url}" + (f' "{title}"' if title else "")
+            shown = (each.text for each in effects.messages if each.tone in ("error", "alert"))
+            errors = [text for text in dict.fromkeys(shown) if text not in error.message]
+            error.message += "".join(f'\nIt shows: "{shorten(text, 300)}"' for text in errors[:3])
+            element = None if effects.navigated else self.outcome.element
+            for picture in await self._house.camera.take(self._surface, "failure", element):
+                self._pictures.append(picture)
+                self._result.screenshot = self._result.screenshot or str(self._house.camera.path(picture["file"]))

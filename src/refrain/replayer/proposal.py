@@ -19,7 +19,9 @@ from refrain.flow.lifting import Lifter
 from refrain.flow.model import Evidence, Target
 from refrain.flow.seal import evidence_for, target_digest
 from refrain.lexicon.text import tidy
-from refrain.replayer.plan import Plan, Planned
+from refrain.replayer import promotions
+from refrain.replayer.plan import Plan
+from refrain.replayer.program import Planned
 from refrain.targeting.similarity import looks_of
 from refrain.vault import Vault, mask_of
 
@@ -29,21 +31,26 @@ _FILE = "heal.json"
 
 def propose(plan: Plan, heals: list[tuple[Planned, Heal]], run: str, vault: Vault) -> str:
     """Keeps the healed flow with the run, and gives the diff of its steps; "" if nothing in it would change."""
-    editor = Editor(plan.content, str(plan.inputs.path))
+    linked = plan.program.linked
+    editor = Editor(linked.content, linked.source)
     values = {
         name: value for name, value in plan.values.items() if isinstance(value, str) and name not in vault.secrets
     }
     general = Generaliser(Lifter(values | {name: mask_of(name) for name in vault.secrets}))
     for planned, heal in heals:
+        if not planned.own_number:
+            continue  # an included flow is healed by replaying it by itself
         if heal.verdict and planned.step.target:
             _edit_target(editor, plan, planned, heal, general, vault)
         elif heal.check:
-            editor.set(editor.expectation(planned.number, heal.check.index), _expectation(heal, general, plan, vault))
+            editor.set(
+                editor.expectation(planned.own_number, heal.check.index), _expectation(heal, general, plan, vault)
+            )
     healed = editor.result()
-    before, after = (_people_part(Editor(content, "").text) for content in (plan.content, healed))
-    if healed == plan.content:
+    before, after = (_people_part(Editor(content, "").text) for content in (linked.content, healed))
+    if healed == linked.content:
         return ""
-    record = {"format": FORMAT, "flow": str(plan.path), "sha256": hashlib.sha256(plan.content).hexdigest()}
+    record = {"format": FORMAT, "flow": str(linked.path), "sha256": hashlib.sha256(linked.content).hexdigest()}
     folder = state_folder("runs", run)
     write_atomically(folder / "healed.xml", healed, private=True)
     write_atomically(folder / _FILE, json.dumps(record).encode(), private=True)
@@ -67,6 +74,9 @@ def apply(run: str, out: Path | None, *, force: bool) -> dict[str, Any]:
     except (ValueError, KeyError, TypeError):
         raise RefrainError(Code.INVALID_INPUT, f"{note} is damaged.", "Replay the flow again.") from None
     healed = note.with_name("healed.xml").read_bytes()
+    if promotions.at((out or flow).resolve()):
+        hint = "Write the healed flow to a draft with --out, and promote that."
+        raise RefrainError(Code.NEEDS_APPROVAL, f"{out or flow} is promoted, so it is not changed.", hint)
     if out is None:
         current = flow.read_bytes() if flow.exists() else b""
         if current != healed and hashlib.sha256(current).hexdigest() != ran:
@@ -82,7 +92,7 @@ def apply(run: str, out: Path | None, *, force: bool) -> dict[str, Any]:
 def _edit_target(editor: Editor, plan: Plan, planned: Planned, heal: Heal, general: Generaliser, vault: Vault) -> None:
     assert heal.verdict and heal.verdict.winner and planned.step.target
     winner, target = heal.verdict.winner, planned.step.target
-    element, evidence = winner.element, evidence_for(plan.flow, target)
+    element, evidence = winner.element, evidence_for(plan.program.flow, target)
 
     def lifted(text: str) -> str:
         return template.join(general.lifter.label(vault.mask(tidy(text))))
@@ -101,7 +111,7 @@ def _edit_target(editor: Editor, plan: Plan, planned: Planned, heal: Heal, gener
     new = replace(target, **words)
     if "css" in winner.missed or not (new.name or new.near or new.row or new.css) or evidence is None or heal.unfolded:
         return  # there are no words for it that are sure to fit it alone; it will heal again
-    editor.set(editor.step(planned.number), {name: text or None for name, text in words.items()})
+    editor.set(editor.step(planned.own_number), {name: text or None for name, text in words.items()})
     patterns = {
         key: general.heading(vault.mask(tidy(now)), numbers=False)
         for key, now in changes.items()

@@ -1,4 +1,4 @@
-"""What a run did."""
+"""What a run, or one row of a batch, did."""
 
 from __future__ import annotations
 
@@ -9,8 +9,12 @@ from typing import Any
 
 from refrain.acting.action import Fate, Heal, Outcome
 from refrain.errors import Code, Delivered, RefrainError
-from refrain.replayer.plan import Planned
+from refrain.flow.wording import in_words
+from refrain.replayer.program import Planned
 from refrain.vault import Vault
+
+_PUBLIC = ("step", "line", "file", "verb", "status", "ms")
+OWN_WORDS = ("state", "kind", "verb", "status", "code", "when", "file", "delivered", "retry")
 
 
 def _new_id() -> str:
@@ -20,30 +24,47 @@ def _new_id() -> str:
 @dataclass
 class Result:
     run: str = field(default_factory=_new_id)
-    steps: list[dict[str, Any]] = field(default_factory=list)
+    row: str = ""  # its key, in a batch
+    steps: list[dict[str, Any]] = field(default_factory=list)  # with all that a report tells of them
     writes: list[dict[str, Any]] = field(default_factory=list)  # outside <setup>, and done or in doubt
     healed: list[dict[str, Any]] = field(default_factory=list)
     outputs: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     screenshot: str = ""
     diff: str = ""
+    rehearsed: str = ""  # the write that a dry run stopped short of
     heals: list[tuple[Planned, Heal]] = field(default_factory=list)  # as `healed`, for making the diff
 
-    def add(self, planned: Planned, outcome: Outcome, status: str, seconds: float) -> None:
-        where = {"step": planned.number, "line": planned.step.line}
-        self.steps.append(where | {"verb": planned.step.verb, "status": status, "ms": round(seconds * 1000)})
-        self.notes += [f"line {planned.step.line}: {note}" for note in outcome.notes]
-        if status == "done":
+    def add(
+        self, planned: Planned, outcome: Outcome, status: str, seconds: float, pictures: list[dict[str, Any]]
+    ) -> None:
+        step, where = planned.step, _where(planned)
+        if planned.number or status == "failed":
+            told = {"words": in_words(step), "goal": planned.goal, "element": str(outcome.element or "")}
+            told |= {"risk": outcome.risk, "approval": outcome.approval}
+            timed = {"verb": step.verb, "status": status, "ms": round(seconds * 1000)}
+            self.steps.append(where | timed | told | {"pictures": pictures})
+        self.notes += [f"line {step.line}: {note}" for note in outcome.notes]
+        self.rehearsed = outcome.rehearsed and f"line {step.line}: {outcome.rehearsed}"
+        if status in ("done", "rehearsed") and all(known is not planned for known, _ in self.heals):
             self.heals += [(planned, heal) for heal in outcome.heals]
-        if status == "done" or outcome.delivered is not Delivered.NO:
-            self.healed += [where | heal.as_json() for heal in outcome.heals]
+        if status != "failed" or outcome.delivered is not Delivered.NO:
+            self.healed += [told for heal in outcome.heals if (told := where | heal.as_json()) not in self.healed]
         self.add_writes(planned, outcome)
 
     def add_writes(self, planned: Planned, outcome: Outcome) -> None:
-        where = {"step": planned.number, "line": planned.step.line}
         if planned.setup is None:
             landed = [write for write in outcome.writes if write.fate is not Fate.REJECTED]
-            self.writes += [where | {"what": write.what, "state": write.fate} for write in landed]
+            self.writes += [_where(planned) | {"what": write.what, "state": write.fate} for write in landed]
+
+    def output(self, name: str, value: Any, *, repeated: bool) -> None:
+        """A loop's readings are all kept: tables one after the other, and texts as a list."""
+        if not repeated:
+            self.outputs[name] = value
+            return
+        if not isinstance(self.outputs.get(name), list):
+            self.outputs[name] = []
+        self.outputs[name] += value if isinstance(value, list) else [value]
 
     def conclude(self, error: RefrainError) -> RefrainError:
         """A run's `delivered` covers all of it: "no" only if no write outside <setup> took effect or may have."""
@@ -59,9 +80,16 @@ class Result:
         return error
 
     def as_json(self, vault: Vault) -> dict[str, Any]:
-        data = {name: value for name, value in vars(self).items() if value or name not in ("screenshot", "diff")}
-        data.pop("heals")
-        masked = {
-            name: vault.mask_all(data[name], ("state", "kind")) for name in ("writes", "healed", "outputs", "notes")
-        }
-        return data | {name: value for name, value in masked.items() if value != data[name]}
+        data: dict[str, Any] = {"run": self.run}
+        data["steps"] = [{key: step[key] for key in _PUBLIC if key in step} for step in self.steps]
+        for name in ("writes", "healed", "outputs", "notes"):
+            value = getattr(self, name)
+            masked = vault.mask_all(value, () if name == "outputs" else OWN_WORDS)
+            data[name] = value if masked == value else masked  # a table that is left as it is knows its columns
+        optional = {"screenshot": self.screenshot, "diff": self.diff, "rehearsed": vault.mask(self.rehearsed)}
+        return data | {name: value for name, value in optional.items() if value}
+
+
+def _where(planned: Planned) -> dict[str, Any]:
+    step = planned.step
+    return {"step": planned.number, "line": step.line} | ({"file": step.file} if step.file else {})

@@ -18,7 +18,8 @@ _ROLE = re.compile(
 
 def parse_address(written: str, handle_of: Callable[[str], str], render: Callable[[str], str]) -> Address:
     """`render` puts values in for references such as {{ order }}. Only words to look for take them."""
-    kind, _, rest = written.strip().partition("=")
+    kind, named, rest = written.strip().partition("=")
+    kind = kind if named else ""  # `label` by itself is CSS
     if ref := re.fullmatch(r"\[?(?:@|ref=)?(e\d+)\]?", written.strip()):
         return Address(f"@{ref[1]}", handle=handle_of(ref[1]))
     if not written.strip() or (kind in ("css", "xpath", "text", "label", "role") and not _unquoted(rest).strip()):

@@ -11,6 +11,7 @@ import sys
 from refrain.home import home
 
 FORWARDED = "REFRAIN_"  # the daemon is told these variables, and no others
+PIPED = "REFRAIN_SECRET_"  # the one that carries what --stdin read; no secret has an empty name
 
 
 class Unreachable(Exception):
@@ -34,7 +35,7 @@ def address_file(name: str) -> str:
     return os.path.join(home(), "sessions", name, "address")
 
 
-def send(name: str, argv: list[str]) -> tuple[int, bytes, bytes]:
+def send(name: str, argv: list[str], piped: str = "") -> tuple[int, bytes, bytes]:
     try:
         with open(address_file(name), encoding="utf-8") as file:
             address, token = file.read().split("\n")
@@ -42,6 +43,7 @@ def send(name: str, argv: list[str]) -> tuple[int, bytes, bytes]:
     except (OSError, ValueError):
         raise Unreachable from None
     variables = [f"{key}={value}" for key, value in os.environ.items() if key.startswith(FORWARDED)]
+    variables += [f"{PIPED}={piped}"] if piped else []
     request = "\0".join([token, os.getcwd(), str(len(argv)), *argv, *variables]).encode(errors="surrogatepass")
     reply, unsent = b"", len(request).to_bytes(4) + request
     try:

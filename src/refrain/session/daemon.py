@@ -24,6 +24,7 @@ from refrain.session import client
 from refrain.session.live import Live
 from refrain.session.place import Place
 from refrain.surfaces.scratch import make_scratch, remove_scratch
+from refrain.vault import is_private
 
 MAX_REQUEST = 8 * 1024 * 1024
 _FIRST_COMMAND = 60  # seconds that a new daemon waits to be opened
@@ -46,7 +47,7 @@ def start_and_send(name: str, argv: list[str], module: str) -> tuple[int, bytes,
     detached: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
         detached = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("REFRAIN_SECRET_")}
+    environment = {key: value for key, value in os.environ.items() if not is_private(key)}
     environment["REFRAIN_HOME"] = str(place.log.parents[2])
     with place.log.open("wb") as log:
         # -P: the caller's folder is no place to import from.

@@ -16,6 +16,7 @@ from refrain.flow.lifting import names_for
 from refrain.flow.model import Expect, Step
 from refrain.flow.pattern import escape_stars
 from refrain.session.addresses import as_target, parse_address
+from refrain.session.client import PIPED
 from refrain.session.options import shaped, timeout_of, without_credentials
 from refrain.session.verbs import Command
 from refrain.session.view import View
@@ -28,6 +29,7 @@ class Draft:
     step: Step
     aim: Address | None = None
     partner: Address | None = None
+    secret: bool = False  # its text is one, whatever field it goes into
 
 
 class Drafter:
@@ -40,6 +42,8 @@ class Drafter:
         wait = timeout_of(command, 0)
         step = Step(verb, timeout=f"{min(round(wait), 9999)}s" if wait > STEP_TIMEOUT else "")
         match verb:
+            case "fill" | "type" if command.flag("stdin") or command.given.get("text") is None:
+                return Draft(replace(step, values=(_piped(command),)), self.address(command), secret=True)
             case "fill" | "type" | "select":
                 step = replace(
                     step, values=tuple(map(self.template, command.texts("label" if verb == "select" else "text")))
@@ -158,6 +162,14 @@ class Drafter:
         if not (aim or expect.url or expect.text):
             raise _usage(f"{command.verb} needs something to check.", "Give a target, --text or --url.")
         return Draft(replace(step, expects=(expect,)), aim)
+
+
+def _piped(command: Command) -> str:
+    if command.flag("stdin") == (command.given.get("text") is not None):
+        raise _usage(f"{command.verb} needs one text.", "Give either TEXT, or --stdin for a secret.")
+    if not (text := command.environment.get(PIPED, "").removesuffix("\n").removesuffix("\r")):
+        raise _usage("Nothing came on standard input.", f"As in `pass shop | browser {command.verb} TARGET --stdin`.")
+    return template.escape(text)
 
 
 def _usage(message: str, hint: str) -> RefrainError:

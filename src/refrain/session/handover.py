@@ -11,33 +11,45 @@ from refrain.errors import Code, Delivered, RefrainError
 from refrain.recorder.entry import Opening, Stop
 from refrain.recorder.recording import Recording
 from refrain.replayer.interpreter import Interpreter
-from refrain.replayer.replay import Run
+from refrain.replayer.program import Planned
+from refrain.replayer.run import Run
 
-_BEYOND_REPAIR = (Code.BROWSER_CRASHED, Code.INTERNAL, Code.INTERRUPTED)
+_BEYOND_REPAIR = (Code.BROWSER_CRASHED, Code.INTERNAL, Code.INTERRUPTED, Code.FORBIDDEN, Code.LIMIT_REACHED)
 
 
 class Handover:
     def __init__(self, run: Run, interpreter: Interpreter) -> None:
         self.run, self._interpreter = run, interpreter
         self._kept = 0  # how many steps the recording had when the replay last stopped
+        self._again = False
 
     def opening(self) -> Opening:
         """The draft goes beside its flow, so that relative paths in it still hold."""
-        plan = self.run.plan
-        names = (f"{plan.path.stem}-repaired{f'-{copy}' if copy > 1 else ''}.xml" for copy in itertools.count(1))
-        out = next(path for name in names if not (path := plan.folder / name).exists())
-        params = {param.name: plan.values[param.name] for param in plan.flow.params}
-        source = base64.b64encode(plan.content).decode()
-        return Opening(plan.flow.name, str(self.run.inputs.caller_folder), str(out), False, params, source)
+        plan, linked = self.run.plan, self.run.program.linked
+        names = (f"{linked.path.stem}-repaired{f'-{copy}' if copy > 1 else ''}.xml" for copy in itertools.count(1))
+        out = next(path for name in names if not (path := linked.path.with_name(name)).exists())
+        params = {param.name: str(plan.values[param.name]) for param in linked.flow.params}
+        source = base64.b64encode(linked.content).decode()
+        return Opening(linked.flow.name, str(self.run.inputs.caller_folder), str(out), False, params, source)
 
     def can_repair(self, error: RefrainError) -> bool:
-        return 0 < self._interpreter.at < len(self.run.plan.steps) and error.code not in _BEYOND_REPAIR
+        """A step of an included flow is repaired by replaying that flow by itself."""
+        stopped = self._interpreter.current
+        return bool(stopped and stopped.number > 1 and stopped.own_number) and error.code not in _BEYOND_REPAIR
+
+    @property
+    def _stopped(self) -> Planned:
+        assert self._interpreter.current
+        return self._interpreter.current
 
     def stopped(self, recording: Recording, error: RefrainError, session: str) -> None:
         plan, outcome = self.run.plan, self._interpreter.outcome
         variables = {name: value for name, value in self.run.result.outputs.items() if isinstance(value, str)}
+        loops = (group.options["as"] for group in self._stopped.within if group.kind == "for-each")
+        variables |= {name: plan.values[name] for name in loops if isinstance(plan.values[name], str)}
         unmet = tuple(check.index for check in outcome.unmet)
-        recording.stop(Stop(self._interpreter.at + 1, 0, self._took_effect(), unmet, f"{plan.site.origin}/", variables))
+        number = self._stopped.own_number
+        recording.stop(Stop(number, 0, self._took_effect(), unmet, f"{plan.site.origin}/", variables))
         self._kept = len(recording.kept)
         where = "The browser is open at this step" + ("" if session == "default" else f", in --session {session}")
         todo = (
@@ -51,12 +63,12 @@ class Handover:
 
     def note(self, outcome: Outcome) -> None:
         """What is written during a repair is written by this run."""
-        self.run.result.add_writes(self.run.plan.steps[self._interpreter.at], outcome)
+        self.run.result.add_writes(self._stopped, outcome)
 
     def settle_stop(self, recording: Recording, *, retry: bool, drop: bool) -> None:
         """Settles what becomes of the step that stopped, or refuses to go on."""
         plan, outputs = self.run.plan, self.run.result.outputs
-        planned, added = plan.steps[self._interpreter.at], len(recording.kept) > self._kept
+        planned, added = self._stopped, len(recording.kept) > self._kept
         retry = retry or not (added or drop)
         if retry and (drop or self._took_effect()):
             message = (
@@ -72,15 +84,15 @@ class Handover:
                 )
             outputs[name] = plan.values[name]
         recording.resume("retry" if retry else "drop" if drop else "replace")
-        self._interpreter.at += not retry
+        self._again = retry
         self.run.result.steps[-1]["status"] = "handed over"
 
     async def resume(self) -> dict[str, Any]:
-        await self._interpreter.run()
+        await self._interpreter.go_on(again=self._again)
         return self.run.finished()
 
     def _took_effect(self) -> bool:
-        outcome, step = self._interpreter.outcome, self.run.plan.steps[self._interpreter.at].step
+        outcome, step = self._interpreter.outcome, self._stopped.step
         rejected = bool(outcome.writes) and all(write.fate is Fate.REJECTED for write in outcome.writes)
         repeatable = step.verb in ("fill", "select", "check", "uncheck", "goto") and not outcome.writes
         return outcome.delivered is not Delivered.NO and not (rejected or repeatable)

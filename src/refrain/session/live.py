@@ -14,7 +14,8 @@ from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.files import check_destination
 from refrain.recorder.recording import Recording, State
 from refrain.replayer.inputs import Inputs
-from refrain.replayer.replay import Run
+from refrain.replayer.interpreter import Interpreter
+from refrain.replayer.run import Run
 from refrain.session import telling
 from refrain.session.drafting import Draft
 from refrain.session.handover import Handover
@@ -104,6 +105,8 @@ class Live:
         return await self._step(opened, opened.drafter.draft(command, opened.surface.url), command)
 
     async def _step(self, opened: Opened, draft: Draft, command: Command) -> Data:
+        if command.flag("allow_irreversible"):
+            opened.settings.policy.check_flag("--allow-irreversible")
         approved = opened.approved or command.flag("allow_irreversible")
         outcome = await opened.stepper.take(
             draft, command.folder, timeout_of(command, opened.timeout), approved=approved
@@ -118,34 +121,37 @@ class Live:
             raise RefrainError(Code.IN_USE, message, "Use `goto` in it, `close` it, or give another --session.")
 
     async def _hand_over(self, inputs: Inputs) -> Data:
-        surface = None
+        run, stage, handover = Run(inputs, self.vault), None, None
         try:
-            run = Run(inputs, self.vault)
-            try:
-                run.result.notes += self.place.rescue()
-                surface, interpreter = await run.start(self.scratch)
+            run.load()
+            run.prepare()
+            run.clearance.require(run.about())
+            run.result.notes += self.place.rescue()
+            with run.going():
+                stage = await run.house.stage(run.plan, self.scratch)
+                interpreter = Interpreter(run.plan, stage, run.result)
                 self._handover = handover = Handover(run, interpreter)
                 await interpreter.run()
-                return run.finished()
-            except Exception as failure:
-                error = run.failed(failure)
-                if surface and handover.can_repair(error):
-                    recording = Recording.start(self.place.journal, handover.opening(), self.vault)
-                    self._opened = Opened(
-                        surface,
-                        recording,
-                        run.settings,
-                        run.lexicon,
-                        run.plan.values,
-                        timeout=inputs.timeout,
-                        approved=inputs.allow_irreversible,
-                    )
-                    handover.stopped(recording, error, self.place.name)
-                raise error from None
+            return run.finished()
+        except Exception as failure:
+            error = run.failed(failure)
+            if stage and handover and handover.can_repair(error):
+                self._opened = Opened(
+                    stage.surface,
+                    Recording.start(self.place.journal, handover.opening(), self.vault),
+                    run.program.settings,
+                    interpreter.actor.fence,
+                    run.plan.values,
+                    name=self.place.name,
+                    timeout=inputs.timeout,
+                    approved=inputs.allow_irreversible,
+                )
+                handover.stopped(self._opened.recording, error, self.place.name)
+            raise error from None
         finally:
             self.ended = self._opened is None
-            if surface and self.ended:
-                await surface.close()
+            if stage and self.ended:
+                await stage.close()
 
     async def _resume(self, opened: Opened, command: Command) -> Data:
         if not (handover := self._handover):

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from refrain.acting.actor import Actor, Hooks
+from refrain.acting.audit import Audit
+from refrain.acting.binding import full_url
+from refrain.acting.fence import Fence
 from refrain.errors import Code, RefrainError
 from refrain.files import check_destination
 from refrain.flow import template
 from refrain.flow.model import Step
-from refrain.lexicon import Lexicon, load_lexicon
+from refrain.lexicon import load_lexicon
 from refrain.recorder.entry import Opening
 from refrain.recorder.recording import Recording
 from refrain.session.drafting import Drafter
@@ -34,19 +38,23 @@ class Opened:
         surface: WebSurface,
         recording: Recording,
         settings: Settings,
-        lexicon: Lexicon,
+        fence: Fence,
         values: dict[str, Any],
         *,
+        name: str,
         timeout: float,
         approved: bool,
     ) -> None:
         """`values` is what `{{ name }}` can stand for. Readings and new secrets are added to it."""
-        self.surface, self.recording, self.settings, self.lexicon = surface, recording, settings, lexicon
+        self.surface, self.recording, self.settings, self.lexicon = surface, recording, settings, fence.lexicon
         self.timeout, self.approved = timeout, approved
         vault = recording.vault
         given = {name: values[name] for name in (*recording.opening.params, *vault.secrets)}
         self.view = View(vault)
-        self.actor = Actor(surface, lexicon, vault, settings.reads, Hooks(), recording=True)
+        audit = Audit(vault, session=name, flow=recording.opening.name)
+        self.actor = Actor(
+            surface, self.lexicon, vault, settings.reads, Hooks(), recording=True, fence=fence, audit=audit
+        )
         self.drafter = Drafter(values, given, self.view)
         self.stepper = Stepper(self.actor, recording, self.view, values, given)
 
@@ -63,19 +71,23 @@ async def start(command: Command, place: Place, scratch: Path, vault: Vault, not
     for name in command.texts("secret"):
         if template.checked_variable(name) in params:
             raise RefrainError(Code.INVALID_INPUT, f'"{name}" cannot be both --set and --secret.', "Keep --secret.")
-        vault.add(read_secret(name, command.environment), written)
+        vault.add(read_secret(name, command.environment, _host(written)), written)
     options = browser_options(command) | dict(zip(("http-user", "http-password"), credentials, strict=False))
     options = {name: _option(name, text, params, vault) for name, text in options.items()}
     values = params | {name: secret.value for name, secret in vault.secrets.items()}
     url = Drafter(values, values, View(vault)).url(written) if written else ""
     if out:
         check_destination(out, overwrite=command.flag("force"), hint="Choose another --out, or add --force.")
-    settings, lexicon = load_settings(out.parent if out else command.folder), load_lexicon()
+    settings, lexicon = load_settings(command.folder, *([out.parent] if out else [])), load_lexicon()
+    if approved := command.flag("allow_irreversible"):
+        settings.policy.check_flag("--allow-irreversible")
+    fence = Fence(settings.policy, lexicon)
+    fence.check_place(template.render_url(url, values))
     notes += place.rescue()
     rendered = {name: template.render(text, values) for name, text in options.items()}
     site = urlsplit(template.render_url(url, values))
     origin = f"{site.scheme}://{site.netloc}"
-    launch = Launch(settings, scratch, rendered, origin, command.flag("headed"), command.text("cdp"))
+    launch = Launch(settings, scratch, rendered, origin, command.flag("headed"), command.text("cdp"), vault)
     surface = await WebSurface.start(launch, reuse_tab=not site.scheme.startswith("http"))
     try:
         name = command.text("name") or (out.stem if out else re.sub(r"\W+", "-", site.hostname or "flow"))
@@ -84,9 +96,14 @@ async def start(command: Command, place: Place, scratch: Path, vault: Vault, not
     except BaseException:
         await surface.close()
         raise
-    approved = command.flag("allow_irreversible")
-    opened = Opened(surface, recording, settings, lexicon, values, timeout=timeout, approved=approved)
+    opened = Opened(surface, recording, settings, fence, values, name=place.name, timeout=timeout, approved=approved)
     return opened, Step("open", values=(url or template.escape(surface.url),), options=options)
+
+
+def _host(written: str) -> str:
+    with suppress(RefrainError):
+        return urlsplit(full_url(written)).hostname or ""
+    return ""
 
 
 def _option(name: str, text: str, params: dict[str, str], vault: Vault) -> str:

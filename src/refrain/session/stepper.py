@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import secrets
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -10,8 +11,10 @@ from typing import Any
 
 from refrain.acting.action import Action, Fate, Outcome, TargetError
 from refrain.acting.actor import Actor, Hooks
+from refrain.acting.approvals import Petition
 from refrain.acting.binding import Scope, bind
-from refrain.acting.fence import approve_all
+from refrain.acting.codes import Codes
+from refrain.acting.fence import Held, by_flag
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow import grammar, template
 from refrain.flow.lifting import names_for
@@ -40,6 +43,8 @@ class Stepper:
         self._last: tuple[int, Entry] | None = None  # the last step that acted
         # Secrets that no write has accepted yet, with their fields: a second try at a password keeps its name.
         self._untried: dict[str, str] = {}
+        self._codes, self._session = Codes(), secrets.token_hex(8)
+        self._petitions: dict[str, Petition] = {}  # of the step under way, which may pass the fence more than once
 
     async def take(self, draft: Draft, folder: Path, timeout: float, *, approved: bool) -> Outcome:
         outcome, surface = Outcome(), self._actor.surface
@@ -48,8 +53,10 @@ class Stepper:
         if acts:
             await self.catch_up()
         draft = await self._completed(draft, timeout, outcome.notes)
+        await self._codes.wait(draft.step, unused=False)
         action = self._action(draft, folder, timeout)
-        self._actor.hooks = Hooks(approve_all) if approved else Hooks()
+        self._actor.hooks = Hooks(by_flag if approved else self._ask)
+        self._petitions.clear()
         try:
             await self._actor.perform(action, outcome)
         except RefrainError as error:
@@ -92,6 +99,14 @@ class Stepper:
             surface.claim()
             self._recording.amend(at, replace(entry, effects=effects, writes=self._actor.verifier.writes_in(effects)))
 
+    def _ask(self, held: Held) -> str:
+        lines = self._recording.vault.mask_all([f"{held.what} ({held.risk})", f"on {held.url}"])
+        # What has been typed since is part of what would be sent, so an approval does not outlast another step.
+        petition = Petition([self._session, self._recording.kept[-1:]], lines)
+        if how := self._petitions.setdefault(petition.id, petition).granted():
+            return how
+        raise held.refusal(f"Nothing was done. {petition.hint(flags=not self._actor.fence.policy.flags_off)}")
+
     async def _completed(self, draft: Draft, timeout: float, notes: list[str]) -> Draft:
         """Adds what only the page can tell: where the focus is, what a dialog asks, and whether text is a password."""
         step, question = draft.step, self._actor.surface.question
@@ -112,12 +127,13 @@ class Stepper:
                 )
         if draft.aim and step.verb in ("fill", "type"):
             element = await self._actor.pursuer.wait_for(draft.aim, step.verb, timeout)
-            return replace(draft, step=replace(step, values=(self._typed(step.values[0], element, notes),)))
+            typed = self._typed(step.values[0], element, notes, secret=draft.secret)
+            return replace(draft, step=replace(step, values=(typed,)))
         return draft
 
-    def _typed(self, text: str, element: Element, notes: list[str]) -> str:
+    def _typed(self, text: str, element: Element, notes: list[str], *, secret: bool) -> str:
         value, vault, used = template.render(text, self._values), self._recording.vault, template.names(text)
-        is_password = "password" in element.traits
+        is_password = secret or "password" in element.traits
         if not used and (name := vault.named(value)) and (is_password or vault.holds(value)):
             return template.reference(name)
         if is_password and value and not used & (self._values.keys() - self._recording.opening.params.keys()):
@@ -149,13 +165,14 @@ class Stepper:
         if not recording.learn(Secret(name, value), public):
             notes.append("This password is a word that the site shows anyway, so it is not masked elsewhere.")
         self._values[name] = self._given[name] = value
-        notes.append(f'The password is now the secret "{name}". A replay reads it from {variable_for(name)}.')
+        notes.append(f'It is now the secret "{name}". A replay reads it from {variable_for(name)}.')
         return name
 
     def _action(self, draft: Draft, folder: Path, timeout: float) -> Action:
         step = draft.step
         options = {name: text for name, text in step.options.items() if name != "message"}
-        scope = Scope(self._values, timeout, folder, _no_targets, callers=self._given, caller_folder=folder)
+        vault = self._recording.vault
+        scope = Scope(self._values, timeout, folder, _no_targets, str, self._given, folder, vault.secrets)
         action = bind(replace(step, options=options, partner=None, timeout=""), scope)
         if step.verb in grammar.CHECKS:
             return replace(action, checks=(replace(action.checks[0], aim=draft.aim),))

@@ -74,6 +74,7 @@ _NARROW = (
 _GOAL = Option("goal", "Start this subgoal first.", "TEXT")
 _ACT = (_GOAL, ALLOW)
 _AIM = (*_NARROW, *_ACT)
+_TEXT = (Option("stdin", "Read the text from standard input, and keep it as a secret."), *_AIM)
 _INTO = Option("into", "Keep the result as an output of the flow, and as {{ NAME }}.", "NAME")
 _CHECK = (
     Option("text", "The page, or the target, says this. * is a wildcard.", "TEXT"),
@@ -87,7 +88,12 @@ _OPEN = (
     FORCE,
     Option("name", "The flow's name. Default: that of the --out file, or of the site.", "NAME"),
     Option("set", "A value that becomes a parameter wherever it is used.", "NAME=VALUE", many=True),
-    Option("secret", "A secret, read from $REFRAIN_SECRET_<NAME> and typed as '{{ NAME }}'.", "NAME", many=True),
+    Option(
+        "secret",
+        "A secret, read from $REFRAIN_SECRET_<NAME>, a file or the keyring, and typed as '{{ NAME }}'.",
+        "NAME",
+        many=True,
+    ),
     *BROWSER,
     *_ACT,
 )
@@ -132,8 +138,8 @@ VERBS = {
         Verb("hover", "TARGET", "Move the pointer onto something.", "hover text=Reports", _AIM),
         Verb("check", "TARGET", "Check a box or a radio button.", "check 'label=I agree'", _AIM),
         Verb("uncheck", "TARGET", "Clear a box.", "uncheck @e7", _AIM),
-        Verb("fill", "TARGET TEXT", "Replace a field's content, and read it back.", "fill label=Name Ada", _AIM),
-        Verb("type", "TARGET TEXT", "Type at the end of a field, key by key.", "type label=City Berg", _AIM),
+        Verb("fill", "TARGET [TEXT]", "Replace a field's content, and read it back.", "fill label=Name Ada", _TEXT),
+        Verb("type", "TARGET [TEXT]", "Type at the end of a field, key by key.", "type label=City Berg", _TEXT),
         Verb("select", "TARGET LABEL...", "Choose options by their labels.", "select label=Country Japan", _AIM),
         Verb("press", "KEY", "Press a key where the focus is.", "press Enter", _ACT),
         Verb(

@@ -139,6 +139,12 @@ class Surface(Protocol):
     def writes_blocked(self) -> AbstractAsyncContextManager[None]:
         """Meanwhile no write leaves the application, and it stays on its page."""
 
+    async def screen(self, lets_through: Callable[[Request], bool] | None) -> None:
+        """Until given None, asks before each request leaves. One that is blocked is no part of any step's effects."""
+
+    async def box_of(self, element: Element) -> tuple[float, ...]:
+        """Brings it into view, and gives its left, top, width and height in a screenshot; nothing if it cannot."""
+
     async def gather_overlays(self) -> Found: ...
 
     async def sighting(self, element: Element, *, reading: bool) -> Sighting: ...

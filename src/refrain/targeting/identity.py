@@ -91,7 +91,9 @@ def _of_row(sought: Sought, element: Element, lexicon: Lexicon) -> Iterator[Diff
         and not any(key_cells(text, element) for text in evidence.cells.split(KEY_JOINT))
     ):
         yield Difference(f'its row has "{target.row}", but none of "{evidence.cells}"')
-    if evidence.column and element.column and not target.column and not among(evidence.column, [element.column]):
+    # A value that names a control by itself, as a calendar's day, may be in any column.
+    placed = evidence.column and element.column and not target.column and (target.row or "name" not in sought.given)
+    if placed and not among(evidence.column, [element.column]):
         relation = lexicon.meanings.compare(evidence.column, element.column)
         if relation.is_a_veto or among(evidence.column, columns) or element.role not in ("button", "link", "menuitem"):
             yield Difference(f'it is in the column "{element.column}", not "{evidence.column}"')

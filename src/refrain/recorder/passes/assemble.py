@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from refrain.acting.rules import origin_of
 from refrain.flow import grammar, template
 from refrain.flow.generalise import Generaliser
 from refrain.flow.lifting import Lifter
@@ -45,8 +46,21 @@ def assemble(entries: list[Entry], contents: Contents, lexicon: Lexicon, folder:
         params=tuple(
             Param(name, None if "[secret:" in value else value) for name, value in params.items() if name in used
         ),
-        secrets=tuple(SecretName(name) for name in dict.fromkeys(contents.secrets) if name in used),
+        secrets=tuple(_secret(name, entries, steps) for name in dict.fromkeys(contents.secrets) if name in used),
     )
+
+
+def _secret(name: str, entries: list[Entry], steps: list[Step]) -> SecretName:
+    """It names its origin only if that is not the one which the flow opens."""
+    pages = [
+        entry.element.page.url if entry.element else entry.effects.url_before
+        for entry, step in zip(entries, steps, strict=True)
+        if step.verb not in ("open", "goto") and any(name in template.names(text) for text in step.values)
+    ]
+    origins = sorted(set(filter(None, map(origin_of, pages))))
+    opened = entries[0].step.values[0]
+    at_home = origin_of(entries[0].effects.page.url if opened.startswith("{{") else opened)
+    return SecretName(name, " ".join(origins) if set(origins) - {at_home} else None)
 
 
 class _Builder:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from refrain.acting.banners import is_in_banner
+from refrain.flow import template
 from refrain.lexicon import Lexicon
 from refrain.lexicon.text import path_words
 from refrain.recorder.entry import Entry
@@ -37,10 +38,17 @@ def mark_sign_in(entries: list[Entry], lexicon: Lexicon) -> list[Entry]:
         start = at
         while start > 1 and _leads_up(entries[start - 1], entry, lexicon):
             start -= 1
+        if code := next((i for i in range(end + 1, min(end + 4, len(entries))) if _types_a_code(entries[i])), 0):
+            handed_in = (i for i in range(code + 1, min(code + 3, len(entries))) if _hands_in(entries[i]))
+            end = code if entries[code].writes else next(handed_in, code)
         while end + 1 < len(entries) and entries[end + 1].verb in ("expect", "wait"):
             end += 1
         marked[start : end + 1] = [replace(each, setup=True) for each in marked[start : end + 1]]
     return marked
+
+
+def _types_a_code(entry: Entry) -> bool:
+    return any(map(template.uses_totp, entry.step.values))
 
 
 def _hands_in(entry: Entry) -> bool:

@@ -26,6 +26,7 @@ _SCRIPTS = (
     "unfold",
     "aim",
     "edit",
+    "picture",
     "watch",
     "table",
     "outline",

@@ -28,6 +28,8 @@ async def enter_text(node: Node, gesture: Gesture) -> Receipt:
     """`fill` inserts the text as a paste would; `type` presses a key for each character."""
     assert gesture.element
     tab, text = node.frame.tab, gesture.values[0]
+    if gesture.element.tag == "input":  # it holds one line, and Chromium takes even an inserted break for Enter
+        text = re.sub(r"[\r\n]+", " ", text.rstrip("\r\n"))
     replace = gesture.verb == "fill" or gesture.options.get("clear") == "true"
     ready = await node.prepare("text")
     await _last_check(node, gesture)

@@ -18,6 +18,7 @@ from refrain.errors import Code, RefrainError
 from refrain.settings import Settings
 from refrain.surfaces.web.discovery import Executable, find_browser, install_hint
 from refrain.surfaces.web.profiles import Profile
+from refrain.vault import Vault, is_private
 
 VIEWPORT = "1280x800"
 _CLOSING = 10  # seconds
@@ -31,6 +32,7 @@ class Launch:
     origin: str = ""  # the only one that is told the HTTP credentials
     headed: bool = False
     cdp: str = ""
+    vault: Vault = field(default_factory=Vault)  # what pictures must not show
 
 
 @dataclass(frozen=True)
@@ -40,34 +42,50 @@ class Running:
     profile: Profile | None
     executable: Executable | None  # None when attached
 
+    async def close(self) -> None:
+        await _quietly(self.context.close)
+
     async def save_profile(self) -> None:
         if self.profile:
             with suppress(Error, TimeoutError):
                 self.profile.save(await asyncio.wait_for(self.context.storage_state(indexed_db=True), _CLOSING))
 
 
+@dataclass(frozen=True)
+class Started:
+    browser: Browser
+    profile: Profile | None
+    executable: Executable | None
+
+    async def context(self, launch: Launch) -> Running:
+        if self.executable is None:
+            return Running(self.browser, self.browser.contexts[0], None, None)
+        state = self.profile.load() if self.profile else None
+        try:
+            context = await self.browser.new_context(storage_state=state, **_context_options(launch))
+        except Error as error:
+            if not self.browser.is_connected():
+                raise RefrainError(Code.BROWSER_CRASHED, "The browser has crashed.", "Nothing was restarted.") from None
+            raise refused_settings(error) from None
+        return Running(self.browser, context, self.profile, self.executable)
+
+
 @asynccontextmanager
-async def running(launch: Launch) -> AsyncIterator[Running]:
+async def started(launch: Launch) -> AsyncIterator[Started]:
     async with AsyncExitStack() as stack:
         profile = Profile(launch.options["profile"]) if launch.options.get("profile") else None
         if profile:
             stack.callback(profile.release)
-        state = profile.load() if profile else None
         with _driver_environment(launch.scratch):
             playwright = await async_playwright().start()
         stack.push_async_callback(_quietly, playwright.stop)
         if launch.cdp:
-            browser = await _attach(playwright, launch.cdp)
-            yield Running(browser, browser.contexts[0], None, None)
+            yield Started(await _attach(playwright, launch.cdp), None, None)
             return
         executable = find_browser(launch.settings.browser, playwright.chromium.executable_path, headed=launch.headed)
         browser = await _start(playwright, executable, launch)
         stack.push_async_callback(_quietly, browser.close)
-        try:
-            context = await browser.new_context(storage_state=state, **_context_options(launch))
-        except Error as error:
-            raise refused_settings(error) from None
-        yield Running(browser, context, profile, executable)
+        yield Started(browser, profile, executable)
 
 
 def refused_settings(error: Error) -> RefrainError:
@@ -92,7 +110,7 @@ def _driver_environment(scratch: Path) -> Iterator[None]:
     """Playwright's driver takes only our own environment. It gets our scratch folder, and no secret or debug log."""
     saved = dict(os.environ)
     for name in saved:
-        if name.startswith("REFRAIN_SECRET_") or name in ("DEBUG", "PWDEBUG"):
+        if is_private(name) or name in ("DEBUG", "PWDEBUG"):
             del os.environ[name]
     os.environ.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)))
     try:

@@ -17,14 +17,15 @@ from refrain.surfaces.web.pointer import Node
 from refrain.surfaces.web.tab import Asking, Gone
 from refrain.surfaces.web.tabs import Tabs
 from refrain.targeting.element import Element, Sighting
+from refrain.vault import Vault
 
 _MOST = 100  # candidates described for one frame
 _MOST_LIKE = 600
 
 
 class Sight:
-    def __init__(self, tabs: Tabs) -> None:
-        self._tabs = tabs
+    def __init__(self, tabs: Tabs, vault: Vault) -> None:
+        self._tabs, self._vault = tabs, vault
         self._searched: set[Frame] = set()
 
     def node(self, handle: str) -> Node:
@@ -141,6 +142,14 @@ class Sight:
             await self._tabs.pause()
         raise RefrainError(Code.TIMEOUT, "The page keeps going away.", "Wait for it with `browser wait`.")
 
+    async def box_of(self, element: Element) -> tuple[float, ...]:
+        with suppress(Gone, Asking, Obstacle):
+            node = self.node(element.handle)
+            point = await node.point("hover")
+            left, top, width, height = await node.call("boxAbout")
+            return point["x"] + left, point["y"] + top, width, height
+        return ()
+
     async def screenshot(self, *, whole: bool = False) -> bytes:
         tab = self._tabs.current
         try:
@@ -151,11 +160,16 @@ class Sight:
 
     @asynccontextmanager
     async def _secrets_veiled(self) -> AsyncIterator[None]:
-        await self._each("veilSecrets", True)
+        """A frame is told only of those secrets that it already shows."""
+        if not self._vault.secrets:
+            yield
+            return
+        for frame, text in await self._each("allText"):
+            await frame.call("veil", self._vault.spellings_in(text))
         try:
             yield
         finally:
-            await self._each("veilSecrets", False)
+            await self._each("unveil")
 
     async def _each(self, name: str, *args: Any) -> list[tuple[Frame, Any]]:
         with suppress(Gone, Asking):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from playwright.async_api import Error, Route
@@ -11,7 +11,7 @@ from refrain.errors import Code, Delivered, RefrainError
 from refrain.surfaces.effects import Effects, Question, Request
 from refrain.surfaces.protocol import Gesture, Obstacle, Receipt, State
 from refrain.surfaces.web import keyboard, navigation, pointer, transfers
-from refrain.surfaces.web.launch import Launch, first_line, running
+from refrain.surfaces.web.launch import Launch, Started, first_line, started
 from refrain.surfaces.web.sight import Sight
 from refrain.surfaces.web.tab import Asking, Gone
 from refrain.surfaces.web.tabs import Tabs
@@ -19,18 +19,23 @@ from refrain.surfaces.web.watch import Watch
 
 
 class WebSurface(Sight):
-    def __init__(self, tabs: Tabs, stack: AsyncExitStack) -> None:
-        super().__init__(tabs)
+    def __init__(self, tabs: Tabs, stack: AsyncExitStack, launch: Launch) -> None:
+        super().__init__(tabs, launch.vault)
         self._watch, self._stack = Watch(tabs), stack
+        self._lets_through: Callable[[Request], bool] | None = None
 
     @classmethod
-    async def start(cls, launch: Launch, *, reuse_tab: bool = False) -> WebSurface:
+    async def start(cls, launch: Launch, *, reuse_tab: bool = False, within: Started | None = None) -> WebSurface:
+        """`within` a browser that is already running, it gets cookies and tabs of its own."""
         async with AsyncExitStack() as stack:
-            browser = await stack.enter_async_context(running(launch))
-            tabs = Tabs(browser)
+            browser = within or await stack.enter_async_context(started(launch))
+            running = await browser.context(launch)
+            if within and not launch.cdp:
+                stack.push_async_callback(running.close)
+            tabs = Tabs(running)
             await tabs.start(reuse=reuse_tab)
-            stack.push_async_callback(tabs.close_own if launch.cdp else browser.save_profile)
-            return cls(tabs, stack.pop_all())
+            stack.push_async_callback(tabs.close_own if launch.cdp else running.save_profile)
+            return cls(tabs, stack.pop_all(), launch)
 
     @property
     def question(self) -> Question | None:
@@ -85,6 +90,29 @@ class WebSurface(Sight):
             with suppress(Error):
                 await context.unroute("**/*", screen)
             self.claim()  # they never left, so they are no later step's writes
+
+    async def screen(self, lets_through: Callable[[Request], bool] | None) -> None:
+        before, self._lets_through = self._lets_through, lets_through
+        if (before is None) != (lets_through is None):
+            context = self._tabs.running.context
+            with suppress(Error):  # a browser that has died lets nothing through, and the step will say so
+                await (context.route("**/*", self._judge) if lets_through else context.unroute("**/*", self._judge))
+
+    async def _judge(self, route: Route) -> None:
+        traffic = self._watch.traffic
+        with suppress(Error):
+            request = traffic.proposed(route.request)
+            if request is None or self._lets_through is None or self._lets_through(request):
+                await route.fallback()
+            else:
+                traffic.forget(route.request)
+                await route.abort("aborted")
+
+    async def start_over(self) -> None:
+        """Leaves one tab and no open question, as the next row of a batch expects."""
+        if self.question:
+            await self._answer(Gesture("dialog", options={"answer": "dismiss"}))
+        await self._tabs.keep_one()
 
     async def close(self) -> None:
         await self._stack.aclose()

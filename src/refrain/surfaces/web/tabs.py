@@ -102,6 +102,15 @@ class Tabs:
             with suppress(Error, TimeoutError):
                 await asyncio.wait_for(page.close(), 3)
 
+    async def keep_one(self) -> None:
+        first, *others = self.open() or [self.current]
+        for tab in others:
+            with suppress(Error, TimeoutError):
+                await asyncio.wait_for(tab.page.close(), 3)
+        self.mains = {first.page: self.mains[first.page]}
+        self._own = [page for page in self._own if page is first.page]
+        self._current, self._count, first.number, first.opener = first.page, 1, 1, None
+
     def _adopt(self, page: Page) -> Tab:
         if page not in self.mains:
             self._count += 1

@@ -128,6 +128,25 @@ class Traffic:
             each.raced,
         )
 
+    def proposed(self, request: playwright.Request) -> Request | None:
+        """A request that has not left yet, beacons too. None if it is from a tab that is not ours."""
+        frame = _frame_of(request)
+        if frame and not self._is_ours(frame.page):
+            return None
+        top = frame is None or frame.parent_frame is None
+        document = request.is_navigation_request() and (top or request.method != "GET")
+        own_site = document or site_of(request.url) in self.sites
+        return Request(
+            request.method, request.url, document=document, own_site=own_site, asks_only=_asks_only(_body(request))
+        )
+
+    def forget(self, request: playwright.Request) -> None:
+        if each := self._open.pop(request, None):
+            self._reported -= any(other is each for other in self.log[: self._reported])
+            self._since -= any(other is each for other in self.log[: self._since])
+            self.log = [other for other in self.log if other is not each]
+        self._stir()
+
     def _started(self, request: playwright.Request) -> None:
         if request.resource_type not in _WATCHED or not request.url.startswith(("http", "file")):
             return

@@ -3,7 +3,7 @@
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const API = {
   begin, callOff, carry, choose, disarm, endSearch, gather, gatherLike, gatherOpeners, gatherOverlays, liftPoint, lookUp, outline, prepare, pulse,
-  readTable, recall, rivals, scrollAs, scrollOn, shownText, startTyping, stateOf, veilSecrets,
+  readTable, recall, rivals, scrollAs, scrollOn, shownText, startTyping, stateOf, allText, veil, unveil, boxAbout,
   twoFrames: async () => void (await nextFrame(), await nextFrame()),
 };
 

@@ -2,7 +2,6 @@
 
 const SET_BY_SCRIPT = /^(date|time|datetime-local|month|week|color|range)$/;
 
-/** @type {Set<WeakRef<El>>} */ const secretFields = new Set();
 /** @type {WeakSet<El>} Fields that were given more than one character. */ const stepping = new WeakSet();
 
 /** @param {El} el */
@@ -80,16 +79,6 @@ function choose(handle, labels) {
   for (const option of options) option.selected = picked.includes(option);
   announce(el);
   return { chosen: picked.map((option) => squeeze(option.label)) };
-}
-
-/** Dots out fields that were given a secret, for the length of a screenshot. @param {boolean} on */
-function veilSecrets(on) {
-  for (const reference of secretFields) {
-    const el = reference.deref();
-    if (!el) secretFields.delete(reference);
-    else if (on) el.style.setProperty("-webkit-text-security", "disc", "important");
-    else el.style.removeProperty("-webkit-text-security");
-  }
 }
 
 /** @param {El} el */

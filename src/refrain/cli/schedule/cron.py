@@ -1,10 +1,8 @@
-"""A cron expression in words, and with a job as a crontab line or systemd units in which no word changes."""
+"""A cron expression: read, put in words, and when it fires."""
 
 from __future__ import annotations
 
-import hashlib
 import re
-import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -26,16 +24,6 @@ _SHORTHANDS = {
 }
 _LONGEST = (31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 _HINT = 'Give the minute, hour, day of the month, month and weekday in quotes: "0 7 * * 1-5" is 07:00 on weekdays.'
-_MAX_COMMAND = 998  # bytes; cron's buffer holds 1000, and some crons cut a longer command short in silence
-_UNWRITABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
-
-
-@dataclass(frozen=True)
-class Job:
-    name: str
-    argv: tuple[str, ...]
-    folder: str
-    environment: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -57,7 +45,7 @@ _FIELDS = (
 
 
 @dataclass(frozen=True)
-class _Cron:
+class Cron:
     text: str  # in a form that every cron reads alike
     minutes: tuple[int, ...]
     hours: tuple[int, ...]
@@ -71,7 +59,7 @@ class _Cron:
         return day.month in self.months and (any(matches) if self.either_day else all(matches))
 
 
-def _parse(when: str) -> _Cron:
+def parse(when: str) -> Cron:
     written = " ".join(when.lower().split())
     if written.startswith("@") and written not in _SHORTHANDS:
         raise _no_schedule(when, "it names no recurring time", f"Use one of {', '.join(_SHORTHANDS)}, or five fields.")
@@ -87,7 +75,7 @@ def _parse(when: str) -> _Cron:
     if either_day and (len(days) == 31 or len(weekdays) == 7):
         days, weekdays, either_day = tuple(range(1, 32)), tuple(range(1, 8)), False
     text = written if written in _SHORTHANDS else " ".join(",".join(item for item, _ in items) for items in read)
-    return _Cron(text, minutes, hours, days, months, weekdays, either_day)
+    return Cron(text, minutes, hours, days, months, weekdays, either_day)
 
 
 def _item(when: str, item: str, field: _Field) -> tuple[str, list[int]]:
@@ -127,7 +115,7 @@ def _value(when: str, word: str, field: _Field) -> int:
 
 def next_times(when: str, after: datetime, count: int) -> list[datetime]:
     """Times on the clock of `after`'s zone."""
-    cron = _parse(when)
+    cron = parse(when)
     days = filter(cron.fires_on, (after.date() + timedelta(distance) for distance in counting()))
     clock = [time(hour, minute) for hour in cron.hours for minute in cron.minutes]
     moments = (datetime.combine(day, at, after.tzinfo) for day in days for at in clock)
@@ -136,12 +124,12 @@ def next_times(when: str, after: datetime, count: int) -> list[datetime]:
 
 def finest_unit(when: str) -> Literal["day", "hour", "minute"]:
     """How finely a run's id must be dated for two firings never to share one."""
-    cron = _parse(when)
+    cron = parse(when)
     return "minute" if cron.minutes[1:] else "hour" if cron.hours[1:] else "day"
 
 
 def describe(when: str) -> str:
-    cron = _parse(when)
+    cron = parse(when)
     days = f"on {'days' if cron.days[1:] else 'day'} {_said(cron.days)} of the month" if len(cron.days) < 31 else ""
     weekdays = _said(cron.weekdays, lambda number: WEEKDAYS[number - 1]) if len(cron.weekdays) < 7 else ""
     if days and weekdays:
@@ -154,7 +142,7 @@ def describe(when: str) -> str:
     return f"{_times(cron)} {days}{months}"
 
 
-def _times(cron: _Cron) -> str:
+def _times(cron: Cron) -> str:
     if len(cron.minutes) * len(cron.hours) <= 6:
         return "at " + _joined([f"{hour:02}:{minute:02}" for hour in cron.hours for minute in cron.minutes])
     hours = "" if len(cron.hours) == 24 else f"{'hours' if cron.hours[1:] else 'hour'} {_said(cron.hours)}"
@@ -164,7 +152,7 @@ def _times(cron: _Cron) -> str:
     return f"at {'minutes' if cron.minutes[1:] else 'minute'} {_said(cron.minutes)} of {hours or 'every hour'},"
 
 
-def _spans(values: Sequence[int], name: Callable[[int], str], through: str) -> list[str]:
+def spans(values: Sequence[int], name: Callable[[int], str], through: str) -> list[str]:
     """Each value by name; three or more in a row as a range."""
     runs: list[list[int]] = []
     for value in values:
@@ -176,7 +164,7 @@ def _spans(values: Sequence[int], name: Callable[[int], str], through: str) -> l
 
 
 def _said(values: Sequence[int], name: Callable[[int], str] = str) -> str:
-    return _joined(_spans(values, name, " to "))
+    return _joined(spans(values, name, " to "))
 
 
 def _joined(words: list[str]) -> str:
@@ -185,95 +173,3 @@ def _joined(words: list[str]) -> str:
 
 def _no_schedule(when: str, why: str, hint: str = _HINT) -> RefrainError:
     return RefrainError(Code.INVALID_INPUT, f'"{when}" is not a schedule: {why}.', hint)
-
-
-def crontab_line(when: str, job: Job) -> str:
-    cron = _parse(when)
-    _check(job)
-    settings = [f"{name}={_cron_word(value)}" for name, value in job.environment.items()]
-    command = " ".join(["cd", _cron_word(job.folder), "&&", *settings, *map(_cron_word, job.argv)])
-    if (size := len(command.encode())) > _MAX_COMMAND:
-        raise _wrong(
-            f"The command takes {size} bytes, and cron allows {_MAX_COMMAND}.",
-            "Use shorter paths and fewer values, or a systemd timer.",
-        )
-    return f"{cron.text} {command}"
-
-
-def _cron_word(word: str) -> str:
-    # cron ends the command at a bare %. Some crons turn \% into % and \\ into \, and others leave them. So % is
-    # escaped outside the quotes, where sh would drop the backslash too, and a quote follows each real backslash.
-    pieces = filter(None, re.split(r"(%)|(?<=\\)", word))
-    return "".join(r"\%" if piece == "%" else shlex.quote(piece) for piece in pieces) or "''"
-
-
-def systemd_units(when: str, job: Job) -> dict[str, str]:
-    """A user service and its timer, by file name."""
-    cron = _parse(when)
-    _check(job)
-    argv = job.argv
-    if re.search(r"""["'\\$\t]""", argv[0]):  # systemd refuses these in a program's path, or leaves them escaped
-        argv = ("/bin/sh", "-c", 'exec "$0" "$@"', *argv)
-    title = "Refrain: " + job.name.replace("%", "%%").replace("\\", "/")
-    # This setting takes no quotes, and a space or a backslash at the end of a line would be lost.
-    folder = job.folder.replace("%", "%%") + ("/" if job.folder[-1] in " \t\\" else "")
-    service = [
-        *("[Unit]", f"Description={title}", ""),
-        *("[Service]", "Type=oneshot", f"WorkingDirectory={folder}"),
-        *(f"Environment={_unit_word(f'{name}={value}')}" for name, value in job.environment.items()),
-        "ExecStart=" + " ".join(_unit_word(word).replace("$", "$$") for word in argv),
-        "# Refrain gets SIGTERM first and alone, so that it still has its browser while it stops.",
-        "KillMode=mixed",
-    ]
-    timer = [
-        *("[Unit]", f"Description={title}, {describe(when)}", ""),
-        *("[Timer]", *(f"OnCalendar={line}" for line in _calendar(cron)), "AccuracySec=1s", "Persistent=true", ""),
-        *("[Install]", "WantedBy=timers.target"),
-    ]
-    unit = _unit_name(job.name)
-    return {f"{unit}.service": "\n".join(service) + "\n", f"{unit}.timer": "\n".join(timer) + "\n"}
-
-
-def _calendar(cron: _Cron) -> list[str]:
-    """systemd wants both the weekday and the date of a line to match, so cron's "or" takes two lines."""
-
-    def field(values: Sequence[int], of: int) -> str:
-        return "*" if len(values) == of else ",".join(_spans(values, "{:02}".format, ".."))
-
-    names = ",".join(_spans(cron.weekdays, lambda number: WEEKDAYS[number - 1][:3], ".."))
-    weekdays = f"{names} " if len(cron.weekdays) < 7 else ""
-    months, days = field(cron.months, 12), field(cron.days, 31)
-    clock = f"{field(cron.hours, 24)}:{field(cron.minutes, 60)}:00"
-    if cron.either_day:
-        return [f"*-{months}-{days} {clock}", f"{weekdays}*-{months}-* {clock}"]
-    return [f"{weekdays}*-{months}-{days} {clock}"]
-
-
-def _unit_word(word: str) -> str:
-    if re.fullmatch(r"[\w/.,:=+@-]+", word, re.ASCII):
-        return word
-    return '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("\t", "\\t").replace("%", "%%") + '"'
-
-
-def _unit_name(name: str) -> str:
-    """Unit names are ASCII. A digest keeps apart the names that would otherwise come out the same."""
-    kept = re.sub(r"[^A-Za-z0-9_.-]+", "-", name)[:100].strip("-")
-    digest = "" if kept == name else hashlib.sha256(name.encode()).hexdigest()[:8]
-    return "-".join(filter(None, ["refrain", kept, digest]))
-
-
-def _check(job: Job) -> None:
-    for word in (job.name, job.folder, *job.argv, *job.environment.values()):
-        if found := _UNWRITABLE.search(word):
-            what = "a line break" if found[0] in "\r\n" else f"the character U+{ord(found[0]):04X}"
-            raise _wrong(f"{word!r} has {what}, which a schedule cannot hold.", "Remove it, or rename the file.")
-    for path in (job.argv[0] if job.argv else "", job.folder):
-        if not path.startswith("/"):
-            raise _wrong(f'"{path}" is not an absolute path.', "A schedule needs paths that start with /.")
-    for name in job.environment:
-        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
-            raise _wrong(f"{name!r} cannot name an environment variable.", "Use ASCII letters, digits and '_'.")
-
-
-def _wrong(message: str, hint: str) -> RefrainError:
-    return RefrainError(Code.INVALID_INPUT, message, hint)

@@ -1,0 +1,76 @@
+"""`refrain runs`, `runs resolve` and `report`."""
+
+from __future__ import annotations
+
+import itertools
+
+from refrain.cli import render
+from refrain.errors import Code, RefrainError
+from refrain.files import check_destination, write_atomically
+from refrain.replayer import history
+from refrain.session.verbs import Command
+
+_LISTED = 20
+_SUMMARY = ("run", "flow", "path", "status", "started", "seconds", "batch", "counts")
+
+
+def runs(command: Command) -> render.Reply:
+    if command.text("resolve") == "resolve":
+        return _resolve(command)
+    if command.text("resolve") or command.flag("done") or command.flag("not_done"):
+        hint = "Use `refrain runs`, `refrain runs resolve`, or `refrain report RUN`."
+        raise RefrainError(Code.INVALID_INPUT, "`runs` takes only the word `resolve`.", hint)
+    records = itertools.islice(history.newest_first(), None if command.flag("all") else _LISTED)
+    listed = [
+        {key: record[key] for key in _SUMMARY if key in record} | {"code": record.get("error", {}).get("code", "")}
+        for record in records
+    ]
+    return render.success({"runs": listed}, _runs, as_json=command.flag("json"))
+
+
+def report(command: Command) -> render.Reply:
+    from refrain.replayer.report import as_junit, as_page
+
+    record, out = history.find(command.text("run")), command.path("out")
+    junit = command.flag("junit") or (out is not None and out.suffix.lower() == ".xml")
+    path = out or history.folder_of(record) / ("junit.xml" if junit else "report.html")
+    check_destination(path, overwrite=True)
+    if out and out.exists() and b"<flow " in out.read_bytes()[:4096]:
+        raise RefrainError(Code.INVALID_INPUT, f"{out} is a flow.", "Choose another --out.")
+    write_atomically(path, as_junit(record) if junit else as_page(record))
+    data = {"run": record["run"], "path": str(path)}
+    return render.success(data, lambda _: ([str(path)], []), as_json=command.flag("json"))
+
+
+def _resolve(command: Command) -> render.Reply:
+    from refrain.replayer.batch import doubts
+
+    rows, done, not_done = command.texts("row"), command.flag("done"), command.flag("not_done")
+    if not (rows or done or not_done):
+        return render.success({"rows": doubts.listed()}, _doubts, as_json=command.flag("json"))
+    if not rows or done == not_done:
+        hint = "As in `refrain runs resolve r17 --done`. With no row, it lists them."
+        raise RefrainError(Code.INVALID_INPUT, "Name the rows, and say either --done or --not-done.", hint)
+    settled, said = doubts.resolve(rows, done=done), "is done" if done else "will be run again"
+    lines = [f"{row['id']} ({row['key']}) {said}." for row in settled]
+    return render.success({"rows": settled}, lambda _: (lines, []), as_json=command.flag("json"))
+
+
+def _runs(data: render.Data) -> tuple[list[str], list[str]]:
+    table = [("RUN", "STATUS", "TIME", "FLOW", "")]
+    for run in data["runs"]:
+        took = f"{run['seconds']:.1f}s" if "seconds" in run else ""
+        table.append(
+            (run["run"], run["status"], took, run["flow"], render.counted(run.get("counts", {})) or run["code"])
+        )
+    return (render.columns(table), []) if data["runs"] else ([], ["Nothing has been run yet."])
+
+
+def _doubts(data: render.Data) -> tuple[list[str], list[str]]:
+    lines = []
+    for row in data["rows"]:
+        batch = f", batch {row['batch']}" if row["batch"] else ""
+        lines.append(f"{row['id']}  {row['key']}  ({row['flow']} on {row['site']}{batch}, run {row['run']})")
+        lines += [f"    {line}" for line in row["why"].splitlines()[:2]]
+    todo = "Look on the site, then run `refrain runs resolve ID --done`, or --not-done to have it run again."
+    return lines, [todo if lines else "No row is in doubt."]

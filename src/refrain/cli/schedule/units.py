@@ -1,0 +1,116 @@
+"""A job as a crontab line or as systemd units, in which no word changes."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from refrain.cli.schedule.cron import Cron, describe, parse, spans
+from refrain.errors import Code, RefrainError
+from refrain.flow.dates import WEEKDAYS
+
+_MAX_COMMAND = 998  # bytes; cron's buffer holds 1000, and some crons cut a longer command short in silence
+_UNWRITABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    argv: tuple[str, ...]
+    folder: str
+    environment: dict[str, str]
+
+
+def crontab_line(when: str, job: Job) -> str:
+    cron = parse(when)
+    _check(job)
+    settings = [f"{name}={_cron_word(value)}" for name, value in job.environment.items()]
+    command = " ".join(["cd", _cron_word(job.folder), "&&", *settings, *map(_cron_word, job.argv)])
+    if (size := len(command.encode())) > _MAX_COMMAND:
+        raise _wrong(
+            f"The command takes {size} bytes, and cron allows {_MAX_COMMAND}.",
+            "Use shorter paths and fewer values, or a systemd timer.",
+        )
+    return f"{cron.text} {command}"
+
+
+def _cron_word(word: str) -> str:
+    # cron ends the command at a bare %. Some crons turn \% into % and \\ into \, and others leave them. So % is
+    # escaped outside the quotes, where sh would drop the backslash too, and a quote follows each real backslash.
+    pieces = filter(None, re.split(r"(%)|(?<=\\)", word))
+    return "".join(r"\%" if piece == "%" else shlex.quote(piece) for piece in pieces) or "''"
+
+
+def systemd_units(when: str, job: Job) -> dict[str, str]:
+    """A user service and its timer, by file name."""
+    cron = parse(when)
+    _check(job)
+    argv = job.argv
+    if re.search(r"""["'\\$\t]""", argv[0]):  # systemd refuses these in a program's path, or leaves them escaped
+        argv = ("/bin/sh", "-c", 'exec "$0" "$@"', *argv)
+    title = "Refrain: " + job.name.replace("%", "%%").replace("\\", "/")
+    # This setting takes no quotes, and a space or a backslash at the end of a line would be lost.
+    folder = job.folder.replace("%", "%%") + ("/" if job.folder[-1] in " \t\\" else "")
+    service = [
+        *("[Unit]", f"Description={title}", ""),
+        *("[Service]", "Type=oneshot", f"WorkingDirectory={folder}"),
+        *(f"Environment={_unit_word(f'{name}={value}')}" for name, value in job.environment.items()),
+        "ExecStart=" + " ".join(_unit_word(word).replace("$", "$$") for word in argv),
+        "# Refrain gets SIGTERM first and alone, so that it still has its browser while it stops.",
+        "KillMode=mixed",
+    ]
+    timer = [
+        *("[Unit]", f"Description={title}, {describe(when)}", ""),
+        *("[Timer]", *(f"OnCalendar={line}" for line in _calendar(cron)), "AccuracySec=1s", "Persistent=true", ""),
+        *("[Install]", "WantedBy=timers.target"),
+    ]
+    unit = _unit_name(job.name)
+    return {f"{unit}.service": "\n".join(service) + "\n", f"{unit}.timer": "\n".join(timer) + "\n"}
+
+
+def _calendar(cron: Cron) -> list[str]:
+    """systemd wants both the weekday and the date of a line to match, so cron's "or" takes two lines."""
+
+    def field(values: Sequence[int], of: int) -> str:
+        return "*" if len(values) == of else ",".join(spans(values, "{:02}".format, ".."))
+
+    names = ",".join(spans(cron.weekdays, lambda number: WEEKDAYS[number - 1][:3], ".."))
+    weekdays = f"{names} " if len(cron.weekdays) < 7 else ""
+    months, days = field(cron.months, 12), field(cron.days, 31)
+    clock = f"{field(cron.hours, 24)}:{field(cron.minutes, 60)}:00"
+    if cron.either_day:
+        return [f"*-{months}-{days} {clock}", f"{weekdays}*-{months}-* {clock}"]
+    return [f"{weekdays}*-{months}-{days} {clock}"]
+
+
+def _unit_word(word: str) -> str:
+    if re.fullmatch(r"[\w/.,:=+@-]+", word, re.ASCII):
+        return word
+    return '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("\t", "\\t").replace("%", "%%") + '"'
+
+
+def _unit_name(name: str) -> str:
+    """Unit names are ASCII. A digest keeps apart the names that would otherwise come out the same."""
+    kept = re.sub(r"[^A-Za-z0-9_.-]+", "-", name)[:100].strip("-")
+    digest = "" if kept == name else hashlib.sha256(name.encode()).hexdigest()[:8]
+    return "-".join(filter(None, ["refrain", kept, digest]))
+
+
+def _check(job: Job) -> None:
+    for word in (job.name, job.folder, *job.argv, *job.environment.values()):
+        if found := _UNWRITABLE.search(word):
+            what = "a line break" if found[0] in "\r\n" else f"the character U+{ord(found[0]):04X}"
+            raise _wrong(f"{word!r} has {what}, which a schedule cannot hold.", "Remove it, or rename the file.")
+    for path in (job.argv[0] if job.argv else "", job.folder):
+        if not path.startswith("/"):
+            raise _wrong(f'"{path}" is not an absolute path.', "A schedule needs paths that start with /.")
+    for name in job.environment:
+        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+            raise _wrong(f"{name!r} cannot name an environment variable.", "Use ASCII letters, digits and '_'.")
+
+
+def _wrong(message: str, hint: str) -> RefrainError:
+    return RefrainError(Code.INVALID_INPUT, message, hint)

@@ -1,0 +1,129 @@
+"""Reads a flow together with those that it includes, as one."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from refrain.errors import RefrainError
+from refrain.flow import grammar
+from refrain.flow.document import invalid, read_bytes
+from refrain.flow.model import Evidence, Flow, Group, Param, SecretName, Step, Target, items_of
+from refrain.flow.reader import read_flow
+from refrain.flow.seal import joint_digest
+
+Body = tuple[Step | Group, ...]
+Declared = TypeVar("Declared", Param, SecretName)
+
+
+@dataclass(frozen=True)
+class Linked:
+    path: Path
+    source: str  # its path as the caller wrote it
+    content: bytes
+    own: Flow  # as the file has it
+    flow: Flow  # with each <include> holding its flow's steps
+    included: tuple[Path, ...]
+    parts: tuple[Flow, ...]  # those flows
+
+    @property
+    def digest(self) -> str:
+        """Of its meaning and that of all it includes."""
+        return joint_digest([self.own, *self.parts])
+
+    @property
+    def folder(self) -> Path:
+        return Path(os.path.normpath(self.path.parent / self.own.folder))
+
+    def place(self, item: Step | Group | Param | SecretName) -> str:
+        return f"{item.file or self.source}:{item.line or 1}"
+
+
+def link(path: Path, source: str, content: bytes | None = None) -> Linked:
+    content = read_bytes(path) if content is None else content
+    own, linker = read_flow(content, source), _Linker()
+    body = linker.body(own.body, own, (path,), source, "")
+    given = {each.name for each in own.params} | {each.name for each in own.secrets}
+    # What the including flow reads or loops over may stand for an included flow's parameter.
+    given |= {item.options.get(key, "") for item in items_of(own.body) for key in ("into", "as")}
+    flow = replace(
+        own,
+        params=(*own.params, *_new(linker.params, given)),
+        secrets=(*own.secrets, *_new(linker.secrets, given)),
+        body=body,
+        evidence=own.evidence | linker.evidence,
+        interrupted=own.interrupted or linker.interrupted,
+    )
+    return Linked(path, source, content, own, flow, tuple(linker.paths), tuple(linker.parts))
+
+
+def _new(declared: list[Declared], given: set[str]) -> list[Declared]:
+    return list({each.name: each for each in reversed(declared) if each.name not in given}.values())[::-1]
+
+
+class _Linker:
+    def __init__(self) -> None:
+        self.params: list[Param] = []
+        self.secrets: list[SecretName] = []
+        self.evidence: dict[str, Evidence] = {}
+        self.paths: list[Path] = []
+        self.parts: list[Flow] = []
+        self.interrupted = False
+        self._items = 0
+
+    def body(self, body: Body, flow: Flow, chain: tuple[Path, ...], source: str, folder: str) -> Body:
+        """`chain` holds the files that led here, and `folder` is where this one's paths start, from the first's."""
+        linked: list[Step | Group] = []
+        for item in body:
+            if isinstance(item, Group) and item.kind == "include":
+                item = replace(item, body=self._included(item, flow, chain, source, folder))
+            elif isinstance(item, Group):
+                item = replace(item, body=self.body(item.body, flow, chain, source, folder))
+            linked.append(item)
+        return tuple(linked)
+
+    def _included(self, include: Group, within: Flow, chain: tuple[Path, ...], source: str, folder: str) -> Body:
+        written = include.options["file"]
+        if "{{" in written or "\0" in written:
+            raise invalid(source, include.line, "An included file has a plain path.", "Choose with <if> instead.")
+        path = (chain[-1].parent / within.folder / written).resolve()
+        if path in chain or len(chain) > grammar.MAX_INCLUDES:
+            how = "includes itself" if path in chain else f"is included past the limit of {grammar.MAX_INCLUDES} deep"
+            raise invalid(source, include.line, f"{written} {how}.", "Remove this <include>.")
+        shown = os.path.normpath(os.path.join(os.path.dirname(source), within.folder, written))
+        try:
+            content = read_bytes(path)
+        except RefrainError as error:
+            raise invalid(source, include.line, error.message, "The path starts from this flow's folder.") from None
+        flow = read_flow(content, shown)
+        self._items += 1 + sum(1 for _ in items_of(flow.body))
+        if self._items > grammar.MAX_STEPS:
+            message = f"The included flows pass the limit of {grammar.MAX_STEPS:,} steps here."
+            raise invalid(source, include.line, message, "Use <for-each> to repeat one.")
+        self.paths.append(path)
+        self.parts.append(flow)
+        prefix = f"{len(self.paths)}/"
+        self.params += [replace(each, file=shown) for each in flow.params]
+        self.secrets += [replace(each, file=shown) for each in flow.secrets]
+        self.evidence |= {prefix + key: seen for key, seen in flow.evidence.items()}
+        self.interrupted |= flow.interrupted
+        folder = posixpath.join(folder, posixpath.dirname(written), flow.folder)
+        return self.body(_stamped(flow.body, shown, folder, prefix), flow, (*chain, path), shown, folder)
+
+
+def _stamped(body: Body, file: str, folder: str, prefix: str) -> Body:
+    def own(target: Target | None) -> Target | None:
+        return replace(target, seen=prefix + target.seen) if target and target.seen else target
+
+    def stamp(item: Step | Group) -> Step | Group:
+        if isinstance(item, Group):
+            condition = item.condition and replace(item.condition, target=own(item.condition.target))
+            return replace(item, body=tuple(map(stamp, item.body)), condition=condition, file=file)
+        expects = tuple(replace(expect, target=own(expect.target)) for expect in item.expects)
+        targets = {"target": own(item.target), "partner": own(item.partner)}
+        return replace(item, **targets, expects=expects, file=file, folder=folder)  # type: ignore[arg-type]
+
+    return tuple(map(stamp, body))

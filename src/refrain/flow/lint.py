@@ -1,0 +1,115 @@
+"""What is allowed in a flow, but likely to go wrong one day."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from refrain.flow import grammar, template
+from refrain.flow.model import Effect, Flow, Group, Param, SecretName, Step, Target, items_of
+from refrain.flow.seal import evidence_for
+from refrain.flow.validate import templates_of
+from refrain.lexicon import Lexicon
+from refrain.lexicon.volatile import MOMENT, looks_generated
+
+_SECRET_WORDS = re.compile(r"(?i)pass(?:word|wd|phrase|code)|pwd|secret|token|api[ _-]?key|\bpin\b|密码|口令|密钥")
+_KEY = re.compile(r"\b(?:sk|pk|ghp|gho|xox[abp])[-_][\w-]{16,}|\bAKIA[0-9A-Z]{16}\b|\beyJ[\w-]{8,}\.[\w-]{8,}")
+_RANDOM = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=(?:.*\d){3})[A-Za-z0-9+/=_]{24,200}")
+_IN_ADDRESS = re.compile(r"(?i)://[^/@:]*:[^/@{]+@|[?&][\w-]*(?:token|secret|password|api_?key)=[^&{]")
+
+
+@dataclass(frozen=True)
+class Finding:
+    item: Step | Group | Param | SecretName
+    rule: str
+    message: str
+    hint: str
+
+
+def lint(flow: Flow, lexicon: Lexicon) -> list[Finding]:
+    steps = list(flow.steps())
+    found = list(_of_declarations(flow))
+    for step, following in zip(steps, [*steps[1:], None], strict=True):
+        found += [Finding(step, "fragile", *words) for each in step.targets() if (words := _fragility(each))]
+        found += _of_write(step, following, lexicon)
+        found += _of_literals(step, flow)
+    return found
+
+
+def _of_declarations(flow: Flow) -> Iterator[Finding]:
+    used: set[str] = set()
+    for item in items_of(flow.body):
+        texts = [text for _, text in templates_of(item if isinstance(item, Step) else item.question(), flow)]
+        if isinstance(item, Group):
+            texts += [str(template.sole_expression(item.options[key])) for key in item.options.keys() & {"test", "in"}]
+        used.update(*map(template.names, texts))
+    declarations: list[Param | SecretName] = [*flow.params, *flow.secrets]
+    for declared in declarations:
+        if declared.name not in used:
+            yield Finding(declared, "unused", f'Nothing uses "{declared.name}".', "Use it in a step, or remove it.")
+    for param in flow.params:
+        if _SECRET_WORDS.search(param.name):
+            hint = f'Write <secret name="{param.name}"/>, so that its value is shown nowhere.'
+            yield Finding(param, "secret", f'The parameter "{param.name}" sounds like a secret.', hint)
+        if _date_in(param.default or ""):
+            hint = 'If it should move with the calendar, write default="{{ yesterday }}" or the like.'
+            yield Finding(param, "date", f'The default of "{param.name}" is a fixed date.', hint)
+    if flow.interrupted:
+        hint = 'See that it ends as it should, and then remove interrupted="true".'
+        yield Finding(Step("", line=1), "interrupted", "Its recording was interrupted.", hint)
+
+
+def _fragility(target: Target) -> tuple[str, str] | None:
+    hint = "If you can, name it by role and name, with row or section."
+    if target.nth or re.search(r":nth-|:first-|:last-", target.css) or re.search(r"\[\d+\]|^/html", target.xpath):
+        return "Only its position tells this target from others.", hint
+    if any(map(looks_generated, re.findall(r"[#.]([\w-]+)", target.css))):
+        return "This selector has a part that looks generated.", hint
+    if (target.css or target.xpath) and not (target.name or target.near or target.seen):
+        return "This target is only a selector, so it cannot follow a redesign.", hint
+    return None
+
+
+def _of_write(step: Step, following: Step | None, lexicon: Lexicon) -> Iterator[Finding]:
+    label = step.target.name if step.target and not step.target.seen and step.verb == "click" else ""
+    sounds_like_one = not step.effect and any(lexicon.starts(kind, label) for kind in ("commit", "irreversible"))
+    if step.effect not in (Effect.WRITE, Effect.IRREVERSIBLE) and not sounds_like_one:
+        return
+    if not step.expects and not (following and following.verb in (*grammar.CHECKS, "dialog")):
+        hint = 'Put <expect text="..."/> inside it, with what the page says when it has worked.'
+        yield Finding(step, "unchecked", "Nothing checks that this write worked.", hint)
+    if step.optional:
+        hint = "Use <if> to say when it is needed."
+        yield Finding(step, "unchecked", "This write is optional, so a run can succeed without it.", hint)
+
+
+def _of_literals(step: Step, flow: Flow) -> Iterator[Finding]:
+    if _holds_a_secret(step, flow):  # the finding must not repeat it
+        hint = 'Declare <secret name="NAME"/>, write {{ NAME }} here, and change the secret if this file was shared.'
+        yield Finding(step, "secret", "This value looks like a secret.", hint)
+        return
+    texts = [*step.values, *(text for target in step.targets() for text in (target.name, target.row))]
+    texts += [text for expect in step.expects for text in (expect.text, expect.heading, expect.url)]
+    if date := next(filter(None, map(_date_in, texts)), ""):
+        hint = "Use a parameter, {{ today }}, or an expression such as {{ 'first of last month' | date }}."
+        yield Finding(step, "date", f'"{date}" is a fixed date.', hint)
+
+
+def _holds_a_secret(step: Step, flow: Flow) -> bool:
+    passwords = [text for name, text in step.options.items() if name.endswith("password")]
+    if step.verb in ("fill", "type") and (target := step.target):
+        evidence = evidence_for(flow, target)
+        words = f"{target.name} {target.near} {target.css} {target.xpath} {evidence.type if evidence else ''}"
+        passwords += step.values if _SECRET_WORDS.search(words) else ()
+    if any(text and not template.names(text) for text in passwords):
+        return True
+    addresses = [*(step.values if step.verb in ("open", "goto") else ()), step.options.get("proxy", "")]
+    return any(map(_IN_ADDRESS.search, addresses)) or any(
+        _KEY.search(text) or _RANDOM.fullmatch(text) for text in step.values
+    )
+
+
+def _date_in(text: str) -> str:
+    literals = " ".join(part for part in template.split(text) if isinstance(part, str))[:2000]
+    return next((hit[0] for hit in MOMENT.finditer(literals) if re.search(r"\d{4}|\d[-/.]\d+[-/.]\d", hit[0])), "")

@@ -1,0 +1,86 @@
+"""A parameter's text as a value of its type, and the names that every flow has."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from typing import Any
+
+from refrain.errors import Code, RefrainError, did_you_mean
+from refrain.flow import dates
+from refrain.flow.model import Param
+
+TYPES = ("text", "integer", "number", "boolean", "date")
+DAYS = ("today", "yesterday", "tomorrow")
+TODAY = "run's date"  # no parameter can have this name, so none can hide it
+_TRUTHS = dict.fromkeys(("true", "yes", "y", "on", "1", "是"), True)
+_TRUTHS |= dict.fromkeys(("false", "no", "n", "off", "0", "否"), False)
+
+
+class Number(float):
+    """It counts as a number, and is typed as it was written: 12.50 keeps its last zero."""
+
+    written: str
+
+    def __str__(self) -> str:
+        return self.written
+
+
+def days_about(today: datetime.date) -> dict[str, Any]:
+    return {name: dates.day(name, today) for name in DAYS} | {TODAY: today}
+
+
+def choices_of(param: Param) -> list[str]:
+    return [choice.strip() for choice in param.choices.split("|")] if param.choices else []
+
+
+def typed(param: Param, text: str, today: datetime.date) -> Any:
+    try:
+        if choices := choices_of(param):
+            text = _chosen(text, choices)
+        return _as(param.type or "text", text, today)
+    except RefrainError as error:
+        raise RefrainError(Code.INVALID_INPUT, f"{param.name}: {error.message}", error.hint) from None
+
+
+def number(text: str) -> Number:
+    """Commas count only as thousands before a decimal point, or twice: 1,234 is 1.234 in half of the world."""
+    bare = re.sub(r"^([+-]?)[$€£¥￥]\s*", r"\1", text.strip())
+    if re.fullmatch(r"[+-]?\d{1,3}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})", bare):
+        bare = bare.replace(",", "")
+    if not re.fullmatch(r"[+-]?(?:[0-9]{1,30}(?:\.[0-9]{1,30})?|\.[0-9]{1,30})", bare):
+        raise _wrong(f'"{text}" is not plainly a number.', "Write it like 1234.50, with a point and no commas.")
+    value = Number(bare)
+    value.written = bare
+    return value
+
+
+def _as(kind: str, text: str, today: datetime.date) -> Any:
+    match kind:
+        case "integer":
+            if not (whole := re.fullmatch(r"([+-]?[0-9]{1,30})(?:\.0)?", text.strip())):
+                raise _wrong(f'"{text}" is not a whole number.', "Write digits only.")
+            if re.match(r"[+-]?0\d", whole[1]):
+                raise _wrong(f'"{text}" would lose its leading zero.', 'If it is a code, use type="text".')
+            return int(whole[1])
+        case "number":
+            return number(text)
+        case "boolean":
+            if (truth := _TRUTHS.get(text.strip().lower())) is None:
+                raise _wrong(f'"{text}" is neither true nor false.', "Write true, false, yes or no.")
+            return truth
+        case "date":
+            return dates.day(text, today)
+    return text
+
+
+def _chosen(text: str, choices: list[str]) -> str:
+    if text in choices:
+        return text
+    if alike := [choice for choice in choices if choice.casefold() == text.strip().casefold()]:
+        return alike[0]
+    raise _wrong(f'"{text}" is not one of its choices.', did_you_mean(text, choices))
+
+
+def _wrong(message: str, hint: str) -> RefrainError:
+    return RefrainError(Code.INVALID_INPUT, message, hint)

@@ -1,0 +1,1 @@
+"""One flow for many rows, of which none is ever written twice."""

@@ -1,0 +1,45 @@
+"""The rows that are in doubt, and a person's word on them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Any
+
+from refrain.acting.audit import Audit, user
+from refrain.errors import Code, RefrainError
+from refrain.replayer.batch.ledger import Entry, Ledger, Name, State
+from refrain.replayer.run import alone
+from refrain.vault import Vault
+
+
+def listed() -> list[dict[str, Any]]:
+    with closing(Ledger()) as ledger:
+        return [_told(name, entry) for name, entry in ledger.doubts()]
+
+
+def resolve(rows: Sequence[str], *, done: bool) -> list[dict[str, Any]]:
+    """Each row is named by its id, or by a key that no other row in doubt has."""
+    with closing(Ledger()) as ledger:
+        doubts = ledger.doubts()
+        chosen = [_one(row, doubts) for row in rows]
+        for name, entry in chosen:
+            with alone(name, f"A run of {name}"):
+                Audit(Vault()).record(
+                    "resolved", flow=name.flow, row=entry.label, result="done" if done else "not done"
+                )
+                why = f"{user()} found it {'done' if done else 'not done'}."
+                ledger.settle(entry, State.DONE if done else State.FAILED, why)
+    return [_told(name, entry) for name, entry in chosen]
+
+
+def _one(row: str, doubts: list[tuple[Name, Entry]]) -> tuple[Name, Entry]:
+    fitting = [(name, entry) for name, entry in doubts if row in (f"r{entry.id}", entry.label)]
+    if len(fitting) != 1:
+        message = f'{len(fitting) or "No"} rows in doubt are known as "{row}".'
+        raise RefrainError(Code.INVALID_INPUT, message, "`refrain runs resolve` lists them with their ids.")
+    return fitting[0]
+
+
+def _told(name: Name, entry: Entry) -> dict[str, Any]:
+    return {"id": f"r{entry.id}", "key": entry.label, **vars(name), "run": entry.run, "why": entry.why}

@@ -1,0 +1,161 @@
+"""The ledger: how far each row of each batch has come. The intent to write is on disk before the write is sent."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from refrain.errors import Code, RefrainError
+from refrain.files import refuse_newer, state_folder
+
+FORMAT = 1
+_SCHEMA = f"""
+begin immediate;
+create table if not exists batches (
+    id integer primary key, flow text not null, site text not null, name text not null,
+    columns text not null, keyed integer not null, finished real,
+    unique (flow, site, name));
+create table if not exists rows (
+    id integer primary key, batch integer not null references batches, key text not null,
+    state text not null, label text not null, content text not null, why text not null,
+    first integer not null, last integer not null, outputs text not null, run text not null, time real not null,
+    unique (batch, key));
+pragma user_version = {FORMAT};
+commit;
+"""
+_FIELDS = "state, label, content, why, first, last, outputs, run"
+
+
+class State(StrEnum):
+    DONE = "done"
+    FAILED = "failed"  # surely nothing was written
+    IN_DOUBT = "in doubt"  # a write has landed, may have, or is about to be sent
+
+
+@dataclass(frozen=True)
+class Name:
+    """What a batch is known by. The flow's digest is no part of it, so a repaired flow carries on."""
+
+    flow: str
+    site: str
+    batch: str
+
+    def __str__(self) -> str:
+        return f'{f"batch {self.batch}" if self.batch else "the batch"} of "{self.flow}" on {self.site}'
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """How a batch tells its rows apart. It is fixed by the first run."""
+
+    columns: tuple[str, ...]
+    keyed: bool  # by --key; otherwise by their values and which occurrence of them a row is
+
+
+@dataclass(frozen=True)
+class Book:
+    id: int
+    scheme: Scheme
+    finished: bool
+
+
+@dataclass(frozen=True)
+class Entry:
+    state: State
+    label: str
+    content: str  # a digest of its values
+    why: str = ""
+    first: bool = False  # the write in doubt is the row's first
+    last: bool = False  # and its last
+    outputs: dict[str, Any] = field(default_factory=dict)
+    run: str = ""
+    id: int = 0
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.path = state_folder() / "ledger.sqlite"
+        self.path.touch(0o600)
+        with self._worded():
+            self._db = sqlite3.connect(self.path, timeout=30, isolation_level=None)
+            if found := self._db.execute("pragma user_version").fetchone()[0]:
+                refuse_newer(self.path, found, FORMAT)
+            else:
+                from filelock import FileLock
+
+                with FileLock(state_folder("locks") / "ledger"):  # changing the journal mode does not wait its turn
+                    self._db.execute("pragma journal_mode = wal")
+                    self._db.executescript(_SCHEMA)
+            self._db.execute("pragma synchronous = full")
+            self._db.execute("pragma fullfsync = on")
+
+    def close(self) -> None:
+        self._db.close()
+
+    def book(self, name: Name) -> Book | None:
+        sql = "select id, columns, keyed, finished from batches where (flow, site, name) = (?, ?, ?)"
+        for number, columns, keyed, finished in self._run(sql, name.flow, name.site, name.batch):
+            return Book(number, Scheme(tuple(json.loads(columns)), bool(keyed)), finished is not None)
+        return None
+
+    def begin(self, name: Name, scheme: Scheme) -> Book:
+        self._run(
+            "insert into batches (flow, site, name, columns, keyed) values (?, ?, ?, ?, ?)"
+            " on conflict do update set finished = null, columns = excluded.columns, keyed = excluded.keyed",
+            *(name.flow, name.site, name.batch, json.dumps(scheme.columns), scheme.keyed),
+        )
+        book = self.book(name)
+        assert book
+        return book
+
+    def finish(self, book: Book) -> None:
+        self._run("update batches set finished = ? where id = ?", time.time(), book.id)
+
+    def entries(self, book: Book) -> dict[str, Entry]:
+        rows = self._run(f"select key, {_FIELDS}, id from rows where batch = ?", book.id)
+        return {key: _entry(*rest) for key, *rest in rows}
+
+    def put(self, book: Book, key: str, entry: Entry) -> int:
+        """Durable when it returns. Gives the row's id."""
+        updates = ", ".join(f"{name} = excluded.{name}" for name in (*_FIELDS.split(", "), "time"))
+        [(number,)] = self._run(
+            f"insert into rows (batch, key, {_FIELDS}, time) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            f" on conflict do update set {updates} returning id",
+            *(book.id, key, entry.state, entry.label, entry.content, entry.why, entry.first, entry.last),
+            *(json.dumps(entry.outputs, default=str), entry.run, time.time()),
+        )
+        return int(number)
+
+    def doubts(self) -> list[tuple[Name, Entry]]:
+        sql = f"select flow, site, name, {_FIELDS}, rows.id from rows join batches on batch = batches.id"
+        rows = self._run(f"{sql} where state = ? order by rows.id", State.IN_DOUBT)
+        return [(Name(flow, site, batch), _entry(*rest)) for flow, site, batch, *rest in rows]
+
+    def settle(self, entry: Entry, state: State, why: str) -> None:
+        sql = "update rows set state = ?, why = ?, time = ? where id = ? and state = ?"
+        self._run(sql, state, why, time.time(), entry.id, State.IN_DOUBT)
+
+    def _run(self, sql: str, *values: object) -> list[Any]:
+        # SQLite takes no half of a surrogate pair, which a page or a command line can hold.
+        texts = [each.encode(errors="backslashreplace").decode() if isinstance(each, str) else each for each in values]
+        with self._worded(), closing(self._db.execute(sql, texts)) as cursor:
+            return cursor.fetchall()
+
+    @contextmanager
+    def _worded(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            hint = "Free some space, or restore the file. Without it, what was done would be done again."
+            raise RefrainError(Code.FILE_ERROR, f"The ledger {self.path} cannot be used: {error}.", hint) from None
+
+
+def _entry(state: str, label: str, content: str, why: str, *rest: Any) -> Entry:
+    first, last, outputs, run, number = rest
+    return Entry(State(state), label, content, why, bool(first), bool(last), json.loads(outputs), run, number)

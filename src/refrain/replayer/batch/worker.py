@@ -1,0 +1,105 @@
+"""A worker of a batch: one browser context, which signs in once and again when that has expired."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+from refrain.errors import Code, RefrainError
+from refrain.flow import grammar, template
+from refrain.flow.model import Group, Step, items_of, steps_of
+from refrain.flow.validate import templates_of
+from refrain.replayer.interpreter import Interpreter
+from refrain.replayer.plan import Plan
+from refrain.replayer.program import Planned, Program
+from refrain.replayer.stage import House, Stage
+
+_MOST_MISSES = 2  # in a row; a flow that signs out never finds itself signed in
+
+
+class Entrance:
+    """The part of a flow that only leads in: its <open>, and the <setup> after that."""
+
+    def __init__(self, program: Program) -> None:
+        body, opening = program.flow.body, program.steps[0].step
+        self.setups = [item for item in items_of(body) if isinstance(item, Group) and item.kind == "setup"]
+        leading = next((at for at, item in enumerate(body) if not _only_leads(item, program)), len(body))
+        ends = [
+            at + 1 for at, item in enumerate(body[:leading]) if any(each in self.setups for each in items_of((item,)))
+        ]
+        self.body, self.rest = body[: max(ends, default=0)], body[max(ends, default=0) :]
+        self.way_in = self.body or (opening, *self.setups)
+        signing_in = [text for step in steps_of(tuple(self.setups)) for _, text in templates_of(step)]
+        # Rows that differ in these are signed in as someone else, and in those are led somewhere else.
+        self.who = {name for text in (*signing_in, *opening.options.values()) for name in template.names(text)}
+        self.where = {
+            name for step in steps_of(self.way_in) for _, text in templates_of(step) for name in template.names(text)
+        }
+
+
+def _only_leads(item: Step | Group, program: Program) -> bool:
+    def leads(planned: Planned) -> bool:
+        step = planned.step
+        idle = planned.setup or step.verb in ("open", *grammar.CHECKS) or (step.optional and not step.effect)
+        return bool(idle) and "into" not in step.options and not planned.is_aside
+
+    return all(leads(program.planned(step)) for step in steps_of((item,)))
+
+
+class Worker:
+    def __init__(self, house: House, entrance: Entrance, gate: asyncio.Lock) -> None:
+        """`gate` lets one worker sign in at a time, so that a wrong password is tried once."""
+        self._house, self._entrance, self._gate = house, entrance, gate
+        self._stage: Stage | None = None
+        self._who: object = None
+        self._landing: tuple[object, str, list[bool]] | None = None  # for which values, where, and what showed there
+        self._misses = 0
+
+    async def stage_for(self, plan: Plan) -> Stage:
+        who = plan.site.origin, _values(plan, self._entrance.who)
+        if self._stage and who != self._who:
+            await self.close()
+        if self._stage:
+            await self._stage.surface.start_over()
+        else:
+            self._stage, self._who = await self._house.stage(plan), who
+        return self._stage
+
+    async def enter(self, interpreter: Interpreter, plan: Plan, check_halt: Callable[[], None]) -> None:
+        """Leaves the page where signing in leads."""
+        assert self._stage
+        entrance, where = self._entrance, _values(plan, self._entrance.where)
+        if self._landing and self._landing[0] == where and self._misses < _MOST_MISSES:
+            self._misses = 0 if await self._is_still_in(interpreter) else self._misses + 1
+            if not self._misses:
+                return
+        async with self._gate:
+            check_halt()
+            await interpreter.run(entrance.way_in)
+        self._stage.may_be_signed_in = True
+        if entrance.body:
+            self._landing = where, self._stage.surface.url, await self._showing(interpreter)
+
+    async def close(self) -> None:
+        stage, self._stage, self._landing = self._stage, None, None
+        if stage:
+            await stage.close()
+
+    async def _is_still_in(self, interpreter: Interpreter) -> bool:
+        assert self._landing and self._stage
+        _, url, showed = self._landing
+        try:
+            await interpreter.return_to(url)
+        except RefrainError as error:
+            if error.code in (Code.BROWSER_CRASHED, Code.LIMIT_REACHED):
+                raise
+            return False
+        return await self._showing(interpreter) == showed and urlsplit(self._stage.surface.url)[:3] == urlsplit(url)[:3]
+
+    async def _showing(self, interpreter: Interpreter) -> list[bool]:
+        return [await interpreter.sign_in_shows(setup) for setup in self._entrance.setups]
+
+
+def _values(plan: Plan, names: set[str]) -> dict[str, str]:
+    return {name: plan.texts[name] for name in names & plan.texts.keys()}

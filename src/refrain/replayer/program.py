@@ -1,0 +1,82 @@
+"""A flow that has been read, linked and validated, with the settings about it. It knows no run's values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from refrain.errors import RefrainError
+from refrain.flow.linking import Body, link
+from refrain.flow.model import Group, Step
+from refrain.flow.validate import validate
+from refrain.flow.writer import step_line
+from refrain.lexicon import load_lexicon
+from refrain.settings import load_settings
+
+
+@dataclass(frozen=True)
+class Planned:
+    """A step, or a group's condition, with what stands about it."""
+
+    step: Step
+    number: int = 0  # from 1, in the order of the linked flow; a condition has none
+    own_number: int = 0  # among the steps of the flow's own file; an included step has none
+    goal: str = ""
+    within: tuple[Group, ...] = ()  # outermost first
+
+    def inside(self, *kinds: str) -> Group | None:
+        return next((group for group in self.within if group.kind in kinds), None)
+
+    @property
+    def setup(self) -> Group | None:
+        return self.inside("setup")
+
+    @property
+    def is_aside(self) -> bool:
+        """Whether a run that goes well never reaches it."""
+        return self.inside("on-failure", "verify") is not None
+
+
+class Program:
+    def __init__(self, path: Path, caller_folder: Path, content: bytes | None = None) -> None:
+        """`path` is as the caller wrote it. `content` stands in for the file's."""
+        self.linked = linked = link((caller_folder / path.expanduser()).resolve(), str(path), content)
+        self.flow = linked.flow
+        validate(self.flow, linked.source)
+        folders = (linked.path.parent, linked.folder, *(each.parent for each in linked.included))
+        self.settings, self.lexicon = load_settings(*folders), load_lexicon()
+        self.steps: list[Planned] = []
+        self._planned: dict[int, Planned] = {}
+        own = 0
+        for item, planned in _placed(self.flow.body, Planned(Step(""))):
+            if isinstance(item, Step):
+                own += not item.file
+                planned = replace(planned, number=len(self.steps) + 1, own_number=0 if item.file else own)
+                self.steps.append(planned)
+            self._planned[id(item)] = planned
+
+    @property
+    def examples(self) -> dict[str, str]:
+        return {each.name: each.example for each in self.flow.params if each.example and each.default is None}
+
+    def planned(self, item: Step | Group) -> Planned:
+        return self._planned[id(item)]
+
+    def group(self, kind: str) -> Group | None:
+        return next((item for item in self.flow.body if isinstance(item, Group) and item.kind == kind), None)
+
+    def located(self, error: RefrainError, planned: Planned) -> RefrainError:
+        goal = f' in "{planned.goal}"' if planned.goal else ""
+        what = f"step {planned.number}{goal}, {step_line(planned.step)}" if planned.number else f"a condition{goal}"
+        error.message = f"{self.linked.place(planned.step)}: {what}\n{error.message}"
+        return error
+
+
+def _placed(body: Body, about: Planned) -> Iterator[tuple[Step | Group, Planned]]:
+    for item in body:
+        if isinstance(item, Step):
+            yield item, replace(about, step=item)
+        else:
+            yield item, replace(about, step=item.question())
+            yield from _placed(item.body, replace(about, goal=item.name or about.goal, within=(*about.within, item)))

@@ -1,0 +1,41 @@
+// Getting a page ready to be pictured: no secret shows, and a target's place is known.
+
+/** @type {Set<WeakRef<El>>} */ const secretFields = new Set();
+/** @type {[El, string | null][]} Each with its own style. */ let veiled = [];
+
+/** All that a picture could show as text. */
+const allText = () => [shownText(null), ...everywhere("input,textarea").flatMap((el) => [el.value, attribute(el, "placeholder")])].join("\n");
+
+/** @param {string[]} secrets as the page spells them */
+function veil(secrets) {
+  const bare = (/** @type {string | null} */ text) => (text ?? "").replace(/\s/g, "").toLowerCase();
+  const wanted = secrets.map(bare);
+  const has = (/** @type {string | null} */ text) => wanted.some((secret) => bare(text).includes(secret));
+  const innermost = (/** @type {El} */ el) => has(el.textContent) && (
+    [...el.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && has(node.textContent))
+    || !elementsIn(el).some((child) => has(child.textContent)));
+  const showing = wanted.length ? everywhere("*").filter((el) => innermost(el) || has(el.shadowRoot?.textContent ?? "")
+    || (el.matches("input,textarea") && has(`${el.value} ${attribute(el, "placeholder")}`))) : [];
+  for (const reference of secretFields) if (!reference.deref()) secretFields.delete(reference);
+  const all = new Set([...showing, ...[...secretFields].flatMap((reference) => reference.deref() ?? [])]);
+  veiled = [...all].map((el) => [el, el.getAttribute("style")]);
+  for (const el of all) {
+    el.style.setProperty("-webkit-text-security", "disc", "important");
+    if (el.matches("input[placeholder],textarea[placeholder],option") && !el.value) el.style.setProperty("opacity", "0", "important");
+  }
+}
+
+function unveil() {
+  for (const [el, style] of veiled) {
+    el.style.cssText = style ?? "";
+    if (style === null) el.removeAttribute("style");
+  }
+  veiled = [];
+}
+
+/** An element's box, from the point at which it would be hit. @param {string} handle */
+function boxAbout(handle) {
+  const el = /** @type {El} */ (nodeOf(handle));
+  const box = faceOf(el).getBoundingClientRect(), { point } = hitTest(el);
+  return [point ? box.left - point.x : -box.width / 2, point ? box.top - point.y : -box.height / 2, box.width, box.height];
+}
