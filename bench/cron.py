@@ -1,7 +1,7 @@
 """Runs a promoted batch once from a real cron daemon: `python -m bench.cron`, as root, where no cron is running.
 
-It puts the line that `refrain schedule` prints into /etc/cron.d, starts `cron -f`, waits for the next minute, asks Django
-admin's database, and removes both again.
+It puts the line that `refrain schedule` prints into /etc/cron.d, starts `cron -f`, waits for the next minute, asks
+Django admin's database, and removes both again.
 """
 
 import json
