@@ -1,0 +1,227 @@
+"""AT-SPI as an Access."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+
+from dbus_fast import Message, Variant
+
+from refrain.surfaces.desktop.atspi.bus import UNREACHABLE, Call, Connection, Peer, get, method, no_bus, put
+from refrain.surfaces.desktop.atspi.walk import ROOT, ROWS, Walk, path_of
+from refrain.surfaces.desktop.backend import Move
+from refrain.surfaces.desktop.node import MENU_ITEMS, TABLES, Node
+
+_REGISTRY = "org.a11y.atspi.Registry"
+_DBUS = "org.freedesktop.DBus"
+_EVENTS = (
+    *("object:state-changed", "object:children-changed", "object:text-changed", "object:property-change"),
+    *("object:selection-changed", "window:"),
+)
+# In order of preference. A field's "activate" is its Enter key, and a cell's opens its row, so neither is a click.
+_ACTIONS = {"press": ("click", "press", "toggle", "jump", "showmenu"), "open": ("expand or contract", "showmenu")}
+_ANYWHERE = 6  # of AtspiScrollType
+_QT_CLICK = 0.1  # seconds for which Qt shows a button as pressed before it clicks it
+
+
+class AtspiAccess:
+    def __init__(self, bus: Connection) -> None:
+        self._bus = bus
+        self._owns: Callable[[int], bool] = lambda _: False
+        self._peers: dict[str, Peer | None] = {}  # None for another application
+        self._meeting = asyncio.Lock()
+        self._first_rows: dict[str, int] = {}
+        self._focus = ""  # the key of the node that last had it
+        # After an action on the item of a shut menu, GTK reports no focus at all until that really moves.
+        self._focus_eclipsed = False
+        self.changed_at = 0.0
+        bus.on_signal = self._note
+
+    @classmethod
+    @asynccontextmanager
+    async def connected(cls, address: str) -> AsyncIterator[AtspiAccess]:
+        try:
+            access = cls(await asyncio.wait_for(Connection.open(address), 10))
+        except UNREACHABLE:
+            raise no_bus() from None
+        try:
+            await access._subscribe()
+            yield access
+        finally:
+            for connection in {access._bus, *(peer.connection for peer in access._peers.values() if peer)}:
+                await connection.close()
+
+    def keep_to(self, owns: Callable[[int], bool]) -> None:
+        """Other applications are neither asked nor heard."""
+        self._owns = owns
+
+    async def trees(self) -> tuple[Node, ...]:
+        walks = [Walk(peer, self._first_rows).windows() for peer in await self._own_peers()]
+        trees = [window for windows in await asyncio.gather(*walks) for window in windows]
+        if focused := [node for tree in trees for node in tree.walk() if "focused" in node.states]:
+            if focused[-1].role not in MENU_ITEMS:
+                self._focus, self._focus_eclipsed = focused[-1].key, False
+        elif self._focus_eclipsed:
+            trees = [_with_focus(tree, self._focus) if "active" in tree.states else tree for tree in trees]
+        return tuple(trees)
+
+    async def read(self, node: Node) -> Node | None:
+        return await Walk(self._peer(node), {}).alone(node)
+
+    async def folded(self, node: Node) -> tuple[Node, ...]:
+        inside = await Walk(self._peer(node), {}, folded=True).inside(node)
+        if len(inside) == 1 and inside[0].role == "menu":
+            inside = list(inside[0].children)
+        return tuple(each for top in inside for each in top.walk() if each.role in {*MENU_ITEMS, "option"})
+
+    async def turn(self, node: Node, *, restart: bool) -> bool:
+        """Rows that are out of sight can be read too, so nothing has to scroll."""
+        counter = "Accessible.ChildCount" if node.role == "listbox" else "Table.NRows"
+        first = 0 if restart else self._first_rows.get(node.key, 0) + ROWS
+        if first >= (await self._peer(node).one(get(path_of(node), counter)) or 0):
+            self._first_rows.pop(node.key, None)
+            return False
+        self._first_rows[node.key] = first
+        return True
+
+    def rewind(self) -> None:
+        self._first_rows.clear()
+
+    async def perform(self, node: Node, move: Move) -> bool:
+        peer, path = self._peer(node), path_of(node)
+        if move == "focus":
+            return bool(await peer.one(method(path, "Component.GrabFocus")))
+        if move == "reveal":
+            scrolled = await peer.one(method(path, "Component.ScrollTo", "u", _ANYWHERE))
+            # GTK 3 scrolls to a cell only by putting its cursor there.
+            return bool(scrolled) or (node.role in ("cell", "row") and await self.perform(node, "focus"))
+        count = await peer.one(get(path, "Action.NActions")) or 0
+        offered = await peer.ask(*(method(path, "Action.GetName", "i", index) for index in range(count)))
+        names = [str(name).lower() for name in offered]
+        wanted = _ACTIONS[move] + (
+            _ACTIONS["press"] if move == "open" and node.role not in ("cell", "treeitem") else ()
+        )
+        wanted += ("activate",) if node.role == "button" else ()  # an expander
+        if not (name := next((each for each in wanted if each in names), "")):
+            return False
+        await self._send(peer, method(path, "Action.DoAction", "i", names.index(name)))
+        self._focus_eclipsed |= peer.toolkit != "Qt" and node.role in MENU_ITEMS
+        if peer.toolkit == "Qt" and node.role in ("button", "checkbox", "radio"):
+            await asyncio.sleep(_QT_CLICK * 1.2)
+        return True
+
+    async def choose(self, holder: Node, items: Sequence[Node]) -> bool:
+        peer, path = self._peer(holder), path_of(holder)
+        if not await self._offers(holder, "Selection") or (peer.toolkit == "Qt" and holder.role == "combobox"):
+            return False  # Qt would only highlight the item
+        if holder.role in TABLES:
+            return False  # its selection counts cells, not rows
+        if "multiple" in holder.states:
+            await self._send(peer, method(path, "Selection.ClearSelection"))
+        for item in items:
+            await self._send(peer, method(path, "Selection.SelectChild", "i", item.index))
+        return True
+
+    async def set_value(self, node: Node, value: str) -> bool:
+        peer, path = self._peer(node), path_of(node)
+        if node.role in ("spinbutton", "slider") and await self._offers(node, "Value"):
+            with suppress(ValueError):  # as text, a spin button would not take it until it lost the focus
+                await self._send(peer, put(path, "Value.CurrentValue", Variant("d", float(value))))
+                return True
+            return False
+        if not await self._offers(node, "EditableText"):
+            return False
+        await self._send(peer, method(path, "EditableText.SetTextContents", "s", value))
+        return True
+
+    async def append(self, node: Node, text: str) -> bool:
+        peer, path = self._peer(node), path_of(node)
+        if not await self._offers(node, "EditableText"):
+            return False
+        end = get(path, "Text.CharacterCount")
+        if text:  # GTK counts the length in bytes, and Qt takes more than there is as all
+            insert = method(path, "EditableText.InsertText", "isi", await peer.one(end) or 0, text, len(text.encode()))
+            await self._send(peer, insert)
+        return await peer.one(method(path, "Text.SetCaretOffset", "i", await peer.one(end) or 0)) is not None
+
+    async def _send(self, peer: Peer, call: Call) -> None:
+        """Returns once the application has taken the call up, which may leave it inside a modal dialog.
+
+        Until that closes, GTK serves nothing more on the connection that the call came by, so the call gets one of its
+        own. Qt withholds just this answer, but takes calls in order, so the answer to the next one will do.
+        """
+        after = method(ROOT, "Accessible.GetRole")
+        aside = await _direct(peer.address)
+        answer = (aside or peer.connection).send(peer.name, call)
+        try:
+            while aside and not answer.done():
+                await asyncio.wait([answer], timeout=0.2)
+                if not answer.done() and await peer.one(after) is not None:
+                    break  # it serves others and still has not answered, so it is in a dialog
+            await peer.one(after)
+        finally:
+            if aside:
+                await aside.close()
+
+    async def _offers(self, node: Node, interface: str) -> bool:
+        offered = await self._peer(node).one(method(path_of(node), "Accessible.GetInterfaces"))
+        return f"org.a11y.atspi.{interface}" in (offered or ())
+
+    def _peer(self, node: Node) -> Peer:
+        peer = self._peers[node.key.partition("/")[0]]
+        assert peer
+        return peer
+
+    async def _subscribe(self) -> None:
+        calls = [method("/org/a11y/atspi/registry", "Registry.RegisterEvent", "sass", each, [], "") for each in _EVENTS]
+        try:
+            async with asyncio.timeout(10):
+                if None in await self._bus.many(_REGISTRY, calls):  # before 2.46 it took the event alone
+                    older = [call._replace(signature="s", body=call.body[:1]) for call in calls]
+                    if None in await self._bus.many(_REGISTRY, older):
+                        raise no_bus()
+        except TimeoutError:
+            raise no_bus() from None
+
+    async def _own_peers(self) -> list[Peer]:
+        names = [name for name, _ in await self._bus.send(_REGISTRY, method(ROOT, "Accessible.GetChildren")) or ()]
+        async with self._meeting:
+            for name in names:
+                if name not in self._peers:
+                    self._peers[name] = await self._meet(name)
+        return [peer for name in names if (peer := self._peers[name])]
+
+    async def _meet(self, name: str) -> Peer | None:
+        def daemon(member: str, argument: str) -> Call:
+            return Call("/org/freedesktop/DBus", _DBUS, member, "s", (argument,))
+
+        pid = await self._bus.send(_DBUS, daemon("GetConnectionUnixProcessID", name))
+        if not (pid and self._owns(pid)):
+            return None
+        await self._bus.send(_DBUS, daemon("AddMatch", f"type='signal',sender='{name}'"))
+        peer = Peer(self._bus, name)
+        peer = replace(peer, toolkit=await peer.one(get(ROOT, "Application.ToolkitName")) or "")
+        # Qt leaves a call that it does not know unanswered.
+        address = peer.toolkit != "Qt" and await peer.one(method(ROOT, "Application.GetApplicationBusAddress"))
+        direct = await _direct(address) if address else None  # past the bus daemon, a walk is quicker
+        return replace(peer, connection=direct, address=str(address)) if direct else peer
+
+    def _note(self, signal: Message) -> None:
+        # Reading the tree makes and drops objects, which is no change that shows.
+        if ".Event." in (signal.interface or "") and signal.body[:1] != ["defunct"]:
+            self.changed_at = time.monotonic()
+
+
+def _with_focus(node: Node, key: str) -> Node:
+    if node.key == key:
+        return replace(node, states=node.states | {"focused"})
+    return replace(node, children=tuple(_with_focus(child, key) for child in node.children))
+
+
+async def _direct(address: str) -> Connection | None:
+    with suppress(*UNREACHABLE):
+        return await Connection.open(address) if address.startswith("unix:") else None
+    return None

@@ -1,0 +1,151 @@
+"""Calls over D-Bus, many at a time: a walk of the tree is thousands of small questions."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from dbus_fast import Message, MessageFlag, MessageType, Variant
+from dbus_fast.aio import MessageBus
+from dbus_fast.errors import AuthError, DBusError, InvalidAddressError
+
+from refrain.errors import Code, RefrainError
+
+_AT_ONCE = 100  # unanswered calls; more could fill the socket
+_PROPERTIES = "org.freedesktop.DBus.Properties"
+UNREACHABLE = (OSError, EOFError, AuthError, DBusError, InvalidAddressError)
+
+
+class Call(NamedTuple):
+    path: str
+    interface: str
+    member: str
+    signature: str = ""
+    body: tuple[Any, ...] = ()
+
+
+def method(path: str, name: str, signature: str = "", *body: Any) -> Call:
+    """`name` is as in "Accessible.GetRole"."""
+    interface, _, member = name.partition(".")
+    return Call(path, f"org.a11y.atspi.{interface}", member, signature, body)
+
+
+def get(path: str, name: str) -> Call:
+    interface, _, member = name.partition(".")
+    return Call(path, _PROPERTIES, "Get", "ss", (f"org.a11y.atspi.{interface}", member))
+
+
+def put(path: str, name: str, value: Variant) -> Call:
+    interface, _, member = name.partition(".")
+    return Call(path, _PROPERTIES, "Set", "ssv", (f"org.a11y.atspi.{interface}", member, value))
+
+
+class Connection:
+    """An answer is the reply's first value, True if it has none, and None for an error or a peer that is gone."""
+
+    def __init__(self, bus: MessageBus) -> None:
+        self._bus = bus
+        self._waiting: dict[int, asyncio.Future[Any]] = {}
+        self._turn = asyncio.Semaphore(4)
+        self.on_signal: Callable[[Message], None] = lambda _: None
+        bus.add_message_handler(self._receive)
+        self._lost = asyncio.create_task(self._await_loss())
+
+    @classmethod
+    async def open(cls, address: str | None) -> Connection:
+        return cls(await MessageBus(bus_address=address).connect())
+
+    @property
+    def is_open(self) -> bool:
+        return self._bus.connected
+
+    async def close(self) -> None:
+        self._bus.disconnect()
+        await asyncio.wait([self._lost], timeout=1)
+
+    def send(self, to: str, call: Call) -> asyncio.Future[Any]:
+        answer = asyncio.get_running_loop().create_future()
+        if not self.is_open:
+            answer.set_result(None)
+            return answer
+        path, interface, member, signature, body = call
+        serial = self._bus.next_serial()
+        kind, flags = MessageType.METHOD_CALL, MessageFlag.NONE
+        message = Message(
+            to,
+            path,
+            interface,
+            member,
+            kind,
+            flags,
+            signature=signature,
+            body=list(body),
+            serial=serial,
+            validate=False,
+        )
+        self._waiting[serial] = answer
+        self._bus.send(message).add_done_callback(lambda sent: sent.cancelled() or sent.exception())
+        return answer
+
+    async def many(self, to: str, calls: Sequence[Call]) -> list[Any]:
+        answers = []
+        for start in range(0, len(calls), _AT_ONCE):
+            async with self._turn:
+                pending = [self.send(to, call) for call in calls[start : start + _AT_ONCE]]
+                await pending[-1]  # they come in order, so this is the only wait
+                answers += [await each for each in pending]
+        return answers
+
+    def _receive(self, message: Message) -> bool:
+        if message.message_type is MessageType.SIGNAL:
+            self.on_signal(message)
+        elif answer := self._waiting.pop(message.reply_serial, None):
+            value = None if message.message_type is MessageType.ERROR else next(iter(message.body), True)
+            if not answer.done():
+                answer.set_result(value.value if isinstance(value, Variant) else value)
+            return True
+        return False
+
+    async def _await_loss(self) -> None:
+        with suppress(*UNREACHABLE):
+            await self._bus.wait_for_disconnect()  # type: ignore[no-untyped-call]
+        for answer in self._waiting.values():
+            if not answer.done():
+                answer.set_result(None)
+        self._waiting.clear()
+
+
+@dataclass(frozen=True)
+class Peer:
+    """One application on the accessibility bus."""
+
+    connection: Connection
+    name: str  # unique: the bus never gives it to another process
+    toolkit: str = ""
+    address: str = ""  # of its own socket, if it offers one
+
+    async def ask(self, *calls: Call) -> list[Any]:
+        return await self.connection.many(self.name, calls)
+
+    async def one(self, call: Call) -> Any:
+        return await self.connection.send(self.name, call)
+
+
+async def ask_session_for_address() -> str:
+    with suppress(*UNREACHABLE, KeyError):
+        async with asyncio.timeout(5):
+            session = await Connection.open(None)
+            try:
+                if address := await session.send("org.a11y.Bus", Call("/org/a11y/bus", "org.a11y.Bus", "GetAddress")):
+                    return str(address)
+            finally:
+                await session.close()
+    raise no_bus()
+
+
+def no_bus() -> RefrainError:
+    hint = "Install at-spi2-core and log in again, or add --virtual for a private desktop."
+    return RefrainError(Code.DESKTOP_UNAVAILABLE, "This desktop's accessibility bus (AT-SPI) cannot be reached.", hint)

@@ -1,0 +1,209 @@
+"""Reads an application's tree. Siblings are asked together, and their subtrees side by side."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from refrain.surfaces.desktop.atspi import roles
+from refrain.surfaces.desktop.atspi.bus import Call, Peer, get, method
+from refrain.surfaces.desktop.node import MASK, MENU_ITEMS, TABLES, Box, Node
+from refrain.targeting.element import CONTROLS, FIELDS, TOGGLES
+
+ROOT = "/org/a11y/atspi/accessible/root"
+ROWS = 60  # of a long table or list, read at a time
+_NULL = "/org/a11y/atspi/null"
+_SCREEN = 0
+_LABELLED_BY = 2
+_DEEPEST = 80
+_NUMERIC = ("slider", "progressbar", "scrollbar")
+_LEAVES = ("scrollbar", "separator", "img", "spinbutton")
+
+
+@dataclass(frozen=True)
+class _Where:
+    parent: str = ""  # its role; "" for a window
+    depth: int = 0
+    scrolled: bool = False  # in a view that scrolls, where what does not show may only be out of sight
+    listed: bool = False  # a row's cell or a list's item, which is there even if out of sight
+
+
+def key_of(peer: Peer, path: str) -> str:
+    return peer.name + path
+
+
+def path_of(node: Node) -> str:
+    """A row is made up here, and its first cell stands for it."""
+    return node.key[node.key.index("/") :].removesuffix("#row")
+
+
+class Walk:
+    def __init__(self, peer: Peer, first_rows: Mapping[str, int], *, folded: bool = False) -> None:
+        """`folded` reads what does not show too, but stops at a menu's items."""
+        self._peer, self._first_rows, self._folded = peer, first_rows, folded
+
+    async def windows(self) -> list[Node]:
+        return await self._nodes(_numbered(await self._peer.one(method(ROOT, "Accessible.GetChildren"))), _Where())
+
+    async def inside(self, node: Node) -> list[Node]:
+        children = await self._peer.one(method(path_of(node), "Accessible.GetChildren"))
+        return await self._nodes(_numbered(children), _Where(node.role, 1))
+
+    async def alone(self, node: Node) -> Node | None:
+        where = _Where("menu" if node.role in MENU_ITEMS else "generic", _DEEPEST, scrolled=True, listed=True)
+        found = await self._nodes([(node.index, path_of(node))], where)
+        return found[0] if found else None
+
+    async def _nodes(self, places: Sequence[tuple[int, str]], where: _Where) -> list[Node]:
+        answers = await self._peer.ask(*(method(path, "Accessible.GetState") for _, path in places))
+        wanted = roles.SHOWING | (roles.VISIBLE if where.scrolled or self._folded else 0)
+        anyhow = where.listed or where.parent == "tablist" or (self._folded and where.parent not in _MENUS)
+        kept = [
+            (index, path, bits)
+            for (index, path), bits in zip(places, map(roles.bits_of, answers), strict=True)
+            if not bits & roles.DEFUNCT and (bits & wanted or anyhow)
+        ]
+        facts = await self._peer.ask(*(call for _, path, _ in kept for call in _basics(path)))
+        reading = [self._node(*each, facts[at * 4 : at * 4 + 4], where) for at, each in enumerate(kept)]
+        nodes = await asyncio.gather(*reading) if len(reading) > 1 else [await each for each in reading]
+        return [node for node in nodes if node]
+
+    async def _node(self, index: int, path: str, bits: int, basics: list[Any], where: _Where) -> Node | None:
+        number, name, extents, count = basics
+        if number is None:
+            return None
+        role, states, box = _role(number, where), set(roles.states_of(bits)), _box(extents)
+        if not bits & roles.SHOWING:
+            if not (self._folded or where.listed or box or role == "tab"):
+                return None
+            states.add("hidden" if self._folded or not (box or where.listed) else "offscreen")
+        states |= {"checkable"} if role in TOGGLES or number == roles.TOGGLE_BUTTON else set()
+        states |= {"password"} if number == roles.PASSWORD else set()
+        states |= {"scrolls"} if number == roles.SCROLL_PANE else set()
+        states |= {"opens"} if role == "menuitem" and (count or number == roles.MENU) else set()
+        node = Node(key_of(self._peer, path), role, name or "", "", frozenset(states), box, index)
+        if role in CONTROLS or role in _NUMERIC or role in TABLES or (role in ("text", "cell") and not name):
+            node = await self._detailed(node, path, count or 0)
+        if not count or role in _LEAVES or where.depth >= _DEEPEST or (self._folded and role in MENU_ITEMS):
+            return node
+        scrolled = number == roles.VIEWPORT or (where.scrolled and role not in ("tab", "combobox", "menuitem"))
+        inner = _Where(role, where.depth + 1, scrolled, listed=role == "cell")
+        if role in TABLES and (table := await self._table(node, path, inner)):
+            return table
+        if role == "listbox" and count > ROWS and not self._folded:
+            first = await self._first_row(node, path, count, table=False)
+            numbers = range(first, min(count, first + ROWS))
+            found = await self._peer.ask(*(method(path, "Accessible.GetChildAtIndex", "i", n) for n in numbers))
+            node, places = replace(node, states=node.states | {"partial"}), _numbered(found, first)
+        else:
+            places = _numbered(await self._peer.one(method(path, "Accessible.GetChildren")))
+        inner = replace(inner, scrolled=True) if role == "listbox" else inner
+        children = await self._nodes(places, inner)
+        if role == "tablist" and not any("selected" in each.states for each in children):  # Qt tells it by its name
+            current = next((each for each in children if each.role == "tab" and each.name == name), None)
+            children = [replace(e, states=e.states | {"selected"}) if e is current else e for e in children]
+            node = replace(node, name="") if current else node
+        return replace(node, children=tuple(children))
+
+    async def _detailed(self, node: Node, path: str, count: int) -> Node:
+        """Asks each role only what it can have: most of a walk's time is the number of questions."""
+        role, calls = node.role, {}
+        if "password" in node.states:
+            calls["length"] = get(path, "Text.CharacterCount")
+        elif role in ("textbox", "spinbutton", "text"):
+            calls["text"] = method(path, "Text.GetText", "ii", 0, -1)
+        if role in _NUMERIC or role == "spinbutton":
+            calls["number"] = get(path, "Value.CurrentValue")
+        if role == "cell" and not count:
+            calls["action"] = method(path, "Action.GetName", "i", 0)
+        if role in FIELDS or role in TABLES or (role in CONTROLS and not node.name):
+            calls["relations"] = method(path, "Accessible.GetRelationSet")
+            calls["hint"], calls["ident"] = get(path, "Accessible.Description"), get(path, "Accessible.AccessibleId")
+        if not calls:
+            return node
+        told = dict(zip(calls, await self._peer.ask(*calls.values()), strict=True))
+        name, value = node.name, told.get("text") or MASK * (told.get("length") or 0)
+        if not value and isinstance(number := told.get("number"), float):
+            value = f"{number:.12g}"
+        if role == "text":
+            name, value = value, ""
+        if role == "combobox":  # GTK and Qt both give its value as its name
+            name, value = "", name
+        if told.get("action") == "toggle":
+            node = replace(node, role="checkbox", states=node.states | {"checkable"})
+        labels = [each for kind, targets in told.get("relations") or () if kind == _LABELLED_BY for each in targets]
+        if labels and not name:
+            kind, label = await self._peer.ask(*_basics(labels[0][1])[:2])
+            name = label or "" if roles.ROLES.get(kind) != "group" else ""  # Qt names a field after its group box
+        return replace(node, name=name, value=value, hint=told.get("hint") or "", ident=told.get("ident") or "")
+
+    async def _table(self, node: Node, path: str, where: _Where) -> Node | None:
+        """GTK and Qt give a table's cells in one flat list, so its rows are put together here."""
+        height, width = await self._peer.ask(get(path, "Table.NRows"), get(path, "Table.NColumns"))
+        if height is None or not width or width < 0:
+            return None
+        first = await self._first_row(node, path, height, table=True) if height > ROWS else 0
+        numbers, where = range(first, min(height, first + ROWS)), replace(where, parent="row", listed=True)
+        calls = [method(path, "Table.GetColumnHeader", "i", column) for column in range(width)]
+        calls += [method(path, "Table.GetAccessibleAt", "ii", n, column) for n in numbers for column in range(width)]
+        found = await self._peer.ask(*calls)
+        lines = (_numbered(found[start : start + width]) for start in range(0, len(found), width))
+        headers, *body = await asyncio.gather(*(self._nodes(line, where) for line in lines))
+        # A column that is switched off has no width in any row.
+        shown = {cell.index for cells in (headers, *body) for cell in cells if cell.box}
+        headers = [replace(cell, role="columnheader", children=()) for cell in headers]
+        rows = [
+            _row(number, kept)
+            for number, cells in ((-1, headers), *zip(numbers, body, strict=True))
+            if (kept := [cell for cell in cells if cell.index in shown])
+        ]
+        return replace(node, children=tuple(rows), states=node.states | ({"partial"} if height > ROWS else set()))
+
+    async def _first_row(self, node: Node, path: str, count: int, *, table: bool) -> int:
+        """Where a search has got to, or else a little above what shows."""
+        if node.key in self._first_rows:
+            return max(0, min(self._first_rows[node.key], count - ROWS))
+        point = (node.box.x + min(20, node.box.width // 2), node.box.centre[1])
+        hit = _numbered([await self._peer.one(method(path, "Component.GetAccessibleAtPoint", "iiu", *point, _SCREEN))])
+        index = await self._peer.one(method(hit[0][1], "Accessible.GetIndexInParent")) if hit else 0
+        if table and index:
+            index = await self._peer.one(method(path, "Table.GetRowAtIndex", "i", index))
+        return max(0, min((index or 0) - ROWS // 2, count - ROWS))
+
+
+_MENUS = ("menubar", "menu", "menuitem")
+
+
+def _basics(path: str) -> tuple[Call, ...]:
+    return (
+        method(path, "Accessible.GetRole"),
+        get(path, "Accessible.Name"),
+        method(path, "Component.GetExtents", "u", _SCREEN),
+        get(path, "Accessible.ChildCount"),
+    )
+
+
+def _role(number: int, where: _Where) -> str:
+    role = roles.ROLES.get(number, "generic")
+    if number == roles.MENU and where.parent in _MENUS:
+        return "menuitem"  # GTK's item and the menu that it opens are one node
+    if not where.parent:
+        return role if role in ("dialog", "alertdialog", "menu", "tooltip") else "window"
+    return {"window": "group", "alertdialog": "alert"}.get(role, role)
+
+
+def _box(extents: Sequence[int] | None) -> Box:
+    return Box(*extents) if extents and min(extents[:2]) > -(2**30) and min(extents[2:]) > 0 else Box()
+
+
+def _numbered(references: Sequence[Sequence[str] | None] | None, first: int = 0) -> list[tuple[int, str]]:
+    return [(index, each[1]) for index, each in enumerate(references or (), first) if each and each[1] != _NULL]
+
+
+def _row(number: int, cells: Sequence[Node]) -> Node:
+    box, states = Box(), cells[0].states & {"selected", "offscreen"}
+    for cell in cells:
+        box |= cell.box
+    return Node(f"{cells[0].key}#row", "row", states=states, box=box, index=number, children=tuple(cells))

@@ -1,0 +1,139 @@
+"""What the neutral layer needs of a platform. Its caller bounds the time of every call."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, Protocol
+
+from refrain.surfaces.desktop.node import Box, Node, Point, Window
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Move = Literal["press", "open", "focus", "reveal"]
+
+
+class Access(Protocol):
+    """The accessibility tree. A method that acts gives False if the control has no such way, having done nothing."""
+
+    @property
+    def changed_at(self) -> float:
+        """When the application was last known to change."""
+
+    async def trees(self) -> tuple[Node, ...]:
+        """The windows that show, with what shows in them."""
+
+    async def read(self, node: Node) -> Node | None:
+        """As it is now, though perhaps without its children; None if it is gone."""
+
+    async def folded(self, node: Node) -> tuple[Node, ...]:
+        """The items of a menu or a combo box, as far as they can be known without opening it."""
+
+    async def turn(self, node: Node, *, restart: bool) -> bool:
+        """Brings the next rows of a partial list into the tree, or its first; False at its end."""
+
+    def rewind(self) -> None:
+        """Partial lists go back to the rows that show."""
+
+    async def perform(self, node: Node, move: Move) -> bool: ...
+
+    async def choose(self, holder: Node, items: Sequence[Node]) -> bool:
+        """Makes these the selection of a combo box, a list or a row of tabs."""
+
+    async def set_value(self, node: Node, value: str) -> bool: ...
+
+    async def append(self, node: Node, text: str) -> bool:
+        """Adds to the end of a field, and leaves the caret there."""
+
+
+class Screen(Protocol):
+    """The window system. Keys are named as in `acting/binding.py`."""
+
+    async def windows(self) -> list[Window]:
+        """Those of all applications that show, the frontmost first."""
+
+    async def window_at(self, point: Point) -> Window | None:
+        """The one that a click there would go to."""
+
+    async def activate(self, window: Window) -> bool:
+        """Raises it, and says whether keys now go to it."""
+
+    async def drain(self, window: Window) -> None:
+        """Returns once the window has handled the input sent so far."""
+
+    async def move(self, point: Point) -> None: ...
+
+    async def button(self, *presses: bool) -> None:
+        """The main button goes down for each True, and up for each False."""
+
+    async def wheel(self, across: int, down: int) -> None: ...
+
+    async def press(self, window: Window, key: str) -> None: ...
+
+    async def type(self, window: Window, text: str) -> None: ...
+
+    async def select_all(self, window: Window) -> None:
+        """In a field of which nothing is known."""
+
+    async def picture(self, box: Box) -> Image: ...
+
+    async def clipboard(self) -> str: ...
+
+    async def set_clipboard(self, text: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class Ending:
+    status: int | None  # None where the system does not tell
+    output: str = ""  # the last that it printed
+
+
+class Program(Protocol):
+    """The application's processes: the one that was started or attached to, and those that it starts."""
+
+    @property
+    def name(self) -> str: ...
+
+    def owns(self, pid: int) -> bool: ...
+
+    def shows(self, pid: int) -> None:
+        """Notes that this process has a window, so that the application outlives a launcher that started it."""
+
+    def ending(self) -> Ending | None: ...
+
+    def is_working(self) -> bool:
+        """Whether it is computing or waiting for a disk at this instant."""
+
+
+@dataclass(frozen=True)
+class Input:
+    """Something that a person did to the application."""
+
+    kind: Literal["down", "up", "context", "key"]
+    point: Point = (0, 0)
+    key: str = ""  # empty for a modifier by itself
+    time: float = 0  # in seconds, on the window system's clock
+
+
+Listener = Callable[[Callable[[Input], None]], AbstractAsyncContextManager[None]]
+
+
+@dataclass(frozen=True)
+class Viewer:
+    """Where a person can watch a private desktop."""
+
+    host: str
+    port: int
+    password: str
+
+
+@dataclass(frozen=True)
+class Desktop:
+    access: Access
+    screen: Screen
+    program: Program
+    listen: Listener | None = None
+    viewer: Viewer | None = None
+    variables: tuple[tuple[str, str], ...] = ()  # what another program needs to reach a private desktop

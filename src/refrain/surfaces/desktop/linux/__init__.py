@@ -1,0 +1,1 @@
+"""Starting and ending programs on Linux, and the private desktop."""

@@ -1,0 +1,144 @@
+"""Programs that cannot outlive their owner, and ones that were running already."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import shutil
+import sys
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from refrain.errors import Code, RefrainError
+from refrain.surfaces.desktop.backend import Ending
+from refrain.surfaces.desktop.launch import process_name
+
+_KEEPER = str(Path(__file__).with_name("keeper.py"))
+_KEPT_OUTPUT = 2000  # bytes, in memory only: an application may print what was typed into it
+
+
+class Family:
+    """A process and its descendants. As it is, this is an application that was attached to."""
+
+    def __init__(self, pid: int, name: str = "") -> None:
+        self._head = psutil.Process(pid)  # knows its time of birth, so a reused pid is not taken for it
+        self._shown: dict[int, psutil.Process] = {}
+        self.name = name or process_name(pid)
+
+    def owns(self, pid: int) -> bool:
+        with suppress(psutil.Error, ValueError):
+            process: psutil.Process | None = psutil.Process(pid)
+            while process and process != self._head:
+                process = process.parent()
+            return process is not None
+        return False
+
+    def shows(self, pid: int) -> None:
+        if pid not in self._shown:
+            with suppress(psutil.Error):
+                self._shown[pid] = psutil.Process(pid)
+
+    def ending(self) -> Ending | None:
+        return None if _lives(self._head) else Ending(None)  # only a parent is told a process's status
+
+    def is_working(self) -> bool:
+        for pid in self._shown:
+            with suppress(OSError):
+                for thread in os.listdir(f"/proc/{pid}/task"):
+                    stat = Path(f"/proc/{pid}/task/{thread}/stat").read_bytes()
+                    if stat.rpartition(b") ")[2][:1] in (b"R", b"D"):
+                        return True
+        return False
+
+
+class Kept(Family):
+    """A program under a keeper, which heads its family."""
+
+    def __init__(self, keeper: asyncio.subprocess.Process, pid: int, name: str) -> None:
+        super().__init__(keeper.pid, name)
+        self._keeper, self._pid = keeper, pid
+        self._statuses: dict[int, int] = {}
+        self._output = b""
+
+    @property
+    def output(self) -> str:
+        return self._output.decode(errors="replace").strip()
+
+    def ending(self) -> Ending | None:
+        if self._keeper.returncode is not None:
+            return Ending(None, self.output)
+        if self._pid not in self._statuses or any(each.is_running() for each in self._shown.values()):
+            return None
+        if self._statuses[self._pid] == 0 and not self._shown and self._head.children():
+            return None  # a launcher has left the application to start by itself
+        statuses = (self._statuses.get(pid, 0) for pid in (*self._shown, self._pid))
+        return Ending(next(filter(None, statuses), 0), self.output)
+
+    async def follow(self) -> None:
+        await asyncio.gather(self._follow_reports(), self._follow_output())
+
+    async def _follow_reports(self) -> None:
+        assert self._keeper.stdout
+        async for line in self._keeper.stdout:
+            _, pid, status = line.split()
+            self._statuses[int(pid)] = int(status)
+
+    async def _follow_output(self) -> None:
+        assert self._keeper.stderr
+        while chunk := await self._keeper.stderr.read(65536):
+            self._output = (self._output + chunk)[-_KEPT_OUTPUT:]
+
+
+@asynccontextmanager
+async def kept(
+    command: Sequence[str], environment: Mapping[str, str], folder: Path, passed: Sequence[int] = ()
+) -> AsyncIterator[Kept]:
+    keeper = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-IS", _KEEPER, " ".join(map(str, passed)), *command),
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.PIPE,
+        env=environment,
+        cwd=folder,
+        pass_fds=passed,
+        start_new_session=True,
+    )
+    assert keeper.stdin and keeper.stdout
+    following = None
+    try:
+        word, _, rest = (await keeper.stdout.readline()).decode().strip().partition(" ")
+        if word != "started":
+            message = f"Cannot start {command[0]}: {rest or 'its keeper did not run'}."
+            raise RefrainError(Code.INVALID_INPUT, message, "Check the command, and that it is installed.")
+        program = Kept(keeper, int(rest), Path(command[0]).name)
+        following = asyncio.create_task(program.follow())
+        yield program
+    finally:
+        keeper.stdin.close()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(keeper.wait(), 8)
+        if following:
+            following.cancel()
+
+
+def search_path() -> str:
+    """cron and `env -i` give a short one, or none."""
+    folders = [*os.environ.get("PATH", "").split(os.pathsep), "/usr/local/bin", "/usr/bin", "/bin"]
+    return os.pathsep.join(dict.fromkeys(filter(None, folders)))
+
+
+def tool(name: str, package: str) -> str:
+    helpers = ("/usr/libexec", f"/usr/lib/{package}", "/usr/lib", "/usr/lib/at-spi2", "/usr/libexec/at-spi2")
+    if found := shutil.which(name, path=os.pathsep.join((search_path(), *helpers))):
+        return found
+    hint = f"On Debian or Ubuntu: `sudo apt-get install {package}`."
+    raise RefrainError(Code.DESKTOP_UNAVAILABLE, f"{name} is not installed.", hint)
+
+
+def _lives(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False

@@ -1,0 +1,85 @@
+"""Puts a Linux desktop together: the user's own, or a private one."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import shutil
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from functools import partial
+from pathlib import Path
+
+from refrain.errors import Code, RefrainError
+from refrain.surfaces.desktop.atspi.access import AtspiAccess
+from refrain.surfaces.desktop.atspi.bus import ask_session_for_address
+from refrain.surfaces.desktop.backend import Desktop
+from refrain.surfaces.desktop.launch import Launch, app_environment, pid_to_attach
+from refrain.surfaces.desktop.linux.programs import Family, kept, search_path
+from refrain.surfaces.desktop.linux.virtual import virtual_desktop
+from refrain.surfaces.desktop.x11.record import listening
+from refrain.surfaces.desktop.x11.screen import XScreen
+
+# Qt, Chromium and Firefox build no accessibility tree unless they are asked to.
+_ACCESSIBLE = dict.fromkeys(("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "ACCESSIBILITY_ENABLED", "GNOME_ACCESSIBILITY"), "1")
+_INACCESSIBLE = ("NO_AT_BRIDGE", "GTK_A11Y")
+_THROUGH_XWAYLAND = {"GDK_BACKEND": "x11", "QT_QPA_PLATFORM": "xcb"}
+_WAYLAND_LIMITS = (
+    "under Wayland, applications are started through Xwayland, native windows cannot be attached to, "
+    "and the compositor may refuse real input and screenshots; --virtual has none of these limits"
+)
+
+
+@asynccontextmanager
+async def running(launch: Launch) -> AsyncIterator[Desktop]:
+    environment = {name: value for name, value in app_environment().items() if name not in _INACCESSIBLE}
+    environment = {"HOME": str(Path.home())} | environment | _ACCESSIBLE | {"PATH": search_path()}
+    async with AsyncExitStack() as stack:
+        if launch.virtual:
+            virtual = await stack.enter_async_context(virtual_desktop(launch.scratch, environment, vnc=launch.vnc))
+            screen, environment = virtual.screen, virtual.environment
+            viewer, variables, address = virtual.viewer, virtual.variables, await screen.accessibility_bus()
+        else:
+            screen = await stack.enter_async_context(own_screen())
+            environment |= _THROUGH_XWAYLAND if "WAYLAND_DISPLAY" in environment else {}
+            viewer, variables, address = None, {}, await own_bus_address(screen)
+        access = await stack.enter_async_context(AtspiAccess.connected(address))
+        if launch.attach:
+            program = Family(pid_to_attach(launch.attach, await screen.windows()))
+        else:
+            program = await stack.enter_async_context(kept(launch.command, environment, launch.folder))
+        access.keep_to(program.owns)
+        listen = partial(listening, screen, program.owns)
+        yield Desktop(access, screen, program, listen, viewer, tuple(variables.items()))
+
+
+def own_screen() -> AbstractAsyncContextManager[XScreen]:
+    if not (display := os.environ.get("DISPLAY")):
+        wayland = "WAYLAND_DISPLAY" in os.environ
+        message = "This Wayland session has no Xwayland." if wayland else "There is no display: DISPLAY is not set."
+        raise RefrainError(Code.DESKTOP_UNAVAILABLE, message, "Add --virtual for a private desktop.")
+    return XScreen.connected(display, os.environ.get("XAUTHORITY", ""))
+
+
+async def check_own() -> str:
+    async with own_screen() as screen, AtspiAccess.connected(await own_bus_address(screen)):
+        if not (manager := await asyncio.wait_for(screen.window_manager(), 10)):
+            hint = "Start one, such as openbox, or add --virtual for a private desktop."
+            raise RefrainError(Code.DESKTOP_UNAVAILABLE, "This display has no window manager.", hint)
+    found = f"display {os.environ['DISPLAY']}, {manager}, AT-SPI"
+    return f"{found}; {_WAYLAND_LIMITS}" if "WAYLAND_DISPLAY" in os.environ else found
+
+
+async def check_virtual(scratch: Path) -> str:
+    async with (
+        virtual_desktop(scratch, {"PATH": search_path()}, vnc=False) as virtual,
+        AtspiAccess.connected(await virtual.screen.accessibility_bus()),
+    ):
+        vnc = "x11vnc" if shutil.which("x11vnc", path=search_path()) else "no x11vnc, which only --vnc needs"
+        return f"Xvfb, {await virtual.screen.window_manager()}, AT-SPI; {vnc}"
+
+
+async def own_bus_address(screen: XScreen) -> str:
+    """Looks where applications do, in their order."""
+    known = os.environ.get("AT_SPI_BUS_ADDRESS") or await screen.accessibility_bus()
+    return known or await ask_session_for_address()

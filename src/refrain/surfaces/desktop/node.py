@@ -1,0 +1,108 @@
+"""What a platform says of an application, as plain data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+Point = tuple[int, int]
+
+DIALOGS = frozenset({"dialog", "alertdialog"})
+MENU_ITEMS = frozenset({"menuitem", "menuitemcheckbox", "menuitemradio"})
+TABLES = frozenset({"table", "treegrid"})
+CHOOSERS = frozenset({"combobox", "listbox"})
+MASK = "•"
+
+
+@dataclass(frozen=True)
+class Box:
+    """In pixels of the screen."""
+
+    x: int = 0
+    y: int = 0
+    width: int = 0
+    height: int = 0
+
+    def __bool__(self) -> bool:
+        return self.width > 0 and self.height > 0
+
+    def __and__(self, other: Box) -> Box:
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        shared = Box(x, y, min(self.right, other.right) - x, min(self.bottom, other.bottom) - y)
+        return shared or Box()
+
+    def __or__(self, other: Box) -> Box:
+        if not (self and other):
+            return self or other
+        x, y = min(self.x, other.x), min(self.y, other.y)
+        return Box(x, y, max(self.right, other.right) - x, max(self.bottom, other.bottom) - y)
+
+    def __contains__(self, point: Point) -> bool:
+        return self.x <= point[0] < self.right and self.y <= point[1] < self.bottom
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.height
+
+    @property
+    def centre(self) -> Point:
+        return self.x + self.width // 2, self.y + self.height // 2
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    def is_about(self, other: Box) -> bool:
+        """Whether both can be one window, measured with and without its title bar, border or shadow."""
+        sides = (self.x - other.x, self.y - other.y, self.right - other.right, self.bottom - other.bottom)
+        return max(map(abs, sides)) <= 80
+
+
+@dataclass(frozen=True)
+class Node:
+    key: str  # means something to its backend alone, and is never used by another process
+    role: str  # as in ARIA; also "window", "text" for a label, and "generic" for what only holds or decorates
+    name: str = ""
+    value: str = ""  # of a password field, a MASK for each character at most
+    # Any of: disabled, focused, editable, multiline, password, unreadable (even its length), checkable, checked,
+    # selected, multiple, expandable, expanded, opens, default, modal, active, pressed, busy, scrolls, offscreen
+    # (scrolled out of view), hidden, partial (only some of its rows are here).
+    states: frozenset[str] = frozenset()
+    box: Box = Box()
+    index: int = 0  # among all its siblings, hidden ones too; of a row or a cell, its number in the table
+    ident: str = ""  # the id that its programmer gave it
+    hint: str = ""
+    children: tuple[Node, ...] = ()
+
+    def walk(self) -> Iterator[Node]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    @property
+    def label(self) -> str:
+        """Its name, or for a control that has none, the words drawn on it."""
+        if self.name.strip() or self.role not in _NAMED_BY_CONTENT:
+            return self.name.strip()
+        drawn = (each.name.strip() for each in self.walk() if each.role in ("text", "cell"))
+        return " ".join(filter(None, drawn))
+
+
+_NAMED_BY_CONTENT = frozenset({"button", "link", "option", "cell", "treeitem", "checkbox", "radio", "status", "alert"})
+
+
+@dataclass(frozen=True)
+class Window:
+    """As the window system knows it, which it does even of an application with no accessibility tree."""
+
+    id: int
+    pid: int
+    title: str
+    box: Box
+    active: bool = False
+    popup: bool = False  # a menu, a drop-down list or a tooltip
+    modal: bool = False

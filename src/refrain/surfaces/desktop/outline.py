@@ -1,0 +1,109 @@
+"""An application as lines for a snapshot: a skeleton at first, and all of a part when that is asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from refrain.lexicon.text import fold, shorten, squeeze
+from refrain.surfaces.desktop.elements import MESSAGES, is_listed, name_of, near_of, shown_value, text_of
+from refrain.surfaces.desktop.node import DIALOGS, TABLES
+from refrain.surfaces.desktop.survey import Place, Survey
+from refrain.surfaces.protocol import Line, Outline, Part
+from refrain.targeting.element import CONTROLS, FIELDS
+
+_SKELETON_ITEMS = 10
+_LISTS = TABLES | {"listbox"}
+_BOXES = _LISTS | DIALOGS | {"window", "menubar", "menu", "toolbar", "tablist", "group", "document"}
+_STATES = ("checked", "disabled", "selected", "expanded", "modal", "password")
+_WHOLE = 10**8  # a budget above this asks for everything
+
+
+@dataclass(frozen=True)
+class Outliner:
+    survey: Survey
+    handle: Callable[[Place], str]
+    budget: int
+    interactive: bool
+
+    def whole(self) -> Outline:
+        lines: list[Line] = []
+        for top in self.survey.tops:
+            if self.survey.is_in_scope(top) and not self.survey.is_behind(top):
+                lines += self._lines(top, 0, skeleton=self.budget < _WHOLE)
+            else:
+                why = "behind a dialog" if self.survey.is_in_scope(top) else "another window"
+                lines.append(Line(0, "control", (replace(self._part(top), states=(why,)),)))
+        if self.survey.tops and not self.survey.has_tree:
+            note = "This application has no accessibility tree. Use `screenshot`, and act by coordinates."
+            lines.append(Line(1, "message", (Part("status", text=note),)))
+        return self._within_budget(iter(lines))
+
+    def parts(self, starts: Sequence[Place], *, skeleton: bool = False) -> Outline:
+        outermost = [each for each in starts if not any(above in starts for above in each.above())]
+        return self._within_budget(line for each in outermost for line in self._lines(each, 0, skeleton=skeleton))
+
+    def saying(self, text: str) -> Outline:
+        places = [each for each in self.survey.places if is_listed(each) and each.parent]
+        hits = [each for each in places if fold(text) in fold(f"{_words(each)} {shown_value(each)} {each.node.hint}")]
+        return self.parts(list(dict.fromkeys(each.within({"row"}) or each for each in hits)))
+
+    def _within_budget(self, lines: Iterator[Line]) -> Outline:
+        kept: list[Line] = []
+        spent = 0
+        for line in lines:
+            if spent > self.budget:
+                return Outline(tuple(kept), cut=True)
+            kept.append(line)
+            spent += sum(18 + min(300, len(part.name + part.text + part.value)) for part in line.parts)
+        return Outline(tuple(kept))
+
+    def _lines(self, place: Place, depth: int, *, skeleton: bool) -> Iterator[Line]:
+        role, children = place.node.role, place.children
+        if role == "row":
+            if parts := tuple(self._row(place)):
+                yield Line(depth, "row", parts)
+            return
+        if is_listed(place):
+            if role in MESSAGES:
+                if text := squeeze(text_of(place)):
+                    yield Line(depth, "message", (Part(role, text=text),))
+                children = [each for each in place.walk() if each.node.role in CONTROLS]
+            elif role in _BOXES:
+                part = self._part(place)
+                if skeleton and role in _LISTS and len(children) > _SKELETON_ITEMS + 1:
+                    more = f"{len(children) - _SKELETON_ITEMS}{' or more' * ('partial' in place.node.states)}"
+                    part, children = replace(part, states=(f"{more} not shown",)), children[:_SKELETON_ITEMS]
+                elif "partial" in place.node.states:
+                    part = replace(part, states=("only some rows; `get table` reads all",))
+                yield Line(depth, "box", (part,))
+            elif role in CONTROLS or role == "progressbar":
+                yield Line(depth, "control", (self._part(place),))
+            elif not self.interactive and role != "img":
+                yield Line(depth, "text", (Part(text=name_of(place)),))
+            depth += 1
+        for child in children:
+            yield from self._lines(child, depth, skeleton=skeleton)
+
+    def _row(self, row: Place) -> Iterator[Part]:
+        for number, cell in enumerate(row.children):
+            controls = [each for each in cell.walk() if each.node.role in CONTROLS]
+            for control in controls:
+                yield replace(self._part(control), cell=number)
+            if not controls and (text := squeeze(text_of(cell))):
+                first = number == 0 and row.node.index >= 0  # a row is picked by its first cell
+                yield replace(self._part(cell), cell=number) if first else Part(text=text, cell=number)
+
+    def _part(self, place: Place) -> Part:
+        node, name = place.node, name_of(place)
+        states = [state for state in _STATES if state in node.states]
+        states += ["readonly"] if node.role == "textbox" and "editable" not in node.states else []
+        states += ["collapsed"] if "expandable" in node.states and "expanded" not in node.states else []
+        if not name and node.role in CONTROLS:
+            near = near_of(place)[0] if node.role in FIELDS or not node.hint else ""
+            states[:0] = [f'near "{shorten(near, 60)}"'] if near else [shorten(node.hint, 60)] if node.hint else []
+        return Part(node.role, name, handle=self.handle(place), states=tuple(states), value=shown_value(place)[:2000])
+
+
+def _words(place: Place) -> str:
+    return text_of(place) if place.node.role in MESSAGES else name_of(place)

@@ -1,0 +1,1 @@
+"""The accessibility tree on Windows: UI Automation."""

@@ -1,0 +1,1 @@
+"""Processes, windows, pixels, real input and the clipboard on Windows."""

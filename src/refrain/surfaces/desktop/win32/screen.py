@@ -1,0 +1,189 @@
+"""The Windows desktop as a Screen."""
+
+from __future__ import annotations
+
+import asyncio
+import ctypes
+import struct
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from PIL import Image, ImageGrab
+
+from refrain.errors import Code, RefrainError
+from refrain.surfaces.desktop.keys import split_chord
+from refrain.surfaces.desktop.node import Box, Point, Window
+
+assert sys.platform == "win32"
+
+from refrain.surfaces.desktop.win32 import windows  # noqa: E402
+from refrain.surfaces.desktop.win32.api import Input, KeyInput, MouseInput, kernel32, user32  # noqa: E402
+
+_KEYS = {
+    "Backspace": 0x08,
+    "Tab": 0x09,
+    "Enter": 0x0D,
+    "Escape": 0x1B,
+    "Space": 0x20,
+    "Shift": 0x10,
+    "Control": 0x11,
+    "ControlOrMeta": 0x11,
+    "Alt": 0x12,
+    **{f"F{number}": 0x6F + number for number in range(1, 13)},
+}
+# Without the flag for extended keys, these would be those of the number pad.
+_EXTENDED_KEYS = {
+    "PageUp": 0x21,
+    "PageDown": 0x22,
+    "End": 0x23,
+    "Home": 0x24,
+    "Insert": 0x2D,
+    "Delete": 0x2E,
+    "ArrowLeft": 0x25,
+    "ArrowUp": 0x26,
+    "ArrowRight": 0x27,
+    "ArrowDown": 0x28,
+    "Meta": 0x5B,
+    "ContextMenu": 0x5D,
+}
+_EXTENDED, _UP, _UNICODE = 1, 2, 4
+_MOVE, _LEFT_DOWN, _RIGHT_DOWN, _WHEEL, _SIDEWAYS_WHEEL, _ON_ALL_MONITORS = 1, 2, 8, 0x800, 0x1000, 0xC000
+_NOTCH = 120
+_BUTTONS_SWAPPED, _ALL_MONITORS = 23, (76, 77, 78, 79)  # of GetSystemMetrics
+_RESTORE, _TEXT, _MOVABLE = 9, 13, 2
+
+
+class WindowsScreen:
+    def __init__(self) -> None:
+        windows.use_physical_pixels()
+
+    async def windows(self) -> list[Window]:
+        return windows.windows()
+
+    async def window_at(self, point: Point) -> Window | None:
+        return windows.window_at(point)
+
+    async def activate(self, window: Window) -> bool:
+        if user32.IsIconic(window.id):
+            user32.ShowWindowAsync(window.id, _RESTORE)
+        for _ in range(25):
+            if user32.GetForegroundWindow() == window.id:
+                return True
+            _send(_mouse(0))  # only the process that sent the last input may change the foreground
+            user32.SetForegroundWindow(window.id)
+            await asyncio.sleep(0.02)
+        return False
+
+    async def drain(self, window: Window) -> None:
+        """A sent message overtakes queued input, so its answer shows only that the window is taking messages."""
+        for _ in range(2):
+            await asyncio.sleep(0.02)
+            while user32.IsWindow(window.id) and not user32.SendMessageTimeoutW(window.id, 0, 0, 0, 0, 20, None):
+                await asyncio.sleep(0.02)
+
+    async def move(self, point: Point) -> None:
+        left, top, width, height = map(user32.GetSystemMetrics, _ALL_MONITORS)
+        # In 65,536ths of all monitors together, aimed at the middle of the pixel.
+        x, y = (
+            int((at - start + 0.5) * 65536 / size)
+            for at, start, size in zip(point, (left, top), (width, height), strict=True)
+        )
+        _send(_mouse(_MOVE | _ON_ALL_MONITORS, x, y))
+
+    async def button(self, *presses: bool) -> None:
+        down = _RIGHT_DOWN if user32.GetSystemMetrics(_BUTTONS_SWAPPED) else _LEFT_DOWN
+        _send(*(_mouse(down if pressed else down * 2) for pressed in presses))
+
+    async def wheel(self, across: int, down: int) -> None:
+        for flag, notches in ((_SIDEWAYS_WHEEL, across), (_WHEEL, -down)):
+            _send(*[_mouse(flag, data=_NOTCH if notches > 0 else -_NOTCH)] * abs(notches))
+
+    async def press(self, window: Window, key: str) -> None:
+        held, last = split_chord(key)
+        codes = list(dict.fromkeys(code for name in (*held, last) for code in _codes(name)))
+        _send(*(_key(code, 0) for code in codes), *(_key(code, _UP) for code in reversed(codes)))
+        await self.drain(window)
+
+    async def type(self, window: Window, text: str) -> None:
+        for start in range(0, len(text), 20):
+            if user32.GetForegroundWindow() != window.id:
+                message = "The window lost the focus, so only part of the text was typed."
+                raise RefrainError(Code.EXPECTATION_FAILED, message, "Leave the keyboard alone meanwhile.")
+            units = struct.iter_unpack("<H", text[start : start + 20].encode("utf-16-le", "surrogatepass"))
+            _send(*(_keyboard(KeyInput(0, unit, _UNICODE | flag)) for (unit,) in units for flag in (0, _UP)))
+            await self.drain(window)
+
+    async def select_all(self, window: Window) -> None:
+        for key in ("Control+Home", "Control+Shift+End"):  # a classic field ignores Control+a
+            await self.press(window, key)
+
+    async def picture(self, box: Box) -> Image.Image:
+        try:
+            return await asyncio.to_thread(ImageGrab.grab, (box.x, box.y, box.right, box.bottom), all_screens=True)
+        except OSError:
+            raise _locked() from None
+
+    async def clipboard(self) -> str:
+        async with _clipboard_open():
+            if not (memory := user32.GetClipboardData(_TEXT)):
+                return ""
+            try:
+                return ctypes.wstring_at(kernel32.GlobalLock(memory)).replace("\r\n", "\n")
+            finally:
+                kernel32.GlobalUnlock(memory)
+
+    async def set_clipboard(self, text: str) -> None:
+        data = f"{text}\0".replace("\n", "\r\n").encode("utf-16-le", "surrogatepass")
+        async with _clipboard_open():
+            memory = kernel32.GlobalAlloc(_MOVABLE, len(data))
+            ctypes.memmove(kernel32.GlobalLock(memory), data, len(data))
+            kernel32.GlobalUnlock(memory)
+            if not (user32.EmptyClipboard() and user32.SetClipboardData(_TEXT, memory)):
+                raise _locked()
+
+
+@asynccontextmanager
+async def _clipboard_open() -> AsyncIterator[None]:
+    while not user32.OpenClipboard(None):  # another application has it open
+        await asyncio.sleep(0.02)
+    try:
+        yield
+    finally:
+        user32.CloseClipboard()
+
+
+def _codes(name: str) -> list[int]:
+    if code := _KEYS.get(name) or _EXTENDED_KEYS.get(name):
+        return [code]
+    if (found := user32.VkKeyScanW(name)) < 0:
+        raise RefrainError(Code.INVALID_INPUT, f'The keyboard layout has no key for "{name}".', "Use `type`.")
+    modifiers = ((0x100, "Shift"), (0x200, "Control"), (0x400, "Alt"))
+    return [*(_KEYS[modifier] for bit, modifier in modifiers if found & bit), found & 0xFF]
+
+
+def _key(code: int, flags: int) -> Input:
+    extended = _EXTENDED if code in _EXTENDED_KEYS.values() else 0
+    return _keyboard(KeyInput(code, user32.MapVirtualKeyW(code, 0), flags | extended))
+
+
+def _keyboard(key: KeyInput) -> Input:
+    event = Input(1)
+    event.of.keyboard = key
+    return event
+
+
+def _mouse(flags: int, x: int = 0, y: int = 0, data: int = 0) -> Input:
+    event = Input(0)
+    event.of.mouse = MouseInput(x, y, data, flags)
+    return event
+
+
+def _send(*events: Input) -> None:
+    if events and user32.SendInput(len(events), (Input * len(events))(*events), ctypes.sizeof(Input)) < len(events):
+        raise _locked()
+
+
+def _locked() -> RefrainError:
+    message = "Windows refuses input and pictures: the desktop is locked, disconnected, or showing a consent prompt."
+    return RefrainError(Code.DESKTOP_UNAVAILABLE, message, "Run Refrain in a session that is signed in and unlocked.")

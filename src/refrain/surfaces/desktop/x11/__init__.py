@@ -1,0 +1,1 @@
+"""Windows, pixels, real input and the clipboard on an X server."""

@@ -1,0 +1,164 @@
+"""An X server as a Screen."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import Any, TypeVar
+
+from PIL import Image
+from Xlib import X, error  # type: ignore[import-untyped]
+
+from refrain.errors import Code, RefrainError
+from refrain.surfaces.desktop.keys import split_chord
+from refrain.surfaces.desktop.node import Box, Point, Window
+from refrain.surfaces.desktop.worker import Worker
+from refrain.surfaces.desktop.x11 import clipboard
+from refrain.surfaces.desktop.x11.display import Display
+from refrain.surfaces.desktop.x11.keys import symbol_of
+from refrain.surfaces.desktop.x11.xtest import Xtest
+
+_T = TypeVar("_T")
+_WHEEL_UP, _WHEEL_DOWN, _WHEEL_LEFT, _WHEEL_RIGHT = 4, 5, 6, 7
+_UNPINGED = 0.5  # seconds for an application that cannot say when it has handled its keys
+
+
+class XScreen:
+    def __init__(self, name: str, authority: str, worker: Worker, display: Display) -> None:
+        self._name, self._authority, self._worker, self._display = name, authority, worker, display
+        self._xtest = Xtest(display)
+        self._offer: clipboard.Offer | None = None
+
+    @classmethod
+    @asynccontextmanager
+    async def connected(cls, name: str, authority: str) -> AsyncIterator[XScreen]:
+        worker, screen = Worker("x11"), None
+        try:
+            try:
+                display = await asyncio.wait_for(worker.run(Display, name, authority), 10)
+            except TimeoutError:
+                raise _unavailable(f"The display {name} does not answer.") from None
+            screen = cls(name, authority, worker, display)
+            if not display.x.has_extension("XTEST"):
+                raise _unavailable(f"The display {name} lacks the XTEST extension, so it takes no input.")
+            yield screen
+        finally:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(worker.run(screen._close if screen else lambda: None), 1)
+            worker.stop()
+
+    @property
+    def client(self) -> int:
+        """How the server knows the connection that sends the input."""
+        return int(self._display.x.display.info.resource_id_base)
+
+    def another_connection(self) -> Display:
+        return Display(self._name, self._authority)
+
+    async def accessibility_bus(self) -> str:
+        return await self._run(self._display.text, self._display.root, "AT_SPI_BUS")
+
+    async def window_manager(self) -> str:
+        """Its name; empty if there is none."""
+
+        def name() -> str:
+            display = self._display
+            with suppress(error.XError):
+                for window in display.property(display.root, "_NET_SUPPORTING_WM_CHECK"):
+                    display.await_manager()
+                    return display.text(display.window(window), "_NET_WM_NAME") or "a window manager"
+            return ""
+
+        return await self._run(name)
+
+    async def windows(self) -> list[Window]:
+        return await self._run(self._display.windows)
+
+    async def window_at(self, point: Point) -> Window | None:
+        return await self._run(self._display.window_at, point)
+
+    async def activate(self, window: Window) -> bool:
+        await self._run(self._display.lift, window)
+        return await self._run(self._display.activate, window)
+
+    async def drain(self, window: Window) -> None:
+        await self._run(self._display.await_manager)
+        while not await self._run(self._display.ping, window):
+            pass
+
+    async def move(self, point: Point) -> None:
+        await self._run(self._xtest.move, point)
+
+    async def button(self, *presses: bool) -> None:
+        await self._run(self._display.await_manager)  # it holds clicks back while it is busy
+        await self._run(self._xtest.buttons, 1, presses)
+
+    async def wheel(self, across: int, down: int) -> None:
+        for notches, back, on in ((across, _WHEEL_LEFT, _WHEEL_RIGHT), (down, _WHEEL_UP, _WHEEL_DOWN)):
+            await self._run(self._xtest.buttons, on if notches > 0 else back, (True, False) * abs(notches))
+
+    async def press(self, window: Window, key: str) -> None:
+        held, last = split_chord(key)
+        await self._strike(window, [symbol_of(last)], [symbol_of(each) for each in held])
+
+    async def type(self, window: Window, text: str) -> None:
+        await self._strike(window, [symbol_of(each) for each in text], ())
+
+    async def select_all(self, window: Window) -> None:
+        # Tk takes Control+a as "go to the start", and Control+/ as "select all"; GTK takes both, and Qt the first.
+        await self.press(window, "Control+a")
+        await self.press(window, "Control+/")
+
+    async def picture(self, box: Box) -> Image.Image:
+        def grab() -> Image.Image:
+            size = self._display.root.get_geometry()
+            whole, part = Image.new("RGB", (box.width, box.height)), box & Box(0, 0, size.width, size.height)
+            if size.depth not in (24, 32):
+                raise _unavailable(f"The display has {size.depth} bits a pixel, and pictures need 24.")
+            if part:
+                raw = self._display.root.get_image(part.x, part.y, part.width, part.height, X.ZPixmap, 0xFFFFFFFF)
+                shown = Image.frombytes("RGB", (part.width, part.height), raw.data, "raw", "BGRX")
+                whole.paste(shown, (part.x - box.x, part.y - box.y))
+            return whole
+
+        return await self._run(grab)
+
+    async def clipboard(self) -> str:
+        return await self._run(clipboard.read, self._display)
+
+    async def set_clipboard(self, text: str) -> None:
+        self._offer = await self._run(lambda: clipboard.Offer(self.another_connection(), text))
+
+    async def _strike(self, window: Window, symbols: Sequence[int], held: Sequence[int]) -> None:
+        """An application looks a key up only as it handles it, so lent keys stay lent until they are needed again."""
+        given_back = False
+        while symbols:
+            struck = await self._run(self._xtest.strike, symbols, held)
+            await self.drain(window)
+            if not struck:
+                if given_back:
+                    raise _unavailable("The keyboard layout lacks a character, and has no unused key to lend it.")
+                await asyncio.sleep(0 if await self._run(self._display.answers_pings, window) else _UNPINGED)
+                await self._run(self._xtest.give_back)
+            symbols, given_back = symbols[struck:], not struck
+            if symbols and not await self._run(self._display.has_focus, window):
+                message = "The window lost the focus, so only part of the text was typed."
+                raise RefrainError(Code.EXPECTATION_FAILED, message, "Leave the keyboard alone, or add --virtual.")
+
+    async def _run(self, job: Callable[..., _T], *args: Any) -> _T:
+        try:
+            return await self._worker.run(job, *args)
+        except (error.ConnectionClosedError, ConnectionError):
+            raise RefrainError(Code.APP_CRASHED, "The display has gone away.", "Open the application again.") from None
+
+    def _close(self) -> None:
+        if self._offer:
+            self._offer.withdraw()
+        with suppress(error.ConnectionClosedError, OSError):
+            self._xtest.give_back()
+        self._display.close()
+
+
+def _unavailable(message: str) -> RefrainError:
+    return RefrainError(Code.DESKTOP_UNAVAILABLE, message, "Add --virtual for a private desktop.")

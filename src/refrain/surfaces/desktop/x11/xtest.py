@@ -1,0 +1,81 @@
+"""Real input through the XTEST extension. Every call blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from Xlib import X  # type: ignore[import-untyped]
+
+from refrain.surfaces.desktop.node import Point
+from refrain.surfaces.desktop.x11.display import Display
+from refrain.surfaces.desktop.x11.keys import CAPS_LOCK, MODIFIERS
+
+_OTHER_GROUP = 0x6000  # bits of the keyboard's state that are set while a second layout is in use
+_MOST_AT_ONCE = 200
+
+
+class Xtest:
+    def __init__(self, display: Display) -> None:
+        self._display, self._x = display, display.x
+        self._borrowed: dict[int, int] = {}  # unused key codes that stand in for symbols that the layout lacks
+
+    def move(self, point: Point) -> None:
+        with self._marked():
+            self._x.xtest_fake_input(X.MotionNotify, x=point[0], y=point[1], root=self._display.root)
+
+    def buttons(self, number: int, presses: Sequence[bool]) -> None:
+        """`number` is what applications see, which on a left-handed mouse is not the button's own."""
+        mapping = list(self._x.get_pointer_mapping())
+        physical = mapping.index(number) + 1 if number in mapping else number
+        with self._marked():
+            for down in presses:
+                self._x.xtest_fake_input(X.ButtonPress if down else X.ButtonRelease, physical)
+
+    def strike(self, symbols: Sequence[int], held: Sequence[int] = ()) -> int:
+        """Strikes as many as there are keys for, and says how many. After `give_back` there are more."""
+        state = self._display.root.query_pointer().mask
+        layout, spare = self._layout()
+        strokes: list[list[int]] = []
+        for symbol in symbols[:_MOST_AT_ONCE]:
+            codes = None if state & _OTHER_GROUP and symbol < 0x100 else layout.get(symbol)
+            if not codes and symbol not in self._borrowed:
+                if not spare:
+                    break
+                self._borrowed[symbol] = spare.pop()
+                self._x.change_keyboard_mapping(self._borrowed[symbol], [(symbol, symbol)])
+            chord = [*(layout[each][-1] for each in held), *(codes or [self._borrowed[symbol]])]
+            strokes.append(list(dict.fromkeys(chord)))
+        unlock = [layout[CAPS_LOCK]] if state & X.LockMask and CAPS_LOCK in layout else []
+        with self._marked():
+            for codes in (*unlock, *strokes, *unlock):
+                for code in codes:
+                    self._x.xtest_fake_input(X.KeyPress, code)
+                for code in reversed(codes):
+                    self._x.xtest_fake_input(X.KeyRelease, code)
+        return len(strokes)
+
+    def give_back(self) -> None:
+        for code in self._borrowed.values():
+            self._x.change_keyboard_mapping(code, [(X.NoSymbol, X.NoSymbol)])
+        self._borrowed.clear()
+        self._x.sync()
+
+    def _layout(self) -> tuple[dict[int, list[int]], list[int]]:
+        """The keys to hold down for each symbol, and the keys that have none."""
+        first, last = self._x.display.info.min_keycode, self._x.display.info.max_keycode
+        rows = dict(enumerate(self._x.get_keyboard_mapping(first, last - first + 1), first))
+        plain = {row[0]: [code] for code, row in reversed(rows.items()) if row[0]}
+        shift = plain.get(MODIFIERS["Shift"], [])
+        shifted = {row[1]: [*shift, code] for code, row in reversed(rows.items()) if row[1]}
+        return shifted | plain, [code for code, row in rows.items() if not any(row)]
+
+    @contextmanager
+    def _marked(self) -> Iterator[None]:
+        """Between two empty requests, by which `record.py` tells this input from a person's."""
+        self._x.no_operation()
+        try:
+            yield
+        finally:
+            self._x.no_operation()
+            self._x.sync()

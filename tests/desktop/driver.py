@@ -1,0 +1,110 @@
+"""Takes steps on a real application through the real Actor, from tests that are not async."""
+
+import asyncio
+import json
+import os
+import re
+import subprocess
+import time
+from dataclasses import replace
+
+from refrain.acting.action import Action, Outcome
+from refrain.acting.actor import Actor, Hooks
+from refrain.acting.binding import key_name
+from refrain.acting.fence import by_flag
+from refrain.errors import RefrainError
+from refrain.lexicon import load_lexicon
+from refrain.session.addresses import parse_address
+from refrain.session.view import SNAPSHOT_BYTES, View
+from refrain.surfaces.desktop.launch import Launch
+from refrain.surfaces.desktop.surface import DesktopSurface
+from refrain.surfaces.protocol import Gesture
+from refrain.surfaces.scratch import make_scratch, remove_scratch
+from refrain.vault import Vault
+
+_UNAIMED = ("menu", "clipboard", "window")
+
+
+class Driver:
+    def __init__(self, command, folder, *, recording=True, **launch):
+        self.folder, self.vault, self._runner = folder, Vault(), asyncio.Runner()
+        self.view, self._scratch, self._recording = View(self.vault), make_scratch(), recording
+        self._launch = Launch(tuple(command), folder, self._scratch, vault=self.vault, **{"virtual": True} | launch)
+        self.run = self._runner.run
+
+    def __enter__(self):
+        try:
+            self.surface = self.run(DesktopSurface.start(self._launch))
+        except BaseException:
+            self._clean_up()
+            raise
+        self.actor = Actor(self.surface, load_lexicon(), self.vault, (), Hooks(by_flag), recording=self._recording)
+        return self
+
+    def __exit__(self, *_):
+        self.run(self.surface.close())
+        self._clean_up()
+
+    def _clean_up(self):
+        self._runner.close()
+        remove_scratch(self._scratch)
+
+    def aim(self, written, row=""):
+        return replace(parse_address(written, lambda ref: self.view.part(ref).handle, str), row=row)
+
+    def action(self, verb, *words, row="", timeout=10, **options):
+        if verb == "get":
+            options["what"], *words = words
+        if verb == "press":
+            words = [*words[:-1], key_name(words[-1])]
+        aimed = words and verb not in _UNAIMED and not (verb == "press" and len(words) == 1)
+        aim = self.aim(words[0], row) if aimed else None
+        return Action(verb, aim, tuple(words[bool(aimed) :]), options, timeout=timeout)
+
+    def perform(self, action):
+        outcome = Outcome()
+        self.run(self.actor.perform(action, outcome))
+        return outcome
+
+    def do(self, *words, **options):
+        return self.perform(self.action(*words, **options))
+
+    def fails(self, *words, timeout=0.2, **options):
+        try:
+            self.do(*words, timeout=timeout, **options)
+        except RefrainError as error:
+            return error
+        raise AssertionError(f"{words} did not fail")
+
+    def at(self, verb, *points, values=(), **options):
+        deadline = time.monotonic() + 10
+        self.surface.allow(deadline)
+        self.run(self.surface.begin())
+        self.run(self.surface.deliver(Gesture(verb, values=values, options=options, at=points)))
+        return self.run(self.surface.settle(deadline))
+
+    def element(self, written, row=""):
+        return self.run(self.actor.pursuer.wait_for(self.aim(written, row), "snapshot", 10))
+
+    def snapshot(self, written="", **options):
+        element = self.element(written) if written else None
+        outline = self.run(self.surface.outline(budget=SNAPSHOT_BYTES, element=element, **options))
+        return self.view.snapshot(outline, SNAPSHOT_BYTES)
+
+    def ref(self, words):
+        return re.search(re.escape(words) + r"[^\n]*?\[ref=(e\d+)\]", self.snapshot())[1]
+
+    def saved(self):
+        """What the GTK form holds, by its own account."""
+        self.do("menu", "File > Save")
+        return json.loads((self.folder / "saved.json").read_text())
+
+    def xdotool(self, *words):
+        """In a thread, so that whatever watches the application runs meanwhile."""
+        command, environment = ["xdotool", *map(str, words)], os.environ | self.surface.variables
+        done = self.run(asyncio.to_thread(subprocess.run, command, env=environment, capture_output=True, check=True))
+        return done.stdout.decode().strip()
+
+    @property
+    def pid(self):
+        return self.run(self.surface.window_list())[0]["pid"]
