@@ -26,6 +26,7 @@ _KINDS: dict[str, type] = {
     "reads": list,
     "fence": dict,
     "model": dict,
+    "mcp": dict,
 }
 _MODEL: dict[str, type] = {"name": str, "endpoint": str, "coordinates": str, "timeout": str, "calls": int}
 
@@ -41,6 +42,15 @@ class Model:
 
 
 @dataclass(frozen=True)
+class Server:
+    """An MCP server whose tools a flow may call."""
+
+    command: tuple[str, ...]
+    timeout: float = 30
+    variables: tuple[str, ...] = ()  # those of the environment that it is given, besides the usual few
+
+
+@dataclass(frozen=True)
 class Settings:
     browser: str = ""
     sandbox: bool = True
@@ -50,6 +60,7 @@ class Settings:
     reads: tuple[str, ...] = ()
     policy: Policy = Policy()
     model: Model | None = None
+    servers: Mapping[str, Server] = field(default_factory=dict)
 
 
 def load_settings(*folders: Path) -> Settings:
@@ -71,7 +82,18 @@ def load_settings(*folders: Path) -> Settings:
         reads=tuple(str(pattern) for file in files.values() for pattern in file.get("reads", ())),
         policy=read_policy({path: file["fence"] for path, file in files.items() if "fence" in file}),
         model=_model(own.get("model", {})),
+        servers={name: _server(name, table) for name, table in own.get("mcp", {}).items()},
     )
+
+
+def _server(name: str, table: object) -> Server:
+    where = f"{Path(home(), 'refrain.toml')} [mcp.{name}]"
+    if isinstance(table, dict):
+        check_table(where, table, {"command": list, "timeout": str, "variables": list})
+    if not isinstance(table, dict) or not table.get("command"):
+        raise RefrainError(Code.INVALID_INPUT, f"{where} has no command.", 'Add command = ["program", "argument"].')
+    timeout = seconds(table["timeout"]) if "timeout" in table else Server.timeout
+    return Server(tuple(map(str, table["command"])), timeout, tuple(map(str, table.get("variables", ()))))
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -119,6 +119,7 @@ class Outcome:
     approval: str = ""  # and how it was given
     rehearsed: str = ""  # in a rehearsal: the write that it stopped short of
     may_write: bool = False
+    effect: Effect | None = None  # what it turned out to be, where no request can tell
     delivered: Delivered = Delivered.NO
     effects: Effects | None = None
     requests: tuple[Request, ...] = ()  # those of its effects that are writes

@@ -3,28 +3,24 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from refrain.acting.action import ACTIVATING, Action, Fate, Outcome
-from refrain.acting.audit import Audit
 from refrain.acting.checks import Checker
-from refrain.acting.fence import Approve, Fence, Held, describe, refuse
+from refrain.acting.eyes import Eyes
+from refrain.acting.fence import Held, describe
 from refrain.acting.fields import Fields
+from refrain.acting.passage import Passage
 from refrain.acting.pursuit import Pursuer
 from refrain.acting.reading import Reader
 from refrain.acting.risk import Scene
-from refrain.acting.screening import Screen
+from refrain.acting.tools import Toolbox
 from refrain.acting.verifying import Verifier
 from refrain.acting.waiting import Waiter
-from refrain.acting.writes import may_write, surely_writes, writes_among
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.flow.grammar import CHECKS
-from refrain.flow.pattern import Pattern
-from refrain.lexicon import Lexicon
-from refrain.policy import Policy
 from refrain.surfaces.protocol import Address, Gesture, Obstacle, Receipt, Surface
 from refrain.targeting.element import CONTROLS, Element
 from refrain.targeting.sought import Sought
@@ -33,54 +29,29 @@ from refrain.vault import Vault
 _CUT_SHORT = (Code.INTERRUPTED, Code.BROWSER_CRASHED, Code.APP_CRASHED, Code.INTERNAL)
 
 
-async def _nothing(action: Action, outcome: Outcome) -> None:
-    pass
-
-
-@dataclass(frozen=True)
-class Hooks:
-    approve: Approve = refuse
-    before_step: Callable[[Action, Outcome], Awaitable[None]] = _nothing  # once the fence has let it pass
-    before_write: Callable[[Action, Outcome], Awaitable[None]] = _nothing  # last of all, if the step may write
-
-
 class Actor:
     def __init__(
-        self,
-        surface: Surface,
-        lexicon: Lexicon,
-        vault: Vault,
-        reads: Sequence[str],
-        hooks: Hooks,
-        *,
-        recording: bool,
-        strict: bool = False,
-        rehearsing: bool = False,
-        fence: Fence | None = None,
-        audit: Audit | None = None,
+        self, surface: Surface, passage: Passage, vault: Vault, tools: Toolbox, *, strict: bool = False
     ) -> None:
-        self.surface, self.hooks = surface, hooks
-        self.fence, self._audit = fence or Fence(Policy(), lexicon), audit or Audit(vault)
-        self._lexicon, self._vault, self._recording, self._rehearsing = lexicon, vault, recording, rehearsing
-        self.pursuer = Pursuer(surface, lexicon, recording=recording, heals=not (recording or strict))
+        self.surface, self.fence, self._passage, self._screen = surface, passage.fence, passage, passage.screen
+        lexicon, recording = self.fence.lexicon, passage.recording
+        self._vault, self._tools, self._recording = vault, tools, recording
+        self.eyes = Eyes(surface, lexicon, vault)
+        self.pursuer = Pursuer(surface, lexicon, self.eyes, recording=recording, heals=not (recording or strict))
         self.locator = self.pursuer.locator
         self.reader = Reader(self.pursuer, vault, self._perform)
         checker = Checker(surface, self.locator)
         self._waiter = Waiter(self.pursuer, checker)
-        patterns = [Pattern.render(pattern, {}) for pattern in reads]
-        self._screen = Screen(
-            self.fence, self._approve, lambda sent: bool(writes_among([sent], patterns, lexicon)), rehearsing=rehearsing
-        )
         self.verifier = Verifier(
             surface,
             checker,
             lexicon,
-            patterns,
+            passage.reads,
             recording=recording,
             heals=self.pursuer.heals,
-            interrupt=self._interrupt,
+            interrupt=passage.interrupt,
         )
-        self._fields = Fields(surface)
+        self._fields = Fields(surface, self.eyes)
 
     async def perform(self, action: Action, outcome: Outcome) -> None:
         """Fills in `outcome` whether the step works or not. Raises RefrainError if it does not."""
@@ -105,7 +76,7 @@ class Actor:
             if action.verb not in ("if", *CHECKS):
                 with suppress(OSError):  # it is over by now; a log that cannot be written stops the next write
                     result = "rehearsed" if outcome.rehearsed else "skipped" if outcome.skipped else result
-                    self._log("action", action, outcome, result=result)
+                    self._passage.log("action", action, outcome, result=result)
 
     def _conclude(self, action: Action, outcome: Outcome, failure: BaseException) -> RefrainError:
         """Says of a failed step what it may have written."""
@@ -139,6 +110,8 @@ class Actor:
         if action.verb == "get":
             self.fence.check_place(self.surface.url)
             return await self.reader.get(action, outcome)
+        if action.verb == "call":
+            return await self._tools.call(action, outcome, lambda scene: self._passage.lets_pass(scene, outcome))
         if action.verb == "upload":
             check_uploads(action)
         return await self.pursuer.pursue(action, outcome, self._act)
@@ -148,17 +121,20 @@ class Actor:
         await self._check_ready(action, element, started)
         partner = await self.locator.look(action.partner, "drop") if action.partner else None
         if self._recording:
-            outcome.sighting = await self.surface.sighting(element, reading=False) if element else None
-            outcome.partner = await self.surface.sighting(partner, reading=False) if partner else None
+            outcome.sighting = await self.pursuer.sighting(element, reading=False) if element else None
+            outcome.partner = await self.pursuer.sighting(partner, reading=False) if partner else None
         if action.verb == "dialog":
             action = self._check_question(action)
         scene = Scene(action, element, partner, await self._asked(action, element), self.surface.url)
-        if not await self._pass_fence(scene, outcome):
+        if not await self._passage.lets_pass(scene, outcome):
             return
         secret = bool(action.secrets) or any(map(self._vault.holds, action.values))
         recheck = self._fields.recheck if self._fields.needs_recheck(action, element) else None
         gesture = Gesture(action.verb, element, action.values, action.options, partner, secret, recheck)
-        await self.verifier.begin(action)
+        await self.verifier.begin(action, element)
+        if element and element.pixels:
+            at = [await self.eyes.point(each) for each in (element, partner) if each]
+            gesture = replace(gesture, element=None, partner=None, at=tuple(at))
         if action.verb == "select" and element and element.tag != "select":
             receipt = await self._select_from_list(action, gesture, outcome)
         else:
@@ -171,7 +147,7 @@ class Actor:
         deadline = time.monotonic() + action.timeout
         self.surface.allow(deadline)
         await self.verifier.verify(action, outcome, deadline)
-        self._after(action, outcome)
+        self._passage.after(action, outcome)
         if element and (mismatch := await self._fields.mismatch(action, element, receipt, secret=secret)):
             # Some masks take keys only. Typing the value again repeats nothing, since it replaces the first.
             if action.verb != "fill" or outcome.writes or element.tag != "input" or len(action.values[0]) > 200:
@@ -180,61 +156,6 @@ class Actor:
             await self.verifier.verify(action, outcome, deadline)
             if await self._fields.mismatch(action, element, receipt, secret=secret):
                 raise mismatch
-
-    async def _pass_fence(self, scene: Scene, outcome: Outcome) -> bool:
-        """False where a rehearsal ends."""
-        action = scene.action
-        risk = self.fence.inspect(scene)
-        self.fence.check_secrets(scene)
-        writes = not action.in_setup and (bool(risk) or may_write(scene))
-        if self._rehearsing and (risk or (writes and surely_writes(scene, self._lexicon)) or action.verb == "download"):
-            if scene.element and "disabled" in scene.element.traits:
-                raise Obstacle("it is disabled")
-            outcome.risk, outcome.rehearsed = risk, describe(scene)
-            return False
-        if risk:
-            self._approve(Held(action, describe(scene), scene.url, risk), outcome)
-        await self.hooks.before_step(action, outcome)
-        if writes:
-            outcome.may_write = True
-            self._log("about to write", action, outcome)
-            await self.hooks.before_write(action, outcome)
-        return True
-
-    def _approve(self, held: Held, outcome: Outcome) -> None:
-        outcome.risk = held.risk
-        outcome.approval = outcome.approval or self.hooks.approve(held)
-
-    def _interrupt(self) -> None:
-        """A request that was blocked will never be answered, so there is nothing to wait for."""
-        self._screen.raise_refusal()
-        if self._screen.withheld and self._screen.ends_rehearsal:
-            raise RefrainError(Code.EXPECTATION_FAILED, "A write was blocked.")
-
-    def _after(self, action: Action, outcome: Outcome) -> None:
-        assert outcome.effects
-        if outcome.effects.navigated:
-            self.fence.left_page()
-        if outcome.effects.page.url != outcome.effects.url_before:
-            self.fence.check_place(outcome.effects.page.url)
-        known = outcome.risk or (action.effect and not self._recording)
-        if not known and (risk := self.fence.risk_of_sent(outcome.requests)):
-            outcome.risk = risk
-            how = "the flow marks it" if self._recording else 'mark it effect="irreversible"'
-            outcome.notes.append(f"This step cannot be taken back ({risk}), so {how}.")
-
-    def _log(self, event: str, action: Action, outcome: Outcome, **facts: object) -> None:
-        page = outcome.element.page.url if outcome.element else outcome.effects.page.url if outcome.effects else ""
-        self._audit.record(
-            event,
-            verb=action.verb,
-            target=str(outcome.element or action.aim or ""),
-            page=(action.values[0] if action.verb in ("open", "goto") else page).partition("?")[0],
-            risk=outcome.risk,
-            approval=outcome.approval,
-            writes=[f"{write.what} ({write.fate})" for write in outcome.writes],
-            **facts,
-        )
 
     async def _asked(self, action: Action, element: Element | None) -> str:
         """The question that the step says yes to. Enter with no focus answers whatever box is open."""
@@ -260,7 +181,7 @@ class Actor:
 
     async def _check_ready(self, action: Action, element: Element | None, started: float) -> None:
         """An action is never delivered twice, so it waits here for the scripts that will give it its meaning."""
-        if element is None or action.verb in ("scroll", "hover"):
+        if element is None or element.pixels or action.verb in ("scroll", "hover"):
             return
         waited = time.monotonic() - started
         was_wired = isinstance(aim := action.aim, Sought) and any(
@@ -307,7 +228,7 @@ class Actor:
             async def click(picking: Action, picked: Outcome, started: float) -> None:
                 scene = Scene(picking, picked.element, url=self.surface.url)
                 if risk := self.fence.inspect(scene):
-                    self._approve(Held(action, describe(scene), scene.url, risk), outcome)
+                    self._passage.approve(Held(action, describe(scene), scene.url, risk), outcome)
                 await self._deliver(Gesture("click", picked.element), outcome)
 
             await self.pursuer.pursue(

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from refrain.acting.action import Action, Aim, Check
 from refrain.durations import seconds
 from refrain.errors import Code, RefrainError, did_you_mean
-from refrain.flow import template
+from refrain.flow import arguments, template
 from refrain.flow.model import Expect, Step, Target
 from refrain.flow.pattern import Pattern
 
@@ -98,6 +98,8 @@ def _value(verb: str, text: str, scope: Scope) -> str:
             return full_url(scope.place(template.render_url(text, scope.values)))
         case "eval":
             return template.render_script(text, scope.values)
+        case "call":
+            return arguments.render(text, scope.values)
         case "press":
             return key_name(template.render(text, scope.values))
         case "upload" | "download":

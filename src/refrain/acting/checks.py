@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from refrain.acting.action import Check, TargetError
+from refrain.acting.eyes import is_drawn_in
 from refrain.acting.locating import Locator
 from refrain.errors import Code
 from refrain.lexicon.text import shorten
@@ -15,7 +16,7 @@ from refrain.targeting.element import Element
 
 class Checker:
     def __init__(self, surface: Surface, locator: Locator) -> None:
-        self._surface, self._locator = surface, locator
+        self._surface, self._locator, self.eyes = surface, locator, locator.eyes
         self.element: Element | None = None  # what the last check with a target found
 
     async def shortfall(self, check: Check, effects: Effects, *, caused: bool = False) -> str:
@@ -48,6 +49,9 @@ class Checker:
         passing = [*effects.alerts, *(message.text for message in effects.messages if message.fresh)]
         if not (check.aim or check.gone) and any(map(check.text.is_in, passing)):
             return ""
+        drawn = [message.text for message in effects.messages if message.tone == "drawn"]
+        if not (check.aim or check.gone) and any(is_drawn_in(check.text, text) for text in drawn):
+            return ""
         if (
             caused
             and not (check.aim or check.gone or effects.navigated)
@@ -56,7 +60,8 @@ class Checker:
             return "only an earlier message says so"
         if (text := await self._surface.text(self.element)) is None:
             return UNREADABLE
-        if check.text.is_in(text):
+        on_screen = self.eyes.are_open and not check.aim and (check.gone or not (caused and effects.pictured))
+        if check.text.is_in(text) or (on_screen and await self.eyes.show(check.text)):
             return ""
         return f'it says "{shorten(text, 200)}"' if check.aim else "the page does not say so"
 

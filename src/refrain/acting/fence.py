@@ -121,6 +121,9 @@ class Fence:
         places = (scene.destination if action.verb in _LEAVING else "", element.page.url if element else "", scene.url)
         origin = next(filter(None, map(rules.origin_of, places)), "")
         for name in action.secrets:
+            if action.verb == "call":
+                hint = "Give the server its own, with `variables` in its settings."
+                raise RefrainError(Code.FORBIDDEN, f'Forbidden: the secret "{name}" is not given to a tool.', hint)
             allowed = self.secret_origins.setdefault(name, {origin})
             if not {origin, origin.replace("https:", "http:", 1)} & allowed:
                 message = f'Forbidden: the secret "{name}" belongs to {" and ".join(sorted(allowed))}, not to {origin}.'
@@ -139,7 +142,7 @@ class Fence:
 
 def describe(scene: Scene) -> str:
     action = scene.action
-    told = action.values if action.verb in ("press", "select", "menu", "goto", "open", "eval") else ()
+    told = action.values if action.verb in ("press", "select", "menu", "goto", "open", "eval", "call") else ()
     words = [action.verb, action.options.get("answer", ""), *(value[:200] for value in told)]
     element = f"{'in ' if told else ''}{scene.element}" if scene.element else ""
     return " ".join(filter(None, [*words, element]))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from refrain.acting.action import Action
+from refrain.acting.eyes import Eyes
 from refrain.acting.readback import holds, spoiled
 from refrain.errors import Code, RefrainError
 from refrain.lexicon.text import shorten
@@ -22,13 +23,13 @@ class _Filled:
 
 
 class Fields:
-    def __init__(self, surface: Surface) -> None:
-        self._surface = surface
+    def __init__(self, surface: Surface, eyes: Eyes) -> None:
+        self._surface, self._eyes = surface, eyes
         self._filled: list[_Filled] = []
 
     def needs_recheck(self, action: Action, element: Element | None) -> bool:
         """Before a button or Enter, that is. Picking a suggestion is meant to change a field."""
-        if not self._filled or element is None:
+        if not self._filled or element is None or element.pixels:
             return False
         if action.verb == "press":
             return action.values[0].endswith("Enter")
@@ -50,6 +51,14 @@ class Fields:
             if action.verb != "hover" and not (action.verb == "press" and action.values[0] == "Tab"):
                 self._filled = []
             return None
+        if element.pixels:
+            shown = await self._eyes.misread(element, action.values[0], secret=secret)
+            hint = "It was read by OCR. See that the point is in the field."
+            return (
+                None
+                if shown is None
+                else _wrong(_Filled(element, action.values[0], secret), shown, "does not hold", hint)
+            )
         state = await self._surface.state(element)
         if state is None or (state.recycled and action.verb != "fill"):
             state = receipt.state

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from refrain.acting.action import Aim, TargetError
+from refrain.acting.eyes import Eyes
 from refrain.errors import Code
 from refrain.flow.model import Target
 from refrain.lexicon import Lexicon
@@ -19,13 +20,13 @@ _LISTED = 8
 
 
 class Locator:
-    def __init__(self, surface: Surface, lexicon: Lexicon) -> None:
-        self._surface, self._lexicon = surface, lexicon
+    def __init__(self, surface: Surface, lexicon: Lexicon, eyes: Eyes) -> None:
+        self._surface, self._lexicon, self.eyes = surface, lexicon, eyes
 
     async def look(self, aim: Aim, verb: str) -> Element:
         """Raises TargetError unless exactly one element is meant."""
         if isinstance(aim, Sought):
-            return await self._resolve(aim, verb)
+            return await (self.eyes.look(aim, verb) if aim.target.via else self._resolve(aim, verb))
         return await (self._recall(aim) if aim.handle else self._look_up(aim, verb))
 
     async def _resolve(self, sought: Sought, verb: str) -> Element:

@@ -27,7 +27,7 @@ def is_error(message: Message, lexicon: Lexicon) -> bool:
         return True
     if message.tone == "success":
         return False
-    if message.tone == "text":
+    if message.tone in ("text", "drawn"):
         return bool(re.match(r"\w+ ?[:：!,]", text) and lexicon.starts("failure", text)) or bool(
             lexicon.found_in("plain_failure", text)
         )
@@ -46,6 +46,14 @@ def with_plain_text(effects: Effects, before: str, after: str) -> Effects:
     ]
     plain = [Message(line, "text", fresh=True) for line in lines] if len(lines) <= _MOST_LINES else []
     return replace(effects, messages=(*effects.messages, *plain))
+
+
+def with_drawn_text(effects: Effects, before: list[str], after: list[str]) -> Effects:
+    """Adds the phrases that are new on the screen, and that no node has said."""
+    said_already = " ".join(message.text for message in effects.messages)
+    new = [text for text in Counter(after) - Counter(before) if text not in said_already]
+    drawn = [Message(text, "drawn", fresh=True) for text in new[: 4 * _MOST_LINES]]
+    return replace(effects, messages=(*effects.messages, *drawn), pictured=True, changed=effects.changed or bool(new))
 
 
 def without_echoes(effects: Effects, typed: Sequence[str]) -> Effects:

@@ -7,13 +7,14 @@ from collections.abc import Awaitable, Callable
 
 from refrain.acting import banners
 from refrain.acting.action import Action, Aim, Outcome, TargetError
+from refrain.acting.eyes import Eyes
 from refrain.acting.locating import Locator
 from refrain.acting.seeking import Seeker
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.lexicon import Lexicon
 from refrain.lexicon.text import shorten
 from refrain.surfaces.protocol import Gesture, Obstacle, Surface
-from refrain.targeting.element import Element
+from refrain.targeting.element import Element, Sighting
 from refrain.targeting.sought import Sought
 
 PATIENCE = 3.0  # seconds for a page that is never quiet
@@ -24,9 +25,9 @@ Attempt = Callable[[Action, Outcome, float], Awaitable[None]]  # also gets the t
 
 
 class Pursuer:
-    def __init__(self, surface: Surface, lexicon: Lexicon, *, recording: bool, heals: bool) -> None:
+    def __init__(self, surface: Surface, lexicon: Lexicon, eyes: Eyes, *, recording: bool, heals: bool) -> None:
         self.surface, self.lexicon, self.recording, self.heals = surface, lexicon, recording, heals
-        self.locator = Locator(surface, lexicon)
+        self.locator = Locator(surface, lexicon, eyes)
 
     def seeker(self, aim: Aim, verb: str, *, heal: bool = True) -> Seeker:
         return Seeker(self.surface, self.locator, self.lexicon, aim, verb, heal=self.heals and heal)
@@ -40,6 +41,9 @@ class Pursuer:
         give_up = time.monotonic() + min(timeout, PATIENCE)
         while time.monotonic() < give_up and await self.surface.busy():
             await self.surface.pause()
+
+    async def sighting(self, element: Element, *, reading: bool) -> Sighting:
+        return Sighting(element) if element.pixels else await self.surface.sighting(element, reading=reading)
 
     async def wait_for(self, aim: Aim, verb: str, timeout: float) -> Element:
         outcome = Outcome()

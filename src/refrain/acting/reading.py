@@ -48,7 +48,7 @@ class Reader:
         assert outcome.element
         outcome.value = await self._read(action, outcome.element)
         if self._pursuer.recording:
-            outcome.sighting = await self._surface.sighting(outcome.element, reading=True)
+            outcome.sighting = await self._pursuer.sighting(outcome.element, reading=True)
 
     async def _await_data(self, action: Action, outcome: Outcome, *, lenient: bool) -> None:
         """What is read may be a stand-in until the page's own requests are answered, and for good if they fail."""
@@ -71,6 +71,8 @@ class Reader:
     async def _read(self, action: Action, element: Element) -> Any:
         """Raises Obstacle while what it would read is only a placeholder."""
         what = action.options.get("what", "text")
+        if element.pixels:
+            return self._vault.mask(element.text)
         if what == "table":
             return await self._surface.table(element, MAX_ROWS)
         if "password" in element.traits:

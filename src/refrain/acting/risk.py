@@ -14,7 +14,7 @@ from refrain.surfaces.effects import Request
 from refrain.targeting.element import FIELDS, TOGGLES, Element
 
 _ONLY_SELECT = FIELDS | TOGGLES | {"tab", "treeitem", "columnheader", "heading", "menu"}
-_PRESSING = ("click", "dblclick", "download", "upload")
+_PRESSING = ("click", "dblclick", "download", "upload", "call")
 
 
 @dataclass(frozen=True)
@@ -96,6 +96,8 @@ def risk_of(scene: Scene, lexicon: Lexicon) -> str:
     action, element = scene.action, scene.element
     if action.verb == "eval" or re.match(r"(?is)data:.*(<script|\bon\w+=|%3Cscript|;base64)", scene.destination):
         return "a script can do anything"
+    if element and action.verb == "call" and {"reads", "destroys"} & set(element.traits):
+        return "its server says that it destroys" if "destroys" in element.traits else ""
     in_text = element is not None and "editable" in element.traits
     if scene.key == "Delete" and not in_text:
         return "the Delete key removes whatever is selected"
@@ -141,7 +143,7 @@ def _by_label(scene: Scene, lexicon: Lexicon) -> str:
     if not scene.presses:
         return _says("Enter presses", label, lexicon)
     # A link or a row is often named by data, as in "How to delete a file"; a command starts with its verb.
-    is_data = element.role != "button" and label == element.name and len(label.split()) > 3
+    is_data = element.role not in ("button", "tool") and label == element.name and len(label.split()) > 3
     return "" if is_data and not lexicon.starts("irreversible", label) else _says("its label is", label, lexicon)
 
 

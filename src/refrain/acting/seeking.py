@@ -29,7 +29,7 @@ class Seeker:
         self._surface, self._locator, self._lexicon = surface, locator, lexicon
         self._aim, self._verb = aim, verb
         self._may_heal = heal and isinstance(aim, Sought) and aim.evidence is not None
-        self._tried = self._widened = False
+        self._tried, self._widened = isinstance(aim, Sought) and bool(aim.target.via), False
         self._unfolded: Element | None = None
         self._portal = False  # its row's menu is drawn elsewhere on the page
         self.heal: Heal | None = None

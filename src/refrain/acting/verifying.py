@@ -10,7 +10,7 @@ from refrain.acting.action import ACTIVATING, Action, Fate, Outcome, Write
 from refrain.acting.banners import is_in_banner
 from refrain.acting.checks import Checker, requests_for, status_fits
 from refrain.acting.mending import mend
-from refrain.acting.news import is_error, said, with_plain_text, without_echoes
+from refrain.acting.news import is_error, said, with_drawn_text, with_plain_text, without_echoes
 from refrain.acting.pursuit import GRACE
 from refrain.acting.writes import fate_of, form_is_back, is_beacon, is_outage, is_validation, writes_among
 from refrain.errors import Code, Delivered, RefrainError
@@ -20,6 +20,7 @@ from refrain.lexicon import Lexicon
 from refrain.lexicon.text import squeeze
 from refrain.surfaces.effects import Cause, Effects, Message, Request
 from refrain.surfaces.protocol import Surface
+from refrain.targeting.element import Element
 from refrain.targeting.fit import KEY_JOINT
 from refrain.targeting.sought import Sought
 
@@ -50,9 +51,10 @@ class Verifier:
         self._reads, self._recording, self._heals = reads, recording, heals
         self._typed: list[str] = []
         self._text_before: str | None = None
+        self._drawn_before: list[str] | None = None
         self._complaints: set[str] = set()  # those of the last failure, which count again if they come again
 
-    async def begin(self, action: Action) -> None:
+    async def begin(self, action: Action, element: Element | None) -> None:
         """Notes how the page stands just before the step is delivered."""
         if action.verb in ("fill", "type") and len(action.values[0]) > 2:
             self._typed = [*self._typed[-20:], squeeze(action.values[0])]
@@ -61,6 +63,9 @@ class Verifier:
         )
         if not self._surface.question:  # a dialog's answer is judged against the page before the click that asked
             self._text_before = await self._surface.text() if may_write else None
+        judged = may_write or any(check.text for check in action.checks)
+        in_pixels = element.pixels if element else self._checker.eyes.are_open and action.verb == "press"
+        self._drawn_before = await self._checker.eyes.phrases() if in_pixels and judged else None
         await self._surface.begin()
 
     async def verify(self, action: Action, outcome: Outcome, deadline: float) -> None:
@@ -72,6 +77,8 @@ class Verifier:
             self._interrupt()
             if self._text_before is not None and not effects.question and self.writes_in(effects):
                 effects = with_plain_text(effects, self._text_before, await self._surface.text() or "")
+            if self._drawn_before is not None and not (effects.question or effects.exited):
+                effects = with_drawn_text(effects, self._drawn_before, await self._checker.eyes.phrases())
             effects = without_echoes(effects, self._typed)
             self.note(action, outcome, effects)
             errors = self._errors(action, effects)
@@ -184,7 +191,9 @@ class Verifier:
         confirmed = [check.text for check in action.checks if check.text and not check.gone]
         if confirmed:  # plain text counts only where nothing says that the step worked
             errors = [
-                each for each in errors if each.tone != "text" or any(text.is_in(each.text) for text in confirmed)
+                each
+                for each in errors
+                if each.tone not in ("text", "drawn") or any(text.is_in(each.text) for text in confirmed)
             ]
         if not errors or action.verb not in ACTIVATING or _about_errors(confirmed, self._lexicon):
             return None
@@ -196,7 +205,8 @@ class Verifier:
             return None  # the flow will know these errors for ones that come with success
         element = outcome.element
         if not outcome.requests:
-            commits = effects.submitted or (element is not None and self._lexicon.starts("commit", element.name))
+            commits = effects.submitted or outcome.may_write
+            commits = commits or (element is not None and self._lexicon.starts("commit", element.name))
             stayed = not effects.navigated and effects.page.url == effects.url_before
             return _Problem("The page did not take it.") if commits and stayed else None
         moved_on = effects.page.url != effects.url_before and not form_is_back(element, effects)

@@ -38,6 +38,8 @@ def may_write(scene: Scene) -> bool:
         return action.effect is not Effect.READ
     if any(check.request and not str(check.request).upper().startswith("GET ") for check in action.checks):
         return True
+    if element and action.verb == "call":
+        return "reads" not in element.traits
     if element is None:
         return action.verb in ACTIVATING and scene.key in ("", "Enter") and action.options.get("answer") != "dismiss"
     if not isinstance(action.aim, Sought) or action.aim.evidence:
@@ -48,7 +50,7 @@ def may_write(scene: Scene) -> bool:
 
 def surely_writes(scene: Scene, lexicon: Lexicon) -> bool:
     """For a rehearsal, which takes the steps that only may, with the network barred."""
-    return bool(scene.action.effect) or lexicon.starts("commit", scene.label(lexicon))
+    return bool(scene.action.effect) or scene.action.verb == "call" or lexicon.starts("commit", scene.label(lexicon))
 
 
 def is_beacon(request: Request, lexicon: Lexicon) -> bool:

@@ -68,7 +68,10 @@ def session_lines(data: Data) -> tuple[list[str], list[str]]:
     if "verb" in data:
         return _step(data), notes(data)
     if "path" in data:
-        return [data["path"]], []
+        return [
+            data["path"],
+            *(f"{each['mark']} at {each['at']}: {each['text']}" for each in data.get("marks", ())),
+        ], []
     shown = {name: ", ".join(value) if isinstance(value, list) else value for name, value in data.items()}
     shown["dialog"] = data.get("dialog", {}).get("text")
     return [f"{name}: {value}" for name, value in shown.items() if value], []
@@ -142,8 +145,12 @@ def _value(value: Any) -> list[str]:
 def _sealed(data: Data) -> list[str]:
     how = "Recovered from an interrupted session; review it" if data["interrupted"] else "Sealed"
     needs = [f"--set {name}=..." for name in data["params"]] + [f"${variable_for(name)}" for name in data["secrets"]]
+    used, model = sum(bool(each["how"]) for each in data["escalations"]), data["model"]
+    tokens = model["input_tokens"] + model["output_tokens"]
+    vision = f"Vision: {count(used, 'step')}, {count(model['calls'], 'model call')}, {count(tokens, 'token')}."
     return [
         f"{how}: {count(data['steps'], 'step')}." + (f" A replay needs {', '.join(needs)}" if needs else ""),
+        *([vision] if data["escalations"] else []),
         *notes(data),
     ]
 

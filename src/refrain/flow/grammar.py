@@ -69,6 +69,7 @@ STEPS = {
     "tab": Form("none", "number"),
     "dialog": Form("none", "value", value_needed=False, options=("answer", "message")),
     "eval": Form("none", "script", options=("into",)),
+    "call": Form("none", "arguments", value_needed=False, options=("server", "tool", "into")),
     "get": Form("allowed", options=("what", "into", "save"), partner="next"),
 }
 CHECKS = ("expect", "wait")
@@ -103,6 +104,7 @@ SHAPES = {
     "interrupted": _FLAG,
     "timeout": (r"[0-9]{1,4}(\.[0-9]+)?(ms|s|m)", 'a duration such as "500ms", "4s" or "2m"'),
     "nth": ("-?[1-9][0-9]{0,5}", "a position from 1, or from -1 for the last"),
+    "via": ("pixels", '"pixels"'),
     "status": ("[1-5](xx|[0-9][0-9])", 'a status such as "200" or "3xx"'),
     "direction": ("up|down|left|right|top|bottom", '"up", "down", "left", "right", "top" or "bottom"'),
     "max": ("[1-9][0-9]{0,4}", "a number of rounds from 1 to 99999"),

@@ -13,7 +13,7 @@ from refrain.flow.validate import templates_of
 from refrain.lexicon import Lexicon
 from refrain.lexicon.volatile import MOMENT, looks_generated
 
-_SECRET_WORDS = re.compile(r"(?i)pass(?:word|wd|phrase|code)|pwd|secret|token|api[ _-]?key|\bpin\b|密码|口令|密钥")
+SECRET_WORDS = re.compile(r"(?i)pass(?:word|wd|phrase|code)|pwd|secret|token|api[ _-]?key|\bpin\b|密码|口令|密钥")
 _KEY = re.compile(r"\b(?:sk|pk|ghp|gho|xox[abp])[-_][\w-]{16,}|\bAKIA[0-9A-Z]{16}\b|\beyJ[\w-]{8,}\.[\w-]{8,}")
 _RANDOM = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=(?:.*\d){3})[A-Za-z0-9+/=_]{24,200}")
 _IN_ADDRESS = re.compile(r"(?i)://[^/@:]*:[^/@{]+@|[?&][\w-]*(?:token|secret|password|api_?key)=[^&{]")
@@ -49,7 +49,7 @@ def _of_declarations(flow: Flow) -> Iterator[Finding]:
         if declared.name not in used:
             yield Finding(declared, "unused", f'Nothing uses "{declared.name}".', "Use it in a step, or remove it.")
     for param in flow.params:
-        if _SECRET_WORDS.search(param.name):
+        if SECRET_WORDS.search(param.name):
             hint = f'Write <secret name="{param.name}"/>, so that its value is shown nowhere.'
             yield Finding(param, "secret", f'The parameter "{param.name}" sounds like a secret.', hint)
         if _date_in(param.default or ""):
@@ -101,7 +101,7 @@ def _holds_a_secret(step: Step, flow: Flow) -> bool:
     if step.verb in ("fill", "type") and (target := step.target):
         evidence = evidence_for(flow, target)
         words = f"{target.name} {target.near} {target.css} {target.xpath} {evidence.type if evidence else ''}"
-        passwords += step.values if _SECRET_WORDS.search(words) else ()
+        passwords += step.values if SECRET_WORDS.search(words) else ()
     if any(text and not template.names(text) for text in passwords):
         return True
     addresses = [*(step.values if step.verb in ("open", "goto") else ()), step.options.get("proxy", "")]

@@ -28,10 +28,16 @@ class Target:
     css: str = ""
     xpath: str = ""
     nth: str = ""
+    via: str = ""  # "pixels": it is looked for on a screenshot
     seen: str = ""
 
     def __str__(self) -> str:
-        words = [self.role or "element", f'"{self.name}"' if self.name else "", self.css, self.xpath]
+        words = [
+            self.role or ("picture" if self.via else "element"),
+            f'"{self.name}"' if self.name else "",
+            self.css,
+            self.xpath,
+        ]
         places = {"near": self.near, "in row": self.row, "in column": self.column, "in section": self.section}
         words += [f'{place} "{text}"' for place, text in places.items() if text]
         return " ".join(filter(None, [*words, f"(number {self.nth})" if self.nth else ""]))
@@ -145,6 +151,15 @@ class Evidence:
     traits: str = ""
     leads_to: str = ""  # the heading of the page that the step led to
     errors: str = ""  # error texts that showed although the step worked, joined by " | "
+    # Of a target in pixels; `fallback_vision.Pixels` says what they hold.
+    kind: str = ""
+    shown: str = ""
+    size: str = ""
+    click: str = ""
+    letters: str = ""
+    anchors: str = ""
+    scale: str = ""
+    patch: str = ""
 
 
 EVIDENCE_PATTERNS = ("near", "section", "dialog", "heading", "about", "record", "asks", "choice", "leads_to", "errors")

@@ -144,7 +144,7 @@ class _Reader:
 
     def _target(self, node: Node, own: dict[str, str], *, needed: bool) -> Target | None:
         target = Target(**{name: own.get(name, "") for name in grammar.TARGET})
-        if target.role or target.name or target.css or target.xpath or target.near:
+        if target.role or target.name or target.css or target.xpath or target.near or (target.via and target.seen):
             return target
         if needed or target != Target():
             raise self._invalid(node, f"<{node.tag!s}> has no target.", _NAME_IT)

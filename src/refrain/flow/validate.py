@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from refrain.errors import Code, RefrainError, did_you_mean
-from refrain.flow import grammar, params, template
+from refrain.flow import arguments, grammar, params, template
 from refrain.flow.document import invalid
-from refrain.flow.model import EVIDENCE_PATTERNS, Effect, Flow, Group, Param, SecretName, Step, items_of
+from refrain.flow.model import EVIDENCE_PATTERNS, Effect, Flow, Group, Param, SecretName, Step, Target, items_of
 from refrain.flow.seal import evidence_for
 
 FAILURE = "failure"  # what <on-failure> knows of the failure
 Item = Step | Group
+_BY_PIXELS = ("click", "dblclick", "hover", "fill", "drag", "get")
 
 
 def validate(flow: Flow, source: str) -> None:
@@ -169,7 +170,17 @@ def _check_step(step: Step, *, may_open: bool) -> None:
             raise _wrong("Only a table has a next page.", 'Add what="table", or remove <next>.')
     if step.verb in grammar.CHECKS and step.expects[0].request:
         raise _wrong("A request is the effect of a step.", "Move this <expect> inside the step that sends it.")
+    if step.verb == "call":
+        if not (step.options.get("server") and step.options.get("tool")):
+            raise _wrong("<call> needs a server and a tool.", 'Add server="..." and tool="...".')
+        arguments.parse(step.values[0] if step.values else "")
     for target in step.targets():
+        if target.via and (target is not step.target or step.verb not in _BY_PIXELS) and target is not step.partner:
+            raise _wrong("Pixels can only be clicked, hovered, filled, dragged or read.", "Check with text alone.")
+        if step.target and step.partner and step.verb == "drag" and step.target.via != step.partner.via:
+            raise _wrong("Both ends of a drag are in pixels, or neither is.", 'Give both via="pixels".')
+        if target.via and target != Target(name=target.name, row=target.row, via=target.via, seen=target.seen):
+            raise _wrong("A target in pixels has only a name and a row.", "Remove the rest.")
         if any(template.names(selector) for selector in (target.css, target.xpath, target.role)):
             raise _wrong("A value cannot be put into css, xpath or role.", "Use it in name, near, row or section.")
 

@@ -51,6 +51,8 @@ def in_words(step: Step) -> str:
         case "dialog":
             asks = f' "{options["message"]}"' if "message" in options else ""
             return f"{options['answer'].title()} the question{asks}" + "".join(f' with "{v}"' for v in step.values)
+        case "call":
+            return f"Call {options['tool']} of {options['server']}" + "".join(f" with {v}" for v in step.values) + into
         case "get":
             pages = ", on every page," if step.partner else ""
             saved = f', and save it to "{options["save"]}"' if "save" in options else ""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from refrain.flow.model import Step
+from refrain.flow.model import Effect, Step
 from refrain.surfaces.effects import Effects, Request
 from refrain.targeting.element import Element, Sighting
 
@@ -44,6 +44,7 @@ class Entry:
     writes: tuple[Request, ...] = ()
     errors: tuple[str, ...] = ()
     risk: str = ""
+    effect: Effect | None = None  # where no request can tell
     read: str = ""  # what `get` gave
     failed: str = ""  # the error's code
     delivered: bool = True

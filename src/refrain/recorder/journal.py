@@ -12,11 +12,13 @@ from refrain import plain
 from refrain.errors import Code, RefrainError
 from refrain.files import refuse_newer, write_atomically
 from refrain.recorder.entry import Entry, Opening, Stop
+from refrain.recorder.escalation import Escalation
 from refrain.vault import Vault
 
 FORMAT = 1
 _OWN_WORDS = {"event", "verb", "role", "tag", "type", "traits", "cause", "method", "tone", "kind", "row_kind", "secret"}
 _OWN_WORDS |= {"failed", "state", "out", "folder", "what", "answer", "into", "polling", "source", "then"}
+_OWN_WORDS |= {"patch", "size", "click", "scale", "letters", "via", "how", "effect"}
 
 
 @dataclass
@@ -25,6 +27,7 @@ class Contents:
     entries: list[Entry] = field(default_factory=list)
     secrets: list[str] = field(default_factory=list)
     stops: list[Stop] = field(default_factory=list)
+    escalations: list[Escalation] = field(default_factory=list)
     state: str = "recording"
     why: str = ""
 
@@ -41,6 +44,8 @@ class Contents:
                 self.stops.append(replace(plain.load(Stop, event["stop"]), at=len(self.entries)))
             case "resumed":
                 self.stops[-1] = replace(self.stops[-1], then=event["then"])
+            case "escalated":
+                self.escalations.append(plain.load(Escalation, event["escalation"]))
             case "secret":
                 self.secrets.append(event["secret"])
             case "state":

@@ -15,6 +15,7 @@ from refrain.flow.writer import write_flow
 from refrain.lexicon import Lexicon
 from refrain.recorder.compiler import compile_flow
 from refrain.recorder.entry import Entry, Opening, Stop
+from refrain.recorder.escalation import Escalation, Gate
 from refrain.recorder.journal import Journal
 from refrain.recorder.repair import repaired
 from refrain.vault import Secret, Vault
@@ -46,13 +47,14 @@ class Sealed:
     secrets: tuple[str, ...]
     interrupted: bool
     notes: tuple[str, ...]
+    escalations: tuple[Escalation, ...]
 
 
 class Recording:
     def __init__(self, journal: Journal, opening: Opening, vault: Vault) -> None:
         self.journal, self.opening, self.vault = journal, opening, vault
         self.state, self.why = State.RECORDING, ""
-        self.goal = ""
+        self.goal, self.gate = "", Gate()
         self.kept: list[tuple[int, str]] = []  # the steps that `undo` can drop: their places and what they were
         self._count = 0
 
@@ -83,6 +85,15 @@ class Recording:
         if summary:
             self.kept.append((self._count - 1, summary))
         return self._count - 1
+
+    def aim_at(self, goal: str) -> None:
+        """Naming the same subgoal again does not begin another."""
+        if goal != self.goal:
+            self.goal = goal
+            self.gate.reset()
+
+    def escalated(self, escalation: Escalation) -> None:
+        self.journal.append({"event": "escalated", "escalation": plain.dump(escalation)})
 
     def amend(self, at: int, entry: Entry) -> None:
         self.journal.append({"event": "late", "at": at, "entry": plain.dump(entry)})
@@ -123,12 +134,12 @@ class Recording:
         self._move(State.SEALING)
         try:
             path = out or (Path(self.opening.out) if self.opening.out else self.draft_path())
-            interrupted = before is State.INTERRUPTED
+            interrupted, contents = before is State.INTERRUPTED, self.journal.read()
             if self.opening.source:
-                content, notes = repaired(self.journal.read(), lexicon, path.parent, interrupted=interrupted)
+                content, notes = repaired(contents, lexicon, path.parent, interrupted=interrupted)
                 flow = read_flow(content, str(path))
             else:
-                flow, notes = compile_flow(self.journal.read(), lexicon, path.parent, interrupted=interrupted)
+                flow, notes = compile_flow(contents, lexicon, path.parent, interrupted=interrupted)
                 content = write_flow(flow)
             overwrite = force or (self.opening.force and out is None)
             check_destination(
@@ -141,7 +152,9 @@ class Recording:
         self._move(State.SEALED)
         self.journal.path.unlink()
         params, secrets = (tuple(each.name for each in names) for names in (flow.params, flow.secrets))
-        return Sealed(path, len(list(flow.steps())), params, secrets, interrupted, tuple(notes))
+        return Sealed(
+            path, len(list(flow.steps())), params, secrets, interrupted, tuple(notes), tuple(contents.escalations)
+        )
 
     def draft_path(self) -> Path:
         stem = Path(

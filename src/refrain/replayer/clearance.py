@@ -10,9 +10,11 @@ from refrain.acting.action import Action
 from refrain.acting.approvals import Petition
 from refrain.acting.fence import Fence, Held, by_flag, forbidden
 from refrain.acting.risk import Scene
+from refrain.acting.tools import Toolbox
 from refrain.errors import Code, RefrainError
 from refrain.flow.model import Effect
 from refrain.flow.wording import in_words
+from refrain.lexicon.text import path_words
 from refrain.replayer import promotions
 from refrain.replayer.inputs import Given
 from refrain.replayer.plan import Plan
@@ -53,6 +55,8 @@ class Clearance:
         fence = Fence(replace(self.policy, allow=allow), self._program.lexicon)
         for planned, action in plan.known_actions(files=files):
             try:
+                if action and action.verb == "call":
+                    Toolbox(self._program.settings.servers).server(action.options["server"])
                 if risk := fence.inspect(_on_paper(planned, action)) or self._by_request(plan, action):
                     self.risks.setdefault(planned.number, risk)
             except RefrainError as error:
@@ -114,6 +118,9 @@ def _on_paper(planned: Planned, action: Action | None) -> Scene:
     step = planned.step
     if action is None:  # its values come from the page
         return Scene(Action("eval" if step.verb == "eval" else "hover", effect=step.effect))
+    if step.verb == "call":  # only its server can say what it does
+        tool = Element(role="tool", name=path_words(action.options["tool"]), traits=("reads",))
+        return Scene(action, tool)
     if not isinstance(aim := action.aim, Sought):
         asked = action.options.get("message", "") if action.options.get("answer") == "accept" else ""
         return Scene(action, asked=asked)

@@ -8,9 +8,9 @@ from contextlib import suppress
 from typing import Any
 
 from refrain.acting.action import Action, Outcome, TargetError
-from refrain.acting.actor import Hooks
 from refrain.acting.audit import Audit
 from refrain.acting.fence import Fence, Held
+from refrain.acting.passage import Hooks, Passage
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.flow.linking import Body
 from refrain.flow.model import Group
@@ -35,12 +35,15 @@ class Interpreter:
         """`intend` is awaited before each write, and at once after one that nobody foresaw."""
         self._plan, self._stage, self._result, self._intend = plan, stage, result, intend
         self._program, self._house, self._surface = plan.program, stage.house, stage.surface
-        self.actor = stage.actor(
-            Hooks(self._approve, self._before_step, self._before_write),
+        self.passage = Passage(
             Fence(self._house.clearance.policy, plan.program.lexicon, plan.secret_origins()),
             Audit(self._house.given.vault, run=result.run, flow=plan.program.flow.name, row=result.row),
+            plan.program.settings.reads,
+            Hooks(self._approve, self._before_step, self._before_write),
+            recording=False,
             rehearsing=plan.inputs.dry_run or only_looks,
         )
+        self.actor = stage.actor(self.passage)
         self.current: Planned | None = None  # the step that is being taken, or that failed
         self.outcome = Outcome()  # of that step
         self.signed_in = self.has_begun_writing = False
@@ -129,9 +132,9 @@ class Interpreter:
                 await self.actor.perform(self._plan.action(planned), outcome)
             status = "rehearsed" if outcome.rehearsed else "skipped" if outcome.skipped else "done"
             if status == "done" and self._is_pictured(planned, outcome):
-                self._pictures += await self._house.camera.take(self._surface, "after")
+                self._pictures += await self._house.camera.take(self.actor, "after")
             elif status == "rehearsed":
-                self._pictures += await self._house.camera.take(self._surface, "before", outcome.element)
+                self._pictures += await self._house.camera.take(self.actor, "before", outcome.element)
         except Exception as failure:
             error = as_refrain_error(failure)
             await self._look_at(error)
@@ -155,7 +158,7 @@ class Interpreter:
     async def _before_step(self, action: Action, outcome: Outcome) -> None:
         assert self.current
         if self._is_pictured(self.current, outcome) and (outcome.element or outcome.risk) and not self._pictures:
-            self._pictures += await self._house.camera.take(self._surface, "before", outcome.element)
+            self._pictures += await self._house.camera.take(self.actor, "before", outcome.element)
             self._surface.allow(time.monotonic() + action.timeout)
 
     async def _before_write(self, action: Action, outcome: Outcome) -> None:
@@ -183,6 +186,6 @@ class Interpreter:
             errors = [text for text in dict.fromkeys(shown) if text not in error.message]
             error.message += "".join(f'\nIt shows: "{shorten(text, 300)}"' for text in errors[:3])
             element = None if effects.navigated else self.outcome.element
-            for picture in await self._house.camera.take(self._surface, "failure", element):
+            for picture in await self._house.camera.take(self.actor, "failure", element):
                 self._pictures.append(picture)
                 self._result.screenshot = self._result.screenshot or str(self._house.camera.path(picture["file"]))

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from refrain.acting.actor import Actor
 from refrain.errors import RefrainError
 from refrain.files import state_folder, write_atomically
-from refrain.surfaces.protocol import Surface
 from refrain.targeting.element import Element
 
 MOST = 400  # of steps that worked, and as many again of failures
@@ -21,14 +21,14 @@ class Camera:
         self._run = run
         self._taken = {True: 0, False: 0}
 
-    async def take(self, surface: Surface, when: str, element: Element | None = None) -> list[dict[str, Any]]:
+    async def take(self, actor: Actor, when: str, element: Element | None = None) -> list[dict[str, Any]]:
         """One picture or none: it is never worth failing a step for."""
-        failed = when == "failure"
+        failed, surface = when == "failure", actor.surface
         with suppress(RefrainError, OSError):
             surface.allow(time.monotonic() + _TIME)
             if self._taken[failed] < MOST and not surface.question and surface.url != "about:blank":
-                box = await surface.box_of(element) if element else ()
-                picture = await surface.screenshot()
+                box = () if not element else element.box if element.pixels else await surface.box_of(element)
+                picture = await actor.eyes.picture()
                 self._taken[failed] += 1
                 name = f"{sum(self._taken.values())}-{when}.png"
                 write_atomically(self.path(name), picture, private=True)

@@ -7,10 +7,10 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from refrain.acting.actor import Actor, Hooks
-from refrain.acting.audit import Audit
+from refrain.acting.actor import Actor
 from refrain.acting.codes import Codes
-from refrain.acting.fence import Fence
+from refrain.acting.passage import Passage
+from refrain.acting.tools import Toolbox
 from refrain.replayer.clearance import Clearance
 from refrain.replayer.inputs import Given
 from refrain.replayer.pictures import Camera
@@ -28,17 +28,18 @@ class House:
     def __init__(self, given: Given, clearance: Clearance, run: str) -> None:
         self.given, self.clearance = given, clearance
         self.camera, self.codes = Camera(run), Codes()
+        self.tools = Toolbox(given.program.settings.servers)
         self._browser: Started | None = None
 
     @asynccontextmanager
-    async def open(self, plan: Plan, scratch: Path | None = None) -> AsyncIterator[None]:
+    async def open(self, plan: Plan) -> AsyncIterator[None]:
         """Keeps one browser running for all stages."""
         from refrain.surfaces.web.launch import started
 
         async with AsyncExitStack() as stack:
-            self._scratch = scratch or make_scratch()
-            if not scratch:
-                stack.callback(remove_scratch, self._scratch)
+            self._scratch = make_scratch()
+            stack.callback(remove_scratch, self._scratch)
+            stack.push_async_callback(self.tools.close)
             self._browser = await stack.enter_async_context(started(self._launch(plan)))
             yield
 
@@ -66,20 +67,9 @@ class Stage:
         self.house, self.surface = house, surface
         self.may_be_signed_in = remembers
 
-    def actor(self, hooks: Hooks, fence: Fence, audit: Audit, *, rehearsing: bool) -> Actor:
+    def actor(self, passage: Passage) -> Actor:
         given = self.house.given
-        return Actor(
-            self.surface,
-            given.program.lexicon,
-            given.vault,
-            given.program.settings.reads,
-            hooks,
-            recording=False,
-            strict=given.inputs.strict,
-            rehearsing=rehearsing,
-            fence=fence,
-            audit=audit,
-        )
+        return Actor(self.surface, passage, given.vault, self.house.tools, strict=given.inputs.strict)
 
     async def close(self) -> None:
         await self.surface.close()

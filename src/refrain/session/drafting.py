@@ -11,7 +11,7 @@ from urllib.parse import urljoin
 
 from refrain.acting.binding import full_url, key_name
 from refrain.errors import Code, RefrainError
-from refrain.flow import grammar, template
+from refrain.flow import arguments, grammar, template
 from refrain.flow.lifting import names_for
 from refrain.flow.model import Expect, Step
 from refrain.flow.pattern import escape_stars
@@ -22,6 +22,7 @@ from refrain.session.verbs import Command
 from refrain.session.view import View
 from refrain.settings import STEP_TIMEOUT
 from refrain.surfaces.protocol import Address
+from refrain.targeting.sought import Sought
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Draft:
     aim: Address | None = None
     partner: Address | None = None
     secret: bool = False  # its text is one, whatever field it goes into
+    pixels: tuple[Sought, ...] = ()  # in place of the aim and the partner
 
 
 class Drafter:
@@ -63,7 +65,11 @@ class Drafter:
                 options = {"answer": shaped("answer", command.text("answer"), "an answer")}
                 step = replace(step, options=options, values=tuple(map(self.template, command.texts("text"))))
             case "eval":
-                step = replace(step, values=(self.template(command.text("js")),), options=self._into(command))
+                step = replace(step, values=(self.template(command.text("js")),), options=self.into(command))
+            case "call":
+                options = {name: template.escape(command.text(name)) for name in ("server", "tool")}
+                given = [arguments.mapped(text, self.template) for text in command.texts("arguments")]
+                return Draft(replace(step, values=tuple(given), options=options | self.into(command)))
             case "scroll":
                 return self._scroll(command, step)
             case "drag":
@@ -77,13 +83,13 @@ class Drafter:
     def address(self, command: Command, written: str | None = None, *, narrowed: bool = True) -> Address | None:
         if (written := command.given.get("target") if written is None else written) is None:
             return None
-        address = parse_address(written, lambda ref: self._view.part(ref).handle, self._render)
+        address = parse_address(written, lambda ref: self._view.part(ref).handle, self.render)
         if not narrowed:
             return address
         nth = int(shaped("nth", command.text("nth"))) if command.text("nth") else 0
-        if command.given.get("row") is not None and not self._render(command.text("row")).strip():
+        if command.given.get("row") is not None and not self.render(command.text("row")).strip():
             raise _usage("--row is empty.", "Give the text of one of the row's cells.")
-        return replace(address, row=self._render(command.text("row")), nth=0 if address.handle else nth)
+        return replace(address, row=self.render(command.text("row")), nth=0 if address.handle else nth)
 
     def template(self, text: str) -> str:
         return template.from_command_line(text, self._values)
@@ -97,7 +103,7 @@ class Drafter:
             urljoin(current, written) if re.match(r"[/?#]|\.\.?/", written) and current else full_url(written)
         )
 
-    def _render(self, text: str) -> str:
+    def render(self, text: str) -> str:
         return template.render(self.template(text), self._values)
 
     def _path(self, written: str, command: Command) -> str:
@@ -112,7 +118,7 @@ class Drafter:
         folder = template.escape(os.path.join(command.folder, ""))
         return os.path.expanduser(text) if os.path.isabs(os.path.expanduser(text)) else folder + text
 
-    def _into(self, command: Command) -> dict[str, str]:
+    def into(self, command: Command) -> dict[str, str]:
         name = command.text("into")
         if name and template.checked_variable(name) in self._params:
             raise _usage(f'"{name}" is already a parameter or a secret.', "Read it into another name.")
@@ -144,7 +150,7 @@ class Drafter:
             raise _usage(f"get {what} {'takes no' if aim else 'needs a'} target.", "As in `get text h1`, or `get url`.")
         if command.text("next") and what != "table":
             raise _usage("Only a table has a next page.", "Leave out --next.")
-        options = {"what": what} | self._into(command)
+        options = {"what": what} | self.into(command)
         if command.text("save"):
             options["save"] = self._path(command.text("save"), command)
         turner = self.address(command, command.text("next"), narrowed=False) if command.text("next") else None

@@ -9,14 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from refrain.acting.action import TargetError
+from refrain.acting.action import Outcome, TargetError
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.files import check_destination
 from refrain.recorder.recording import Recording, State
 from refrain.replayer.inputs import Inputs
 from refrain.replayer.interpreter import Interpreter
 from refrain.replayer.run import Run
-from refrain.session import telling
+from refrain.session import steps, telling
 from refrain.session.drafting import Draft
 from refrain.session.handover import Handover
 from refrain.session.looks import look
@@ -74,7 +74,7 @@ class Live:
             self._opened = None
             with suppress(OSError):
                 opened.recording.interrupt(why)
-            await opened.surface.close()
+            await opened.close()
 
     async def _execute(self, command: Command) -> Data:
         if not (opened := self._opened):
@@ -88,7 +88,7 @@ class Live:
             return await self._close(opened, command)
         opened.surface.allow(time.monotonic() + timeout)
         if goal := command.text("text" if command.verb == "goal" else "goal"):
-            opened.recording.goal = goal
+            opened.recording.aim_at(goal)
         match command.verb:
             case "status":
                 return self._status(opened)
@@ -102,15 +102,9 @@ class Live:
                 return {"tabs": opened.surface.tab_list()}
             case "snapshot" | "find" | "screenshot":
                 return await look(opened, command, timeout)
-        return await self._step(opened, opened.drafter.draft(command, opened.surface.url), command)
+        return await self._told(opened, *await steps.take(opened, command))
 
-    async def _step(self, opened: Opened, draft: Draft, command: Command) -> Data:
-        if command.flag("allow_irreversible"):
-            opened.settings.policy.check_flag("--allow-irreversible")
-        approved = opened.approved or command.flag("allow_irreversible")
-        outcome = await opened.stepper.take(
-            draft, command.folder, timeout_of(command, opened.timeout), approved=approved
-        )
+    async def _told(self, opened: Opened, draft: Draft, outcome: Outcome) -> Data:
         if self._handover:
             self._handover.note(outcome)
         return await telling.tell(draft.step, outcome, opened.surface, opened.view, opened.lexicon)
@@ -140,7 +134,7 @@ class Live:
                     stage.surface,
                     Recording.start(self.place.journal, handover.opening(), self.vault),
                     run.program.settings,
-                    interpreter.actor.fence,
+                    interpreter.passage.fence,
                     run.plan.values,
                     name=self.place.name,
                     timeout=inputs.timeout,
@@ -180,7 +174,9 @@ class Live:
         try:
             notes: list[str] = []
             self._opened, step = await start(command, self.place, self.scratch, self.vault, notes)
-            data = await self._step(self._opened, Draft(step), command)
+            data = await self._told(
+                self._opened, Draft(step), await steps.take_draft(self._opened, Draft(step), command)
+            )
             self._opened.recording.goal = command.text("goal")
             return data | ({"notes": notes + data.get("notes", [])} if notes else {})
         except Exception:
@@ -198,6 +194,11 @@ class Live:
             "url": opened.surface.url,
             "steps": len(recording.kept),
             "goal": recording.goal,
+            "vision": "unchecked"
+            if recording.gate.owes_a_check
+            else "unlocked"
+            if recording.gate.is_open
+            else "locked",
             "out": recording.opening.out,
             "params": list(recording.opening.params.keys() - self.vault.secrets.keys()),
             "secrets": list(self.vault.secrets),

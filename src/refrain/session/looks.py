@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import time
 from typing import Any
 
 from refrain.acting.action import Action
 from refrain.errors import Code, RefrainError
+from refrain.fallback_vision import Box, Screen
 from refrain.files import state_folder, write_atomically
+from refrain.lexicon.text import shorten
 from refrain.session.opened import Opened
 from refrain.session.verbs import Command
 from refrain.session.view import SNAPSHOT_BYTES
+from refrain.targeting.element import CONTROLS
+
+_MARKED = CONTROLS | {"clickable"}
+_LARGEST = 150_000  # square units; a larger node is a canvas or the like, whose content needs marks of its own
 
 
 async def look(opened: Opened, command: Command, timeout: float) -> dict[str, Any]:
     surface = opened.surface
+    opened.actor.fence.check_place(surface.url)
     opened.actor.pursuer.refuse_while_asking(Action(command.verb))
     if command.verb == "screenshot":
-        path = (
-            command.path("file")
-            or state_folder("screenshots") / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.png"
-        )
-        write_atomically(path, await surface.screenshot(whole=command.flag("full")))
-        return {"path": str(path)}
+        return await _screenshot(opened, command)
     if command.verb == "find" and not command.text("text").strip():
         raise RefrainError(Code.INVALID_INPUT, "find needs some text.", "As in `browser find A-1042`.")
     address = opened.drafter.address(command)
@@ -34,4 +37,38 @@ async def look(opened: Opened, command: Command, timeout: float) -> dict[str, An
     )
     if command.verb == "find" and not outline.lines:
         raise RefrainError(Code.NOT_FOUND, f'The page does not say "{command.text("text")}".', "Try a shorter text.")
+    if command.verb == "snapshot":
+        opened.recording.gate.checked()
     return {"url": surface.url, "snapshot": opened.view.snapshot(outline, limit)}
+
+
+async def _screenshot(opened: Opened, command: Command) -> dict[str, Any]:
+    if command.flag("annotate") and command.flag("full"):
+        raise RefrainError(Code.INVALID_INPUT, "--annotate marks only what is in the window.", "Leave out --full.")
+    name = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.png"
+    path, eyes = command.path("file") or state_folder("screenshots") / name, opened.actor.eyes
+    data: dict[str, Any] = {"path": str(path)}
+    opened.vision.shown = screen = None if command.flag("full") else await eyes.screen()
+    if screen and command.flag("annotate"):
+        png, data["marks"] = await _annotated(opened, await eyes.covered(screen))
+    else:
+        png = screen.png if screen and not eyes.are_open else await eyes.picture(whole=not screen)
+    write_atomically(path, png)
+    return data
+
+
+async def _annotated(opened: Opened, screen: Screen) -> tuple[bytes, list[dict[str, str]]]:
+    """Nodes go by their refs. All else that OCR finds gets a number, and is reached by its point."""
+    from refrain.fallback_vision import pixels
+
+    outline = await opened.surface.outline(budget=10**6, interactive=True)
+    parts = {part.handle: part for line in outline.lines for part in line.parts if part.handle and part.role in _MARKED}
+    boxes = await opened.surface.boxes(parts)
+    refs = {Box(*box): parts[handle] for handle, box in boxes.items() if box[2] * box[3] < _LARGEST}
+    numbers, marked = itertools.count(1), []
+    for box in await opened.actor.eyes.slowly(pixels.marks, screen, list(refs)):
+        part = refs.get(box)
+        text = part.name if part else await opened.actor.eyes.slowly(pixels.read, screen, box)
+        marked.append((opened.view.ref(part) if part else str(next(numbers)), box, shorten(text, 60)))
+    png = pixels.annotate(screen, [(mark, box) for mark, box, _ in marked])
+    return png, [{"mark": mark, "at": str(box), "text": text} for mark, box, text in marked]

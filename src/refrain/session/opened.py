@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from refrain.acting.actor import Actor, Hooks
+from refrain.acting.actor import Actor
 from refrain.acting.audit import Audit
 from refrain.acting.binding import full_url
 from refrain.acting.fence import Fence
+from refrain.acting.passage import Hooks, Passage
+from refrain.acting.tools import Toolbox
 from refrain.errors import Code, RefrainError
 from refrain.files import check_destination
 from refrain.flow import template
@@ -25,6 +27,7 @@ from refrain.session.place import Place
 from refrain.session.stepper import Stepper
 from refrain.session.verbs import Command
 from refrain.session.view import View
+from refrain.session.vision import Vision
 from refrain.settings import Settings, load_settings
 from refrain.vault import Secret, Vault, read_secret
 
@@ -52,11 +55,16 @@ class Opened:
         given = {name: values[name] for name in (*recording.opening.params, *vault.secrets)}
         self.view = View(vault)
         audit = Audit(vault, session=name, flow=recording.opening.name)
-        self.actor = Actor(
-            surface, self.lexicon, vault, settings.reads, Hooks(), recording=True, fence=fence, audit=audit
-        )
+        passage, self.tools = Passage(fence, audit, settings.reads, Hooks(), recording=True), Toolbox(settings.servers)
+        self.actor = Actor(surface, passage, vault, self.tools)
         self.drafter = Drafter(values, given, self.view)
-        self.stepper = Stepper(self.actor, recording, self.view, values, given)
+        self.stepper = Stepper(self.actor, passage, recording, self.view, values, given)
+        self.vision = Vision(recording, self.drafter, settings.model)
+        self.escalates = False  # by itself, at the second DOM failure
+
+    async def close(self) -> None:
+        await self.tools.close()
+        await self.surface.close()
 
 
 async def start(command: Command, place: Place, scratch: Path, vault: Vault, notes: list[str]) -> tuple[Opened, Step]:
@@ -72,6 +80,8 @@ async def start(command: Command, place: Place, scratch: Path, vault: Vault, not
         if template.checked_variable(name) in params:
             raise RefrainError(Code.INVALID_INPUT, f'"{name}" cannot be both --set and --secret.', "Keep --secret.")
         vault.add(read_secret(name, command.environment, _host(written)), written)
+    if command.text("vision") not in ("", "auto", "manual"):
+        raise RefrainError(Code.INVALID_INPUT, "--vision is either auto or manual.", "Write --vision auto.")
     options = browser_options(command) | dict(zip(("http-user", "http-password"), credentials, strict=False))
     options = {name: _option(name, text, params, vault) for name, text in options.items()}
     values = params | {name: secret.value for name, secret in vault.secrets.items()}
@@ -97,6 +107,9 @@ async def start(command: Command, place: Place, scratch: Path, vault: Vault, not
         await surface.close()
         raise
     opened = Opened(surface, recording, settings, fence, values, name=place.name, timeout=timeout, approved=approved)
+    opened.escalates = command.text("vision") == "auto"
+    if key := command.environment.get("REFRAIN_MODEL_KEY"):  # the daemon does not inherit it
+        opened.vision.give_key(key)
     return opened, Step("open", values=(url or template.escape(surface.url),), options=options)
 
 

@@ -84,4 +84,6 @@ class Place:
 
 
 def sealed_data(sealed: Sealed) -> dict[str, Any]:
-    return vars(sealed) | {"path": str(sealed.path), "state": "sealed"}
+    escalations = [vars(each) for each in sealed.escalations]
+    model = {name: sum(each[name] for each in escalations) for name in ("calls", "input_tokens", "output_tokens")}
+    return vars(sealed) | {"path": str(sealed.path), "state": "sealed", "escalations": escalations, "model": model}

@@ -10,14 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from refrain.acting.action import Action, Fate, Outcome, TargetError
-from refrain.acting.actor import Actor, Hooks
+from refrain.acting.actor import Actor
 from refrain.acting.approvals import Petition
 from refrain.acting.binding import Scope, bind
 from refrain.acting.codes import Codes
 from refrain.acting.fence import Held, by_flag
+from refrain.acting.passage import Hooks, Passage
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow import grammar, template
 from refrain.flow.lifting import names_for
+from refrain.flow.lint import SECRET_WORDS
 from refrain.flow.model import Target
 from refrain.flow.template import unused_name
 from refrain.lexicon.text import snake_case
@@ -36,10 +38,16 @@ _LATE = 5.0  # seconds within which what a step set off still counts as its effe
 
 class Stepper:
     def __init__(
-        self, actor: Actor, recording: Recording, view: View, values: dict[str, Any], given: dict[str, str]
+        self,
+        actor: Actor,
+        passage: Passage,
+        recording: Recording,
+        view: View,
+        values: dict[str, Any],
+        given: dict[str, str],
     ) -> None:
         self._actor, self._recording, self._view = actor, recording, view
-        self._values, self._given = values, given
+        self._passage, self._values, self._given = passage, values, given
         self._last: tuple[int, Entry] | None = None  # the last step that acted
         # Secrets that no write has accepted yet, with their fields: a second try at a password keeps its name.
         self._untried: dict[str, str] = {}
@@ -55,7 +63,7 @@ class Stepper:
         draft = await self._completed(draft, timeout, outcome.notes)
         await self._codes.wait(draft.step, unused=False)
         action = self._action(draft, folder, timeout)
-        self._actor.hooks = Hooks(by_flag if approved else self._ask)
+        self._passage.hooks = Hooks(by_flag if approved else self._ask)
         self._petitions.clear()
         try:
             await self._actor.perform(action, outcome)
@@ -125,8 +133,10 @@ class Stepper:
                 raise RefrainError(
                     Code.INVALID_INPUT, "Keys pressed in a password field would be recorded.", "Use `fill`."
                 )
-        if draft.aim and step.verb in ("fill", "type"):
-            element = await self._actor.pursuer.wait_for(draft.aim, step.verb, timeout)
+        if (aim := draft.pixels[0] if draft.pixels else draft.aim) and step.verb in ("fill", "type"):
+            element = await self._actor.pursuer.wait_for(aim, step.verb, timeout)
+            if element.pixels and SECRET_WORDS.search(f"{element.name} {element.hint}"):
+                draft = replace(draft, secret=True)  # only its label tells that a drawn field is for a password
             typed = self._typed(step.values[0], element, notes, secret=draft.secret)
             return replace(draft, step=replace(step, values=(typed,)))
         return draft
@@ -176,7 +186,8 @@ class Stepper:
         action = bind(replace(step, options=options, partner=None, timeout=""), scope)
         if step.verb in grammar.CHECKS:
             return replace(action, checks=(replace(action.checks[0], aim=draft.aim),))
-        return replace(action, aim=draft.aim, partner=draft.partner)
+        aim, partner = (*draft.pixels, None)[:2] if draft.pixels else (draft.aim, draft.partner)
+        return replace(action, aim=aim, partner=partner)
 
     def _entry(self, draft: Draft, outcome: Outcome) -> Entry:
         aim = draft.aim or Address("")
@@ -193,7 +204,10 @@ class Stepper:
             outcome.requests,
             outcome.errors,
             outcome.risk,
-            outcome.value[:10_000] if isinstance(outcome.value, str) and draft.step.verb in ("get", "eval") else "",
+            outcome.effect,
+            outcome.value[:10_000]
+            if isinstance(outcome.value, str) and draft.step.verb in ("get", "eval", "call")
+            else "",
         )
 
     async def _as_recorded(self, entry: Entry, draft: Draft, outcome: Outcome) -> Entry | None:

@@ -19,7 +19,7 @@ async def tell(step: Step, outcome: Outcome, surface: Surface, view: View, lexic
     if (effects := outcome.effects) and step.verb != "get":
         new_page = effects.navigated or effects.tab != effects.tab_before or step.verb == "open"
         fresh = [message for message in effects.messages if message.fresh and not message.in_row]
-        fresh = [message for message in fresh if message.tone != "text" or not new_page]
+        fresh = [message for message in fresh if message.tone != "text" or not new_page][:20]
         errors = dict.fromkeys(message.text for message in fresh if is_error(message, lexicon))
         data |= {
             "url": effects.page.url if new_page or effects.page.url != effects.url_before else "",
@@ -36,6 +36,6 @@ async def tell(step: Step, outcome: Outcome, surface: Surface, view: View, lexic
                 outline = await surface.outline(budget=3 * CHANGE_BYTES, interactive=True, changed=not whole)
                 data["changes"] = view.changes(outline, new_page=new_page)
     data = {name: value for name, value in data.items() if value}
-    if step.verb in ("get", "eval", "download"):
+    if step.verb in ("get", "eval", "call", "download"):
         data["path" if step.verb == "download" else "value"] = outcome.value
     return data

@@ -35,6 +35,7 @@ class Command:
     given: Mapping[str, Any] = field(repr=False)
     folder: Path
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
+    surface: str = "browser"  # or "desktop"
 
     def text(self, name: str) -> str:
         return str(self.given.get(name) or "")
@@ -94,6 +95,7 @@ _OPEN = (
         "NAME",
         many=True,
     ),
+    Option("vision", "`auto`: the second DOM failure tries vision by itself. Default: `manual`.", "MODE"),
     *BROWSER,
     *_ACT,
 )
@@ -107,6 +109,14 @@ _GET = (
     Option("next", "For a table: what turns its page. Every page is read.", "TARGET"),
     Option("save", "Also write the result to a .csv or .json file.", "FILE"),
     *_AIM,
+)
+_VISION = (
+    Option("at", "Its point on a screenshot.", "X,Y"),
+    Option("to", "The point where a drag ends.", "X,Y"),
+    _NARROW[0],
+    _INTO,
+    Option("debug", "Save the boxes, scores and text that were seen.", "FOLDER"),
+    *_ACT,
 )
 _CLOSE = (Option("discard", "Keep nothing."), Option("out", "Write the flow here instead.", "FILE"), FORCE)
 
@@ -129,7 +139,10 @@ VERBS = {
             "[FILE]",
             "Save a picture of the window.",
             "screenshot page.png",
-            (Option("full", "The whole page."),),
+            (
+                Option("full", "The whole page."),
+                Option("annotate", "Outline the refs, and number all else that shows."),
+            ),
         ),
         Verb("status", "", "Say how the session stands.", "status"),
         Verb("goal", "TEXT", "Start a subgoal.", 'goal "Refund the order"'),
@@ -193,6 +206,20 @@ VERBS = {
             "Check that something holds, waiting for it if need be.",
             "expect --url /orders",
             _CHECK,
+        ),
+        Verb(
+            "vision",
+            "ACTION DESCRIPTION [TEXT]",
+            "After two DOM failures: click, fill, drag or get by what the screen shows. A drag's TEXT is its end.",
+            "vision click 'Save as'",
+            _VISION,
+        ),
+        Verb(
+            "call",
+            "SERVER TOOL [ARGUMENTS]",
+            "Call a tool of an MCP server that your settings name, with a JSON object.",
+            """call crm find_customer '{"name": "Ada"}' --into customer""",
+            (_INTO, *_ACT),
         ),
         Verb("resume", "", "After `replay --hand-over`: run the rest, and write the repaired flow.", "resume", _RESUME),
         Verb("undo", "", "Drop the last step from the recording, not from the site.", "undo"),

@@ -39,7 +39,8 @@ class Request:
 @dataclass(frozen=True)
 class Message:
     text: str
-    tone: str = ""  # by its markup: "error", "success", "alert" or none; "text" for new text in no message box
+    # By its markup: "error", "success", "alert" or none. New text in no message box is "text", or by OCR "drawn".
+    tone: str = ""
     live: bool = False  # the page marks it as news, as opposed to a box that only looks like a message
     in_form: bool = False
     in_row: bool = False
@@ -73,6 +74,7 @@ class Effects:
     submitted: bool = False
     forms: tuple[str, ...] = ()
     changed: bool = False
+    pictured: bool = False  # the screen was read before and after
     exited: bool = False  # the application ended cleanly
     tab: int = 1
     tab_before: int = 1

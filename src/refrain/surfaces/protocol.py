@@ -145,6 +145,12 @@ class Surface(Protocol):
     async def box_of(self, element: Element) -> tuple[float, ...]:
         """Brings it into view, and gives its left, top, width and height in a screenshot; nothing if it cannot."""
 
+    async def boxes(self, handles: Collection[str]) -> dict[str, tuple[float, ...]]:
+        """The same for those of many that are in view already."""
+
+    async def element_at(self, x: float, y: float, verb: str) -> Element | None:
+        """What a person would mean by that point of a screenshot."""
+
     async def gather_overlays(self) -> Found: ...
 
     async def sighting(self, element: Element, *, reading: bool) -> Sighting: ...

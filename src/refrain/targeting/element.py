@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from refrain.flow.model import Evidence
 from refrain.lexicon.text import shorten
 
 FIELDS = frozenset({"textbox", "searchbox", "combobox", "spinbutton", "slider", "listbox"})
@@ -68,6 +69,7 @@ class Element:
     submits: str = ""  # the label of the button that Enter would press
     chosen: str = ""  # the options selected in its form
     choice: str = ""  # the suggestion that is highlighted
+    pixels: Evidence | None = None  # for something that was found on a screenshot, and is no node
     # Any of: hidden, behind (a modal), wired (it has a listener), handled (its form has), dead (nothing would hear a
     # click), labelled (`near` is plainly its label), badge (a number in its name is set apart), opens, shut, checked,
     # submit, clickable (though it has no role), editable, password, disabled, selected (by the target's css or xpath),

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from refrain.acting.rules import origin_of
-from refrain.flow import grammar, template
+from refrain.flow import arguments, grammar, template
 from refrain.flow.generalise import Generaliser
 from refrain.flow.lifting import Lifter
 from refrain.flow.model import Evidence, Expect, Flow, Group, Param, SecretName, Step, Target
@@ -175,6 +175,8 @@ class _Builder:
                 )
             case "upload" | "download":
                 return self._path(text, lifter)
+            case "call":
+                return arguments.mapped(text, lifter.text)
             case "press" | "tab" | "eval":
                 return text
         element = entry.element

@@ -40,6 +40,13 @@ class Witness:
     def target(self, sighting: Sighting, entry: Entry, *, own: bool) -> tuple[Target, Evidence]:
         """`own` says that this is the step's own target, and not where it drags to or what turns its page."""
         element, lifter = sighting.element, self.general.lifter
+        if element.pixels:
+            key = element.cells[0].text if element.cells else ""
+            name, row = (template.join(lifter.label(text)) for text in (element.name, key))
+            target = Target(name=name, row=row, via="pixels")
+            return target, replace(
+                element.pixels, of=target_digest(target), traits="risky" if own and entry.risk else ""
+            )
         looks_at = entry.verb == "get" or (entry.verb in ("expect", "wait") and element.role not in CONTROLS)
         wording = Wording(self.lexicon, lifter.mentions, self.changes, entry.row if own else "", own and looks_at)
         by_position = own and entry.nth != 0

@@ -20,7 +20,7 @@ from refrain.surfaces.effects import Cause, Request
 def effect_of(entry: Entry) -> Effect | None:
     if entry.risk:
         return Effect.IRREVERSIBLE
-    return Effect.WRITE if own_writes(entry) and not (entry.setup or entry.banner) else None
+    return Effect.WRITE if own_writes(entry) and not (entry.setup or entry.banner) else entry.effect
 
 
 def own_writes(entry: Entry) -> list[Request]:
@@ -34,12 +34,13 @@ def mine(
 ) -> tuple[Expect, ...]:
     """`typed` names the values that went into fields. `varies` says that the page depends on this run's values."""
     effects, writes = entry.effects, own_writes(entry)
-    if entry.banner or effects.question or entry.verb in ("open", "goto", "tab", "get", "expect", "wait"):
+    if entry.banner or effects.question or entry.verb in ("open", "goto", "tab", "get", "expect", "wait", "call"):
         return ()
     expects = [_request(write, general) for write in writes if write.cause is not Cause.ARRIVAL]
     url = _new_address(entry, general, typed if writes else ())
     expects += [Expect(url=url)] if url.strip("/*") or url == "/" else []
     messages = _messages(entry, general, lexicon) if writes or (last and entry.verb in ACTIVATING) else []
+    messages = messages or _drawn(entry, general, lexicon, varies=varies)
     expects += [Expect(text=text) for text in messages[-2:]]
     if not messages and (shown := _new_heading(entry, lexicon)):
         heading = general.heading(shown, numbers=varies or bool(writes))
@@ -57,6 +58,16 @@ def mine(
             _request(each, general) for each in asked[:1] if 0 < each.status < 400 and not is_beacon(each, lexicon)
         ]
     return tuple(dict.fromkeys(expects))
+
+
+def _drawn(entry: Entry, general: Generaliser, lexicon: Lexicon, *, varies: bool) -> list[str]:
+    """The one phrase, new on the screen, that best says that a step in pixels has worked."""
+    new = [each.text for each in said(entry.effects) if each.tone == "drawn" and not is_error(each, lexicon)]
+    worded = [text for text in new if len(re.findall(r"[^\W\d]", text)) > 1 and not lexicon.starts("progress", text)]
+    telling = [text for text in worded if lexicon.found_in("success", text) or lexicon.found_in("done", text)]
+    # Other text may be a record's data, which another run's values would change.
+    steady = [text for text in worded if not varies or general.lifter.mentions(text)]
+    return list(filter(None, map(general.message, telling or steady)))[:1]
 
 
 def _new_address(entry: Entry, general: Generaliser, typed: Collection[str]) -> str:
@@ -90,6 +101,7 @@ def _messages(entry: Entry, general: Generaliser, lexicon: Lexicon) -> list[str]
         message
         for message in said(effects)
         if not is_error(message, lexicon)
+        and message.tone != "drawn"
         and not lexicon.starts("progress", message.text)
         and (message.text not in effects.said_before or message.tone == "success" or not effects.navigated)
     ]

@@ -169,7 +169,7 @@ def _is_last(intent: Planned, program: Program) -> bool:
         signs_out = step.target and program.lexicon.meanings.compare("sign out", step.target.name) is Relation.SAME
         if planned.is_aside or planned.setup or signs_out:
             return False
-        unseen = step.verb in ACTIVATING and not (step.effect or (step.target and step.target.seen))
+        unseen = step.verb in ACTIVATING | {"call"} and not (step.effect or (step.target and step.target.seen))
         return step.effect not in (None, Effect.READ) or unseen or step.verb == "download" or "save" in step.options
 
     return not intent.inside("for-each", "while") and not any(map(does_more, program.steps[intent.number :]))

@@ -43,7 +43,7 @@ async def enter_text(node: Node, gesture: Gesture) -> Receipt:
             if replace and not ready["empty"] and (not text or gesture.verb == "type"):
                 await tab.race(tab.page.keyboard.press("Backspace"))
             if gesture.verb == "type":
-                await _type(tab, text)
+                await type_keys(tab, text)
             elif text:
                 await tab.send("Input.insertText", {"text": text})
         await node.confirm()
@@ -76,7 +76,7 @@ async def _last_check(node: Node, gesture: Gesture) -> None:
         raise
 
 
-async def _type(tab: Tab, text: str) -> None:
+async def type_keys(tab: Tab, text: str) -> None:
     for run in re.findall(r"(?s)[ -~]+|.", text):
         if run.isascii() and run.isprintable():
             for start in range(0, len(run), 200):

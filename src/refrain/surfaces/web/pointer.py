@@ -16,7 +16,7 @@ from refrain.surfaces.web.tab import Asking, Gone
 if TYPE_CHECKING:
     from cdp_use.cdp.input.commands import DispatchMouseEventParameters
 
-_DRAG_STEPS = 12
+DRAG_STEPS = 12
 Point = dict[str, float]
 
 
@@ -110,7 +110,7 @@ async def drag(node: Node, onto: Node | None, by: str) -> None:
         await tab.race(mouse.down())
         try:
             await node.confirm()
-            end = await onto.point("hover") if onto else _moved(start, by)
+            end = await onto.point("hover") if onto else moved(start, by)
         except Obstacle:
             await tab.race(mouse.up())
             raise
@@ -118,7 +118,7 @@ async def drag(node: Node, onto: Node | None, by: str) -> None:
         with suppress(Gone, Asking):
             await node.frame.call("carry", None)
     with suppress(Gone, Asking):
-        await tab.race(mouse.move(end["x"], end["y"], steps=_DRAG_STEPS))
+        await tab.race(mouse.move(end["x"], end["y"], steps=DRAG_STEPS))
         await node.frame.call("twoFrames")  # libraries pick the drop target when they next draw
         # A sortable list makes room only once the pointer is past an item's middle.
         past = {axis: end[axis] + (math.copysign(2, end[axis] - start[axis]) if onto else 0) for axis in "xy"}
@@ -126,7 +126,7 @@ async def drag(node: Node, onto: Node | None, by: str) -> None:
         await tab.race(mouse.up())
 
 
-def _moved(point: Point, by: str) -> Point:
+def moved(point: Point, by: str) -> Point:
     across, down = map(int, by.split(","))
     return {"x": point["x"] + across, "y": point["y"] + down}
 

@@ -61,6 +61,15 @@ class Sight:
     async def gather_openers(self, target: Target) -> Found:
         return _found(await self._each("gatherOpeners", plain.dump(target)))
 
+    async def element_at(self, x: float, y: float, verb: str) -> Element | None:
+        frame = self._tabs.main
+        with suppress(Gone, Asking):
+            while answer := await frame.enter_and_call("pointedAt", (x, y, verb)):
+                if not (inner := frame.children.get(answer["facts"]["handle"])):
+                    return _element(frame, answer["facts"])
+                frame, x, y = inner, answer["x"], answer["y"]
+        return None
+
     async def gather_overlays(self) -> Found:
         return _found(await self._each("gatherOverlays"))
 
@@ -150,11 +159,26 @@ class Sight:
             return point["x"] + left, point["y"] + top, width, height
         return ()
 
+    async def boxes(self, handles: Collection[str]) -> dict[str, tuple[float, ...]]:
+        found: dict[str, tuple[float, ...]] = {}
+        corners = {self._tabs.main: (0.0, 0.0)}
+        for frame in self._tabs.main.family():
+            own = [handle.partition("/")[2] for handle in handles if handle.startswith(f"{frame.key}/")]
+            with suppress(Gone, Asking, KeyError):
+                left, top = corners[frame]
+                asked = [*own, *frame.children]
+                for handle, box in zip(asked, await frame.call("boxesOf", asked), strict=True):
+                    if box and handle in frame.children:
+                        corners[frame.children[handle]] = left + box[0], top + box[1]
+                    elif box:
+                        found[f"{frame.key}/{handle}"] = left + box[0], top + box[1], *box[2:]
+        return found
+
     async def screenshot(self, *, whole: bool = False) -> bytes:
         tab = self._tabs.current
         try:
             async with self._secrets_veiled():
-                return await tab.race(tab.page.screenshot(full_page=whole, timeout=0, caret="initial"))
+                return await tab.race(tab.page.screenshot(full_page=whole, timeout=0, caret="initial", scale="css"))
         except (Gone, Asking):
             raise RefrainError(Code.NOT_ACTIONABLE, "The page could not be pictured.", "Try again.") from None
 

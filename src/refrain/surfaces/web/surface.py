@@ -10,7 +10,7 @@ from playwright.async_api import Error, Route
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.surfaces.effects import Effects, Question, Request
 from refrain.surfaces.protocol import Gesture, Obstacle, Receipt, State
-from refrain.surfaces.web import keyboard, navigation, pointer, transfers
+from refrain.surfaces.web import keyboard, navigation, pointer, points, transfers
 from refrain.surfaces.web.launch import Launch, Started, first_line, started
 from refrain.surfaces.web.sight import Sight
 from refrain.surfaces.web.tab import Asking, Gone
@@ -160,6 +160,8 @@ class WebSurface(Sight):
     async def _deliver_to_tab(self, gesture: Gesture) -> Receipt | None:
         tab = self._tabs.current
         match gesture.verb:
+            case _ if gesture.at:
+                await points.deliver_at(tab, gesture)
             case "open" | "goto":
                 await navigation.go_to(tab, gesture.values[0])
             case "back" | "forward" | "reload":

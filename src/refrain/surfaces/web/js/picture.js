@@ -39,3 +39,22 @@ function boxAbout(handle) {
   const box = faceOf(el).getBoundingClientRect(), { point } = hitTest(el);
   return [point ? box.left - point.x : -box.width / 2, point ? box.top - point.y : -box.height / 2, box.width, box.height];
 }
+
+/** What is at a point, and that point within it, for when it is a frame. @param {number} x @param {number} y @param {string} verb */
+function pointedAt(x, y, verb) {
+  const hit = elementAt(x, y);
+  if (!hit) return null;
+  const el = hit.matches("iframe,frame,canvas") ? hit : meant(hit, verb), box = el.getBoundingClientRect();
+  const style = getComputedStyle(el), scale = box.width / el.offsetWidth || 1;
+  return {
+    facts: factsOf(el),
+    x: (x - box.left) / scale - el.clientLeft - parseFloat(style.paddingLeft),
+    y: (y - box.top) / scale - el.clientTop - parseFloat(style.paddingTop),
+  };
+}
+
+/** The part of an element's box that is in the window, without scrolling. @param {string[]} own handles */
+const boxesOf = (own) => own.map((handle) => {
+  const el = nodeOf(handle), box = el && hitTest(el).point && faceOf(el).getBoundingClientRect();
+  return box ? [box.left, box.top, box.width, box.height] : null;
+});

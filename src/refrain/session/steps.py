@@ -1,0 +1,103 @@
+"""A command that is a step: by the DOM or by vision, as the recording's gate allows."""
+
+from __future__ import annotations
+
+import shlex
+from dataclasses import replace
+
+from refrain.acting.action import Action, Outcome
+from refrain.errors import Code, Delivered, RefrainError
+from refrain.flow.grammar import CHECKS
+from refrain.session.drafting import Draft
+from refrain.session.opened import Opened
+from refrain.session.options import timeout_of
+from refrain.session.verbs import Command
+from refrain.session.vision import ACTIONS
+from refrain.surfaces.protocol import Address
+
+_MISSES = (Code.NOT_FOUND, Code.AMBIGUOUS_TARGET, Code.STALE_REF, Code.NOT_ACTIONABLE)
+_EDITS = ("fill", "type", "select", "check", "uncheck")
+
+
+async def take(opened: Opened, command: Command) -> tuple[Draft, Outcome]:
+    gate = opened.recording.gate
+    if command.verb == "vision":
+        return await _by_vision(opened, command)
+    looks = command.verb in ("get", *CHECKS) and not command.text("next")
+    if not (looks or command.verb == "dialog"):  # no check can run while a dialog is open
+        gate.admit_action(command.surface)
+    draft = None
+    try:
+        draft = opened.drafter.draft(command, opened.surface.url)
+        outcome = await take_draft(opened, draft, command)
+    except RefrainError as error:
+        if not _is_a_dom_failure(error, command) or gate.owes_a_check:
+            raise
+        gate.failed(f"{command.verb}: {error.message.partition(chr(10))[0]}")
+        if not gate.is_open:
+            raise
+        by_vision, unlocked = _as_vision(command, draft), "Vision is now unlocked for one step"
+        if opened.escalates and by_vision.text("description") and error.code is Code.NOT_FOUND:
+            return await _escalated(opened, by_vision, error)
+        words = [by_vision.text("action"), by_vision.text("description") or "DESCRIPTION"]
+        words += ["TEXT"] * (words[0] in ("fill", "drag"))
+        error.hint = f"{error.hint} {unlocked}: `{command.surface} vision {shlex.join(words)} [--at X,Y]`.".strip()
+        raise
+    gate.checked() if looks else gate.reset()
+    return draft, outcome
+
+
+async def take_draft(opened: Opened, draft: Draft, command: Command) -> Outcome:
+    if command.flag("allow_irreversible"):
+        opened.settings.policy.check_flag("--allow-irreversible")
+    approved = opened.approved or command.flag("allow_irreversible")
+    outcome = await opened.stepper.take(draft, command.folder, timeout_of(command, opened.timeout), approved=approved)
+    if outcome.delivered is not Delivered.NO:
+        opened.vision.shown = None
+    return outcome
+
+
+async def _by_vision(opened: Opened, command: Command) -> tuple[Draft, Outcome]:
+    gate = opened.recording.gate
+    gate.admit_vision(command.surface)
+    opened.actor.pursuer.refuse_while_asking(Action("vision"))
+    opened.actor.fence.check_place(opened.surface.url)
+    draft = await opened.vision.draft(command, opened.actor)
+    try:
+        outcome = await take_draft(opened, draft, command)
+    except RefrainError as error:
+        if error.delivered is not Delivered.NO:  # a try that did nothing is not the one step
+            gate.used()
+        raise
+    gate.used()
+    outcome.notes.append("That was by vision. Check it with `expect`, `wait`, `get` or `snapshot`.")
+    return draft, outcome
+
+
+async def _escalated(opened: Opened, command: Command, miss: RefrainError) -> tuple[Draft, Outcome]:
+    try:
+        return await _by_vision(opened, command)
+    except RefrainError as error:
+        error.message = f"{miss.message} Vision was tried: {error.message}"
+        raise
+
+
+def _is_a_dom_failure(error: RefrainError, command: Command) -> bool:
+    """Usage errors, refusals by the fence and what a site rejects are none."""
+    aimed = bool(command.text("target") or command.text("from") or command.text("path")) and command.verb not in CHECKS
+    not_taken = error.code is Code.EXPECTATION_FAILED and command.verb in _EDITS
+    return aimed and not error.written and (error.code in _MISSES or not_taken)
+
+
+def _as_vision(command: Command, draft: Draft | None) -> Command:
+    """The same step in the target's words; they are empty where it has none, or vision has no such step."""
+
+    def words(address: Address | None) -> str:
+        return address.text or address.label or address.name if address else ""
+
+    verb = "fill" if command.verb == "type" else command.verb if command.verb in ACTIONS else "click"
+    aim, end = (words(draft.aim), words(draft.partner)) if draft else ("", "")
+    plain = verb == command.verb and not any(map(command.flag, ("stdin", "nth", "save")))
+    fits = plain and command.text("what") in ("", "text", "value") and (verb != "drag" or end)
+    given = {"action": verb, "description": aim if fits else "", "to": None} | ({"text": end} if end else {})
+    return replace(command, verb="vision", given={**command.given, **given})

@@ -1,0 +1,172 @@
+"""`vision`: finds a described target on the screen, by the cheapest means, and drafts the step for it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import astuple, replace
+from typing import TYPE_CHECKING
+
+from refrain.acting.actor import Actor
+from refrain.acting.eyes import evidence_of
+from refrain.errors import Code, RefrainError
+from refrain.fallback_vision import Box, Screen, Spot
+from refrain.flow.model import Step, Target
+from refrain.recorder.escalation import Escalation
+from refrain.recorder.recording import Recording
+from refrain.session.drafting import Draft, Drafter
+from refrain.session.verbs import Command
+from refrain.settings import Model
+from refrain.surfaces.protocol import Address
+from refrain.targeting.element import CONTROLS, Element
+from refrain.targeting.sought import Sought
+
+if TYPE_CHECKING:
+    from refrain.fallback_vision.chat import Chat
+
+ACTIONS = ("click", "fill", "drag", "get")
+_ICON = 64  # units; a nameless box up to this size is one control, and a larger one may hold many
+_LARGEST = 150_000  # square units of a node that can be meant as a whole
+Point = tuple[float, float]
+
+
+class Vision:
+    def __init__(self, recording: Recording, drafter: Drafter, model: Model | None) -> None:
+        self._recording, self._drafter, self._model = recording, drafter, model
+        self._chat: Chat | None = None
+        self._how = ""
+        self.shown: Screen | None = None  # the caller's last screenshot, if nothing was done since
+
+    def give_key(self, key: str) -> None:
+        self._model = self._model and replace(self._model, key=key)
+
+    async def draft(self, command: Command, actor: Actor) -> Draft:
+        """An ordinary step if the place has a node with an identity of its own; otherwise one in pixels."""
+        step, ends = self._asked(command)
+        recording, before, how = self._recording, self._usage(), ""
+        try:
+            draft = await self._found(step, ends, self._drafter.render(command.text("row")), actor)
+            how = self._how
+        finally:
+            used = (now - then for now, then in zip(self._usage(), before, strict=True))
+            recording.escalated(Escalation(recording.goal, ends[0][0], tuple(recording.gate.failures), how, *used))
+            if folder := command.path("debug"):
+                from refrain.fallback_vision import pixels
+
+                await actor.eyes.slowly(pixels.dump, await actor.eyes.covered(await actor.eyes.screen()), folder)
+        return draft
+
+    def _asked(self, command: Command) -> tuple[Step, list[tuple[str, Point | None]]]:
+        verb, texts = command.text("action"), command.texts("text")
+        ends = [(self._drafter.render(command.text("description")), _point(command, "at"))]
+        if verb not in ACTIONS:
+            raise _usage(f'Vision cannot "{verb}".', f"It can {', '.join(ACTIONS)}.")
+        if not ends[0][0].strip():
+            raise _usage("The description is empty.", "Give the target's label, such as Save.")
+        if verb == "drag" and (texts or command.text("to")):
+            ends.append((self._drafter.render(command.text("text")), _point(command, "to")))
+        elif bool(texts) != (verb == "fill") or verb == "drag" or command.text("to"):
+            needs = {"fill": "needs a text", "drag": "needs an end"}.get(verb, "takes only a description")
+            raise _usage(f"vision {verb} {needs}.", "As in `vision fill Name Ada`, or `vision drag Parcel Outbox`.")
+        options = self._drafter.into(command) if verb == "get" else {}
+        return Step(
+            verb, values=tuple(map(self._drafter.template, texts)) if verb == "fill" else (), options=options
+        ), ends
+
+    async def _found(self, step: Step, ends: list[tuple[str, Point | None]], row: str, actor: Actor) -> Draft:
+        eyes, verbs = actor.eyes, (step.verb, "drop")
+        screen = await eyes.screen()
+        spots: list[Spot | None] = []
+        nodes: list[Element | None] = []
+        for (words, point), verb in zip(ends, verbs, strict=False):
+            if point:
+                self._how = "point"
+                _check_inside(screen, point)
+                self._check_fresh(self.shown, screen, Box(*point, 0, 0))
+            spot = None if point else await self._described(words, row if verb != "drop" else "", verb, screen, actor)
+            if spot:  # a model takes its time
+                self._check_fresh(screen, await eyes.screen(), spot.box)
+            place = point or (spot and spot.point)
+            assert place
+            spots.append(spot)
+            nodes.append(await actor.surface.element_at(*place, verb))
+        if all(map(_has_an_identity, nodes, verbs)) and len({node and node.handle for node in nodes}) == len(nodes):
+            addresses = [Address(str(node), handle=node.handle) for node in nodes if node]
+            return Draft(step, addresses[0], addresses[1] if addresses[1:] else None)
+        from refrain.fallback_vision import pixels
+
+        screen, sought = await eyes.covered(screen), []
+        for (words, point), verb, spot in zip(ends, verbs, spots, strict=False):
+            at = {"fill": pixels.field_at, "get": pixels.value_at}.get(verb, pixels.spot_at)
+            spot = spot or replace(await eyes.slowly(at, screen, *point or ()), row=row if verb != "drop" else "")
+            kept = await eyes.slowly(pixels.remember, screen, spot)
+            sought.append(Sought(Target(name=kept.text, row=kept.row, via="pixels"), evidence_of(kept, words)))
+        return Draft(step, pixels=tuple(sought))
+
+    async def _described(self, words: str, row: str, verb: str, screen: Screen, actor: Actor) -> Spot:
+        from refrain.fallback_vision import pixels
+
+        by_label = {"fill": pixels.field_by_label, "get": pixels.value_by_label}.get(verb, pixels.by_text)
+        covered = await actor.eyes.covered(screen)
+        try:
+            self._how = "ocr"
+            return await actor.eyes.slowly(by_label, covered, words, row)
+        except RefrainError as error:
+            if error.code is not Code.NOT_FOUND:  # no model is asked to choose among equals
+                raise
+            if self._model is None:
+                error.hint = "No model is configured. Take a `screenshot --annotate`, and give the point with --at X,Y."
+                raise
+        from refrain.fallback_vision.chat import Chat
+        from refrain.fallback_vision.model import locate
+
+        chat = self._chat = self._chat or Chat(self._model)
+        self._how, vault = "model", self._recording.vault
+        return await actor.eyes.slowly(
+            lambda: locate(
+                chat,
+                covered,
+                words,
+                is_secret=vault.holds if vault.secrets else None,
+                row=row,
+                purpose="fill" if verb == "fill" else "read" if verb == "get" else "click",
+            )
+        )
+
+    def _usage(self) -> tuple[int, ...]:
+        return astuple(self._chat.usage) if self._chat else (0, 0, 0)
+
+    def _check_fresh(self, then: Screen | None, now: Screen, box: Box) -> None:
+        if then and then.png != now.png:
+            from refrain.fallback_vision import pixels
+
+            if not pixels.unchanged(then, now, box):
+                message = "The screen has changed there since it was looked at, so nothing was done."
+                raise RefrainError(Code.STALE_REF, message, "Take a new screenshot, and try again.")
+
+
+def _has_an_identity(node: Element | None, verb: str) -> bool:
+    if node is None or node.tag in ("canvas", "iframe", "frame", "object", "embed", "video", "html", "body"):
+        return False
+    width, height = (*node.box[2:], 0, 0)[:2]
+    if verb in ("fill", "get"):
+        return "editable" in node.traits if verb == "fill" else bool(node.text) and width * height <= _LARGEST
+    is_one_thing = bool(node.name or node.text) or ("clickable" in node.traits and max(width, height) <= _ICON)
+    return (node.role in CONTROLS - {"slider"} or is_one_thing) and node.role != "slider" and width * height <= _LARGEST
+
+
+def _point(command: Command, option: str) -> Point | None:
+    if not command.texts(option):
+        return None
+    if not (point := re.fullmatch(r"\s*(-?\d{1,6}(?:\.\d+)?)\s*,\s*(-?\d{1,6}(?:\.\d+)?)\s*", command.text(option))):
+        raise _usage(f'"{command.text(option)}" is not a point.', f"Write it like --{option} 320,200.")
+    return float(point[1]), float(point[2])
+
+
+def _check_inside(screen: Screen, point: Point) -> None:
+    width, height = (int.from_bytes(screen.png[at : at + 4]) for at in (16, 20))
+    if not (0 <= point[0] < width and 0 <= point[1] < height):
+        raise _usage(f"{point[0]:g},{point[1]:g} is outside the window.", f"Give a point within {width} by {height}.")
+
+
+def _usage(message: str, hint: str) -> RefrainError:
+    return RefrainError(Code.INVALID_INPUT, message, hint)

@@ -1,0 +1,67 @@
+import json
+import sys
+
+import pytest
+
+from refrain.files import state_folder
+from tests.support.shell import FLOW
+
+SERVER = """
+import sys, time
+from mcp.server import MCPServer
+from mcp.types import ToolAnnotations
+
+server = MCPServer("crm")
+
+@server.tool(annotations=ToolAnnotations(read_only_hint=True))
+def find(name: str) -> str:
+    return f"id of {name}"
+
+@server.tool()
+def note(text: str) -> str:
+    with open(sys.argv[1], "a") as notes:
+        notes.write(text + "\\n")
+    time.sleep(20 * (text == "stuck"))
+    return "noted"
+
+@server.tool()
+def delete_customer() -> str:
+    return note("deleted")
+
+server.run()
+"""
+
+
+@pytest.fixture
+def notes(quick, site):
+    site.serve("<p>Hi")
+    quick.put("server.py", SERVER)
+    quick.put("notes", "")
+    command = json.dumps([sys.executable, str(quick.folder / "server.py"), str(quick.folder / "notes")])
+    broken = json.dumps([sys.executable, "-c", "raise SystemExit('No licence')"])
+    (state_folder() / "refrain.toml").write_text(
+        f'[mcp.crm]\ncommand = {command}\ntimeout = "12s"\n[mcp.broken]\ncommand = {broken}'
+    )
+    return lambda: (quick.folder / "notes").read_text().splitlines()
+
+
+def test_calls_are_fenced_recorded_and_replayed_with_values_as_data(quick, site, notes):
+    quick.open(site.url, who="Ada Byron")
+    assert quick.browser("call", "crm", "find", '{"name": "Ada Byron"}', "--into", "found").out == "id of Ada Byron\n"
+    quick.browser("call", "crm", "note", '{"text": "{{ found }}"}')
+    assert quick.fails("call", "crm", "delete_customer")["code"] == "NEEDS_APPROVAL"
+    assert "Did you mean find" in quick.fails("call", "crm", "fnd")["hint"]
+    assert "No licence" in quick.fails("call", "broken", "find")["message"]
+    assert quick.fails("call", "crm", "find", "[1]")["status"] == quick.fails("call", "other", "find")["status"] == 2
+    quick.close()
+    assert "note" in quick.replay("--dry-run", who="Bob").out
+    assert len(quick.replay("--json", who='x", "text": "y').data["writes"]) == 1
+    assert notes() == ["id of Ada Byron", 'id of x", "text": "y']
+
+
+def test_a_write_that_does_not_answer_is_in_doubt_and_a_flow_cannot_name_a_program(quick, site, notes):
+    quick.write(site.url, """<call server="crm" tool="note" arguments='{"text": "stuck"}'/>""")
+    assert quick.replay_fails().status == 4 and notes() == ["stuck"]
+    quick.put("refrain.toml", '[mcp.near]\ncommand = ["true"]')
+    quick.edit('"crm"', '"near"')
+    assert quick.refrain("replay", FLOW, ok=False).status == 2
