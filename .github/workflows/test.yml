@@ -10,3 +10,14 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: scripts/test
+  windows:
+    runs-on: windows-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: python -m pip install --requirement requirements.lock
+      - run: python -m pip install --no-deps --editable .
+      - run: python -m pytest -ra tests/desktop

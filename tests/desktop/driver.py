@@ -16,12 +16,14 @@ from refrain.errors import RefrainError
 from refrain.lexicon import load_lexicon
 from refrain.session.addresses import parse_address
 from refrain.session.view import SNAPSHOT_BYTES, View
+from refrain.surfaces.desktop.elements import key_in
 from refrain.surfaces.desktop.launch import Launch
 from refrain.surfaces.desktop.surface import DesktopSurface
 from refrain.surfaces.protocol import Gesture
 from refrain.surfaces.scratch import make_scratch, remove_scratch
 from refrain.vault import Vault
 
+_CLICKS = {"click": (1,), "dblclick": ("--repeat", 2, "--delay", 60, 1), "context": (3,)}
 _UNAIMED = ("menu", "clipboard", "window")
 
 
@@ -104,6 +106,16 @@ class Driver:
         command, environment = ["xdotool", *map(str, words)], os.environ | self.surface.variables
         done = self.run(asyncio.to_thread(subprocess.run, command, env=environment, capture_output=True, check=True))
         return done.stdout.decode().strip()
+
+    def by_hand(self, verb, what, pause=0.25):
+        """As a person would: `what` is a target for "click", "dblclick" and "context", else keys or text."""
+        if verb in _CLICKS:
+            element = self.element(what)
+            self.xdotool("mousemove", *self.surface._app.latest.by_key[key_in(element.handle)].seen.centre)
+            self.xdotool("sleep", 0.1, "click", *_CLICKS[verb])
+        else:
+            self.xdotool(verb, "--delay", 30, what)
+        self.run(asyncio.sleep(pause))
 
     @property
     def pid(self):

@@ -18,6 +18,7 @@ from refrain.targeting.element import TOGGLES
 
 PRESSED = TOGGLES | MENU_ITEMS | {"button", "link"}
 _SPRING_BACK = 0.4  # seconds
+_CHECKING = 1.5
 
 
 class Controls:
@@ -99,9 +100,19 @@ class Controls:
             await self._screen.press(window, "Backspace")
         elif not await self._access.append(place.node, ""):
             await self._screen.press(window, "Control+End")
-        await self.strike(window, text)
+        await self._strike(window, text)
 
-    async def strike(self, window: Window, text: str) -> None:
+    async def press(self, place: Place | None, key: str) -> None:
+        hands, give_up = self._hands, time.monotonic() + _CHECKING
+        window = await (hands.focus(place) if place and not place.floats else hands.keyboard_to(None))
+        # A dialog that checks a value on a timer ignores Enter meanwhile.
+        while key == "Enter" and _default_is_disabled(self._app.latest.front) and time.monotonic() < give_up:
+            await asyncio.sleep(0.03)
+            await self._app.survey()
+        await hands.commit()
+        await self._screen.press(window, key)
+
+    async def _strike(self, window: Window, text: str) -> None:
         for number, line in enumerate(text.split("\n")):
             if number:
                 await self._screen.press(window, "Enter")
@@ -136,6 +147,10 @@ def check_typable(text: str, *, lines: bool) -> None:
     if re.search(r"[\x00-\x09\x0b-\x1f\x7f]" if lines else r"[\x00-\x1f\x7f]", text):
         reason = "the text holds a line break, a tab or another control character; use `fill`, or `press` for the key"
         raise Obstacle(reason, final=True, code=Code.INVALID_INPUT)
+
+
+def _default_is_disabled(top: Place | None) -> bool:
+    return top is not None and any(each.node.states >= {"default", "disabled"} for each in top.walk())
 
 
 def _is_open(place: Place) -> bool:

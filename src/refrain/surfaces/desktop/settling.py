@@ -22,8 +22,8 @@ class Settling:
         self._numbers: dict[int, int] = {}  # by window
         self._pending = False  # something was delivered and has not been waited for
 
-    def begin(self) -> None:
-        self.before = self._app.latest
+    def begin(self, before: Survey) -> None:
+        self.before = before
         self.number_of(self.before)
 
     def delivered(self) -> None:

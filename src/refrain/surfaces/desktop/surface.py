@@ -6,7 +6,7 @@ import asyncio
 import re
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.lexicon.text import fold
@@ -18,6 +18,7 @@ from refrain.surfaces.desktop.elements import heading_of, is_dialog
 from refrain.surfaces.desktop.hands import Hands
 from refrain.surfaces.desktop.launch import Launch, running
 from refrain.surfaces.desktop.node import Point
+from refrain.surfaces.desktop.person import Person
 from refrain.surfaces.desktop.settling import Settling
 from refrain.surfaces.desktop.sight import Sight
 from refrain.surfaces.desktop.survey import Place
@@ -45,7 +46,7 @@ class DesktopSurface(Sight):
             await surface._app.await_window(launch.timeout)
             surface._settling.delivered()
             await surface.settle(surface._app.deadline)
-            surface._settling.begin()
+            surface._settling.begin(surface._app.latest)
             surface._stack = stack.pop_all()
             return surface
 
@@ -87,6 +88,10 @@ class DesktopSurface(Sight):
             if top.window
         ]
 
+    def watching(self) -> AbstractAsyncContextManager[Person]:
+        """Meanwhile, what a person does to the application is seen. What `deliver` does is not."""
+        return Person.watching(self._app.desktop)
+
     async def await_exit(self, deadline: float) -> bool:
         """Whether it has exited cleanly by then. Raises if it crashes."""
         while not self._app.program.ending() and time.monotonic() < deadline:
@@ -108,7 +113,7 @@ class DesktopSurface(Sight):
 
     async def begin(self) -> None:
         self._in_step, self._before = True, await self._app.recent()
-        self._settling.begin()
+        self._settling.begin(self._before)
 
     async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1) -> Effects:
         """An application's timers cannot be seen, so there is none to `linger` for."""
@@ -197,9 +202,7 @@ class DesktopSurface(Sight):
             case "fill" | "type":
                 await self._enter_text(place, gesture)
             case "press":
-                window = await (hands.keyboard_to(None) if place.floats else hands.focus(place))
-                await hands.commit()
-                await self._app.screen.press(window, gesture.values[0])
+                await controls.press(place, gesture.values[0])
             case "scroll" if gesture.options.get("direction"):
                 await hands.scroll(place, None, *_scrolling(gesture))
             case "scroll":
@@ -254,9 +257,7 @@ class DesktopSurface(Sight):
             case "open":
                 pass  # `start` has done it; as a step, it is where the first window's expectations are checked
             case "press":
-                window = await hands.keyboard_to(None)
-                await hands.commit()
-                await screen.press(window, gesture.values[0])
+                await self._controls.press(None, gesture.values[0])
             case "type" | "fill" if gesture.at or gesture.verb == "type":
                 check_typable(gesture.values[0], lines=False)
                 window = await hands.keyboard_to(None)

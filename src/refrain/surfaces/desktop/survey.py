@@ -88,7 +88,10 @@ class Survey:
     def focus(self) -> Place | None:
         focused = [each for each in self.places if "focused" in each.node.states and not self.is_behind(each)]
         in_front = [each for each in focused if each.top is self.front and each.parent]
-        return in_front[-1].within({"combobox"}) or in_front[-1] if in_front else None
+        in_front = [each for each in in_front if each.node.role != "tab"] or in_front  # Qt marks any current tab
+        if not in_front:
+            return None
+        return in_front[-1].within({"combobox"}) or in_front[-1].within({"textbox", "spinbutton"}) or in_front[-1]
 
     @property
     def menu_is_open(self) -> bool:

@@ -1,0 +1,107 @@
+"""What a person's clicks and keys amount to, as steps."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from refrain.lexicon.text import tidy
+from refrain.surfaces.desktop.controls import PRESSED
+from refrain.surfaces.desktop.elements import is_listed, name_of, sighting_of, state_of
+from refrain.surfaces.desktop.node import MENU_ITEMS, Point
+from refrain.surfaces.desktop.survey import Place, Survey
+from refrain.surfaces.effects import Effects
+from refrain.targeting.element import FIELDS, TOGGLES, Element, Sighting
+
+_EDITED = FIELDS - {"listbox"}
+_CLICKED = ("tab", "option", "cell", "treeitem", "columnheader", "img")
+_LEAST_DRAG = 8  # pixels
+
+
+@dataclass(frozen=True)
+class Deed:
+    """A step that a person took. The verb "lost" stands for one that could not be worded; its value says why."""
+
+    verb: str
+    sighting: Sighting | None = None  # as it was before the act
+    values: tuple[str, ...] = ()
+    options: dict[str, str] = field(default_factory=dict)
+    password: bool = False  # a fill of a password field. It has no values: a password is never read
+    partner: Sighting | None = None  # where a drag ended
+    at: tuple[Point, ...] = ()  # with no sighting: where in the window
+    effects: Effects | None = None  # how the application stood afterwards
+
+    @property
+    def element(self) -> Element | None:
+        return self.sighting.element if self.sighting else None
+
+
+def field_of(place: Place | None) -> Place | None:
+    """The field that a click or a key here would edit. Its final value is the deed, not the way there."""
+    if place and (combo := place.within({"combobox"})):
+        return combo
+    editable = (
+        place and place.node.role in _EDITED and (place.node.role != "textbox" or "editable" in place.node.states)
+    )
+    return place if editable else None
+
+
+def edit(survey: Survey, place: Place, value: str, url: str) -> Deed:
+    sighting = sighting_of(survey, place, url, reading=False)
+    if "password" in place.node.states:
+        return Deed("fill", sighting, password=True)
+    picks = place.node.role == "combobox" and "editable" not in sighting.element.traits
+    return Deed("select" if picks else "fill", sighting, (value,))
+
+
+def passed_through(before: Survey, now: Survey, left: Place, reached: Place, url: str) -> list[Deed]:
+    """The fields between two others that a quick typist filled, and left by Tab, between two surveys."""
+    fields = {each.node.key: each for each in before.places if field_of(each) is each}
+    keys = list(fields)
+    if not {left.node.key, reached.node.key} <= fields.keys():
+        return []
+    between = keys[keys.index(left.node.key) + 1 : keys.index(reached.node.key)]
+    values = {key: state_of(now.by_key[key]).value for key in between if key in now.by_key}
+    changed = (key for key, value in values.items() if value != state_of(fields[key]).value)
+    return [edit(before, fields[key], values[key], url) for key in changed]
+
+
+def activation(survey: Survey, place: Place, url: str) -> Deed | None:
+    """None where it only opens a menu: the item that is chosen there says the whole way."""
+    node = place.node
+    if "disabled" in node.states or survey.is_behind(place):
+        return None
+    if node.role in MENU_ITEMS:
+        way = [each for each in (*reversed([*place.above()]), place) if each.node.role in MENU_ITEMS]
+        return None if "opens" in node.states else Deed("menu", values=(" > ".join(tidy(name_of(e)) for e in way),))
+    verb = "click"
+    if node.role in TOGGLES:
+        verb = "uncheck" if state_of(place).checked and node.role != "radio" else "check"
+    elif node.role == "button" and "expandable" in node.states and "expanded" not in node.states:
+        verb = "expand"
+    return Deed(verb, sighting_of(survey, place, url, reading=False))
+
+
+def pointing(survey: Survey, down: Point, up: Point, url: str) -> Deed | None:
+    """A press and its release, outside any field."""
+    moved = max(abs(down[0] - up[0]), abs(down[1] - up[1])) > _LEAST_DRAG
+    if not survey.has_tree:
+        frame = survey.frame
+        points = tuple((x - frame.x, y - frame.y) for x, y in ((down, up) if moved else (down,)))
+        return Deed("drag" if moved else "click", at=points)
+    start, end = survey.place_at(down), survey.place_at(up)
+    if start is None or not (start.node.role in PRESSED or (is_listed(start) and start.node.role in _CLICKED)):
+        return None  # a label, a scroll bar or the background
+    if not moved or end is start:
+        return activation(survey, start, url)
+    if start.node.role in PRESSED:
+        return None  # let go of outside, which calls a click off
+    deed = Deed("drag", sighting_of(survey, start, url, reading=False))
+    if end and end.parent and is_listed(end):
+        return replace(deed, partner=sighting_of(survey, end, url, reading=False))
+    return replace(deed, options={"by": f"{up[0] - down[0]},{up[1] - down[1]}"})
+
+
+def highlighted(survey: Survey) -> Place | None:
+    """The innermost item of an open menu that Enter would choose."""
+    items = [each for each in survey.places if each.floats and each.node.role in MENU_ITEMS]
+    return next((each for each in reversed(items) if each.node.states & {"selected", "focused"}), None)

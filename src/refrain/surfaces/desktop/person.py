@@ -1,0 +1,331 @@
+"""Watches a person use the application.
+
+Each input is judged by the last survey that ended before it came: a button that closes its dialog, or an item that
+closes its menu, is gone by the time that anyone could ask.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, replace
+
+from refrain.errors import Code, RefrainError
+from refrain.surfaces.desktop import deeds
+from refrain.surfaces.desktop.app import App
+from refrain.surfaces.desktop.backend import Desktop, Input
+from refrain.surfaces.desktop.controls import PRESSED
+from refrain.surfaces.desktop.deeds import Deed
+from refrain.surfaces.desktop.elements import sighting_of, state_of
+from refrain.surfaces.desktop.keys import SOME_CHARACTER, split_chord
+from refrain.surfaces.desktop.node import MENU_ITEMS
+from refrain.surfaces.desktop.settling import Settling
+from refrain.surfaces.desktop.survey import Place, Survey
+
+_DOUBLE_CLICK = 0.4  # seconds
+_STALE = 0.25  # seconds after which to look again, though the application has told of no change
+_EDITING_SHORTCUTS = frozenset("acvxyz")
+_MOVES_IN_TEXT = ("Backspace", "Delete", "Insert", "Home", "End", "PageUp", "PageDown", "Space", "Arrow")
+
+
+@dataclass(frozen=True)
+class _Heard:
+    input: Input
+    survey: Survey
+    surveyed: float  # when that began
+    arrived: float
+
+
+@dataclass
+class _Edit:
+    survey: Survey  # from before it began
+    place: Place
+    value: str
+    read_at: float = 0
+    keyed_at: float = 0  # when its first key was judged
+
+
+class Person:
+    """`async for deed in person` yields each deed once it is finished, until the application ends."""
+
+    def __init__(self, desktop: Desktop) -> None:
+        self._app = App(desktop)  # its own, so that a step under way keeps its deadline and its surveys
+        self._settling = Settling(self._app)
+        self._seen: tuple[Survey, float] = (self._app.latest, 0)
+        self._before = self._app.latest  # the input that is being judged
+        self._inputs: deque[_Heard] = deque()
+        self._deeds: deque[Deed] = deque()
+        self._turn = asyncio.Lock()
+        self._down: _Heard | None = None
+        self._held: tuple[Deed, float] | None = None  # a click that may yet become a double one
+        self._edit: _Edit | None = None
+        self._moved_on = False  # since its last key, the focus may have left that field
+        self._menu_keys: list[str] = []  # those that opened the menu that is open, and moved in it
+        self._menu_key_at = 0.0
+        self._last: Deed | None = None
+        self._over = False
+        self._failure: BaseException | None = None
+
+    @classmethod
+    @asynccontextmanager
+    async def watching(cls, desktop: Desktop) -> AsyncIterator[Person]:
+        if desktop.listen is None:
+            message = "A person can be watched on Linux only."
+            raise RefrainError(Code.DESKTOP_UNAVAILABLE, message, "Record the job with commands.")
+        person = cls(desktop)
+        await person._look()
+        async with desktop.listen(lambda heard: person._inputs.append(_Heard(heard, *person._seen, time.monotonic()))):
+            tasks = [asyncio.create_task(person._keep_looking()), asyncio.create_task(person._keep_judging())]
+            try:
+                yield person
+            finally:
+                for task in tasks:
+                    task.cancel()
+                await asyncio.wait(tasks)
+                person._over = True
+
+    def __aiter__(self) -> Person:
+        return self
+
+    async def __anext__(self) -> Deed:
+        while not self._deeds:
+            if self._failure:
+                raise self._failure
+            if self._over:
+                raise StopAsyncIteration
+            await asyncio.sleep(0.02)
+        return self._deeds.popleft()
+
+    async def flush(self) -> list[Deed]:
+        """The deeds not yet yielded, with the field that is being edited. Take them before a command, and last."""
+        await asyncio.sleep(0.05)  # the X server sends what it has recorded a little later
+        async with self._turn:
+            with suppress(RefrainError):
+                await self._judge_all()
+                await self._look()
+            await self._finish(*self._seen)
+        taken, self._deeds = list(self._deeds), deque()
+        return taken
+
+    async def _look(self) -> Survey:
+        began = time.monotonic()
+        survey = await self._app.survey()
+        if began > self._seen[1]:
+            self._seen = survey, began
+        return survey
+
+    async def _keep_looking(self) -> None:
+        while not self._app.program.ending():
+            began = self._seen[1]
+            if self._app.access.changed_at > began or not self._seen[0].complete or time.monotonic() > began + _STALE:
+                with suppress(RefrainError):  # it is busy, or has crashed, which the judge reports
+                    await self._look()
+            await asyncio.sleep(0.01)
+
+    async def _keep_judging(self) -> None:
+        try:
+            while not (ended := self._app.program.ending()) or self._inputs:
+                async with self._turn:
+                    await self._judge_all()
+                    if self._held and time.monotonic() > self._held[1] + _DOUBLE_CLICK:
+                        await self._release()
+                await asyncio.sleep(0.005)
+            async with self._turn:
+                await self._finish(*self._seen)
+                if self._last and not (self._last.effects and self._last.effects.exited) and not ended.status:
+                    self._deeds.append(Deed("lost", values=("the application was closed by its title bar",)))
+            self._app.check_alive()
+        except Exception as failure:
+            self._failure = failure
+        finally:
+            self._over = True
+
+    async def _judge_all(self) -> None:
+        while self._inputs:
+            heard = self._inputs.popleft()
+            self._before = self._down.survey if self._down and heard.input.kind == "up" else heard.survey
+            match heard.input.kind:
+                case "down":
+                    self._down, self._moved_on = heard, True
+                case "up":
+                    await self._released(heard)
+                case "context":
+                    await self._context_click(heard)
+                case "key" if heard.input.key:
+                    await self._key(heard)
+
+    async def _released(self, up: _Heard) -> None:
+        down, self._down = self._down, None
+        if not (down and down.survey.window_at(down.input.point)):
+            return None
+        survey, url = down.survey, self._app.url
+        start, end = survey.place_at(down.input.point), up.survey.place_at(up.input.point)
+        if end and end.floats and end.node.role in MENU_ITEMS and not deeds.field_of(end):
+            survey, deed = up.survey, deeds.activation(up.survey, end, url)  # also after a slide with the button held
+        elif field := deeds.field_of(start):
+            return await self._begin_edit(down, field)
+        elif survey.menu_is_open and not (start and start.floats):
+            return None  # it only shuts the menu
+        elif start and start.floats and self._edit and start.node.role not in PRESSED:
+            return None  # a suggestion, or an option in a window of its own: the field's value will tell
+        else:
+            deed = deeds.pointing(survey, down.input.point, up.input.point, url)
+        if deed is None:
+            return None
+        if self._held and self._held[0] == deed:
+            self._held = None
+            return await self._emit(replace(deed, verb="dblclick"))
+        await self._finish(survey, down.surveyed)
+        if deed.verb == "click" and not (deed.element and deed.element.role in PRESSED | {"tab"}):
+            self._held = deed, time.monotonic()
+            return None
+        return await self._emit(deed)
+
+    async def _context_click(self, heard: _Heard) -> None:
+        if place := heard.survey.place_at(heard.input.point):
+            await self._finish(heard.survey, heard.surveyed)
+            sighting = sighting_of(heard.survey, place, self._app.url, reading=False) if place.parent else None
+            if place.node.role in ("cell", "option", "treeitem"):
+                await self._emit(Deed("click", sighting))  # a right click selects too
+            await self._emit(Deed("press", sighting, ("ContextMenu",)))
+
+    async def _key(self, heard: _Heard) -> None:
+        chord, survey = heard.input.key, heard.survey
+        held, key = split_chord(chord)
+        types = (len(key) == 1 or key == "Space") and not set(held) - {"Shift"}
+        if "Meta" in held or (key == "Tab" and "Control" not in held and not _takes_lines(survey.focus)):
+            self._moved_on = True
+            return None  # the window manager's, or a move of the focus: each deed names its own control
+        if any(each.floats and each.node.role in MENU_ITEMS and not deeds.field_of(each) for each in survey.places):
+            return await self._key_in_menu(heard, key)
+        self._menu_keys.clear()
+        # The focus may have moved an instant ago. What goes into a field must never be kept as keys.
+        field = self._still_edited(heard)
+        now = await self._after_input() if types and not field else survey
+        field = field or deeds.field_of(now.focus) or deeds.field_of(survey.focus)
+        if field and (types or _edits(field, held, key)):
+            await self._begin_edit(heard, survey.by_key.get(field.node.key, field))
+            return await self._note_value()
+        await self._finish(survey, heard.surveyed)
+        is_no_text = key != SOME_CHARACTER and now.has_tree and not (_has_fields(now) or _has_fields(survey))
+        if types and key != "Space" and not is_no_text:
+            if not (self._last and self._last.verb == "lost"):
+                await self._emit(Deed("lost", values=("text was typed where it cannot be read back",)))
+        elif key in ("Space", "Enter") and not held and survey.focus and survey.focus.node.role in PRESSED:
+            is_default = key == "Enter" and survey.focus.node.role != "button"
+            deed = (
+                Deed("press", values=(chord,)) if is_default else deeds.activation(survey, survey.focus, self._app.url)
+            )
+            await self._emit(deed)
+        elif (held == ["Alt"] or key == "F10") and (await self._after_input(0.15)).menu_is_open:
+            self._menu_keys.append(chord)
+        else:
+            sighting = sighting_of(survey, field, self._app.url, reading=False) if field and key == "Enter" else None
+            await self._emit(Deed("press", sighting, (chord,)))
+        return None
+
+    async def _key_in_menu(self, heard: _Heard, key: str) -> None:
+        item = deeds.highlighted(heard.survey) if heard.surveyed > self._menu_key_at else None
+        if key in ("Enter", "Space") and item and (deed := deeds.activation(heard.survey, item, self._app.url)):
+            await self._finish(heard.survey, heard.surveyed)
+            return await self._emit(deed)
+        self._menu_keys.append(heard.input.key)
+        self._menu_key_at = heard.arrived
+        may_choose = len(key) == 1 or key in ("Enter", "Space")  # an item's own letter, or one that was not seen
+        if may_choose and not (await self._after_input(0.15)).menu_is_open:
+            keys, self._menu_keys = self._menu_keys, []
+            await self._finish(heard.survey, heard.surveyed)
+            if len(keys) == 1:
+                return await self._emit(Deed("lost", values=("a menu item was chosen by a key, unseen",)))
+            for each in keys:
+                await self._emit(Deed("press", values=(each,)))
+        return None
+
+    def _still_edited(self, heard: _Heard) -> Place | None:
+        """The field that took the last key, unless the focus may have moved since."""
+        edit, focus = self._edit, heard.survey.focus
+        if not (edit and edit.keyed_at) or self._moved_on:
+            return None
+        stays = heard.surveyed < edit.keyed_at or (focus is not None and focus.node.key == edit.place.node.key)
+        return edit.place if stays else None
+
+    async def _begin_edit(self, heard: _Heard, field: Place) -> None:
+        if not (self._edit and self._edit.place.node.key == field.node.key):
+            left = self._edit
+            await self._finish(*self._seen)  # no step has come between, so the newest value is the final one
+            if left and heard.input.kind == "key":
+                self._deeds += deeds.passed_through(left.survey, self._seen[0], left.place, field, self._app.url)
+            survey = heard.survey if field.node.key in heard.survey.by_key else self._seen[0]
+            self._edit = _Edit(survey, field, state_of(field).value)
+
+    async def _note_value(self) -> None:
+        """Read straight after the key, since the next may be an Enter that takes the field away."""
+        edit = self._edit
+        assert edit
+        edit.keyed_at, self._moved_on = edit.keyed_at or time.monotonic(), False
+        with suppress(RefrainError):
+            async with self._app.bounded():
+                if window := edit.place.top.window:
+                    await self._app.screen.drain(window)
+                began = time.monotonic()
+                if edit.place.node.role != "combobox" and (node := await self._app.access.read(edit.place.node)):
+                    edit.value, edit.read_at = node.value, began
+
+    async def _after_input(self, wait: float = 0) -> Survey:
+        with suppress(RefrainError):
+            if (front := self._seen[0].front) and front.window:
+                async with self._app.bounded():
+                    await self._app.screen.drain(front.window)
+            await asyncio.sleep(wait)
+            return await self._look()
+        return self._seen[0]
+
+    async def _finish(self, survey: Survey, surveyed: float) -> None:
+        """Ends what is under way, as it stood in this survey."""
+        await self._release()
+        edit, self._edit = self._edit, None
+        if edit is None:
+            return
+        place = survey.by_key.get(edit.place.node.key)
+        value = state_of(place).value if place and surveyed > edit.read_at else edit.value
+        # A password may have been replaced by another of the same length.
+        if value != state_of(edit.place).value or (edit.keyed_at and value and "password" in edit.place.node.states):
+            self._last = deeds.edit(edit.survey, edit.place, value, self._app.url)
+            self._deeds.append(self._last)
+
+    async def _release(self) -> None:
+        held, self._held = self._held, None
+        await self._emit(held[0] if held else None)
+
+    async def _emit(self, deed: Deed | None) -> None:
+        """With its effects, unless the person has gone on too quickly for them to be told from the next deed's."""
+        if deed is None:
+            return
+        self._settling.begin(self._before)
+        self._settling.delivered()
+        settling = asyncio.create_task(self._settling.settle(time.monotonic() + 3, 0.1))
+        try:
+            while not (settling.done() or self._inputs):
+                await asyncio.wait([settling], timeout=0.005)
+            effects = settling.result() if settling.done() and not settling.exception() else None
+        finally:
+            settling.cancel()
+        self._last = replace(deed, effects=effects)
+        self._deeds.append(self._last)
+
+
+def _takes_lines(place: Place | None) -> bool:
+    return place is not None and place.node.states >= {"multiline", "editable"}
+
+
+def _has_fields(survey: Survey) -> bool:
+    return any("editable" in place.node.states for place in survey.places)
+
+
+def _edits(field: Place, held: list[str], key: str) -> bool:
+    if key in ("Enter", "Tab"):
+        return "Control" not in held and (_takes_lines(field) or any(each.floats for each in field.walk()))
+    return "Alt" not in held and (key in _EDITING_SHORTCUTS or key.startswith(_MOVES_IN_TEXT))

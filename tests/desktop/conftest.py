@@ -1,0 +1,15 @@
+import sys
+from pathlib import Path
+
+
+def pytest_collection_modifyitems(config, items):
+    """Each platform runs the tests of its own applications. The summary counts the others as deselected."""
+    foreign = [item for item in items if Path(__file__).parent in item.path.parents and not _runs_here(item)]
+    config.hook.pytest_deselected(items=foreign)
+    items[:] = [item for item in items if item not in foreign]
+
+
+def _runs_here(item):
+    if item.path.name == "test_notepad.py":
+        return sys.platform == "win32"
+    return sys.platform == "linux" or item.path.name == "test_uia.py" or item.name.endswith("[uia]")
