@@ -94,6 +94,12 @@ def test_large_bold_letters_are_not_taken_for_buttons(studio):
     assert pixels.value_by_label(shot.screen, "Total").text == "120.00"
 
 
+@pytest.mark.parametrize(("seed", "target"), [(5004, "amount:Alice"), (5018, "minus")])
+def test_a_toolbar_heads_no_column_and_a_small_word_is_no_minus(studio, seed, target):
+    (case,) = [case for case in canvas_cases(studio, [seed]) if case.target == target]
+    assert judge(case, [])[0] == "right"
+
+
 BUTTON = "<style>button{font:inherit;padding:6px 14px}td{padding:6px 20px}</style>"
 ROW = "<tr><td>{0}<td><button id={0}>Remove</button>"
 
@@ -103,6 +109,7 @@ ROW = "<tr><td>{0}<td><button id={0}>Remove</button>"
     [
         pytest.param("<button id=Ann>Publish</button>", "<p>Publish", id="a heading with its words"),
         pytest.param("<button id=Ann>Publish</button>", "<button disabled>Publish</button>", id="disabled"),
+        pytest.param("<button id=Ann>+</button>", "<p>+", id="a bare sign like its icon"),
         pytest.param("<button id=Ann>Pay 100</button>", "<button>Pay 1.00</button>", id="another amount"),
         pytest.param("<table>" + ROW.format("Ann"), "<table>" + ROW.format("Anna"), id="another lone row"),
         pytest.param("<table>" + ROW.format("Ann"), "<table>" + ROW.format("Ann") * 2, id="a second row like it"),

@@ -122,6 +122,7 @@ class Pixels:
     shown: str = ""  # the text at the time of recording, which the patch and the size are true of
     size: str = ""  # "width,height" of its core
     click: str = ""  # "x,y" as fractions of its core
+    framed: str = ""  # "true" for an icon on a button
     letters: str = ""  # in a run of links, how many letters stand before the point
     anchors: str = ""  # JSON; see `pixels.anchors`
     scale: str = ""  # the patch's pixels per unit

@@ -82,6 +82,8 @@ class Standing:
             placed = self._is_placed(anchor, text, functools.reduce(Box.joined, (cell.ink for cell in run)))
             if exactly and not (placed and between == anchor.between):
                 continue
+            if spot.kind is Kind.VALUE and not (placed or between == anchor.between):
+                continue  # what was taken for its column's head may have moved over another column
             # The same name in another column, such as an owner's, is not the row's key.
             if (beyond <= anchor.beyond or (exactly and not between)) and (between <= anchor.between or placed):
                 return True

@@ -46,7 +46,9 @@ def icons(layout: Layout, patch: Patch, size: tuple[float, float], *, thorough: 
         )
         host = next((item for item in layout.items if item.box.grown(1).holds(x, y)), None)
         flaw = match.flaw
-        if not flaw and host and host.box.width > 1.5 * ink.width and is_wording(layout.text(host)):
+        # Blurred, any word is a minus sign.
+        wide = host and (host.box.width > 1.5 * ink.width or host.ink.width > 1.6 * host.ink.height)
+        if not flaw and host and wide and is_wording(layout.text(host)):
             flaw = f'it is part of "{layout.text(host)}"'
         layout.notes.append((ink, flaw or f"likeness {match.likeness:.2f}, worst part {match.worst:.2f}"))
         if not flaw:

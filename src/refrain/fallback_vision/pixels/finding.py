@@ -32,6 +32,7 @@ class Memory:
     anchors: tuple[Anchor, ...] = ()
     patch: Patch | None = None
     letters: int | None = None
+    framed: bool = False
 
     def __str__(self) -> str:
         nouns = {Kind.FIELD: "The field", Kind.VALUE: "The value", Kind.PLACE: "The place by"}
@@ -75,7 +76,18 @@ def recalled(pixels: Pixels) -> Memory:
             Code.INVALID_FLOW, "The step's record of pixels is damaged or incomplete.", "Record the step again."
         ) from None
     reworded = pixels.text != pixels.shown
-    return Memory(kind, pixels.text, pixels.row, reworded, (width, height), (x, y), anchors, patch, letters)
+    return Memory(
+        kind,
+        pixels.text,
+        pixels.row,
+        reworded,
+        (width, height),
+        (x, y),
+        anchors,
+        patch,
+        letters,
+        pixels.framed == "true",
+    )
 
 
 def gathered(layout: Layout, memory: Memory, *, thorough: bool = False) -> list[Spot]:
@@ -124,6 +136,8 @@ def _veto(standing: Standing, memory: Memory) -> str:
     # A heading may say what a button said. But pointing at a link can give it a frame, and then it has not moved.
     if {memory.kind, spot.kind} == {Kind.BUTTON, Kind.TEXT} and _hints(standing, memory) < 2:
         return "is plain text, not a button" if memory.kind is Kind.BUTTON else "is a button, not plain text"
+    if memory.framed and spot.box == spot.core and _hints(standing, memory) < 2:
+        return "is a bare sign, not a button"
     if memory.patch and memory.kind is not Kind.PLACE and is_faded(layout.screen, spot.core, memory.patch):
         return "is faded, as if disabled or behind a dialog"
     return ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -59,6 +60,7 @@ def remember(screen: Screen, spot: Spot) -> Pixels:
                 shown=spot.name,
                 size=f"{core.width:.1f},{core.height:.1f}",
                 click=f"{(x - core.x) / core.width:.3f},{(y - core.y) / core.height:.3f}",
+                framed="true" if kind is Kind.ICON and own.box != own.core else "",
                 letters=str(letters_before(screen, core, x)) if is_in_part(spot) else "",
                 anchors=written([*anchors, *_hints(layout, spot)]),
                 scale=f"{scale:.4g}",
@@ -127,7 +129,10 @@ def _keys(layout: Layout, spot: Spot, twins: Sequence[Spot], *, alone: bool) -> 
 
 
 def _heads(layout: Layout, spot: Spot, level: Sequence[Spot]) -> Iterator[Anchor]:
-    for item in reversed(column_over(layout, spot)):
+    def is_in_table(item: Item) -> bool:  # a toolbar over it is not
+        return not item.framed or spot.kind is not Kind.VALUE
+
+    for item in reversed(list(itertools.takewhile(is_in_table, column_over(layout, spot)))):
         in_heading = any(other.ink.level_with(item.ink) for other in layout.items if other is not item)
         own = not any(item.ink.shared_width(twin.box) > 0 for twin in level)
         if in_heading and own and is_wording(text := layout.text(item)) and not _WEAK_KEY.fullmatch(text):
