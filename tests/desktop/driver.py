@@ -9,11 +9,15 @@ import time
 from dataclasses import replace
 
 from refrain.acting.action import Action, Outcome
-from refrain.acting.actor import Actor, Hooks
+from refrain.acting.actor import Actor
+from refrain.acting.audit import Audit
 from refrain.acting.binding import key_name
-from refrain.acting.fence import by_flag
+from refrain.acting.fence import Fence, by_flag
+from refrain.acting.passage import Hooks, Passage
+from refrain.acting.tools import Toolbox
 from refrain.errors import RefrainError
 from refrain.lexicon import load_lexicon
+from refrain.policy import Policy
 from refrain.session.addresses import parse_address
 from refrain.session.view import SNAPSHOT_BYTES, View
 from refrain.surfaces.desktop.elements import key_in
@@ -40,7 +44,9 @@ class Driver:
         except BaseException:
             self._clean_up()
             raise
-        self.actor = Actor(self.surface, load_lexicon(), self.vault, (), Hooks(by_flag), recording=self._recording)
+        fence = Fence(Policy(), load_lexicon())
+        passage = Passage(fence, Audit(self.vault), (), Hooks(by_flag), recording=self._recording)
+        self.actor = Actor(self.surface, passage, self.vault, Toolbox({}))
         return self
 
     def __exit__(self, *_):

@@ -54,6 +54,13 @@ def test_a_secret_in_a_plain_field_is_blacked_out_in_a_screenshot(form):
     assert picture.getpixel((left - 2, top)) != (0, 0, 0)
 
 
+def test_a_point_of_a_screenshot_leads_back_to_its_element(form):
+    save = form.element(button("Save"))
+    left, top, width, height = form.run(form.surface.boxes([save.handle, "gone|0"])).pop(save.handle)
+    assert form.run(form.surface.element_at(left + width / 2, top + height / 2, "click")) == save
+    assert form.run(form.surface.element_at(-5, -5, "click")) is None
+
+
 def test_menus_are_followed_by_name_or_click_by_click(form):
     form.do("menu", "File > Export > As CSV")
     form.do("click", 'role=menuitem[name="File"]')

@@ -16,7 +16,7 @@ from refrain.surfaces.desktop.node import MASK, MENU_ITEMS, TABLES, Box, Node
 from refrain.surfaces.desktop.outline import Outliner
 from refrain.surfaces.desktop.survey import Place, Survey
 from refrain.surfaces.protocol import Address, Found, Line, Obstacle, Outline, Part, State, Table
-from refrain.targeting.element import Element, Sighting
+from refrain.targeting.element import CONTROLS, Element, Sighting
 from refrain.targeting.fit import key_cells
 from refrain.vault import Vault
 
@@ -58,6 +58,21 @@ class Sight:
         survey = await self._app.survey()
         buttons = (each for each in survey.places if each.node.role == "button" and not survey.is_behind(each))
         return self._found(survey, (each for each in buttons if elements.is_dialog(survey, each.top)))
+
+    async def boxes(self, handles: Collection[str]) -> dict[str, tuple[float, ...]]:
+        survey = await self._app.recent()
+        places = {handle: survey.by_key.get(key_in(handle)) for handle in handles}
+        return {handle: box for handle, place in places.items() if place and (box := survey.in_frame(place))}
+
+    async def element_at(self, x: float, y: float, verb: str) -> Element | None:
+        survey = await self._app.recent()
+        hit = survey.place_at((survey.frame.x + round(x), survey.frame.y + round(y)))
+        place = next((each for each in (hit, *hit.above()) if is_listed(each)), None) if hit else None
+        # What is drawn on a bare panel is not that panel.
+        is_meant = place and (
+            place.node.role in CONTROLS - {"listbox"} or not place.children or place.node.role == "cell"
+        )
+        return self._element(survey, place) if place and place.parent and is_meant else None
 
     async def sighting(self, element: Element, *, reading: bool) -> Sighting:
         survey = self._app.latest  # the one that the element was just found in

@@ -138,9 +138,7 @@ class DesktopSurface(Sight):
         with suppress(Obstacle):
             async with self._app.bounded():
                 place = await self._hands.reveal(await self._place(element))
-            frame = self._app.latest.frame
-            if (box := place.seen & frame) and (place.top is self._app.latest.front or place.floats):
-                return box.x - frame.x, box.y - frame.y, box.width, box.height
+            return self._app.latest.in_frame(place)
         return ()
 
     async def close(self) -> None:

@@ -107,6 +107,12 @@ class Survey:
             whole |= popup.box
         return Box(box.x, box.y, whole.right - box.x, whole.bottom - box.y)
 
+    def in_frame(self, place: Place) -> tuple[float, ...]:
+        """Its left, top, width and height in a screenshot; nothing if it is not in one."""
+        frame = self.frame
+        box = place.seen & frame if place.top is self.front or place.floats else Box()
+        return (box.x - frame.x, box.y - frame.y, box.width, box.height) if box else ()
+
     def window_at(self, point: Point) -> Window | None:
         """None if another application's window is in the way."""
         window = next((each for each in self.stack if point in each.box), None)
@@ -123,7 +129,7 @@ class Survey:
             and point in place.seen
             and place.seen.centre in window.box  # not an item of the menu that this one overlaps
         ]
-        controls = [each for each in hits if each.node.role in CONTROLS]
+        controls = [each for each in hits if each.node.role in CONTROLS - {"listbox"}]
         cells = [each for each in hits if each.node.role == "cell" and each.parent and each.parent.node.role == "row"]
         return min(controls or cells or hits, key=lambda each: each.node.box.area, default=None)
 
