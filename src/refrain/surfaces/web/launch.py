@@ -107,17 +107,26 @@ async def _quietly(stop: Any) -> None:
 
 @contextmanager
 def _driver_environment(scratch: Path) -> Iterator[None]:
-    """Playwright's driver takes only our own environment. It gets our scratch folder, and no secret or debug log."""
-    saved = dict(os.environ)
-    for name in saved:
-        if is_private(name) or name in ("DEBUG", "PWDEBUG"):
-            del os.environ[name]
-    os.environ.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)))
+    """Playwright's driver gets our scratch folder, and no secret or debug log.
+
+    Playwright takes no environment for it, and `os.environ` may belong to a program with other threads. The event
+    loop is always our own, so the change is made there.
+    """
+    loop: Any = asyncio.get_running_loop()
+    spawn = loop.subprocess_exec
+
+    def spawn_driver(*command: Any, **options: Any) -> Any:
+        if "run-driver" in command:
+            inherited = (options.get("env") or os.environ).items()
+            kept = {name: text for name, text in inherited if not (is_private(name) or name in ("DEBUG", "PWDEBUG"))}
+            options["env"] = kept | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
+        return spawn(*command, **options)
+
+    loop.subprocess_exec = spawn_driver
     try:
         yield
     finally:
-        os.environ.clear()
-        os.environ.update(saved)
+        loop.subprocess_exec = spawn
 
 
 async def _attach(playwright: Playwright, address: str) -> Browser:
