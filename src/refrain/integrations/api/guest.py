@@ -1,0 +1,32 @@
+"""A run on its caller's own page."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from playwright.async_api import Page
+
+from refrain.replayer.plan import Plan
+from refrain.replayer.run import Run
+from refrain.replayer.stage import House, Stage
+from refrain.surfaces.scratch import make_scratch, remove_scratch
+from refrain.surfaces.web.borrowed import borrow
+
+
+class Guest(House):
+    def __init__(self, run: Run, page: Page) -> None:
+        super().__init__(run.given, run.clearance, run.result.run)
+        self._page = page
+
+    @asynccontextmanager
+    async def open(self, plan: Plan, scratch: Path | None = None) -> AsyncIterator[None]:
+        self._scratch = make_scratch()
+        try:
+            yield
+        finally:
+            remove_scratch(self._scratch)
+
+    async def stage(self, plan: Plan, scratch: Path | None = None) -> Stage:
+        return Stage(self, await borrow(self._page, self._launch(plan)), remembers=True)

@@ -1,0 +1,159 @@
+"""`refrain.record`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Awaitable, Mapping
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from refrain.errors import Code, RefrainError
+from refrain.integrations import calls
+from refrain.integrations.api.values import Value, environment_with, texts_of
+from refrain.integrations.seat import Seat, outcome_of
+
+Data = dict[str, Any]
+Reply = TypeVar("Reply")
+
+
+class _Verbs(Generic[Reply]):
+    """Each gives the `data` that the command of its name prints with --json, or raises RefrainError."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+
+    @property
+    def path(self) -> Path:
+        """Where the flow was written, once the block has ended."""
+        if "path" not in self._recorder.sealed:
+            raise RefrainError(Code.NO_SESSION, "No flow has been written.", "Ask after the `with` block.")
+        return Path(self._recorder.sealed["path"])
+
+    @property
+    def notes(self) -> list[str]:
+        """What closing had to say of the flow."""
+        return list(self._recorder.sealed.get("notes", ()))
+
+    def run(self, verb: str, /, *arguments: Value, **options: Any) -> Reply:
+        """Any verb of `browser`, with its arguments in order and its options by name."""
+        raise NotImplementedError
+
+    def goal(self, text: str, /) -> Reply:
+        return self.run("goal", text)
+
+    def snapshot(self, target: str | None = None, /, *, interactive: bool = False) -> Reply:
+        return self.run("snapshot", target=target, interactive=interactive)
+
+    def click(self, target: str, /, *, row: str | None = None) -> Reply:
+        return self.run("click", target, row=row)
+
+    def fill(self, target: str, text: Value, /, *, row: str | None = None) -> Reply:
+        return self.run("fill", target, text, row=row)
+
+    def select(self, target: str, /, *labels: str, row: str | None = None) -> Reply:
+        return self.run("select", target, *labels, row=row)
+
+    def press(self, key: str, /) -> Reply:
+        return self.run("press", key)
+
+    def get(self, what: str, target: str | None = None, /, *, into: str | None = None, row: str | None = None) -> Reply:
+        return self.run("get", what, target=target, into=into, row=row)
+
+    def expect(
+        self, target: str | None = None, /, *, text: str | None = None, url: str | None = None, gone: bool = False
+    ) -> Reply:
+        return self.run("expect", target=target, text=text, url=url, gone=gone)
+
+
+class Session(_Verbs[Data]):
+    def run(self, verb: str, /, *arguments: Value, **options: Any) -> Data:
+        return self._recorder.send(verb, arguments, options).result()
+
+
+class AsyncSession(_Verbs[Awaitable[Data]]):
+    async def run(self, verb: str, /, *arguments: Value, **options: Any) -> Data:
+        data: Data = await outcome_of(self._recorder.send(verb, arguments, options))
+        return data
+
+
+class Recorder:
+    def __init__(self, opening: Mapping[str, object], environment: Mapping[str, str]) -> None:
+        self._opening, self._environment = calls.given(calls.verb_of("browser", "open"), opening), environment
+        self._seat: Seat | None = None
+        self.sealed: Data = {}
+
+    def __enter__(self) -> Session:
+        opening = self._open()
+        try:
+            opening.result()
+        except BaseException as failure:
+            self.__exit__(None, failure, None)
+            raise
+        return Session(self)
+
+    def __exit__(self, kind: object, failure: BaseException | None, traceback: object) -> None:
+        assert self._seat
+        try:
+            if not failure:
+                self.sealed = self._seat.send("browser", "close", {}).result()
+        except BaseException as unsealed:
+            failure = unsealed
+            raise
+        finally:
+            _note(failure, self._seat.leave("its program failed").result())
+
+    async def __aenter__(self) -> AsyncSession:
+        opening = self._open()
+        try:
+            await outcome_of(opening)
+        except BaseException as failure:
+            await self.__aexit__(None, failure, None)
+            raise
+        return AsyncSession(self)
+
+    async def __aexit__(self, kind: object, failure: BaseException | None, traceback: object) -> None:
+        assert self._seat
+        try:
+            if not failure:
+                self.sealed = await outcome_of(self._seat.send("browser", "close", {}))
+        except BaseException as unsealed:
+            failure = unsealed
+            raise
+        finally:
+            _note(failure, await outcome_of(self._seat.leave("its program failed")))
+
+    def send(self, name: str, arguments: tuple[object, ...], options: Mapping[str, object]) -> Future[Data]:
+        assert self._seat
+        if name in ("open", "close"):
+            raise RefrainError(Code.INVALID_INPUT, f"The `with` block does the {name}.", "Leave this call out.")
+        verb = calls.verb_of("browser", name)
+        return self._seat.send("browser", name, calls.given(verb, {**options, **calls.by_position(verb, arguments)}))
+
+    def _open(self) -> Future[Data]:
+        if self._seat:
+            raise RefrainError(Code.IN_USE, "A recording is entered once.", "Call `refrain.record` again.")
+        self._seat = Seat("python", Path.cwd(), self._environment)
+        return self._seat.send("browser", "open", self._opening)
+
+
+def record(
+    url: str,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    params: Mapping[str, Value] | None = None,
+    secrets: Mapping[str, str | None] | None = None,
+    **options: Any,
+) -> Recorder:
+    """A recording, for `with` or `async with`, whose end writes the flow. `options` are those of `browser open`.
+
+    A secret whose value is None is read as the commands read it.
+    """
+    declared = {"set": [f"{name}={text}" for name, text in texts_of(params).items()], "secret": list(secrets or ())}
+    return Recorder({"url": url, "out": out, **declared, **options}, environment_with(secrets))
+
+
+def _note(failure: BaseException | None, notes: list[str]) -> None:
+    for note in notes:
+        if failure:
+            failure.add_note(note)

@@ -1,0 +1,164 @@
+"""`refrain.replay`. A run has a thread and an event loop of its own, so the caller's loop and signals stay its own."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import os
+from collections.abc import Mapping
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+from refrain.durations import seconds
+from refrain.errors import Code, RefrainError, did_you_mean
+from refrain.integrations.api.values import Value, environment_with, texts_of
+from refrain.integrations.sideloop import SideLoop
+from refrain.replayer.inputs import Inputs
+from refrain.replayer.replay import perform
+from refrain.replayer.run import Data, Run
+from refrain.settings import STEP_TIMEOUT
+from refrain.vault import Vault
+
+if TYPE_CHECKING:
+    from playwright import async_api, sync_api
+
+
+class Options(TypedDict, total=False):
+    secrets: Mapping[str, str]
+    base_url: str
+    timeout: float
+    max_time: float
+    allow_irreversible: bool
+    dry_run: bool
+    strict: bool
+    require_promoted: bool
+    headed: bool
+    profile: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """A run that did its job. The fields are those of `refrain replay --json`."""
+
+    run: str
+    outputs: dict[str, Any]
+    writes: list[dict[str, Any]]
+    healed: list[dict[str, Any]]
+    notes: list[str]
+    steps: list[dict[str, Any]] = field(repr=False)
+
+
+def replay(
+    flow: str | os.PathLike[str],
+    params: Mapping[str, Value] | None = None,
+    *,
+    page: sync_api.Page | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    """Runs a flow, in a browser of its own or on a Playwright page. Raises RefrainError unless the job happened."""
+    __tracebackhide__ = True
+    run = new_run(flow, params, options)
+    if page is not None:
+        from refrain.surfaces.web.borrowed import in_loop_of
+
+        return _result(in_loop_of(page, lambda borrowed: _conduct(run, borrowed)))
+    side = SideLoop()
+    future = side.last(_conduct(run))
+    try:
+        return _result(future.result())
+    except BaseException as interruption:
+        if not future.done():  # Ctrl-C, or an exception from one of the caller's signal handlers
+            _stop(side, run)
+            wait([future])
+            _tell(interruption, run, future)
+        raise
+
+
+async def replay_async(
+    flow: str | os.PathLike[str],
+    params: Mapping[str, Value] | None = None,
+    *,
+    page: async_api.Page | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    """As `replay`. Cancelling it stops the run, and a write that has begun gets a moment to finish."""
+    run = new_run(flow, params, options)
+    if page is not None:
+        from refrain.surfaces.web.borrowed import checked
+
+        return _result(await _conduct(run, checked(page)))
+    return _result(await run_aside(run))
+
+
+def new_run(flow: str | os.PathLike[str], params: Mapping[str, object] | None, options: Options) -> Run:
+    if unknown := sorted(options.keys() - Options.__optional_keys__):
+        hint = f"{did_you_mean(unknown[0], Options.__optional_keys__)} A flow's parameters go in one dict."
+        raise RefrainError(Code.INVALID_INPUT, f'"{unknown[0]}" is not an option of replay.', hint)
+    inputs = Inputs(
+        Path(flow),
+        Path.cwd(),
+        environment_with(options.get("secrets")),
+        texts_of(params),
+        base_url=options.get("base_url", ""),
+        timeout=seconds(str(options.get("timeout", STEP_TIMEOUT))),
+        max_time=seconds(str(options["max_time"])) if "max_time" in options else math.inf,
+        allow_irreversible=options.get("allow_irreversible") is True,  # the text "false" is no approval
+        dry_run=options.get("dry_run", False),
+        strict=options.get("strict", False),
+        require_promoted=options.get("require_promoted", False),
+        headed=options.get("headed", False),
+        browser={"profile": options["profile"]} if options.get("profile") else {},
+    )
+    return Run(inputs, Vault())
+
+
+async def run_aside(run: Run) -> Data:
+    side = SideLoop()
+    future = side.last(_conduct(run))
+    ended = asyncio.wrap_future(future)
+    ended.add_done_callback(lambda _: ended.exception())  # a caller that was cancelled never asks for it
+    try:
+        return await asyncio.shield(ended)
+    except asyncio.CancelledError as cancellation:
+        _stop(side, run)
+        await asyncio.wait([ended])
+        _tell(cancellation, run, future)
+        raise
+
+
+async def _conduct(run: Run, page: async_api.Page | None = None) -> Data:
+    try:
+        run.load()
+        if page is not None:
+            from refrain.integrations.api.guest import Guest
+
+            run.house = Guest(run, page)
+        run.prepare()
+        run.clearance.require(run.about())
+        await perform(run, signals=False)
+        return run.finished()
+    except Exception as failure:
+        error = run.failed(failure)
+        if error.hint:
+            error.add_note(f"Hint: {error.hint}")
+        raise error from None
+    except asyncio.CancelledError as cancellation:
+        run.failed(cancellation)
+        raise
+
+
+def _stop(side: SideLoop, run: Run) -> None:
+    with suppress(RuntimeError):  # it has just ended by itself
+        side.loop.call_soon_threadsafe(run.stopper.stop, RefrainError(Code.INTERRUPTED, "The caller stopped the run."))
+
+
+def _tell(interruption: BaseException, run: Run, future: Future[Data]) -> None:
+    how = f"was stopped after {len(run.result.writes)} write(s)" if future.exception() else "had finished"
+    interruption.add_note(f"The run {run.result.run} {how}; `refrain report {run.result.run}` tells of it.")
+
+
+def _result(data: Data) -> Result:
+    return Result(**{name: data[name] for name in ("run", "outputs", "writes", "healed", "notes", "steps")})

@@ -1,0 +1,42 @@
+"""A program's values, as the texts that a command line would have given."""
+
+from __future__ import annotations
+
+import datetime
+import os
+from collections.abc import Mapping
+from decimal import Decimal
+
+from refrain.errors import Code, RefrainError
+from refrain.flow.template import checked_variable
+from refrain.vault import variable_for
+
+Value = str | int | float | bool | Decimal | datetime.date | os.PathLike[str]
+
+
+def as_text(name: str, value: object) -> str:
+    match value:
+        case str():
+            return value
+        case bool():
+            return str(value).lower()
+        case float() | Decimal():
+            return format(Decimal(str(value)), "f")  # never with an exponent
+        case int() | datetime.date():
+            return str(value)
+        case os.PathLike():
+            return os.fsdecode(value)
+    message = f'"{name}" is {"None" if value is None else f"a {type(value).__name__}"}, which cannot be typed.'
+    raise RefrainError(Code.INVALID_INPUT, message, "Give a text, a number, a boolean, a date or a path.")
+
+
+def texts_of(params: Mapping[str, object] | None) -> dict[str, str]:
+    return {checked_variable(str(name)): as_text(name, value) for name, value in (params or {}).items()}
+
+
+def environment_with(secrets: Mapping[str, str | None] | None) -> dict[str, str]:
+    """A copy, so that a secret never enters the program's own environment, which its children inherit."""
+    given = {name: value for name, value in (secrets or {}).items() if value is not None}
+    if empty := next((name for name, value in given.items() if value == ""), None):
+        raise RefrainError(Code.INVALID_INPUT, f'The secret "{empty}" is empty.', "Give its value, or leave it out.")
+    return {**os.environ, **{variable_for(name): text for name, text in texts_of(given).items()}}
