@@ -182,6 +182,13 @@ def test_qt_controls(tmp_path):
         app.do("type", "label=File name", str(tmp_path / "list.md"), clear="true")
         app.do("press", "Enter")
         assert (tmp_path / "list.md").read_text().strip() == "one\ntwo 二"
+        (tmp_path / "other.txt").write_text("another")
+        app.do("menu", "File > Open")
+        app.do("dblclick", "text=other.txt")
+        app.do("press", "role=textbox", "ContextMenu")
+        app.do("menu", "Select All")
+        app.do("press", "Control+c")
+        assert app.do("clipboard").value == "another"
         app.do("menu", "Options > Preferences")
         app.do("select", "label=Tab position", "South")
         assert app.do("get", "value", "label=Tab position").value == "South"

@@ -55,9 +55,11 @@ class Chooser:
         if state_of(holder).chosen == wanted.chosen:
             return Receipt(wanted, needless=True)
         items[-1] = await self._hands.reveal(items[-1]) if node.role != "tablist" else items[-1]
-        await self._hands.commit()
-        if not await self._access.choose(node, [each.node for each in items]):
-            self._hands.sent = False
+        # A list may act only on a click, and merely highlight what is selected otherwise.
+        if node.role == "tablist" or len(items) > 1:
+            await self._hands.commit()
+            self._hands.sent = await self._access.choose(node, [each.node for each in items])
+        if not self._hands.sent:
             if len(items) > 1:
                 raise Obstacle("its toolkit offers no way to choose several", final=True)
             await self._hands.click(await self._hands.point_on(items[0]))

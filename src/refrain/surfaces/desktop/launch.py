@@ -74,7 +74,7 @@ def app_environment() -> dict[str, str]:
 
 
 def process_name(pid: int) -> str:
-    with suppress(psutil.Error, ValueError):
+    with suppress(psutil.Error, OSError, ValueError):
         return psutil.Process(pid).name().removesuffix(".exe").removesuffix(".EXE")
     return ""
 

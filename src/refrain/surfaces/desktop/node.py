@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 Point = tuple[int, int]
 
@@ -77,6 +77,7 @@ class Node:
     ident: str = ""  # the id that its programmer gave it
     hint: str = ""
     children: tuple[Node, ...] = ()
+    address: str = field(default="", compare=False)  # where its backend reaches it for now, if not by its key
 
     def walk(self) -> Iterator[Node]:
         yield self
@@ -89,7 +90,7 @@ class Node:
         if self.name.strip() or self.role not in _NAMED_BY_CONTENT:
             return self.name.strip()
         drawn = (each.name.strip() for each in self.walk() if each.role in ("text", "cell"))
-        return " ".join(filter(None, drawn))
+        return " ".join(dict.fromkeys(filter(None, drawn)))
 
 
 _NAMED_BY_CONTENT = frozenset({"button", "link", "option", "cell", "treeitem", "checkbox", "radio", "status", "alert"})

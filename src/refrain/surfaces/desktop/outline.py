@@ -98,6 +98,7 @@ class Outliner:
         node, name = place.node, name_of(place)
         states = [state for state in _STATES if state in node.states]
         states += ["readonly"] if node.role == "textbox" and "editable" not in node.states else []
+        states += ["opens"] if "opens" in node.states and place.floats else []
         states += ["collapsed"] if "expandable" in node.states and "expanded" not in node.states else []
         if not name and node.role in CONTROLS:
             near = near_of(place)[0] if node.role in FIELDS or not node.hint else ""

@@ -306,7 +306,7 @@ class Person:
             return
         self._settling.begin(self._before)
         self._settling.delivered()
-        settling = asyncio.create_task(self._settling.settle(time.monotonic() + 3, 0.1))
+        settling = asyncio.create_task(self._settling.settle(time.monotonic() + 3, 0.04))
         try:
             while not (settling.done() or self._inputs):
                 await asyncio.wait([settling], timeout=0.005)

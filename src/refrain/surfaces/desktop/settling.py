@@ -12,6 +12,7 @@ from refrain.surfaces.desktop.survey import Survey
 from refrain.surfaces.effects import Effects, Message
 
 _CALM = 0.03  # seconds without an event; toolkits draw and lay out on a 60 Hz clock
+_UNSEEN_TIMERS = 3  # whoever asks for calm wants all effects, and here no pending timer can be seen
 _PATIENCE = 3.0  # for an application that is never at rest, or stays on with no window
 _RECENT = 0.15
 
@@ -40,7 +41,7 @@ class Settling:
     async def settle(self, deadline: float, calm: float) -> Effects:
         pending, self._pending = self._pending, False
         if pending:
-            await self._rest(min(deadline, time.monotonic() + _PATIENCE), max(calm, _CALM))
+            await self._rest(min(deadline, time.monotonic() + _PATIENCE), max(calm * _UNSEEN_TIMERS, _CALM))
         else:
             await self._app.survey()
         give_up = time.monotonic() + _PATIENCE
@@ -88,7 +89,8 @@ class Settling:
                     await app.screen.drain(front)
             idle = await self._stays_idle(calm) and app.access.changed_at < time.monotonic() - calm
             over = app.program.ending() or time.monotonic() > give_up
-            if (idle or over) and ((await app.survey()).complete or over):
+            began = time.monotonic()
+            if (idle or over) and (((await app.survey()).complete and app.access.changed_at < began) or over):
                 return
 
     async def _stays_idle(self, calm: float) -> bool:

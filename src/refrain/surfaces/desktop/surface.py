@@ -131,7 +131,7 @@ class DesktopSurface(Sight):
         """Blocks nothing. `gather_openers` offers nothing to try for that reason."""
         yield
 
-    async def screen(self, lets_through: Callable[[Request], bool]) -> None:
+    async def screen(self, lets_through: Callable[[Request], bool] | None) -> None:
         """An application's requests cannot be seen, so there are none to ask about."""
 
     async def box_of(self, element: Element) -> tuple[float, ...]:

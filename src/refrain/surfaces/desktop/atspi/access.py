@@ -11,6 +11,7 @@ from dataclasses import replace
 from dbus_fast import Message, Variant
 
 from refrain.surfaces.desktop.atspi.bus import UNREACHABLE, Call, Connection, Peer, get, method, no_bus, put
+from refrain.surfaces.desktop.atspi.roles import ROLES
 from refrain.surfaces.desktop.atspi.walk import ROOT, ROWS, Walk, path_of
 from refrain.surfaces.desktop.backend import Move
 from refrain.surfaces.desktop.node import MENU_ITEMS, TABLES, Node
@@ -23,6 +24,7 @@ _EVENTS = (
 )
 # In order of preference. A field's "activate" is its Enter key, and a cell's opens its row, so neither is a click.
 _ACTIONS = {"press": ("click", "press", "toggle", "jump", "showmenu"), "open": ("expand or contract", "showmenu")}
+_MOST_MENUS = 8
 _ANYWHERE = 6  # of AtspiScrollType
 _QT_CLICK = 0.1  # seconds for which Qt shows a button as pressed before it clicks it
 
@@ -34,6 +36,7 @@ class AtspiAccess:
         self._peers: dict[str, Peer | None] = {}  # None for another application
         self._meeting = asyncio.Lock()
         self._first_rows: dict[str, int] = {}
+        self._shown: dict[str, dict[str, bool]] = {}  # by peer and path: whether it is known to be a menu
         self._focus = ""  # the key of the node that last had it
         # After an action on the item of a shut menu, GTK reports no focus at all until that really moves.
         self._focus_eclipsed = False
@@ -59,7 +62,7 @@ class AtspiAccess:
         self._owns = owns
 
     async def trees(self) -> tuple[Node, ...]:
-        walks = [Walk(peer, self._first_rows).windows() for peer in await self._own_peers()]
+        walks = [Walk(peer, self._first_rows).windows(await self._menus_of(peer)) for peer in await self._own_peers()]
         trees = [window for windows in await asyncio.gather(*walks) for window in windows]
         if focused := [node for tree in trees for node in tree.walk() if "focused" in node.states]:
             if focused[-1].role not in MENU_ITEMS:
@@ -166,6 +169,18 @@ class AtspiAccess:
             if aside:
                 await aside.close()
 
+    async def _menus_of(self, peer: Peer) -> list[str]:
+        """Qt's context menus are nowhere in its tree, and are known only by the event of their showing."""
+        shown = self._shown.get(peer.name, {})
+        if new := [path for path, is_a_menu in shown.items() if not is_a_menu]:
+            kinds = await peer.ask(*(method(path, "Accessible.GetRole") for path in new))
+            for path, kind in zip(new, kinds, strict=True):
+                if ROLES.get(kind) == "menu":
+                    shown[path] = True
+                else:
+                    shown.pop(path, None)
+        return [path for path, is_a_menu in shown.items() if is_a_menu][-_MOST_MENUS:]
+
     async def _offers(self, node: Node, interface: str) -> bool:
         offered = await self._peer(node).one(method(path_of(node), "Accessible.GetInterfaces"))
         return f"org.a11y.atspi.{interface}" in (offered or ())
@@ -213,6 +228,11 @@ class AtspiAccess:
         # Reading the tree makes and drops objects, which is no change that shows.
         if ".Event." in (signal.interface or "") and signal.body[:1] != ["defunct"]:
             self.changed_at = time.monotonic()
+        peer = self._peers.get(signal.sender or "")
+        if peer and peer.toolkit == "Qt" and signal.path and signal.body[:1] == ["showing"]:
+            shown = self._shown.setdefault(peer.name, {})
+            shown.pop(signal.path, None)
+            shown |= {signal.path: False} if signal.body[1] else {}
 
 
 def _with_focus(node: Node, key: str) -> Node:

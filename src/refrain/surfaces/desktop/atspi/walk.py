@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -35,8 +35,7 @@ def key_of(peer: Peer, path: str) -> str:
 
 
 def path_of(node: Node) -> str:
-    """A row is made up here, and its first cell stands for it."""
-    return node.key[node.key.index("/") :].removesuffix("#row")
+    return node.address or node.key[node.key.index("/") :]
 
 
 class Walk:
@@ -44,8 +43,9 @@ class Walk:
         """`folded` reads what does not show too, but stops at a menu's items."""
         self._peer, self._first_rows, self._folded = peer, first_rows, folded
 
-    async def windows(self) -> list[Node]:
-        return await self._nodes(_numbered(await self._peer.one(method(ROOT, "Accessible.GetChildren"))), _Where())
+    async def windows(self, unlisted: Collection[str] = ()) -> list[Node]:
+        listed = _numbered(await self._peer.one(method(ROOT, "Accessible.GetChildren")))
+        return await self._nodes([*listed, *enumerate(unlisted, len(listed))], _Where())
 
     async def inside(self, node: Node) -> list[Node]:
         children = await self._peer.one(method(path_of(node), "Accessible.GetChildren"))
@@ -154,10 +154,16 @@ class Walk:
         # A column that is switched off has no width in any row.
         shown = {cell.index for cells in (headers, *body) for cell in cells if cell.box}
         headers = [replace(cell, role="columnheader", children=()) for cell in headers]
+
+        def keyed(cell: Node, number: int) -> Node:
+            """Qt makes a tree's cells anew each time that they are asked for."""
+            by_place = replace(cell, key=f"{node.key}#{number},{cell.index}", address=path_of(cell))
+            return by_place if self._peer.toolkit == "Qt" else cell
+
         rows = [
             _row(number, kept)
             for number, cells in ((-1, headers), *zip(numbers, body, strict=True))
-            if (kept := [cell for cell in cells if cell.index in shown])
+            if (kept := [keyed(cell, number) for cell in cells if cell.index in shown])
         ]
         return replace(node, children=tuple(rows), states=node.states | ({"partial"} if height > ROWS else set()))
 
@@ -206,4 +212,5 @@ def _row(number: int, cells: Sequence[Node]) -> Node:
     box, states = Box(), cells[0].states & {"selected", "offscreen"}
     for cell in cells:
         box |= cell.box
-    return Node(f"{cells[0].key}#row", "row", states=states, box=box, index=number, children=tuple(cells))
+    row = Node(f"{cells[0].key}#row", "row", states=states, box=box, index=number, children=tuple(cells))
+    return replace(row, address=path_of(cells[0]))  # a row is made up here, and its first cell stands for it
