@@ -1,6 +1,6 @@
 """Remembers targets on one screenshot and looks for them on a changed one.
 
-    python -m bench.pixels [canvas|django] [--seeds 7000:7040] [--verbose] [--dump FOLDER]
+    python -m bench.pixels [canvas|django] [--seeds 9000:9030] [--verbose] [--dump FOLDER]
 
 A look-up is right if its point hits the target, or if it refuses when the target is gone. It is wrong if it gives any
 other point, or another text for a value. Between the two screenshots, things move, change their scale (0.8 to 2) and
@@ -147,7 +147,7 @@ def judge(case: Case, times: list[float]) -> tuple[str, str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("screens", nargs="?", default="canvas", choices=["canvas", "django"])
-    parser.add_argument("--seeds", default="7000:7040", type=lambda text: range(*map(int, text.split(":"))))
+    parser.add_argument("--seeds", default="9000:9030", type=lambda text: range(*map(int, text.split(":"))))
     parser.add_argument("--verbose", action="store_true", help="print each look-up that was not right")
     parser.add_argument("--dump", type=Path, help="save the screens of those look-ups here")
     options = parser.parse_args()

@@ -19,7 +19,7 @@ from refrain.fallback_vision.pixels.image import Image, crop, decode, encode, im
 
 ZOOMS = (0.37, 2.7)  # from a recording at 2 to a replay at 0.8, and the other way
 _ALIKE = 0.88  # the least correlation
-_LOCAL = 0.3  # the most that any part may differ, as a share of the strongest ink
+_LOCAL = 0.25  # the most that any part may differ, as a share of the strongest ink
 _FADED = 0.42  # of the recorded contrast
 _SIDE = 48  # pixels that both are compared at
 
