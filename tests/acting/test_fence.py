@@ -45,3 +45,18 @@ def test_a_flow_typed_by_hand_is_held_too_unless_it_says_otherwise(quick, site):
     quick.write(site.url, '<click name="{{ what }}" effect="write"/>', '<param name="what"/>')
     assert quick.run("refrain", "replay", FLOW, "--set", "what=Remove", ok=False).status == 3
     assert site.told[2:] == ["Remove"]
+
+
+def test_a_target_that_is_edited_into_a_risky_one_does_not_keep_its_mild_effect(quick, site):
+    site.serve(button("Save") + button("Delete"))
+    quick.record(site.url, ("click", "text=Save"))
+    quick.edit('name="Save"', 'name="Delete"')
+    assert quick.refrain("replay", FLOW, ok=False).status == 3 and site.told == ["Save"]
+    assert "[cannot be taken back]" in quick.refrain("show", FLOW).out
+
+
+def test_a_write_that_a_timer_sends_is_waited_for(quick, site):
+    site.serve("<button onclick='setTimeout(tell, 1500, 1)'>Save</button>")
+    quick.write(site.url, '<click name="Save" effect="write"/>')
+    quick.replay()
+    assert site.told == ["1"]

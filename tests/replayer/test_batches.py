@@ -216,3 +216,35 @@ def test_a_terminal_gets_a_progress_bar(shell, desk):
     desk.flow_for(shell)
     rows(shell, "slow a", "slow b")
     assert "1/2" in shell.at_terminal(*ROWS, answer="").out
+
+
+def test_a_finished_batch_stays_finished_when_other_rows_are_added(quick, desk):
+    desk.flow_for(quick)
+    for note, status in (("a", 0), ("rejected", 1), ("a", 2)):
+        rows(quick, note)
+        assert batch(quick).status == status
+
+
+def test_a_save_that_posts_to_another_site_is_not_repeated(quick, site):
+    site.serve("<button onclick=\"fetch('ELSEWHERE/api', {method: 'POST', mode: 'no-cors'})\">Save</button>")
+    assert 'effect="write"' in quick.record(site.url, ("click", "button"))
+    quick.write(site.url, '<click name="Save"/><expect text="{{ note }}" timeout="100ms"/>', '<param name="note"/>')
+    rows(quick, "a")
+    assert statuses(batch(quick)) == statuses(batch(quick)) == ["in doubt"] and len(site.posts) == 2
+
+
+def test_a_step_that_turns_out_to_delete_is_held_for_the_next_row(quick, site):
+    site.serve("<button onclick=\"fetch('/7/delete', {method: 'POST'})\">Tidy</button>")
+    rows(quick, "a", "b", "c")
+    quick.write(site.url, '<click name="Tidy"><expect request="POST /*/delete"/></click>', '<param name="note"/>')
+    assert batch(quick).status == 3 and site.posts == []
+    quick.write(site.url, '<click name="Tidy"/>', '<param name="note"/>')
+    ran = batch(quick)
+    assert statuses(ran) == ["done", "failed", "not run"] and "refrain approve" in ran.error["hint"]
+
+
+def test_a_password_column_is_in_no_record(quick, desk):
+    desk.flow_for(quick, head='<param name="note"/><param name="password"/>')
+    rows(quick, f"a,{PASSWORD}", f"rejected,{PASSWORD}", header="note,password")
+    assert PASSWORD not in batch(quick).said and desk.notes == ["a"]
+    assert not [path for path in Path(home()).rglob("*") if path.is_file() and PASSWORD.encode() in path.read_bytes()]

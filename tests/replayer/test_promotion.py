@@ -22,7 +22,7 @@ def test_a_promoted_flow_runs_unasked_until_it_or_what_it_includes_changes(quick
     quick.put("part.xml", '<flow format="1"><click name="Save"/></flow>')
     quick.write(site.url, '<!-- why -->\n<click name="Delete"/><include file="part.xml"/>')
     refused = quick.refrain("promote", FLOW, ok=False)
-    assert refused.status == 3 and 'Click the element "Delete"' in refused.err
+    assert refused.status == 3 and 'Click "Delete"' in refused.err
     assert quick.refrain("promote", FLOW, "--yes").out.strip().endswith(PROMOTED) and site.told == []
     copy = quick.folder / PROMOTED
     copy.write_bytes(text := copy.read_bytes().replace(b"\n", b"\r\n  "))

@@ -161,4 +161,7 @@ def _awaits_its_form(scene: Scene) -> bool:
 def _chose_to_lower(action: Action) -> bool:
     """An explicit effect wins, unless it was written for a harmless control and this is no longer that one."""
     aim = action.aim
-    return not isinstance(aim, Sought) or ("name" not in aim.given and (aim.evidence is None or aim.has("risky")))
+    if not isinstance(aim, Sought):
+        return True
+    # A `seen` with no evidence is a target that was edited, and the effect may be the recorder's for the old one.
+    return "name" not in aim.given and (aim.has("risky") or not aim.target.seen)

@@ -61,7 +61,8 @@ class Scene:
         if self.action.verb in ("open", "goto"):
             return self.action.values[0]
         element = self.element
-        return urljoin(element.page.url, element.href) if element and element.href and self.presses else ""
+        leads_away = element and element.href and not re.match(r"#[^/!]|#$", element.href) and self.presses
+        return urljoin(element.page.url, element.href) if element and leads_away else ""
 
     def label(self, lexicon: Lexicon) -> str:
         """Of the control that it sets off, which for Enter is not the one with the focus."""

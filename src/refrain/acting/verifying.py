@@ -12,7 +12,7 @@ from refrain.acting.checks import Checker, requests_for, status_fits
 from refrain.acting.mending import mend
 from refrain.acting.news import is_error, said, with_drawn_text, with_plain_text, without_echoes
 from refrain.acting.pursuit import GRACE
-from refrain.acting.writes import fate_of, form_is_back, is_beacon, is_outage, is_validation, writes_among
+from refrain.acting.writes import fate_of, form_is_back, is_beacon, is_outage, is_validation, sent_away, writes_among
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.model import Effect
 from refrain.flow.pattern import Pattern
@@ -24,6 +24,7 @@ from refrain.targeting.element import Element
 from refrain.targeting.fit import KEY_JOINT
 from refrain.targeting.sought import Sought
 
+_LATE = 5.0  # seconds
 _CALM = 0.04  # seconds without a change before a recording takes a page as settled; a replay knows what to wait for
 
 
@@ -72,8 +73,10 @@ class Verifier:
         started = time.monotonic()
         # What a person wrote is taken at its word.
         may_heal = self._heals and isinstance(action.aim, Sought) and action.aim.evidence is not None
+        # With nothing to wait for, a write that a timer sends must still be given its time.
+        linger = _LATE if action.effect in (Effect.WRITE, Effect.IRREVERSIBLE) and not action.checks else 1
         while True:
-            effects = await self._surface.settle(deadline, calm=_CALM if self._recording else 0)
+            effects = await self._surface.settle(deadline, calm=_CALM if self._recording else 0, linger=linger)
             self._interrupt()
             if self._text_before is not None and not effects.question and self.writes_in(effects):
                 effects = with_plain_text(effects, self._text_before, await self._surface.text() or "")
@@ -132,6 +135,8 @@ class Verifier:
             check.request and not requests_for(check, effects) for check in action.checks
         )
         by_word = by_word and not (outcome.element and outcome.element.form and action.verb not in ACTIVATING)
+        if not action.in_setup and action.verb in ACTIVATING and sent_away(outcome.element, effects, self._lexicon):
+            by_word, outcome.effect = True, Effect.WRITE
         if (cut_short or by_word) and not (effects.question or effects.invalid or rejected):
             outcome.writes = [Write(str(action), Fate.IN_DOUBT if failed else Fate.DONE)]
 

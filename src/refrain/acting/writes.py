@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from refrain.acting.action import ACTIVATING, Fate
@@ -29,6 +30,17 @@ def writes_among(requests: Sequence[Request], reads: Sequence[Pattern], lexicon:
         )
 
     return tuple(filter(is_write, requests))
+
+
+def sent_away(element: Element | None, effects: Effects, lexicon: Lexicon) -> bool:
+    """Whether a button such as Save posted to another site, where an application may keep its API."""
+    commits = element and any(
+        lexicon.starts(kind, element.submits or element.name) for kind in ("commit", "irreversible")
+    )
+    direct = [
+        replace(each, own_site=True) for each in effects.requests if each.cause is Cause.DIRECT and not each.own_site
+    ]
+    return bool(commits) and any(not 400 <= each.status < 500 for each in writes_among(direct, (), lexicon))
 
 
 def may_write(scene: Scene) -> bool:

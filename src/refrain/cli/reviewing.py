@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from refrain.acting import approvals
@@ -12,7 +13,7 @@ from refrain.errors import Code, RefrainError
 from refrain.flow.wording import flow_in_words
 from refrain.replayer import promoting
 from refrain.replayer.program import Program
-from refrain.replayer.review import review
+from refrain.replayer.review import on_paper, review
 from refrain.session.verbs import Command
 
 
@@ -27,7 +28,10 @@ def check(command: Command) -> render.Reply:
 
 
 def show(command: Command) -> render.Reply:
-    lines = flow_in_words(Program(Path(command.text("file")), command.folder).flow)
+    program, risks = Program(Path(command.text("file")), command.folder), {}
+    with suppress(RefrainError):  # `check` tells of that
+        risks = on_paper(program, command.folder).risks
+    lines = flow_in_words(program.flow, risks)
     return render.success({"lines": lines}, lambda data: (lines, []), as_json=command.flag("json"))
 
 
@@ -85,7 +89,8 @@ def _checked(data: render.Data) -> tuple[list[str], list[str]]:
         render.count(len(data["findings"]), "warning"),
         render.count(len(data["irreversible"]), "irreversible step"),
     ]
-    return [*_findings(data), f"{data['path']}: {'promoted' if data['promoted'] else 'valid'}, {', '.join(facts)}"], []
+    summary = f"{data['path']}: {'promoted' if data['promoted'] else 'valid'}, {', '.join(facts)}"
+    return [*_findings(data), summary, *(f"  {line}" for line in data["irreversible"])], []
 
 
 def _promoted(data: render.Data) -> tuple[list[str], list[str]]:

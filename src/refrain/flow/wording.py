@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Collection, Iterator
 
 from refrain.flow.linking import Body
+from refrain.flow.lint import SECRET_WORDS
 from refrain.flow.model import Effect, Expect, Flow, Group, Param, Step
 from refrain.flow.params import choices_of
 from refrain.lexicon.text import shorten
@@ -28,16 +30,17 @@ _SAID = {
 _EFFECTS = {Effect.WRITE: "  [writes]", Effect.IRREVERSIBLE: "  [cannot be taken back]"}
 
 
-def flow_in_words(flow: Flow) -> list[str]:
+def flow_in_words(flow: Flow, irreversible: Collection[int] = ()) -> list[str]:
+    """`irreversible` numbers the steps that the fence holds, marked or not."""
     lines = [flow.name + (f": {flow.description}" if flow.description else "")]
     lines += ["Its recording was interrupted, so it may lack its end."] * flow.interrupted
     lines += [f"Takes {_param(param)}" for param in flow.params]
     lines += [f"Needs the secret {secret.name}" for secret in flow.secrets]
-    return [*lines, "", *_body(flow.body, "", iter(range(1, 10**9)))]
+    return [*lines, "", *_body(flow.body, "", itertools.count(1), irreversible)]
 
 
 def in_words(step: Step) -> str:
-    target, options = f"the {step.target}" if step.target else "", step.options
+    target, options = f"the {step.target}".removeprefix("the element ") if step.target else "", step.options
     into = f" as {options['into']}" if "into" in options else ""
     match step.verb:
         case "expect" | "wait" | "if":
@@ -58,18 +61,21 @@ def in_words(step: Step) -> str:
             saved = f', and save it to "{options["save"]}"' if "save" in options else ""
             return f"Read the {options.get('what', 'text')} of {target or 'the page'}{pages}{into}{saved}"
     value = " and ".join(f'"{shorten(text, 200)}"' for text in step.values)
+    if step.verb in ("fill", "type") and SECRET_WORDS.search(target) and "{{" not in value:
+        value = "a fixed text, not shown here"
     said = _SAID.get(step.verb, f"{step.verb.title()} {{target}}{{value}}")
     return said.format(target=target, value=value, bare=" ".join(step.values)) + into
 
 
-def _body(body: Body, indent: str, numbers: Iterator[int]) -> Iterator[str]:
+def _body(body: Body, indent: str, numbers: Iterator[int], irreversible: Collection[int]) -> Iterator[str]:
     for item in body:
         if isinstance(item, Group):
             yield f"     {indent}{_heading(item)}:"
-            yield from _body(item.body, f"{indent}  ", numbers)
+            yield from _body(item.body, f"{indent}  ", numbers, irreversible)
             continue
-        marks = (", if it is there" if item.optional else "") + _EFFECTS.get(item.effect or Effect.READ, "")
-        yield f"{next(numbers):3}. {indent}{in_words(item)}{marks}"
+        effect = Effect.IRREVERSIBLE if (number := next(numbers)) in irreversible else item.effect or Effect.READ
+        marks = (", if it is there" if item.optional else "") + _EFFECTS.get(effect, "")
+        yield f"{number:3}. {indent}{in_words(item)}{marks}"
         if item.verb not in ("expect", "wait"):
             yield from (f"     {indent}  then {_expectation(expect)}" for expect in item.expects)
 
@@ -78,7 +84,7 @@ def _heading(group: Group) -> str:
     options = group.options
     condition = _expectation(group.condition) if group.condition else options.get("test", "")
     return {
-        "setup": f"{group.name or 'Get ready'} (set-up)",
+        "setup": f"{group.name} (set-up)" if group.name else "Set-up",
         "if": f"If {condition}",
         "else": "Otherwise",
         "while": f"While {condition}, at most {options.get('max')} times",

@@ -19,6 +19,7 @@ from refrain.replayer import promotions
 from refrain.replayer.inputs import Given
 from refrain.replayer.plan import Plan
 from refrain.replayer.program import Planned
+from refrain.surfaces.effects import Request
 from refrain.targeting.element import Element
 from refrain.targeting.sought import Sought
 
@@ -45,6 +46,7 @@ class Clearance:
         self.approved = (
             dict.fromkeys(self.promotion.steps, f"promoted by {self.promotion.by}") if self.promotion else {}
         )
+        self.learned: set[int] = set()  # the steps that turned out to be irreversible only once they had run
         self._subject: list[object] = []
         self._petitions: dict[str, Petition] = {}
 
@@ -57,7 +59,7 @@ class Clearance:
             try:
                 if action and action.verb == "call":
                     Toolbox(self._program.settings.servers).server(action.options["server"])
-                if risk := fence.inspect(_on_paper(planned, action)) or self._by_request(plan, action):
+                if risk := fence.inspect(_on_paper(planned, action)) or self._by_request(fence, plan, action):
                     self.risks.setdefault(planned.number, risk)
             except RefrainError as error:
                 raise self._program.located(error, planned) from None
@@ -71,7 +73,7 @@ class Clearance:
 
     def require(self, about: list[str], subject: object = "") -> None:
         """Stops a run that lacks approval. `about` tells a person of its values; `subject` is what else it rests on."""
-        self._subject = [self._program.linked.digest, about, subject]
+        self._subject = [self._program.linked.digest, about, dict(self._inputs.params), subject]
         waiting = sorted(self.risks.keys() - self.approved.keys())
         if not waiting or self._inputs.allow_irreversible or self._inputs.dry_run:
             return
@@ -98,12 +100,19 @@ class Clearance:
         hint = 'Mark the step effect="irreversible", and it is asked about before the first step.'
         raise held.refusal(f"{petition.hint(flags=not self.policy.flags_off)} {hint}")
 
-    def _by_request(self, plan: Plan, action: Action | None) -> str:
+    def _by_request(self, fence: Fence, plan: Plan, action: Action | None) -> str:
         for method, url in _expected_requests(plan, action):
             if rule := rules.about_request(self.policy.forbid, method, url):
                 raise forbidden(f"the request {method} {url}", rule)
             if rule := rules.about_request(self.policy.confirm, method, url):
                 return f"by the rule {rule}"
+            if (
+                action
+                and not action.effect
+                and method != "GET"
+                and (risk := fence.risk_of_sent([Request(method, url)]))
+            ):
+                return risk
         return ""
 
 

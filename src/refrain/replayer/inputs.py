@@ -15,11 +15,12 @@ from urllib.parse import urlsplit
 from refrain.acting.binding import full_url
 from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.flow import params, template
+from refrain.flow.lint import SECRET_WORDS
 from refrain.flow.model import Param, SecretName
 from refrain.flow.writer import write_flow
 from refrain.replayer.program import Program
 from refrain.settings import STEP_TIMEOUT
-from refrain.vault import Vault, read_secret, variable_for
+from refrain.vault import Vault, mask_of, read_secret, variable_for
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,9 @@ class Site:
         self.origin, self.prefix = self._recorded, ""
         if base_url:
             base = urlsplit(full_url(base_url))
+            if "@" in base.netloc:
+                message = "A password in --base-url would be shown."
+                raise RefrainError(Code.INVALID_INPUT, message, "Give it to --http-credentials.")
             self.origin, path = f"{base.scheme}://{base.netloc}", base.path.rstrip("/")
             self.prefix = "" if f"{recorded.path}/".startswith(f"{path}/") else path
 
@@ -120,6 +124,11 @@ class Site:
         if url.startswith(self._recorded) and url[len(self._recorded) :][:1] in "/?#":
             url = "/" + url[len(self._recorded) :].removeprefix("/")
         return self.origin + self.prefix + url if url.startswith("/") else url
+
+
+def without_passwords(values: Mapping[str, str]) -> dict[str, str]:
+    """For records and messages. A parameter may be a password, as when each row signs in as someone else."""
+    return {name: mask_of(name) if SECRET_WORDS.search(name) else text for name, text in values.items()}
 
 
 def _today(zone: str) -> datetime.date:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from refrain.acting.action import Action, Outcome, TargetError
@@ -13,7 +14,7 @@ from refrain.acting.fence import Fence, Held
 from refrain.acting.passage import Hooks, Passage
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.flow.linking import Body
-from refrain.flow.model import Group
+from refrain.flow.model import Effect, Group
 from refrain.flow.validate import FAILURE
 from refrain.lexicon.text import shorten
 from refrain.replayer.plan import Plan
@@ -129,7 +130,11 @@ class Interpreter:
                 outcome.skipped = True
             else:
                 await self._house.codes.wait(planned.step, unused=True)
-                await self.actor.perform(self._plan.action(planned), outcome)
+                action, learned = self._plan.action(planned), self._house.clearance.learned
+                await self.actor.perform(
+                    replace(action, effect=Effect.IRREVERSIBLE) if planned.number in learned else action, outcome
+                )
+                learned |= {planned.number} if outcome.risk and not (outcome.approval or outcome.rehearsed) else set()
             status = "rehearsed" if outcome.rehearsed else "skipped" if outcome.skipped else "done"
             if status == "done" and self._is_pictured(planned, outcome):
                 self._pictures += await self._house.camera.take(self.actor, "after")

@@ -24,7 +24,6 @@ def conduct(run: Run, work: Callable[[Run], Coroutine[Any, Any, None]]) -> Data:
 async def single(run: Run, *, signals: bool = True) -> None:
     run.load()
     run.prepare()
-    run.clearance.require(run.about())
     await perform(run, signals=signals)
 
 
@@ -44,5 +43,6 @@ async def perform(run: Run, *, signals: bool = True) -> None:
             raise
 
     with run.going(), run.stopper.watching(run.clearance.policy.max_time, signals=signals):
+        run.clearance.require(run.about())
         async with AsyncExitStack() as stack:
             await run.stopper.run(work(), lambda: bool(interpreter and interpreter.has_begun_writing))

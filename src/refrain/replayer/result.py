@@ -42,6 +42,7 @@ class Result:
         if planned.number or status == "failed":
             told = {"words": in_words(step), "goal": planned.goal, "element": str(outcome.element or "")}
             told |= {"risk": outcome.risk, "approval": outcome.approval}
+            told["doubt"] = "in doubt" if any(write.fate is Fate.IN_DOUBT for write in outcome.writes) else ""
             timed = {"verb": step.verb, "status": status, "ms": round(seconds * 1000)}
             self.steps.append(where | timed | told | {"pictures": pictures})
         self.notes += [f"line {step.line}: {note}" for note in outcome.notes]
@@ -75,6 +76,8 @@ class Result:
             error.code, error.hint = Code.EXPECTATION_FAILED, "The job itself had not begun. Check the sign-in."
         elif error.code is Code.INVALID_INPUT and self.steps[1:]:
             error.code = Code.EXPECTATION_FAILED  # the value came from the page, not from the caller
+        if self.writes and error.code is Code.NEEDS_APPROVAL:
+            error.hint = 'Mark this step effect="irreversible", so that it is asked about before the first.'
         if self.writes and not doubt:
             error.hint = f"{error.hint} Earlier steps did write, so do not simply run it again.".strip()
         return error

@@ -35,7 +35,7 @@ def review(path: Path, caller_folder: Path, *, promoting: bool = False) -> dict[
         for each in lint(program.flow, program.lexicon):
             findings.append(_finding("warning", each.rule, f"{linked.place(each.item)}: {each.message}", each.hint))
         try:
-            data["irreversible"] = _on_paper(program, caller_folder)
+            data["irreversible"] = on_paper(program, caller_folder).lines()
             data["promoted"] = not promoting and promotions.of(linked) is not None
         except RefrainError as error:
             errors = [error]
@@ -49,15 +49,14 @@ def review(path: Path, caller_folder: Path, *, promoting: bool = False) -> dict[
     return data
 
 
-def _on_paper(program: Program, folder: Path) -> list[str]:
+def on_paper(program: Program, folder: Path) -> Clearance:
     """With its examples for values. A step that needs another value is passed over."""
     examples = program.examples
     given = Given(program, Inputs(program.linked.path, folder, {}, examples), Vault())
     clearance = Clearance(given, promoting=True)
-    if not template.names(program.steps[0].step.values[0]) <= given.values(examples).keys():
-        return []
-    clearance.survey(Plan(given), files=False)
-    return clearance.lines()
+    if template.names("".join(program.steps[0].step.values)) <= given.values(examples).keys():
+        clearance.survey(Plan(given), files=False)
+    return clearance
 
 
 def _finding(level: str, rule: str, message: str, hint: str, file: str = "") -> Finding:

@@ -13,7 +13,7 @@ from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.files import state_folder
 from refrain.replayer import history
 from refrain.replayer.clearance import Clearance
-from refrain.replayer.inputs import Given, Inputs
+from refrain.replayer.inputs import Given, Inputs, without_passwords
 from refrain.replayer.plan import Plan
 from refrain.replayer.program import Program
 from refrain.replayer.result import OWN_WORDS, Result
@@ -53,18 +53,20 @@ class Run:
 
     def about(self) -> list[str]:
         """For the person who is asked to approve it."""
-        values = [f"{name} = {text}" for name, text in self.inputs.params.items()]
+        values = [f"{name} = {text}" for name, text in without_passwords(self.inputs.params).items()]
         return [f"Run {self.program.linked.path} on {self.plan.site.origin}{self.plan.site.prefix}", *values]
 
     @contextmanager
     def going(self) -> Iterator[None]:
         with alone(self.program.linked.path, "This flow") if self.inputs.exclusive else nullcontext():
-            self._record |= {"site": self.plan.site.origin, "params": dict(self.inputs.params)}
+            self._record |= {"site": self.plan.site.origin, "params": without_passwords(self.inputs.params)}
             self._record["promoted"] = self.clearance.promotion is not None
             history.write(self.vault.mask_all(self._record, ("run", "path")) | {"status": "running"})
             yield
 
     def finished(self) -> Data:
+        if self.inputs.dry_run and not self.result.rehearsed:
+            self.result.rehearsed = "nothing, as no write was found"
         data = self._data()
         if self.inputs.outputs and not (self.inputs.dry_run or self.more):
             from refrain.acting.tables import save_outputs

@@ -62,7 +62,6 @@ class Scheme:
 class Book:
     id: int
     scheme: Scheme
-    finished: bool
 
 
 @dataclass(frozen=True)
@@ -99,15 +98,15 @@ class Ledger:
         self._db.close()
 
     def book(self, name: Name) -> Book | None:
-        sql = "select id, columns, keyed, finished from batches where (flow, site, name) = (?, ?, ?)"
-        for number, columns, keyed, finished in self._run(sql, name.flow, name.site, name.batch):
-            return Book(number, Scheme(tuple(json.loads(columns)), bool(keyed)), finished is not None)
+        sql = "select id, columns, keyed from batches where (flow, site, name) = (?, ?, ?)"
+        for number, columns, keyed in self._run(sql, name.flow, name.site, name.batch):
+            return Book(number, Scheme(tuple(json.loads(columns)), bool(keyed)))
         return None
 
     def begin(self, name: Name, scheme: Scheme) -> Book:
         self._run(
             "insert into batches (flow, site, name, columns, keyed) values (?, ?, ?, ?, ?)"
-            " on conflict do update set finished = null, columns = excluded.columns, keyed = excluded.keyed",
+            " on conflict do update set columns = excluded.columns, keyed = excluded.keyed",
             *(name.flow, name.site, name.batch, json.dumps(scheme.columns), scheme.keyed),
         )
         book = self.book(name)
@@ -115,7 +114,14 @@ class Ledger:
         return book
 
     def finish(self, book: Book) -> None:
-        self._run("update batches set finished = ? where id = ?", time.time(), book.id)
+        self._run("update batches set finished = (select max(time) from rows where batch = ?1) where id = ?1", book.id)
+
+    def closed(self, book: Book) -> set[str]:
+        """The keys that were done by the time that the batch was last finished."""
+        sql = (
+            "select key from rows join batches on batch = batches.id where batch = ? and state = ? and time <= finished"
+        )
+        return {key for (key,) in self._run(sql, book.id, State.DONE)}
 
     def entries(self, book: Book) -> dict[str, Entry]:
         rows = self._run(f"select key, {_FIELDS}, id from rows where batch = ?", book.id)

@@ -16,7 +16,7 @@ from refrain.flow import template
 from refrain.lexicon.text import shorten
 from refrain.replayer.batch.ledger import Name, Scheme
 from refrain.replayer.clearance import Clearance
-from refrain.replayer.inputs import Given
+from refrain.replayer.inputs import Given, without_passwords
 from refrain.replayer.plan import Plan
 from refrain.replayer.rows import Row, read_rows
 from refrain.replayer.rows.columns import plain
@@ -109,13 +109,15 @@ class Roster:
             cells = [row.values.get(column, "").strip() for column in scheme.columns]
             seen[values := json.dumps(cells)] += 1
             key = _digest([values, 1 if scheme.keyed else seen[values]])
-            label = self._given.vault.mask(shorten(" | ".join(filter(None, cells)), 200))
+            shown = without_passwords(row.values)
+            label = " | ".join(shown[column] for column in scheme.columns if shown.get(column))
+            label = self._given.vault.mask(shorten(label, 200))
             if key in jobs:
                 message = f'The key "{label}" is also that of line {jobs[key].line}.'
                 raise self._wrong(row, message, "Give --key a column, or several, that no two rows share.")
             label += f" (#{seen[values]})" if seen[values] > 1 else ""
-            content = _digest(sorted(each for each in row.values.items() if each[1]))
-            jobs[key] = Job(row.line, key, label, content, row.values, self._own(row))
+            content = _digest(sorted(each for each in {**self._given.inputs.params, **row.values}.items() if each[1]))
+            jobs[key] = Job(row.line, key, label, content, shown, self._own(row))
         return list(jobs.values())
 
     def _read(self, also: tuple[str, ...]) -> None:

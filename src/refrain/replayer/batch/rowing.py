@@ -18,9 +18,11 @@ from refrain.replayer.plan import Plan
 from refrain.replayer.program import Planned, Program
 from refrain.replayer.result import Result
 from refrain.replayer.run import Run
+from refrain.surfaces.protocol import Address
 
 # After these, no other row would fare better.
 _FATAL = (Code.BROWSER_CRASHED, Code.BROWSER_UNAVAILABLE, Code.APP_CRASHED, Code.FILE_ERROR, Code.NEEDS_APPROVAL)
+_PASSWORD = Address("", css="input[type=password]")
 
 
 class RowRun:
@@ -142,6 +144,8 @@ class RowRun:
                     said_no = error.code is Code.EXPECTATION_FAILED and interpreter.current
                     if not (said_no and interpreter.current and interpreter.current.step is block.body[-1]):
                         raise
+                    if (await interpreter.actor.surface.look_up(_PASSWORD, "expect")).count:
+                        raise RefrainError(Code.EXPECTATION_FAILED, "It was led to a sign-in page.") from None
                     continue
                 if seen.rehearsed:
                     raise RefrainError(Code.FORBIDDEN, f"It may not write ({seen.rehearsed}).")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import shlex
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -54,8 +55,8 @@ class _Running:
             scheme = self._roster.scheme(book.scheme if book and begun else None)
             self._jobs = self._roster.jobs(scheme)
             self._refuse_finished(book)
-            run.clearance.require(self._about(), [self._name.batch, [job.content for job in self._jobs]])
             with run.going(), run.stopper.watching(run.clearance.policy.max_time, signals=signals):
+                run.clearance.require(self._about(), [self._name.batch, [job.content for job in self._jobs]])
                 self._book = None if run.inputs.dry_run else self._ledger.begin(self._name, scheme)
                 try:
                     await self._work()
@@ -81,8 +82,8 @@ class _Running:
 
     def _refuse_finished(self, book: Book | None) -> None:
         """Rows that a finished batch has never seen may still be run, if they are all that the file has."""
-        done = sum(map(self._is_done, self._jobs))
-        if book and book.finished and done and not self._run.inputs.dry_run:
+        done = len(self._ledger.closed(book) & {job.key for job in self._jobs}) if book else 0
+        if done and not self._run.inputs.dry_run:
             fresh = " To add rows to it, put only those in the file." if done < len(self._jobs) else ""
             message = f"Nothing was run: {self._name} is finished, and {done:,} of these rows were done in it."
             raise RefrainError(Code.INVALID_INPUT, message, f"To do them all again, give a new --batch ID.{fresh}")
@@ -92,7 +93,7 @@ class _Running:
 
     def _about(self) -> list[str]:
         jobs = self._jobs
-        rows = [", ".join(f"{name} = {text}" for name, text in job.params.items()) for job in jobs[:_SHOWN]]
+        rows = [", ".join(f"{name} = {text}" for name, text in job.cells.items()) for job in jobs[:_SHOWN]]
         more = [f"and {len(jobs) - _SHOWN:,} more"] if jobs[_SHOWN:] else []
         return [*self._run.about(), f"for each of the {len(jobs):,} rows of {self._batch.rows}:", *rows, *more]
 
@@ -179,12 +180,25 @@ class _Running:
     def _sum_up(self) -> None:
         run, keys = self._run, {job.key for job in self._jobs}
         rows = [self._rows.get(job.key) or self._tell(job, None, "not run") for job in self._jobs]
-        run.more = {"batch": self._name.batch, "counts": dict(self._counts), "rows": rows}
+        run.more = {
+            "batch": self._name.batch,
+            "rows_file": str(self._batch.rows),
+            "counts": dict(self._counts),
+            "rows": rows,
+        }
         for job in self._jobs:
             if self._is_done(job) and self._entries[job.key].content != job.content:
                 run.result.notes.append(f"row {job.line}: it was done with other values, and was not run again.")
         if left := sum(entry.state is State.IN_DOUBT for key, entry in self._entries.items() if key not in keys):
             run.result.notes.append(f"In doubt, and no longer in the file: {left}. See `refrain runs resolve`.")
+        here = {job.label for job in self._jobs}
+        for name, entry in self._ledger.doubts():
+            if (
+                name != self._name
+                and (name.flow, name.site) == (self._name.flow, self._name.site)
+                and entry.label in here
+            ):
+                run.result.notes.append(f'"{entry.label}" is still in doubt in {name}, as r{entry.id}.')
         path = (not run.inputs.dry_run and run.inputs.outputs) or state_folder("runs", run.result.run) / "results.csv"
         try:
             flat = [line for job, row in zip(self._jobs, rows, strict=True) for line in _flat(job, row)]
@@ -202,9 +216,11 @@ class _Running:
                 self._ledger.finish(self._book)
             return
         doubt = counts[State.IN_DOUBT] > 0
-        message = f"{undone:,} of {len(self._jobs):,} rows are not done."
-        hint = "Run it again: what is done is skipped."
-        hint += " Look on the site for the rows in doubt, and say so with `refrain runs resolve`." * doubt
+        message = f"Rows not done: {undone:,} of {len(self._jobs):,}."
+        same = f" with --batch {shlex.quote(self._name.batch)}" if self._name.batch else ""
+        hints = [halted.hint if halted else ""]
+        hints += ["Look on the site for the rows in doubt, and say so with `refrain runs resolve`."] * doubt
+        hint = " ".join([*hints, f"{'Then r' if doubt else 'R'}un it again{same}: what is done is skipped."]).strip()
         error = RefrainError(Code.IN_DOUBT if doubt else Code.ROWS_FAILED, message, hint)
         if halted:
             code = Code.ROWS_FAILED if halted.code is Code.IN_DOUBT and not doubt else halted.code
