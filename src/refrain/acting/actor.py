@@ -118,6 +118,8 @@ class Actor:
 
     async def _act(self, action: Action, outcome: Outcome, started: float) -> None:
         element = outcome.element
+        if action.verb == "fill" and element and element.tag == "select":  # other recorders do not tell the two apart
+            action = replace(action, verb="select")
         await self._check_ready(action, element, started)
         partner = await self.locator.look(action.partner, "drop") if action.partner else None
         if self._recording:
