@@ -9,6 +9,7 @@ from tests.apps.django_admin import OLD_DJANGO
 from tests.apps.server import CACHE
 
 MINIWOB = CACHE / "miniwob"
+PUPPETEER = CACHE / "puppeteer"
 
 
 def pip(folder, *requirements):
@@ -22,10 +23,20 @@ def pip(folder, *requirements):
         partial.rename(folder)
 
 
+def npm(folder, *packages):
+    if not folder.exists():
+        print(f"setup: fetching {packages[-1]} into .cache", flush=True)
+        partial = folder.with_name(f"{folder.name}.part")
+        shutil.rmtree(partial, ignore_errors=True)
+        subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", partial, *packages], check=True)
+        partial.rename(folder)
+
+
 if __name__ == "__main__":
     CACHE.mkdir(exist_ok=True)
     pip(OLD_DJANGO, "Django==2.2.28")
     pip(MINIWOB, "--no-deps", "miniwob==1.1.0")
+    npm(PUPPETEER, "puppeteer-core@24.43.1", "@puppeteer/replay@3.1.3")
     if shutil.which("apt-get") and not (dokuwiki.UNPACKED / "ready").exists():
         print("setup: unpacking Debian's DokuWiki into .cache", flush=True)
         dokuwiki.unpack()

@@ -1,0 +1,61 @@
+"""`refrain import` and `refrain export`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from refrain.cli import render
+from refrain.errors import Code, RefrainError
+from refrain.files import check_destination, write_atomically
+from refrain.flow.template import checked_variable
+from refrain.replayer.program import Program
+from refrain.session.options import assignments
+from refrain.session.verbs import Command
+from refrain.vault import read_secret
+
+_REPLACE = "Choose another --out, or add --force."
+
+
+def import_(command: Command) -> render.Reply:
+    from refrain.integrations.devtools.converting import Conversion
+    from refrain.integrations.devtools.reading import read_recording
+
+    source = command.path("file") or command.folder
+    recording, params = read_recording(source), assignments(command.texts("set"))
+    out = command.path("out") or command.folder / "recordings" / "drafts" / f"{source.stem}.xml"
+    check_destination(out, overwrite=command.flag("force"), hint=_REPLACE)
+    secrets = {name: read_secret(checked_variable(name), command.environment).value for name in command.texts("secret")}
+    if both := sorted(params.keys() & secrets.keys()):
+        raise RefrainError(Code.INVALID_INPUT, f'"{both[0]}" cannot be both --set and --secret.', "Keep --secret.")
+    conversion = Conversion(recording, params, secrets)
+    notes = conversion.notes + [f"{source.name} still holds its secrets in clear."] * bool(conversion.secrets)
+    if command.flag("learn"):
+        from refrain.integrations.devtools.learning import learn
+
+        passed = ("set", "force", "allow_irreversible", "headed", "profile", "timeout")
+        opening = {name: command.given.get(name) for name in passed} | {"out": str(out)}
+        notes += learn(conversion, opening, command.folder, command.environment)["notes"]
+    else:
+        content = conversion.xml(out.stem)
+        Program(out, command.folder, content)  # what is written can be read
+        write_atomically(out, content, overwrite=command.flag("force"))
+        if conversion.lost:
+            notes.append('It is marked interrupted="true". Write the steps that its comments name, then remove that.')
+    data = {"path": str(out), "lost": [what for _, what in conversion.lost], "notes": notes}
+    return render.success(data, _lines, as_json=command.flag("json"))
+
+
+def export(command: Command) -> render.Reply:
+    from refrain.integrations.export.script import export
+
+    made = export(Program(Path(command.text("file")), command.folder), command.text("to") or "playwright")
+    data: render.Data = {"source": made.source}
+    if out := command.path("out"):
+        check_destination(out, overwrite=command.flag("force"), hint=_REPLACE)
+        write_atomically(out, made.source.encode(), overwrite=command.flag("force"))
+        data = {"path": str(out)}
+    return render.success(data | {"lost": made.lost, "notes": made.notes}, _lines, as_json=command.flag("json"))
+
+
+def _lines(data: render.Data) -> tuple[list[str], list[str]]:
+    return [data.get("path") or data["source"].rstrip()], [*data["lost"], *render.notes(data)]

@@ -1,0 +1,1 @@
+"""Recordings of the Recorder in Chrome's DevTools, as flows."""

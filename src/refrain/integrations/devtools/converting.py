@@ -1,0 +1,251 @@
+"""A Recorder's steps as a flow's. Whatever has no counterpart is named."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from lxml import etree
+
+from refrain.acting.binding import full_url, key_name
+from refrain.errors import Code, RefrainError
+from refrain.flow import grammar, template, xmltext
+from refrain.flow.generalise import Generaliser
+from refrain.flow.lifting import Lifter
+from refrain.flow.model import Expect, Flow, Param, SecretName, Step, Target
+from refrain.flow.seal import sealed
+from refrain.flow.writer import write_flow
+from refrain.integrations.devtools.reading import Json
+from refrain.integrations.devtools.selectors import Selectors, read_selectors
+from refrain.lexicon.text import shorten
+from refrain.session.options import without_credentials
+from refrain.settings import STEP_TIMEOUT
+from refrain.vault import Secret, Vault, variable_for
+
+# The file does not say what kind of field it was, so its selectors have to.
+_PASSWORD = re.compile(
+    r"(?i)pass(?:w|phrase|code)|\bpass\b|pwd|secret|\bpin\b|kennwort|mot de passe|contraseña|密码|口令"
+)
+_MODIFIERS = ("Control", "Alt", "Shift", "Meta")
+_POINTING = {"click": "click", "doubleClick": "dblclick", "hover": "hover"}
+_AIMED = (*_POINTING, "change", "scroll", "waitForElement")
+
+
+class _Lost(Exception):
+    """Says why a step cannot be carried over."""
+
+
+@dataclass(frozen=True)
+class Carried:
+    number: int  # in the Recorder's file
+    step: Step
+    selectors: Selectors | None = None
+    typed: str = ""  # its value as a command takes it
+
+
+class Conversion:
+    def __init__(self, recording: Json, params: Mapping[str, str], secrets: Mapping[str, str]) -> None:
+        self.title, self.params, self.secrets = recording["title"], params, dict(secrets)
+        self.carried: list[Carried] = []
+        self.lost: list[tuple[int, str]] = []  # how many steps go before each, and what it was
+        self.notes: list[str] = []
+        self._lifter, self._vault = Lifter(params), Vault()
+        self._viewport, self._tabs, self._tab = "", ["main"], "main"
+        self._held: list[str] = []
+        self._typed: list[str] = []
+        steps: list[Json] = recording["steps"]
+        self._find_passwords(steps)
+        for number, (step, following) in enumerate(zip(steps, [*steps[1:], {}], strict=False), 1):
+            self._number, self._timeout = number, (step.get("timeout") or recording.get("timeout", 0)) / 1000
+            try:
+                # The Recorder notes a field's value at each pause in typing; only the last is the job's.
+                if not (step["type"] == following.get("type") == "change" and _same_place(step, following)):
+                    self._convert(step)
+            except _Lost as why:
+                said = f"step {number} ({shorten(step['type'], 40)}) was not carried over: {why}"
+                self.lost.append((len(self.carried), self._vault.mask(said)))
+        if not self.carried:
+            hint = "Record it again from its first page, or add a navigate step at its start."
+            raise RefrainError(Code.INVALID_INPUT, "The recording opens no web page.", hint)
+
+    def xml(self, name: str) -> bytes:
+        """One that lacks a step is marked as interrupted, which keeps it from being promoted unseen."""
+        flow = Flow(
+            name,
+            tuple(Param(name, value) for name, value in self.params.items()),
+            tuple(map(SecretName, self.secrets)),
+            tuple(each.step for each in self.carried),
+            interrupted=bool(self.lost),
+            description=self.title,
+        )
+        root = etree.fromstring(write_flow(sealed(flow)), etree.XMLParser(huge_tree=True))
+        following = list(root)[len(self.params) + len(self.secrets) :]
+        for before, what in self.lost:
+            comment = etree.Comment(f" {re.sub('-(?=-)', '- ', xmltext.encode(what))} ")
+            following[before].addprevious(comment)
+        etree.indent(root)
+        return etree.tostring(root, encoding="utf-8") + b"\n"
+
+    def _find_passwords(self, steps: list[Json]) -> None:
+        """A field's earlier values are beginnings of its password, or wrong tries at it."""
+        changes = [step for step in steps if step["type"] == "change" and step["value"]]
+        hidden = [step for step in changes if _PASSWORD.search(str(step["selectors"]))]
+        self._secret_fields = {str(step["selectors"]): step["value"] for step in hidden}
+        for step in changes:
+            if step["value"] in self.secrets.values():
+                self._secret_fields[str(step["selectors"])] = step["value"]
+        for value in self._secret_fields.values():
+            if value not in self.secrets.values():
+                name = template.unused_name("password", {*self.params, *self.secrets})
+                self.secrets[name] = value
+                self.notes.append(f"A password became the secret {name}; a replay reads it from {variable_for(name)}.")
+        for name, value in self.secrets.items():
+            self._vault.add(Secret(name, value), str([step.get("url") for step in steps]))
+
+    def _convert(self, step: Json) -> None:
+        match kind := step["type"]:
+            case "setViewport":
+                return self._set_viewport(step)
+            case "keyUp":
+                self._held = [key for key in self._held if not step["key"].startswith(key)]
+                return None
+            case "keyDown" if modifier := next(filter(step["key"].startswith, _MODIFIERS), ""):
+                self._held = list(dict.fromkeys([*self._held, modifier]))
+                return None
+            case "emulateNetworkConditions":
+                return self._note("the network is not slowed down")
+            case "close":
+                return self._note("the tab is left open")
+            case "navigate":
+                return self._navigate(step)
+            case "waitForExpression":
+                raise _Lost(f"a flow waits for what shows, not for the script {shorten(step['expression'], 200)}")
+            case "customStep":
+                raise _Lost(f'"{shorten(step["name"], 80)}" is known only to the extension that made it')
+        if not self.carried:
+            raise _Lost("no page is open yet")
+        self._switch_tab(step)
+        selectors = read_selectors(step["selectors"]) if "selectors" in step and kind in _AIMED else None
+        made, typed = self._step(step, self._target(selectors) if selectors else None)
+        expects = (*made.expects, *self._arrivals(step)) if made.verb != "expect" else made.expects
+        return self._add(replace(made, expects=expects), selectors, typed)
+
+    def _step(self, step: Json, target: Target | None) -> tuple[Step, str]:
+        match kind := step["type"]:
+            case "click" | "doubleClick" | "hover":
+                if kind != "hover" and (self._held or (step.get("button") or "primary") != "primary"):
+                    raise _Lost(f"a flow has no click with {'+'.join(self._held) or 'the button ' + step['button']}")
+                if target and re.search(r"(?i)\bcanvas\b", target.css + target.xpath):
+                    raise _Lost("it is the place on the canvas that counts, and a flow clicks elements")
+                return Step(_POINTING[kind], target), ""
+            case "change":
+                return self._change(step, target)
+            case "keyDown":
+                return self._press(step), ""
+            case "scroll":
+                return self._scroll(step, target), ""
+            case "waitForElement":
+                return self._wait(step, target), ""
+        raise _Lost("Refrain does not know this type")
+
+    def _change(self, step: Json, target: Target | None) -> tuple[Step, str]:
+        value: str = step["value"] and (self._secret_fields.get(str(step["selectors"])) or step["value"])
+        if value and (name := self._vault.named(value)):
+            return Step("fill", target, (template.reference(name),)), template.reference(name)
+        if "fakepath" in value:
+            raise _Lost("the Recorder does not keep which file was chosen; write an <upload>")
+        self._refuse_secret(value)
+        self._typed.append(value)
+        return Step("fill", target, (self._lifter.text(template.escape(value)),)), value
+
+    def _press(self, step: Json) -> Step:
+        try:
+            key = key_name("+".join([*self._held, re.sub(r"^(?:Key|Digit)(.)$", lambda m: m[1].lower(), step["key"])]))
+        except RefrainError:
+            raise _Lost(f'a flow has no key "{shorten(step["key"], 30)}"') from None
+        return Step("press", values=(key,))
+
+    def _scroll(self, step: Json, target: Target | None) -> Step:
+        x, y = (min(max(round(step.get(axis, 0)), 0), 9_999_999) for axis in "xy")
+        if x or y:
+            self._note(f"it scrolls by {y or x} pixels from where it is, and not to ({x}, {y})")
+            return Step("scroll", target, options={"direction": "down" if y else "right", "pixels": str(y or x)})
+        return Step("scroll", target, options={"direction": "top"})
+
+    def _wait(self, step: Json, target: Target | None) -> Step:
+        operator, count, visible = step.get("operator") or ">=", step.get("count", 1), step.get("visible", True)
+        properties = dict(step.get("properties", {}))
+        text = properties.pop("innerText", None) or properties.pop("textContent", "")
+        if properties or step.get("attributes") or not isinstance(text, str):
+            raise _Lost(f"a flow cannot check {', '.join([*properties, *step.get('attributes', ())]) or 'that text'}")
+        if (operator, count) not in ((">=", 1), ("==", 1), ("==", 0), ("<=", 0)):
+            raise _Lost(f"a flow cannot count elements ({operator} {count})")
+        self._refuse_secret(text)
+        said = Generaliser(self._lifter).literal(text) if text.strip() else ""
+        return Step("expect", expects=(Expect(text=said, target=target, gone=bool(count) != visible),))
+
+    def _navigate(self, step: Json) -> None:
+        url, credentials = without_credentials(step["url"])
+        try:
+            url = full_url(url)
+        except RefrainError:
+            if not self.carried and url.startswith("chrome"):
+                return self._note("the browser's own start page is not opened")
+            raise _Lost(f"{shorten(url, 80)} is no web page") from None
+        self._refuse_secret(url)
+        if credentials:
+            self._note("the password in its address was left out; replay with --http-credentials")
+        written = self._lifter.url(template.escape(url), self._typed)
+        if self.carried:
+            self._switch_tab(step)
+        options = {"viewport": self._viewport} if self._viewport and not self.carried else {}
+        return self._add(Step("goto" if self.carried else "open", values=(written,), options=options), None, url)
+
+    def _set_viewport(self, step: Json) -> None:
+        size = f"{round(step['width'])}x{round(step['height'])}"
+        if self.carried or not re.fullmatch(grammar.SHAPES["viewport"][0], size):
+            self._note(f"the window keeps its size, and does not become {size}")
+        else:
+            self._viewport = size
+        if step["isMobile"] or step["hasTouch"]:
+            self._note("no phone or touch screen is emulated")
+
+    def _switch_tab(self, step: Json) -> None:
+        """A flow follows a new tab by itself. A target may also be a frame of another site, which needs nothing."""
+        tab = step.get("target") or "main"
+        if tab != self._tab and tab == "main":
+            self._add(Step("tab", values=("1",)), None, "1")
+        elif tab != self._tab and tab in self._tabs:
+            self._note(f"if {shorten(tab, 80)} is a tab that was open before, add a <tab> to go back to it")
+        self._tabs.append(tab)
+        self._tab = tab
+
+    def _arrivals(self, step: Json) -> Iterator[Expect]:
+        if step.get("frame") or (step.get("target") or "main") != "main":
+            return  # the address may be a frame's
+        for event in step.get("assertedEvents", ()):
+            if re.match(r"https?://[^/\[\]]+/", url := event.get("url", "")) and not self._vault.holds(url):
+                typed = {f"typed_{at}": value for at, value in enumerate(self._typed)}
+                yield Expect(url=Generaliser(Lifter(typed | dict(self.params))).address(url, made_from=typed))
+
+    def _target(self, selectors: Selectors) -> Target:
+        if not (target := selectors.target()):
+            raise _Lost("none of its selectors can be used")
+        self._refuse_secret(str(target))
+        return replace(target, name=template.join(self._lifter.label(target.name)) if target.name else "")
+
+    def _refuse_secret(self, text: str) -> None:
+        if self._vault.holds(text):
+            raise _Lost("it holds a secret among other text; write it with a reference to the secret")
+
+    def _add(self, step: Step, selectors: Selectors | None, typed: str) -> None:
+        timeout = f"{round(self._timeout)}s" if self._timeout > STEP_TIMEOUT else ""
+        self.carried.append(Carried(self._number, replace(step, timeout=timeout), selectors, typed))
+
+    def _note(self, text: str) -> None:
+        self.notes.append(self._vault.mask(f"step {self._number}: {text}."))
+
+
+def _same_place(step: Json, other: Json) -> bool:
+    return all(step.get(key) == other.get(key) for key in ("selectors", "target", "frame"))

@@ -1,0 +1,78 @@
+"""Does an imported job once inside a recording session, which gives it evidence, effects and expectations."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from refrain.errors import Code, Delivered, RefrainError
+from refrain.integrations.devtools.converting import Carried, Conversion
+from refrain.integrations.seat import Seat
+from refrain.vault import variable_for
+
+Data = dict[str, Any]
+_MISSES = (Code.NOT_FOUND, Code.AMBIGUOUS_TARGET, Code.INVALID_INPUT)
+_ARGUMENT = {"fill": "text", "goto": "url", "tab": "id"}
+
+
+def learn(conversion: Conversion, opening: Data, folder: Path, environment: Mapping[str, str]) -> Data:
+    """`opening` holds options of `open`."""
+    if conversion.lost:
+        message = "\n".join(["Nothing was run, as the job would lack steps:", *(what for _, what in conversion.lost)])
+        raise RefrainError(Code.INVALID_INPUT, message, "Remove them from the file, or import it without --learn.")
+    first, *rest = conversion.carried
+    secrets = {variable_for(name): value for name, value in conversion.secrets.items()}
+    seat, wrote, at = Seat("import", folder, {**environment, **secrets}), False, first
+    try:
+        declared = {"secret": tuple(conversion.secrets), "url": first.typed, **first.step.options}
+        seat.send("browser", "open", opening | declared).result()
+        for at in rest:
+            wrote |= bool(_take(seat, at).get("writes"))
+        return seat.send("browser", "close", {}).result()
+    except RefrainError as error:
+        error.message = f"Step {at.number} of the recording: {error.message}"
+        error.hint = " ".join([error.hint, *seat.leave("a step of the import failed").result()]).strip()
+        if error.code is Code.NEEDS_APPROVAL:
+            error.hint = "A person may add --allow-irreversible. The steps before this one would then run again."
+        if wrote:
+            error.written = True
+            error.delivered = Delivered.YES if error.delivered is Delivered.NO else error.delivered
+        raise
+    finally:
+        seat.leave("the import was stopped").result()
+
+
+def _take(seat: Seat, carried: Carried) -> Data:
+    step = carried.step
+    given: Data = {**step.options, "timeout": step.timeout}
+    given |= {_ARGUMENT[step.verb]: carried.typed} if step.verb in _ARGUMENT else {}
+    given |= {"key": step.values[0]} if step.verb == "press" else {}
+    given |= {"text": step.expects[0].text, "gone": step.expects[0].gone} if step.verb == "expect" else {}
+    data = _aimed(seat, step.verb, given, carried.selectors.addresses() if carried.selectors else [])
+    if data.get("dialog"):
+        message = f'The page asks "{data["dialog"]["text"]}", and the Recorder keeps no answer to that.'
+        hint = 'Import it without --learn, and add <dialog answer="accept"/> after this step.'
+        raise RefrainError(Code.DIALOG_OPEN, message, hint, delivered=Delivered.YES)
+    for expect in step.expects if step.verb != "expect" else ():
+        try:
+            seat.send("browser", "expect", {"url": expect.url}).result()
+        except RefrainError as error:
+            error.delivered, error.written = Delivered.YES, bool(data.get("writes"))
+            raise
+        seat.send("browser", "undo", {}).result()  # the step has mined its own
+    return data
+
+
+def _aimed(seat: Seat, verb: str, given: Data, addresses: list[str]) -> Data:
+    """Another selector is tried only while nothing has been delivered. By then the page has had its time."""
+    misses: list[RefrainError] = []
+    for address in addresses or (None,):
+        try:
+            hurry = {"timeout": "500ms"} if misses else {}
+            return seat.send("browser", verb, given | {"target": address} | hurry).result()
+        except RefrainError as error:
+            if error.code not in _MISSES or error.delivered is not Delivered.NO:
+                raise
+            misses.append(error)
+    raise misses[0]

@@ -1,0 +1,119 @@
+"""A flow's texts and expressions as Python source. A text only ever becomes a string literal or a comment."""
+
+from __future__ import annotations
+
+import builtins
+import keyword
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from jinja2 import nodes
+
+from refrain.flow import template
+from refrain.flow.expressions import ENVIRONMENT
+from refrain.flow.template import Expression, Part
+
+_OWN = ("job", "page", "site", "outputs", "run", "os", "re", "time", "json", "datetime", "help", "headed", "Job")
+_DAYS = {"today": 0, "yesterday": -1, "tomorrow": 1}
+_COMPARISONS = {"eq": "==", "ne": "!=", "gt": ">", "gteq": ">=", "lt": "<", "lteq": "<=", "in": "in", "notin": "not in"}
+_FILTERS = {
+    "upper": "str({}).upper()",
+    "lower": "str({}).lower()",
+    "trim": "str({}).strip()",
+    "length": "len({})",
+    "int": "int(float({}))",
+    "float": "float({})",
+    "string": "str({})",
+    "safe": "{}",
+}
+
+
+class NotCarried(Exception):
+    """Says what a script cannot do."""
+
+
+def literal(text: str) -> str:
+    return '"' + "".join(map(_spelled, text)) + '"'
+
+
+def comment(text: str) -> str:
+    return "# " + "".join(each if each.isprintable() else " " for each in text)
+
+
+def _spelled(character: str) -> str:
+    if character in '"\\':
+        return "\\" + character
+    return character if character.isprintable() else character.encode("unicode_escape").decode()
+
+
+class Coder:
+    def __init__(self) -> None:
+        self._names: dict[str, str] = {}
+
+    def declare(self, name: str) -> str:
+        if name not in self._names:
+            base = re.sub(r"\W", "", name, flags=re.ASCII).strip("_")
+            base = base if base.isidentifier() else "value"
+            is_taken = keyword.iskeyword(base) or base in _OWN or hasattr(builtins, base)
+            self._names[name] = template.unused_name(base + "_" * is_taken, set(self._names.values()))
+        return self._names[name]
+
+    def text(self, written: str) -> str:
+        return self.joined(template.split(written))
+
+    def joined(self, parts: Sequence[Part], wrap: Callable[[int, Expression], str] = lambda *_: "{}") -> str:
+        """`wrap` gives the form of the call that a value goes through."""
+        codes = {
+            at: wrap(at, part).format(self.value(part)) for at, part in enumerate(parts) if isinstance(part, Expression)
+        }
+        if not codes:
+            return literal("".join(map(str, parts)))
+        if len(parts) == 1:
+            return f"str({codes[0]})"
+        if all(re.fullmatch(r"[\w.()]+", code) for code in codes.values()):
+            doubled = (literal(str(part))[1:-1].replace("{", "{{").replace("}", "}}") for part in parts)
+            return 'f"' + "".join(f"{{{codes[at]}}}" if at in codes else each for at, each in enumerate(doubled)) + '"'
+        return " + ".join(f"str({codes[at]})" if at in codes else literal(str(part)) for at, part in enumerate(parts))
+
+    def pattern(self, written: str) -> str:
+        """A text, or the tuple of what stands between its wildcards."""
+        pieces: list[list[Part]] = [[]]
+        for part in template.split(written):
+            for token in re.split(r"(\\[\\*]|\*+)", part) if isinstance(part, str) else [part]:
+                if isinstance(token, str) and token.startswith("*"):
+                    pieces.append([])
+                else:
+                    pieces[-1].append(str(token)[1] if token in ("\\*", "\\\\") else token)
+        return f"({', '.join(map(self.joined, pieces))})" if pieces[1:] else self.joined(pieces[0])
+
+    def value(self, expression: Expression) -> str:
+        output: Any = ENVIRONMENT.parse(str(expression)).body[0]
+        try:
+            return self._node(output.nodes[0])
+        except NotCarried:
+            raise NotCarried(f"the expression {expression} has no counterpart here") from None
+
+    def _node(self, node: nodes.Node) -> str:
+        match node:
+            case nodes.Name() if node.name in self._names:
+                return self._names[node.name]
+            case nodes.Name() if node.name in _DAYS:
+                return f"(datetime.date.today() + datetime.timedelta({_DAYS[node.name]}))"
+            case nodes.Const():
+                return literal(node.value) if isinstance(node.value, str) else repr(node.value)
+            # Only ever a key: an attribute would let a flow's text reach into Python.
+            case nodes.Getattr() if not (isinstance(node.node, nodes.Name) and node.node.name in _DAYS):
+                return f"{self._node(node.node)}[{literal(node.attr)}]"
+            case nodes.Getitem():
+                return f"{self._node(node.node)}[{self._node(node.arg)}]"
+            case nodes.Filter() if node.node and node.name in _FILTERS and not (node.args or node.kwargs):
+                return _FILTERS[node.name].format(self._node(node.node))
+            case nodes.Compare():
+                rest = (f"{_COMPARISONS[each.op]} {self._node(each.expr)}" for each in node.ops)
+                return f"({self._node(node.expr)} {' '.join(rest)})"
+            case nodes.BinExpr() if node.operator != "**":
+                return f"({self._node(node.left)} {node.operator} {self._node(node.right)})"
+            case nodes.UnaryExpr():
+                return f"({node.operator} {self._node(node.node)})"
+        raise NotCarried

@@ -1,0 +1,235 @@
+"""What an exported script needs besides its steps. All but this docstring is copied into it."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import quote, unquote, urlsplit
+
+from playwright.sync_api import Dialog, Error, Frame, Locator, Page, Request, Response
+
+T = TypeVar("T")
+Words = str | tuple[str, ...]  # in a tuple, anything may stand between the parts
+
+
+class Job:
+    """Finds elements in any frame of the current tab, follows new tabs, and waits for what a step must cause."""
+
+    ROWS = "self::tr or self::li or self::article or @role='row' or @role='listitem'"
+
+    def __init__(self, page: Page, timeout: float = 10) -> None:
+        self.timeout, self.tabs, self.visited = timeout, [page], [page]
+        self.responses: list[Response] = []
+        self.pending: dict[Request, float] = {}
+        self.answers: list[tuple[bool, Words, str | None]] = []
+        self.surprises: list[str] = []
+        page.context.set_default_timeout(timeout * 1000)
+        page.context.on("page", lambda tab: self.tabs.append(tab))
+        page.context.on("page", lambda tab: self.visited.append(tab))
+        page.context.on("dialog", self._asked)
+        page.context.on("response", lambda response: self.responses.append(response))
+        page.context.on("request", lambda request: self.pending.update({request: time.monotonic()}))
+        for event in ("requestfinished", "requestfailed"):
+            page.context.on(event, self._ended)
+
+    @property
+    def page(self) -> Page:
+        return next(tab for tab in reversed(self.visited) if not tab.is_closed())
+
+    def tab(self, number: int) -> None:
+        self.visited.append(self.wait(lambda: self.tabs[number - 1 : number], f"tab {number}")[0])
+
+    def wait(self, condition: Callable[[], T], what: object, timeout: float | None = None) -> T:
+        give_up = time.monotonic() + (self.timeout if timeout is None else timeout)
+        while True:
+            try:
+                if found := condition():
+                    return found
+                self.page.wait_for_timeout(25)
+            except Error:
+                pass  # the page was between two documents
+            if self.surprises or time.monotonic() > give_up:
+                raise AssertionError(f"Waited in vain for {what} on {self.page.url}", *self.surprises)
+
+    def settle(self) -> Page:
+        """Waits for what the last step set off. A request of over three seconds may never end."""
+        self.wait(lambda: not self.page.wait_for_timeout(25), "the page")  # type: ignore[func-returns-value]
+        self.wait(lambda: all(time.monotonic() - since > 3 for since in self.pending.values()), "rest", 60)
+        assert not self.surprises, self.surprises
+        return self.page
+
+    def find(self, role: str = "", name: str = "", *, timeout: float | None = None, **where: str) -> Locator:
+        """The one element that fits. Several are an error."""
+        self.settle()
+        self.responses.clear()
+        what = f"exactly one {role} {name!r} {where or ''}"
+        return self.wait(lambda: it if len(it := self.all(role, name, **where)) == 1 else [], what, timeout)[0]
+
+    def all(self, role: str = "", name: str = "", nth: str = "", **where: str) -> list[Locator]:
+        every = [each for frame in self.page.frames for each in self._locate(frame, role, name, **where).all()]
+        found = [each for each in every if each.is_visible()] or [
+            each for each in every if each.get_attribute("type") == "file"
+        ]
+        return found[int(nth) - (int(nth) > 0) :][:1] if nth else found
+
+    def enter(self, field: Locator, value: str) -> None:
+        if field.evaluate("field => field.localName") == "select":
+            field.select_option(value)
+        else:
+            field.fill(value)
+
+    def choose(self, field: Locator, *labels: str) -> None:
+        if field.evaluate("field => field.localName") == "select":
+            field.select_option(labels)
+            return
+        field.click()
+        for label in labels:
+            self.find("option", label).click()
+
+    def holds(self, url: Words = "", heading: Words = "", text: Words = "", gone: bool = False, **target: str) -> bool:
+        page = self.page
+        places = self.all(**target) if target else [frame.locator("body") for frame in page.frames]
+        checks = [bool(places), not url or self.is_address(url, page.url)]
+        if heading:
+            checks.append(any(map(self.like(heading).match, page.get_by_role("heading").all_inner_texts())))
+        if text:
+            said = (words for place in places for words in place.all_inner_texts())
+            checks.append(any(map(self.like(text, r"(?<![a-z0-9])(?<!not )", "(?![a-z0-9])").search, said)))
+        return all(checks) != gone
+
+    def sees(self, timeout: float = 0, **condition: Any) -> bool:
+        self.settle()
+        try:
+            return self.wait(lambda: self.holds(**condition), condition, timeout)
+        except AssertionError:
+            return False
+
+    def expect(self, timeout: float | None = None, **condition: Any) -> None:
+        self.wait(lambda: self.holds(**condition), condition, timeout)
+
+    def expect_request(self, method: str, url: Words, status: str = "", timeout: float | None = None) -> None:
+        def fits(response: Response) -> bool:
+            is_good = re.fullmatch(status.replace("x", ".") or "[123]..", str(response.status))
+            return bool(is_good) and method in ("", response.request.method) and self.is_address(url, response.url)
+
+        self.wait(lambda: any(map(fits, self.responses)), f"{method} {url} {status}", timeout)
+
+    def answer(self, accept: bool, message: Words = "", text: str | None = None) -> None:
+        """For the dialog that the next step opens."""
+        self.answers.append((accept, message, text))
+
+    def answered(self) -> None:
+        self.wait(lambda: not self.answers, "a dialog")
+        self.settle()
+
+    def origin(self) -> str:
+        return "{0.scheme}://{0.netloc}".format(urlsplit(self.page.url))
+
+    def download(self, control: Locator, path: str) -> None:
+        with self.page.expect_download() as started:
+            control.click()
+        is_folder = path.endswith("/") or Path(path).is_dir()
+        started.value.save_as(Path(path, self.file_name(started.value.suggested_filename) if is_folder else ""))
+
+    def upload(self, control: Locator, *paths: str) -> None:
+        if control.get_attribute("type") == "file":
+            return control.set_input_files(paths)
+        with self.page.expect_file_chooser() as chooser:
+            control.click()
+        return chooser.value.set_files(paths)
+
+    def table(self, table: Locator) -> list[dict[str, str]]:
+        head, *rows = table.evaluate(
+            "table => [...table.rows].map(row => [...row.cells].map(it => it.innerText.trim()))"
+        )
+        return [dict(zip(head, row, strict=False)) for row in rows]
+
+    def is_address(self, wanted: Words, url: str) -> bool:
+        written, parts = "".join(wanted), urlsplit(url)
+        if not re.match(r"/|\w+://", written):
+            return bool(self.like(wanted, "", "").search(unquote(url)))
+        start = "" if written.startswith("/") else f"{parts.scheme}://{parts.netloc}"
+        end = f"?{parts.query}" * ("?" in written) + f"#{parts.fragment}" * ("#" in written)
+        paths = (parts.path.rstrip("/"), parts.path.rstrip("/") + "/")
+        return any(self.like(wanted).match(spell(start + path + end)) for path in paths for spell in (str, unquote))
+
+    @staticmethod
+    def like(words: Words, start: str = r"^\s*", end: str = r"[\s:：*]*$") -> re.Pattern[str]:
+        """Case and white space do not count."""
+        parts = [words.strip()] if isinstance(words, str) else words
+        literal = (re.sub(r"\s+", r"\\s+", re.sub(r"""[][(){}.*+?^$|\\/]""", r"\\\g<0>", part)) for part in parts)
+        return re.compile(start + re.sub("""["'“”‘’]""", ".", ".*".join(literal)) + end, re.IGNORECASE)
+
+    @staticmethod
+    def items(value: Any) -> list[Any]:
+        return [line.strip() for line in value.splitlines() if line.strip()] if isinstance(value, str) else list(value)
+
+    @staticmethod
+    def is_true(value: object) -> bool:
+        return value.strip().lower() not in ("", "false") if isinstance(value, str) else bool(value)
+
+    @staticmethod
+    def encode(value: object) -> str:
+        return quote(str(value), safe="")
+
+    @staticmethod
+    def file_name(value: object) -> str:
+        return re.sub(r'[\x00-\x1f/\\:*?"<>|]|^[. ]*$', "_", str(value))
+
+    @staticmethod
+    def secret(name: str) -> str:
+        if not (value := os.environ.get(f"REFRAIN_SECRET_{name.upper()}")):
+            raise SystemExit(f"Set REFRAIN_SECRET_{name.upper()}.")
+        return value
+
+    @staticmethod
+    def executable(playwrights: str) -> str | None:
+        names = (os.environ.get("REFRAIN_BROWSER", ""), playwrights, "google-chrome", "chromium", "chromium-browser")
+        return next(filter(None, map(shutil.which, names)), None)
+
+    def _locate(self, frame: Frame, role: Any, name: str, **where: str) -> Locator:
+        scope, found = frame.locator(":root"), frame.locator("*")
+        if section := where.get("section"):
+            title = frame.locator("legend,caption,summary,h1,h2,h3,h4,h5,h6").filter(has_text=self.like(section))
+            scope = title.locator("xpath=..").or_(frame.get_by_label(self.like(section)))
+        for cell in filter(None, where.get("row", "").split(" | ")):
+            scope = scope.get_by_text(self.like(cell)).locator(f"xpath=ancestor-or-self::*[{self.ROWS}][1]")
+        if column := where.get("column"):
+            header = frame.locator("th,[role=columnheader]").filter(has_text=self.like(column))
+            place = header.evaluate_all("all => all.map(it => [...it.parentNode.children].indexOf(it) + 1)")
+            found = frame.locator(", ".join(f":nth-child({at}):is(td,th), td:nth-child({at}) *" for at in place or [0]))
+        if role:
+            # A password field has no role of its own.
+            hidden = frame.locator("input[type=password]" if role == "textbox" else ":not(*)")
+            hidden = hidden.and_(self._labelled(frame, name)) if name else hidden
+            found = found.and_(frame.get_by_role(role, name=self.like(name) if name else None).or_(hidden))
+        elif name:
+            said = frame.get_by_text(self.like(name)).and_(frame.locator(":not(label, label *)"))
+            found = found.and_(self._labelled(frame, name).or_(said))
+        for kind in ("css", "xpath"):
+            found = found.and_(frame.locator(f"{kind}={where[kind]}")) if where.get(kind) else found
+        if near := where.get("near"):
+            after = "xpath=following::*[self::input or self::select or self::textarea or self::button][1]"
+            found = found.and_(frame.get_by_text(self.like(near)).locator(after))
+        return found.and_(scope.or_(scope.locator("*"))) if where.keys() & {"row", "section"} else found
+
+    def _labelled(self, frame: Frame, name: str) -> Locator:
+        label = self.like(name)
+        return frame.get_by_label(label).or_(frame.get_by_placeholder(label)).or_(frame.get_by_title(label))
+
+    def _ended(self, request: Request) -> None:
+        self.pending.pop(request, None)
+
+    def _asked(self, dialog: Dialog) -> None:
+        if dialog.type not in ("confirm", "prompt"):
+            return dialog.accept()
+        accept, message, text = self.answers.pop(0) if self.answers else (False, None, None)
+        if message is None or (message and not self.like(message).match(dialog.message)):
+            self.surprises.append(f"The page asked {dialog.message!r}, which was refused.")
+            accept = False
+        return dialog.accept(dialog.default_value if text is None else text) if accept else dialog.dismiss()

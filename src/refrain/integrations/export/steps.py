@@ -1,0 +1,215 @@
+"""A flow's body as the lines of a function."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from refrain.acting.binding import full_url, key_name
+from refrain.durations import seconds
+from refrain.flow import template
+from refrain.flow.linking import Body, Linked
+from refrain.flow.model import Effect, Expect, Group, Step, Target
+from refrain.flow.template import Expression
+from refrain.flow.writer import step_line
+from refrain.integrations.export.code import Coder, NotCarried, comment, literal
+
+_PLAIN = ("click", "dblclick", "hover", "check", "uncheck")
+_TRAVEL = {"back": "go_back", "forward": "go_forward", "reload": "reload"}
+_WHEEL = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0), "top": (0, -1), "bottom": (0, 1)}
+_READ = {"text": "{}.inner_text().strip()", "value": "{}.input_value()", "table": "job.table({})"}
+_WHERE = ("near", "row", "column", "section", "css", "xpath", "nth")
+# What this file was written for. Anything else that a step has is named, and not passed over.
+_KNOWN = {"verb", "target", "values", "options", "partner", "expects", "effect", "optional", "timeout"}
+_KNOWN |= {"line", "file", "folder", "role", "name", "seen", *_WHERE}
+_OPTIONS = {"viewport", "locale", "timezone", "clear", "direction", "pixels", "answer", "message", "into", "what"}
+_FOR_THE_CONTEXT = ("profile", "proxy", "proxy-user", "proxy-password", "http-user", "http-password")
+
+
+class Steps:
+    def __init__(self, linked: Linked, coder: Coder) -> None:
+        self._linked, self._coder = linked, coder
+        self.lost: list[str] = []  # steps, without which the script must not run
+        self.notes: list[str] = []
+        first = next(linked.flow.steps())
+        head = "".join(part for part in template.split("".join(first.values))[:1] if isinstance(part, str))
+        # Where a value follows the host, it may be a part of it.
+        found = re.match(r"https?://[^/?#]+" + ("(?=[/?#])" if template.names("".join(first.values)) else ""), head)
+        self.site: str = found[0] if found else ""
+
+    def lines(self, body: Body) -> Iterator[str]:
+        for at, item in enumerate(body):
+            try:
+                yield from list(self._step(item, body[at + 1 :]) if isinstance(item, Step) else self._group(item))
+            except NotCarried as why:
+                what = step_line(item) if isinstance(item, Step) else f"<{item.kind}> with all its steps"
+                self.lost.append(f"{self._linked.place(item)}: {what} was not carried over: {why}")
+                yield comment(f"TODO {self.lost[-1]}")
+                if isinstance(item, Group) and item.kind == "if":
+                    yield from ("if False:", "    pass")  # for its <else>
+
+    def _block(self, head: str, body: Body, *first: str) -> Iterator[str]:
+        lines = [*first, *self.lines(body)]
+        yield head
+        yield from (f"    {line}".rstrip() for line in lines)
+        if all(line.startswith("#") or not line for line in lines):
+            yield "    pass"
+
+    def _group(self, group: Group) -> Iterator[str]:
+        match group.kind:
+            case "goal" | "setup" | "include":
+                yield from ("", comment(group.name or group.options.get("file") or group.kind))
+                yield from self.lines(group.body)
+            case "if":
+                yield from self._block(f"if {self._condition(group)}:", group.body)
+            case "else":
+                yield from self._block("else:", group.body)
+            case "while":
+                most, condition = int(group.options["max"]), self._condition(group)
+                guard = (f"if not {condition}:", "    break", f'assert _round < {most}, "The loop does not end"')
+                yield from self._block(f"for _round in range({most + 1}):", group.body, *guard)
+            case "for-each":
+                items = self._coder.value(template.sole_expression(group.options["in"]))
+                yield from self._block(
+                    f"for {self._coder.declare(group.options['as'])} in job.items({items}):", group.body
+                )
+            case "on-failure" | "verify":
+                self.notes.append(f"{self._linked.place(group)}: <{group.kind}> was not carried over.")
+                yield comment(self.notes[-1])
+            case _:
+                raise NotCarried("a script has no counterpart of it")
+
+    def _condition(self, group: Group) -> str:
+        if group.condition:
+            return f"job.sees({', '.join([*self._checks(group.condition), *_timeout(group.question())])})"
+        return f"job.is_true({self._coder.value(template.sole_expression(group.options['test']))})"
+
+    def _step(self, step: Step, following: Body) -> Iterator[str]:
+        for part in (step, *step.targets()):
+            if strange := [name for name, value in vars(part).items() if value and name not in _KNOWN]:
+                raise NotCarried(f'a script has no counterpart of its "{strange[0]}"')
+        lines = [] if step.verb == "dialog" else list(self._answers(following))
+        lines += self._action(step)
+        if strange := sorted(step.options.keys() - _OPTIONS - set(_FOR_THE_CONTEXT)):
+            raise NotCarried(f'a script has no counterpart of its "{strange[0]}"')
+        lines += [line for expect in step.expects for line in self._expectation(expect, step)]
+        if step.effect is Effect.IRREVERSIBLE:
+            self.notes.append(f"{self._linked.place(step)}: this step cannot be taken back, and a script asks nobody.")
+            yield "# This cannot be taken back."
+        if step.optional and (target := step.target or next(iter(step.targets()), None)):
+            yield f"if job.sees({', '.join([*self._where(target), *(_timeout(step) or ['timeout=1'])])}):"
+            lines = [f"    {line}" for line in lines]
+        elif step.optional:
+            raise NotCarried("only a step with a target can be optional in a script")
+        yield from lines
+
+    def _answers(self, following: Body) -> Iterator[str]:
+        """Playwright has to know an answer before the question comes."""
+        for step in following:
+            if not isinstance(step, Step) or step.verb != "dialog":
+                return
+            asks = self._coder.pattern(step.options.get("message", ""))
+            words = [str(step.options["answer"] == "accept"), asks, *map(self._coder.text, step.values)]
+            yield f"job.answer({', '.join(words)})"
+
+    def _action(self, step: Step) -> list[str]:
+        coder, options, values = self._coder, step.options, step.values
+        it = self._find(step.target, step) if step.target else ""
+        match step.verb:
+            case "open" | "goto":
+                for name in (name for name, text in options.items() if name in _FOR_THE_CONTEXT or "{{" in text):
+                    self.notes.append(
+                        f"{self._linked.place(step)}: {name} was not carried over; set it on the context."
+                    )
+                return [f"job.settle().goto({self._url(values[0])})"]
+            case verb if verb in _PLAIN:
+                return [f"{it}.{verb}()"]
+            case verb if verb in _TRAVEL:
+                return [f"job.settle().{_TRAVEL[verb]}()"]
+            case "fill":
+                return [f"job.enter({it}, {coder.text(values[0])})"]
+            case "type":
+                start = f"{it}.clear()" if options.get("clear") == "true" else f'{it}.press("End")'
+                return [start, f"{it}.press_sequentially({coder.text(values[0])})"]
+            case "select":
+                return [f"job.choose({it}, {', '.join(map(coder.text, values))})"]
+            case "press":
+                key = coder.text(values[0]) if template.names(values[0]) else literal(key_name(values[0]))
+                return [f"{it or 'job.settle().keyboard'}.press({key})"]
+            case "scroll" if "direction" not in options and it:
+                return [f"{it}.scroll_into_view_if_needed()"]
+            case "scroll":
+                way = options.get("direction", "down")
+                far = 10**6 if way in ("top", "bottom") else int(options.get("pixels", 600))
+                across, down = (far * each for each in _WHEEL[way])
+                return [*([f"{it}.hover()"] if it else []), f"job.settle().mouse.wheel({across}, {down})"]
+            case "drag" if step.partner:
+                return [f"{it}.drag_to({self._find(step.partner, step)})"]
+            case "upload" | "download":
+                return [f"job.{step.verb}({it}, {', '.join(self._path(each, step) for each in values)})"]
+            case "tab":
+                return [f"job.tab({int(values[0])})"]
+            case "dialog":
+                return ["job.answered()"]
+            case "eval":
+                script = coder.joined(template.split(values[0]), lambda *_: "json.dumps(str({}))")
+                return self._kept(step, f"job.settle().evaluate({script})")
+            case "get" if not step.partner:
+                what = options.get("what", "text")
+                return self._kept(
+                    step, _READ[what].format(it) if it else f"job.settle().{what}{'()' * (what != 'url')}"
+                )
+            case "expect" | "wait":
+                return []
+        raise NotCarried("a script has no counterpart of it")
+
+    def _kept(self, step: Step, code: str) -> list[str]:
+        name = step.options.get("into")
+        return [f"{self._coder.declare(name)} = outputs[{literal(name)}] = {code}" if name else code]
+
+    def _expectation(self, expect: Expect, step: Step) -> Iterator[str]:
+        if expect.request and expect.gone:
+            raise NotCarried("a script cannot wait for a request that must not come")
+        if expect.request:
+            method, address = re.findall(r"(?s)(?:([A-Za-z]+) +)?(.*)", expect.request)[0]
+            words = [literal(method.upper()), self._coder.pattern(address), literal(expect.status), *_timeout(step)]
+            yield f"job.expect_request({', '.join(words)})"
+        if checks := self._checks(expect):
+            yield f"job.expect({', '.join([*checks, *_timeout(step)])})"
+
+    def _checks(self, expect: Expect) -> list[str]:
+        texts = {name: getattr(expect, name) for name in ("url", "heading", "text")}
+        checks = [f"{name}={self._coder.pattern(text)}" for name, text in texts.items() if text]
+        return checks + (self._where(expect.target) if expect.target else []) + ["gone=True"] * expect.gone
+
+    def _where(self, target: Target) -> list[str]:
+        given = {name: getattr(target, name) for name in ("role", "name", *_WHERE)}
+        return [f"{name}={self._coder.text(text)}" for name, text in given.items() if text]
+
+    def _find(self, target: Target, step: Step) -> str:
+        return f"job.find({', '.join([*self._where(target), *_timeout(step)])})"
+
+    def _url(self, written: str) -> str:
+        def encoded(at: int, value: Expression) -> str:
+            return "{}" if not at or re.search(r"\|\s*safe$", value.source) else "job.encode({})"
+
+        on_site = self.site and written.startswith(self.site) and written[len(self.site) :][:1] in "/?#"
+        rest = written.removeprefix(self.site) if on_site else written
+        if on_site or rest.startswith("/"):
+            start = "site" if self.site else "job.origin()"
+            return f"{start} + {self._coder.joined(template.split(rest or '/'), encoded)}"
+        whole = written if template.names(written) or urlsplit(written).netloc else template.escape(full_url(written))
+        return self._coder.joined(template.split(whole), encoded)
+
+    def _path(self, written: str, step: Step) -> str:
+        parts = template.split(written)
+        if isinstance(parts[0], str):
+            parts = (os.path.join(self._linked.folder, step.folder, os.path.expanduser(parts[0])), *parts[1:])
+        params = {param.name for param in self._linked.flow.params}
+        return self._coder.joined(parts, lambda at, it: "{}" if not at and it.source in params else "job.file_name({})")
+
+
+def _timeout(step: Step) -> list[str]:
+    return [f"timeout={seconds(step.timeout):g}"] if step.timeout else []
