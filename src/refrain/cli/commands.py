@@ -11,7 +11,7 @@ from refrain.durations import seconds
 from refrain.errors import Code, RefrainError
 from refrain.replayer.inputs import Inputs
 from refrain.session.options import assignments, browser_options, timeout_of
-from refrain.session.verbs import ALLOW, BROWSER, EVERYWHERE, FORCE, Command, Option, Verb
+from refrain.session.verbs import ALLOW, BROWSER, EVERYWHERE, FORCE, VERBS, Command, Option, Verb
 
 if TYPE_CHECKING:
     from refrain.replayer.batch.roster import Batch
@@ -67,6 +67,34 @@ _REPORT = (
     Option("out", "Write it here. A name that ends in .xml gives JUnit XML.", "FILE"),
     Option("junit", "JUnit XML, and not a page."),
 )
+_IMPORT = (
+    Option("out", "Where the flow goes. Default: recordings/drafts/NAME.xml.", "FILE"),
+    FORCE,
+    Option("set", "A recorded value that becomes a parameter.", "NAME=VALUE", many=True),
+    Option("secret", "A recorded value that becomes a secret: that of $REFRAIN_SECRET_<NAME>.", "NAME", many=True),
+    Option("learn", "Really do the job once, so that the flow gets evidence and expectations."),
+    ALLOW,
+    *(option for option in BROWSER if option.name in ("headed", "profile")),
+)
+_EXPORT = (
+    Option("to", "playwright, for a script, or pytest. Default: playwright.", "FORM"),
+    Option("out", "Write it here, and do not print it.", "FILE"),
+    FORCE,
+)
+_DO = (
+    Option("url", "The page to start on.", "URL"),
+    Option("app", "The desktop program to start, in place of a page.", "COMMAND"),
+    Option("virtual", "With --app: on a private desktop."),
+    *(option for option in VERBS["open"].options if option.name not in ("goal", ALLOW.name)),
+    Option("max-steps", "Stop after this many replies of the model. Default: 40.", "N"),
+    Option("max-time", "Stop after this long. Default: 10m.", "TIME"),
+    Option("max-tokens", "Stop once the model has used this many tokens. Default: 500000.", "N"),
+)
+_MCP = (Option("app", "A desktop program that the client may open.", "COMMAND", many=True),)
+_SKILLS = (
+    Option("to", "With `install`: the agent's folder of skills. Default: .agents/skills.", "FOLDER"),
+    Option("force", "With `install`: replace a skill that differs."),
+)
 COMMANDS = {
     verb.name: verb
     for verb in (
@@ -97,6 +125,19 @@ COMMANDS = {
             _RUNS,
         ),
         Verb("report", "[RUN]", "Write a run's report; by default the latest's.", "report --out run.html", _REPORT),
+        Verb(
+            "do",
+            "GOAL",
+            "Have a model do a job once, and record it.",
+            'do "Add the group Editors" --url https://shop.example/admin/ --set group=Editors --secret password',
+            _DO,
+        ),
+        Verb("flows", "[WORD...]", "List the promoted flows, or those that have these words.", "flows refund"),
+        Verb("mcp", "", "Serve the verbs and the promoted flows as MCP tools, over stdio.", "mcp", _MCP),
+        Verb("skills", "[ACTION] [NAME]", "List, get or install the skills for agents.", "skills get browser", _SKILLS),
+        Verb("import", "FILE", "Make a flow of a Chrome DevTools recording.", "import refund.json --learn", _IMPORT),
+        Verb("export", "FILE", "Print a flow as Python for Playwright.", "export refund.xml --to pytest", _EXPORT),
+        Verb("completion", "SHELL", "Print the completion script for bash, zsh or fish.", "completion bash"),
         Verb("browser", "[COMMAND]", "The `browser` command.", "browser open https://shop.example/"),
         Verb("doctor", "", "Say what is missing on this machine, and how to mend it.", "doctor"),
         Verb("demo", "", "Record a job on a small bundled site, and replay it.", "demo"),
@@ -125,7 +166,7 @@ def inputs_of(command: Command) -> Inputs:
         require_promoted=command.flag("require_promoted"),
         exclusive=command.flag("exclusive"),
         pictures=command.flag("pictures"),
-        max_steps=_number(command, "max_steps", 10**9) or 0,
+        max_steps=number_of(command, "max_steps", 10**9) or 0,
         max_time=seconds(command.text("max_time")) if command.text("max_time") else math.inf,
     )
 
@@ -137,10 +178,10 @@ def batch_of(command: Command) -> Batch | None:
         return None
     from refrain.replayer.batch.roster import Batch
 
-    return Batch(rows, command.texts("key"), command.text("batch"), _number(command, "workers", _MOST_WORKERS) or 1)
+    return Batch(rows, command.texts("key"), command.text("batch"), number_of(command, "workers", _MOST_WORKERS) or 1)
 
 
-def _number(command: Command, name: str, most: int) -> int | None:
+def number_of(command: Command, name: str, most: int) -> int | None:
     if not command.texts(name):
         return None
     text = command.text(name)

@@ -64,6 +64,23 @@ def _run(command: Command, argv: list[str]) -> render.Reply:
 
             applied = apply(command.text("run"), command.path("out"), force=command.flag("force"))
             return render.success(applied, render.heal_lines, as_json=as_json)
+        case "do":
+            from refrain.cli.doing import do
+
+            return do(command)
+        case "flows" | "mcp" | "skills":
+            from refrain.cli.agents import flows, mcp, skills
+
+            return {"flows": flows, "mcp": mcp, "skills": skills}[command.verb](command)
+        case "import" | "export":
+            from refrain.cli.exchange import export, import_
+
+            return export(command) if command.verb == "export" else import_(command)
+        case "completion":
+            from refrain.cli.completion import script
+
+            made = {"script": script(command.text("shell"))}
+            return render.success(made, lambda data: ([data["script"]], []), as_json=as_json)
         case "doctor":
             from refrain.cli.doctor import doctor
 

@@ -1,0 +1,77 @@
+"""Completion scripts, made from the declared commands. They start no Python, so a Tab costs nothing."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Mapping
+
+from refrain.cli.commands import COMMANDS
+from refrain.errors import Code, RefrainError, did_you_mean
+from refrain.integrations.calls import SURFACES
+from refrain.session.verbs import EVERYWHERE, Verb
+
+_PROGRAMS: dict[str, Mapping[str, Verb]] = {"refrain": COMMANDS, **SURFACES}
+_WORDS = {  # what a command's first argument can be
+    "get": "text value table url title",
+    "dialog": "accept dismiss",
+    "vision": "click fill drag get",
+    "runs": "resolve",
+    "skills": "list get install",
+    "completion": "bash zsh fish",
+}
+_ZSH = "(( $+functions[compdef] )) || { autoload -U compinit && compinit; }\nautoload -U bashcompinit && bashcompinit\n"
+_BASH = """\
+_refrain_complete() {
+  local program=${COMP_WORDS[0]##*/} verb= first= words= options= word skip=
+  for word in "${COMP_WORDS[@]:1:$((COMP_CWORD - 1))}"; do
+    if [ -n "$skip" ]; then [ "$word" = = ] || skip=; continue; fi
+    case $program:$verb:$word in
+      *:--timeout | *:--session) skip=1 ;;
+      *:-*) ;;
+      SUBCOMMANDS) program=$word ;;
+      *) if [ -z "$verb" ]; then verb=$word; else first=$word; fi ;;
+    esac
+  done
+  case $program:$verb in
+CASES
+  esac
+  word=${COMP_WORDS[COMP_CWORD]}
+  case $word in -*) words="$options COMMON --help" ;; *) [ -z "$first$skip" ] || words= ;; esac
+  COMPREPLY=($(compgen -W "$words" -- "$word"))
+}
+complete -o default -F _refrain_complete PROGRAMS"""
+
+
+def script(shell: str) -> str:
+    match shell:
+        case "bash":
+            return _bash()
+        case "zsh":
+            return _ZSH + _bash()
+        case "fish":
+            return "\n".join(line for program in _PROGRAMS for line in _fish(program))
+    hint = did_you_mean(shell, _WORDS["completion"].split())
+    raise RefrainError(Code.INVALID_INPUT, f'There is no completion for "{shell}".', hint)
+
+
+def _bash() -> str:
+    cases = []
+    for program, verbs in _PROGRAMS.items():
+        cases.append(f'    {program}:) words="{" ".join(verbs)}" ;;')
+        for verb in verbs.values():
+            options = " ".join(f"--{option.name}" for option in verb.options)
+            cases.append(f'    {program}:{verb.name}) words="{_WORDS.get(verb.name, "")}" options="{options}" ;;')
+    text = _BASH.replace("SUBCOMMANDS", " | ".join(f"refrain::{surface}" for surface in SURFACES))
+    text = text.replace("COMMON", " ".join(f"--{option.name}" for option in EVERYWHERE))
+    return text.replace("PROGRAMS", " ".join(_PROGRAMS)).replace("CASES", "\n".join(cases))
+
+
+def _fish(program: str) -> list[str]:
+    lines = []
+    for verb in _PROGRAMS[program].values():
+        after = ["-n", f"__fish_seen_subcommand_from {verb.name}"]
+        lines.append(["-f", "-n", "__fish_use_subcommand", "-a", verb.name, "-d", verb.summary])
+        lines += [["-f", *after, "-a", _WORDS[verb.name]]] if verb.name in _WORDS else []
+        for option in (*verb.options, *EVERYWHERE):
+            lines.append([*after, "-l", option.name, *(["-r"] if option.value else []), "-d", option.help])
+    return [shlex.join(["complete", "-c", program, *line]) for line in lines]

@@ -1,0 +1,113 @@
+"""`refrain do`."""
+
+from __future__ import annotations
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from refrain.cli import render
+from refrain.cli.agents import words
+from refrain.cli.commands import number_of
+from refrain.durations import seconds
+from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
+from refrain.integrations import calls
+from refrain.integrations.doing.counsel import Counsel, Limits
+from refrain.integrations.doing.errand import Errand, Person
+from refrain.integrations.seat import Seat
+from refrain.session.options import assignments
+from refrain.session.verbs import Command
+from refrain.settings import load_settings
+
+_LONGEST_GOAL = 10_000
+
+
+def do(command: Command) -> render.Reply:
+    goal, as_json = command.text("goal").strip(), command.flag("json")
+    if not goal or len(goal) > _LONGEST_GOAL:
+        raise RefrainError(Code.INVALID_INPUT, "The goal is empty or too long.", "Say it in up to 10,000 characters.")
+    surface, opening = _opening(command)
+    limits = Limits(
+        number_of(command, "max_steps", 10_000) or Limits.steps,
+        seconds(command.text("max_time")) if command.text("max_time") else Limits.time,
+        number_of(command, "max_tokens", 10**9) or Limits.tokens,
+    )
+    settings, params = load_settings(command.folder), assignments(command.texts("set"))
+    counsel = Counsel(settings.model, limits)
+    person = Person(words, (lambda _: None) if as_json else _tell, _has_approved)
+    seat = Seat("do", command.folder, command.environment)
+    errand = Errand(goal, surface, seat, counsel, person, command.folder)
+
+    def account() -> render.Data:
+        facts = {"writes": errand.writes, "outputs": errand.outputs}
+        return facts | {"model_steps": counsel.steps, "tokens": counsel.tokens}
+
+    try:
+        with _terminable():
+            seat.send(surface, "open", opening).result()
+            errand.run(params, list(command.texts("secret")))
+            data = seat.send(surface, "close", {}).result() | account()
+    except (Exception, KeyboardInterrupt) as failure:
+        error = _concluded(failure, errand, seat)
+        error.data = account()
+        return render.failure(error, as_json=as_json)
+    seat.leave("it was closed").result()
+    return render.success(data, _lines, as_json=as_json)
+
+
+def _opening(command: Command) -> tuple[str, render.Data]:
+    if bool(command.text("url")) == bool(command.text("app")):
+        raise RefrainError(Code.INVALID_INPUT, "do needs one place to start.", "Give either --url or --app.")
+    surface = "browser" if command.text("url") else "desktop"
+    verb = calls.verb_of(surface, "open")
+    own = ("goal", "url", "app", "json", "session", "max_steps", "max_time", "max_tokens")
+    options = {name: value for name, value in command.given.items() if value and name not in own}
+    return surface, calls.given(verb, options | calls.by_position(verb, [command.text("url") or command.text("app")]))
+
+
+def _concluded(failure: BaseException, errand: Errand, seat: Seat) -> RefrainError:
+    if isinstance(failure, Exception):
+        error = as_refrain_error(failure)
+    else:  # the step that was under way goes on to its end, unseen
+        error = RefrainError(Code.INTERRUPTED, "The job was stopped by a signal.", delivered=Delivered.UNKNOWN)
+    if error.code is Code.NEEDS_APPROVAL:
+        error.hint = "It was not taken. Run this at a terminal, where it waits for a person's approval."
+    error.written = bool(errand.writes)
+    if error.delivered is not Delivered.UNKNOWN:
+        error.delivered = Delivered.YES if errand.writes else Delivered.NO
+    error.message += f"\nWrites so far: {'; '.join(errand.writes) or 'none'}"
+    error.message = seat.mask(error.message)
+    error.hint = " ".join([error.hint, *seat.leave("its job was not finished").result()]).strip()
+    return error
+
+
+@contextmanager
+def _terminable() -> Iterator[None]:
+    """SIGTERM ends it as Ctrl-C does, with the browser closed and the steps kept."""
+    before = None
+    with suppress(ValueError):  # not the main thread
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        if before is not None:
+            signal.signal(signal.SIGTERM, before)
+
+
+def _tell(line: str) -> None:
+    sys.stderr.buffer.write(render.text([line]).encode())
+    sys.stderr.flush()
+
+
+def _has_approved(error: RefrainError) -> bool:
+    """The answer here approves nothing. It only says when to ask the fence again."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    _tell(f"{error.message}\n{error.hint.partition(';')[0]} in another terminal. Then press Enter, or type q to stop.")
+    return sys.stdin.readline() == "\n"
+
+
+def _lines(data: render.Data) -> tuple[list[str], list[str]]:
+    path, remarks = render.session_lines(data)
+    return [*(f"{name}: {value}" for name, value in data["outputs"].items()), *path], remarks

@@ -1,0 +1,55 @@
+"""Asks the model, within the limits on steps, time and tokens."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from refrain.errors import Code, RefrainError
+from refrain.fallback_vision.chat import Chat, Message, Reply
+from refrain.settings import Model
+
+_BYTES_A_TOKEN = 3  # a low guess, for endpoints that report no usage
+
+
+@dataclass(frozen=True)
+class Limits:
+    steps: int = 40  # replies of the model
+    time: float = 600
+    tokens: int = 500_000
+
+
+class Counsel:
+    def __init__(self, model: Model | None, limits: Limits) -> None:
+        self._chat = Chat(model, budget=4 * limits.steps + 4)  # a reply may take more than one request
+        self._limits, self._deadline, self._patience = limits, time.monotonic() + limits.time, self._chat.model.timeout
+        self.steps = self.tokens = 0
+
+    def ask(self, messages: Sequence[Message], tools: Sequence[Message] = (), schema: Message | None = None) -> Reply:
+        limits, usage = self._limits, self._chat.usage
+        if tools and self.steps >= limits.steps:
+            raise _reached(f"{limits.steps:,} steps", "--max-steps")
+        if self.tokens >= limits.tokens:
+            raise _reached(f"{limits.tokens:,} tokens", "--max-tokens")
+        self._chat.model = replace(self._chat.model, timeout=min(self._patience, self._time_left()))
+        self.steps += bool(tools)
+        before = usage.input_tokens + usage.output_tokens
+        try:
+            reply = self._chat.ask(messages, tools=tools, schema=schema)
+        finally:
+            self._time_left()
+        used = usage.input_tokens + usage.output_tokens - before
+        self.tokens += used or len(json.dumps([messages, tools, reply.message])) // _BYTES_A_TOKEN
+        return reply
+
+    def _time_left(self) -> float:
+        if (left := self._deadline - time.monotonic()) <= 0:
+            raise _reached(f"{self._limits.time:g}s", "--max-time")
+        return left
+
+
+def _reached(limit: str, option: str) -> RefrainError:
+    message = f"The job was not done within the limit of {limit}."
+    return RefrainError(Code.LIMIT_REACHED, message, f"Raise {option}, or make the goal smaller.")

@@ -1,0 +1,202 @@
+"""The loop. The model only ever names a verb: the gate, the fence and the journal are the session's."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from refrain.errors import Code, Delivered, RefrainError, did_you_mean
+from refrain.fallback_vision.chat import Message, ToolCall
+from refrain.flow.pattern import Pattern, escape_stars
+from refrain.integrations.doing import prompts
+from refrain.integrations.doing.counsel import Counsel
+from refrain.integrations.doing.memory import Memory
+from refrain.integrations.seat import Seat
+from refrain.integrations.tools import for_a_model, verb_tools
+from refrain.lexicon.text import shorten
+
+Data = dict[str, Any]
+
+_NOT_OFFERED = ("open", "close", "screenshot", "status", "call")
+# After these the model is not asked again: it would look for another way to the same effect.
+_FINAL = {Code.NEEDS_APPROVAL, Code.IN_DOUBT, Code.BROWSER_CRASHED, Code.APP_CRASHED, Code.NO_SESSION}
+_FINAL |= {Code.FORBIDDEN, Code.LIMIT_REACHED, Code.INTERNAL}
+_TRIES = 3  # at an unusable reply, at the same call, and at claiming success
+
+
+@dataclass(frozen=True)
+class Person:
+    """Whoever ran the command."""
+
+    words: Callable[[Data | RefrainError], str]  # an outcome as a shell would show it
+    tell: Callable[[str], None]
+    has_approved: Callable[[RefrainError], bool]  # waits while they approve a held step elsewhere, if they can
+
+
+class _Refused(Exception):
+    """The model's call was not made. It is told why, and may try something else."""
+
+
+class Errand:
+    def __init__(self, goal: str, surface: str, seat: Seat, counsel: Counsel, person: Person, folder: Path) -> None:
+        self._goal, self._surface, self._seat, self._counsel = goal, surface, seat, counsel
+        self._person, self._folder = person, folder
+        offered = (tool for tool in verb_tools() if tool.surface == surface and tool.verb.name not in _NOT_OFFERED)
+        self._tools = {tool.verb.name: tool for tool in offered}
+        self._functions = [prompts.function(name, it.verb.summary, it.schema()) for name, it in self._tools.items()]
+        self._functions += prompts.ENDINGS
+        self.writes: list[str] = []
+        self.outputs: Data = {}
+        self._unsafe = ""  # the last call that acted, if it wrote or may have
+        self._before = ""  # the screen at the start
+        self._claims = 0
+        self._is_done = False
+
+    def run(self, params: Mapping[str, str], secrets: list[str]) -> None:
+        """Returns only once the job is seen to be done."""
+        self._before = self._screen(whole=True)
+        briefing = self._seat.mask(prompts.briefing(self._goal, params, secrets, self._screen()))
+        self._memory = Memory([{"role": "system", "content": prompts.RULES}, {"role": "user", "content": briefing}])
+        unusable = 0
+        while not self._is_done:
+            reply = self._counsel.ask(self._memory.messages(), self._functions)
+            try:
+                if not reply.tool_calls:
+                    raise _Refused("Call a tool. Only `finish` or `give_up` ends the job.")
+                answer, unusable = self._answer(reply.tool_calls[0]), 0
+            except _Refused as why:
+                answer, unusable = str(why), unusable + 1
+                if unusable >= _TRIES:
+                    message = f"The model gave {_TRIES} unusable replies in a row. Of the last it was told: {answer}"
+                    raise RefrainError(Code.MODEL_FAILED, message, "Try a model that is good at tools.") from None
+            self._memory.add(_sendable(reply.message), _answers(reply.tool_calls, self._seat.mask(answer)))
+
+    def _answer(self, call: ToolCall) -> str:
+        if (arguments := _object(call.arguments)) is None:
+            raise _Refused("Nothing was done: the arguments are not a JSON object.")
+        if call.name == "give_up":
+            message = f"The model gave up: {shorten(str(arguments.get('reason', 'it gave no reason')), 500)}"
+            raise RefrainError(Code.EXPECTATION_FAILED, message, "Say more in the goal, or record the job by hand.")
+        if call.name == "finish":
+            return self._finish(str(arguments.get("proof") or ""))
+        said = f"{call.name} {json.dumps(arguments, ensure_ascii=False, sort_keys=True)}"
+        answer = self._step(*self._command(call.name, arguments), said)
+        if (times := self._memory.repeats(said, answer)) > _TRIES:
+            message = f"The model is going round in circles: {shorten(said, 200)}"
+            raise RefrainError(Code.MODEL_FAILED, message, "Say more in the goal, or try another model.")
+        return answer + "\nThis call has given this answer before. Do something else." * (times > 1)
+
+    def _command(self, name: str, arguments: Data) -> tuple[str, Data]:
+        if name not in self._tools:
+            known = [each["function"]["name"] for each in self._functions]
+            raise _Refused(f'There is no tool "{name}". {did_you_mean(name, known)}')
+        try:
+            return name, self._tools[name].given(arguments, self._folder)
+        except RefrainError as error:
+            raise _Refused(self._person.words(error)) from None
+
+    def _step(self, verb: str, given: Data, said: str) -> str:
+        if said == self._unsafe:
+            raise _Refused("Nothing was done: that very call has just written, or may have. Look at the screen.")
+        acts = verb not in ("get", "goal", "undo") and not (verb in self._tools and self._tools[verb].only_looks)
+        try:
+            data = self._send(verb, given)
+        except RefrainError as error:
+            self._person.tell(self._seat.mask(f"{shorten(said, 160)}: {error.code}"))
+            self.writes += [said] * error.written
+            if error.code in _FINAL or error.delivered is Delivered.UNKNOWN:
+                raise
+            if error.delivered is not Delivered.NO:
+                self._unsafe = said
+                self._memory.deeds.append(f"{said} failed: {shorten(error.message, 300)}")
+            return self._person.words(for_a_model(error))
+        self._person.tell(self._seat.mask(shorten(said, 160)))
+        self.writes += data.get("writes", ())
+        self.outputs |= {given["into"]: data.get("value")} if given.get("into") else {}
+        if acts:
+            self._unsafe = said if data.get("writes") else ""
+        if acts or verb == "get":
+            told = self._person.words({key: value for key, value in data.items() if key != "changes"})
+            self._memory.deeds.append(f"{said}: {shorten(told, 400)}")
+        return self._person.words(data)
+
+    def _send(self, verb: str, given: Data) -> Data:
+        while True:
+            try:
+                return self._seat.send(self._surface, verb, given).result()
+            except RefrainError as error:
+                is_held = error.code is Code.NEEDS_APPROVAL and error.delivered is Delivered.NO
+                if not (is_held and self._person.has_approved(for_a_model(error))):
+                    raise
+
+    def _finish(self, proof: str) -> str:
+        if not (doubt := self._doubt(proof)):
+            self._is_done = True
+            return ""
+        self._claims += 1
+        self._person.tell(self._seat.mask(f"finish: refused. {doubt}"))
+        if self._claims >= _TRIES:
+            message = f"The model said {_TRIES} times that the job was done, and it was not seen to be. {doubt}"
+            raise RefrainError(Code.EXPECTATION_FAILED, message, "Look at the site before you try again.")
+        return f"Not accepted. {doubt} Go on with the job, or give up."
+
+    def _doubt(self, proof: str) -> str:
+        """The screen has to show the proof, and a second call, which hears none of the model's claims, has to agree."""
+        if not re.search(r"\w", proof):
+            return "The proof is empty."
+        if not self.outputs and Pattern((proof,)).is_in(self._before):
+            return "The screen showed those words before anything was done."
+        screen = self._screen()
+        try:
+            self._send("expect", {"text": escape_stars(proof), "timeout": "2s"})
+            self._send("undo", {})  # the steps have mined expectations that hold for other values too
+        except RefrainError as error:
+            if error.code in _FINAL:
+                raise
+            return f'The screen does not show "{shorten(proof, 200)}".'
+        facts = "\n".join([f"The job: {self._goal}", "", "The steps:", *self._memory.deeds, "", "The screen:", screen])
+        question = [{"role": "system", "content": prompts.JUDGE}, {"role": "user", "content": self._seat.mask(facts)}]
+        said = self._counsel.ask(question, schema=prompts.VERDICT).text
+        verdict = _object(said[said.find("{") : said.rfind("}") + 1]) or {}
+        why = shorten(str(verdict.get("why", "it gave no verdict")), 300)
+        return "" if verdict.get("done") is True else f"A check of the steps and the screen disagrees: {why}"
+
+    def _screen(self, *, whole: bool = False) -> str:
+        try:
+            return self._person.words(self._send("snapshot", {"all": whole}))
+        except RefrainError as error:
+            if error.code is not Code.DIALOG_OPEN:
+                raise
+            return error.message
+
+
+def _object(text: str) -> Data | None:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _sendable(message: Message) -> Message:
+    """Some endpoints refuse a conversation that holds broken JSON, although it was their own."""
+
+    def mended(call: Data) -> Data:
+        written = call["function"].get("arguments")
+        is_broken = isinstance(written, str) and _object(written) is None
+        return call | {"function": call["function"] | {"arguments": "{}"}} if is_broken else call
+
+    return {**message, "tool_calls": list(map(mended, message["tool_calls"]))} if "tool_calls" in message else message
+
+
+def _answers(calls: tuple[ToolCall, ...], first: str) -> list[Message]:
+    """Only the first of several calls is made: the others were chosen before its effect was known."""
+    texts = [first, *["Not done. Call one tool at a time."] * (len(calls) - 1)]
+    answers: list[Message] = [
+        {"role": "tool", "tool_call_id": call.id, "content": text} for call, text in zip(calls, texts, strict=False)
+    ]
+    return answers or [{"role": "user", "content": first}]
