@@ -113,7 +113,7 @@ class Driver:
         done = self.run(asyncio.to_thread(subprocess.run, command, env=environment, capture_output=True, check=True))
         return done.stdout.decode().strip()
 
-    def by_hand(self, verb, what, pause=0.25):
+    def by_hand(self, verb, what, pause=0.15):
         """As a person would: `what` is a target for "click", "dblclick" and "context", else keys or text."""
         if verb in _CLICKS:
             element = self.element(what)
@@ -122,6 +122,7 @@ class Driver:
         else:
             self.xdotool(verb, "--delay", 30, what)
         self.run(asyncio.sleep(pause))
+        self.run(self.actor.pursuer.quiet(3))
 
     @property
     def pid(self):

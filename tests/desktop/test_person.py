@@ -56,7 +56,7 @@ def test_a_note_written_by_hand_is_its_final_values_and_menus(tmp_path, name, fi
         app.element(button("Cancel"))
         app.by_hand("key", "ctrl+a")
         app.xdotool("type", "--delay", 8, str(file))
-        app.xdotool("sleep", 0.5)  # GTK ignores Enter until it has checked the name
+        app.by_hand("key", "End", pause=0.4)  # GTK ignores Enter until it has checked the name
         app.by_hand("key", "Return", pause=0.8)
         app.by_hand("key", "ctrl+q")
         deeds = app.run(asyncio.wait_for(all_deeds(), 10))
@@ -74,7 +74,7 @@ def test_a_note_written_by_hand_is_its_final_values_and_menus(tmp_path, name, fi
 def test_a_form_filled_by_hand_keeps_no_password_and_nothing_of_another_application(tmp_path):
     with watched(GTK_FORM, tmp_path) as app:
         app.by_hand("click", "label=Name")
-        app.xdotool("type", "Ann\thunter2")
+        app.by_hand("type", "Ann\thunter2")
         app.by_hand("click", "label=Size")
         app.by_hand("click", item("Large"))
         app.by_hand("click", "label=Gift")
@@ -105,6 +105,16 @@ def test_a_form_filled_by_hand_keeps_no_password_and_nothing_of_another_applicat
         ("menu", "File > Save"),
     ]
     assert [deed.password for deed in deeds].index(True) == 1 and "hunter2" not in repr(deeds)
+
+
+def test_going_to_another_window_is_a_step_but_its_opening_is_not(tmp_path):
+    with watched(GTK_FORM, tmp_path) as app:
+        gift = app.element("label=Gift").box
+        app.do("menu", "File > Ledger")
+        app.by_hand("click", button("Balance"))
+        app.xdotool("search", "--name", "^Order$", "mousemove", "--window", "%1", gift[0] + 8, gift[1] + 8, "click", 1)
+        deeds = app.run(app.person.flush())
+    assert worded(deeds) == [("click", "Balance"), ("window", "Order"), ("check", "Gift")]
 
 
 def test_with_no_tree_clicks_are_points_and_typing_is_reported_as_lost(tmp_path):

@@ -19,13 +19,15 @@ from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.backend import Desktop, Input
 from refrain.surfaces.desktop.controls import PRESSED
 from refrain.surfaces.desktop.deeds import Deed
-from refrain.surfaces.desktop.elements import sighting_of, state_of
+from refrain.surfaces.desktop.elements import heading_of, is_dialog, sighting_of, state_of
 from refrain.surfaces.desktop.keys import SOME_CHARACTER, split_chord
 from refrain.surfaces.desktop.node import MENU_ITEMS
 from refrain.surfaces.desktop.settling import Settling
 from refrain.surfaces.desktop.survey import Place, Survey
 
 _DOUBLE_CLICK = 0.4  # seconds
+_HANDLING = 0.15  # seconds in which an application is taken to have handled a key
+_CLOSING = 3.0
 _STALE = 0.25  # seconds after which to look again, though the application has told of no change
 _EDITING_SHORTCUTS = frozenset("acvxyz")
 _MOVES_IN_TEXT = ("Backspace", "Delete", "Insert", "Home", "End", "PageUp", "PageDown", "Space", "Arrow")
@@ -46,6 +48,16 @@ class _Edit:
     value: str
     read_at: float = 0
     keyed_at: float = 0  # when its first key was judged
+    touched_at: float = 0  # when its last input came
+    late_value: str = ""  # read after the last key, but perhaps after what followed too
+
+    def value_by(self, survey: Survey, surveyed: float, newest: Survey) -> str:
+        """As it was just before the input that this survey preceded, which may have emptied or closed the field."""
+        then, now = (each.by_key.get(self.place.node.key) for each in (survey, newest))
+        value = state_of(then).value if then and surveyed > self.read_at else self.value
+        if self.read_at > self.touched_at or surveyed > self.touched_at + _HANDLING:
+            return value
+        return self.late_value or (state_of(now).value if now else "") or value
 
 
 class Person:
@@ -62,10 +74,13 @@ class Person:
         self._down: _Heard | None = None
         self._held: tuple[Deed, float] | None = None  # a click that may yet become a double one
         self._edit: _Edit | None = None
+        self._filled: dict[str, str] = {}  # by key: the values given since the last deed of another kind
         self._moved_on = False  # since its last key, the focus may have left that field
         self._menu_keys: list[str] = []  # those that opened the menu that is open, and moved in it
-        self._menu_key_at = 0.0
+        self._menu_key_at = self._heard_at = 0.0
         self._last: Deed | None = None
+        self._current: tuple[str, set[str]] | None = None  # the window that was last used, and all there were
+        self._outside_at = 0.0  # when the last input was a click outside the windows, as on a title bar
         self._over = False
         self._failure: BaseException | None = None
 
@@ -77,7 +92,7 @@ class Person:
             raise RefrainError(Code.DESKTOP_UNAVAILABLE, message, "Record the job with commands.")
         person = cls(desktop)
         await person._look()
-        async with desktop.listen(lambda heard: person._inputs.append(_Heard(heard, *person._seen, time.monotonic()))):
+        async with desktop.listen(person._hear):
             tasks = [asyncio.create_task(person._keep_looking()), asyncio.create_task(person._keep_judging())]
             try:
                 yield person
@@ -107,8 +122,14 @@ class Person:
                 await self._judge_all()
                 await self._look()
             await self._finish(*self._seen)
+        self._filled.clear()
+        self._current, self._outside_at = None, 0  # a command may switch windows, or quit
         taken, self._deeds = list(self._deeds), deque()
         return taken
+
+    def _hear(self, heard: Input) -> None:
+        self._heard_at = time.monotonic()
+        self._inputs.append(_Heard(heard, *self._seen, self._heard_at))
 
     async def _look(self) -> Survey:
         began = time.monotonic()
@@ -120,7 +141,8 @@ class Person:
     async def _keep_looking(self) -> None:
         while not self._app.program.ending():
             began = self._seen[1]
-            if self._app.access.changed_at > began or not self._seen[0].complete or time.monotonic() > began + _STALE:
+            stirred = max(self._app.access.changed_at, self._heard_at) > began
+            if stirred or not self._seen[0].complete or time.monotonic() > began + _STALE:
                 with suppress(RefrainError):  # it is busy, or has crashed, which the judge reports
                     await self._look()
             await asyncio.sleep(0.01)
@@ -135,7 +157,7 @@ class Person:
                 await asyncio.sleep(0.005)
             async with self._turn:
                 await self._finish(*self._seen)
-                if self._last and not (self._last.effects and self._last.effects.exited) and not ended.status:
+                if not ended.status and time.monotonic() < self._outside_at + _CLOSING:
                     self._deeds.append(Deed("lost", values=("the application was closed by its title bar",)))
             self._app.check_alive()
         except Exception as failure:
@@ -155,12 +177,15 @@ class Person:
                 case "context":
                     await self._context_click(heard)
                 case "key" if heard.input.key:
+                    await self._note_window(heard, heard.survey.front)
                     await self._key(heard)
 
     async def _released(self, up: _Heard) -> None:
         down, self._down = self._down, None
-        if not (down and down.survey.window_at(down.input.point)):
+        if not (down and (window := down.survey.window_at(down.input.point))):
+            self._outside_at = up.arrived
             return None
+        await self._note_window(down, next((top for top in down.survey.windows if top.window == window), None))
         survey, url = down.survey, self._app.url
         start, end = survey.place_at(down.input.point), up.survey.place_at(up.input.point)
         if end and end.floats and end.node.role in MENU_ITEMS and not deeds.field_of(end):
@@ -183,6 +208,17 @@ class Person:
             self._held = deed, time.monotonic()
             return None
         return await self._emit(deed)
+
+    async def _note_window(self, heard: _Heard, top: Place | None) -> None:
+        """A window that opens or closes changes the current one by itself. Any other change is a step."""
+        self._outside_at, survey = 0, heard.survey
+        if top is None or is_dialog(survey, top):
+            return
+        keys = {each.node.key for each in survey.windows if not is_dialog(survey, each)}
+        last, self._current = self._current, (top.node.key, keys)
+        if top is not survey.main or (last and last[1] == keys and last[0] != top.node.key):
+            await self._finish(survey, heard.surveyed)
+            self._deeds.append(Deed("window", values=(heading_of(top),)))
 
     async def _context_click(self, heard: _Heard) -> None:
         if place := heard.survey.place_at(heard.input.point):
@@ -221,7 +257,7 @@ class Person:
             )
             await self._emit(deed)
         elif (held == ["Alt"] or key == "F10") and (await self._after_input(0.15)).menu_is_open:
-            self._menu_keys.append(chord)
+            self._menu_keys, self._menu_key_at = [chord], heard.arrived
         else:
             sighting = sighting_of(survey, field, self._app.url, reading=False) if field and key == "Enter" else None
             await self._emit(Deed("press", sighting, (chord,)))
@@ -230,6 +266,7 @@ class Person:
     async def _key_in_menu(self, heard: _Heard, key: str) -> None:
         item = deeds.highlighted(heard.survey) if heard.surveyed > self._menu_key_at else None
         if key in ("Enter", "Space") and item and (deed := deeds.activation(heard.survey, item, self._app.url)):
+            self._menu_keys.clear()
             await self._finish(heard.survey, heard.surveyed)
             return await self._emit(deed)
         self._menu_keys.append(heard.input.key)
@@ -255,31 +292,42 @@ class Person:
     async def _begin_edit(self, heard: _Heard, field: Place) -> None:
         if not (self._edit and self._edit.place.node.key == field.node.key):
             left = self._edit
-            await self._finish(*self._seen)  # no step has come between, so the newest value is the final one
+            if heard.input.kind == "key":
+                await self._after_input()
+            await self._finish(heard.survey, heard.surveyed)
             if left and heard.input.kind == "key":
                 self._deeds += deeds.passed_through(left.survey, self._seen[0], left.place, field, self._app.url)
             survey = heard.survey if field.node.key in heard.survey.by_key else self._seen[0]
             self._edit = _Edit(survey, field, state_of(field).value)
+        self._edit.touched_at, self._edit.late_value = heard.arrived, ""
 
     async def _note_value(self) -> None:
         """Read straight after the key, since the next may be an Enter that takes the field away."""
         edit = self._edit
         assert edit
         edit.keyed_at, self._moved_on = edit.keyed_at or time.monotonic(), False
+        if edit.place.node.role == "combobox" or (self._inputs and len(self._inputs[0].input.key) == 1):
+            return
         with suppress(RefrainError):
             async with self._app.bounded():
                 if window := edit.place.top.window:
                     await self._app.screen.drain(window)
                 began = time.monotonic()
-                if edit.place.node.role != "combobox" and (node := await self._app.access.read(edit.place.node)):
-                    edit.value, edit.read_at = node.value, began
+                node = await self._app.access.read(edit.place.node)
+            if node and self._inputs:
+                edit.late_value = node.value
+            elif node:
+                edit.value, edit.read_at = node.value, began
 
     async def _after_input(self, wait: float = 0) -> Survey:
         with suppress(RefrainError):
             if (front := self._seen[0].front) and front.window:
                 async with self._app.bounded():
                     await self._app.screen.drain(front.window)
+            give_up = time.monotonic() + 10 * wait
             await asyncio.sleep(wait)
+            while self._app.program.is_working() and time.monotonic() < give_up:
+                await asyncio.sleep(0.02)
             return await self._look()
         return self._seen[0]
 
@@ -289,11 +337,12 @@ class Person:
         edit, self._edit = self._edit, None
         if edit is None:
             return
-        place = survey.by_key.get(edit.place.node.key)
-        value = state_of(place).value if place and surveyed > edit.read_at else edit.value
+        key, is_password = edit.place.node.key, "password" in edit.place.node.states
+        value = edit.value_by(survey, surveyed, self._seen[0])
         # A password may have been replaced by another of the same length.
-        if value != state_of(edit.place).value or (edit.keyed_at and value and "password" in edit.place.node.states):
-            self._last = deeds.edit(edit.survey, edit.place, value, self._app.url)
+        changed = value != state_of(edit.place).value or (edit.keyed_at and value and is_password)
+        if changed and self._filled.get(key) != value:
+            self._filled[key], self._last = value, deeds.edit(edit.survey, edit.place, value, self._app.url)
             self._deeds.append(self._last)
 
     async def _release(self) -> None:
@@ -304,6 +353,7 @@ class Person:
         """With its effects, unless the person has gone on too quickly for them to be told from the next deed's."""
         if deed is None:
             return
+        self._filled.clear()
         self._settling.begin(self._before)
         self._settling.delivered()
         settling = asyncio.create_task(self._settling.settle(time.monotonic() + 3, 0.04))
