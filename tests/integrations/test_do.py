@@ -2,10 +2,13 @@ import json
 import os
 import re
 import subprocess
+import sys
 
 import pytest
 
 from refrain.acting.approvals import pending
+from refrain.files import state_folder
+from tests.acting.test_tools import SERVER
 from tests.support.desk import PASSWORD
 from tests.support.kinds import button
 from tests.support.model import ScriptedModel, calls, says
@@ -42,6 +45,7 @@ def test_a_model_that_stumbles_still_leaves_a_clean_flow_and_never_sees_the_secr
         BROKEN,
         "I have done it.",
         calls("click", target="e999"),
+        calls("vision", action="click", description="Sign in", at="20,90", goal="Sign in"),
         calls("finish", proof="Saved First"),
         by_ref("fill", "User", text="ops"),
         by_ref("fill", "Password", text="{{ password }}"),
@@ -58,7 +62,8 @@ def test_a_model_that_stumbles_still_leaves_a_clean_flow_and_never_sees_the_secr
         quick, desk.url, "--set", "note=First", "--secret", "password", goal=f"Sign in with {PASSWORD}; add a note"
     )
     assert ran.status == 0 and desk.notes == ["First"], ran.said
-    answers = {0: "not a JSON", 1: "Call a tool", 2: "NOT_FOUND", 3: "does not show", 8: "No note", 11: "just written"}
+    answers = {0: "not a JSON", 1: "Call a tool", 2: "NOT_FOUND", 3: "VISION_LOCKED", 4: "does not show"}
+    answers |= {9: "No note", 12: "just written"}
     assert [turn for turn, words in answers.items() if words not in told(model, turn)] == []
     assert "e999" in json.dumps(model.asked[-2].body) and "finish" not in model.asked[-1].prompt
     assert PASSWORD not in json.dumps([each.body for each in model.asked]) + quick.flow + ran.said
@@ -125,6 +130,28 @@ def test_at_a_terminal_it_waits_while_a_person_approves_elsewhere(shell, site, m
         process.kill()
         os.close(ours)
         os.close(theirs)
+
+
+def test_tools_of_the_users_own_servers_are_recorded_and_replay_with_no_model(quick, site, model):
+    site.serve("<p>Hi")
+    quick.put("server.py", SERVER)
+    command = json.dumps([sys.executable, str(quick.folder / "server.py"), str(quick.folder / "notes")])
+    broken = f"[mcp.broken]\ncommand = {json.dumps([sys.executable, '-c', 'exit(chr(63) * 3)'])}"
+    (state_folder() / "refrain.toml").write_text(broken)
+    assert 'The MCP server "broken" did not start: ???' in do(quick, site.url).error["message"] and not model.asked
+
+    quick.put("refrain.toml", broken)  # a folder chooses no program
+    (state_folder() / "refrain.toml").write_text(f"[mcp.crm]\ncommand = {command}")
+    model.script(
+        calls("mcp_crm_find", name="Ada Byron", keep_as="found"),
+        calls("mcp_crm_note", text="{{ found }}"),
+        calls("finish", proof="noted"),
+        AGREES,
+    )
+    ran = do(quick, site.url, "--set", "who=Ada Byron")
+    assert ran.status == 0 and quick.flow.count("<call ") == 2, ran.said
+    quick.replay(who="Bob")
+    assert (quick.folder / "notes").read_text() == "id of Ada Byron\nid of Bob\n" and len(model.asked) == 4
 
 
 def test_with_no_model_it_says_how_to_name_one(quick):

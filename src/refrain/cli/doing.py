@@ -15,6 +15,7 @@ from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.integrations import calls
 from refrain.integrations.doing.counsel import Counsel, Limits
 from refrain.integrations.doing.errand import Errand, Person
+from refrain.integrations.doing.servers import server_tools
 from refrain.integrations.seat import Seat
 from refrain.session.options import assignments
 from refrain.session.verbs import Command
@@ -35,9 +36,11 @@ def do(command: Command) -> render.Reply:
     )
     settings, params = load_settings(command.folder), assignments(command.texts("set"))
     counsel = Counsel(settings.model, limits)
+    tools = server_tools(settings.servers)
     person = Person(words, (lambda _: None) if as_json else _tell, _has_approved)
     seat = Seat("do", command.folder, command.environment)
     errand = Errand(goal, surface, seat, counsel, person, command.folder)
+    errand.offer(tools)
 
     def account() -> render.Data:
         facts = {"writes": errand.writes, "outputs": errand.outputs}

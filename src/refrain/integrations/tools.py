@@ -14,7 +14,7 @@ from refrain.integrations import calls
 from refrain.session.verbs import Verb
 
 # Approval is a person's. The rest would reach the user's own browser, send traffic elsewhere, or replace a file.
-_WITHHELD = ("allow_irreversible", "cdp", "proxy", "force", "vnc", "watch")
+_WITHHELD = ("allow_irreversible", "cdp", "proxy", "force", "debug", "vnc", "watch")
 _PATHS = ("out", "save", "file", "path")
 _LOOKS = ("snapshot", "find", "status", "wait", "expect", "apps", "windows")
 _HARMLESS = ("open", "goal", "undo", "close", "hover", "scroll", "tab", "expand", *_LOOKS)
@@ -24,6 +24,9 @@ _HELP = {
     "target": _TARGET,
     "from": _TARGET,
     "to": _TARGET,
+    "action": "click, fill, drag or get",
+    "description": "The target's whole label as the screen shows it, and its row if it has twins",
+    "arguments": "A JSON object",
     "what": "text, value, table, url or title",
     "answer": "accept or dismiss",
     "direction": "up, down, left, right, top or bottom",

@@ -21,11 +21,12 @@ class Guest(House):
         self._page = page
 
     @asynccontextmanager
-    async def open(self, plan: Plan, scratch: Path | None = None) -> AsyncIterator[None]:
+    async def open(self, plan: Plan) -> AsyncIterator[None]:
         self._scratch = make_scratch()
         try:
             yield
         finally:
+            await self.tools.close()
             remove_scratch(self._scratch)
 
     async def stage(self, plan: Plan, scratch: Path | None = None) -> Stage:

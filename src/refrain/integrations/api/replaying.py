@@ -137,7 +137,6 @@ async def _conduct(run: Run, page: async_api.Page | None = None) -> Data:
 
             run.house = Guest(run, page)
         run.prepare()
-        run.clearance.require(run.about())
         await perform(run, signals=False)
         return run.finished()
     except Exception as failure:

@@ -52,7 +52,7 @@ _FLOW: dict[str, Kind] = {"title": _TEXT, "timeout?": _TIMEOUT, "steps": ("a lis
 _STEP: dict[str, Kind] = {
     "type": _TEXT,
     "timeout?": _TIMEOUT,
-    "target?": _TEXT,
+    "target?": ('"main" or an address', lambda value: _is_text(value) and (value in ("main", "") or ":" in value)),
     "frame?": ("a list of whole numbers", _list_of(lambda each: _is_number(each) and each == int(each))),
     "assertedEvents?": ("a list of navigation events", _list_of(_is_event)),
 }

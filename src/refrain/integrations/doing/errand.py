@@ -15,6 +15,7 @@ from refrain.flow.pattern import Pattern, escape_stars
 from refrain.integrations.doing import prompts
 from refrain.integrations.doing.counsel import Counsel
 from refrain.integrations.doing.memory import Memory
+from refrain.integrations.doing.servers import ServerTool
 from refrain.integrations.seat import Seat
 from refrain.integrations.tools import for_a_model, verb_tools
 from refrain.lexicon.text import shorten
@@ -45,6 +46,7 @@ class Errand:
     def __init__(self, goal: str, surface: str, seat: Seat, counsel: Counsel, person: Person, folder: Path) -> None:
         self._goal, self._surface, self._seat, self._counsel = goal, surface, seat, counsel
         self._person, self._folder = person, folder
+        self._servers: Mapping[str, ServerTool] = {}
         offered = (tool for tool in verb_tools() if tool.surface == surface and tool.verb.name not in _NOT_OFFERED)
         self._tools = {tool.verb.name: tool for tool in offered}
         self._functions = [prompts.function(name, it.verb.summary, it.schema()) for name, it in self._tools.items()]
@@ -53,8 +55,13 @@ class Errand:
         self.outputs: Data = {}
         self._unsafe = ""  # the last call that acted, if it wrote or may have
         self._before = ""  # the screen at the start
+        self._read = ""  # the last thing that a step read or a tool answered, which a screen may not say in words
         self._claims = 0
         self._is_done = False
+
+    def offer(self, tools: Mapping[str, ServerTool]) -> None:
+        self._servers = tools
+        self._functions += [tool.function(name) for name, tool in tools.items()]
 
     def run(self, params: Mapping[str, str], secrets: list[str]) -> None:
         """Returns only once the job is seen to be done."""
@@ -91,6 +98,8 @@ class Errand:
         return answer + "\nThis call has given this answer before. Do something else." * (times > 1)
 
     def _command(self, name: str, arguments: Data) -> tuple[str, Data]:
+        if name in self._servers:
+            return "call", self._servers[name].given(arguments)
         if name not in self._tools:
             known = [each["function"]["name"] for each in self._functions]
             raise _Refused(f'There is no tool "{name}". {did_you_mean(name, known)}')
@@ -117,6 +126,7 @@ class Errand:
         self._person.tell(self._seat.mask(shorten(said, 160)))
         self.writes += data.get("writes", ())
         self.outputs |= {given["into"]: data.get("value")} if given.get("into") else {}
+        self._read = str(data.get("value", "" if acts else self._read))
         if acts:
             self._unsafe = said if data.get("writes") else ""
         if acts or verb == "get":
@@ -151,12 +161,7 @@ class Errand:
         if not self.outputs and Pattern((proof,)).is_in(self._before):
             return "The screen showed those words before anything was done."
         screen = self._screen()
-        try:
-            self._send("expect", {"text": escape_stars(proof), "timeout": "2s"})
-            self._send("undo", {})  # the steps have mined expectations that hold for other values too
-        except RefrainError as error:
-            if error.code in _FINAL:
-                raise
+        if not (Pattern((proof,)).is_in(self._read) or self._shows(proof)):
             return f'The screen does not show "{shorten(proof, 200)}".'
         facts = "\n".join([f"The job: {self._goal}", "", "The steps:", *self._memory.deeds, "", "The screen:", screen])
         question = [{"role": "system", "content": prompts.JUDGE}, {"role": "user", "content": self._seat.mask(facts)}]
@@ -164,6 +169,16 @@ class Errand:
         verdict = _object(said[said.find("{") : said.rfind("}") + 1]) or {}
         why = shorten(str(verdict.get("why", "it gave no verdict")), 300)
         return "" if verdict.get("done") is True else f"A check of the steps and the screen disagrees: {why}"
+
+    def _shows(self, words: str) -> bool:
+        try:
+            self._send("expect", {"text": escape_stars(words), "timeout": "2s"})
+        except RefrainError as error:
+            if error.code in _FINAL:
+                raise
+            return False
+        self._send("undo", {})  # the steps have mined expectations that hold for other values too
+        return True
 
     def _screen(self, *, whole: bool = False) -> str:
         try:

@@ -43,7 +43,9 @@ ENDINGS = (
     function(
         "finish",
         "Say that the job is done. This is checked, and refused if it is not so.",
-        _taking("proof", "Exact words that the screen shows now, and would not show had the job not been done."),
+        _taking(
+            "proof", "Exact words of the screen, or of the last value read, that would not be there without the job."
+        ),
     ),
     function("give_up", "Say that the job cannot be done.", _taking("reason", "Why, for the person.")),
 )
