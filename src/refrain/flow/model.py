@@ -159,6 +159,7 @@ class Evidence:
     letters: str = ""
     anchors: str = ""
     scale: str = ""
+    framed: str = ""
     patch: str = ""
 
 
