@@ -9,9 +9,11 @@ from pathlib import Path
 
 import psutil
 import pytest
+from playwright.async_api import async_playwright
 
 import refrain
 from refrain.integrations.api.values import as_text
+from refrain.surfaces.web.discovery import find_browser
 from tests.support.desk import PASSWORD
 from tests.support.shell import FLOW, eventually
 
@@ -96,6 +98,27 @@ def test_a_program_that_fails_leaves_an_interrupted_draft(here, desk):
         asyncio.run(program())
     (draft,) = here.folder.rglob("*.xml")
     assert failure.value.code == "NOT_FOUND" and draft.name != FLOW and 'interrupted="true"' in draft.read_text()
+
+
+def test_the_steps_of_a_killed_program_are_kept_by_the_next(here, desk):
+    code = f"import os, refrain\nwith refrain.record({desk.url!r}) as it: it.fill('label=User', 'ops'); os._exit(9)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 9
+    with refrain.record(desk.url, FLOW):
+        (draft,) = here.folder.glob("recordings/drafts/*.xml")
+    assert 'value="ops"' in draft.read_text() and not list(Path(os.environ["REFRAIN_HOME"], "sessions").iterdir())
+
+
+def test_an_async_program_lends_its_page(here, desk):
+    desk.flow_for(here)
+
+    async def program():
+        async with async_playwright() as playwright:
+            found = find_browser(os.environ.get("REFRAIN_BROWSER", ""), playwright.chromium.executable_path)
+            page = await (await playwright.chromium.launch(executable_path=found.path)).new_page()
+            await refrain.replay_async(FLOW, {"note": "lent"}, page=page, secrets=SECRETS)
+            return await page.get_by_role("status").inner_text()
+
+    assert asyncio.run(program()) == "Saved lent" and desk.notes == ["lent"]
 
 
 @pytest.mark.parametrize(

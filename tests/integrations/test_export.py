@@ -13,6 +13,7 @@ from refrain.integrations.export.code import Coder, comment
 from refrain.integrations.export.script import export
 from refrain.replayer.program import Program
 from tests.apps.jobs import OrderJob
+from tests.support.desk import STEPS as DESK_STEPS
 from tests.support.shell import FLOW, Ran
 from tests.support.site import Answer
 
@@ -38,7 +39,7 @@ def python(shell, *argv):
     return Ran(process.returncode, out, err)
 
 
-def test_an_exported_script_and_test_do_a_recorded_django_job(quick, django):
+def test_an_exported_script_does_a_recorded_django_job(quick, django):
     job = OrderJob(django)
     job.record(quick)
     quick.put("job.py", quick.refrain("export", FLOW).out)
@@ -46,11 +47,14 @@ def test_an_exported_script_and_test_do_a_recorded_django_job(quick, django):
     ran = python(quick, "job.py", *(f"--{name}={value}" for name, value in given.items()))
     assert ran.status == 0 and job.is_done(quick, given), ran.said + quick.flow
 
-    django.query("delete from office_order")
-    django.query("delete from office_customer where name like 'Caf%'")
-    quick.refrain("export", FLOW, "--to", "pytest", "--out", "test_job.py")
-    ran = python(quick, "-m", "pytest", "-q", "-p", "no:refrain", "test_job.py")
-    assert "1 passed" in ran.out and job.is_done(quick, job.values(quick, 0)), ran.said
+
+def test_an_exported_test_passes_only_if_the_job_happens(quick, desk):
+    desk.flow_for(quick, steps=DESK_STEPS.replace('effect="write"', 'timeout="2s"'))
+    quick.refrain("export", FLOW, "--to", "pytest", "--out", "test_good.py")
+    quick.edit('"First"', '"rejected"')
+    quick.refrain("export", FLOW, "--to", "pytest", "--out", "test_bad.py")
+    ran = python(quick, "-m", "pytest", "-q", "-p", "no:refrain")
+    assert "1 failed, 1 passed" in ran.out and "FAILED test_bad.py" in ran.out and desk.notes == ["First"], ran.said
 
 
 def test_control_steps_dialogs_files_and_frames_do_as_in_a_replay(quick, site):

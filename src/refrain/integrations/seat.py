@@ -7,11 +7,12 @@ import os
 import shutil
 from collections.abc import Mapping
 from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from refrain.errors import Code, RefrainError
-from refrain.files import write_atomically
+from refrain.files import state_folder, write_atomically
 from refrain.integrations.sideloop import SideLoop
 from refrain.session.live import Data, Live
 from refrain.session.place import Place
@@ -24,7 +25,7 @@ class Seat:
 
     def __init__(self, kind: str, folder: Path, environment: Mapping[str, str]) -> None:
         self._folder, self._environment = folder, environment
-        # Under the lock, `browser close --session NAME` recovers it only once this process is dead.
+        self._rescued = _rescue_abandoned(kind)
         self._place = Place(f"{kind}-{os.urandom(4).hex()}")
         self._place.lock.acquire()
         self._live = Live(self._place, make_scratch())
@@ -57,7 +58,8 @@ class Seat:
         async with self._turn:
             if self._live.ended:
                 raise _over()
-            return await self._live.execute(command)
+            data, notes, self._rescued = await self._live.execute(command), self._rescued, []
+            return data | ({"notes": [*notes, *data.get("notes", ())]} if notes else {})
 
     async def _leave(self, why: str) -> list[str]:
         async with self._turn:
@@ -66,9 +68,7 @@ class Seat:
                 return self._place.rescue()
             finally:
                 remove_scratch(self._live.scratch)
-                self._place.lock.release()
-                if not self._place.journal.exists():
-                    shutil.rmtree(self._place.journal.parent, ignore_errors=True)
+                _vacate(self._place)
 
 
 async def outcome_of(future: Future[Any]) -> Any:
@@ -76,6 +76,27 @@ async def outcome_of(future: Future[Any]) -> Any:
     waiting = asyncio.wrap_future(future)
     waiting.add_done_callback(lambda _: waiting.cancelled() or waiting.exception())
     return await asyncio.shield(waiting)
+
+
+def _rescue_abandoned(kind: str) -> list[str]:
+    """Nobody knows the name of a seat whose process was killed, so the next of its kind keeps its steps."""
+    notes = []
+    for scratch_note in state_folder("sessions").glob(f"{kind}-{'[0-9a-f]' * 8}/scratch"):
+        with suppress(RefrainError, OSError):  # as when its lock is still held
+            place = Place(scratch_note.parent.name)
+            place.lock.acquire(blocking=False)
+            try:
+                place.clean_up()
+                notes += place.rescue()
+            finally:
+                _vacate(place)
+    return notes
+
+
+def _vacate(place: Place) -> None:
+    place.lock.release()
+    if not place.journal.exists():
+        shutil.rmtree(place.journal.parent, ignore_errors=True)
 
 
 def _over() -> RefrainError:
