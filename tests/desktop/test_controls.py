@@ -11,7 +11,7 @@ from tests.desktop.driver import Driver
 
 @pytest.fixture(scope="module")
 def form(tmp_path_factory):
-    with Driver(GTK_FORM, tmp_path_factory.mktemp("form")) as app:
+    with Driver(GTK_FORM, tmp_path_factory.mktemp("form"), recording=False) as app:
         yield app
 
 
@@ -176,7 +176,7 @@ def test_a_bad_step_is_explained_and_not_delivered(form, step, code, words):
 
 
 def test_qt_controls(tmp_path):
-    with Driver(("featherpad", "--standalone"), tmp_path) as app:
+    with Driver(("featherpad", "--standalone"), tmp_path, recording=False) as app:
         app.do("fill", "role=textbox", "one\ntwo 二")
         app.do("menu", "File > Save As")
         app.do("type", "label=File name", str(tmp_path / "list.md"), clear="true")

@@ -22,7 +22,7 @@ def as_recorded(outcome, verb):
 
 def test_galculator_multiplies_even_with_a_digit_twice_in_a_row(tmp_path):
     job = JOBS["galculator"]
-    with Driver(job.command, tmp_path) as app:
+    with Driver(job.command, tmp_path, recording=False) as app:
         pointer = app.xdotool("getmouselocation")
         assert [app.do(*step) for step in job.steps({"a": "123", "b": "456"})][-1].value == "56088"
         assert [app.do(*step) for step in job.steps({"a": "111", "b": "2"})][-1].value == "222"

@@ -28,6 +28,13 @@ def item(name):
     return f'role=menuitem[name="{name}"]'
 
 
+def click_in(app, title, x, y):
+    """Whichever application's window that is, once it shows."""
+    while not (found := [each for each in app.run(app.surface._app.screen.windows()) if each.title == title]):
+        app.run(asyncio.sleep(0.05))
+    app.xdotool("sleep", 0.3, "mousemove", "--window", found[0].id, x, y, "click", 1, "sleep", 0.3)
+
+
 def test_clicks_and_keys_on_a_calculator_but_not_the_surfaces_own(tmp_path):
     with watched(JOBS["galculator"].command, tmp_path) as app:
         for key in "11*":
@@ -85,11 +92,10 @@ def test_a_form_filled_by_hand_keeps_no_password_and_nothing_of_another_applicat
             app.by_hand("key", key)
         with subprocess.Popen(TK_FORM, cwd=tmp_path, env=os.environ | app.surface.variables) as other:
             try:
-                app.xdotool("search", "--sync", "--onlyvisible", "--name", "Visitors", "sleep", 0.5)
-                app.xdotool("getactivewindow", "mousemove", "--window", "%1", 250, 25, "click", 1)
+                click_in(app, "Visitors", 250, 25)
                 app.xdotool("type", "elsewhere")
-                app.xdotool("key", "ctrl+e", "Return", "getactivewindow", "mousemove", "--window", "%1", 150, 75)
-                app.xdotool("click", 1, "sleep", 0.2)
+                app.xdotool("key", "ctrl+e", "Return")
+                click_in(app, "Visitors", 150, 75)
             finally:
                 other.kill()
         deeds = app.run(app.person.flush())
@@ -112,14 +118,14 @@ def test_going_to_another_window_is_a_step_but_its_opening_is_not(tmp_path):
         gift = app.element("label=Gift").box
         app.do("menu", "File > Ledger")
         app.by_hand("click", button("Balance"))
-        app.xdotool("search", "--name", "^Order$", "mousemove", "--window", "%1", gift[0] + 8, gift[1] + 8, "click", 1)
+        click_in(app, "Order", gift[0] + 8, gift[1] + 8)
         deeds = app.run(app.person.flush())
     assert worded(deeds) == [("click", "Balance"), ("window", "Order"), ("check", "Gift")]
 
 
 def test_with_no_tree_clicks_are_points_and_typing_is_reported_as_lost(tmp_path):
     with watched(TK_FORM, tmp_path) as app:
-        app.xdotool("getactivewindow", "mousemove", "--window", "%1", 150, 25, "click", 1)
+        click_in(app, "Visitors", 150, 25)
         app.by_hand("type", "hunter2")
         deeds = app.run(app.person.flush())
     assert [(deed.verb, deed.at) for deed in deeds] == [("click", ((150, 25),)), ("lost", ())]
