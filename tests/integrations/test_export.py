@@ -57,7 +57,7 @@ def test_an_exported_test_passes_only_if_the_job_happens(quick, desk):
     assert "1 failed, 1 passed" in ran.out and "FAILED test_bad.py" in ran.out and desk.notes == ["First"], ran.said
 
 
-def test_control_steps_dialogs_files_and_frames_do_as_in_a_replay(quick, site):
+def test_control_steps_dialogs_files_and_frames_are_carried_over(quick, site):
     frame = "<label>Note <input onkeydown=\"event.key == 'Enter' && tell(value)\"></label>"
     site.serve({"/": PAGE, "/frame": frame, "/file": Answer(b"the report", headers={"Content-Type": "text/plain"})})
     quick.write(site.url, STEPS, '<param name="least" type="integer" default="3"/><param name="名"/>')
@@ -70,12 +70,13 @@ def test_control_steps_dialogs_files_and_frames_do_as_in_a_replay(quick, site):
 def test_what_cannot_be_exported_is_named_and_the_script_refuses_to_start(quick, site):
     steps = (
         '<drag name="a" by="5,5"/>\n<fill name="b" value="{{ today | date(\'%d\') }}"/>\n<get what="url" save="a.csv"/>'
+    steps += '\n<click name="Route" via="pixels"/>\n<call server="crm" tool="find"/>'
     )
     quick.write(site.url, f'<click name="Go"/>\n{steps}')
     data = quick.refrain("export", FLOW, "--json").data
-    assert [line.partition(" ")[0] for line in data["lost"]] == ["flow.xml:4:", "flow.xml:5:", "flow.xml:6:"]
+    assert [line.partition(" ")[0] for line in data["lost"]] == [f"flow.xml:{line}:" for line in range(4, 9)]
     run = next(node for node in ast.parse(data["source"]).body if getattr(node, "name", "") == "run")
-    assert isinstance(run.body[1], ast.Raise) and data["source"].count("# TODO") == 3
+    assert isinstance(run.body[1], ast.Raise) and data["source"].count("# TODO") == 5
 
     program = Program(Path(FLOW), quick.folder)
     program.flow = replace(program.flow, body=(program.flow.body[0], Step("teleport"), Group("parallel")))

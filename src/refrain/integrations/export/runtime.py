@@ -29,13 +29,11 @@ class Job:
         self.answers: list[tuple[bool, Words, str | None]] = []
         self.surprises: list[str] = []
         page.context.set_default_timeout(timeout * 1000)
-        page.context.on("page", lambda tab: self.tabs.append(tab))
-        page.context.on("page", lambda tab: self.visited.append(tab))
+        page.context.on("page", self._opened)
         page.context.on("dialog", self._asked)
-        page.context.on("response", lambda response: self.responses.append(response))
-        page.context.on("request", lambda request: self.pending.update({request: time.monotonic()}))
-        for event in ("requestfinished", "requestfailed"):
-            page.context.on(event, self._ended)
+        page.context.on("request", self._sent)
+        page.context.on("response", self._answered)
+        page.context.on("requestfailed", self._ended)
 
     @property
     def page(self) -> Page:
@@ -57,9 +55,8 @@ class Job:
                 raise AssertionError(f"Waited in vain for {what} on {self.page.url}", *self.surprises)
 
     def settle(self) -> Page:
-        """Waits for what the last step set off. A request of over three seconds may never end."""
-        self.wait(lambda: not self.page.wait_for_timeout(25), "the page")  # type: ignore[func-returns-value]
-        self.wait(lambda: all(time.monotonic() - since > 3 for since in self.pending.values()), "rest", 60)
+        """Waits for what the last step set off."""
+        self.wait(self._is_at_rest, "the page to come to rest", 3 * self.timeout)
         assert not self.surprises, self.surprises
         return self.page
 
@@ -221,6 +218,24 @@ class Job:
     def _labelled(self, frame: Frame, name: str) -> Locator:
         label = self.like(name)
         return frame.get_by_label(label).or_(frame.get_by_placeholder(label)).or_(frame.get_by_title(label))
+
+    def _is_at_rest(self) -> bool:
+        self.page.wait_for_timeout(25)  # for the browser to tell of new requests
+        self.page.wait_for_load_state("domcontentloaded")
+        return all(time.monotonic() > deadline for deadline in self.pending.values())
+
+    def _opened(self, tab: Page) -> None:
+        self.tabs.append(tab)
+        self.visited.append(tab)
+
+    def _sent(self, request: Request) -> None:
+        """A read that takes over three seconds may be a poll that never ends."""
+        matters = request.method != "GET" or request.is_navigation_request()
+        self.pending[request] = time.monotonic() + (self.timeout if matters else 3)
+
+    def _answered(self, response: Response) -> None:
+        self.responses.append(response)
+        self._ended(response.request)
 
     def _ended(self, request: Request) -> None:
         self.pending.pop(request, None)

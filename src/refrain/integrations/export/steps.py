@@ -174,7 +174,8 @@ class Steps:
             raise NotCarried("a script cannot wait for a request that must not come")
         if expect.request:
             method, address = re.findall(r"(?s)(?:([A-Za-z]+) +)?(.*)", expect.request)[0]
-            words = [literal(method.upper()), self._coder.pattern(address), literal(expect.status), *_timeout(step)]
+            words = [literal(method.upper()), self._coder.pattern(address), *_timeout(step)]
+            words += [f"status={literal(expect.status)}"] * bool(expect.status)
             yield f"job.expect_request({', '.join(words)})"
         if checks := self._checks(expect):
             yield f"job.expect({', '.join([*checks, *_timeout(step)])})"
