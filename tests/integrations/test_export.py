@@ -70,8 +70,8 @@ def test_control_steps_dialogs_files_and_frames_are_carried_over(quick, site):
 def test_what_cannot_be_exported_is_named_and_the_script_refuses_to_start(quick, site):
     steps = (
         '<drag name="a" by="5,5"/>\n<fill name="b" value="{{ today | date(\'%d\') }}"/>\n<get what="url" save="a.csv"/>'
-    steps += '\n<click name="Route" via="pixels"/>\n<call server="crm" tool="find"/>'
     )
+    steps += '\n<click name="Route" via="pixels"/>\n<call server="crm" tool="find"/>'
     quick.write(site.url, f'<click name="Go"/>\n{steps}')
     data = quick.refrain("export", FLOW, "--json").data
     assert [line.partition(" ")[0] for line in data["lost"]] == [f"flow.xml:{line}:" for line in range(4, 9)]
