@@ -60,7 +60,7 @@ def test_settings_1_and_lexicon_1(tmp_path, monkeypatch):
     shutil.copy(SAMPLES / "lexicon-1.toml", state_folder() / "lexicon.toml")
     (tmp_path / "refrain.toml").write_text('browser = "/not/from/here"\nreads = ["POST /find"]')
     assert load_settings(tmp_path / "flows") == Settings(
-        "/opt/chrome/chrome", False, 300, ("POST /api/search*", "POST /find")
+        "/opt/chrome/chrome", False, 300, reads=("POST /api/search*", "POST /find")
     )
     assert load_lexicon().found_in("irreversible", "Konto LÖSCHEN") and load_lexicon().found_in(
         "irreversible", "Delete"

@@ -5,6 +5,7 @@ import os
 import threading
 
 from refrain.cli import browser, main
+from refrain.session.client import DESKTOP
 from refrain.session.daemon import Request
 from refrain.session.live import Live
 from refrain.session.place import Place
@@ -31,6 +32,7 @@ class InlineShell(Shell):
     def execute(self, program, argv):
         if program == "refrain":
             return Ran(*main.answer(argv, self.folder, os.environ | self.env))
+        argv = [DESKTOP, *argv] if program == "desktop" else argv
         if self.live is None or self.live.ended:
             self.live = Live(Place("default"), self.scratch)
         return Ran(*self.wait(browser.answer(self.live, Request(argv, self.folder, os.environ | self.env))))

@@ -42,6 +42,10 @@ def sets(values):
     return [word for name, value in values.items() for word in ("--set", f"{name}={value}")]
 
 
+def verbs_of(flow):
+    return re.findall(r"<(\w+)", re.sub(r"<(flow|param|secret|goal|setup|to|also)\b|(?<=>)\n {4,}<expect", "", flow))
+
+
 def eventually(condition, seconds=15):
     give_up = time.monotonic() + seconds
     while not condition():
@@ -60,7 +64,8 @@ class Shell:
 
     def __exit__(self, *_):
         for address in Path(self.env.get("REFRAIN_HOME") or home()).glob("sessions/*/address"):
-            self.browser("close", "--discard", "--session", address.parent.name, ok=False)
+            for program in ("desktop", "browser"):  # whichever owns it
+                self.run(program, "close", "--discard", "--session", address.parent.name, ok=False)
 
     def start(self, program, *argv):
         command = [str(self.programs / program), *map(str, argv)]
@@ -80,6 +85,9 @@ class Shell:
                 said += chunk
         os.close(ours)
         return Ran(process.wait(), said.decode(), "")
+
+    def desktop(self, *argv, ok=True):
+        return self.run("desktop", *argv, ok=ok)
 
     def refrain(self, *argv, ok=True):
         return self.run("refrain", *argv, ok=ok)
@@ -113,9 +121,9 @@ class Shell:
     def open(self, url, *options, **values):
         return self.browser("open", url, "--out", FLOW, "--force", *options, *sets(values))
 
-    def close(self):
+    def close(self, program="browser"):
         """The top of the flow, which people read."""
-        self.browser("close")
+        self.run(program, "close")
         return re.sub(r' seen="s\d+"', "", self.flow.partition("  <evidence>")[0])
 
     def record(self, url, *steps, **values):

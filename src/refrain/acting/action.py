@@ -19,7 +19,7 @@ from refrain.targeting.sought import Sought
 Aim = Address | Sought
 
 # Verbs that set something going, as opposed to editing or moving about.
-ACTIVATING = frozenset({"click", "dblclick", "press", "dialog", "drag", "upload", "download", "eval"})
+ACTIVATING = frozenset({"click", "dblclick", "press", "dialog", "drag", "upload", "download", "eval", "menu"})
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Check:
     text: Pattern | None = None
     aim: Aim | None = None
     gone: bool = False
+    exited: bool = False
     index: int = 0  # among its step's expectations
 
     def __str__(self) -> str:
@@ -39,6 +40,7 @@ class Check:
             f"the address {self.url}": self.url,
             f'the heading "{self.heading}"': self.heading,
             f'the text "{self.text}"' + (f" in {self.aim}" if self.aim else ""): self.text,
+            "the application to exit": self.exited,
             str(self.aim): self.aim and not self.text,
         }
         return " and ".join(words for words, given in parts.items() if given) + (" to be gone" if self.gone else "")
@@ -59,7 +61,7 @@ class Action:
     secrets: tuple[str, ...] = ()  # the names of those that its values hold
 
     def __str__(self) -> str:
-        return f"{self.verb} {self.aim or ''}".strip()
+        return f"{self.verb} {self.values[0] if self.verb == 'menu' else self.aim or ''}".strip()
 
 
 class Fate(StrEnum):

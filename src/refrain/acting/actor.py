@@ -150,7 +150,11 @@ class Actor:
         self.surface.allow(deadline)
         await self.verifier.verify(action, outcome, deadline)
         self._passage.after(action, outcome)
-        if element and (mismatch := await self._fields.mismatch(action, element, receipt, secret=secret)):
+        if (
+            element
+            and not (outcome.effects and outcome.effects.exited)
+            and (mismatch := await self._fields.mismatch(action, element, receipt, secret=secret))
+        ):
             # Some masks take keys only. Typing the value again repeats nothing, since it replaces the first.
             if action.verb != "fill" or outcome.writes or element.tag != "input" or len(action.values[0]) > 200:
                 raise mismatch

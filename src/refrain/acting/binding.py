@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from refrain.acting.action import Action, Aim, Check
 from refrain.durations import seconds
 from refrain.errors import Code, RefrainError, did_you_mean
-from refrain.flow import arguments, template
+from refrain.flow import arguments, command, template
 from refrain.flow.model import Expect, Step, Target
 from refrain.flow.pattern import Pattern
 
@@ -46,13 +46,18 @@ def bind(step: Step, scope: Scope) -> Action:
     if "save" in step.options:
         options["save"] = _path(step.options["save"], scope)
         check_table_path(options["save"])
+    values = tuple(_value(step.verb, text, scope) for text in step.values)
+    if step.verb == "open" and not values:
+        words = command.words_of(step.options["command"]) if "command" in step.options else ()
+        values = tuple(template.render(word, scope.values) for word in words)
+        options["folder"] = _path(step.options.get("folder", "."), scope)
     checks = tuple(replace(_check(expect, scope), index=index) for index, expect in enumerate(step.expects))
     if "message" in step.options:
         checks = (Check(text=Pattern.render(step.options["message"], scope.values)), *checks)
     return Action(
         step.verb,
         scope.aim(step.target) if step.target else None,
-        tuple(_value(step.verb, text, scope) for text in step.values),
+        values,
         options,
         scope.aim(step.partner) if step.partner else None,
         checks,
@@ -121,6 +126,7 @@ def _path(text: str, scope: Scope) -> str:
 
 def _check(expect: Expect, scope: Scope) -> Check:
     check = Check(status=expect.status, aim=scope.aim(expect.target) if expect.target else None, gone=expect.gone)
+    check = replace(check, exited=expect.exited)
     for name in ("request", "url", "heading", "text"):
         if written := getattr(expect, name):
             pattern: dict[str, Pattern] = {name: Pattern.render(written, scope.values)}

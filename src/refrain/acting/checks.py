@@ -96,6 +96,8 @@ def _of_request(check: Check, effects: Effects) -> str:
 
 def _of_page(check: Check, effects: Effects) -> str:
     page = effects.page
+    if check.exited and not effects.exited:
+        return "it is still running"
     if check.url and not check.url.matches_url(page.url):
         return f"the address is {page.url}"
     headings = (*page.headings, *(effects.frame_page.headings if effects.frame_page else ()))

@@ -72,6 +72,11 @@ class Passage:
             await self.hooks.before_write(action, outcome)
         return True
 
+    def admit_start(self, action: Action, outcome: Outcome) -> None:
+        """An application is started before there is a surface to take the step on."""
+        if risk := self.fence.inspect(scene := Scene(action)):
+            self.approve(Held(action, describe(scene), "", risk), outcome)
+
     def approve(self, held: Held, outcome: Outcome) -> None:
         outcome.risk = held.risk
         outcome.approval = outcome.approval or self.hooks.approve(held)
@@ -100,7 +105,7 @@ class Passage:
             event,
             verb=action.verb,
             target=str(outcome.element or action.aim or ""),
-            page=(action.values[0] if action.verb in ("open", "goto") else page).partition("?")[0],
+            page=("".join(action.values[:1]) if action.verb in ("open", "goto") else page).partition("?")[0],
             risk=outcome.risk,
             approval=outcome.approval,
             writes=[f"{write.what} ({write.fate})" for write in outcome.writes],

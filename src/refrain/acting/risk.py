@@ -13,7 +13,7 @@ from refrain.lexicon.text import path_words, shorten
 from refrain.surfaces.effects import Request
 from refrain.targeting.element import FIELDS, TOGGLES, Element
 
-_ONLY_SELECT = FIELDS | TOGGLES | {"tab", "treeitem", "columnheader", "heading", "menu"}
+ONLY_SELECT = FIELDS | TOGGLES | {"tab", "treeitem", "columnheader", "heading", "menu"}
 _PRESSING = ("click", "dblclick", "download", "upload", "call")
 
 
@@ -26,6 +26,11 @@ class Scene:
     partner: Element | None = None
     asked: str = ""  # by the dialog that the step answers
     url: str = ""
+
+    @property
+    def is_blind(self) -> bool:
+        """Whether it is in an application, whose requests can be neither seen nor blocked."""
+        return self.url.startswith("app:")
 
     @property
     def key(self) -> str:
@@ -59,7 +64,7 @@ class Scene:
     @property
     def destination(self) -> str:
         if self.action.verb in ("open", "goto"):
-            return self.action.values[0]
+            return "" if "folder" in self.action.options else self.action.values[0]
         element = self.element
         leads_away = element and element.href and not re.match(r"#[^/!]|#$", element.href) and self.presses
         return urljoin(element.page.url, element.href) if element and leads_away else ""
@@ -67,14 +72,14 @@ class Scene:
     def label(self, lexicon: Lexicon) -> str:
         """Of the control that it sets off, which for Enter is not the one with the focus."""
         if (element := self.element) is None:
-            return ""
+            return self.action.options.get("command", "") or self.action.options.get("attach", "")
         if self.key == "Enter" and "editable" in element.traits and not element.submits:
             breaks_a_line = element.tag == "textarea" and element.form and self.action.values[0] == "Enter"
             may_send = element.role != "searchbox" and not (breaks_a_line or element.choice)
             return next((peer for peer in element.peers if may_send and lexicon.is_all("sends", peer)), "")
         if self.key == "Enter" and element.submits:
             return element.submits
-        if not self.presses or element.role in _ONLY_SELECT or element.type == "file":
+        if not self.presses or element.role in ONLY_SELECT or element.type == "file":
             return ""
         worded = element.name if re.search(r"\w", element.name) else ""
         return worded or element.hint or re.sub(r"[\W_]+", " ", f"{element.html_id} {element.classes}")

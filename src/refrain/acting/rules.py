@@ -17,7 +17,7 @@ def origin_of(url: str) -> str:
     """Empty for a document that has none of its own, such as about:blank."""
     parts = urlsplit(url.removeprefix("blob:"))
     if parts.scheme not in ("http", "https"):
-        return "file://" if parts.scheme == "file" else ""
+        return f"{parts.scheme}://{parts.netloc * (parts.scheme == 'app')}" if parts.scheme in ("file", "app") else ""
     host = parts.netloc.rpartition("@")[2].lower()
     return f"{parts.scheme}://{host.removesuffix(':443' if parts.scheme == 'https' else ':80')}"
 
@@ -25,7 +25,7 @@ def origin_of(url: str) -> str:
 def barring(policy: Policy, url: str) -> str:
     """The file whose `origins` leave this address out, if any."""
     origin = origin_of(url)
-    for file, allowed in policy.origins if origin else ():
+    for file, allowed in policy.origins if origin and not origin.startswith("app:") else ():
         if not any(_is_origin(pattern, origin) for pattern in allowed):
             return file
     return ""

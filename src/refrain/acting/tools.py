@@ -99,6 +99,7 @@ class Toolbox:
             return
         given = {variable: os.environ[variable] for variable in server.variables if variable in os.environ}
         program = mcp.StdioServerParameters(command=server.command[0], args=list(server.command[1:]), env=given)
+        log: Any
         with tempfile.TemporaryFile("w+", errors="replace") as log:
             try:
                 async with (

@@ -53,6 +53,7 @@ class Verifier:
         self._typed: list[str] = []
         self._text_before: str | None = None
         self._drawn_before: list[str] | None = None
+        self._windows: int | None = None  # in an application: how many showed, dialogs included
         self._complaints: set[str] = set()  # those of the last failure, which count again if they come again
 
     async def begin(self, action: Action, element: Element | None) -> None:
@@ -68,6 +69,7 @@ class Verifier:
         in_pixels = element.pixels if element else self._checker.eyes.are_open and action.verb == "press"
         self._drawn_before = await self._checker.eyes.phrases() if in_pixels and judged else None
         await self._surface.begin()
+        self._windows = len(self._surface.effects().page.headings) if self._surface.url.startswith("app:") else None
 
     async def verify(self, action: Action, outcome: Outcome, deadline: float) -> None:
         started = time.monotonic()
@@ -137,6 +139,9 @@ class Verifier:
         by_word = by_word and not (outcome.element and outcome.element.form and action.verb not in ACTIVATING)
         if not action.in_setup and action.verb in ACTIVATING and sent_away(outcome.element, effects, self._lexicon):
             by_word, outcome.effect = True, Effect.WRITE
+        if self._windows is not None and outcome.may_write and not action.effect:
+            by_word = failed or len(effects.page.headings) <= self._windows  # or else it only opened a dialog
+            outcome.effect = Effect.WRITE if by_word else None if outcome.element else Effect.READ
         if (cut_short or by_word) and not (effects.question or effects.invalid or rejected):
             outcome.writes = [Write(str(action), Fate.IN_DOUBT if failed else Fate.DONE)]
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from urllib.parse import urlsplit
 
 from refrain.acting.action import ACTIVATING, Fate
 from refrain.acting.news import said
-from refrain.acting.risk import Scene
+from refrain.acting.risk import ONLY_SELECT, Scene
 from refrain.flow.model import Effect
 from refrain.flow.pattern import Pattern
 from refrain.lexicon import Lexicon
@@ -52,6 +53,8 @@ def may_write(scene: Scene) -> bool:
         return True
     if element and action.verb == "call":
         return "reads" not in element.traits
+    if scene.is_blind:
+        return not (isinstance(action.aim, Sought) and action.aim.evidence) and activates(scene)
     if element is None:
         return action.verb in ACTIVATING and scene.key in ("", "Enter") and action.options.get("answer") != "dismiss"
     if not isinstance(action.aim, Sought) or action.aim.evidence:
@@ -60,9 +63,26 @@ def may_write(scene: Scene) -> bool:
     return (action.verb in ACTIVATING and not (element.href and not heard)) or (heard and action.verb in _EDITS)
 
 
+def activates(scene: Scene) -> bool:
+    """In an application: whether the step sets something off, and does not only edit, open or select."""
+    verb, element = scene.action.verb, scene.element
+    if verb == "press":
+        chord = scene.action.values[0]
+        in_text = element is not None and "editable" in element.traits
+        edits = in_text and (
+            chord in ("Delete", "Space") or (chord == "Enter" and element and element.tag == "textarea")
+        )
+        return not edits and bool(re.search(r"Enter$|^(Delete|Space|F\d+)$|(Control|Alt|Meta).*\+(?![acv]$)\w$", chord))
+    if element is None or not scene.presses or "editable" in element.traits:
+        return verb in ("menu", "drag")
+    selects = element.role in ONLY_SELECT | {"option", "cell", "row", "text"} or "opens" in element.traits
+    return verb != "click" or not selects
+
+
 def surely_writes(scene: Scene, lexicon: Lexicon) -> bool:
     """For a rehearsal, which takes the steps that only may, with the network barred."""
-    return bool(scene.action.effect) or scene.action.verb == "call" or lexicon.starts("commit", scene.label(lexicon))
+    unstoppable = scene.is_blind or scene.action.verb == "call"
+    return bool(scene.action.effect) or unstoppable or lexicon.starts("commit", scene.label(lexicon))
 
 
 def is_beacon(request: Request, lexicon: Lexicon) -> bool:

@@ -1,9 +1,11 @@
-"""The `browser` command: as a session's daemon answers it, and where there is no daemon."""
+"""The `browser` and `desktop` commands: as a session's daemon answers them, and where there is no daemon."""
 
 from __future__ import annotations
 
+import asyncio
 import os
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from refrain.cli import commands, render
@@ -11,8 +13,9 @@ from refrain.cli.parsing import Help, Parser, wants_json
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.session import client, daemon
 from refrain.session.live import Live
+from refrain.session.looks import apps
 from refrain.session.place import Place
-from refrain.session.verbs import EVERYWHERE, VERBS
+from refrain.session.verbs import DESKTOP_VERBS, EVERYWHERE, VERBS, Command
 
 _REPLAY = "--from-refrain"  # marks a command line as one of `refrain`
 PARSER = Parser(
@@ -22,6 +25,19 @@ PARSER = Parser(
     VERBS,
     EVERYWHERE,
 )
+DESKTOP_PARSER = Parser(
+    "desktop",
+    "Do a job in an application, one command a step. It is always recorded, and `close` writes the flow.\n\n"
+    'A TARGET is a ref from a snapshot (@e12), text=..., label=... or role=button[name="Save"].',
+    DESKTOP_VERBS,
+    EVERYWHERE,
+)
+
+
+def _parsed(argv: list[str], folder: Path, environment: Mapping[str, str]) -> Command:
+    if argv[:1] == [client.DESKTOP]:
+        return DESKTOP_PARSER.parse(argv[1:], folder, environment)
+    return PARSER.parse(argv, folder, environment)
 
 
 async def answer(live: Live, request: daemon.Request) -> render.Reply:
@@ -31,7 +47,7 @@ async def answer(live: Live, request: daemon.Request) -> render.Reply:
             command = commands.PARSER.parse(request.argv[1:], request.folder, request.environment)
             data = await live.hand_over(commands.inputs_of(command))
         else:
-            data = await live.execute(PARSER.parse(request.argv, request.folder, request.environment))
+            data = await live.execute(_parsed(request.argv, request.folder, request.environment))
         return render.success(data, render.replay_lines if "run" in data else render.session_lines, as_json=as_json)
     except Help as text:
         return 0, f"{text}\n", ""
@@ -46,10 +62,11 @@ def without_daemon(argv: list[str], *, lost: bool) -> tuple[int, bytes, bytes]:
     try:
         if lost:
             raise client.Lost
-        command, name = PARSER.parse(argv, Path.cwd(), os.environ), client.session_name(argv)
+        command, name = _parsed(argv, Path.cwd(), os.environ), client.session_name(argv)
         if command.verb == "open":
             return daemon.start_and_send(name, argv, __name__)
-        reply = render.success(Place(name).without_daemon(command), render.session_lines, as_json=as_json)
+        data = asyncio.run(apps()) if command.verb == "apps" else Place(name).without_daemon(command)
+        reply = render.success(data, render.session_lines, as_json=as_json)
     except Help as text:
         reply = 0, f"{text}\n", ""
     except client.Lost:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import importlib
 import os
 import platform
 import stat
@@ -34,6 +35,7 @@ def doctor(*, as_json: bool) -> render.Reply:
             error = as_refrain_error(failure)
             first_problem = first_problem or error
             checks.append({"check": name, "ok": False, "detail": error.message, "fix": error.hint})
+    checks += map(_optional, ("desktop", "virtual", "vision"))
     if first_problem and as_json:
         first_problem.data = {"checks": checks}
         return 1, *render.failure(first_problem, as_json=True)[1:]
@@ -43,9 +45,31 @@ def doctor(*, as_json: bool) -> render.Reply:
 def _lines(data: render.Data) -> tuple[list[str], list[str]]:
     lines = []
     for check in data["checks"]:
-        lines.append(f"{'ok' if check['ok'] else 'FAILED':7}{check['check']:10}{check['detail']}")
+        lines.append(
+            f"{'ok' if check['ok'] else 'no' if 'optional' in check else 'FAILED':7}{check['check']:10}{check['detail']}"
+        )
         lines += [f"{'':17}{check['fix']}"] if check["fix"] else []
     return lines, []
+
+
+def _optional(name: str) -> render.Data:
+    """What only some jobs need. Its lack is told, and is no failure."""
+    scratch = make_scratch()
+    try:
+        if name == "vision":
+            importlib.import_module("refrain.fallback_vision.pixels")
+            model = load_settings(Path.cwd()).model
+            detail = f"OCR, and the model {model.name}" if model else "OCR, and no model"
+        else:
+            from refrain.surfaces.desktop.doctor import check_own_desktop, check_virtual_desktop
+
+            detail = asyncio.run(check_own_desktop() if name == "desktop" else check_virtual_desktop(scratch))
+        return {"check": name, "ok": True, "optional": True, "detail": detail, "fix": ""}
+    except Exception as failure:
+        error = as_refrain_error(failure)
+        return {"check": name, "ok": False, "optional": True, "detail": error.message, "fix": error.hint}
+    finally:
+        remove_scratch(scratch)
 
 
 def _versions() -> str:

@@ -22,6 +22,10 @@ def browser(argv: list[str] | None = None) -> None:
     finish(*reply)
 
 
+def desktop(argv: list[str] | None = None) -> None:
+    browser([client.DESKTOP, *(sys.argv[1:] if argv is None else argv)])
+
+
 def _piped(argv: list[str]) -> str:
     if "--stdin" not in (argv[: argv.index("--")] if "--" in argv else argv) or sys.stdin is None:
         return ""
@@ -35,6 +39,8 @@ def _piped(argv: list[str]) -> str:
 def refrain() -> None:
     if sys.argv[1:2] == ["browser"]:
         browser(sys.argv[2:])
+    if sys.argv[1:2] == ["desktop"]:
+        desktop(sys.argv[2:])
     from refrain.cli.main import main
 
     main(sys.argv[1:])

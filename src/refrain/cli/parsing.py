@@ -35,7 +35,10 @@ class Parser:
             given = command.make_context(f"{self._program} {verb.name}", words).params
         except click.UsageError as error:
             raise self._usage(verb, error) from None
-        return Command(verb.name, {name: _unshielded(value) for name, value in given.items()}, folder, environment)
+        surface = "desktop" if self._program == "desktop" else "browser"
+        return Command(
+            verb.name, {name: _unshielded(value) for name, value in given.items()}, folder, environment, surface
+        )
 
     def _verb(self, argv: list[str]) -> tuple[Verb, list[str]]:
         """The options that go everywhere may also stand before the verb."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from refrain.cli.commands import COMMANDS
-from refrain.session.verbs import EVERYWHERE, VERBS, Option, Verb
+from refrain.session.verbs import DESKTOP_VERBS, EVERYWHERE, VERBS, Option, Verb
 
 
 def reference() -> str:
@@ -16,7 +16,7 @@ def reference() -> str:
         "",
         *_options(EVERYWHERE),
     ]
-    for program, verbs in (("browser", VERBS), ("refrain", COMMANDS)):
+    for program, verbs in (("browser", VERBS), ("desktop", DESKTOP_VERBS), ("refrain", COMMANDS)):
         lines += ["", f"## {program}", "", "| Command | What it does | Example | Options |", "|---|---|---|---|"]
         lines += [_row(verb) for verb in verbs.values()]
         lines += ["", *_options(dict.fromkeys(option for verb in verbs.values() for option in verb.options))]

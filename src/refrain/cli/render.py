@@ -19,6 +19,7 @@ _ROWS_TOLD = 20
 _DID = {
     "click": "clicked",
     "dblclick": "double-clicked",
+    "expand": "expanded",
     "hover": "hovered over",
     "check": "checked",
     "uncheck": "unchecked",
@@ -63,6 +64,12 @@ def session_lines(data: Data) -> tuple[list[str], list[str]]:
         return [f"url: {data['url']}", data["snapshot"]], []
     if "tabs" in data:
         return [f"{'*' if tab['current'] else ' '} {tab['id']} {tab['url']}" for tab in data["tabs"]], []
+    if "windows" in data:
+        return [
+            f"{'*' if each['current'] else ' '} {each['id'] or 'dialog'} {each['title']}" for each in data["windows"]
+        ], []
+    if "apps" in data:
+        return [f"{each['pid']} {each['name']}: {', '.join(each['windows'])}" for each in data["apps"]], []
     if data.get("state") == "sealed":
         return [data["path"]], _sealed(data)
     if "verb" in data:
@@ -128,7 +135,8 @@ def _step(data: Data) -> list[str]:
     if "value" in data:
         return _value(data["value"])
     lines = [f"{_DID[data['verb']]} {data['target']}"] if data["verb"] in _DID else []
-    lines += [f"{name}: {data[name]}" for name in ("path", "tab", "url") if name in data]
+    lines += [f"{name}: {data[name]}" for name in ("path", "tab", "url", "window", "vnc") if name in data]
+    lines += ["the application has exited"] if "exited" in data else []
     for name, label in (("writes", "wrote"), ("alerts", "alert"), ("errors", "error"), ("messages", "status")):
         lines += [f"{label}: {text}" for text in data.get(name, ())]
     if dialog := data.get("dialog"):

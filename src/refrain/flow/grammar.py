@@ -46,9 +46,11 @@ BROWSER_OPTIONS = (
     "http-user",
     "http-password",
 )
+APP_OPTIONS = ("command", "attach", "folder", "virtual")
 
 STEPS = {
-    "open": Form("none", "url", options=BROWSER_OPTIONS),
+    "open": Form("none", "url", value_needed=False, options=(*APP_OPTIONS, *BROWSER_OPTIONS)),
+    "close": Form("none"),
     "goto": Form("none", "url"),
     "back": Form("none"),
     "forward": Form("none"),
@@ -66,6 +68,10 @@ STEPS = {
     "drag": Form(options=("by",), partner="to"),
     "upload": Form(value="file", many=True),
     "download": Form(value="path"),
+    "expand": Form(),
+    "menu": Form("none", "path"),
+    "window": Form("none", "title"),
+    "clipboard": Form("none", "value", value_needed=False, options=("into",)),
     "tab": Form("none", "number"),
     "dialog": Form("none", "value", value_needed=False, options=("answer", "message")),
     "eval": Form("none", "script", options=("into",)),
@@ -76,10 +82,10 @@ CHECKS = ("expect", "wait")
 GROUPS = {
     "goal": Block(),
     "setup": Block(),
-    "if": Block(("test", "timeout"), asks=True),
+    "if": Block(("test", "timeout", "on"), asks=True),
     "else": Block(),
     "for-each": Block(("in", "as"), needed=("in", "as")),
-    "while": Block(("test", "timeout", "max"), needed=("max",), asks=True),
+    "while": Block(("test", "timeout", "on", "max"), needed=("max",), asks=True),
     "include": Block(("file",), needed=("file",), empty=True),
     "on-failure": Block(),
     "verify": Block(),
@@ -91,7 +97,7 @@ SECRET = ("name", "origin")
 TARGET = tuple(field.name for field in fields(Target))
 EXPECT = ("request", "status", "url", "heading", "text")
 CONDITION = (*TARGET, "url", "heading", "text", "gone")
-COMMON = ("effect", "optional", "timeout")
+COMMON = ("effect", "optional", "timeout", "on")
 EVIDENCE = {field.name.replace("_", "-"): field.name for field in fields(Evidence)}
 
 _FLAG = ("true|false", '"true" or "false"')
@@ -101,6 +107,9 @@ SHAPES = {
     "optional": _FLAG,
     "gone": _FLAG,
     "clear": _FLAG,
+    "exited": _FLAG,
+    "virtual": _FLAG,
+    "on": ("browser|desktop", '"browser" or "desktop"'),
     "interrupted": _FLAG,
     "timeout": (r"[0-9]{1,4}(\.[0-9]+)?(ms|s|m)", 'a duration such as "500ms", "4s" or "2m"'),
     "nth": ("-?[1-9][0-9]{0,5}", "a position from 1, or from -1 for the last"),

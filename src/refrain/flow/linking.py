@@ -111,19 +111,20 @@ class _Linker:
         self.evidence |= {prefix + key: seen for key, seen in flow.evidence.items()}
         self.interrupted |= flow.interrupted
         folder = posixpath.join(folder, posixpath.dirname(written), flow.folder)
-        return self.body(_stamped(flow.body, shown, folder, prefix), flow, (*chain, path), shown, folder)
+        return self.body(_stamped(flow.body, shown, folder, prefix, flow.surface), flow, (*chain, path), shown, folder)
 
 
-def _stamped(body: Body, file: str, folder: str, prefix: str) -> Body:
+def _stamped(body: Body, file: str, folder: str, prefix: str, surface: str) -> Body:
     def own(target: Target | None) -> Target | None:
         return replace(target, seen=prefix + target.seen) if target and target.seen else target
 
     def stamp(item: Step | Group) -> Step | Group:
         if isinstance(item, Group):
             condition = item.condition and replace(item.condition, target=own(item.condition.target))
-            return replace(item, body=tuple(map(stamp, item.body)), condition=condition, file=file)
+            options = ({"on": surface} if condition and surface else {}) | item.options
+            return replace(item, body=tuple(map(stamp, item.body)), options=options, condition=condition, file=file)
         expects = tuple(replace(expect, target=own(expect.target)) for expect in item.expects)
         targets = {"target": own(item.target), "partner": own(item.partner)}
-        return replace(item, **targets, expects=expects, file=file, folder=folder)  # type: ignore[arg-type]
+        return replace(item, **targets, expects=expects, on=item.surface(surface), file=file, folder=folder)  # type: ignore[arg-type]
 
     return tuple(map(stamp, body))

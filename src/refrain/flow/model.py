@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 FORMAT = 1
+DESKTOP_ONLY = ("menu", "expand", "clipboard", "window")
+BROWSER_ONLY = ("goto", "back", "forward", "reload", "upload", "download", "tab", "dialog", "eval")
 
 
 class Effect(StrEnum):
@@ -54,6 +56,7 @@ class Expect:
     text: str = ""
     target: Target | None = None
     gone: bool = False
+    exited: bool = False  # the application has ended cleanly
     line: int = field(default=0, compare=False)
 
 
@@ -68,9 +71,17 @@ class Step:
     effect: Effect | None = None
     optional: bool = False
     timeout: str = ""
+    on: str = ""  # "browser" or "desktop", if not the one that the flow opens first
     line: int = field(default=0, compare=False)
     file: str = field(default="", compare=False)  # the included flow that it stands in, if any
     folder: str = ""  # where that flow's relative paths start, from the including flow's folder
+
+    def surface(self, first: str = "browser") -> str:
+        if self.verb == "open":
+            return "browser" if self.values else "desktop"
+        return self.on or (
+            "desktop" if self.verb in DESKTOP_ONLY else "browser" if self.verb in BROWSER_ONLY else first
+        )
 
     def targets(self) -> list[Target]:
         return [each for each in (self.target, self.partner, *(expect.target for expect in self.expects)) if each]
@@ -91,7 +102,8 @@ class Group:
     def question(self) -> Step:
         """Its condition, as the step that asks the page."""
         expects = (self.condition,) if self.condition else ()
-        return Step("if", expects=expects, timeout=self.options.get("timeout", ""), line=self.line, file=self.file)
+        timeout, on = self.options.get("timeout", ""), self.options.get("on", "")
+        return Step("if", expects=expects, timeout=timeout, on=on, line=self.line, file=self.file)
 
 
 @dataclass(frozen=True)
@@ -177,6 +189,11 @@ class Flow:
     seal: str = ""
     description: str = ""
     folder: str = ""  # where its relative paths start, if not beside the file
+
+    @property
+    def surface(self) -> str:
+        """The one that it opens first, which is that of every step that names no other."""
+        return next((step.surface() for step in self.steps() if step.verb == "open"), "")
 
     def steps(self) -> Iterator[Step]:
         return steps_of(self.body)

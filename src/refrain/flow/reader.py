@@ -98,9 +98,9 @@ class _Reader:
             message = f"The flow passes the limit of {grammar.MAX_STEPS:,} steps here."
             raise self._invalid(node, message, "Split the job into several flows.")
         if tag in grammar.CHECKS:
-            expect = self._expect(node, ("optional", "timeout"))
+            expect = self._expect(node, ("optional", "timeout", "on"))
             optional, timeout = node.get("optional") == "true", node.get("timeout", "")
-            return Step(tag, expects=(expect,), optional=optional, timeout=timeout, line=line)
+            return Step(tag, expects=(expect,), optional=optional, timeout=timeout, on=node.get("on", ""), line=line)
         return self._step(node, grammar.STEPS[tag])
 
     def _step(self, node: Node, form: grammar.Form) -> Step:
@@ -127,20 +127,22 @@ class _Reader:
             Effect(own["effect"]) if "effect" in own else None,
             own.get("optional") == "true",
             own.get("timeout", ""),
+            own.get("on", ""),
             node.sourceline or 0,
         )
 
     def _expect(self, node: Node, extra: tuple[str, ...] = ()) -> Expect:
-        return self._expectation(node, self._leaf(node, (*grammar.TARGET, *grammar.EXPECT, "gone", *extra)))
+        return self._expectation(node, self._leaf(node, (*grammar.TARGET, *grammar.EXPECT, "gone", "exited", *extra)))
 
     def _expectation(self, node: Node, own: dict[str, str]) -> Expect:
         texts = {name: own.get(name, "") for name in grammar.EXPECT}
         target = self._target(node, own, needed=False)
         if texts["status"] and not texts["request"]:
             raise self._invalid(node, "A status belongs to a request.", 'Add one, as in request="POST /orders".')
-        if not target and not any(texts.values()):
+        gone, exited = (own.get(flag) == "true" for flag in ("gone", "exited"))
+        if not (target or exited or any(texts.values())):
             raise self._invalid(node, f"<{node.tag!s}> checks nothing.", "Give it text, url, heading or a target.")
-        return Expect(**texts, target=target, gone=own.get("gone") == "true", line=node.sourceline or 0)
+        return Expect(**texts, target=target, gone=gone, exited=exited, line=node.sourceline or 0)
 
     def _target(self, node: Node, own: dict[str, str], *, needed: bool) -> Target | None:
         target = Target(**{name: own.get(name, "") for name in grammar.TARGET})

@@ -8,9 +8,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from refrain.errors import Code, RefrainError, did_you_mean
-from refrain.flow import arguments, grammar, params, template
+from refrain.flow import arguments, command, grammar, params, template
 from refrain.flow.document import invalid
-from refrain.flow.model import EVIDENCE_PATTERNS, Effect, Flow, Group, Param, SecretName, Step, Target, items_of
+from refrain.flow.model import (
+    BROWSER_ONLY,
+    DESKTOP_ONLY,
+    EVIDENCE_PATTERNS,
+    Effect,
+    Flow,
+    Group,
+    Param,
+    SecretName,
+    Step,
+    Target,
+    items_of,
+)
 from refrain.flow.seal import evidence_for
 
 FAILURE = "failure"  # what <on-failure> knows of the failure
@@ -33,7 +45,8 @@ class _Validator:
         self._flow, self._source = flow, source
         self._found: list[RefrainError] = []
         self._given: set[str] = set()
-        self._first = next(flow.steps(), None)
+        self._first, self._surface = next(flow.steps(), None), flow.surface
+        self._open: set[str] = set()
 
     def run(self) -> list[RefrainError]:
         declarations: list[Param | SecretName] = [*self._flow.params, *self._flow.secrets]
@@ -79,7 +92,8 @@ class _Validator:
 
     def _step(self, step: Step, known: set[str], within: tuple[str, ...]) -> None:
         with self._at(step.file, step.line):
-            _check_step(step, may_open=step is self._first or bool(step.file))
+            self._check_surface(step)
+            _check_step(step)
             if step is self._first and set(within) - {"goal", "setup", "include"}:
                 raise _wrong("<open> cannot depend on anything.", "Move it to the top.")
             if "verify" in within and step.effect in (Effect.WRITE, Effect.IRREVERSIBLE):
@@ -89,6 +103,22 @@ class _Validator:
             with self._at(step.file, step.line):
                 self._check_new_name(into)
             known.add(into)
+
+    def _check_surface(self, step: Step) -> None:
+        surface = step.surface(self._surface)
+        if step.verb == "open" and surface == "browser" and surface in self._open and not step.file:
+            raise _wrong("A flow opens once.", "Use <goto> for a later address.")
+        if step.verb == "open":
+            self._open.add(surface)
+        elif surface not in self._open and self._first and self._first.verb == "open" and step.verb != "call":
+            example = 'command="..."' if surface == "desktop" else 'url="https://..."'
+            raise _wrong(
+                f"<{step.verb}> is for the {surface}, which is not open here.", f"Put <open {example}/> first."
+            )
+        elif step.verb == "close":
+            self._open.discard(surface)
+        if step.verb in (DESKTOP_ONLY if surface == "browser" else BROWSER_ONLY):
+            raise _wrong(f"The {surface} has no <{step.verb}>.", 'Remove on="...".')
 
     def _templates(self, step: Step, known: set[str]) -> None:
         for line, text in dict.fromkeys(templates_of(step, self._flow)):
@@ -155,9 +185,18 @@ def templates_of(step: Step, flow: Flow | None = None) -> Iterator[tuple[int, st
     yield from ((expect.line, getattr(expect, name)) for expect in step.expects for name in grammar.EXPECT)
 
 
-def _check_step(step: Step, *, may_open: bool) -> None:
-    if step.verb == "open" and not may_open:
-        raise _wrong("A flow opens once.", "Use <goto> for a later address.")
+def _check_open(step: Step) -> None:
+    if len(step.values) + len(step.options.keys() & {"command", "attach"}) != 1:
+        raise _wrong("<open> needs one thing to open.", 'Give it url="...", command="..." or attach="...".')
+    if stray := step.options.keys() & set(grammar.APP_OPTIONS if step.values else grammar.BROWSER_OPTIONS):
+        raise _wrong(f'"{min(stray)}" is not for {"a browser" if step.values else "an application"}.', "Remove it.")
+    if "command" in step.options:
+        command.words_of(step.options["command"])
+
+
+def _check_step(step: Step) -> None:
+    if step.verb == "open":
+        _check_open(step)
     if step.verb == "drag" and bool(step.partner) == ("by" in step.options):
         raise _wrong("<drag> needs one end.", 'Give it either a <to .../> child or by="DX,DY".')
     if step.verb == "dialog" and "answer" not in step.options:

@@ -24,6 +24,9 @@ _SAID = {
     "select": "Choose {value} in {target}",
     "upload": "Upload {value} through {target}",
     "download": "Download from {target} to {value}",
+    "close": "Close it",
+    "menu": "Choose {value} from the menus",
+    "window": "Switch to the window {value}",
     "tab": "Switch to tab {bare}",
     "eval": "Run the script {value}",
 }
@@ -54,6 +57,13 @@ def in_words(step: Step) -> str:
         case "dialog":
             asks = f' "{options["message"]}"' if "message" in options else ""
             return f"{options['answer'].title()} the question{asks}" + "".join(f' with "{v}"' for v in step.values)
+        case "open" if not step.values:
+            started = f"Start {options['command']}" if "command" in options else f"Attach to {options['attach']}"
+            return started + " on a virtual desktop" * (options.get("virtual") == "true")
+        case "clipboard":
+            return (
+                f'Put "{shorten(step.values[0], 200)}" on the clipboard' if step.values else f"Read the clipboard{into}"
+            )
         case "call":
             return f"Call {options['tool']} of {options['server']}" + "".join(f" with {v}" for v in step.values) + into
         case "get":
@@ -74,7 +84,9 @@ def _body(body: Body, indent: str, numbers: Iterator[int], irreversible: Collect
             yield from _body(item.body, f"{indent}  ", numbers, irreversible)
             continue
         effect = Effect.IRREVERSIBLE if (number := next(numbers)) in irreversible else item.effect or Effect.READ
-        marks = (", if it is there" if item.optional else "") + _EFFECTS.get(effect, "")
+        marks = (
+            f" ({item.on})" * bool(item.on) + (", if it is there" if item.optional else "") + _EFFECTS.get(effect, "")
+        )
         yield f"{number:3}. {indent}{in_words(item)}{marks}"
         if item.verb not in ("expect", "wait"):
             yield from (f"     {indent}  then {_expectation(expect)}" for expect in item.expects)
@@ -105,6 +117,7 @@ def _expectation(expect: Expect) -> str:
         f"the address {said('is', 'is not')} {expect.url}": expect.url,
         f'the heading {said("is", "is not")} "{expect.heading}"': expect.heading,
         f'{who} {said("says", "does not say")} "{expect.text}"': expect.text,
+        "the application exits": expect.exited,
         f"{who} {said('shows', 'is gone')}": expect.target and not expect.text,
     }
     return said(" and ", " or ").join(words for words, given in parts.items() if given)

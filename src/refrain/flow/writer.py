@@ -55,6 +55,7 @@ def _body(parent: Node, body: tuple[Step | Group, ...]) -> None:
 
 def _step(parent: Node, step: Step) -> Node:
     common = {"effect": step.effect, "optional": _flag(step.optional), "timeout": step.timeout or None}
+    common["on"] = step.on or None
     if step.verb not in grammar.STEPS:
         return _node(parent, step.verb, (_expect(step.expects[0]) if step.expects else {}) | common)
     form = grammar.STEPS[step.verb]
@@ -75,7 +76,7 @@ def _step(parent: Node, step: Step) -> Node:
 
 def _expect(expect: Expect) -> dict[str, str | None]:
     texts = {name: getattr(expect, name) or None for name in grammar.EXPECT}
-    return target_attributes(expect.target) | texts | {"gone": _flag(expect.gone)}
+    return target_attributes(expect.target) | texts | {"gone": _flag(expect.gone), "exited": _flag(expect.exited)}
 
 
 def _flag(value: bool) -> str | None:

@@ -22,7 +22,7 @@ def compile_flow(
     contents: Contents, lexicon: Lexicon, folder: Path, *, interrupted: bool = False
 ) -> tuple[Flow, list[str]]:
     """The flow, and notes for whoever recorded it. `folder` is where it will be kept."""
-    notes: list[str] = []
+    notes = list(contents.notes)
     entries = forget_polling(contents.entries)
     entries = drop_failures(entries, notes)
     entries = name_what_was_read(entries, {*contents.opening.params, *contents.secrets}, contents.opening.params)

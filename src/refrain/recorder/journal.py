@@ -18,7 +18,7 @@ from refrain.vault import Vault
 FORMAT = 1
 _OWN_WORDS = {"event", "verb", "role", "tag", "type", "traits", "cause", "method", "tone", "kind", "row_kind", "secret"}
 _OWN_WORDS |= {"failed", "state", "out", "folder", "what", "answer", "into", "polling", "source", "then"}
-_OWN_WORDS |= {"patch", "size", "click", "scale", "letters", "via", "how", "effect"}
+_OWN_WORDS |= {"patch", "size", "click", "scale", "letters", "via", "how", "effect", "on"}
 
 
 @dataclass
@@ -28,6 +28,7 @@ class Contents:
     secrets: list[str] = field(default_factory=list)
     stops: list[Stop] = field(default_factory=list)
     escalations: list[Escalation] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     state: str = "recording"
     why: str = ""
 
@@ -44,6 +45,10 @@ class Contents:
                 self.stops.append(replace(plain.load(Stop, event["stop"]), at=len(self.entries)))
             case "resumed":
                 self.stops[-1] = replace(self.stops[-1], then=event["then"])
+            case "params":
+                self.opening = replace(self.opening, params=self.opening.params | event["params"])
+            case "note":
+                self.notes.append(event["note"])
             case "escalated":
                 self.escalations.append(plain.load(Escalation, event["escalation"]))
             case "secret":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -63,7 +64,7 @@ class Recording:
         recording = cls(Journal(path, vault), opening, vault)
         recording.journal.start(opening)
         for name in vault.secrets:
-            recording.journal.append({"event": "secret", "secret": name})
+            recording.declare(name)
         return recording
 
     @classmethod
@@ -92,6 +93,22 @@ class Recording:
             self.goal = goal
             self.gate.reset()
 
+    def note(self, text: str) -> None:
+        """For `close` to say."""
+        self.journal.append({"event": "note", "note": text})
+
+    def add_params(self, params: dict[str, str]) -> None:
+        self.journal.append({"event": "params", "params": params})
+        self.opening.params.update(params)
+
+    def declare(self, secret: str) -> None:
+        self.journal.append({"event": "secret", "secret": secret})
+
+    def drop(self, places: Collection[int]) -> None:
+        for at in places:
+            self.journal.append({"event": "undo", "at": at})
+        self.kept = [each for each in self.kept if each[0] not in places]
+
     def escalated(self, escalation: Escalation) -> None:
         self.journal.append({"event": "escalated", "escalation": plain.dump(escalation)})
 
@@ -102,8 +119,11 @@ class Recording:
         self._require_recording()
         if len(self.kept) < 2:
             raise RefrainError(Code.INVALID_INPUT, "There is no step to undo.", "To start again, `close --discard`.")
-        self.journal.append({"event": "undo", "at": self.kept[-1][0]})
-        return self.kept.pop()[1]
+        at, summary = self.kept[-1]
+        if summary == "open":
+            raise RefrainError(Code.INVALID_INPUT, "The last step is an `open`.", "Drop it with `close --discard`.")
+        self.drop([at])
+        return summary
 
     def stop(self, stop: Stop) -> None:
         self.journal.append({"event": "stopped", "stop": plain.dump(stop)})
@@ -116,7 +136,7 @@ class Recording:
         """Takes in a password that was typed as a literal. Says whether it can be masked."""
         masked = self.vault.add(secret, public_text)
         self.journal.mask_again()
-        self.journal.append({"event": "secret", "secret": secret.name})
+        self.declare(secret.name)
         return masked
 
     def interrupt(self, why: str) -> None:

@@ -23,7 +23,8 @@ def repaired(contents: Contents, lexicon: Lexicon, folder: Path, *, interrupted:
     ends = [*(stop.at for stop in contents.stops[1:]), len(contents.entries)]
     for stop, end in zip(contents.stops, ends, strict=True):
         opening = replace(contents.opening, params=contents.opening.params | stop.variables)
-        entries = [Entry(Step("open", values=(escape(stop.origin),))), *contents.entries[stop.at : end]]
+        opened = Step("open", values=(escape(stop.origin),) if editor.flow.surface == "browser" else ())
+        entries = [Entry(opened), *contents.entries[stop.at : end]]
         flow, remarks = compile_flow(replace(contents, opening=opening, entries=entries), lexicon, folder)
         notes += [remark for remark in remarks if "is no parameter" not in remark]
         for secret in [each for each in flow.secrets if each.name not in declared]:

@@ -50,7 +50,7 @@ class Given:
 
     def __init__(self, program: Program, inputs: Inputs, vault: Vault) -> None:
         self.program, self.inputs, self.vault = program, inputs, vault
-        self.today = _today(inputs.browser.get("timezone") or program.steps[0].step.options.get("timezone", ""))
+        self.today = _today(inputs.browser.get("timezone") or program.browser_options.get("timezone", ""))
         self.days = params.days_about(self.today)
         declared = {param.name: param for param in program.flow.params}
         secrets = {secret.name: secret for secret in program.flow.secrets}
@@ -96,7 +96,7 @@ class Given:
 
     def _host(self) -> str:
         with suppress(RefrainError):
-            opened = self.inputs.base_url or self.program.steps[0].step.values[0]
+            opened = self.inputs.base_url or self.program.address
             head = "/".join(opened.split("/")[:3])
             return urlsplit(full_url(template.render_url(head, self.inputs.params))).hostname or ""
         return ""

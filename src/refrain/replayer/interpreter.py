@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from refrain.acting.action import Action, Outcome, TargetError
+from refrain.acting.actor import Actor
 from refrain.acting.audit import Audit
 from refrain.acting.fence import Fence, Held
 from refrain.acting.passage import Hooks, Passage
@@ -35,7 +36,7 @@ class Interpreter:
     ) -> None:
         """`intend` is awaited before each write, and at once after one that nobody foresaw."""
         self._plan, self._stage, self._result, self._intend = plan, stage, result, intend
-        self._program, self._house, self._surface = plan.program, stage.house, stage.surface
+        self._program, self._house = plan.program, stage.house
         self.passage = Passage(
             Fence(self._house.clearance.policy, plan.program.lexicon, plan.secret_origins()),
             Audit(self._house.given.vault, run=result.run, flow=plan.program.flow.name, row=result.row),
@@ -44,7 +45,8 @@ class Interpreter:
             recording=False,
             rehearsing=plan.inputs.dry_run or only_looks,
         )
-        self.actor = stage.actor(self.passage)
+        self._on = plan.program.surface
+        self._actors: dict[str, Actor] = {}
         self.current: Planned | None = None  # the step that is being taken, or that failed
         self.outcome = Outcome()  # of that step
         self.signed_in = self.has_begun_writing = False
@@ -52,6 +54,14 @@ class Interpreter:
         self._needed: dict[int, bool] = {}  # for each <setup> that has been looked into
         self._pictures: list[dict[str, Any]] = []
         self._intended = False
+
+    @property
+    def actor(self) -> Actor:
+        """That of the surface which the current step is on."""
+        surface = self._stage.surface(self._on)
+        if self._on not in self._actors or self._actors[self._on].surface is not surface:
+            self._actors[self._on] = self._stage.actor(surface, self.passage)
+        return self._actors[self._on]
 
     async def run(self, body: Body | None = None) -> None:
         self._walk = walk(self._program.flow.body if body is None else body, self._plan)
@@ -99,7 +109,7 @@ class Interpreter:
             return True
         action = self._plan.action(first)
         assert action.aim
-        self._surface.allow(time.monotonic() + action.timeout)
+        self.actor.surface.allow(time.monotonic() + action.timeout)
         await self.actor.pursuer.quiet(action.timeout)
         try:
             await self.actor.locator.look(action.aim, action.verb)
@@ -125,16 +135,15 @@ class Interpreter:
     async def _take(self, planned: Planned) -> bool:
         outcome, started, status = Outcome(), time.monotonic(), "failed"
         self.outcome, self._pictures, self._intended = outcome, [], False
+        if planned.step.verb != "call":
+            self._on = planned.step.surface(self._program.surface)
         try:
             if await self._is_passed_over(planned):
                 outcome.skipped = True
-            else:
-                await self._house.codes.wait(planned.step, unused=True)
-                action, learned = self._plan.action(planned), self._house.clearance.learned
-                await self.actor.perform(
-                    replace(action, effect=Effect.IRREVERSIBLE) if planned.number in learned else action, outcome
-                )
-                learned |= {planned.number} if outcome.risk and not (outcome.approval or outcome.rehearsed) else set()
+            elif planned.step.verb != "close":
+                await self._perform(planned, outcome)
+            elif self._on == "desktop":  # a browser is shared with other rows, and ends with the run
+                await self._stage.end_application()
             status = "rehearsed" if outcome.rehearsed else "skipped" if outcome.skipped else "done"
             if status == "done" and self._is_pictured(planned, outcome):
                 self._pictures += await self._house.camera.take(self.actor, "after")
@@ -153,18 +162,32 @@ class Interpreter:
             self._result.output(name, self._plan.values[name], repeated=bool(planned.inside("for-each", "while")))
         return outcome.value is True
 
+    async def _perform(self, planned: Planned, outcome: Outcome) -> None:
+        await self._house.codes.wait(planned.step, unused=True)
+        action, learned = self._plan.action(planned), self._house.clearance.learned
+        if action.verb == "open" and self._on == "desktop":
+            self.passage.admit_start(action, outcome)
+            await self._stage.start_application(action)
+        if action.verb == "call" and not self._stage.desktop and self._stage.browser:
+            self._on = "browser"
+        await self.actor.perform(
+            replace(action, effect=Effect.IRREVERSIBLE) if planned.number in learned else action, outcome
+        )
+        if outcome.risk and not (outcome.approval or outcome.rehearsed):
+            learned.add(planned.number)
+
     def _approve(self, held: Held) -> str:
         assert self.current
         return self._house.clearance.approve(self.current, held)
 
     def _is_pictured(self, planned: Planned, outcome: Outcome) -> bool:
-        return bool(planned.number and (outcome.risk or self._plan.inputs.pictures))
+        return bool(planned.number and planned.step.verb != "close" and (outcome.risk or self._plan.inputs.pictures))
 
     async def _before_step(self, action: Action, outcome: Outcome) -> None:
         assert self.current
         if self._is_pictured(self.current, outcome) and (outcome.element or outcome.risk) and not self._pictures:
             self._pictures += await self._house.camera.take(self.actor, "before", outcome.element)
-            self._surface.allow(time.monotonic() + action.timeout)
+            self.actor.surface.allow(time.monotonic() + action.timeout)
 
     async def _before_write(self, action: Action, outcome: Outcome) -> None:
         assert self.current
@@ -173,7 +196,7 @@ class Interpreter:
         self._intended = self.has_begun_writing = True
 
     def _leave_no_question(self, last: Planned | None) -> None:
-        if last and (question := self._surface.question):
+        if last and (question := self._stage.browser and self._stage.browser.question):
             message = f'The flow ended with the page asking "{question.text}".'
             error = RefrainError(Code.DIALOG_OPEN, message, 'Add <dialog answer="accept"/> if that is meant.')
             raise self._program.located(error, last)
@@ -183,8 +206,8 @@ class Interpreter:
         if isinstance(error, TargetError):
             error.message += "".join(f"\n  {element}{f': {why}' if why else ''}" for element, why in error.candidates)
         with suppress(RefrainError, OSError):
-            self._surface.allow(time.monotonic() + _LAST_LOOK)
-            effects = await self._surface.settle(time.monotonic())
+            self.actor.surface.allow(time.monotonic() + _LAST_LOOK)
+            effects = await self.actor.surface.settle(time.monotonic())
             title = effects.page.heading or effects.page.title
             error.message += f"\nPage: {effects.page.url}" + (f' "{title}"' if title else "")
             shown = (each.text for each in effects.messages if each.tone in ("error", "alert"))

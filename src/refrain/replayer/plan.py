@@ -28,7 +28,10 @@ class Plan:
         self.values = given.values(self.texts)
         self._secrets = given.vault.secrets
         self._defaults = {param.name for param in self.program.flow.params} - self.texts.keys()
-        self.site = Site(self._opened(self.program.steps[0]), self.inputs.base_url)
+        opening = self.program.opening
+        if self.inputs.base_url and not opening:
+            raise RefrainError(Code.INVALID_INPUT, "This flow opens no site.", "Leave out --base-url.")
+        self.site = Site(self._opened(opening) if opening else "app://", self.inputs.base_url)
 
     def action(self, planned: Planned) -> Action:
         step, flow = planned.step, self.program.flow
@@ -46,8 +49,6 @@ class Plan:
         action = bind(replace(step, expects=tuple(map(self._moved, step.expects))), scope)
         if step.verb == "if" and step.timeout:
             action = replace(action, options={"patient": "true"})
-        if step.verb == "open" and planned.number > 1:  # an included flow's
-            action = replace(action, verb="goto", options={})
         if self.inputs.dry_run:
             action.options.pop("save", "")
         return replace(action, in_setup=planned.setup is not None)
@@ -70,11 +71,14 @@ class Plan:
             made = made or step.verb == "download" or "save" in step.options
 
     def secret_origins(self) -> dict[str, set[str]]:
-        opens = {each.step.file: each for each in reversed(self.program.steps) if each.step.verb == "open"}
+        """One that names none, in a flow that opens no site, belongs to the application that it is first typed in."""
+        steps = reversed(self.program.steps)
+        opens = {each.step.file: each for each in steps if each.step.verb == "open" and each.step.values}
         origins = {}
         for secret in self.program.flow.secrets:
-            written = (secret.origin or "").split() or [self._opened(opens.get(secret.file, self.program.steps[0]))]
-            origins[secret.name] = {origin_of(self.site.place(each)) for each in written}
+            opening = opens.get(secret.file, self.program.opening)
+            if written := (secret.origin or "").split() or ([self._opened(opening)] if opening else []):
+                origins[secret.name] = {origin_of(self.site.place(each)) for each in written}
         return origins
 
     def check_outputs(self) -> None:
@@ -90,7 +94,7 @@ class Plan:
     def _opened(self, planned: Planned) -> str:
         try:
             url = template.render_url(planned.step.values[0], self.values)
-            return url if planned.number > 1 and url.startswith("/") else full_url(url)
+            return url if planned is not self.program.opening and url.startswith("/") else full_url(url)
         except RefrainError as error:
             raise self.program.located(error, planned) from None
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -46,6 +47,7 @@ class Program:
         validate(self.flow, linked.source)
         folders = (linked.path.parent, linked.folder, *(each.parent for each in linked.included))
         self.settings, self.lexicon = load_settings(*folders), load_lexicon()
+        self.surface = self.flow.surface
         self.steps: list[Planned] = []
         self._planned: dict[int, Planned] = {}
         own = 0
@@ -59,6 +61,19 @@ class Program:
     @property
     def examples(self) -> dict[str, str]:
         return {each.name: each.example for each in self.flow.params if each.example and each.default is None}
+
+    @functools.cached_property
+    def opening(self) -> Planned | None:
+        """The step that opens the browser, if any does."""
+        return next((each for each in self.steps if each.step.verb == "open" and each.step.values), None)
+
+    @property
+    def address(self) -> str:
+        return self.opening.step.values[0] if self.opening else ""
+
+    @property
+    def browser_options(self) -> dict[str, str]:
+        return self.opening.step.options if self.opening else {}
 
     def planned(self, item: Step | Group) -> Planned:
         return self._planned[id(item)]

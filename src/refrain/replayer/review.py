@@ -54,7 +54,7 @@ def on_paper(program: Program, folder: Path) -> Clearance:
     examples = program.examples
     given = Given(program, Inputs(program.linked.path, folder, {}, examples), Vault())
     clearance = Clearance(given, promoting=True)
-    if template.names("".join(program.steps[0].step.values)) <= given.values(examples).keys():
+    if template.names(program.address) <= given.values(examples).keys():
         clearance.survey(Plan(given), files=False)
     return clearance
 

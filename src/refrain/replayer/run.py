@@ -53,8 +53,12 @@ class Run:
 
     def about(self) -> list[str]:
         """For the person who is asked to approve it."""
+        site = self.plan.site
         values = [f"{name} = {text}" for name, text in without_passwords(self.inputs.params).items()]
-        return [f"Run {self.program.linked.path} on {self.plan.site.origin}{self.plan.site.prefix}", *values]
+        return [
+            f"Run {self.program.linked.path}" + f" on {site.origin}{site.prefix}" * bool(self.program.opening),
+            *values,
+        ]
 
     @contextmanager
     def going(self) -> Iterator[None]:

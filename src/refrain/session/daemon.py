@@ -105,7 +105,9 @@ class _Daemon:
         while not (live.ended or self._signalled):
             allowed = live.idle_timeout or _FIRST_COMMAND
             left = allowed if self._turn.locked() else self._last_used + allowed - time.monotonic()
-            if left <= 0:
+            if left <= 0 and live.is_in_use_by_hand:
+                self._last_used = time.monotonic()
+            elif left <= 0:
                 break
             self._woken.clear()
             with suppress(TimeoutError):

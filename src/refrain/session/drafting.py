@@ -66,6 +66,13 @@ class Drafter:
                 step = replace(step, options=options, values=tuple(map(self.template, command.texts("text"))))
             case "eval":
                 step = replace(step, values=(self.template(command.text("js")),), options=self.into(command))
+            case "menu":
+                step = replace(step, values=(self.template(command.text("path")),))
+            case "windows":
+                step = replace(step, verb="window", values=(self.template(command.text("title")),))
+            case "clipboard":
+                texts = tuple(map(self.template, command.texts("text")))
+                step = replace(step, values=texts, options={} if texts else self.into(command))
             case "call":
                 options = {name: template.escape(command.text(name)) for name in ("server", "tool")}
                 given = [arguments.mapped(text, self.template) for text in command.texts("arguments")]

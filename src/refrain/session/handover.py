@@ -14,7 +14,14 @@ from refrain.replayer.interpreter import Interpreter
 from refrain.replayer.program import Planned
 from refrain.replayer.run import Run
 
-_BEYOND_REPAIR = (Code.BROWSER_CRASHED, Code.INTERNAL, Code.INTERRUPTED, Code.FORBIDDEN, Code.LIMIT_REACHED)
+_BEYOND_REPAIR = (
+    Code.BROWSER_CRASHED,
+    Code.APP_CRASHED,
+    Code.INTERNAL,
+    Code.INTERRUPTED,
+    Code.FORBIDDEN,
+    Code.LIMIT_REACHED,
+)
 
 
 class Handover:
@@ -35,7 +42,10 @@ class Handover:
     def can_repair(self, error: RefrainError) -> bool:
         """A step of an included flow is repaired by replaying that flow by itself."""
         stopped = self._interpreter.current
-        return bool(stopped and stopped.number > 1 and stopped.own_number) and error.code not in _BEYOND_REPAIR
+        return (
+            bool(stopped and stopped.number and stopped.step.verb != "open" and stopped.own_number)
+            and error.code not in _BEYOND_REPAIR
+        )
 
     @property
     def _stopped(self) -> Planned:
@@ -51,13 +61,16 @@ class Handover:
         number = self._stopped.own_number
         recording.stop(Stop(number, 0, self._took_effect(), unmet, f"{plan.site.origin}/", variables))
         self._kept = len(recording.kept)
-        where = "The browser is open at this step" + ("" if session == "default" else f", in --session {session}")
+        program = self._stopped.step.surface(plan.program.surface)
+        where = f"The {'browser' if program == 'browser' else 'application'} is open at this step" + (
+            "" if session == "default" else f", in --session {session}"
+        )
         todo = (
-            "It was delivered: if it worked, check that with `browser expect`"
+            f"It was delivered: if it worked, check that with `{program} expect`"
             if self._took_effect()
             else "Do it by hand"
         )
-        error.hint = f"{where}. {todo}, then run `browser resume` (or with --retry, or --drop)."
+        error.hint = f"{where}. {todo}, then run `{program} resume` (or with --retry, or --drop)."
         if error.data is not None:
             error.data["session"] = session
 

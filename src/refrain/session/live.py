@@ -12,15 +12,19 @@ from typing import Any
 from refrain.acting.action import Outcome, TargetError
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.files import check_destination
+from refrain.flow.model import Step
+from refrain.recorder.entry import Entry
 from refrain.recorder.recording import Recording, State
 from refrain.replayer.inputs import Inputs
 from refrain.replayer.interpreter import Interpreter
 from refrain.replayer.run import Run
+from refrain.replayer.stage import Stage
 from refrain.session import steps, telling
 from refrain.session.drafting import Draft
 from refrain.session.handover import Handover
-from refrain.session.looks import look
-from refrain.session.opened import Opened, start
+from refrain.session.looks import apps, look
+from refrain.session.opened import Opened
+from refrain.session.opening import join, start
 from refrain.session.options import timeout_of
 from refrain.session.place import Place, sealed_data
 from refrain.session.verbs import Command
@@ -29,6 +33,7 @@ from refrain.vault import Vault
 
 Data = dict[str, Any]
 _OWN_WORDS = ("verb", "state", "path", "session", "secrets", "params")
+_CRASHES = {Code.BROWSER_CRASHED: "browser", Code.APP_CRASHED: "desktop"}
 
 
 class Live:
@@ -42,6 +47,15 @@ class Live:
     @property
     def idle_timeout(self) -> float:
         return self._opened.settings.idle_timeout if self._opened else 0
+
+    @property
+    def is_in_use_by_hand(self) -> bool:
+        """Whether a person has done something since this was last asked."""
+        scribes = [side.scribe for side in self._opened.sides.values() if side.scribe] if self._opened else []
+        busy = any(scribe.is_busy for scribe in scribes)
+        for scribe in scribes:
+            scribe.is_busy = False
+        return busy
 
     async def execute(self, command: Command) -> Data:
         return await self._masked(self._execute(command))
@@ -61,9 +75,8 @@ class Live:
                 for element, why in error.candidates:
                     ref = self._opened.view.ref(Part(element.role, element.name, handle=element.handle))
                     error.message += f"\n- {element} [ref={ref}]" + (f": {why}" if why else "")
-            if error.code is Code.BROWSER_CRASHED and self._opened:
-                self._opened.recording.interrupt("the browser crashed")
-                error.hint = "Nothing was restarted. Run `browser close` to keep the steps so far as a draft."
+            if error.code in _CRASHES and self._opened:
+                await self._note_crash(self._opened, error)
             error.message, error.hint = self.vault.mask(error.message), self.vault.mask(error.hint)
             raise error from None
         return data
@@ -76,20 +89,32 @@ class Live:
                 opened.recording.interrupt(why)
             await opened.close()
 
+    async def _note_crash(self, opened: Opened, error: RefrainError) -> None:
+        surface = _CRASHES[error.code]
+        if surface == opened.owner:
+            opened.recording.interrupt(f"the {'browser' if surface == 'browser' else 'application'} crashed")
+            error.hint = f"Nothing was restarted. Run `{surface} close` to keep the steps so far as a draft."
+        elif surface in opened.sides:
+            await opened.remove(surface)
+            opened.recording.note(f"The {surface} part crashed. Its steps up to there are in the flow.")
+            error.hint = f"The recording goes on. `{surface} open` starts it again."
+
     async def _execute(self, command: Command) -> Data:
+        if command.verb == "apps":
+            return await apps()
         if not (opened := self._opened):
             if command.verb != "open":
                 raise RefrainError(Code.NO_SESSION, "The session is still starting.", "Wait for `open` to return.")
             return await self._open_or_end(command)
-        if command.verb == "open":
-            self._require_closed()
         timeout = timeout_of(command, opened.timeout)
-        if command.verb == "close":
-            return await self._close(opened, command)
-        opened.surface.allow(time.monotonic() + timeout)
+        await opened.turn_to(command.surface)
         if goal := command.text("text" if command.verb == "goal" else "goal"):
             opened.recording.aim_at(goal)
         match command.verb:
+            case "open":
+                return await self._join(opened, command)
+            case "close":
+                return await (self._close if command.surface == opened.owner else self._leave)(opened, command)
             case "status":
                 return self._status(opened)
             case "goal":
@@ -98,11 +123,48 @@ class Live:
                 return await self._resume(opened, command)
             case "undo":
                 return {"undone": opened.recording.undo()}
-            case "tab" if not command.text("id"):
-                return {"tabs": opened.surface.tab_list()}
+        opened.surface.allow(time.monotonic() + timeout)
+        match command.verb:
+            case "tab" | "windows" if not (command.text("id") or command.text("title")):
+                return await opened.surface.listing()
             case "snapshot" | "find" | "screenshot":
                 return await look(opened, command, timeout)
         return await self._told(opened, *await steps.take(opened, command))
+
+    async def _join(self, opened: Opened, command: Command) -> Data:
+        side = opened.sides.get(command.surface)
+        if side and not getattr(side.surface, "exited", False):
+            self._require_closed()
+        opened.recording.gate.admit_action(opened.owner)
+        step = await join(opened, command, self.scratch)
+        try:
+            return await self._first_step(opened, step, command)
+        except Exception:
+            if command.surface != opened.owner:
+                await opened.remove(command.surface)
+            raise
+
+    async def _leave(self, opened: Opened, command: Command) -> Data:
+        """Closing a part never ends the recording that it joined."""
+        side, name = opened.sides.get(command.surface), command.surface
+        if command.text("out"):
+            raise RefrainError(Code.INVALID_INPUT, "This is part of a recording.", f"Use `{opened.owner} close --out`.")
+        if side and command.flag("discard"):
+            opened.recording.drop(side.stepper.places)
+        elif side:
+            with suppress(RefrainError):
+                await side.catch_up(opened.timeout, closing=True)
+            opened.recording.add(Entry(Step("close", on=name)))
+        await opened.remove(name)
+        return {"state": opened.recording.state, "closed": name, "owner": opened.owner}
+
+    async def _first_step(self, opened: Opened, step: Step, command: Command) -> Data:
+        data = await self._told(opened, Draft(step), await steps.take_draft(opened, Draft(step), command))
+        if command.flag("watch") or command.flag("headed"):
+            await opened.side.watch()
+        if viewer := getattr(opened.surface, "viewer", None):
+            data["vnc"] = f"{viewer.host}:{viewer.port}, password {viewer.password}"
+        return data
 
     async def _told(self, opened: Opened, draft: Draft, outcome: Outcome) -> Data:
         if self._handover:
@@ -112,7 +174,7 @@ class Live:
     def _require_closed(self) -> None:
         if self._opened:
             message = f'The session "{self.place.name}" is already open.'
-            raise RefrainError(Code.IN_USE, message, "Use `goto` in it, `close` it, or give another --session.")
+            raise RefrainError(Code.IN_USE, message, "Go on in it, `close` it, or give another --session.")
 
     async def _hand_over(self, inputs: Inputs) -> Data:
         run, stage, handover = Run(inputs, self.vault), None, None
@@ -130,22 +192,30 @@ class Live:
         except Exception as failure:
             error = run.failed(failure)
             if stage and handover and handover.can_repair(error):
-                self._opened = Opened(
-                    stage.surface,
-                    Recording.start(self.place.journal, handover.opening(), self.vault),
-                    run.program.settings,
-                    interpreter.passage.fence,
-                    run.plan.values,
-                    name=self.place.name,
-                    timeout=inputs.timeout,
-                    approved=inputs.allow_irreversible,
+                recording = Recording.start(self.place.journal, handover.opening(), self.vault)
+                fence, name = interpreter.passage.fence, self.place.name
+                self._opened = opened = Opened(
+                    recording, run.program.settings, fence, run.plan.values, name=name, timeout=inputs.timeout
                 )
+                await self._take_over(opened, stage, inputs)
+                opened.owner = run.program.surface
                 handover.stopped(self._opened.recording, error, self.place.name)
             raise error from None
         finally:
             self.ended = self._opened is None
             if stage and self.ended:
                 await stage.close()
+
+    async def _take_over(self, opened: Opened, stage: Stage, inputs: Inputs) -> None:
+        """The replay may have started or ended an application since it last stopped."""
+        self._stage, self._inputs = stage, inputs
+        for name, surface in (("browser", stage.browser), ("desktop", stage.desktop)):
+            if surface is None:
+                opened.sides.pop(name, None)
+            elif name not in opened.sides or opened.sides[name].surface is not surface:
+                side = opened.add(surface, approved=inputs.allow_irreversible)
+                if inputs.headed and name == "browser":
+                    await side.watch()
 
     async def _resume(self, opened: Opened, command: Command) -> Data:
         if not (handover := self._handover):
@@ -154,10 +224,14 @@ class Live:
             )
         if out := command.path("out"):
             check_destination(out, overwrite=command.flag("force"), hint="Choose another --out, or add --force.")
-        await opened.stepper.catch_up(closing=True)
+        await opened.side.catch_up(opened.timeout, closing=True)
         handover.settle_stop(opened.recording, retry=command.flag("retry"), drop=command.flag("drop"))
         try:
-            data = await handover.resume()
+            try:
+                async with opened.surface.unwatched():
+                    data = await handover.resume()
+            finally:
+                await self._take_over(opened, self._stage, self._inputs)
         except Exception as failure:
             error = handover.run.failed(failure)
             if handover.can_repair(error):
@@ -174,9 +248,7 @@ class Live:
         try:
             notes: list[str] = []
             self._opened, step = await start(command, self.place, self.scratch, self.vault, notes)
-            data = await self._told(
-                self._opened, Draft(step), await steps.take_draft(self._opened, Draft(step), command)
-            )
+            data = await self._first_step(self._opened, step, command)
             self._opened.recording.goal = command.text("goal")
             return data | ({"notes": notes + data.get("notes", [])} if notes else {})
         except Exception:
@@ -186,19 +258,20 @@ class Live:
             raise
 
     def _status(self, opened: Opened) -> Data:
-        recording, question = opened.recording, opened.surface.question
+        recording, gate = opened.recording, opened.recording.gate
+        side = opened.sides.get(opened.on) or opened.sides.get(opened.owner)
+        if side and side.stepper.on == "browser":
+            side.surface.allow(time.monotonic() + opened.timeout)  # raises if it has crashed
+        question = side.surface.question if side else None
         return {
             "session": self.place.name,
             "state": recording.state,
             "pid": os.getpid(),
-            "url": opened.surface.url,
+            "url": side.surface.url if side else "",
+            "surfaces": list(opened.sides),
             "steps": len(recording.kept),
             "goal": recording.goal,
-            "vision": "unchecked"
-            if recording.gate.owes_a_check
-            else "unlocked"
-            if recording.gate.is_open
-            else "locked",
+            "vision": "unchecked" if gate.owes_a_check else "unlocked" if gate.is_open else "locked",
             "out": recording.opening.out,
             "params": list(recording.opening.params.keys() - self.vault.secrets.keys()),
             "secrets": list(self.vault.secrets),
@@ -210,12 +283,13 @@ class Live:
             recording.discard()
             data: Data = {"state": State.DISCARDED}
         else:
-            try:
-                opened.surface.allow(time.monotonic() + opened.timeout)
-                await opened.stepper.catch_up(closing=True)
-            except RefrainError as error:
-                if error.code is Code.BROWSER_CRASHED:
-                    recording.interrupt("the browser crashed")
+            for side in list(opened.sides.values()):
+                try:
+                    await side.catch_up(opened.timeout, closing=True)
+                    side.surface.allow(time.monotonic() + opened.timeout)
+                except RefrainError as error:
+                    if error.code in _CRASHES:
+                        await self._note_crash(opened, error)
             if self._handover:
                 recording.interrupt("it was closed before the rest of the flow had run")
             data = sealed_data(recording.seal(opened.lexicon, command.path("out"), force=command.flag("force")))

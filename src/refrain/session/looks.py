@@ -42,6 +42,12 @@ async def look(opened: Opened, command: Command, timeout: float) -> dict[str, An
     return {"url": surface.url, "snapshot": opened.view.snapshot(outline, limit)}
 
 
+async def apps() -> dict[str, Any]:
+    from refrain.surfaces.desktop.launch import list_apps
+
+    return {"apps": await list_apps()}
+
+
 async def _screenshot(opened: Opened, command: Command) -> dict[str, Any]:
     if command.flag("annotate") and command.flag("full"):
         raise RefrainError(Code.INVALID_INPUT, "--annotate marks only what is in the window.", "Leave out --full.")

@@ -36,7 +36,7 @@ class Place:
                 return {"session": self.name} | found
             if not self.journal.exists():
                 raise RefrainError(
-                    Code.NO_SESSION, f'There is no session "{self.name}".', "Start one with `browser open URL`."
+                    Code.NO_SESSION, f'There is no session "{self.name}".', f"Start one with `{command.surface} open`."
                 )
             if command.verb == "close" and command.flag("discard"):
                 self.journal.unlink()
@@ -50,7 +50,7 @@ class Place:
             if command.verb == "close":
                 return sealed_data(recording.seal(load_lexicon(), command.path("out"), force=command.flag("force")))
         message = f'The session "{self.name}" has ended: {recording.why}.'
-        raise RefrainError(Code.NO_SESSION, message, "Run `browser close` to keep its steps as a draft.")
+        raise RefrainError(Code.NO_SESSION, message, f"Run `{command.surface} close` to keep its steps as a draft.")
 
     def rescue(self) -> list[str]:
         """Makes room for a new recording, keeping what an interrupted one holds. Only for the holder of the lock."""

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import secrets
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from refrain.acting.action import Action, Fate, Outcome, TargetError
 from refrain.acting.actor import Actor
@@ -17,45 +16,35 @@ from refrain.acting.codes import Codes
 from refrain.acting.fence import Held, by_flag
 from refrain.acting.passage import Hooks, Passage
 from refrain.errors import Code, Delivered, RefrainError
-from refrain.flow import grammar, template
-from refrain.flow.lifting import names_for
+from refrain.flow import grammar
 from refrain.flow.lint import SECRET_WORDS
 from refrain.flow.model import Target
-from refrain.flow.template import unused_name
-from refrain.lexicon.text import snake_case
 from refrain.recorder.entry import Entry
 from refrain.recorder.recording import Recording
 from refrain.session.addresses import as_target
 from refrain.session.drafting import Draft
+from refrain.session.typist import Typist
 from refrain.session.view import View
 from refrain.surfaces.effects import Cause, Effects, Request
 from refrain.surfaces.protocol import Address
-from refrain.targeting.element import Element
-from refrain.vault import Secret, variable_for
 
 _LATE = 5.0  # seconds within which what a step set off still counts as its effect
 
 
 class Stepper:
-    def __init__(
-        self,
-        actor: Actor,
-        passage: Passage,
-        recording: Recording,
-        view: View,
-        values: dict[str, Any],
-        given: dict[str, str],
-    ) -> None:
+    def __init__(self, actor: Actor, passage: Passage, recording: Recording, view: View, typist: Typist) -> None:
         self._actor, self._recording, self._view = actor, recording, view
-        self._passage, self._values, self._given = passage, values, given
+        self._passage, self._typist, self._values, self._given = passage, typist, typist.values, typist.given
+        self.on = "desktop" if actor.surface.url.startswith("app:") else "browser"
+        self.places: list[int] = []  # of its entries in the journal
+        self.before_entry: Callable[[], Awaitable[None]] | None = None
         self._last: tuple[int, Entry] | None = None  # the last step that acted
-        # Secrets that no write has accepted yet, with their fields: a second try at a password keeps its name.
-        self._untried: dict[str, str] = {}
         self._codes, self._session = Codes(), secrets.token_hex(8)
         self._petitions: dict[str, Petition] = {}  # of the step under way, which may pass the fence more than once
 
     async def take(self, draft: Draft, folder: Path, timeout: float, *, approved: bool) -> Outcome:
         outcome, surface = Outcome(), self._actor.surface
+        draft = replace(draft, step=replace(draft.step, on=self.on))
         surface.allow(time.monotonic() + timeout)
         acts = draft.step.verb not in ("get", *grammar.CHECKS) or draft.partner is not None
         if acts:
@@ -74,6 +63,8 @@ class Stepper:
                 self._recording.add(replace(tried, failed=error.code))
                 self._last = None
             raise
+        if self.before_entry and not acts:  # what a check has waited for may be a person's doing
+            await self.before_entry()
         entry = await self._as_recorded(self._entry(draft, outcome), draft, outcome)
         try:
             looks = entry is None or (entry.verb == "get" and not {"into", "save"} & set(entry.step.options))
@@ -87,16 +78,21 @@ class Stepper:
             raise RefrainError(
                 Code.FILE_ERROR, message, "Free some space.", delivered=outcome.delivered, written=bool(outcome.writes)
             ) from None
+        self.places += [at] if entry else []
         if entry and acts:
             self._last = (at, entry) if entry.verb != "get" else None
         if name := draft.step.options.get("into"):
             self._values[name] = outcome.value
         return outcome
 
+    def forget_last(self) -> None:
+        """What comes from now on is someone else's doing."""
+        self._last = None
+
     async def catch_up(self, *, closing: bool = False) -> None:
         """A step's effects can come after its answer: a debounced save, a timed redirect."""
         surface = self._actor.surface
-        if self._last is None or surface.question:
+        if self._last is None or self.on == "desktop" or surface.question:
             return
         (at, entry), self._last = self._last, None
         if not closing and not _news(surface.effects(), entry.effects):
@@ -137,52 +133,15 @@ class Stepper:
             element = await self._actor.pursuer.wait_for(aim, step.verb, timeout)
             if element.pixels and SECRET_WORDS.search(f"{element.name} {element.hint}"):
                 draft = replace(draft, secret=True)  # only its label tells that a drawn field is for a password
-            typed = self._typed(step.values[0], element, notes, secret=draft.secret)
+            typed = self._typist.typed(step.values[0], element, notes, secret=draft.secret)
             return replace(draft, step=replace(step, values=(typed,)))
         return draft
-
-    def _typed(self, text: str, element: Element, notes: list[str], *, secret: bool) -> str:
-        value, vault, used = template.render(text, self._values), self._recording.vault, template.names(text)
-        is_password = secret or "password" in element.traits
-        if not used and (name := vault.named(value)) and (is_password or vault.holds(value)):
-            return template.reference(name)
-        if is_password and value and not used & (self._values.keys() - self._recording.opening.params.keys()):
-            return template.reference(self._new_secret(value, element, notes))
-        labels = (element.name, element.field, element.html_id, element.near)
-        if not used and value and len(names := names_for(value, self._recording.opening.params, labels)) > 1:
-            message = f"{' and '.join(names)} both have this value, so it is not clear which one goes here."
-            raise RefrainError(
-                Code.INVALID_INPUT, message, f"Type '{template.reference(names[0])}' instead of the value."
-            )
-        return text
-
-    def _new_secret(self, value: str, element: Element, notes: list[str]) -> str:
-        recording = self._recording
-        labels = [
-            *names_for(value, recording.opening.params)[:1],
-            element.field,
-            element.name,
-            element.near,
-            "password",
-        ]
-        base = next(name for label in labels if template.is_name(name := snake_case(label)) and name.isascii())
-        if base in recording.opening.params and recording.opening.params[base] != value:
-            base += "_secret"
-        retried = {name for name, path in self._untried.items() if path == (element.field or element.name)}
-        name = unused_name(base, self._values.keys() - recording.opening.params.keys() - retried)
-        self._untried[name] = element.field or element.name
-        public = f"{recording.journal.path.read_text(encoding='utf-8')} {json.dumps(vars(element), default=str)}"
-        if not recording.learn(Secret(name, value), public):
-            notes.append("This password is a word that the site shows anyway, so it is not masked elsewhere.")
-        self._values[name] = self._given[name] = value
-        notes.append(f'It is now the secret "{name}". A replay reads it from {variable_for(name)}.')
-        return name
 
     def _action(self, draft: Draft, folder: Path, timeout: float) -> Action:
         step = draft.step
         options = {name: text for name, text in step.options.items() if name != "message"}
         vault = self._recording.vault
-        scope = Scope(self._values, timeout, folder, _no_targets, str, self._given, folder, vault.secrets)
+        scope = Scope(self._values, timeout, folder, no_targets, str, self._given, folder, vault.secrets)
         action = bind(replace(step, options=options, partner=None, timeout=""), scope)
         if step.verb in grammar.CHECKS:
             return replace(action, checks=(replace(action.checks[0], aim=draft.aim),))
@@ -192,7 +151,7 @@ class Stepper:
     def _entry(self, draft: Draft, outcome: Outcome) -> Entry:
         aim = draft.aim or Address("")
         if any(write.fate is Fate.DONE for write in outcome.writes):
-            self._untried.clear()
+            self._typist.accepted()
         return Entry(
             replace(draft.step, target=as_target(aim) if aim.nth else None),
             outcome.sighting,
@@ -206,7 +165,7 @@ class Stepper:
             outcome.risk,
             outcome.effect,
             outcome.value[:10_000]
-            if isinstance(outcome.value, str) and draft.step.verb in ("get", "eval", "call")
+            if isinstance(outcome.value, str) and draft.step.verb in ("get", "eval", "call", "clipboard")
             else "",
         )
 
@@ -225,7 +184,7 @@ class Stepper:
         return replace(entry, step=replace(entry.step, expects=(expect,), target=None), sighting=None)
 
 
-def _no_targets(target: Target) -> Address:
+def no_targets(target: Target) -> Address:
     raise AssertionError("a command's step has an address, not a target")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from contextlib import nullcontext
 from dataclasses import replace
 
 from refrain.acting.action import Action, Outcome
@@ -50,8 +51,11 @@ async def take(opened: Opened, command: Command) -> tuple[Draft, Outcome]:
 async def take_draft(opened: Opened, draft: Draft, command: Command) -> Outcome:
     if command.flag("allow_irreversible"):
         opened.settings.policy.check_flag("--allow-irreversible")
-    approved = opened.approved or command.flag("allow_irreversible")
-    outcome = await opened.stepper.take(draft, command.folder, timeout_of(command, opened.timeout), approved=approved)
+    side, timeout = opened.side, timeout_of(command, opened.timeout)
+    approved = side.approved or command.flag("allow_irreversible")
+    acts = draft.step.verb not in ("get", "call", *CHECKS) or draft.partner is not None
+    async with side.surface.unwatched() if acts else nullcontext():
+        outcome = await side.stepper.take(draft, command.folder, timeout, approved=approved)
     if outcome.delivered is not Delivered.NO:
         opened.vision.shown = None
     return outcome
@@ -84,7 +88,9 @@ async def _escalated(opened: Opened, command: Command, miss: RefrainError) -> tu
 
 def _is_a_dom_failure(error: RefrainError, command: Command) -> bool:
     """Usage errors, refusals by the fence and what a site rejects are none."""
-    aimed = bool(command.text("target") or command.text("from") or command.text("path")) and command.verb not in CHECKS
+    aimed = (
+        bool(command.text("target") or command.text("from") or command.verb == "menu") and command.verb not in CHECKS
+    )
     not_taken = error.code is Code.EXPECTATION_FAILED and command.verb in _EDITS
     return aimed and not error.written and (error.code in _MISSES or not_taken)
 

@@ -18,24 +18,28 @@ async def tell(step: Step, outcome: Outcome, surface: Surface, view: View, lexic
     data: dict[str, Any] = {"verb": step.verb, "target": str(outcome.element or ""), "notes": outcome.notes}
     if (effects := outcome.effects) and step.verb != "get":
         new_page = effects.navigated or effects.tab != effects.tab_before or step.verb == "open"
+        in_app = effects.page.url.startswith("app:")
         fresh = [message for message in effects.messages if message.fresh and not message.in_row]
         fresh = [message for message in fresh if message.tone != "text" or not new_page][:20]
         errors = dict.fromkeys(message.text for message in fresh if is_error(message, lexicon))
         data |= {
-            "url": effects.page.url if new_page or effects.page.url != effects.url_before else "",
-            "tab": effects.tab if effects.tab != effects.tab_before else 0,
+            "url": effects.page.url if (new_page or effects.page.url != effects.url_before) and not in_app else "",
+            "window": effects.page.heading if in_app and new_page else "",
+            "tab": effects.tab if effects.tab != effects.tab_before and not in_app else 0,
             "writes": [f"{write.what} {write.status or ''}".strip() for write in outcome.writes],
             "alerts": list(effects.alerts),
             "errors": list(errors),
             "messages": list(dict.fromkeys(message.text for message in fresh if message.text not in errors)),
             "dialog": vars(effects.question) if effects.question else None,
         }
-        if not effects.question and (effects.changed or new_page or step.verb == "hover"):
+        if not (effects.question or effects.exited) and (effects.changed or new_page or step.verb == "hover"):
             with suppress(RefrainError):  # the step is done, whatever has become of the page since
                 whole = new_page or step.verb == "hover"  # a style sheet shows a menu without changing the page
                 outline = await surface.outline(budget=3 * CHANGE_BYTES, interactive=True, changed=not whole)
                 data["changes"] = view.changes(outline, new_page=new_page)
     data = {name: value for name, value in data.items() if value}
-    if step.verb in ("get", "eval", "call", "download"):
+    if effects and effects.exited:
+        data["exited"] = True
+    if step.verb in ("get", "eval", "call", "download") or (step.verb == "clipboard" and not step.values):
         data["path" if step.verb == "download" else "value"] = outcome.value
     return data

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -97,6 +97,7 @@ _OPEN = (
     ),
     Option("vision", "`auto`: the second DOM failure tries vision by itself. Default: `manual`.", "MODE"),
     *BROWSER,
+    Option("watch", "Also record what a person does by hand, as --headed does."),
     *_ACT,
 )
 _SNAPSHOT = (
@@ -224,5 +225,40 @@ VERBS = {
         Verb("resume", "", "After `replay --hand-over`: run the rest, and write the repaired flow.", "resume", _RESUME),
         Verb("undo", "", "Drop the last step from the recording, not from the site.", "undo"),
         Verb("close", "", "Compile and seal the flow, print its path, and end the session.", "close", _CLOSE),
+    )
+}
+
+_APP = (
+    Option("attach", "Use the running application that has this name or pid, and leave it running.", "APP"),
+    Option("virtual", "Run it on a private desktop with no display, as its replays then will."),
+    Option("vnc", "Let a person watch the private desktop, on loopback with a password."),
+    Option("watch", "Also record what a person does by hand."),
+    *(option for option in _OPEN if option not in BROWSER and option.name != "watch"),
+)
+_ALIKE = "snapshot find screenshot status goal click dblclick hover check uncheck fill type select press scroll drag"
+_ALIKE += " get wait expect vision call resume undo close"
+_ON_THE_DESKTOP = {
+    "click": """click 'role=button[name="Save"]'""",
+    "get": "get text role=textbox --into total",
+    "expect": "expect --text Saved",
+}
+DESKTOP_VERBS = {
+    verb.name: verb
+    for verb in (
+        Verb(
+            "open",
+            "[COMMAND...]",
+            "Start an application and a recording, or join the one that is open.",
+            "open 'mousepad {{ file }}' --set file=notes.txt --virtual",
+            _APP,
+        ),
+        Verb("apps", "", "List the applications on your desktop.", "apps"),
+        Verb("windows", "[TITLE]", "List its windows, or switch to one by its title or id.", "windows", _ACT),
+        Verb("menu", "PATH", "Choose from the menus.", "menu 'File > Save As'", _ACT),
+        Verb("expand", "TARGET", "Open a tree's item or a folded part.", "expand text=Documents", _AIM),
+        Verb(
+            "clipboard", "[TEXT]", "Read the clipboard, or put a text on it.", "clipboard --into copied", (_INTO, *_ACT)
+        ),
+        *(replace(VERBS[name], example=_ON_THE_DESKTOP.get(name, VERBS[name].example)) for name in _ALIKE.split()),
     )
 }

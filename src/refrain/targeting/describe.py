@@ -40,7 +40,7 @@ def describe(sighting: Sighting, wording: Wording) -> Target:
     for target in proposals:
         if target.css or all(misfits(target, rival) for rival in rivals):
             return target
-    if _name(element, wording) and "unlisted" not in element.traits:
+    if (_name(element, wording) and "unlisted" not in element.traits) or not element.selectors:
         return Target(element.role, _name(element, wording), nth=str(sighting.position))
     return Target(element.role, css=element.selectors[-1])
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from refrain.acting.rules import origin_of
-from refrain.flow import arguments, grammar, template
+from refrain.flow import arguments, command, grammar, template
 from refrain.flow.generalise import Generaliser
 from refrain.flow.lifting import Lifter
-from refrain.flow.model import Evidence, Expect, Flow, Group, Param, SecretName, Step, Target
+from refrain.flow.model import Effect, Evidence, Expect, Flow, Group, Param, SecretName, Step, Target
 from refrain.flow.validate import templates_of
 from refrain.flow.writer import step_line
 from refrain.lexicon import Lexicon
@@ -58,9 +58,14 @@ def _secret(name: str, entries: list[Entry], steps: list[Step]) -> SecretName:
         if step.verb not in ("open", "goto") and any(name in template.names(text) for text in step.values)
     ]
     origins = sorted(set(filter(None, map(origin_of, pages))))
-    opened = entries[0].step.values[0]
-    at_home = origin_of(entries[0].effects.page.url if opened.startswith("{{") else opened)
+    opening = _opening(entries)
+    opened = opening.step.values[0] if opening else ""
+    at_home = origin_of(opening.effects.page.url if opening and opened.startswith("{{") else opened)
     return SecretName(name, " ".join(origins) if set(origins) - {at_home} else None)
+
+
+def _opening(entries: list[Entry]) -> Entry | None:
+    return next((entry for entry in entries if entry.verb == "open" and entry.step.values), None)
 
 
 class _Builder:
@@ -83,7 +88,8 @@ class _Builder:
         }
         self._overwritten_long = "\n".join(fold(text) for text in before if "\n" in text or len(text) > 80)[:200_000]
         self._field_values = {text for entry in entries if entry.verb in _TYPES for text in entry.step.values}
-        self._origin = _origin(entries[0].step.values[0])
+        self._origin = _origin(opening.step.values[0]) if (opening := _opening(entries)) else ""
+        self._surface = entries[0].step.surface()
         self._record: list[str] = []  # texts of the rows that a value chose
         self._typed: set[str] = set()
         self._varies = self._after_write = False
@@ -103,6 +109,7 @@ class _Builder:
             expects=tuple(_lifted(expect, target, lifter) for expect in entry.step.expects),
             effect=effect_of(entry),
             optional=entry.banner,
+            on=entry.step.on if replace(entry.step, on="").surface(self._surface) != entry.step.on else "",
         )
         varied = self._varies
         self._learn(step, entry)
@@ -111,7 +118,7 @@ class _Builder:
         kept = [
             each
             for each in mined
-            if "{{" in each.heading or not (each.heading and self._changes(entry.effects.page.heading))
+            if "{{" in each.heading or each.gone or not (each.heading and self._changes(entry.effects.page.heading))
         ]
         step = replace(step, expects=(*step.expects, *kept))
         self._notes += [f"{weakness}: {step_line(step)}" for weakness in weaknesses(step, entry, self._params, varied)]
@@ -131,7 +138,9 @@ class _Builder:
         if chose and entry.element:
             self._record += [cell.text for cell in entry.element.cells if not self._lexicon.is_all("states", cell.text)]
         self._varies |= chose or bool(in_values & {*self._params, *self._variables})
-        self._after_write |= bool(own_writes(entry)) and not (entry.setup or entry.banner)
+        self._after_write |= bool(own_writes(entry) or entry.effect is Effect.WRITE) and not (
+            entry.setup or entry.banner
+        )
         if (name := step.options.get("into")) and entry.read:
             self._variables.pop(name, None)
             self._variables[name] = entry.read
@@ -188,6 +197,10 @@ class _Builder:
             del options["what"]
         if "save" in options:
             options["save"] = self._path(options["save"], general.lifter)
+        if "command" in options:
+            options["command"] = command.joined(map(general.lifter.text, command.words_of(options["command"])))
+        if "folder" in options and (folder := self._path(options.pop("folder"), Lifter({}))) != ".":
+            options["folder"] = folder
         if "message" in options:
             options["message"] = general.literal(options["message"])
         return options

@@ -34,12 +34,25 @@ def mine(
 ) -> tuple[Expect, ...]:
     """`typed` names the values that went into fields. `varies` says that the page depends on this run's values."""
     effects, writes = entry.effects, own_writes(entry)
-    if entry.banner or effects.question or entry.verb in ("open", "goto", "tab", "get", "expect", "wait", "call"):
+    if effects.exited:
+        return (Expect(exited=True),)
+    if (
+        entry.banner
+        or effects.question
+        or entry.verb in ("open", "goto", "tab", "get", "expect", "wait", "call", "close", "window")
+    ):
         return ()
     expects = [_request(write, general) for write in writes if write.cause is not Cause.ARRIVAL]
     url = _new_address(entry, general, typed if writes else ())
     expects += [Expect(url=url)] if url.strip("/*") or url == "/" else []
-    messages = _messages(entry, general, lexicon) if writes or (last and entry.verb in ACTIVATING) else []
+    if (
+        entry.step.on == "desktop"
+        and entry.element
+        and entry.element.dialog not in ("", "(untitled)", *effects.page.headings)
+    ):
+        expects.append(Expect(heading=general.heading(entry.element.dialog, numbers=True), gone=True))
+    wrote = writes or entry.effect is Effect.WRITE
+    messages = _messages(entry, general, lexicon) if wrote or (last and entry.verb in ACTIVATING) else []
     messages = messages or _drawn(entry, general, lexicon, varies=varies)
     expects += [Expect(text=text) for text in messages[-2:]]
     if not messages and (shown := _new_heading(entry, lexicon)):
@@ -112,7 +125,8 @@ def _messages(entry: Entry, general: Generaliser, lexicon: Lexicon) -> list[str]
 
     # A new page is full of boxes that only look like messages; there, one must say that something worked.
     texts = [each.text for each in boxed if each.tone == "success" or telling(each.text)]
-    texts = texts or [each.text for each in boxed if not effects.navigated and (each.tone == "alert" or each.live)]
+    is_news = not effects.navigated and entry.step.on != "desktop"  # a status bar also tells where the caret is
+    texts = texts or [each.text for each in boxed if is_news and (each.tone == "alert" or each.live)]
     sentences = [
         each.text
         for each in plain

@@ -15,6 +15,8 @@ def drop_looking(entries: list[Entry], notes: list[str]) -> list[Entry]:
             if entry.step.options.get("what") not in ("url", "title"):
                 notes.append("What `get` read without --into was not used, so it is not in the flow.")
             continue
+        if entry.verb == "clipboard" and not (entry.step.values or entry.step.options):
+            continue
         if entry.verb == "scroll" and _idle(entry):
             continue
         if kept and entry.verb == "goto" and _repeats_arrival(kept[-1], entry):

@@ -12,7 +12,7 @@ from refrain.flow.lifting import Lifter
 from refrain.lexicon.text import snake_case
 from refrain.recorder.entry import Entry
 
-_CARRIES = ("fill", "type", "select", "goto", "dialog", "download")
+_CARRIES = ("fill", "type", "select", "goto", "dialog", "download", "clipboard")
 _REACH = 50  # the readings that a step may draw on
 
 

@@ -83,7 +83,7 @@ class Roster:
 
     def name(self, plan: Plan) -> Name:
         given = self._given
-        head = "/".join(given.program.steps[0].step.values[0].split("/")[:3])
+        head = "/".join(given.program.address.split("/")[:3])
         by_row = template.names(head) & self.columns and not given.inputs.base_url
         site = head if by_row else origin_of(plan.site.origin) + plan.site.prefix
         return Name(given.program.flow.name, site, batch_name(self._batch.name, given.days))

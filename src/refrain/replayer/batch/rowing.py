@@ -144,7 +144,8 @@ class RowRun:
                     said_no = error.code is Code.EXPECTATION_FAILED and interpreter.current
                     if not (said_no and interpreter.current and interpreter.current.step is block.body[-1]):
                         raise
-                    if (await interpreter.actor.surface.look_up(_PASSWORD, "expect")).count:
+                    surface = interpreter.actor.surface
+                    if surface.url.startswith("http") and (await surface.look_up(_PASSWORD, "expect")).count:
                         raise RefrainError(Code.EXPECTATION_FAILED, "It was led to a sign-in page.") from None
                     continue
                 if seen.rehearsed:

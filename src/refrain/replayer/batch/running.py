@@ -73,9 +73,11 @@ class _Running:
                 raise RefrainError(Code.INVALID_INPUT, "--outputs would replace the rows.", "Name another file.")
         if inputs.cdp and self._batch.workers > 1:
             raise RefrainError(Code.INVALID_INPUT, "--cdp has room for one worker.", "Leave out --workers.")
-        remembers = (
-            inputs.cdp or inputs.browser.get("profile") or self._run.program.steps[0].step.options.get("profile")
-        )
+        opened = [each.step for each in self._run.program.steps if each.step.verb == "open" and not each.step.values]
+        if self._batch.workers > 1 and any(step.options.get("virtual") != "true" for step in opened):
+            hint = 'Leave out --workers, or give <open> virtual="true".'
+            raise RefrainError(Code.INVALID_INPUT, "A desktop has one keyboard, so it takes one worker.", hint)
+        remembers = inputs.cdp or inputs.browser.get("profile") or self._run.program.browser_options.get("profile")
         if remembers and (names := self._entrance.who & self._roster.columns):
             message = f'Each row signs in by its own "{min(names)}", which a profile or --cdp would pass over.'
             raise RefrainError(Code.INVALID_INPUT, message, "Run it without them.")

@@ -23,7 +23,8 @@ class Entrance:
 
     def __init__(self, program: Program) -> None:
         body, opening = program.flow.body, program.steps[0].step
-        self.setups = [item for item in items_of(body) if isinstance(item, Group) and item.kind == "setup"]
+        kept_open = body if program.surface == "browser" else ()  # an application starts afresh for each row
+        self.setups = [item for item in items_of(kept_open) if isinstance(item, Group) and item.kind == "setup"]
         leading = next((at for at, item in enumerate(body) if not _only_leads(item, program)), len(body))
         ends = [
             at + 1 for at, item in enumerate(body[:leading]) if any(each in self.setups for each in items_of((item,)))
@@ -61,7 +62,7 @@ class Worker:
         if self._stage and who != self._who:
             await self.close()
         if self._stage:
-            await self._stage.surface.start_over()
+            await self._stage.start_over()
         else:
             self._stage, self._who = await self._house.stage(plan), who
         return self._stage
@@ -79,7 +80,7 @@ class Worker:
             await interpreter.run(entrance.way_in)
         self._stage.may_be_signed_in = True
         if entrance.body:
-            self._landing = where, self._stage.surface.url, await self._showing(interpreter)
+            self._landing = where, interpreter.actor.surface.url, await self._showing(interpreter)
 
     async def close(self) -> None:
         stage, self._stage, self._landing = self._stage, None, None
@@ -95,7 +96,10 @@ class Worker:
             if error.code in (Code.BROWSER_CRASHED, Code.LIMIT_REACHED):
                 raise
             return False
-        return await self._showing(interpreter) == showed and urlsplit(self._stage.surface.url)[:3] == urlsplit(url)[:3]
+        return (
+            await self._showing(interpreter) == showed
+            and urlsplit(interpreter.actor.surface.url)[:3] == urlsplit(url)[:3]
+        )
 
     async def _showing(self, interpreter: Interpreter) -> list[bool]:
         return [await interpreter.sign_in_shows(setup) for setup in self._entrance.setups]

@@ -2,37 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from refrain.lexicon.text import tidy
+from refrain.surfaces.deed import Deed
 from refrain.surfaces.desktop.controls import PRESSED
 from refrain.surfaces.desktop.elements import is_listed, name_of, sighting_of, state_of
 from refrain.surfaces.desktop.node import MENU_ITEMS, Point
 from refrain.surfaces.desktop.survey import Place, Survey
-from refrain.surfaces.effects import Effects
-from refrain.targeting.element import FIELDS, TOGGLES, Element, Sighting
+from refrain.targeting.element import FIELDS, TOGGLES
 
 _EDITED = FIELDS - {"listbox"}
 _CLICKED = ("tab", "option", "cell", "treeitem", "columnheader", "img")
 _LEAST_DRAG = 8  # pixels
-
-
-@dataclass(frozen=True)
-class Deed:
-    """A step that a person took. The verb "lost" stands for one that could not be worded; its value says why."""
-
-    verb: str
-    sighting: Sighting | None = None  # as it was before the act
-    values: tuple[str, ...] = ()
-    options: dict[str, str] = field(default_factory=dict)
-    password: bool = False  # a fill of a password field. It has no values: a password is never read
-    partner: Sighting | None = None  # where a drag ended
-    at: tuple[Point, ...] = ()  # with no sighting: where in the window
-    effects: Effects | None = None  # how the application stood afterwards
-
-    @property
-    def element(self) -> Element | None:
-        return self.sighting.element if self.sighting else None
 
 
 def field_of(place: Place | None) -> Place | None:

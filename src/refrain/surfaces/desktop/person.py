@@ -14,11 +14,11 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
 from refrain.errors import Code, RefrainError
+from refrain.surfaces.deed import Deed
 from refrain.surfaces.desktop import deeds
 from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.backend import Desktop, Input
 from refrain.surfaces.desktop.controls import PRESSED
-from refrain.surfaces.desktop.deeds import Deed
 from refrain.surfaces.desktop.elements import heading_of, is_dialog, sighting_of, state_of
 from refrain.surfaces.desktop.keys import SOME_CHARACTER, split_chord
 from refrain.surfaces.desktop.node import MENU_ITEMS

@@ -6,7 +6,7 @@ import asyncio
 import re
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext, suppress
 
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.lexicon.text import fold
@@ -91,6 +91,13 @@ class DesktopSurface(Sight):
     def watching(self) -> AbstractAsyncContextManager[Person]:
         """Meanwhile, what a person does to the application is seen. What `deliver` does is not."""
         return Person.watching(self._app.desktop)
+
+    async def listing(self) -> dict[str, object]:
+        return {"windows": await self.window_list()}
+
+    def unwatched(self) -> AbstractAsyncContextManager[None]:
+        """Our own input is marked as such, so there is nothing to leave out."""
+        return nullcontext()
 
     async def await_exit(self, deadline: float) -> bool:
         """Whether it has exited cleanly by then. Raises if it crashes."""

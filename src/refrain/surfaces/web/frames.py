@@ -30,6 +30,7 @@ _SCRIPTS = (
     "watch",
     "table",
     "outline",
+    "person",
     "api",
 )
 _CHILD_TIME = 3  # seconds: a stuck advertisement must not hold up the page
@@ -42,7 +43,7 @@ def script(name: str) -> str:
 
 
 @functools.cache
-def _bundle() -> str:
+def bundle() -> str:
     return "if (!globalThis.refrainCall) (() => {\n" + "\n".join(map(script, _SCRIPTS)) + "\n})();\n"
 
 
@@ -59,6 +60,13 @@ class Frame:
     @property
     def is_remote(self) -> bool:
         return self.parent is not None and (self._session is not self.parent._session or self.parent.is_remote)
+
+    def is_at(self, session: CDPSession, context: int) -> bool:
+        return (self._session, self._context) == (session, context)
+
+    @property
+    def session(self) -> CDPSession | None:
+        return self._session
 
     def family(self) -> Iterator[Frame]:
         yield self
@@ -84,7 +92,7 @@ class Frame:
             answer = await self._call(name, args, with_frames=True)
         except Gone:
             await self._enter()
-            answer = await self._call(name, args, with_frames=True, prelude=_bundle())
+            answer = await self._call(name, args, with_frames=True, prelude=bundle())
         shown = answer["frames"] if len(self.line()) < _MAX_DEPTH else []
         self.children = {
             each["handle"]: self.children.get(each["handle"]) or Frame(self.tab, self, each["handle"]) for each in shown

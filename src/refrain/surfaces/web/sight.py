@@ -48,7 +48,7 @@ class Sight:
         with suppress(Gone):
             node = self.node(handle)
             if answer := await node.call("recall"):
-                return _element(node.frame, answer["then"]), _element(node.frame, answer["now"])
+                return element_of(node.frame, answer["then"]), element_of(node.frame, answer["now"])
         return None
 
     async def gather(self, target: Target) -> Found:
@@ -66,7 +66,7 @@ class Sight:
         with suppress(Gone, Asking):
             while answer := await frame.enter_and_call("pointedAt", (x, y, verb)):
                 if not (inner := frame.children.get(answer["facts"]["handle"])):
-                    return _element(frame, answer["facts"])
+                    return element_of(frame, answer["facts"])
                 frame, x, y = inner, answer["x"], answer["y"]
         return None
 
@@ -81,10 +81,10 @@ class Sight:
         labels: list[str] = []
         detailed, position, count = None, 0, 0
         for frame, answer in await self._each("rivals", query, like):
-            rivals += [_element(frame, each) for each in answer["rivals"]]
+            rivals += [element_of(frame, each) for each in answer["rivals"]]
             if answer["element"]:
                 detailed, position = (
-                    _element(frame, answer["element"]),
+                    element_of(frame, answer["element"]),
                     answer["position"] and count + answer["position"],
                 )
             count += answer["count"]
@@ -202,11 +202,11 @@ class Sight:
 
 
 def _found(answers: list[tuple[Frame, Any]]) -> Found:
-    elements = tuple(_element(frame, each) for frame, answer in answers for each in answer["elements"])
+    elements = tuple(element_of(frame, each) for frame, answer in answers for each in answer["elements"])
     return Found(elements, sum(answer["count"] for _, answer in answers))
 
 
-def _element(frame: Frame, facts: dict[str, Any]) -> Element:
+def element_of(frame: Frame, facts: dict[str, Any]) -> Element:
     """An element in a frame also stands wherever that frame does."""
     facts["handle"] = f"{frame.key}/{facts.get('handle', '')}"
     for setting in (each.setting for each in frame.line() if each.parent):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext, suppress
 
 from playwright.async_api import Error, Route
 
@@ -12,6 +12,7 @@ from refrain.surfaces.effects import Effects, Question, Request
 from refrain.surfaces.protocol import Gesture, Obstacle, Receipt, State
 from refrain.surfaces.web import keyboard, navigation, pointer, points, transfers
 from refrain.surfaces.web.launch import Launch, Started, first_line, started
+from refrain.surfaces.web.person import Person
 from refrain.surfaces.web.sight import Sight
 from refrain.surfaces.web.tab import Asking, Gone
 from refrain.surfaces.web.tabs import Tabs
@@ -22,6 +23,7 @@ class WebSurface(Sight):
     def __init__(self, tabs: Tabs, stack: AsyncExitStack, launch: Launch) -> None:
         super().__init__(tabs, launch.vault)
         self._watch, self._stack = Watch(tabs), stack
+        self._person: Person | None = None
         self._lets_through: Callable[[Request], bool] | None = None
 
     @classmethod
@@ -45,9 +47,22 @@ class WebSurface(Sight):
     def url(self) -> str:
         return self._tabs.current.page.url
 
-    def tab_list(self) -> list[dict[str, object]]:
-        current = self._tabs.current
-        return [{"id": tab.number, "url": tab.page.url, "current": tab is current} for tab in self._tabs.open()]
+    async def listing(self) -> dict[str, object]:
+        tabs, current = self._tabs.open(), self._tabs.current
+        return {"tabs": [{"id": tab.number, "url": tab.page.url, "current": tab is current} for tab in tabs]}
+
+    @asynccontextmanager
+    async def watching(self) -> AsyncIterator[Person]:
+        self._person = Person(self._tabs, self._watch)
+        try:
+            await self._person.start()
+            yield self._person
+        finally:
+            await self._person.stop()
+
+    def unwatched(self) -> AbstractAsyncContextManager[None]:
+        """Meanwhile all input is our own."""
+        return self._person.aside() if self._person else nullcontext()
 
     def allow(self, deadline: float) -> None:
         self._tabs.current.deadline = deadline

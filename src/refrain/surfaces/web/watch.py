@@ -45,6 +45,10 @@ class Watch:
                 answers = await self._tabs.main.each("begin")
                 self._explain(answers)
                 said = tuple(text for _, answer in answers for text in answer["messages"])
+        self.restart(said)
+
+    def restart(self, said: tuple[str, ...]) -> None:
+        tab = self._tabs.current
         self.traffic.begin(PATIENCE)
         self.traffic.sites = {site_of(tab.page.url), *(self.traffic.sites if tab.dialog else ())}
         self._tabs.alerts.clear()
@@ -63,7 +67,7 @@ class Watch:
             under_way = len(self._awaited()), len(self._caused())
             awaited, pulses = self._must_end(), []
             if not self._navigating():
-                pulses = await self._pulse(barrier=True)
+                pulses = await self.pulse(barrier=True)
                 awaited = self._must_end() or ("" if pulses else "the page to load")
             restless = time.monotonic() - started < _RESTLESS and any(pulse["calm"] < calm for _, pulse in pulses)
             lingering = restless or self._lingering(pulses, linger) or not self._is_explained()
@@ -79,7 +83,7 @@ class Watch:
     async def busy(self, *, scripts_only: bool) -> bool:
         if scripts_only:
             return any(each.type == "script" and each.age < PATIENCE for each in self.traffic.pending())
-        if self._navigating() or not (pulses := await self._pulse(barrier=True)):
+        if self._navigating() or not (pulses := await self.pulse(barrier=True)):
             return True
         if any(each.age < PATIENCE or self.traffic.is_own_site(each) for each in self.traffic.pending()):
             return True
@@ -167,7 +171,7 @@ class Watch:
         calls = [call for _, answer in answers if answer["hook"] for call in answer["hook"]["calls"]]
         self._explained = self.traffic.explain(calls)
 
-    async def _pulse(self, *, barrier: bool) -> Pulses:
+    async def pulse(self, *, barrier: bool) -> Pulses:
         try:
             pulses = await self._tabs.main.each("pulse", barrier)
         except (Gone, Asking):
@@ -176,6 +180,11 @@ class Watch:
             if error.code is Code.TIMEOUT and self._navigating():
                 return []  # calls wait behind a navigation
             raise
+        self.take(pulses)
+        return pulses
+
+    def take(self, pulses: Pulses) -> None:
+        """Notes how the frames stand, the top one first."""
         self._explain(pulses)
         top = pulses[0][1]
         moved = [pulse for frame, pulse in pulses[1:] if frame is self._acting and not pulse["began"]]
@@ -191,4 +200,3 @@ class Watch:
             changed=any(pulse["changed"] or not pulse["began"] for _, pulse in pulses),
             tab=self._tabs.current.number,
         )
-        return pulses

@@ -99,6 +99,10 @@ function begin() {
 /** How the page stands. With `barrier`, after the tasks that are queued now have run. @param {boolean} barrier */
 async function pulse(barrier) {
   if (barrier) await nextTask();
+  return standing();
+}
+
+function standing() {
   memos = new Map();
   observeRoots();
   const showing = [...messagesNow()].map(([el, message]) => ({ ...message, fresh: messagesBefore.get(el) !== message.text }));

@@ -1,0 +1,116 @@
+"""Journals what a person does by hand, in turn with the session's commands."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from contextlib import suppress
+from dataclasses import replace
+
+from refrain.acting.action import Action, Outcome
+from refrain.acting.actor import Actor
+from refrain.acting.passage import Passage
+from refrain.acting.risk import Scene
+from refrain.acting.writes import activates, form_is_back, sent_away
+from refrain.errors import Code, RefrainError
+from refrain.flow import template
+from refrain.flow.model import Effect, Step
+from refrain.recorder.entry import Entry
+from refrain.recorder.recording import Recording
+from refrain.session.stepper import Stepper
+from refrain.session.typist import Typist
+from refrain.surfaces.deed import Deed, Watched
+from refrain.surfaces.effects import Effects
+
+
+class Scribe:
+    def __init__(
+        self, person: Watched, actor: Actor, passage: Passage, stepper: Stepper, recording: Recording, typist: Typist
+    ) -> None:
+        self._person, self._actor, self._passage = person, actor, passage
+        self._stepper, self._recording, self._typist = stepper, recording, typist
+        self._windows = len(actor.surface.effects().page.headings)
+        self._task = asyncio.ensure_future(self._follow())
+        self.is_busy = False  # the person has done something since this was last cleared
+
+    async def flush(self) -> None:
+        for deed in await self._person.flush():
+            self._write(deed)
+
+    async def stop(self) -> None:
+        self._task.cancel()
+        await asyncio.wait([self._task])
+
+    async def _follow(self) -> None:
+        try:
+            async for deed in self._person:
+                self._write(deed)
+        except (RefrainError, OSError) as error:
+            with suppress(OSError):
+                self._recording.note(f"From here on, what was done by hand is not recorded: {error}")
+
+    def _write(self, deed: Deed) -> None:
+        self.is_busy = True
+        self._stepper.forget_last()
+        if deed.verb == "lost" or deed.at:
+            why = deed.values[0] if deed.verb == "lost" else "it has no accessibility tree, so use `vision`"
+            self._recording.note(f"Something that was done by hand is not in the flow: {why}.")
+            return
+        effects, outcome = deed.effects or Effects(), Outcome(deed.element)
+        action = Action(deed.verb, values=deed.values or ("",) * deed.password, options=deed.options)
+        asked = deed.options.get("message", "") if deed.options.get("answer") == "accept" else ""
+        scene = Scene(action, deed.element, deed.partner.element if deed.partner else None, asked, effects.url_before)
+        self._actor.verifier.note(action, outcome, effects)
+        outcome.risk = self._risk_of(scene, outcome)
+        step = Step(deed.verb, values=self._values(deed), options=deed.options, on=self._stepper.on)
+        entry = Entry(step, deed.sighting, deed.partner, goal=self._recording.goal, effects=effects, risk=outcome.risk)
+        entry = replace(entry, writes=outcome.requests, errors=outcome.errors, effect=self._effect_of(scene, effects))
+        if _was_rejected(entry):
+            self._recording.add(replace(entry, failed=Code.EXPECTATION_FAILED))
+        else:
+            self._stepper.places.append(self._recording.add(entry, f"{deed.verb} {deed.element or ''}".strip()))
+            if entry.writes:
+                self._typist.accepted()
+        self._passage.log("done by hand", action, outcome)
+
+    def _risk_of(self, scene: Scene, outcome: Outcome) -> str:
+        """The fence cannot hold a person. It marks the step, so that it holds a replay."""
+        fence = self._passage.fence
+        try:
+            risk = fence.inspect(scene) or fence.risk_of_sent(outcome.requests)
+        except RefrainError as error:
+            self._recording.note(f"No replay will take a step that was done by hand. {error.message}")
+            risk = error.message
+        fence.passed(scene)
+        if outcome.effects and outcome.effects.navigated:
+            fence.left_page()
+        return risk
+
+    def _effect_of(self, scene: Scene, effects: Effects) -> Effect | None:
+        before, self._windows = self._windows, len(effects.page.headings)
+        if not scene.is_blind:
+            return Effect.WRITE if sent_away(scene.element, effects, self._passage.fence.lexicon) else None
+        if not activates(scene):
+            return None
+        return Effect.WRITE if self._windows <= before else None if scene.element else Effect.READ
+
+    def _values(self, deed: Deed) -> tuple[str, ...]:
+        values, notes = tuple(map(template.escape, deed.values)), list[str]()
+        if deed.verb == "download":  # a replay keeps it where the recording was begun
+            return (template.escape(os.path.join(self._recording.opening.folder, deed.values[0])),)
+        if deed.element and deed.password and not values:
+            return (self._typist.unread(deed.element),)
+        if deed.element and deed.verb in ("fill", "type"):
+            with suppress(RefrainError):  # two parameters have this value, and the compiler takes the first
+                values = (self._typist.typed(values[0], deed.element, notes, secret=False),)
+        return values
+
+
+def _was_rejected(entry: Entry) -> bool:
+    """A try that the page turned down is left out, as a failed command is."""
+    effects = entry.effects
+    if entry.verb not in ("click", "press"):
+        return False
+    refused = any(400 <= write.status < 500 for write in entry.writes)
+    came_back = bool(entry.errors and entry.writes) and form_is_back(entry.element, effects)
+    return bool(effects.invalid and not entry.writes) or refused or came_back

@@ -1,0 +1,156 @@
+// Tells what a person does, through a binding that only this world has. It is idle unless that binding is there.
+// A page can make some trusted events by script (`input`, `change`), but none of those that a deed starts from.
+
+const EDITING_KEYS = /^(Backspace|Delete|Insert|Home|End|ArrowLeft|ArrowRight|Page(Up|Down)|Dead|Process|Unidentified)$/;
+const SILENT_KEYS = /^(Tab|Shift|Control|Alt|AltGraph|Meta|CapsLock|NumLock|ContextMenu|Process|Dead|Unidentified)$/;
+const PICKED = /^(date|time|datetime-local|month|week|color|range|file)$/;
+const HOVER_TIME = 700; // ms within which what appears is the pointer's doing
+
+let muted = false;
+/** @type {El | null} The field whose value is being told. */ let edited = null;
+/** @type {{el: El, x: number, y: number, dragging?: boolean} | null} */ let pressed = null;
+/** @type {{el: El, at: number} | null} */ let hovered = null;
+/** @type {Set<El>} */ let inSight = new Set();
+/** @type {WeakMap<El, El>} */ let revealedBy = new WeakMap();
+/** @type {File[]} */ const chosenFiles = [];
+let actedAt = -Infinity;
+
+/** @param {object} news */
+const tellOf = (news) => /** @type {any} */ (globalThis).refrainTell?.(JSON.stringify(news));
+
+/** Called every so often. While `mute`, the input is not a person's. @param {boolean} mute */
+function mind(mute) {
+  muted = mute;
+  if (mute) edited = pressed = hovered = null;
+  else lookAbout();
+}
+
+/** @param {El} el */
+function sightingOf(el) {
+  memos = new Map();
+  const { role, name, near, cells, handle } = factsOf(el);
+  return rivals({ role, name, near: name || role ? "" : near }, { handle, near, cells });
+}
+
+/** Whatever has come into sight just after the pointer came onto something was revealed by that. */
+function lookAbout() {
+  const pool = everywhere(`${CONTROLS},li,[onclick]`);
+  const now = new Set(pool.length > 3000 ? [] : pool.filter(visible));
+  const fresh = [...now].filter((el) => !inSight.has(el));
+  if (hovered && inSight.size && performance.now() - hovered.at < HOVER_TIME && hovered.at > actedAt + HOVER_TIME) {
+    const cause = lineage(hovered.el).find((el) => !fresh.some((other) => holds(other, el)));
+    const isAbout = (/** @type {El} */ el) => cause && (holds(closest(cause, `li,${TABLE_ROW}`) ?? parentOf(cause) ?? cause, el) || overlayOf(el));
+    if (cause && !cause.matches("html,body")) for (const el of fresh.filter(isAbout)) revealedBy.set(el, cause);
+  }
+  inSight = now;
+}
+
+/** The hovers that it takes to get at an element, each as it looked before it had revealed anything. @param {El} el @returns {object[]} */
+function hoversFor(el, depth = 0) {
+  const shown = lineage(el).find((each) => revealedBy.has(each)), cause = shown && revealedBy.get(shown);
+  if (!cause?.isConnected || depth > 4) return [];
+  const part = lineage(el).find((each) => parentOf(each) === cause), style = part?.getAttribute("style") ?? null;
+  part?.style.setProperty("display", "none", "important");
+  const sighting = sightingOf(cause);
+  if (part) style === null ? part.removeAttribute("style") : (part.style.cssText = style);
+  observer.takeRecords();
+  return [...hoversFor(cause, depth + 1), sighting];
+}
+
+/** A deed begins, before the page has heard of it. @param {string} verb @param {El | null} el @param {object} [more] */
+function beginDeed(verb, el, more = {}) {
+  tellValue();
+  const hovers = el ? hoversFor(el) : [], sighting = el && sightingOf(el), before = standing();
+  [edited, actedAt, revealedBy] = [null, performance.now(), new WeakMap()];
+  tellOf({ verb, sighting, hovers, before, said: begin().messages, top: window === top, ...more });
+}
+
+function tellValue() {
+  memos = new Map();
+  if (edited?.isConnected) tellOf({ values: [edited.type === "password" ? edited.value : valueOf(edited)] });
+}
+
+/** @param {El} field */
+function edit(field) {
+  if (edited !== field) beginDeed("fill", field, { values: [""] });
+  edited = field;
+  for (const delay of [0, 100]) setTimeout(() => edited === field && tellValue(), delay); // after masks and editors
+}
+
+/** @param {string} type @param {(event: any, el: El) => void} handle */
+function onTrusted(type, handle) {
+  addEventListener(type, (event) => {
+    const el = /** @type {El} */ (event.composedPath()[0]);
+    if (!event.isTrusted || muted || !("refrainTell" in globalThis) || !(el instanceof Element)) return;
+    memos = new Map();
+    handle(event, el);
+  }, true);
+}
+
+/** @param {El} el */
+const toggling = (el) => (checkedOf(el) === null || el.type === "checkbox" ? "click" : checkedOf(el) && roleOf(el) !== "radio" ? "uncheck" : "check");
+
+onTrusted("pointerover", (_, el) => {
+  hovered = { el: meant(el, "hover"), at: performance.now() };
+  lookAbout();
+});
+onTrusted("pointerdown", (event, target) => {
+  const el = meant(target, "click");
+  pressed = null;
+  if (event.button === 2) beginDeed("lost", null, { values: ["a click with the right button"] });
+  if (event.button || el.matches("select,html") || closest(target, "select") || (el.localName === "input" && PICKED.test(el.type))) return;
+  pressed = { el, x: event.clientX, y: event.clientY };
+  beginDeed(toggling(el), el);
+});
+onTrusted("dragstart", () => pressed && (pressed.dragging = true));
+for (const type of ["pointerup", "drop"]) {
+  onTrusted(type, (event) => {
+    const from = pressed, across = Math.round(event.clientX - (from?.x ?? 0)), down = Math.round(event.clientY - (from?.y ?? 0));
+    pressed = null;
+    if (!from || Math.hypot(across, down) < 8 || takesText(from.el)) return;
+    const under = /** @type {El[]} */ (document.elementsFromPoint(event.clientX, event.clientY));
+    const onto = under.find((el) => !holds(from.el, el) && !el.matches("html,body"));
+    const apart = onto && (from.dragging || !holds(onto, from.el));
+    tellOf({ becomes: "drag", partner: apart ? sightingOf(onto) : null, options: apart ? {} : { by: `${across},${down}` } });
+  });
+}
+onTrusted("dblclick", (_, el) => takesText(meant(el, "fill")) || tellOf({ becomes: "dblclick" }));
+for (const type of ["beforeinput", "paste", "cut"]) {
+  onTrusted(type, (event, target) => {
+    const field = meant(target, "fill");
+    if (!takesText(field) || (event.inputType === "insertLineBreak" && field.localName === "input")) return;
+    if (/^insert(LineBreak|Paragraph)$/.test(event.inputType)) tellOf({ becomes: "" }); // that Enter was only text
+    edit(field);
+  });
+}
+onTrusted("input", (_, el) => {
+  if (el.localName === "select") beginDeed("select", el, { values: [...el.selectedOptions].map((option) => squeeze(option.label)) });
+  else if (el.localName === "input" && PICKED.test(el.type) && el.type !== "file") edit(el);
+  else if (el === edited) tellValue();
+});
+onTrusted("change", (_, el) => {
+  if (el.type !== "file" || !el.files?.length) return;
+  chosenFiles.splice(0, Infinity, ...el.files);
+  beginDeed("upload", el, { files: chosenFiles.length });
+});
+onTrusted("keydown", (event, el) => {
+  if (event.isComposing || event.keyCode === 229 || SILENT_KEYS.test(event.key) || el.localName === "select") return;
+  const altGraph = event.getModifierState("AltGraph") || (event.ctrlKey && event.altKey && event.key.length === 1);
+  const held = altGraph ? [] : [event.ctrlKey && "Control", event.altKey && "Alt", event.metaKey && "Meta"].filter(Boolean);
+  const field = meant(el, "fill"), inText = takesText(field) && holds(field, el), single = [...event.key].length === 1;
+  const moves = /^Arrow(Up|Down)$/.test(event.key) && (field.localName !== "input" || field.type === "number" || PICKED.test(field.type));
+  if (inText && (EDITING_KEYS.test(event.key) || moves || (single && (!held.length || /^[acvxyz]$/i.test(event.key))))) {
+    if (edited === field || /^(Backspace|Delete)$/.test(event.key) || (single && !held.length)) edit(field);
+    return;
+  }
+  const activates = !held.length && !inText && isControl(el) && (event.key === " " || (event.key === "Enter" && PRESS_ROLES.has(roleOf(el))));
+  if (activates) return beginDeed(toggling(el), el);
+  const key = [...held, ...(event.shiftKey && !single ? ["Shift"] : []), event.key === " " ? "Space" : event.key].join("+");
+  if (/^[ -~]+$/.test(key)) beginDeed("press", el.matches("html,body") && !inText ? null : el, { values: [key] });
+});
+// A script that opens the file chooser, or goes back, must not pass for the person.
+addEventListener("click", (event) => /** @type {El} */ (event.composedPath()[0]).type === "file" && !muted && tellOf({ chooser: true }), true);
+/** @type {any} */ (globalThis).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
+  if (event.isTrusted && !event.userInitiated) tellOf({ scripted: true });
+});
+Object.assign(globalThis, { refrainFiles: chosenFiles });

@@ -1,0 +1,41 @@
+"""A person at an X display, by xdotool. Where to point is asked of the session, as a person would see it."""
+
+import asyncio
+import os
+import subprocess
+import time
+
+from refrain.session.addresses import parse_address
+from refrain.surfaces.desktop.elements import key_in
+
+
+class Hand:
+    def __init__(self, quick, variables=None):
+        self._quick, self._side = quick, quick.live._opened.side
+        self._environment = os.environ | (variables or self._side.surface.variables)
+
+    def xdotool(self, *words):
+        subprocess.run(["xdotool", *map(str, words)], env=self._environment, check=True)
+
+    def click(self, target):
+        self.xdotool("mousemove", *self._quick.wait(self._point(target)), "sleep", 0.2, "click", 1, "sleep", 0.45)
+
+    async def _point(self, target):
+        surface, pursuer = self._side.surface, self._side.actor.pursuer
+        surface.allow(time.monotonic() + 20)
+        await pursuer.quiet(3)
+        element = await pursuer.wait_for(parse_address(target, str, str), "snapshot", 20)
+        if self._side.stepper.on == "desktop":
+            return surface._app.latest.by_key[key_in(element.handle)].seen.centre
+        x, y, width, height = await surface.box_of(element)
+        page = surface._tabs.current.page
+        await page.evaluate(
+            "addEventListener('mousemove', (e) => (window.corner = [e.screenX - e.clientX, e.screenY - e.clientY]), true)"
+        )
+        for nudge in range(100):
+            await asyncio.to_thread(
+                self.xdotool, "getactivewindow", "mousemove", "--window", "%1", 6, 300 + nudge, "sleep", 0.05
+            )
+            if corner := await page.evaluate("window.corner"):
+                return round(corner[0] + x + width / 2), round(corner[1] + y + height / 2)
+        raise AssertionError("the pointer never reached the page")
