@@ -39,7 +39,7 @@ def test_links_lead_somewhere():
 @pytest.mark.parametrize(("parser", "verbs"), [(browser.PARSER, VERBS), (commands.PARSER, commands.COMMANDS)])
 def test_every_example_parses(parser, verbs):
     for verb in verbs.values():
-        if verb.name != "browser":
+        if verb.name not in ("browser", "desktop"):
             assert parser.parse(shlex.split(verb.example), Path(), {}).verb == verb.name
 
 

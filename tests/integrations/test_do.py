@@ -154,6 +154,15 @@ def test_tools_of_the_users_own_servers_are_recorded_and_replay_with_no_model(qu
     assert (quick.folder / "notes").read_text() == "id of Ada Byron\nid of Bob\n" and len(model.asked) == 4
 
 
+def test_a_job_in_a_desktop_application(quick, model):
+    keys = [calls("click", target=f'role=button[name="{key}"]') for key in "9*8="]
+    model.script(
+        *keys, calls("get", what="value", target="role=textbox", into="total"), calls("finish", proof="72"), AGREES
+    )
+    ran = quick.refrain("do", "Multiply", "--app", "galculator", "--virtual", "--out", FLOW, "--json")
+    assert ran.data["outputs"] == {"total": "72"} and 'command="galculator"' in quick.flow
+
+
 def test_with_no_model_it_says_how_to_name_one(quick):
     ran = do(quick, "http://127.0.0.1:1")
     assert ran.status == 2 and "REFRAIN_MODEL" in ran.error["hint"]

@@ -78,6 +78,9 @@ def test_what_cannot_be_exported_is_named_and_the_script_refuses_to_start(quick,
     run = next(node for node in ast.parse(data["source"]).body if getattr(node, "name", "") == "run")
     assert isinstance(run.body[1], ast.Raise) and data["source"].count("# TODO") == 5
 
+    quick.put("app.xml", '<flow format="1"><open command="galculator"/><click name="7"/><if text="7"/></flow>')
+    assert quick.refrain("export", "app.xml").err.count("no desktop application") == 3
+
     program = Program(Path(FLOW), quick.folder)
     program.flow = replace(program.flow, body=(program.flow.body[0], Step("teleport"), Group("parallel")))
     first, second = export(program, "pytest").lost

@@ -71,9 +71,12 @@ def test_a_job_recorded_through_the_server_becomes_a_tool_once_promoted(quick, d
 
 def test_only_a_person_approves_and_a_client_that_leaves_loses_no_step(shell, site):
     site.serve(button("Delete account"))
+    (shell.folder / "jobs").mkdir()
 
     async def agent():
-        async with connect(shell, mode="legacy") as client:
+        async with connect(shell, "--app", "galculator", "--folder", "jobs", mode="legacy") as client:
+            other = await call(client, "desktop_open", ok=False, command=["mousepad"], virtual=True)
+            assert "FORBIDDEN" in other.content[0].text
             assert "NO_SESSION" in (await call(client, "browser_snapshot", ok=False)).content[0].text
             await call(client, "browser_open", url=site.url)
             await call(client, "browser_click", ok=False, target="button", allow_irreversible=True)
@@ -81,10 +84,12 @@ def test_only_a_person_approves_and_a_client_that_leaves_loses_no_step(shell, si
             assert held["code"] == "NEEDS_APPROVAL" and "--allow" not in held["hint"] and site.told == []
             shell.at_terminal("approve", re.search(r"approve (\w+)", held["hint"])[1], answer="y")
             await call(client, "browser_click", target="button")
+            await call(client, "desktop_open", command=["galculator"], virtual=True)
+            assert 'button "7"' in (await call(client, "desktop_snapshot")).content[0].text
 
     asyncio.run(agent())
     assert site.told == ["Delete account"]
-    eventually(lambda: list(shell.folder.glob("recordings/drafts/*.xml")))
+    eventually(lambda: list(shell.folder.glob("jobs/recordings/drafts/*.xml")))
 
 
 def test_two_flows_never_share_a_tool(quick, site):

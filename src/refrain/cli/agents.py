@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 import shlex
 from typing import Any
 
@@ -51,7 +52,8 @@ def mcp(command: Command) -> render.Reply:
         from refrain.integrations.mcp_server import Service
     except ImportError:
         raise missing_extra("mcp") from None
-    asyncio.run(Service(command.folder, command.environment, command.texts("app"), words).serve())
+    os.chdir(folder := command.path("folder") or command.folder)  # many clients cannot choose where a server starts
+    asyncio.run(Service(folder, command.environment, command.texts("app"), words).serve())
     return 0, "", ""
 
 

@@ -85,12 +85,15 @@ _DO = (
     Option("url", "The page to start on.", "URL"),
     Option("app", "The desktop program to start, in place of a page.", "COMMAND"),
     Option("virtual", "With --app: on a private desktop."),
-    *(option for option in VERBS["open"].options if option.name not in ("goal", ALLOW.name)),
+    *(option for option in VERBS["open"].options if option.name not in ("goal", "watch", ALLOW.name)),
     Option("max-steps", "Stop after this many replies of the model. Default: 40.", "N"),
     Option("max-time", "Stop after this long. Default: 10m.", "TIME"),
     Option("max-tokens", "Stop once the model has used this many tokens. Default: 500000.", "N"),
 )
-_MCP = (Option("app", "A desktop program that the client may open.", "COMMAND", many=True),)
+_MCP = (
+    Option("folder", "Where drafts go, and the only files that the client can name. Default: this one.", "FOLDER"),
+    Option("app", "A desktop program that the client may open.", "COMMAND", many=True),
+)
 _SKILLS = (
     Option("to", "With `install`: the agent's folder of skills. Default: .agents/skills.", "FOLDER"),
     Option("force", "With `install`: replace a skill that differs."),
@@ -139,6 +142,7 @@ COMMANDS = {
         Verb("export", "FILE", "Print a flow as Python for Playwright.", "export refund.xml --to pytest", _EXPORT),
         Verb("completion", "SHELL", "Print the completion script for bash, zsh or fish.", "completion bash"),
         Verb("browser", "[COMMAND]", "The `browser` command.", "browser open https://shop.example/"),
+        Verb("desktop", "[COMMAND]", "The `desktop` command.", "desktop open mousepad --virtual"),
         Verb("doctor", "", "Say what is missing on this machine, and how to mend it.", "doctor"),
         Verb("demo", "", "Record a job on a small bundled site, and replay it.", "demo"),
     )

@@ -22,13 +22,15 @@ from refrain.session.verbs import Command
 from refrain.settings import load_settings
 
 _LONGEST_GOAL = 10_000
+_OWN = ("goal", "url", "app", "json", "session", "max_steps", "max_time", "max_tokens")  # the rest are `open`'s
 
 
 def do(command: Command) -> render.Reply:
     goal, as_json = command.text("goal").strip(), command.flag("json")
     if not goal or len(goal) > _LONGEST_GOAL:
         raise RefrainError(Code.INVALID_INPUT, "The goal is empty or too long.", "Say it in up to 10,000 characters.")
-    surface, opening = _opening(command)
+    options = {name: value for name, value in command.given.items() if value and name not in _OWN}
+    surface, opening = calls.opening(command.text("url"), command.text("app"), options)
     limits = Limits(
         number_of(command, "max_steps", 10_000) or Limits.steps,
         seconds(command.text("max_time")) if command.text("max_time") else Limits.time,
@@ -57,16 +59,6 @@ def do(command: Command) -> render.Reply:
         return render.failure(error, as_json=as_json)
     seat.leave("it was closed").result()
     return render.success(data, _lines, as_json=as_json)
-
-
-def _opening(command: Command) -> tuple[str, render.Data]:
-    if bool(command.text("url")) == bool(command.text("app")):
-        raise RefrainError(Code.INVALID_INPUT, "do needs one place to start.", "Give either --url or --app.")
-    surface = "browser" if command.text("url") else "desktop"
-    verb = calls.verb_of(surface, "open")
-    own = ("goal", "url", "app", "json", "session", "max_steps", "max_time", "max_tokens")
-    options = {name: value for name, value in command.given.items() if value and name not in own}
-    return surface, calls.given(verb, options | calls.by_position(verb, [command.text("url") or command.text("app")]))
 
 
 def _concluded(failure: BaseException, errand: Errand, seat: Seat) -> RefrainError:

@@ -90,5 +90,7 @@ def _run(command: Command, argv: list[str]) -> render.Reply:
 
             return tour(as_json=as_json)
     raise RefrainError(
-        Code.INVALID_INPUT, "Options go after `refrain browser`.", "As in `refrain browser status --json`."
+        Code.INVALID_INPUT,
+        f"Options go after `refrain {command.verb}`.",
+        f"As in `refrain {command.verb} status --json`.",
     )

@@ -8,9 +8,9 @@ from typing import Any
 
 from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.integrations.api.values import as_text
-from refrain.session.verbs import EVERYWHERE, VERBS, Verb
+from refrain.session.verbs import DESKTOP_VERBS, EVERYWHERE, VERBS, Verb
 
-SURFACES: dict[str, Mapping[str, Verb]] = {"browser": VERBS}
+SURFACES: dict[str, Mapping[str, Verb]] = {"browser": VERBS, "desktop": DESKTOP_VERBS}
 _SHELL_ONLY = ("json", "session", "stdin")
 
 
@@ -26,8 +26,6 @@ class Slot:
 
 
 def verb_of(surface: str, name: str) -> Verb:
-    if surface not in SURFACES:
-        raise _wrong(f'"{surface}" is not a surface.', did_you_mean(surface, SURFACES))
     if name not in SURFACES[surface]:
         raise _wrong(f'"{name}" is not a verb.', did_you_mean(name, SURFACES[surface]))
     return SURFACES[surface][name]
@@ -72,6 +70,14 @@ def given(verb: Verb, values: Mapping[str, object], slots: Mapping[str, Slot] | 
     if missing := [name for name, slot in slots.items() if slot.needed and read.get(name, ()) == ()]:
         raise _wrong(f'{verb.name} needs "{missing[0]}".', f"Usage: {verb.name} {verb.arguments}")
     return read
+
+
+def opening(url: str | None, app: str | None, options: Mapping[str, object]) -> tuple[str, dict[str, Any]]:
+    """The surface that a job starts on, and the call of its `open`."""
+    if bool(url) == bool(app):
+        raise _wrong("A job needs one place to start.", "Give either an address or an app.")
+    verb = verb_of(surface := "browser" if url else "desktop", "open")
+    return surface, given(verb, {**options, **by_position(verb, [url or app])})
 
 
 def _wrong(message: str, hint: str) -> RefrainError:

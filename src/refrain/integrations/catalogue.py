@@ -65,7 +65,8 @@ def _listed(program: Program, *, shared: bool) -> Listed:
         tool = f"{tool}_{hashlib.sha256(bytes(program.linked.path)).hexdigest()[:6]}"
     groups = (item for item in items_of(program.flow.body) if isinstance(item, Group))
     goals = tuple(dict.fromkeys(group.name for group in groups if group.kind == "goal" and group.name))
-    return Listed(outline(program), tool, "".join(program.steps[0].step.values[:1]), goals)
+    options = program.steps[0].step.options
+    return Listed(outline(program), tool, program.address or options.get("command") or options["attach"], goals)
 
 
 def _plain_name(program: Program) -> str:

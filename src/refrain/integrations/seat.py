@@ -47,7 +47,7 @@ class Seat:
     def send(self, surface: str, verb: str, given: Mapping[str, Any]) -> Future[Data]:
         if self._left:
             raise _over()
-        return self._side.submit(self._execute(Command(verb, given, self._folder, self._environment)))
+        return self._side.submit(self._execute(Command(verb, given, self._folder, self._environment, surface)))
 
     def leave(self, why: str) -> Future[list[str]]:
         """Steps that were not sealed are kept as an interrupted draft, of which the notes tell."""

@@ -16,10 +16,10 @@ from refrain.session.verbs import Verb
 # Approval is a person's. The rest would reach the user's own browser, send traffic elsewhere, or replace a file.
 _WITHHELD = ("allow_irreversible", "cdp", "proxy", "force", "debug", "vnc", "watch")
 _PATHS = ("out", "save", "file", "path")
-_LOOKS = ("snapshot", "find", "status", "wait", "expect", "apps", "windows")
-_HARMLESS = ("open", "goal", "undo", "close", "hover", "scroll", "tab", "expand", *_LOOKS)
+_LOOKS = ("snapshot", "find", "status", "wait", "expect", "apps")
+_HARMLESS = ("open", "goal", "undo", "close", "hover", "scroll", "tab", "windows", "expand", *_LOOKS)
 _IDEMPOTENT = ("fill", "select", "check", "uncheck", "hover", "goal", *_LOOKS)
-_TARGET = 'A ref from a snapshot (e12), or label=Name, text=Save, role=button[name="Save"], CSS or xpath=...'
+_TARGET = 'A ref from a snapshot (e12), label=Name, text=Save, role=button[name="Save"], or in a browser CSS'
 _HELP = {
     "target": _TARGET,
     "from": _TARGET,
@@ -27,6 +27,7 @@ _HELP = {
     "action": "click, fill, drag or get",
     "description": "The target's whole label as the screen shows it, and its row if it has twins",
     "arguments": "A JSON object",
+    "command": "One of the commands that the server was started with, as a single item",
     "what": "text, value, table, url or title",
     "answer": "accept or dismiss",
     "direction": "up, down, left, right, top or bottom",
@@ -77,7 +78,7 @@ class Tool:
             hint = "Leave it out. If the step is held, a person can approve it."
             raise RefrainError(Code.NEEDS_APPROVAL, "A model cannot approve a step.", hint)
         given = calls.given(self.verb, arguments, self.slots)
-        for name in given.keys() & set(_PATHS):
+        for name in given.keys() & set(_PATHS) if self.verb.name != "menu" else ():  # a menu's path is no file's
             for path in (given[name],) if isinstance(given[name], str) else given[name]:
                 _check_path(path, folder)
         if self.verb.name in ("open", "goto"):

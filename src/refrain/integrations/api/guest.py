@@ -8,6 +8,7 @@ from pathlib import Path
 
 from playwright.async_api import Page
 
+from refrain.errors import Code, RefrainError
 from refrain.replayer.plan import Plan
 from refrain.replayer.run import Run
 from refrain.replayer.stage import House, Stage
@@ -30,4 +31,6 @@ class Guest(House):
             remove_scratch(self._scratch)
 
     async def stage(self, plan: Plan, scratch: Path | None = None) -> Stage:
+        if not plan.program.opening:
+            raise RefrainError(Code.INVALID_INPUT, "This flow opens no web page.", "Run it without `page`.")
         return Stage(self, await borrow(self._page, self._launch(plan)), remembers=True)

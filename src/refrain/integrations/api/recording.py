@@ -36,7 +36,7 @@ class _Verbs(Generic[Reply]):
         return list(self._recorder.sealed.get("notes", ()))
 
     def run(self, verb: str, /, *arguments: Value, **options: Any) -> Reply:
-        """Any verb of `browser`, with its arguments in order and its options by name."""
+        """Any verb of `browser` or `desktop`, with its arguments in order and its options by name."""
         raise NotImplementedError
 
     def goal(self, text: str, /) -> Reply:
@@ -78,8 +78,8 @@ class AsyncSession(_Verbs[Awaitable[Data]]):
 
 
 class Recorder:
-    def __init__(self, opening: Mapping[str, object], environment: Mapping[str, str]) -> None:
-        self._opening, self._environment = calls.given(calls.verb_of("browser", "open"), opening), environment
+    def __init__(self, surface: str, opening: Data, environment: Mapping[str, str]) -> None:
+        self._surface, self._opening, self._environment = surface, opening, environment
         self._seat: Seat | None = None
         self.sealed: Data = {}
 
@@ -96,7 +96,7 @@ class Recorder:
         assert self._seat
         try:
             if not failure:
-                self.sealed = self._seat.send("browser", "close", {}).result()
+                self.sealed = self._seat.send(self._surface, "close", {}).result()
         except BaseException as unsealed:
             failure = unsealed
             raise
@@ -116,7 +116,7 @@ class Recorder:
         assert self._seat
         try:
             if not failure:
-                self.sealed = await outcome_of(self._seat.send("browser", "close", {}))
+                self.sealed = await outcome_of(self._seat.send(self._surface, "close", {}))
         except BaseException as unsealed:
             failure = unsealed
             raise
@@ -127,30 +127,33 @@ class Recorder:
         assert self._seat
         if name in ("open", "close"):
             raise RefrainError(Code.INVALID_INPUT, f"The `with` block does the {name}.", "Leave this call out.")
-        verb = calls.verb_of("browser", name)
-        return self._seat.send("browser", name, calls.given(verb, {**options, **calls.by_position(verb, arguments)}))
+        verb = calls.verb_of(self._surface, name)
+        return self._seat.send(
+            self._surface, name, calls.given(verb, {**options, **calls.by_position(verb, arguments)})
+        )
 
     def _open(self) -> Future[Data]:
         if self._seat:
             raise RefrainError(Code.IN_USE, "A recording is entered once.", "Call `refrain.record` again.")
         self._seat = Seat("python", Path.cwd(), self._environment)
-        return self._seat.send("browser", "open", self._opening)
+        return self._seat.send(self._surface, "open", self._opening)
 
 
 def record(
-    url: str,
+    url: str | None = None,
     out: str | os.PathLike[str] | None = None,
     *,
+    app: str | None = None,
     params: Mapping[str, Value] | None = None,
     secrets: Mapping[str, str | None] | None = None,
     **options: Any,
 ) -> Recorder:
-    """A recording, for `with` or `async with`, whose end writes the flow. `options` are those of `browser open`.
+    """A recording, for `with` or `async with`, whose end writes the flow. `options` are those of `open`.
 
-    A secret whose value is None is read as the commands read it.
+    It starts on a page, or in the program that `app` starts. A secret whose value is None is read as usual.
     """
     declared = {"set": [f"{name}={text}" for name, text in texts_of(params).items()], "secret": list(secrets or ())}
-    return Recorder({"url": url, "out": out, **declared, **options}, environment_with(secrets))
+    return Recorder(*calls.opening(url, app, {"out": out, **declared, **options}), environment_with(secrets))
 
 
 def _note(failure: BaseException | None, notes: list[str]) -> None:

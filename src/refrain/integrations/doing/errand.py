@@ -22,7 +22,7 @@ from refrain.lexicon.text import shorten
 
 Data = dict[str, Any]
 
-_NOT_OFFERED = ("open", "close", "screenshot", "status", "call")
+_NOT_OFFERED = ("open", "close", "screenshot", "status", "apps", "call")
 # After these the model is not asked again: it would look for another way to the same effect.
 _FINAL = {Code.NEEDS_APPROVAL, Code.IN_DOUBT, Code.BROWSER_CRASHED, Code.APP_CRASHED, Code.NO_SESSION}
 _FINAL |= {Code.FORBIDDEN, Code.LIMIT_REACHED, Code.INTERNAL}

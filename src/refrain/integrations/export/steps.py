@@ -24,6 +24,7 @@ _WHERE = ("near", "row", "column", "section", "css", "xpath", "nth")
 # What this file was written for. Anything else that a step has is named, and not passed over.
 _KNOWN = {"verb", "target", "values", "options", "partner", "expects", "effect", "optional", "timeout"}
 _KNOWN |= {"line", "file", "folder", "role", "name", "seen", *_WHERE}
+_KNOWN |= {"on", "request", "status", "url", "heading", "text", "gone"}
 _OPTIONS = {"viewport", "locale", "timezone", "clear", "direction", "pixels", "answer", "message", "into", "what"}
 _FOR_THE_CONTEXT = ("profile", "proxy", "proxy-user", "proxy-password", "http-user", "http-password")
 
@@ -33,7 +34,7 @@ class Steps:
         self._linked, self._coder = linked, coder
         self.lost: list[str] = []  # steps, without which the script must not run
         self.notes: list[str] = []
-        first = next(linked.flow.steps())
+        first = next((step for step in linked.flow.steps() if step.verb == "open" and step.values), Step("open"))
         head = "".join(part for part in template.split("".join(first.values))[:1] if isinstance(part, str))
         # Where a value follows the host, it may be a part of it.
         found = re.match(r"https?://[^/?#]+" + ("(?=[/?#])" if template.names("".join(first.values)) else ""), head)
@@ -83,13 +84,12 @@ class Steps:
 
     def _condition(self, group: Group) -> str:
         if group.condition:
+            self._refuse_strange(group.question())
             return f"job.sees({', '.join([*self._checks(group.condition), *_timeout(group.question())])})"
         return f"job.is_true({self._coder.value(template.sole_expression(group.options['test']))})"
 
     def _step(self, step: Step, following: Body) -> Iterator[str]:
-        for part in (step, *step.targets()):
-            if strange := [name for name, value in vars(part).items() if value and name not in _KNOWN]:
-                raise NotCarried(f'a script has no counterpart of its "{strange[0]}"')
+        self._refuse_strange(step)
         lines = [] if step.verb == "dialog" else list(self._answers(following))
         lines += self._action(step)
         if strange := sorted(step.options.keys() - _OPTIONS - set(_FOR_THE_CONTEXT)):
@@ -104,6 +104,13 @@ class Steps:
         elif step.optional:
             raise NotCarried("only a step with a target can be optional in a script")
         yield from lines
+
+    def _refuse_strange(self, step: Step) -> None:
+        if step.surface(self._linked.flow.surface) != "browser":
+            raise NotCarried("Playwright drives no desktop application")
+        for part in (step, *step.targets(), *step.expects):
+            if strange := [name for name, value in vars(part).items() if value and name not in _KNOWN]:
+                raise NotCarried(f'a script has no counterpart of its "{strange[0]}"')
 
     def _answers(self, following: Body) -> Iterator[str]:
         """Playwright has to know an answer before the question comes."""
