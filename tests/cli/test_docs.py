@@ -8,7 +8,7 @@ from refrain.cli import browser, commands
 from refrain.cli.reference import reference
 from refrain.errors import Code
 from refrain.flow import grammar
-from refrain.session.verbs import VERBS
+from refrain.session.verbs import DESKTOP_VERBS, VERBS
 from tests.support.shell import FLOW
 
 ROOT = Path(__file__).parents[2]
@@ -36,7 +36,10 @@ def test_links_lead_somewhere():
             assert (page.parent / link).exists(), (page, link)
 
 
-@pytest.mark.parametrize(("parser", "verbs"), [(browser.PARSER, VERBS), (commands.PARSER, commands.COMMANDS)])
+@pytest.mark.parametrize(
+    ("parser", "verbs"),
+    [(browser.PARSER, VERBS), (browser.DESKTOP_PARSER, DESKTOP_VERBS), (commands.PARSER, commands.COMMANDS)],
+)
 def test_every_example_parses(parser, verbs):
     for verb in verbs.values():
         if verb.name not in ("browser", "desktop"):

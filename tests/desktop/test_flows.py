@@ -75,7 +75,7 @@ def test_an_application_with_no_tree_goes_through_the_vision_gate_and_replays_by
         quick.desktop("snapshot")
     assert quick.close("desktop").count('via="pixels"') == 2
     quick.replay(name="Zoe Park")
-    assert (quick.folder / "saved.txt").read_text().strip() == "Zoe Park"
+    assert (quick.folder / "saved.txt").read_text().splitlines() == ["Ann Lee", "Zoe Park"]
 
 
 def test_a_command_is_split_before_its_values_go_in(quick):

@@ -13,7 +13,9 @@ from tests.support.kinds import button
 from tests.support.shell import verbs_of
 
 FIELD = "<label>Name <input id=f></label><button onclick='tell(f.value)'>Save</button>"
-SUGGESTS = """<label>City <input id=f onkeyup="list.innerHTML = ['Bergen', 'Berlin'].filter(c => c.startsWith(f.value)).map(c => `<li role=option onmousedown='tell(this.textContent); list.innerHTML = \\\\`\\\\`'>${c}`).join('')"></label><ul id=list role=listbox></ul>"""
+SUGGESTS = """<label>City <input id=f></label><ul id=hits role=listbox></ul><script>
+f.onkeyup = () => hits.innerHTML = ['Bergen', 'Berlin'].filter((city) => city.startsWith(f.value)).map((city) => `<li role=option>${city}`).join('');
+hits.onmousedown = (event) => (tell(event.target.textContent), hits.innerHTML = '')</script>"""
 MENU = f"<style>li ul {{display: none}} li:hover ul {{display: block}}</style><ul><li>Reports<ul><li>{button('Monthly')}</ul></ul>"
 
 

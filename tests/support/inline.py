@@ -1,33 +1,88 @@
-"""The commands without their processes: the same parser, session, replayer and rendering."""
+"""The commands without their processes: the same parser, session, replayer and rendering.
+
+Starting a browser takes longer than most tests, so plain sessions and runs share one, each in contexts of its own.
+"""
 
 import asyncio
+import atexit
+import functools
 import os
 import threading
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
+from dataclasses import replace
+from types import SimpleNamespace
+from unittest import mock
 
 from refrain.cli import browser, main
+from refrain.replayer import replay
 from refrain.session.client import DESKTOP
 from refrain.session.daemon import Request
 from refrain.session.live import Live
 from refrain.session.place import Place
 from refrain.surfaces.scratch import make_scratch, remove_scratch
+from refrain.surfaces.web import launch, surface
 from tests.support.shell import Ran, Shell
+
+_started = launch.started
+_browsers = {}
+
+
+@functools.cache
+def _loop():
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
+
+
+def _wait(work):
+    return asyncio.run_coroutine_threadsafe(work, _loop()).result(240)
+
+
+@asynccontextmanager
+async def _shared(wanted):
+    if wanted.headed or wanted.cdp or wanted.options.get("profile") or asyncio.get_running_loop() is not _loop():
+        async with _started(wanted) as own:
+            yield own
+        return
+    program = wanted.settings.browser
+    if program not in _browsers or not _browsers[program].browser.is_connected():
+        stack, scratch = AsyncExitStack(), make_scratch()
+        stack.callback(remove_scratch, scratch)
+        atexit.register(lambda: _wait(stack.aclose()))
+        _browsers[program] = await stack.enter_async_context(_started(replace(wanted, scratch=scratch)))
+    shared, made = _browsers[program], []
+
+    async def context(asked):
+        made.append(await shared.context(asked))
+        return made[-1]
+
+    try:
+        yield SimpleNamespace(**vars(shared), context=context)
+    finally:
+        for running in made:
+            await running.close()
 
 
 class InlineShell(Shell):
     def __init__(self, folder):
         super().__init__(folder)
-        self.live, self.scratch = None, make_scratch()
-        self.loop = asyncio.new_event_loop()
-        threading.Thread(target=self.loop.run_forever, daemon=True).start()
+        self.live, self.scratch, self._patches = None, make_scratch(), ExitStack()
+        on_our_loop = SimpleNamespace(run=_wait, CancelledError=asyncio.CancelledError)
+        for module, name, value in (
+            (launch, "started", _shared),
+            (surface, "started", _shared),
+            (replay, "asyncio", on_our_loop),
+        ):
+            self._patches.enter_context(mock.patch.object(module, name, value))
 
     def __exit__(self, *_):
         if self.live:
             self.wait(self.live.end("the test is over"))
-        self.loop.call_soon_threadsafe(self.loop.stop)
+        self._patches.close()
         remove_scratch(self.scratch)
 
     def wait(self, work):
-        return asyncio.run_coroutine_threadsafe(work, self.loop).result(120)
+        return _wait(work)
 
     def execute(self, program, argv):
         if program == "refrain":

@@ -45,9 +45,8 @@ def doctor(*, as_json: bool) -> render.Reply:
 def _lines(data: render.Data) -> tuple[list[str], list[str]]:
     lines = []
     for check in data["checks"]:
-        lines.append(
-            f"{'ok' if check['ok'] else 'no' if 'optional' in check else 'FAILED':7}{check['check']:10}{check['detail']}"
-        )
+        verdict = "ok" if check["ok"] else "no" if "optional" in check else "FAILED"
+        lines.append(f"{verdict:7}{check['check']:10}{check['detail']}")
         lines += [f"{'':17}{check['fix']}"] if check["fix"] else []
     return lines, []
 
