@@ -94,11 +94,10 @@ def as_refrain_error(error: BaseException) -> RefrainError:
 
 
 def missing_extra(name: str) -> RefrainError:
-    return RefrainError(
-        Code.MISSING_EXTRA,
-        f'This needs the packages of the "{name}" extra.',
-        f'In Refrain\'s source folder, run `{sys.executable} -m pip install ".[{name}]"`.',
-    )
+    hint = f'In Refrain\'s source folder, run `{sys.executable} -m pip install ".[{name}]"`.'
+    if getattr(sys, "frozen", False):
+        hint = f'The single file has none of them. Install Refrain from its source: `pip install ".[{name}]"`.'
+    return RefrainError(Code.MISSING_EXTRA, f'This needs the packages of the "{name}" extra.', hint)
 
 
 def did_you_mean(word: str, known: Iterable[str], shown_as: str = "{}") -> str:
