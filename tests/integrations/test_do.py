@@ -163,6 +163,16 @@ def test_a_job_in_a_desktop_application(quick, model):
     assert ran.data["outputs"] == {"total": "72"} and 'command="galculator"' in quick.flow
 
 
+def test_a_signal_ends_it_with_its_steps_kept(shell, site, model):
+    site.serve("<label>Note <input></label>")
+    model.script(calls("fill", target="input", text="so far"), says("Hm", delay=60))
+    process = shell.start("refrain", "do", "Write", "--url", site.url)
+    eventually(lambda: len(model.asked) == 2, 60)
+    process.terminate()
+    assert "INTERRUPTED" in process.communicate(timeout=30)[1] and process.returncode == 1
+    assert "so far" in next(shell.folder.rglob("*.xml")).read_text()
+
+
 def test_with_no_model_it_says_how_to_name_one(quick):
     ran = do(quick, "http://127.0.0.1:1")
     assert ran.status == 2 and "REFRAIN_MODEL" in ran.error["hint"]

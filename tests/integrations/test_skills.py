@@ -43,9 +43,9 @@ def test_every_command_of_the_browser_skill_does_as_it_says(quick, site):
     assert [post for post in site.posts if post[0] != "/in"] == [("/save", "id=A-1042&note=Call+first")]
 
 
-def test_every_command_of_the_desktop_skill_does_as_it_says(shell):
-    follow(shell, "desktop")
-    assert "Call first\n" in shell.transcript and 'value="{{ note }}"' in (shell.folder / "note.xml").read_text()
+def test_every_command_of_the_desktop_skill_does_as_it_says(quick):
+    follow(quick, "desktop")
+    assert "Call first\n" in quick.transcript and 'value="{{ note }}"' in (quick.folder / "note.xml").read_text()
 
 
 @pytest.mark.parametrize("name", skills())

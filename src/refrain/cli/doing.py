@@ -64,8 +64,9 @@ def do(command: Command) -> render.Reply:
 def _concluded(failure: BaseException, errand: Errand, seat: Seat) -> RefrainError:
     if isinstance(failure, Exception):
         error = as_refrain_error(failure)
-    else:  # the step that was under way goes on to its end, unseen
-        error = RefrainError(Code.INTERRUPTED, "The job was stopped by a signal.", delivered=Delivered.UNKNOWN)
+    else:  # a step that was under way goes on to its end, unseen
+        delivered = Delivered.UNKNOWN if errand.is_acting else Delivered.NO
+        error = RefrainError(Code.INTERRUPTED, "The job was stopped by a signal.", delivered=delivered)
     if error.code is Code.NEEDS_APPROVAL:
         error.hint = "It was not taken. Run this at a terminal, where it waits for a person's approval."
     error.written = bool(errand.writes)

@@ -176,9 +176,9 @@ def _flow_tool(listed: Listed) -> types.Tool:
         _EFFECTS.get(flow.effect, ""),
         f"It gives: {', '.join(flow.outputs)}." if flow.outputs else "",
     ]
-    # A flow that was typed by hand may write with no step marked so, and none is therefore called read-only.
+    # A flow that was typed by hand may write with no step marked so, so of none is it promised that it is harmless.
     hints = types.ToolAnnotations(
-        read_only_hint=False, destructive_hint=flow.effect != "read", idempotent_hint=False, open_world_hint=True
+        read_only_hint=False, destructive_hint=True, idempotent_hint=False, open_world_hint=True
     )
     description = " ".join(filter(None, facts))
     return types.Tool(

@@ -53,6 +53,7 @@ class Errand:
         self._functions += prompts.ENDINGS
         self.writes: list[str] = []
         self.outputs: Data = {}
+        self.is_acting = False  # whether a step is under way, whose effect is not yet known
         self._unsafe = ""  # the last call that acted, if it wrote or may have
         self._before = ""  # the screen at the start
         self._read = ""  # the last thing that a step read or a tool answered, which a screen may not say in words
@@ -137,8 +138,12 @@ class Errand:
     def _send(self, verb: str, given: Data) -> Data:
         while True:
             try:
-                return self._seat.send(self._surface, verb, given).result()
+                self.is_acting = True
+                data = self._seat.send(self._surface, verb, given).result()
+                self.is_acting = False
+                return data
             except RefrainError as error:
+                self.is_acting = False
                 is_held = error.code is Code.NEEDS_APPROVAL and error.delivered is Delivered.NO
                 if not (is_held and self._person.has_approved(for_a_model(error))):
                     raise
