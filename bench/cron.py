@@ -39,7 +39,7 @@ def main() -> int:
                 table.unlink()
                 daemon.terminate()
                 daemon.wait()
-            stored = [name for (name,) in django.query("select name from office_customer order by id")][1:]
+            stored = [name for (name,) in django.query("select name from office_visitor order by id")][1:]
     print(json.dumps({"stored": stored}))
     return int(stored != NAMES)
 

@@ -2,7 +2,7 @@
 
     python -m bench.kills [--rows 200] [--kills 20] [--workers 1] [--seed 1] [--verify]
 
-The job adds customers, whose names the database lets repeat. It then says whether any row was written twice, and
+The job adds visitors, whose names the database lets repeat. It then says whether any row was written twice, and
 whether each is done or listed as in doubt. Every fourth run is started twice at once.
 """
 
@@ -21,13 +21,13 @@ from tests.apps.jobs import play
 from tests.support.shell import FLOW, Shell, eventually
 
 VERIFY = (
-    '<verify><goto url="/admin/office/customer/?all="/><expect role="link" name="{{ name }}" timeout="1s"/></verify>'
+    '<verify><goto url="/admin/office/visitor/?all="/><expect role="link" name="{{ name }}" timeout="1s"/></verify>'
 )
 
 
 def record(shell: Shell, django: DjangoAdmin) -> None:
-    shell.open(django.admin, name="First customer")
-    add = [("click", 'role=link[name="Add"]', "--row", "Customers"), ("fill", "label=Name", "First customer")]
+    shell.open(django.admin, name="First visitor")
+    add = [("click", 'role=link[name="Add"]', "--row", "Visitors"), ("fill", "label=Name", "First visitor")]
     play(shell, [*SIGN_IN, *add, ("click", "[name=_save]")])
 
 
@@ -37,13 +37,13 @@ def main() -> int:
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--verify", action="store_true")
     options = parser.parse_args()
-    chance, names = random.Random(options.seed), [f"Customer {number:04}" for number in range(options.rows)]
+    chance, names = random.Random(options.seed), [f"Visitor {number:04}" for number in range(options.rows)]
     with tempfile.TemporaryDirectory() as folder:
         os.environ["REFRAIN_HOME"] = f"{folder}/home"
         with DjangoAdmin(Path(folder, "app")) as django, Shell(Path(folder, "work")) as shell:
 
             def stored() -> Counter[str]:
-                return Counter(name for (name,) in django.query("select name from office_customer") if name in names)
+                return Counter(name for (name,) in django.query("select name from office_visitor") if name in names)
 
             record(shell, django)
             if options.verify:

@@ -66,8 +66,11 @@ class Scene:
         if self.action.verb in ("open", "goto"):
             return "" if "folder" in self.action.options else self.action.values[0]
         element = self.element
-        leads_away = element and element.href and not re.match(r"#[^/!]|#$", element.href) and self.presses
-        return urljoin(element.page.url, element.href) if element and leads_away else ""
+        if not (element and element.href and self.presses):
+            return ""
+        address = urljoin(element.page.url, element.href)
+        only_scrolls = re.fullmatch(re.escape(element.page.url.partition("#")[0]) + r"#[\w-]*", address)
+        return "" if only_scrolls else address
 
     def label(self, lexicon: Lexicon) -> str:
         """Of the control that it sets off, which for Enter is not the one with the focus."""

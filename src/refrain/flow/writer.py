@@ -29,7 +29,7 @@ def write_flow(flow: Flow) -> bytes:
     if flow.seal:
         _node(root, "seal", {"digest": flow.seal})
     etree.indent(root)
-    return etree.tostring(root, encoding="utf-8") + b"\n"
+    return etree.tostring(root, encoding="utf-8").replace(b"&gt;", b">") + b"\n"  # as in path="File > Save"
 
 
 def step_line(step: Step) -> str:
@@ -37,7 +37,7 @@ def step_line(step: Step) -> str:
     node = _step(etree.Element("flow"), step)
     del node[:]
     node.attrib.pop("seen", "")
-    return etree.tostring(node, encoding="unicode")
+    return etree.tostring(node, encoding="unicode").replace("&gt;", ">")
 
 
 def target_attributes(target: Target | None) -> dict[str, str | None]:

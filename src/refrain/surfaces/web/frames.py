@@ -6,7 +6,8 @@ import asyncio
 import functools
 import itertools
 import json
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,8 @@ _SCRIPTS = (
 )
 _CHILD_TIME = 3  # seconds: a stuck advertisement must not hold up the page
 _MAX_DEPTH = 8
+_FRESH = 0.01  # seconds
+Call = tuple[str, tuple[Any, ...]]
 _keys = itertools.count(1)
 
 
@@ -56,6 +59,10 @@ class Frame:
         self._id = ""
         self._session: CDPSession | None = None
         self._context, self._document = 0, 0
+        self.first: tuple[Call, Callable[[Any], None]] | None = None  # to go first in the next round trip
+        self._ahead: list[tuple[Call, Any]] = []
+        self._ahead_while = (0, 0.0)  # the tab's count of events, and a time
+        self._frames: list[dict[str, Any]] = []
 
     @property
     def is_remote(self) -> bool:
@@ -77,9 +84,18 @@ class Frame:
         """This frame and those above it."""
         return [self, *self.parent.line()] if self.parent else [self]
 
-    async def call(self, name: str, *args: Any) -> Any:
-        """Calls into the document that was there last time. Raises Gone if it no longer is."""
-        return (await self._call(name, args, with_frames=False))["value"]
+    @property
+    def is_alone(self) -> bool:
+        """Whether it was the tab's only frame at the last look, and still shows that document."""
+        return not (self.parent or self.children) and self._is_entered()
+
+    async def call(self, name: str, *args: Any, ahead: Sequence[Call] = ()) -> Any:
+        """Calls into the document that was there last time. Raises Gone if it no longer is.
+
+        A round trip costs more than most calls. So the looks that are going to follow can be made `ahead`, in the same
+        one. Their answers are used only if they are asked for next, at once, with no event in between.
+        """
+        return await self._call((name, args), with_frames=bool(ahead), ahead=ahead)
 
     async def each(self, name: str, *args: Any) -> list[tuple[Frame, Any]]:
         """Calls into whatever document is here now, and into every frame that shows in it."""
@@ -89,17 +105,17 @@ class Frame:
 
     async def enter_and_call(self, name: str, args: tuple[Any, ...]) -> Any:
         try:
-            answer = await self._call(name, args, with_frames=True)
+            value = await self._call((name, args), with_frames=True)
         except Gone:
             await self._enter()
-            answer = await self._call(name, args, with_frames=True, prelude=bundle())
-        shown = answer["frames"] if len(self.line()) < _MAX_DEPTH else []
+            value = await self._call((name, args), with_frames=True, prelude=bundle())
+        shown = self._frames if len(self.line()) < _MAX_DEPTH else []
         self.children = {
             each["handle"]: self.children.get(each["handle"]) or Frame(self.tab, self, each["handle"]) for each in shown
         }
         for each in shown:
             self.children[each["handle"]].setting = each
-        return answer["value"]
+        return value
 
     async def send_to_node(self, handle: str, method: str, params: dict[str, Any]) -> Any:
         node = await self._evaluate(f"refrainNode({json.dumps(handle)})")
@@ -107,21 +123,35 @@ class Frame:
             raise Gone
         return await self.tab.send(method, {**params, "objectId": node["objectId"]}, self._session)
 
-    async def _call(self, name: str, args: tuple[Any, ...], *, with_frames: bool, prelude: str = "") -> Any:
-        result = await self._evaluate(f"{prelude}globalThis.refrainCall?.(...{json.dumps([name, args, with_frames])})")
+    async def _call(self, call: Call, *, with_frames: bool, prelude: str = "", ahead: Sequence[Call] = ()) -> Any:
+        events, until = self._ahead_while
+        fresh = events == self.tab.events and time.monotonic() < until and not self.first
+        if fresh and self._ahead and self._ahead[0][0] == call:
+            return self._ahead.pop(0)[1]
+        first, self.first, self._ahead, events = self.first, None, [], self.tab.events
+        calls = [*([first[0]] if first else []), call, *ahead]
+        result = await self._evaluate(f"{prelude}globalThis.refrainCall?.(...{json.dumps([calls, with_frames])})")
         if "value" not in result:  # a new process gave the old context's number to another
             raise Gone
-        answer = {"value": None} | json.loads(result["value"])
+        answer = json.loads(result["value"])
         if "malformed" in answer:
             raise RefrainError(
                 Code.INVALID_INPUT,
                 "The target is not valid: " + answer["malformed"].rpartition("': ")[2],
                 'A target is a ref, CSS, xpath=..., text=..., label=... or role=button[name="Save"].',
             )
-        return answer
+        values = answer["values"]
+        if first:
+            first[1](values.pop(0))
+        self._frames = answer["frames"] if with_frames else self._frames
+        self._ahead, self._ahead_while = list(zip(ahead, values[1:], strict=True)), (events, time.monotonic() + _FRESH)
+        return values[0]
+
+    def _is_entered(self) -> bool:
+        return bool(self._context) and self._document == self.tab.documents.get(self._id, 0)
 
     async def _evaluate(self, expression: str) -> Any:
-        if not self._context or self._document != self.tab.documents.get(self._id, 0):
+        if not self._is_entered():
             raise Gone
         params = {"expression": expression, "contextId": self._context, "awaitPromise": True}
         reply = await self.tab.send("Runtime.evaluate", params, self._session)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from refrain import plain
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.protocol import Gesture, Obstacle, Receipt, State
-from refrain.surfaces.web.pointer import Node
+from refrain.surfaces.web.pointer import Node, unobstructed
 from refrain.surfaces.web.tab import Asking, Gone, Tab
 
 if TYPE_CHECKING:
@@ -31,9 +31,8 @@ async def enter_text(node: Node, gesture: Gesture) -> Receipt:
     if gesture.element.tag == "input":  # it holds one line, and Chromium takes even an inserted break for Enter
         text = re.sub(r"[\r\n]+", " ", text.rstrip("\r\n"))
     replace = gesture.verb == "fill" or gesture.options.get("clear") == "true"
-    ready = await node.prepare("text")
-    await _last_check(node, gesture)
-    way = await node.call("startTyping", text, replace, gesture.secret)
+    ready = unobstructed(await node.call("prepareText", text, replace, gesture.secret))
+    way = ready["way"]
     if way == "malformed":
         await node.disarm()
         kind = gesture.element.type
@@ -46,7 +45,7 @@ async def enter_text(node: Node, gesture: Gesture) -> Receipt:
                 await type_keys(tab, text)
             elif text:
                 await tab.send("Input.insertText", {"text": text})
-        await node.confirm()
+        await node.confirm(reads_back=True)
         return Receipt(plain.load(State, state) if (state := await node.call("stateOf")) else None)
     return Receipt()
 

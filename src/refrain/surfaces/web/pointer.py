@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from refrain.errors import Code
 from refrain.surfaces.protocol import Gesture, Obstacle
-from refrain.surfaces.web.frames import Frame
+from refrain.surfaces.web.frames import Call, Frame
 from refrain.surfaces.web.tab import Asking, Gone
 
 if TYPE_CHECKING:
@@ -50,16 +51,19 @@ class Node:
             raise (error if isinstance(error, Obstacle) else Obstacle("its page went away")) from None
         return point
 
-    async def disarm(self) -> list[str]:
+    async def disarm(self, ahead: Sequence[Call] = ()) -> list[str]:
         """What the guard of each frame saw, from the element's own upward; nothing if the page has moved on."""
         if self.frame.tab.leaving:
             return []
         with suppress(Gone, Asking):
+            if self.frame.is_alone:
+                return [await self.frame.call("disarm", ahead=ahead)]
             return list(await asyncio.gather(*(frame.call("disarm") for frame in self.frame.line())))
         return []
 
-    async def confirm(self) -> None:
-        seen = await self.disarm()
+    async def confirm(self, *, reads_back: bool = False) -> None:
+        state, pulse = [("stateOf", (self.handle,))] * reads_back, ("pulse", (True,))
+        seen = await self.disarm([*state, pulse, *state])
         if "blocked" in seen or (seen[:1] == ["waiting"] and self.frame.is_remote):
             raise Obstacle("it moved or changed just as it was to be used, so the input was stopped")
 

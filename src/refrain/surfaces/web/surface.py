@@ -135,7 +135,9 @@ class WebSurface(Sight):
     async def deliver(self, gesture: Gesture) -> Receipt:
         try:
             node = self.node(gesture.element.handle) if gesture.element else None
-            if node and gesture.element:
+            if node is None:
+                await self._watch.have_begun()
+            elif gesture.element:
                 self._watch.acting_in(node.frame, gesture.element.page.url)
             receipt = await (self._deliver_to(node, gesture) if node else self._deliver_to_tab(gesture))
         except Gone:  # past the point of delivery, each gesture deals with these itself

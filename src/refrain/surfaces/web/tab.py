@@ -26,8 +26,8 @@ class Asking(Exception):
 
 
 class Tab:
-    def __init__(self, page: Page, number: int, stir: Callable[[], None]) -> None:
-        self.page, self.number, self._stir = page, number, stir
+    def __init__(self, page: Page, number: int, stir: Callable[[], None], events: Callable[[], int]) -> None:
+        self.page, self.number, self._stir, self._events = page, number, stir, events
         self.opener: Tab | None = None
         self.dialog: Dialog | None = None
         self.crashed = False
@@ -42,6 +42,11 @@ class Tab:
         self._session.add_done_callback(_retrieve)
         page.on("close", lambda _: self.halt())
         page.on("crash", lambda _: self._crash())
+
+    @property
+    def events(self) -> int:
+        """How often anything has happened in its context: a request, a navigation, a dialog."""
+        return self._events()
 
     @property
     def leaving(self) -> bool:
@@ -139,6 +144,7 @@ class Tab:
     def _requested(self, params: dict[str, Any]) -> None:
         if params["disposition"] == "currentTab":
             self._leaving[params["frameId"]] = time.monotonic()
+            self._stir()
 
     def _navigated(self, params: dict[str, Any]) -> None:
         frame_id = params["frame"]["id"]

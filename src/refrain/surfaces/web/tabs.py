@@ -25,7 +25,7 @@ class Tabs:
         self._own: list[Page] = []  # the tabs that we opened, or that those did
         self._foreign = set(running.context.pages)
         self._current: Page | None = None
-        self._count = 0
+        self._count = self._events = 0
         self._deadline = 0.0
         self._stirred = asyncio.Event()
         running.context.on("page", self._opened)
@@ -89,6 +89,7 @@ class Tabs:
         return tab is not None
 
     def stir(self) -> None:
+        self._events += 1
         self._stirred.set()
 
     async def pause(self) -> None:
@@ -114,7 +115,7 @@ class Tabs:
     def _adopt(self, page: Page) -> Tab:
         if page not in self.mains:
             self._count += 1
-            self.mains[page] = Frame(Tab(page, self._count, self.stir))
+            self.mains[page] = Frame(Tab(page, self._count, self.stir, lambda: self._events))
             self.mains[page].tab.deadline = self._deadline
             page.on("download", self._download)
         self._current = page

@@ -29,7 +29,7 @@ class Watch:
         self._tabs = tabs
         self.traffic = Traffic(tabs.running.context, tabs.is_ours, tabs.stir)
         self._start = self._last = Effects()
-        self._explained = True
+        self._explained = self._begun = True
         self._acting: Frame | None = None
 
     @property
@@ -38,17 +38,32 @@ class Watch:
         return Question(dialog.type, dialog.message) if dialog else None
 
     async def begin(self) -> None:
-        tab, said = self._tabs.current, self._start.said_before
-        if not tab.dialog:
-            said, self._acting = (), None
+        """Where there is one frame, it begins with the next call to that, which comes before any input to a node."""
+        self._begun = False
+        if self._tabs.current.dialog:
+            self.restart(self._start.said_before)
+            return
+        self._acting, main = None, self._tabs.main
+        if main.is_alone:
+            main.first = ("begin", ()), lambda answer: self._begin_with([(main, answer)])
+        else:
+            await self.have_begun()
+
+    async def have_begun(self) -> None:
+        if not self._begun:
+            answers: Pulses = []
+            self._tabs.main.first = None
             with suppress(Gone, Asking):
                 answers = await self._tabs.main.each("begin")
-                self._explain(answers)
-                said = tuple(text for _, answer in answers for text in answer["messages"])
-        self.restart(said)
+            self._begin_with(answers)
+
+    def _begin_with(self, answers: Pulses) -> None:
+        if answers:
+            self._explain(answers)
+        self.restart(tuple(text for _, answer in answers for text in answer["messages"]))
 
     def restart(self, said: tuple[str, ...]) -> None:
-        tab = self._tabs.current
+        tab, self._begun = self._tabs.current, True
         self.traffic.begin(PATIENCE)
         self.traffic.sites = {site_of(tab.page.url), *(self.traffic.sites if tab.dialog else ())}
         self._tabs.alerts.clear()

@@ -1,8 +1,9 @@
 from django.contrib import admin
 
-from .models import Customer, Order, Product
+from .models import Customer, Order, Product, Visitor
 
 admin.site.register(Customer, search_fields=["name"])
+admin.site.register(Visitor, search_fields=["name"])
 admin.site.register(Product, search_fields=["name"])
 
 

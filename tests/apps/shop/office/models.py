@@ -20,6 +20,15 @@ class Product(Named):
     pass
 
 
+class Visitor(models.Model):
+    """Nothing stops the same one from being entered twice."""
+
+    name = models.CharField(max_length=40)
+
+    def __str__(self):
+        return self.name
+
+
 class Order(models.Model):
     reference = models.CharField(max_length=20, unique=True)
     customer = models.ForeignKey(Customer, on_delete=models.CASCADE)

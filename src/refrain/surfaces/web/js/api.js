@@ -3,7 +3,7 @@
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const API = {
   begin, callOff, carry, choose, disarm, endSearch, gather, gatherLike, gatherOpeners, gatherOverlays, liftPoint, lookUp, outline, prepare, pulse,
-  readTable, recall, rivals, scrollAs, scrollOn, shownText, startTyping, stateOf, allText, veil, unveil, boxAbout,
+  readTable, recall, rivals, scrollAs, scrollOn, shownText, prepareText, stateOf, allText, veil, unveil, boxAbout,
   boxesOf, pointedAt, mind,
   twoFrames: async () => void (await nextFrame(), await nextFrame()),
 };
@@ -12,13 +12,17 @@ observeRoots();
 
 Object.assign(globalThis, {
   refrainNode: nodeOf,
-  /** @param {string} name @param {unknown[]} args @param {boolean} withFrames */
-  async refrainCall(name, args, withFrames) {
-    memos = new Map();
+  /** Makes the calls in turn. @param {[string, unknown[]][]} calls @param {boolean} withFrames */
+  async refrainCall(calls, withFrames) {
     let answer;
     try {
-      const value = API[name](...args);
-      answer = { value: value instanceof Promise ? await value : value, frames: withFrames ? frameHandles() : [] };
+      const values = [];
+      for (const [name, args] of calls) {
+        memos = new Map();
+        const value = API[name](...args);
+        values.push((value instanceof Promise ? await value : value) ?? null);
+      }
+      answer = { values, frames: withFrames ? frameHandles() : [] };
     } catch (error) {
       if (!(error instanceof DOMException && error.name === "SyntaxError")) throw error;
       answer = { malformed: error.message };

@@ -38,6 +38,12 @@ async function startTyping(handle, text, replace, secret) {
   return "type";
 }
 
+/** @param {string} handle @param {string} text @param {boolean} replace @param {boolean} secret */
+async function prepareText(handle, text, replace, secret) {
+  const ready = prepare(handle, "text");
+  return "obstacle" in ready ? ready : { ...ready, way: await startTyping(handle, text, replace, secret) };
+}
+
 /** @param {string} handle */
 function stateOf(handle) {
   const el = nodeOf(handle);

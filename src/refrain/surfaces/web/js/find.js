@@ -1,6 +1,6 @@
 // Gathers candidates. Whatever is ruled out here could not have passed in Python, which has the rules.
 
-/** @typedef {{role?: string, name?: string, near?: string, row?: string, css?: string, xpath?: string}} Query */
+/** @typedef {{role?: string, name?: string, near?: string, row?: string, css?: string, xpath?: string, nth?: string | number}} Query */
 
 /** Selectors that hold at least every element of a role. @type {Record<string, string>} */
 const ROLE_TAGS = {
@@ -82,7 +82,10 @@ function described(pool, limit, extra = []) {
 
 /** @param {Query} query @param {number} limit @param {boolean} fromEnd */
 function gather(query, limit, fromEnd) {
-  const pool = narrowed(query);
+  let pool = narrowed(query);
+  // One that has the very name is always preferred, so those that differ in a number need not be described.
+  const exact = query.name && !query.nth ? pool.filter((el) => rough(nameOf(el)) === rough(String(query.name))) : [];
+  if (exact.some((el) => visible(faceOf(el)))) pool = exact;
   return described(fromEnd ? pool.filter(visible).slice(-limit) : pool, limit, query.css || query.xpath ? ["selected"] : []);
 }
 

@@ -1,0 +1,267 @@
+"""Refrain against its peers, taking turns in one run on one browser build: `python bench/speed.py [KEY...]`.
+
+Each side is checked for having done the job, by the site or its database. A figure is the peer's median over ours, so
+more is better. The last line is a JSON object of them.
+"""
+
+import argparse
+import itertools
+import json
+import os
+import re
+import shutil
+import statistics
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from bench.peers import tools
+from bench.peers.tools import AGENT_BROWSER, PLAYWRIGHT_CLI, Took, run
+from tests.apps.django_admin import SIGN_IN, DjangoAdmin
+from tests.apps.server import PASSWORD
+from tests.support.shell import Ran, eventually
+from tests.support.site import Site
+
+BROWSER, REFRAIN = (Path(sys.executable).with_name(name) for name in ("browser", "refrain"))
+SCRIPT = (sys.executable, Path(__file__).parent / "peers" / "script.py")
+FORM = "".join(
+    f"<p><label>Field {n} <input id=f{n}></label> <button onclick='keep({n})'>Keep {n}</button> <span id=k{n}></span>"
+    for n in range(1, 21)
+)
+FORM += """<p role=status id=said></p><script>const kept = [];
+async function keep(n) {
+  kept.push(window['k' + n].textContent = window['f' + n].value);
+  if (n == 20) said.textContent = (await tell(kept.join())).ok ? 'Saved all' : '';
+}</script>"""
+BIG = "<h1>Orders</h1><table><tr><th>Order<th>Customer<th>Total<th>" + "".join(
+    f"<tr><td>K-{n:05}<td>Customer {n * 7919 % 1000}<td>{n % 97}.50<td><button onclick='tell({n})'>Open</button>"
+    for n in range(10_000)
+)
+NAMES = (f"Client {number:05}" for number in itertools.count())
+Figures = dict[str, float]
+
+
+def compare(key: str, rounds: int, ours: Callable[[], float], theirs: Callable[[], float], unit: str = "ms") -> Figures:
+    samples: dict[object, list[float]] = {ours: [], theirs: []}
+    for turn in range(rounds):
+        for side in (ours, theirs)[:: 1 if turn % 2 else -1]:
+            samples[side].append(side())
+    return told(key, samples[ours], samples[theirs], unit)
+
+
+def told(key: str, ours: list[float], theirs: list[float], unit: str) -> Figures:
+    def spread(values: list[float]) -> str:
+        least, median, most = (
+            each * (1000 if unit == "ms" else 1) for each in (min(values), statistics.median(values), max(values))
+        )
+        return f"{median:,.0f} {unit} ({least:,.0f} to {most:,.0f})"
+
+    ratio = round(statistics.median(theirs) / statistics.median(ours), 2)
+    print(f"{key:12}ours {spread(ours):34}peer {spread(theirs):38}{ratio}", flush=True)
+    return {key: ratio}
+
+
+def record(flow: str, url: str, value: str, *steps: tuple[str, ...]) -> None:
+    run(BROWSER, "open", url, "--out", flow, "--force", "--set", f"name={value}")
+    for step in (*steps, ("close",)):
+        run(BROWSER, *step)
+
+
+def steps(rounds: int) -> Figures:
+    with Site() as site:
+        site.serve(FORM)
+        pairs = [(("fill", f"#f{n}", f"First {n}"), ("click", f"text=Keep {n}")) for n in range(1, 21)]
+        record("steps.xml", site.url, "First", *itertools.chain(*pairs))
+
+        def timed(work: Callable[[str], float]) -> float:
+            seconds = work(name := next(NAMES))
+            assert site.told[-1] == ",".join(f"{name} {n}" for n in range(1, 21))
+            return seconds
+
+        def ours(name: str) -> float:
+            taken = json.loads(run(REFRAIN, "replay", "steps.xml", "--set", f"name={name}", "--json").output)["data"][
+                "steps"
+            ]
+            assert len(taken) == 41
+            return sum(step["ms"] for step in taken[1:]) / 1000
+
+        return compare(
+            "steps",
+            rounds,
+            lambda: timed(ours),
+            lambda: timed(lambda name: float(run(*SCRIPT, "steps", site.url, name).output)),
+        )
+
+
+def stored(django: DjangoAdmin, work: Callable[[str], Took]) -> Took:
+    took = work(name := next(NAMES))
+    assert django.query("select count(*) from office_customer where name = ?", name) == [(1,)]
+    return took
+
+
+def job(rounds: int) -> Figures:
+    with DjangoAdmin(Path("job").absolute()) as django:
+        add = [
+            ("click", 'role=link[name="Add"]', "--row", "Customers"),
+            ("fill", "label=Name", "First"),
+            ("click", "[name=_save]"),
+        ]
+        rest = [("fill", "#searchbar", "First"), ("press", "Enter"), ("click", "text=Log out")]
+        record("job.xml", django.admin, "First", *SIGN_IN, *add, *rest)
+        return compare(
+            "job",
+            rounds,
+            lambda: stored(django, lambda name: run(REFRAIN, "replay", "job.xml", "--set", f"name={name}")).seconds,
+            lambda: stored(django, lambda name: run(*SCRIPT, "job", django.admin, name)).seconds,
+        )
+
+
+def record_batch(django: DjangoAdmin) -> None:
+    add = [("goto", "/admin/office/customer/add/"), ("fill", "label=Name", "First"), ("click", "[name=_save]")]
+    record("batch.xml", django.admin, "First", *SIGN_IN, *add)
+
+
+def rows_into(django: DjangoAdmin, rows: int, *command: object) -> Took:
+    django.query("delete from office_customer")
+    Path("rows.csv").write_text("\n".join(["name", *(names := list(itertools.islice(NAMES, rows)))]))
+    took = run(*command, "rows.csv", weighed=True)
+    assert [name for (name,) in django.query("select name from office_customer order by id")] == names
+    return took
+
+
+def batch(rounds: int) -> Figures:
+    with DjangoAdmin(Path("batch").absolute()) as django:
+        record_batch(django)
+        ours, theirs = [], []
+        for _ in range(max(1, rounds // 3)):
+            theirs.append(rows_into(django, 200, *SCRIPT, "batch", django.admin))
+            ours.append(rows_into(django, 200, REFRAIN, "replay", "batch.xml", "--rows"))
+    told("peak memory", [each.megabytes for each in ours], [each.megabytes for each in theirs], "MB")
+    return told("batch", [each.seconds for each in ours], [each.seconds for each in theirs], "ms")
+
+
+def command(rounds: int) -> Figures:
+    with Site() as site:
+        site.serve("<button onclick='tell(1)'>Count</button>")
+        refs = {BROWSER: Ran(0, run(BROWSER, "open", site.url).output, "").ref("Count")}
+        run(PLAYWRIGHT_CLI, "open", site.url)
+        refs[PLAYWRIGHT_CLI] = Ran(0, run(PLAYWRIGHT_CLI, "snapshot").output, "").ref("Count")[1:]
+
+        def click(program: Path) -> float:
+            before, took = len(site.told), run(program, "click", refs[program])
+            eventually(lambda: len(site.told) == before + 1)
+            return took.seconds
+
+        try:
+            return compare("command", rounds * 3, lambda: click(BROWSER), lambda: click(PLAYWRIGHT_CLI))
+        finally:
+            run(BROWSER, "close", "--discard")
+            run(PLAYWRIGHT_CLI, "close")
+
+
+class Agent:
+    """Runs a tool's commands as an agent would: each ref comes from what the tool last printed."""
+
+    def __init__(self, program: Path) -> None:
+        self.program, self.took, self.seen = program, Took(0, ""), ""
+
+    def __call__(self, *argv: str) -> None:
+        step = run(self.program, *argv)
+        self.took = Took(self.took.seconds + step.seconds, self.took.output + step.output)
+        self.seen = step.output if "ref=" in step.output else self.seen
+
+    def ref(self, pattern: str) -> str:
+        return "@" + re.search(rf"(?s){pattern}.*?ref=(e\d+)", self.seen)[1]
+
+
+def job_by(program: Path, url: str, name: str) -> Took:
+    tool = Agent(program)
+
+    def arrive(url: str, *, look: bool = True) -> None:
+        if program == AGENT_BROWSER:  # its actions wait for nothing, and tell nothing of the page that they lead to
+            tool("wait", "--url", url)
+            tool("snapshot", "-i") if look else None
+
+    tool("open", url)
+    tool("snapshot", "-i") if program == AGENT_BROWSER else None
+    tool("fill", tool.ref('textbox "Username'), "ops")
+    tool("fill", tool.ref('textbox "Password'), PASSWORD)
+    tool("click", tool.ref('button "(?i:Log in)'))
+    arrive("**/admin/")
+    tool("click", tool.ref('"Customers".*?link "Add'))
+    arrive("**/add/")
+    tool("fill", tool.ref('textbox "Name'), name)
+    tool("click", tool.ref('button "(?i:Save)"'))
+    arrive("**/customer/")
+    tool("fill", tool.ref('textbox "Search'), name)
+    tool("press", "Enter")
+    arrive("**q=*")
+    tool("click", tool.ref('button "(?i:Log out)'))
+    arrive("**/logout/", look=False)
+    tool("close")
+    return tool.took
+
+
+def agent_job(rounds: int) -> Figures:
+    with DjangoAdmin(Path("agent").absolute()) as django:
+        took: dict[Path, list[Took]] = {BROWSER: [], AGENT_BROWSER: []}
+        for _, program in itertools.product(range(rounds), took):
+            django.query("delete from office_customer")
+            took[program].append(stored(django, lambda name, program=program: job_by(program, django.admin, name)))
+    times, sizes = (
+        [[measure(each) for each in side] for side in took.values()]
+        for measure in (lambda each: each.seconds, lambda each: len(each.output.encode()))
+    )
+    return told("agent_job", *times, "ms") | told("agent_bytes", *sizes, "bytes")
+
+
+def big_page(rounds: int) -> Figures:
+    """The page is loaded first, untimed. agent-browser looks at one row only, and aims by XPath, as suits it best."""
+    with Site() as site:
+        site.serve(BIG)
+        keys = itertools.count(9000, 7)
+
+        def through(program: Path, *commands: tuple[str, ...]) -> float:
+            run(program, "open", site.url)
+            try:
+                key = next(keys)
+                seconds = sum(run(program, *(word.format(f"K-{key:05}") for word in each)).seconds for each in commands)
+                eventually(lambda: site.told[-1:] == [str(key)])
+                return seconds
+            finally:
+                run(program, "close", *(["--discard"] if program == BROWSER else []))
+
+        return compare(
+            "big_page",
+            max(3, rounds // 2),
+            lambda: through(BROWSER, ("snapshot",), ("click", "button", "--row", "{}")),
+            lambda: through(
+                AGENT_BROWSER, ("snapshot", "-s", "tr:nth-child(2)"), ("click", "xpath=//tr[td='{}']//button")
+            ),
+        )
+
+
+def main(works: dict[str, Callable[[int], Figures]], description: str | None) -> None:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("keys", nargs="*", metavar="KEY", help=", ".join(works))
+    parser.add_argument("--rounds", type=int, default=7)
+    options, figures = parser.parse_args(), {}
+    if unknown := set(options.keys) - works.keys():
+        parser.error(f"{min(unknown)} is none of {', '.join(works)}")
+    browser = os.environ.get("REFRAIN_BROWSER") or shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    if not browser:
+        parser.error("set REFRAIN_BROWSER to the Chromium that all sides are to use")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        os.environ.update(REFRAIN_HOME=f"{folder}/home", REFRAIN_BROWSER=browser, REFRAIN_SECRET_PASSWORD=PASSWORD)
+        tools.prepare(Path(folder), browser)
+        for key in options.keys or works:
+            figures |= works[key](options.rounds)
+    print(json.dumps(figures))
+
+
+if __name__ == "__main__":
+    main({work.__name__: work for work in (steps, job, batch, command, agent_job, big_page)}, __doc__)
