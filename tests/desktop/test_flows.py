@@ -1,5 +1,6 @@
 """The `desktop` command, its flows, and flows across both surfaces."""
 
+import json
 import os
 import shutil
 import signal
@@ -27,13 +28,21 @@ def test_a_job_replays_from_cron_with_new_values(quick, name):
     assert replay_bare(quick, JOBS[name], 1)
 
 
-def test_a_save_that_meets_a_question_is_no_success_and_a_dry_run_saves_nothing(quick):
-    job = JOBS["mousepad"]
-    record(quick, job)
+def test_a_save_that_is_the_last_step_is_waited_for_in_every_row(quick):
+    job, values = JOBS["mousepad"], JOBS["mousepad"].values(quick.folder, 0)
+    quick.desktop("open", " ".join(job.command), "--virtual", "--out", FLOW, *sets(values))
+    for step in job.steps(values)[:-1]:
+        quick.desktop(*step)
+    assert '<expect heading="Save As" gone="true"/>' in quick.close("desktop")
     assert 'button "Save"' in quick.replay("--dry-run", **job.values(quick.folder, 1)).out
-    assert not (quick.folder / "note-1.txt").exists()
-    assert quick.replay_fails(**job.values(quick.folder, 0) | {"text": "Other"}).status == 4
-    assert job.is_done(job.values(quick.folder, 0), "")
+    rows = [job.values(quick.folder, run) for run in (1, 2)] + [values | {"text": "Other"}]
+    quick.put("rows.json", json.dumps(rows))
+    assert [row["status"] for row in quick.replay_fails("--rows", "rows.json").data["rows"]] == [
+        "done",
+        "done",
+        "in doubt",
+    ]
+    assert all(job.is_done(each, "") for each in (values, *rows[:2]))
 
 
 def test_the_shipped_mixed_flow_replays(quick, site):
@@ -74,6 +83,7 @@ def test_an_application_with_no_tree_goes_through_the_vision_gate_and_replays_by
         quick.desktop("vision", *step)
         quick.desktop("snapshot")
     assert quick.close("desktop").count('via="pixels"') == 2
+    quick.replay("--dry-run", name="Dry Run")
     quick.replay(name="Zoe Park")
     assert (quick.folder / "saved.txt").read_text().splitlines() == ["Ann Lee", "Zoe Park"]
 
@@ -121,6 +131,7 @@ def test_a_note_written_by_hand_compiles_as_cleanly_and_replays(quick):
     hand.xdotool("key", "ctrl+q", "sleep", 1)
     top = quick.close("desktop")
     assert verbs_of(top) == ["open", "fill", "menu", "fill", "click", "wait", "press"], top
+    assert 'name="Save" effect="write"' in top
     assert replay_bare(quick, job, 2)
 
 

@@ -97,6 +97,11 @@ async def popup(page):
     await page.click("text=Last")
 
 
+async def slide(page):
+    await page.click("#f")
+    await page.click("button")
+
+
 async def confirm(page):
     page.on("dialog", lambda dialog: dialog.accept())
     await page.click("button")
@@ -116,6 +121,7 @@ WAYS = {
     "a select and a box": ("<select id=s aria-label=Country><option>--<option>Jamaica<option>Japan</select><label><input type=checkbox id=c>Gift</label><button onclick='tell(s.value + c.checked)'>Save</button>", choices, "select check click", ["Jamaicatrue"]),
     "an upload": ("<input type=file id=f hidden onchange='tell(f.files[0].name)'><button onclick='f.click()'>Attach</button>", upload, "upload", ["test_by_hand.py"]),
     "a drag": ("<p id=a draggable=true>Parcel<p id=b ondragover='return false' ondrop='tell(1)'>Outbox", lambda page: page.drag_and_drop("#a", "#b"), "drag", ["1"]),
+    "a slider": ("<input type=range id=f aria-label=Level value=0><button onclick='tell(f.value)'>Save</button>", slide, "fill click", ["50"]),
     "a double click": ("<button ondblclick='tell(1)'>Open</button>", lambda page: page.dblclick("button"), "dblclick", ["1"]),
     "back and a typed address": ({"/": "<a href=/two>Two</a>", "/two": button("Here"), "/three": button("There")}, travel, "click click back goto click", ["Here", "There"]),
     "a frame and a popup": ({"/": "<iframe src=ELSEWHERE/in></iframe><a href=/new target=_blank>New</a>" + button("Last"), "/in": button("Inner"), "/new": button("Popped")}, popup, "click click click tab click", ["Inner", "Popped", "Last"]),
@@ -137,6 +143,19 @@ def test_what_a_person_does_is_recorded_once_and_replays(quick, site, way):
     assert done == told if told else done[0].startswith("你好") and done[0].endswith("€")
     quick.replay()
     assert site.told == done * 2
+
+
+def test_a_password_that_is_shown_stays_a_secret_and_a_click_on_a_canvas_is_reported(quick, site):
+    async def act(page):
+        for target, text in (("#f", "Canary-"), ("button", ""), ("#f", "shown-7"), ("canvas", "")):
+            await page.click(target)
+            await page.keyboard.type(text)
+
+    site.serve("<input type=password name=pw id=f><button onclick=\"f.type = 'text'\">Show</button><canvas></canvas>")
+    quick.open(site.url, "--watch")
+    quick.wait(act(quick.live._opened.surface._tabs.current.page))
+    assert "a click on a canvas" in quick.browser("close").err
+    assert "Canary" not in quick.flow and "shown-7" not in quick.flow and "pw_2" not in quick.flow
 
 
 def test_a_django_job_by_xdotool_mixed_with_a_command_is_as_clean_and_keeps_no_password(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from refrain.acting.eyes import reads_as
 from refrain.fallback_vision import Screen, pixels
 from tests.apps import canvas
 from tests.support.kinds import button
@@ -125,7 +126,7 @@ def test_a_replay_stops_at_a_lookalike_and_when_the_screen_does_not_answer(shell
     shell.fails("click", "text=Confirm", "--timeout", "50ms")
     assert "by vision" in shell.browser("click", "text=Confirm", "--timeout", "50ms").err
     shell.browser("expect", "--text", "Done confirm")
-    assert "Vision: 1 step, 0 model calls" in shell.browser("close").err
+    assert "Vision: 1 look-up, 0 model calls" in shell.browser("close").err
     shell.env["PYTHONPROFILEIMPORTTIME"] = "1"
     assert not re.search(r"\| +openai", shell.replay().err) and site.told == ["confirm"] * 2
     del shell.env["PYTHONPROFILEIMPORTTIME"]
@@ -183,3 +184,32 @@ def test_a_point_on_a_stale_screenshot_is_refused(quick, site):
     site.pages["/now"] = "Now"
     quick.browser("wait", "--text", "Drop")
     assert quick.fails("vision", "click", "Keep", "--at", "150,120")["code"] == "STALE_REF" and site.told == []
+
+
+def test_a_point_that_its_own_words_contradict_is_refused_and_a_scroll_to_a_canvas_is_kept(quick, site):
+    site.serve(
+        canvas.PAGES | {"/canvas": canvas.PAGES["/canvas"].replace("<canvas", "<p style='height: 900px'></p><canvas")}
+    )
+    quick.open(site.url + canvas.path())
+    quick.browser("scroll", "bottom")
+    unlock(quick)
+    x, y = map(float, centre(quick, "edit:Alice").split(","))
+    at = f"{x},{y + 800 - canvas.HEIGHT}"
+    assert "Alice" in quick.fails("vision", "click", "Edit", "--row", "Bob", "--at", at)["message"]
+    assert "Cancel" in quick.fails("vision", "click", "Cancel", "--at", at)["message"]
+    quick.browser("vision", "click", "Edit", "--row", "Alice", "--at", at)
+    quick.close()
+    quick.replay()
+    assert site.told == ["edit:Alice"] * 2
+
+
+@pytest.mark.parametrize(
+    ("shown", "typed", "holds"),
+    [
+        ("Ann Lee|", "Ann Lee", True), ("AnnLeel", "Ann Lee", True), ("nder Montgomery-Sm", "Alexander Montgomery-Smith", True),
+        ("55", "-55", False), ("5", ".5", False), ("101", "10", False), ("abxorg", "a.b@x.org", False),
+        ("Alexander Montg", "Alexander Montgomery", False),
+    ],
+)  # fmt: skip
+def test_a_field_is_read_back_with_its_signs_and_marks(shown, typed, holds):
+    assert reads_as(shown, typed) is holds

@@ -6,6 +6,7 @@ import asyncio
 import itertools
 import re
 import time
+import unicodedata
 from collections.abc import Callable
 from dataclasses import fields
 from typing import TypeVar
@@ -94,13 +95,13 @@ class Eyes:
         beneath = await self._surface.element_at(*spot.point, "get")
         return Element(
             handle,
-            "textbox" if verb == "fill" else "" if verb in ("get", "drop") else "button",
+            "textbox" if verb == "fill" else "" if verb in ("get", "drop") or spot.kind is Kind.PLACE else "button",
             target.name,
             cells=(Cell(target.row),) if target.row else (),
             row_kind="table" if target.row else "",
             overlay=await self.slowly(pixels.read, screen, spot.box.grown(_QUESTION)) if asks else "",
             page=Page(beneath.page.url if beneath else self._surface.url),
-            tag="picture",
+            tag="the place by" if spot.kind is Kind.PLACE else "picture",
             hint=evidence.hint,
             text=spot.text,
             path=handle,
@@ -130,22 +131,30 @@ class Eyes:
         return any(is_drawn_in(pattern, line) for line in lines)
 
     async def misread(self, element: Element, typed: str, *, secret: bool) -> str | None:
-        """What a field shows, if that is not what was typed. A long text shows only its end."""
+        """What a field shows, if that is not what was typed."""
         from refrain.fallback_vision import pixels
 
-        box, shown, wanted = self._found[element.handle][1].box, "", _letters(typed)
+        box, shown = self._found[element.handle][1].box, ""
         if secret:
             self._secret_boxes.append(box)
             return None
         for _ in range(3):  # for a late redraw, and for the caret to blink away
             shown = await self.slowly(pixels.read, await self.screen(), box)
-            readings = {_letters(shown), _letters(shown).removesuffix("l")}
-            if wanted in readings or any(len(each) > 8 and wanted.endswith(each[1:]) for each in readings):
-                return None
-            if not wanted and _letters(shown) == _letters(element.name):  # its placeholder is back
+            if reads_as(shown, typed) or (not typed.strip() and reads_as(shown, element.name)):  # its placeholder
                 return None
             await asyncio.sleep(0.3)
         return shown
+
+
+def reads_as(shown: str, typed: str) -> bool:
+    """Signs and marks count. A caret may read as a last l or I, and a long text has scrolled out at its start."""
+
+    def spelled(text: str) -> str:
+        return "".join(unicodedata.normalize("NFKC", text).split()).casefold().translate(_ALIKE)
+
+    wanted = spelled(typed)
+    readings = {spelled(shown), spelled(re.sub(r"\s*[|lI]\s*$", "", shown))}
+    return wanted in readings or any(len(each) > 10 and wanted.find(each[1:-1]) > 1 for each in readings)
 
 
 def is_drawn_in(pattern: Pattern, text: str) -> bool:

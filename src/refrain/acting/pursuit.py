@@ -113,4 +113,8 @@ class Pursuer:
 def _obstructed(action: Action, element: Element | None, obstacle: Obstacle) -> RefrainError:
     hint = "Close what covers it first." if obstacle.covered else "Nothing was done."
     subject = f" {element}" if element else ""
-    return RefrainError(obstacle.code, f"Cannot {action.verb}{subject}: {obstacle.reason}.", hint)
+    return RefrainError(
+        obstacle.code,
+        f"Cannot {'use the menu' if action.verb == 'menu' else action.verb}{subject}: {obstacle.reason}.",
+        hint,
+    )

@@ -11,8 +11,18 @@ from refrain.acting.banners import is_in_banner
 from refrain.acting.checks import Checker, requests_for, status_fits
 from refrain.acting.mending import mend
 from refrain.acting.news import is_error, said, with_drawn_text, with_plain_text, without_echoes
-from refrain.acting.pursuit import GRACE
-from refrain.acting.writes import fate_of, form_is_back, is_beacon, is_outage, is_validation, sent_away, writes_among
+from refrain.acting.pursuit import GRACE, PATIENCE
+from refrain.acting.writes import (
+    effect_in_application,
+    fate_of,
+    form_is_back,
+    is_beacon,
+    is_outage,
+    is_recorded,
+    is_validation,
+    sent_away,
+    writes_among,
+)
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.model import Effect
 from refrain.flow.pattern import Pattern
@@ -88,6 +98,12 @@ class Verifier:
             self.note(action, outcome, effects)
             errors = self._errors(action, effects)
             problem = self._refusal(action, outcome, effects)
+            if not problem and self._awaits_its_dialog(action, outcome, effects):
+                if time.monotonic() < min(started + PATIENCE, deadline):
+                    await self._surface.pause()
+                    continue
+                if not (self._recording or is_recorded(action)):
+                    problem = _Problem("Its dialog is still open. If it should be, give the step an <expect>.")
             if not problem and (unmet := await self._unmet(action, outcome, effects)):
                 quiet, now = not await self._surface.busy(), time.monotonic()
                 ripe = (quiet and now > started + GRACE) or now > deadline
@@ -106,6 +122,15 @@ class Verifier:
                 raise self._failure(problem, action, outcome, errors)
             self.account(action, outcome, failed=False)
             return
+
+    def _awaits_its_dialog(self, action: Action, outcome: Outcome, effects: Effects) -> bool:
+        """An application's dialog may take its time over OK, and nothing else shows that it is at work."""
+        element = outcome.element
+        if not (outcome.may_write and element and element.dialog) or action.checks or effects.exited:
+            return False
+        label = element.submits if action.verb == "press" else element.name
+        closes = "submit" in element.traits or any(self._lexicon.starts(kind, label) for kind in ("assent", "commit"))
+        return closes and element.dialog in effects.page.headings[1:] and len(effects.page.headings) == self._windows
 
     def note(self, action: Action, outcome: Outcome, effects: Effects) -> None:
         outcome.effects = effects
@@ -140,10 +165,15 @@ class Verifier:
         if not action.in_setup and action.verb in ACTIVATING and sent_away(outcome.element, effects, self._lexicon):
             by_word, outcome.effect = True, Effect.WRITE
         if self._windows is not None and outcome.may_write and not action.effect:
-            by_word = failed or len(effects.page.headings) <= self._windows  # or else it only opened a dialog
-            outcome.effect = Effect.WRITE if by_word else None if outcome.element else Effect.READ
+            outcome.effect = Effect.WRITE if failed else effect_in_application(outcome.element, self._windows, effects)
+            by_word = outcome.effect is Effect.WRITE
         if (cut_short or by_word) and not (effects.question or effects.invalid or rejected):
-            outcome.writes = [Write(str(action), Fate.IN_DOUBT if failed else Fate.DONE)]
+            outcome.writes = [
+                Write(
+                    f"{action.verb} {outcome.element}" if outcome.element else str(action),
+                    Fate.IN_DOUBT if failed else Fate.DONE,
+                )
+            ]
 
     def account_late(self, outcome: Outcome) -> None:
         """An earlier step's write may land while a later one only looks."""
@@ -218,7 +248,7 @@ class Verifier:
             commits = effects.submitted or outcome.may_write
             commits = commits or (element is not None and self._lexicon.starts("commit", element.name))
             stayed = not effects.navigated and effects.page.url == effects.url_before
-            return _Problem("The page did not take it.") if commits and stayed else None
+            return _Problem("It was not accepted.") if commits and stayed else None
         moved_on = effects.page.url != effects.url_before and not form_is_back(element, effects)
         redirected = any(300 <= request.status < 400 for request in outcome.requests)
         if moved_on and redirected and (self._recording or action.in_setup):
@@ -239,7 +269,7 @@ class Verifier:
         message = problem.message + (f" The page says: {quoted}" if quoted else "")
         fates = {write.fate for write in outcome.writes}
         if Fate.IN_DOUBT in fates:
-            hint = "The write may have happened. Look at the site before you try it again."
+            hint = "The write may have happened. Look before you try it again."
             return RefrainError(Code.IN_DOUBT, message, hint)
         if Fate.REJECTED in fates or outcome.effects.invalid or rejected:
             return RefrainError(

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from refrain.acting.action import ACTIVATING, Fate
+from refrain.acting.action import ACTIVATING, Action, Fate
 from refrain.acting.news import said
 from refrain.acting.risk import ONLY_SELECT, Scene
 from refrain.flow.model import Effect
@@ -54,13 +54,23 @@ def may_write(scene: Scene) -> bool:
     if element and action.verb == "call":
         return "reads" not in element.traits
     if scene.is_blind:
-        return not (isinstance(action.aim, Sought) and action.aim.evidence) and activates(scene)
+        return not is_recorded(action) and activates(scene)
     if element is None:
         return action.verb in ACTIVATING and scene.key in ("", "Enter") and action.options.get("answer") != "dismiss"
     if not isinstance(action.aim, Sought) or action.aim.evidence:
         return False
     heard = "wired" in element.traits
     return (action.verb in ACTIVATING and not (element.href and not heard)) or (heard and action.verb in _EDITS)
+
+
+def is_recorded(action: Action) -> bool:
+    return isinstance(action.aim, Sought) and bool(action.aim.evidence and action.aim.target.seen)
+
+
+def effect_in_application(element: Element | None, windows_before: int, after: Effects) -> Effect | None:
+    """Of a step that activates. One with no target has no evidence either, so it is marked even as a read."""
+    only_opened = len(after.page.headings) > windows_before
+    return Effect.WRITE if not only_opened else None if element else Effect.READ
 
 
 def activates(scene: Scene) -> bool:

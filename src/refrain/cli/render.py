@@ -139,6 +139,7 @@ def _step(data: Data) -> list[str]:
     lines += ["the application has exited"] if "exited" in data else []
     for name, label in (("writes", "wrote"), ("alerts", "alert"), ("errors", "error"), ("messages", "status")):
         lines += [f"{label}: {text}" for text in data.get(name, ())]
+    lines += [f"now shows: {' | '.join(data['drawn'])}"] if "drawn" in data else []
     if dialog := data.get("dialog"):
         lines.append(f'{dialog["kind"]} dialog: "{dialog["text"]}" (answer with `dialog accept` or `dialog dismiss`)')
     return [*lines, data["changes"]] if "changes" in data else lines or ["ok"]
@@ -155,7 +156,7 @@ def _sealed(data: Data) -> list[str]:
     needs = [f"--set {name}=..." for name in data["params"]] + [f"${variable_for(name)}" for name in data["secrets"]]
     used, model = sum(bool(each["how"]) for each in data["escalations"]), data["model"]
     tokens = model["input_tokens"] + model["output_tokens"]
-    vision = f"Vision: {count(used, 'step')}, {count(model['calls'], 'model call')}, {count(tokens, 'token')}."
+    vision = f"Vision: {count(used, 'look-up')}, {count(model['calls'], 'model call')}, {count(tokens, 'token')}."
     return [
         f"{how}: {count(data['steps'], 'step')}." + (f" A replay needs {', '.join(needs)}" if needs else ""),
         *([vision] if data["escalations"] else []),

@@ -11,6 +11,7 @@ from refrain.lexicon import Lexicon
 from refrain.recorder.journal import Contents
 from refrain.recorder.passes.assemble import assemble
 from refrain.recorder.passes.attempts import drop_failures
+from refrain.recorder.passes.dialogs import close_late, drop_dismissals
 from refrain.recorder.passes.edits import merge_edits
 from refrain.recorder.passes.looking import drop_detours, drop_looking
 from refrain.recorder.passes.marks import mark_banners, mark_sign_in
@@ -24,7 +25,7 @@ def compile_flow(
     """The flow, and notes for whoever recorded it. `folder` is where it will be kept."""
     notes = list(contents.notes)
     entries = forget_polling(contents.entries)
-    entries = drop_failures(entries, notes)
+    entries = close_late(drop_failures(drop_dismissals(entries), notes))
     entries = name_what_was_read(entries, {*contents.opening.params, *contents.secrets}, contents.opening.params)
     entries = drop_looking(entries, notes)
     entries = drop_detours(entries, lexicon, notes)

@@ -25,19 +25,19 @@ class Escalation:
 class Gate:
     def __init__(self) -> None:
         self.failures: list[str] = []
-        self.owes_a_check = False
+        self.owes_a_check = ""  # the surface that it is owed on
 
     @property
     def is_open(self) -> bool:
         return len(self.failures) >= NEEDED and not self.owes_a_check
 
-    def admit_action(self, program: str) -> None:
+    def admit_action(self) -> None:
         if self.owes_a_check:
-            hint = f"Run `{program} expect`, `wait`, `get` or `snapshot` first."
+            hint = f"Run `{self.owes_a_check} expect`, `wait`, `get` or `snapshot` first."
             raise RefrainError(Code.VERIFY_FIRST, "The last step was by vision, and has not been checked.", hint)
 
     def admit_vision(self, program: str) -> None:
-        self.admit_action(program)
+        self.admit_action()
         if not self.is_open:
             message = f"Vision needs {NEEDED} DOM failures in a row on this subgoal; there were {len(self.failures)}."
             raise RefrainError(Code.VISION_LOCKED, message, f"Take a `{program} snapshot`, and try a ref or a text.")
@@ -46,11 +46,12 @@ class Gate:
         self.failures = [*self.failures, why][-NEEDED:]
 
     def reset(self) -> None:
-        """A DOM action has worked, or another subgoal has begun."""
+        """A DOM action has worked, or the job has turned to another subgoal or surface."""
         self.failures = []
 
-    def used(self) -> None:
-        self.failures, self.owes_a_check = [], True
+    def used(self, surface: str) -> None:
+        self.failures, self.owes_a_check = [], surface
 
-    def checked(self) -> None:
-        self.owes_a_check = False
+    def checked(self, surface: str) -> None:
+        if surface == self.owes_a_check:
+            self.owes_a_check = ""

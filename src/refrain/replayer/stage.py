@@ -12,7 +12,7 @@ from refrain.acting.action import Action
 from refrain.acting.actor import Actor
 from refrain.acting.codes import Codes
 from refrain.acting.passage import Passage
-from refrain.acting.starting import start_application
+from refrain.acting.starting import let_finish, start_application
 from refrain.acting.tools import Toolbox
 from refrain.errors import Code, RefrainError
 from refrain.replayer.clearance import Clearance
@@ -97,7 +97,10 @@ class Stage:
     async def end_application(self) -> None:
         desktop, self.desktop = self.desktop, None
         if desktop:
-            await desktop.close()
+            try:
+                await let_finish(desktop)
+            finally:
+                await desktop.close()
 
     async def start_over(self) -> None:
         """For the next row of a batch."""

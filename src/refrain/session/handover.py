@@ -13,6 +13,7 @@ from refrain.recorder.recording import Recording
 from refrain.replayer.interpreter import Interpreter
 from refrain.replayer.program import Planned
 from refrain.replayer.run import Run
+from refrain.replayer.stage import Stage
 
 _BEYOND_REPAIR = (
     Code.BROWSER_CRASHED,
@@ -25,8 +26,8 @@ _BEYOND_REPAIR = (
 
 
 class Handover:
-    def __init__(self, run: Run, interpreter: Interpreter) -> None:
-        self.run, self._interpreter = run, interpreter
+    def __init__(self, run: Run, stage: Stage, interpreter: Interpreter) -> None:
+        self.run, self.stage, self._interpreter = run, stage, interpreter
         self._kept = 0  # how many steps the recording had when the replay last stopped
         self._again = False
 

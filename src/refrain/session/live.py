@@ -18,7 +18,6 @@ from refrain.recorder.recording import Recording, State
 from refrain.replayer.inputs import Inputs
 from refrain.replayer.interpreter import Interpreter
 from refrain.replayer.run import Run
-from refrain.replayer.stage import Stage
 from refrain.session import steps, telling
 from refrain.session.drafting import Draft
 from refrain.session.handover import Handover
@@ -135,7 +134,7 @@ class Live:
         side = opened.sides.get(command.surface)
         if side and not getattr(side.surface, "exited", False):
             self._require_closed()
-        opened.recording.gate.admit_action(opened.owner)
+        opened.recording.gate.admit_action()
         step = await join(opened, command, self.scratch)
         try:
             return await self._first_step(opened, step, command)
@@ -186,7 +185,7 @@ class Live:
             with run.going():
                 stage = await run.house.stage(run.plan, self.scratch)
                 interpreter = Interpreter(run.plan, stage, run.result)
-                self._handover = handover = Handover(run, interpreter)
+                self._handover = handover = Handover(run, stage, interpreter)
                 await interpreter.run()
             return run.finished()
         except Exception as failure:
@@ -197,7 +196,7 @@ class Live:
                 self._opened = opened = Opened(
                     recording, run.program.settings, fence, run.plan.values, name=name, timeout=inputs.timeout
                 )
-                await self._take_over(opened, stage, inputs)
+                await self._take_over(opened, handover)
                 opened.owner = run.program.surface
                 handover.stopped(self._opened.recording, error, self.place.name)
             raise error from None
@@ -206,9 +205,10 @@ class Live:
             if stage and self.ended:
                 await stage.close()
 
-    async def _take_over(self, opened: Opened, stage: Stage, inputs: Inputs) -> None:
+    async def _take_over(self, opened: Opened, handover: Handover) -> None:
         """The replay may have started or ended an application since it last stopped."""
-        self._stage, self._inputs = stage, inputs
+        inputs = handover.run.inputs
+        stage = handover.stage
         for name, surface in (("browser", stage.browser), ("desktop", stage.desktop)):
             if surface is None:
                 opened.sides.pop(name, None)
@@ -231,7 +231,7 @@ class Live:
                 async with opened.surface.unwatched():
                     data = await handover.resume()
             finally:
-                await self._take_over(opened, self._stage, self._inputs)
+                await self._take_over(opened, handover)
         except Exception as failure:
             error = handover.run.failed(failure)
             if handover.can_repair(error):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 import time
+from contextlib import suppress
 from typing import Any
 
 from refrain.acting.action import Action
@@ -15,10 +16,11 @@ from refrain.lexicon.text import shorten
 from refrain.session.opened import Opened
 from refrain.session.verbs import Command
 from refrain.session.view import SNAPSHOT_BYTES
+from refrain.session.vision import LARGEST
+from refrain.surfaces.protocol import Address
 from refrain.targeting.element import CONTROLS
 
 _MARKED = CONTROLS | {"clickable"}
-_LARGEST = 150_000  # square units; a larger node is a canvas or the like, whose content needs marks of its own
 
 
 async def look(opened: Opened, command: Command, timeout: float) -> dict[str, Any]:
@@ -38,7 +40,7 @@ async def look(opened: Opened, command: Command, timeout: float) -> dict[str, An
     if command.verb == "find" and not outline.lines:
         raise RefrainError(Code.NOT_FOUND, f'The page does not say "{command.text("text")}".', "Try a shorter text.")
     if command.verb == "snapshot":
-        opened.recording.gate.checked()
+        opened.recording.gate.checked(command.surface)
     return {"url": surface.url, "snapshot": opened.view.snapshot(outline, limit)}
 
 
@@ -58,9 +60,18 @@ async def _screenshot(opened: Opened, command: Command) -> dict[str, Any]:
     if screen and command.flag("annotate"):
         png, data["marks"] = await _annotated(opened, await eyes.covered(screen))
     else:
-        png = screen.png if screen and not eyes.are_open else await eyes.picture(whole=not screen)
+        png = screen.png if screen else await opened.surface.screenshot(whole=True)
+        if opened.recording.vault.secrets and await _may_draw_text(opened):
+            with suppress(RefrainError):  # without the vision extra nothing can read it
+                png = (await eyes.covered(screen or Screen(png))).png
     write_atomically(path, png)
     return data
+
+
+async def _may_draw_text(opened: Opened) -> bool:
+    if opened.actor.eyes.are_open or opened.on == "desktop":
+        return True
+    return bool((await opened.surface.look_up(Address("", css="canvas"), "snapshot")).count)
 
 
 async def _annotated(opened: Opened, screen: Screen) -> tuple[bytes, list[dict[str, str]]]:
@@ -70,7 +81,7 @@ async def _annotated(opened: Opened, screen: Screen) -> tuple[bytes, list[dict[s
     outline = await opened.surface.outline(budget=10**6, interactive=True)
     parts = {part.handle: part for line in outline.lines for part in line.parts if part.handle and part.role in _MARKED}
     boxes = await opened.surface.boxes(parts)
-    refs = {Box(*box): parts[handle] for handle, box in boxes.items() if box[2] * box[3] < _LARGEST}
+    refs = {Box(*box): parts[handle] for handle, box in boxes.items() if box[2] * box[3] < LARGEST}
     numbers, marked = itertools.count(1), []
     for box in await opened.actor.eyes.slowly(pixels.marks, screen, list(refs)):
         part = refs.get(box)

@@ -10,6 +10,7 @@ from refrain.acting.actor import Actor
 from refrain.acting.audit import Audit
 from refrain.acting.fence import Fence
 from refrain.acting.passage import Hooks, Passage
+from refrain.acting.starting import let_finish
 from refrain.acting.tools import Toolbox
 from refrain.errors import Code, RefrainError
 from refrain.recorder.recording import Recording
@@ -47,8 +48,10 @@ class Side:
         """Journals all that has happened here so far."""
         if self.scribe:
             await self.scribe.flush()
-        if closing and self.stepper.on == "browser":
+        if closing and not getattr(self.surface, "exited", False):
             self.surface.allow(time.monotonic() + timeout)
+            if self.stepper.on == "desktop":
+                await let_finish(self.surface)
             await self.stepper.catch_up(closing=True)
 
     async def close(self) -> None:
@@ -107,9 +110,11 @@ class Opened:
         if surface != self.on:
             self.on, self.vision.shown = surface, None
             self.passage.fence.left_page()
+            self.recording.gate.reset()
 
     async def remove(self, surface: str) -> None:
         if side := self.sides.pop(surface, None):
+            self.recording.gate.checked(surface)
             await side.close()
 
     async def close(self) -> None:

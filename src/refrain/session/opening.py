@@ -7,7 +7,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from refrain.acting.binding import Scope, bind, full_url
 from refrain.acting.fence import Fence, Held, describe
@@ -75,9 +75,12 @@ class _Request:
         if (risk := fence.inspect(scene := Scene(action))) and not command.flag("allow_irreversible"):
             raise Held(action, describe(scene), "", risk).refusal("If a person approves, add --allow-irreversible.")
         if command.surface == "desktop":
-            return await start_application(
+            application = await start_application(
                 action, Path(tempfile.mkdtemp(dir=scratch)), self._vault, vnc=command.flag("vnc")
             )
+            if command.text("attach").isdecimal():  # it will have another pid next time
+                self.step = Step("open", options={"attach": template.escape(unquote(urlsplit(application.url).netloc))})
+            return application
         from refrain.surfaces.web.launch import Launch  # Playwright is slow to load, and a bad call never needs it
         from refrain.surfaces.web.surface import WebSurface
 

@@ -11,7 +11,7 @@ from refrain.acting.action import Action, Outcome
 from refrain.acting.actor import Actor
 from refrain.acting.passage import Passage
 from refrain.acting.risk import Scene
-from refrain.acting.writes import activates, form_is_back, sent_away
+from refrain.acting.writes import activates, effect_in_application, form_is_back, sent_away
 from refrain.errors import Code, RefrainError
 from refrain.flow import template
 from refrain.flow.model import Effect, Step
@@ -29,9 +29,14 @@ class Scribe:
     ) -> None:
         self._person, self._actor, self._passage = person, actor, passage
         self._stepper, self._recording, self._typist = stepper, recording, typist
-        self._windows = len(actor.surface.effects().page.headings)
+        self._windows = 0
+        self.count_windows()
         self._task = asyncio.ensure_future(self._follow())
         self.is_busy = False  # the person has done something since this was last cleared
+
+    def count_windows(self) -> None:
+        """As the last command left them."""
+        self._windows = len(self._actor.surface.effects().page.headings)
 
     async def flush(self) -> None:
         for deed in await self._person.flush():
@@ -59,7 +64,13 @@ class Scribe:
         effects, outcome = deed.effects or Effects(), Outcome(deed.element)
         action = Action(deed.verb, values=deed.values or ("",) * deed.password, options=deed.options)
         asked = deed.options.get("message", "") if deed.options.get("answer") == "accept" else ""
-        scene = Scene(action, deed.element, deed.partner.element if deed.partner else None, asked, effects.url_before)
+        scene = Scene(
+            action,
+            deed.element,
+            deed.partner.element if deed.partner else None,
+            asked,
+            effects.url_before or self._actor.surface.url,
+        )
         self._actor.verifier.note(action, outcome, effects)
         outcome.risk = self._risk_of(scene, outcome)
         step = Step(deed.verb, values=self._values(deed), options=deed.options, on=self._stepper.on)
@@ -87,12 +98,10 @@ class Scribe:
         return risk
 
     def _effect_of(self, scene: Scene, effects: Effects) -> Effect | None:
-        before, self._windows = self._windows, len(effects.page.headings)
-        if not scene.is_blind:
-            return Effect.WRITE if sent_away(scene.element, effects, self._passage.fence.lexicon) else None
-        if not activates(scene):
-            return None
-        return Effect.WRITE if self._windows <= before else None if scene.element else Effect.READ
+        before, self._windows = self._windows, len(effects.page.headings) or self._windows
+        if scene.is_blind:
+            return effect_in_application(scene.element, before, effects) if activates(scene) else None
+        return Effect.WRITE if sent_away(scene.element, effects, self._passage.fence.lexicon) else None
 
     def _values(self, deed: Deed) -> tuple[str, ...]:
         values, notes = tuple(map(template.escape, deed.values)), list[str]()
@@ -102,7 +111,7 @@ class Scribe:
             return (self._typist.unread(deed.element),)
         if deed.element and deed.verb in ("fill", "type"):
             with suppress(RefrainError):  # two parameters have this value, and the compiler takes the first
-                values = (self._typist.typed(values[0], deed.element, notes, secret=False),)
+                values = (self._typist.typed(values[0], deed.element, notes, secret=deed.password),)
         return values
 
 

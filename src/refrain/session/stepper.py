@@ -18,7 +18,7 @@ from refrain.acting.passage import Hooks, Passage
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow import grammar
 from refrain.flow.lint import SECRET_WORDS
-from refrain.flow.model import Target
+from refrain.flow.model import Effect, Target
 from refrain.recorder.entry import Entry
 from refrain.recorder.recording import Recording
 from refrain.session.addresses import as_target
@@ -92,9 +92,17 @@ class Stepper:
     async def catch_up(self, *, closing: bool = False) -> None:
         """A step's effects can come after its answer: a debounced save, a timed redirect."""
         surface = self._actor.surface
-        if self._last is None or self.on == "desktop" or surface.question:
+        if self._last is None or surface.question:
             return
         (at, entry), self._last = self._last, None
+        if self.on == "desktop":
+            if entry.effect is Effect.WRITE and not entry.effects.exited:
+                late = await surface.settle(time.monotonic())
+                if (late.page.headings, late.exited) != (entry.effects.page.headings, False):
+                    self._recording.amend(
+                        at, replace(entry, effects=replace(entry.effects, page=late.page, exited=late.exited))
+                    )
+            return
         if not closing and not _news(surface.effects(), entry.effects):
             return
         effects = await surface.settle(time.monotonic() + (_LATE if closing else 0), linger=_LATE if closing else 0)

@@ -26,7 +26,7 @@ async def take(opened: Opened, command: Command) -> tuple[Draft, Outcome]:
         return await _by_vision(opened, command)
     looks = command.verb in ("get", *CHECKS) and not command.text("next")
     if not (looks or command.verb == "dialog"):  # no check can run while a dialog is open
-        gate.admit_action(command.surface)
+        gate.admit_action()
     draft = None
     try:
         draft = opened.drafter.draft(command, opened.surface.url)
@@ -44,7 +44,7 @@ async def take(opened: Opened, command: Command) -> tuple[Draft, Outcome]:
         words += ["TEXT"] * (words[0] in ("fill", "drag"))
         error.hint = f"{error.hint} {unlocked}: `{command.surface} vision {shlex.join(words)} [--at X,Y]`.".strip()
         raise
-    gate.checked() if looks else gate.reset()
+    gate.checked(command.surface) if looks else gate.reset()
     return draft, outcome
 
 
@@ -58,6 +58,8 @@ async def take_draft(opened: Opened, draft: Draft, command: Command) -> Outcome:
         outcome = await side.stepper.take(draft, command.folder, timeout, approved=approved)
     if outcome.delivered is not Delivered.NO:
         opened.vision.shown = None
+    if side.scribe:
+        side.scribe.count_windows()
     return outcome
 
 
@@ -71,9 +73,9 @@ async def _by_vision(opened: Opened, command: Command) -> tuple[Draft, Outcome]:
         outcome = await take_draft(opened, draft, command)
     except RefrainError as error:
         if error.delivered is not Delivered.NO:  # a try that did nothing is not the one step
-            gate.used()
+            gate.used(command.surface)
         raise
-    gate.used()
+    gate.used(command.surface)
     outcome.notes.append("That was by vision. Check it with `expect`, `wait`, `get` or `snapshot`.")
     return draft, outcome
 

@@ -21,6 +21,8 @@ async def tell(step: Step, outcome: Outcome, surface: Surface, view: View, lexic
         in_app = effects.page.url.startswith("app:")
         fresh = [message for message in effects.messages if message.fresh and not message.in_row]
         fresh = [message for message in fresh if message.tone != "text" or not new_page][:20]
+        drawn = [message.text for message in fresh if message.tone == "drawn" and not is_error(message, lexicon)]
+        fresh = [message for message in fresh if message.text not in drawn]
         errors = dict.fromkeys(message.text for message in fresh if is_error(message, lexicon))
         data |= {
             "url": effects.page.url if (new_page or effects.page.url != effects.url_before) and not in_app else "",
@@ -29,6 +31,7 @@ async def tell(step: Step, outcome: Outcome, surface: Surface, view: View, lexic
             "writes": [f"{write.what} {write.status or ''}".strip() for write in outcome.writes],
             "alerts": list(effects.alerts),
             "errors": list(errors),
+            "drawn": drawn,
             "messages": list(dict.fromkeys(message.text for message in fresh if message.text not in errors)),
             "dialog": vars(effects.question) if effects.question else None,
         }

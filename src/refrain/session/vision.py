@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import astuple, replace
 from typing import TYPE_CHECKING
 
 from refrain.acting.actor import Actor
 from refrain.acting.eyes import evidence_of
 from refrain.errors import Code, RefrainError
-from refrain.fallback_vision import Box, Screen, Spot
+from refrain.fallback_vision import Box, Kind, Pixels, Screen, Spot
+from refrain.fallback_vision.wording import agrees
 from refrain.flow.model import Step, Target
 from refrain.recorder.escalation import Escalation
 from refrain.recorder.recording import Recording
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 
 ACTIONS = ("click", "fill", "drag", "get")
 _ICON = 64  # units; a nameless box up to this size is one control, and a larger one may hold many
-_LARGEST = 150_000  # square units of a node that can be meant as a whole
+LARGEST = 150_000  # square units of a node that can be meant as a whole
 Point = tuple[float, float]
 
 
@@ -97,8 +99,15 @@ class Vision:
         screen, sought = await eyes.covered(screen), []
         for (words, point), verb, spot in zip(ends, verbs, spots, strict=False):
             at = {"fill": pixels.field_at, "get": pixels.value_at}.get(verb, pixels.spot_at)
-            spot = spot or replace(await eyes.slowly(at, screen, *point or ()), row=row if verb != "drop" else "")
+            spot = spot or await eyes.slowly(at, screen, *point or ())
             kept = await eyes.slowly(pixels.remember, screen, spot)
+            if point and row and not kept.row and verb != "drop":
+                kept = replace(kept, row=row)  # the step itself then looks for it there
+            if point and (
+                other := await eyes.slowly(_contradiction, screen, spot, kept, words, row * (verb != "drop"))
+            ):
+                message = f"{point[0]:g},{point[1]:g} is not on what was described: {other}."
+                raise RefrainError(Code.NOT_FOUND, message, "Check the point against a new screenshot.")
             sought.append(Sought(Target(name=kept.text, row=kept.row, via="pixels"), evidence_of(kept, words)))
         return Draft(step, pixels=tuple(sought))
 
@@ -144,14 +153,31 @@ class Vision:
                 raise RefrainError(Code.STALE_REF, message, "Take a new screenshot, and try again.")
 
 
+def _contradiction(screen: Screen, spot: Spot, kept: Pixels, words: str, row: str) -> str:
+    """A description is free text. It speaks against a point only if it plainly names something else that shows."""
+    from refrain.fallback_vision import pixels
+
+    if row and kept.row and not agrees(kept.row, row):
+        return f'it is in the row of "{kept.row}"'
+    if spot.kind in (Kind.BUTTON, Kind.TEXT, Kind.PLACE):
+        with suppress(RefrainError):
+            if not (named := pixels.by_text(screen, words, row)).box.grown(8).holds(*spot.point) and (
+                spot.kind is not Kind.PLACE or named.kind is Kind.BUTTON
+            ):
+                return f'"{named.text}" is at {named.box}'
+    return ""
+
+
 def _has_an_identity(node: Element | None, verb: str) -> bool:
     if node is None or node.tag in ("canvas", "iframe", "frame", "object", "embed", "video", "html", "body"):
         return False
     width, height = (*node.box[2:], 0, 0)[:2]
-    if verb in ("fill", "get"):
-        return "editable" in node.traits if verb == "fill" else bool(node.text) and width * height <= _LARGEST
-    is_one_thing = bool(node.name or node.text) or ("clickable" in node.traits and max(width, height) <= _ICON)
-    return (node.role in CONTROLS - {"slider"} or is_one_thing) and node.role != "slider" and width * height <= _LARGEST
+    if verb == "fill":
+        return "editable" in node.traits
+    if width * height > LARGEST or node.role == "slider":  # where on it the point is matters
+        return False
+    is_a_known_icon = "clickable" in node.traits and max(width, height) <= _ICON and bool(node.html_id or node.test_id)
+    return bool(node.text) or (verb != "get" and (node.role in CONTROLS or bool(node.name) or is_a_known_icon))
 
 
 def _point(command: Command, option: str) -> Point | None:

@@ -79,7 +79,9 @@ def _of_row(sought: Sought, element: Element, lexicon: Lexicon) -> Iterator[Diff
     columns = [cell.column for cell in element.cells]
 
     def among(wanted: str, names: Sequence[str]) -> bool:
-        return wanted in names or any(name and lexicon.meanings.compare(wanted, name) is Relation.SAME for name in names)
+        return wanted in names or any(
+            name and lexicon.meanings.compare(wanted, name) is Relation.SAME for name in names
+        )
 
     if target.row and evidence.key_column and among(evidence.key_column, columns):
         held = [cell.column for cell in key_cells(target.row, element)]

@@ -47,6 +47,7 @@ def mine(
     expects += [Expect(url=url)] if url.strip("/*") or url == "/" else []
     if (
         entry.step.on == "desktop"
+        and entry.verb in ACTIVATING
         and entry.element
         and entry.element.dialog not in ("", "(untitled)", *effects.page.headings)
     ):
@@ -55,7 +56,10 @@ def mine(
     messages = _messages(entry, general, lexicon) if wrote or (last and entry.verb in ACTIVATING) else []
     messages = messages or _drawn(entry, general, lexicon, varies=varies)
     expects += [Expect(text=text) for text in messages[-2:]]
-    if not messages and (shown := _new_heading(entry, lexicon)):
+    edits_an_application = (
+        entry.step.on == "desktop" and entry.verb not in ACTIVATING
+    )  # its effects may be a later key's
+    if not (messages or edits_an_application) and (shown := _new_heading(entry, lexicon)):
         heading = general.heading(shown, numbers=varies or bool(writes))
         # An address that ends in a wildcard would also fit the page that says no.
         vague = url.rstrip("/").endswith("*")

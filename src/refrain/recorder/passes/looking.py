@@ -10,14 +10,14 @@ from refrain.surfaces.effects import Cause
 
 def drop_looking(entries: list[Entry], notes: list[str]) -> list[Entry]:
     kept: list[Entry] = []
-    for entry in entries:
+    for index, entry in enumerate(entries):
         if entry.verb == "get" and not {"into", "save"} & set(entry.step.options):
             if entry.step.options.get("what") not in ("url", "title"):
                 notes.append("What `get` read without --into was not used, so it is not in the flow.")
             continue
         if entry.verb == "clipboard" and not (entry.step.values or entry.step.options):
             continue
-        if entry.verb == "scroll" and _idle(entry):
+        if entry.verb == "scroll" and _idle(entry) and not _pixels_follow(entries[index + 1 : index + 50]):
             continue
         if kept and entry.verb == "goto" and _repeats_arrival(kept[-1], entry):
             continue
@@ -37,6 +37,14 @@ def drop_detours(entries: list[Entry], lexicon: Lexicon, notes: list[str]) -> li
         else:
             kept.append(entry)
     return kept
+
+
+def _pixels_follow(later: list[Entry]) -> bool:
+    """A node is scrolled to when it is needed. Pixels are looked for only in the window."""
+    for entry in later:
+        if (entry.element and entry.element.pixels) or entry.moved:
+            return bool(entry.element and entry.element.pixels)
+    return False
 
 
 def _idle(entry: Entry) -> bool:

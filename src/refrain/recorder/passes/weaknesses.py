@@ -45,6 +45,8 @@ def weaknesses(step: Step, entry: Entry, params: Mapping[str, str], varies: bool
         yield "The page showed no sign that this worked, so only its HTTP status is checked"
     if target and target.via and step.verb in ("click", "drag") and not step.expects:
         yield "Nothing on the screen showed that this worked; add an <expect>"
+    if entry.step.on == "desktop" and step.effect and entry.element and entry.element.dialog and not step.expects:
+        yield "Nothing showed that this worked; add an <expect>"
     posted = [
         each
         for each in entry.effects.requests

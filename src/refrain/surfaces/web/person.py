@@ -25,6 +25,7 @@ from refrain.surfaces.web.travels import Travels, with_direction
 from refrain.surfaces.web.watch import Watch
 from refrain.targeting.element import CONTROLS, Sighting
 
+_PICKED = ("date", "time", "datetime-local", "month", "week", "color", "range")  # seen only once they have changed
 _LOOK = 0.1  # seconds between looks at the page
 _TIME = 10  # seconds for the last deed's effects, when a command is waiting
 _OVER = 8  # seconds at rest after which a deed is journalled, unless it is typing
@@ -154,7 +155,7 @@ class Person:
 
     def _heard(self, frame: Frame, news: dict[str, Any]) -> None:
         sighting, values = _sighting(frame, news["sighting"]), tuple(news.get("values", ()))
-        deed = Deed(news["verb"], sighting, values)
+        deed = Deed(news["verb"], sighting, values, password=news.get("password", False))
         if deed.verb == "upload" and self._deed and self._deed.verb == "click" and self._opened_chooser:
             self._deed, self._opened_chooser = replace(self._deed, verb="upload"), False
             return
@@ -283,7 +284,7 @@ def _did_nothing(deed: Deed, effects: Effects, following: Deed | None) -> bool:
     asked = any(each.cause is not Cause.BACKGROUND for each in effects.requests)
     idle = not (effects.changed or asked or effects.navigated or effects.question or effects.alerts)
     if deed.verb == "fill":
-        return element is not None and deed.values == (element.value,)
+        return element is not None and deed.values == (element.value,) and element.type not in _PICKED
     if deed.verb == "press":
         return idle and not deed.values[0].endswith("Enter")
     if deed.verb not in ("click", "dblclick", "drag") or element is None:

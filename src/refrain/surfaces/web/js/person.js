@@ -13,6 +13,7 @@ let muted = false;
 /** @type {Set<El>} */ let inSight = new Set();
 /** @type {WeakMap<El, El>} */ let revealedBy = new WeakMap();
 /** @type {File[]} */ const chosenFiles = [];
+/** @type {WeakSet<El>} A "show" button does not make a password any less of one. */ const passwords = new WeakSet();
 let actedAt = -Infinity;
 
 /** @param {object} news */
@@ -21,6 +22,7 @@ const tellOf = (news) => /** @type {any} */ (globalThis).refrainTell?.(JSON.stri
 /** Called every so often. While `mute`, the input is not a person's. @param {boolean} mute */
 function mind(mute) {
   muted = mute;
+  for (const field of everywhere("input[type=password]")) passwords.add(field);
   if (mute) edited = pressed = hovered = null;
   else lookAbout();
 }
@@ -72,7 +74,8 @@ function tellValue() {
 
 /** @param {El} field */
 function edit(field) {
-  if (edited !== field) beginDeed("fill", field, { values: [""] });
+  if (isPassword(field)) passwords.add(field);
+  if (edited !== field) beginDeed("fill", field, { values: [""], password: passwords.has(field) });
   edited = field;
   for (const delay of [0, 100]) setTimeout(() => edited === field && tellValue(), delay); // after masks and editors
 }
@@ -98,6 +101,7 @@ onTrusted("pointerdown", (event, target) => {
   const el = meant(target, "click");
   pressed = null;
   if (event.button === 2) beginDeed("lost", null, { values: ["a click with the right button"] });
+  if (target.localName === "canvas") return beginDeed("lost", null, { values: ["a click on a canvas, which needs `vision`"] });
   if (event.button || el.matches("select,html") || closest(target, "select") || (el.localName === "input" && PICKED.test(el.type))) return;
   pressed = { el, x: event.clientX, y: event.clientY };
   beginDeed(toggling(el), el);
