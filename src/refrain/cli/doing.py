@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from refrain.cli import render
@@ -26,7 +26,13 @@ _OWN = ("goal", "url", "app", "json", "session", "max_steps", "max_time", "max_t
 
 
 def do(command: Command) -> render.Reply:
-    goal, as_json = command.text("goal").strip(), command.flag("json")
+    as_json = command.flag("json")
+    person = Person(words, (lambda _: None) if as_json else render.tell, _has_approved)
+    return render.success(pursue(command, lambda _: person), _lines, as_json=as_json)
+
+
+def pursue(command: Command, person_at: Callable[[Seat], Person]) -> render.Data:
+    goal = command.text("goal").strip()
     if not goal or len(goal) > _LONGEST_GOAL:
         raise RefrainError(Code.INVALID_INPUT, "The goal is empty or too long.", "Say it in up to 10,000 characters.")
     options = {name: value for name, value in command.given.items() if value and name not in _OWN}
@@ -39,9 +45,8 @@ def do(command: Command) -> render.Reply:
     settings, params = load_settings(command.folder), assignments(command.texts("set"))
     counsel = Counsel(settings.model, limits)
     tools = server_tools(settings.servers)
-    person = Person(words, (lambda _: None) if as_json else _tell, _has_approved)
     seat = Seat("do", command.folder, command.environment)
-    errand = Errand(goal, surface, seat, counsel, person, command.folder)
+    errand = Errand(goal, surface, seat, counsel, person_at(seat), command.folder)
     errand.offer(tools)
 
     def account() -> render.Data:
@@ -56,9 +61,9 @@ def do(command: Command) -> render.Reply:
     except (Exception, KeyboardInterrupt) as failure:
         error = _concluded(failure, errand, seat)
         error.data = account()
-        return render.failure(error, as_json=as_json)
+        raise error from None
     seat.leave("it was closed").result()
-    return render.success(data, _lines, as_json=as_json)
+    return data
 
 
 def _concluded(failure: BaseException, errand: Errand, seat: Seat) -> RefrainError:
@@ -91,16 +96,12 @@ def _terminable() -> Iterator[None]:
             signal.signal(signal.SIGTERM, before)
 
 
-def _tell(line: str) -> None:
-    sys.stderr.buffer.write(render.text([line]).encode())
-    sys.stderr.flush()
-
-
 def _has_approved(error: RefrainError) -> bool:
     """The answer here approves nothing. It only says when to ask the fence again."""
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return False
-    _tell(f"{error.message}\n{error.hint.partition(';')[0]} in another terminal. Then press Enter, or type q to stop.")
+    how = error.hint.partition(";")[0]
+    render.tell(f"{error.message}\n{how} in another terminal. Then press Enter, or type q to stop.")
     return sys.stdin.readline() == "\n"
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -53,6 +54,12 @@ def failure(error: RefrainError, *, as_json: bool) -> Reply:
         lines += [f"Writes so far: {'; '.join(writes) or 'none'}", *_heals(error.data), *notes(error.data)]
         lines += [f"Screenshot: {error.data['screenshot']}"] if "screenshot" in error.data else []
     return error.exit_status, "", text([*lines, f"Hint: {error.hint}"] if error.hint else lines)
+
+
+def tell(line: str) -> None:
+    """For a command that goes on for long."""
+    sys.stderr.buffer.write(text([line]).encode())
+    sys.stderr.flush()
 
 
 def encoded(reply: Reply) -> tuple[int, bytes, bytes]:

@@ -75,6 +75,12 @@ class Program:
     def browser_options(self) -> dict[str, str]:
         return self.opening.step.options if self.opening else {}
 
+    @property
+    def shares_a_keyboard(self) -> bool:
+        """Whether it opens an application on the machine's own desktop."""
+        opened = (each.step for each in self.steps if each.step.verb == "open" and not each.step.values)
+        return any(step.options.get("virtual") != "true" for step in opened)
+
     def planned(self, item: Step | Group) -> Planned:
         return self._planned[id(item)]
 

@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack
 from typing import Any
 
 from refrain.errors import RefrainError
-from refrain.replayer.interpreter import Interpreter
+from refrain.replayer.interpreter import Intent, Interpreter
 from refrain.replayer.run import Data, Run
 
 
@@ -21,13 +21,13 @@ def conduct(run: Run, work: Callable[[Run], Coroutine[Any, Any, None]]) -> Data:
         raise run.failed(failure) from None
 
 
-async def single(run: Run, *, signals: bool = True) -> None:
+async def single(run: Run, *, signals: bool = True, intend: Intent | None = None) -> None:
     run.load()
     run.prepare()
-    await perform(run, signals=signals)
+    await perform(run, signals=signals, intend=intend)
 
 
-async def perform(run: Run, *, signals: bool = True) -> None:
+async def perform(run: Run, *, signals: bool = True, intend: Intent | None = None) -> None:
     interpreter: Interpreter | None = None
 
     async def work() -> None:
@@ -35,7 +35,7 @@ async def perform(run: Run, *, signals: bool = True) -> None:
         await stack.enter_async_context(run.house.open(run.plan))
         stage = await run.house.stage(run.plan)
         stack.push_async_callback(stage.close)
-        interpreter = Interpreter(run.plan, stage, run.result)
+        interpreter = Interpreter(run.plan, stage, run.result, intend=intend)
         try:
             await interpreter.run()
         except RefrainError as error:

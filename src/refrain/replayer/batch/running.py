@@ -6,7 +6,7 @@ import asyncio
 import shlex
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack, closing
 from dataclasses import replace
 
@@ -30,15 +30,18 @@ Progress = Callable[[Counter[str], int], None]  # how many rows have each status
 
 async def run_batch(run: Run, batch: Batch, progress: Progress | None = None, *, signals: bool = True) -> None:
     run.load()
-    await _Running(run, batch, progress).go(signals=signals)
+    await Running(run, batch, progress).go(signals=signals)
 
 
-class _Running:
+class Running:
+    is_here = True  # whether the rows are taken on this machine
+
     def __init__(self, run: Run, batch: Batch, progress: Progress | None) -> None:
         self._run, self._batch, self._progress = run, batch, progress
         self._roster, self._entrance = Roster(run.given, batch), Entrance(run.program)
         run.result.notes += self._roster.notices
-        run.given.read_secrets()
+        if self.is_here:
+            run.given.read_secrets()
         run.plan = self._roster.validate(run.clearance)
         self._check_options()
         self._name = self._roster.name(run.plan)
@@ -73,8 +76,7 @@ class _Running:
                 raise RefrainError(Code.INVALID_INPUT, "--outputs would replace the rows.", "Name another file.")
         if inputs.cdp and self._batch.workers > 1:
             raise RefrainError(Code.INVALID_INPUT, "--cdp has room for one worker.", "Leave out --workers.")
-        opened = [each.step for each in self._run.program.steps if each.step.verb == "open" and not each.step.values]
-        if self._batch.workers > 1 and any(step.options.get("virtual") != "true" for step in opened):
+        if self.is_here and self._batch.workers > 1 and self._run.program.shares_a_keyboard:
             hint = 'Leave out --workers, or give <open> virtual="true".'
             raise RefrainError(Code.INVALID_INPUT, "A desktop has one keyboard, so it takes one worker.", hint)
         remembers = inputs.cdp or inputs.browser.get("profile") or self._run.program.browser_options.get("profile")
@@ -100,11 +102,10 @@ class _Running:
         return [*self._run.about(), f"for each of the {len(jobs):,} rows of {self._batch.rows}:", *rows, *more]
 
     async def _work(self) -> None:
-        run, may_verify = self._run, self._run.program.group("verify") and not self._run.inputs.dry_run
-        waiting = []
+        run, waiting = self._run, []
         for job in self._jobs:
             entry = self._entries.get(job.key)
-            if entry is None or entry.state is State.FAILED or (entry.state is State.IN_DOUBT and may_verify):
+            if entry is None or self._is_waiting(entry):
                 waiting.append(job)
             else:
                 self._tell(job, entry, "done before" if entry.state is State.DONE else entry.state)
@@ -116,6 +117,13 @@ class _Running:
             async with asyncio.TaskGroup() as group:
                 for _ in range(min(self._batch.workers, len(waiting))):
                     group.create_task(self._work_through(queue, Worker(run.house, self._entrance, gate)))
+
+    def _is_waiting(self, entry: Entry) -> bool:
+        may_verify = bool(self._run.program.group("verify")) and not self._run.inputs.dry_run
+        return entry.state is State.FAILED or (entry.state is State.IN_DOUBT and may_verify)
+
+    def _row(self, job: Job, keep: Callable[[Entry], Awaitable[None]]) -> RowRun:
+        return RowRun(self._run, self._entrance, job, self._entries.get(job.key), keep)
 
     async def _open(self, stack: AsyncExitStack) -> None:
         await stack.enter_async_context(self._run.house.open(self._run.plan))
@@ -133,7 +141,7 @@ class _Running:
                 self._entries[job.key] = replace(entry, id=self._ledger.put(self._book, job.key, entry))
 
         run, started = self._run, time.monotonic()
-        row = RowRun(run, self._entrance, job, self._entries.get(job.key), keep)
+        row = self._row(job, keep)
         await row.take(worker)
         entry = self._entries.get(job.key) if self._book else row.entry
         status = entry.state if entry else State.FAILED
