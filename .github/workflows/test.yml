@@ -9,6 +9,7 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+      - uses: temporalio/setup-temporal@v0
       - run: scripts/test
   windows:
     runs-on: windows-latest

@@ -16,7 +16,7 @@ from refrain.session.verbs import ALLOW, BROWSER, EVERYWHERE, FORCE, VERBS, Comm
 if TYPE_CHECKING:
     from refrain.replayer.batch.roster import Batch
 
-_MOST_WORKERS = 16
+MOST_WORKERS = 16
 _VALUES = (
     Option("set", "A parameter's value.", "NAME=VALUE", many=True),
     Option("base-url", "Run against this site in place of the recorded one.", "URL"),
@@ -25,7 +25,8 @@ _BATCH = (
     Option("rows", "Run once for each row of a CSV, TSV, xlsx, JSON or JSON Lines file.", "FILE"),
     Option("key", "The column that tells rows apart. Default: all of their values.", "COLUMN", many=True),
     Option("batch", "The batch's id. A finished batch runs again only under a new one.", "ID"),
-    Option("workers", f"How many rows run at once, up to {_MOST_WORKERS}. Default: 1.", "N"),
+    Option("workers", f"How many rows run at once, up to {MOST_WORKERS}. Default: 1, or 16 with --temporal.", "N"),
+    Option("temporal", "Have the workers of this Temporal server take the rows.", "HOST:PORT"),
 )
 SCHEDULED = (
     *_VALUES,
@@ -94,6 +95,19 @@ _MCP = (
     Option("folder", "Where drafts go, and the only files that the client can name. Default: this one.", "FOLDER"),
     Option("app", "A desktop program that the client may open.", "COMMAND", many=True),
 )
+_SERVE = (
+    Option("port", "The port; 0 takes any that is free. Default: 8750.", "N"),
+    Option("host", "The address to listen on. Default: 127.0.0.1.", "ADDRESS"),
+    Option("allow-host", "Another name that callers know the service by.", "NAME", many=True),
+    Option("workers", f"How many runs go at once, up to {MOST_WORKERS}. Default: 1.", "N"),
+)
+_WORKER = (
+    Option("temporal", "The Temporal server.", "HOST:PORT"),
+    Option("workers", f"How many rows run at once, up to {MOST_WORKERS}. Default: 1.", "N"),
+    Option(
+        "rate", "The most rows that this worker begins on a site, such as shop.example=30/m.", "HOST=N/m", many=True
+    ),
+)
 _SKILLS = (
     Option("to", "With `install`: the agent's folder of skills. Default: .agents/skills.", "FOLDER"),
     Option("force", "With `install`: replace a skill that differs."),
@@ -137,6 +151,8 @@ COMMANDS = {
         ),
         Verb("flows", "[WORD...]", "List the promoted flows, or those that have these words.", "flows refund"),
         Verb("mcp", "", "Serve the verbs and the promoted flows as MCP tools, over stdio.", "mcp", _MCP),
+        Verb("serve", "", "Serve the promoted flows over HTTP, to callers with $REFRAIN_TOKEN.", "serve", _SERVE),
+        Verb("worker", "", "Take the rows of batches from Temporal.", "worker --temporal 127.0.0.1:7233", _WORKER),
         Verb("skills", "[ACTION] [NAME]", "List, get or install the skills for agents.", "skills get browser", _SKILLS),
         Verb("import", "FILE", "Make a flow of a Chrome DevTools recording.", "import refund.json --learn", _IMPORT),
         Verb("export", "FILE", "Print a flow as Python for Playwright.", "export refund.xml --to pytest", _EXPORT),
@@ -182,7 +198,7 @@ def batch_of(command: Command) -> Batch | None:
         return None
     from refrain.replayer.batch.roster import Batch
 
-    return Batch(rows, command.texts("key"), command.text("batch"), number_of(command, "workers", _MOST_WORKERS) or 1)
+    return Batch(rows, command.texts("key"), command.text("batch"), number_of(command, "workers", MOST_WORKERS) or 1)
 
 
 def number_of(command: Command, name: str, most: int) -> int | None:

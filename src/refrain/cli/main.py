@@ -13,7 +13,7 @@ from refrain.cli.parsing import Help, wants_json
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.session.verbs import Command
 
-_NOT_HANDED_OVER = ("rows", "key", "batch", "workers", "dry_run", "max_time", "on_failure", "webhook")
+_NOT_HANDED_OVER = ("rows", "key", "batch", "workers", "temporal", "dry_run", "max_time", "on_failure", "webhook")
 
 
 def main(argv: list[str]) -> None:
@@ -72,6 +72,14 @@ def _run(command: Command, argv: list[str]) -> render.Reply:
             from refrain.cli.agents import flows, mcp, skills
 
             return {"flows": flows, "mcp": mcp, "skills": skills}[command.verb](command)
+        case "serve":
+            from refrain.cli.serving import serve
+
+            return serve(command)
+        case "worker":
+            from refrain.cli.spreading import worker
+
+            return worker(command)
         case "import" | "export":
             from refrain.cli.exchange import export, import_
 

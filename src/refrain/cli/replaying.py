@@ -44,6 +44,10 @@ def _run(command: Command) -> render.Data:
     from refrain.replayer.batch.running import run_batch
 
     with _bar(shown=sys.stderr.isatty() and not command.flag("quiet")) as progress:
+        if command.texts("temporal"):
+            from refrain.cli.spreading import spread
+
+            return conduct(run, spread(command, batch, progress))
         return conduct(run, lambda run: run_batch(run, batch, progress))
 
 

@@ -1,0 +1,54 @@
+"""`refrain serve`. Run as a module, this is the process of one run that the service has accepted."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from refrain.cli import render
+from refrain.cli.commands import MOST_WORKERS, number_of
+from refrain.errors import missing_extra
+from refrain.session.verbs import Command
+
+if TYPE_CHECKING:
+    from refrain.integrations.service.duty import Duty
+
+PORT = 8750
+
+
+def serve(command: Command) -> render.Reply:
+    try:
+        from refrain.integrations.service import gate, server
+    except ImportError:
+        raise missing_extra("service") from None
+    host = command.text("host") or "127.0.0.1"
+    port = 0 if command.text("port") == "0" else number_of(command, "port", 65535) or PORT
+    slots = number_of(command, "workers", MOST_WORKERS) or 1
+    keys = gate.keys_of(command.environment, host, command.texts("allow_host"))
+    server.serve((host, port), keys, slots, __name__, command.folder, command.environment, render.tell)
+    return 0, "", ""
+
+
+def _do(request: render.Data, duty: Duty) -> render.Data:
+    from refrain.cli.agents import words
+    from refrain.cli.doing import pursue
+    from refrain.integrations.doing.errand import Person
+
+    # A model can name only the files in its folder, and the service's own may hold secrets.
+    (folder := Path.cwd() / "goals").mkdir(exist_ok=True)
+    os.chdir(folder)
+    body, values = request["body"], tuple(f"{name}={text}" for name, text in request["params"].items())
+    given = {"goal": body["goal"], "url": body["url"], "set": values, "secret": tuple(body.get("secrets", ()))}
+    return pursue(
+        Command("do", given, folder, os.environ),
+        lambda seat: Person(words, duty.count_step, functools.partial(duty.wait_for_approval, seat)),
+    )
+
+
+if __name__ == "__main__":
+    from refrain.integrations.service import duty
+
+    duty.Duty(sys.argv[1]).perform(_do)

@@ -1,0 +1,51 @@
+"""`refrain worker`, and `replay --temporal`."""
+
+from __future__ import annotations
+
+import asyncio
+import importlib.util
+from collections.abc import Callable, Coroutine
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from refrain.cli import render
+from refrain.cli.commands import MOST_WORKERS, number_of
+from refrain.errors import Code, RefrainError, missing_extra
+from refrain.session.verbs import Command
+
+if TYPE_CHECKING:
+    from refrain.replayer.batch.roster import Batch
+    from refrain.replayer.batch.running import Progress
+    from refrain.replayer.run import Run
+
+# These hold a password, or name something that only this machine has.
+_NOT_SENT = ("cdp", "headed", "profile", "proxy", "http_credentials", "dry_run", "pictures")
+
+
+def worker(command: Command) -> render.Reply:
+    address = _address(command)
+    from refrain.integrations.temporal.pacing import Pace
+    from refrain.integrations.temporal.working import work
+
+    slots, pace = number_of(command, "workers", MOST_WORKERS) or 1, Pace(command.texts("rate"))
+    asyncio.run(work(address, slots, pace, command.folder, command.environment, render.tell))
+    return 0, "", ""
+
+
+def spread(command: Command, batch: Batch, progress: Progress | None) -> Callable[[Run], Coroutine[Any, Any, None]]:
+    address = _address(command)
+    from refrain.integrations.temporal.submitting import submit
+
+    if clash := next(filter(command.flag, _NOT_SENT), ""):
+        message = f"--temporal does not go with --{clash.replace('_', '-')}."
+        raise RefrainError(Code.INVALID_INPUT, message, "Leave out one of them.")
+    wide = batch if command.texts("workers") else replace(batch, workers=MOST_WORKERS)
+    return lambda run: submit(run, wide, address, progress)
+
+
+def _address(command: Command) -> str:
+    if not importlib.util.find_spec("temporalio"):
+        raise missing_extra("temporal")
+    from refrain.integrations.temporal.link import checked_address
+
+    return checked_address(command.text("temporal"))

@@ -1,0 +1,125 @@
+"""Starts a process for each queued run, and sees to the runs whose process is gone."""
+
+from __future__ import annotations
+
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import Timeout
+
+from refrain.acting import approvals
+from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
+from refrain.integrations.service.store import CANCELLED, OPEN, QUEUED, WAITING, Accepted, Store
+
+_TICK = 0.2  # seconds
+_FAREWELL = 20  # seconds for the runs that are under way when the service stops
+_MOST_DEATHS = 5  # a run that kills its process is not started for ever
+_TOKENS = ("REFRAIN_TOKEN", "REFRAIN_APPROVER_TOKEN")
+
+
+def is_approved(approval: str) -> bool | None:
+    """None while nobody has decided. One that was declined, or has expired, is gone."""
+    try:
+        return True if approvals.request(approval).get("by") else None
+    except RefrainError:
+        return False
+
+
+class Dispatcher:
+    def __init__(
+        self,
+        store: Store,
+        slots: int,
+        module: str,
+        folder: Path,
+        environment: Mapping[str, str],
+        tell: Callable[[str], None],
+    ) -> None:
+        """`python -m module ID` takes a run."""
+        self._store, self._slots, self._module, self._folder, self._tell = store, slots, module, folder, tell
+        self._environment = {name: value for name, value in environment.items() if name not in _TOKENS}
+        self._children: dict[str, tuple[subprocess.Popen[bytes], int]] = {}  # and how often its run had started
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._loop)
+
+    def __enter__(self) -> None:
+        self._thread.start()
+
+    def __exit__(self, *_: object) -> None:
+        self._stop.set()
+        self._thread.join()
+        give_up = time.monotonic() + _FAREWELL
+        for child, _starts in self._children.values():
+            child.terminate()
+        for child, _starts in self._children.values():
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(give_up - time.monotonic())
+
+    def _loop(self) -> None:
+        told = ""
+        while not self._stop.wait(_TICK):
+            try:
+                self._tick()
+            except Exception as failure:  # a full disk may be emptied, and the runs must then go on
+                if told != (told := as_refrain_error(failure).message):
+                    self._tell(f"No run can start: {told}")
+
+    def _tick(self) -> None:
+        for name, (child, starts) in list(self._children.items()):
+            if child.poll() is not None:
+                if self._store.get(name).starts == starts and child.returncode > 0:
+                    error = RefrainError(Code.INTERNAL, "The run's process did not start.", "Run `refrain doctor`.")
+                    self._store.change(name, (QUEUED,), status="failed", error=error.as_json())
+                self._tidy(name)
+                del self._children[name]
+        busy, queued = len(self._children), []
+        for run in self._store.open():
+            if run.id not in self._children:
+                try:
+                    with self._store.lock(run.id).acquire(blocking=False):
+                        self._see_to(self._store.get(run.id))
+                except Timeout:  # it has outlived an earlier service
+                    busy += 1
+                    continue
+                self._tidy(run.id)
+                queued += [run] if run.status == QUEUED and not run.cancelled else []
+        for run in queued[: max(self._slots - busy, 0)]:
+            command = [sys.executable, "-P", "-m", self._module, run.id]
+            # In a session of its own, so that Ctrl-C reaches it only as the one signal that leaves a write its moment.
+            child = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, cwd=self._folder, env=self._environment, start_new_session=True
+            )
+            self._children[run.id] = child, run.starts
+
+    def _see_to(self, run: Accepted) -> None:
+        """No process has this run."""
+        change = self._store.change
+        if run.status == QUEUED or (run.status == WAITING and run.kind != "goal"):
+            verdict = is_approved(run.approval) if run.status == WAITING else None
+            if run.cancelled or verdict is False:
+                ended = CANCELLED if run.cancelled else "held"
+                change(run.id, status="partly done" if run.wrote else ended, approval="")
+            elif verdict:
+                change(run.id, status=QUEUED, approval="", starts=0, error=None, result=None)
+        elif run.status in OPEN:
+            # A batch has its ledger, and a single run that had not begun to write has nothing to repeat.
+            is_safe = run.kind == "batch" or not run.wrote
+            error = RefrainError(Code.INTERRUPTED, "The run's process died before it wrote.", "Send it again.")
+            if is_safe and not run.cancelled and run.starts < _MOST_DEATHS:
+                change(run.id, status=QUEUED, approval="")
+            elif run.wrote:
+                message, hint = "The run's process died at or after a write.", "Look on the site before repeating it."
+                error = RefrainError(Code.IN_DOUBT, message, hint, delivered=Delivered.UNKNOWN)
+                change(run.id, status="in doubt", approval="", error=error.as_json())
+            else:
+                change(run.id, status=CANCELLED if run.cancelled else "failed", error=error.as_json())
+
+    def _tidy(self, name: str) -> None:
+        if self._store.get(name).status not in OPEN:
+            shutil.rmtree(self._store.folder(name), ignore_errors=True)

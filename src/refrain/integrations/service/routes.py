@@ -1,0 +1,125 @@
+"""The routes that programs call."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncIterator, Callable
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Header, Path
+from fastapi.responses import HTMLResponse, Response, StreamingResponse
+from fastapi.security import HTTPBearer
+
+from refrain.errors import Code, RefrainError
+from refrain.integrations.catalogue import catalogue
+from refrain.integrations.service import shapes
+from refrain.integrations.service.intake import Intake
+from refrain.integrations.service.replies import reply, summary
+from refrain.integrations.service.store import OPEN, Data, Store
+from refrain.replayer import history
+from refrain.replayer.report import as_page
+
+LISTED = 100
+_TICK, _HEARTBEAT = 0.2, 15  # seconds
+_REFUSALS = {
+    401: "The token is missing or wrong.",
+    403: "The Host, the Origin or the job is not allowed.",
+    404: "There is no such flow, run or report.",
+    409: "The key was used for another request, or several flows have the name.",
+    413: "The body is too large.",
+    422: "The request is not valid.",
+    429: "The queue is full.",
+}
+Id = Annotated[str, Path(description="The run's id.")]
+Key = Annotated[
+    str | None,
+    Header(alias="Idempotency-Key", max_length=200, description="The same request with it again gives the same run."),
+]
+
+
+def refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    return {status: {"model": shapes.Failure, "description": _REFUSALS[status]} for status in statuses}
+
+
+def routes(store: Store, intake: Intake, is_stopping: Callable[[], bool]) -> APIRouter:
+    # The gate checks the token. This dependency only puts it into the description.
+    router = APIRouter(dependencies=[Depends(HTTPBearer(auto_error=False))], responses=refusals(401, 403))
+    again: dict[int | str, dict[str, Any]] = {200: {"model": shapes.RunReply, "description": "The key was known."}}
+    starting: Data = {"status_code": 202, "response_model": shapes.RunReply}
+    starting["responses"] = again | refusals(404, 409, 413, 422, 429)
+    one = refusals(404, 422)
+
+    def detail(name: str) -> Data:
+        return summary(store.get(name)) | {"result": store.result(name)}
+
+    def accept(asked: shapes.RunRequest | shapes.GoalRequest, key: str | None) -> Response:
+        run, is_new = intake.accept(asked, key or None)
+        return reply(detail(run.id), 202 if is_new else 200, {"Location": f"/runs/{run.id}"})
+
+    @router.get("/flows", response_model=shapes.FlowsReply)
+    def list_flows() -> Response:
+        """The promoted flows, which are all that the service replays."""
+        listed, notes = catalogue()
+        return reply({"flows": [each.as_json() for each in listed], "notes": notes})
+
+    @router.post("/runs", **starting)
+    def start_run(asked: shapes.RunRequest, key: Key = None) -> Response:
+        """Queues a run of a promoted flow, or a batch. It is on disk before the answer."""
+        return accept(asked, key)
+
+    @router.post("/goals", **starting)
+    def start_goal(asked: shapes.GoalRequest, key: Key = None) -> Response:
+        """Queues a job for a model, which leaves a draft."""
+        return accept(asked, key)
+
+    @router.get("/runs", response_model=shapes.RunsReply)
+    def list_runs() -> Response:
+        """The latest 100, newest first."""
+        return reply({"runs": [summary(each) for each in store.latest(LISTED)]})
+
+    @router.get("/runs/{id}", response_model=shapes.RunReply, responses=one)
+    def get_run(id: Id) -> Response:
+        return reply(detail(id))
+
+    @router.post("/runs/{id}/cancel", response_model=shapes.RunReply, responses=one)
+    def cancel_run(id: Id) -> Response:
+        """Asks it to stop. A write that is under way gets five seconds, and a run that has ended is left as it is."""
+        store.change(id, cancelled=True)
+        return reply(detail(id))
+
+    @router.get("/runs/{id}/events", response_class=Response, responses=one | _gives("text/event-stream"))
+    def follow_run(id: Id) -> Response:
+        """An event with the run whenever that changes. The last has its result."""
+
+        async def events() -> AsyncIterator[str]:
+            told, spoke = None, time.monotonic()
+            while not is_stopping():
+                run = await asyncio.to_thread(store.get, id)
+                if run.status not in OPEN:
+                    yield f"data: {json.dumps(await asyncio.to_thread(detail, id))}\n\n"
+                    return
+                if (now := summary(run)) != told or time.monotonic() - spoke > _HEARTBEAT:
+                    yield f"data: {json.dumps(now)}\n\n" if now != told else ":\n\n"
+                    told, spoke = now, time.monotonic()
+                await asyncio.sleep(_TICK)
+
+        store.get(id)
+        return StreamingResponse(events(), media_type="text/event-stream")
+
+    @router.get("/runs/{id}/report", response_class=Response, responses=one | _gives("text/html"))
+    def get_report(id: Id) -> Response:
+        """The page that `refrain report` writes."""
+        hint = "A replay has one from its end until it is pruned. A goal has none."
+        absent = RefrainError(Code.NOT_FOUND, "This run has no report.", hint)
+        if not (replay := (detail(id)["result"] or {}).get("run")):
+            raise absent
+        try:
+            return HTMLResponse(as_page(history.find(replay)))
+        except RefrainError:
+            raise absent from None
+
+    return router
+
+
+def _gives(media_type: str) -> dict[int | str, dict[str, Any]]:
+    return {200: {"content": {media_type: {}}}}

@@ -1,0 +1,86 @@
+"""What the service takes and gives. The OpenAPI description is made of these."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+MOST_ROWS = 10_000
+Value = str | bool | int | Annotated[float, Field(allow_inf_nan=False)]
+
+
+class _Asked(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    params: dict[str, Value] = Field(default_factory=dict, description="The parameters' values.")
+
+
+class RunRequest(_Asked):
+    flow: str = Field(min_length=1, max_length=200, description="A promoted flow's `name`, or its `tool`.")
+    rows: list[dict[str, Value]] = Field(
+        default_factory=list, min_length=1, max_length=MOST_ROWS, description="Makes it a batch: one run for each."
+    )
+    key: list[str] = Field(default_factory=list, max_length=20, description="The columns that tell rows apart.")
+    batch: str = Field(
+        "", pattern=r"^[A-Za-z0-9_.:-]{0,100}$", description="The batch's id in the ledger. Default: the run's id."
+    )
+
+
+class GoalRequest(_Asked):
+    goal: str = Field(min_length=1, max_length=10_000)
+    url: str = Field(pattern=r"^https?://", max_length=2000, description="The page to start on.")
+    secrets: list[str] = Field(default_factory=list, max_length=20, description="The names of those that it may type.")
+
+
+class Problem(BaseModel):
+    code: str
+    message: str
+    hint: str
+    delivered: Literal["no", "yes", "unknown"]
+    retry: Literal["safe", "unsafe"]
+
+
+class Failure(BaseModel):
+    ok: Literal[False]
+    error: Problem
+
+
+class RunSummary(BaseModel):
+    id: str
+    kind: str = Field(description="run, batch or goal.")
+    title: str = Field(description="The flow's name, or the goal.")
+    accepted: float = Field(description="Seconds since 1970.")
+    status: str = Field(description="queued, running or waiting, until it has ended.")
+    approval: str | None = Field(description="The id of the approval that it waits for.")
+    progress: dict[str, Any] = Field(description="`steps`; for a batch, `rows` and `counts`.")
+    error: Problem | None
+
+
+class RunDetail(RunSummary):
+    result: dict[str, Any] | None = Field(description="The `data` that `refrain replay` or `do` gives with --json.")
+
+
+class Runs(BaseModel):
+    runs: list[RunSummary]
+
+
+class Flows(BaseModel):
+    flows: list[dict[str, Any]] = Field(description="As `refrain flows --json` has them.")
+    notes: list[str]
+
+
+class Health(BaseModel):
+    ok: Literal[True] = True
+
+
+class RunReply(Health):
+    data: RunDetail
+
+
+class RunsReply(Health):
+    data: Runs
+
+
+class FlowsReply(Health):
+    data: Flows

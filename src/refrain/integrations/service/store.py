@@ -1,0 +1,144 @@
+"""The runs that the service has accepted. The service and the process of each run share this file."""
+
+from __future__ import annotations
+
+import json
+import secrets
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import BaseFileLock, FileLock
+
+from refrain.errors import Code, RefrainError
+from refrain.files import refuse_newer, state_folder
+
+FORMAT = 1
+QUEUED, RUNNING, WAITING, CANCELLED = "queued", "running", "waiting", "cancelled"
+OPEN = (QUEUED, RUNNING, WAITING)
+MOST_OPEN = 100
+_SCHEMA = f"""
+begin immediate;
+create table if not exists runs (
+    id text primary key, key text unique, kind text not null, title text not null, accepted real not null,
+    status text not null default '{QUEUED}', starts integer not null default 0, wrote integer not null default 0,
+    cancelled integer not null default 0, approval text not null default '', picture text not null default '',
+    progress text not null default '{{}}', error text not null default 'null',
+    result text not null default 'null', request text not null);
+create index if not exists by_status on runs (status);
+pragma user_version = {FORMAT};
+commit;
+"""
+_FIELDS = "id, kind, title, accepted, status, starts, wrote, cancelled, approval, picture, progress, error"
+_IS_OPEN = f"status in {OPEN}"
+
+Data = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Accepted:
+    id: str
+    kind: str  # run, batch or goal
+    title: str  # the flow's name, or the goal
+    accepted: float
+    status: str
+    starts: int
+    wrote: int  # set before a single run's first write is sent
+    cancelled: int
+    approval: str
+    picture: str  # of the step that waits for that
+    progress: Data
+    error: Data | None
+
+
+class Store:
+    """Each call has a connection of its own, so any thread may make it. Each change is on disk when it returns."""
+
+    def __init__(self) -> None:
+        self.path = state_folder("service") / "runs.sqlite"
+        self.path.touch(0o600)
+        with self._connected() as db:
+            if found := db.execute("pragma user_version").fetchone()[0]:
+                refuse_newer(self.path, found, FORMAT)
+            else:
+                db.execute("pragma journal_mode = wal")
+                db.executescript(_SCHEMA)
+
+    def known(self, key: str | None, request: Data) -> Accepted | None:
+        """The run that this idempotency key has started."""
+        for name, earlier in self._run("select id, request from runs where key = ?", key):
+            if json.loads(earlier)["body"] != request:
+                message = "This Idempotency-Key was used for another request."
+                raise RefrainError(Code.IN_USE, message, "Give each job a key of its own.")
+            return self.get(name)
+        return None
+
+    def add(self, key: str | None, kind: str, title: str, request: Data) -> Accepted:
+        name = secrets.token_hex(8)
+        if not self._run(
+            "insert into runs (id, key, kind, title, accepted, request) select ?, ?, ?, ?, ?, ?"
+            f" where (select count(*) from runs where {_IS_OPEN}) < {MOST_OPEN} returning id",
+            *(name, key, kind, title, time.time(), json.dumps(request)),
+        ):
+            raise RefrainError(Code.LIMIT_REACHED, f"{MOST_OPEN} runs have not ended yet.", "Send it again later.")
+        return self.get(name)
+
+    def get(self, name: str) -> Accepted:
+        for run in self._select("where id = ?", name):
+            return run
+        raise RefrainError(Code.NOT_FOUND, "There is no such run.", "GET /runs lists the latest.")
+
+    def latest(self, most: int) -> list[Accepted]:
+        return self._select("order by rowid desc limit ?", most)
+
+    def open(self) -> list[Accepted]:
+        return self._select(f"where {_IS_OPEN} order by rowid")
+
+    def request(self, name: str) -> Data:
+        return dict(json.loads(self._run("select request from runs where id = ?", name)[0][0]))
+
+    def result(self, name: str) -> Data | None:
+        result: Data | None = json.loads(self._run("select result from runs where id = ?", name)[0][0])
+        return result
+
+    def change(self, name: str, only_from: tuple[str, ...] = OPEN, **values: object) -> bool:
+        """Says whether the run still had one of those statuses."""
+        for field in values.keys() & {"progress", "error", "result"}:
+            values[field] = json.dumps(values[field], default=str)
+        fields, marks = ", ".join(f"{field} = ?" for field in values), ", ".join("?" * len(only_from))
+        sql = f"update runs set {fields} where id = ? and status in ({marks}) returning id"
+        return bool(self._run(sql, *values.values(), name, *only_from))
+
+    def prune(self, days: int) -> None:
+        self._run(f"delete from runs where not {_IS_OPEN} and accepted < ?", time.time() - days * 86400)
+
+    def folder(self, name: str) -> Path:
+        """For what a run needs only until it ends."""
+        return state_folder("service", name)
+
+    def lock(self, name: str) -> BaseFileLock:
+        """A run's process holds it for as long as it lives."""
+        return FileLock(self.folder(name) / "lock")
+
+    def _select(self, which: str, *values: object) -> list[Accepted]:
+        rows = self._run(f"select {_FIELDS} from runs {which}", *values)
+        return [Accepted(*(*row[:-2], *map(json.loads, row[-2:]))) for row in rows]
+
+    def _run(self, sql: str, *values: object) -> list[Any]:
+        texts = [each.encode(errors="replace").decode() if isinstance(each, str) else each for each in values]
+        with self._connected() as db:
+            return db.execute(sql, texts).fetchall()
+
+    @contextmanager
+    def _connected(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as db:
+                db.execute("pragma synchronous = full")
+                yield db
+        except sqlite3.Error as error:
+            message = f"{self.path} cannot be used: {error}."
+            raise RefrainError(Code.FILE_ERROR, message, "Free some space, or restore the file.") from None

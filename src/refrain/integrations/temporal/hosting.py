@@ -1,0 +1,78 @@
+"""The browsers that a worker keeps warm: one for each submission, with a signed-in context for each row at once."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+
+from refrain.replayer import history
+from refrain.replayer.batch.worker import Entrance, Worker
+from refrain.replayer.plan import Plan
+from refrain.replayer.run import Run
+
+_WARM = 300  # seconds that an unused browser is kept
+_MOST = 4  # unused browsers
+
+
+class Host:
+    def __init__(self, run: Run) -> None:
+        self.run, self.entrance = run, Entrance(run.program)
+        self.users, self.last_used, self.is_broken = 0, time.monotonic(), False
+        self._free: list[Worker] = []
+        self._gate, self._opening = asyncio.Lock(), asyncio.Lock()
+        self._stack: AsyncExitStack | None = None
+
+    @asynccontextmanager
+    async def seat(self, plan: Plan) -> AsyncIterator[Worker]:
+        async with self._opening:
+            if not self._stack:
+                stack = AsyncExitStack()
+                await stack.enter_async_context(self.run.house.open(plan))
+                self._stack = stack
+        worker = self._free.pop() if self._free else Worker(self.run.house, self.entrance, self._gate)
+        try:
+            yield worker
+        finally:
+            self._free.append(worker)
+
+    def release(self) -> None:
+        self.users, self.last_used = self.users - 1, time.monotonic()
+
+    async def close(self) -> None:
+        async with self._stack or AsyncExitStack():
+            for worker in self._free:
+                await worker.close()
+        with suppress(OSError):  # the pictures of failures are all that a worker keeps of a run
+            history.prune(self.run.program.settings)
+
+
+class Hosts:
+    def __init__(self) -> None:
+        self._known: dict[str, Host] = {}
+        self._leaving: list[Host] = []
+        self._sweeping = asyncio.Lock()
+
+    def get(self, run: str) -> Host | None:
+        if (host := self._known.get(run)) and host.is_broken:
+            self._leaving.append(self._known.pop(run))
+        return self._known.get(run)
+
+    def add(self, run: Run) -> Host:
+        """A profile opens in one browser at a time, so the unused ones that hold one make way."""
+        for name, host in list(self._known.items()):
+            if not host.users and host.run.program.browser_options.get("profile"):
+                self._leaving.append(self._known.pop(name))
+        host = self._known[run.result.run] = Host(run)
+        return host
+
+    async def sweep(self, *, everything: bool = False) -> None:
+        async with self._sweeping:
+            unused = sorted((each for each in self._known.values() if not each.users), key=lambda it: -it.last_used)
+            for rank, host in enumerate(unused):
+                if everything or rank >= _MOST or time.monotonic() - host.last_used > _WARM:
+                    self._leaving.append(self._known.pop(host.run.result.run))
+            for host in [each for each in self._leaving if not each.users]:
+                self._leaving.remove(host)
+                await host.close()

@@ -1,0 +1,76 @@
+"""The connection to Temporal, and calls that outlast its restart."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from datetime import timedelta
+from typing import TypeVar
+
+from temporalio.client import Client, WorkflowUpdateRPCTimeoutOrCancelledError
+from temporalio.envconfig import ClientConfig
+from temporalio.runtime import Runtime, TelemetryConfig
+from temporalio.service import RPCError, RPCStatusCode
+
+from refrain.errors import Code, RefrainError
+
+T = TypeVar("T")
+_OUTAGE = 120  # seconds that a call waits for a server to come back
+_PASSING = {
+    RPCStatusCode.UNAVAILABLE,
+    RPCStatusCode.DEADLINE_EXCEEDED,
+    RPCStatusCode.CANCELLED,
+    RPCStatusCode.RESOURCE_EXHAUSTED,
+    RPCStatusCode.ABORTED,
+    RPCStatusCode.UNKNOWN,
+    RPCStatusCode.INTERNAL,
+}
+
+
+def checked_address(address: str) -> str:
+    if not re.fullmatch(r"(?:[\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}", address, re.ASCII):
+        message = "--temporal needs the address of a Temporal server."
+        raise RefrainError(Code.INVALID_INPUT, message, "Write HOST:PORT, as in --temporal 127.0.0.1:7233.")
+    return address
+
+
+async def connect(address: str) -> Client:
+    """The namespace, TLS and the API key are those of Temporal's own TEMPORAL_* variables and profile."""
+    try:
+        config = ClientConfig.load_client_connect_config()
+        config["target_host"] = address
+        quiet = Runtime(telemetry=TelemetryConfig(logging=None))
+        return await asyncio.wait_for(Client.connect(**config, runtime=quiet), 20)
+    except (RuntimeError, ValueError, OSError):
+        hint = "Check the address and the TEMPORAL_* variables. `temporal server start-dev` starts one to try."
+        raise RefrainError(Code.TEMPORAL_UNAVAILABLE, f"No Temporal server answers at {address}.", hint) from None
+
+
+async def patiently(client: Client, call: Callable[[], Awaitable[T]]) -> T:
+    """For calls that may be made twice. Raises LookupError if the workflow is gone."""
+    while True:
+        try:
+            return await call()
+        except WorkflowUpdateRPCTimeoutOrCancelledError:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise asyncio.CancelledError from None
+        except RPCError as error:
+            if error.status is RPCStatusCode.NOT_FOUND:
+                raise LookupError(error.message) from None
+            if error.status not in _PASSING:
+                hint = "Check the TEMPORAL_* variables, and what the server allows."
+                raise RefrainError(Code.TEMPORAL_UNAVAILABLE, f"Temporal refused: {error.message}", hint) from None
+        await _come_back(client)
+
+
+async def _come_back(client: Client) -> None:
+    give_up = time.monotonic() + _OUTAGE
+    while time.monotonic() < give_up:
+        await asyncio.sleep(1)
+        with suppress(RPCError):
+            if await client.service_client.check_health(timeout=timedelta(seconds=5)):
+                return
+    raise RefrainError(Code.TEMPORAL_UNAVAILABLE, f"Temporal has not answered for {_OUTAGE}s.", "Start it again.")

@@ -1,0 +1,95 @@
+"""A run as an order, and an order as a run on a machine that has never seen the flow."""
+
+from __future__ import annotations
+
+import base64
+import datetime
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from refrain.errors import Code, RefrainError
+from refrain.files import checked_name, state_folder, write_atomically
+from refrain.flow.params import days_about
+from refrain.integrations.temporal.wire import Order
+from refrain.policy import Policy
+from refrain.replayer.inputs import Inputs
+from refrain.replayer.program import Program
+from refrain.replayer.run import Run
+from refrain.vault import Vault
+
+
+def order_of(run: Run) -> Order:
+    linked, inputs = run.program.linked, run.inputs
+    contents = {path: path.read_bytes() for path in linked.included} | {linked.path: linked.content}
+    top = os.path.commonpath([linked.folder, *(path.parent for path in contents)])
+    return Order(
+        run=run.result.run,
+        files={path.relative_to(top).as_posix(): base64.b64encode(raw).decode() for path, raw in contents.items()},
+        main=linked.path.relative_to(top).as_posix(),
+        digest=linked.digest,
+        params=dict(inputs.params),
+        today=run.given.today.isoformat(),
+        base_url=inputs.base_url,
+        browser=dict(inputs.browser),
+        timeout=inputs.timeout,
+        strict=inputs.strict,
+        policy=run.clearance.policy,
+        reads=run.program.settings.reads,
+        approved={str(number): how for number, how in run.clearance.approved.items()},
+        allow_irreversible=inputs.allow_irreversible,
+    )
+
+
+def run_of(order: Order, folder: Path, environment: Mapping[str, str]) -> Run:
+    """Under this machine's own secrets and policy."""
+    inputs = Inputs(
+        Path(order.main),
+        folder,
+        environment,
+        order.params,
+        order.base_url,
+        order.timeout,
+        order.allow_irreversible,
+        browser=order.browser,
+        strict=order.strict,
+    )
+    program = Program(inputs.path, _unpack(order))
+    if program.linked.digest != order.digest:
+        message = "The worker reads this flow differently."
+        raise RefrainError(Code.INVALID_FLOW, message, "Include flows by relative paths, and run one release on all.")
+    own = program.settings
+    program.settings = replace(own, policy=_stricter(own.policy, order.policy), reads=(*own.reads, *order.reads))
+    run = Run(inputs, Vault())
+    run.result.run = checked_name(order.run, "run")
+    run.load(program=program)
+    if not own.policy.flags_off:  # a machine that takes no flag for an approval takes no other machine's word either
+        run.clearance.approved |= {int(number): how for number, how in order.approved.items()}
+    run.given.today = datetime.date.fromisoformat(order.today)
+    run.given.days = days_about(run.given.today)
+    run.given.read_secrets()
+    return run
+
+
+def _unpack(order: Order) -> Path:
+    top = state_folder("received", hashlib.sha256(json.dumps(order.files, sort_keys=True).encode()).hexdigest()[:16])
+    for name in {order.main, *order.files}:
+        if name not in order.files or not (top / name).resolve().is_relative_to(top.resolve()):
+            raise RefrainError(Code.INVALID_FLOW, f'"{name}" is no part of a flow.', "Submit it with `refrain replay`.")
+        write_atomically(top / name, base64.b64decode(order.files[name]), private=True)
+    return top
+
+
+def _stricter(own: Policy, theirs: Policy) -> Policy:
+    """As between two files of one machine."""
+    return replace(
+        own,
+        forbid=own.forbid + theirs.forbid,
+        confirm=own.confirm + theirs.confirm,
+        allow=own.allow + theirs.allow,
+        origins=own.origins + theirs.origins,
+        max_steps=min(own.max_steps, theirs.max_steps),
+    )

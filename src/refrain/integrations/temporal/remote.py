@@ -1,0 +1,147 @@
+"""One row, as the machine that submits it sees it.
+
+Each try at a row is a workflow whose id ends in the try's number, and no id can be started twice. Try N + 1 is started
+only by one who has seen how try N ended, so however many submit a row, one of them writes it.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import re
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from temporalio.client import Client, WorkflowFailureError
+from temporalio.common import WorkflowIDReusePolicy
+from temporalio.exceptions import WorkflowAlreadyStartedError
+
+from refrain.errors import Code, RefrainError, as_refrain_error
+from refrain.integrations.temporal.link import patiently
+from refrain.integrations.temporal.wire import QUEUE, Order, Outcome, Task, packed, unpacked
+from refrain.integrations.temporal.workflows import Row
+from refrain.replayer.batch.ledger import Entry, State
+from refrain.replayer.batch.roster import Job
+from refrain.replayer.batch.rowing import RowRun
+from refrain.replayer.batch.worker import Entrance, Worker
+from refrain.replayer.run import Run
+from refrain.replayer.stopping import GRACE
+
+T = TypeVar("T")
+ONCE = WorkflowIDReusePolicy.REJECT_DUPLICATE
+_HANDED_OVER = "It was handed to Temporal. Run the batch again with --temporal to learn what became of it."
+
+
+@dataclass(frozen=True)
+class Post:
+    client: Client
+    batch: str  # the start of its rows' ids
+    order: Order
+
+
+def stage_of(entry: Entry | None) -> tuple[str, int]:
+    """How far which try had come, as the local ledger has it in the entry's `run`."""
+    hit = entry and re.fullmatch(r"(sending|sent|ended) refrain/.*/(\d+)", entry.run)
+    return (hit[1], int(hit[2])) if hit else ("", 0)
+
+
+class RemoteRow(RowRun):
+    def __init__(
+        self,
+        post: Post,
+        run: Run,
+        entrance: Entrance,
+        job: Job,
+        entry: Entry | None,
+        keep: Callable[[Entry], Awaitable[None]],
+    ) -> None:
+        super().__init__(run, entrance, job, entry, keep)
+        self._post = post
+        self.was_done_before = False
+
+    async def take(self, worker: Worker) -> None:
+        try:
+            await self._tries()
+        except Exception as failure:
+            self.error, self.is_fatal = as_refrain_error(failure), True
+
+    async def _tries(self) -> None:
+        stage, number = stage_of(self.entry)
+        doubt = self.entry if self._is_in_doubt() and stage in ("", "ended") else None
+        is_there = stage == "sent" and self._is_in_doubt()
+        number += stage == "ended"
+        while True:
+            name = f"{self._post.batch}/{self.job.key}/{number}"
+            if not is_there:
+                await self._start(name, doubt)
+            outcome = await self._outcome(name)
+            entry = outcome.entry or Entry(State.FAILED, self.job.label, self.job.content, outcome.message)
+            is_own = outcome.run == self._post.order.run
+            if is_own or not (doubt and entry.state is State.FAILED):  # another's failure settles no doubt of ours
+                await self._note(entry, f"ended {name}")
+                doubt = entry if entry.state is State.IN_DOUBT else None
+            if is_own:
+                return self._adopt(outcome)
+            self.was_done_before = entry.state is State.DONE
+            may_verify = doubt and doubt.last and self._run.program.group("verify")
+            if self.was_done_before or (doubt and not may_verify) or self._run.stopper.halted:
+                return None
+            number, is_there = number + 1, False
+
+    async def _start(self, name: str, doubt: Entry | None) -> None:
+        """Until its end is known the row is in doubt here, so that no run without Temporal takes it too."""
+        client, task = self._post.client, packed(Task(self._post.order, self.job, doubt))
+        waiting = Entry(State.IN_DOUBT, self.job.label, self.job.content, _HANDED_OVER)
+        if not doubt:
+            await self._note(waiting, f"sending {name}")
+        with suppress(WorkflowAlreadyStartedError):
+            await self._unless_stopped(
+                lambda: client.start_workflow(Row.run, task, id=name, task_queue=QUEUE, id_reuse_policy=ONCE)
+            )
+        if not doubt:
+            await self._note(waiting, f"sent {name}")
+
+    async def _outcome(self, name: str) -> Outcome:
+        handle = self._post.client.get_workflow_handle(name)
+
+        async def withdraw_on_halt() -> None:
+            while not self._run.stopper.halted:
+                await asyncio.sleep(0.1)
+            with suppress(LookupError, RefrainError):
+                await patiently(self._post.client, lambda: handle.signal(Row.withdraw))
+
+        withdrawing = asyncio.create_task(withdraw_on_halt())
+        try:
+            return unpacked(Outcome, await self._unless_stopped(handle.result))
+        except (LookupError, WorkflowFailureError) as error:
+            how = "is no longer kept" if isinstance(error, LookupError) else "was ended from outside"
+            return Outcome(entry=Entry(State.IN_DOUBT, self.job.label, self.job.content, f"Its workflow {how}."))
+        finally:
+            withdrawing.cancel()
+
+    async def _unless_stopped(self, call: Callable[[], Awaitable[T]]) -> T:
+        """A stop leaves a row that is under way a moment to end, as it does on one machine."""
+        calling, give_up = asyncio.create_task(patiently(self._post.client, call)), None
+        while not (await asyncio.wait([calling], timeout=0.2))[0]:
+            if why := self._run.stopper.why:
+                give_up = give_up or time.monotonic() + GRACE
+                if time.monotonic() > give_up:
+                    calling.cancel()
+                    raise RefrainError(why.code, _HANDED_OVER)
+        return calling.result()
+
+    async def _note(self, entry: Entry, stage: str) -> None:
+        self.entry = replace(entry, run=stage)
+        await self._keep(self.entry)
+
+    def _adopt(self, outcome: Outcome) -> None:
+        self.is_fatal, self.was_tried = outcome.is_fatal, outcome.was_tried
+        for name in ("writes", "healed", "notes", "steps"):
+            setattr(self.result, name, outcome.result.get(name, []))
+        for step in self.result.steps:
+            step["pictures"] = []  # they stay with the worker
+        if outcome.code:
+            code = Code(outcome.code) if outcome.code in Code.__members__ else Code.INTERNAL
+            self.error = RefrainError(code, outcome.message, outcome.hint)

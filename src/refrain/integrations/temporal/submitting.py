@@ -1,0 +1,103 @@
+"""`replay --rows FILE --temporal ADDRESS`: a batch as on one machine, whose rows are taken elsewhere."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+import json
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, suppress
+from dataclasses import astuple
+
+from temporalio.api.enums.v1 import TaskQueueType
+from temporalio.api.taskqueue.v1 import TaskQueue
+from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
+from temporalio.client import Client
+from temporalio.exceptions import WorkflowAlreadyStartedError
+
+from refrain.errors import Code, RefrainError
+from refrain.integrations.stored import refuse_passwords
+from refrain.integrations.temporal.link import connect, patiently
+from refrain.integrations.temporal.parcel import order_of
+from refrain.integrations.temporal.remote import ONCE, Post, RemoteRow, stage_of
+from refrain.integrations.temporal.wire import MOST_BYTES, QUEUE, Data, Task, is_too_large, packed, unpacked
+from refrain.integrations.temporal.workflows import BatchNote
+from refrain.replayer.batch.ledger import Entry, Scheme, State
+from refrain.replayer.batch.roster import Batch, Job
+from refrain.replayer.batch.rowing import RowRun
+from refrain.replayer.batch.running import Progress, Running
+from refrain.replayer.run import Run
+
+
+async def submit(run: Run, batch: Batch, address: str, progress: Progress | None = None) -> None:
+    run.load()
+    await _Submitting(run, batch, progress, address).go(signals=True)
+
+
+class _Submitting(Running):
+    is_here = False
+
+    def __init__(self, run: Run, batch: Batch, progress: Progress | None, address: str) -> None:
+        super().__init__(run, batch, progress)
+        refuse_passwords({*self._roster.columns, *run.inputs.params}, "Temporal's history")
+        self._address = address
+        self._sent: dict[str, RemoteRow] = {}
+
+    def _is_waiting(self, entry: Entry) -> bool:
+        is_out = entry.state is State.IN_DOUBT and stage_of(entry)[0] in ("sending", "sent")
+        return is_out or super()._is_waiting(entry)
+
+    async def _open(self, stack: AsyncExitStack) -> None:
+        order = order_of(self._run)
+        if is_too_large(Task(order, max(self._jobs, key=lambda job: len(json.dumps(job.params))))):
+            message = f"The flow and one row's values come to more than {MOST_BYTES >> 10} KiB."
+            raise RefrainError(Code.INVALID_INPUT, message, "Split the flow, or run it without --temporal.")
+        client = await connect(self._address)
+        batch = f"refrain/{hashlib.sha256(json.dumps(astuple(self._name)).encode()).hexdigest()[:24]}"
+        try:
+            await self._wait_for_a_worker(client)
+            await self._agree_on_keys(client, batch)
+        except LookupError as error:
+            raise RefrainError(Code.TEMPORAL_UNAVAILABLE, str(error), "Check TEMPORAL_NAMESPACE.") from None
+        self._post = Post(client, batch, order)
+
+    def _row(self, job: Job, keep: Callable[[Entry], Awaitable[None]]) -> RowRun:
+        self._sent[job.key] = RemoteRow(self._post, self._run, self._entrance, job, self._entries.get(job.key), keep)
+        return self._sent[job.key]
+
+    def _tell(self, job: Job, entry: Entry | None, status: str) -> Data:
+        row = self._sent.pop(job.key, None)
+        return super()._tell(job, entry, "done before" if row and row.was_done_before else status)
+
+    async def _wait_for_a_worker(self, client: Client) -> None:
+        """Rows that nobody takes would be run whenever a worker next starts, long after they were given up."""
+        asking = DescribeTaskQueueRequest(
+            namespace=client.namespace,
+            task_queue=TaskQueue(name=QUEUE),
+            task_queue_type=TaskQueueType.TASK_QUEUE_TYPE_WORKFLOW,
+        )
+        give_up = time.monotonic() + self._run.inputs.timeout
+        while not (await patiently(client, lambda: client.workflow_service.describe_task_queue(asking))).pollers:
+            if time.monotonic() > give_up:
+                hint = f"Start one with `refrain worker --temporal {self._address}`."
+                raise RefrainError(Code.TEMPORAL_UNAVAILABLE, f"No worker takes rows from {self._address}.", hint)
+            await asyncio.sleep(0.2)
+
+    async def _agree_on_keys(self, client: Client, batch: str) -> None:
+        """Rows that another machine told apart otherwise would all look new."""
+        assert self._book
+        memo = {"scheme": packed(self._book.scheme), "batch": ascii(str(self._name))}
+        with suppress(WorkflowAlreadyStartedError):
+            await patiently(
+                client,
+                lambda: client.start_workflow(
+                    BatchNote.run, id=batch, task_queue=QUEUE, id_reuse_policy=ONCE, memo=memo
+                ),
+            )
+        described = await patiently(client, client.get_workflow_handle(batch).describe)
+        fixed = unpacked(Scheme, await described.memo_value("scheme"))
+        if fixed != self._book.scheme:
+            was = " ".join(f"--key {each}" for each in fixed.columns) if fixed.keyed else "no --key"
+            message = f"In Temporal, this batch was begun with {was}, by the columns {', '.join(fixed.columns)}."
+            raise RefrainError(Code.INVALID_INPUT, message, "Go on in the same way, or give a new --batch.")

@@ -1,0 +1,124 @@
+"""The activity: one row, taken on this machine, with its intent durable in Temporal before each write."""
+
+from __future__ import annotations
+
+import asyncio
+import uuid
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from temporalio import activity
+from temporalio.client import Client
+from temporalio.exceptions import ApplicationError
+
+from refrain import plain
+from refrain.errors import Code, RefrainError, as_refrain_error
+from refrain.integrations.temporal.hosting import Host, Hosts
+from refrain.integrations.temporal.link import patiently
+from refrain.integrations.temporal.pacing import Pace
+from refrain.integrations.temporal.parcel import run_of
+from refrain.integrations.temporal.wire import Data, Outcome, Task, is_too_large, packed, unpacked
+from refrain.integrations.temporal.workflows import TAKE
+from refrain.replayer.batch.ledger import Entry, State
+from refrain.replayer.batch.rowing import RowRun
+from refrain.replayer.plan import Plan
+from refrain.replayer.result import OWN_WORDS
+from refrain.replayer.run import Run
+
+BEAT = 2  # seconds between a row's signs of life
+
+
+class Taker:
+    def __init__(
+        self,
+        client: Client,
+        slots: int,
+        pace: Pace,
+        folder: Path,
+        environment: Mapping[str, str],
+        tell: Callable[[str], None],
+    ) -> None:
+        self._client, self._slots, self._pace, self._tell = client, slots, pace, tell
+        self._folder, self._environment = folder, environment
+        self.hosts = Hosts()
+
+    @activity.defn(name=TAKE)
+    async def take(self, task: Data) -> Data:
+        beating, host = asyncio.create_task(_beat()), None
+        try:
+            read = unpacked(Task, task)
+            host = self.hosts.get(read.order.run) or self.hosts.add(self._run_of(read))
+            host.users += 1
+            await self.hosts.sweep()
+            outcome = await self._take(read, host)
+        except Exception as failure:  # nothing may reach Temporal that has not been masked
+            outcome = _failed(as_refrain_error(failure), host.run if host else None)
+        finally:
+            beating.cancel()
+            if host:
+                host.release()
+        if host and outcome.code == Code.BROWSER_CRASHED:
+            host.is_broken = True
+            if not outcome.result.get("writes"):
+                raise ApplicationError("The worker's browser crashed.")  # so Temporal tries again
+        return packed(outcome)
+
+    def _run_of(self, task: Task) -> Run:
+        run = run_of(task.order, self._folder, self._environment)
+        if self._slots > 1 and run.program.shares_a_keyboard:
+            hint = 'Start workers without --workers, or give <open> virtual="true".'
+            raise RefrainError(Code.INVALID_INPUT, "A desktop has one keyboard, so it takes one row at a time.", hint)
+        return run
+
+    async def _take(self, task: Task, host: Host) -> Outcome:
+        run, attempt = host.run, activity.info().attempt
+        if halted := run.stopper.halted:  # so a wrong password is tried once on each worker
+            return _failed(halted, run)
+        plan = Plan(run.given, task.job.params)
+        run.clearance.survey(plan)
+        if run.clearance.risks.keys() - run.clearance.approved.keys() and not run.inputs.allow_irreversible:
+            message = "By the worker's policy, this flow has steps that need an approval which it lacks."
+            raise RefrainError(Code.NEEDS_APPROVAL, message, "Promote the flow on the worker's machine too.")
+        await self._pace.wait(plan.site.origin)
+
+        async def keep(entry: Entry) -> None:
+            if is_too_large(entry):
+                entry = replace(entry, outputs={}, why=f"{entry.why} Its outputs were too large to send.".strip())
+            if not await self._update("keep", attempt, packed(entry)):
+                raise RefrainError(Code.INTERRUPTED, "Temporal has taken this row from this worker.")
+
+        async with host.seat(plan) as worker:
+            if not (begun := await self._update("begin", attempt)) or not begun["go"]:
+                return Outcome(was_tried=True)
+            entry = plain.load(Entry, begun["entry"]) if begun["entry"] else None
+            row = RowRun(run, host.entrance, task.job, entry, keep)
+            await row.take(worker)
+        self._tell(f"{run.program.flow.name}, row {task.job.line}: {row.entry.state if row.entry else State.FAILED}")
+        outcome = _failed(row.error, run) if row.error else Outcome()
+        told = {name: getattr(row.result, name) for name in ("writes", "healed", "notes", "steps")}
+        outcome = replace(outcome, is_fatal=row.is_fatal, was_tried=row.was_tried)
+        whole = replace(outcome, result=run.vault.mask_all(told, OWN_WORDS))
+        return replace(outcome, result={"writes": whole.result["writes"][:100]}) if is_too_large(whole) else whole
+
+    async def _update(self, name: str, *args: object) -> Any:
+        """In the history by the time that it returns. None if the row has ended meanwhile."""
+        info, once = activity.info(), uuid.uuid4().hex
+        assert info.workflow_id
+        row = self._client.get_workflow_handle(info.workflow_id, run_id=info.workflow_run_id)
+        try:
+            return await patiently(self._client, lambda: row.execute_update(name, args=args, id=once))
+        except LookupError:
+            return None
+
+
+def _failed(error: RefrainError, run: Run | None) -> Outcome:
+    message, hint = (run.vault.mask(text) if run else text for text in (error.message, error.hint))
+    return Outcome(code=error.code, message=message, hint=hint, is_fatal=True)
+
+
+async def _beat() -> None:
+    while True:
+        await asyncio.sleep(BEAT)
+        activity.heartbeat()

@@ -1,0 +1,74 @@
+"""What goes through Temporal, and so stays in its history. None of it may hold a secret."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from refrain import plain
+from refrain.files import refuse_newer
+from refrain.policy import Policy
+from refrain.replayer.batch.ledger import Entry
+from refrain.replayer.batch.roster import Job
+
+FORMAT = 1
+QUEUE = "refrain"
+MOST_BYTES = 512 * 1024  # of an order, and of what a row tells; Temporal takes 2 MB at once
+
+Data = dict[str, Any]
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Order:
+    """What the rows of one submission share."""
+
+    run: str
+    files: dict[str, str]  # the flow and those that it includes, in base64, by their paths from a common folder
+    main: str
+    digest: str
+    params: dict[str, str]
+    today: str
+    base_url: str
+    browser: dict[str, str]
+    timeout: float
+    strict: bool
+    policy: Policy
+    reads: tuple[str, ...]
+    approved: dict[str, str]  # how, by the step's number
+    allow_irreversible: bool
+
+
+@dataclass(frozen=True)
+class Task:
+    order: Order
+    job: Job
+    entry: Entry | None = None  # of a row in doubt, for <verify> to look into
+
+
+@dataclass(frozen=True)
+class Outcome:
+    run: str = ""  # the submission that it belongs to
+    entry: Entry | None = None
+    code: str = ""
+    message: str = ""
+    hint: str = ""
+    is_fatal: bool = False
+    was_tried: bool = False
+    result: dict[str, Any] = field(default_factory=dict)  # the row's writes, heals, notes and steps
+
+
+def packed(value: object) -> Data:
+    data: Data = json.loads(json.dumps({"format": FORMAT} | plain.dump(value), default=str))
+    return data
+
+
+def unpacked(kind: type[T], data: Data) -> T:
+    refuse_newer(Path("Temporal's record of this row"), data.get("format"), FORMAT)
+    return plain.load(kind, data)
+
+
+def is_too_large(value: object) -> bool:
+    return len(json.dumps(packed(value))) > MOST_BYTES

@@ -1,0 +1,77 @@
+"""The workflows. Histories are replayed against this code, so a change to what it commands needs `workflow.patched`."""
+
+from __future__ import annotations
+
+from datetime import timedelta
+
+from temporalio import workflow
+from temporalio.common import RetryPolicy
+from temporalio.exceptions import ActivityError
+
+from refrain.errors import Code
+from refrain.integrations.temporal.wire import FORMAT, Data
+from refrain.replayer.batch.ledger import State
+
+TAKE = "refrain.take"
+SILENCE = timedelta(seconds=15)  # after which a worker is taken for lost
+_ATTEMPTS = 5
+
+
+@workflow.defn(name="refrain.batch")
+class BatchNote:
+    """Does nothing. Its memo says how the batch tells its rows apart."""
+
+    @workflow.run
+    async def run(self) -> None:
+        pass
+
+
+@workflow.defn(name="refrain.row")
+class Row:
+    """One try at one row, and its line in the ledger. Only the latest attempt to begin may write."""
+
+    @workflow.init
+    def __init__(self, task: Data) -> None:
+        self._entry: Data | None = task.get("entry")
+        self._attempt = 0
+        self._has_kept = self._is_withdrawn = self._is_over = False
+
+    @workflow.run
+    async def run(self, task: Data) -> Data:
+        taking = workflow.start_activity(
+            TAKE,
+            task,
+            start_to_close_timeout=timedelta(days=1),
+            heartbeat_timeout=SILENCE,
+            retry_policy=RetryPolicy(maximum_attempts=_ATTEMPTS),
+        )
+        await workflow.wait_condition(lambda: taking.done() or self._is_withdrawn)
+        told: Data = {"code": Code.INTERRUPTED, "message": "The batch was stopped before this row began."}
+        if not self._is_withdrawn:
+            try:
+                told = await taking
+            except ActivityError as error:
+                message = f"No worker saw this row through, in {_ATTEMPTS} attempts: {error.cause}"
+                told = {"code": Code.TEMPORAL_UNAVAILABLE, "message": message, "is_fatal": True}
+        self._is_over = True
+        return told | {"format": FORMAT, "run": task["order"]["run"], "entry": self._entry}
+
+    @workflow.update
+    def begin(self, attempt: int) -> Data:
+        """Gives the row to an attempt, unless an earlier one may have written."""
+        if attempt <= self._attempt or self._is_withdrawn or self._is_over:
+            return {"go": False}
+        self._attempt = attempt
+        is_spent = self._has_kept and self._entry is not None and self._entry["state"] != State.FAILED
+        return {"go": not is_spent, "entry": self._entry}
+
+    @workflow.update
+    def keep(self, attempt: int, entry: Data) -> bool:
+        if attempt != self._attempt or self._is_over:
+            return False
+        self._entry, self._has_kept = entry, True
+        return True
+
+    @workflow.signal
+    def withdraw(self) -> None:
+        self._is_withdrawn = not self._attempt

@@ -1,0 +1,57 @@
+"""`refrain worker`: takes rows from Temporal until it is told to stop."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import signal
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
+
+from refrain.errors import Code, RefrainError
+from refrain.integrations.temporal.link import connect
+from refrain.integrations.temporal.pacing import Pace
+from refrain.integrations.temporal.taking import BEAT, Taker
+from refrain.integrations.temporal.wire import QUEUE
+from refrain.integrations.temporal.workflows import BatchNote, Row
+
+_FAREWELL = timedelta(seconds=20)  # for the rows that are under way
+_SWEEP = 30  # seconds
+
+
+async def work(
+    address: str, slots: int, pace: Pace, folder: Path, environment: Mapping[str, str], tell: Callable[[str], None]
+) -> None:
+    logging.getLogger("temporalio").setLevel(logging.CRITICAL)  # it would print a traceback for each retry
+    client, stop = await connect(address), asyncio.Event()
+    with suppress(NotImplementedError):  # Windows has Ctrl-C alone
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    taker = Taker(client, slots, pace, folder, environment, tell)
+    worker = Worker(
+        client,
+        task_queue=QUEUE,
+        workflows=[BatchNote, Row],
+        activities=[taker.take],
+        max_concurrent_activities=slots,
+        workflow_runner=UnsandboxedWorkflowRunner(),  # the sandbox would import Refrain anew for each row
+        max_cached_workflows=0,  # so no row's ledger waits for a worker that has died
+        max_heartbeat_throttle_interval=timedelta(seconds=BEAT),
+        graceful_shutdown_timeout=_FAREWELL,
+    )
+    try:
+        async with worker:
+            tell(f"Taking rows from {address}, {slots} at a time.")
+            while not stop.is_set():
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(stop.wait(), _SWEEP)
+                await taker.hosts.sweep()
+    except RuntimeError as error:
+        hint = "Check TEMPORAL_NAMESPACE, and what the server allows."
+        raise RefrainError(Code.TEMPORAL_UNAVAILABLE, f"Temporal gives this worker no work: {error}", hint) from None
+    finally:
+        await taker.hosts.sweep(everything=True)

@@ -1,0 +1,56 @@
+"""`refrain serve` as a real process, and a caller of it."""
+
+import json
+import re
+from http.client import HTTPConnection
+from types import SimpleNamespace
+
+from tests.support.shell import eventually
+
+TOKEN, APPROVER = "callers-token-5d1c9e77", "approvers-token-0b34aa12"
+
+
+class Service:
+    def __init__(self, shell, *options):
+        shell.env |= {"REFRAIN_TOKEN": TOKEN, "REFRAIN_APPROVER_TOKEN": APPROVER}
+        self.process = shell.start("refrain", "serve", "--port", "0", *options)
+        said = self.process.stderr.readline()
+        hit = re.fullmatch(r"Serving on (http://127.0.0.1:(\d+))\n", said)
+        assert hit, said
+        self.url, self.port = hit[1], int(hit[2])
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        assert "".join(self.process.communicate(timeout=60)) == ""
+
+    def ask(self, method, path, body=None, **headers):
+        """A header that is None is left out."""
+        sent = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json"}
+        sent |= {name.replace("_", "-"): value for name, value in headers.items()}
+        connection = HTTPConnection("127.0.0.1", self.port, timeout=90)
+        raw = json.dumps(body) if isinstance(body, dict) else body
+        connection.request(method, path, raw, {name: value for name, value in sent.items() if value is not None})
+        answer = connection.getresponse()
+        text = answer.read().decode()
+        connection.close()
+        envelope = json.loads(text) if answer.headers["Content-Type"] == "application/json" else {}
+        return SimpleNamespace(status=answer.status, text=text, data=envelope.get("data"), error=envelope.get("error"))
+
+    def start(self, path="/runs", **body):
+        answer = self.ask("POST", path, body)
+        assert answer.status == 202, answer.text
+        return answer.data["id"]
+
+    def events(self, run):
+        return [
+            json.loads(line) for line in re.findall(r"(?m)^data: (.*)", self.ask("GET", f"/runs/{run}/events").text)
+        ]
+
+    def end_of(self, run):
+        return self.events(run)[-1]
+
+    def until(self, run, status):
+        eventually(lambda: self.ask("GET", f"/runs/{run}").data["status"] == status, 60)
