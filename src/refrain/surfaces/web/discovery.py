@@ -51,6 +51,8 @@ def install_hint() -> str:
     hint = f"Run `{sys.executable} -m playwright install chromium`"
     managers = {"apt-get": "sudo apt-get install chromium", "dnf": "sudo dnf install chromium"}
     system = next((command for manager, command in managers.items() if shutil.which(manager)), "")
+    if getattr(sys, "frozen", False):  # the single file uses only the system's
+        return f"Run `{system}`." if system else "Install Google Chrome."
     return f"{hint}, or `{system}`." if system else f"{hint}, or install Google Chrome."
 
 
