@@ -119,8 +119,8 @@ def job(rounds: int) -> Figures:
         )
 
 
-def record_batch(django: DjangoAdmin) -> None:
-    add = [("goto", "/admin/office/customer/add/"), ("fill", "label=Name", "First"), ("click", "[name=_save]")]
+def record_batch(django: DjangoAdmin, save: str = "[name=_save]") -> None:
+    add = [("goto", "/admin/office/customer/add/"), ("fill", "label=Name", "First"), ("click", save)]
     record("batch.xml", django.admin, "First", *SIGN_IN, *add)
 
 
@@ -183,7 +183,9 @@ def job_by(program: Path, url: str, name: str) -> Took:
     def arrive(url: str, *, look: bool = True) -> None:
         if program == AGENT_BROWSER:  # its actions wait for nothing, and tell nothing of the page that they lead to
             tool("wait", "--url", url)
-            tool("snapshot", "-i") if look else None
+            if look:
+                tool("wait", "--load", "domcontentloaded")  # or the snapshot is sometimes empty
+                tool("snapshot", "-i")
 
     tool("open", url)
     tool("snapshot", "-i") if program == AGENT_BROWSER else None
@@ -191,7 +193,7 @@ def job_by(program: Path, url: str, name: str) -> Took:
     tool("fill", tool.ref('textbox "Password'), PASSWORD)
     tool("click", tool.ref('button "(?i:Log in)'))
     arrive("**/admin/")
-    tool("click", tool.ref('"Customers".*?link "Add'))
+    tool("click", tool.ref('(?:rowheader|link) "Customers".*?link "Add'))
     arrive("**/add/")
     tool("fill", tool.ref('textbox "Name'), name)
     tool("click", tool.ref('button "(?i:Save)"'))
@@ -210,6 +212,7 @@ def agent_job(rounds: int) -> Figures:
         took: dict[Path, list[Took]] = {BROWSER: [], AGENT_BROWSER: []}
         for _, program in itertools.product(range(rounds), took):
             django.query("delete from office_customer")
+            django.query("delete from django_admin_log")
             took[program].append(stored(django, lambda name, program=program: job_by(program, django.admin, name)))
     times, sizes = (
         [[measure(each) for each in side] for side in took.values()]

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.apps.django_admin import DjangoAdmin
+from tests.apps.server import CACHE
 from tests.support.desk import Desk
 from tests.support.shell import Shell
 from tests.support.site import Site
@@ -28,6 +29,7 @@ def own_home(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith("REFRAIN_") and name != "REFRAIN_BROWSER"]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("REFRAIN_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("NODE_COMPILE_CACHE", str(CACHE / "driver"))
     if "REFRAIN_BROWSER" not in os.environ and (quickest := shutil.which("chromium-headless-shell")):
         monkeypatch.setenv("REFRAIN_BROWSER", quickest)
 

@@ -20,7 +20,7 @@ FORMAT = 1
 class Lexicon:
     def __init__(self, lists: Mapping[str, list[str]]) -> None:
         self._lists = lists
-        self._patterns: dict[str, re.Pattern[str]] = {}
+        self._patterns: dict[tuple[str, bool], re.Pattern[str]] = {}
 
     @functools.cached_property
     def meanings(self) -> Meanings:
@@ -31,22 +31,23 @@ class Lexicon:
 
     def found_in(self, kind: str, text: str) -> str:
         """The first phrase of that kind in the text, or ""."""
-        match = self._pattern(kind).search(fold(text))
+        match = self._pattern(kind, text).search(fold(text))
         return match[0] if match else ""
 
     def starts(self, kind: str, text: str) -> bool:
-        return bool(self._pattern(kind).match(_core(text)))
+        return bool(self._pattern(kind, text).match(_core(text)))
 
     def is_all(self, kind: str, text: str) -> bool:
-        return bool(self._pattern(kind).fullmatch(_core(text)))
+        return bool(self._pattern(kind, text).fullmatch(_core(text)))
 
     def without(self, kind: str, text: str) -> str:
-        return self._pattern(kind).sub(" ", fold(text))
+        return self._pattern(kind, text).sub(" ", fold(text))
 
-    def _pattern(self, kind: str) -> re.Pattern[str]:
-        if kind not in self._patterns:
-            self._patterns[kind] = phrases(self._lists[kind])
-        return self._patterns[kind]
+    def _pattern(self, kind: str, text: str) -> re.Pattern[str]:
+        key = kind, text.isascii()
+        if key not in self._patterns:
+            self._patterns[key] = phrases(self._lists[kind], for_ascii=text.isascii())
+        return self._patterns[key]
 
 
 def _core(text: str) -> str:

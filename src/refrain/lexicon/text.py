@@ -48,9 +48,11 @@ def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-def phrases(words: Iterable[str]) -> re.Pattern[str]:
+def phrases(words: Iterable[str], *, for_ascii: bool = False) -> re.Pattern[str]:
     """Matches any of them, longest first: as whole words, except in scripts that put no space between words."""
     ordered = sorted(filter(None, map(fold, words)), key=len, reverse=True)
+    if for_ascii:  # the same matches in such a text, from a pattern that compiles ten times faster
+        return re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, filter(str.isascii, ordered))) or '(?!)'})(?!\w)")
     unspaced = [re.escape(word) for word in ordered if re.search(f"[{CJK}]", word)]
     spaced = "|".join(re.escape(word) for word in ordered if not re.search(f"[{CJK}]", word)) or "(?!)"
     return re.compile("|".join([*unspaced, rf"(?<![^\W{CJK}])(?:{spaced})(?![^\W{CJK}])"]))

@@ -15,8 +15,8 @@ from playwright import sync_api
 from playwright.async_api import BrowserContext, Error, Page
 
 from refrain.errors import Code, RefrainError
-from refrain.surfaces.web.frames import script
 from refrain.surfaces.web.launch import Launch, Running
+from refrain.surfaces.web.scripts import script
 from refrain.surfaces.web.surface import WebSurface
 from refrain.surfaces.web.tabs import Tabs
 

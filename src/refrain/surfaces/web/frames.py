@@ -3,51 +3,24 @@
 from __future__ import annotations
 
 import asyncio
-import functools
 import itertools
 import json
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from playwright.async_api import CDPSession
 
 from refrain.errors import Code, RefrainError
+from refrain.surfaces.web.scripts import LOAD, WORLD, bundle
 from refrain.surfaces.web.tab import Gone, Tab
 
-_SCRIPTS = (
-    "dom",
-    "aria",
-    "rows",
-    "context",
-    "facts",
-    "find",
-    "unfold",
-    "aim",
-    "edit",
-    "picture",
-    "watch",
-    "table",
-    "outline",
-    "person",
-    "api",
-)
 _CHILD_TIME = 3  # seconds: a stuck advertisement must not hold up the page
 _MAX_DEPTH = 8
 _FRESH = 0.01  # seconds
 Call = tuple[str, tuple[Any, ...]]
 _keys = itertools.count(1)
-
-
-def script(name: str) -> str:
-    return (Path(__file__).with_name("js") / f"{name}.js").read_text(encoding="utf-8")
-
-
-@functools.cache
-def bundle() -> str:
-    return "if (!globalThis.refrainCall) (() => {\n" + "\n".join(map(script, _SCRIPTS)) + "\n})();\n"
 
 
 class Frame:
@@ -108,7 +81,10 @@ class Frame:
             value = await self._call((name, args), with_frames=True)
         except Gone:
             await self._enter()
-            value = await self._call((name, args), with_frames=True, prelude=bundle())
+            try:
+                value = await self._call((name, args), with_frames=True, prelude=LOAD)
+            except Gone:  # a document that was there before we were, or is in another process
+                value = await self._call((name, args), with_frames=True, prelude=bundle())
         shown = self._frames if len(self.line()) < _MAX_DEPTH else []
         self.children = {
             each["handle"]: self.children.get(each["handle"]) or Frame(self.tab, self, each["handle"]) for each in shown
@@ -176,7 +152,7 @@ class Frame:
         return await self._enter_by(remote)
 
     async def _enter_by(self, session: CDPSession) -> None:
-        world = await self.tab.send("Page.createIsolatedWorld", {"frameId": self._id, "worldName": "refrain"}, session)
+        world = await self.tab.send("Page.createIsolatedWorld", {"frameId": self._id, "worldName": WORLD}, session)
         self._session, self._context = session, world["executionContextId"]
         self._document = self.tab.documents.get(self._id, 0)
 

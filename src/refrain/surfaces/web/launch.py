@@ -15,6 +15,7 @@ from typing import Any
 from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
 
 from refrain.errors import Code, RefrainError
+from refrain.files import state_folder
 from refrain.settings import Settings
 from refrain.surfaces.web.discovery import Executable, find_browser, install_hint
 from refrain.surfaces.web.profiles import Profile
@@ -120,6 +121,8 @@ def _driver_environment(scratch: Path) -> Iterator[None]:
             inherited = (options.get("env") or os.environ).items()
             kept = {name: text for name, text in inherited if not (is_private(name) or name in ("DEBUG", "PWDEBUG"))}
             options["env"] = kept | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
+            with suppress(OSError, RefrainError):  # it only saves time
+                options["env"].setdefault("NODE_COMPILE_CACHE", str(state_folder("cache", "driver")))
         return spawn(*command, **options)
 
     loop.subprocess_exec = spawn_driver

@@ -17,7 +17,8 @@ from playwright.async_api import CDPSession
 from refrain.errors import RefrainError
 from refrain.surfaces.deed import Deed
 from refrain.surfaces.effects import Cause, Effects, Question
-from refrain.surfaces.web.frames import Frame, bundle
+from refrain.surfaces.web.frames import Frame
+from refrain.surfaces.web.scripts import WORLD, bundle
 from refrain.surfaces.web.sight import element_of
 from refrain.surfaces.web.tab import Asking, Gone, Tab
 from refrain.surfaces.web.tabs import Tabs
@@ -129,7 +130,7 @@ class Person:
             self._travels.follow(tab, session)
             session.on("Page.javascriptDialogOpening", lambda asked: self._asking(asked["message"], asked["type"]))
             session.on("Page.javascriptDialogClosed", lambda answer: self._answered(tab, answer))
-        script = {"source": bundle(), "worldName": "refrain", "runImmediately": True}
+        script = {"source": bundle(), "worldName": WORLD, "runImmediately": True}
         await asyncio.gather(
             tab.send("Runtime.enable", None, session),
             tab.send("Runtime.addBinding", {"name": "refrainTell", "executionContextName": "refrain"}, session),

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from playwright.async_api import CDPSession, Dialog, Error, Page
 
 from refrain.errors import Code, RefrainError
+from refrain.surfaces.web.scripts import WORLD, loader
 
 T = TypeVar("T")
 _LEAST_TIME = 5  # seconds that a call gets even when its step is out of time: it is not what was slow
@@ -130,7 +131,13 @@ class Tab:
         session.on("Page.windowOpen", lambda _: self.popups_due.append(time.monotonic()))
         # Asked of the browser, not of the page, which may be held up by a dialog. A tab's id is its top frame's.
         self.main_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
-        await session.send("Page.enable")
+        await asyncio.gather(
+            session.send("Page.enable"),
+            session.send(
+                "Page.addScriptToEvaluateOnNewDocument",
+                {"source": loader(), "worldName": WORLD, "runImmediately": True},
+            ),
+        )
         return session
 
     def _follow(self, session: CDPSession) -> None:

@@ -9,8 +9,9 @@ from contextlib import suppress
 from playwright.async_api import Dialog, Download, Error, Page
 
 from refrain.errors import Code, RefrainError
-from refrain.surfaces.web.frames import Frame, script
+from refrain.surfaces.web.frames import Frame
 from refrain.surfaces.web.launch import Running, refused_settings
+from refrain.surfaces.web.scripts import script
 from refrain.surfaces.web.tab import Tab
 
 _PAUSE = 0.03  # seconds between looks at a page that has sent no event

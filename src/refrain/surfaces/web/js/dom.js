@@ -18,7 +18,8 @@ function memo(kind, key, compute) {
 const squeeze = (text) => (text ?? "").replace(/[\u200b\u00ad\ue000-\uf8ff]/g, "").replace(/\s+/g, " ").trim();
 
 /** Letters and digits alone. Only for ruling candidates out cheaply: Python makes the decisions. @param {string} text */
-const rough = (text) => text.normalize("NFKC").toUpperCase().toLowerCase().replace(/[^\p{L}\p{N}]/gu, "").replace(/ς/g, "σ");
+const rough = (text) => (/^[\0-~]*$/.test(text) ? text.toLowerCase().replace(/[^a-z0-9]+/g, "")
+  : text.normalize("NFKC").toUpperCase().toLowerCase().replace(/[^\p{L}\p{N}]/gu, "").replace(/ς/g, "σ"));
 
 /** @param {Node} node @returns {node is El} */
 const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
@@ -54,6 +55,7 @@ function lineage(el) {
 
 /** @param {El | null} el @param {string} selector */
 function closest(el, selector) {
+  if (el?.isConnected && memos.get("roots")?.get(0)?.length === 1) return /** @type {El | null} */ (Element.prototype.closest.call(el, selector));
   while (el && !el.matches(selector)) el = parentOf(el);
   return el;
 }

@@ -29,7 +29,7 @@ function standsAlone(el) {
 
 /** @param {string} row @returns {(el: El) => boolean} */
 function inRow(row) {
-  const parts = row.split(" | ").map(rough);
+  const parts = row.split(" | ").map(rough), words = row.split(/\s+/).map(rough);
   const has = (/** @type {El} */ node) => memo("hasRow", node, () => {
     let text = node.textContent ?? "";
     if (roots().length > 1) text += textOf(node);
@@ -40,7 +40,7 @@ function inRow(row) {
     if (roots().length > 1 || node.querySelector("input[type=text],input:not([type])")) return true;
     const text = rough(node.textContent ?? "");
     // A key may span a cell's hidden parts, so its words are looked for one by one.
-    return row.split(/\s+/).every((word) => text.includes(rough(word)));
+    return words.every((word) => text.includes(word));
   });
   return (el) => {
     const tableRow = closest(el, TABLE_ROW);
@@ -63,7 +63,7 @@ function narrowed(query) {
     const could = (/** @type {El} */ el) => el.childElementCount > 0 || !el.firstChild || el.shadowRoot || el.labels
       || el.matches("[aria-label],[aria-labelledby],[title]") || rough(el.textContent ?? "").includes(word);
     pool = pool.filter((el) => could(el) && (role || el.childElementCount < 30) && (role === "option" ? letters(nameOf(el)).startsWith(wanted) : letters(nameOf(el)) === wanted));
-    const exact = pool.filter((el) => rough(nameOf(el)) === rough(name));
+    const whole = rough(name), exact = pool.filter((el) => rough(nameOf(el)) === whole);
     if (pool.length > 50 && exact.length) pool = exact;
   }
   if (!role && !css && !xpath) pool = pool.filter(standsAlone);
@@ -193,12 +193,12 @@ function rivals(query, like) {
     return shared + (others.length < 2000 && like.near && nearOf(other)[0] === like.near ? 100 : 0);
   };
   const ranked = others.length > 30 ? others.map((other) => ({ other, score: likeness(other) })).sort((a, b) => b.score - a.score).map(({ other }) => other) : others;
-  const same = (/** @type {El} */ other) => !query.name || rough(nameOf(other)) === rough(query.name);
+  const name = rough(query.name ?? ""), same = pool.filter((other) => !query.name || rough(nameOf(other)) === name);
   return {
     element: el && factsOf(el, true),
     rivals: ranked.slice(0, 30).map((other) => factsOf(other)),
-    position: el ? pool.filter(same).indexOf(el) + 1 : 0,
-    count: pool.filter(same).length,
+    position: el ? same.indexOf(el) + 1 : 0,
+    count: same.length,
     labels: [...new Set(everywhere(CONTROLS).slice(0, 400).filter(visible).map((other) => `${roleOf(other)} ${nameOf(other).slice(0, 60)}`))],
   };
 }

@@ -1,8 +1,9 @@
 // What the page has said and done since a step began.
 
 const MESSAGE_CLASS = /(^|[\s_-])(errors?(list|note|msg)?|invalid|danger|alert|warning|success|notice|notify|notification|messages?(list)?|msg|toast|snackbar|flash|feedback|status)($|[\s_-])/i;
-const MESSAGE = `[role=alert],[role=status],[aria-live=polite],[aria-live=assertive],output,${
-  "error invalid danger alert warning success noti message msg toast snackbar flash feedback status".split(" ").map((word) => `[class*=${word} i],[id*=${word} i]`)}`;
+const LIVE = "[role=alert],[role=status],[aria-live=polite],[aria-live=assertive],output";
+const MESSAGE_WORDS = /error|invalid|danger|alert|warning|success|noti|message|msg|toast|snackbar|flash|feedback|status/i;
+const MESSAGE = `${LIVE},${MESSAGE_WORDS.source.split("|").map((word) => `[class*=${word} i],[id*=${word} i]`)}`;
 
 /** @typedef {{text: string, tone: string, live: boolean, in_form: boolean, in_row: boolean, fresh?: boolean, gone?: boolean}} Message */
 
@@ -47,7 +48,9 @@ function messagesAmong(pool) {
   return new Map(outermost.map((el) => /** @type {[El, Message]} */ ([el, messageOf(el)])).filter(([, { text }]) => text).slice(0, 60));
 }
 
-const messagesNow = () => messagesAmong(everywhere(MESSAGE));
+// The same elements as MESSAGE selects, found several times faster.
+const messagesNow = () => messagesAmong(everywhere("[class],[id],[role],[aria-live],output")
+  .filter((el) => MESSAGE_WORDS.test(`${attribute(el, "class")} ${attribute(el, "id")}`) || el.matches(LIVE)));
 
 const observer = new MutationObserver((records) => {
   mutations += 1;
