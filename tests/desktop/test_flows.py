@@ -116,8 +116,9 @@ def test_a_step_on_the_wrong_surface_is_refused(quick, steps, words):
     assert ran.status == 2 and words in ran.error["message"]
 
 
-def test_a_note_written_by_hand_compiles_as_cleanly_and_replays(quick):
-    job, values = JOBS["mousepad"], JOBS["mousepad"].values(quick.folder, 0) | {"text": "Order ready"}
+@pytest.mark.parametrize("name", ["mousepad", "featherpad"])
+def test_a_note_written_by_hand_compiles_as_cleanly_and_replays(quick, name):
+    job, values = JOBS[name], JOBS[name].values(quick.folder, 0) | {"text": "Order ready"}
     quick.desktop("open", " ".join(job.command), "--virtual", "--watch", "--out", FLOW, *sets(values))
     hand = Hand(quick)
     hand.click("role=textbox")
@@ -127,7 +128,7 @@ def test_a_note_written_by_hand_compiles_as_cleanly_and_replays(quick):
     hand.click('role=menuitem[name="Save As"]')
     quick.desktop("fill", job.name_field, values["file"])
     hand.click(button("Save"))
-    quick.desktop("wait", button("Save"), "--gone")
+    quick.desktop("wait", job.name_field, "--gone")
     hand.xdotool("key", "ctrl+q", "sleep", 1)
     top = quick.close("desktop")
     assert verbs_of(top) == ["open", "fill", "menu", "fill", "click", "wait", "press"], top
