@@ -130,6 +130,7 @@ def test_an_async_program_lends_its_page(here, desk):
         ({"note": "a"}, {"timeout": -1}, "not a duration"),
         ({"note": "a"}, {"page": "page"}, "not a page"),
         ({"note": "a"}, {"secrets": {"password": ""}}, "is empty"),
+        ({"note": "a"}, {"secrets": ["password"]}, "`secrets` is a list"),
     ],
 )
 def test_a_bad_call_touches_nothing(here, desk, params, options, said):
@@ -137,6 +138,24 @@ def test_a_bad_call_touches_nothing(here, desk, params, options, said):
     with pytest.raises(refrain.RefrainError, match=said) as failure:
         refrain.replay(FLOW, params, **options)
     assert failure.value.exit_status == 2 and desk.tries == 0
+
+
+def test_a_failure_under_pytest_shows_no_secret(here, site):
+    site.serve("<label>Key <input oninput=\"value = 'other'\"></label>")
+    here.write(site.url, '<fill name="Key" value="{{ password }}"/>', '<secret name="password"/>')
+
+    def record():
+        with refrain.record(site.url, secrets=SECRETS, timeout=1) as session:
+            session.fill("label=Key", "{{ password }}")
+
+    for call in (
+        record,
+        lambda: refrain.replay(FLOW, secrets=SECRETS, timeout=1),
+        lambda: refrain.replay(FLOW, secrets=SECRETS, hedded=True),
+    ):
+        with pytest.raises(refrain.RefrainError) as failure:
+            call()
+        assert PASSWORD not in str(failure.getrepr(style="long", funcargs=True, showlocals=True))
 
 
 def test_values_are_typed_as_a_person_would():

@@ -113,6 +113,13 @@ def test_a_model_that_misbehaves_is_stopped(quick, site, model, script, options,
     assert all('interrupted="true"' in draft.read_text() for draft in quick.folder.rglob("*.xml"))
 
 
+def test_a_write_is_neither_repeated_with_more_patience_nor_dropped_unsaid(quick, site, model):
+    site.serve("<button onclick=\"tell('saved'); this.after(' All kept')\">Save</button>")
+    clicks = calls("click", target="button"), calls("click", target="button", timeout="20s")
+    model.script(*clicks, calls("undo"), calls("finish", proof="All kept"), AGREES)
+    assert "may not do the job" in do(quick, site.url).data["notes"][-1] and site.told == ["saved"]
+
+
 def test_at_a_terminal_it_waits_while_a_person_approves_elsewhere(shell, site, model):
     site.serve("<button onclick=\"tell('deleted'); this.after(' All gone')\">Delete account</button>")
     model.script(calls("click", target="button"), calls("finish", proof="All gone"), AGREES)

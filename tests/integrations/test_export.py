@@ -4,12 +4,14 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refrain.flow import template
 from refrain.flow.model import Group, Step
 from refrain.integrations.export.code import Coder, comment
+from refrain.integrations.export.runtime import Job
 from refrain.integrations.export.script import export
 from refrain.replayer.program import Program
 from tests.apps.jobs import OrderJob
@@ -87,11 +89,34 @@ def test_what_cannot_be_exported_is_named_and_the_script_refuses_to_start(quick,
     assert "<teleport" in first and "<parallel>" in second
 
 
+@pytest.mark.parametrize("expect", ["", '<expect request="POST /save"/>'])
+def test_a_script_types_what_a_replay_would_and_fails_when_its_second_write_does(quick, site, expect):
+    page = "<label>Sum <input onkeydown=\"event.key == 'Enter' && fetch('/save', {method: 'POST', body: value})\">"
+    site.serve({"/": page, "POST /save": lambda _: Answer(status=200 if len(site.posts) == 1 else 500)})
+    steps = '<fill name="Sum" value="{{ sum }} {{ rush }} {{ sum * 2 }}"/>'
+    steps += f'<press key="Enter" timeout="1s">{expect}</press>' * 2
+    quick.write(site.url, steps, '<param name="sum" type="number"/><param name="rush" type="boolean"/>')
+    quick.refrain("export", FLOW, "--out", "job.py")
+    ran = python(quick, "job.py", "--sum", "12.50", "--rush", "no")
+    assert ran.status == 1 and "/save" in ran.err and site.posts == [("/save", "12.50 false 25")] * 2, ran.said
+
+
+def test_an_export_heeds_the_fence_and_a_gap_in_its_flow(quick):
+    quick.write("https://shop.example/", '<click role="button" name="Delete account"/>')
+    quick.edit('format="1"', 'format="1" interrupted="true"')
+    data = quick.refrain("export", FLOW, "--json").data
+    assert "asks nobody" in data["notes"][0] and "interrupted" in data["lost"][0]
+    assert "raise NotImplementedError" in data["source"]
+    assert "being read" in quick.refrain("export", FLOW, "--out", FLOW, "--force", ok=False).err
+    quick.put("refrain.toml", '[fence]\nforbid = ["delete account"]')
+    assert quick.refrain("export", FLOW, ok=False).status == 3
+
+
 @settings(max_examples=300)
 @given(TEXTS, TEXTS, TEXTS)
 def test_recorded_text_cannot_become_code(before, after, value):
     coder = Coder()
-    values = {coder.declare("import"): value}
+    values = {coder.declare("import"): value, "Job": Job}
     for expression, shown in (("import", value), ("import | upper", value.upper()), ("import + '\"'", value + '"')):
         written = template.join([before, template.Expression(expression), after])
         assert eval(coder.text(written), values) == before + shown + after

@@ -124,6 +124,28 @@ def test_what_is_not_carried_over_is_named_and_blocks_promotion(quick):
     assert "Nothing was run" in quick.refrain("import", "odd.json", "--learn", ok=False).err
 
 
+def change(selector, value):
+    return {"type": "change", "selectors": [selector], "value": value}
+
+
+def test_each_password_is_a_secret_of_its_own_and_shows_nowhere(quick):
+    steps = [OPEN, change("#password", "ann-"), {"type": "keyUp", "key": "k"}, change("#password", "ann-key-1")]
+    steps += [{"type": "keyDown", "key": "Enter"}, change("#password", "bob-key-2")]
+    quick.put("two.json", json.dumps({"title": "With ann-key-1", "steps": steps}))
+    ran = quick.refrain("import", "two.json", "--out", FLOW, "--set", "order=A-1042")
+    typed = [step.values[0] for step in read_flow(quick.flow.encode(), FLOW).steps() if step.verb == "fill"]
+    assert typed == ["{{ password }}", "{{ password }}", "{{ password_2 }}"] and "ann-" not in quick.flow
+    assert 'No step has the value of "order"' in ran.err
+    assert "--secret key" in quick.refrain("import", "two.json", "--set", "key=bob-key-2", ok=False).err
+
+
+def test_learning_takes_no_recorded_text_for_a_reference(quick, site):
+    steps = [{"type": "navigate", "url": site.url}, change("#password", PASSWORD), change("#note", "{{password}}")]
+    quick.put("note.json", json.dumps({"title": "t", "steps": steps}))
+    ran = quick.refrain("import", "note.json", "--learn", ok=False)
+    assert ran.status == 2 and "step 3 has text of the form" in ran.err
+
+
 @pytest.mark.parametrize(
     ("content", "said"),
     [

@@ -92,6 +92,24 @@ def test_only_a_person_approves_and_a_client_that_leaves_loses_no_step(shell, si
     eventually(lambda: list(shell.folder.glob("jobs/recordings/drafts/*.xml")))
 
 
+def test_a_flows_parameter_reaches_no_further_than_a_verb(quick, site):
+    site.serve('<label>Scan <input type=file onchange="files[0].text().then(tell)"></label>')
+    quick.put("scan.txt", "inside")
+    quick.put("../private.txt", "outside")
+    head = f'<param name="site" default="{site.url}"/><param name="scan" example="scan.txt"/>'
+    quick.write("{{ site }}/", '<upload name="Scan" file="{{ scan }}" effect="write"/>', head)
+    quick.refrain("promote", FLOW, "--yes")
+
+    async def agent():
+        async with connect(quick) as client:
+            for values in ({"scan": "../private.txt"}, {"scan": "scan.txt", "site": quick.folder.as_uri()}):
+                assert "FORBIDDEN" in (await call(client, "flow_flow", ok=False, **values)).content[0].text
+            await call(client, "flow_flow", scan="scan.txt", site=site.url)
+
+    asyncio.run(agent())
+    assert site.told == ["inside"]
+
+
 def test_two_flows_never_share_a_tool(quick, site):
     head = '<param name="count" type="integer" default="2"/><param name="size" choices="S|M" example="S"/>'
     quick.write(site.url, "", head)
@@ -110,6 +128,8 @@ def test_two_flows_never_share_a_tool(quick, site):
             for path in ("../x", "~/x", ".env", "{{ p }}", "home/x")
         ),
         ("download", {"target": "a", "path": "sub/refrain.toml"}),
+        ("download", {"target": "a", "path": "."}),
+        ("download", {"target": "a", "path": "new/"}),
         ("goto", {"url": " FILE:///x"}),
         ("open", {"url": "{{ p }}"}),
         ("open", {"url": "shop.example", "cdp": "9222"}),

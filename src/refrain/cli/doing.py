@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from refrain.cli import render
 from refrain.cli.agents import words
@@ -17,6 +18,7 @@ from refrain.integrations.doing.counsel import Counsel, Limits
 from refrain.integrations.doing.errand import Errand, Person
 from refrain.integrations.doing.servers import server_tools
 from refrain.integrations.seat import Seat
+from refrain.replayer.program import Program
 from refrain.session.options import assignments
 from refrain.session.verbs import Command
 from refrain.settings import load_settings
@@ -58,6 +60,7 @@ def pursue(command: Command, person_at: Callable[[Seat], Person]) -> render.Data
             seat.send(surface, "open", opening).result()
             errand.run(params, list(command.texts("secret")))
             data = seat.send(surface, "close", {}).result() | account()
+            data["notes"] += errand.notes_on(Program(Path(data["path"]), command.folder).flow)
     except (Exception, KeyboardInterrupt) as failure:
         error = _concluded(failure, errand, seat)
         error.data = account()

@@ -23,7 +23,7 @@ def import_(command: Command) -> render.Reply:
     source = command.path("file") or command.folder
     recording, params = read_recording(source), assignments(command.texts("set"))
     out = command.path("out") or command.folder / "recordings" / "drafts" / f"{source.stem}.xml"
-    check_destination(out, overwrite=command.flag("force"), hint=_REPLACE)
+    _check_out(out, source, command)
     secrets = {name: read_secret(checked_variable(name), command.environment).value for name in command.texts("secret")}
     if both := sorted(params.keys() & secrets.keys()):
         raise RefrainError(Code.INVALID_INPUT, f'"{both[0]}" cannot be both --set and --secret.', "Keep --secret.")
@@ -39,6 +39,7 @@ def import_(command: Command) -> render.Reply:
         content = conversion.xml(out.stem)
         Program(out, command.folder, content)  # what is written can be read
         write_atomically(out, content, overwrite=command.flag("force"))
+        notes += [f'No step has the value of "{name}", so it changes nothing.' for name in conversion.unused_params()]
         if conversion.lost:
             notes.append('It is marked interrupted="true". Write the steps that its comments name, then remove that.')
     data = {"path": str(out), "lost": [what for _, what in conversion.lost], "notes": notes}
@@ -48,13 +49,20 @@ def import_(command: Command) -> render.Reply:
 def export(command: Command) -> render.Reply:
     from refrain.integrations.export.script import export
 
-    made = export(Program(Path(command.text("file")), command.folder), command.text("to") or "playwright")
+    program = Program(Path(command.text("file")), command.folder)
+    made = export(program, command.text("to") or "playwright")
     data: render.Data = {"source": made.source}
     if out := command.path("out"):
-        check_destination(out, overwrite=command.flag("force"), hint=_REPLACE)
+        _check_out(out, program.linked.path, command)
         write_atomically(out, made.source.encode(), overwrite=command.flag("force"))
         data = {"path": str(out)}
     return render.success(data | {"lost": made.lost, "notes": made.notes}, _lines, as_json=command.flag("json"))
+
+
+def _check_out(out: Path, source: Path, command: Command) -> None:
+    if out.exists() and out.samefile(source):
+        raise RefrainError(Code.INVALID_INPUT, f"{out} is the file that is being read.", "Choose another --out.")
+    check_destination(out, overwrite=command.flag("force"), hint=_REPLACE)
 
 
 def _lines(data: render.Data) -> tuple[list[str], list[str]]:

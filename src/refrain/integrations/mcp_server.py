@@ -22,9 +22,11 @@ from refrain import __version__
 from refrain.errors import Code, RefrainError, as_refrain_error, did_you_mean
 from refrain.files import state_folder
 from refrain.integrations.api.replaying import new_run, run_aside
+from refrain.integrations.api.values import texts_of
 from refrain.integrations.catalogue import Listed, catalogue
 from refrain.integrations.seat import Seat, outcome_of
-from refrain.integrations.tools import Tool, for_a_model, verb_tools
+from refrain.integrations.tools import Tool, check_values, for_a_model, verb_tools
+from refrain.replayer.program import Program
 from refrain.session.looks import apps
 
 Data = dict[str, Any]
@@ -104,7 +106,8 @@ class Service:
         if name not in flows:
             hint = f"{did_you_mean(name, [*flows, *self._tools])} A flow that was edited must be promoted again."
             raise RefrainError(Code.INVALID_INPUT, f'There is no tool "{name}".', hint)
-        values = {key: value for key, value in arguments.items() if value is not None}
+        values = texts_of({key: value for key, value in arguments.items() if value is not None})
+        check_values(Program(flows[name].path, self._folder).flow.steps(), values, self._folder)
         return await run_aside(new_run(flows[name], values, {"require_promoted": True}))
 
     async def _step(self, tool: Tool, given: Data) -> Data:

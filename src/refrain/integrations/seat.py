@@ -58,7 +58,10 @@ class Seat:
         async with self._turn:
             if self._live.ended:
                 raise _over()
-            data, notes, self._rescued = await self._live.execute(command), self._rescued, []
+            try:
+                data, notes, self._rescued = await self._live.execute(command), self._rescued, []
+            except RefrainError as error:
+                raise error.with_traceback(None) from None  # its frames hold what was typed, and pytest prints them
             return data | ({"notes": [*notes, *data.get("notes", ())]} if notes else {})
 
     async def _leave(self, why: str) -> list[str]:

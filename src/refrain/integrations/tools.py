@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from refrain.errors import Code, RefrainError
+from refrain.flow import template
+from refrain.flow.model import Step
 from refrain.home import home
 from refrain.integrations import calls
 from refrain.session.verbs import Verb
@@ -81,6 +83,9 @@ class Tool:
         for name in given.keys() & set(_PATHS) if self.verb.name != "menu" else ():  # a menu's path is no file's
             for path in (given[name],) if isinstance(given[name], str) else given[name]:
                 _check_path(path, folder)
+                # The site would name a download, and an upload would take the hidden files too.
+                if path.endswith(("/", "\\")) or (folder / path).is_dir():
+                    raise RefrainError(Code.FORBIDDEN, f"{path} is a folder.", "Name the file itself.")
         if self.verb.name in ("open", "goto"):
             _check_address(given.get("url", ""))
             if re.search(r"[/\\]", given.get("name", "")):
@@ -91,6 +96,26 @@ class Tool:
 def verb_tools() -> Iterator[Tool]:
     for surface, verbs in calls.SURFACES.items():
         yield from (Tool(surface, verb) for verb in verbs.values() if verb.name != "resume")
+
+
+def check_values(steps: Iterable[Step], values: Mapping[str, str], folder: Path) -> None:
+    """A parameter that starts a flow's path or address chooses the place, so it has the reach of a verb."""
+    for step in steps:
+        paths = [*(step.values if step.verb in ("upload", "download") else ()), step.options.get("save", "")]
+        for path in filter(None, (_chosen(written, values) for written in paths)):
+            _check_path(path, folder)
+        for written in step.values if step.verb in ("open", "goto") else ():
+            _check_address(_chosen(written, values))
+
+
+def _chosen(written: str, values: Mapping[str, str]) -> str:
+    """Empty unless it starts with one of the values."""
+    first, *rest = template.split(written) or ("",)
+    if isinstance(first, str) or first.source not in values:
+        return ""
+    return values[first.source] + "".join(
+        part if isinstance(part, str) else template.file_name(values.get(part.source, "")) for part in rest
+    )
 
 
 def for_a_model(error: RefrainError) -> RefrainError:

@@ -15,6 +15,7 @@ from refrain.integrations.seat import Seat, outcome_of
 
 Data = dict[str, Any]
 Reply = TypeVar("Reply")
+__tracebackhide__ = True  # pytest prints the arguments of a frame, and here they hold secrets
 
 
 class _Verbs(Generic[Reply]):
@@ -152,8 +153,9 @@ def record(
 
     It starts on a page, or in the program that `app` starts. A secret whose value is None is read as usual.
     """
+    environment = environment_with(secrets)
     declared = {"set": [f"{name}={text}" for name, text in texts_of(params).items()], "secret": list(secrets or ())}
-    return Recorder(*calls.opening(url, app, {"out": out, **declared, **options}), environment_with(secrets))
+    return Recorder(*calls.opening(url, app, {"out": out, **declared, **options}), environment)
 
 
 def _note(failure: BaseException | None, notes: list[str]) -> None:

@@ -25,6 +25,8 @@ from refrain.vault import Vault
 if TYPE_CHECKING:
     from playwright import async_api, sync_api
 
+__tracebackhide__ = True  # pytest prints the arguments of a frame, and here they hold secrets
+
 
 class Options(TypedDict, total=False):
     secrets: Mapping[str, str]
@@ -59,7 +61,6 @@ def replay(
     **options: Unpack[Options],
 ) -> Result:
     """Runs a flow, in a browser of its own or on a Playwright page. Raises RefrainError unless the job happened."""
-    __tracebackhide__ = True
     run = new_run(flow, params, options)
     if page is not None:
         from refrain.surfaces.web.borrowed import in_loop_of
@@ -143,7 +144,7 @@ async def _conduct(run: Run, page: async_api.Page | None = None) -> Data:
         error = run.failed(failure)
         if error.hint:
             error.add_note(f"Hint: {error.hint}")
-        raise error from None
+        raise error.with_traceback(None) from None  # its frames hold what was typed
     except asyncio.CancelledError as cancellation:
         run.failed(cancellation)
         raise

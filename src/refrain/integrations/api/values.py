@@ -12,6 +12,7 @@ from refrain.flow.template import checked_variable
 from refrain.vault import variable_for
 
 Value = str | int | float | bool | Decimal | datetime.date | os.PathLike[str]
+__tracebackhide__ = True  # pytest prints the arguments of a frame, and here they hold secrets
 
 
 def as_text(name: str, value: object) -> str:
@@ -30,13 +31,19 @@ def as_text(name: str, value: object) -> str:
     raise RefrainError(Code.INVALID_INPUT, message, "Give a text, a number, a boolean, a date or a path.")
 
 
+def _by_name(what: str, given: Mapping[str, object] | None) -> Mapping[str, object]:
+    if given is None or isinstance(given, Mapping):
+        return given or {}
+    raise RefrainError(Code.INVALID_INPUT, f"`{what}` is a {type(given).__name__}.", "Give a dict of values by name.")
+
+
 def texts_of(params: Mapping[str, object] | None) -> dict[str, str]:
-    return {checked_variable(str(name)): as_text(name, value) for name, value in (params or {}).items()}
+    return {checked_variable(str(name)): as_text(name, value) for name, value in _by_name("params", params).items()}
 
 
 def environment_with(secrets: Mapping[str, str | None] | None) -> dict[str, str]:
     """A copy, so that a secret never enters the program's own environment, which its children inherit."""
-    given = {name: value for name, value in (secrets or {}).items() if value is not None}
+    given = {name: value for name, value in _by_name("secrets", secrets).items() if value is not None}
     if empty := next((name for name, value in given.items() if value == ""), None):
         raise RefrainError(Code.INVALID_INPUT, f'The secret "{empty}" is empty.', "Give its value, or leave it out.")
     return {**os.environ, **{variable_for(name): text for name, text in texts_of(given).items()}}

@@ -15,6 +15,7 @@ from refrain.flow.generalise import Generaliser
 from refrain.flow.lifting import Lifter
 from refrain.flow.model import Expect, Flow, Param, SecretName, Step, Target
 from refrain.flow.seal import sealed
+from refrain.flow.validate import templates_of
 from refrain.flow.writer import write_flow
 from refrain.integrations.devtools.reading import Json
 from refrain.integrations.devtools.selectors import Selectors, read_selectors
@@ -69,6 +70,12 @@ class Conversion:
             hint = "Record it again from its first page, or add a navigate step at its start."
             raise RefrainError(Code.INVALID_INPUT, "The recording opens no web page.", hint)
 
+    def unused_params(self) -> list[str]:
+        flow = Flow("", (), (), tuple(each.step for each in self.carried))
+        texts = (text for step in flow.steps() for _, text in templates_of(step, flow))
+        used = {name for text in texts for name in template.names(text)}
+        return [name for name in self.params if name not in used]
+
     def xml(self, name: str) -> bytes:
         """One that lacks a step is marked as interrupted, which keeps it from being promoted unseen."""
         flow = Flow(
@@ -77,7 +84,7 @@ class Conversion:
             tuple(map(SecretName, self.secrets)),
             tuple(each.step for each in self.carried),
             interrupted=bool(self.lost),
-            description=self.title,
+            description=self._vault.mask(self.title),
         )
         root = etree.fromstring(write_flow(sealed(flow)), etree.XMLParser(huge_tree=True))
         following = list(root)[len(self.params) + len(self.secrets) :]
@@ -88,20 +95,24 @@ class Conversion:
         return etree.tostring(root, encoding="utf-8") + b"\n"
 
     def _find_passwords(self, steps: list[Json]) -> None:
-        """A field's earlier values are beginnings of its password, or wrong tries at it."""
-        changes = [step for step in steps if step["type"] == "change" and step["value"]]
-        hidden = [step for step in changes if _PASSWORD.search(str(step["selectors"]))]
-        self._secret_fields = {str(step["selectors"]): step["value"] for step in hidden}
-        for step in changes:
-            if step["value"] in self.secrets.values():
-                self._secret_fields[str(step["selectors"])] = step["value"]
-        for value in self._secret_fields.values():
+        """The values on the way to a password are its beginnings, so each of them stands for the whole."""
+        self._passwords: dict[int, str] = {}  # by step number
+        declared = set(self.secrets.values())
+        for typing in _typings(steps):
+            values = [step["value"] for step in typing.values() if step["value"]]
+            selectors = next(iter(typing.values()))["selectors"]
+            if values and (_PASSWORD.search(str(selectors)) or declared.intersection(values)):
+                self._passwords |= dict.fromkeys(typing, values[-1])
+        for value in self._passwords.values():
             if value not in self.secrets.values():
                 name = template.unused_name("password", {*self.params, *self.secrets})
                 self.secrets[name] = value
                 self.notes.append(f"A password became the secret {name}; a replay reads it from {variable_for(name)}.")
         for name, value in self.secrets.items():
             self._vault.add(Secret(name, value), str([step.get("url") for step in steps]))
+        for name in (name for name, value in self.params.items() if self._vault.holds(value)):
+            message = f"--set {name} has a password of the recording, which the flow would show."
+            raise RefrainError(Code.INVALID_INPUT, message, f"Give it as --secret {name}, or leave it out.")
 
     def _convert(self, step: Json) -> None:
         match kind := step["type"]:
@@ -150,7 +161,7 @@ class Conversion:
         raise _Lost("Refrain does not know this type")
 
     def _change(self, step: Json, target: Target | None) -> tuple[Step, str]:
-        value: str = step["value"] and (self._secret_fields.get(str(step["selectors"])) or step["value"])
+        value: str = step["value"] and (self._passwords.get(self._number) or step["value"])
         if value and (name := self._vault.named(value)):
             return Step("fill", target, (template.reference(name),)), template.reference(name)
         if "fakepath" in value:
@@ -245,6 +256,20 @@ class Conversion:
 
     def _note(self, text: str) -> None:
         self.notes.append(self._vault.mask(f"step {self._number}: {text}."))
+
+
+def _typings(steps: list[Json]) -> Iterator[dict[int, Json]]:
+    """The changes, by number, of each unbroken spell of typing in one field."""
+    typing: dict[int, Json] = {}
+    for number, step in enumerate(steps, 1):
+        is_key = step["type"] == "keyUp" or (step["type"] == "keyDown" and not step["key"].endswith(("Enter", "Tab")))
+        if typing and not (is_key or _same_place(step, next(iter(typing.values())))):
+            yield typing
+            typing = {}
+        if step["type"] == "change":
+            typing[number] = step
+    if typing:
+        yield typing
 
 
 def _same_place(step: Json, other: Json) -> bool:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from refrain.errors import Code, Delivered, RefrainError
+from refrain.flow import template
 from refrain.integrations.devtools.converting import Carried, Conversion
 from refrain.integrations.seat import Seat
 from refrain.vault import variable_for
@@ -21,6 +23,8 @@ def learn(conversion: Conversion, opening: Data, folder: Path, environment: Mapp
     if conversion.lost:
         message = "\n".join(["Nothing was run, as the job would lack steps:", *(what for _, what in conversion.lost)])
         raise RefrainError(Code.INVALID_INPUT, message, "Remove them from the file, or import it without --learn.")
+    for carried in conversion.carried:
+        _refuse_references(carried)
     first, *rest = conversion.carried
     secrets = {variable_for(name): value for name, value in conversion.secrets.items()}
     seat, wrote, at = Seat("import", folder, {**environment, **secrets}), False, first
@@ -41,6 +45,15 @@ def learn(conversion: Conversion, opening: Data, folder: Path, environment: Mapp
         raise
     finally:
         seat.leave("the import was stopped").result()
+
+
+def _refuse_references(carried: Carried) -> None:
+    """A session would put a value, even a secret, in the place of recorded text that looks like its name."""
+    is_secret = carried.step.values == (carried.typed,) and carried.step.verb == "fill"
+    for text in ("" if is_secret else carried.typed, *(carried.selectors.addresses() if carried.selectors else ())):
+        if template.from_command_line(text, re.findall(r"\w+", text)) != template.escape(text):
+            message = f"Nothing was run: step {carried.number} has text of the form {{{{ name }}}}."
+            raise RefrainError(Code.INVALID_INPUT, message, "Import it without --learn, which keeps it as text.")
 
 
 def _take(seat: Seat, carried: Carried) -> Data:

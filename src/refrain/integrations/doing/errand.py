@@ -11,6 +11,7 @@ from typing import Any
 
 from refrain.errors import Code, Delivered, RefrainError, did_you_mean
 from refrain.fallback_vision.chat import Message, ToolCall
+from refrain.flow.model import Effect, Flow
 from refrain.flow.pattern import Pattern, escape_stars
 from refrain.integrations.doing import prompts
 from refrain.integrations.doing.counsel import Counsel
@@ -54,10 +55,11 @@ class Errand:
         self.writes: list[str] = []
         self.outputs: Data = {}
         self.is_acting = False  # whether a step is under way, whose effect is not yet known
-        self._unsafe = ""  # the last call that acted, if it wrote or may have
+        self._unsafe: tuple[str, Data] | None = None  # the last call that acted, if it wrote or may have
         self._before = ""  # the screen at the start
         self._read = ""  # the last thing that a step read or a tool answered, which a screen may not say in words
-        self._claims = 0
+        self._claims = self._writers = 0
+        self._has_undone = False  # whether a step was dropped after something had been written
         self._is_done = False
 
     def offer(self, tools: Mapping[str, ServerTool]) -> None:
@@ -82,6 +84,12 @@ class Errand:
                     message = f"The model gave {_TRIES} unusable replies in a row. Of the last it was told: {answer}"
                     raise RefrainError(Code.MODEL_FAILED, message, "Try a model that is good at tools.") from None
             self._memory.add(_sendable(reply.message), _answers(reply.tool_calls, self._seat.mask(answer)))
+
+    def notes_on(self, draft: Flow) -> list[str]:
+        """The job happened, but a draft that lacks one of its writes does not do it again."""
+        kept = sum(step.effect in (Effect.WRITE, Effect.IRREVERSIBLE) for step in draft.steps())
+        note = f"The model used `undo`: {self._writers} step(s) wrote, and the draft has {kept}. It may not do the job."
+        return [note] if self._has_undone and kept < self._writers else []
 
     def _answer(self, call: ToolCall) -> str:
         if (arguments := _object(call.arguments)) is None:
@@ -110,7 +118,8 @@ class Errand:
             raise _Refused(self._person.words(error)) from None
 
     def _step(self, verb: str, given: Data, said: str) -> str:
-        if said == self._unsafe:
+        deed = (verb, {name: value for name, value in given.items() if name not in ("timeout", "goal")})
+        if deed == self._unsafe:
             raise _Refused("Nothing was done: that very call has just written, or may have. Look at the screen.")
         acts = verb not in ("get", "goal", "undo") and not (verb in self._tools and self._tools[verb].only_looks)
         try:
@@ -121,15 +130,17 @@ class Errand:
             if error.code in _FINAL or error.delivered is Delivered.UNKNOWN:
                 raise
             if error.delivered is not Delivered.NO:
-                self._unsafe = said
+                self._unsafe = deed
                 self._memory.deeds.append(f"{said} failed: {shorten(error.message, 300)}")
             return self._person.words(for_a_model(error))
         self._person.tell(self._seat.mask(shorten(said, 160)))
         self.writes += data.get("writes", ())
+        self._writers += bool(data.get("writes"))
+        self._has_undone |= verb == "undo" and self._writers > 0
         self.outputs |= {given["into"]: data.get("value")} if given.get("into") else {}
         self._read = str(data.get("value", "" if acts else self._read))
         if acts:
-            self._unsafe = said if data.get("writes") else ""
+            self._unsafe = deed if data.get("writes") else None
         if acts or verb == "get":
             told = self._person.words({key: value for key, value in data.items() if key != "changes"})
             self._memory.deeds.append(f"{said}: {shorten(told, 400)}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import keyword
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from jinja2 import nodes
@@ -48,8 +48,9 @@ def _spelled(character: str) -> str:
 
 
 class Coder:
-    def __init__(self) -> None:
+    def __init__(self, booleans: Collection[str] = ()) -> None:
         self._names: dict[str, str] = {}
+        self._booleans = booleans
 
     def declare(self, name: str) -> str:
         if name not in self._names:
@@ -65,12 +66,14 @@ class Coder:
     def joined(self, parts: Sequence[Part], wrap: Callable[[int, Expression], str] = lambda *_: "{}") -> str:
         """`wrap` gives the form of the call that a value goes through."""
         codes = {
-            at: wrap(at, part).format(self.value(part)) for at, part in enumerate(parts) if isinstance(part, Expression)
+            at: wrap(at, part).format(self._shown(part))
+            for at, part in enumerate(parts)
+            if isinstance(part, Expression)
         }
         if not codes:
             return literal("".join(map(str, parts)))
         if len(parts) == 1:
-            return f"str({codes[0]})"
+            return codes[0] if codes[0].startswith("Job.text(") else f"str({codes[0]})"
         if all(re.fullmatch(r"[\w.()]+", code) for code in codes.values()):
             doubled = (literal(str(part))[1:-1].replace("{", "{{").replace("}", "}}") for part in parts)
             return 'f"' + "".join(f"{{{codes[at]}}}" if at in codes else each for at, each in enumerate(doubled)) + '"'
@@ -93,6 +96,11 @@ class Coder:
             return self._node(output.nodes[0])
         except NotCarried:
             raise NotCarried(f"the expression {expression} has no counterpart here") from None
+
+    def _shown(self, expression: Expression) -> str:
+        """Python spells a boolean and a computed number otherwise than a replay does."""
+        is_plain = re.fullmatch(r"(?!\d)[\w.]+", expression.source) and expression.source not in self._booleans
+        return self.value(expression) if is_plain else f"Job.text({self.value(expression)})"
 
     def _node(self, node: nodes.Node) -> str:
         match node:

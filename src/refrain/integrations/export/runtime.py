@@ -17,6 +17,16 @@ T = TypeVar("T")
 Words = str | tuple[str, ...]  # in a tuple, anything may stand between the parts
 
 
+class Number(float):
+    """It counts as a number, and is typed as it was written: 12.50 keeps its last zero."""
+
+    def __init__(self, written: str) -> None:
+        self.written = written.strip()
+
+    def __str__(self) -> str:
+        return self.written
+
+
 class Job:
     """Finds elements in any frame of the current tab, follows new tabs, and waits for what a step must cause."""
 
@@ -25,6 +35,7 @@ class Job:
     def __init__(self, page: Page, timeout: float = 10) -> None:
         self.timeout, self.tabs, self.visited = timeout, [page], [page]
         self.responses: list[Response] = []
+        self.failures: list[Response] = []  # of writes, unless a step expects them
         self.pending: dict[Request, float] = {}
         self.answers: list[tuple[bool, Words, str | None]] = []
         self.surprises: list[str] = []
@@ -58,12 +69,18 @@ class Job:
         """Waits for what the last step set off."""
         self.wait(self._is_at_rest, "the page to come to rest", 3 * self.timeout)
         assert not self.surprises, self.surprises
+        assert not self.failures, [f"{each.url} answered a write with {each.status}" for each in self.failures]
+        return self.page
+
+    def ready(self) -> Page:
+        """Before a step: an answer to an earlier one must not pass for its own."""
+        self.settle()
+        self.responses.clear()
         return self.page
 
     def find(self, role: str = "", name: str = "", *, timeout: float | None = None, **where: str) -> Locator:
         """The one element that fits. Several are an error."""
-        self.settle()
-        self.responses.clear()
+        self.ready()
         what = f"exactly one {role} {name!r} {where or ''}"
         return self.wait(lambda: it if len(it := self.all(role, name, **where)) == 1 else [], what, timeout)[0]
 
@@ -115,6 +132,7 @@ class Job:
             return bool(is_good) and method in ("", response.request.method) and self.is_address(url, response.url)
 
         self.wait(lambda: any(map(fits, self.responses)), f"{method} {url} {status}", timeout)
+        self.failures = [each for each in self.failures if not fits(each)]
 
     def answer(self, accept: bool, message: Words = "", text: str | None = None) -> None:
         """For the dialog that the next step opens."""
@@ -122,7 +140,7 @@ class Job:
 
     def answered(self) -> None:
         self.wait(lambda: not self.answers, "a dialog")
-        self.settle()
+        self.wait(self._is_at_rest, "the page to come to rest", 3 * self.timeout)
 
     def origin(self) -> str:
         return "{0.scheme}://{0.netloc}".format(urlsplit(self.page.url))
@@ -169,6 +187,19 @@ class Job:
     @staticmethod
     def is_true(value: object) -> bool:
         return value.strip().lower() not in ("", "false") if isinstance(value, str) else bool(value)
+
+    @staticmethod
+    def boolean(text: str) -> bool:
+        yes, no = ("true", "yes", "y", "on", "1", "是"), ("false", "no", "n", "off", "0", "否")
+        if text.strip().lower() not in yes + no:
+            raise ValueError(f"{text!r} is neither true nor false")
+        return text.strip().lower() in yes
+
+    @staticmethod
+    def text(value: object) -> str:
+        if type(value) is float:
+            return f"{value:.15g}"  # so that 0.1 + 0.2 is typed as 0.3
+        return str(value).lower() if isinstance(value, bool) else str(value)
 
     @staticmethod
     def encode(value: object) -> str:
@@ -235,7 +266,11 @@ class Job:
 
     def _answered(self, response: Response) -> None:
         self.responses.append(response)
-        self._ended(response.request)
+        request, hosts = response.request, {urlsplit(tab.url).netloc for tab in self.tabs}
+        lowest = {"document": 400, "xhr": 500, "fetch": 500}.get(request.resource_type)
+        if request.method != "GET" and lowest and response.status >= lowest and urlsplit(request.url).netloc in hosts:
+            self.failures.append(response)
+        self._ended(request)
 
     def _ended(self, request: Request) -> None:
         self.pending.pop(request, None)

@@ -9,14 +9,15 @@ from pathlib import Path
 
 from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.flow import template
-from refrain.flow.model import Flow, Param
+from refrain.flow.model import Flow, Param, Step
 from refrain.flow.params import choices_of
 from refrain.integrations.export.code import Coder, NotCarried, comment, literal
 from refrain.integrations.export.steps import Steps
 from refrain.replayer.program import Program
+from refrain.replayer.review import on_paper
 
 FORMS = ("playwright", "pytest")
-_TYPES = {"integer": "int", "number": "float", "boolean": "Job.is_true"}
+_TYPES = {"integer": "int", "number": "Number", "boolean": "Job.boolean"}
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,15 @@ class Export:
 def export(program: Program, form: str) -> Export:
     if form not in FORMS:
         raise RefrainError(Code.INVALID_INPUT, f'A flow cannot be exported to "{form}".', did_you_mean(form, FORMS))
-    flow, coder = program.flow, Coder()
-    steps = Steps(program.linked, coder)
+    flow = program.flow
+    coder = Coder([param.name for param in flow.params if param.type == "boolean"])
+    held, notes = _fenced(program)
+    steps = Steps(program.linked, coder, held)
     arguments = [coder.declare(each.name) for each in flow.params] + [coder.declare(it.name) for it in flow.secrets]
     body = [*_readings(flow, coder), *steps.lines(flow.body)]
+    if flow.interrupted:
+        steps.lost.append(f'{program.linked.source}: it is marked interrupted="true", so it may lack steps')
+        body.append(comment(f"TODO {steps.lost[-1]}"))
     entry = list((_test if form == "pytest" else _main)(flow, steps, coder))
     if steps.lost:  # half a job is worse than none
         body.insert(
@@ -58,7 +64,18 @@ def export(program: Program, form: str) -> Export:
     end = '\n\nif __name__ == "__main__":\n    main()\n' if form == "playwright" else ""
     imports += ", sync_playwright" if form == "playwright" else ""
     source = "\n".join([*head, "", imports, "", "", own, "", "", f"T = {helpers}"]) + end
-    return Export(source, steps.lost, steps.notes)
+    return Export(source, steps.lost, notes + steps.notes)
+
+
+def _fenced(program: Program) -> tuple[list[Step], list[str]]:
+    """The steps that a replay would hold, and a note if that cannot be told. Raises if one is forbidden."""
+    try:
+        risks = on_paper(program, program.linked.folder).risks
+    except RefrainError as error:
+        if error.code is Code.FORBIDDEN:
+            raise
+        return [], ["Only marked steps are named as irreversible, as `refrain check` finds fault with this flow."]
+    return [program.steps[number - 1].step for number in risks], []
 
 
 def _readings(flow: Flow, coder: Coder) -> Iterator[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from urllib.parse import urlsplit
 
 from refrain.acting.binding import full_url, key_name
@@ -30,8 +30,9 @@ _FOR_THE_CONTEXT = ("profile", "proxy", "proxy-user", "proxy-password", "http-us
 
 
 class Steps:
-    def __init__(self, linked: Linked, coder: Coder) -> None:
-        self._linked, self._coder = linked, coder
+    def __init__(self, linked: Linked, coder: Coder, held: Collection[Step]) -> None:
+        """`held` has the steps that the fence would hold, whatever they are marked with."""
+        self._linked, self._coder, self._held = linked, coder, held
         self.lost: list[str] = []  # steps, without which the script must not run
         self.notes: list[str] = []
         first = next((step for step in linked.flow.steps() if step.verb == "open" and step.values), Step("open"))
@@ -95,7 +96,7 @@ class Steps:
         if strange := sorted(step.options.keys() - _OPTIONS - set(_FOR_THE_CONTEXT)):
             raise NotCarried(f'a script has no counterpart of its "{strange[0]}"')
         lines += [line for expect in step.expects for line in self._expectation(expect, step)]
-        if step.effect is Effect.IRREVERSIBLE:
+        if step.effect is Effect.IRREVERSIBLE or step in self._held:
             self.notes.append(f"{self._linked.place(step)}: this step cannot be taken back, and a script asks nobody.")
             yield "# This cannot be taken back."
         if step.optional and (target := step.target or next(iter(step.targets()), None)):
@@ -130,11 +131,11 @@ class Steps:
                     self.notes.append(
                         f"{self._linked.place(step)}: {name} was not carried over; set it on the context."
                     )
-                return [f"job.settle().goto({self._url(values[0])})"]
+                return [f"job.ready().goto({self._url(values[0])})"]
             case verb if verb in _PLAIN:
                 return [f"{it}.{verb}()"]
             case verb if verb in _TRAVEL:
-                return [f"job.settle().{_TRAVEL[verb]}()"]
+                return [f"job.ready().{_TRAVEL[verb]}()"]
             case "fill":
                 return [f"job.enter({it}, {coder.text(values[0])})"]
             case "type":
@@ -144,14 +145,14 @@ class Steps:
                 return [f"job.choose({it}, {', '.join(map(coder.text, values))})"]
             case "press":
                 key = coder.text(values[0]) if template.names(values[0]) else literal(key_name(values[0]))
-                return [f"{it or 'job.settle().keyboard'}.press({key})"]
+                return [f"{it or 'job.ready().keyboard'}.press({key})"]
             case "scroll" if "direction" not in options and it:
                 return [f"{it}.scroll_into_view_if_needed()"]
             case "scroll":
                 way = options.get("direction", "down")
                 far = 10**6 if way in ("top", "bottom") else int(options.get("pixels", 600))
                 across, down = (far * each for each in _WHEEL[way])
-                return [*([f"{it}.hover()"] if it else []), f"job.settle().mouse.wheel({across}, {down})"]
+                return [*([f"{it}.hover()"] if it else []), f"job.ready().mouse.wheel({across}, {down})"]
             case "drag" if step.partner:
                 return [f"{it}.drag_to({self._find(step.partner, step)})"]
             case "upload" | "download":
@@ -162,7 +163,7 @@ class Steps:
                 return ["job.answered()"]
             case "eval":
                 script = coder.joined(template.split(values[0]), lambda *_: "json.dumps(str({}))")
-                return self._kept(step, f"job.settle().evaluate({script})")
+                return self._kept(step, f"job.ready().evaluate({script})")
             case "get" if not step.partner:
                 what = options.get("what", "text")
                 return self._kept(
