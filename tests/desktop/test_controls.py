@@ -4,6 +4,7 @@ import pytest
 from PIL import Image
 
 from refrain.errors import Code, Delivered
+from refrain.surfaces.desktop.node import plain
 from refrain.vault import Secret
 from tests.apps.desktop import GTK_FORM, TK_CANVAS, TK_FORM, TK_NAME, TK_SAVE, button
 from tests.desktop.driver import Driver
@@ -35,6 +36,18 @@ def test_each_kind_of_control_takes_its_value(form):
 def test_a_value_that_the_field_cuts_fails(form):
     error = form.fails("fill", "label=Name", "x" * 25, timeout=5)
     assert (error.code, error.hint) == (Code.EXPECTATION_FAILED, "The field takes 20 characters.")
+
+
+def test_a_spin_button_is_read_back_as_the_application_uses_it(form):
+    error = form.fails("fill", "label=Count", "150", timeout=5)
+    assert error.code is Code.EXPECTATION_FAILED and 'shows "99"' in error.message
+    form.do("type", "label=Count", "12", clear="true")
+    assert form.saved()["count"] == 12
+
+
+def test_a_tooltip_is_what_it_shows_and_not_its_markup():
+    assert plain("<p style='white-space:pre'>Count <b>w</b>ords\n&amp; lines<br>now</p>") == "Count words & lines now"
+    assert plain("Insert <name> if a < b") == "Insert <name> if a < b"
 
 
 def test_a_password_goes_in_and_never_comes_out(form):
@@ -96,6 +109,7 @@ def test_a_snapshot_is_a_skeleton_that_can_be_drilled_into(form):
 def test_a_long_table_is_read_searched_and_scrolled(form):
     rows = form.do("get", "table", "role=table").value
     assert len(rows) == 150 and rows[-1] == {"Part": "Part 150", "Weight": "450 kg"}
+    assert "231 kg" in form.snapshot(text="Part 77") and form.snapshot(text="Part 14").count("- row") == 11
     form.do("dblclick", 'role=cell[name="Part 140"]', timeout=2)
     held = form.saved()
     assert "opened Part 140" in held["events"]

@@ -113,6 +113,19 @@ def test_a_form_filled_by_hand_keeps_no_password_and_nothing_of_another_applicat
     assert [deed.password for deed in deeds].index(True) == 1 and "hunter2" not in repr(deeds)
 
 
+def test_a_quick_typist_loses_no_field_and_keys_in_a_combo_box_are_one_choice(tmp_path):
+    with watched(GTK_FORM, tmp_path) as app:
+        app.by_hand("click", "label=Name")
+        app.xdotool("key", "A", "d", "a", "Tab", "4", "7", "Tab", "sleep", 0.3, "key", "Down", "sleep", 0.3)
+        tabbed = app.run(app.person.flush())
+        app.by_hand("click", "label=Size")
+        app.by_hand("key", "Down")
+        app.by_hand("key", "Return")
+        dropped = app.run(app.person.flush())
+    assert worded(tabbed) == [("fill", "Name:", "Ada"), ("fill", "PIN:"), ("select", "Size:", "Medium")]
+    assert worded(dropped) == [("select", "Size:", "Large")]
+
+
 def test_going_to_another_window_is_a_step_but_its_opening_is_not(tmp_path):
     with watched(GTK_FORM, tmp_path) as app:
         gift = app.element("label=Gift").box

@@ -84,11 +84,11 @@ class Controls:
             await self._access.perform(place.node, "focus")  # so that a key that follows goes to this field
         await self._hands.commit()
         if await self._access.set_value(place.node, text):
-            return
+            return await self._have_taken(place)
         self._hands.sent = False
         if place.node.role == "slider":
             raise Obstacle(f'"{text}" is not a number', final=True, code=Code.INVALID_INPUT)
-        await self.type(place, text, clear=True)
+        return await self.type(place, text, clear=True)
 
     async def type(self, place: Place, text: str, *, clear: bool) -> None:
         place = field_in(place)
@@ -101,6 +101,7 @@ class Controls:
         elif not await self._access.append(place.node, ""):
             await self._screen.press(window, "Control+End")
         await self._strike(window, text)
+        await self._have_taken(place)
 
     async def press(self, place: Place | None, key: str) -> None:
         hands, give_up = self._hands, time.monotonic() + _CHECKING
@@ -111,6 +112,17 @@ class Controls:
             await self._app.survey()
         await hands.commit()
         await self._screen.press(window, key)
+
+    async def _have_taken(self, field: Place) -> None:
+        """A spin button shows any text until it is left. Only then does it clamp and round it, and use the result."""
+        if not (field.node.role == "spinbutton" or field.within({"spinbutton"})) or field.within({"row"}):
+            return  # a cell's editor would close
+        window = await self._hands.keyboard_to(field.top)
+        if not await self._access.perform(field.node, "focus"):
+            await self._hands.focus(field)
+        await self._screen.press(window, "Tab")
+        await self._screen.drain(window)
+        await self._access.perform(field.node, "focus")
 
     async def _strike(self, window: Window, text: str) -> None:
         for number, line in enumerate(text.split("\n")):

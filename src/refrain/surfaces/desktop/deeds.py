@@ -35,16 +35,26 @@ def edit(survey: Survey, place: Place, value: str, url: str) -> Deed:
     return Deed("select" if picks else "fill", sighting, (value,))
 
 
-def passed_through(before: Survey, now: Survey, left: Place, reached: Place, url: str) -> list[Deed]:
-    """The fields between two others that a quick typist filled, and left by Tab, between two surveys."""
-    fields = {each.node.key: each for each in before.places if field_of(each) is each}
-    keys = list(fields)
-    if not {left.node.key, reached.node.key} <= fields.keys():
-        return []
-    between = keys[keys.index(left.node.key) + 1 : keys.index(reached.node.key)]
-    values = {key: state_of(now.by_key[key]).value for key in between if key in now.by_key}
-    changed = (key for key, value in values.items() if value != state_of(fields[key]).value)
-    return [edit(before, fields[key], values[key], url) for key in changed]
+def changed_near(before: Survey, now: Survey, left: Place, tabs: int) -> list[Place]:
+    """The fields of `before` that have changed, among those that so many Tabs lead through; backwards if negative."""
+    fields = [each for each in before.places if field_of(each) is each][:: 1 if tabs > 0 else -1]
+    keys = [each.node.key for each in fields]
+    onward = fields[keys.index(left.node.key) + 1 :][: abs(tabs)] if left.node.key in keys else []
+    return [each for each in onward if has_changed(each, now)]
+
+
+def has_changed(field: Place, now: Survey) -> bool:
+    return field.node.key in now.by_key and state_of(now.by_key[field.node.key]).value != state_of(field).value
+
+
+def is_dropped_down(combo: Place | None) -> bool:
+    return combo is not None and any(each.floats for each in combo.walk())
+
+
+def pick_lists(survey: Survey) -> list[Place]:
+    """The combo boxes that take no text."""
+    combos = (each for each in survey.places if each.node.role == "combobox")
+    return [combo for combo in combos if not any("editable" in each.node.states for each in combo.walk())]
 
 
 def activation(survey: Survey, place: Place, url: str) -> Deed | None:

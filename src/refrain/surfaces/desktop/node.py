@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import html
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -12,6 +14,17 @@ MENU_ITEMS = frozenset({"menuitem", "menuitemcheckbox", "menuitemradio"})
 TABLES = frozenset({"table", "treegrid"})
 CHOOSERS = frozenset({"combobox", "listbox"})
 MASK = "•"
+_RICH = re.compile(
+    r"</(?:p|b|i|u|qt|html|body|div|span|font|center|nobr|h\d|table)>|<br ?/?>|^\s*<(?:p|qt|html)[ >]", re.I
+)
+_UNSHOWN = re.compile(r"<(head|style)\b.*?</\1>|</?(?:b|i|u|span|font|nobr)\b[^<>]*>", re.I | re.S)
+
+
+def plain(tooltip: str) -> str:
+    """Qt hands over a tooltip's markup, and not what it shows."""
+    if not _RICH.search(tooltip):
+        return tooltip
+    return " ".join(html.unescape(re.sub(r"<[/!a-zA-Z][^<>]*>", " ", _UNSHOWN.sub("", tooltip))).split())
 
 
 @dataclass(frozen=True)

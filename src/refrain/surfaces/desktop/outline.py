@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from refrain.lexicon.text import fold, shorten, squeeze
@@ -42,11 +42,6 @@ class Outliner:
     def parts(self, starts: Sequence[Place], *, skeleton: bool = False) -> Outline:
         outermost = [each for each in starts if not any(above in starts for above in each.above())]
         return self._within_budget(line for each in outermost for line in self._lines(each, 0, skeleton=skeleton))
-
-    def saying(self, text: str) -> Outline:
-        places = [each for each in self.survey.places if is_listed(each) and each.parent]
-        hits = [each for each in places if fold(text) in fold(f"{_words(each)} {shown_value(each)} {each.node.hint}")]
-        return self.parts(list(dict.fromkeys(each.within({"row"}) or each for each in hits)))
 
     def _within_budget(self, lines: Iterator[Line]) -> Outline:
         kept: list[Line] = []
@@ -104,6 +99,13 @@ class Outliner:
             near = near_of(place)[0] if node.role in FIELDS or not node.hint else ""
             states[:0] = [f'near "{shorten(near, 60)}"'] if near else [shorten(node.hint, 60)] if node.hint else []
         return Part(node.role, name, handle=self.handle(place), states=tuple(states), value=shown_value(place)[:2000])
+
+
+def saying(among: Iterable[Place], text: str) -> list[Place]:
+    """What holds the text; for a cell, its row."""
+    places = [each for each in among if is_listed(each) and each.parent]
+    hits = [each for each in places if fold(text) in fold(f"{_words(each)} {shown_value(each)} {each.node.hint}")]
+    return list(dict.fromkeys(each.within({"row"}) or each for each in hits))
 
 
 def _words(place: Place) -> str:

@@ -31,6 +31,7 @@ _CLOSING = 3.0
 _STALE = 0.25  # seconds after which to look again, though the application has told of no change
 _EDITING_SHORTCUTS = frozenset("acvxyz")
 _MOVES_IN_TEXT = ("Backspace", "Delete", "Insert", "Home", "End", "PageUp", "PageDown", "Space", "Arrow")
+_MOVES_IN_LIST = ("Home", "End", "PageUp", "PageDown", "Arrow")
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ class _Edit:
     keyed_at: float = 0  # when its first key was judged
     touched_at: float = 0  # when its last input came
     late_value: str = ""  # read after the last key, but perhaps after what followed too
+    tabs: int = 0  # pressed since it began, less those with Shift
+    strayed: Survey | None = None  # from after text that was typed beyond it, in a field that was never seen focused
 
     def value_by(self, survey: Survey, surveyed: float, newest: Survey) -> str:
         """As it was just before the input that this survey preceded, which may have emptied or closed the field."""
@@ -234,16 +237,26 @@ class Person:
         types = (len(key) == 1 or key == "Space") and not set(held) - {"Shift"}
         if "Meta" in held or (key == "Tab" and "Control" not in held and not _takes_lines(survey.focus)):
             self._moved_on = True
+            if self._edit and "Meta" not in held and "Alt" not in held:
+                self._edit.tabs += -1 if "Shift" in held else 1
             return None  # the window manager's, or a move of the focus: each deed names its own control
         if any(each.floats and each.node.role in MENU_ITEMS and not deeds.field_of(each) for each in survey.places):
             return await self._key_in_menu(heard, key)
         self._menu_keys.clear()
+        if "Control" not in held and (combo := await self._list_worked_by(heard, key)):
+            await self._begin_edit(heard, combo)
+            return await self._note_value()
         # The focus may have moved an instant ago. What goes into a field must never be kept as keys.
         field = self._still_edited(heard)
         now = await self._after_input() if types and not field else survey
-        field = field or deeds.field_of(now.focus) or deeds.field_of(survey.focus)
+        field = field or self._typed_into(survey, now)
         if field and (types or _edits(field, held, key)):
             await self._begin_edit(heard, survey.by_key.get(field.node.key, field))
+            if types and self._edit and self._edit.tabs:
+                if (focus := deeds.field_of(now.focus)) and focus.node.key == field.node.key:
+                    self._edit.tabs = 0  # the field took them, as for a completion
+                else:
+                    self._edit.strayed = now
             return await self._note_value()
         await self._finish(survey, heard.surveyed)
         is_no_text = key != SOME_CHARACTER and now.has_tree and not (_has_fields(now) or _has_fields(survey))
@@ -281,22 +294,52 @@ class Person:
                 await self._emit(Deed("press", values=(each,)))
         return None
 
+    async def _list_worked_by(self, heard: _Heard, key: str) -> Place | None:
+        """The combo box that a key moved in, opened or shut. GTK does not say that one has the focus."""
+        survey, edit, moves = heard.survey, self._edit, key.startswith(_MOVES_IN_LIST)
+        if not (moves or key in ("Enter", "Space", "Escape")) or not (combos := deeds.pick_lists(survey)):
+            return None
+        if dropped := next(filter(deeds.is_dropped_down, combos), None):
+            return dropped
+        if key == "Escape":
+            return None
+        if edit and edit.keyed_at and not self._moved_on and (same := survey.by_key.get(edit.place.node.key)) in combos:
+            is_stale = heard.surveyed < edit.keyed_at and survey.focus is not same
+            return same if survey.focus is None or is_stale else None
+        if survey.focus and not self._moved_on and not (edit and edit.tabs):
+            return None
+        now = await self._after_input(0.05)
+        worked = [
+            combo
+            for combo in combos
+            if deeds.is_dropped_down(now.by_key.get(combo.node.key))
+            or (moves and not (survey.focus and now.focus) and deeds.has_changed(combo, now))
+        ]
+        return worked[0] if len(worked) == 1 else None
+
+    def _typed_into(self, survey: Survey, now: Survey) -> Place | None:
+        """The field with the focus, unless a Tab that is yet to be judged has moved that on."""
+        was = deeds.field_of(survey.focus)
+        if any(each.input.key.endswith("Tab") for each in self._inputs):
+            if self._edit and self._edit.tabs:
+                return self._edit.place  # its Tabs say which fields to look at
+            if was and deeds.has_changed(was, now):
+                return was
+        return deeds.field_of(now.focus) or was
+
     def _still_edited(self, heard: _Heard) -> Place | None:
         """The field that took the last key, unless the focus may have moved since."""
         edit, focus = self._edit, heard.survey.focus
-        if not (edit and edit.keyed_at) or self._moved_on:
+        if not (edit and edit.keyed_at) or self._moved_on or edit.tabs:
             return None
         stays = heard.surveyed < edit.keyed_at or (focus is not None and focus.node.key == edit.place.node.key)
         return edit.place if stays else None
 
     async def _begin_edit(self, heard: _Heard, field: Place) -> None:
         if not (self._edit and self._edit.place.node.key == field.node.key):
-            left = self._edit
             if heard.input.kind == "key":
                 await self._after_input()
-            await self._finish(heard.survey, heard.surveyed)
-            if left and heard.input.kind == "key":
-                self._deeds += deeds.passed_through(left.survey, self._seen[0], left.place, field, self._app.url)
+            await self._finish(heard.survey, heard.surveyed, reached=field if heard.input.kind == "key" else None)
             survey = heard.survey if field.node.key in heard.survey.by_key else self._seen[0]
             self._edit = _Edit(survey, field, state_of(field).value)
         self._edit.touched_at, self._edit.late_value = heard.arrived, ""
@@ -331,8 +374,8 @@ class Person:
             return await self._look()
         return self._seen[0]
 
-    async def _finish(self, survey: Survey, surveyed: float) -> None:
-        """Ends what is under way, as it stood in this survey."""
+    async def _finish(self, survey: Survey, surveyed: float, reached: Place | None = None) -> None:
+        """Ends what is under way, as it stood in this survey. `reached` is the field that the keys now go to."""
         await self._release()
         edit, self._edit = self._edit, None
         if edit is None:
@@ -344,6 +387,20 @@ class Person:
         if changed and self._filled.get(key) != value:
             self._filled[key], self._last = value, deeds.edit(edit.survey, edit.place, value, self._app.url)
             self._deeds.append(self._last)
+        if edit.tabs and (edit.strayed or reached):
+            self._note_passed(edit, reached)
+
+    def _note_passed(self, edit: _Edit, reached: Place | None) -> None:
+        """The fields that a quick typist filled, and left by Tab, between two surveys."""
+        now = self._seen[0] if reached or not edit.strayed else edit.strayed
+        changed = deeds.changed_near(edit.survey, now, edit.place, edit.tabs)
+        if edit.strayed and not changed:
+            self._deeds.append(Deed("lost", values=("text was typed too quickly to tell into what",)))
+        for field in changed:
+            if reached and field.node.key == reached.node.key:
+                break
+            self._filled[field.node.key] = value = state_of(now.by_key[field.node.key]).value
+            self._deeds.append(deeds.edit(edit.survey, field, value, self._app.url))
 
     async def _release(self) -> None:
         held, self._held = self._held, None

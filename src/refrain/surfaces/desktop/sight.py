@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import time
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
@@ -13,7 +14,7 @@ from refrain.surfaces.desktop import elements, matching
 from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.elements import element_of, is_listed, key_in, text_of
 from refrain.surfaces.desktop.node import MASK, MENU_ITEMS, TABLES, Box, Node
-from refrain.surfaces.desktop.outline import Outliner
+from refrain.surfaces.desktop.outline import Outliner, saying
 from refrain.surfaces.desktop.survey import Place, Survey
 from refrain.surfaces.protocol import Address, Found, Line, Obstacle, Outline, Part, State, Table
 from refrain.targeting.element import CONTROLS, Element, Sighting
@@ -21,6 +22,7 @@ from refrain.targeting.fit import key_cells
 from refrain.vault import Vault
 
 _MOST_REMEMBERED = 20_000
+_SEARCHING = 10.0  # seconds for the rows that are out of view
 
 
 class Sight:
@@ -156,7 +158,10 @@ class Sight:
         if changed:
             new = [each for each in survey.places if each.node.key not in self._before.by_key]
             return outliner.parts(new, skeleton=True)
-        return outliner.saying(text) if text else outliner.whole()
+        if not text:
+            return outliner.whole()
+        outline = outliner.parts(saying(survey.places, text))
+        return replace(outline, lines=(*outline.lines, *await self._further_rows(survey, text)))
 
     async def screenshot(self, *, whole: bool = False) -> bytes:
         """Of the front window, whatever `whole` says: its pixels are the coordinates that gestures take."""
@@ -192,6 +197,34 @@ class Sight:
         if "unreadable" in node.states:
             return entered
         return entered[: len(node.value)].rjust(len(node.value), MASK)
+
+    async def _further_rows(self, survey: Survey, text: str) -> list[Line]:
+        """Those of long lists that hold the text and are not in the survey. They have no refs, and go by their text."""
+        lines: list[Line] = []
+        give_up = time.monotonic() + _SEARCHING
+        try:
+            for holder in (each for each in survey.places if "partial" in each.node.states):
+                known, restart = set(_rows(holder)), True
+                while turned := await self._turn(holder, restart=restart):
+                    rows, restart = _rows(turned), False
+                    for item in elements.items_of(turned):
+                        if item.node.index not in known and saying(item.walk(), text):
+                            cells = rows[item.node.index].values()
+                            lines.append(Line(0, "row", tuple(Part(text=e, cell=n) for n, e in enumerate(cells))))
+                    known |= rows.keys()
+                    if time.monotonic() > give_up:
+                        note = f"Only {len(known):,} rows of a long list were searched; `get table` reads all."
+                        return [*lines, Line(0, "message", (Part("status", text=note),))]
+        finally:
+            self._app.access.rewind()
+        return lines
+
+    async def _turn(self, holder: Place, *, restart: bool) -> Place | None:
+        """The list with its next rows, if it has more."""
+        async with self._app.bounded():
+            if not await self._app.access.turn(holder.node, restart=restart):
+                return None
+        return (await self._app.survey()).by_key.get(holder.node.key)
 
     async def _folded(self, place: Place) -> list[Line]:
         """What a shut menu or combo box offers. These have no refs: `menu` and `select` take them by name."""

@@ -9,7 +9,7 @@ from typing import Any
 
 from refrain.surfaces.desktop.atspi import roles
 from refrain.surfaces.desktop.atspi.bus import Call, Peer, get, method
-from refrain.surfaces.desktop.node import MASK, MENU_ITEMS, TABLES, Box, Node
+from refrain.surfaces.desktop.node import MASK, MENU_ITEMS, TABLES, Box, Node, plain
 from refrain.targeting.element import CONTROLS, FIELDS, TOGGLES
 
 ROOT = "/org/a11y/atspi/accessible/root"
@@ -137,7 +137,7 @@ class Walk:
         if labels and not name:
             kind, label = await self._peer.ask(*_basics(labels[0][1])[:2])
             name = label or "" if roles.ROLES.get(kind) != "group" else ""  # Qt names a field after its group box
-        return replace(node, name=name, value=value, hint=told.get("hint") or "", ident=told.get("ident") or "")
+        return replace(node, name=name, value=value, hint=plain(told.get("hint") or ""), ident=told.get("ident") or "")
 
     async def _table(self, node: Node, path: str, where: _Where) -> Node | None:
         """GTK and Qt give a table's cells in one flat list, so its rows are put together here."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from refrain.surfaces.desktop.node import MENU_ITEMS, Box, Node
+from refrain.surfaces.desktop.node import MENU_ITEMS, Box, Node, plain
 from refrain.surfaces.desktop.uia.facts import Facts
 
 _DATA_ITEM, _DOCUMENT, _SPLIT_BUTTON, _WINDOW, _HEADER, _TITLE_BAR = 50029, 50030, 50031, 50032, 50034, 50037
@@ -108,7 +108,7 @@ class Translator:
             box,
             index,
             told.get("AutomationId", ""),
-            told.get("HelpText", ""),
+            plain(told.get("HelpText", "")),
             tuple(children),
         )
         return self._table(facts, node) if role == "table" else node
