@@ -124,6 +124,76 @@ def test_what_only_resembles_the_target_is_refused(studio, before, after):
     assert error.code in (Code.NOT_FOUND, Code.AMBIGUOUS_TARGET)
 
 
+def shape(colour, x, y, size, form="", name=""):
+    place = f"position:absolute;left:{x}px;top:{y}px;width:{size[0]}px;height:{size[1]}px"
+    return f'<div {name and f"id={name}"} style="{place};background:{colour};{form}"></div>'
+
+
+ROUND = "border-radius:50%"
+
+
+@pytest.mark.parametrize(
+    ("size", "form", "heading"),
+    [
+        ((40, 40), "", ""),
+        ((120, 40), "", "Controls"),
+        ((200, 100), "", ""),
+        ((20, 20), ROUND, "Controls"),
+        ((40, 40), ROUND, ""),
+        ((100, 100), ROUND, "Controls"),
+    ],
+)
+def test_a_filled_shape_is_known_by_its_colour_outline_and_proportions(studio, size, form, heading):
+    beside = 30 + size[0]
+    before = studio.of_html(heading + shape("green", 20, 44, size, form, "it") + shape("red", beside, 44, size, form))
+    memory = remembered(before, "it")
+    swapped = heading + shape("red", 20, 44, size, form) + shape("green", beside, 100, size, form, "it")
+    for zoom in (0.8, 1.5):
+        after = studio.of_html(f"<body style=zoom:{zoom}>{swapped}")
+        assert after.under(pixels.find(after.screen, memory)) == "it"
+    others = [
+        shape("red", 20, 44, size, form),
+        shape("#7c7", 240, 44, size, form),
+        shape("green", 20, 200, size, "" if form else ROUND),
+        shape("green", 240, 200, (size[0], 0.7 * size[1]), form),
+        shape("green", 460, 44, (size[0] / 2, size[1] / 2), form) if heading else "",
+    ]
+    assert refusal(pixels.find, studio.of_html(heading + "".join(others)).screen, memory).code is Code.NOT_FOUND
+
+
+def test_a_shaded_shape_is_no_field_and_a_field_is_no_shape(studio):
+    green, red = (
+        studio.of_html("Controls" + shape(f"linear-gradient({colours})", 20, 44, (120, 50), name="it"))
+        for colours in ("#0a0,#060", "#e00,#900")
+    )
+    field = studio.of_html("Controls<br><input id=it style=margin-top:6px>")
+    for shot in (green, field):
+        memory = remembered(shot, "it")
+        assert shot.under(pixels.find(shot.screen, memory)) == "it"
+        assert refusal(pixels.find, red.screen, memory).code is Code.NOT_FOUND
+
+
+def test_an_item_of_a_menu_bar_is_found_but_no_word_of_a_label(studio):
+    bar = "".join(f"<span id={name} style=padding:7px>{name}</span>" for name in ("File", "Document", "Help"))
+    labels = (
+        "<p style=font-family:monospace>Confirm And Continue<p style=word-spacing:7px>Confirm and continue"
+        "<p><button style=word-spacing:7px>Confirm And Continue</button>"
+    )
+    shot = studio.of_html(BUTTON + bar + labels)
+    assert shot.under(pixels.by_text(shot.screen, "Help")) == "Help"
+    assert shot.under(pixels.find(shot.screen, remembered(shot, "Document"))) == "Document"
+    assert refusal(pixels.by_text, shot.screen, "Confirm").code is Code.NOT_FOUND
+
+
+def test_a_tick_box_that_reads_as_part_of_its_label_is_not_that_label(studio):
+    form = "<p><input type=checkbox {}>Paying by post<p><input type=checkbox>Gift wrapping"
+    shot = studio.of_html(form.format("id=it"))
+    memory = remembered(shot, "it")
+    assert shot.under(pixels.find(shot.screen, memory)) == "it"
+    gone = studio.of_html(form.format("style=visibility:hidden"))
+    assert refusal(pixels.find, gone.screen, memory).code is Code.NOT_FOUND
+
+
 def test_one_link_in_a_run_of_links_is_hit_when_their_widths_change(studio):
     run = "<p><a style={}>View the public site</a> / <a id=help>Help</a> / <a id=out>Log out</a>"
     memory = remembered(studio.of_html(run.format("")), "help")

@@ -85,6 +85,7 @@ class Kind(StrEnum):
     BUTTON = "button"  # a label in a frame of its own
     TEXT = "text"  # a label with no frame: a link, a menu item, a cell
     ICON = "icon"  # known by its patch
+    SHAPE = "shape"  # a plain filled area, known by its colour and its outline
     FIELD = "field"  # a frame whose content varies, known by its label
     VALUE = "value"  # text that varies, known by what stands about it
     PLACE = "place"  # a blank point, known by the nearest text

@@ -80,7 +80,7 @@ class Search:
             raise Doubt(f"{box}, where nothing is drawn")
         if len(inside) > 1 and (box.area > _ROOMY * spot.box.area or sum(item.framed for item in inside) > 1):
             raise Doubt(f"a box at {box} that holds several things")
-        if self.purpose == "fill" and spot.kind in (Kind.BUTTON, Kind.ICON):
+        if self.purpose == "fill" and spot.kind in (Kind.BUTTON, Kind.ICON, Kind.SHAPE):
             raise Doubt(f"the {spot.kind} at {spot.box}, which is not a field")
         return spot
 

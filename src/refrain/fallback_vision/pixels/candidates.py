@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from refrain.fallback_vision.data import Box, Kind, Spot
+from refrain.fallback_vision.pixels import shapes
 from refrain.fallback_vision.pixels.layout import Item, Layout
 from refrain.fallback_vision.pixels.patches import ZOOMS, Patch, compare, sweep
 from refrain.fallback_vision.wording import agrees, breadth, is_wording
@@ -48,12 +49,18 @@ def icons(layout: Layout, patch: Patch, size: tuple[float, float], *, thorough: 
         flaw = match.flaw
         # Blurred, any word is a minus sign.
         wide = host and (host.box.width > 1.5 * ink.width or host.ink.width > 1.6 * host.ink.height)
-        if not flaw and host and wide and is_wording(layout.text(host)):
+        if not flaw and host and wide and is_wording(layout.text(host)) and not layout.sign_at(host, x):
             flaw = f'it is part of "{layout.text(host)}"'
         layout.notes.append((ink, flaw or f"likeness {match.likeness:.2f}, worst part {match.worst:.2f}"))
         if not flaw:
             found.append(Spot(host.box if host and host.framed else ink, (x, y), kind=Kind.ICON, ink=ink))
     return found
+
+
+def filled(layout: Layout, patch: Patch, size: tuple[float, float]) -> list[Spot]:
+    judged = list(shapes.like(layout.screen, patch, size))
+    layout.notes += [(shape.box, flaw) for shape, flaw in judged if flaw]
+    return [shape.spot for shape, flaw in judged if not flaw]
 
 
 def fields(layout: Layout, label: str = "") -> list[Spot]:
@@ -69,7 +76,7 @@ def field_spot(layout: Layout, box: Box, label: str) -> Spot:
 
 
 def field_boxes(layout: Layout) -> list[Box]:
-    """Frames that are empty or written in from one side. A button's label is centred."""
+    """Frames that are empty or written in from one side. A button's label is centred, and a shape is boldly filled."""
     found = []
     for frame in layout.frames:
         box = frame.box
@@ -79,6 +86,8 @@ def field_boxes(layout: Layout) -> list[Box]:
         ):
             continue
         words = [item.ink for item in layout.within(box) if item.framed or item.ink.width > 1.4 * item.ink.height]
+        if not words and shapes.fill_of(layout.screen, box).is_bold:
+            continue
         centred = any(abs(ink.centre[0] - box.centre[0]) < max(0.3 * ink.height, 3) for ink in words)
         if not (words and frame.cell) and not centred and all(one.shared_width(words[0]) > 0 for one in words):
             found.append(box)

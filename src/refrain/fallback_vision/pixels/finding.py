@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from refrain.errors import Code, RefrainError
 from refrain.fallback_vision.data import Box, Kind, Pixels, Screen, Spot
-from refrain.fallback_vision.pixels import candidates
+from refrain.fallback_vision.pixels import candidates, shapes
 from refrain.fallback_vision.pixels.anchors import Anchor, Standing, parsed
 from refrain.fallback_vision.pixels.image import window_of
 from refrain.fallback_vision.pixels.layout import Layout, layout_of
@@ -17,6 +17,8 @@ from refrain.fallback_vision.pixels.neighbours import is_in_row
 from refrain.fallback_vision.pixels.patches import Patch, is_faded, opened
 from refrain.fallback_vision.pixels.refusals import absent, ambiguous
 from refrain.fallback_vision.wording import agrees
+
+DRAWN = (Kind.ICON, Kind.SHAPE)  # known by their looks, with no text
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ def recalled(pixels: Pixels) -> Memory:
         patch = opened(pixels.patch, float(pixels.scale)) if pixels.patch else None
         anchors = tuple(parsed(pixels.anchors))
         letters = int(pixels.letters) if pixels.letters else None
-        named = patch if kind is Kind.ICON else pixels.text or (kind in (Kind.FIELD, Kind.VALUE) and anchors)
+        named = patch if kind in DRAWN else pixels.text or (kind in (Kind.FIELD, Kind.VALUE) and anchors)
         if min(width, height) <= 0 or not named:
             raise ValueError(pixels)
     except (ValueError, TypeError):
@@ -96,6 +98,8 @@ def gathered(layout: Layout, memory: Memory, *, thorough: bool = False) -> list[
             return candidates.fields(layout, memory.text)
         case Kind.VALUE:
             return candidates.values(layout, memory.text)
+        case Kind.SHAPE if memory.patch and not memory.text:
+            return candidates.filled(layout, memory.patch, memory.size)
         case Kind.ICON if memory.patch and not (memory.reworded and memory.text):
             spots = candidates.icons(layout, memory.patch, memory.size)
             if thorough:
@@ -126,7 +130,7 @@ def _veto(standing: Standing, memory: Memory) -> str:
     for anchor in memory.anchors:
         text = memory.row if anchor.role == "key" else anchor.text
         # Without its key a labelled target is looked for anywhere. Anything else would then be any text or any box.
-        if anchor.role == "key" and not text and not memory.text and memory.kind is not Kind.ICON:
+        if anchor.role == "key" and not text and not memory.text and memory.kind not in DRAWN:
             text = anchor.text
         if anchor.role != "hint" and text and not standing.has(anchor, text, exactly=exactly and not memory.text):
             return f"is not {anchor.describe(text)}"
@@ -138,9 +142,23 @@ def _veto(standing: Standing, memory: Memory) -> str:
         return "is plain text, not a button" if memory.kind is Kind.BUTTON else "is a button, not plain text"
     if memory.framed and spot.box == spot.core and _hints(standing, memory) < 2:
         return "is a bare sign, not a button"
+    if memory.kind is Kind.SHAPE:
+        return "is of another size, going by the text about it" if _is_resized(standing, memory) else ""
     if memory.patch and memory.kind is not Kind.PLACE and is_faded(layout.screen, spot.core, memory.patch):
         return "is faded, as if disabled or behind a dialog"
     return ""
+
+
+def _is_resized(standing: Standing, memory: Memory) -> bool:
+    """A page that is scaled scales its text too."""
+    layout = standing.layout
+    zooms = [
+        item.ink.width / anchor.width
+        for anchor in memory.anchors
+        for item in layout.items
+        if anchor.width and layout.says(item, anchor.text)
+    ]
+    return bool(zooms) and not any(0.8 < zoom / standing.zoom < 1.25 for zoom in zooms)
 
 
 def _hints(standing: Standing, memory: Memory) -> int:
@@ -163,13 +181,28 @@ def _aimed(layout: Layout, memory: Memory, standing: Standing) -> Spot:
         return Spot(Box(x, y, 0, 0).grown(8), (x, y), kind=Kind.PLACE, row=memory.row)
     if memory.kind in (Kind.VALUE, Kind.ICON) and not spot.text:
         spot = replace(spot, text=_text_in(layout, spot) if memory.kind is Kind.VALUE else memory.text)
+    if spot.kind is Kind.TEXT and not memory.reworded:
+        core = _lettering(layout, memory, core)
     point = core.x + memory.click[0] * core.width, core.y + memory.click[1] * core.height
     if memory.letters is not None and not memory.reworded:
         if (across := after_letters(layout.screen, core, memory.letters, point[0])) is None:
             raise absent(layout, str(memory), refused=[(spot, "cannot be read as far as the recorded place")])
         return replace(spot, point=(across, core.centre[1]))
+    if spot.kind is Kind.SHAPE:  # its box may hold more than it does
+        if not ((under := shapes.shape_at(layout.screen, *point)) and under.box.shared_area(core) > 0.8 * core.area):
+            raise absent(layout, str(memory), refused=[(spot, "no longer covers the recorded point")])
+        return replace(spot, point=point)
     inside = spot.box.grown(-2 if spot.box != core else 0).holds(*point)
     return replace(spot, point=point) if inside and not memory.reworded else spot
+
+
+def _lettering(layout: Layout, memory: Memory, core: Box) -> Box:
+    """Without a tick box or an icon before it that stood apart when it was recorded."""
+    longer = core.width / core.height > 1.2 * memory.size[0] / memory.size[1]
+    item = next((each for each in layout.items if each.ink == core), None)
+    if longer and item and (sign := layout.sign_at(item, core.x)):
+        return replace(core, x=sign.right, width=core.right - sign.right)
+    return core
 
 
 def _text_in(layout: Layout, spot: Spot) -> str:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from refrain.fallback_vision.data import Box, Kind, Screen, Spot
-from refrain.fallback_vision.pixels import ocr
+from refrain.fallback_vision.pixels import bars, ocr
 from refrain.fallback_vision.pixels.image import Image, crop, image_of, ink_of
 from refrain.fallback_vision.pixels.outlines import Frame, trace
 from refrain.fallback_vision.pixels.phrases import phrases_of
@@ -56,6 +56,17 @@ class Layout:
         drawn, expected = sum(part.width / part.height for part in item.parts), breadth(text)
         return 0.45 * expected - 0.5 <= drawn <= 1.8 * expected + 1.5 and agrees(self.text(item), text)
 
+    def sign_at(self, item: Item, x: float) -> Box | None:
+        """A tick box or an icon there, at an end of the phrase, without which the phrase would read the same."""
+        if item.framed or item.on_picture or len(pieces := bars.pieces_of(self.screen, item.ink, 0.12)) < 2:
+            return None
+        for sign, words in ((pieces[0], pieces[1:]), (pieces[-1], pieces[:-1])):
+            if sign.x - 2 <= x <= sign.right + 2 and 0.7 <= sign.width / sign.height <= 1.4 and sign.height >= 8:
+                rest = functools.reduce(Box.joined, words)
+                if agrees(self.text(Item(rest, (rest,))), self.text(item)):
+                    return sign
+        return None
+
     def within(self, box: Box) -> list[Item]:
         return [item for item in self.items if box.holds(*item.ink.centre)]
 
@@ -80,8 +91,9 @@ def layout_of(screen: Screen) -> Layout:
                 box = Box(picture.x + box.x / screen.scale, picture.y + box.y / screen.scale, *_size(box, screen))
                 items = [item for item in items if box.shared_area(item.ink) < 0.5 * item.ink.area]
                 items.append(Item(box, (box,), on_picture=True))
-        ordered = [item for line in in_lines(items) for item in line]
-        screen.cache["layout"] = Layout(screen, ordered, outlines.frames, outlines.rules)
+        made = Layout(screen, [], outlines.frames, outlines.rules)
+        made.items = [item for line in in_lines(items) for item in _with_bars_parted(made, line)]
+        screen.cache["layout"] = made
     layout: Layout = screen.cache["layout"]
     return layout
 
@@ -94,6 +106,19 @@ def in_lines(items: Iterable[Item]) -> list[list[Item]]:
         else:
             lines.append([item])
     return [sorted(line, key=lambda item: item.ink.x) for line in lines]
+
+
+def _with_bars_parted(layout: Layout, line: list[Item]) -> list[Item]:
+    """All that is centred on a button is one label, however it is spaced."""
+    loose = [
+        item.ink
+        for item in line
+        if not item.on_picture and not (item.framed and abs(item.ink.centre[0] - item.box.centre[0]) <= item.ink.height)
+    ]
+    pieces = bars.parted(layout.screen, loose, lambda box: layout.text(Item(box, (box,))))
+    return [
+        each for item in line for each in [Item(box, (box,), item.frame) for box in pieces.get(item.ink, ())] or [item]
+    ]
 
 
 def _size(box: Box, screen: Screen) -> tuple[float, float]:

@@ -6,12 +6,14 @@ from dataclasses import replace
 
 from refrain.errors import Code, RefrainError
 from refrain.fallback_vision.data import Box, Kind, Screen, Spot
-from refrain.fallback_vision.pixels import candidates
+from refrain.fallback_vision.pixels import candidates, shapes
 from refrain.fallback_vision.pixels.image import crop, edges_of, window_of
 from refrain.fallback_vision.pixels.layout import Item, Layout, layout_of
 from refrain.fallback_vision.wording import is_wording
 
 _SHAPE = 80  # units; an empty frame up to this size is a shape to recognise, not a space to type in
+_ICON = 48  # units; a sign up to this size may be redrawn by a theme
+_THINNEST = 10  # units; less is a stroke
 
 
 def spot_at(screen: Screen, x: float, y: float) -> Spot:
@@ -19,6 +21,8 @@ def spot_at(screen: Screen, x: float, y: float) -> Spot:
     layout = _checked(screen, x, y)
     item = _item_at(layout, x, y)
     field = _smallest(candidates.field_boxes(layout), x, y)
+    if (filled := shapes.shape_at(screen, x, y)) and _is_a_shape(layout, filled, item, field):
+        return replace(filled.spot, point=(x, y))
     if field and field.width > _SHAPE and (item is None or item.framed):
         spot = _field(layout, field, x, y)
         # A left-aligned label in a frame may as well be a list entry, so only a label outside makes it a field.
@@ -27,10 +31,12 @@ def spot_at(screen: Screen, x: float, y: float) -> Spot:
     if item:
         spot = replace(layout.spot(item), point=(x, y))
         if is_wording(spot.text):
-            return spot
+            sign = layout.sign_at(item, x)  # its label would still be there when it has gone
+            return Spot(sign, (x, y), kind=Kind.ICON, ink=sign) if sign else spot
         return replace(spot, kind=Kind.ICON, text=spot.text if spot.text.isascii() and spot.text.isdigit() else "")
     shape = _smallest([frame.box for frame in layout.frames], x, y)
-    if shape and max(shape.width, shape.height) <= _SHAPE and not layout.within(shape):
+    is_empty = shape and not layout.within(shape)
+    if shape and is_empty and (max(shape.width, shape.height) <= _SHAPE or shapes.fill_of(screen, shape).is_bold):
         return Spot(shape, (x, y), kind=Kind.ICON, ink=shape)
     about = Box(x, y, 0, 0).grown(20)
     if edges_of(crop(screen, about.grown(-8)), 9).mean() > 0.3:
@@ -55,6 +61,23 @@ def value_at(screen: Screen, x: float, y: float) -> Spot:
         raise RefrainError(Code.NOT_FOUND, f"There is no text at {x:.0f},{y:.0f}.", "Give a point on the lettering.")
     match = candidates.LABELLED.fullmatch(text)
     return Spot(item.box, (x, y), match[2] if match else text, Kind.VALUE, match[1] if match else "", ink=item.ink)
+
+
+def _is_a_shape(layout: Layout, shape: shapes.Shape, item: Item | None, field: Box | None) -> bool:
+    """Whether a plain area is a thing by itself, and not an empty field, a large letter or a part of an icon."""
+    box, fill = shape.box, shapes.fill_of(layout.screen, shape.box, shape.colour)
+    small = max(box.width, box.height) <= _ICON
+    if shape.thickness < _THINNEST or fill.contrast < 30:
+        return False
+    if fill.is_paper and (small or (field and candidates.names_of(layout, field))):
+        return False
+    if item is None:
+        return True
+    if item.ink.height > 1.3 * box.height + 2 or (item.framed and item.box.area < 9 * box.area and small):
+        return False
+    if shape.thickness < 0.4 * box.height and is_wording(layout.text(item)):
+        return False
+    return not (fill.is_grey and max(box.width, box.height) <= _ICON / 1.5)
 
 
 def _checked(screen: Screen, x: float, y: float) -> Layout:

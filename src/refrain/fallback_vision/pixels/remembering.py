@@ -11,8 +11,9 @@ from dataclasses import replace
 
 from refrain.errors import Code, RefrainError
 from refrain.fallback_vision.data import Box, Kind, Pixels, Screen, Spot
+from refrain.fallback_vision.pixels import shapes
 from refrain.fallback_vision.pixels.anchors import Anchor, Role, Side, written
-from refrain.fallback_vision.pixels.finding import Memory, gathered, judged
+from refrain.fallback_vision.pixels.finding import DRAWN, Memory, gathered, judged
 from refrain.fallback_vision.pixels.image import window_of
 from refrain.fallback_vision.pixels.layout import Item, Layout, layout_of
 from refrain.fallback_vision.pixels.letters import is_in_part, letters_before
@@ -36,18 +37,21 @@ def remember(screen: Screen, spot: Spot) -> Pixels:
     patch, scale = "", screen.scale
     if kind is Kind.ICON:
         patch, scale = kept(screen, _about_icon(layout, spot), lettering=False)
+    elif kind is Kind.SHAPE and (shape := shapes.shape_at(screen, x, y)):
+        patch = shapes.drawn(shape)
     elif kind in (Kind.BUTTON, Kind.TEXT):
         patch, scale = kept(screen, core.grown(1), lettering=True)
     size = core.width, core.height
     memory = Memory(kind, spot.name, "", False, size, patch=opened(patch, scale) if patch else None)
     spots = gathered(layout, memory, thorough=True) if spot.name or kind is not Kind.TEXT else []
     own = min((each for each in spots if each.core.holds(*core.centre)), key=lambda s: s.core.area, default=None)
+    unknown = RefrainError(
+        Code.NOT_FOUND,
+        f"What is at {spot.box} has no text or outline to know it by again.",
+        "Point at its label or its icon.",
+    )
     if own is None:
-        raise RefrainError(
-            Code.NOT_FOUND,
-            f"What is at {spot.box} has no text or outline to know it by again.",
-            "Point at its label or its icon.",
-        )
+        raise unknown
     twins = [each for each in spots if each is not own]
     for anchors in _choices(layout, replace(spot, box=own.box), twins):
         row = next((anchor.text for anchor in anchors if anchor.role == "key"), "")
@@ -66,6 +70,8 @@ def remember(screen: Screen, spot: Spot) -> Pixels:
                 scale=f"{scale:.4g}",
                 patch=patch,
             )
+    if not twins:
+        raise unknown
     raise RefrainError(
         Code.AMBIGUOUS_TARGET,
         f"No text near {spot.box} tells what is there from {len(twins)} others like it, so no replay could find it.",
@@ -99,7 +105,7 @@ def _choices(layout: Layout, spot: Spot, twins: list[Spot]) -> Iterator[list[Anc
 
 def _keys(layout: Layout, spot: Spot, twins: Sequence[Spot], *, alone: bool) -> Iterator[Anchor]:
     weak: list[Anchor] = []
-    sides: tuple[Side, ...] = ("left",) if alone and not spot.row and spot.kind is not Kind.ICON else ("left", "right")
+    sides: tuple[Side, ...] = ("left",) if alone and not spot.row and spot.kind not in DRAWN else ("left", "right")
     for side in sides:
         cells = cells_beside(layout, spot, side, twins)
         singles = [[cell] for cell in (reversed(cells) if side == "left" else cells)]

@@ -1,0 +1,122 @@
+"""Plain filled shapes. With no text and no strokes, one is known by its colour, its outline and its proportions."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from refrain.fallback_vision.data import Box, Kind, Screen, Spot
+from refrain.fallback_vision.pixels.image import Image, crop, encode, image_of, paper_of
+from refrain.fallback_vision.pixels.patches import ZOOMS, Patch
+
+_SAME = 8  # of 255, in each channel
+_SIDE = 48  # pixels that outlines are kept and compared at
+_OUTSIDE = 128  # flips a colour into one that is far from it
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    box: Box
+    colour: Image
+    mask: Image  # in the screenshot's pixels
+
+    @property
+    def thickness(self) -> float:
+        """The width of the widest circle in it."""
+        depth = cv2.distanceTransform(np.pad(self.mask, 1), cv2.DIST_L2, 3)
+        return 2 * float(depth.max()) * self.box.width / int(self.mask.shape[1])
+
+    @property
+    def spot(self) -> Spot:
+        return Spot(self.box, self.box.centre, kind=Kind.SHAPE, ink=self.box)
+
+
+@dataclass(frozen=True)
+class Fill:
+    """How the inside of a box stands out from what is about it."""
+
+    contrast: float
+    tint: float
+    lightness: float
+
+    @property
+    def is_grey(self) -> bool:
+        return self.tint < 24
+
+    @property
+    def is_paper(self) -> bool:
+        """As an empty field is, in any theme."""
+        return self.lightness >= 240 or self.contrast < (48 if self.is_grey else 30)
+
+    @property
+    def is_bold(self) -> bool:
+        """More than the wash that marks a field as required or wrong."""
+        return self.lightness < 195 and self.contrast >= 70
+
+
+def fill_of(screen: Screen, box: Box, colour: Image | None = None) -> Fill:
+    if colour is None:
+        colour = np.median(crop(screen, box)[::2, ::2].reshape(-1, 3), axis=0)
+    contrast = np.abs(colour - paper_of(crop(screen, box.grown(5)))).max()
+    return Fill(float(contrast), float(np.ptp(colour)), float(colour.min()))
+
+
+def shape_at(screen: Screen, x: float, y: float) -> Shape | None:
+    image, column, row = image_of(screen), int(x * screen.scale), int(y * screen.scale)
+    about = image[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
+    shapes = _coloured(screen, np.median(about.reshape(-1, 3), axis=0).round())
+    return next((shape for shape in shapes if _is_on(shape, x, y)), None)
+
+
+def _is_on(shape: Shape, x: float, y: float) -> bool:
+    (rows, columns), box = shape.mask.shape, shape.box
+    row, column = (y - box.y) / box.height * rows, (x - box.x) / box.width * columns
+    return bool(0 <= row < rows and 0 <= column < columns and shape.mask[int(row), int(column)])
+
+
+def drawn(shape: Shape) -> str:
+    """Its outline in its colour, as a patch. The rim is outside it, and so tells the colour."""
+    colour = shape.colour.astype(np.uint8)
+    image = np.where(np.pad(_outline(shape), 1)[..., None], colour, colour ^ _OUTSIDE)
+    return base64.b64encode(encode(image, tightly=True)).decode()
+
+
+def like(screen: Screen, patch: Patch, size: tuple[float, float]) -> Iterator[tuple[Shape, str]]:
+    """The shapes of its colour, each with what speaks against it, if anything does."""
+    colour = patch.image[0, 0] ^ _OUTSIDE
+    inside = (patch.image == colour).all(axis=2).astype(np.uint8)
+    wanted = cv2.resize(inside, (_SIDE + 2, _SIDE + 2))[1:-1, 1:-1] > 0
+    for shape in _coloured(screen, colour.astype(float)):
+        box = shape.box
+        zoom = max(box.width, box.height) / max(size)
+        if not ZOOMS[0] <= zoom <= ZOOMS[1]:
+            continue
+        # Smoothed edges take up to a pixel from each side, at either scale.
+        blur = 1 / min(box.width, box.height, *size)
+        if abs(box.width / box.height * size[1] / size[0] - 1) > 0.03 + 2 * blur:
+            yield shape, "it has other proportions"
+        elif (_outline(shape) != wanted).mean() > min(0.02 + 1.5 * blur, 0.1):
+            yield shape, "it has another outline"
+        else:
+            yield shape, ""
+
+
+def _outline(shape: Shape) -> Image:
+    return np.asarray(cv2.resize(shape.mask.astype(np.float32), (_SIDE, _SIDE), interpolation=cv2.INTER_AREA) > 0.5)
+
+
+def _coloured(screen: Screen, colour: Image) -> Iterator[Shape]:
+    """Areas of that colour with nothing drawn on them. One that spans the window is a background."""
+    image = image_of(screen)
+    mask = cv2.inRange(image, colour - _SAME, colour + _SAME)
+    contours, tree = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    for contour, (_, _, hole, parent) in zip(contours, tree[0] if contours else (), strict=True):
+        x, y, width, height = cv2.boundingRect(contour)
+        if hole < 0 and parent < 0 and min(width, height) >= 5 and width < mask.shape[1] and height < mask.shape[0]:
+            own = np.zeros((height, width), np.uint8)
+            cv2.drawContours(own, [contour], -1, (1,), cv2.FILLED, offset=(-x, -y))
+            yield Shape(Box(x, y, width, height).scaled(1 / screen.scale), colour, own)
