@@ -32,7 +32,11 @@ def main() -> int:
         with DjangoAdmin(top / "app") as django, Shell(top / "work") as shell, Temporal(top / "server") as temporal:
 
             def stored() -> Counter[str]:
-                return Counter(name for (name,) in django.query("select name from office_customer") if name in names)
+                return Counter(name for (name,) in django.query("select name from office_visitor") if name in names)
+
+            def has_stored(share: float) -> bool:
+                assert batch.poll() is None, batch.communicate()[0][:2000]
+                return stored().total() >= len(names) * share
 
             def is_writing(worker: str) -> bool:
                 logs = list((top / worker).glob("home/audit/*"))
@@ -44,12 +48,12 @@ def main() -> int:
             first, _ = (temporal.worker(top / name, REFRAIN_SECRET_PASSWORD=PASSWORD) for name in "ab")
             argv = ("replay", FLOW, "--rows", "rows.csv", "--temporal", temporal.address, "--json")
             batch, started = shell.start("refrain", *argv), time.monotonic()
-            eventually(lambda: stored().total() >= len(names) // 4 and is_writing("a"), 300)
+            eventually(lambda: has_stored(0.25) and is_writing("a"), 300)
             before = stored().total()
             eventually(lambda: stored().total() > before)
             first.kill()
             temporal.worker(top / "c", REFRAIN_SECRET_PASSWORD=PASSWORD)
-            eventually(lambda: stored().total() >= len(names) * 0.6, 300)
+            eventually(lambda: has_stored(0.6), 300)
             temporal.kill()
             time.sleep(5)
             temporal.start()

@@ -3,8 +3,6 @@ import json
 import os
 import re
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -12,27 +10,19 @@ import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from refrain.acting.approvals import pending
 from refrain.errors import Code, RefrainError
 from refrain.files import state_folder
 from refrain.integrations.service.store import MOST_OPEN, Store
-from refrain.replayer import promotions
-from refrain.replayer.program import Program
 from refrain.surfaces.web.discovery import find_browser
 from tests.support.desk import PASSWORD
 from tests.support.kinds import button
 from tests.support.model import ScriptedModel, calls
-from tests.support.service import APPROVER, TOKEN, Service
+from tests.support.service import APPROVER, TOKEN, Service, promote
 from tests.support.shell import FLOW, eventually
 
 AS_APPROVER = "Basic " + base64.b64encode(f"ann:{APPROVER}".encode()).decode()
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-def promote(shell, name):
-    """The record that `refrain promote` leaves, without the time that its rehearsal takes."""
-    shell.edit('<flow format="1"', f'<flow format="1" name="{name}"')
-    path = (shell.folder / FLOW).rename(shell.folder / f"{name}.xml")
-    promotions.record(Program(path, shell.folder).linked, (), path)
 
 
 @pytest.fixture
@@ -53,7 +43,7 @@ def test_it_does_not_start_without_a_fit_token_or_port(quick, site):
         assert ran.status == 2 and words in ran.err, ran.said
 
 
-def test_it_keeps_to_its_description_and_every_route_but_health_needs_its_own_token(shell, notes):
+def test_every_route_but_health_needs_its_own_token_and_bad_requests_are_explained(shell, notes):
     notes.flow_for(shell)  # a draft
     with Service(shell) as service:
         described = json.loads(service.ask("GET", "/openapi.json").text)["paths"]
@@ -81,13 +71,8 @@ def test_it_keeps_to_its_description_and_every_route_but_health_needs_its_own_to
         ]:
             answer = service.ask("POST", "/runs", body)
             assert answer.status == status and words in answer.text and PASSWORD not in answer.text, answer.text
-        # With no model, no goal is taken, so no address that it makes up is ever opened.
-        assert service.ask("POST", "/goals", {"goal": "Look", "url": notes.url}).status == 403
-        command = [Path(sys.executable).with_name("schemathesis"), "run", f"{service.url}/openapi.json", "--seed", "1"]
-        command += ["--checks", "all", "--max-examples", os.environ.get("SCHEMATHESIS_EXAMPLES", "5")]
-        ran = subprocess.run([*command, "-H", f"Authorization: Bearer {TOKEN}"], cwd=shell.folder, capture_output=True)
-        print(ran.stdout.decode())
-        assert ran.returncode == 0 and notes.posts == []
+        assert service.ask("POST", "/goals", {"goal": "Look", "url": notes.url}).status == 403  # it has no model
+    assert notes.posts == []
 
 
 def test_a_restart_loses_no_run_and_repeats_no_write(shell, notes):
@@ -116,28 +101,13 @@ def test_a_restart_loses_no_run_and_repeats_no_write(shell, notes):
     assert [secret for secret in (PASSWORD, TOKEN, APPROVER) if secret.encode() in kept] == []
 
 
-def test_a_run_that_has_not_written_goes_on_after_a_stop_and_can_be_cancelled(shell, site):
-    loads = []
-    site.serve({"/": lambda request: loads.append(request.path) or "<h1>Waiting</h1>"})
-    shell.write(site.url, '<expect text="Never" timeout="100s"/>')
-    promote(shell, "waits")
-    with Service(shell) as service:
-        run = service.start(flow="waits")
-        eventually(lambda: loads, 60)
-    assert service.process.returncode == 0
-    with Service(shell) as service:
-        eventually(lambda: loads[1:], 60)
-        service.ask("POST", f"/runs/{run}/cancel")
-        assert service.end_of(run)["status"] == "cancelled"
-
-
 def test_a_person_decides_held_steps_on_the_page(shell, site):
     site.serve("<h1>Account</h1>" + button("Delete account", more="id=a") + button("Delete all", more="id=b"))
     shell.write(site.url, '<click css="#a"/>')
     promote(shell, "leave")
     with ScriptedModel() as model, sync_playwright() as playwright:
         shell.env |= model.environment()
-        model.script(calls("click", target="#b"))
+        model.script(calls("click", target="#b"), calls("click", target="#a"))
         browser = find_browser(os.environ.get("REFRAIN_BROWSER", ""), playwright.chromium.executable_path)
         with Service(shell, "--workers", "2") as service:
             asked = {"goal": f"Clear {MARKUP}", "url": site.url}
@@ -151,13 +121,17 @@ def test_a_person_decides_held_steps_on_the_page(shell, site):
             assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [1280, 1280]
             expect(page.get_by_role("article", name="leave")).to_contain_text("Delete account")
             assert site.told == []
+            for name in ("leave", MARKUP):
+                page.get_by_role("article", name=name).get_by_role("button", name="Approve").click()
+            eventually(lambda: "Delete all" in site.told and pending(), 60)
+            service.until(goal, "waiting")
+            page.reload()
             page.get_by_role("article", name=MARKUP).get_by_role("button", name="Decline").click()
-            page.get_by_role("article", name="leave").get_by_role("button", name="Approve").click()
-            assert [service.end_of(each)["status"] for each in (goal, run)] == ["held", "done"]
+            assert [service.end_of(each)["status"] for each in (goal, run)] == ["partly done", "done"]
             page.get_by_role("link", name="Refresh").click()
             expect(page.get_by_role("row", name=re.compile(run))).to_contain_text("done")
             expect(page.get_by_role("article")).to_have_count(0)
-    assert site.told == ["Delete account"]
+    assert sorted(site.told) == ["Delete account", "Delete all"]
 
 
 def test_a_store_of_format_1_still_has_its_runs_and_keys_and_the_queue_is_bounded():

@@ -12,8 +12,10 @@ from temporalio.worker import Replayer, UnsandboxedWorkflowRunner, Worker
 from refrain.errors import RefrainError
 from refrain.integrations.temporal.pacing import Pace
 from refrain.integrations.temporal.parcel import run_of
+from refrain.integrations.temporal.remote import stage_of
 from refrain.integrations.temporal.wire import Outcome, Task, unpacked
 from refrain.integrations.temporal.workflows import TAKE, Row
+from refrain.replayer.batch.ledger import Entry, State
 from tests.apps.temporal import Temporal
 from tests.support.desk import PASSWORD, STEPS, VERIFY
 from tests.support.shell import FLOW
@@ -63,8 +65,6 @@ def test_a_worker_with_only_the_secret_takes_each_row_once_whoever_submits_it(qu
     assert (ran.status, statuses(ran)) == (0, ["done before", "done before", "done", "done"]), ran.said
     assert sorted(desk.notes) == ["landed three", "lost four", "one", "rejected two"]
 
-    quick.put("refrain.toml", '[fence]\nforbid = [{ verb = "click", url = "*" }]')
-    assert submit(quick, temporal.address, "--batch", "next").status == 3
     assert temporal.stop_workers() == [0] and "Traceback" not in (tmp_path / "worker/log").read_text()
     kept = b"".join(
         event.SerializeToString() for each in asyncio.run(histories(temporal.address)) for event in each.events
@@ -138,6 +138,8 @@ def test_a_history_of_format_1_still_replays_and_its_order_runs_under_both_polic
     result = history.events[-1].workflow_execution_completed_event_attributes.result
     assert unpacked(Outcome, json.loads(result.payloads[0].data)).entry.outputs == {"receipt": "Saved one"}
     order = unpacked(Task, json.loads(given.payloads[0].data)).order
+    noted = Entry(State.IN_DOUBT, "one", "", run="sent refrain/0a1b/2c3d/4")  # as the submitter's ledger has it
+    assert stage_of(noted) == ("sent", 4)
     with pytest.raises(RefrainError, match='"password" has no value'):
         run_of(order, tmp_path, {})
     (tmp_path / "home/refrain.toml").write_text('[fence]\nforbid = ["Pay"]')

@@ -5,9 +5,18 @@ import re
 from http.client import HTTPConnection
 from types import SimpleNamespace
 
-from tests.support.shell import eventually
+from refrain.replayer import promotions
+from refrain.replayer.program import Program
+from tests.support.shell import FLOW, eventually
 
 TOKEN, APPROVER = "callers-token-5d1c9e77", "approvers-token-0b34aa12"
+
+
+def promote(shell, name):
+    """The record that `refrain promote` leaves, without the time that its rehearsal takes."""
+    shell.edit('<flow format="1"', f'<flow format="1" name="{name}"')
+    path = (shell.folder / FLOW).rename(shell.folder / f"{name}.xml")
+    promotions.record(Program(path, shell.folder).linked, (), path)
 
 
 class Service:

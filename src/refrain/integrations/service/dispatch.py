@@ -80,7 +80,11 @@ class Dispatcher:
                 del self._children[name]
         busy, queued = len(self._children), []
         for run in self._store.open():
-            if run.id not in self._children:
+            if run.id in self._children:
+                continue
+            if run.status == QUEUED and not run.cancelled:
+                queued.append(run)
+            else:
                 try:
                     with self._store.lock(run.id).acquire(blocking=False):
                         self._see_to(self._store.get(run.id))
@@ -88,7 +92,6 @@ class Dispatcher:
                     busy += 1
                     continue
                 self._tidy(run.id)
-                queued += [run] if run.status == QUEUED and not run.cancelled else []
         for run in queued[: max(self._slots - busy, 0)]:
             command = [sys.executable, "-P", "-m", self._module, run.id]
             # In a session of its own, so that Ctrl-C reaches it only as the one signal that leaves a write its moment.

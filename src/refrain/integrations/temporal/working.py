@@ -51,7 +51,8 @@ async def work(
                     await asyncio.wait_for(stop.wait(), _SWEEP)
                 await taker.hosts.sweep()
     except RuntimeError as error:
+        message = f"Temporal gives this worker no work. {str(error).partition(': Status {')[0]}."
         hint = "Check TEMPORAL_NAMESPACE, and what the server allows."
-        raise RefrainError(Code.TEMPORAL_UNAVAILABLE, f"Temporal gives this worker no work: {error}", hint) from None
+        raise RefrainError(Code.TEMPORAL_UNAVAILABLE, message, hint) from None
     finally:
         await taker.hosts.sweep(everything=True)
