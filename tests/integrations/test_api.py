@@ -69,8 +69,9 @@ def test_inside_a_running_loop_runs_go_side_by_side_and_leave_the_environment_al
 
 def test_the_browser_inherits_no_secret(here, desk, monkeypatch):
     monkeypatch.setenv("REFRAIN_SECRET_PASSWORD", PASSWORD)
+    before = set(psutil.Process().children())  # other tests share a browser that stays
     with refrain.record(desk.url, secrets={"password": None}):
-        (driver,) = [each for each in psutil.Process().children() if "run-driver" in each.cmdline()]
+        (driver,) = [each for each in set(psutil.Process().children()) - before if "run-driver" in each.cmdline()]
         assert PASSWORD not in driver.environ().values() and "refrain-" in driver.environ()["TMPDIR"]
 
 
@@ -131,6 +132,8 @@ def test_an_async_program_lends_its_page(here, desk):
         ({"note": "a"}, {"page": "page"}, "not a page"),
         ({"note": "a"}, {"secrets": {"password": ""}}, "is empty"),
         ({"note": "a"}, {"secrets": ["password"]}, "`secrets` is a list"),
+        ({"note": "a"}, {"base_url": 5.0}, "`base_url` is a float"),
+        ({"note": "a"}, {"dry_run": "no"}, "`dry_run` is a str"),
     ],
 )
 def test_a_bad_call_touches_nothing(here, desk, params, options, said):
@@ -138,6 +141,12 @@ def test_a_bad_call_touches_nothing(here, desk, params, options, said):
     with pytest.raises(refrain.RefrainError, match=said) as failure:
         refrain.replay(FLOW, params, **options)
     assert failure.value.exit_status == 2 and desk.tries == 0
+
+
+@pytest.mark.parametrize("call", [refrain.replay, refrain.load])
+def test_a_flow_is_given_by_its_path(call):
+    with pytest.raises(refrain.RefrainError, match="The flow is a list"):
+        call([FLOW])
 
 
 def test_a_failure_under_pytest_shows_no_secret(here, site):

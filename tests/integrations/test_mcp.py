@@ -71,14 +71,19 @@ def test_a_job_recorded_through_the_server_becomes_a_tool_once_promoted(quick, d
 
 def test_only_a_person_approves_and_a_client_that_leaves_loses_no_step(shell, site):
     site.serve(button("Delete account"))
+    assert shell.refrain("mcp", "--folder", "jobs", ok=False).status == 2
     (shell.folder / "jobs").mkdir()
 
     async def agent():
-        async with connect(shell, "--app", "galculator", "--folder", "jobs", mode="legacy") as client:
+        async with connect(
+            shell, "--app", "galculator", "--folder", "jobs", "--profile", "own", mode="legacy"
+        ) as client:
             other = await call(client, "desktop_open", ok=False, command=["mousepad"], virtual=True)
             assert "FORBIDDEN" in other.content[0].text
             assert "NO_SESSION" in (await call(client, "browser_snapshot", ok=False)).content[0].text
-            await call(client, "browser_open", url=site.url)
+            other = await call(client, "browser_open", ok=False, url=site.url, profile="bank")
+            assert "FORBIDDEN" in other.content[0].text
+            await call(client, "browser_open", url=site.url, profile="own")
             await call(client, "browser_click", ok=False, target="button", allow_irreversible=True)
             held = (await call(client, "browser_click", ok=False, target="button")).structured_content["error"]
             assert held["code"] == "NEEDS_APPROVAL" and "--allow" not in held["hint"] and site.told == []

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from refrain.lexicon import load_lexicon
 from refrain.lexicon.meaning import Relation
+from refrain.lexicon.text import phrases
 from refrain.targeting.describe import Wording, describe
 from refrain.targeting.element import Cell, Element, Page, Sighting
 from refrain.targeting.resolver import resolve
@@ -97,3 +98,8 @@ def test_removing_it_never_yields_another(page, seed, whole_row):
 )
 def test_what_one_label_is_to_another(then, now, relation):
     assert LEXICON.meanings.compare(then, now, ["Orders"]) is relation
+
+
+@given(st.lists(st.text("ab é删-", max_size=4), max_size=4), st.text("ab _-1", max_size=12))
+def test_the_quick_pattern_finds_the_same_phrases_in_ascii(words, text):
+    assert phrases(words, for_ascii=True).findall(text) == phrases(words).findall(text)

@@ -72,7 +72,7 @@ def full_url(written: str) -> str:
     """An address as people type it, made whole. Only kinds that load a page are let through."""
     url = written.strip()
     if re.match(r"[\w.-]+(:\d+)?([/?#]|$)|\[", url):
-        url = f"{'http' if re.match(r'localhost|[0-9.]+([:/]|$)|[[]', url) else 'https'}://{url}"
+        url = ("http://" if re.match(r"localhost|[0-9.]+([:/]|$)|\[", url) else "https://") + url
     try:
         parts = urlsplit(url)
         if parts.scheme in ("file", "about", "data") or (parts.scheme in ("http", "https") and parts.hostname):

@@ -52,8 +52,10 @@ def mcp(command: Command) -> render.Reply:
         from refrain.integrations.mcp_server import Service
     except ImportError:
         raise missing_extra("mcp") from None
-    os.chdir(folder := command.path("folder") or command.folder)  # many clients cannot choose where a server starts
-    asyncio.run(Service(folder, command.environment, command.texts("app"), words).serve())
+    if not (folder := command.path("folder") or command.folder).is_dir():
+        raise RefrainError(Code.INVALID_INPUT, f"There is no folder {folder}.", "Make it, or give another --folder.")
+    os.chdir(folder)  # many clients cannot choose where a server starts
+    asyncio.run(Service(folder, command.environment, command.texts("app"), command.texts("profile"), words).serve())
     return 0, "", ""
 
 

@@ -94,6 +94,7 @@ _DO = (
 _MCP = (
     Option("folder", "Where drafts go, and the only files that the client can name. Default: this one.", "FOLDER"),
     Option("app", "A desktop program that the client may open.", "COMMAND", many=True),
+    Option("profile", "A profile that the client may use, with all that it is signed in to.", "NAME", many=True),
 )
 _SERVE = (
     Option("port", "The port; 0 takes any that is free. Default: 8750.", "N"),

@@ -48,8 +48,11 @@ _EFFECTS = {"write": "It writes.", "irreversible": "It cannot be taken back, and
 
 
 class Service:
-    def __init__(self, folder: Path, environment: Mapping[str, str], apps: Sequence[str], words: Words) -> None:
-        self._folder, self._environment, self._apps, self._words = folder, environment, apps, words
+    def __init__(
+        self, folder: Path, environment: Mapping[str, str], apps: Sequence[str], profiles: Sequence[str], words: Words
+    ) -> None:
+        self._folder, self._environment, self._words = folder, environment, words
+        self._apps, self._profiles = apps, profiles
         self._tools = {tool.name: tool for tool in verb_tools()}
         self._seat: Seat | None = None
         self._turn, self._last_used = asyncio.Lock(), time.monotonic()
@@ -113,6 +116,9 @@ class Service:
     async def _step(self, tool: Tool, given: Data) -> Data:
         if tool.surface == "desktop" and tool.verb.name == "open":
             _check_app(given, self._apps)
+        if given.get("profile") and given["profile"] not in self._profiles:
+            hint = "A person allows one with `refrain mcp --profile NAME`."
+            raise RefrainError(Code.FORBIDDEN, "This server may not use that profile.", hint)
         async with self._turn:
             if self._seat and self._seat.ended:
                 await self._leave("it was closed")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from refrain.flow.model import Effect
 from refrain.flow.params import choices_of
+from refrain.integrations.api.values import path_of
 from refrain.replayer import promotions
 from refrain.replayer.program import Program
 
@@ -41,7 +42,7 @@ class Flow:
 
 def load(path: str | os.PathLike[str]) -> Flow:
     """Reads and validates a flow, with those that it includes. Raises RefrainError, which names the line."""
-    return outline(Program(Path(path), Path.cwd()))
+    return outline(Program(path_of(path), Path.cwd()))
 
 
 def outline(program: Program) -> Flow:

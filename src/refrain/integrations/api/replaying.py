@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from refrain.durations import seconds
 from refrain.errors import Code, RefrainError, did_you_mean
-from refrain.integrations.api.values import Value, environment_with, texts_of
+from refrain.integrations.api.values import Value, environment_with, path_of, texts_of
 from refrain.integrations.sideloop import SideLoop
 from refrain.replayer.inputs import Inputs
 from refrain.replayer.replay import perform
@@ -39,6 +39,9 @@ class Options(TypedDict, total=False):
     require_promoted: bool
     headed: bool
     profile: str
+
+
+_KINDS = {"base_url": str, "profile": str} | dict.fromkeys(("dry_run", "strict", "require_promoted", "headed"), bool)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,12 +101,15 @@ def new_run(flow: str | os.PathLike[str], params: Mapping[str, object] | None, o
     if unknown := sorted(options.keys() - Options.__optional_keys__):
         hint = f"{did_you_mean(unknown[0], Options.__optional_keys__)} A flow's parameters go in one dict."
         raise RefrainError(Code.INVALID_INPUT, f'"{unknown[0]}" is not an option of replay.', hint)
+    for name, kind in _KINDS.items():
+        if (value := dict(options).get(name)) is not None and not isinstance(value, kind):
+            raise RefrainError(Code.INVALID_INPUT, f"`{name}` is a {type(value).__name__}.", f"Give a {kind.__name__}.")
     inputs = Inputs(
-        Path(flow),
+        path_of(flow),
         Path.cwd(),
         environment_with(options.get("secrets")),
         texts_of(params),
-        base_url=options.get("base_url", ""),
+        base_url=options.get("base_url") or "",
         timeout=seconds(str(options.get("timeout", STEP_TIMEOUT))),
         max_time=seconds(str(options["max_time"])) if "max_time" in options else math.inf,
         allow_irreversible=options.get("allow_irreversible") is True,  # the text "false" is no approval

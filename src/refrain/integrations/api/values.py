@@ -6,6 +6,7 @@ import datetime
 import os
 from collections.abc import Mapping
 from decimal import Decimal
+from pathlib import Path
 
 from refrain.errors import Code, RefrainError
 from refrain.flow.template import checked_variable
@@ -29,6 +30,12 @@ def as_text(name: str, value: object) -> str:
             return os.fsdecode(value)
     message = f'"{name}" is {"None" if value is None else f"a {type(value).__name__}"}, which cannot be typed.'
     raise RefrainError(Code.INVALID_INPUT, message, "Give a text, a number, a boolean, a date or a path.")
+
+
+def path_of(flow: object) -> Path:
+    if isinstance(flow, str | os.PathLike):
+        return Path(os.fsdecode(flow))
+    raise RefrainError(Code.INVALID_INPUT, f"The flow is a {type(flow).__name__}.", "Give the path of its file.")
 
 
 def _by_name(what: str, given: Mapping[str, object] | None) -> Mapping[str, object]:
