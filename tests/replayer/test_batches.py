@@ -5,12 +5,14 @@ import signal
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from refrain.home import home
 from tests.support.desk import HEAD, PASSWORD, STEPS, VERIFY
 from tests.support.shell import FLOW, eventually
+from tests.support.site import Answer
 
 ROWS = ("replay", FLOW, "--rows", "rows.csv")
 
@@ -131,6 +133,31 @@ def test_an_expired_sign_in_is_made_again_and_a_wrong_password_is_tried_once(qui
     assert (ran.status, desk.tries, sorted(statuses(ran))) == (1, 1, ["failed", *["not run"] * 4])
     quick.env["REFRAIN_SECRET_PASSWORD"] = PASSWORD
     assert batch(quick).status == 0 and desk.notes == list("abcde") and len(desk.sign_ins) == 3
+
+
+def test_a_first_page_that_always_asks_for_a_password_is_answered_once(quick, desk):
+    asking = desk.pages["/"]
+    desk.pages["/door"] = lambda request: asking(SimpleNamespace(headers={"Cookie": ""}))
+    desk.flow_for(quick)
+    quick.edit(desk.url, f"{desk.url}/door")
+    rows(quick, *"abc")
+    assert batch(quick).status == 0 and desk.notes == list("abc") and desk.sign_ins == ["ops"]
+
+
+@pytest.mark.parametrize(("way_out", "stranger"), [("Log out", 200), ("Log out", 403), ("Help", 200)])
+def test_only_a_way_to_sign_out_spares_a_row_the_first_page(quick, desk, way_out, stranger):
+    home, visits = desk.pages["/"], []
+    form = "<form method=post action=/save><label>Note <input name=note></label><button>Save</button></form>"
+    desk.pages["/"] = lambda request: (visits.append(1), home(request))[1]
+    desk.pages["/new"] = lambda request: (
+        f"<a href=/out>{way_out}</a>{form}" if "Notes" in home(request) else Answer(form, stranger)
+    )
+    desk.flow_for(quick, steps=STEPS.replace("</setup>", '</setup><goto url="/new"/>'))
+    desk.saves_per_sign_in = 3
+    rows(quick, *"abcde")
+    assert batch(quick).status == 0 and desk.notes == list("abcde") and len(desk.sign_ins) == 2
+    assert len(desk.posts) == 5 + 2  # a stranger's form was never sent
+    assert len(visits) == (5 if way_out == "Log out" else 8)
 
 
 def test_a_sign_in_that_expires_inside_a_row_costs_no_row(quick, desk):

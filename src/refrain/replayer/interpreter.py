@@ -11,7 +11,7 @@ from typing import Any
 from refrain.acting.action import Action, Outcome, TargetError
 from refrain.acting.actor import Actor
 from refrain.acting.audit import Audit
-from refrain.acting.fence import Fence, Held
+from refrain.acting.fence import Fence, Held, refuse
 from refrain.acting.passage import Hooks, Passage
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.flow.linking import Body
@@ -177,21 +177,19 @@ class Interpreter:
             learned.add(planned.number)
 
     def _approve(self, held: Held) -> str:
-        assert self.current
-        return self._house.clearance.approve(self.current, held)
+        return self._house.clearance.approve(self.current, held) if self.current else refuse(held)
 
     def _is_pictured(self, planned: Planned, outcome: Outcome) -> bool:
         return bool(planned.number and planned.step.verb != "close" and (outcome.risk or self._plan.inputs.pictures))
 
     async def _before_step(self, action: Action, outcome: Outcome) -> None:
-        assert self.current
-        if self._is_pictured(self.current, outcome) and (outcome.element or outcome.risk) and not self._pictures:
+        is_pictured = self.current and self._is_pictured(self.current, outcome)
+        if is_pictured and (outcome.element or outcome.risk) and not self._pictures:
             self._pictures += await self._house.camera.take(self.actor, "before", outcome.element)
             self.actor.surface.allow(time.monotonic() + action.timeout)
 
     async def _before_write(self, action: Action, outcome: Outcome) -> None:
-        assert self.current
-        if self._intend and not self._intended:
+        if self._intend and self.current and not self._intended:
             await self._intend(self.current)
         self._intended = self.has_begun_writing = True
 

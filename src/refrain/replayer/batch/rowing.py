@@ -58,9 +58,12 @@ class RowRun:
         return self.entry is not None and self.entry.state is State.IN_DOUBT
 
     async def _attempts(self, worker: Worker) -> None:
-        interpreter = await self._interpreter(worker, self.result)
+        interpreter, is_in = await self._interpreter(worker, self.result), False
+        if worker.may_leap(self.plan) and not (is_in := await worker.leaps_in(interpreter)):
+            self.result = Result(self.result.run, self.job.label, writes=self.result.writes)
+            interpreter = await self._interpreter(worker, self.result)
         try:
-            await self._attempt(worker, interpreter)
+            await self._attempt(worker, interpreter, is_in=is_in)
         except RefrainError as error:
             if self.result.writes or interpreter.signed_in or self.is_fatal or error.code in _FATAL:
                 raise
@@ -69,10 +72,11 @@ class RowRun:
             self.plan, self.result = Plan(self._run.given, self.job.params), Result(self.result.run, self.job.label)
             await self._attempt(worker, await self._interpreter(worker, self.result))
 
-    async def _attempt(self, worker: Worker, interpreter: Interpreter) -> None:
+    async def _attempt(self, worker: Worker, interpreter: Interpreter, *, is_in: bool = False) -> None:
         try:
-            if self._entrance.body:
+            if self._entrance.body and not is_in:
                 await self._enter(worker, interpreter)
+                await worker.leap(interpreter)
             await interpreter.run(self._entrance.rest)
         except RefrainError as error:
             self._note_way_in(interpreter)

@@ -8,13 +8,15 @@ from urllib.parse import urlsplit
 
 from refrain.errors import Code, RefrainError
 from refrain.flow import grammar, template
-from refrain.flow.model import Group, Step, items_of, steps_of
+from refrain.flow.model import Group, Step, Target, items_of, steps_of
 from refrain.flow.validate import templates_of
+from refrain.replayer.batch.shortcut import shows, split_leap, way_out
 from refrain.replayer.interpreter import Interpreter
 from refrain.replayer.plan import Plan
 from refrain.replayer.program import Planned, Program
 from refrain.replayer.stage import House, Stage
 
+_HOPELESS = (Code.BROWSER_CRASHED, Code.LIMIT_REACHED, Code.INTERNAL)
 _MOST_MISSES = 2  # in a row; a flow that signs out never finds itself signed in
 
 
@@ -29,7 +31,8 @@ class Entrance:
         ends = [
             at + 1 for at, item in enumerate(body[:leading]) if any(each in self.setups for each in items_of((item,)))
         ]
-        self.body, self.rest = body[: max(ends, default=0)], body[max(ends, default=0) :]
+        self.body, rest = body[: max(ends, default=0)], body[max(ends, default=0) :]
+        self.leap, self.rest = split_leap(rest) if self.body else ((), rest)
         self.way_in = self.body or (opening, *self.setups)
         signing_in = [text for step in steps_of(tuple(self.setups)) for _, text in templates_of(step)]
         # Rows that differ in these are signed in as someone else, and in those are led somewhere else.
@@ -55,6 +58,7 @@ class Worker:
         self._stage: Stage | None = None
         self._who: object = None
         self._landing: tuple[object, str, list[bool]] | None = None  # for which values, where, and what showed there
+        self._way_out: Target | None = None  # on the page that the entrance's leap leads to
         self._misses = 0
 
     async def stage_for(self, plan: Plan) -> Stage:
@@ -82,6 +86,26 @@ class Worker:
         if entrance.body:
             self._landing = where, interpreter.actor.surface.url, await self._showing(interpreter)
 
+    async def leap(self, interpreter: Interpreter) -> None:
+        """After `enter`."""
+        if self._entrance.leap:
+            await interpreter.run(self._entrance.leap)
+            self._way_out = await way_out(interpreter)
+
+    def may_leap(self, plan: Plan) -> bool:
+        return bool(self._way_out and self._landing and self._landing[0] == _values(plan, self._entrance.where))
+
+    async def leaps_in(self, interpreter: Interpreter) -> bool:
+        """In place of `enter` and `leap`. False unless the page shows that it is still signed in."""
+        assert self._way_out
+        try:
+            await interpreter.run(self._entrance.leap)
+            return await shows(interpreter, self._way_out)
+        except RefrainError as error:
+            if error.code in _HOPELESS:
+                raise
+            return False
+
     async def close(self) -> None:
         stage, self._stage, self._landing = self._stage, None, None
         if stage:
@@ -93,7 +117,7 @@ class Worker:
         try:
             await interpreter.return_to(url)
         except RefrainError as error:
-            if error.code in (Code.BROWSER_CRASHED, Code.LIMIT_REACHED):
+            if error.code in _HOPELESS:
                 raise
             return False
         return (
