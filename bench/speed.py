@@ -174,7 +174,9 @@ class Agent:
         self.seen = step.output if "ref=" in step.output else self.seen
 
     def ref(self, pattern: str) -> str:
-        return "@" + re.search(rf"(?s){pattern}.*?ref=(e\d+)", self.seen)[1]
+        found = re.search(rf"(?s){pattern}.*?ref=(e\d+)", self.seen)
+        assert found, f"{self.program.name} did not show {pattern}:\n{self.took.output}"
+        return "@" + found[1]
 
 
 def job_by(program: Path, url: str, name: str) -> Took:
@@ -187,23 +189,25 @@ def job_by(program: Path, url: str, name: str) -> Took:
                 tool("wait", "--load", "domcontentloaded")  # or the snapshot is sometimes empty
                 tool("snapshot", "-i")
 
-    tool("open", url)
-    tool("snapshot", "-i") if program == AGENT_BROWSER else None
-    tool("fill", tool.ref('textbox "Username'), "ops")
-    tool("fill", tool.ref('textbox "Password'), PASSWORD)
-    tool("click", tool.ref('button "(?i:Log in)'))
-    arrive("**/admin/")
-    tool("click", tool.ref('(?:rowheader|link) "Customers".*?link "Add'))
-    arrive("**/add/")
-    tool("fill", tool.ref('textbox "Name'), name)
-    tool("click", tool.ref('button "(?i:Save)"'))
-    arrive("**/customer/")
-    tool("fill", tool.ref('textbox "Search'), name)
-    tool("press", "Enter")
-    arrive("**q=*")
-    tool("click", tool.ref('button "(?i:Log out)'))
-    arrive("**/logout/", look=False)
-    tool("close")
+    try:
+        tool("open", url)
+        tool("snapshot", "-i") if program == AGENT_BROWSER else None
+        tool("fill", tool.ref('textbox "Username'), "ops")
+        tool("fill", tool.ref('textbox "Password'), PASSWORD)
+        tool("click", tool.ref('button "(?i:Log in)'))
+        arrive(url)
+        tool("click", tool.ref('(?:rowheader|link) "Customers".*?link "Add'))
+        arrive("**/add/")
+        tool("fill", tool.ref('textbox "Name'), name)
+        tool("click", tool.ref('button "(?i:Save)"'))
+        arrive("**/customer/")
+        tool("fill", tool.ref('textbox "Search'), name)
+        tool("press", "Enter")
+        arrive("**q=*")
+        tool("click", "text=Log out" if program == BROWSER else tool.ref('button "(?i:Log out)'))  # seen on an earlier page
+        arrive("**/logout/", look=False)
+    finally:
+        tool("close")
     return tool.took
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import time
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from refrain.acting.action import ACTIVATING, Action, Fate, Outcome
+from refrain.acting.binding import check_uploads
 from refrain.acting.checks import Checker
 from refrain.acting.eyes import Eyes
 from refrain.acting.fence import Held, describe
@@ -244,10 +244,3 @@ class Actor:
 
     async def _shows(self, name: str) -> bool:
         return bool((await self.surface.look_up(Address("", name=name), "click")).count)
-
-
-def check_uploads(action: Action) -> None:
-    for path in map(Path, action.values):
-        if not path.is_file():
-            raise RefrainError(Code.INVALID_INPUT, f"There is no file {path} to upload.", "Check the path.")
-        path.open("rb").close()

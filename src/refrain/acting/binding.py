@@ -136,3 +136,10 @@ def _check(expect: Expect, scope: Scope) -> Check:
                 )
             check = replace(check, **pattern)  # type: ignore[arg-type]
     return check
+
+
+def check_uploads(action: Action) -> None:
+    for path in map(Path, action.values):
+        if not path.is_file():
+            raise RefrainError(Code.INVALID_INPUT, f"There is no file {path} to upload.", "Check the path.")
+        path.open("rb").close()

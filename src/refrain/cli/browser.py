@@ -15,6 +15,7 @@ from refrain.session import client, daemon
 from refrain.session.live import Live
 from refrain.session.looks import apps
 from refrain.session.place import Place
+from refrain.session.spawning import start_and_send
 from refrain.session.verbs import DESKTOP_VERBS, EVERYWHERE, VERBS, Command
 
 _REPLAY = "--from-refrain"  # marks a command line as one of `refrain`
@@ -55,16 +56,20 @@ async def answer(live: Live, request: daemon.Request) -> render.Reply:
         error = as_refrain_error(failure)
         error.message = live.vault.mask(error.message)
         return render.failure(error, as_json=as_json)
+    finally:
+        if client.opens(request.argv) and not live.is_open:  # it was started for a command line that nobody had read
+            live.ended = True
 
 
-def without_daemon(argv: list[str], *, lost: bool) -> tuple[int, bytes, bytes]:
+def without_daemon(argv: list[str], problem: BaseException | None) -> tuple[int, bytes, bytes]:
+    """`problem` is what went wrong on the way to one."""
     as_json = wants_json(argv)
     try:
-        if lost:
-            raise client.Lost
+        if problem:
+            raise problem
         command, name = _parsed(argv, Path.cwd(), os.environ), client.session_name(argv)
         if command.verb == "open":
-            return daemon.start_and_send(name, argv, __name__)
+            return start_and_send(name, argv, __name__)
         data = asyncio.run(apps()) if command.verb == "apps" else Place(name).without_daemon(command)
         reply = render.success(data, render.session_lines, as_json=as_json)
     except Help as text:
@@ -85,7 +90,7 @@ def hand_over(argv: list[str]) -> render.Reply:
         try:
             status, output, errors = client.send(name, marked)
         except client.Unreachable:
-            status, output, errors = daemon.start_and_send(name, marked, __name__)
+            status, output, errors = start_and_send(name, marked, __name__)
     except client.Lost:
         raise _lost() from None
     return status, output.decode(), errors.decode()

@@ -1,25 +1,39 @@
 """The console entry points. A command for a running session is forwarded without loading anything else."""
 
+import gc
 import os
 import sys
 
 from refrain.session import client
 
+_YOUNG_OBJECTS = (
+    20_000  # Python's 700 has the collector run hundreds of times over what loading makes, all of it in use
+)
+
 
 def browser(argv: list[str] | None = None) -> None:
     argv = sys.argv[1:] if argv is None else argv
-    lost = False
     try:
-        reply = client.send(client.session_name(argv), argv, _piped(argv))
-    except (client.Unreachable, client.Lost) as problem:
-        reply, lost = None, isinstance(problem, client.Lost)
+        reply = _sent(argv)
     except KeyboardInterrupt:
         sys.exit(130)
-    if reply is None:
+    except Exception as problem:
         from refrain.cli.browser import without_daemon
 
-        reply = without_daemon(argv, lost=lost)
+        reply = without_daemon(argv, None if isinstance(problem, client.Unreachable) else problem)
     finish(*reply)
+
+
+def _sent(argv: list[str]) -> tuple[int, bytes, bytes]:
+    name = client.session_name(argv)
+    try:
+        return client.send(name, argv, _piped(argv))
+    except client.Unreachable:
+        if not client.opens(argv) or {"--help", "-h"} & set(argv):
+            raise
+    from refrain.session.spawning import start_and_send
+
+    return start_and_send(name, argv, "refrain.cli.browser")
 
 
 def desktop(argv: list[str] | None = None) -> None:
@@ -41,6 +55,7 @@ def refrain() -> None:
         browser(sys.argv[2:])
     if sys.argv[1:2] == ["desktop"]:
         desktop(sys.argv[2:])
+    gc.set_threshold(_YOUNG_OBJECTS)
     from refrain.cli.main import main
 
     main(sys.argv[1:])
@@ -56,4 +71,5 @@ def finish(status: int, output: bytes, errors: bytes) -> None:
                 stream.buffer.flush()
         except BrokenPipeError:  # as after `| head`; Python would complain again on its way out
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    gc.freeze()  # or Python searches all objects for cycles on its way out
     sys.exit(status)

@@ -26,6 +26,12 @@ class Lexicon:
     def meanings(self) -> Meanings:
         return Meanings(self._lists)
 
+    def warm_up(self) -> None:
+        """Compiles now what the first steps would otherwise wait for."""
+        self.meanings.senses("")
+        for kind in ("failure", "validation", "commit"):
+            self._pattern(kind, "")
+
     def words(self, kind: str) -> list[str]:
         return self._lists[kind]
 

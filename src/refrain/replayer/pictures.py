@@ -5,12 +5,14 @@ from __future__ import annotations
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from refrain.acting.actor import Actor
 from refrain.errors import RefrainError
 from refrain.files import state_folder, write_atomically
 from refrain.targeting.element import Element
+
+if TYPE_CHECKING:
+    from refrain.acting.actor import Actor
 
 MOST = 400  # of steps that worked, and as many again of failures
 _TIME = 3  # seconds for one

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from refrain.acting.action import Action
-from refrain.acting.actor import check_uploads
-from refrain.acting.binding import Scope, bind, check_table_path, full_url
+from refrain.acting.binding import Scope, bind, check_table_path, check_uploads, full_url
 from refrain.acting.rules import origin_of
 from refrain.errors import Code, RefrainError
 from refrain.files import check_destination

@@ -5,11 +5,13 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from refrain.errors import RefrainError
-from refrain.replayer.interpreter import Intent, Interpreter
 from refrain.replayer.run import Data, Run
+
+if TYPE_CHECKING:
+    from refrain.replayer.interpreter import Intent, Interpreter
 
 
 def conduct(run: Run, work: Callable[[Run], Coroutine[Any, Any, None]]) -> Data:
@@ -35,6 +37,8 @@ async def perform(run: Run, *, signals: bool = True, intend: Intent | None = Non
         await stack.enter_async_context(run.house.open(run.plan))
         stage = await run.house.stage(run.plan)
         stack.push_async_callback(stage.close)
+        from refrain.replayer.interpreter import Interpreter  # loaded while the browser starts
+
         interpreter = Interpreter(run.plan, stage, run.result, intend=intend)
         try:
             await interpreter.run()

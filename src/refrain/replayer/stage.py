@@ -5,13 +5,12 @@ from __future__ import annotations
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refrain.acting.action import Action
-from refrain.acting.actor import Actor
 from refrain.acting.codes import Codes
-from refrain.acting.passage import Passage
 from refrain.acting.starting import let_finish, start_application
 from refrain.acting.tools import Toolbox
 from refrain.errors import Code, RefrainError
@@ -23,6 +22,8 @@ from refrain.surfaces.protocol import Surface
 from refrain.surfaces.scratch import make_scratch, remove_scratch
 
 if TYPE_CHECKING:
+    from refrain.acting.actor import Actor
+    from refrain.acting.passage import Passage
     from refrain.surfaces.desktop.surface import DesktopSurface
     from refrain.surfaces.web.launch import Launch, Started
     from refrain.surfaces.web.surface import WebSurface
@@ -70,9 +71,13 @@ class House:
         inputs, program = plan.inputs, plan.program
         assert program.opening
         options = plan.action(program.opening).options | dict(inputs.browser)
-        return Launch(
-            program.settings, self._scratch, options, plan.site.origin, inputs.headed, inputs.cdp, self.given.vault
-        )
+        origin, vault = plan.site.origin, self.given.vault
+        return Launch(program.settings, self._scratch, options, origin, inputs.headed, inputs.cdp, vault, self._warm_up)
+
+    def _warm_up(self) -> None:
+        for module in ("replayer.interpreter", "surfaces.web.surface"):
+            import_module(f"refrain.{module}")
+        self.given.program.lexicon.warm_up()
 
 
 class Stage:
@@ -87,6 +92,8 @@ class Stage:
         return surface
 
     def actor(self, surface: Surface, passage: Passage) -> Actor:
+        from refrain.acting.actor import Actor  # loaded while the browser starts
+
         given = self.house.given
         return Actor(surface, passage, given.vault, self.house.tools, strict=given.inputs.strict)
 

@@ -32,6 +32,10 @@ def session_name(argv: list[str]) -> str:
     return name
 
 
+def opens(argv: list[str]) -> bool:
+    return argv[:1] == ["open"] or argv[:2] == [DESKTOP, "open"]
+
+
 def address_file(name: str) -> str:
     return os.path.join(home(), "sessions", name, "address")
 

@@ -7,7 +7,6 @@ import hmac
 import os
 import secrets
 import signal
-import subprocess
 import sys
 import time
 from collections.abc import Awaitable, Callable
@@ -18,16 +17,13 @@ from typing import Any
 
 from filelock import Timeout
 
-from refrain.errors import Code, RefrainError
 from refrain.files import write_atomically
-from refrain.session import client
 from refrain.session.live import Live
 from refrain.session.place import Place
+from refrain.session.spawning import FIRST_COMMAND
 from refrain.surfaces.scratch import make_scratch, remove_scratch
-from refrain.vault import is_private
 
 MAX_REQUEST = 8 * 1024 * 1024
-_FIRST_COMMAND = 60  # seconds that a new daemon waits to be opened
 
 
 @dataclass(frozen=True)
@@ -39,33 +35,6 @@ class Request:
 
 Reply = tuple[int, str, str]  # exit status, output, error output
 Handler = Callable[[Live, Request], Awaitable[Reply]]
-
-
-def start_and_send(name: str, argv: list[str], module: str) -> tuple[int, bytes, bytes]:
-    """Starts `python -m module NAME` as the session's daemon, and gives it its first command."""
-    place = Place(name)
-    detached: dict[str, Any] = {"start_new_session": True}
-    if sys.platform == "win32":
-        detached = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
-    environment = {key: value for key, value in os.environ.items() if not is_private(key)}
-    environment["REFRAIN_HOME"] = str(place.log.parents[2])
-    with place.log.open("wb") as log:
-        # -P: the caller's folder is no place to import from.
-        command = [sys.executable, "-P", "-m", module, name]
-        daemon = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd=place.log.parent, env=environment, **detached
-        )
-    give_up = time.monotonic() + _FIRST_COMMAND
-    while time.monotonic() < give_up:
-        ended = daemon.poll() is not None
-        with suppress(client.Unreachable):
-            return client.send(name, argv)
-        if ended:
-            break
-        time.sleep(0.01)
-    raise RefrainError(
-        Code.INTERNAL, "The session's process did not start.", f"See {place.log}, and run `refrain doctor`."
-    )
 
 
 def serve(name: str, handle: Handler) -> None:
@@ -103,7 +72,7 @@ class _Daemon:
         address = await self._listen()
         write_atomically(live.place.address, f"{address}\n{self._token}".encode(), private=True)
         while not (live.ended or self._signalled):
-            allowed = live.idle_timeout or _FIRST_COMMAND
+            allowed = live.idle_timeout or FIRST_COMMAND
             left = allowed if self._turn.locked() else self._last_used + allowed - time.monotonic()
             if left <= 0 and live.is_in_use_by_hand:
                 self._last_used = time.monotonic()

@@ -44,6 +44,10 @@ class Live:
         self._handover: Handover | None = None
 
     @property
+    def is_open(self) -> bool:
+        return self._opened is not None
+
+    @property
     def idle_timeout(self) -> float:
         return self._opened.settings.idle_timeout if self._opened else 0
 

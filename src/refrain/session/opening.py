@@ -86,7 +86,9 @@ class _Request:
 
         site = urlsplit(action.values[0])
         origin, headed = f"{site.scheme}://{site.netloc}", command.flag("headed")
-        launch = Launch(settings, scratch, action.options, origin, headed, command.text("cdp"), self._vault)
+        launch = Launch(
+            settings, scratch, action.options, origin, headed, command.text("cdp"), self._vault, fence.lexicon.warm_up
+        )
         surface = await WebSurface.start(launch, reuse_tab=not site.scheme.startswith("http"))
         if not command.text("url"):
             self.step = Step("open", values=(template.escape(surface.url),))

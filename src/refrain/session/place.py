@@ -21,7 +21,7 @@ class Place:
     def __init__(self, name: str) -> None:
         self.name = checked_name(name, "session")
         folder = state_folder("sessions", name)
-        self.journal, self.address, self.log = folder / "journal.jsonl", folder / "address", folder / "daemon.log"
+        self.journal, self.address = folder / "journal.jsonl", folder / "address"
         self.scratch_note = folder / "scratch"
         self.lock = FileLock(folder / "lock", thread_local=False)  # the daemon holds it for as long as it lives
 

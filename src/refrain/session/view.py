@@ -46,22 +46,24 @@ class View:
         return self._text(list(outline.lines), limit, cut=outline.cut)
 
     def changes(self, outline: Outline, *, new_page: bool) -> str:
-        """The controls that have no ref yet. Of a new page's links, those that the last one had too are left out."""
+        """The controls that have no ref yet. On a new page, links that the last one had too are left out, and so are
+        such buttons above its heading: those belong to the site, where one below it may be the next step."""
         lines = [line for line in outline.lines if line.kind != "message"]
         lines = [line for line in lines if (new_page and line.kind in ("heading", "box")) or self._is_new(line)]
         repeated = []
         if new_page:
-            repeated = [
-                line for line in lines if _links_of(line) in self._links and "level=1" not in line.parts[0].states
-            ]
-            self._links = set(filter(None, map(_links_of, lines)))
+            title = next((at for at, line in enumerate(lines) if "level=1" in line.parts[0].states), 0)
+            said = [_links_of(line, or_buttons=at < title) for at, line in enumerate(lines)]
+            known = (line for line, words in zip(lines, said, strict=True) if words in self._links)
+            repeated = [line for line in known if "level=1" not in line.parts[0].states]
+            self._links = set(filter(None, said))
         if len(repeated) < 4:
             repeated = []
         lines = [line for line in lines if line not in repeated]
         depths = [*(line.depth for line in lines[1:]), -1]
         lines = [line for line, depth in zip(lines, depths, strict=False) if line.kind != "box" or depth > line.depth]
         text = self._text(lines, CHANGE_BYTES, cut=outline.cut)
-        return f"{text}\n(and {len(repeated)} links and headings as on the last page)".strip() if repeated else text
+        return f"{text}\n(and {len(repeated)} more as on the last page)".strip() if repeated else text
 
     def _is_new(self, line: Line) -> bool:
         return any(part.handle and part.handle not in self._refs for part in line.parts)
@@ -115,6 +117,6 @@ class View:
         return re.sub(r"\[(?=ref=)", "(", shorten(self._vault.mask(text), limit))
 
 
-def _links_of(line: Line) -> str:
-    only_links = all(part.role in ("link", "heading") for part in line.parts)
+def _links_of(line: Line, *, or_buttons: bool) -> str:
+    only_links = all(part.role in ("link", "heading") or (or_buttons and part.role == "button") for part in line.parts)
     return "|".join(part.name for part in line.parts) if only_links else ""

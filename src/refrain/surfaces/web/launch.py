@@ -6,7 +6,7 @@ import asyncio
 import os
 import re
 import sys
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,6 +23,7 @@ from refrain.vault import Vault, is_private
 
 VIEWPORT = "1280x800"
 _CLOSING = 10  # seconds
+_SPAWNING = 0.02  # seconds after which the driver is on its way, and needs nothing of us for a while
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Launch:
     headed: bool = False
     cdp: str = ""
     vault: Vault = field(default_factory=Vault)  # what pictures must not show
+    meanwhile: Callable[[], None] = lambda: None  # work that can be done while Playwright's driver starts
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,7 @@ async def started(launch: Launch) -> AsyncIterator[Started]:
         profile = Profile(launch.options["profile"]) if launch.options.get("profile") else None
         if profile:
             stack.callback(profile.release)
+        asyncio.get_running_loop().call_later(_SPAWNING, launch.meanwhile)
         with _driver_environment(launch.scratch):
             playwright = await async_playwright().start()
         stack.push_async_callback(_quietly, playwright.stop)

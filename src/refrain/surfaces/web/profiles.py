@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from refrain.errors import Code, RefrainError
 from refrain.files import checked_name, read_record, state_folder, write_record
 
@@ -17,6 +15,8 @@ class Profile:
     """Held by one session or run at a time, from creation until `release`."""
 
     def __init__(self, name: str) -> None:
+        from filelock import FileLock, Timeout  # slow to load, and most runs have no profile
+
         self.path = state_folder("profiles") / f"{checked_name(name, 'profile')}.json"
         self._lock = FileLock(self.path.with_suffix(".lock"), thread_local=False)
         try:

@@ -9,6 +9,7 @@ WORLD = "refrain"
 LOAD = "globalThis.refrainLoad?.();"
 _SCRIPTS = (
     "dom",
+    "roots",
     "aria",
     "rows",
     "context",

@@ -63,21 +63,6 @@ function closest(el, selector) {
 /** @param {El} outer @param {El | null} inner */
 const holds = (outer, inner) => lineage(inner).includes(outer);
 
-/** The document and every open shadow root. @returns {(Document | ShadowRoot)[]} */
-function roots() {
-  return memo("roots", 0, () => {
-    /** @type {(Document | ShadowRoot)[]} */ const found = [document];
-    for (const root of found) {
-      const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
-      for (let node; (node = /** @type {El | null} */ (walker.nextNode())); ) if (node.shadowRoot) found.push(node.shadowRoot);
-    }
-    return found;
-  });
-}
-
-/** @param {string} selector @returns {El[]} */
-const everywhere = (selector) => roots().flatMap((root) => /** @type {El[]} */ ([...root.querySelectorAll(selector)]));
-
 /** @param {El} el @param {string} selector @returns {El[]} */
 const within = (el, selector) => /** @type {El[]} */ ([...el.querySelectorAll(selector), ...(el.shadowRoot?.querySelectorAll(selector) ?? [])]);
 

@@ -152,7 +152,7 @@ function factsOf(el, recording = false) {
     cells,
     near,
     row_number: row ? memo("rows", row.node.parentNode, () => new Map(elementsIn(row.node.parentNode)
-      .filter((other) => !other.querySelector(":scope > th:first-child + th, :scope > th:only-child"))
+      .filter(({ firstElementChild: first }) => first?.localName !== "th" || (first.nextElementSibling?.localName ?? "th") !== "th")
       .map((other, index) => [other, index + 1]))).get(row.node) ?? 0 : 0,
     column: columnOf(el),
     dialog: dialog ? memo("title", dialog, () => titleOf(dialog)) || "(untitled)" : "",

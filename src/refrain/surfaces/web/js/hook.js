@@ -117,6 +117,10 @@
     }
     return Reflect.apply(original, self, args);
   });
+  wrap(Element.prototype, "attachShadow", (original, self, args) => {
+    window.dispatchEvent(new Event("refrain:shadow"));
+    return Reflect.apply(original, self, args);
+  });
 
   /** @param {any} target @param {string[]} types */
   const hears = (target, types) => types.some((type) => target[`on${type}`] || heard.get(target)?.has(type));
