@@ -204,7 +204,9 @@ def job_by(program: Path, url: str, name: str) -> Took:
         tool("fill", tool.ref('textbox "Search'), name)
         tool("press", "Enter")
         arrive("**q=*")
-        tool("click", "text=Log out" if program == BROWSER else tool.ref('button "(?i:Log out)'))  # seen on an earlier page
+        tool(
+            "click", "text=Log out" if program == BROWSER else tool.ref('button "(?i:Log out)')
+        )  # seen on an earlier page
         arrive("**/logout/", look=False)
     finally:
         tool("close")

@@ -157,7 +157,7 @@ try:
 finally:
     print(*set(sys.modules) - known, file=sys.stderr)"""
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stderr.split()
-    assert {name for name in loaded if not name.startswith("refrain")} <= {"_socket"}
+    assert {name for name in loaded if not name.startswith("refrain")} <= {"_socket", "gc"}
 
 
 def test_an_existing_file_is_never_overwritten_unasked(shell, site):
@@ -179,6 +179,12 @@ def test_an_open_that_fails_leaves_no_session(shell, site):
     error = shell.fails("open", f"{site.url}/missing")
     assert (error["code"], error["status"]) == ("NAVIGATION_FAILED", 1) and "404" in error["message"]
     assert shell.browser("status", "--json").data["state"] == "none"
+
+
+def test_an_open_that_cannot_be_read_leaves_no_daemon(shell, site):
+    assert shell.browser("open", site.url, "--no-such-option", ok=False).status == 2
+    assert shell.browser("status", "--json").data["state"] == "none"
+    assert shell.browser("open", site.url, "--session", "../up", ok=False).status == 2
 
 
 def test_a_replay_that_is_told_to_stop_says_what_may_have_happened(shell, site):

@@ -1,3 +1,5 @@
+import pytest
+
 ROWS = """<table><thead><tr><th>Name<th>State<th></thead><tbody id=rows></table>
 <button onclick="names.reverse(); recycle()">Sort</button><button onclick="build()">Refresh</button>
 <button onclick="rows.rows[0].cells[1].textContent = 'overdue'">Tick</button>
@@ -62,3 +64,23 @@ def test_several_matches_are_listed_and_never_the_first_taken(quick, site):
         quick.browser("click", target, "--row", "alice")
     assert site.told == ["Alice"] * 4
     assert quick.close().count('<click role="button" name="Hold" row="alice"') == 4
+
+
+@pytest.mark.parametrize(
+    ("change", "target"),
+    [
+        ("host.attachShadow({mode: 'open'}).innerHTML = '<button>Hold</button>'", 'role=button[name="Hold"]'),
+        ("host.innerHTML = '<button>Hold</button>'", 'role=button[name="Hold"]'),
+        ("words.setAttribute('role', 'button')", 'role=button[name="Hold"]'),
+        ("other.checked = true", "input:checked"),
+    ],
+)
+def test_a_twin_is_seen_at_once_on_a_page_so_big_that_its_searches_are_kept(quick, site, change, target):
+    site.serve(
+        f"""<button>Hold</button><input type=checkbox checked><input type=checkbox id=other><div id=host></div>
+        <p id=words>Hold</p><button onclick="{change}">Change</button>{"<i></i>" * 3000}"""
+    )
+    quick.open(site.url)
+    quick.browser("hover", target)
+    quick.browser("click", "text=Change")
+    assert quick.fails("hover", target)["code"] == "AMBIGUOUS_TARGET"

@@ -98,3 +98,12 @@ def test_roles_and_names_are_those_that_the_browser_computes(quick, site):
         return len(elements)
 
     assert quick.wait(compare()) == NAMED.count("data-t")
+
+
+def test_a_new_page_leaves_out_the_sites_own_controls_but_not_the_next_step(quick, site):
+    top = "".join(f"<a href=/{word}>{word}</a> " for word in ("Home", "News", "Help")) + "<button>Dark theme</button>"
+    step = top + "<h1>Step %s</h1><form action=/two><button>Next</button></form>"
+    site.serve({"/": step % 1, "/two": step % 2})
+    quick.open(site.url)
+    changes = quick.browser("click", "text=Next", "--json").data["changes"]
+    assert '"Step 2"' in changes and 'button "Next"' in changes and "4 more" in changes and "theme" not in changes

@@ -170,6 +170,8 @@ class Interpreter:
             await self._stage.start_application(action)
         if action.verb == "call" and not self._stage.desktop and self._stage.browser:
             self._on = "browser"
+        if self._on == "browser" and self._stage.browser:
+            self._stage.browser.foresee(self._plan.target_after(planned))
         await self.actor.perform(
             replace(action, effect=Effect.IRREVERSIBLE) if planned.number in learned else action, outcome
         )

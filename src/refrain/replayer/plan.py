@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from refrain.acting.action import Action
@@ -12,7 +13,7 @@ from refrain.acting.rules import origin_of
 from refrain.errors import Code, RefrainError
 from refrain.files import check_destination
 from refrain.flow import template
-from refrain.flow.model import Expect
+from refrain.flow.model import Expect, Target
 from refrain.flow.seal import evidence_for
 from refrain.flow.validate import templates_of
 from refrain.replayer.inputs import Given, Site
@@ -51,6 +52,16 @@ class Plan:
         if self.inputs.dry_run:
             action.options.pop("save", "")
         return replace(action, in_setup=planned.setup is not None)
+
+    def target_after(self, planned: Planned) -> Target | None:
+        """That of the next step in the file, if this one has nothing to wait for. A selector may be malformed."""
+        step, following = planned.step, self.program.steps[planned.number : planned.number + 1]
+        target = following[0].step.target if following and planned.number else None
+        if step.expects or step.effect or not target or target.css or target.xpath or target.via:
+            return None
+        with suppress(RefrainError):  # its values may not be known yet
+            return Sought.bind(target, None, self.values).target
+        return None
 
     def known_actions(self, *, files: bool) -> Iterator[tuple[Planned, Action | None]]:
         """Binds each step whose values are known before the first, and so refuses what can be refused now."""

@@ -33,6 +33,7 @@ class Frame:
         self._session: CDPSession | None = None
         self._context, self._document = 0, 0
         self.first: tuple[Call, Callable[[Any], None]] | None = None  # to go first in the next round trip
+        self.foreseen: list[Call] = []  # to go last in the one that ends a gesture
         self._ahead: list[tuple[Call, Any]] = []
         self._ahead_while = (0, 0.0)  # the tab's count of events, and a time
         self._frames: list[dict[str, Any]] = []

@@ -63,7 +63,8 @@ class Node:
 
     async def confirm(self, *, reads_back: bool = False) -> None:
         state, pulse = [("stateOf", (self.handle,))] * reads_back, ("pulse", (True,))
-        seen = await self.disarm([*state, pulse, *state])
+        foreseen, self.frame.foreseen = self.frame.foreseen, []
+        seen = await self.disarm([*state, pulse, *state, *foreseen])
         if "blocked" in seen or (seen[:1] == ["waiting"] and self.frame.is_remote):
             raise Obstacle("it moved or changed just as it was to be used, so the input was stopped")
 

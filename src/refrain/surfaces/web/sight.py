@@ -52,8 +52,12 @@ class Sight:
         return None
 
     async def gather(self, target: Target) -> Found:
-        nth = int(target.nth or 0)
-        return _found(await self._each("gather", plain.dump(target), _MOST + abs(nth), nth < 0))
+        return _found(await self._each("gather", *_gathering(target)))
+
+    def foresee(self, target: Target | None) -> None:
+        """What is likely to be gathered once this step is over. It is looked for in the step's last round trip."""
+        with suppress(RefrainError):  # the step itself tells of a crash
+            self._tabs.main.foreseen = [("gather", _gathering(target))] if target else []
 
     async def gather_like(self, target: Target, roles: Collection[str]) -> Found:
         return _found(await self._each("gatherLike", plain.dump(target), sorted(roles), _MOST_LIKE))
@@ -199,6 +203,11 @@ class Sight:
         with suppress(Gone, Asking):
             return await self._tabs.main.each(name, *args)
         return []
+
+
+def _gathering(target: Target) -> tuple[Any, ...]:
+    nth = int(target.nth or 0)
+    return plain.dump(target), _MOST + abs(nth), nth < 0
 
 
 def _found(answers: list[tuple[Frame, Any]]) -> Found:
