@@ -15,7 +15,7 @@ from refrain.errors import Code, RefrainError
 from refrain.files import state_folder
 from refrain.integrations.service.store import MOST_OPEN, Store
 from refrain.surfaces.web.discovery import find_browser
-from tests.support.desk import PASSWORD
+from tests.support.desk import HEAD, PASSWORD
 from tests.support.kinds import button
 from tests.support.model import ScriptedModel, calls
 from tests.support.service import APPROVER, TOKEN, Service, promote
@@ -43,7 +43,10 @@ def test_it_does_not_start_without_a_fit_token_or_port(quick, site):
         assert ran.status == 2 and words in ran.err, ran.said
 
 
-def test_every_route_but_health_needs_its_own_token_and_bad_requests_are_explained(shell, notes):
+def test_every_route_but_health_needs_its_own_token_and_bad_requests_are_explained(shell, desk):
+    notes = desk
+    notes.flow_for(shell, head=f'{HEAD}<secret name="door"/>')
+    promote(shell, "notes")
     notes.flow_for(shell)  # a draft
     with Service(shell) as service:
         described = json.loads(service.ask("GET", "/openapi.json").text)["paths"]
@@ -65,12 +68,19 @@ def test_every_route_but_health_needs_its_own_token_and_bad_requests_are_explain
             ({"flow": "notes"}, 422, "No value was given"),
             ({"flow": "notes", "params": {"nose": "x"}}, 422, "Did you mean note"),
             ({"flow": "notes", "rows": [{"note": "x", "password": PASSWORD}]}, 422, "looks like a secret"),
-            ({"flow": "notes", "params": {"note": [PASSWORD]}}, 422, "params.note"),
+            ({"flow": "notes", "params": {"note": [PASSWORD]}}, 422, "params.note: A value must be"),
+            ({"flow": "notes", "rows": [{"note": None}]}, 422, "rows[0].note: A value must be"),
+            ({"flow": "notes", "rows": [{"note": "x"}, {"note": ""}]}, 422, 'row 2: "note" is empty'),
+            ({"flow": "notes", "rows": [{"note": 1}, {"note": 1}], "key": ["note"]}, 422, 'row 1. Give "key" a'),
+            ({"flow": "notes", "rows": [{"note": 1}], "params": {"note": 1}}, 422, 'a column and in "params"'),
+            ({"flow": "notes", "rows": [{"note": "x", "Door": PASSWORD}]}, 422, '"Door" is a secret'),
             ("{", 422, "Send JSON"),
             (iter([b" " * 2**20] * 4 + [b"{}"]), 413, "4 MiB"),
         ]:
             answer = service.ask("POST", "/runs", body)
-            assert answer.status == status and words in answer.text and PASSWORD not in answer.text, answer.text
+            said = "{message} {hint}".format(**answer.error)
+            assert answer.status == status and words in said and PASSWORD not in answer.text, answer.text
+        assert service.ask("POST", "/runs", {"flow": "notes", "params": {"note": 1}}, Idempotency_Key="").status == 422
         assert service.ask("POST", "/goals", {"goal": "Look", "url": notes.url}).status == 403  # it has no model
     assert notes.posts == []
 
@@ -92,6 +102,7 @@ def test_a_restart_loses_no_run_and_repeats_no_write(shell, notes):
         events = service.events(batch)
         assert [each["status"] for each in events[-2:]] == ["running", "done"], events
         assert events[-1]["progress"] == {"rows": 2, "counts": {"done": 2}}
+        assert [row["line"] for row in events[-1]["result"]["rows"]] == [1, 2] and events[0]["result"] is None
         assert events[-1]["result"]["rows"][1]["outputs"] == {"receipt": "Saved 2"}
         assert "Saved one" in service.ask("GET", f"/runs/{batch}/report").text
         listed = {run["id"]: run["status"] for run in service.ask("GET", "/runs").data["runs"]}
@@ -99,6 +110,30 @@ def test_a_restart_loses_no_run_and_repeats_no_write(shell, notes):
     assert notes.notes == ["stuck for long", "one", "2"]
     kept = b"".join(path.read_bytes() for path in state_folder().rglob("*") if path.is_file())
     assert [secret for secret in (PASSWORD, TOKEN, APPROVER) if secret.encode() in kept] == []
+
+
+def test_a_batch_that_cannot_carry_on_after_a_stop_still_tells_of_the_rows_that_it_wrote(shell, notes):
+    with Service(shell) as service:
+        batch = service.start(flow="notes", rows=[{"note": number} for number in range(200)])
+        eventually(lambda: notes.notes, 60)
+    del shell.env["REFRAIN_SECRET_PASSWORD"]
+    with Service(shell) as service:
+        ended = service.end_of(batch)
+    assert (ended["status"], ended["error"]["retry"]) == ("partly done", "unsafe"), ended
+    assert "has no value" in ended["error"]["message"] and f'"batch": "{batch}"' in ended["error"]["hint"]
+
+
+def test_a_waiting_run_has_no_error_and_takes_its_request_with_it_when_cancelled(shell, site):
+    shell.write(site.url, '<click name="Close" effect="irreversible"/>')
+    promote(shell, "close")
+    with Service(shell) as service:
+        service.until(run := service.start(flow="close"), "waiting")
+        waiting = service.ask("GET", f"/runs/{run}").data
+        assert (waiting["error"], waiting["result"], waiting["approval"]) == (None, None, pending()[0]["id"])
+        service.ask("POST", f"/runs/{run}/cancel")
+        ended = service.end_of(run)
+        assert (ended["status"], ended["error"]["code"], ended["approval"]) == ("cancelled", "INTERRUPTED", None)
+        eventually(lambda: not pending())
 
 
 def test_a_person_decides_held_steps_on_the_page(shell, site):
@@ -141,7 +176,10 @@ def test_a_store_of_format_1_still_has_its_runs_and_keys_and_the_queue_is_bounde
     run = store.known("order-7", {"flow": "notes", "params": {"note": "one"}})
     assert run.status == "done" and store.result(run.id)["outputs"] == {"receipt": "Saved one"}
     assert [store.request(each.id)["body"]["rows"] for each in store.open()] == [[{"note": "two"}]]
-    for _ in range(MOST_OPEN - 1):
+    store.add("one", "run", "notes", {"body": {"note": 1}})
+    with pytest.raises(RefrainError, match="another request"):
+        store.known("one", {"note": True})
+    for _ in range(MOST_OPEN - 2):
         store.add(None, "run", "notes", {})
     with pytest.raises(RefrainError) as raised:
         store.add(None, "run", "notes", {})

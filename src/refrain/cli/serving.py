@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING
 from refrain.cli import render
 from refrain.cli.commands import MOST_WORKERS, number_of
 from refrain.errors import missing_extra
+from refrain.session.options import timeout_of
 from refrain.session.verbs import Command
+from refrain.settings import STEP_TIMEOUT
 
 if TYPE_CHECKING:
     from refrain.integrations.service.duty import Duty
@@ -26,9 +28,9 @@ def serve(command: Command) -> render.Reply:
         raise missing_extra("service") from None
     host = command.text("host") or "127.0.0.1"
     port = 0 if command.text("port") == "0" else number_of(command, "port", 65535) or PORT
-    slots = number_of(command, "workers", MOST_WORKERS) or 1
+    slots, timeout = number_of(command, "workers", MOST_WORKERS) or 1, timeout_of(command)
     keys = gate.keys_of(command.environment, host, command.texts("allow_host"))
-    server.serve((host, port), keys, slots, __name__, command.folder, command.environment, render.tell)
+    server.serve((host, port), keys, slots, timeout, __name__, command.folder, command.environment, render.tell)
     return 0, "", ""
 
 
@@ -42,6 +44,7 @@ def _do(request: render.Data, duty: Duty) -> render.Data:
     os.chdir(folder)
     body, values = request["body"], tuple(f"{name}={text}" for name, text in request["params"].items())
     given = {"goal": body["goal"], "url": body["url"], "set": values, "secret": tuple(body.get("secrets", ()))}
+    given["timeout"] = f"{request.get('timeout', STEP_TIMEOUT):f}s"
     return pursue(
         Command("do", given, folder, os.environ),
         lambda seat: Person(words, duty.count_step, functools.partial(duty.wait_for_approval, seat)),

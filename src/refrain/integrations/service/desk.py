@@ -12,8 +12,9 @@ from jinja2 import Environment, FileSystemLoader
 
 from refrain.acting import approvals
 from refrain.errors import RefrainError
+from refrain.integrations.service.replies import summary
 from refrain.integrations.service.routes import LISTED
-from refrain.integrations.service.store import Store
+from refrain.integrations.service.store import WAITING, Store
 
 
 def desk(store: Store) -> APIRouter:
@@ -23,9 +24,9 @@ def desk(store: Store) -> APIRouter:
     pages.filters["picture"] = _picture
 
     def page(notice: str = "", status: int = 200) -> Response:
-        held = {run.approval: run for run in store.open() if run.approval}
+        held = {run.approval: run for run in store.open() if run.status == WAITING}
         text = pages.get_template("desk.html").render(
-            notice=notice, waiting=approvals.pending(), held=held, runs=store.latest(LISTED)
+            notice=notice, waiting=approvals.pending(), held=held, runs=list(map(summary, store.latest(LISTED)))
         )
         return HTMLResponse(text.encode(errors="replace"), status)
 

@@ -15,7 +15,8 @@ from filelock import Timeout
 
 from refrain.acting import approvals
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
-from refrain.integrations.service.store import CANCELLED, OPEN, QUEUED, WAITING, Accepted, Store
+from refrain.integrations.service.store import OPEN, QUEUED, WAITING, Accepted, Store
+from refrain.integrations.service.wording import count_in, cut_short, status_of
 
 _TICK = 0.2  # seconds
 _FAREWELL = 20  # seconds for the runs that are under way when the service stops
@@ -73,9 +74,10 @@ class Dispatcher:
     def _tick(self) -> None:
         for name, (child, starts) in list(self._children.items()):
             if child.poll() is not None:
-                if self._store.get(name).starts == starts and child.returncode > 0:
+                run = self._store.get(name)
+                if (run.status, run.starts) == (QUEUED, starts) and child.returncode > 0:
                     error = RefrainError(Code.INTERNAL, "The run's process did not start.", "Run `refrain doctor`.")
-                    self._store.change(name, (QUEUED,), status="failed", error=error.as_json())
+                    self._end(run, error)
                 self._tidy(name)
                 del self._children[name]
         busy, queued = len(self._children), []
@@ -102,27 +104,34 @@ class Dispatcher:
 
     def _see_to(self, run: Accepted) -> None:
         """No process has this run."""
-        change = self._store.change
         if run.status == QUEUED or (run.status == WAITING and run.kind != "goal"):
             verdict = is_approved(run.approval) if run.status == WAITING else None
             if run.cancelled or verdict is False:
-                ended = CANCELLED if run.cancelled else "held"
-                change(run.id, status="partly done" if run.wrote else ended, approval="")
+                self._end(run, cut_short(run))
             elif verdict:
-                change(run.id, status=QUEUED, approval="", starts=0, error=None, result=None)
+                self._store.change(run.id, status=QUEUED, starts=0)
         elif run.status in OPEN:
             # A batch has its ledger, and a single run that had not begun to write has nothing to repeat.
             is_safe = run.kind == "batch" or not run.wrote
-            error = RefrainError(Code.INTERRUPTED, "The run's process died before it wrote.", "Send it again.")
             if is_safe and not run.cancelled and run.starts < _MOST_DEATHS:
-                change(run.id, status=QUEUED, approval="")
+                self._store.change(run.id, status=QUEUED)
             elif run.wrote:
                 message, hint = "The run's process died at or after a write.", "Look on the site before repeating it."
-                error = RefrainError(Code.IN_DOUBT, message, hint, delivered=Delivered.UNKNOWN)
-                change(run.id, status="in doubt", approval="", error=error.as_json())
+                self._end(run, RefrainError(Code.IN_DOUBT, message, hint, delivered=Delivered.UNKNOWN))
             else:
-                change(run.id, status=CANCELLED if run.cancelled else "failed", error=error.as_json())
+                died = RefrainError(Code.INTERRUPTED, "The run's process died before it wrote.", "Send it again.")
+                self._end(run, cut_short(run) if run.cancelled else died)
+
+    def _end(self, run: Accepted, error: RefrainError) -> None:
+        if run.kind == "batch":
+            count_in(error, run, self._store.batch(run.id))
+        self._store.change(run.id, status=status_of(error, cancelled=bool(run.cancelled)), error=error.as_json())
 
     def _tidy(self, name: str) -> None:
-        if self._store.get(name).status not in OPEN:
-            shutil.rmtree(self._store.folder(name), ignore_errors=True)
+        if (run := self._store.get(name)).status in OPEN:
+            return
+        shutil.rmtree(self._store.folder(name), ignore_errors=True)
+        # Left on the page, a request could be approved for nothing, and the next such run would go unasked.
+        if run.approval and run.status != "done" and all(it.approval != run.approval for it in self._store.open()):
+            with suppress(RefrainError):
+                approvals.decide(run.approval, approve=False, by="the service, as its run had ended")

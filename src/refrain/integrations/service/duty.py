@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import signal
@@ -14,17 +13,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
-from refrain.files import write_atomically
 from refrain.integrations.seat import Seat
 from refrain.integrations.service.dispatch import is_approved
-from refrain.integrations.service.store import CANCELLED, OPEN, QUEUED, RUNNING, WAITING, Data, Store
-from refrain.replayer import history
-from refrain.replayer.batch.roster import Batch
-from refrain.replayer.batch.running import run_batch
+from refrain.integrations.service.intake import batch_in
+from refrain.integrations.service.store import OPEN, QUEUED, RUNNING, WAITING, Accepted, Data, Store
+from refrain.integrations.service.wording import CANCELLATION, NOT_APPROVED, count_in, for_a_caller, reworded, status_of
+from refrain.replayer.batch.running import Running
 from refrain.replayer.inputs import Inputs
 from refrain.replayer.program import Planned
 from refrain.replayer.replay import conduct, single
 from refrain.replayer.run import Run
+from refrain.settings import STEP_TIMEOUT
 from refrain.vault import Vault
 
 _TICK = 0.2  # seconds
@@ -42,7 +41,8 @@ class Duty:
         with store.lock(name):
             run = store.get(name)
             wrote = run.wrote or run.kind == "goal"  # nothing tells of a goal's writes before they are sent
-            if not store.change(name, (QUEUED,), status=RUNNING, starts=run.starts + 1, wrote=wrote):
+            starts = run.starts + 1
+            if not store.change(name, (QUEUED,), status=RUNNING, starts=starts, wrote=wrote, error=None, result=None):
                 return
             threading.Thread(target=self._watch, daemon=True).start()
             request = store.request(name)
@@ -52,7 +52,7 @@ class Duty:
             except KeyboardInterrupt:
                 pass  # before anything heeded signals; the dispatcher sees to it as to any death
             except Exception as failure:
-                self._fail(as_refrain_error(failure))
+                self._fail(reworded(as_refrain_error(failure)), run)
 
     def count_step(self, _: str) -> None:
         self._steps += 1
@@ -69,12 +69,12 @@ class Duty:
         self._store.change(self._name, status=WAITING, approval=approval, picture=str(picture))
         while (verdict := is_approved(approval)) is None:
             time.sleep(_TICK)
-        self._store.change(self._name, status=RUNNING, approval="")
+        self._store.change(self._name, status=RUNNING)
         return verdict
 
     def _replay(self, request: Data) -> Data:
-        body = request["body"]
-        inputs = Inputs(Path(request["path"]), Path.cwd(), os.environ, request["params"], require_promoted=True)
+        body, path, timeout = request["body"], Path(request["path"]), request.get("timeout", STEP_TIMEOUT)
+        inputs = Inputs(path, Path.cwd(), os.environ, request["params"], timeout=timeout, require_promoted=True)
         run = Run(inputs, Vault())
 
         async def intend(_: Planned) -> None:
@@ -84,29 +84,46 @@ class Duty:
             told = {"rows": total, "counts": dict(counts)}
             self._progress = lambda: told
 
+        async def take_rows(run: Run) -> None:
+            run.load()
+            running = Running(
+                run, batch_in(self._store.folder(self._name), body, self._store.batch(self._name)), advance
+            )
+            self._store.change(self._name, wrote=True)  # as far as anyone will know, if this process dies
+            await running.go(signals=True)
+
         if "rows" not in body:
             self._progress = lambda: {"steps": len(run.result.steps)}
             return conduct(run, lambda run: single(run, intend=intend))
-        write_atomically(rows := self._store.folder(self._name) / "rows.json", json.dumps(body["rows"]).encode())
-        batch = Batch(rows, tuple(body.get("key", ())), body.get("batch") or self._name)
-        self._store.change(self._name, wrote=True)  # as far as anyone will know, if this process dies
-        return conduct(run, lambda run: run_batch(run, batch, advance))
+        return conduct(run, take_rows)
 
-    def _fail(self, error: RefrainError) -> None:
+    def _fail(self, error: RefrainError, earlier: Accepted) -> None:
+        """`earlier` is the run as this process found it."""
         run, data = self._store.get(self._name), error.data or {}
+        approval = _approval_in(error) if error.code is Code.NEEDS_APPROVAL else ""
+        if run.kind == "batch" and "rows" not in data:
+            count_in(error, earlier, self._store.batch(self._name))
+        elif earlier.wrote and error.written and error.delivered is Delivered.NO:
+            error.delivered = Delivered.YES
         wrote = error.exit_status == 4
         may_repeat = not run.cancelled and (run.kind == "batch" or (run.kind == "run" and not wrote))
         if may_repeat and error.code is Code.INTERRUPTED:  # the service is stopping
-            self._store.change(self._name, status=QUEUED, starts=0, wrote=wrote)
-        elif may_repeat and error.code is Code.NEEDS_APPROVAL and (approval := _approval_in(error)):
+            return self._end(QUEUED, data, error=error.as_json(), starts=0, wrote=wrote)
+        if may_repeat and approval:
             picture = data.get("screenshot", "")
-            self._end(WAITING, data, error=error.as_json(), approval=approval, picture=picture, wrote=wrote)
-        else:
-            is_known = error.delivered is not Delivered.UNKNOWN and error.code is not Code.IN_DOUBT
-            status = "partly done" if wrote and is_known else history.STATUSES[error.exit_status]
-            self._end(CANCELLED if run.cancelled and not wrote else status, data, error=error.as_json(), approval="")
+            return self._end(WAITING, data, error=error.as_json(), approval=approval, picture=picture, wrote=wrote)
+        if run.cancelled:
+            error.message = re.sub(r"The \w+ was stopped( by a signal)?\.", CANCELLATION, error.message)
+        if approval and run.kind == "run" and wrote:
+            error.hint = 'It had written, so it could not wait. Mark the step effect="irreversible", and promote it.'
+        elif run.kind == "goal":
+            error.hint = re.sub(r"Run this at a terminal.*?approval\.", NOT_APPROVED, error.hint)
+        status = status_of(error, cancelled=bool(run.cancelled))
+        return self._end(status, data, error=error.as_json(), approval=approval or run.approval)
 
     def _end(self, status: str, data: Data, **more: object) -> None:
+        if data.pop("rows_file", None):  # it goes with the run's folder
+            data["notes"] = list(map(for_a_caller, data["notes"]))
         self._store.change(self._name, OPEN, status=status, result=data or None, progress=self._progress(), **more)
 
     def _watch(self) -> None:

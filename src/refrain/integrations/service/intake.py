@@ -2,41 +2,58 @@
 
 from __future__ import annotations
 
+import json
+import tempfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from refrain.errors import Code, RefrainError, did_you_mean
-from refrain.integrations.api.values import texts_of
+from refrain.files import write_atomically
+from refrain.integrations.api.values import as_text, texts_of
 from refrain.integrations.catalogue import catalogue
 from refrain.integrations.service.shapes import GoalRequest, RunRequest
 from refrain.integrations.service.store import Accepted, Data, Store
 from refrain.integrations.stored import refuse_passwords
+from refrain.replayer.batch.roster import Batch, Roster
+from refrain.replayer.clearance import Clearance
 from refrain.replayer.inputs import Given, Inputs
 from refrain.replayer.program import Program
+from refrain.replayer.rows.columns import plain
 from refrain.settings import load_settings
 from refrain.vault import Vault
 
 _WHERE = "the service's queue"
+_CHECKED_AT_ONCE = 1000  # rows, at a millisecond each; a caller who is kept waiting may send the batch twice
+
+
+def batch_in(folder: Path, body: Data, name: str = "") -> Batch:
+    """Each row has a line of the file, so that a row's line is its number."""
+    rows = (json.dumps({column: as_text(column, value) for column, value in row.items()}) for row in body["rows"])
+    write_atomically(path := folder / "rows.json", ("[" + ",\n".join(rows) + "]").encode())
+    return Batch(path, tuple(body.get("key", ())), name)
 
 
 class Intake:
-    def __init__(self, store: Store, folder: Path, environment: Mapping[str, str]) -> None:
-        self._store, self._folder, self._environment = store, folder, environment
+    def __init__(self, store: Store, timeout: float, folder: Path, environment: Mapping[str, str]) -> None:
+        self._store, self._timeout, self._folder, self._environment = store, timeout, folder, environment
         self._turn = threading.Lock()  # two requests with one key must not both find it unused
 
     def accept(self, asked: RunRequest | GoalRequest, key: str | None) -> tuple[Accepted, bool]:
         """The run, and whether it is new."""
         body = asked.model_dump(exclude_defaults=True)
+        if known := self._store.known(key, body):
+            return known, False
+        refuse_passwords(asked.params, _WHERE)
+        kind, title, more = self._run(asked, body) if isinstance(asked, RunRequest) else self._goal(asked)
+        request = {"body": body, "params": texts_of(asked.params), "timeout": self._timeout} | more
         with self._turn:
             if known := self._store.known(key, body):
                 return known, False
-            kind, title, more = self._run(asked) if isinstance(asked, RunRequest) else self._goal(asked)
-            refuse_passwords(asked.params, _WHERE)
             self._store.prune(load_settings().keep_days)
-            return self._store.add(key, kind, title, {"body": body, "params": texts_of(asked.params)} | more), True
+            return self._store.add(key, kind, title, request), True
 
-    def _run(self, asked: RunRequest) -> tuple[str, str, Data]:
+    def _run(self, asked: RunRequest, body: Data) -> tuple[str, str, Data]:
         listed, _ = catalogue()
         fitting = [each for each in listed if asked.flow in (each.flow.name, each.tool)]
         if not fitting:
@@ -49,11 +66,18 @@ class Intake:
             raise RefrainError(Code.INVALID_INPUT, '"key" and "batch" are for a batch.', 'Add "rows".')
         flow, columns = fitting[0].flow, {name for row in asked.rows for name in row}
         refuse_passwords(columns, _WHERE)
+        _refuse_secrets({*columns, *asked.params}, flow.secrets)
         inputs = Inputs(flow.path, self._folder, self._environment, texts_of(asked.params))
         given = Given(Program(flow.path, self._folder), inputs, Vault())
         missing = [each.name for each in flow.params if each.default is None and each.name not in given.inputs.params]
         if missing and not asked.rows:
             raise RefrainError(Code.INVALID_INPUT, f'No value was given for "{missing[0]}".', 'Add it to "params".')
+        if asked.rows:
+            with tempfile.TemporaryDirectory(dir=self._store.path.parent) as folder:
+                roster = Roster(given, batch_in(Path(folder), body))
+                if len(asked.rows) <= _CHECKED_AT_ONCE:
+                    roster.validate(Clearance(given))
+                roster.jobs(roster.scheme(None))
         return "batch" if asked.rows else "run", flow.name, {"path": str(flow.path)}
 
     def _goal(self, asked: GoalRequest) -> tuple[str, str, Data]:
@@ -64,4 +88,12 @@ class Intake:
         if asked.secrets and not settings.policy.origins:  # or a caller could have one typed into a page of its own
             hint = "List the sites under `origins` in the [fence] of the service's refrain.toml."
             raise RefrainError(Code.FORBIDDEN, "A goal gets secrets only where the policy limits its sites.", hint)
+        _refuse_secrets(asked.params, asked.secrets)
         return "goal", asked.goal, {}
+
+
+def _refuse_secrets(names: Iterable[str], secrets: Iterable[str]) -> None:
+    known = set(map(plain, secrets))
+    if name := next((name for name in sorted(names) if plain(name) in known), None):
+        hint = "Leave it out: the service reads it on its own machine."
+        raise RefrainError(Code.INVALID_INPUT, f'"{name}" is a secret, and would be kept in {_WHERE}.', hint)

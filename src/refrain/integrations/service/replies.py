@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from starlette.responses import Response
 
 from refrain.errors import RefrainError
-from refrain.integrations.service.store import Accepted, Data
+from refrain.integrations.service.store import OPEN, WAITING, Accepted, Data
 
 
 def reply(data: Data, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
@@ -20,8 +20,12 @@ def refusal(status: int, error: RefrainError, headers: Mapping[str, str] | None 
 
 
 def summary(run: Accepted) -> Data:
-    told = {name: getattr(run, name) for name in ("id", "kind", "title", "accepted", "status", "progress", "error")}
-    return told | {"approval": run.approval or None}
+    told = {name: getattr(run, name) for name in ("id", "kind", "title", "accepted", "status", "progress")}
+    # What holds a waiting run is no error of the caller's, who might answer one by sending the job again.
+    return told | {
+        "error": None if run.status in OPEN else run.error,
+        "approval": run.approval if run.status == WAITING else None,
+    }
 
 
 def _json(envelope: Data, status: int, headers: Mapping[str, str] | None) -> Response:

@@ -33,7 +33,7 @@ _REFUSALS = {
 Id = Annotated[str, Path(description="The run's id.")]
 Key = Annotated[
     str | None,
-    Header(alias="Idempotency-Key", max_length=200, description="The same request with it again gives the same run."),
+    Header(alias="Idempotency-Key", min_length=1, max_length=200, description="With it, a repeat gives the same run."),
 ]
 
 
@@ -43,17 +43,22 @@ def refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 def routes(store: Store, intake: Intake, is_stopping: Callable[[], bool]) -> APIRouter:
     # The gate checks the token. This dependency only puts it into the description.
-    router = APIRouter(dependencies=[Depends(HTTPBearer(auto_error=False))], responses=refusals(401, 403))
+    router = APIRouter(
+        dependencies=[Depends(HTTPBearer(auto_error=False))],
+        responses=refusals(401, 403),
+        generate_unique_id_function=lambda route: route.name,  # generated clients name their methods by it
+    )
     again: dict[int | str, dict[str, Any]] = {200: {"model": shapes.RunReply, "description": "The key was known."}}
     starting: Data = {"status_code": 202, "response_model": shapes.RunReply}
     starting["responses"] = again | refusals(404, 409, 413, 422, 429)
     one = refusals(404, 422)
 
     def detail(name: str) -> Data:
-        return summary(store.get(name)) | {"result": store.result(name)}
+        run = store.get(name)
+        return summary(run) | {"result": None if run.status in OPEN else store.result(name)}
 
     def accept(asked: shapes.RunRequest | shapes.GoalRequest, key: str | None) -> Response:
-        run, is_new = intake.accept(asked, key or None)
+        run, is_new = intake.accept(asked, key)
         return reply(detail(run.id), 202 if is_new else 200, {"Location": f"/runs/{run.id}"})
 
     @router.get("/flows", response_model=shapes.FlowsReply)
@@ -94,13 +99,12 @@ def routes(store: Store, intake: Intake, is_stopping: Callable[[], bool]) -> API
         async def events() -> AsyncIterator[str]:
             told, spoke = None, time.monotonic()
             while not is_stopping():
-                run = await asyncio.to_thread(store.get, id)
-                if run.status not in OPEN:
-                    yield f"data: {json.dumps(await asyncio.to_thread(detail, id))}\n\n"
-                    return
-                if (now := summary(run)) != told or time.monotonic() - spoke > _HEARTBEAT:
+                now = await asyncio.to_thread(detail, id)
+                if now != told or time.monotonic() - spoke > _HEARTBEAT:
                     yield f"data: {json.dumps(now)}\n\n" if now != told else ":\n\n"
                     told, spoke = now, time.monotonic()
+                if now["status"] not in OPEN:
+                    return
                 await asyncio.sleep(_TICK)
 
         store.get(id)

@@ -22,6 +22,7 @@ from refrain.integrations.service.replies import refusal
 from refrain.integrations.service.routes import refusals, routes
 from refrain.integrations.service.shapes import Health
 from refrain.integrations.service.store import Store
+from refrain.integrations.service.wording import malformed, reworded
 from refrain.replayer.run import alone
 
 _STATUSES = {
@@ -38,6 +39,7 @@ def serve(
     address: tuple[str, int],
     keys: Keys,
     slots: int,
+    timeout: float,
     module: str,
     folder: Path,
     environment: Mapping[str, str],
@@ -45,7 +47,7 @@ def serve(
 ) -> None:
     with alone("service", "A service with this REFRAIN_HOME"), _listening(*address) as listener:
         store = Store()
-        app = _app(store, Intake(store, folder, environment), lambda: server.should_exit)
+        app = _app(store, Intake(store, timeout, folder, environment), lambda: server.should_exit)
         config = uvicorn.Config(
             Gate(app, keys), log_level="critical", lifespan="off", ws="none", timeout_graceful_shutdown=5
         )
@@ -72,16 +74,14 @@ def _app(store: Store, intake: Intake, is_stopping: Callable[[], bool]) -> FastA
     app = FastAPI(title="Refrain", version=__version__, docs_url=None, redoc_url=None, redirect_slashes=False)
     routers = (routes(store, intake, is_stopping), desk(store))
 
-    @app.get("/health", responses=refusals(403))
+    @app.get("/health", operation_id="health", responses=refusals(403))
     def health() -> Health:
         """Needs no token."""
         return Health()
 
     def refuse(request: Request, failure: Exception) -> Response:
         if isinstance(failure, RequestValidationError):
-            first = failure.errors()[0]  # its "input" is left out, as it may be a password
-            message = f"{'.'.join(map(str, first['loc']))}: {first['msg']}."
-            return refusal(422, RefrainError(Code.INVALID_INPUT, message, "Send JSON, as GET /openapi.json says."))
+            return refusal(422, malformed(failure.errors()[0]))
         if isinstance(failure, HTTPException):
             status, headers = 422 if failure.status_code == 400 else failure.status_code, dict(failure.headers or {})
             # Starlette names only the methods of the first route that has the path.
@@ -90,7 +90,7 @@ def _app(store: Store, intake: Intake, is_stopping: Callable[[], bool]) -> FastA
                 headers["Allow"] = ", ".join(methods)
             code = Code.NOT_FOUND if status == 404 else Code.INVALID_INPUT
             return refusal(status, RefrainError(code, f"{failure.detail}.", "See GET /openapi.json."), headers)
-        error = as_refrain_error(failure)
+        error = reworded(as_refrain_error(failure))
         status = _STATUSES.get(error.code, 500)
         return refusal(status, error, {"Retry-After": "10"} if status == 429 else None)
 

@@ -46,19 +46,27 @@ class Failure(BaseModel):
     error: Problem
 
 
+class Progress(BaseModel):
+    steps: int = Field(0, description="How many a single run or a goal has taken.")
+    rows: int = Field(0, description="How many a batch has.")
+    counts: dict[str, int] = Field(default_factory=dict, description="The rows that have ended, by their status.")
+
+
 class RunSummary(BaseModel):
     id: str
-    kind: str = Field(description="run, batch or goal.")
+    kind: Literal["run", "batch", "goal"]
     title: str = Field(description="The flow's name, or the goal.")
     accepted: float = Field(description="Seconds since 1970.")
-    status: str = Field(description="queued, running or waiting, until it has ended.")
+    status: Literal[
+        "queued", "running", "waiting", "done", "failed", "refused", "held", "cancelled", "partly done", "in doubt"
+    ] = Field(description="One of the first three until it has ended.")
     approval: str | None = Field(description="The id of the approval that it waits for.")
-    progress: dict[str, Any] = Field(description="`steps`; for a batch, `rows` and `counts`.")
-    error: Problem | None
+    progress: Progress
+    error: Problem | None = Field(description="Why it has ended other than as done.")
 
 
 class RunDetail(RunSummary):
-    result: dict[str, Any] | None = Field(description="The `data` that `refrain replay` or `do` gives with --json.")
+    result: dict[str, Any] | None = Field(description="At its end, the `data` of `refrain replay` or `do` with --json.")
 
 
 class Runs(BaseModel):

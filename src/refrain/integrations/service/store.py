@@ -14,7 +14,7 @@ from typing import Any
 
 from filelock import BaseFileLock, FileLock
 
-from refrain.errors import Code, RefrainError
+from refrain.errors import Code, Delivered, RefrainError
 from refrain.files import refuse_newer, state_folder
 
 FORMAT = 1
@@ -49,10 +49,17 @@ class Accepted:
     starts: int
     wrote: int  # set before a single run's first write is sent
     cancelled: int
-    approval: str
+    approval: str  # the last that it asked for
     picture: str  # of the step that waits for that
     progress: Data
-    error: Data | None
+    error: Data | None  # while it is open, what its last process ended with
+
+    @property
+    def delivered(self) -> Delivered:
+        """What its processes so far have written."""
+        if not self.wrote:
+            return Delivered.NO
+        return Delivered.YES if self.error and self.error["delivered"] == Delivered.YES else Delivered.UNKNOWN
 
 
 class Store:
@@ -71,7 +78,8 @@ class Store:
     def known(self, key: str | None, request: Data) -> Accepted | None:
         """The run that this idempotency key has started."""
         for name, earlier in self._run("select id, request from runs where key = ?", key):
-            if json.loads(earlier)["body"] != request:
+            # As texts, since to Python `true`, `1` and `1.0` are one value.
+            if json.dumps(json.loads(earlier)["body"], sort_keys=True) != json.dumps(request, sort_keys=True):
                 message = "This Idempotency-Key was used for another request."
                 raise RefrainError(Code.IN_USE, message, "Give each job a key of its own.")
             return self.get(name)
@@ -100,6 +108,10 @@ class Store:
 
     def request(self, name: str) -> Data:
         return dict(json.loads(self._run("select request from runs where id = ?", name)[0][0]))
+
+    def batch(self, name: str) -> str:
+        """Its id in the ledger."""
+        return str(self.request(name)["body"].get("batch") or name)
 
     def result(self, name: str) -> Data | None:
         result: Data | None = json.loads(self._run("select result from runs where id = ?", name)[0][0])
