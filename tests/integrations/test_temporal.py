@@ -18,7 +18,7 @@ from refrain.integrations.temporal.workflows import TAKE, Row
 from refrain.replayer.batch.ledger import Entry, State
 from tests.apps.temporal import Temporal
 from tests.support.desk import PASSWORD, STEPS, VERIFY
-from tests.support.shell import FLOW
+from tests.support.shell import FLOW, eventually
 
 SAMPLE = Path(__file__).parents[1] / "formats" / "temporal-row-1.json"
 
@@ -65,7 +65,22 @@ def test_a_worker_with_only_the_secret_takes_each_row_once_whoever_submits_it(qu
     assert (ran.status, statuses(ran)) == (0, ["done before", "done before", "done", "done"]), ran.said
     assert sorted(desk.notes) == ["landed three", "lost four", "one", "rejected two"]
 
-    assert temporal.stop_workers() == [0] and "Traceback" not in (tmp_path / "worker/log").read_text()
+    quick.edit('<param name="note"/>', '<param name="note"/><secret name="door"/>')
+    ran = submit(quick, temporal.address, "--batch", "second")
+    assert ran.status == 2 and "On the worker " in ran.error["message"], ran.said
+
+    quick.edit('<secret name="door"/>', "")
+    quick.put("rows.csv", "note\nfive\n")
+    signed_in = len(desk.sign_ins)
+    last = quick.start("refrain", "replay", FLOW, "--rows", "rows.csv", "--temporal", temporal.address)
+    eventually(lambda: desk.sign_ins[signed_in:], 60)
+    assert temporal.stop_workers() == [0] and desk.notes[-1] == "five"  # the only worker finishes its row as it stops
+    last.terminate()
+    last.communicate()
+    log = (tmp_path / "worker/log").read_text()
+    assert '"door" has no value' in log and "Traceback" not in log
+    ran = submit(quick, temporal.address, "--batch", "second", "--timeout", "1s")  # Temporal still lists the worker
+    assert (ran.status, ran.error["code"]) == (1, "TEMPORAL_UNAVAILABLE") and "No worker" in ran.said, ran.said
     kept = b"".join(
         event.SerializeToString() for each in asyncio.run(histories(temporal.address)) for event in each.events
     )

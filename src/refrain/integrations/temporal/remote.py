@@ -31,7 +31,7 @@ from refrain.replayer.stopping import GRACE
 
 T = TypeVar("T")
 ONCE = WorkflowIDReusePolicy.REJECT_DUPLICATE
-_HANDED_OVER = "It was handed to Temporal. Run the batch again with --temporal to learn what became of it."
+_HANDED_OVER = "It was handed to Temporal, where a worker may still take it. Run the batch again with --temporal."
 
 
 @dataclass(frozen=True)

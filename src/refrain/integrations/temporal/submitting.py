@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-import asyncio
 import hashlib
 import json
-import time
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import astuple
+from datetime import timedelta
 
-from temporalio.api.enums.v1 import TaskQueueType
-from temporalio.api.taskqueue.v1 import TaskQueue
-from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
-from temporalio.client import Client
+from temporalio.client import Client, WorkflowFailureError
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from refrain.errors import Code, RefrainError
@@ -22,17 +18,27 @@ from refrain.integrations.temporal.link import connect, patiently
 from refrain.integrations.temporal.parcel import order_of
 from refrain.integrations.temporal.remote import ONCE, Post, RemoteRow, stage_of
 from refrain.integrations.temporal.wire import MOST_BYTES, QUEUE, Data, Task, is_too_large, packed, unpacked
-from refrain.integrations.temporal.workflows import BatchNote
+from refrain.integrations.temporal.workflows import BatchNote, RollCall
 from refrain.replayer.batch.ledger import Entry, Scheme, State
 from refrain.replayer.batch.roster import Batch, Job
 from refrain.replayer.batch.rowing import RowRun
 from refrain.replayer.batch.running import Progress, Running
 from refrain.replayer.run import Run
 
+_ANSWER = 3  # seconds that a worker gets to answer the roll call, however short --timeout is
+_STILL_OUT = (
+    "Some rows are still with Temporal, so do not settle them by hand."
+    " Run the same batch again with --temporal: it learns what became of them, and skips what is done."
+)
+
 
 async def submit(run: Run, batch: Batch, address: str, progress: Progress | None = None) -> None:
     run.load()
     await _Submitting(run, batch, progress, address).go(signals=True)
+
+
+def _is_out(entry: Entry) -> bool:
+    return entry.state is State.IN_DOUBT and stage_of(entry)[0] in ("sending", "sent")
 
 
 class _Submitting(Running):
@@ -45,8 +51,16 @@ class _Submitting(Running):
         self._sent: dict[str, RemoteRow] = {}
 
     def _is_waiting(self, entry: Entry) -> bool:
-        is_out = entry.state is State.IN_DOUBT and stage_of(entry)[0] in ("sending", "sent")
-        return is_out or super()._is_waiting(entry)
+        return _is_out(entry) or super()._is_waiting(entry)
+
+    def _conclude(self) -> None:
+        try:
+            super()._conclude()
+        except RefrainError as error:
+            # One who finds no such row on the site, and does it another way, may yet see a worker do it too.
+            if any(map(_is_out, self._entries.values())):
+                error.hint = _STILL_OUT
+            raise
 
     async def _open(self, stack: AsyncExitStack) -> None:
         order = order_of(self._run)
@@ -72,17 +86,23 @@ class _Submitting(Running):
 
     async def _wait_for_a_worker(self, client: Client) -> None:
         """Rows that nobody takes would be run whenever a worker next starts, long after they were given up."""
-        asking = DescribeTaskQueueRequest(
-            namespace=client.namespace,
-            task_queue=TaskQueue(name=QUEUE),
-            task_queue_type=TaskQueueType.TASK_QUEUE_TYPE_WORKFLOW,
-        )
-        give_up = time.monotonic() + self._run.inputs.timeout
-        while not (await patiently(client, lambda: client.workflow_service.describe_task_queue(asking))).pollers:
-            if time.monotonic() > give_up:
-                hint = f"Start one with `refrain worker --temporal {self._address}`."
-                raise RefrainError(Code.TEMPORAL_UNAVAILABLE, f"No worker takes rows from {self._address}.", hint)
-            await asyncio.sleep(0.2)
+        name, patience = f"refrain/roll-call/{self._run.result.run}", max(self._run.inputs.timeout, _ANSWER)
+        with suppress(WorkflowAlreadyStartedError):
+            await patiently(
+                client,
+                lambda: client.start_workflow(
+                    RollCall.run,
+                    id=name,
+                    task_queue=QUEUE,
+                    execution_timeout=timedelta(seconds=patience),
+                    task_timeout=timedelta(seconds=_ANSWER),  # so another is asked, if it went to one that has died
+                ),
+            )
+        try:
+            await patiently(client, client.get_workflow_handle(name).result)
+        except WorkflowFailureError:
+            hint = f"Start one with `refrain worker --temporal {self._address}`."
+            raise RefrainError(Code.TEMPORAL_UNAVAILABLE, f"No worker takes rows from {self._address}.", hint) from None
 
     async def _agree_on_keys(self, client: Client, batch: str) -> None:
         """Rows that another machine told apart otherwise would all look new."""

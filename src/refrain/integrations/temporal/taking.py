@@ -63,6 +63,9 @@ class Taker:
             host.is_broken = True
             if not outcome.result.get("writes"):
                 raise ApplicationError("The worker's browser crashed.")  # so Temporal tries again
+        if outcome.is_fatal and outcome.code:  # its cause may lie with this machine, and not with the submitter's
+            self._tell(f"{outcome.code}: {outcome.message} {outcome.hint}".strip())
+            outcome = replace(outcome, message=f"On the worker {self._client.identity}: {outcome.message}")
         return packed(outcome)
 
     def _run_of(self, task: Task) -> Run:

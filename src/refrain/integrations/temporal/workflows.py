@@ -26,6 +26,15 @@ class BatchNote:
         pass
 
 
+@workflow.defn(name="refrain.roll_call")
+class RollCall:
+    """Ends only if a worker is there. Temporal's own list of pollers keeps one for minutes after it has gone."""
+
+    @workflow.run
+    async def run(self) -> None:
+        pass
+
+
 @workflow.defn(name="refrain.row")
 class Row:
     """One try at one row, and its line in the ledger. Only the latest attempt to begin may write."""

@@ -17,9 +17,10 @@ from refrain.integrations.temporal.link import connect
 from refrain.integrations.temporal.pacing import Pace
 from refrain.integrations.temporal.taking import BEAT, Taker
 from refrain.integrations.temporal.wire import QUEUE
-from refrain.integrations.temporal.workflows import BatchNote, Row
+from refrain.integrations.temporal.workflows import BatchNote, RollCall, Row
 
 _FAREWELL = timedelta(seconds=20)  # for the rows that are under way
+_LAST_WORD = 0.5  # seconds for the workflows of those rows to end
 _SWEEP = 30  # seconds
 
 
@@ -32,24 +33,32 @@ async def work(
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
     taker = Taker(client, slots, pace, folder, environment, tell)
-    worker = Worker(
+    # Apart, so that the rows under way can still record their intents while this worker, perhaps the last, stops.
+    ledgers = Worker(
         client,
         task_queue=QUEUE,
-        workflows=[BatchNote, Row],
-        activities=[taker.take],
-        max_concurrent_activities=slots,
+        workflows=[BatchNote, RollCall, Row],
+        no_remote_activities=True,
         workflow_runner=UnsandboxedWorkflowRunner(),  # the sandbox would import Refrain anew for each row
         max_cached_workflows=0,  # so no row's ledger waits for a worker that has died
+    )
+    rows = Worker(
+        client,
+        task_queue=QUEUE,
+        activities=[taker.take],
+        max_concurrent_activities=slots,
         max_heartbeat_throttle_interval=timedelta(seconds=BEAT),
         graceful_shutdown_timeout=_FAREWELL,
     )
     try:
-        async with worker:
-            tell(f"Taking rows from {address}, {slots} at a time.")
-            while not stop.is_set():
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(stop.wait(), _SWEEP)
-                await taker.hosts.sweep()
+        async with ledgers:
+            async with rows:
+                tell(f"Taking rows from {address}, {slots} at a time.")
+                while not stop.is_set():
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(stop.wait(), _SWEEP)
+                    await taker.hosts.sweep()
+            await asyncio.sleep(_LAST_WORD)
     except RuntimeError as error:
         message = f"Temporal gives this worker no work. {str(error).partition(': Status {')[0]}."
         hint = "Check TEMPORAL_NAMESPACE, and what the server allows."
