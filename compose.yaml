@@ -12,7 +12,11 @@ x-refrain: &refrain
 services:
   service:
     <<: *refrain
+    command: [refrain, serve, --host, 0.0.0.0, --allow-host, service]  # its name to the other containers
     environment:
+      REFRAIN_MODEL:  # with no value, each is passed on only if it is set
+      REFRAIN_MODEL_ENDPOINT:
+      REFRAIN_MODEL_KEY:
       REFRAIN_TOKEN: ${REFRAIN_TOKEN:-}
       REFRAIN_APPROVER_TOKEN: ${REFRAIN_APPROVER_TOKEN:-}
     ports: ["127.0.0.1:8750:8750"]
@@ -22,6 +26,9 @@ services:
     <<: *refrain
     profiles: [temporal]
     command: [refrain, worker, --temporal, "${TEMPORAL_ADDRESS:-}"]
+    environment:
+      TEMPORAL_NAMESPACE:
+      TEMPORAL_API_KEY:
     healthcheck:
       disable: true  # it listens on no port
     volumes: ["data:/data"]
