@@ -9,6 +9,7 @@ again. The batch is then submitted once more, from a machine with no ledger.
 import argparse
 import json
 import os
+import signal
 import sys
 import tempfile
 import time
@@ -48,9 +49,14 @@ def main() -> int:
             first, _ = (temporal.worker(top / name, REFRAIN_SECRET_PASSWORD=PASSWORD) for name in "ab")
             argv = ("replay", FLOW, "--rows", "rows.csv", "--temporal", temporal.address, "--json")
             batch, started = shell.start("refrain", *argv), time.monotonic()
-            eventually(lambda: has_stored(0.25) and is_writing("a"), 300)
-            before = stored().total()
-            eventually(lambda: stored().total() > before)
+            while True:  # it is frozen for the look, or the kill could come just after its row had ended
+                eventually(lambda: has_stored(0.25) and is_writing("a"), 300)
+                before = stored().total()
+                eventually(lambda before=before: stored().total() > before)
+                first.send_signal(signal.SIGSTOP)
+                if is_writing("a"):
+                    break
+                first.send_signal(signal.SIGCONT)
             first.kill()
             temporal.worker(top / "c", REFRAIN_SECRET_PASSWORD=PASSWORD)
             eventually(lambda: has_stored(0.6), 300)
