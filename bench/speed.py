@@ -145,18 +145,20 @@ def batch(rounds: int) -> Figures:
 
 def command(rounds: int) -> Figures:
     with Site() as site:
-        site.serve("<button onclick='tell(1)'>Count</button>")
+        # It sends nothing: playwright-cli would wait five seconds for an answer that the page never reads.
+        site.serve("<button onclick='document.title = ++n'>Count</button><script>n = 0</script>")
         refs = {BROWSER: Ran(0, run(BROWSER, "open", site.url).output, "").ref("Count")}
         run(PLAYWRIGHT_CLI, "open", site.url)
         refs[PLAYWRIGHT_CLI] = Ran(0, run(PLAYWRIGHT_CLI, "snapshot").output, "").ref("Count")[1:]
 
         def click(program: Path) -> float:
-            before, took = len(site.told), run(program, "click", refs[program])
-            eventually(lambda: len(site.told) == before + 1)
-            return took.seconds
+            return run(program, "click", refs[program]).seconds
 
         try:
-            return compare("command", rounds * 3, lambda: click(BROWSER), lambda: click(PLAYWRIGHT_CLI))
+            figures = compare("command", rounds * 3, lambda: click(BROWSER), lambda: click(PLAYWRIGHT_CLI))
+            assert run(BROWSER, "get", "title").output.strip() == str(rounds * 3)
+            assert f"Title: {rounds * 3}\n" in run(PLAYWRIGHT_CLI, "snapshot").output
+            return figures
         finally:
             run(BROWSER, "close", "--discard")
             run(PLAYWRIGHT_CLI, "close")
@@ -182,9 +184,9 @@ class Agent:
 def job_by(program: Path, url: str, name: str) -> Took:
     tool = Agent(program)
 
-    def arrive(url: str, *, look: bool = True) -> None:
+    def arrive(*sign: str, look: bool = True) -> None:
         if program == AGENT_BROWSER:  # its actions wait for nothing, and tell nothing of the page that they lead to
-            tool("wait", "--url", url)
+            tool("wait", *sign)
             if look:
                 tool("wait", "--load", "domcontentloaded")  # or the snapshot is sometimes empty
                 tool("snapshot", "-i")
@@ -195,19 +197,19 @@ def job_by(program: Path, url: str, name: str) -> Took:
         tool("fill", tool.ref('textbox "Username'), "ops")
         tool("fill", tool.ref('textbox "Password'), PASSWORD)
         tool("click", tool.ref('button "(?i:Log in)'))
-        arrive(url)
+        arrive("--text", "Site administration")
         tool("click", tool.ref('(?:rowheader|link) "Customers".*?link "Add'))
-        arrive("**/add/")
+        arrive("--url", "**/add/")
         tool("fill", tool.ref('textbox "Name'), name)
         tool("click", tool.ref('button "(?i:Save)"'))
-        arrive("**/customer/")
+        arrive("--url", "**/customer/")
         tool("fill", tool.ref('textbox "Search'), name)
         tool("press", "Enter")
-        arrive("**q=*")
+        arrive("--url", "**q=*")
         tool(
             "click", "text=Log out" if program == BROWSER else tool.ref('button "(?i:Log out)')
         )  # seen on an earlier page
-        arrive("**/logout/", look=False)
+        arrive("--url", "**/logout/", look=False)
     finally:
         tool("close")
     return tool.took
@@ -231,19 +233,20 @@ def big_page(rounds: int) -> Figures:
     """The page is loaded first, untimed. agent-browser looks at one row only, and aims by XPath, as suits it best."""
     with Site() as site:
         site.serve(BIG)
-        keys = itertools.count(9000, 7)
+        keys, clicks = itertools.count(9000, 7), {BROWSER: [], AGENT_BROWSER: []}
 
         def through(program: Path, *commands: tuple[str, ...]) -> float:
             run(program, "open", site.url)
             try:
                 key = next(keys)
-                seconds = sum(run(program, *(word.format(f"K-{key:05}") for word in each)).seconds for each in commands)
+                seconds = [run(program, *(word.format(f"K-{key:05}") for word in each)).seconds for each in commands]
                 eventually(lambda: site.told[-1:] == [str(key)])
-                return seconds
+                clicks[program].append(seconds[-1])
+                return sum(seconds)
             finally:
                 run(program, "close", *(["--discard"] if program == BROWSER else []))
 
-        return compare(
+        figures = compare(
             "big_page",
             max(3, rounds // 2),
             lambda: through(BROWSER, ("snapshot",), ("click", "button", "--row", "{}")),
@@ -251,6 +254,8 @@ def big_page(rounds: int) -> Figures:
                 AGENT_BROWSER, ("snapshot", "-s", "tr:nth-child(2)"), ("click", "xpath=//tr[td='{}']//button")
             ),
         )
+        told("its click", *clicks.values(), "ms")
+        return figures
 
 
 def main(works: dict[str, Callable[[int], Figures]], description: str | None) -> None:

@@ -1,5 +1,6 @@
 """Installs the peers' commands from npm, and runs any command with its time, output and peak memory."""
 
+import compileall
 import json
 import os
 import platform
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import psutil
 
+import refrain
 from tests.apps.server import CACHE
 
 PACKAGES = ("agent-browser@0.41.2", "@playwright/cli@0.1.22")
@@ -33,6 +35,7 @@ def prepare(folder: Path, browser: str) -> None:
             ["npm", "install", "--silent", "--ignore-scripts", "--prefix", _MODULES.parent, *PACKAGES], check=True
         )
     AGENT_BROWSER.chmod(0o755)
+    compileall.compile_dir(Path(refrain.__file__).parent, quiet=1)  # as pip has done for an installed package
     options = {"executablePath": browser, "chromiumSandbox": False}
     (folder / "cli.json").write_text(json.dumps({"browser": {"browserName": "chromium", "launchOptions": options}}))
     os.environ.update(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.model import Effect
@@ -13,8 +13,10 @@ from refrain.settings import STEP_TIMEOUT
 from refrain.surfaces.effects import Effects, Request
 from refrain.surfaces.protocol import Address
 from refrain.targeting.element import Element, Sighting
-from refrain.targeting.resolver import Verdict
 from refrain.targeting.sought import Sought
+
+if TYPE_CHECKING:
+    from refrain.targeting.resolver import Verdict
 
 Aim = Address | Sought
 

@@ -35,7 +35,8 @@ from refrain.targeting.fit import KEY_JOINT
 from refrain.targeting.sought import Sought
 
 _LATE = 5.0  # seconds
-_CALM = 0.04  # seconds without a change before a recording takes a page as settled; a replay knows what to wait for
+# Seconds without a change (over a frame) before a recording takes a page as settled. A replay knows what is to come.
+_CALM = 0.025
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 from refrain.acting.action import Action
 from refrain.acting.codes import Codes
-from refrain.acting.starting import let_finish, start_application
 from refrain.acting.tools import Toolbox
 from refrain.errors import Code, RefrainError
 from refrain.replayer.clearance import Clearance
@@ -63,6 +62,8 @@ class House:
         return Stage(self, surface, remembers=bool(launch.cdp or launch.options.get("profile")))
 
     async def application(self, action: Action) -> DesktopSurface:
+        from refrain.acting.starting import start_application
+
         return await start_application(action, Path(tempfile.mkdtemp(dir=self._scratch)), self.given.vault)
 
     def _launch(self, plan: Plan) -> Launch:
@@ -104,6 +105,8 @@ class Stage:
     async def end_application(self) -> None:
         desktop, self.desktop = self.desktop, None
         if desktop:
+            from refrain.acting.starting import let_finish
+
             try:
                 await let_finish(desktop)
             finally:

@@ -93,10 +93,10 @@ class Tabs:
         self._events += 1
         self._stirred.set()
 
-    async def pause(self) -> None:
+    async def pause(self, longest: float = _PAUSE) -> None:
         self._stirred.clear()
         with suppress(TimeoutError):
-            async with asyncio.timeout(_PAUSE):
+            async with asyncio.timeout(min(longest, _PAUSE)):
                 await self._stirred.wait()
 
     async def close_own(self) -> None:

@@ -19,6 +19,7 @@ from refrain.targeting.element import Page
 PATIENCE = 3.0  # seconds for what may never end: a hanging image, a long poll, a spinner that is only decoration
 _NOTICE = 0.3  # seconds for the browser to report a request that the page says it has sent
 _START_UP_TIMER = 0.05  # a new page's timers up to this long are part of its start; longer ones are its own affair
+_MARGIN = 0.002  # seconds
 _RESTLESS = 0.5  # seconds after which a page that keeps changing is taken as it is
 
 Pulses = list[tuple[Frame, dict[str, Any]]]
@@ -80,7 +81,7 @@ class Watch:
         started = time.monotonic()
         while not self._tabs.current.dialog:
             under_way = len(self._awaited()), len(self._caused())
-            awaited, pulses = self._must_end(), []
+            awaited, pulses, events = self._must_end(), [], self._tabs.current.events
             if not self._navigating():
                 pulses = await self.pulse(barrier=True)
                 awaited = self._must_end() or ("" if pulses else "the page to load")
@@ -91,8 +92,8 @@ class Watch:
                 break
             if time.monotonic() > deadline:
                 return replace(self.effects(), unsettled=awaited)
-            if awaited or lingering or self._awaited():
-                await self._tabs.pause()
+            if (awaited or lingering or self._awaited()) and events == self._tabs.current.events:
+                await self._tabs.pause(_soonest(pulses, calm))
         return self.effects()
 
     async def busy(self, *, scripts_only: bool) -> bool:
@@ -215,3 +216,10 @@ class Watch:
             changed=any(pulse["changed"] or not pulse["began"] for _, pulse in pulses),
             tab=self._tabs.current.number,
         )
+
+
+def _soonest(pulses: Pulses, calm: float) -> float:
+    """Seconds until a timer has fired, or the page has been calm for long enough. No event tells of either."""
+    timers = [delay for _, pulse in pulses if pulse["hook"] for delay, _ in pulse["hook"]["timers"]]
+    calming = [calm - pulse["calm"] for _, pulse in pulses if pulse["calm"] < calm]
+    return min([*timers, *calming], default=PATIENCE) + _MARGIN
