@@ -71,7 +71,7 @@ def daemon(_: int) -> Figures:
         site.serve(FORM)
         run(BROWSER, "open", site.url)
         process = psutil.Process(json.loads(run(BROWSER, "status", "--json").output)["data"]["pid"])
-        commands = (["snapshot"], ["get", "text", "#k1"], ["find", "Keep 7"], ["status"], ["fill", "#f1", "Value"])
+        commands = (["snapshot"], ["get", "value", "#f1"], ["find", "Keep 7"], ["status"], ["fill", "#f1", "Value"])
         weights = {}
         try:
             for count in range(1, 5001):

@@ -160,6 +160,20 @@ def test_only_a_way_to_sign_out_spares_a_row_the_first_page(quick, desk, way_out
     assert len(visits) == (5 if way_out == "Log out" else 8)
 
 
+def test_a_tab_that_is_swapped_for_a_new_one_keeps_its_session_storage(quick, site, monkeypatch):
+    monkeypatch.setattr("refrain.surfaces.web.surface._REQUESTS_A_TAB", 0)
+    site.serve(
+        """<input aria-label=Note id=f><script>window.name ||= Math.random()</script>
+        <button onclick="tell([sessionStorage.all = (sessionStorage.all ?? '') + f.value, window.name].join())">Save</button>"""
+    )
+    steps = '<fill name="Note" value="{{ note }}"/><click name="Save" effect="write"/>'
+    quick.write(f"{site.url}/#list", steps, '<param name="note"/>')
+    rows(quick, *"abc")
+    assert batch(quick).status == 0
+    notes, tabs = zip(*(told.split(",") for told in site.told), strict=True)
+    assert notes == ("a", "ab", "abc") and len(set(tabs)) == 3
+
+
 def test_a_sign_in_that_expires_inside_a_row_costs_no_row(quick, desk):
     desk.flow_for(quick)
     save = desk.pages["POST /save"]

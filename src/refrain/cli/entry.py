@@ -55,7 +55,6 @@ def refrain() -> None:
         browser(sys.argv[2:])
     if sys.argv[1:2] == ["desktop"]:
         desktop(sys.argv[2:])
-    gc.set_threshold(_YOUNG_OBJECTS)
     from refrain.cli.main import main
 
     main(sys.argv[1:])

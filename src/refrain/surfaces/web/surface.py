@@ -18,11 +18,13 @@ from refrain.surfaces.web.tab import Asking, Gone
 from refrain.surfaces.web.tabs import Tabs
 from refrain.surfaces.web.watch import Watch
 
+_REQUESTS_A_TAB = 2000  # each holds some 30 KB until its tab is closed
+
 
 class WebSurface(Sight):
     def __init__(self, tabs: Tabs, stack: AsyncExitStack, launch: Launch) -> None:
         super().__init__(tabs, launch.vault)
-        self._watch, self._stack = Watch(tabs), stack
+        self._watch, self._stack, self._origin = Watch(tabs), stack, launch.origin
         self._person: Person | None = None
         self._lets_through: Callable[[Request], bool] | None = None
 
@@ -128,6 +130,9 @@ class WebSurface(Sight):
         if self.question:
             await self._answer(Gesture("dialog", options={"answer": "dismiss"}))
         await self._tabs.keep_one()
+        traffic = self._watch.traffic
+        if traffic.count > _REQUESTS_A_TAB and await self._tabs.renew(self._origin):
+            traffic.count = 0
 
     async def close(self) -> None:
         await self._stack.aclose()

@@ -11,6 +11,7 @@ from playwright.async_api import Dialog, Download, Error, Page
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.web.frames import Frame
 from refrain.surfaces.web.launch import Running, refused_settings
+from refrain.surfaces.web.renewal import successor
 from refrain.surfaces.web.scripts import script
 from refrain.surfaces.web.tab import Tab
 
@@ -104,9 +105,17 @@ class Tabs:
             with suppress(Error, TimeoutError):
                 await asyncio.wait_for(page.close(), 3)
 
-    async def keep_one(self) -> None:
-        first, *others = self.open() or [self.current]
-        for tab in others:
+    async def renew(self, origin: str) -> bool:
+        """Leaves one tab, which is new. In a browser that is not ours, the tab may be all that there is."""
+        page = await successor(self.current.page, origin) if self.running.executable else None
+        if page:
+            self._own.append(page)
+            await self.keep_one(self._adopt(page))
+        return page is not None
+
+    async def keep_one(self, first: Tab | None = None) -> None:
+        first = first or (self.open() or [self.current])[0]
+        for tab in [tab for tab in self.open() if tab is not first]:
             with suppress(Error, TimeoutError):
                 await asyncio.wait_for(tab.page.close(), 3)
         self.mains = {first.page: self.mains[first.page]}

@@ -55,6 +55,7 @@ class Traffic:
         self._arrived: set[playwright.Frame] = set()
         self._reported = 0  # how much of the log has been accounted for
         self._since = 0
+        self.count = 0  # of all requests, watched or not
         self.began = time.monotonic()
         self.log: list[Exchange] = []
         self.polling: set[str] = set()
@@ -148,6 +149,7 @@ class Traffic:
         self._stir()
 
     def _started(self, request: playwright.Request) -> None:
+        self.count += 1
         if request.resource_type not in _WATCHED or not request.url.startswith(("http", "file")):
             return
         frame = _frame_of(request)
