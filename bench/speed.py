@@ -136,9 +136,10 @@ def batch(rounds: int) -> Figures:
     with DjangoAdmin(Path("batch").absolute()) as django:
         record_batch(django)
         ours, theirs = [], []
-        for _ in range(max(1, rounds // 3)):
-            theirs.append(rows_into(django, 200, *SCRIPT, "batch", django.admin))
-            ours.append(rows_into(django, 200, REFRAIN, "replay", "batch.xml", "--rows"))
+        sides = [(theirs, (*SCRIPT, "batch", django.admin)), (ours, (REFRAIN, "replay", "batch.xml", "--rows"))]
+        for turn in range(max(1, rounds // 3)):
+            for took, words in sides[:: -1 if turn % 2 else 1]:
+                took.append(rows_into(django, 200, *words))
     told("peak memory", [each.megabytes for each in ours], [each.megabytes for each in theirs], "MB")
     return told("batch", [each.seconds for each in ours], [each.seconds for each in theirs], "ms")
 
@@ -205,10 +206,8 @@ def job_by(program: Path, url: str, name: str) -> Took:
         arrive("--url", "**/customer/")
         tool("fill", tool.ref('textbox "Search'), name)
         tool("press", "Enter")
-        arrive("--url", "**q=*")
-        tool(
-            "click", "text=Log out" if program == BROWSER else tool.ref('button "(?i:Log out)')
-        )  # seen on an earlier page
+        arrive("--url", "**q=*", look=False)
+        tool("click", "text=Log out") if program == BROWSER else tool("find", "text", "Log out", "click")
         arrive("--url", "**/logout/", look=False)
     finally:
         tool("close")

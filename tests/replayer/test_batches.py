@@ -144,20 +144,41 @@ def test_a_first_page_that_always_asks_for_a_password_is_answered_once(quick, de
     assert batch(quick).status == 0 and desk.notes == list("abc") and desk.sign_ins == ["ops"]
 
 
-@pytest.mark.parametrize(("way_out", "stranger"), [("Log out", 200), ("Log out", 403), ("Help", 200)])
-def test_only_a_way_to_sign_out_spares_a_row_the_first_page(quick, desk, way_out, stranger):
+NOTE = "<form method=post action=/save><label>Note <input name=note></label><button>Save</button></form>"
+
+
+@pytest.mark.parametrize("shown", ["<a href=/out>Log out</a>", ""])
+def test_a_page_that_writes_as_it_loads_is_not_loaded_twice_for_a_row(quick, desk, shown):
+    first = "<a href=/out>Log out</a>" + NOTE
+    desk.pages["/new"] = lambda _: f"{shown}{NOTE}<script>tell('claim')</script>" if desk.notes else first
+    desk.flow_for(quick, steps=STEPS.replace("</setup>", '</setup><goto url="/new"/>'))
+    rows(quick, "a", "b")
+    assert (batch(quick).status, desk.notes) == ((0, ["a", "b"]) if shown else (4, ["a"])) and desk.told == ["claim"]
+
+
+@pytest.mark.parametrize(
+    ("way_out", "stranger", "cache", "landings"),
+    [
+        ("Log out", 200, "no-store", 5),
+        ("Log out", 403, "no-store", 5),
+        ("Help", 200, "no-store", 8),
+        ("Log out", 200, "max-age=600", 8),
+    ],
+)
+def test_only_a_way_to_sign_out_spares_a_row_the_first_page(quick, desk, way_out, stranger, cache, landings):
     home, visits = desk.pages["/"], []
-    form = "<form method=post action=/save><label>Note <input name=note></label><button>Save</button></form>"
     desk.pages["/"] = lambda request: (visits.append(1), home(request))[1]
     desk.pages["/new"] = lambda request: (
-        f"<a href=/out>{way_out}</a>{form}" if "Notes" in home(request) else Answer(form, stranger)
+        Answer(f"<a href=/out>{way_out}</a>{NOTE}", headers={"Cache-Control": cache})
+        if "Notes" in home(request)
+        else Answer(NOTE, stranger)
     )
     desk.flow_for(quick, steps=STEPS.replace("</setup>", '</setup><goto url="/new"/>'))
     desk.saves_per_sign_in = 3
     rows(quick, *"abcde")
     assert batch(quick).status == 0 and desk.notes == list("abcde") and len(desk.sign_ins) == 2
     assert len(desk.posts) == 5 + 2  # a stranger's form was never sent
-    assert len(visits) == (5 if way_out == "Log out" else 8)
+    assert len(visits) == landings
 
 
 def test_a_tab_that_is_swapped_for_a_new_one_keeps_its_session_storage(quick, site, monkeypatch):

@@ -84,3 +84,18 @@ def test_a_twin_is_seen_at_once_on_a_page_so_big_that_its_searches_are_kept(quic
     quick.browser("hover", target)
     quick.browser("click", "text=Change")
     assert quick.fails("hover", target)["code"] == "AMBIGUOUS_TARGET"
+
+
+@pytest.mark.parametrize(
+    ("field", "button", "told"),
+    [
+        ("onchange='names.reverse(); recycle()'", "onclick", "Bob"),
+        ("onchange=\"rows.rows[0].cells[1].textContent = 'edited'\"", "onclick", "Bob"),
+        ("", "onmousedown=\"this.closest('tr').cells[1].textContent += '!'; tell('down')\" title", "down"),
+    ],
+)
+def test_a_row_that_changes_as_the_focus_leaves_a_field_gets_its_own_click_once(quick, site, field, button, told):
+    site.serve(f"<input aria-label=Note {field}>" + ROWS.replace('onclick="tell', f'aria-label=Hold {button}="tell'))
+    quick.write(site.url, '<fill name="Note" value="x"/><click role="button" name="Hold" row="Bob" effect="write"/>')
+    quick.replay()
+    assert site.told == [told]

@@ -76,6 +76,7 @@ class Effects:
     changed: bool = False
     pictured: bool = False  # the screen was read before and after
     exited: bool = False  # the application ended cleanly
+    cached: bool = False  # the page was shown without asking its server
     tab: int = 1
     tab_before: int = 1
     unsettled: str = ""  # what was still awaited when time ran out

@@ -46,6 +46,7 @@ class RowRun:
                 await self._run.stopper.run(self._attempts(worker), lambda: self.is_writing)
                 await self._set(State.DONE)
         except Exception as failure:
+            worker.take_the_long_way()
             self.error = error = self.result.conclude(as_refrain_error(failure))
             self.is_fatal |= error.code in _FATAL
             with suppress(RefrainError):  # the ledger keeps the intent, which errs on the safe side
@@ -60,7 +61,7 @@ class RowRun:
     async def _attempts(self, worker: Worker) -> None:
         interpreter, is_in = await self._interpreter(worker, self.result), False
         if worker.may_leap(self.plan) and not (is_in := await worker.leaps_in(interpreter)):
-            self.result = Result(self.result.run, self.job.label, writes=self.result.writes)
+            self.result = Result(self.result.run, self.job.label)
             interpreter = await self._interpreter(worker, self.result)
         try:
             await self._attempt(worker, interpreter, is_in=is_in)

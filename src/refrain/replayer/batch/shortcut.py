@@ -5,6 +5,7 @@ That the <goto> arrives proves nothing, since a site may take the same work from
 
 from __future__ import annotations
 
+from refrain.flow import template
 from refrain.flow.linking import Body
 from refrain.flow.model import Group, Step, Target, steps_of
 from refrain.lexicon.meaning import Relation
@@ -21,11 +22,15 @@ def split_leap(body: Body) -> tuple[Body, Body]:
     first = rest[0] if rest else None
     if not (isinstance(first, Step) and first.verb == "goto") or first.expects or first.effect or first.optional:
         return (), body
-    return ((), body) if any(step.verb == "back" for step in steps_of(rest)) else (rest[:1], rest[1:])
+    # It is taken again if the sign-in has expired, so it may not be about the row.
+    if template.names(first.values[0]) or any(step.verb == "back" for step in steps_of(rest)):
+        return (), body
+    return rest[:1], rest[1:]
 
 
 async def way_out(interpreter: Interpreter) -> Target | None:
-    if not _came_afresh(interpreter):
+    outcome = interpreter.outcome
+    if outcome.writes or outcome.risk or outcome.rehearsed or not _came_afresh(interpreter):
         return None
     meanings = interpreter.passage.fence.lexicon.meanings
     for each in (await interpreter.actor.surface.gather_like(Target(role="link"), _ROLES)).elements:
@@ -47,6 +52,5 @@ async def shows(interpreter: Interpreter, way_out: Target) -> bool:
 
 def _came_afresh(interpreter: Interpreter) -> bool:
     """An address that differs only after its # keeps the page, with all that the last row left in it."""
-    outcome = interpreter.outcome
-    is_plain = not (outcome.writes or outcome.risk or outcome.rehearsed)
-    return is_plain and outcome.effects is not None and outcome.effects.navigated
+    effects = interpreter.outcome.effects
+    return effects is not None and effects.navigated and not effects.cached

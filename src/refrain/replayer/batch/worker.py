@@ -100,11 +100,19 @@ class Worker:
         assert self._way_out
         try:
             await interpreter.run(self._entrance.leap)
-            return await shows(interpreter, self._way_out)
+            if await shows(interpreter, self._way_out):
+                return True
+            raise RefrainError(
+                Code.EXPECTATION_FAILED, f"The page does not show {self._way_out}.", "Check the sign-in."
+            )
         except RefrainError as error:
-            if error.code in _HOPELESS:
-                raise
+            if error.code in _HOPELESS or interpreter.has_begun_writing or interpreter.outcome.writes:
+                raise  # to go there again would write twice
             return False
+
+    def take_the_long_way(self) -> None:
+        """After a row has failed: it may have been signed out after all."""
+        self._way_out = None
 
     async def close(self) -> None:
         stage, self._stage, self._landing = self._stage, None, None

@@ -124,6 +124,7 @@ def _driver_environment(scratch: Path) -> Iterator[None]:
             inherited = (options.get("env") or os.environ).items()
             kept = {name: text for name, text in inherited if not (is_private(name) or name in ("DEBUG", "PWDEBUG"))}
             options["env"] = kept | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
+            options["env"].setdefault("NODE_OPTIONS", "--max-semi-space-size=8")  # or its heap swings by 100 MB
             with suppress(OSError, RefrainError):  # it only saves time
                 options["env"].setdefault("NODE_COMPILE_CACHE", str(state_folder("cache", "driver")))
         return spawn(*command, **options)

@@ -18,7 +18,7 @@ from refrain.surfaces.web.tab import Asking, Gone
 from refrain.surfaces.web.tabs import Tabs
 from refrain.surfaces.web.watch import Watch
 
-_REQUESTS_A_TAB = 2000  # each holds some 30 KB until its tab is closed
+_REQUESTS_A_TAB = 1000  # each holds some 30 KB until its tab is closed
 
 
 class WebSurface(Sight):

@@ -208,6 +208,7 @@ class Watch:
             self._start,
             page=plain.load(Page, top["page"]),
             navigated=not top["began"],
+            cached=top["cached"],
             frame_page=plain.load(Page, moved[0]["page"]) if moved else None,
             messages=tuple(plain.load(Message, each) for _, pulse in pulses for each in pulse["messages"]),
             invalid=tuple(dict.fromkeys(text for _, pulse in pulses for text in pulse["invalid"])),

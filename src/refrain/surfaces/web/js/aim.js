@@ -1,7 +1,7 @@
 // Gets ready to act: finds a point that really hits the element, and guards that input arrives nowhere else.
 
 /** @typedef {{x: number, y: number}} Point */
-/** @type {{el: El | null, handle: string, state: "waiting" | "hit" | "blocked", keys: boolean} | null} */
+/** @type {{el: El | null, handle: string, state: "waiting" | "hit" | "blocked", keys: boolean, wary?: boolean} | null} */
 let guard = null;
 /** @type {El | null} What is being dragged, which may cover the place where it is to go. */
 let carried = null;
@@ -18,6 +18,10 @@ function checkInput(event) {
     const path = /** @type {El[]} */ (event.composedPath());
     const onIt = !!el && (path.includes(el) || labelsOf(el).some((label) => path.includes(label)));
     guard.state = onIt && stillTheSame(el, guard.handle) ? "hit" : "blocked";
+  } else if (event.type === "pointerup") {
+    memos = new Map();
+    if (guard.wary && el?.isConnected && !inTheSameRow(el, guard.handle)) guard.state = "blocked";
+    guard.wary = false;
   }
   if (guard.state === "blocked") {
     event.preventDefault();
@@ -26,14 +30,28 @@ function checkInput(event) {
 }
 for (const type of `${PRESSES} keydown keypress keyup beforeinput`.split(" ")) addEventListener(type, checkInput, true);
 
+// A press moves the focus, at which a page may put another record into the row. What the press itself did comes before.
+for (const type of ["change", "blur"]) {
+  addEventListener(type, () => {
+    if (guard?.state !== "hit" || guard.keys || !guard.el) return;
+    memos = new Map();
+    guard.wary ??= inTheSameRow(guard.el, guard.handle);
+  }, true);
+}
+
 /** Whether it still stands for what Python chose. Hovering may add to a row, but nothing may go. @param {El} el @param {string} handle */
 function stillTheSame(el, handle) {
   const then = JSON.parse(handed.get(handle)?.stamp ?? "{}"), now = identityOf(el);
-  const steady = (/** @type {string} */ text) => !/\d+:\d\d|\bago\b|\d ?(%|s$)|前$/.test(text);
-  const cells = then.row_kind === "loose" ? [] : then.cells;
   const sameWords = then.name === now.name || (!!wordsIn(el) && handed.get(handle)?.words === wordsIn(el));
-  return sameWords && then.sections[0] === now.sections[0] && then.page.heading === now.page.heading
-    && cells.every((/** @type {Cell} */ cell) => !steady(cell.text) || now.cells.some(({ text }) => text === cell.text));
+  return sameWords && then.sections[0] === now.sections[0] && then.page.heading === now.page.heading && inTheSameRow(el, handle);
+}
+
+/** @param {El} el @param {string} handle */
+function inTheSameRow(el, handle) {
+  const then = JSON.parse(handed.get(handle)?.stamp ?? "{}");
+  const steady = (/** @type {string} */ text) => !/\d+:\d\d|\bago\b|\d ?(%|s$)|前$/.test(text);
+  /** @type {Cell[]} */ const cells = then.row_kind && then.row_kind !== "loose" ? then.cells : [];
+  return cells.every((cell) => !steady(cell.text) || identityOf(el).cells.some(({ text }) => text === cell.text));
 }
 
 /** Ends the guard and says what it saw. */

@@ -114,6 +114,7 @@ function standing() {
     document: DOCUMENT_ID,
     began,
     state: document.readyState,
+    cached: performance.getEntriesByType("navigation").some((entry) => /** @type {PerformanceResourceTiming} */ (entry).transferSize === 0),
     age: performance.now() / 1000,
     calm: (performance.now() - lastMutation) / 1000,
     spinning: everywhere("[aria-busy=true]").some(visible),
