@@ -207,6 +207,7 @@ def job_by(program: Path, url: str, name: str) -> Took:
         tool("fill", tool.ref('textbox "Search'), name)
         tool("press", "Enter")
         arrive("--url", "**q=*", look=False)
+        arrive("--load", "domcontentloaded", look=False)
         tool("click", "text=Log out") if program == BROWSER else tool("find", "text", "Log out", "click")
         arrive("--url", "**/logout/", look=False)
     finally:
