@@ -6,10 +6,6 @@ import sys
 
 from refrain.session import client
 
-_YOUNG_OBJECTS = (
-    20_000  # Python's 700 has the collector run hundreds of times over what loading makes, all of it in use
-)
-
 
 def browser(argv: list[str] | None = None) -> None:
     argv = sys.argv[1:] if argv is None else argv
