@@ -31,6 +31,15 @@ _CLICKS = {"click": (1,), "dblclick": ("--repeat", 2, "--delay", 60, 1), "contex
 _UNAIMED = ("menu", "clipboard", "window")
 
 
+async def caught_up(person):
+    """A test's hand is quicker than a person's: on a slow machine it would outrun the watcher's next look."""
+    since = time.monotonic()
+    async with asyncio.timeout(20):
+        while not person._over and (person._inputs or person._turn.locked() or person._seen[1] < since):
+            person._heard_at = since
+            await asyncio.sleep(0.01)
+
+
 class Driver:
     def __init__(self, command, folder, *, recording=True, **launch):
         self.folder, self.vault, self._runner = folder, Vault(), asyncio.Runner()
@@ -123,6 +132,7 @@ class Driver:
             self.xdotool(verb, "--delay", 30, what)
         self.run(asyncio.sleep(pause))
         self.run(self.actor.pursuer.quiet(3))
+        self.run(caught_up(self.person))
 
     @property
     def pid(self):
