@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import os
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 
 from refrain.cli import commands, render
+from refrain.cli.entry import HOST
 from refrain.cli.parsing import Help, Parser, wants_json
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.session import client, daemon
@@ -69,7 +69,7 @@ def without_daemon(argv: list[str], problem: BaseException | None) -> tuple[int,
             raise problem
         command, name = _parsed(argv, Path.cwd(), os.environ), client.session_name(argv)
         if command.verb == "open":
-            return start_and_send(name, argv, __name__)
+            return start_and_send(name, argv, HOST)
         data = asyncio.run(apps()) if command.verb == "apps" else Place(name).without_daemon(command)
         reply = render.success(data, render.session_lines, as_json=as_json)
     except Help as text:
@@ -90,7 +90,7 @@ def hand_over(argv: list[str]) -> render.Reply:
         try:
             status, output, errors = client.send(name, marked)
         except client.Unreachable:
-            status, output, errors = start_and_send(name, marked, __name__)
+            status, output, errors = start_and_send(name, marked, HOST)
     except client.Lost:
         raise _lost() from None
     return status, output.decode(), errors.decode()
@@ -100,7 +100,3 @@ def _lost() -> RefrainError:
     message = "The session's process died during this command, which may or may not have taken effect."
     hint = "Look at the site. `browser close` keeps the steps before this one as a draft."
     return RefrainError(Code.IN_DOUBT, message, hint, delivered=Delivered.UNKNOWN)
-
-
-if __name__ == "__main__":
-    daemon.serve(sys.argv[1], answer)

@@ -6,6 +6,8 @@ import sys
 
 from refrain.session import client
 
+HOST = "refrain.cli.host"
+
 
 def browser(argv: list[str] | None = None) -> None:
     argv = sys.argv[1:] if argv is None else argv
@@ -29,7 +31,7 @@ def _sent(argv: list[str]) -> tuple[int, bytes, bytes]:
             raise
     from refrain.session.spawning import start_and_send
 
-    return start_and_send(name, argv, "refrain.cli.browser")
+    return start_and_send(name, argv, HOST)
 
 
 def desktop(argv: list[str] | None = None) -> None:
@@ -51,6 +53,10 @@ def refrain() -> None:
         browser(sys.argv[2:])
     if sys.argv[1:2] == ["desktop"]:
         desktop(sys.argv[2:])
+    if sys.argv[1:2] == ["replay"] and not {"--hand-over", "--temporal", "--help", "-h"} & set(sys.argv):
+        from refrain.surfaces.web import head_start
+
+        head_start.start()
     from refrain.cli.main import main
 
     main(sys.argv[1:])

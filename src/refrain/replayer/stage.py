@@ -18,7 +18,8 @@ from refrain.replayer.inputs import Given
 from refrain.replayer.pictures import Camera
 from refrain.replayer.plan import Plan
 from refrain.surfaces.protocol import Surface
-from refrain.surfaces.scratch import make_scratch, remove_scratch
+from refrain.surfaces.scratch import remove_scratch
+from refrain.surfaces.web import head_start
 
 if TYPE_CHECKING:
     from refrain.acting.actor import Actor
@@ -41,13 +42,14 @@ class House:
     async def open(self, plan: Plan) -> AsyncIterator[None]:
         """Keeps one browser running for all stages."""
         async with AsyncExitStack() as stack:
-            self._scratch = make_scratch()
+            self._scratch = head_start.scratch_folder()
             stack.callback(remove_scratch, self._scratch)
             stack.push_async_callback(self.tools.close)
             if plan.program.opening:
                 from refrain.surfaces.web.launch import started
 
                 self._browser = await stack.enter_async_context(started(self._launch(plan)))
+            head_start.dismiss()  # a flow with no browser has not taken it
             yield
 
     async def stage(self, plan: Plan, scratch: Path | None = None) -> Stage:

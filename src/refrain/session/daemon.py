@@ -21,7 +21,8 @@ from refrain.files import write_atomically
 from refrain.session.live import Live
 from refrain.session.place import Place
 from refrain.session.spawning import FIRST_COMMAND
-from refrain.surfaces.scratch import make_scratch, remove_scratch
+from refrain.surfaces.scratch import remove_scratch
+from refrain.surfaces.web import head_start
 
 MAX_REQUEST = 8 * 1024 * 1024
 
@@ -44,7 +45,7 @@ def serve(name: str, handle: Handler) -> None:
     except Timeout:
         return  # another daemon has the name, and will answer the caller
     place.clean_up()
-    scratch = make_scratch()
+    scratch = head_start.scratch_folder()
     try:
         write_atomically(place.scratch_note, str(scratch).encode(), private=True)
         asyncio.run(_Daemon(Live(place, scratch), handle).run())

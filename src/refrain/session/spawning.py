@@ -18,7 +18,7 @@ FIRST_COMMAND = 60  # seconds that a new daemon waits to be opened
 
 
 def start_and_send(name: str, argv: list[str], module: str) -> tuple[int, bytes, bytes]:
-    """Starts `python -m module NAME` as the session's daemon, and gives it its first command."""
+    """Starts `python -m module NAME SURFACE` as the session's daemon, and gives it its first command."""
     log_path = state_folder("sessions", checked_name(name, "session")) / "daemon.log"
     detached: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
@@ -27,7 +27,7 @@ def start_and_send(name: str, argv: list[str], module: str) -> tuple[int, bytes,
     environment["REFRAIN_HOME"] = str(log_path.parents[2])
     with log_path.open("wb") as log:
         # -P: the caller's folder is no place to import from.
-        command = [sys.executable, "-P", "-m", module, name]
+        command = [sys.executable, "-P", "-m", module, name, "browser" if argv[:1] == ["open"] else "other"]
         daemon = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd=log_path.parent, env=environment, **detached
         )
@@ -38,7 +38,7 @@ def start_and_send(name: str, argv: list[str], module: str) -> tuple[int, bytes,
             return client.send(name, argv)
         if ended:
             break
-        time.sleep(0.01)
+        time.sleep(0.005)
     raise RefrainError(
         Code.INTERNAL, "The session's process did not start.", f"See {log_path}, and run `refrain doctor`."
     )

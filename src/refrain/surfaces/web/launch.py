@@ -6,23 +6,23 @@ import asyncio
 import os
 import re
 import sys
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
+from playwright.async_api import Browser, BrowserContext, Error, Playwright
 
 from refrain.errors import Code, RefrainError
-from refrain.files import state_folder
 from refrain.settings import Settings
 from refrain.surfaces.web.discovery import Executable, find_browser, install_hint
+from refrain.surfaces.web.driver import CLOSING, driven
+from refrain.surfaces.web.lane import Lane
 from refrain.surfaces.web.profiles import Profile
-from refrain.vault import Vault, is_private
+from refrain.vault import Vault
 
 VIEWPORT = "1280x800"
-_CLOSING = 10  # seconds
 _SPAWNING = 0.02  # seconds after which the driver is on its way, and needs nothing of us for a while
 
 
@@ -44,6 +44,7 @@ class Running:
     context: BrowserContext
     profile: Profile | None
     executable: Executable | None  # None when attached
+    lane: Lane | None = None
 
     async def close(self) -> None:
         await _quietly(self.context.close)
@@ -51,7 +52,7 @@ class Running:
     async def save_profile(self) -> None:
         if self.profile:
             with suppress(Error, TimeoutError):
-                self.profile.save(await asyncio.wait_for(self.context.storage_state(indexed_db=True), _CLOSING))
+                self.profile.save(await asyncio.wait_for(self.context.storage_state(indexed_db=True), CLOSING))
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Started:
     browser: Browser
     profile: Profile | None
     executable: Executable | None
+    lane: Lane | None = None
 
     async def context(self, launch: Launch) -> Running:
         if self.executable is None:
@@ -70,7 +72,7 @@ class Started:
             if not self.browser.is_connected():
                 raise RefrainError(Code.BROWSER_CRASHED, "The browser has crashed.", "Nothing was restarted.") from None
             raise refused_settings(error) from None
-        return Running(self.browser, context, self.profile, self.executable)
+        return Running(self.browser, context, self.profile, self.executable, self.lane)
 
 
 @asynccontextmanager
@@ -80,16 +82,16 @@ async def started(launch: Launch) -> AsyncIterator[Started]:
         if profile:
             stack.callback(profile.release)
         asyncio.get_running_loop().call_later(_SPAWNING, launch.meanwhile)
-        with _driver_environment(launch.scratch):
-            playwright = await async_playwright().start()
-        stack.push_async_callback(_quietly, playwright.stop)
+        playwright, lane_end = await stack.enter_async_context(driven(launch.scratch))
         if launch.cdp:
             yield Started(await _attach(playwright, launch.cdp), None, None)
             return
         executable = find_browser(launch.settings.browser, playwright.chromium.executable_path, headed=launch.headed)
         browser = await _start(playwright, executable, launch)
         stack.push_async_callback(_quietly, browser.close)
-        yield Started(browser, profile, executable)
+        if lane := await Lane.over(lane_end, browser) if lane_end else None:
+            stack.callback(lane.close)
+        yield Started(browser, profile, executable, lane)
 
 
 def refused_settings(error: Error) -> RefrainError:
@@ -106,34 +108,7 @@ def first_line(error: Error) -> str:
 
 async def _quietly(stop: Any) -> None:
     with suppress(Exception):  # it may be dead already, in any number of ways
-        await asyncio.wait_for(stop(), _CLOSING)
-
-
-@contextmanager
-def _driver_environment(scratch: Path) -> Iterator[None]:
-    """Playwright's driver gets our scratch folder, and no secret or debug log.
-
-    Playwright takes no environment for it, and `os.environ` may belong to a program with other threads. The event
-    loop is always our own, so the change is made there.
-    """
-    loop: Any = asyncio.get_running_loop()
-    spawn = loop.subprocess_exec
-
-    def spawn_driver(*command: Any, **options: Any) -> Any:
-        if "run-driver" in command:
-            inherited = (options.get("env") or os.environ).items()
-            kept = {name: text for name, text in inherited if not (is_private(name) or name in ("DEBUG", "PWDEBUG"))}
-            options["env"] = kept | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
-            options["env"].setdefault("NODE_OPTIONS", "--max-semi-space-size=8")  # or its heap swings by 100 MB
-            with suppress(OSError, RefrainError):  # it only saves time
-                options["env"].setdefault("NODE_COMPILE_CACHE", str(state_folder("cache", "driver")))
-        return spawn(*command, **options)
-
-    loop.subprocess_exec = spawn_driver
-    try:
-        yield
-    finally:
-        loop.subprocess_exec = spawn
+        await asyncio.wait_for(stop(), CLOSING)
 
 
 async def _attach(playwright: Playwright, address: str) -> Browser:

@@ -151,6 +151,4 @@ def _mouse(
 
 async def _send(node: Node, events: list[DispatchMouseEventParameters]) -> None:
     """All at once: the browser keeps their order, and a move sent alone waits for the next frame."""
-    tab = node.frame.tab
-    session = await tab.session()
-    await tab.race(asyncio.gather(*(session.send("Input.dispatchMouseEvent", dict(event)) for event in events)))
+    await node.frame.tab.send_all("Input.dispatchMouseEvent", events)

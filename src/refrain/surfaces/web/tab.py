@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 
 from playwright.async_api import CDPSession, Dialog, Error, Page
 
 from refrain.errors import Code, RefrainError
+from refrain.surfaces.web.lane import Lane
 from refrain.surfaces.web.scripts import WORLD, loader
 
 T = TypeVar("T")
@@ -27,8 +28,11 @@ class Asking(Exception):
 
 
 class Tab:
-    def __init__(self, page: Page, number: int, stir: Callable[[], None], events: Callable[[], int]) -> None:
+    def __init__(
+        self, page: Page, number: int, stir: Callable[[], None], events: Callable[[], int], lane: Lane | None
+    ) -> None:
         self.page, self.number, self._stir, self._events = page, number, stir, events
+        self._lane, self._lane_id = lane, ""
         self.opener: Tab | None = None
         self.dialog: Dialog | None = None
         self.crashed = False
@@ -59,7 +63,18 @@ class Tab:
     async def send(
         self, method: str, params: Mapping[str, Any] | None = None, session: CDPSession | None = None
     ) -> Any:
-        return await self.race((session or await self.session()).send(method, dict(params or {})))
+        return await self.race(self._post(session or await self.session(), method, params or {}))
+
+    async def send_all(self, method: str, each: Iterable[Mapping[str, Any]]) -> None:
+        """In order, with no wait for a reply in between."""
+        session = await self.session()
+        await self.race(asyncio.gather(*(self._post(session, method, params) for params in each)))
+
+    def _post(self, session: CDPSession, method: str, params: Mapping[str, Any]) -> Awaitable[Any]:
+        # Only Playwright knows when a frame's own session has ended, and with it all hope of a reply.
+        if self._lane and self._is_connected() and session is self._session.result():
+            return self._lane.send(self._lane_id, method, params)
+        return session.send(method, dict(params))
 
     async def race(self, call: Awaitable[T]) -> T:
         task = asyncio.ensure_future(call)
@@ -131,6 +146,8 @@ class Tab:
         session.on("Page.windowOpen", lambda _: self.popups_due.append(time.monotonic()))
         # Asked of the browser, not of the page, which may be held up by a dialog. A tab's id is its top frame's.
         self.main_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
+        if self._lane:
+            self._lane_id = await self._lane.id_of(session)
         await asyncio.gather(
             session.send("Page.enable"),
             session.send(

@@ -125,7 +125,7 @@ class Tabs:
     def _adopt(self, page: Page) -> Tab:
         if page not in self.mains:
             self._count += 1
-            self.mains[page] = Frame(Tab(page, self._count, self.stir, lambda: self._events))
+            self.mains[page] = Frame(Tab(page, self._count, self.stir, lambda: self._events, self.running.lane))
             self.mains[page].tab.deadline = self._deadline
             page.on("download", self._download)
         self._current = page

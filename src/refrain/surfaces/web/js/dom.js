@@ -167,7 +167,7 @@ function hears(el, types, orAbove = false) {
   return !el.dispatchEvent(new CustomEvent("refrain:hears", { detail, cancelable: true, composed: true }));
 }
 
-/** Asks hook.js for its notes; null on a page that was loaded without it. @param {string} question */
+/** Asks hook.js for its notes; null on a page that was loaded without it. @param {string} question @returns {any} */
 function askHook(question) {
   let answer = null;
   const take = (/** @type {any} */ event) => (answer = JSON.parse(event.detail));

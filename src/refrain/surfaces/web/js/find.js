@@ -60,7 +60,7 @@ function narrowed(query) {
   if (name) {
     const wanted = letters(name), word = rough(name.split(/[^\p{L}]+/u).sort((a, b) => b.length - a.length)[0]);
     // Computing a name is dear, so elements that could not have this one are passed over first.
-    const could = (/** @type {El} */ el) => el.childElementCount > 0 || !el.firstChild || el.shadowRoot || el.labels
+    const could = (/** @type {El} */ el) => el.childElementCount > 0 || !el.firstChild || el.shadowRoot || labelsOf(el).length > 0
       || el.matches("[aria-label],[aria-labelledby],[title]") || rough(el.textContent ?? "").includes(word);
     pool = pool.filter((el) => could(el) && (role || el.childElementCount < 30) && (role === "option" ? letters(nameOf(el)).startsWith(wanted) : letters(nameOf(el)) === wanted));
     const whole = rough(name), exact = pool.filter((el) => rough(nameOf(el)) === whole);

@@ -14,6 +14,7 @@
 
   let step = 0;
   let waiting = { count: 0 };
+  let drawing = false; // the input has left work for the next frame
   /** @type {Event | null} */ let input = null;
   /** @type {Cause | null} */ let running = null;
   /** @type {Map<unknown, {delay: number, cause: Cause}>} */ const timers = new Map();
@@ -71,6 +72,13 @@
       return Reflect.apply(callback, this, args);
     }
     return Reflect.apply(original, self, [typeof callback === "function" ? fire : callback, ...rest]);
+  });
+  wrap(window, "requestAnimationFrame", (original, self, args) => {
+    if (!drawing && cause().kind === "input") {
+      drawing = true;
+      Reflect.apply(original, self, [() => (drawing = false)]);
+    }
+    return Reflect.apply(original, self, args);
   });
   for (const name of ["clearTimeout", "clearInterval"]) {
     wrap(window, name, (original, self, args) => (timers.delete(args[0]), Reflect.apply(original, self, args)));
@@ -138,6 +146,7 @@
     const pending = [...timers.values()].filter(({ cause }) => cause.kind !== "repeat");
     const detail = stringify({
       waiting: waiting.count,
+      drawing,
       calls: [...calls],
       // [seconds, whose]: set off by this step, by the page's loading, or by something else.
       timers: pending.slice(0, 200).map(({ delay, cause }) => [
@@ -147,6 +156,7 @@
     });
     if (/** @type {CustomEvent} */ (event).detail === "begin") {
       step += 1;
+      drawing = false;
       calls = new Map();
       waiting = { count: 0 };
     }

@@ -99,9 +99,13 @@ function begin() {
   return { hook: askHook("begin"), messages: [...messagesBefore.values()], url: location.href };
 }
 
-/** How the page stands. With `barrier`, after the tasks that are queued now have run. @param {boolean} barrier */
+/** How the page stands. With `barrier`, after its queued tasks, and what the input left for the next frame. @param {boolean} barrier */
 async function pulse(barrier) {
   if (barrier) await nextTask();
+  const now = standing();
+  if (!(barrier && now.hook?.drawing)) return now;
+  await nextFrame();
+  await nextTask();
   return standing();
 }
 
