@@ -107,3 +107,14 @@ def test_a_new_page_leaves_out_the_sites_own_controls_but_not_the_next_step(quic
     quick.open(site.url)
     changes = quick.browser("click", "text=Next", "--json").data["changes"]
     assert '"Step 2"' in changes and 'button "Next"' in changes and "4 more" in changes and "theme" not in changes
+
+
+def test_links_that_moved_into_a_sidebar_are_left_out_but_not_those_below_the_heading(quick, site):
+    def table(*verbs):
+        cells = [[f"<td><a href=/two>{word}</a>" for word in (name, *verbs)] for name in ("Ann", "Bo", "Cy", "Di")]
+        return "<table>" + "".join("<tr>" + "".join(row) for row in cells) + "</table>"
+
+    site.serve({"/": "<h1>Home</h1>" + table("Add", "Change"), "/two": f"{table('Add')}<h1>Two</h1>{table('Change')}"})
+    quick.open(site.url)
+    changes = quick.browser("click", "text=Ann", "--json").data["changes"]
+    assert changes.count('link "Change"') == 4 and "Add" not in changes and "4 more" in changes

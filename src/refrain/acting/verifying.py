@@ -36,7 +36,7 @@ from refrain.targeting.sought import Sought
 
 _LATE = 5.0  # seconds
 # Seconds without a change (over a frame) before a recording takes a page as settled. A replay knows what is to come.
-_CALM = 0.025
+_CALM = 0.02
 
 
 @dataclass(frozen=True)

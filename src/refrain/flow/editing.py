@@ -6,7 +6,6 @@ import codecs
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from xml.sax.saxutils import escape
 
 from lxml import etree
 
@@ -21,7 +20,16 @@ Node = etree._Element
 _MARKUP = re.compile(
     r"""<!--.*?-->|<\?.*?\?>|<!\[CDATA\[.*?\]\]>|<(/?)[^\s/>]+(?:[^>"']|"[^"]*"|'[^']*')*>""", re.DOTALL
 )
-_ENTITIES = {'"': "&quot;", "'": "&apos;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
+_ENTITIES = {
+    "&": "&amp;",
+    "<": "&lt;",
+    ">": "&gt;",
+    '"': "&quot;",
+    "'": "&apos;",
+    "\n": "&#10;",
+    "\r": "&#13;",
+    "\t": "&#9;",
+}
 
 
 @dataclass(frozen=True)
@@ -162,14 +170,8 @@ def _with_attributes(tag: str, values: Mapping[str, str | None]) -> str:
     pending = dict(values)
 
     def written(value: str, quote: str) -> str:
-        return (
-            quote
-            + escape(
-                xmltext.encode(value),
-                {key: entity for key, entity in _ENTITIES.items() if key not in "'\"" or key == quote},
-            )
-            + quote
-        )
+        entities = {ord(key): entity for key, entity in _ENTITIES.items() if key not in "'\"" or key == quote}
+        return quote + xmltext.encode(value).translate(entities) + quote
 
     def changed(attribute: re.Match[str]) -> str:
         if attribute[2] not in pending:

@@ -24,7 +24,7 @@ class View:
         self._refs: dict[str, str] = {}  # by handle
         self._parts: dict[str, Part] = {}  # by ref
         self._count = 0
-        self._links: set[str] = set()  # those of the last page
+        self._links: set[tuple[str, ...]] = set()  # those of the last page, by line
 
     def ref(self, part: Part) -> str:
         if part.handle not in self._refs:
@@ -54,7 +54,12 @@ class View:
         if new_page:
             title = next((at for at, line in enumerate(lines) if "level=1" in line.parts[0].states), 0)
             said = [_links_of(line, or_buttons=at < title) for at, line in enumerate(lines)]
-            known = (line for line, words in zip(lines, said, strict=True) if words in self._links)
+            names = {name for words in self._links for name in words}
+            known = (
+                line
+                for at, (line, words) in enumerate(zip(lines, said, strict=True))
+                if words in self._links or (words and at < title and names.issuperset(words))
+            )
             repeated = [line for line in known if "level=1" not in line.parts[0].states]
             self._links = set(filter(None, said))
         if len(repeated) < 4:
@@ -117,6 +122,6 @@ class View:
         return re.sub(r"\[(?=ref=)", "(", shorten(self._vault.mask(text), limit))
 
 
-def _links_of(line: Line, *, or_buttons: bool) -> str:
+def _links_of(line: Line, *, or_buttons: bool) -> tuple[str, ...]:
     only_links = all(part.role in ("link", "heading") or (or_buttons and part.role == "button") for part in line.parts)
-    return "|".join(part.name for part in line.parts) if only_links else ""
+    return tuple(part.name for part in line.parts) if only_links else ()

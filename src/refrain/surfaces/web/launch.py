@@ -23,7 +23,7 @@ from refrain.surfaces.web.profiles import Profile
 from refrain.vault import Vault
 
 VIEWPORT = "1280x800"
-_SPAWNING = 0.02  # seconds after which the driver is on its way, and needs nothing of us for a while
+_SPAWNING = 0.003  # seconds after which the browser is on its way, and needs nothing of us for a while
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Launch:
     headed: bool = False
     cdp: str = ""
     vault: Vault = field(default_factory=Vault)  # what pictures must not show
-    meanwhile: Callable[[], None] = lambda: None  # work that can be done while Playwright's driver starts
+    meanwhile: Callable[[], None] = lambda: None  # work that can be done while the browser starts
 
 
 @dataclass(frozen=True)
@@ -81,8 +81,8 @@ async def started(launch: Launch) -> AsyncIterator[Started]:
         profile = Profile(launch.options["profile"]) if launch.options.get("profile") else None
         if profile:
             stack.callback(profile.release)
-        asyncio.get_running_loop().call_later(_SPAWNING, launch.meanwhile)
         playwright, lane_end = await stack.enter_async_context(driven(launch.scratch))
+        asyncio.get_running_loop().call_later(_SPAWNING, launch.meanwhile)
         if launch.cdp:
             yield Started(await _attach(playwright, launch.cdp), None, None)
             return
