@@ -5,8 +5,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 from refrain.home import home
 from tests.apps.django_admin import SIGN_IN, DjangoAdmin
 from tests.apps.server import PASSWORD
@@ -104,8 +102,7 @@ def test_it_replays_as_from_cron_and_against_another_server(shell, django, tmp_p
     assert b"playwright" in done.stderr and b"openai" not in done.stderr
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_it_runs_when_installed_outside_the_checkout(source, django, tmp_path):
+def test_it_runs_when_installed_outside_the_checkout_from_git_or_a_wheel(django, tmp_path):
     def run(*command, cwd=tmp_path):
         done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
@@ -114,21 +111,19 @@ def test_it_runs_when_installed_outside_the_checkout(source, django, tmp_path):
     shutil.copytree(ROOT / "src", copy / "src", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, copy)
-    if source == "wheel":
-        run(sys.executable, "-m", "build", "--wheel", "--outdir", "dist", copy)
-        requirement = next((tmp_path / "dist").glob("*.whl"))
-    else:
-        run("git", "init", "--quiet", cwd=copy)
-        run("git", "add", ".", cwd=copy)
-        run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "copy", cwd=copy)
-        requirement = f"git+{copy.as_uri()}"
+    run("git", "init", "--quiet", cwd=copy)
+    run("git", "add", ".", cwd=copy)
+    run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "copy", cwd=copy)
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", "dist", copy)
     run(sys.executable, "-m", "venv", "--without-pip", "venv")
-    pip = (sys.executable, "-m", "pip", "--python", "venv/bin/python")
-    run(*pip, "install", "--quiet", "--no-compile", "--constraint", ROOT / "requirements.lock", requirement)
+    install = (sys.executable, "-m", "pip", "--python", "venv/bin/python", "install", "--quiet", "--no-compile")
+    run(*install, "--constraint", ROOT / "requirements.lock", f"git+{copy.as_uri()}")
     shutil.rmtree(copy)
 
     assert list((tmp_path / "venv").glob("lib/*/site-packages/refrain/flow/flow.xsd"))
     with Shell(tmp_path / "work", programs=tmp_path / "venv" / "bin") as shell:
+        shell.env["PYTHONDONTWRITEBYTECODE"] = ""
         record(shell, django)
+        run(*install, "--no-deps", "--force-reinstall", *(tmp_path / "dist").glob("*.whl"))
         shell.replay(group="Installed")
     assert django.groups() == ["Auditors", "Installed"]

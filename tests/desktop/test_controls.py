@@ -1,4 +1,5 @@
 import io
+from unittest import mock
 
 import pytest
 from PIL import Image
@@ -12,7 +13,9 @@ from tests.desktop.driver import Driver
 
 @pytest.fixture(scope="module")
 def form(tmp_path_factory):
-    with Driver(GTK_FORM, tmp_path_factory.mktemp("form"), recording=False) as app:
+    # Steps that are to fail get little time, in which a busy machine cannot open a menu.
+    patient = mock.patch("refrain.surfaces.desktop.app._LEAST_PATIENCE", 15)
+    with patient, Driver(GTK_FORM, tmp_path_factory.mktemp("form"), recording=False) as app:
         yield app
 
 

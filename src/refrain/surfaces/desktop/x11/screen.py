@@ -133,13 +133,16 @@ class XScreen:
     async def _strike(self, window: Window, symbols: Sequence[int], held: Sequence[int]) -> None:
         """An application looks a key up only as it handles it, so lent keys stay lent until they are needed again."""
         given_back = False
+        pinged = await self._run(self._display.answers_pings, window)
+        if not pinged and await self._run(self._xtest.must_borrow, symbols):
+            await asyncio.sleep(_UNPINGED)  # Xlib misses a change of the layout while it loads that for its first key
         while symbols:
             struck = await self._run(self._xtest.strike, symbols, held)
             await self.drain(window)
             if not struck:
                 if given_back:
                     raise _unavailable("The keyboard layout lacks a character, and has no unused key to lend it.")
-                await asyncio.sleep(0 if await self._run(self._display.answers_pings, window) else _UNPINGED)
+                await asyncio.sleep(0 if pinged else _UNPINGED)
                 await self._run(self._xtest.give_back)
             symbols, given_back = symbols[struck:], not struck
             if symbols and not await self._run(self._display.has_focus, window):

@@ -55,6 +55,9 @@ class Xtest:
                     self._x.xtest_fake_input(X.KeyRelease, code)
         return len(strokes)
 
+    def must_borrow(self, symbols: Sequence[int]) -> bool:
+        return not self._layout()[0].keys() >= set(symbols)
+
     def give_back(self) -> None:
         for code in self._borrowed.values():
             self._x.change_keyboard_mapping(code, [(X.NoSymbol, X.NoSymbol)])
