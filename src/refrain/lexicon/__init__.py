@@ -11,7 +11,7 @@ from typing import Any
 from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.files import read_toml
 from refrain.home import home
-from refrain.lexicon.meaning import Meanings
+from refrain.lexicon.meaning import Meanings, Relation
 from refrain.lexicon.text import fold, phrases
 
 FORMAT = 1
@@ -45,6 +45,9 @@ class Lexicon:
 
     def is_all(self, kind: str, text: str) -> bool:
         return bool(self._pattern(kind, text).fullmatch(_core(text)))
+
+    def signs_out(self, label: str) -> bool:
+        return self.meanings.compare("sign out", label) is Relation.SAME
 
     def without(self, kind: str, text: str) -> str:
         return self._pattern(kind, text).sub(" ", fold(text))

@@ -9,7 +9,6 @@ from dataclasses import replace
 from refrain.acting.action import ACTIVATING, Fate
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.flow.model import Effect
-from refrain.lexicon.meaning import Relation
 from refrain.replayer.batch.ledger import Entry, State
 from refrain.replayer.batch.roster import Job
 from refrain.replayer.batch.worker import Entrance, Worker
@@ -176,7 +175,7 @@ def _is_last(intent: Planned, program: Program) -> bool:
 
     def does_more(planned: Planned) -> bool:
         step = planned.step
-        signs_out = step.target and program.lexicon.meanings.compare("sign out", step.target.name) is Relation.SAME
+        signs_out = step.target and program.lexicon.signs_out(step.target.name)
         if planned.is_aside or planned.setup or signs_out:
             return False
         unseen = step.verb in ACTIVATING | {"call"} and not (step.effect or (step.target and step.target.seen))

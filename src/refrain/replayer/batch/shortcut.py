@@ -8,7 +8,6 @@ from __future__ import annotations
 from refrain.flow import template
 from refrain.flow.linking import Body
 from refrain.flow.model import Group, Step, Target, steps_of
-from refrain.lexicon.meaning import Relation
 from refrain.replayer.interpreter import Interpreter
 
 _ROLES = ("link", "button", "menuitem")
@@ -32,13 +31,9 @@ async def way_out(interpreter: Interpreter) -> Target | None:
     outcome = interpreter.outcome
     if outcome.writes or outcome.risk or outcome.rehearsed or not _came_afresh(interpreter):
         return None
-    meanings = interpreter.passage.fence.lexicon.meanings
+    lexicon = interpreter.passage.fence.lexicon
     for each in (await interpreter.actor.surface.gather_like(Target(role="link"), _ROLES)).elements:
-        if (
-            each.role in _ROLES
-            and "hidden" not in each.traits
-            and meanings.compare("sign out", each.name) is Relation.SAME
-        ):
+        if each.role in _ROLES and "hidden" not in each.traits and lexicon.signs_out(each.name):
             return Target(role=each.role, name=each.name)
     return None
 
