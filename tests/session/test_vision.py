@@ -176,7 +176,7 @@ def test_the_model_comes_last_sees_no_secret_and_is_counted(quick, site, model):
 def test_a_point_on_a_stale_screenshot_is_refused(quick, site):
     site.serve(
         button("Keep", more=f"style='{PLACE}'")
-        + "<script>(async () => { while (!(await fetch('/now')).ok); document.querySelector('button').textContent = 'Drop' })()</script>"
+        + "<script>(async () => { while (!(await fetch('/now')).ok) await new Promise((on) => setTimeout(on, 200)); document.querySelector('button').textContent = 'Drop' })()</script>"
     )
     quick.open(site.url)
     unlock(quick)

@@ -37,6 +37,10 @@ class Shop(ThreadingHTTPServer):
         }
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
+    def __exit__(self, *_: object) -> None:
+        self.shutdown()  # or its thread would spin on the closed socket
+        self.server_close()
+
     def handle_error(self, request: object, client_address: object) -> None:
         """A browser drops its connections as it closes."""
 

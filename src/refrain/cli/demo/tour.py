@@ -55,7 +55,6 @@ def tour(*, as_json: bool) -> render.Reply:
         console.print(Syntax(flow.partition("  <evidence>")[0] + "  ...\n</flow>", "xml", background_color="default"))
         console.print("\n3. Replay it for another order, with no model.\n", style="bold cyan")
         run("refrain", "replay", FLOW, "--set", "order=A-1043", "--set", "reason=Wrong size", "--allow-irreversible")
-        shop.shutdown()
     stored = {number: vars(order) for number, order in shop.orders.items()}
     if shop.orders["A-1043"].reason != "Wrong size":
         raise RefrainError(Code.INTERNAL, "The replay ended well, but the site did not store the refund.")
