@@ -137,7 +137,7 @@ def batch(rounds: int) -> Figures:
         record_batch(django)
         ours, theirs = [], []
         sides = [(theirs, (*SCRIPT, "batch", django.admin)), (ours, (REFRAIN, "replay", "batch.xml", "--rows"))]
-        for turn in range(max(1, rounds // 3)):
+        for turn in range(max(1, rounds // 2)):
             for took, words in sides[:: -1 if turn % 2 else 1]:
                 took.append(rows_into(django, 200, *words))
     told("peak memory", [each.megabytes for each in ours], [each.megabytes for each in theirs], "MB")
@@ -147,7 +147,7 @@ def batch(rounds: int) -> Figures:
 def command(rounds: int) -> Figures:
     with Site() as site:
         # It sends nothing: playwright-cli would wait five seconds for an answer that the page never reads.
-        site.serve("<button onclick='document.title = ++n'>Count</button><script>n = 0</script>")
+        site.serve("<button onclick='document.title = ++o.textContent'>Count</button><p id=o>0")
         refs = {BROWSER: Ran(0, run(BROWSER, "open", site.url).output, "").ref("Count")}
         run(PLAYWRIGHT_CLI, "open", site.url)
         refs[PLAYWRIGHT_CLI] = Ran(0, run(PLAYWRIGHT_CLI, "snapshot").output, "").ref("Count")[1:]
@@ -218,7 +218,7 @@ def job_by(program: Path, url: str, name: str) -> Took:
 def agent_job(rounds: int) -> Figures:
     with DjangoAdmin(Path("agent").absolute()) as django:
         took: dict[Path, list[Took]] = {BROWSER: [], AGENT_BROWSER: []}
-        for _, program in itertools.product(range(rounds), took):
+        for program in [each for turn in range(rounds) for each in list(took)[:: 1 if turn % 2 else -1]]:
             django.query("delete from office_customer")
             django.query("delete from django_admin_log")
             took[program].append(stored(django, lambda name, program=program: job_by(program, django.admin, name)))

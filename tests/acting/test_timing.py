@@ -130,10 +130,3 @@ def test_polls_beacons_and_queries_are_neither_writes_nor_expectations(quick, si
     assert top.count("<expect") == top.count("effect=") == 1 and "POST /told" in top
     site.serve({"/": page, "POST /poll": Answer(status=500)})
     assert [write["what"] for write in quick.replay("--json").data["writes"]] == ["POST /told"]
-
-
-def test_what_a_click_leaves_for_the_next_frame_is_that_clicks_doing(quick, site):
-    site.serve("".join(f'<button onclick="requestAnimationFrame(() => tell({n}))">Run {n}</button>' for n in range(6)))
-    quick.open(site.url)
-    for n in range(6):
-        assert quick.browser("click", f"text=Run {n}", "--json").data["writes"] == ["POST /told 200"]

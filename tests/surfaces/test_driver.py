@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import signal
+import subprocess
 import tempfile
 import threading
 from pathlib import Path
@@ -9,7 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.shell import FLOW
+from tests.support.kinds import button
+from tests.support.shell import FLOW, eventually
 
 
 def tab_of(quick):
@@ -67,3 +70,36 @@ def test_a_flow_that_is_refused_leaves_no_driver_and_no_folder(shell):
         assert shell.refrain("replay", "missing.xml", ok=False).status == 2
         assert not list(Path(temporary).iterdir())
         assert not [each for each in psutil.process_iter(["environ"]) if temporary in str(each.info["environ"])]
+
+
+def test_a_signal_before_the_run_has_begun_leaves_no_folder(shell):
+    shell.put("slow/click.py", "import time; time.sleep(60)")  # holds the command up as it loads
+    shell.env["PYTHONPATH"] = "slow"
+    with tempfile.TemporaryDirectory(dir="/tmp") as temporary:
+        shell.env["TMPDIR"] = temporary
+        with shell.start("refrain", "replay", FLOW) as process:
+            eventually(psutil.Process(process.pid).children)
+            process.terminate()
+        assert process.returncode == -signal.SIGTERM and not list(Path(temporary).iterdir())
+
+
+def test_a_replay_needs_none_of_the_standard_streams(shell, site):
+    site.serve(button("Run"))
+    shell.write(site.url, '<click role="button" name="Run"/>')
+    command = ["sh", "-c", '"$0" replay "$1" <&- >&- 2>&-', shell.programs / "refrain", FLOW]
+    assert subprocess.run(command, cwd=shell.folder).returncode == 0 and site.told == ["Run"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "words"),
+    [
+        ("NODE_OPTIONS", "--bogus", "NODE_OPTIONS"),
+        ("PLAYWRIGHT_NODEJS_PATH", "/missing", "PLAYWRIGHT_NODEJS_PATH"),
+        ("REFRAIN_BROWSER", "/bin/false", "install"),
+    ],
+)
+def test_what_cannot_start_is_explained(shell, site, name, value, words):
+    shell.write(site.url, "")
+    shell.env[name] = value
+    error = shell.replay_fails().error
+    assert error["code"] == "BROWSER_UNAVAILABLE" and words in error["hint"] and "sandbox" not in error["hint"]

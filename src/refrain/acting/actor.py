@@ -132,7 +132,9 @@ class Actor:
             return
         secret = bool(action.secrets) or any(map(self._vault.holds, action.values))
         recheck = self._fields.recheck if self._fields.needs_recheck(action, element) else None
-        gesture = Gesture(action.verb, element, action.values, action.options, partner, secret, recheck)
+        gesture = Gesture(
+            action.verb, element, action.values, action.options, partner, secret, recheck, may_write=outcome.may_write
+        )
         await self.verifier.begin(action, element)
         if element and element.pixels:
             at = [await self.eyes.point(each) for each in (element, partner) if each]

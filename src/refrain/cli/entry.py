@@ -53,12 +53,14 @@ def refrain() -> None:
         browser(sys.argv[2:])
     if sys.argv[1:2] == ["desktop"]:
         desktop(sys.argv[2:])
-    if sys.argv[1:2] == ["replay"] and not {"--hand-over", "--temporal", "--help", "-h"} & set(sys.argv):
-        from refrain.surfaces.web import head_start
+    try:
+        if sys.argv[1:2] == ["replay"] and not {"--hand-over", "--temporal", "--help", "-h"} & set(sys.argv):
+            from refrain.surfaces.web import head_start
 
-        head_start.start()
-    from refrain.cli.main import main
-
+            head_start.start()
+        from refrain.cli.main import main
+    except KeyboardInterrupt:
+        sys.exit(130)
     main(sys.argv[1:])
 
 

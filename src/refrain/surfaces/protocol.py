@@ -50,6 +50,7 @@ class Gesture:
     # Runs when the input has moved the focus and can still be called off, which it does by raising.
     last_check: Callable[[], Awaitable[None]] | None = None
     at: tuple[tuple[float, float], ...] = ()  # with no element: where in the window, and where a drag ends
+    may_write: bool = False
 
 
 @dataclass(frozen=True)

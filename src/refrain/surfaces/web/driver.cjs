@@ -1,14 +1,11 @@
-// Loaded into Playwright's driver before it. When that starts a browser, this turns two features off, and opens the
+// Loaded into Playwright's driver before it. When that starts a browser, this turns a feature off, and opens the
 // lane: a second way into the browser's pipe, for the calls of every step. lane.py is its other end.
 "use strict";
 const childProcess = require("node:child_process");
 const { Socket } = require("node:net");
 const { PassThrough } = require("node:stream");
 
-const UNWANTED_FEATURES = [
-  "DeferRendererTasksAfterInput", // holds a page's tasks back until it has drawn, so each step would wait for a frame
-  "RenderDocument", // builds a new frame and compositor for each page of a site
-];
+const UNWANTED_FEATURE = "RenderDocument"; // it builds a new frame and compositor for each page of a site
 const OUR_REPLY = /^\{"id":1\d{9},/;
 const GREETING = /^\{"id":\d+,"error":\{[^}]*'Refrain\.session'/;
 const END = Buffer.from([0]);
@@ -61,7 +58,7 @@ const spawn = childProcess.spawn;
 childProcess.spawn = (/** @type {string} */ program, /** @type {unknown} */ args, /** @type {unknown[]} */ ...rest) => {
   if (!(Array.isArray(args) && args.includes("--remote-debugging-pipe"))) return spawn(program, args, ...rest);
   // Of two such switches Chromium heeds only the last, so ours must join Playwright's.
-  const joined = args.map((arg) => (arg.startsWith("--disable-features=") ? `${arg},${UNWANTED_FEATURES}` : arg));
+  const joined = args.map((arg) => (arg.startsWith("--disable-features=") ? `${arg},${UNWANTED_FEATURE}` : arg));
   const browser = spawn(program, joined, ...rest);
   if (lane && browser.pid) tap(browser, lane);
   lane = null;

@@ -15,6 +15,7 @@ from typing import Any
 
 from playwright.async_api import Playwright, async_playwright
 
+from refrain.errors import Code, RefrainError
 from refrain.surfaces.web import head_start
 
 CLOSING = 10  # seconds
@@ -40,7 +41,7 @@ async def driven(scratch: Path) -> AsyncIterator[tuple[Playwright, socket.socket
         with ExitStack() as until_spawned:
             theirs = None
             if sys.platform != "win32":
-                lane_end, theirs = socket.socketpair()
+                lane_end, theirs = head_start.lane_ends()
                 sockets.enter_context(lane_end)
                 until_spawned.enter_context(theirs)
             words, more = head_start.amended(command, options.get("env") or os.environ, scratch, theirs)
@@ -50,6 +51,8 @@ async def driven(scratch: Path) -> AsyncIterator[tuple[Playwright, socket.socket
         loop.subprocess_exec = spawn_driver
         try:
             playwright = await async_playwright().start()
+        except Exception as failure:
+            raise _not_started(failure) from None
         finally:
             loop.subprocess_exec = spawn
         try:
@@ -57,6 +60,12 @@ async def driven(scratch: Path) -> AsyncIterator[tuple[Playwright, socket.socket
         finally:
             with suppress(Exception):  # it may be dead already, in any number of ways
                 await asyncio.wait_for(playwright.stop(), CLOSING)
+
+
+def _not_started(failure: Exception) -> RefrainError:
+    suspects = [name for name in ("NODE_OPTIONS", "PLAYWRIGHT_NODEJS_PATH") if os.environ.get(name)]
+    hint = f"Check or unset {' and '.join(suspects)}." if suspects else "Install Playwright again."
+    return RefrainError(Code.BROWSER_UNAVAILABLE, f"Playwright's driver did not start: {failure}", hint)
 
 
 async def _adopted(process: subprocess.Popen[bytes]) -> tuple[Any, Any]:

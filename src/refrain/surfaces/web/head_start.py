@@ -7,11 +7,12 @@ from __future__ import annotations
 
 import atexit
 import os
+import signal
 import socket
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -45,13 +46,38 @@ def start() -> None:
     command = (os.environ.get("PLAYWRIGHT_NODEJS_PATH") or f"{folder}/node", f"{folder}/package/cli.js", "run-driver")
     with suppress(OSError):
         scratch = make_scratch()
-        atexit.register(remove_scratch, scratch)
-        ours, theirs = socket.socketpair()
+        _leave_nothing_of(scratch)
+        ours, theirs = lane_ends()
         with theirs:
             words, options = amended(command, {**os.environ, "PW_LANG_NAME": "python"}, scratch, theirs)
             process = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
         _waiting.append(Early(command, scratch, process, ours))
-        atexit.register(dismiss)
+
+
+def _leave_nothing_of(scratch: Path) -> None:
+    """Also at a signal that comes before the command has set its own handlers."""
+
+    def clean_up() -> None:
+        dismiss()
+        remove_scratch(scratch)
+
+    def end(number: int, _: object) -> None:
+        clean_up()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    atexit.register(clean_up)
+    if signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
+        signal.signal(signal.SIGTERM, end)
+
+
+def lane_ends() -> tuple[socket.socket, socket.socket]:
+    """Ours and the driver's. Where our standard streams are closed, that one must not take the number of one."""
+    ours, theirs = socket.socketpair()
+    with ExitStack() as too_low:
+        while theirs.fileno() <= 2:
+            theirs = too_low.enter_context(theirs).dup()
+    return ours, theirs
 
 
 def scratch_folder() -> Path:

@@ -68,8 +68,7 @@ async def press(tab: Tab, node: Node | None, gesture: Gesture) -> None:
 
 async def _last_check(node: Node, gesture: Gesture) -> None:
     try:
-        if gesture.last_check:
-            await gesture.last_check()
+        await node.check_last(gesture)
     except RefrainError:
         await node.disarm()
         raise

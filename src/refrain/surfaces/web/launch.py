@@ -141,7 +141,7 @@ async def _start(playwright: Playwright, executable: Executable, launch: Launch)
         )
     except Error as error:
         hint = install_hint()
-        if "sandbox" in error.message.partition("<launched>")[2].lower() or "sandboxing failed" in error.message:
+        if re.search(r"(?i)\[err\].*sandbox|sandboxing failed", error.message):
             hint = (
                 "This system bars its sandbox. Install the system's own Chrome or Chromium, or set REFRAIN_SANDBOX=0."
             )

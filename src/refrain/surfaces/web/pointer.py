@@ -61,6 +61,12 @@ class Node:
             return list(await asyncio.gather(*(frame.call("disarm") for frame in self.frame.line())))
         return []
 
+    async def check_last(self, gesture: Gesture) -> None:
+        if gesture.last_check:
+            if gesture.may_write:
+                await self.frame.call("reacted", True)
+            await gesture.last_check()
+
     async def confirm(self, *, reads_back: bool = False) -> None:
         state, pulse = [("stateOf", (self.handle,))] * reads_back, ("pulse", (True,))
         foreseen, self.frame.foreseen = self.frame.foreseen, []
@@ -85,7 +91,7 @@ async def click(node: Node, gesture: Gesture, times: int = 1) -> None:
         if gesture.last_check:
             await _send(node, events[:2])
             try:
-                await gesture.last_check()
+                await node.check_last(gesture)
             except BaseException:
                 await node.frame.call("callOff")
                 await _send(node, events[2:3])

@@ -19,6 +19,7 @@ _SCRIPTS = (
     "aim",
     "edit",
     "picture",
+    "react",
     "watch",
     "table",
     "outline",

@@ -4,7 +4,7 @@
 const API = {
   begin, callOff, carry, choose, disarm, endSearch, gather, gatherLike, gatherOpeners, gatherOverlays, liftPoint, lookUp, outline, prepare, pulse,
   readTable, recall, rivals, scrollAs, scrollOn, shownText, prepareText, stateOf, allText, veil, unveil, boxAbout,
-  boxesOf, pointedAt, mind,
+  boxesOf, pointedAt, mind, reacted,
   twoFrames: async () => void (await nextFrame(), await nextFrame()),
 };
 

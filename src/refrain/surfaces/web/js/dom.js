@@ -156,7 +156,11 @@ const STILL = matchMedia("(scripting: none)").matches;
 const nextTask = () => new Promise((done) => (STILL ? done(0) : setTimeout(done)));
 
 /** Lets the page draw, or gives up where it does not: hidden frames get no animation frames. */
-const nextFrame = () => new Promise((done) => (STILL ? done(0) : (requestAnimationFrame(done), setTimeout(done, 60))));
+const nextFrame = () => new Promise((done) => {
+  if (STILL) return done(0);
+  requestAnimationFrame(done);
+  setTimeout(done, window === top && !document.hidden ? 250 : 60);
+});
 
 const PRESSES = "click dblclick mousedown mouseup pointerdown pointerup";
 const EDITS = "input change keydown keyup";

@@ -14,7 +14,7 @@
 
   let step = 0;
   let waiting = { count: 0 };
-  let drawing = false; // the input has left work for the next frame
+  let drawing = false; // the page has asked for the next frame
   /** @type {Event | null} */ let input = null;
   /** @type {Cause | null} */ let running = null;
   /** @type {Map<unknown, {delay: number, cause: Cause}>} */ const timers = new Map();
@@ -74,12 +74,19 @@
     return Reflect.apply(original, self, [typeof callback === "function" ? fire : callback, ...rest]);
   });
   wrap(window, "requestAnimationFrame", (original, self, args) => {
-    if (!drawing && cause().kind === "input") {
+    if (!drawing) {
       drawing = true;
       Reflect.apply(original, self, [() => (drawing = false)]);
     }
     return Reflect.apply(original, self, args);
   });
+  if ("startViewTransition" in document) {
+    wrap(Document.prototype, "startViewTransition", (original, self, args) => {
+      const transition = Reflect.apply(original, self, args);
+      awaited(transition.updateCallbackDone.catch(() => {}));
+      return transition;
+    });
+  }
   for (const name of ["clearTimeout", "clearInterval"]) {
     wrap(window, name, (original, self, args) => (timers.delete(args[0]), Reflect.apply(original, self, args)));
   }
@@ -156,7 +163,6 @@
     });
     if (/** @type {CustomEvent} */ (event).detail === "begin") {
       step += 1;
-      drawing = false;
       calls = new Map();
       waiting = { count: 0 };
     }

@@ -99,13 +99,9 @@ function begin() {
   return { hook: askHook("begin"), messages: [...messagesBefore.values()], url: location.href };
 }
 
-/** How the page stands. With `barrier`, after its queued tasks, and what the input left for the next frame. @param {boolean} barrier */
+/** How the page stands. With `barrier`, once it has reacted to the last input. @param {boolean} barrier */
 async function pulse(barrier) {
-  if (barrier) await nextTask();
-  const now = standing();
-  if (!(barrier && now.hook?.drawing)) return now;
-  await nextFrame();
-  await nextTask();
+  if (barrier) await reacted(false);
   return standing();
 }
 
