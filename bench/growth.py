@@ -18,7 +18,7 @@ from refrain.flow.writer import write_flow
 from refrain.lexicon import load_lexicon
 from refrain.recorder.compiler import compile_flow
 from refrain.recorder.journal import Journal
-from refrain.session import client
+from refrain.session.hosts import client
 from refrain.vault import Vault
 from tests.apps.django_admin import DjangoAdmin
 from tests.support.site import Site

@@ -25,10 +25,10 @@ from typing import Any
 from refrain.flow.model import Target
 from refrain.lexicon import load_lexicon
 from refrain.lexicon.text import tidy
+from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
 from refrain.targeting.resolver import Tuning, judge_all, resolve
 from refrain.targeting.similarity import looks_of
-from refrain.targeting.sought import Sought
 
 Raw = dict[str, Any]
 ROLES = {"a": "link", "button": "button", "input": "textbox", "textarea": "textbox", "select": "combobox"}
@@ -87,10 +87,12 @@ def as_element(raw: Raw) -> Element:
     return raw["element"]
 
 
-def as_sought(raw: Raw) -> Sought:
+def as_sought(raw: Raw) -> BoundTarget:
     """As the recorder words it: by role and name, or by a selector where it has no name."""
     element = as_element(raw)
-    return Sought(Target(element.role, tidy(element.name), css="" if element.name else "(recorded)"), looks_of(element))
+    return BoundTarget(
+        Target(element.role, tidy(element.name), css="" if element.name else "(recorded)"), looks_of(element)
+    )
 
 
 class Refrain:

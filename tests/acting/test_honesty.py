@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refrain.acting.readback import holds, spoiled
+from refrain.acting.verify.values import holds, spoiled
 from tests.support.kinds import SAVE, Kind, button
 from tests.support.site import Answer, redirect
 

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from refrain.acting.tables import save
+from refrain.acting.outputs import save
 
 PEOPLE = [{"Name": "Ann", "City": "Oslo"}, {"Name": "李雷", "City": "=1+1"}]
 CELLS = [list(row.values()) for row in PEOPLE]

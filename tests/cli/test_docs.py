@@ -8,7 +8,7 @@ from refrain.cli import browser, commands
 from refrain.cli.reference import reference
 from refrain.errors import Code
 from refrain.flow import grammar
-from refrain.session.verbs import DESKTOP_VERBS, VERBS
+from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS
 from tests.support.shell import FLOW
 
 ROOT = Path(__file__).parents[2]
@@ -38,7 +38,11 @@ def test_links_lead_somewhere():
 
 @pytest.mark.parametrize(
     ("parser", "verbs"),
-    [(browser.PARSER, VERBS), (browser.DESKTOP_PARSER, DESKTOP_VERBS), (commands.PARSER, commands.COMMANDS)],
+    [
+        (browser.PARSER, BROWSER_COMMANDS),
+        (browser.DESKTOP_PARSER, DESKTOP_COMMANDS),
+        (commands.PARSER, commands.COMMANDS),
+    ],
 )
 def test_every_example_parses(parser, verbs):
     for verb in verbs.values():

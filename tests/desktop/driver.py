@@ -9,16 +9,16 @@ import time
 from dataclasses import replace
 
 from refrain.acting.action import Action, Outcome
-from refrain.acting.actor import Actor
-from refrain.acting.audit import Audit
 from refrain.acting.binding import key_name
-from refrain.acting.fence import Fence, by_flag
-from refrain.acting.passage import Hooks, Passage
-from refrain.acting.tools import Toolbox
+from refrain.acting.fence.audit import Audit
+from refrain.acting.fence.fence import Fence, by_flag
+from refrain.acting.fence.gate import Gate, Hooks
+from refrain.acting.step import Actor
+from refrain.acting.steps.call import ToolServers
 from refrain.errors import RefrainError
 from refrain.lexicon import load_lexicon
 from refrain.policy import Policy
-from refrain.session.addresses import parse_address
+from refrain.session.selectors import parse_selector
 from refrain.session.view import SNAPSHOT_BYTES, View
 from refrain.surfaces.desktop.elements import key_in
 from refrain.surfaces.desktop.launch import Launch
@@ -54,8 +54,8 @@ class Driver:
             self._clean_up()
             raise
         fence = Fence(Policy(), load_lexicon())
-        passage = Passage(fence, Audit(self.vault), (), Hooks(by_flag), recording=self._recording)
-        self.actor = Actor(self.surface, passage, self.vault, Toolbox({}))
+        gate = Gate(fence, Audit(self.vault), (), Hooks(by_flag), recording=self._recording)
+        self.actor = Actor(self.surface, gate, self.vault, ToolServers({}))
         return self
 
     def __exit__(self, *_):
@@ -66,8 +66,8 @@ class Driver:
         self._runner.close()
         remove_scratch(self._scratch)
 
-    def aim(self, written, row=""):
-        return replace(parse_address(written, lambda ref: self.view.part(ref).handle, str), row=row)
+    def locator(self, written, row=""):
+        return replace(parse_selector(written, lambda ref: self.view.part(ref).handle, str), row=row)
 
     def action(self, verb, *words, row="", timeout=10, **options):
         if verb == "get":
@@ -75,8 +75,8 @@ class Driver:
         if verb == "press":
             words = [*words[:-1], key_name(words[-1])]
         aimed = words and verb not in _UNAIMED and not (verb == "press" and len(words) == 1)
-        aim = self.aim(words[0], row) if aimed else None
-        return Action(verb, aim, tuple(words[bool(aimed) :]), options, timeout=timeout)
+        locator = self.locator(words[0], row) if aimed else None
+        return Action(verb, locator, tuple(words[bool(aimed) :]), options, timeout=timeout)
 
     def perform(self, action):
         outcome = Outcome()
@@ -95,13 +95,13 @@ class Driver:
 
     def at(self, verb, *points, values=(), **options):
         deadline = time.monotonic() + 10
-        self.surface.allow(deadline)
+        self.surface.set_deadline(deadline)
         self.run(self.surface.begin())
         self.run(self.surface.deliver(Gesture(verb, values=values, options=options, at=points)))
         return self.run(self.surface.settle(deadline))
 
     def element(self, written, row=""):
-        return self.run(self.actor.pursuer.wait_for(self.aim(written, row), "snapshot", 10))
+        return self.run(self.actor.pursuer.wait_for(self.locator(written, row), "snapshot", 10))
 
     def snapshot(self, written="", **options):
         element = self.element(written) if written else None

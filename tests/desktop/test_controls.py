@@ -153,14 +153,14 @@ def test_an_error_dialog_fails_the_step_that_raised_it(form):
 
 
 def test_a_new_window_becomes_current_and_can_be_left(form):
-    assert form.do("menu", "File > Ledger").effects.tab == 2
+    assert form.do("menu", "File > Ledger").observation.tab == 2
     listed = form.run(form.surface.window_list())
     assert [(each["id"], each["title"], each["current"]) for each in listed] == [
         (2, "Ledger", True),
         (1, "Order", False),
     ]
     assert form.fails("click", button("Crash")).code is Code.NOT_FOUND
-    assert form.do("window", "Order").effects.page.heading == "Order"
+    assert form.do("window", "Order").observation.page.heading == "Order"
 
 
 def test_the_clipboard_goes_both_ways(form):

@@ -5,19 +5,21 @@ import pytest
 from refrain.flow.pattern import Pattern
 from refrain.lexicon import load_lexicon
 from refrain.lexicon.text import tidy
+from refrain.targeting.bound import BoundTarget
 from refrain.targeting.describe import Wording, describe
 from refrain.targeting.similarity import looks_of
-from refrain.targeting.sought import Sought
 from tests.apps.desktop import JOBS
 from tests.desktop.driver import Driver
 
 
 def as_recorded(outcome, verb):
     """The target and the evidence that a flow would keep of a step."""
-    element = outcome.sighting.element
-    target = describe(outcome.sighting, Wording(load_lexicon(), reading=verb == "get"))
+    element = outcome.capture.element
+    target = describe(outcome.capture, Wording(load_lexicon(), reading=verb == "get"))
     identity = {"heading": element.page.heading, "dialog": element.dialog}
-    return Sought(target, looks_of(element), {key: Pattern((tidy(text),)) for key, text in identity.items() if text})
+    return BoundTarget(
+        target, looks_of(element), {key: Pattern((tidy(text),)) for key, text in identity.items() if text}
+    )
 
 
 def test_galculator_multiplies_even_with_a_digit_twice_in_a_row(tmp_path):
@@ -36,12 +38,12 @@ def test_a_job_is_recorded_and_replayed_with_new_values_in_a_moved_and_resized_w
     with Driver(job.command, tmp_path) as app:
         recorded = [app.do(*step) for step in job.steps(values)]
     assert job.is_done(values, recorded[-1].value)
-    assert [bool(each.effects.exited) for each in recorded] == ["File > Quit" in step for step in job.steps(values)]
+    assert [bool(each.observation.exited) for each in recorded] == ["File > Quit" in step for step in job.steps(values)]
 
     values = job.values(tmp_path, 1)
     with Driver(job.command, tmp_path, recording=False) as app:
         app.xdotool("getactivewindow", "windowmove", "--sync", 40, 60, "windowsize", "--sync", 900, 700)
         for step, then in zip(job.steps(values), recorded, strict=True):
-            outcome = app.perform(replace(app.action(*step), aim=then.sighting and as_recorded(then, step[0])))
+            outcome = app.perform(replace(app.action(*step), locator=then.capture and as_recorded(then, step[0])))
             assert not outcome.heals
     assert job.is_done(values, outcome.value)

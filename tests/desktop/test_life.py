@@ -94,7 +94,7 @@ def test_attaching_leaves_the_application_running_and_a_ref_does_not_pass_to_its
             assert twin.run(twin.surface.recall(handle)) is None
         with pytest.raises(RefrainError, match='No application "gimp"'):
             Driver((), tmp_path, virtual=False, attach="gimp").__enter__()
-        assert host.do("menu", "File > Quit").effects.exited
+        assert host.do("menu", "File > Quit").observation.exited
         assert "has exited" in host.fails("click", button("Save")).message
 
 

@@ -15,7 +15,7 @@ def test_a_note_is_typed_saved_and_notepad_quits(tmp_path):
         app.do("fill", 'role=combobox[name="File name"]', str(file))
         app.do("click", button("Save"))
         assert app.do("get", "text", "role=textbox").value == text
-        assert app.do("menu", "File > Exit").effects.exited
+        assert app.do("menu", "File > Exit").observation.exited
     assert file.read_text(encoding="utf-8-sig") == text
 
 

@@ -75,7 +75,7 @@ def test_a_note_written_by_hand_is_its_final_values_and_menus(tmp_path, name, fi
         ("press", field, "Enter"),
         ("press", "Control+q"),
     ]
-    assert deeds[0].element.value == "" and deeds[2].element.dialog and deeds[-1].effects.exited
+    assert deeds[0].element.value == "" and deeds[2].element.dialog and deeds[-1].observation.exited
 
 
 def test_a_form_filled_by_hand_keeps_no_password_and_nothing_of_another_application(tmp_path):

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from refrain.surfaces.desktop.survey import Survey
+from refrain.surfaces.desktop.tree import Survey
 from refrain.surfaces.desktop.uia.access import UiaAccess
 from tests.desktop.fake_com import BUTTON, DOCUMENT, Control, FakeAutomation
 

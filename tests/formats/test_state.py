@@ -7,7 +7,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from refrain.acting.audit import Audit
+from refrain.acting.fence.audit import Audit
 from refrain.files import state_folder
 from refrain.settings import Model, Server, load_settings
 from refrain.vault import Vault

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from refrain.acting.approvals import pending
+from refrain.acting.fence.approvals import pending
 from refrain.files import state_folder
 from tests.acting.test_tools import SERVER
 from tests.support.desk import PASSWORD

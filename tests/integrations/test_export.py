@@ -13,7 +13,7 @@ from refrain.flow.model import Group, Step
 from refrain.integrations.export.code import Coder, comment
 from refrain.integrations.export.runtime import Job
 from refrain.integrations.export.script import export
-from refrain.replayer.program import Program
+from refrain.replayer.prepare.program import Program
 from tests.apps.jobs import OrderJob
 from tests.support.desk import STEPS as DESK_STEPS
 from tests.support.shell import FLOW, Ran

@@ -8,7 +8,7 @@ from mcp import Client, StdioServerParameters
 
 from refrain.errors import RefrainError
 from refrain.integrations.tools import verb_tools
-from refrain.session.verbs import VERBS
+from refrain.session.commands import BROWSER_COMMANDS
 from tests.apps.server import PASSWORD
 from tests.support.kinds import button
 from tests.support.shell import FLOW, eventually
@@ -32,7 +32,7 @@ def test_a_job_recorded_through_the_server_becomes_a_tool_once_promoted(quick, d
     async def agent():
         async with connect(quick) as client:
             tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-            assert {f"browser_{verb}" for verb in VERBS} - tools.keys() == {"browser_resume"}
+            assert {f"browser_{verb}" for verb in BROWSER_COMMANDS} - tools.keys() == {"browser_resume"}
             assert (
                 tools["browser_find"].annotations.read_only_hint and tools["browser_eval"].annotations.destructive_hint
             )

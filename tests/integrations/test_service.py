@@ -10,7 +10,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from refrain.acting.approvals import pending
+from refrain.acting.fence.approvals import pending
 from refrain.errors import Code, RefrainError
 from refrain.files import state_folder
 from refrain.integrations.service.store import MOST_OPEN, Store

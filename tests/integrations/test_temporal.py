@@ -15,7 +15,7 @@ from refrain.integrations.temporal.parcel import run_of
 from refrain.integrations.temporal.remote import stage_of
 from refrain.integrations.temporal.wire import Outcome, Task, unpacked
 from refrain.integrations.temporal.workflows import TAKE, Row
-from refrain.replayer.batch.ledger import Entry, State
+from refrain.replayer.batch.ledger import LedgerEntry, RowState
 from tests.apps.temporal import Temporal
 from tests.support.desk import PASSWORD, STEPS, VERIFY
 from tests.support.shell import FLOW, eventually
@@ -153,10 +153,12 @@ def test_a_history_of_format_1_still_replays_and_its_order_runs_under_both_polic
     result = history.events[-1].workflow_execution_completed_event_attributes.result
     assert unpacked(Outcome, json.loads(result.payloads[0].data)).entry.outputs == {"receipt": "Saved one"}
     order = unpacked(Task, json.loads(given.payloads[0].data)).order
-    noted = Entry(State.IN_DOUBT, "one", "", run="sent refrain/0a1b/2c3d/4")  # as the submitter's ledger has it
+    noted = LedgerEntry(
+        RowState.IN_DOUBT, "one", "", run="sent refrain/0a1b/2c3d/4"
+    )  # as the submitter's ledger has it
     assert stage_of(noted) == ("sent", 4)
     with pytest.raises(RefrainError, match='"password" has no value'):
         run_of(order, tmp_path, {})
     (tmp_path / "home/refrain.toml").write_text('[fence]\nforbid = ["Pay"]')
-    policy = run_of(order, tmp_path, {"REFRAIN_SECRET_PASSWORD": PASSWORD}).clearance.policy
+    policy = run_of(order, tmp_path, {"REFRAIN_SECRET_PASSWORD": PASSWORD}).preflight.policy
     assert [rule.label for rule in policy.forbid] == ["Pay", "delete all"]

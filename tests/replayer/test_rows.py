@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refrain.acting.tables import save
+from refrain.acting.outputs import save
 from refrain.errors import Code, RefrainError
-from refrain.replayer.rows import Row, read_rows
+from refrain.replayer.row_files import Row, read_rows
 
 CLEAN = [{"order_id": "007", "note": "a, b"}, {"order_id": "A-2"}]
 

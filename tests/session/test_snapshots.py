@@ -80,14 +80,14 @@ NAMED = """<a href=/ data-t>A <img alt=logo> link</a><button data-t aria-label=S
 
 
 def test_roles_and_names_are_those_that_the_browser_computes(quick, site):
-    from refrain.surfaces.protocol import Address
+    from refrain.surfaces.protocol import Selector
 
     site.serve(NAMED)
     quick.open(site.url)
     surface = quick.live._opened.surface
 
     async def compare():
-        elements = (await surface.look_up(Address("", css="[data-t]"), "get")).elements
+        elements = (await surface.look_up(Selector("", css="[data-t]"), "get")).elements
         for element in elements:
             node = surface.node(element.handle)
             tree = await node.frame.send_to_node(

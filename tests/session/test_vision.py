@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from refrain.acting.eyes import reads_as
+from refrain.acting.locate.pixels import reads_as
 from refrain.fallback_vision import Screen, pixels
 from tests.apps import canvas
 from tests.support.kinds import button

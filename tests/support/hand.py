@@ -5,7 +5,7 @@ import os
 import subprocess
 import time
 
-from refrain.session.addresses import parse_address
+from refrain.session.selectors import parse_selector
 from refrain.surfaces.desktop.elements import key_in
 
 
@@ -22,10 +22,10 @@ class Hand:
 
     async def _point(self, target):
         surface, pursuer = self._side.surface, self._side.actor.pursuer
-        surface.allow(time.monotonic() + 20)
+        surface.set_deadline(time.monotonic() + 20)
         await pursuer.quiet(3)
-        element = await pursuer.wait_for(parse_address(target, str, str), "snapshot", 20)
-        if self._side.stepper.on == "desktop":
+        element = await pursuer.wait_for(parse_selector(target, str, str), "snapshot", 20)
+        if self._side.step_recorder.on == "desktop":
             return surface._app.latest.by_key[key_in(element.handle)].seen.centre
         x, y, width, height = await surface.box_of(element)
         page = surface._tabs.current.page

@@ -15,10 +15,10 @@ from unittest import mock
 
 from refrain.cli import browser, main
 from refrain.replayer import replay
-from refrain.session.client import DESKTOP
-from refrain.session.daemon import Request
-from refrain.session.live import Live
-from refrain.session.place import Place
+from refrain.session.directory import SessionDir
+from refrain.session.hosts.client import DESKTOP
+from refrain.session.hosts.daemon import Invocation
+from refrain.session.session import Session
 from refrain.surfaces.scratch import make_scratch, remove_scratch
 from refrain.surfaces.web import launch, surface
 from tests.support.shell import Ran, Shell
@@ -89,5 +89,5 @@ class InlineShell(Shell):
             return Ran(*main.answer(argv, self.folder, os.environ | self.env))
         argv = [DESKTOP, *argv] if program == "desktop" else argv
         if self.live is None or self.live.ended:
-            self.live = Live(Place("default"), self.scratch)
-        return Ran(*self.wait(browser.answer(self.live, Request(argv, self.folder, os.environ | self.env))))
+            self.live = Session(SessionDir("default"), self.scratch)
+        return Ran(*self.wait(browser.answer(self.live, Invocation(argv, self.folder, os.environ | self.env))))

@@ -18,8 +18,8 @@ def stops(before, after, words="", steps=(("click", "#go"),), **more):
     return Kind(before, list(steps), [], later=after, stops=words or "NOT_FOUND", **more)
 
 
-def relabelled(then, now, verdict, **more):
-    return verdict(bar(then), bar(now, "it" if verdict is follows else "WRONG"), **more)
+def relabelled(then, now, resolution, **more):
+    return resolution(bar(then), bar(now, "it" if resolution is follows else "WRONG"), **more)
 
 
 def form(*labels, heading="Contact"):

@@ -10,15 +10,15 @@ from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.model import Effect
 from refrain.flow.pattern import Pattern
 from refrain.settings import STEP_TIMEOUT
-from refrain.surfaces.effects import Effects, Request
-from refrain.surfaces.protocol import Address
-from refrain.targeting.element import Element, Sighting
-from refrain.targeting.sought import Sought
+from refrain.surfaces.observation import Observation, Request
+from refrain.surfaces.protocol import Selector
+from refrain.targeting.bound import BoundTarget
+from refrain.targeting.element import Element, ElementCapture
 
 if TYPE_CHECKING:
-    from refrain.targeting.resolver import Verdict
+    from refrain.targeting.resolver import Resolution
 
-Aim = Address | Sought
+Locator = Selector | BoundTarget
 
 # Verbs that set something going, as opposed to editing or moving about.
 ACTIVATING = frozenset({"click", "dblclick", "press", "dialog", "drag", "upload", "download", "eval", "menu"})
@@ -31,7 +31,7 @@ class Check:
     url: Pattern | None = None
     heading: Pattern | None = None
     text: Pattern | None = None
-    aim: Aim | None = None
+    locator: Locator | None = None
     gone: bool = False
     exited: bool = False
     index: int = 0  # among its step's expectations
@@ -41,9 +41,9 @@ class Check:
             f"the request {self.request}" + (f" answered with {self.status}" if self.status else ""): self.request,
             f"the address {self.url}": self.url,
             f'the heading "{self.heading}"': self.heading,
-            f'the text "{self.text}"' + (f" in {self.aim}" if self.aim else ""): self.text,
+            f'the text "{self.text}"' + (f" in {self.locator}" if self.locator else ""): self.text,
             "the application to exit": self.exited,
-            str(self.aim): self.aim and not self.text,
+            str(self.locator): self.locator and not self.text,
         }
         return " and ".join(words for words, given in parts.items() if given) + (" to be gone" if self.gone else "")
 
@@ -51,10 +51,10 @@ class Check:
 @dataclass(frozen=True)
 class Action:
     verb: str
-    aim: Aim | None = None
+    locator: Locator | None = None
     values: tuple[str, ...] = ()
     options: dict[str, str] = field(default_factory=dict)
-    partner: Aim | None = None
+    partner: Locator | None = None
     checks: tuple[Check, ...] = ()
     effect: Effect | None = None
     optional: bool = False
@@ -63,10 +63,10 @@ class Action:
     secrets: tuple[str, ...] = ()  # the names of those that its values hold
 
     def __str__(self) -> str:
-        return f"{self.verb} {self.values[0] if self.verb == 'menu' else self.aim or ''}".strip()
+        return f"{self.verb} {self.values[0] if self.verb == 'menu' else self.locator or ''}".strip()
 
 
-class Fate(StrEnum):
+class WriteStatus(StrEnum):
     DONE = "done"
     REJECTED = "rejected"
     IN_DOUBT = "in doubt"
@@ -75,7 +75,7 @@ class Fate(StrEnum):
 @dataclass(frozen=True)
 class Write:
     what: str
-    fate: Fate
+    fate: WriteStatus
     status: int = 0
 
 
@@ -84,17 +84,17 @@ class Heal:
     kind: str  # "target" or "expectation"
     was: str
     now: str
-    verdict: Verdict | None = None
+    resolution: Resolution | None = None
     unfolded: Element | None = None  # what had to be opened to get at it
     check: Check | None = None
     attribute: str = ""  # the one of the check that changed
 
     @classmethod
-    def of_target(cls, sought: Sought, verdict: Verdict, unfolded: Element | None) -> Heal:
-        return cls("target", str(sought), str(verdict.element), verdict, unfolded)
+    def of_target(cls, bound: BoundTarget, resolution: Resolution, unfolded: Element | None) -> Heal:
+        return cls("target", str(bound), str(resolution.element), resolution, unfolded)
 
     def as_json(self) -> dict[str, Any]:
-        winner, others = (self.verdict.winner, self.verdict.others) if self.verdict else (None, ())
+        winner, others = (self.resolution.winner, self.resolution.others) if self.resolution else (None, ())
         differed = (
             [each.words for each in winner.differences]
             if winner
@@ -117,15 +117,15 @@ class Outcome:
     """Filled in as a step goes, so that a failure too can say how far it came."""
 
     element: Element | None = None
-    sighting: Sighting | None = None
-    partner: Sighting | None = None
+    capture: ElementCapture | None = None
+    partner: ElementCapture | None = None
     risk: str = ""  # why the fence asked for approval
     approval: str = ""  # and how it was given
     rehearsed: str = ""  # in a rehearsal: the write that it stopped short of
     may_write: bool = False
     effect: Effect | None = None  # what it turned out to be, where no request can tell
     delivered: Delivered = Delivered.NO
-    effects: Effects | None = None
+    observation: Observation | None = None
     requests: tuple[Request, ...] = ()  # those of its effects that are writes
     writes: list[Write] = field(default_factory=list)
     accounted: bool = False  # `writes` is final

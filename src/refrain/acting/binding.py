@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from refrain.acting.action import Action, Aim, Check
+from refrain.acting.action import Action, Check, Locator
 from refrain.durations import seconds
 from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.flow import arguments, command, template
@@ -33,7 +33,7 @@ class Scope:
     values: template.Values
     timeout: float
     folder: Path  # what the step's own relative paths start from
-    aim: Callable[[Target], Aim]
+    locator: Callable[[Target], Locator]
     place: Callable[[str], str] = str  # turns a step's address into the one to load
     callers: Collection[str] = ()  # the names whose values the caller gave: as paths, they are the caller's
     caller_folder: Path = Path()
@@ -56,10 +56,10 @@ def bind(step: Step, scope: Scope) -> Action:
         checks = (Check(text=Pattern.render(step.options["message"], scope.values)), *checks)
     return Action(
         step.verb,
-        scope.aim(step.target) if step.target else None,
+        scope.locator(step.target) if step.target else None,
         values,
         options,
-        scope.aim(step.partner) if step.partner else None,
+        scope.locator(step.partner) if step.partner else None,
         checks,
         step.effect,
         step.optional,
@@ -125,7 +125,9 @@ def _path(text: str, scope: Scope) -> str:
 
 
 def _check(expect: Expect, scope: Scope) -> Check:
-    check = Check(status=expect.status, aim=scope.aim(expect.target) if expect.target else None, gone=expect.gone)
+    check = Check(
+        status=expect.status, locator=scope.locator(expect.target) if expect.target else None, gone=expect.gone
+    )
     check = replace(check, exited=expect.exited)
     for name in ("request", "url", "heading", "text"):
         if written := getattr(expect, name):

@@ -10,7 +10,7 @@ from typing import Any
 from refrain.cli import render
 from refrain.errors import Code, RefrainError, did_you_mean, missing_extra
 from refrain.lexicon.text import shorten
-from refrain.session.verbs import Command
+from refrain.session.commands import Command
 
 
 def flows(command: Command) -> render.Reply:

@@ -11,26 +11,26 @@ from refrain.cli import commands, render
 from refrain.cli.entry import HOST
 from refrain.cli.parsing import Help, Parser, wants_json
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
-from refrain.session import client, daemon
-from refrain.session.live import Live
-from refrain.session.looks import apps
-from refrain.session.place import Place
-from refrain.session.spawning import start_and_send
-from refrain.session.verbs import DESKTOP_VERBS, EVERYWHERE, VERBS, Command
+from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS, EVERYWHERE, Command
+from refrain.session.directory import SessionDir
+from refrain.session.hosts import client, daemon
+from refrain.session.hosts.spawn import start_and_send
+from refrain.session.session import Session
+from refrain.session.snapshot import apps
 
 _REPLAY = "--from-refrain"  # marks a command line as one of `refrain`
 PARSER = Parser(
     "browser",
     "Do a job in a browser, one command a step. It is always recorded, and `close` writes the flow.\n\n"
     'A TARGET is a ref from a snapshot (@e12), CSS, xpath=..., text=..., label=... or role=button[name="Save"].',
-    VERBS,
+    BROWSER_COMMANDS,
     EVERYWHERE,
 )
 DESKTOP_PARSER = Parser(
     "desktop",
     "Do a job in an application, one command a step. It is always recorded, and `close` writes the flow.\n\n"
     'A TARGET is a ref from a snapshot (@e12), text=..., label=... or role=button[name="Save"].',
-    DESKTOP_VERBS,
+    DESKTOP_COMMANDS,
     EVERYWHERE,
 )
 
@@ -41,24 +41,24 @@ def _parsed(argv: list[str], folder: Path, environment: Mapping[str, str]) -> Co
     return PARSER.parse(argv, folder, environment)
 
 
-async def answer(live: Live, request: daemon.Request) -> render.Reply:
+async def answer(session: Session, request: daemon.Invocation) -> render.Reply:
     as_json = wants_json(request.argv)
     try:
         if request.argv[:1] == [_REPLAY]:
             command = commands.PARSER.parse(request.argv[1:], request.folder, request.environment)
-            data = await live.hand_over(commands.inputs_of(command))
+            data = await session.hand_over(commands.inputs_of(command))
         else:
-            data = await live.execute(_parsed(request.argv, request.folder, request.environment))
+            data = await session.execute(_parsed(request.argv, request.folder, request.environment))
         return render.success(data, render.replay_lines if "run" in data else render.session_lines, as_json=as_json)
     except Help as text:
         return 0, f"{text}\n", ""
     except Exception as failure:
         error = as_refrain_error(failure)
-        error.message = live.vault.mask(error.message)
+        error.message = session.vault.mask(error.message)
         return render.failure(error, as_json=as_json)
     finally:
-        if client.opens(request.argv) and not live.is_open:  # it was started for a command line that nobody had read
-            live.ended = True
+        if client.opens(request.argv) and not session.is_open:  # it was started for a command line that nobody had read
+            session.ended = True
 
 
 def without_daemon(argv: list[str], problem: BaseException | None) -> tuple[int, bytes, bytes]:
@@ -68,9 +68,9 @@ def without_daemon(argv: list[str], problem: BaseException | None) -> tuple[int,
         if problem:
             raise problem
         command, name = _parsed(argv, Path.cwd(), os.environ), client.session_name(argv)
-        if command.verb == "open":
+        if command.name == "open":
             return start_and_send(name, argv, HOST)
-        data = asyncio.run(apps()) if command.verb == "apps" else Place(name).without_daemon(command)
+        data = asyncio.run(apps()) if command.name == "apps" else SessionDir(name).without_daemon(command)
         reply = render.success(data, render.session_lines, as_json=as_json)
     except Help as text:
         reply = 0, f"{text}\n", ""

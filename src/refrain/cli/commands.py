@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from refrain.cli.parsing import Parser
 from refrain.durations import seconds
 from refrain.errors import Code, RefrainError
-from refrain.replayer.inputs import Inputs
+from refrain.replayer.prepare.inputs import Inputs
+from refrain.session.commands import ALLOW, BROWSER, BROWSER_COMMANDS, EVERYWHERE, FORCE, Command, CommandSpec, Option
 from refrain.session.options import assignments, browser_options, timeout_of
-from refrain.session.verbs import ALLOW, BROWSER, EVERYWHERE, FORCE, VERBS, Command, Option, Verb
 
 if TYPE_CHECKING:
-    from refrain.replayer.batch.roster import Batch
+    from refrain.replayer.batch.rows import Batch
 
 MOST_WORKERS = 16
 _VALUES = (
@@ -86,7 +86,7 @@ _DO = (
     Option("url", "The page to start on.", "URL"),
     Option("app", "The desktop program to start, in place of a page.", "COMMAND"),
     Option("virtual", "With --app: on a private desktop."),
-    *(option for option in VERBS["open"].options if option.name not in ("goal", "watch", ALLOW.name)),
+    *(option for option in BROWSER_COMMANDS["open"].options if option.name not in ("goal", "watch", ALLOW.name)),
     Option("max-steps", "Stop after this many replies of the model. Default: 40.", "N"),
     Option("max-time", "Stop after this long. Default: 10m.", "TIME"),
     Option("max-tokens", "Stop once the model has used this many tokens. Default: 500000.", "N"),
@@ -116,52 +116,66 @@ _SKILLS = (
 COMMANDS = {
     verb.name: verb
     for verb in (
-        Verb("replay", "FILE", "Run a flow, with no model.", "replay refund.xml --set order=A-1043", _REPLAY),
-        Verb("check", "FILE", "Say what is wrong or fragile in a flow.", "check refund.xml"),
-        Verb("show", "FILE", "Tell a flow in plain words.", "show refund.xml"),
-        Verb("heal", "RUN", "Apply the diff that a replay proposed.", "heal 20270304-070000-3fa9c1", _HEAL),
-        Verb("promote", "FILE", "Check, rehearse and approve a flow, and seal a copy.", "promote refund.xml", _PROMOTE),
-        Verb(
+        CommandSpec("replay", "FILE", "Run a flow, with no model.", "replay refund.xml --set order=A-1043", _REPLAY),
+        CommandSpec("check", "FILE", "Say what is wrong or fragile in a flow.", "check refund.xml"),
+        CommandSpec("show", "FILE", "Tell a flow in plain words.", "show refund.xml"),
+        CommandSpec("heal", "RUN", "Apply the diff that a replay proposed.", "heal 20270304-070000-3fa9c1", _HEAL),
+        CommandSpec(
+            "promote", "FILE", "Check, rehearse and approve a flow, and seal a copy.", "promote refund.xml", _PROMOTE
+        ),
+        CommandSpec(
             "approve",
             "[ID]",
             "Approve a held step or run, once, at a terminal; or list those that wait.",
             "approve 5f0c2a91be37",
             (Option("decline", "Turn it down."),),
         ),
-        Verb(
+        CommandSpec(
             "schedule",
             "FILE WHEN",
             "Print a crontab line that runs a flow.",
             'schedule recordings/promoted/refund.xml "0 7 * * 1-5" --rows today.csv',
             (Option("systemd", "Print a systemd service and timer instead."), *SCHEDULED),
         ),
-        Verb(
+        CommandSpec(
             "runs",
             "[RESOLVE] [ROW...]",
             "List the latest runs. `runs resolve` lists and settles the rows that are in doubt.",
             "runs resolve r17 --done",
             _RUNS,
         ),
-        Verb("report", "[RUN]", "Write a run's report; by default the latest's.", "report --out run.html", _REPORT),
-        Verb(
+        CommandSpec(
+            "report", "[RUN]", "Write a run's report; by default the latest's.", "report --out run.html", _REPORT
+        ),
+        CommandSpec(
             "do",
             "GOAL",
             "Have a model do a job once, and record it.",
             'do "Add the group Editors" --url https://shop.example/admin/ --set group=Editors --secret password',
             _DO,
         ),
-        Verb("flows", "[WORD...]", "List the promoted flows, or those that have these words.", "flows refund"),
-        Verb("mcp", "", "Serve the verbs and the promoted flows as MCP tools, over stdio.", "mcp", _MCP),
-        Verb("serve", "", "Serve the promoted flows over HTTP, to callers with $REFRAIN_TOKEN.", "serve", _SERVE),
-        Verb("worker", "", "Take the rows of batches from Temporal.", "worker --temporal 127.0.0.1:7233", _WORKER),
-        Verb("skills", "[ACTION] [NAME]", "List, get or install the skills for agents.", "skills get browser", _SKILLS),
-        Verb("import", "FILE", "Make a flow of a Chrome DevTools recording.", "import refund.json --learn", _IMPORT),
-        Verb("export", "FILE", "Print a flow as Python for Playwright.", "export refund.xml --to pytest", _EXPORT),
-        Verb("completion", "SHELL", "Print the completion script for bash, zsh or fish.", "completion bash"),
-        Verb("browser", "[COMMAND]", "The `browser` command.", "browser open https://shop.example/"),
-        Verb("desktop", "[COMMAND]", "The `desktop` command.", "desktop open mousepad --virtual"),
-        Verb("doctor", "", "Say what is missing on this machine, and how to mend it.", "doctor"),
-        Verb("demo", "", "Record a job on a small bundled site, and replay it.", "demo"),
+        CommandSpec("flows", "[WORD...]", "List the promoted flows, or those that have these words.", "flows refund"),
+        CommandSpec("mcp", "", "Serve the verbs and the promoted flows as MCP tools, over stdio.", "mcp", _MCP),
+        CommandSpec(
+            "serve", "", "Serve the promoted flows over HTTP, to callers with $REFRAIN_TOKEN.", "serve", _SERVE
+        ),
+        CommandSpec(
+            "worker", "", "Take the rows of batches from Temporal.", "worker --temporal 127.0.0.1:7233", _WORKER
+        ),
+        CommandSpec(
+            "skills", "[ACTION] [NAME]", "List, get or install the skills for agents.", "skills get browser", _SKILLS
+        ),
+        CommandSpec(
+            "import", "FILE", "Make a flow of a Chrome DevTools recording.", "import refund.json --learn", _IMPORT
+        ),
+        CommandSpec(
+            "export", "FILE", "Print a flow as Python for Playwright.", "export refund.xml --to pytest", _EXPORT
+        ),
+        CommandSpec("completion", "SHELL", "Print the completion script for bash, zsh or fish.", "completion bash"),
+        CommandSpec("browser", "[COMMAND]", "The `browser` command.", "browser open https://shop.example/"),
+        CommandSpec("desktop", "[COMMAND]", "The `desktop` command.", "desktop open mousepad --virtual"),
+        CommandSpec("doctor", "", "Say what is missing on this machine, and how to mend it.", "doctor"),
+        CommandSpec("demo", "", "Record a job on a small bundled site, and replay it.", "demo"),
     )
 }
 PARSER = Parser(
@@ -197,7 +211,7 @@ def batch_of(command: Command) -> Batch | None:
         if stray := next((option for option in _BATCH if command.texts(option.name)), None):
             raise RefrainError(Code.INVALID_INPUT, f"--{stray.name} needs a file of rows.", "Add --rows FILE.")
         return None
-    from refrain.replayer.batch.roster import Batch
+    from refrain.replayer.batch.rows import Batch
 
     return Batch(rows, command.texts("key"), command.text("batch"), number_of(command, "workers", MOST_WORKERS) or 1)
 

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from refrain.cli.commands import COMMANDS
 from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.integrations.calls import SURFACES
-from refrain.session.verbs import EVERYWHERE, Verb
+from refrain.session.commands import EVERYWHERE, CommandSpec
 
-_PROGRAMS: dict[str, Mapping[str, Verb]] = {"refrain": COMMANDS, **SURFACES}
+_PROGRAMS: dict[str, Mapping[str, CommandSpec]] = {"refrain": COMMANDS, **SURFACES}
 _WORDS = {  # what a command's first argument can be
     "get": "text value table url title",
     "dialog": "accept dismiss",

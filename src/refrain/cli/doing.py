@@ -17,10 +17,10 @@ from refrain.integrations import calls
 from refrain.integrations.doing.counsel import Counsel, Limits
 from refrain.integrations.doing.errand import Errand, Person
 from refrain.integrations.doing.servers import server_tools
-from refrain.integrations.seat import Seat
-from refrain.replayer.program import Program
+from refrain.replayer.prepare.program import Program
+from refrain.session.commands import Command
+from refrain.session.hosts.embedded import EmbeddedSession
 from refrain.session.options import assignments
-from refrain.session.verbs import Command
 from refrain.settings import load_settings
 
 _LONGEST_GOAL = 10_000
@@ -33,7 +33,7 @@ def do(command: Command) -> render.Reply:
     return render.success(pursue(command, lambda _: person), _lines, as_json=as_json)
 
 
-def pursue(command: Command, person_at: Callable[[Seat], Person]) -> render.Data:
+def pursue(command: Command, person_at: Callable[[EmbeddedSession], Person]) -> render.Data:
     goal = command.text("goal").strip()
     if not goal or len(goal) > _LONGEST_GOAL:
         raise RefrainError(Code.INVALID_INPUT, "The goal is empty or too long.", "Say it in up to 10,000 characters.")
@@ -47,7 +47,7 @@ def pursue(command: Command, person_at: Callable[[Seat], Person]) -> render.Data
     settings, params = load_settings(command.folder), assignments(command.texts("set"))
     counsel = Counsel(settings.model, limits)
     tools = server_tools(settings.servers)
-    seat = Seat("do", command.folder, command.environment)
+    seat = EmbeddedSession("do", command.folder, command.environment)
     errand = Errand(goal, surface, seat, counsel, person_at(seat), command.folder)
     errand.offer(tools)
 
@@ -69,7 +69,7 @@ def pursue(command: Command, person_at: Callable[[Seat], Person]) -> render.Data
     return data
 
 
-def _concluded(failure: BaseException, errand: Errand, seat: Seat) -> RefrainError:
+def _concluded(failure: BaseException, errand: Errand, seat: EmbeddedSession) -> RefrainError:
     if isinstance(failure, Exception):
         error = as_refrain_error(failure)
     else:  # a step that was under way goes on to its end, unseen

@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-from refrain.session import client
+from refrain.session.hosts import client
 
 HOST = "refrain.cli.host"
 
@@ -29,7 +29,7 @@ def _sent(argv: list[str]) -> tuple[int, bytes, bytes]:
     except client.Unreachable:
         if not client.opens(argv) or {"--help", "-h"} & set(argv):
             raise
-    from refrain.session.spawning import start_and_send
+    from refrain.session.hosts.spawn import start_and_send
 
     return start_and_send(name, argv, HOST)
 
@@ -54,10 +54,6 @@ def refrain() -> None:
     if sys.argv[1:2] == ["desktop"]:
         desktop(sys.argv[2:])
     try:
-        if sys.argv[1:2] == ["replay"] and not {"--hand-over", "--temporal", "--help", "-h"} & set(sys.argv):
-            from refrain.surfaces.web import head_start
-
-            head_start.start()
         from refrain.cli.main import main
     except KeyboardInterrupt:
         sys.exit(130)

@@ -8,9 +8,9 @@ from refrain.cli import render
 from refrain.errors import Code, RefrainError
 from refrain.files import check_destination, write_atomically
 from refrain.flow.template import checked_variable
-from refrain.replayer.program import Program
+from refrain.replayer.prepare.program import Program
+from refrain.session.commands import Command
 from refrain.session.options import assignments
-from refrain.session.verbs import Command
 from refrain.vault import read_secret
 
 _REPLACE = "Choose another --out, or add --force."

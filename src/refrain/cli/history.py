@@ -7,8 +7,8 @@ import itertools
 from refrain.cli import render
 from refrain.errors import Code, RefrainError
 from refrain.files import check_destination, write_atomically
-from refrain.replayer import history
-from refrain.session.verbs import Command
+from refrain.replayer.records import history
+from refrain.session.commands import Command
 
 _LISTED = 20
 _SUMMARY = ("run", "flow", "path", "status", "started", "seconds", "batch", "counts")
@@ -29,7 +29,7 @@ def runs(command: Command) -> render.Reply:
 
 
 def report(command: Command) -> render.Reply:
-    from refrain.replayer.report import as_junit, as_page
+    from refrain.replayer.records.report import as_junit, as_page
 
     record, out = history.find(command.text("run")), command.path("out")
     junit = command.flag("junit") or (out is not None and out.suffix.lower() == ".xml")

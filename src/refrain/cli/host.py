@@ -1,16 +1,12 @@
-"""A session's process: `python -m refrain.cli.host NAME SURFACE`. It gets the driver going before it loads the rest."""
+"""The entry point of a session's daemon: `python -m refrain.cli.host NAME`."""
 
 import sys
 
-from refrain.surfaces.web import head_start
+from refrain.cli.browser import answer
+from refrain.session.hosts.daemon import serve
 
 
-def main(name: str, surface: str) -> None:
-    if surface == "browser":
-        head_start.start()
-    from refrain.cli.browser import answer
-    from refrain.session.daemon import serve
-
+def main(name: str) -> None:
     serve(name, answer)
 
 

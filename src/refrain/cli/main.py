@@ -11,7 +11,7 @@ from refrain.cli.commands import PARSER
 from refrain.cli.entry import finish
 from refrain.cli.parsing import Help, wants_json
 from refrain.errors import Code, RefrainError, as_refrain_error
-from refrain.session.verbs import Command
+from refrain.session.commands import Command
 
 _NOT_HANDED_OVER = ("rows", "key", "batch", "workers", "temporal", "dry_run", "max_time", "on_failure", "webhook")
 
@@ -35,7 +35,7 @@ def answer(argv: list[str], folder: Path, environment: Mapping[str, str]) -> ren
 def _run(command: Command, argv: list[str]) -> render.Reply:
     as_json = command.flag("json")
     # Each command loads only what it needs.
-    match command.verb:
+    match command.name:
         case "replay" if command.flag("hand_over"):
             from refrain.cli.browser import hand_over
 
@@ -50,17 +50,17 @@ def _run(command: Command, argv: list[str]) -> render.Reply:
         case "check" | "show" | "promote" | "approve":
             from refrain.cli.reviewing import approve, check, promote, show
 
-            return {"check": check, "show": show, "promote": promote, "approve": approve}[command.verb](command)
+            return {"check": check, "show": show, "promote": promote, "approve": approve}[command.name](command)
         case "runs" | "report":
             from refrain.cli.history import report, runs
 
-            return runs(command) if command.verb == "runs" else report(command)
+            return runs(command) if command.name == "runs" else report(command)
         case "schedule":
             from refrain.cli.schedule import schedule
 
             return schedule(command)
         case "heal":
-            from refrain.replayer.proposal import apply
+            from refrain.replayer.records.heals import apply
 
             applied = apply(command.text("run"), command.path("out"), force=command.flag("force"))
             return render.success(applied, render.heal_lines, as_json=as_json)
@@ -71,7 +71,7 @@ def _run(command: Command, argv: list[str]) -> render.Reply:
         case "flows" | "mcp" | "skills":
             from refrain.cli.agents import flows, mcp, skills
 
-            return {"flows": flows, "mcp": mcp, "skills": skills}[command.verb](command)
+            return {"flows": flows, "mcp": mcp, "skills": skills}[command.name](command)
         case "serve":
             from refrain.cli.serving import serve
 
@@ -83,7 +83,7 @@ def _run(command: Command, argv: list[str]) -> render.Reply:
         case "import" | "export":
             from refrain.cli.exchange import export, import_
 
-            return export(command) if command.verb == "export" else import_(command)
+            return export(command) if command.name == "export" else import_(command)
         case "completion":
             from refrain.cli.completion import script
 
@@ -99,6 +99,6 @@ def _run(command: Command, argv: list[str]) -> render.Reply:
             return tour(as_json=as_json)
     raise RefrainError(
         Code.INVALID_INPUT,
-        f"Options go after `refrain {command.verb}`.",
-        f"As in `refrain {command.verb} status --json`.",
+        f"Options go after `refrain {command.name}`.",
+        f"As in `refrain {command.name} status --json`.",
     )

@@ -10,7 +10,7 @@ import click
 
 from refrain import __version__
 from refrain.errors import Code, RefrainError, did_you_mean
-from refrain.session.verbs import Command, Option, Verb
+from refrain.session.commands import Command, CommandSpec, Option
 
 _SHIELD = "\0"  # no argument can hold one
 
@@ -20,7 +20,9 @@ class Help(Exception):
 
 
 class Parser:
-    def __init__(self, program: str, summary: str, verbs: Mapping[str, Verb], common: tuple[Option, ...]) -> None:
+    def __init__(
+        self, program: str, summary: str, verbs: Mapping[str, CommandSpec], common: tuple[Option, ...]
+    ) -> None:
         self._program, self._summary, self._verbs, self._common = program, summary, verbs, common
 
     def parse(self, argv: list[str], folder: Path, environment: Mapping[str, str]) -> Command:
@@ -40,7 +42,7 @@ class Parser:
             verb.name, {name: _unshielded(value) for name, value in given.items()}, folder, environment, surface
         )
 
-    def _verb(self, argv: list[str]) -> tuple[Verb, list[str]]:
+    def _verb(self, argv: list[str]) -> tuple[CommandSpec, list[str]]:
         """The options that go everywhere may also stand before the verb."""
         takes = {f"--{option.name}": bool(option.value) for option in self._common}
         at = 0
@@ -61,7 +63,7 @@ class Parser:
             )
         return self._verbs[word], argv[:at] + argv[at + 1 :]
 
-    def _command(self, verb: Verb) -> click.Command:
+    def _command(self, verb: CommandSpec) -> click.Command:
         arguments: list[click.Parameter] = [
             click.Argument(
                 [word.strip("[].").lower()], required=not word.startswith("["), nargs=-1 if "..." in word else 1
@@ -87,7 +89,7 @@ class Parser:
         formatter.write_text(f"`{self._program} COMMAND --help` gives a command's options and an example.")
         return formatter.getvalue().rstrip()
 
-    def _usage(self, verb: Verb, error: click.UsageError) -> RefrainError:
+    def _usage(self, verb: CommandSpec, error: click.UsageError) -> RefrainError:
         usage = f"Usage: {self._program} {verb.name} {verb.arguments}".strip()
         # Click would quote the words that it could not place, and those may be a password.
         if "extra argument" in error.message:

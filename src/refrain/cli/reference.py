@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from refrain.cli.commands import COMMANDS
-from refrain.session.verbs import DESKTOP_VERBS, EVERYWHERE, VERBS, Option, Verb
+from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS, EVERYWHERE, CommandSpec, Option
 
 
 def reference() -> str:
@@ -16,14 +16,14 @@ def reference() -> str:
         "",
         *_options(EVERYWHERE),
     ]
-    for program, verbs in (("browser", VERBS), ("desktop", DESKTOP_VERBS), ("refrain", COMMANDS)):
+    for program, verbs in (("browser", BROWSER_COMMANDS), ("desktop", DESKTOP_COMMANDS), ("refrain", COMMANDS)):
         lines += ["", f"## {program}", "", "| Command | What it does | Example | Options |", "|---|---|---|---|"]
         lines += [_row(verb) for verb in verbs.values()]
         lines += ["", *_options(dict.fromkeys(option for verb in verbs.values() for option in verb.options))]
     return "\n".join(lines) + "\n"
 
 
-def _row(verb: Verb) -> str:
+def _row(verb: CommandSpec) -> str:
     options = " ".join(f"`--{option.name}`" for option in verb.options)
     return f"| `{f'{verb.name} {verb.arguments}'.strip()}` | {verb.summary} | `{verb.example}` | {options} |"
 

@@ -13,11 +13,11 @@ from refrain.cli.commands import batch_of, inputs_of
 from refrain.errors import RefrainError
 from refrain.replayer.replay import conduct, single
 from refrain.replayer.run import Run
-from refrain.session.verbs import Command
+from refrain.session.commands import Command
 from refrain.vault import Vault
 
 if TYPE_CHECKING:
-    from refrain.replayer.batch.running import Progress
+    from refrain.replayer.batch.run import Progress
 
 
 def replay(command: Command) -> render.Reply:
@@ -41,7 +41,7 @@ def _run(command: Command) -> render.Data:
     run = Run(inputs_of(command), Vault())
     if not (batch := batch_of(command)):
         return conduct(run, single)
-    from refrain.replayer.batch.running import run_batch
+    from refrain.replayer.batch.run import run_batch
 
     with _bar(shown=sys.stderr.isatty() and not command.flag("quiet")) as progress:
         if command.texts("temporal"):

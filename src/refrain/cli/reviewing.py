@@ -6,15 +6,15 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from refrain.acting import approvals
+from refrain.acting.fence import approvals
 from refrain.cli import render
 from refrain.cli.commands import inputs_of
 from refrain.errors import Code, RefrainError
 from refrain.flow.wording import flow_in_words
-from refrain.replayer import promoting
-from refrain.replayer.program import Program
-from refrain.replayer.review import on_paper, review
-from refrain.session.verbs import Command
+from refrain.replayer.check import on_paper, review
+from refrain.replayer.prepare.program import Program
+from refrain.replayer.promote import promote as promote_flow
+from refrain.session.commands import Command
 
 
 def check(command: Command) -> render.Reply:
@@ -36,7 +36,7 @@ def show(command: Command) -> render.Reply:
 
 
 def promote(command: Command) -> render.Reply:
-    data = promoting.promote(
+    data = promote_flow(
         inputs_of(command),
         command.path("out"),
         force=command.flag("force"),

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from refrain.cli import render
 from refrain.cli.commands import MOST_WORKERS, number_of
 from refrain.errors import missing_extra
+from refrain.session.commands import Command
 from refrain.session.options import timeout_of
-from refrain.session.verbs import Command
 from refrain.settings import STEP_TIMEOUT
 
 if TYPE_CHECKING:

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 from refrain.cli import render
 from refrain.cli.commands import MOST_WORKERS, number_of
 from refrain.errors import Code, RefrainError, missing_extra
-from refrain.session.verbs import Command
+from refrain.session.commands import Command
 
 if TYPE_CHECKING:
-    from refrain.replayer.batch.roster import Batch
-    from refrain.replayer.batch.running import Progress
+    from refrain.replayer.batch.rows import Batch
+    from refrain.replayer.batch.run import Progress
     from refrain.replayer.run import Run
 
 # These hold a password, or name something that only this machine has.

@@ -8,9 +8,9 @@ from typing import Any
 
 from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.integrations.api.values import as_text
-from refrain.session.verbs import DESKTOP_VERBS, EVERYWHERE, VERBS, Verb
+from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS, EVERYWHERE, CommandSpec
 
-SURFACES: dict[str, Mapping[str, Verb]] = {"browser": VERBS, "desktop": DESKTOP_VERBS}
+SURFACES: dict[str, Mapping[str, CommandSpec]] = {"browser": BROWSER_COMMANDS, "desktop": DESKTOP_COMMANDS}
 _SHELL_ONLY = ("json", "session", "stdin")
 
 
@@ -25,13 +25,13 @@ class Slot:
     needed: bool = False
 
 
-def verb_of(surface: str, name: str) -> Verb:
+def verb_of(surface: str, name: str) -> CommandSpec:
     if name not in SURFACES[surface]:
         raise _wrong(f'"{name}" is not a verb.', did_you_mean(name, SURFACES[surface]))
     return SURFACES[surface][name]
 
 
-def slots_of(verb: Verb) -> dict[str, Slot]:
+def slots_of(verb: CommandSpec) -> dict[str, Slot]:
     slots = [
         Slot(word.strip("[].").lower(), many="..." in word, needed=not word.startswith("["))
         for word in verb.arguments.split()
@@ -44,7 +44,7 @@ def slots_of(verb: Verb) -> dict[str, Slot]:
     return {slot.name: slot for slot in slots}
 
 
-def by_position(verb: Verb, arguments: Sequence[object]) -> dict[str, object]:
+def by_position(verb: CommandSpec, arguments: Sequence[object]) -> dict[str, object]:
     slots = list(slots_of(verb).values())[: len(verb.arguments.split())]
     if len(arguments) > len(slots) and not (slots and slots[-1].many):
         raise _wrong("There are too many arguments.", f"Usage: {verb.name} {verb.arguments}")
@@ -54,7 +54,7 @@ def by_position(verb: Verb, arguments: Sequence[object]) -> dict[str, object]:
     }
 
 
-def given(verb: Verb, values: Mapping[str, object], slots: Mapping[str, Slot] | None = None) -> dict[str, Any]:
+def given(verb: CommandSpec, values: Mapping[str, object], slots: Mapping[str, Slot] | None = None) -> dict[str, Any]:
     """As a command line would have been read. None stands for a value that is left out."""
     slots, read = slots_of(verb) if slots is None else slots, dict[str, Any]()
     for name, value in values.items():

@@ -24,10 +24,10 @@ from refrain.files import state_folder
 from refrain.integrations.api.replaying import new_run, run_aside
 from refrain.integrations.api.values import texts_of
 from refrain.integrations.catalogue import Listed, catalogue
-from refrain.integrations.seat import Seat, outcome_of
 from refrain.integrations.tools import Tool, check_values, for_a_model, verb_tools
-from refrain.replayer.program import Program
-from refrain.session.looks import apps
+from refrain.replayer.prepare.program import Program
+from refrain.session.hosts.embedded import EmbeddedSession, outcome_of
+from refrain.session.snapshot import apps
 
 Data = dict[str, Any]
 Words = Callable[[Data | RefrainError], str]
@@ -54,7 +54,7 @@ class Service:
         self._folder, self._environment, self._words = folder, environment, words
         self._apps, self._profiles = apps, profiles
         self._tools = {tool.name: tool for tool in verb_tools()}
-        self._seat: Seat | None = None
+        self._seat: EmbeddedSession | None = None
         self._turn, self._last_used = asyncio.Lock(), time.monotonic()
         self._notes: list[str] = []  # of a session that was left idle
         self._bus = InMemorySubscriptionBus()
@@ -125,7 +125,7 @@ class Service:
             if not self._seat and tool.verb.name == "apps":
                 return await apps()
             if not self._seat and tool.verb.name == "open":
-                self._seat, self._notes = Seat("mcp", self._folder, self._environment), []
+                self._seat, self._notes = EmbeddedSession("mcp", self._folder, self._environment), []
             if not self._seat:
                 message = " ".join(["No session is open.", *self._notes])
                 raise RefrainError(Code.NO_SESSION, message, f"Call {tool.surface}_open.")

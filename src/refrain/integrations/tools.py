@@ -13,7 +13,7 @@ from refrain.flow import template
 from refrain.flow.model import Step
 from refrain.home import home
 from refrain.integrations import calls
-from refrain.session.verbs import Verb
+from refrain.session.commands import CommandSpec
 
 # Approval is a person's. The rest would reach the user's own browser, send traffic elsewhere, or replace a file.
 _WITHHELD = ("allow_irreversible", "cdp", "proxy", "force", "debug", "vnc", "watch")
@@ -40,7 +40,7 @@ _HELP = {
 @dataclass(frozen=True)
 class Tool:
     surface: str
-    verb: Verb
+    verb: CommandSpec
 
     @property
     def name(self) -> str:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from refrain.flow.model import Effect, Step
-from refrain.surfaces.effects import Effects, Request
-from refrain.targeting.element import Element, Sighting
+from refrain.serde import stored_as
+from refrain.surfaces.observation import Observation, Request
+from refrain.targeting.element import Element, ElementCapture
 
 
 @dataclass(frozen=True)
@@ -34,13 +35,13 @@ class Stop:
 
 @dataclass(frozen=True)
 class Entry:
-    step: Step  # with no target yet: the compiler words that from the sighting
-    sighting: Sighting | None = None
-    partner: Sighting | None = None
+    step: Step  # with no target yet: the compiler words that from the capture
+    capture: ElementCapture | None = field(default=None, metadata=stored_as("sighting"))
+    partner: ElementCapture | None = None
     row: str = ""  # the caller's --row
     nth: int = 0  # the caller's --nth
     goal: str = ""
-    effects: Effects = Effects()
+    observation: Observation = field(default=Observation(), metadata=stored_as("effects"))
     writes: tuple[Request, ...] = ()
     errors: tuple[str, ...] = ()
     risk: str = ""
@@ -58,22 +59,22 @@ class Entry:
 
     @property
     def element(self) -> Element | None:
-        return self.sighting.element if self.sighting else None
+        return self.capture.element if self.capture else None
 
     @property
     def moved(self) -> bool:
         """Whether it led to another page."""
-        return self.effects.navigated or self.effects.page.url != self.effects.url_before
+        return self.observation.navigated or self.observation.page.url != self.observation.url_before
 
 
 def same_control(first: Entry, second: Entry) -> bool:
     """Also across a reload, as when a form comes back with errors."""
-    if first.sighting is None or second.sighting is None:
+    if first.capture is None or second.capture is None:
         return False
-    one, other = first.sighting.element, second.sighting.element
+    one, other = first.capture.element, second.capture.element
     if (one.role, one.name, one.field) != (other.role, other.name, other.field):
         return False
     if "table" in (one.row_kind, other.row_kind) or one.sections[:1] != other.sections[:1]:
         return one.handle == other.handle
-    only_one = bool(one.name and one.field) and first.sighting.count == second.sighting.count == 1
+    only_one = bool(one.name and one.field) and first.capture.count == second.capture.count == 1
     return only_one or one.path == other.path or (bool(one.html_id) and one.html_id == other.html_id)

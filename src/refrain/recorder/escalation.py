@@ -22,7 +22,7 @@ class Escalation:
     output_tokens: int = 0
 
 
-class Gate:
+class VisionGate:
     def __init__(self) -> None:
         self.failures: list[str] = []
         self.owes_a_check = ""  # the surface that it is owed on

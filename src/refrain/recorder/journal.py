@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from refrain import plain
+from refrain import serde
 from refrain.errors import Code, RefrainError
 from refrain.files import refuse_newer, write_atomically
 from refrain.recorder.entry import Entry, Opening, Stop
@@ -35,14 +35,16 @@ class Contents:
     def apply(self, event: dict[str, Any]) -> None:
         match event["event"]:
             case "step":
-                self.entries.append(plain.load(Entry, event["entry"]))
+                self.entries.append(serde.load(Entry, event["entry"]))
             case "late":
-                late = plain.load(Entry, event["entry"])
-                self.entries[event["at"]] = replace(self.entries[event["at"]], effects=late.effects, writes=late.writes)
+                late = serde.load(Entry, event["entry"])
+                self.entries[event["at"]] = replace(
+                    self.entries[event["at"]], observation=late.observation, writes=late.writes
+                )
             case "undo":
                 self.entries[event["at"]] = replace(self.entries[event["at"]], failed="UNDONE")
             case "stopped":
-                self.stops.append(replace(plain.load(Stop, event["stop"]), at=len(self.entries)))
+                self.stops.append(replace(serde.load(Stop, event["stop"]), at=len(self.entries)))
             case "resumed":
                 self.stops[-1] = replace(self.stops[-1], then=event["then"])
             case "params":
@@ -50,7 +52,7 @@ class Contents:
             case "note":
                 self.notes.append(event["note"])
             case "escalated":
-                self.escalations.append(plain.load(Escalation, event["escalation"]))
+                self.escalations.append(serde.load(Escalation, event["escalation"]))
             case "secret":
                 self.secrets.append(event["secret"])
             case "state":
@@ -62,7 +64,7 @@ class Journal:
         self.path, self._vault = path, vault
 
     def start(self, opening: Opening) -> None:
-        event = {"event": "opened", "format": FORMAT, "opening": plain.dump(opening)}
+        event = {"event": "opened", "format": FORMAT, "opening": serde.dump(opening)}
         write_atomically(self.path, self._line(event), private=True)
 
     def append(self, event: dict[str, Any]) -> None:
@@ -84,7 +86,7 @@ class Journal:
         try:
             first, *events = _events(self.path)
             refuse_newer(self.path, first["format"], FORMAT)
-            contents = Contents(plain.load(Opening, first["opening"]))
+            contents = Contents(serde.load(Opening, first["opening"]))
             for event in events:
                 contents.apply(event)
         except (ValueError, LookupError, TypeError, AttributeError):

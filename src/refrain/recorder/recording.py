@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from refrain import plain
+from refrain import serde
 from refrain.errors import Code, RefrainError
 from refrain.files import check_destination, write_atomically
 from refrain.flow.reader import read_flow
@@ -16,13 +16,13 @@ from refrain.flow.writer import write_flow
 from refrain.lexicon import Lexicon
 from refrain.recorder.compiler import compile_flow
 from refrain.recorder.entry import Entry, Opening, Stop
-from refrain.recorder.escalation import Escalation, Gate
+from refrain.recorder.escalation import Escalation, VisionGate
 from refrain.recorder.journal import Journal
 from refrain.recorder.repair import repaired
 from refrain.vault import Secret, Vault
 
 
-class State(StrEnum):
+class RecordingState(StrEnum):
     RECORDING = "recording"
     INTERRUPTED = "interrupted"
     SEALING = "sealing"
@@ -31,12 +31,12 @@ class State(StrEnum):
 
 
 _NEXT = {
-    State.RECORDING: {State.SEALING, State.INTERRUPTED, State.DISCARDED},
-    State.INTERRUPTED: {State.SEALING, State.DISCARDED},
+    RecordingState.RECORDING: {RecordingState.SEALING, RecordingState.INTERRUPTED, RecordingState.DISCARDED},
+    RecordingState.INTERRUPTED: {RecordingState.SEALING, RecordingState.DISCARDED},
     # A seal that cannot be written goes back to where it came from, so that nothing is lost.
-    State.SEALING: {State.SEALED, State.RECORDING, State.INTERRUPTED},
-    State.SEALED: set(),
-    State.DISCARDED: set(),
+    RecordingState.SEALING: {RecordingState.SEALED, RecordingState.RECORDING, RecordingState.INTERRUPTED},
+    RecordingState.SEALED: set(),
+    RecordingState.DISCARDED: set(),
 }
 
 
@@ -54,8 +54,8 @@ class Sealed:
 class Recording:
     def __init__(self, journal: Journal, opening: Opening, vault: Vault) -> None:
         self.journal, self.opening, self.vault = journal, opening, vault
-        self.state, self.why = State.RECORDING, ""
-        self.goal, self.gate = "", Gate()
+        self.state, self.why = RecordingState.RECORDING, ""
+        self.goal, self.gate = "", VisionGate()
         self.kept: list[tuple[int, str]] = []  # the steps that `undo` can drop: their places and what they were
         self._count = 0
 
@@ -73,7 +73,7 @@ class Recording:
         vault = Vault()
         contents = (journal := Journal(path, vault)).read()
         recording = cls(journal, contents.opening, vault)
-        recording.state, recording.why = State.INTERRUPTED, contents.why or "its process was killed"
+        recording.state, recording.why = RecordingState.INTERRUPTED, contents.why or "its process was killed"
         recording.kept = [(at, each.verb) for at, each in enumerate(contents.entries) if not each.failed]
         recording.kept += [(-1, "")] * len(contents.stops)
         return recording
@@ -81,7 +81,7 @@ class Recording:
     def add(self, entry: Entry, summary: str = "") -> int:
         """Journals a step and gives its place. One with a summary can be undone."""
         self._require_recording()
-        self.journal.append({"event": "step", "entry": plain.dump(entry)})
+        self.journal.append({"event": "step", "entry": serde.dump(entry)})
         self._count += 1
         if summary:
             self.kept.append((self._count - 1, summary))
@@ -110,10 +110,10 @@ class Recording:
         self.kept = [each for each in self.kept if each[0] not in places]
 
     def escalated(self, escalation: Escalation) -> None:
-        self.journal.append({"event": "escalated", "escalation": plain.dump(escalation)})
+        self.journal.append({"event": "escalated", "escalation": serde.dump(escalation)})
 
     def amend(self, at: int, entry: Entry) -> None:
-        self.journal.append({"event": "late", "at": at, "entry": plain.dump(entry)})
+        self.journal.append({"event": "late", "at": at, "entry": serde.dump(entry)})
 
     def undo(self) -> str:
         self._require_recording()
@@ -126,7 +126,7 @@ class Recording:
         return summary
 
     def stop(self, stop: Stop) -> None:
-        self.journal.append({"event": "stopped", "stop": plain.dump(stop)})
+        self.journal.append({"event": "stopped", "stop": serde.dump(stop)})
         self.kept = [(-1, "")]  # as for `open`, there is no undoing what came before
 
     def resume(self, then: str) -> None:
@@ -140,21 +140,21 @@ class Recording:
         return masked
 
     def interrupt(self, why: str) -> None:
-        if self.state is State.RECORDING:
-            self._move(State.INTERRUPTED)
+        if self.state is RecordingState.RECORDING:
+            self._move(RecordingState.INTERRUPTED)
             self.why = why
             self.journal.append({"event": "state", "state": self.state, "why": why})
 
     def discard(self) -> None:
-        self._move(State.DISCARDED)
+        self._move(RecordingState.DISCARDED)
         self.journal.path.unlink(missing_ok=True)
 
     def seal(self, lexicon: Lexicon, out: Path | None = None, *, force: bool = False) -> Sealed:
         before = self.state
-        self._move(State.SEALING)
+        self._move(RecordingState.SEALING)
         try:
             path = out or (Path(self.opening.out) if self.opening.out else self.draft_path())
-            interrupted, contents = before is State.INTERRUPTED, self.journal.read()
+            interrupted, contents = before is RecordingState.INTERRUPTED, self.journal.read()
             if self.opening.source:
                 content, notes = repaired(contents, lexicon, path.parent, interrupted=interrupted)
                 flow = read_flow(content, str(path))
@@ -169,7 +169,7 @@ class Recording:
         except BaseException:
             self._move(before)
             raise
-        self._move(State.SEALED)
+        self._move(RecordingState.SEALED)
         self.journal.path.unlink()
         params, secrets = (tuple(each.name for each in names) for names in (flow.params, flow.secrets))
         return Sealed(
@@ -184,10 +184,10 @@ class Recording:
         return next(path for path in paths if not path.exists())
 
     def _require_recording(self) -> None:
-        if self.state is not State.RECORDING:
+        if self.state is not RecordingState.RECORDING:
             raise RefrainError(Code.NO_SESSION, f"The recording is {self.state}.", "Run `browser close`.")
 
-    def _move(self, state: State) -> None:
+    def _move(self, state: RecordingState) -> None:
         if state not in _NEXT[self.state]:
             raise RefrainError(Code.NO_SESSION, f"A recording that is {self.state} cannot become {state}.")
         self.state = state

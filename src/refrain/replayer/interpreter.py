@@ -9,37 +9,43 @@ from dataclasses import replace
 from typing import Any
 
 from refrain.acting.action import Action, Outcome, TargetError
-from refrain.acting.actor import Actor
-from refrain.acting.audit import Audit
-from refrain.acting.fence import Fence, Held, refuse
-from refrain.acting.passage import Hooks, Passage
+from refrain.acting.fence.audit import Audit
+from refrain.acting.fence.fence import Fence, HeldStep, refuse
+from refrain.acting.fence.gate import Gate, Hooks
+from refrain.acting.step import Actor
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.flow.linking import Body
 from refrain.flow.model import Effect, Group
 from refrain.flow.validate import FAILURE
 from refrain.lexicon.text import shorten
-from refrain.replayer.plan import Plan
-from refrain.replayer.program import Planned
-from refrain.replayer.result import Result
-from refrain.replayer.stage import Stage
+from refrain.replayer.prepare.plan import Plan
+from refrain.replayer.prepare.program import PlannedStep
+from refrain.replayer.resources import Surfaces
+from refrain.replayer.result import RunResult
 from refrain.replayer.walk import Walk, blank_unread, walk
 
 _LAST_LOOK = 3  # seconds for describing the page after a failure
 _NO_AMENDS = (Code.BROWSER_CRASHED, Code.INTERRUPTED, Code.FILE_ERROR, Code.NEEDS_APPROVAL, Code.FORBIDDEN)
 
-Intent = Callable[[Planned], Awaitable[None]]
+Intent = Callable[[PlannedStep], Awaitable[None]]
 
 
 class Interpreter:
     def __init__(
-        self, plan: Plan, stage: Stage, result: Result, *, intend: Intent | None = None, only_looks: bool = False
+        self,
+        plan: Plan,
+        surfaces: Surfaces,
+        result: RunResult,
+        *,
+        intend: Intent | None = None,
+        only_looks: bool = False,
     ) -> None:
         """`intend` is awaited before each write, and at once after one that nobody foresaw."""
-        self._plan, self._stage, self._result, self._intend = plan, stage, result, intend
-        self._program, self._house = plan.program, stage.house
-        self.passage = Passage(
-            Fence(self._house.clearance.policy, plan.program.lexicon, plan.secret_origins()),
-            Audit(self._house.given.vault, run=result.run, flow=plan.program.flow.name, row=result.row),
+        self._plan, self._surfaces, self._result, self._intend = plan, surfaces, result, intend
+        self._program, self._resources = plan.program, surfaces.resources
+        self.gate = Gate(
+            Fence(self._resources.preflight.policy, plan.program.lexicon, plan.secret_origins()),
+            Audit(self._resources.bound_inputs.vault, run=result.run, flow=plan.program.flow.name, row=result.row),
             plan.program.settings.reads,
             Hooks(self._approve, self._before_step, self._before_write),
             recording=False,
@@ -47,7 +53,7 @@ class Interpreter:
         )
         self._on = plan.program.surface
         self._actors: dict[str, Actor] = {}
-        self.current: Planned | None = None  # the step that is being taken, or that failed
+        self.current: PlannedStep | None = None  # the step that is being taken, or that failed
         self.outcome = Outcome()  # of that step
         self.signed_in = self.has_begun_writing = False
         self._walk: Walk | None = None
@@ -58,9 +64,9 @@ class Interpreter:
     @property
     def actor(self) -> Actor:
         """That of the surface which the current step is on."""
-        surface = self._stage.surface(self._on)
+        surface = self._surfaces.surface(self._on)
         if self._on not in self._actors or self._actors[self._on].surface is not surface:
-            self._actors[self._on] = self._stage.actor(surface, self.passage)
+            self._actors[self._on] = self._surfaces.actor(surface, self.gate)
         return self._actors[self._on]
 
     async def run(self, body: Body | None = None) -> None:
@@ -90,7 +96,7 @@ class Interpreter:
             each for body in bodies[::-1] for each in body if isinstance(each, Group) and each.kind == "on-failure"
         ]
         blank_unread(self._program.flow.body, plan)
-        told = self._house.given.vault.mask(error.message)
+        told = self._resources.bound_inputs.vault.mask(error.message)
         plan.values[FAILURE] = {"code": str(error.code), "message": told, "wrote": bool(self._result.writes)}
         for handler in handlers:
             try:
@@ -108,31 +114,31 @@ class Interpreter:
         if (first := self._first_needed(setup)) is None:
             return True
         action = self._plan.action(first)
-        assert action.aim
-        self.actor.surface.allow(time.monotonic() + action.timeout)
+        assert action.locator
+        self.actor.surface.set_deadline(time.monotonic() + action.timeout)
         await self.actor.pursuer.quiet(action.timeout)
         try:
-            await self.actor.locator.look(action.aim, action.verb)
+            await self.actor.finder.look(action.locator, action.verb)
         except TargetError as error:
             return error.code is not Code.NOT_FOUND
         return True
 
-    def _first_needed(self, setup: Group) -> Planned | None:
+    def _first_needed(self, setup: Group) -> PlannedStep | None:
         steps = (each for each in self._program.steps if each.setup is setup and each.step.target)
         return next((each for each in steps if not (each.step.optional or each.inside("if", "else"))), None)
 
-    async def _is_passed_over(self, planned: Planned) -> bool:
+    async def _is_passed_over(self, planned: PlannedStep) -> bool:
         """A profile, an attached browser or a batch's worker may still be signed in: then the form never shows."""
         if not (setup := planned.setup):
             return False
         if id(setup) not in self._needed and planned is self._first_needed(setup):
-            needed = self._needed[id(setup)] = not self._stage.may_be_signed_in or await self.sign_in_shows(setup)
+            needed = self._needed[id(setup)] = not self._surfaces.may_be_signed_in or await self.sign_in_shows(setup)
             self.signed_in |= needed
             if not needed and not self._result.row:
                 self._result.notes.append(f'line {setup.line}: "{planned.goal or "<setup>"}" was not needed.')
         return not self._needed.get(id(setup), True)
 
-    async def _take(self, planned: Planned) -> bool:
+    async def _take(self, planned: PlannedStep) -> bool:
         outcome, started, status = Outcome(), time.monotonic(), "failed"
         self.outcome, self._pictures, self._intended = outcome, [], False
         if planned.step.verb != "call":
@@ -143,12 +149,12 @@ class Interpreter:
             elif planned.step.verb != "close":
                 await self._perform(planned, outcome)
             elif self._on == "desktop":  # a browser is shared with other rows, and ends with the run
-                await self._stage.end_application()
+                await self._surfaces.end_application()
             status = "rehearsed" if outcome.rehearsed else "skipped" if outcome.skipped else "done"
             if status == "done" and self._is_pictured(planned, outcome):
-                self._pictures += await self._house.camera.take(self.actor, "after")
+                self._pictures += await self._resources.screenshots.take(self.actor, "after")
             elif status == "rehearsed":
-                self._pictures += await self._house.camera.take(self.actor, "before", outcome.element)
+                self._pictures += await self._resources.screenshots.take(self.actor, "before", outcome.element)
         except Exception as failure:
             error = as_refrain_error(failure)
             await self._look_at(error)
@@ -162,42 +168,42 @@ class Interpreter:
             self._result.output(name, self._plan.values[name], repeated=bool(planned.inside("for-each", "while")))
         return outcome.value is True
 
-    async def _perform(self, planned: Planned, outcome: Outcome) -> None:
-        await self._house.codes.wait(planned.step, unused=True)
-        action, learned = self._plan.action(planned), self._house.clearance.learned
+    async def _perform(self, planned: PlannedStep, outcome: Outcome) -> None:
+        await self._resources.codes.wait(planned.step, unused=True)
+        action, learned = self._plan.action(planned), self._resources.preflight.learned
         if action.verb == "open" and self._on == "desktop":
-            self.passage.admit_start(action, outcome)
-            await self._stage.start_application(action)
-        if action.verb == "call" and not self._stage.desktop and self._stage.browser:
+            self.gate.admit_start(action, outcome)
+            await self._surfaces.start_application(action)
+        if action.verb == "call" and not self._surfaces.desktop and self._surfaces.browser:
             self._on = "browser"
-        if self._on == "browser" and self._stage.browser:
-            self._stage.browser.foresee(self._plan.target_after(planned))
+        if self._on == "browser" and self._surfaces.browser:
+            self._surfaces.browser.foresee(self._plan.target_after(planned))
         await self.actor.perform(
             replace(action, effect=Effect.IRREVERSIBLE) if planned.number in learned else action, outcome
         )
         if outcome.risk and not (outcome.approval or outcome.rehearsed):
             learned.add(planned.number)
 
-    def _approve(self, held: Held) -> str:
-        return self._house.clearance.approve(self.current, held) if self.current else refuse(held)
+    def _approve(self, held: HeldStep) -> str:
+        return self._resources.preflight.approve(self.current, held) if self.current else refuse(held)
 
-    def _is_pictured(self, planned: Planned, outcome: Outcome) -> bool:
+    def _is_pictured(self, planned: PlannedStep, outcome: Outcome) -> bool:
         return bool(planned.number and planned.step.verb != "close" and (outcome.risk or self._plan.inputs.pictures))
 
     async def _before_step(self, action: Action, outcome: Outcome) -> None:
         is_pictured = self.current and self._is_pictured(self.current, outcome)
         if is_pictured and (outcome.element or outcome.risk) and not self._pictures:
-            self._pictures += await self._house.camera.take(self.actor, "before", outcome.element)
-            self.actor.surface.allow(time.monotonic() + action.timeout)
+            self._pictures += await self._resources.screenshots.take(self.actor, "before", outcome.element)
+            self.actor.surface.set_deadline(time.monotonic() + action.timeout)
 
     async def _before_write(self, action: Action, outcome: Outcome) -> None:
         if self._intend and self.current and not self._intended:
             await self._intend(self.current)
         self._intended = self.has_begun_writing = True
 
-    def _leave_no_question(self, last: Planned | None) -> None:
-        if last and (question := self._stage.browser and self._stage.browser.question):
-            message = f'The flow ended with the page asking "{question.text}".'
+    def _leave_no_question(self, last: PlannedStep | None) -> None:
+        if last and (dialog := self._surfaces.browser and self._surfaces.browser.dialog):
+            message = f'The flow ended with the page asking "{dialog.text}".'
             error = RefrainError(Code.DIALOG_OPEN, message, 'Add <dialog answer="accept"/> if that is meant.')
             raise self._program.located(error, last)
 
@@ -206,14 +212,16 @@ class Interpreter:
         if isinstance(error, TargetError):
             error.message += "".join(f"\n  {element}{f': {why}' if why else ''}" for element, why in error.candidates)
         with suppress(RefrainError, OSError):
-            self.actor.surface.allow(time.monotonic() + _LAST_LOOK)
-            effects = await self.actor.surface.settle(time.monotonic())
-            title = effects.page.heading or effects.page.title
-            error.message += f"\nPage: {effects.page.url}" + (f' "{title}"' if title else "")
-            shown = (each.text for each in effects.messages if each.tone in ("error", "alert"))
+            self.actor.surface.set_deadline(time.monotonic() + _LAST_LOOK)
+            observation = await self.actor.surface.settle(time.monotonic())
+            title = observation.page.heading or observation.page.title
+            error.message += f"\nPage: {observation.page.url}" + (f' "{title}"' if title else "")
+            shown = (each.text for each in observation.messages if each.tone in ("error", "alert"))
             errors = [text for text in dict.fromkeys(shown) if text not in error.message]
             error.message += "".join(f'\nIt shows: "{shorten(text, 300)}"' for text in errors[:3])
-            element = None if effects.navigated else self.outcome.element
-            for picture in await self._house.camera.take(self.actor, "failure", element):
+            element = None if observation.navigated else self.outcome.element
+            for picture in await self._resources.screenshots.take(self.actor, "failure", element):
                 self._pictures.append(picture)
-                self._result.screenshot = self._result.screenshot or str(self._house.camera.path(picture["file"]))
+                self._result.screenshot = self._result.screenshot or str(
+                    self._resources.screenshots.path(picture["file"])
+                )

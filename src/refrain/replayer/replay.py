@@ -34,19 +34,19 @@ async def perform(run: Run, *, signals: bool = True, intend: Intent | None = Non
 
     async def work() -> None:
         nonlocal interpreter
-        await stack.enter_async_context(run.house.open(run.plan))
-        stage = await run.house.stage(run.plan)
-        stack.push_async_callback(stage.close)
+        await stack.enter_async_context(run.resources.open(run.plan))
+        surfaces = await run.resources.surfaces(run.plan)
+        stack.push_async_callback(surfaces.close)
         from refrain.replayer.interpreter import Interpreter  # loaded while the browser starts
 
-        interpreter = Interpreter(run.plan, stage, run.result, intend=intend)
+        interpreter = Interpreter(run.plan, surfaces, run.result, intend=intend)
         try:
             await interpreter.run()
         except RefrainError as error:
             await interpreter.make_amends(error)
             raise
 
-    with run.going(), run.stopper.watching(run.clearance.policy.max_time, signals=signals):
-        run.clearance.require(run.about())
+    with run.going(), run.stopper.watching(run.preflight.policy.max_time, signals=signals):
+        run.preflight.require(run.about())
         async with AsyncExitStack() as stack:
             await run.stopper.run(work(), lambda: bool(interpreter and interpreter.has_begun_writing))

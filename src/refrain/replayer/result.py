@@ -7,10 +7,10 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from refrain.acting.action import Fate, Heal, Outcome
+from refrain.acting.action import Heal, Outcome, WriteStatus
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.wording import in_words
-from refrain.replayer.program import Planned
+from refrain.replayer.prepare.program import PlannedStep
 from refrain.vault import Vault
 
 _PUBLIC = ("step", "line", "file", "verb", "status", "ms")
@@ -22,7 +22,7 @@ def _new_id() -> str:
 
 
 @dataclass
-class Result:
+class RunResult:
     run: str = field(default_factory=_new_id)
     row: str = ""  # its key, in a batch
     steps: list[dict[str, Any]] = field(default_factory=list)  # with all that a report tells of them
@@ -33,16 +33,16 @@ class Result:
     screenshot: str = ""
     diff: str = ""
     rehearsed: str = ""  # the write that a dry run stopped short of
-    heals: list[tuple[Planned, Heal]] = field(default_factory=list)  # as `healed`, for making the diff
+    heals: list[tuple[PlannedStep, Heal]] = field(default_factory=list)  # as `healed`, for making the diff
 
     def add(
-        self, planned: Planned, outcome: Outcome, status: str, seconds: float, pictures: list[dict[str, Any]]
+        self, planned: PlannedStep, outcome: Outcome, status: str, seconds: float, pictures: list[dict[str, Any]]
     ) -> None:
         step, where = planned.step, _where(planned)
         if planned.number or status == "failed":
             told = {"words": in_words(step), "goal": planned.goal, "element": str(outcome.element or "")}
             told |= {"risk": outcome.risk, "approval": outcome.approval}
-            told["doubt"] = "in doubt" if any(write.fate is Fate.IN_DOUBT for write in outcome.writes) else ""
+            told["doubt"] = "in doubt" if any(write.fate is WriteStatus.IN_DOUBT for write in outcome.writes) else ""
             timed = {"verb": step.verb, "status": status, "ms": round(seconds * 1000)}
             self.steps.append(where | timed | told | {"pictures": pictures})
         self.notes += [f"line {step.line}: {note}" for note in outcome.notes]
@@ -53,9 +53,9 @@ class Result:
             self.healed += [told for heal in outcome.heals if (told := where | heal.as_json()) not in self.healed]
         self.add_writes(planned, outcome)
 
-    def add_writes(self, planned: Planned, outcome: Outcome) -> None:
+    def add_writes(self, planned: PlannedStep, outcome: Outcome) -> None:
         if planned.setup is None:
-            landed = [write for write in outcome.writes if write.fate is not Fate.REJECTED]
+            landed = [write for write in outcome.writes if write.fate is not WriteStatus.REJECTED]
             self.writes += [_where(planned) | {"what": write.what, "state": write.fate} for write in landed]
 
     def output(self, name: str, value: Any, *, repeated: bool) -> None:
@@ -69,7 +69,7 @@ class Result:
 
     def conclude(self, error: RefrainError) -> RefrainError:
         """A run's `delivered` covers all of it: "no" only if no write outside <setup> took effect or may have."""
-        doubt = any(write["state"] == Fate.IN_DOUBT for write in self.writes)
+        doubt = any(write["state"] == WriteStatus.IN_DOUBT for write in self.writes)
         error.written = bool(self.writes)
         error.delivered = Delivered.UNKNOWN if doubt else Delivered.YES if self.writes else Delivered.NO
         if error.code is Code.IN_DOUBT and not doubt:
@@ -93,6 +93,6 @@ class Result:
         return data | {name: value for name, value in optional.items() if value}
 
 
-def _where(planned: Planned) -> dict[str, Any]:
+def _where(planned: PlannedStep) -> dict[str, Any]:
     step = planned.step
     return {"step": planned.number, "line": step.line} | ({"file": step.file} if step.file else {})

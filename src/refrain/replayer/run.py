@@ -11,14 +11,14 @@ from typing import Any
 
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.files import state_folder
-from refrain.replayer import history
-from refrain.replayer.clearance import Clearance
-from refrain.replayer.inputs import Given, Inputs, without_passwords
-from refrain.replayer.plan import Plan
-from refrain.replayer.program import Program
-from refrain.replayer.result import OWN_WORDS, Result
-from refrain.replayer.stage import House
-from refrain.replayer.stopping import Stopper
+from refrain.replayer.prepare.inputs import BoundInputs, Inputs, without_passwords
+from refrain.replayer.prepare.plan import Plan
+from refrain.replayer.prepare.preflight import Preflight
+from refrain.replayer.prepare.program import Program
+from refrain.replayer.records import history
+from refrain.replayer.resources import RunResources
+from refrain.replayer.result import OWN_WORDS, RunResult
+from refrain.replayer.stop import Stopper
 from refrain.vault import Vault
 
 Data = dict[str, Any]
@@ -30,7 +30,7 @@ class Run:
     plan: Plan  # in a batch, that of its first row
 
     def __init__(self, inputs: Inputs, vault: Vault) -> None:
-        self.inputs, self.vault, self.result, self.stopper = inputs, vault, Result(), Stopper()
+        self.inputs, self.vault, self.result, self.stopper = inputs, vault, RunResult(), Stopper()
         self.more: Data = {}  # what a batch adds to the data
         self._record: Data = {}
 
@@ -39,17 +39,17 @@ class Run:
         self.program = program = program or Program(inputs.path, inputs.caller_folder)
         self._record = {"run": self.result.run, "flow": program.flow.name, "path": str(program.linked.path)}
         self._record |= {"started": time.time(), "pid": os.getpid(), "dry_run": inputs.dry_run}
-        self.given = Given(program, inputs, self.vault)
-        self.clearance = Clearance(self.given, promoting=promoting)
-        self.house = House(self.given, self.clearance, self.result.run)
+        self.bound_inputs = BoundInputs(program, inputs, self.vault)
+        self.preflight = Preflight(self.bound_inputs, promoting=promoting)
+        self.resources = RunResources(self.bound_inputs, self.preflight, self.result.run)
 
     def prepare(self) -> None:
         """For a single replay: all that can be refused before a browser starts."""
-        self.given.require_all_but()
-        self.given.read_secrets()
-        self.plan = Plan(self.given)
+        self.bound_inputs.require_all_but()
+        self.bound_inputs.read_secrets()
+        self.plan = Plan(self.bound_inputs)
         self.plan.check_outputs()
-        self.clearance.survey(self.plan)
+        self.preflight.survey(self.plan)
 
     def about(self) -> list[str]:
         """For the person who is asked to approve it."""
@@ -64,7 +64,7 @@ class Run:
     def going(self) -> Iterator[None]:
         with alone(self.program.linked.path, "This flow") if self.inputs.exclusive else nullcontext():
             self._record |= {"site": self.plan.site.origin, "params": without_passwords(self.inputs.params)}
-            self._record["promoted"] = self.clearance.promotion is not None
+            self._record["promoted"] = self.preflight.promotion is not None
             history.write(self.vault.mask_all(self._record, ("run", "path")) | {"status": "running"})
             yield
 
@@ -73,7 +73,7 @@ class Run:
             self.result.rehearsed = "nothing, as no write was found"
         data = self._data()
         if self.inputs.outputs and not (self.inputs.dry_run or self.more):
-            from refrain.acting.tables import save_outputs
+            from refrain.acting.outputs import save_outputs
 
             save_outputs(self.inputs.outputs, data["outputs"])
         self._keep(data, "rehearsed" if self.inputs.dry_run else "done", None)
@@ -92,7 +92,7 @@ class Run:
 
     def _data(self) -> Data:
         if self.result.heals:
-            from refrain.replayer.proposal import propose
+            from refrain.replayer.records.heals import propose
 
             with suppress(OSError):  # the job is done, with or without a proposal
                 self.result.diff = propose(self.plan, self.result.heals, self.result.run, self.vault)

@@ -9,10 +9,10 @@ from refrain.errors import Code, RefrainError
 from refrain.flow import template
 from refrain.flow.linking import Body
 from refrain.flow.model import Group, Step, steps_of
-from refrain.replayer.plan import Plan
-from refrain.replayer.program import Planned
+from refrain.replayer.prepare.plan import Plan
+from refrain.replayer.prepare.program import PlannedStep
 
-Walk = Generator[Planned, bool | None, None]
+Walk = Generator[PlannedStep, bool | None, None]
 
 
 def walk(body: Body, plan: Plan) -> Walk:
@@ -56,7 +56,7 @@ def _repeat(group: Group, plan: Plan) -> Walk:
         yield from walk(group.body, plan)
 
 
-def _holds(group: Group, plan: Plan) -> Generator[Planned, bool | None, bool]:
+def _holds(group: Group, plan: Plan) -> Generator[PlannedStep, bool | None, bool]:
     if group.condition:
         return bool((yield plan.program.planned(group)))
     value = _value(group, "test", plan)

@@ -6,14 +6,14 @@ import base64
 import itertools
 from typing import Any
 
-from refrain.acting.action import Fate, Outcome
+from refrain.acting.action import Outcome, WriteStatus
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.recorder.entry import Opening, Stop
 from refrain.recorder.recording import Recording
 from refrain.replayer.interpreter import Interpreter
-from refrain.replayer.program import Planned
+from refrain.replayer.prepare.program import PlannedStep
+from refrain.replayer.resources import Surfaces
 from refrain.replayer.run import Run
-from refrain.replayer.stage import Stage
 
 _BEYOND_REPAIR = (
     Code.BROWSER_CRASHED,
@@ -26,8 +26,8 @@ _BEYOND_REPAIR = (
 
 
 class Handover:
-    def __init__(self, run: Run, stage: Stage, interpreter: Interpreter) -> None:
-        self.run, self.stage, self._interpreter = run, stage, interpreter
+    def __init__(self, run: Run, surfaces: Surfaces, interpreter: Interpreter) -> None:
+        self.run, self.surfaces, self._interpreter = run, surfaces, interpreter
         self._kept = 0  # how many steps the recording had when the replay last stopped
         self._again = False
 
@@ -49,7 +49,7 @@ class Handover:
         )
 
     @property
-    def _stopped(self) -> Planned:
+    def _stopped(self) -> PlannedStep:
         assert self._interpreter.current
         return self._interpreter.current
 
@@ -107,6 +107,6 @@ class Handover:
 
     def _took_effect(self) -> bool:
         outcome, step = self._interpreter.outcome, self._stopped.step
-        rejected = bool(outcome.writes) and all(write.fate is Fate.REJECTED for write in outcome.writes)
+        rejected = bool(outcome.writes) and all(write.fate is WriteStatus.REJECTED for write in outcome.writes)
         repeatable = step.verb in ("fill", "select", "check", "uncheck", "goto") and not outcome.writes
         return outcome.delivered is not Delivered.NO and not (rejected or repeatable)

@@ -6,53 +6,55 @@ import time
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 from typing import TYPE_CHECKING, Any
 
-from refrain.acting.actor import Actor
-from refrain.acting.audit import Audit
-from refrain.acting.fence import Fence
-from refrain.acting.passage import Hooks, Passage
-from refrain.acting.starting import let_finish
-from refrain.acting.tools import Toolbox
+from refrain.acting.fence.audit import Audit
+from refrain.acting.fence.fence import Fence
+from refrain.acting.fence.gate import Gate, Hooks
+from refrain.acting.step import Actor
+from refrain.acting.steps.call import ToolServers
+from refrain.acting.steps.launch import let_finish
 from refrain.errors import Code, RefrainError
 from refrain.recorder.recording import Recording
-from refrain.session.drafting import Drafter
-from refrain.session.scribe import Scribe
-from refrain.session.stepper import Stepper
-from refrain.session.typist import Typist
+from refrain.session.draft import Drafter
+from refrain.session.record_step import StepRecorder
+from refrain.session.record_user import UserRecorder
+from refrain.session.typed_values import TypedValues
 from refrain.session.view import View
 from refrain.session.vision import Vision
 from refrain.settings import Settings
-from refrain.surfaces.deed import Watched
+from refrain.surfaces.user_action import UserCapture
 
 if TYPE_CHECKING:
     from refrain.surfaces.desktop.surface import DesktopSurface
     from refrain.surfaces.web.surface import WebSurface
 
 
-class Side:
+class SurfaceSession:
     def __init__(self, opened: Opened, surface: WebSurface | DesktopSurface, *, approved: bool) -> None:
         self._opened, self.surface, self.approved = opened, surface, approved
-        self.actor = Actor(surface, opened.passage, opened.recording.vault, opened.tools)
-        self.stepper = Stepper(self.actor, opened.passage, opened.recording, opened.view, opened.typist)
-        self.scribe: Scribe | None = None
+        self.actor = Actor(surface, opened.gate, opened.recording.vault, opened.tools)
+        self.step_recorder = StepRecorder(self.actor, opened.gate, opened.recording, opened.view, opened.typed_values)
+        self.user_recorder: UserRecorder | None = None
         self._stack = AsyncExitStack()
         self._stack.push_async_callback(surface.close)
 
     async def watch(self) -> None:
-        watching: AbstractAsyncContextManager[Watched] = self.surface.watching()
+        watching: AbstractAsyncContextManager[UserCapture] = self.surface.watching()
         opened, person = self._opened, await self._stack.enter_async_context(watching)
-        self.scribe = Scribe(person, self.actor, opened.passage, self.stepper, opened.recording, opened.typist)
-        self.stepper.before_entry = self.scribe.flush
-        self._stack.push_async_callback(self.scribe.stop)
+        self.user_recorder = UserRecorder(
+            person, self.actor, opened.gate, self.step_recorder, opened.recording, opened.typed_values
+        )
+        self.step_recorder.before_entry = self.user_recorder.flush
+        self._stack.push_async_callback(self.user_recorder.stop)
 
     async def catch_up(self, timeout: float, *, closing: bool) -> None:
         """Journals all that has happened here so far."""
-        if self.scribe:
-            await self.scribe.flush()
+        if self.user_recorder:
+            await self.user_recorder.flush()
         if closing and not getattr(self.surface, "exited", False):
-            self.surface.allow(time.monotonic() + timeout)
-            if self.stepper.on == "desktop":
+            self.surface.set_deadline(time.monotonic() + timeout)
+            if self.step_recorder.on == "desktop":
                 await let_finish(self.surface)
-            await self.stepper.catch_up(closing=True)
+            await self.step_recorder.catch_up(closing=True)
 
     async def close(self) -> None:
         await self._stack.aclose()
@@ -70,20 +72,20 @@ class Opened:
         timeout: float,
     ) -> None:
         self.recording, self.settings, self.lexicon, self.timeout = recording, settings, fence.lexicon, timeout
-        self.view, self.typist = View(recording.vault), Typist(recording, values)
+        self.view, self.typed_values = View(recording.vault), TypedValues(recording, values)
         audit = Audit(recording.vault, session=name, flow=recording.opening.name)
-        self.passage, self.tools = (
-            Passage(fence, audit, settings.reads, Hooks(), recording=True),
-            Toolbox(settings.servers),
+        self.gate, self.tools = (
+            Gate(fence, audit, settings.reads, Hooks(), recording=True),
+            ToolServers(settings.servers),
         )
-        self.drafter = Drafter(values, self.typist.given, self.view)
+        self.drafter = Drafter(values, self.typed_values.given, self.view)
         self.vision = Vision(recording, self.drafter, settings.model)
         self.escalates = False  # by itself, at the second DOM failure
-        self.sides: dict[str, Side] = {}
+        self.sides: dict[str, SurfaceSession] = {}
         self.owner = self.on = ""  # the surface that opened the recording; that of the current command
 
     @property
-    def side(self) -> Side:
+    def side(self) -> SurfaceSession:
         if self.on not in self.sides:
             hint = f"`{self.on} open` joins this recording."
             raise RefrainError(Code.NO_SESSION, f"This session has no {self.on} open.", hint)
@@ -97,9 +99,13 @@ class Opened:
     def actor(self) -> Actor:
         return self.side.actor
 
-    def add(self, surface: WebSurface | DesktopSurface, *, approved: bool) -> Side:
-        side = Side(self, surface, approved=approved or any(each.approved for each in self.sides.values()))
-        self.sides[side.stepper.on], self.on, self.owner = side, side.stepper.on, self.owner or side.stepper.on
+    def add(self, surface: WebSurface | DesktopSurface, *, approved: bool) -> SurfaceSession:
+        side = SurfaceSession(self, surface, approved=approved or any(each.approved for each in self.sides.values()))
+        self.sides[side.step_recorder.on], self.on, self.owner = (
+            side,
+            side.step_recorder.on,
+            self.owner or side.step_recorder.on,
+        )
         return side
 
     async def turn_to(self, surface: str) -> None:
@@ -109,7 +115,7 @@ class Opened:
                 await side.catch_up(self.timeout, closing=name == self.on != surface)
         if surface != self.on:
             self.on, self.vision.shown = surface, None
-            self.passage.fence.left_page()
+            self.gate.fence.left_page()
             self.recording.gate.reset()
 
     async def remove(self, surface: str) -> None:

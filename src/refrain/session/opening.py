@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
 from refrain.acting.binding import Scope, bind, full_url
-from refrain.acting.fence import Fence, Held, describe
-from refrain.acting.risk import Scene
-from refrain.acting.starting import start_application
+from refrain.acting.fence.fence import Fence, HeldStep, describe
+from refrain.acting.fence.risk import StepContext
+from refrain.acting.steps.launch import start_application
 from refrain.errors import Code, RefrainError
 from refrain.files import check_destination
 from refrain.flow import command as command_line
@@ -21,12 +21,12 @@ from refrain.flow.model import Step
 from refrain.lexicon import load_lexicon
 from refrain.recorder.entry import Opening
 from refrain.recorder.recording import Recording
-from refrain.session.drafting import Drafter
+from refrain.session.commands import Command
+from refrain.session.directory import SessionDir
+from refrain.session.draft import Drafter
 from refrain.session.opened import Opened
 from refrain.session.options import assignments, browser_options, timeout_of, without_credentials
-from refrain.session.place import Place
-from refrain.session.stepper import no_targets
-from refrain.session.verbs import Command
+from refrain.session.record_step import no_targets
 from refrain.session.view import View
 from refrain.settings import Settings, load_settings
 from refrain.vault import Secret, Vault, read_secret
@@ -72,8 +72,10 @@ class _Request:
         command, action = self._command, self.action
         if command.flag("allow_irreversible"):
             settings.policy.check_flag("--allow-irreversible")
-        if (risk := fence.inspect(scene := Scene(action))) and not command.flag("allow_irreversible"):
-            raise Held(action, describe(scene), "", risk).refusal("If a person approves, add --allow-irreversible.")
+        if (risk := fence.inspect(context := StepContext(action))) and not command.flag("allow_irreversible"):
+            raise HeldStep(action, describe(context), "", risk).refusal(
+                "If a person approves, add --allow-irreversible."
+            )
         if command.surface == "desktop":
             application = await start_application(
                 action, Path(tempfile.mkdtemp(dir=scratch)), self._vault, vnc=command.flag("vnc")
@@ -108,23 +110,25 @@ class _Request:
         return options | ({"virtual": "true"} if command.flag("virtual") or command.flag("vnc") else {})
 
 
-async def start(command: Command, place: Place, scratch: Path, vault: Vault, notes: list[str]) -> tuple[Opened, Step]:
+async def start(
+    command: Command, directory: SessionDir, scratch: Path, vault: Vault, notes: list[str]
+) -> tuple[Opened, Step]:
     """A surface and a recording, and the step that opens it."""
     request, out = _Request(command, vault, {}), command.path("out")
     if out:
         check_destination(out, overwrite=command.flag("force"), hint="Choose another --out, or add --force.")
     settings = load_settings(command.folder, *([out.parent] if out else []))
     fence = Fence(settings.policy, load_lexicon())
-    notes += place.rescue()
+    notes += directory.rescue()
     surface = await request.start(settings, fence, scratch)
     try:
         name = command.text("name") or (out.stem if out else request.name)
         opening = Opening(name, str(command.folder), str(out or ""), command.flag("force"), request.params)
-        recording = Recording.start(place.journal, opening, vault)
+        recording = Recording.start(directory.journal, opening, vault)
     except BaseException:
         await surface.close()
         raise
-    opened = Opened(recording, settings, fence, request.values, name=place.name, timeout=timeout_of(command))
+    opened = Opened(recording, settings, fence, request.values, name=directory.name, timeout=timeout_of(command))
     opened.add(surface, approved=command.flag("allow_irreversible"))
     opened.escalates = command.text("vision") == "auto"
     if key := command.environment.get("REFRAIN_MODEL_KEY"):  # the daemon does not inherit it
@@ -139,16 +143,18 @@ async def join(opened: Opened, command: Command, scratch: Path) -> Step:
         hint = f"Leave out --{flag} to join it, or give another --session."
         raise RefrainError(Code.IN_USE, f"The {opened.owner} has a recording open in this session.", hint)
     declared = set(recording.vault.secrets)
-    request = _Request(command, recording.vault, opened.typist.values)
+    request = _Request(command, recording.vault, opened.typed_values.values)
     await opened.remove(command.surface)
     opened.add(
-        await request.start(opened.settings, opened.passage.fence, scratch), approved=command.flag("allow_irreversible")
+        await request.start(opened.settings, opened.gate.fence, scratch), approved=command.flag("allow_irreversible")
     )
     recording.add_params(request.params)
     for name in recording.vault.secrets.keys() - declared:
         recording.declare(name)
-    opened.typist.values.update(request.values)
-    opened.typist.given.update({name: request.values[name] for name in (*request.params, *recording.vault.secrets)})
+    opened.typed_values.values.update(request.values)
+    opened.typed_values.given.update(
+        {name: request.values[name] for name in (*request.params, *recording.vault.secrets)}
+    )
     opened.escalates |= command.text("vision") == "auto"
     return request.step
 

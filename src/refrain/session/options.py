@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from refrain.durations import seconds
 from refrain.errors import Code, RefrainError
 from refrain.flow import grammar, template
-from refrain.session.verbs import Command
+from refrain.session.commands import Command
 from refrain.settings import STEP_TIMEOUT
 
 

@@ -9,12 +9,12 @@ from dataclasses import replace
 from refrain.acting.action import Action, Outcome
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.grammar import CHECKS
-from refrain.session.drafting import Draft
+from refrain.session.commands import Command
+from refrain.session.draft import Draft
 from refrain.session.opened import Opened
 from refrain.session.options import timeout_of
-from refrain.session.verbs import Command
 from refrain.session.vision import ACTIONS
-from refrain.surfaces.protocol import Address
+from refrain.surfaces.protocol import Selector
 
 _MISSES = (Code.NOT_FOUND, Code.AMBIGUOUS_TARGET, Code.STALE_REF, Code.NOT_ACTIONABLE)
 _EDITS = ("fill", "type", "select", "check", "uncheck")
@@ -22,10 +22,10 @@ _EDITS = ("fill", "type", "select", "check", "uncheck")
 
 async def take(opened: Opened, command: Command) -> tuple[Draft, Outcome]:
     gate = opened.recording.gate
-    if command.verb == "vision":
+    if command.name == "vision":
         return await _by_vision(opened, command)
-    looks = command.verb in ("get", *CHECKS) and not command.text("next")
-    if not (looks or command.verb == "dialog"):  # no check can run while a dialog is open
+    looks = command.name in ("get", *CHECKS) and not command.text("next")
+    if not (looks or command.name == "dialog"):  # no check can run while a dialog is open
         gate.admit_action()
     draft = None
     try:
@@ -34,7 +34,7 @@ async def take(opened: Opened, command: Command) -> tuple[Draft, Outcome]:
     except RefrainError as error:
         if not _is_a_dom_failure(error, command) or gate.owes_a_check:
             raise
-        gate.failed(f"{command.verb}: {error.message.partition(chr(10))[0]}")
+        gate.failed(f"{command.name}: {error.message.partition(chr(10))[0]}")
         if not gate.is_open:
             raise
         by_vision, unlocked = _as_vision(command, draft), "Vision is now unlocked for one step"
@@ -55,11 +55,11 @@ async def take_draft(opened: Opened, draft: Draft, command: Command) -> Outcome:
     approved = side.approved or command.flag("allow_irreversible")
     acts = draft.step.verb not in ("get", "call", *CHECKS) or draft.partner is not None
     async with side.surface.unwatched() if acts else nullcontext():
-        outcome = await side.stepper.take(draft, command.folder, timeout, approved=approved)
+        outcome = await side.step_recorder.take(draft, command.folder, timeout, approved=approved)
     if outcome.delivered is not Delivered.NO:
         opened.vision.shown = None
-    if side.scribe:
-        side.scribe.count_windows()
+    if side.user_recorder:
+        side.user_recorder.count_windows()
     return outcome
 
 
@@ -91,21 +91,21 @@ async def _escalated(opened: Opened, command: Command, miss: RefrainError) -> tu
 def _is_a_dom_failure(error: RefrainError, command: Command) -> bool:
     """Usage errors, refusals by the fence and what a site rejects are none."""
     aimed = (
-        bool(command.text("target") or command.text("from") or command.verb == "menu") and command.verb not in CHECKS
+        bool(command.text("target") or command.text("from") or command.name == "menu") and command.name not in CHECKS
     )
-    not_taken = error.code is Code.EXPECTATION_FAILED and command.verb in _EDITS
+    not_taken = error.code is Code.EXPECTATION_FAILED and command.name in _EDITS
     return aimed and not error.written and (error.code in _MISSES or not_taken)
 
 
 def _as_vision(command: Command, draft: Draft | None) -> Command:
     """The same step in the target's words; they are empty where it has none, or vision has no such step."""
 
-    def words(address: Address | None) -> str:
-        return address.text or address.label or address.name if address else ""
+    def words(selector: Selector | None) -> str:
+        return selector.text or selector.label or selector.name if selector else ""
 
-    verb = "fill" if command.verb == "type" else command.verb if command.verb in ACTIONS else "click"
-    aim, end = (words(draft.aim), words(draft.partner)) if draft else ("", "")
-    plain = verb == command.verb and not any(map(command.flag, ("stdin", "nth", "save")))
+    verb = "fill" if command.name == "type" else command.name if command.name in ACTIONS else "click"
+    locator, end = (words(draft.locator), words(draft.partner)) if draft else ("", "")
+    plain = verb == command.name and not any(map(command.flag, ("stdin", "nth", "save")))
     fits = plain and command.text("what") in ("", "text", "value") and (verb != "drag" or end)
-    given = {"action": verb, "description": aim if fits else "", "to": None} | ({"text": end} if end else {})
-    return replace(command, verb="vision", given={**command.given, **given})
+    given = {"action": verb, "description": locator if fits else "", "to": None} | ({"text": end} if end else {})
+    return replace(command, name="vision", given={**command.given, **given})

@@ -8,7 +8,7 @@ import re
 
 from refrain.errors import Code, RefrainError
 from refrain.lexicon.text import shorten
-from refrain.surfaces.protocol import Line, Outline, Part
+from refrain.surfaces.protocol import Outline, OutlineLine, OutlinePart
 from refrain.vault import Vault
 
 SNAPSHOT_BYTES = 12_000
@@ -22,20 +22,20 @@ class View:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         self._refs: dict[str, str] = {}  # by handle
-        self._parts: dict[str, Part] = {}  # by ref
+        self._parts: dict[str, OutlinePart] = {}  # by ref
         self._count = 0
         self._links: set[tuple[str, ...]] = set()  # those of the last page, by line
 
-    def ref(self, part: Part) -> str:
+    def ref(self, part: OutlinePart) -> str:
         if part.handle not in self._refs:
             self._count += 1
             self._refs[part.handle] = f"e{self._count}"
-            self._parts[f"e{self._count}"] = Part(part.role, part.name, handle=part.handle)
+            self._parts[f"e{self._count}"] = OutlinePart(part.role, part.name, handle=part.handle)
             if len(self._parts) > _MOST_REFS:
                 del self._refs[self._parts.pop(next(iter(self._parts))).handle]
         return self._refs[part.handle]
 
-    def part(self, ref: str) -> Part:
+    def part(self, ref: str) -> OutlinePart:
         if ref in self._parts:
             return self._parts[ref]
         if int(ref[1:20]) <= self._count:
@@ -70,10 +70,10 @@ class View:
         text = self._text(lines, CHANGE_BYTES, cut=outline.cut)
         return f"{text}\n(and {len(repeated)} more as on the last page)".strip() if repeated else text
 
-    def _is_new(self, line: Line) -> bool:
+    def _is_new(self, line: OutlineLine) -> bool:
         return any(part.handle and part.handle not in self._refs for part in line.parts)
 
-    def _text(self, lines: list[Line], limit: int | None, *, cut: bool) -> str:
+    def _text(self, lines: list[OutlineLine], limit: int | None, *, cut: bool) -> str:
         written, size, least = [], 0, min((line.depth for line in lines), default=0)
         tight = sum(line.kind == "row" for line in lines) > _LONG_TABLE
         for line in lines:
@@ -86,7 +86,7 @@ class View:
             size += len(written[-1].encode(errors="replace")) + 1
         return "\n".join([*written, f"(cut here: {_DRILL_DOWN})"] if cut else written)
 
-    def _line(self, line: Line, *, whole: bool, tight: bool) -> str:
+    def _line(self, line: OutlineLine, *, whole: bool, tight: bool) -> str:
         if line.kind != "row":
             return self._part(line.parts[0], whole=whole) + (":" if line.kind in ("box", "frame") else "")
         own = "".join(f" [ref={self.ref(part)}]" for part in line.parts if part.cell < 0)
@@ -98,18 +98,18 @@ class View:
         ]
         return f"row{own}: {'|'.join(said)}"
 
-    def _in_row(self, part: Part, words: list[str], *, whole: bool, tight: bool) -> str:
+    def _in_row(self, part: OutlinePart, words: list[str], *, whole: bool, tight: bool) -> str:
         if part.text:
             return self._short(part.text, 10_000 if whole else 200)
         if part.role in ("checkbox", "radio") and any(word and word in part.name for word in words):
-            part = Part(part.role, handle=part.handle, states=part.states)  # its name only repeats the row
+            part = OutlinePart(part.role, handle=part.handle, states=part.states)  # its name only repeats the row
         if tight and part.role == "link" and part.name and not part.states:
             return f"{self._short(part.name, 200)} [ref={self.ref(part)}]"
         if tight and part.role == "checkbox" and not part.name and set(part.states) <= {"checked"}:
             return f"[{'x' if part.states else ' '}] [ref={self.ref(part)}]"
         return self._part(part, whole=whole)
 
-    def _part(self, part: Part, *, whole: bool) -> str:
+    def _part(self, part: OutlinePart, *, whole: bool) -> str:
         if part.text:
             return f"{part.role or 'text'}: {self._short(part.text, 100_000 if whole else 500)}"
         words = [part.role, json.dumps(self._short(part.name, 200), ensure_ascii=False) if part.name else ""]
@@ -122,6 +122,6 @@ class View:
         return re.sub(r"\[(?=ref=)", "(", shorten(self._vault.mask(text), limit))
 
 
-def _links_of(line: Line, *, or_buttons: bool) -> tuple[str, ...]:
+def _links_of(line: OutlineLine, *, or_buttons: bool) -> tuple[str, ...]:
     only_links = all(part.role in ("link", "heading") or (or_buttons and part.role == "button") for part in line.parts)
     return tuple(part.name for part in line.parts) if only_links else ()

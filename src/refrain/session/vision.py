@@ -7,20 +7,20 @@ from contextlib import suppress
 from dataclasses import astuple, replace
 from typing import TYPE_CHECKING
 
-from refrain.acting.actor import Actor
-from refrain.acting.eyes import evidence_of
+from refrain.acting.locate.pixels import evidence_of
+from refrain.acting.step import Actor
 from refrain.errors import Code, RefrainError
 from refrain.fallback_vision import Box, Kind, Pixels, Screen, Spot
 from refrain.fallback_vision.wording import agrees
 from refrain.flow.model import Step, Target
 from refrain.recorder.escalation import Escalation
 from refrain.recorder.recording import Recording
-from refrain.session.drafting import Draft, Drafter
-from refrain.session.verbs import Command
+from refrain.session.commands import Command
+from refrain.session.draft import Draft, Drafter
 from refrain.settings import Model
-from refrain.surfaces.protocol import Address
+from refrain.surfaces.protocol import Selector
+from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import CONTROLS, Element
-from refrain.targeting.sought import Sought
 
 if TYPE_CHECKING:
     from refrain.fallback_vision.chat import Chat
@@ -54,7 +54,9 @@ class Vision:
             if folder := command.path("debug"):
                 from refrain.fallback_vision import pixels
 
-                await actor.eyes.slowly(pixels.dump, await actor.eyes.covered(await actor.eyes.screen()), folder)
+                await actor.pixel_finder.slowly(
+                    pixels.dump, await actor.pixel_finder.covered(await actor.pixel_finder.screen()), folder
+                )
         return draft
 
     def _asked(self, command: Command) -> tuple[Step, list[tuple[str, Point | None]]]:
@@ -75,8 +77,8 @@ class Vision:
         ), ends
 
     async def _found(self, step: Step, ends: list[tuple[str, Point | None]], row: str, actor: Actor) -> Draft:
-        eyes, verbs = actor.eyes, (step.verb, "drop")
-        screen = await eyes.screen()
+        pixel_finder, verbs = actor.pixel_finder, (step.verb, "drop")
+        screen = await pixel_finder.screen()
         spots: list[Spot | None] = []
         nodes: list[Element | None] = []
         for (words, point), verb in zip(ends, verbs, strict=False):
@@ -86,39 +88,39 @@ class Vision:
                 self._check_fresh(self.shown, screen, Box(*point, 0, 0))
             spot = None if point else await self._described(words, row if verb != "drop" else "", verb, screen, actor)
             if spot:  # a model takes its time
-                self._check_fresh(screen, await eyes.screen(), spot.box)
+                self._check_fresh(screen, await pixel_finder.screen(), spot.box)
             place = point or (spot and spot.point)
             assert place
             spots.append(spot)
             nodes.append(await actor.surface.element_at(*place, verb))
         if all(map(_has_an_identity, nodes, verbs)) and len({node and node.handle for node in nodes}) == len(nodes):
-            addresses = [Address(str(node), handle=node.handle) for node in nodes if node]
+            addresses = [Selector(str(node), handle=node.handle) for node in nodes if node]
             return Draft(step, addresses[0], addresses[1] if addresses[1:] else None)
         from refrain.fallback_vision import pixels
 
-        screen, sought = await eyes.covered(screen), []
+        screen, bound = await pixel_finder.covered(screen), []
         for (words, point), verb, spot in zip(ends, verbs, spots, strict=False):
             at = {"fill": pixels.field_at, "get": pixels.value_at}.get(verb, pixels.spot_at)
-            spot = spot or await eyes.slowly(at, screen, *point or ())
-            kept = await eyes.slowly(pixels.remember, screen, spot)
+            spot = spot or await pixel_finder.slowly(at, screen, *point or ())
+            kept = await pixel_finder.slowly(pixels.remember, screen, spot)
             if point and row and not kept.row and verb != "drop":
                 kept = replace(kept, row=row)  # the step itself then looks for it there
             if point and (
-                other := await eyes.slowly(_contradiction, screen, spot, kept, words, row * (verb != "drop"))
+                other := await pixel_finder.slowly(_contradiction, screen, spot, kept, words, row * (verb != "drop"))
             ):
                 message = f"{point[0]:g},{point[1]:g} is not on what was described: {other}."
                 raise RefrainError(Code.NOT_FOUND, message, "Check the point against a new screenshot.")
-            sought.append(Sought(Target(name=kept.text, row=kept.row, via="pixels"), evidence_of(kept, words)))
-        return Draft(step, pixels=tuple(sought))
+            bound.append(BoundTarget(Target(name=kept.text, row=kept.row, via="pixels"), evidence_of(kept, words)))
+        return Draft(step, pixels=tuple(bound))
 
     async def _described(self, words: str, row: str, verb: str, screen: Screen, actor: Actor) -> Spot:
         from refrain.fallback_vision import pixels
 
         by_label = {"fill": pixels.field_by_label, "get": pixels.value_by_label}.get(verb, pixels.by_text)
-        covered = await actor.eyes.covered(screen)
+        covered = await actor.pixel_finder.covered(screen)
         try:
             self._how = "ocr"
-            return await actor.eyes.slowly(by_label, covered, words, row)
+            return await actor.pixel_finder.slowly(by_label, covered, words, row)
         except RefrainError as error:
             if error.code is not Code.NOT_FOUND:  # no model is asked to choose among equals
                 raise
@@ -130,7 +132,7 @@ class Vision:
 
         chat = self._chat = self._chat or Chat(self._model)
         self._how, vault = "model", self._recording.vault
-        return await actor.eyes.slowly(
+        return await actor.pixel_finder.slowly(
             lambda: locate(
                 chat,
                 covered,

@@ -9,12 +9,12 @@ from typing import Protocol
 
 from refrain.errors import Code
 from refrain.flow.model import Target
-from refrain.surfaces.effects import Effects, Question, Request
-from refrain.targeting.element import Element, Sighting
+from refrain.surfaces.observation import Dialog, Observation, Request
+from refrain.targeting.element import Element, ElementCapture
 
 
 @dataclass(frozen=True)
-class Address:
+class Selector:
     """A command's TARGET. Unlike a flow's target, it only has to find the element this once."""
 
     written: str
@@ -54,7 +54,7 @@ class Gesture:
 
 
 @dataclass(frozen=True)
-class State:
+class ControlState:
     value: str = ""
     checked: bool | None = None
     chosen: tuple[str, ...] = ()
@@ -66,7 +66,7 @@ class State:
 class Receipt:
     """What delivering gave at once."""
 
-    state: State | None = None
+    state: ControlState | None = None
     value: object = None
     needless: bool = False  # things were already as the step wants them
 
@@ -78,7 +78,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Part:
+class OutlinePart:
     role: str = ""
     name: str = ""
     text: str = ""
@@ -89,19 +89,19 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Line:
+class OutlineLine:
     depth: int
     kind: str
-    parts: tuple[Part, ...]
+    parts: tuple[OutlinePart, ...]
 
 
 @dataclass(frozen=True)
 class Outline:
-    lines: tuple[Line, ...] = ()
+    lines: tuple[OutlineLine, ...] = ()
     cut: bool = False
 
 
-class Obstacle(Exception):
+class NotActionable(Exception):
     """Nothing was delivered. Unless it is `final`, it may pass."""
 
     def __init__(
@@ -115,15 +115,15 @@ class Surface(Protocol):
     """Deadlines are on the clock of `time.monotonic`. No call outlasts the last one given to `allow` by much."""
 
     @property
-    def question(self) -> Question | None: ...
+    def dialog(self) -> Dialog | None: ...
 
     @property
     def url(self) -> str: ...
 
-    def allow(self, deadline: float) -> None:
+    def set_deadline(self, deadline: float) -> None:
         """Also raises if the application has died."""
 
-    async def look_up(self, address: Address, verb: str) -> Found: ...
+    async def look_up(self, selector: Selector, verb: str) -> Found: ...
 
     async def recall(self, handle: str) -> tuple[Element, Element] | None:
         """What a handle stood for when it was given, and what its node is now."""
@@ -154,7 +154,7 @@ class Surface(Protocol):
 
     async def gather_overlays(self) -> Found: ...
 
-    async def sighting(self, element: Element, *, reading: bool) -> Sighting: ...
+    async def capture(self, element: Element, *, reading: bool) -> ElementCapture: ...
 
     async def scroll_on(self, text: str) -> bool:
         """Brings more of a long list into being; false once all of it has been through."""
@@ -171,18 +171,18 @@ class Surface(Protocol):
         """Effects count from here."""
 
     async def deliver(self, gesture: Gesture) -> Receipt:
-        """Raises Obstacle only if nothing was delivered."""
+        """Raises NotActionable only if nothing was delivered."""
 
-    async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1) -> Effects:
+    async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1) -> Observation:
         """Waits for what the step set off, timers of up to `linger` seconds too, and for `calm` with no change."""
 
-    def effects(self) -> Effects:
+    def observation(self) -> Observation:
         """What is known so far, without asking the application."""
 
     def claim(self) -> tuple[Request, ...]:
         """The requests since the last call. Those that nobody claims are carried into the next step's effects."""
 
-    async def state(self, element: Element) -> State | None: ...
+    async def state(self, element: Element) -> ControlState | None: ...
 
     async def text(self, element: Element | None = None) -> str | None:
         """What the element says, or None if it is gone; with no element, all that shows."""

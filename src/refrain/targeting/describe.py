@@ -10,7 +10,7 @@ from refrain.flow.model import Target
 from refrain.lexicon import Lexicon
 from refrain.lexicon.text import fold, same_label, tidy
 from refrain.lexicon.volatile import AMOUNT, MOMENT, TOKEN, is_volatile, looks_generated
-from refrain.targeting.element import FIELDS, Cell, Element, Sighting
+from refrain.targeting.element import FIELDS, Cell, Element, ElementCapture
 from refrain.targeting.fit import KEY_JOINT, interchangeable, misfits, without_counts
 from refrain.targeting.rows import lasting_cells
 
@@ -30,10 +30,10 @@ class Wording:
     reading: bool = False  # its text is the result, so that cannot name it
 
 
-def describe(sighting: Sighting, wording: Wording) -> Target:
+def describe(capture: ElementCapture, wording: Wording) -> Target:
     """Plain texts, not yet templates. `nth` is the last resort."""
-    element = sighting.element
-    rivals = [rival for rival in sighting.rivals if not interchangeable(rival, element)]
+    element = capture.element
+    rivals = [rival for rival in capture.rivals if not interchangeable(rival, element)]
     if element.name.isdecimal() and not wording.reading:
         rivals = [rival for rival in rivals if rival.name == element.name]
     proposals = list(_proposals(element, rivals, wording))
@@ -41,13 +41,13 @@ def describe(sighting: Sighting, wording: Wording) -> Target:
         if target.css or all(misfits(target, rival) for rival in rivals):
             return target
     if (_name(element, wording) and "unlisted" not in element.traits) or not element.selectors:
-        return Target(element.role, _name(element, wording), nth=str(sighting.position))
+        return Target(element.role, _name(element, wording), nth=str(capture.position))
     return Target(element.role, css=element.selectors[-1])
 
 
-def has_count(sighting: Sighting) -> bool:
+def has_count(capture: ElementCapture) -> bool:
     """Whether a number in the name counts something, as in "Runs 3", and does not name it, as in "Invoice 3"."""
-    element = sighting.element
+    element = capture.element
     stem = without_counts(element.name)
     if re.search(r"[$€£¥￥%]|\d[.,]\d\d\b", element.name):
         return False

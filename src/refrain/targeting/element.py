@@ -89,7 +89,7 @@ class Element:
 
 
 @dataclass(frozen=True)
-class Sighting:
+class ElementCapture:
     """An element, and those most easily taken for it."""
 
     element: Element

@@ -12,11 +12,11 @@ from refrain.lexicon import Lexicon
 from refrain.lexicon.meaning import Relation
 from refrain.lexicon.text import fold, same_label
 from refrain.lexicon.volatile import is_volatile, looks_generated
+from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import FIELDS, Element
 from refrain.targeting.fit import KEY_JOINT, without_counts
 from refrain.targeting.identity import Difference
 from refrain.targeting.similarity import Likeness
-from refrain.targeting.sought import Sought
 from refrain.targeting.surroundings import heading_relation, is_translated, recorded_peers
 
 _KINDS = (
@@ -36,39 +36,39 @@ def kin_of(role: str) -> set[str]:
 
 
 def departures(
-    sought: Sought, element: Element, missed: list[str], found: Likeness, lexicon: Lexicon
+    bound: BoundTarget, element: Element, missed: list[str], found: Likeness, lexicon: Lexicon
 ) -> Iterator[Difference]:
     """One for each attribute of the target that the element misses."""
-    target = sought.target
+    target = bound.target
     if "row" in missed:
-        yield _of_key(sought, element, lexicon)
+        yield _of_key(bound, element, lexicon)
     if "role" in missed:
         inert = not element.role and target.role in _KINDS[0] and "clickable" not in element.traits
         words = f"it is {_a(element.role or element.tag)}, not {_a(target.role)}"
         yield Difference(words, veto=inert or element.role not in kin_of(target.role))
     if "section" in missed:
-        yield _reworded("section", sought, list(element.sections), element, lexicon)
+        yield _reworded("section", bound, list(element.sections), element, lexicon)
     if "column" in missed:  # a table's column may have become a card's label
-        yield _reworded("column", sought, [element.column or element.near], element, lexicon)
+        yield _reworded("column", bound, [element.column or element.near], element, lexicon)
     if "near" in missed:
-        yield _reworded("near", sought, [element.near, *([] if target.name else [element.name])], element, lexicon)
+        yield _reworded("near", bound, [element.near, *([] if target.name else [element.name])], element, lexicon)
     if "css" in missed:
-        named = bool(target.name) and "name" not in missed and sought.evidence is not None and not sought.has("twinned")
+        named = bool(target.name) and "name" not in missed and bound.evidence is not None and not bound.has("twinned")
         known = (
-            _is_anchored(sought, element, found)
-            or _by_its_label(sought, element)
-            or _by_its_icon(sought, element, lexicon)
+            _is_anchored(bound, element, found)
+            or _by_its_label(bound, element)
+            or _by_its_icon(bound, element, lexicon)
         )
         yield Difference(f"it does not match {target.css or target.xpath}", veto=not (named or known))
     if "name" in missed:
-        yield _renamed(sought, element, found, lexicon)
-    if {"name", "role"} & set(missed) and _was_there(sought, element):
+        yield _renamed(bound, element, found, lexicon)
+    if {"name", "role"} & set(missed) and _was_there(bound, element):
         yield Difference("it was there beside the recorded one, as another control")
 
 
-def _of_key(sought: Sought, element: Element, lexicon: Lexicon) -> Difference:
+def _of_key(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Difference:
     """A key is never reworded, but may have gained a "#", its column's name, or its row's state."""
-    row, column = sought.target.row, sought.evidence.key_column if sought.evidence else ""
+    row, column = bound.target.row, bound.evidence.key_column if bound.evidence else ""
     for cell in element.cells:
         if found := re.fullmatch(rf"(?:([^:#]{{1,20}}): ?|#|no\. ?){re.escape(fold(row))}", fold(cell.text)):
             in_place = not (column and cell.column) or same_label(column, cell.column)
@@ -85,64 +85,62 @@ def _of_key(sought: Sought, element: Element, lexicon: Lexicon) -> Difference:
     return Difference(f'it is not in the row "{row}"')
 
 
-def _renamed(sought: Sought, element: Element, found: Likeness, lexicon: Lexicon) -> Difference:
-    then = sought.target.name
+def _renamed(bound: BoundTarget, element: Element, found: Likeness, lexicon: Lexicon) -> Difference:
+    then = bound.target.name
     now = element.name or (element.near if element.role in FIELDS else "")
     if not now:
         return Difference(
-            "it has no label any more", veto="name" in sought.given or not _is_anchored(sought, element, found)
+            "it has no label any more", veto="name" in bound.given or not _is_anchored(bound, element, found)
         )
-    if sought.evidence and same_label(sought.evidence.hint or "\0", now) and "name" not in sought.given:
+    if bound.evidence and same_label(bound.evidence.hint or "\0", now) and "name" not in bound.given:
         return Difference(f'its tooltip "{now}" has become its label', veto=False)
-    context = () if "name" in sought.given else (*element.page.headings[:2], *element.sections[:2], element.dialog)
-    counted = "badge" in element.traits or re.search(r"[(（]\d+\+?[)）]$", now) or sought.has("count")
-    plain = without_counts if counted and not sought.has("numbered") else str
+    context = () if "name" in bound.given else (*element.page.headings[:2], *element.sections[:2], element.dialog)
+    counted = "badge" in element.traits or re.search(r"[(（]\d+\+?[)）]$", now) or bound.has("count")
+    plain = without_counts if counted and not bound.has("numbered") else str
     # "Edit Ann Lee" in her own row is still "Edit".
-    bare = (
-        re.sub(whole_words(sought.target.row), "", now) if sought.target.row and sought.target.row not in then else now
-    )
+    bare = re.sub(whole_words(bound.target.row), "", now) if bound.target.row and bound.target.row not in then else now
     relation = lexicon.meanings.compare(plain(then), plain(bare), context)
     words = f'its label "{now}" {relation}'
-    if relation.is_a_veto or not all(Pattern((value,)).is_in(now) for value in sought.name_values):
+    if relation.is_a_veto or not all(Pattern((value,)).is_in(now) for value in bound.name_values):
         return Difference(words)
     if not element.href and lexicon.found_in("irreversible", now) and not lexicon.found_in("irreversible", then):
         return Difference(f'its label "{now}" cannot be taken back')
-    names_a_record = "name" in sought.given or (element.row_kind == "table" and not sought.target.row)
+    names_a_record = "name" in bound.given or (element.row_kind == "table" and not bound.target.row)
     if names_a_record:  # "Ann Lee" has no synonyms
         rest = [fold(text) for text in (then, now)]
-        for value in sought.name_values:
+        for value in bound.name_values:
             rest = [text.replace(fold(value), " ") for text in rest]
-        wrapped = bool(sought.name_values) and all(re.search(r"\w", text) for text in rest)
+        wrapped = bool(bound.name_values) and all(re.search(r"\w", text) for text in rest)
         decorated = re.findall(r"\w+", fold(then)) == re.findall(r"\w+", fold(now))
         return Difference(words, veto=not (decorated or (wrapped and relation is Relation.SAME)))
     if relation in (Relation.SAME, Relation.FULLER):
         return Difference(words, veto=False)
-    if is_translated(sought, element, lexicon) and (_is_anchored(sought, element, found) or _same_id(sought, element)):
+    if is_translated(bound, element, lexicon) and (_is_anchored(bound, element, found) or _same_id(bound, element)):
         return Difference(f'its label "{now}" is on a page that was translated as a whole', veto=False)
     # Words that the lexicon cannot judge. Only where it leads, or what its field is called, can vouch for them.
-    only_reads = sought.effect in (None, Effect.READ) and "wired" not in element.traits
+    only_reads = bound.effect in (None, Effect.READ) and "wired" not in element.traits
     is_the_link = _leads_there(element, found) and only_reads and element.row_kind != "table"
     called_so = lexicon.meanings.compare(element.field.replace("_", " "), now) is Relation.SAME
     is_the_field = found.get("field") == 1 and called_so and relation is Relation.UNRELATED
     return Difference(words, veto=not (is_the_link or is_the_field))
 
 
-def _reworded(attribute: str, sought: Sought, shown: list[str], element: Element, lexicon: Lexicon) -> Difference:
-    wanted = getattr(sought.target, attribute)
+def _reworded(attribute: str, bound: BoundTarget, shown: list[str], element: Element, lexicon: Lexicon) -> Difference:
+    wanted = getattr(bound.target, attribute)
     for text in filter(None, shown):
         if attribute == "section":
             same = heading_relation(Pattern((wanted,)), text, lexicon) is Relation.SAME
         else:
             same = lexicon.meanings.compare(wanted, text) is Relation.SAME
-        if same and (attribute not in sought.given or same_label(wanted, text)):
+        if same and (attribute not in bound.given or same_label(wanted, text)):
             return Difference(f'its {attribute} is "{text}", not "{wanted}"', veto=False, key=attribute, now=text)
     now = next(filter(None, shown), "")
-    unknown = attribute not in sought.given and not lexicon.meanings.compare(wanted, now).is_a_veto
-    translated = unknown and _same_id(sought, element) and is_translated(sought, element, lexicon)
+    unknown = attribute not in bound.given and not lexicon.meanings.compare(wanted, now).is_a_veto
+    translated = unknown and _same_id(bound, element) and is_translated(bound, element, lexicon)
     return Difference(f'its {attribute} is "{now}", not "{wanted}"', veto=not translated, key=attribute, now=now)
 
 
-def _is_anchored(sought: Sought, element: Element, found: Likeness) -> bool:
+def _is_anchored(bound: BoundTarget, element: Element, found: Likeness) -> bool:
     """It has the recorded one's test id, field name, id or address, and those are more than a position."""
     names = [getattr(element, name) for name in ("test_id", "field", "html_id") if found.get(name) == 1]
     named = any(not looks_generated(name) and not re.search(r"\d\W*$", name) for name in names)
@@ -154,32 +152,32 @@ def _leads_there(element: Element, found: Likeness) -> bool:
     return found.get("href") == 1 and not re.search(r"\d|^#", element.href)
 
 
-def _same_id(sought: Sought, element: Element) -> bool:
-    evidence = sought.evidence
+def _same_id(bound: BoundTarget, element: Element) -> bool:
+    evidence = bound.evidence
     return evidence is not None and any(
         getattr(evidence, name) == getattr(element, name) != ""
         for name in ("html_id", "field", "test_id", "classes", "href")
     )
 
 
-def _by_its_label(sought: Sought, element: Element) -> bool:
-    return "near" in sought.patterns and any(
-        sought.patterns["near"].is_all_of(text) for text in (element.near, element.name) if text
+def _by_its_label(bound: BoundTarget, element: Element) -> bool:
+    return "near" in bound.patterns and any(
+        bound.patterns["near"].is_all_of(text) for text in (element.near, element.name) if text
     )
 
 
-def _by_its_icon(sought: Sought, element: Element, lexicon: Lexicon) -> bool:
+def _by_its_icon(bound: BoundTarget, element: Element, lexicon: Lexicon) -> bool:
     """An icon that was known only by its class, such as "edit", has been given that for a label."""
-    words = re.sub(r"[\W_]+", " ", re.sub(r"\b(?:btn|button|icon|fa|js|a|i|span|div)\b", " ", sought.target.css))
+    words = re.sub(r"[\W_]+", " ", re.sub(r"\b(?:btn|button|icon|fa|js|a|i|span|div)\b", " ", bound.target.css))
     return (
-        bool(element.name) and not sought.target.name and lexicon.meanings.compare(words, element.name) is Relation.SAME
+        bool(element.name) and not bound.target.name and lexicon.meanings.compare(words, element.name) is Relation.SAME
     )
 
 
-def _was_there(sought: Sought, element: Element) -> bool:
-    others = sought.evidence.others.split(KEY_JOINT) if sought.evidence else []
-    beside = not same_label(element.name, sought.target.name) and any(
-        same_label(element.name, peer) for peer in recorded_peers(sought)
+def _was_there(bound: BoundTarget, element: Element) -> bool:
+    others = bound.evidence.others.split(KEY_JOINT) if bound.evidence else []
+    beside = not same_label(element.name, bound.target.name) and any(
+        same_label(element.name, peer) for peer in recorded_peers(bound)
     )
     return beside or any(same_label(other, f"{element.role} {element.name}") for other in others)
 

@@ -10,11 +10,11 @@ from refrain.flow.pattern import Pattern
 from refrain.lexicon import Lexicon
 from refrain.lexicon.meaning import Relation
 from refrain.lexicon.text import same_label, tidy
+from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
 from refrain.targeting.fit import KEY_JOINT, key_cells
 from refrain.targeting.records import asks_otherwise, is_a_name, other_record
 from refrain.targeting.rows import lasting_cells
-from refrain.targeting.sought import Sought
 from refrain.targeting.surroundings import comparable, heading_relation, is_familiar, is_translated, recorded_peers
 
 _FURNITURE = ("navigation", "contentinfo")
@@ -28,17 +28,17 @@ class Difference:
     now: str = ""
 
 
-def differences(sought: Sought, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
-    if sought.evidence is None:
+def differences(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
+    if bound.evidence is None:
         return
-    yield from _of_row(sought, element, lexicon)
-    patterns, page = sought.patterns, element.page
+    yield from _of_row(bound, element, lexicon)
+    patterns, page = bound.patterns, element.page
     if "dialog" in patterns:
         # What a dialog held may have become a page or a section of the same name.
         titles = [element.dialog] if element.dialog else [*element.sections[:1], page.heading]
         if element.dialog != "(untitled)" and not (element.dialog and str(patterns["dialog"]) == "(untitled)"):
-            yield from _of_title("dialog", sought, titles, element, lexicon, lenient=bool(element.dialog))
-    elif element.dialog and not sought.has("overlay"):
+            yield from _of_title("dialog", bound, titles, element, lexicon, lenient=bool(element.dialog))
+    elif element.dialog and not bound.has("overlay"):
         known = [patterns[key] for key in ("heading", "section") if key in patterns]
         if not any(
             heading_relation(title, element.dialog, lexicon) in (Relation.SAME, Relation.FULLER) for title in known
@@ -53,28 +53,28 @@ def differences(sought: Sought, element: Element, lexicon: Lexicon) -> Iterator[
     if "asks" in patterns and element.dialog and asks_otherwise(patterns["asks"], element.overlay, lexicon):
         yield Difference(f'its dialog says "{element.overlay}", not "{patterns["asks"]}"')
     if "near" in patterns and element.near:
-        yield from _of_title("near", sought, [element.near], element, lexicon, lenient=False)
+        yield from _of_title("near", bound, [element.near], element, lexicon, lenient=False)
     if "section" in patterns:
         sections = [name for name in element.sections if name != page.heading]
         # With no section of its own, it is another control only if the recorded section is still there without it.
         if sections or any(map(patterns["section"].is_all_of, set(page.headings) - {page.heading})):
-            yield from _of_title("section", sought, [*sections, *element.sections] or [""], element, lexicon)
+            yield from _of_title("section", bound, [*sections, *element.sections] or [""], element, lexicon)
     if "heading" in patterns:
         if page.heading:
-            yield from _of_title("heading", sought, page.headings, element, lexicon)
+            yield from _of_title("heading", bound, page.headings, element, lexicon)
         elif (
             element.peers
-            and recorded_peers(sought)
-            and not is_familiar(sought, element, lexicon)
-            and not sought.has("soft")
+            and recorded_peers(bound)
+            and not is_familiar(bound, element, lexicon)
+            and not bound.has("soft")
         ):
             yield Difference(
                 f'the heading "{patterns["heading"]}" is gone, and so are the controls that stood about it'
             )
 
 
-def _of_row(sought: Sought, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
-    evidence, target = sought.evidence, sought.target
+def _of_row(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
+    evidence, target = bound.evidence, bound.target
     assert evidence
     columns = [cell.column for cell in element.cells]
 
@@ -94,23 +94,23 @@ def _of_row(sought: Sought, element: Element, lexicon: Lexicon) -> Iterator[Diff
     ):
         yield Difference(f'its row has "{target.row}", but none of "{evidence.cells}"')
     # A value that names a control by itself, as a calendar's day, may be in any column.
-    placed = evidence.column and element.column and not target.column and (target.row or "name" not in sought.given)
+    placed = evidence.column and element.column and not target.column and (target.row or "name" not in bound.given)
     if placed and not among(evidence.column, [element.column]):
         relation = lexicon.meanings.compare(evidence.column, element.column)
         if relation.is_a_veto or among(evidence.column, columns) or element.role not in ("button", "link", "menuitem"):
             yield Difference(f'it is in the column "{element.column}", not "{evidence.column}"')
-    if not (target.row or target.nth or sought.has("tabled")) and any(columns) and element.role in ("button", "link"):
+    if not (target.row or target.nth or bound.has("tabled")) and any(columns) and element.role in ("button", "link"):
         keys = lasting_cells(element, lexicon)
-        if keys and not any(same_label(cell.text, element.name) for cell in keys[:1]) and "name" not in sought.given:
+        if keys and not any(same_label(cell.text, element.name) for cell in keys[:1]) and "name" not in bound.given:
             yield Difference(f'it belongs to the row "{keys[0].text}", and the recorded one to no row')
     if element.landmark in _FURNITURE and evidence.landmark != element.landmark and element.href and not evidence.href:
         yield Difference("it is a link in the site's navigation, and the recorded one was not")
 
 
 def _of_title(
-    key: str, sought: Sought, shown: Sequence[str], element: Element, lexicon: Lexicon, *, lenient: bool = True
+    key: str, bound: BoundTarget, shown: Sequence[str], element: Element, lexicon: Lexicon, *, lenient: bool = True
 ) -> Iterator[Difference]:
-    pattern, meanings = sought.patterns[key], lexicon.meanings
+    pattern, meanings = bound.patterns[key], lexicon.meanings
     if any(pattern.is_all_of(tidy(text)) for text in shown):
         return
     words = f'its {"question" if key == "near" else key} is "{shown[0]}", not "{pattern}"'
@@ -120,14 +120,14 @@ def _of_title(
             yield Difference(words, veto=False, key=key, now=text)
             return
     then, now = comparable(pattern, shown[0])
-    if lenient and not pattern.values and is_familiar(sought, element, lexicon):
-        if sought.has("soft") and not (meanings.is_generic(then) and meanings.is_generic(now)):
+    if lenient and not pattern.values and is_familiar(bound, element, lexicon):
+        if bound.has("soft") and not (meanings.is_generic(then) and meanings.is_generic(now)):
             return  # it names the record that this run's values led to
-        if _is_a_new_name(pattern, now, relations[0], lexicon) and recorded_peers(sought):
+        if _is_a_new_name(pattern, now, relations[0], lexicon) and recorded_peers(bound):
             yield Difference(words, veto=False, key=key, now=shown[0])
             return
     same_record = re.findall(r"\d+", then) == re.findall(r"\d+", now) and not relations[0].is_a_veto
-    translated = same_record and not _are_names(then, now, lexicon) and is_translated(sought, element, lexicon)
+    translated = same_record and not _are_names(then, now, lexicon) and is_translated(bound, element, lexicon)
     yield Difference(words, veto=not translated, key=key, now=shown[0])
 
 

@@ -9,30 +9,30 @@ from refrain.lexicon import Lexicon
 from refrain.lexicon.meaning import Relation
 from refrain.lexicon.text import CJK, fold, tidy
 from refrain.lexicon.volatile import MOMENT, NUMBER, TOKEN
+from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
 from refrain.targeting.fit import KEY_JOINT
-from refrain.targeting.sought import Sought
 
 
-def recorded_peers(sought: Sought) -> list[str]:
-    return [peer for peer in (sought.evidence.peers if sought.evidence else "").split(KEY_JOINT) if peer]
+def recorded_peers(bound: BoundTarget) -> list[str]:
+    return [peer for peer in (bound.evidence.peers if bound.evidence else "").split(KEY_JOINT) if peer]
 
 
-def is_familiar(sought: Sought, element: Element, lexicon: Lexicon) -> bool:
+def is_familiar(bound: BoundTarget, element: Element, lexicon: Lexicon) -> bool:
     """Whether at least half of the controls that stood about it still do."""
-    then = recorded_peers(sought)
+    then = recorded_peers(bound)
     now = {frozenset(lexicon.meanings.senses(peer)) for peer in element.peers}
     return sum(frozenset(lexicon.meanings.senses(peer)) in now for peer in then) * 2 >= len(then) if then else not now
 
 
-def is_translated(sought: Sought, element: Element, lexicon: Lexicon) -> bool:
+def is_translated(bound: BoundTarget, element: Element, lexicon: Lexicon) -> bool:
     """Nearly every label has changed, each stands where one stood, and something shows that it is the language."""
-    evidence, peers = sought.evidence, recorded_peers(sought)
+    evidence, peers = bound.evidence, recorded_peers(bound)
     if evidence is None or evidence.path != element.path or len(peers) != len(element.peers):
         return False
-    pairs = [(sought.target.name, element.name), *zip(peers, element.peers, strict=True)]
-    if "heading" in sought.patterns:
-        pairs.append((str(sought.patterns["heading"]), element.page.heading))
+    pairs = [(bound.target.name, element.name), *zip(peers, element.peers, strict=True)]
+    if "heading" in bound.patterns:
+        pairs.append((str(bound.patterns["heading"]), element.page.heading))
     pairs = [(then, now) for then, now in pairs if then and now]
     changed = [(then, now) for then, now in pairs if fold(then) != fold(now)]
     if len(changed) < 2 or len(changed) * 3 < len(pairs) * 2:

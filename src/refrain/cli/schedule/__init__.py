@@ -16,9 +16,9 @@ from refrain.errors import Code, RefrainError
 from refrain.flow import template
 from refrain.home import home
 from refrain.replayer.alerts import Alerts
-from refrain.replayer.plan import Plan
+from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.run import Run
-from refrain.session.verbs import Command
+from refrain.session.commands import Command
 from refrain.vault import Vault, variable_for
 
 _PASSED_ON = ("REFRAIN_BROWSER", "REFRAIN_SANDBOX", "PLAYWRIGHT_BROWSERS_PATH")
@@ -48,7 +48,7 @@ def _argv(command: Command, run: Run) -> Iterator[str]:
         [sys.executable] if frozen else [str(script)] if script.exists() else [sys.executable, "-P", "-m", "refrain"]
     )
     yield from ("replay", str(run.program.linked.path), "--quiet", "--exclusive")
-    yield from ["--require-promoted"] if run.clearance.promotion else []
+    yield from ["--require-promoted"] if run.preflight.promotion else []
     for name, option in [*((each.name, each) for each in SCHEDULED if each.name != "batch"), ("timeout", None)]:
         key = name.replace("-", "_")
         if option and not option.value:
@@ -63,11 +63,11 @@ def _argv(command: Command, run: Run) -> Iterator[str]:
 def _warnings(command: Command, run: Run, environment: dict[str, str]) -> Iterator[str]:
     """Raises for what would fail every time, whatever is done meanwhile."""
     if not command.text("rows"):
-        run.given.require_all_but()
-        run.clearance.survey(Plan(run.given), files=False)
+        run.bound_inputs.require_all_but()
+        run.preflight.survey(Plan(run.bound_inputs), files=False)
     marked = any(planned.step.effect == "irreversible" for planned in run.program.steps)
-    if not run.clearance.promotion:
-        if (marked or run.clearance.risks) and not command.flag("allow_irreversible"):
+    if not run.preflight.promotion:
+        if (marked or run.preflight.risks) and not command.flag("allow_irreversible"):
             source = run.program.linked.source
             message = f"{source} is a draft with irreversible steps, so every run of it would be held."
             raise RefrainError(Code.NEEDS_APPROVAL, message, f"Run `refrain promote {source}`, and schedule the copy.")

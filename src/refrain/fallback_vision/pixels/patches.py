@@ -110,15 +110,15 @@ def sweep(screen: Screen, patch: Patch) -> Iterator[tuple[float, float, float]]:
     for zoom in np.geomspace(*ZOOMS, 17).tolist():
         size = zoom * screen.scale / patch.scale
         by = min(1.0, 18 / (size * max(wanted.shape)))
-        scene, small = resized(grey, by), resized(wanted, size * by)
+        context, small = resized(grey, by), resized(wanted, size * by)
         if (
             max(small.shape) < 9
             or small.std() < 4
-            or small.shape[0] > scene.shape[0]
-            or small.shape[1] > scene.shape[1]
+            or small.shape[0] > context.shape[0]
+            or small.shape[1] > context.shape[1]
         ):
             continue
-        scores = np.abs(cv2.matchTemplate(scene, small, cv2.TM_CCOEFF_NORMED))
+        scores = np.abs(cv2.matchTemplate(context, small, cv2.TM_CCOEFF_NORMED))
         rows, columns = np.nonzero((scores > 0.75) & (scores == cv2.dilate(scores, np.ones(small.shape, np.uint8))))
         for index in np.argsort(-scores[rows, columns])[:30]:
             x, y = columns[index] + small.shape[1] / 2, rows[index] + small.shape[0] / 2

@@ -9,8 +9,8 @@ from pathlib import Path
 from refrain.flow.model import Effect
 from refrain.flow.params import choices_of
 from refrain.integrations.api.values import path_of
-from refrain.replayer import promotions
-from refrain.replayer.program import Program
+from refrain.replayer.prepare.program import Program
+from refrain.replayer.records import promotions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,8 +49,8 @@ def outline(program: Program) -> Flow:
     flow, linked = program.flow, program.linked
     edited = (here := promotions.at(linked.path)) and here.digest != linked.digest
     promotion = None if edited else promotions.of(linked)
-    effects = {each.step.effect or Effect.READ for each in program.steps if not each.setup}
-    effects.add(Effect.IRREVERSIBLE if promotion and promotion.steps else Effect.READ)
+    observation = {each.step.effect or Effect.READ for each in program.steps if not each.setup}
+    observation.add(Effect.IRREVERSIBLE if promotion and promotion.steps else Effect.READ)
     return Flow(
         path=linked.path,
         name=flow.name,
@@ -68,6 +68,6 @@ def outline(program: Program) -> Flow:
         ),
         secrets=tuple(each.name for each in flow.secrets),
         outputs=tuple(dict.fromkeys(step.options["into"] for step in flow.steps() if "into" in step.options)),
-        effect=max(effects, key=list(Effect).index).value,
+        effect=max(observation, key=list(Effect).index).value,
         promoted=promotion is not None,
     )

@@ -9,16 +9,16 @@ from pathlib import Path
 from playwright.async_api import Page
 
 from refrain.errors import Code, RefrainError
-from refrain.replayer.plan import Plan
+from refrain.replayer.prepare.plan import Plan
+from refrain.replayer.resources import RunResources, Surfaces
 from refrain.replayer.run import Run
-from refrain.replayer.stage import House, Stage
 from refrain.surfaces.scratch import make_scratch, remove_scratch
 from refrain.surfaces.web.borrowed import borrow
 
 
-class Guest(House):
+class Guest(RunResources):
     def __init__(self, run: Run, page: Page) -> None:
-        super().__init__(run.given, run.clearance, run.result.run)
+        super().__init__(run.bound_inputs, run.preflight, run.result.run)
         self._page = page
 
     @asynccontextmanager
@@ -30,7 +30,7 @@ class Guest(House):
             await self.tools.close()
             remove_scratch(self._scratch)
 
-    async def stage(self, plan: Plan, scratch: Path | None = None) -> Stage:
+    async def surfaces(self, plan: Plan, scratch: Path | None = None) -> Surfaces:
         if not plan.program.opening:
             raise RefrainError(Code.INVALID_INPUT, "This flow opens no web page.", "Run it without `page`.")
-        return Stage(self, await borrow(self._page, self._launch(plan)), remembers=True)
+        return Surfaces(self, await borrow(self._page, self._launch(plan)), remembers=True)

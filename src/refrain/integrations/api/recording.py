@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 from refrain.errors import Code, RefrainError
 from refrain.integrations import calls
 from refrain.integrations.api.values import Value, environment_with, texts_of
-from refrain.integrations.seat import Seat, outcome_of
+from refrain.session.hosts.embedded import EmbeddedSession, outcome_of
 
 Data = dict[str, Any]
 Reply = TypeVar("Reply")
@@ -81,7 +81,7 @@ class AsyncSession(_Verbs[Awaitable[Data]]):
 class Recorder:
     def __init__(self, surface: str, opening: Data, environment: Mapping[str, str]) -> None:
         self._surface, self._opening, self._environment = surface, opening, environment
-        self._seat: Seat | None = None
+        self._seat: EmbeddedSession | None = None
         self.sealed: Data = {}
 
     def __enter__(self) -> Session:
@@ -136,7 +136,7 @@ class Recorder:
     def _open(self) -> Future[Data]:
         if self._seat:
             raise RefrainError(Code.IN_USE, "A recording is entered once.", "Call `refrain.record` again.")
-        self._seat = Seat("python", Path.cwd(), self._environment)
+        self._seat = EmbeddedSession("python", Path.cwd(), self._environment)
         return self._seat.send(self._surface, "open", self._opening)
 
 

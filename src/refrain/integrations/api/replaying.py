@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from refrain.durations import seconds
 from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.integrations.api.values import Value, environment_with, path_of, texts_of
-from refrain.integrations.sideloop import SideLoop
-from refrain.replayer.inputs import Inputs
+from refrain.replayer.prepare.inputs import Inputs
 from refrain.replayer.replay import perform
 from refrain.replayer.run import Data, Run
+from refrain.session.hosts.loop_thread import LoopThread
 from refrain.settings import STEP_TIMEOUT
 from refrain.vault import Vault
 
@@ -69,7 +69,7 @@ def replay(
         from refrain.surfaces.web.borrowed import in_loop_of
 
         return _result(in_loop_of(page, lambda borrowed: _conduct(run, borrowed)))
-    side = SideLoop()
+    side = LoopThread()
     future = side.last(_conduct(run))
     try:
         return _result(future.result())
@@ -123,7 +123,7 @@ def new_run(flow: str | os.PathLike[str], params: Mapping[str, object] | None, o
 
 
 async def run_aside(run: Run) -> Data:
-    side = SideLoop()
+    side = LoopThread()
     future = side.last(_conduct(run))
     ended = asyncio.wrap_future(future)
     ended.add_done_callback(lambda _: ended.exception())  # a caller that was cancelled never asks for it
@@ -142,7 +142,7 @@ async def _conduct(run: Run, page: async_api.Page | None = None) -> Data:
         if page is not None:
             from refrain.integrations.api.guest import Guest
 
-            run.house = Guest(run, page)
+            run.resources = Guest(run, page)
         run.prepare()
         await perform(run, signals=False)
         return run.finished()
@@ -156,7 +156,7 @@ async def _conduct(run: Run, page: async_api.Page | None = None) -> Data:
         raise
 
 
-def _stop(side: SideLoop, run: Run) -> None:
+def _stop(side: LoopThread, run: Run) -> None:
     with suppress(RuntimeError):  # it has just ended by itself
         side.loop.call_soon_threadsafe(run.stopper.stop, RefrainError(Code.INTERRUPTED, "The caller stopped the run."))
 

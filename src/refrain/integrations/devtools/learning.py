@@ -10,7 +10,7 @@ from typing import Any
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow import template
 from refrain.integrations.devtools.converting import Carried, Conversion
-from refrain.integrations.seat import Seat
+from refrain.session.hosts.embedded import EmbeddedSession
 from refrain.vault import variable_for
 
 Data = dict[str, Any]
@@ -27,7 +27,7 @@ def learn(conversion: Conversion, opening: Data, folder: Path, environment: Mapp
         _refuse_references(carried)
     first, *rest = conversion.carried
     secrets = {variable_for(name): value for name, value in conversion.secrets.items()}
-    seat, wrote, at = Seat("import", folder, {**environment, **secrets}), False, first
+    seat, wrote, at = EmbeddedSession("import", folder, {**environment, **secrets}), False, first
     try:
         declared = {"secret": tuple(conversion.secrets), "url": first.typed, **first.step.options}
         seat.send("browser", "open", opening | declared).result()
@@ -56,7 +56,7 @@ def _refuse_references(carried: Carried) -> None:
             raise RefrainError(Code.INVALID_INPUT, message, "Import it without --learn, which keeps it as text.")
 
 
-def _take(seat: Seat, carried: Carried) -> Data:
+def _take(seat: EmbeddedSession, carried: Carried) -> Data:
     step = carried.step
     given: Data = {**step.options, "timeout": step.timeout}
     given |= {_ARGUMENT[step.verb]: carried.typed} if step.verb in _ARGUMENT else {}
@@ -77,7 +77,7 @@ def _take(seat: Seat, carried: Carried) -> Data:
     return data
 
 
-def _aimed(seat: Seat, verb: str, given: Data, addresses: list[str]) -> Data:
+def _aimed(seat: EmbeddedSession, verb: str, given: Data, addresses: list[str]) -> Data:
     """Another selector is tried only while nothing has been delivered. By then the page has had its time."""
     misses: list[RefrainError] = []
     for address in addresses or (None,):

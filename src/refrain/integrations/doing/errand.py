@@ -17,9 +17,9 @@ from refrain.integrations.doing import prompts
 from refrain.integrations.doing.counsel import Counsel
 from refrain.integrations.doing.memory import Memory
 from refrain.integrations.doing.servers import ServerTool
-from refrain.integrations.seat import Seat
 from refrain.integrations.tools import for_a_model, verb_tools
 from refrain.lexicon.text import shorten
+from refrain.session.hosts.embedded import EmbeddedSession
 
 Data = dict[str, Any]
 
@@ -44,7 +44,9 @@ class _Refused(Exception):
 
 
 class Errand:
-    def __init__(self, goal: str, surface: str, seat: Seat, counsel: Counsel, person: Person, folder: Path) -> None:
+    def __init__(
+        self, goal: str, surface: str, seat: EmbeddedSession, counsel: Counsel, person: Person, folder: Path
+    ) -> None:
         self._goal, self._surface, self._seat, self._counsel = goal, surface, seat, counsel
         self._person, self._folder = person, folder
         self._servers: Mapping[str, ServerTool] = {}

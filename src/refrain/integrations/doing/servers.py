@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from refrain.acting.tools import Tool, list_tools
+from refrain.acting.steps.call import RemoteTool, list_tools
 from refrain.errors import Code, RefrainError
 from refrain.flow.template import unused_name
 from refrain.integrations.doing import prompts
@@ -23,7 +23,7 @@ _INTO = "keep_as"
 @dataclass(frozen=True)
 class ServerTool:
     server: str
-    tool: Tool
+    tool: RemoteTool
 
     def function(self, name: str) -> dict[str, Any]:
         into = {"type": "string", "description": "A name for the answer, which later steps can type as {{ name }}."}

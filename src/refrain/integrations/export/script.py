@@ -13,8 +13,8 @@ from refrain.flow.model import Flow, Param, Step
 from refrain.flow.params import choices_of
 from refrain.integrations.export.code import Coder, NotCarried, comment, literal
 from refrain.integrations.export.steps import Steps
-from refrain.replayer.program import Program
-from refrain.replayer.review import on_paper
+from refrain.replayer.check import on_paper
+from refrain.replayer.prepare.program import Program
 
 FORMS = ("playwright", "pytest")
 _TYPES = {"integer": "int", "number": "Number", "boolean": "Job.boolean"}

@@ -10,7 +10,7 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from jinja2 import Environment, FileSystemLoader
 
-from refrain.acting import approvals
+from refrain.acting.fence import approvals
 from refrain.errors import RefrainError
 from refrain.integrations.service.replies import summary
 from refrain.integrations.service.routes import LISTED

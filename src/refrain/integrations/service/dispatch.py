@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from refrain.acting import approvals
+from refrain.acting.fence import approvals
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.integrations.service.store import OPEN, QUEUED, WAITING, Accepted, Store
 from refrain.integrations.service.wording import count_in, cut_short, status_of

@@ -13,16 +13,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
-from refrain.integrations.seat import Seat
 from refrain.integrations.service.dispatch import is_approved
 from refrain.integrations.service.intake import batch_in
 from refrain.integrations.service.store import OPEN, QUEUED, RUNNING, WAITING, Accepted, Data, Store
 from refrain.integrations.service.wording import CANCELLATION, NOT_APPROVED, count_in, for_a_caller, reworded, status_of
-from refrain.replayer.batch.running import Running
-from refrain.replayer.inputs import Inputs
-from refrain.replayer.program import Planned
+from refrain.replayer.batch.run import BatchRun
+from refrain.replayer.prepare.inputs import Inputs
+from refrain.replayer.prepare.program import PlannedStep
 from refrain.replayer.replay import conduct, single
 from refrain.replayer.run import Run
+from refrain.session.hosts.embedded import EmbeddedSession
 from refrain.settings import STEP_TIMEOUT
 from refrain.vault import Vault
 
@@ -58,7 +58,7 @@ class Duty:
         self._steps += 1
         self._progress = lambda: {"steps": self._steps}
 
-    def wait_for_approval(self, seat: Seat, error: RefrainError) -> bool:
+    def wait_for_approval(self, seat: EmbeddedSession, error: RefrainError) -> bool:
         """For a goal, whose page stays open meanwhile."""
         if not (approval := _approval_in(error)):
             return False
@@ -77,7 +77,7 @@ class Duty:
         inputs = Inputs(path, Path.cwd(), os.environ, request["params"], timeout=timeout, require_promoted=True)
         run = Run(inputs, Vault())
 
-        async def intend(_: Planned) -> None:
+        async def intend(_: PlannedStep) -> None:
             self._store.change(self._name, wrote=True)
 
         def advance(counts: Counter[str], total: int) -> None:
@@ -86,7 +86,7 @@ class Duty:
 
         async def take_rows(run: Run) -> None:
             run.load()
-            running = Running(
+            running = BatchRun(
                 run, batch_in(self._store.folder(self._name), body, self._store.batch(self._name)), advance
             )
             self._store.change(self._name, wrote=True)  # as far as anyone will know, if this process dies

@@ -15,11 +15,11 @@ from refrain.integrations.catalogue import catalogue
 from refrain.integrations.service.shapes import GoalRequest, RunRequest
 from refrain.integrations.service.store import Accepted, Data, Store
 from refrain.integrations.stored import refuse_passwords
-from refrain.replayer.batch.roster import Batch, Roster
-from refrain.replayer.clearance import Clearance
-from refrain.replayer.inputs import Given, Inputs
-from refrain.replayer.program import Program
-from refrain.replayer.rows.columns import plain
+from refrain.replayer.batch.rows import Batch, BatchRows
+from refrain.replayer.prepare.inputs import BoundInputs, Inputs
+from refrain.replayer.prepare.preflight import Preflight
+from refrain.replayer.prepare.program import Program
+from refrain.replayer.row_files.columns import plain
 from refrain.settings import load_settings
 from refrain.vault import Vault
 
@@ -68,16 +68,16 @@ class Intake:
         refuse_passwords(columns, _WHERE)
         _refuse_secrets({*columns, *asked.params}, flow.secrets)
         inputs = Inputs(flow.path, self._folder, self._environment, texts_of(asked.params))
-        given = Given(Program(flow.path, self._folder), inputs, Vault())
+        given = BoundInputs(Program(flow.path, self._folder), inputs, Vault())
         missing = [each.name for each in flow.params if each.default is None and each.name not in given.inputs.params]
         if missing and not asked.rows:
             raise RefrainError(Code.INVALID_INPUT, f'No value was given for "{missing[0]}".', 'Add it to "params".')
         if asked.rows:
             with tempfile.TemporaryDirectory(dir=self._store.path.parent) as folder:
-                roster = Roster(given, batch_in(Path(folder), body))
+                batch_rows = BatchRows(given, batch_in(Path(folder), body))
                 if len(asked.rows) <= _CHECKED_AT_ONCE:
-                    roster.validate(Clearance(given))
-                roster.jobs(roster.scheme(None))
+                    batch_rows.validate(Preflight(given))
+                batch_rows.jobs(batch_rows.scheme(None))
         return "batch" if asked.rows else "run", flow.name, {"path": str(flow.path)}
 
     def _goal(self, asked: GoalRequest) -> tuple[str, str, Data]:

@@ -16,8 +16,8 @@ from refrain.integrations.service import shapes
 from refrain.integrations.service.intake import Intake
 from refrain.integrations.service.replies import reply, summary
 from refrain.integrations.service.store import OPEN, Data, Store
-from refrain.replayer import history
-from refrain.replayer.report import as_page
+from refrain.replayer.records import history
+from refrain.replayer.records.report import as_page
 
 LISTED = 100
 _TICK, _HEARTBEAT = 0.2, 15  # seconds

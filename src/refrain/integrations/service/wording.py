@@ -8,7 +8,7 @@ from typing import Any
 
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.integrations.service.store import CANCELLED, Accepted
-from refrain.replayer import history
+from refrain.replayer.records import history
 
 _ROWS = r"[^\n]*?[/\\]service[/\\]\w+[/\\]rows\.json"
 _TERMS = (

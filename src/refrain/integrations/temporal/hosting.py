@@ -7,9 +7,9 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
-from refrain.replayer import history
-from refrain.replayer.batch.worker import Entrance, Worker
-from refrain.replayer.plan import Plan
+from refrain.replayer.batch.worker import LeadIn, Worker
+from refrain.replayer.prepare.plan import Plan
+from refrain.replayer.records import history
 from refrain.replayer.run import Run
 
 _WARM = 300  # seconds that an unused browser is kept
@@ -18,7 +18,7 @@ _MOST = 4  # unused browsers
 
 class Host:
     def __init__(self, run: Run) -> None:
-        self.run, self.entrance = run, Entrance(run.program)
+        self.run, self.lead_in = run, LeadIn(run.program)
         self.users, self.last_used, self.is_broken = 0, time.monotonic(), False
         self._free: list[Worker] = []
         self._gate, self._opening = asyncio.Lock(), asyncio.Lock()
@@ -29,9 +29,9 @@ class Host:
         async with self._opening:
             if not self._stack:
                 stack = AsyncExitStack()
-                await stack.enter_async_context(self.run.house.open(plan))
+                await stack.enter_async_context(self.run.resources.open(plan))
                 self._stack = stack
-        worker = self._free.pop() if self._free else Worker(self.run.house, self.entrance, self._gate)
+        worker = self._free.pop() if self._free else Worker(self.run.resources, self.lead_in, self._gate)
         try:
             yield worker
         finally:

@@ -16,8 +16,8 @@ from refrain.files import checked_name, state_folder, write_atomically
 from refrain.flow.params import days_about
 from refrain.integrations.temporal.wire import Order
 from refrain.policy import Policy
-from refrain.replayer.inputs import Inputs
-from refrain.replayer.program import Program
+from refrain.replayer.prepare.inputs import Inputs
+from refrain.replayer.prepare.program import Program
 from refrain.replayer.run import Run
 from refrain.vault import Vault
 
@@ -32,14 +32,14 @@ def order_of(run: Run) -> Order:
         main=linked.path.relative_to(top).as_posix(),
         digest=linked.digest,
         params=dict(inputs.params),
-        today=run.given.today.isoformat(),
+        today=run.bound_inputs.today.isoformat(),
         base_url=inputs.base_url,
         browser=dict(inputs.browser),
         timeout=inputs.timeout,
         strict=inputs.strict,
-        policy=run.clearance.policy,
+        policy=run.preflight.policy,
         reads=run.program.settings.reads,
-        approved={str(number): how for number, how in run.clearance.approved.items()},
+        approved={str(number): how for number, how in run.preflight.approved.items()},
         allow_irreversible=inputs.allow_irreversible,
     )
 
@@ -67,10 +67,10 @@ def run_of(order: Order, folder: Path, environment: Mapping[str, str]) -> Run:
     run.result.run = checked_name(order.run, "run")
     run.load(program=program)
     if not own.policy.flags_off:  # a machine that takes no flag for an approval takes no other machine's word either
-        run.clearance.approved |= {int(number): how for number, how in order.approved.items()}
-    run.given.today = datetime.date.fromisoformat(order.today)
-    run.given.days = days_about(run.given.today)
-    run.given.read_secrets()
+        run.preflight.approved |= {int(number): how for number, how in order.approved.items()}
+    run.bound_inputs.today = datetime.date.fromisoformat(order.today)
+    run.bound_inputs.days = days_about(run.bound_inputs.today)
+    run.bound_inputs.read_secrets()
     return run
 
 

@@ -22,12 +22,12 @@ from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.integrations.temporal.link import patiently
 from refrain.integrations.temporal.wire import QUEUE, Order, Outcome, Task, packed, unpacked
 from refrain.integrations.temporal.workflows import Row
-from refrain.replayer.batch.ledger import Entry, State
-from refrain.replayer.batch.roster import Job
-from refrain.replayer.batch.rowing import RowRun
-from refrain.replayer.batch.worker import Entrance, Worker
+from refrain.replayer.batch.ledger import LedgerEntry, RowState
+from refrain.replayer.batch.row import RowRun
+from refrain.replayer.batch.rows import BatchRow
+from refrain.replayer.batch.worker import LeadIn, Worker
 from refrain.replayer.run import Run
-from refrain.replayer.stopping import GRACE
+from refrain.replayer.stop import GRACE
 
 T = TypeVar("T")
 ONCE = WorkflowIDReusePolicy.REJECT_DUPLICATE
@@ -41,7 +41,7 @@ class Post:
     order: Order
 
 
-def stage_of(entry: Entry | None) -> tuple[str, int]:
+def stage_of(entry: LedgerEntry | None) -> tuple[str, int]:
     """How far which try had come, as the local ledger has it in the entry's `run`."""
     hit = entry and re.fullmatch(r"(sending|sent|ended) refrain/.*/(\d+)", entry.run)
     return (hit[1], int(hit[2])) if hit else ("", 0)
@@ -52,12 +52,12 @@ class RemoteRow(RowRun):
         self,
         post: Post,
         run: Run,
-        entrance: Entrance,
-        job: Job,
-        entry: Entry | None,
-        keep: Callable[[Entry], Awaitable[None]],
+        lead_in: LeadIn,
+        job: BatchRow,
+        entry: LedgerEntry | None,
+        keep: Callable[[LedgerEntry], Awaitable[None]],
     ) -> None:
-        super().__init__(run, entrance, job, entry, keep)
+        super().__init__(run, lead_in, job, entry, keep)
         self._post = post
         self.was_done_before = False
 
@@ -68,32 +68,32 @@ class RemoteRow(RowRun):
             self.error, self.is_fatal = as_refrain_error(failure), True
 
     async def _tries(self) -> None:
-        stage, number = stage_of(self.entry)
-        doubt = self.entry if self._is_in_doubt() and stage in ("", "ended") else None
-        is_there = stage == "sent" and self._is_in_doubt()
-        number += stage == "ended"
+        surfaces, number = stage_of(self.entry)
+        doubt = self.entry if self._is_in_doubt() and surfaces in ("", "ended") else None
+        is_there = surfaces == "sent" and self._is_in_doubt()
+        number += surfaces == "ended"
         while True:
             name = f"{self._post.batch}/{self.job.key}/{number}"
             if not is_there:
                 await self._start(name, doubt)
             outcome = await self._outcome(name)
-            entry = outcome.entry or Entry(State.FAILED, self.job.label, self.job.content, outcome.message)
+            entry = outcome.entry or LedgerEntry(RowState.FAILED, self.job.label, self.job.content, outcome.message)
             is_own = outcome.run == self._post.order.run
-            if is_own or not (doubt and entry.state is State.FAILED):  # another's failure settles no doubt of ours
+            if is_own or not (doubt and entry.state is RowState.FAILED):  # another's failure settles no doubt of ours
                 await self._note(entry, f"ended {name}")
-                doubt = entry if entry.state is State.IN_DOUBT else None
+                doubt = entry if entry.state is RowState.IN_DOUBT else None
             if is_own:
                 return self._adopt(outcome)
-            self.was_done_before = entry.state is State.DONE
+            self.was_done_before = entry.state is RowState.DONE
             may_verify = doubt and doubt.last and self._run.program.group("verify")
             if self.was_done_before or (doubt and not may_verify) or self._run.stopper.halted:
                 return None
             number, is_there = number + 1, False
 
-    async def _start(self, name: str, doubt: Entry | None) -> None:
+    async def _start(self, name: str, doubt: LedgerEntry | None) -> None:
         """Until its end is known the row is in doubt here, so that no run without Temporal takes it too."""
         client, task = self._post.client, packed(Task(self._post.order, self.job, doubt))
-        waiting = Entry(State.IN_DOUBT, self.job.label, self.job.content, _HANDED_OVER)
+        waiting = LedgerEntry(RowState.IN_DOUBT, self.job.label, self.job.content, _HANDED_OVER)
         if not doubt:
             await self._note(waiting, f"sending {name}")
         with suppress(WorkflowAlreadyStartedError):
@@ -117,7 +117,9 @@ class RemoteRow(RowRun):
             return unpacked(Outcome, await self._unless_stopped(handle.result))
         except (LookupError, WorkflowFailureError) as error:
             how = "is no longer kept" if isinstance(error, LookupError) else "was ended from outside"
-            return Outcome(entry=Entry(State.IN_DOUBT, self.job.label, self.job.content, f"Its workflow {how}."))
+            return Outcome(
+                entry=LedgerEntry(RowState.IN_DOUBT, self.job.label, self.job.content, f"Its workflow {how}.")
+            )
         finally:
             withdrawing.cancel()
 
@@ -132,8 +134,8 @@ class RemoteRow(RowRun):
                     raise RefrainError(why.code, _HANDED_OVER)
         return calling.result()
 
-    async def _note(self, entry: Entry, stage: str) -> None:
-        self.entry = replace(entry, run=stage)
+    async def _note(self, entry: LedgerEntry, surfaces: str) -> None:
+        self.entry = replace(entry, run=surfaces)
         await self._keep(self.entry)
 
     def _adopt(self, outcome: Outcome) -> None:

@@ -19,10 +19,10 @@ from refrain.integrations.temporal.parcel import order_of
 from refrain.integrations.temporal.remote import ONCE, Post, RemoteRow, stage_of
 from refrain.integrations.temporal.wire import MOST_BYTES, QUEUE, Data, Task, is_too_large, packed, unpacked
 from refrain.integrations.temporal.workflows import BatchNote, RollCall
-from refrain.replayer.batch.ledger import Entry, Scheme, State
-from refrain.replayer.batch.roster import Batch, Job
-from refrain.replayer.batch.rowing import RowRun
-from refrain.replayer.batch.running import Progress, Running
+from refrain.replayer.batch.ledger import KeyScheme, LedgerEntry, RowState
+from refrain.replayer.batch.row import RowRun
+from refrain.replayer.batch.rows import Batch, BatchRow
+from refrain.replayer.batch.run import BatchRun, Progress
 from refrain.replayer.run import Run
 
 _ANSWER = 3  # seconds that a worker gets to answer the roll call, however short --timeout is
@@ -37,20 +37,20 @@ async def submit(run: Run, batch: Batch, address: str, progress: Progress | None
     await _Submitting(run, batch, progress, address).go(signals=True)
 
 
-def _is_out(entry: Entry) -> bool:
-    return entry.state is State.IN_DOUBT and stage_of(entry)[0] in ("sending", "sent")
+def _is_out(entry: LedgerEntry) -> bool:
+    return entry.state is RowState.IN_DOUBT and stage_of(entry)[0] in ("sending", "sent")
 
 
-class _Submitting(Running):
+class _Submitting(BatchRun):
     is_here = False
 
     def __init__(self, run: Run, batch: Batch, progress: Progress | None, address: str) -> None:
         super().__init__(run, batch, progress)
-        refuse_passwords({*self._roster.columns, *run.inputs.params}, "Temporal's history")
+        refuse_passwords({*self._batch_rows.columns, *run.inputs.params}, "Temporal's history")
         self._address = address
         self._sent: dict[str, RemoteRow] = {}
 
-    def _is_waiting(self, entry: Entry) -> bool:
+    def _is_waiting(self, entry: LedgerEntry) -> bool:
         return _is_out(entry) or super()._is_waiting(entry)
 
     def _conclude(self) -> None:
@@ -76,11 +76,11 @@ class _Submitting(Running):
             raise RefrainError(Code.TEMPORAL_UNAVAILABLE, str(error), "Check TEMPORAL_NAMESPACE.") from None
         self._post = Post(client, batch, order)
 
-    def _row(self, job: Job, keep: Callable[[Entry], Awaitable[None]]) -> RowRun:
-        self._sent[job.key] = RemoteRow(self._post, self._run, self._entrance, job, self._entries.get(job.key), keep)
+    def _row(self, job: BatchRow, keep: Callable[[LedgerEntry], Awaitable[None]]) -> RowRun:
+        self._sent[job.key] = RemoteRow(self._post, self._run, self._lead_in, job, self._entries.get(job.key), keep)
         return self._sent[job.key]
 
-    def _tell(self, job: Job, entry: Entry | None, status: str) -> Data:
+    def _tell(self, job: BatchRow, entry: LedgerEntry | None, status: str) -> Data:
         row = self._sent.pop(job.key, None)
         return super()._tell(job, entry, "done before" if row and row.was_done_before else status)
 
@@ -116,7 +116,7 @@ class _Submitting(Running):
                 ),
             )
         described = await patiently(client, client.get_workflow_handle(batch).describe)
-        fixed = unpacked(Scheme, await described.memo_value("scheme"))
+        fixed = unpacked(KeyScheme, await described.memo_value("scheme"))
         if fixed != self._book.scheme:
             was = " ".join(f"--key {each}" for each in fixed.columns) if fixed.keyed else "no --key"
             message = f"In Temporal, this batch was begun with {was}, by the columns {', '.join(fixed.columns)}."

@@ -13,7 +13,7 @@ from temporalio import activity
 from temporalio.client import Client
 from temporalio.exceptions import ApplicationError
 
-from refrain import plain
+from refrain import serde
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.integrations.temporal.hosting import Host, Hosts
 from refrain.integrations.temporal.link import patiently
@@ -21,9 +21,9 @@ from refrain.integrations.temporal.pacing import Pace
 from refrain.integrations.temporal.parcel import run_of
 from refrain.integrations.temporal.wire import Data, Outcome, Task, is_too_large, packed, unpacked
 from refrain.integrations.temporal.workflows import TAKE
-from refrain.replayer.batch.ledger import Entry, State
-from refrain.replayer.batch.rowing import RowRun
-from refrain.replayer.plan import Plan
+from refrain.replayer.batch.ledger import LedgerEntry, RowState
+from refrain.replayer.batch.row import RowRun
+from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.result import OWN_WORDS
 from refrain.replayer.run import Run
 
@@ -79,14 +79,14 @@ class Taker:
         run, attempt = host.run, activity.info().attempt
         if halted := run.stopper.halted:  # so a wrong password is tried once on each worker
             return _failed(halted, run)
-        plan = Plan(run.given, task.job.params)
-        run.clearance.survey(plan)
-        if run.clearance.risks.keys() - run.clearance.approved.keys() and not run.inputs.allow_irreversible:
+        plan = Plan(run.bound_inputs, task.job.params)
+        run.preflight.survey(plan)
+        if run.preflight.risks.keys() - run.preflight.approved.keys() and not run.inputs.allow_irreversible:
             message = "By the worker's policy, this flow has steps that need an approval which it lacks."
             raise RefrainError(Code.NEEDS_APPROVAL, message, "Promote the flow on the worker's machine too.")
         await self._pace.wait(plan.site.origin)
 
-        async def keep(entry: Entry) -> None:
+        async def keep(entry: LedgerEntry) -> None:
             if is_too_large(entry):
                 entry = replace(entry, outputs={}, why=f"{entry.why} Its outputs were too large to send.".strip())
             if not await self._update("keep", attempt, packed(entry)):
@@ -95,10 +95,10 @@ class Taker:
         async with host.seat(plan) as worker:
             if not (begun := await self._update("begin", attempt)) or not begun["go"]:
                 return Outcome(was_tried=True)
-            entry = plain.load(Entry, begun["entry"]) if begun["entry"] else None
-            row = RowRun(run, host.entrance, task.job, entry, keep)
+            entry = serde.load(LedgerEntry, begun["entry"]) if begun["entry"] else None
+            row = RowRun(run, host.lead_in, task.job, entry, keep)
             await row.take(worker)
-        self._tell(f"{run.program.flow.name}, row {task.job.line}: {row.entry.state if row.entry else State.FAILED}")
+        self._tell(f"{run.program.flow.name}, row {task.job.line}: {row.entry.state if row.entry else RowState.FAILED}")
         outcome = _failed(row.error, run) if row.error else Outcome()
         told = {name: getattr(row.result, name) for name in ("writes", "healed", "notes", "steps")}
         outcome = replace(outcome, is_fatal=row.is_fatal, was_tried=row.was_tried)

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from refrain import plain
+from refrain import serde
 from refrain.files import refuse_newer
 from refrain.policy import Policy
-from refrain.replayer.batch.ledger import Entry
-from refrain.replayer.batch.roster import Job
+from refrain.replayer.batch.ledger import LedgerEntry
+from refrain.replayer.batch.rows import BatchRow
 
 FORMAT = 1
 QUEUE = "refrain"
@@ -44,14 +44,14 @@ class Order:
 @dataclass(frozen=True)
 class Task:
     order: Order
-    job: Job
-    entry: Entry | None = None  # of a row in doubt, for <verify> to look into
+    job: BatchRow
+    entry: LedgerEntry | None = None  # of a row in doubt, for <verify> to look into
 
 
 @dataclass(frozen=True)
 class Outcome:
     run: str = ""  # the submission that it belongs to
-    entry: Entry | None = None
+    entry: LedgerEntry | None = None
     code: str = ""
     message: str = ""
     hint: str = ""
@@ -61,13 +61,13 @@ class Outcome:
 
 
 def packed(value: object) -> Data:
-    data: Data = json.loads(json.dumps({"format": FORMAT} | plain.dump(value), default=str))
+    data: Data = json.loads(json.dumps({"format": FORMAT} | serde.dump(value), default=str))
     return data
 
 
 def unpacked(kind: type[T], data: Data) -> T:
     refuse_newer(Path("Temporal's record of this row"), data.get("format"), FORMAT)
-    return plain.load(kind, data)
+    return serde.load(kind, data)
 
 
 def is_too_large(value: object) -> bool:

@@ -10,7 +10,7 @@ from temporalio.exceptions import ActivityError
 
 from refrain.errors import Code
 from refrain.integrations.temporal.wire import FORMAT, Data
-from refrain.replayer.batch.ledger import State
+from refrain.replayer.batch.ledger import RowState
 
 TAKE = "refrain.take"
 SILENCE = timedelta(seconds=15)  # after which a worker is taken for lost
@@ -71,7 +71,7 @@ class Row:
         if attempt <= self._attempt or self._is_withdrawn or self._is_over:
             return {"go": False}
         self._attempt = attempt
-        is_spent = self._has_kept and self._entry is not None and self._entry["state"] != State.FAILED
+        is_spent = self._has_kept and self._entry is not None and self._entry["state"] != RowState.FAILED
         return {"go": not is_spent, "entry": self._entry}
 
     @workflow.update

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from refrain.acting.rules import origin_of
+from refrain.acting.fence.rules import origin_of
 from refrain.flow import arguments, command, grammar, template
 from refrain.flow.generalise import Generaliser
 from refrain.flow.lifting import Lifter
@@ -23,7 +23,7 @@ from refrain.recorder.journal import Contents
 from refrain.recorder.passes.evidence import Witness
 from refrain.recorder.passes.expectations import effect_of, mine, own_writes
 from refrain.recorder.passes.weaknesses import weaknesses
-from refrain.targeting.element import Sighting
+from refrain.targeting.element import ElementCapture
 from refrain.vault import mask_of
 
 _TYPES = ("fill", "type", "select")
@@ -53,14 +53,14 @@ def assemble(entries: list[Entry], contents: Contents, lexicon: Lexicon, folder:
 def _secret(name: str, entries: list[Entry], steps: list[Step]) -> SecretName:
     """It names its origin only if that is not the one which the flow opens."""
     pages = [
-        entry.element.page.url if entry.element else entry.effects.url_before
+        entry.element.page.url if entry.element else entry.observation.url_before
         for entry, step in zip(entries, steps, strict=True)
         if step.verb not in ("open", "goto") and any(name in template.names(text) for text in step.values)
     ]
     origins = sorted(set(filter(None, map(origin_of, pages))))
     opening = _opening(entries)
     opened = opening.step.values[0] if opening else ""
-    at_home = origin_of(opening.effects.page.url if opening and opened.startswith("{{") else opened)
+    at_home = origin_of(opening.observation.page.url if opening and opened.startswith("{{") else opened)
     return SecretName(name, " ".join(origins) if set(origins) - {at_home} else None)
 
 
@@ -99,7 +99,7 @@ class _Builder:
         lifter = Lifter(self._given | dict(list(self._variables.items())[-_RECENT:]))
         general = Generaliser(lifter, self._record[-_RECENT:])
         witness = Witness(general, self._lexicon, self._changes, self._varies, self._after_write, self._reads)
-        target = self._target(witness, entry.sighting, entry, own=True)
+        target = self._target(witness, entry.capture, entry, own=True)
         step = replace(
             entry.step,
             target=None if entry.verb in grammar.CHECKS else target,
@@ -118,7 +118,7 @@ class _Builder:
         kept = [
             each
             for each in mined
-            if "{{" in each.heading or each.gone or not (each.heading and self._changes(entry.effects.page.heading))
+            if "{{" in each.heading or each.gone or not (each.heading and self._changes(entry.observation.page.heading))
         ]
         step = replace(step, expects=(*step.expects, *kept))
         self._notes += [f"{weakness}: {step_line(step)}" for weakness in weaknesses(step, entry, self._params, varied)]
@@ -153,18 +153,18 @@ class _Builder:
             or (len(text) > 3 and text in self._overwritten_long)
         )
 
-    def _target(self, witness: Witness, sighting: Sighting | None, entry: Entry, *, own: bool) -> Target | None:
-        if sighting is None:
+    def _target(self, witness: Witness, capture: ElementCapture | None, entry: Entry, *, own: bool) -> Target | None:
+        if capture is None:
             return None
         # Text that was read names a later target only as a code or a cell: a heading may just repeat a menu's word.
-        cells = [cell.text for cell in sighting.element.cells if sighting.element.row_kind == "table"]
+        cells = [cell.text for cell in capture.element.cells if capture.element.row_kind == "table"]
         telling = self._given | {
             name: value
             for name, value in witness.general.lifter.values.items()
             if value != entry.read and (value in (entry.row, *cells) or re.search(r"\d", value))
         }
         witness = replace(witness, general=replace(witness.general, lifter=Lifter(telling)))
-        target, evidence = witness.target(sighting, entry, own=own)
+        target, evidence = witness.target(capture, entry, own=own)
         if entry.banner:
             evidence = replace(evidence, heading="", about="", section="")
         key = f"s{len(self.evidence) + 1}"

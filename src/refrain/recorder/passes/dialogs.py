@@ -15,7 +15,7 @@ def drop_dismissals(entries: list[Entry]) -> list[Entry]:
     complaint: set[str] = set()
     for entry in entries:
         if entry.failed and entry.errors and entry.step.on == "desktop":
-            complaint = set(entry.effects.page.headings[1:]) - {entry.element.dialog if entry.element else ""}
+            complaint = set(entry.observation.page.headings[1:]) - {entry.element.dialog if entry.element else ""}
             complaint |= {"(untitled)"}
         elif entry.element and entry.element.dialog in complaint:
             continue
@@ -31,9 +31,9 @@ def close_late(entries: list[Entry]) -> list[Entry]:
     for at, (entry, following) in enumerate(itertools.pairwise(entries)):
         dialog = entry.element.dialog if entry.element and entry.verb in ACTIVATING else ""
         is_outside = following.verb == "menu" or (following.element and not following.element.dialog)
-        is_gone = dialog and is_outside and dialog not in following.effects.page.headings
+        is_gone = dialog and is_outside and dialog not in following.observation.page.headings
         if entry.step.on == following.step.on == "desktop" and is_gone:
-            page = entry.effects.page
+            page = entry.observation.page
             headings = tuple(each for each in page.headings if each != dialog)
-            closed[at] = replace(entry, effects=replace(entry.effects, page=replace(page, headings=headings)))
+            closed[at] = replace(entry, observation=replace(entry.observation, page=replace(page, headings=headings)))
     return closed

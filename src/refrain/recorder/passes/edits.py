@@ -23,7 +23,7 @@ def merge_edits(entries: list[Entry]) -> list[Entry]:
             entry = merged
             kept.pop()
         if _replaces(entry) and (at := _earlier_try(kept, entry)) is not None:
-            entry = replace(entry, sighting=kept.pop(at).sighting)  # as it was before any try
+            entry = replace(entry, capture=kept.pop(at).capture)  # as it was before any try
         kept.append(entry)
     return kept
 
@@ -62,7 +62,7 @@ def _continued(before: Entry, entry: Entry) -> Entry | None:
         return None
     options = {"clear": "true"} if _replaces(before) else {}
     step = replace(entry.step, verb="type", values=(template.join(parts),), options=options)
-    return replace(entry, step=step, sighting=before.sighting)
+    return replace(entry, step=step, capture=before.capture)
 
 
 def _replaces(entry: Entry) -> bool:
@@ -85,8 +85,8 @@ def _earlier_try(kept: list[Entry], entry: Entry) -> int | None:
             return None  # as "Copy to shipping" does
         if _SETS.get(before.verb) == _SETS[entry.verb] and same_control(before, entry):
             # A field that drew something new may have been needed for the steps since, as a search box is.
-            revealed = before.effects.changed and at < len(kept) - 1 and not _same_form(kept[at:], entry)
-            return None if revealed or (read_since and before.effects.changed) else at
+            revealed = before.observation.changed and at < len(kept) - 1 and not _same_form(kept[at:], entry)
+            return None if revealed or (read_since and before.observation.changed) else at
     return None
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from refrain.acting.writes import is_beacon, is_outage
+from refrain.acting.verify.writes import is_beacon, is_outage
 from refrain.flow import template
 from refrain.flow.generalise import Generaliser
 from refrain.flow.lifting import is_short
@@ -17,7 +17,7 @@ from refrain.lexicon.meaning import Relation
 from refrain.lexicon.text import same_label, tidy
 from refrain.recorder.entry import Entry
 from refrain.targeting.describe import Wording, describe, has_count
-from refrain.targeting.element import CONTROLS, Cell, Element, Sighting
+from refrain.targeting.element import CONTROLS, Cell, Element, ElementCapture
 from refrain.targeting.fit import KEY_JOINT, key_cells, misfits, without_counts, without_details
 from refrain.targeting.records import is_a_name, naming_facts
 from refrain.targeting.rows import lasting_cells
@@ -37,9 +37,9 @@ class Witness:
     after_write: bool
     reads: bool  # the flow reads values, so its pages may show another record each time
 
-    def target(self, sighting: Sighting, entry: Entry, *, own: bool) -> tuple[Target, Evidence]:
+    def target(self, capture: ElementCapture, entry: Entry, *, own: bool) -> tuple[Target, Evidence]:
         """`own` says that this is the step's own target, and not where it drags to or what turns its page."""
-        element, lifter = sighting.element, self.general.lifter
+        element, lifter = capture.element, self.general.lifter
         if element.pixels:
             key = element.cells[0].text if element.cells else ""
             name, row = (template.join(lifter.label(text)) for text in (element.name, key))
@@ -50,7 +50,7 @@ class Witness:
         looks_at = entry.verb == "get" or (entry.verb in ("expect", "wait") and element.role not in CONTROLS)
         wording = Wording(self.lexicon, lifter.mentions, self.changes, entry.row if own else "", own and looks_at)
         by_position = own and entry.nth != 0
-        plain = _by_position(sighting, entry, wording) if by_position else describe(sighting, wording)
+        plain = _by_position(capture, entry, wording) if by_position else describe(capture, wording)
         stem = without_details(plain.name)
         if (
             element.role == "option"
@@ -65,7 +65,7 @@ class Witness:
         }
         target = replace(plain, **lifted, column=template.escape(plain.column), css=template.escape(plain.css))
         evidence = replace(
-            looks_of(element), of=target_digest(target), traits=self._traits(sighting, entry, target, own)
+            looks_of(element), of=target_digest(target), traits=self._traits(capture, entry, target, own)
         )
         if by_position:
             return target, replace(
@@ -76,7 +76,7 @@ class Witness:
         return target, replace(
             evidence,
             near=self._text(element.near) if asks and not plain.near else "",
-            others=self._others(sighting),
+            others=self._others(capture),
             leads_to=self._leads_to(entry) if own else "",
             key_column=keys[0].column if len(keys) == 1 else "",
             cells=self._other_cells(element, keys) if "{{" not in target.row and not entry.row else "",
@@ -87,17 +87,17 @@ class Witness:
             record=self._record(element, entry) if not plain.row else "",
             asks=self._asks(element, entry),
             choice=self._choice(element, entry),
-            twins=str(1 + sum(not misfits(plain, rival) for rival in sighting.rivals))
-            if plain.nth and sighting.count <= 30
+            twins=str(1 + sum(not misfits(plain, rival) for rival in capture.rivals))
+            if plain.nth and capture.count <= 30
             else "",
             errors=self._errors(entry) if own else "",
         )
 
-    def _traits(self, sighting: Sighting, entry: Entry, target: Target, own: bool) -> str:
-        element = sighting.element
+    def _traits(self, capture: ElementCapture, entry: Entry, target: Target, own: bool) -> str:
+        element = capture.element
         # "Archive 3 items" is not "Archive 300 items", nor "Delete (3)" "Delete (300)".
         commits = bool(entry.risk) or (bool(entry.writes) and bool(re.search(r"\d \w", element.name)))
-        counted = has_count(sighting) and "{{" not in target.name and not commits
+        counted = has_count(capture) and "{{" not in target.name and not commits
         numbered = without_counts(element.name) != element.name
         traits = {
             "wired": "wired" in element.traits,  # it had a listener
@@ -112,17 +112,17 @@ class Witness:
             and without_details(element.name) != element.name,
             "overlay": bool(element.overlay),
             "tabled": element.row_kind == "table" and not target.row,
-            "twinned": bool(sighting.rivals and target.css),
+            "twinned": bool(capture.rivals and target.css),
         }
         return " ".join(trait for trait, has in traits.items() if has)
 
-    def _others(self, sighting: Sighting) -> str:
+    def _others(self, capture: ElementCapture) -> str:
         """Were the target to go, these are what it might heal to. They were there all along, so it must not."""
-        element, compare = sighting.element, self.lexicon.meanings.compare
+        element, compare = capture.element, self.lexicon.meanings.compare
         alike = (Relation.SAME, Relation.FULLER, Relation.PARTIAL)
         others = [
             label
-            for label in sighting.labels
+            for label in capture.labels
             if element.name
             and label != f"{element.role} {element.name}"
             and compare(element.name, label.partition(" ")[2]) in alike
@@ -143,8 +143,8 @@ class Witness:
         return "" if any(map(self.general.lifter.mentions, others)) else KEY_JOINT.join(others[:4])
 
     def _leads_to(self, entry: Entry) -> str:
-        heading = entry.effects.page.heading
-        went = entry.effects.page.url.partition("?")[0] != entry.effects.url_before.partition("?")[0]
+        heading = entry.observation.page.heading
+        went = entry.observation.page.url.partition("?")[0] != entry.observation.url_before.partition("?")[0]
         return self.general.heading(tidy(heading), numbers=True) if went and not self.changes(heading) else ""
 
     def _text(self, shown: str) -> str:
@@ -216,17 +216,17 @@ class Witness:
         return pattern
 
     def _errors(self, entry: Entry) -> str:
-        broken = [each for each in entry.effects.requests if is_outage(each) and not is_beacon(each, self.lexicon)]
+        broken = [each for each in entry.observation.requests if is_outage(each) and not is_beacon(each, self.lexicon)]
         patterns = [self.general.message(text) for text in entry.errors]
         patterns += [f"{each.method} {self.general.address(each.url)}" for each in broken]
         return KEY_JOINT.join(dict.fromkeys(filter(None, patterns)))
 
 
-def _by_position(sighting: Sighting, entry: Entry, wording: Wording) -> Target:
+def _by_position(capture: ElementCapture, entry: Entry, wording: Wording) -> Target:
     """For a caller who means "the first one", whichever that is."""
-    element = sighting.element
-    if sighting.count > 1 and element.name and not wording.reading and not entry.row:
-        position = sighting.position - (sighting.count + 1 if entry.nth < 0 else 0)
+    element = capture.element
+    if capture.count > 1 and element.name and not wording.reading and not entry.row:
+        position = capture.position - (capture.count + 1 if entry.nth < 0 else 0)
         return Target(element.role, tidy(element.name), nth=str(position))
     addressed = entry.step.target or Target()
     return replace(addressed, nth=str(entry.nth))

@@ -7,14 +7,14 @@ from collections.abc import Collection
 from urllib.parse import urlsplit
 
 from refrain.acting.action import ACTIVATING
-from refrain.acting.news import is_error, said
-from refrain.acting.writes import is_beacon
+from refrain.acting.verify.messages import is_error, said
+from refrain.acting.verify.writes import is_beacon
 from refrain.flow.generalise import Generaliser
 from refrain.flow.model import Effect, Expect
 from refrain.flow.template import Expression
 from refrain.lexicon import Lexicon
 from refrain.recorder.entry import Entry
-from refrain.surfaces.effects import Cause, Request
+from refrain.surfaces.observation import Cause, Request
 
 
 def effect_of(entry: Entry) -> Effect | None:
@@ -33,12 +33,12 @@ def mine(
     entry: Entry, general: Generaliser, lexicon: Lexicon, typed: Collection[str], *, last: bool, varies: bool
 ) -> tuple[Expect, ...]:
     """`typed` names the values that went into fields. `varies` says that the page depends on this run's values."""
-    effects, writes = entry.effects, own_writes(entry)
-    if effects.exited:
+    observation, writes = entry.observation, own_writes(entry)
+    if observation.exited:
         return (Expect(exited=True),)
     if (
         entry.banner
-        or effects.question
+        or observation.dialog
         or entry.verb in ("open", "goto", "tab", "get", "expect", "wait", "call", "close", "window")
     ):
         return ()
@@ -49,7 +49,7 @@ def mine(
         entry.step.on == "desktop"
         and entry.verb in ACTIVATING
         and entry.element
-        and entry.element.dialog not in ("", "(untitled)", *effects.page.headings)
+        and entry.element.dialog not in ("", "(untitled)", *observation.page.headings)
     ):
         expects.append(Expect(heading=general.heading(entry.element.dialog, numbers=True), gone=True))
     wrote = writes or entry.effect is Effect.WRITE
@@ -69,7 +69,7 @@ def mine(
     if last and not expects and entry.verb == "click" and entry.element and entry.element.role == "button":
         # Some sites do the job itself by GET.
         asked = [
-            each for each in effects.requests if each.cause is Cause.DIRECT and each.own_site and not each.document
+            each for each in observation.requests if each.cause is Cause.DIRECT and each.own_site and not each.document
         ]
         expects += [
             _request(each, general) for each in asked[:1] if 0 < each.status < 400 and not is_beacon(each, lexicon)
@@ -79,7 +79,7 @@ def mine(
 
 def _drawn(entry: Entry, general: Generaliser, lexicon: Lexicon, *, varies: bool) -> list[str]:
     """The one phrase, new on the screen, that best says that a step in pixels has worked."""
-    new = [each.text for each in said(entry.effects) if each.tone == "drawn" and not is_error(each, lexicon)]
+    new = [each.text for each in said(entry.observation) if each.tone == "drawn" and not is_error(each, lexicon)]
     worded = [text for text in new if len(re.findall(r"[^\W\d]", text)) > 1 and not lexicon.starts("progress", text)]
     telling = [text for text in worded if lexicon.found_in("success", text) or lexicon.found_in("done", text)]
     # Other text may be a record's data, which another run's values would change.
@@ -88,20 +88,20 @@ def _drawn(entry: Entry, general: Generaliser, lexicon: Lexicon, *, varies: bool
 
 
 def _new_address(entry: Entry, general: Generaliser, typed: Collection[str]) -> str:
-    effects = entry.effects
-    before, after = effects.url_before, effects.page.url
+    observation = entry.observation
+    before, after = observation.url_before, observation.page.url
     stayed = general.address(before) == general.address(after) and urlsplit(before).netloc == urlsplit(after).netloc
-    if stayed or effects.tab < effects.tab_before or not after.startswith("http"):
+    if stayed or observation.tab < observation.tab_before or not after.startswith("http"):
         return ""
     return general.address(after, made_from=typed)
 
 
 def _new_heading(entry: Entry, lexicon: Lexicon) -> str:
-    effects, element = entry.effects, entry.element
-    if element is None or effects.tab < effects.tab_before:
+    observation, element = entry.observation, entry.element
+    if element is None or observation.tab < observation.tab_before:
         return ""
-    in_a_frame = element.page.url != effects.url_before
-    page = effects.frame_page or (None if in_a_frame else effects.page)
+    in_a_frame = element.page.url != observation.url_before
+    page = observation.frame_page or (None if in_a_frame else observation.page)
     is_new = page and page.heading != element.page.heading and not lexicon.is_all("asks", page.heading)
     return page.heading if page and is_new else ""
 
@@ -113,14 +113,14 @@ def _request(request: Request, general: Generaliser) -> Expect:
 
 
 def _messages(entry: Entry, general: Generaliser, lexicon: Lexicon) -> list[str]:
-    effects = entry.effects
+    observation = entry.observation
     fresh = [
         message
-        for message in said(effects)
+        for message in said(observation)
         if not is_error(message, lexicon)
         and message.tone != "drawn"
         and not lexicon.starts("progress", message.text)
-        and (message.text not in effects.said_before or message.tone == "success" or not effects.navigated)
+        and (message.text not in observation.said_before or message.tone == "success" or not observation.navigated)
     ]
     boxed, plain = ([each for each in fresh if (each.tone == "text") is kind] for kind in (False, True))
 
@@ -129,12 +129,12 @@ def _messages(entry: Entry, general: Generaliser, lexicon: Lexicon) -> list[str]
 
     # A new page is full of boxes that only look like messages; there, one must say that something worked.
     texts = [each.text for each in boxed if each.tone == "success" or telling(each.text)]
-    is_news = not effects.navigated and entry.step.on != "desktop"  # a status bar also tells where the caret is
+    is_news = not observation.navigated and entry.step.on != "desktop"  # a status bar also tells where the caret is
     texts = texts or [each.text for each in boxed if is_news and (each.tone == "alert" or each.live)]
     sentences = [
         each.text
         for each in plain
-        if telling(each.text) and (not effects.navigated or re.search(r"[.!。！]$", each.text))
+        if telling(each.text) and (not observation.navigated or re.search(r"[.!。！]$", each.text))
     ]
     patterns = []
     for text in texts or sentences[:1]:
@@ -144,7 +144,7 @@ def _messages(entry: Entry, general: Generaliser, lexicon: Lexicon) -> list[str]
         patterns.append(
             general.message(text[text.index(parts[kept[0]]) : text.rindex(parts[kept[-1]]) + len(parts[kept[-1]])])
         )
-    if not patterns and not effects.navigated:  # the value itself has turned up, as a list's new item
+    if not patterns and not observation.navigated:  # the value itself has turned up, as a list's new item
         names = [part for each in plain for part in general.lifter.label(each.text) if isinstance(part, Expression)]
         patterns = [general.message(general.lifter.values[name.source]) for name in names[:1]]
     return list(dict.fromkeys(filter(None, patterns)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from refrain.lexicon import Lexicon
 from refrain.lexicon.text import path_words
 from refrain.recorder.entry import Entry, same_control
-from refrain.surfaces.effects import Cause
+from refrain.surfaces.observation import Cause
 
 
 def drop_looking(entries: list[Entry], notes: list[str]) -> list[Entry]:
@@ -30,10 +30,10 @@ def drop_looking(entries: list[Entry], notes: list[str]) -> list[Entry]:
 def drop_detours(entries: list[Entry], lexicon: Lexicon, notes: list[str]) -> list[Entry]:
     kept: list[Entry] = []
     for index, entry in enumerate(entries):
-        returns = entry.verb == "back" and kept and entry.effects.page.url == kept[-1].effects.url_before
+        returns = entry.verb == "back" and kept and entry.observation.page.url == kept[-1].observation.url_before
         comes_again = any(later.verb == "forward" for later in entries[index + 1 : index + 6])
         if returns and not comes_again and _only_shows_a_page(kept[-1], lexicon):
-            notes.append(f"Left out a visit to {kept.pop().effects.page.url} that was followed by `back`.")
+            notes.append(f"Left out a visit to {kept.pop().observation.page.url} that was followed by `back`.")
         else:
             kept.append(entry)
     return kept
@@ -48,13 +48,13 @@ def _pixels_follow(later: list[Entry]) -> bool:
 
 
 def _idle(entry: Entry) -> bool:
-    asked = any(request.cause is not Cause.BACKGROUND for request in entry.effects.requests)
-    return not (entry.effects.changed or asked or entry.moved)
+    asked = any(request.cause is not Cause.BACKGROUND for request in entry.observation.requests)
+    return not (entry.observation.changed or asked or entry.moved)
 
 
 def _repeats_arrival(before: Entry, goto: Entry) -> bool:
     """A navigation is the effect of the action that caused it."""
-    same = goto.step.values[0] == before.effects.page.url == goto.effects.page.url
+    same = goto.step.values[0] == before.observation.page.url == goto.observation.page.url
     return same and before.moved and before.verb != "goto" and not goto.writes
 
 
@@ -70,13 +70,16 @@ def _traits(entry: Entry) -> tuple[str, ...]:
 
 def _only_shows_a_page(entry: Entry, lexicon: Lexicon) -> bool:
     """A link can act too ("Add to cart"); a redirect, a message, a script or its words give that away."""
-    element, effects = entry.element, entry.effects
+    element, observation = entry.element, entry.observation
     is_link = entry.verb == "click" and element is not None and bool(element.href) and "wired" not in element.traits
-    if not (is_link or entry.verb == "goto") or entry.writes or entry.risk or effects.tab != effects.tab_before:
+    if not (is_link or entry.verb == "goto") or entry.writes or entry.risk or observation.tab != observation.tab_before:
         return False
-    if any(300 <= request.status < 400 and request.document for request in effects.requests):
+    if any(300 <= request.status < 400 and request.document for request in observation.requests):
         return False
-    if any(message.fresh and message.text not in effects.said_before and message.tone for message in effects.messages):
+    if any(
+        message.fresh and message.text not in observation.said_before and message.tone
+        for message in observation.messages
+    ):
         return False
-    words = f"{element.name if element else ''} {path_words(effects.page.url)}"
+    words = f"{element.name if element else ''} {path_words(observation.page.url)}"
     return not any(lexicon.found_in(kind, words) for kind in ("acts", "irreversible"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from refrain.acting.banners import is_in_banner
+from refrain.acting.locate.banners import is_in_banner
 from refrain.flow import template
 from refrain.lexicon import Lexicon
 from refrain.lexicon.text import path_words
@@ -20,7 +20,7 @@ def mark_banners(entries: list[Entry], lexicon: Lexicon) -> list[Entry]:
         element = entry.element
         banner = element is not None and entry.verb in ("click", "check", "uncheck") and is_in_banner(element, lexicon)
         if banner and element and marked and (before := marked[-1]).element and not before.banner:
-            opened_it = before.verb == "click" and not before.moved and before.effects.changed
+            opened_it = before.verb == "click" and not before.moved and before.observation.changed
             is_way_out = any(lexicon.is_all(kind, element.name) for kind in ("refuse", "dismiss"))
             banner = before.element.overlay != element.overlay and (is_way_out or not (opened_it and entry.writes))
         marked.append(replace(entry, banner=banner))
@@ -53,7 +53,7 @@ def _types_a_code(entry: Entry) -> bool:
 
 def _hands_in(entry: Entry) -> bool:
     submits = entry.verb == "click" or (entry.verb == "press" and entry.step.values[0] == "Enter")
-    return submits and not entry.banner and bool(entry.writes or entry.moved or entry.effects.submitted)
+    return submits and not entry.banner and bool(entry.writes or entry.moved or entry.observation.submitted)
 
 
 def _signs_in(steps: list[Entry], lexicon: Lexicon) -> bool:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from refrain.recorder.entry import Entry
-from refrain.surfaces.effects import Cause
+from refrain.surfaces.observation import Cause
 
 
 def forget_polling(entries: list[Entry]) -> list[Entry]:
-    polls = {kind for entry in entries for kind in entry.effects.polling}
+    polls = {kind for entry in entries for kind in entry.observation.polling}
     return [
         replace(
             entry, writes=tuple(w for w in entry.writes if w.cause is Cause.DIRECT or w.document or w.kind not in polls)

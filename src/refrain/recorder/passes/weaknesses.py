@@ -9,7 +9,7 @@ from refrain.flow import template
 from refrain.flow.lifting import is_short, whole_words
 from refrain.flow.model import Step
 from refrain.recorder.entry import Entry
-from refrain.surfaces.effects import Cause
+from refrain.surfaces.observation import Cause
 
 
 def weaknesses(step: Step, entry: Entry, params: Mapping[str, str], varies: bool) -> Iterator[str]:
@@ -22,8 +22,8 @@ def weaknesses(step: Step, entry: Entry, params: Mapping[str, str], varies: bool
         and "{{" not in target.row
         and varies
         and not entry.row
-        and entry.sighting
-        and entry.sighting.count == 1
+        and entry.capture
+        and entry.capture.count == 1
     ):
         yield "This is tied to the row that was recorded; for whichever row a search finds, use --nth 1"
     addresses = [re.sub(r"^\w+://[^/]*", "", text) for text in step.values if step.verb in ("open", "goto")]
@@ -40,7 +40,7 @@ def weaknesses(step: Step, entry: Entry, params: Mapping[str, str], varies: bool
         step.effect
         and step.expects
         and all(expect.request and expect.status != "3xx" for expect in step.expects)
-        and not entry.effects.navigated
+        and not entry.observation.navigated
     ):
         yield "The page showed no sign that this worked, so only its HTTP status is checked"
     if target and target.via and step.verb in ("click", "drag") and not step.expects:
@@ -49,7 +49,7 @@ def weaknesses(step: Step, entry: Entry, params: Mapping[str, str], varies: bool
         yield "Nothing showed that this worked; add an <expect>"
     posted = [
         each
-        for each in entry.effects.requests
+        for each in entry.observation.requests
         if each.cause is Cause.DIRECT and each.method != "GET" and not each.own_site
     ]
     if posted and not step.expects and step.verb in ("click", "press"):

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
 
-from refrain.acting.audit import Audit, user
+from refrain.acting.fence.audit import Audit, user
 from refrain.errors import Code, RefrainError
-from refrain.replayer.batch.ledger import Entry, Ledger, Name, State
+from refrain.replayer.batch.ledger import BatchName, Ledger, LedgerEntry, RowState
 from refrain.replayer.run import alone
 from refrain.vault import Vault
 
@@ -29,11 +29,11 @@ def resolve(rows: Sequence[str], *, done: bool) -> list[dict[str, Any]]:
                     "resolved", flow=name.flow, row=entry.label, result="done" if done else "not done"
                 )
                 why = f"{user()} found it {'done' if done else 'not done'}."
-                ledger.settle(entry, State.DONE if done else State.FAILED, why)
+                ledger.settle(entry, RowState.DONE if done else RowState.FAILED, why)
     return [_told(name, entry) for name, entry in chosen]
 
 
-def _one(row: str, doubts: list[tuple[Name, Entry]]) -> tuple[Name, Entry]:
+def _one(row: str, doubts: list[tuple[BatchName, LedgerEntry]]) -> tuple[BatchName, LedgerEntry]:
     fitting = [(name, entry) for name, entry in doubts if row in (f"r{entry.id}", entry.label)]
     if len(fitting) != 1:
         message = f'{len(fitting) or "No"} rows in doubt are known as "{row}".'
@@ -41,5 +41,5 @@ def _one(row: str, doubts: list[tuple[Name, Entry]]) -> tuple[Name, Entry]:
     return fitting[0]
 
 
-def _told(name: Name, entry: Entry) -> dict[str, Any]:
+def _told(name: BatchName, entry: LedgerEntry) -> dict[str, Any]:
     return {"id": f"r{entry.id}", "key": entry.label, **vars(name), "run": entry.run, "why": entry.why}

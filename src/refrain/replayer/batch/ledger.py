@@ -32,14 +32,14 @@ commit;
 _FIELDS = "state, label, content, why, first, last, outputs, run"
 
 
-class State(StrEnum):
+class RowState(StrEnum):
     DONE = "done"
     FAILED = "failed"  # surely nothing was written
     IN_DOUBT = "in doubt"  # a write has landed, may have, or is about to be sent
 
 
 @dataclass(frozen=True)
-class Name:
+class BatchName:
     """What a batch is known by. The flow's digest is no part of it, so a repaired flow carries on."""
 
     flow: str
@@ -51,7 +51,7 @@ class Name:
 
 
 @dataclass(frozen=True)
-class Scheme:
+class KeyScheme:
     """How a batch tells its rows apart. It is fixed by the first run."""
 
     columns: tuple[str, ...]
@@ -59,14 +59,14 @@ class Scheme:
 
 
 @dataclass(frozen=True)
-class Book:
+class LedgerBatch:
     id: int
-    scheme: Scheme
+    scheme: KeyScheme
 
 
 @dataclass(frozen=True)
-class Entry:
-    state: State
+class LedgerEntry:
+    state: RowState
     label: str
     content: str  # a digest of its values
     why: str = ""
@@ -97,13 +97,13 @@ class Ledger:
     def close(self) -> None:
         self._db.close()
 
-    def book(self, name: Name) -> Book | None:
+    def book(self, name: BatchName) -> LedgerBatch | None:
         sql = "select id, columns, keyed from batches where (flow, site, name) = (?, ?, ?)"
         for number, columns, keyed in self._run(sql, name.flow, name.site, name.batch):
-            return Book(number, Scheme(tuple(json.loads(columns)), bool(keyed)))
+            return LedgerBatch(number, KeyScheme(tuple(json.loads(columns)), bool(keyed)))
         return None
 
-    def begin(self, name: Name, scheme: Scheme) -> Book:
+    def begin(self, name: BatchName, scheme: KeyScheme) -> LedgerBatch:
         self._run(
             "insert into batches (flow, site, name, columns, keyed) values (?, ?, ?, ?, ?)"
             " on conflict do update set columns = excluded.columns, keyed = excluded.keyed",
@@ -113,21 +113,21 @@ class Ledger:
         assert book
         return book
 
-    def finish(self, book: Book) -> None:
+    def finish(self, book: LedgerBatch) -> None:
         self._run("update batches set finished = (select max(time) from rows where batch = ?1) where id = ?1", book.id)
 
-    def closed(self, book: Book) -> set[str]:
+    def closed(self, book: LedgerBatch) -> set[str]:
         """The keys that were done by the time that the batch was last finished."""
         sql = (
             "select key from rows join batches on batch = batches.id where batch = ? and state = ? and time <= finished"
         )
-        return {key for (key,) in self._run(sql, book.id, State.DONE)}
+        return {key for (key,) in self._run(sql, book.id, RowState.DONE)}
 
-    def entries(self, book: Book) -> dict[str, Entry]:
+    def entries(self, book: LedgerBatch) -> dict[str, LedgerEntry]:
         rows = self._run(f"select key, {_FIELDS}, id from rows where batch = ?", book.id)
         return {key: _entry(*rest) for key, *rest in rows}
 
-    def put(self, book: Book, key: str, entry: Entry) -> int:
+    def put(self, book: LedgerBatch, key: str, entry: LedgerEntry) -> int:
         """Durable when it returns. Gives the row's id."""
         updates = ", ".join(f"{name} = excluded.{name}" for name in (*_FIELDS.split(", "), "time"))
         [(number,)] = self._run(
@@ -138,14 +138,14 @@ class Ledger:
         )
         return int(number)
 
-    def doubts(self) -> list[tuple[Name, Entry]]:
+    def doubts(self) -> list[tuple[BatchName, LedgerEntry]]:
         sql = f"select flow, site, name, {_FIELDS}, rows.id from rows join batches on batch = batches.id"
-        rows = self._run(f"{sql} where state = ? order by rows.id", State.IN_DOUBT)
-        return [(Name(flow, site, batch), _entry(*rest)) for flow, site, batch, *rest in rows]
+        rows = self._run(f"{sql} where state = ? order by rows.id", RowState.IN_DOUBT)
+        return [(BatchName(flow, site, batch), _entry(*rest)) for flow, site, batch, *rest in rows]
 
-    def settle(self, entry: Entry, state: State, why: str) -> None:
+    def settle(self, entry: LedgerEntry, state: RowState, why: str) -> None:
         sql = "update rows set state = ?, why = ?, time = ? where id = ? and state = ?"
-        self._run(sql, state, why, time.time(), entry.id, State.IN_DOUBT)
+        self._run(sql, state, why, time.time(), entry.id, RowState.IN_DOUBT)
 
     def _run(self, sql: str, *values: object) -> list[Any]:
         # SQLite takes no half of a surrogate pair, which a page or a command line can hold.
@@ -162,6 +162,6 @@ class Ledger:
             raise RefrainError(Code.FILE_ERROR, f"The ledger {self.path} cannot be used: {error}.", hint) from None
 
 
-def _entry(state: str, label: str, content: str, why: str, *rest: Any) -> Entry:
+def _entry(state: str, label: str, content: str, why: str, *rest: Any) -> LedgerEntry:
     first, last, outputs, run, number = rest
-    return Entry(State(state), label, content, why, bool(first), bool(last), json.loads(outputs), run, number)
+    return LedgerEntry(RowState(state), label, content, why, bool(first), bool(last), json.loads(outputs), run, number)

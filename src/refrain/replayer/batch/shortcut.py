@@ -31,7 +31,7 @@ async def way_out(interpreter: Interpreter) -> Target | None:
     outcome = interpreter.outcome
     if outcome.writes or outcome.risk or outcome.rehearsed or not _came_afresh(interpreter):
         return None
-    lexicon = interpreter.passage.fence.lexicon
+    lexicon = interpreter.gate.fence.lexicon
     for each in (await interpreter.actor.surface.gather_like(Target(role="link"), _ROLES)).elements:
         if each.role in _ROLES and "hidden" not in each.traits and lexicon.signs_out(each.name):
             return Target(role=each.role, name=each.name)
@@ -47,5 +47,5 @@ async def shows(interpreter: Interpreter, way_out: Target) -> bool:
 
 def _came_afresh(interpreter: Interpreter) -> bool:
     """An address that differs only after its # keeps the page, with all that the last row left in it."""
-    effects = interpreter.outcome.effects
-    return effects is not None and effects.navigated and not effects.cached
+    observation = interpreter.outcome.observation
+    return observation is not None and observation.navigated and not observation.cached

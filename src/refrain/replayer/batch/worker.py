@@ -12,15 +12,15 @@ from refrain.flow.model import Group, Step, Target, items_of, steps_of
 from refrain.flow.validate import templates_of
 from refrain.replayer.batch.shortcut import shows, split_leap, way_out
 from refrain.replayer.interpreter import Interpreter
-from refrain.replayer.plan import Plan
-from refrain.replayer.program import Planned, Program
-from refrain.replayer.stage import House, Stage
+from refrain.replayer.prepare.plan import Plan
+from refrain.replayer.prepare.program import PlannedStep, Program
+from refrain.replayer.resources import RunResources, Surfaces
 
 _HOPELESS = (Code.BROWSER_CRASHED, Code.LIMIT_REACHED, Code.INTERNAL)
 _MOST_MISSES = 2  # in a row; a flow that signs out never finds itself signed in
 
 
-class Entrance:
+class LeadIn:
     """The part of a flow that only leads in: its <open>, and the <setup> after that."""
 
     def __init__(self, program: Program) -> None:
@@ -43,7 +43,7 @@ class Entrance:
 
 
 def _only_leads(item: Step | Group, program: Program) -> bool:
-    def leads(planned: Planned) -> bool:
+    def leads(planned: PlannedStep) -> bool:
         step = planned.step
         idle = planned.setup or step.verb in ("open", *grammar.CHECKS) or (step.optional and not step.effect)
         return bool(idle) and "into" not in step.options and not planned.is_aside
@@ -52,54 +52,54 @@ def _only_leads(item: Step | Group, program: Program) -> bool:
 
 
 class Worker:
-    def __init__(self, house: House, entrance: Entrance, gate: asyncio.Lock) -> None:
+    def __init__(self, resources: RunResources, lead_in: LeadIn, gate: asyncio.Lock) -> None:
         """`gate` lets one worker sign in at a time, so that a wrong password is tried once."""
-        self._house, self._entrance, self._gate = house, entrance, gate
-        self._stage: Stage | None = None
+        self._resources, self._lead_in, self._gate = resources, lead_in, gate
+        self._surfaces: Surfaces | None = None
         self._who: object = None
         self._landing: tuple[object, str, list[bool]] | None = None  # for which values, where, and what showed there
         self._way_out: Target | None = None  # on the page that the entrance's leap leads to
         self._misses = 0
 
-    async def stage_for(self, plan: Plan) -> Stage:
-        who = plan.site.origin, _values(plan, self._entrance.who)
-        if self._stage and who != self._who:
+    async def surfaces_for(self, plan: Plan) -> Surfaces:
+        who = plan.site.origin, _values(plan, self._lead_in.who)
+        if self._surfaces and who != self._who:
             await self.close()
-        if self._stage:
-            await self._stage.start_over()
+        if self._surfaces:
+            await self._surfaces.start_over()
         else:
-            self._stage, self._who = await self._house.stage(plan), who
-        return self._stage
+            self._surfaces, self._who = await self._resources.surfaces(plan), who
+        return self._surfaces
 
     async def enter(self, interpreter: Interpreter, plan: Plan, check_halt: Callable[[], None]) -> None:
         """Leaves the page where signing in leads."""
-        assert self._stage
-        entrance, where = self._entrance, _values(plan, self._entrance.where)
+        assert self._surfaces
+        lead_in, where = self._lead_in, _values(plan, self._lead_in.where)
         if self._landing and self._landing[0] == where and self._misses < _MOST_MISSES:
             self._misses = 0 if await self._is_still_in(interpreter) else self._misses + 1
             if not self._misses:
                 return
         async with self._gate:
             check_halt()
-            await interpreter.run(entrance.way_in)
-        self._stage.may_be_signed_in = True
-        if entrance.body:
+            await interpreter.run(lead_in.way_in)
+        self._surfaces.may_be_signed_in = True
+        if lead_in.body:
             self._landing = where, interpreter.actor.surface.url, await self._showing(interpreter)
 
     async def leap(self, interpreter: Interpreter) -> None:
         """After `enter`."""
-        if self._entrance.leap:
-            await interpreter.run(self._entrance.leap)
+        if self._lead_in.leap:
+            await interpreter.run(self._lead_in.leap)
             self._way_out = await way_out(interpreter)
 
     def may_leap(self, plan: Plan) -> bool:
-        return bool(self._way_out and self._landing and self._landing[0] == _values(plan, self._entrance.where))
+        return bool(self._way_out and self._landing and self._landing[0] == _values(plan, self._lead_in.where))
 
     async def leaps_in(self, interpreter: Interpreter) -> bool:
         """In place of `enter` and `leap`. False unless the page shows that it is still signed in."""
         assert self._way_out
         try:
-            await interpreter.run(self._entrance.leap)
+            await interpreter.run(self._lead_in.leap)
             if await shows(interpreter, self._way_out):
                 return True
             raise RefrainError(
@@ -115,12 +115,12 @@ class Worker:
         self._way_out = None
 
     async def close(self) -> None:
-        stage, self._stage, self._landing = self._stage, None, None
-        if stage:
-            await stage.close()
+        surfaces, self._surfaces, self._landing = self._surfaces, None, None
+        if surfaces:
+            await surfaces.close()
 
     async def _is_still_in(self, interpreter: Interpreter) -> bool:
-        assert self._landing and self._stage
+        assert self._landing and self._surfaces
         _, url, showed = self._landing
         try:
             await interpreter.return_to(url)
@@ -134,7 +134,7 @@ class Worker:
         )
 
     async def _showing(self, interpreter: Interpreter) -> list[bool]:
-        return [await interpreter.sign_in_shows(setup) for setup in self._entrance.setups]
+        return [await interpreter.sign_in_shows(setup) for setup in self._lead_in.setups]
 
 
 def _values(plan: Plan, names: set[str]) -> dict[str, str]:

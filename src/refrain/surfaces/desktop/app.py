@@ -12,7 +12,7 @@ from urllib.parse import quote
 from refrain.errors import Code, RefrainError
 from refrain.lexicon.text import shorten
 from refrain.surfaces.desktop.backend import Desktop
-from refrain.surfaces.desktop.survey import Survey
+from refrain.surfaces.desktop.tree import Survey
 
 _LEAST_PATIENCE = 2.0  # seconds for a call that starts at or past the deadline
 _FRESH = 0.025  # less than a pause, so that whoever waits for something sees anew each time

@@ -12,10 +12,10 @@ from refrain.errors import Code
 from refrain.lexicon.text import same_label, tidy
 from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.elements import items_of, label_of_item, state_of
-from refrain.surfaces.desktop.hands import Hands
+from refrain.surfaces.desktop.input import Hands
 from refrain.surfaces.desktop.node import CHOOSERS, MENU_ITEMS, TABLES
-from refrain.surfaces.desktop.survey import Place, Survey
-from refrain.surfaces.protocol import Obstacle, Receipt, State
+from refrain.surfaces.desktop.tree import Place, Survey
+from refrain.surfaces.protocol import ControlState, NotActionable, Receipt
 
 _OPENING = 1.5  # seconds for a menu to show
 _MOST_LEVELS = 8
@@ -28,7 +28,7 @@ class Chooser:
     async def menu(self, written: str) -> None:
         path = [part.strip() for part in written.split(">")]
         if not all(path):
-            raise Obstacle('write the way to the item like "File > Save"', final=True, code=Code.INVALID_INPUT)
+            raise NotActionable('write the way to the item like "File > Save"', final=True, code=Code.INVALID_INPUT)
         survey = self._app.latest
         first = _one(_first_items(survey, path[0]), path[0], "the menu bar")
         if not survey.menu_is_open and await self._without_opening(first, path[1:]):
@@ -38,20 +38,22 @@ class Chooser:
             item = first
             for name in path[1:]:
                 if "opens" not in item.node.states:
-                    raise Obstacle(f'"{label_of_item(item)}" is no menu', final=True, code=Code.NOT_FOUND)
+                    raise NotActionable(f'"{label_of_item(item)}" is no menu', final=True, code=Code.NOT_FOUND)
                 item = _one(await self._open(item), name, f'the menu "{label_of_item(item)}"')
             await self._hands.click(await self._hands.point_on(item))
 
     async def select(self, holder: Place, labels: Sequence[str]) -> Receipt:
         node = holder.node
         if node.role not in CHOOSERS | TABLES | {"tablist"}:
-            raise Obstacle("it offers no options; use `click`", final=True)
+            raise NotActionable("it offers no options; use `click`", final=True)
         if len(labels) > 1 and "multiple" not in node.states:
-            raise Obstacle("it takes one option only", final=True, code=Code.INVALID_INPUT)
+            raise NotActionable("it takes one option only", final=True, code=Code.INVALID_INPUT)
         if node.role == "combobox":
             return await self._from_drop_down(holder, labels[0])
         items = [await self._listed(holder, label) for label in labels]
-        wanted = State(chosen=tuple(label_of_item(each) for each in sorted(items, key=lambda each: each.node.index)))
+        wanted = ControlState(
+            chosen=tuple(label_of_item(each) for each in sorted(items, key=lambda each: each.node.index))
+        )
         if state_of(holder).chosen == wanted.chosen:
             return Receipt(wanted, needless=True)
         items[-1] = await self._hands.reveal(items[-1]) if node.role != "tablist" else items[-1]
@@ -61,7 +63,7 @@ class Chooser:
             self._hands.sent = await self._access.choose(node, [each.node for each in items])
         if not self._hands.sent:
             if len(items) > 1:
-                raise Obstacle("its toolkit offers no way to choose several", final=True)
+                raise NotActionable("its toolkit offers no way to choose several", final=True)
             await self._hands.click(await self._hands.point_on(items[0]))
         return Receipt(wanted)
 
@@ -81,12 +83,12 @@ class Chooser:
             item = _one(folded, label, "it")
             await self._hands.commit()
             if await self._access.choose(holder.node, [item.node]):
-                return Receipt(State(chosen=(label_of_item(item),)))
+                return Receipt(ControlState(chosen=(label_of_item(item),)))
             self._hands.sent = False
         async with self._shut_on_failure():
             item = _one(await self._open(holder), label, "it")
             await self._hands.click(await self._hands.point_on(item))
-        return Receipt(State(chosen=(label_of_item(item),)))
+        return Receipt(ControlState(chosen=(label_of_item(item),)))
 
     async def _without_opening(self, item: Place, path: Sequence[str]) -> bool:
         for name in path:
@@ -115,7 +117,7 @@ class Chooser:
             return items
         await self._hands.click(await self._hands.point_on(opener), commits=False)
         if not await self._until(lambda survey: bool(inside(survey))):
-            raise Obstacle(f'"{label_of_item(opener) or opener.node.role}" did not open')
+            raise NotActionable(f'"{label_of_item(opener) or opener.node.role}" did not open')
         await asyncio.sleep(0.05)  # it is placed after it is shown
         return inside(await self._app.survey())
 
@@ -124,7 +126,7 @@ class Chooser:
         was_open = self._app.latest.menu_is_open
         try:
             yield
-        except Obstacle:
+        except NotActionable:
             for _ in range(0 if was_open else _MOST_LEVELS):
                 survey = await self._app.survey()
                 if not survey.menu_is_open:
@@ -152,7 +154,7 @@ def _first_items(survey: Survey, name: str) -> list[Place]:
     buttons = [each for each in survey.places if each.node.role == "button" and "opens" in each.node.states]
     in_reach = [each for each in items if not each.floats] or buttons
     if in_reach and all(map(survey.is_behind, in_reach)):
-        raise Obstacle("a dialog is open in front of the menu bar", covered=True)
+        raise NotActionable("a dialog is open in front of the menu bar", covered=True)
     return [each for each in in_reach if not survey.is_behind(each)]
 
 
@@ -164,11 +166,11 @@ def _named(items: Sequence[Place], name: str) -> list[Place]:
 def _one(items: Sequence[Place], name: str, holder: str) -> Place:
     found = _named(items, name)
     if len(found) > 1:
-        raise Obstacle(f'{holder} has {len(found)} items called "{name}"', final=True, code=Code.AMBIGUOUS_TARGET)
+        raise NotActionable(f'{holder} has {len(found)} items called "{name}"', final=True, code=Code.AMBIGUOUS_TARGET)
     if not found:
         offered = [tidy(label) for each in items if (label := label_of_item(each))]
         has = f"; it has {', '.join(offered[:25])}{' and more' * (len(offered) > 25)}" if offered else ""
-        raise Obstacle(f'{holder} has no "{name}"{has}', code=Code.NOT_FOUND)
+        raise NotActionable(f'{holder} has no "{name}"{has}', code=Code.NOT_FOUND)
     if "disabled" in found[0].node.states:
-        raise Obstacle(f'"{name}" is disabled')
+        raise NotActionable(f'"{name}" is disabled')
     return found[0]

@@ -10,10 +10,10 @@ from typing import Literal
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.elements import state_of
-from refrain.surfaces.desktop.hands import Hands
+from refrain.surfaces.desktop.input import Hands
 from refrain.surfaces.desktop.node import MENU_ITEMS, Window
-from refrain.surfaces.desktop.survey import Place
-from refrain.surfaces.protocol import Obstacle, Receipt
+from refrain.surfaces.desktop.tree import Place
+from refrain.surfaces.protocol import NotActionable, Receipt
 from refrain.targeting.element import TOGGLES
 
 PRESSED = TOGGLES | MENU_ITEMS | {"button", "link"}
@@ -41,17 +41,17 @@ class Controls:
                     return
                 hands.sent = False
         elif not place.floats and node.role not in MENU_ITEMS | {"combobox"}:
-            raise Obstacle("an open menu would take the click; press Escape first", covered=True)
+            raise NotActionable("an open menu would take the click; press Escape first", covered=True)
         await hands.click(await hands.point_on(place))
 
     async def set_checked(self, place: Place, wanted: bool) -> Receipt:
         checked = state_of(place).checked
         if checked is None:
-            raise Obstacle("it is not something that can be checked; use `click`", final=True)
+            raise NotActionable("it is not something that can be checked; use `click`", final=True)
         if checked == wanted:
             return Receipt(needless=True)
         if not wanted and place.node.role in ("radio", "menuitemradio"):
-            raise Obstacle("a radio button is cleared by checking another", final=True)
+            raise NotActionable("a radio button is cleared by checking another", final=True)
         await self.click(place)
         return Receipt()
 
@@ -60,7 +60,7 @@ class Controls:
         if _is_open(place):
             return Receipt(needless=True)
         if not (node.states & {"expandable", "opens"} or node.role == "combobox"):
-            raise Obstacle("it holds nothing to expand; use `click`", final=True)
+            raise NotActionable("it holds nothing to expand; use `click`", final=True)
         popups = self._app.latest.popups
         if place.floats or not await self._act(place, "open"):
             await self._hands.click(await self._hands.point_on(place))
@@ -77,9 +77,9 @@ class Controls:
     async def fill(self, place: Place, text: str) -> None:
         place = field_in(place)
         if "multiline" not in place.node.states and "\n" in text:
-            raise Obstacle("it takes one line, and the text has several", final=True, code=Code.INVALID_INPUT)
+            raise NotActionable("it takes one line, and the text has several", final=True, code=Code.INVALID_INPUT)
         if "\0" in text:
-            raise Obstacle("the text holds a NUL character", final=True, code=Code.INVALID_INPUT)
+            raise NotActionable("the text holds a NUL character", final=True, code=Code.INVALID_INPUT)
         if "focused" not in place.node.states:
             await self._access.perform(place.node, "focus")  # so that a key that follows goes to this field
         await self._hands.commit()
@@ -87,7 +87,7 @@ class Controls:
             return await self._have_taken(place)
         self._hands.sent = False
         if place.node.role == "slider":
-            raise Obstacle(f'"{text}" is not a number', final=True, code=Code.INVALID_INPUT)
+            raise NotActionable(f'"{text}" is not a number', final=True, code=Code.INVALID_INPUT)
         return await self.type(place, text, clear=True)
 
     async def type(self, place: Place, text: str, *, clear: bool) -> None:
@@ -150,7 +150,7 @@ def field_in(place: Place) -> Place:
     fields = [each for each in inner if "editable" in each.node.states or each.node.role == "slider"]
     if not fields:
         read_only = place.node.role == "textbox"
-        raise Obstacle("it is read-only" if read_only else "it takes no text", final=not read_only)
+        raise NotActionable("it is read-only" if read_only else "it takes no text", final=not read_only)
     return fields[-1]
 
 
@@ -158,7 +158,7 @@ def check_typable(text: str, *, lines: bool) -> None:
     """As keys, these would press the default button or move on to another control, unseen by the fence."""
     if re.search(r"[\x00-\x09\x0b-\x1f\x7f]" if lines else r"[\x00-\x1f\x7f]", text):
         reason = "the text holds a line break, a tab or another control character; use `fill`, or `press` for the key"
-        raise Obstacle(reason, final=True, code=Code.INVALID_INPUT)
+        raise NotActionable(reason, final=True, code=Code.INVALID_INPUT)
 
 
 def _default_is_disabled(top: Place | None) -> bool:

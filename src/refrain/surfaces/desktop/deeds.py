@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from refrain.lexicon.text import tidy
-from refrain.surfaces.deed import Deed
 from refrain.surfaces.desktop.controls import PRESSED
 from refrain.surfaces.desktop.elements import is_listed, name_of, sighting_of, state_of
 from refrain.surfaces.desktop.node import MENU_ITEMS, Point
-from refrain.surfaces.desktop.survey import Place, Survey
+from refrain.surfaces.desktop.tree import Place, Survey
+from refrain.surfaces.user_action import UserAction
 from refrain.targeting.element import FIELDS, TOGGLES
 
 _EDITED = FIELDS - {"listbox"}
@@ -27,12 +27,12 @@ def field_of(place: Place | None) -> Place | None:
     return place if editable else None
 
 
-def edit(survey: Survey, place: Place, value: str, url: str) -> Deed:
-    sighting = sighting_of(survey, place, url, reading=False)
+def edit(survey: Survey, place: Place, value: str, url: str) -> UserAction:
+    capture = sighting_of(survey, place, url, reading=False)
     if "password" in place.node.states:
-        return Deed("fill", sighting, password=True)
-    picks = place.node.role == "combobox" and "editable" not in sighting.element.traits
-    return Deed("select" if picks else "fill", sighting, (value,))
+        return UserAction("fill", capture, password=True)
+    picks = place.node.role == "combobox" and "editable" not in capture.element.traits
+    return UserAction("select" if picks else "fill", capture, (value,))
 
 
 def changed_near(before: Survey, now: Survey, left: Place, tabs: int) -> list[Place]:
@@ -57,29 +57,31 @@ def pick_lists(survey: Survey) -> list[Place]:
     return [combo for combo in combos if not any("editable" in each.node.states for each in combo.walk())]
 
 
-def activation(survey: Survey, place: Place, url: str) -> Deed | None:
+def activation(survey: Survey, place: Place, url: str) -> UserAction | None:
     """None where it only opens a menu: the item that is chosen there says the whole way."""
     node = place.node
     if "disabled" in node.states or survey.is_behind(place):
         return None
     if node.role in MENU_ITEMS:
         way = [each for each in (*reversed([*place.above()]), place) if each.node.role in MENU_ITEMS]
-        return None if "opens" in node.states else Deed("menu", values=(" > ".join(tidy(name_of(e)) for e in way),))
+        return (
+            None if "opens" in node.states else UserAction("menu", values=(" > ".join(tidy(name_of(e)) for e in way),))
+        )
     verb = "click"
     if node.role in TOGGLES:
         verb = "uncheck" if state_of(place).checked and node.role != "radio" else "check"
     elif node.role == "button" and "expandable" in node.states and "expanded" not in node.states:
         verb = "expand"
-    return Deed(verb, sighting_of(survey, place, url, reading=False))
+    return UserAction(verb, sighting_of(survey, place, url, reading=False))
 
 
-def pointing(survey: Survey, down: Point, up: Point, url: str) -> Deed | None:
+def pointing(survey: Survey, down: Point, up: Point, url: str) -> UserAction | None:
     """A press and its release, outside any field."""
     moved = max(abs(down[0] - up[0]), abs(down[1] - up[1])) > _LEAST_DRAG
     if not survey.has_tree:
         frame = survey.frame
         points = tuple((x - frame.x, y - frame.y) for x, y in ((down, up) if moved else (down,)))
-        return Deed("drag" if moved else "click", at=points)
+        return UserAction("drag" if moved else "click", at=points)
     start, end = survey.place_at(down), survey.place_at(up)
     if start is None or not (start.node.role in PRESSED or (is_listed(start) and start.node.role in _CLICKED)):
         return None  # a label, a scroll bar or the background
@@ -87,7 +89,7 @@ def pointing(survey: Survey, down: Point, up: Point, url: str) -> Deed | None:
         return activation(survey, start, url)
     if start.node.role in PRESSED:
         return None  # let go of outside, which calls a click off
-    deed = Deed("drag", sighting_of(survey, start, url, reading=False))
+    deed = UserAction("drag", sighting_of(survey, start, url, reading=False))
     if end and end.parent and is_listed(end):
         return replace(deed, partner=sighting_of(survey, end, url, reading=False))
     return replace(deed, options={"by": f"{up[0] - down[0]},{up[1] - down[1]}"})

@@ -9,9 +9,9 @@ from dataclasses import replace
 
 from refrain.lexicon.text import fold, same_label, shorten, squeeze
 from refrain.surfaces.desktop.node import CHOOSERS, DIALOGS, MASK, MENU_ITEMS, TABLES
-from refrain.surfaces.desktop.survey import Place, Survey
-from refrain.surfaces.protocol import State
-from refrain.targeting.element import CONTROLS, FIELDS, TOGGLES, Cell, Element, Page, Sighting
+from refrain.surfaces.desktop.tree import Place, Survey
+from refrain.surfaces.protocol import ControlState
+from refrain.targeting.element import CONTROLS, FIELDS, TOGGLES, Cell, Element, ElementCapture, Page
 
 MESSAGES = frozenset({"status", "alert"})
 _UNSAVED = re.compile(r"^[*•●]\s*|\s*[*•●](?=\s[-–—]\s|$)")
@@ -98,16 +98,16 @@ def label_of_item(item: Place) -> str:
     return next(filter(None, map(name_of, item.children)), "") if item.node.role == "row" else name_of(item)
 
 
-def state_of(place: Place) -> State:
+def state_of(place: Place) -> ControlState:
     node = place.node
     checked = bool(node.states & {"checked", "pressed"}) if "checkable" in node.states else None
     if node.role == "combobox":
         value = next((each.node.value for each in place.walk() if each.node.role == "textbox"), node.value)
-        return State(value, chosen=(squeeze(value),))
+        return ControlState(value, chosen=(squeeze(value),))
     if node.role in TABLES | {"listbox", "tablist"}:
         chosen = tuple(label_of_item(each) for each in items_of(place) if "selected" in each.node.states)
-        return State(", ".join(chosen), chosen=chosen)
-    return State(node.value if node.role in FIELDS or node.value else name_of(place), checked)
+        return ControlState(", ".join(chosen), chosen=chosen)
+    return ControlState(node.value if node.role in FIELDS or node.value else name_of(place), checked)
 
 
 def near_of(place: Place) -> tuple[str, bool]:
@@ -180,7 +180,7 @@ def row_texts(element: Element) -> list[str]:
     return [cell.text for cell in element.cells if not cell.editable]
 
 
-def sighting_of(survey: Survey, place: Place, url: str, *, reading: bool) -> Sighting:
+def sighting_of(survey: Survey, place: Place, url: str, *, reading: bool) -> ElementCapture:
     element = element_of(survey, place, url)
     name = "" if reading and element.name == element.text else element.name
     listed = [each for each in survey.places if is_listed(each) and survey.is_behind(each) == survey.is_behind(place)]
@@ -194,7 +194,9 @@ def sighting_of(survey: Survey, place: Place, url: str, *, reading: bool) -> Sig
         element = replace(element, cells=cells)
     controls = [each for each in listed if each.node.role in CONTROLS and each is not place]
     labels = dict.fromkeys(f"{each.node.role} {name_of(each)}" for each in controls if name_of(each))
-    return Sighting(element, tuple(rivals), alike.index(place) + 1 if place in alike else 1, len(alike), tuple(labels))
+    return ElementCapture(
+        element, tuple(rivals), alike.index(place) + 1 if place in alike else 1, len(alike), tuple(labels)
+    )
 
 
 def shown_value(place: Place) -> str:

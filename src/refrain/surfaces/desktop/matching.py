@@ -6,25 +6,25 @@ from refrain.errors import Code, RefrainError
 from refrain.flow.model import Target
 from refrain.lexicon.text import fold, same_label
 from refrain.surfaces.desktop.elements import is_listed, name_of, near_of, text_of
-from refrain.surfaces.desktop.survey import Place, Survey
-from refrain.surfaces.protocol import Address
+from refrain.surfaces.desktop.tree import Place, Survey
+from refrain.surfaces.protocol import Selector
 from refrain.targeting.element import CONTROLS, FIELDS, TOGGLES
 from refrain.targeting.fit import without_counts, without_details
 
 _READING = ("get", "expect", "wait", "snapshot")
 
 
-def addressed(survey: Survey, address: Address, verb: str) -> list[Place]:
-    _refuse_selector(address.css or address.xpath)
-    if address.focus:
+def addressed(survey: Survey, selector: Selector, verb: str) -> list[Place]:
+    _refuse_selector(selector.css or selector.xpath)
+    if selector.focus:
         return [survey.focus] if survey.focus else []
-    places = [each for each in survey.places if is_listed(each) and address.role in ("", each.node.role)]
-    if address.label:
-        return _labelled([each for each in places if each.node.role in FIELDS | TOGGLES], address.label)
-    if address.text:
-        return _saying(places, address.text, verb)
-    named = [each for each in places if not address.name or same_label(address.name, name_of(each))]
-    return named or [each for each in places if fold(address.name) in fold(name_of(each))]  # shown as near misses
+    places = [each for each in survey.places if is_listed(each) and selector.role in ("", each.node.role)]
+    if selector.label:
+        return _labelled([each for each in places if each.node.role in FIELDS | TOGGLES], selector.label)
+    if selector.text:
+        return _saying(places, selector.text, verb)
+    named = [each for each in places if not selector.name or same_label(selector.name, name_of(each))]
+    return named or [each for each in places if fold(selector.name) in fold(name_of(each))]  # shown as near misses
 
 
 def targeted(survey: Survey, target: Target) -> list[Place]:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from refrain.lexicon.text import fold, shorten, squeeze
 from refrain.surfaces.desktop.elements import MESSAGES, is_listed, name_of, near_of, shown_value, text_of
 from refrain.surfaces.desktop.node import DIALOGS, TABLES
-from refrain.surfaces.desktop.survey import Place, Survey
-from refrain.surfaces.protocol import Line, Outline, Part
+from refrain.surfaces.desktop.tree import Place, Survey
+from refrain.surfaces.protocol import Outline, OutlineLine, OutlinePart
 from refrain.targeting.element import CONTROLS, FIELDS
 
 _SKELETON_ITEMS = 10
@@ -27,24 +27,24 @@ class Outliner:
     interactive: bool
 
     def whole(self) -> Outline:
-        lines: list[Line] = []
+        lines: list[OutlineLine] = []
         for top in self.survey.tops:
             if self.survey.is_in_scope(top) and not self.survey.is_behind(top):
                 lines += self._lines(top, 0, skeleton=self.budget < _WHOLE)
             else:
                 why = "behind a dialog" if self.survey.is_in_scope(top) else "another window"
-                lines.append(Line(0, "control", (replace(self._part(top), states=(why,)),)))
+                lines.append(OutlineLine(0, "control", (replace(self._part(top), states=(why,)),)))
         if self.survey.tops and not self.survey.has_tree:
             note = "This application has no accessibility tree. Use `screenshot`, and act by coordinates."
-            lines.append(Line(1, "message", (Part("status", text=note),)))
+            lines.append(OutlineLine(1, "message", (OutlinePart("status", text=note),)))
         return self._within_budget(iter(lines))
 
     def parts(self, starts: Sequence[Place], *, skeleton: bool = False) -> Outline:
         outermost = [each for each in starts if not any(above in starts for above in each.above())]
         return self._within_budget(line for each in outermost for line in self._lines(each, 0, skeleton=skeleton))
 
-    def _within_budget(self, lines: Iterator[Line]) -> Outline:
-        kept: list[Line] = []
+    def _within_budget(self, lines: Iterator[OutlineLine]) -> Outline:
+        kept: list[OutlineLine] = []
         spent = 0
         for line in lines:
             if spent > self.budget:
@@ -53,16 +53,16 @@ class Outliner:
             spent += sum(18 + min(300, len(part.name + part.text + part.value)) for part in line.parts)
         return Outline(tuple(kept))
 
-    def _lines(self, place: Place, depth: int, *, skeleton: bool) -> Iterator[Line]:
+    def _lines(self, place: Place, depth: int, *, skeleton: bool) -> Iterator[OutlineLine]:
         role, children = place.node.role, place.children
         if role == "row":
             if parts := tuple(self._row(place)):
-                yield Line(depth, "row", parts)
+                yield OutlineLine(depth, "row", parts)
             return
         if is_listed(place):
             if role in MESSAGES:
                 if text := squeeze(text_of(place)):
-                    yield Line(depth, "message", (Part(role, text=text),))
+                    yield OutlineLine(depth, "message", (OutlinePart(role, text=text),))
                 children = [each for each in place.walk() if each.node.role in CONTROLS]
             elif role in _BOXES:
                 part = self._part(place)
@@ -71,25 +71,25 @@ class Outliner:
                     part, children = replace(part, states=(f"{more} not shown",)), children[:_SKELETON_ITEMS]
                 elif "partial" in place.node.states:
                     part = replace(part, states=("only some rows; `get table` reads all",))
-                yield Line(depth, "box", (part,))
+                yield OutlineLine(depth, "box", (part,))
             elif role in CONTROLS or role == "progressbar":
-                yield Line(depth, "control", (self._part(place),))
+                yield OutlineLine(depth, "control", (self._part(place),))
             elif not self.interactive and role != "img":
-                yield Line(depth, "text", (Part(text=name_of(place)),))
+                yield OutlineLine(depth, "text", (OutlinePart(text=name_of(place)),))
             depth += 1
         for child in children:
             yield from self._lines(child, depth, skeleton=skeleton)
 
-    def _row(self, row: Place) -> Iterator[Part]:
+    def _row(self, row: Place) -> Iterator[OutlinePart]:
         for number, cell in enumerate(row.children):
             controls = [each for each in cell.walk() if each.node.role in CONTROLS]
             for control in controls:
                 yield replace(self._part(control), cell=number)
             if not controls and (text := squeeze(text_of(cell))):
                 first = number == 0 and row.node.index >= 0  # a row is picked by its first cell
-                yield replace(self._part(cell), cell=number) if first else Part(text=text, cell=number)
+                yield replace(self._part(cell), cell=number) if first else OutlinePart(text=text, cell=number)
 
-    def _part(self, place: Place) -> Part:
+    def _part(self, place: Place) -> OutlinePart:
         node, name = place.node, name_of(place)
         states = [state for state in _STATES if state in node.states]
         states += ["readonly"] if node.role == "textbox" and "editable" not in node.states else []
@@ -98,7 +98,9 @@ class Outliner:
         if not name and node.role in CONTROLS:
             near = near_of(place)[0] if node.role in FIELDS or not node.hint else ""
             states[:0] = [f'near "{shorten(near, 60)}"'] if near else [shorten(node.hint, 60)] if node.hint else []
-        return Part(node.role, name, handle=self.handle(place), states=tuple(states), value=shown_value(place)[:2000])
+        return OutlinePart(
+            node.role, name, handle=self.handle(place), states=tuple(states), value=shown_value(place)[:2000]
+        )
 
 
 def saying(among: Iterable[Place], text: str) -> list[Place]:

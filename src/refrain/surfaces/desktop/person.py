@@ -14,7 +14,6 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
 from refrain.errors import Code, RefrainError
-from refrain.surfaces.deed import Deed
 from refrain.surfaces.desktop import deeds
 from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.backend import Desktop, Input
@@ -22,8 +21,9 @@ from refrain.surfaces.desktop.controls import PRESSED
 from refrain.surfaces.desktop.elements import heading_of, is_dialog, sighting_of, state_of
 from refrain.surfaces.desktop.keys import SOME_CHARACTER, split_chord
 from refrain.surfaces.desktop.node import MENU_ITEMS
-from refrain.surfaces.desktop.settling import Settling
-from refrain.surfaces.desktop.survey import Place, Survey
+from refrain.surfaces.desktop.settle import Settling
+from refrain.surfaces.desktop.tree import Place, Survey
+from refrain.surfaces.user_action import UserAction
 
 _DOUBLE_CLICK = 0.4  # seconds
 _HANDLING = 0.15  # seconds in which an application is taken to have handled a key
@@ -72,16 +72,16 @@ class Person:
         self._seen: tuple[Survey, float] = (self._app.latest, 0)
         self._before = self._app.latest  # the input that is being judged
         self._inputs: deque[_Heard] = deque()
-        self._deeds: deque[Deed] = deque()
+        self._deeds: deque[UserAction] = deque()
         self._turn = asyncio.Lock()
         self._down: _Heard | None = None
-        self._held: tuple[Deed, float] | None = None  # a click that may yet become a double one
+        self._held: tuple[UserAction, float] | None = None  # a click that may yet become a double one
         self._edit: _Edit | None = None
         self._filled: dict[str, str] = {}  # by key: the values given since the last deed of another kind
         self._moved_on = False  # since its last key, the focus may have left that field
         self._menu_keys: list[str] = []  # those that opened the menu that is open, and moved in it
         self._menu_key_at = self._heard_at = 0.0
-        self._last: Deed | None = None
+        self._last: UserAction | None = None
         self._current: tuple[str, set[str]] | None = None  # the window that was last used, and all there were
         self._outside_at = 0.0  # when the last input was a click outside the windows, as on a title bar
         self._over = False
@@ -108,7 +108,7 @@ class Person:
     def __aiter__(self) -> Person:
         return self
 
-    async def __anext__(self) -> Deed:
+    async def __anext__(self) -> UserAction:
         while not self._deeds:
             if self._failure:
                 raise self._failure
@@ -117,7 +117,7 @@ class Person:
             await asyncio.sleep(0.02)
         return self._deeds.popleft()
 
-    async def flush(self) -> list[Deed]:
+    async def flush(self) -> list[UserAction]:
         """The deeds not yet yielded, with the field that is being edited. Take them before a command, and last."""
         await asyncio.sleep(0.05)  # the X server sends what it has recorded a little later
         async with self._turn:
@@ -161,7 +161,7 @@ class Person:
             async with self._turn:
                 await self._finish(*self._seen)
                 if not ended.status and time.monotonic() < self._outside_at + _CLOSING:
-                    self._deeds.append(Deed("lost", values=("the application was closed by its title bar",)))
+                    self._deeds.append(UserAction("lost", values=("the application was closed by its title bar",)))
             self._app.check_alive()
         except Exception as failure:
             self._failure = failure
@@ -221,15 +221,15 @@ class Person:
         last, self._current = self._current, (top.node.key, keys)
         if top is not survey.main or (last and last[1] == keys and last[0] != top.node.key):
             await self._finish(survey, heard.surveyed)
-            self._deeds.append(Deed("window", values=(heading_of(top),)))
+            self._deeds.append(UserAction("window", values=(heading_of(top),)))
 
     async def _context_click(self, heard: _Heard) -> None:
         if place := heard.survey.place_at(heard.input.point):
             await self._finish(heard.survey, heard.surveyed)
-            sighting = sighting_of(heard.survey, place, self._app.url, reading=False) if place.parent else None
+            capture = sighting_of(heard.survey, place, self._app.url, reading=False) if place.parent else None
             if place.node.role in ("cell", "option", "treeitem"):
-                await self._emit(Deed("click", sighting))  # a right click selects too
-            await self._emit(Deed("press", sighting, ("ContextMenu",)))
+                await self._emit(UserAction("click", capture))  # a right click selects too
+            await self._emit(UserAction("press", capture, ("ContextMenu",)))
 
     async def _key(self, heard: _Heard) -> None:
         chord, survey = heard.input.key, heard.survey
@@ -262,18 +262,20 @@ class Person:
         is_no_text = key != SOME_CHARACTER and now.has_tree and not (_has_fields(now) or _has_fields(survey))
         if types and key != "Space" and not is_no_text:
             if not (self._last and self._last.verb == "lost"):
-                await self._emit(Deed("lost", values=("text was typed where it cannot be read back",)))
+                await self._emit(UserAction("lost", values=("text was typed where it cannot be read back",)))
         elif key in ("Space", "Enter") and not held and survey.focus and survey.focus.node.role in PRESSED:
             is_default = key == "Enter" and survey.focus.node.role != "button"
             deed = (
-                Deed("press", values=(chord,)) if is_default else deeds.activation(survey, survey.focus, self._app.url)
+                UserAction("press", values=(chord,))
+                if is_default
+                else deeds.activation(survey, survey.focus, self._app.url)
             )
             await self._emit(deed)
         elif (held == ["Alt"] or key == "F10") and (await self._after_input(0.15)).menu_is_open:
             self._menu_keys, self._menu_key_at = [chord], heard.arrived
         else:
-            sighting = sighting_of(survey, field, self._app.url, reading=False) if field and key == "Enter" else None
-            await self._emit(Deed("press", sighting, (chord,)))
+            capture = sighting_of(survey, field, self._app.url, reading=False) if field and key == "Enter" else None
+            await self._emit(UserAction("press", capture, (chord,)))
         return None
 
     async def _key_in_menu(self, heard: _Heard, key: str) -> None:
@@ -289,9 +291,9 @@ class Person:
             keys, self._menu_keys = self._menu_keys, []
             await self._finish(heard.survey, heard.surveyed)
             if len(keys) == 1:
-                return await self._emit(Deed("lost", values=("a menu item was chosen by a key, unseen",)))
+                return await self._emit(UserAction("lost", values=("a menu item was chosen by a key, unseen",)))
             for each in keys:
-                await self._emit(Deed("press", values=(each,)))
+                await self._emit(UserAction("press", values=(each,)))
         return None
 
     async def _list_worked_by(self, heard: _Heard, key: str) -> Place | None:
@@ -395,7 +397,7 @@ class Person:
         now = self._seen[0] if reached or not edit.strayed else edit.strayed
         changed = deeds.changed_near(edit.survey, now, edit.place, edit.tabs)
         if edit.strayed and not changed:
-            self._deeds.append(Deed("lost", values=("text was typed too quickly to tell into what",)))
+            self._deeds.append(UserAction("lost", values=("text was typed too quickly to tell into what",)))
         for field in changed:
             if reached and field.node.key == reached.node.key:
                 break
@@ -406,7 +408,7 @@ class Person:
         held, self._held = self._held, None
         await self._emit(held[0] if held else None)
 
-    async def _emit(self, deed: Deed | None) -> None:
+    async def _emit(self, deed: UserAction | None) -> None:
         """With its effects, unless the person has gone on too quickly for them to be told from the next deed's."""
         if deed is None:
             return
@@ -417,10 +419,10 @@ class Person:
         try:
             while not (settling.done() or self._inputs):
                 await asyncio.wait([settling], timeout=0.005)
-            effects = settling.result() if settling.done() and not settling.exception() else None
+            observation = settling.result() if settling.done() and not settling.exception() else None
         finally:
             settling.cancel()
-        self._last = replace(deed, effects=effects)
+        self._last = replace(deed, observation=observation)
         self._deeds.append(self._last)
 
 

@@ -15,15 +15,15 @@ from refrain.surfaces.desktop.backend import Desktop, Viewer
 from refrain.surfaces.desktop.choosing import Chooser
 from refrain.surfaces.desktop.controls import Controls, check_typable, field_in
 from refrain.surfaces.desktop.elements import heading_of, is_dialog
-from refrain.surfaces.desktop.hands import Hands
+from refrain.surfaces.desktop.input import Hands
 from refrain.surfaces.desktop.launch import Launch, running
 from refrain.surfaces.desktop.node import Point
 from refrain.surfaces.desktop.person import Person
-from refrain.surfaces.desktop.settling import Settling
-from refrain.surfaces.desktop.sight import Sight
-from refrain.surfaces.desktop.survey import Place
-from refrain.surfaces.effects import Effects, Question, Request
-from refrain.surfaces.protocol import Gesture, Obstacle, Receipt
+from refrain.surfaces.desktop.query import Sight
+from refrain.surfaces.desktop.settle import Settling
+from refrain.surfaces.desktop.tree import Place
+from refrain.surfaces.observation import Dialog, Observation, Request
+from refrain.surfaces.protocol import Gesture, NotActionable, Receipt
 from refrain.targeting.element import Element
 from refrain.vault import Vault
 
@@ -51,7 +51,7 @@ class DesktopSurface(Sight):
             return surface
 
     @property
-    def question(self) -> Question | None:
+    def dialog(self) -> Dialog | None:
         """Never one: an application's dialog is a window, with controls like any other."""
         return None
 
@@ -106,7 +106,7 @@ class DesktopSurface(Sight):
         self._app.check_alive()
         return self.exited
 
-    def allow(self, deadline: float) -> None:
+    def set_deadline(self, deadline: float) -> None:
         self._app.deadline = deadline
         self._app.check_alive()
         if self.exited and not self._in_step:
@@ -122,12 +122,12 @@ class DesktopSurface(Sight):
         self._in_step, self._before = True, await self._app.recent()
         self._settling.begin(self._before)
 
-    async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1) -> Effects:
+    async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1) -> Observation:
         """An application's timers cannot be seen, so there is none to `linger` for."""
         return await self._settling.settle(deadline, calm)
 
-    def effects(self) -> Effects:
-        return self._settling.effects()
+    def observation(self) -> Observation:
+        return self._settling.observation()
 
     def claim(self) -> tuple[Request, ...]:
         self._in_step = False
@@ -142,7 +142,7 @@ class DesktopSurface(Sight):
         """An application's requests cannot be seen, so there are none to ask about."""
 
     async def box_of(self, element: Element) -> tuple[float, ...]:
-        with suppress(Obstacle):
+        with suppress(NotActionable):
             async with self._app.bounded():
                 place = await self._hands.reveal(await self._place(element))
             return self._app.latest.in_frame(place)
@@ -162,15 +162,15 @@ class DesktopSurface(Sight):
                 else:
                     await self._app.survey()
                     receipt = await (self._deliver_at(gesture) if gesture.at else self._deliver_to_window(gesture))
-        except Obstacle as obstacle:
+        except NotActionable as blocked:
             if not hands.sent:
                 raise
-            message = f"The step was cut short: {obstacle.reason}."
+            message = f"The step was cut short: {blocked.reason}."
             hint = "Look at the application before you try it again."
-            raise RefrainError(obstacle.code, message, hint, delivered=Delivered.UNKNOWN) from None
+            raise RefrainError(blocked.code, message, hint, delivered=Delivered.UNKNOWN) from None
         except RefrainError as error:
             if error.code is Code.TIMEOUT and not hands.sent:
-                raise Obstacle("the application does not answer", final=True, code=Code.TIMEOUT) from None
+                raise NotActionable("the application does not answer", final=True, code=Code.TIMEOUT) from None
             if hands.sent and error.delivered is Delivered.NO:
                 error.delivered = Delivered.UNKNOWN
             raise
@@ -184,9 +184,9 @@ class DesktopSurface(Sight):
         """An accessibility action would reach what a person cannot, so that is checked here."""
         place = await self._place(element)
         if self._app.latest.is_behind(place) and (modal := self._app.latest.modal):
-            raise Obstacle(f'the dialog "{heading_of(modal)}" is in front of it', covered=True)
+            raise NotActionable(f'the dialog "{heading_of(modal)}" is in front of it', covered=True)
         if "disabled" in place.node.states and verb not in ("hover", "scroll"):
-            raise Obstacle("it is disabled")
+            raise NotActionable("it is disabled")
         return place
 
     async def _deliver_to(self, place: Place, gesture: Gesture) -> Receipt | None:
@@ -216,7 +216,7 @@ class DesktopSurface(Sight):
                 onto = await self._usable(gesture.partner, "hover") if gesture.partner else None
                 start = await hands.point_on(place)
                 if onto and not (onto := await hands.again(onto)).seen:
-                    raise Obstacle("it and where it is to go do not show at the same time", final=True)
+                    raise NotActionable("it and where it is to go do not show at the same time", final=True)
                 await hands.drag(start, onto.seen.centre if onto else _moved(start, gesture.options.get("by", "")))
             case _:
                 raise _unknown(gesture)
@@ -297,11 +297,11 @@ class DesktopSurface(Sight):
             or [top for top in tops if not wanted.isdecimal() and fold(wanted) in fold(top.node.name)]
         )
         if len(found) > 1:
-            raise Obstacle(f'{len(found)} windows fit "{wanted}"', final=True, code=Code.AMBIGUOUS_TARGET)
+            raise NotActionable(f'{len(found)} windows fit "{wanted}"', final=True, code=Code.AMBIGUOUS_TARGET)
         if not found:
-            raise Obstacle(f'there is no window "{wanted}"', code=Code.NOT_FOUND)
+            raise NotActionable(f'there is no window "{wanted}"', code=Code.NOT_FOUND)
         if survey.is_behind(found[0]):
-            raise Obstacle("a dialog is in front of it", covered=True)
+            raise NotActionable("a dialog is in front of it", covered=True)
         return found[0]
 
 
@@ -311,10 +311,12 @@ def _scrolling(gesture: Gesture) -> tuple[str, int]:
 
 def _moved(start: Point, by: str) -> Point:
     if not (offset := re.fullmatch(r"\s*([-+]?\d+)\s*,\s*([-+]?\d+)\s*", by)):
-        raise Obstacle("say where to: a second target, or a distance like 40,-10", final=True, code=Code.INVALID_INPUT)
+        raise NotActionable(
+            "say where to: a second target, or a distance like 40,-10", final=True, code=Code.INVALID_INPUT
+        )
     return start[0] + int(offset[1]), start[1] + int(offset[2])
 
 
-def _unknown(gesture: Gesture) -> Obstacle:
+def _unknown(gesture: Gesture) -> NotActionable:
     how = "with a target" if gesture.element else "at a point" if gesture.at else "without a target"
-    return Obstacle(f"a desktop application has no `{gesture.verb}` {how}", final=True, code=Code.INVALID_INPUT)
+    return NotActionable(f"a desktop application has no `{gesture.verb}` {how}", final=True, code=Code.INVALID_INPUT)

@@ -6,9 +6,9 @@ import re
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from refrain import plain
+from refrain import serde
 from refrain.errors import Code, RefrainError
-from refrain.surfaces.protocol import Gesture, Obstacle, Receipt, State
+from refrain.surfaces.protocol import ControlState, Gesture, NotActionable, Receipt
 from refrain.surfaces.web.pointer import Node, unobstructed
 from refrain.surfaces.web.tab import Asking, Gone, Tab
 
@@ -36,7 +36,7 @@ async def enter_text(node: Node, gesture: Gesture) -> Receipt:
     if way == "malformed":
         await node.disarm()
         kind = gesture.element.type
-        raise Obstacle(f"it takes a {kind} written like {_FORMATS.get(kind, 'its default')}", final=True)
+        raise NotActionable(f"it takes a {kind} written like {_FORMATS.get(kind, 'its default')}", final=True)
     with suppress(Gone, Asking):
         if way == "type":
             if replace and not ready["empty"] and (not text or gesture.verb == "type"):
@@ -46,7 +46,7 @@ async def enter_text(node: Node, gesture: Gesture) -> Receipt:
             elif text:
                 await tab.send("Input.insertText", {"text": text})
         await node.confirm(reads_back=True)
-        return Receipt(plain.load(State, state) if (state := await node.call("stateOf")) else None)
+        return Receipt(serde.load(ControlState, state) if (state := await node.call("stateOf")) else None)
     return Receipt()
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from playwright.async_api import Error
 
 from refrain.errors import Code, Delivered, RefrainError
-from refrain.surfaces.protocol import Obstacle
+from refrain.surfaces.protocol import NotActionable
 from refrain.surfaces.web.launch import first_line
 from refrain.surfaces.web.tab import Asking, Gone, Tab
 
@@ -30,13 +30,13 @@ async def go_to(tab: Tab, url: str) -> None:
 async def travel(tab: Tab, verb: str, *, shows_a_post: bool) -> None:
     """Back, forward, or reload."""
     if verb == "reload" and shows_a_post:
-        raise Obstacle("this page answers a form, which reloading would send again; use `goto`", final=True)
+        raise NotActionable("this page answers a form, which reloading would send again; use `goto`", final=True)
     history = await tab.send("Page.getNavigationHistory")
     index = history["currentIndex"] + {"back": -1, "forward": 1, "reload": 0}[verb]
     if verb != "reload" and (
         not 0 <= index < len(history["entries"]) or history["entries"][index]["url"] == "about:blank"
     ):
-        raise Obstacle(f"there is no page to go {verb} to", final=True)
+        raise NotActionable(f"there is no page to go {verb} to", final=True)
     go = {"back": tab.page.go_back, "forward": tab.page.go_forward, "reload": tab.page.reload}[verb]
     with suppress(Gone, Asking):  # a failure shows in the step's requests
         await tab.race(go(wait_until="commit", timeout=0))

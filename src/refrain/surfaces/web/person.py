@@ -15,16 +15,16 @@ from typing import Any
 from playwright.async_api import CDPSession
 
 from refrain.errors import RefrainError
-from refrain.surfaces.deed import Deed
-from refrain.surfaces.effects import Cause, Effects, Question
+from refrain.surfaces.observation import Cause, Dialog, Observation
+from refrain.surfaces.user_action import UserAction
 from refrain.surfaces.web.frames import Frame
+from refrain.surfaces.web.query import element_of
 from refrain.surfaces.web.scripts import WORLD, bundle
-from refrain.surfaces.web.sight import element_of
+from refrain.surfaces.web.settle import Watch
 from refrain.surfaces.web.tab import Asking, Gone, Tab
 from refrain.surfaces.web.tabs import Tabs
 from refrain.surfaces.web.travels import Travels, with_direction
-from refrain.surfaces.web.watch import Watch
-from refrain.targeting.element import CONTROLS, Sighting
+from refrain.targeting.element import CONTROLS, ElementCapture
 
 _PICKED = ("date", "time", "datetime-local", "month", "week", "color", "range")  # seen only once they have changed
 _LOOK = 0.1  # seconds between looks at the page
@@ -37,10 +37,10 @@ class Person:
         self._tabs, self._watch = tabs, watch
         self._travels = Travels(self._effects, self._travelled)
         self._sessions: set[CDPSession] = set()
-        self._deed: Deed | None = None  # the one under way
+        self._deed: UserAction | None = None  # the one under way
         self._began, self._documents = 0.0, (0, 0)  # when; in which tab, and its how manyth document
         self._opened_chooser = False
-        self._finished: deque[tuple[Deed, asyncio.Future[tuple[str, ...]] | None]] = deque()
+        self._finished: deque[tuple[UserAction, asyncio.Future[tuple[str, ...]] | None]] = deque()
         self._values: asyncio.Future[tuple[str, ...]] | None = None  # those of the deed that take time to learn
         self._aside = False
         self._asked = self._kind = ""  # of the dialog that is open
@@ -56,17 +56,17 @@ class Person:
             self._task.cancel()
             await asyncio.wait([self._task])
 
-    async def __aiter__(self) -> AsyncIterator[Deed]:
+    async def __aiter__(self) -> AsyncIterator[UserAction]:
         while True:
             for deed in self._ready():
                 yield deed
             await asyncio.sleep(_LOOK)
 
-    async def flush(self) -> list[Deed]:
+    async def flush(self) -> list[UserAction]:
         with suppress(RefrainError, Gone, Asking):
             await self._tabs.main.each("mind", True)  # its answer comes after all that the page has told
             if self._deed:
-                self._tabs.allow(deadline := time.monotonic() + _TIME)
+                self._tabs.set_deadline(deadline := time.monotonic() + _TIME)
                 await self._watch.settle(deadline, 0.04, 1)
             await self._tabs.main.each("mind", False)
         self._finish()
@@ -84,12 +84,12 @@ class Person:
             self._travels.forget()
             await self._mind()
 
-    def _ready(self) -> list[Deed]:
+    def _ready(self) -> list[UserAction]:
         deeds = []
         while self._finished and ((values := self._finished[0][1]) is None or values.done()):
             deed = self._finished.popleft()[0]
             if values and (values.cancelled() or values.exception()):
-                deed = Deed(
+                deed = UserAction(
                     "lost", values=(f"the file of an {deed.verb}" if deed.verb == "upload" else f"a {deed.verb}",)
                 )
             elif values:
@@ -109,7 +109,7 @@ class Person:
         with suppress(RefrainError, Gone, Asking):
             for tab in self._tabs.open():
                 await self._listen(tab, await tab.session(), top=True)
-            if not (self._aside or self._watch.question):
+            if not (self._aside or self._watch.dialog):
                 await self._mind()
                 if self._deed:
                     await self._watch.pulse(barrier=False)
@@ -155,8 +155,8 @@ class Person:
                 self._amend(self._deed, frame, news)
 
     def _heard(self, frame: Frame, news: dict[str, Any]) -> None:
-        sighting, values = _sighting(frame, news["sighting"]), tuple(news.get("values", ()))
-        deed = Deed(news["verb"], sighting, values, password=news.get("password", False))
+        capture, values = _sighting(frame, news["sighting"]), tuple(news.get("values", ()))
+        deed = UserAction(news["verb"], capture, values, password=news.get("password", False))
         if deed.verb == "upload" and self._deed and self._deed.verb == "click" and self._opened_chooser:
             self._deed, self._opened_chooser = replace(self._deed, verb="upload"), False
             return
@@ -166,21 +166,28 @@ class Person:
         if frame.tab is not self._tabs.current:
             before = self._effects()
             self._tabs.switch(frame.tab.number)
-            self._finished.append((Deed("tab", values=(str(frame.tab.number),), effects=_at_rest(before)), None))
+            self._finished.append(
+                (UserAction("tab", values=(str(frame.tab.number),), observation=_at_rest(before)), None)
+            )
         self._watch.restart(tuple(news["said"]))
         for hover in news["hovers"]:
             self._finished.append(
-                (Deed("hover", _sighting(frame, hover), effects=replace(self._watch.effects(), changed=True)), None)
+                (
+                    UserAction(
+                        "hover", _sighting(frame, hover), observation=replace(self._watch.observation(), changed=True)
+                    ),
+                    None,
+                )
             )
-        if sighting:
-            self._watch.acting_in(frame, sighting.element.page.url)
+        if capture:
+            self._watch.acting_in(frame, capture.element.page.url)
         self._begin(deed)
 
-    def _amend(self, deed: Deed, frame: Frame, news: dict[str, Any]) -> None:
+    def _amend(self, deed: UserAction, frame: Frame, news: dict[str, Any]) -> None:
         match news.get("becomes"):
             case None if deed.verb == "fill":
                 self._deed = replace(deed, values=tuple(news["values"]))
-            case "drag" if deed.sighting:
+            case "drag" if deed.capture:
                 self._deed = replace(
                     deed, verb="drag", partner=_sighting(frame, news["partner"]), options=news["options"]
                 )
@@ -207,69 +214,69 @@ class Person:
         if self._aside or not asked:
             return
         with suppress(RefrainError):
-            self._finish(replace(self._effects(), question=Question(self._kind, asked)))
-            self._watch.restart(self._watch.effects().said_before)
+            self._finish(replace(self._effects(), dialog=Dialog(self._kind, asked)))
+            self._watch.restart(self._watch.observation().said_before)
             tab.answered()
             values = (answer["userInput"],) if answer["result"] and self._kind == "prompt" else ()
             options = {"answer": "accept" if answer["result"] else "dismiss", "message": asked}
-            self._begin(Deed("dialog", values=values, options=options))
+            self._begin(UserAction("dialog", values=values, options=options))
 
-    def _travelled(self, deed: Deed, before: Effects, values: asyncio.Future[tuple[str, ...]] | None) -> None:
+    def _travelled(self, deed: UserAction, before: Observation, values: asyncio.Future[tuple[str, ...]] | None) -> None:
         if self._aside:
             return
         with suppress(RefrainError):
             self._finish(before)
             self._watch.restart(())
-            self._begin(replace(deed, effects=before))
+            self._begin(replace(deed, observation=before))
             self._values = values
 
-    def _begin(self, deed: Deed) -> None:
+    def _begin(self, deed: UserAction) -> None:
         self._deed, self._began, self._documents = deed, time.monotonic(), self._document()
 
     def _document(self) -> tuple[int, int]:
         tab = self._tabs.current
         return tab.number, tab.documents.get(tab.main_id, 0)
 
-    def _effects(self) -> Effects:
-        effects = self._watch.effects()
+    def _effects(self) -> Observation:
+        observation = self._watch.observation()
         with suppress(RefrainError):
-            return replace(effects, navigated=self._document() != self._documents)
-        return effects
+            return replace(observation, navigated=self._document() != self._documents)
+        return observation
 
-    def _finish(self, effects: Effects | None = None, following: Deed | None = None) -> None:
+    def _finish(self, observation: Observation | None = None, following: UserAction | None = None) -> None:
         deed, values = self._deed, self._values
         self._deed, self._values, self._opened_chooser = None, None, False
         if deed is None:
             return
-        effects = effects or self._effects()
+        observation = observation or self._effects()
         self._watch.traffic.claim()
         if (
-            deed.verb in ("goto", "back", "reload") and deed.effects
+            deed.verb in ("goto", "back", "reload") and deed.observation
         ):  # it was known as the person's only once it was over
-            effects = replace(effects, url_before=deed.effects.page.url, navigated=True)
+            observation = replace(observation, url_before=deed.observation.page.url, navigated=True)
         if deed.verb == "click" and self._tabs.downloads:
             name = Path(self._tabs.downloads[0].suggested_filename).name
             deed = replace(deed, verb="download", values=(name,))
         if deed.verb == "fill" and _picks_a_suggestion(deed, following):
             deed = replace(deed, verb="type", options={"clear": "true"})
-        if not _did_nothing(deed, effects, following):
-            self._finished.append((replace(deed, effects=effects), values))
+        if not _did_nothing(deed, observation, following):
+            self._finished.append((replace(deed, observation=observation), values))
 
 
-def _at_rest(effects: Effects) -> Effects:
-    return Effects(effects.page, effects.page.url)
+def _at_rest(observation: Observation) -> Observation:
+    return Observation(observation.page, observation.page.url)
 
 
-def _sighting(frame: Frame, answer: dict[str, Any] | None) -> Sighting | None:
+def _sighting(frame: Frame, answer: dict[str, Any] | None) -> ElementCapture | None:
     if not answer:
         return None
     element = element_of(frame, answer["element"])
     element = element if answer["position"] else replace(element, traits=(*element.traits, "unlisted"))
     rivals = tuple(element_of(frame, each) for each in answer["rivals"])
-    return Sighting(element, rivals, answer["position"], answer["count"], tuple(answer["labels"]))
+    return ElementCapture(element, rivals, answer["position"], answer["count"], tuple(answer["labels"]))
 
 
-def _picks_a_suggestion(typing: Deed, following: Deed | None) -> bool:
+def _picks_a_suggestion(typing: UserAction, following: UserAction | None) -> bool:
     """Such a field often listens to keys alone."""
     if not (typing.element and following and (then := following.element)):
         return False
@@ -279,11 +286,11 @@ def _picks_a_suggestion(typing: Deed, following: Deed | None) -> bool:
     )
 
 
-def _did_nothing(deed: Deed, effects: Effects, following: Deed | None) -> bool:
+def _did_nothing(deed: UserAction, observation: Observation, following: UserAction | None) -> bool:
     """As a click on a blank spot, or on a field that is then typed in, or a key that the browser took for itself."""
     element = deed.element
-    asked = any(each.cause is not Cause.BACKGROUND for each in effects.requests)
-    idle = not (effects.changed or asked or effects.navigated or effects.question or effects.alerts)
+    asked = any(each.cause is not Cause.BACKGROUND for each in observation.requests)
+    idle = not (observation.changed or asked or observation.navigated or observation.dialog or observation.alerts)
     if deed.verb == "fill":
         return element is not None and deed.values == (element.value,) and element.type not in _PICKED
     if deed.verb == "press":

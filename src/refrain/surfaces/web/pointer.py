@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from refrain.errors import Code
-from refrain.surfaces.protocol import Gesture, Obstacle
+from refrain.surfaces.protocol import Gesture, NotActionable
 from refrain.surfaces.web.frames import Call, Frame
 from refrain.surfaces.web.tab import Asking, Gone
 
@@ -33,7 +33,7 @@ class Node:
         try:
             return unobstructed(await self.call("prepare", by))
         except Gone:
-            raise Obstacle("its page went away") from None
+            raise NotActionable("its page went away") from None
 
     async def point(self, by: Literal["pointer", "hover"]) -> Point:
         """Where in the window the element can be hit."""
@@ -46,9 +46,9 @@ class Node:
                     ]
             if self.frame.is_remote:  # the browser routes input by what each process last drew
                 await asyncio.gather(*(frame.call("twoFrames") for frame in self.frame.line()))
-        except (Gone, Obstacle) as error:
+        except (Gone, NotActionable) as error:
             await self.disarm()
-            raise (error if isinstance(error, Obstacle) else Obstacle("its page went away")) from None
+            raise (error if isinstance(error, NotActionable) else NotActionable("its page went away")) from None
         return point
 
     async def disarm(self, ahead: Sequence[Call] = ()) -> list[str]:
@@ -72,13 +72,13 @@ class Node:
         foreseen, self.frame.foreseen = self.frame.foreseen, []
         seen = await self.disarm([*state, pulse, *state, *foreseen])
         if "blocked" in seen or (seen[:1] == ["waiting"] and self.frame.is_remote):
-            raise Obstacle("it moved or changed just as it was to be used, so the input was stopped")
+            raise NotActionable("it moved or changed just as it was to be used, so the input was stopped")
 
 
 def unobstructed(answer: dict[str, Any]) -> dict[str, Any]:
     if "obstacle" in answer:
         code = Code(answer.get("code", Code.NOT_ACTIONABLE))
-        raise Obstacle(answer["obstacle"], final="final" in answer, covered="covered" in answer, code=code)
+        raise NotActionable(answer["obstacle"], final="final" in answer, covered="covered" in answer, code=code)
     return answer
 
 
@@ -122,7 +122,7 @@ async def drag(node: Node, onto: Node | None, by: str) -> None:
         try:
             await node.confirm()
             end = await onto.point("hover") if onto else moved(start, by)
-        except Obstacle:
+        except NotActionable:
             await tab.race(mouse.up())
             raise
     finally:

@@ -8,15 +8,15 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontext
 from playwright.async_api import Error, Route
 
 from refrain.errors import Code, Delivered, RefrainError
-from refrain.surfaces.effects import Effects, Question, Request
-from refrain.surfaces.protocol import Gesture, Obstacle, Receipt, State
+from refrain.surfaces.observation import Dialog, Observation, Request
+from refrain.surfaces.protocol import ControlState, Gesture, NotActionable, Receipt
 from refrain.surfaces.web import keyboard, navigation, pointer, points, transfers
 from refrain.surfaces.web.launch import Launch, Started, first_line, started
 from refrain.surfaces.web.person import Person
-from refrain.surfaces.web.sight import Sight
+from refrain.surfaces.web.query import Sight
+from refrain.surfaces.web.settle import Watch
 from refrain.surfaces.web.tab import Asking, Gone
 from refrain.surfaces.web.tabs import Tabs
-from refrain.surfaces.web.watch import Watch
 
 _REQUESTS_A_TAB = 1000  # each holds some 30 KB until its tab is closed
 
@@ -42,8 +42,8 @@ class WebSurface(Sight):
             return cls(tabs, stack.pop_all(), launch)
 
     @property
-    def question(self) -> Question | None:
-        return self._watch.question
+    def dialog(self) -> Dialog | None:
+        return self._watch.dialog
 
     @property
     def url(self) -> str:
@@ -66,9 +66,9 @@ class WebSurface(Sight):
         """Meanwhile all input is our own."""
         return self._person.aside() if self._person else nullcontext()
 
-    def allow(self, deadline: float) -> None:
+    def set_deadline(self, deadline: float) -> None:
         self._tabs.current.deadline = deadline
-        self._tabs.allow(deadline)
+        self._tabs.set_deadline(deadline)
 
     async def busy(self, *, scripts_only: bool = False) -> bool:
         return await self._watch.busy(scripts_only=scripts_only)
@@ -79,11 +79,11 @@ class WebSurface(Sight):
     async def begin(self) -> None:
         await self._watch.begin()
 
-    async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1) -> Effects:
+    async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1) -> Observation:
         return await self._watch.settle(deadline, calm, linger)
 
-    def effects(self) -> Effects:
-        return self._watch.effects()
+    def observation(self) -> Observation:
+        return self._watch.observation()
 
     def claim(self) -> tuple[Request, ...]:
         return self._watch.traffic.claim()
@@ -127,7 +127,7 @@ class WebSurface(Sight):
 
     async def start_over(self) -> None:
         """Leaves one tab and no open question, as the next row of a batch expects."""
-        if self.question:
+        if self.dialog:
             await self._answer(Gesture("dialog", options={"answer": "dismiss"}))
         await self._tabs.keep_one()
         traffic = self._watch.traffic
@@ -146,9 +146,9 @@ class WebSurface(Sight):
                 self._watch.acting_in(node.frame, gesture.element.page.url)
             receipt = await (self._deliver_to(node, gesture) if node else self._deliver_to_tab(gesture))
         except Gone:  # past the point of delivery, each gesture deals with these itself
-            raise Obstacle("its page went away") from None
+            raise NotActionable("its page went away") from None
         except Asking:
-            raise Obstacle("the page has opened a dialog", final=True, code=Code.DIALOG_OPEN) from None
+            raise NotActionable("the page has opened a dialog", final=True, code=Code.DIALOG_OPEN) from None
         return receipt or Receipt()
 
     async def _deliver_to(self, node: pointer.Node, gesture: Gesture) -> Receipt | None:
@@ -170,7 +170,7 @@ class WebSurface(Sight):
                 await node.prepare("script")
                 with suppress(Gone, Asking):
                     chosen = pointer.unobstructed(await node.call("choose", gesture.values))["chosen"]
-                    return Receipt(State(chosen=tuple(chosen)))
+                    return Receipt(ControlState(chosen=tuple(chosen)))
             case "scroll":
                 await node.call("scrollAs", *_scrolling(gesture))
             case "upload":
@@ -194,7 +194,7 @@ class WebSurface(Sight):
                 await self._tabs.main.enter_and_call("scrollAs", (None, *_scrolling(gesture)))
             case "tab":
                 if not self._tabs.switch(int(gesture.values[0])):
-                    raise Obstacle(f"there is no tab {gesture.values[0]}", code=Code.NOT_FOUND)
+                    raise NotActionable(f"there is no tab {gesture.values[0]}", code=Code.NOT_FOUND)
                 await self._tabs.current.race(self._tabs.current.page.bring_to_front())
             case "dialog":
                 await self._answer(gesture)
@@ -205,7 +205,7 @@ class WebSurface(Sight):
     async def _answer(self, gesture: Gesture) -> None:
         tab = self._tabs.current
         if not (dialog := tab.dialog):
-            raise Obstacle("no dialog is open", code=Code.NOT_FOUND)
+            raise NotActionable("no dialog is open", code=Code.NOT_FOUND)
         tab.answered()
         with suppress(Gone, Asking):
             if gesture.options["answer"] == "accept":
@@ -238,10 +238,10 @@ async def _set_checked(node: pointer.Node, gesture: Gesture) -> Receipt:
     if not state:
         raise Gone
     if state["checked"] is None:
-        raise Obstacle("it is not something that can be checked; use `click`", final=True)
+        raise NotActionable("it is not something that can be checked; use `click`", final=True)
     if state["checked"] == (gesture.verb == "check"):
         return Receipt(needless=True)
     if gesture.verb == "uncheck" and gesture.element.role == "radio":
-        raise Obstacle("a radio button is cleared by checking another", final=True)
+        raise NotActionable("a radio button is cleared by checking another", final=True)
     await pointer.click(node, gesture)
     return Receipt()

@@ -79,7 +79,7 @@ class Tabs:
     def is_ours(self, page: Page) -> bool:
         return page not in self._foreign
 
-    def allow(self, deadline: float) -> None:
+    def set_deadline(self, deadline: float) -> None:
         self._deadline = deadline
         for tab in self.open():
             tab.deadline = deadline

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 from playwright import async_api as playwright
 
-from refrain.surfaces.effects import Cause, Request
+from refrain.surfaces.observation import Cause, Request
 
 _WATCHED = {"document", "fetch", "xhr", "script"}  # beacons come as "ping"
 _KEPT = 2000

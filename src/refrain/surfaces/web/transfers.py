@@ -12,7 +12,7 @@ from playwright.async_api import Error, FileChooser
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.files import replacing
 from refrain.flow.template import file_name
-from refrain.surfaces.protocol import Gesture, Obstacle, Receipt
+from refrain.surfaces.protocol import Gesture, NotActionable, Receipt
 from refrain.surfaces.web import pointer
 from refrain.surfaces.web.launch import first_line
 from refrain.surfaces.web.tab import Asking, Gone
@@ -27,7 +27,7 @@ async def upload(tabs: Tabs, node: pointer.Node, gesture: Gesture) -> None:
     tab, files = node.frame.tab, list(gesture.values)
     if gesture.element.type == "file":
         if not (await node.prepare("script"))["many"] and len(files) > 1:
-            raise Obstacle("it takes one file only", final=True)
+            raise NotActionable("it takes one file only", final=True)
         with suppress(Asking):
             await node.frame.send_to_node(node.handle, "DOM.setFileInputFiles", {"files": files})
         return

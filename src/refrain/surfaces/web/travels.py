@@ -10,20 +10,20 @@ from typing import Any
 
 from playwright.async_api import CDPSession
 
-from refrain.surfaces.deed import Deed
-from refrain.surfaces.effects import Effects
+from refrain.surfaces.observation import Observation
+from refrain.surfaces.user_action import UserAction
 from refrain.surfaces.web.tab import Tab
 
 _APART = 0.5  # seconds that the page's word on a navigation may come before the browser's
 
-Travelled = Callable[[Deed, Effects, "asyncio.Future[tuple[str, ...]] | None"], None]
+Travelled = Callable[[UserAction, Observation, "asyncio.Future[tuple[str, ...]] | None"], None]
 
 
 class Travels:
-    def __init__(self, effects: Callable[[], Effects], travelled: Travelled) -> None:
+    def __init__(self, observation: Callable[[], Observation], travelled: Travelled) -> None:
         """`travelled` gets the deed, and the effects as they stood when it began."""
-        self._effects, self._travelled = effects, travelled
-        self._started: dict[Tab, tuple[float, dict[str, Any], Effects]] = {}
+        self._effects, self._travelled = observation, travelled
+        self._started: dict[Tab, tuple[float, dict[str, Any], Observation]] = {}
         self._by_page = 0.0  # when a page last asked for one
 
     def follow(self, tab: Tab, session: CDPSession) -> None:
@@ -51,14 +51,16 @@ class Travels:
         if self._by_page > began - _APART or not event["url"].startswith(("http", "file")):
             return
         if kind.startswith("history"):
-            self._travelled(Deed("back"), before, asyncio.ensure_future(_way(tab, before.page.url)))
+            self._travelled(UserAction("back"), before, asyncio.ensure_future(_way(tab, before.page.url)))
         else:
             self._travelled(
-                Deed("reload") if kind.startswith("reload") else Deed("goto", values=(event["url"],)), before, None
+                UserAction("reload") if kind.startswith("reload") else UserAction("goto", values=(event["url"],)),
+                before,
+                None,
             )
 
 
-def with_direction(deed: Deed) -> Deed:
+def with_direction(deed: UserAction) -> UserAction:
     """A move through the history is known as "back" until `_way` has said more."""
     if deed.verb != "back":
         return deed

@@ -1,0 +1,174 @@
+"""The fence: ordinary steps run, irreversible ones need approval, forbidden ones never run.
+
+It guards against mistakes; it is no sandbox.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from refrain.acting.action import Action
+from refrain.acting.fence import rules
+from refrain.acting.fence.risk import StepContext, risk_of, risk_of_choice, risk_of_requests
+from refrain.errors import Code, RefrainError
+from refrain.flow.model import Effect
+from refrain.lexicon import Lexicon
+from refrain.policy import Policy, Rule
+from refrain.surfaces.observation import Request
+from refrain.targeting.bound import BoundTarget
+
+_LEAVING = ("open", "goto", "back", "forward", "tab")
+
+
+@dataclass(frozen=True)
+class HeldStep:
+    """What a person is asked to approve."""
+
+    action: Action
+    what: str
+    url: str
+    risk: str
+
+    def refusal(self, hint: str) -> RefrainError:
+        return RefrainError(Code.NEEDS_APPROVAL, f"Held: {self.what} cannot be taken back ({self.risk}).", hint)
+
+
+Approve = Callable[[HeldStep], str]  # says how the step was approved, or raises
+
+
+def refuse(held: HeldStep) -> str:
+    raise held.refusal("Nothing was done. It needs a person's approval.")
+
+
+def by_flag(held: HeldStep) -> str:
+    return "--allow-irreversible"
+
+
+class Fence:
+    def __init__(
+        self, policy: Policy, lexicon: Lexicon, secret_origins: Mapping[str, Collection[str]] | None = None
+    ) -> None:
+        """A secret that has no origins yet gets the one where it is first typed."""
+        self.policy, self.lexicon = policy, lexicon
+        self.secret_origins = {name: set(origins) for name, origins in (secret_origins or {}).items()}
+        self._prepared: dict[str, tuple[tuple[str, ...], str]] = {}  # by field: a risky choice that awaits its form
+        self._steps = 0
+
+    def count(self) -> None:
+        self._steps += 1
+        if self._steps > self.policy.max_steps:
+            message = f"The limit of {self.policy.max_steps:,} steps was reached."
+            raise RefrainError(Code.LIMIT_REACHED, message, "Raise it, or split the job.")
+
+    def inspect(self, context: StepContext) -> str:
+        """Why the step needs approval; "" if it does not. Raises if it is forbidden."""
+        action, element = context.action, context.element
+        prepared = self._handed_in(context)
+        labels = [context.label(self.lexicon), *context.chosen, *context.confirmed(self.lexicon)]
+        labels += [
+            context.partner.name if context.partner else "",
+            *(each for chosen, _ in prepared for each in chosen),
+        ]
+        here = [] if action.verb in _LEAVING else [context.url, element.page.url if element else ""]
+        urls, verbs = [*here, context.destination], [action.verb]
+        for url in urls:
+            self.check_origin(url)
+        if rule := rules.about_step(self.policy.forbid, verbs, labels, urls):
+            raise forbidden(describe(context), rule)
+        scripted = action.verb == "eval" and not rules.about_step(self.policy.allow, verbs, [], urls)
+        if scripted and (rule := next((rule for rule in self.policy.forbid if rule.label), None)):
+            raise forbidden("a script, which could press anything,", rule)
+        if rule := rules.about_step(self.policy.confirm, verbs, labels, urls):
+            return f"by the rule {rule}"
+        if action.effect is Effect.IRREVERSIBLE:
+            return "the flow marks it as irreversible"
+        if action.effect and _chose_to_lower(action):
+            return ""
+        own = [context.asked] if context.asked else [labels[0], *context.chosen]
+        if rules.about_step(self.policy.allow, verbs, own, urls, wholly=True):
+            return ""
+        choice = "" if _awaits_its_form(context) else risk_of_choice(context, self.lexicon)
+        return risk_of(context, self.lexicon) or choice or next((risk for _, risk in prepared), "")
+
+    def passed(self, context: StepContext) -> None:
+        """Notes a step that was taken. A choice in a form does nothing yet, so it is the form's button that is held."""
+        element, action = context.element, context.action
+        if element and context.chosen and _awaits_its_form(context):
+            field = f"{element.form}\n{element.field or element.path}"
+            self._prepared.pop(field, None)
+            allowed = rules.about_step(self.policy.allow, [action.verb], context.chosen, [context.url], wholly=True)
+            if not allowed and (risk := risk_of_choice(context, self.lexicon)):
+                self._prepared[field] = context.chosen, risk.replace("it ", "its form ", 1)
+
+    def risk_of_sent(self, writes: Sequence[Request]) -> str:
+        unruled = [each for each in writes if not rules.about_request(self.policy.allow, each.method, each.url)]
+        return risk_of_requests(unruled, self.lexicon)
+
+    def left_page(self) -> None:
+        self._prepared.clear()
+
+    def check_origin(self, url: str) -> None:
+        if file := rules.barring(self.policy, url):
+            message = f"Forbidden: {rules.origin_of(url)} is not among the origins in {file}."
+            raise RefrainError(Code.FORBIDDEN, message, "If the job belongs there, a person can add it to that list.")
+
+    def check_place(self, url: str) -> None:
+        """For a page that a redirect has led to, or that is only being read."""
+        self.check_origin(url)
+        if rule := rules.about_step([rule for rule in self.policy.forbid if rule.url], [], [], [url]):
+            raise forbidden(url.partition("?")[0], rule)
+
+    def check_secrets(self, context: StepContext) -> None:
+        action, element = context.action, context.element
+        places = (
+            context.destination if action.verb in _LEAVING else "",
+            element.page.url if element else "",
+            context.url,
+        )
+        origin = next(filter(None, map(rules.origin_of, places)), "")
+        for name in action.secrets:
+            if action.verb == "call":
+                hint = "Give the server its own, with `variables` in its settings."
+                raise RefrainError(Code.FORBIDDEN, f'Forbidden: the secret "{name}" is not given to a tool.', hint)
+            allowed = self.secret_origins.setdefault(name, {origin})
+            if not {origin, origin.replace("https:", "http:", 1)} & allowed:
+                message = f'Forbidden: the secret "{name}" belongs to {" and ".join(sorted(allowed))}, not to {origin}.'
+                hint = f'Nothing was typed. If it is meant for there, write <secret name="{name}" origin="{origin}"/>.'
+                raise RefrainError(Code.FORBIDDEN, message, hint)
+
+    def _handed_in(self, context: StepContext) -> list[tuple[tuple[str, ...], str]]:
+        element = context.element
+        if element is None or not context.submits:
+            return []
+        if "submit" not in element.traits and not self.lexicon.starts("commit", context.label(self.lexicon)):
+            return []
+        form = element.form.partition("\n")[0]
+        return [each for field, each in self._prepared.items() if not form or field.startswith(f"{form}\n")]
+
+
+def describe(context: StepContext) -> str:
+    action = context.action
+    told = action.values if action.verb in ("press", "select", "menu", "goto", "open", "eval", "call") else ()
+    words = [action.verb, action.options.get("answer", ""), *(value[:200] for value in told)]
+    element = f"{'in ' if told else ''}{context.element}" if context.element else ""
+    return " ".join(filter(None, [*words, element]))
+
+
+def forbidden(what: str, rule: Rule) -> RefrainError:
+    hint = "No approval lets it run. Only a person who may change that file can."
+    return RefrainError(Code.FORBIDDEN, f"Forbidden: {what} falls under the rule {rule}.", hint)
+
+
+def _awaits_its_form(context: StepContext) -> bool:
+    element = context.element
+    return element is not None and bool(element.form) and "wired" not in element.traits
+
+
+def _chose_to_lower(action: Action) -> bool:
+    """An explicit effect wins, unless it was written for a harmless control and this is no longer that one."""
+    locator = action.locator
+    if not isinstance(locator, BoundTarget):
+        return True
+    # A `seen` with no evidence is a target that was edited, and the effect may be the recorder's for the old one.
+    return "name" not in locator.given and (locator.has("risky") or not locator.target.seen)

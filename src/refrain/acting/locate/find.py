@@ -1,0 +1,89 @@
+"""One look for a step's element. Whoever calls decides how long to keep looking."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from refrain.acting.action import Locator, TargetError
+from refrain.acting.locate.pixels import PixelFinder
+from refrain.errors import Code
+from refrain.flow.model import Target
+from refrain.lexicon import Lexicon
+from refrain.surfaces.protocol import Selector, Surface
+from refrain.targeting.bound import BoundTarget
+from refrain.targeting.element import Element
+from refrain.targeting.fit import misfits
+from refrain.targeting.resolver import Match, Resolution, resolve
+from refrain.targeting.rows import what_changed
+
+_LISTED = 8
+
+
+class Finder:
+    def __init__(self, surface: Surface, lexicon: Lexicon, pixel_finder: PixelFinder) -> None:
+        self._surface, self._lexicon, self.pixel_finder = surface, lexicon, pixel_finder
+
+    async def look(self, locator: Locator, verb: str) -> Element:
+        """Raises TargetError unless exactly one element is meant."""
+        if isinstance(locator, BoundTarget):
+            return await (self.pixel_finder.look(locator, verb) if locator.target.via else self._resolve(locator, verb))
+        return await (self._recall(locator) if locator.handle else self._look_up(locator, verb))
+
+    async def _resolve(self, bound: BoundTarget, verb: str) -> Element:
+        found = await self._surface.gather(bound.target)
+        resolution = resolve(bound, [_as_used(element, verb) for element in found.elements], self._lexicon, heal=False)
+        unseen = found.count - sum("hidden" not in element.traits for element in found.elements)
+        if resolution.winner and unseen > 0 and not bound.target.nth:
+            resolution = Resolution(Match.AMBIGUOUS, None, (resolution.winner,))
+        if not resolution.winner:
+            raise missing(bound, resolution, max(unseen, 0))
+        return resolution.winner.element
+
+    async def _recall(self, selector: Selector) -> Element:
+        recalled = await self._surface.recall(selector.handle)
+        change = what_changed(*recalled, self._lexicon) if recalled else "its element is no longer on the page"
+        if recalled and not change:
+            if selector.row and misfits(Target(row=selector.row), recalled[1]):
+                raise TargetError(Code.STALE_REF, f"{selector.written} is {recalled[1]}.", "Check the ref and the row.")
+            return recalled[1]
+        raise TargetError(Code.STALE_REF, f"{selector.written} is stale: {change}.", "Take a new snapshot.")
+
+    async def _look_up(self, selector: Selector, verb: str) -> Element:
+        found = await self._surface.look_up(selector, verb)
+        wanted = Target(name=selector.name, row=selector.row)
+        fitting = [_as_used(element, verb) for element in found.elements if not misfits(wanted, element)]
+        shown = [element for element in fitting if "hidden" not in element.traits]
+        shown = [element for element in shown if "behind" not in element.traits] or shown
+        unseen = found.count - sum("hidden" not in element.traits for element in found.elements)
+        if selector.nth:
+            shown = [shown[selector.nth - (selector.nth > 0)]] if abs(selector.nth) <= len(shown) else []
+        if len(shown) == 1 and (selector.nth or not unseen):
+            return shown[0]
+        if shown:
+            hint = "Use one of these refs, or add --row TEXT, or --nth N if its position is what you mean."
+            listed = tuple((element, "") for element in shown[:_LISTED])
+            raise TargetError(Code.AMBIGUOUS_TARGET, f"{len(shown) + unseen} elements match {selector}.", hint, listed)
+        if fitting and not selector.nth:
+            raise TargetError(Code.NOT_ACTIONABLE, f"{selector} is hidden.", "Open or hover whatever reveals it first.")
+        near_misses = tuple((element, "not a whole match") for element in found.elements[:3] if element not in fitting)
+        raise TargetError(
+            Code.NOT_FOUND, f"Nothing matches {selector}.", "See what is there with `snapshot`.", near_misses
+        )
+
+
+def missing(bound: BoundTarget, resolution: Resolution, unseen: int = 0) -> TargetError:
+    others = tuple((each.element, each.veto) for each in resolution.others[:_LISTED])
+    if resolution.match is Match.ABSENT:
+        hint = "If the page has changed, correct this step's target, or repair it with --hand-over."
+        return TargetError(
+            Code.NOT_FOUND, f"No {bound} is on the page.{' The closest:' if others else ''}", hint, others[:3]
+        )
+    hint = 'Say which one with row="...", section="..." or nth="...".'
+    return TargetError(Code.AMBIGUOUS_TARGET, f"{len(resolution.others) + unseen} elements fit {bound}.", hint, others)
+
+
+def _as_used(element: Element, verb: str) -> Element:
+    """A file input takes files even while it is hidden."""
+    if verb == "upload" and element.type == "file":
+        return replace(element, traits=tuple(trait for trait in element.traits if trait != "hidden"))
+    return element

@@ -1,0 +1,1 @@
+"""Decides whether a step that was delivered did what it should."""

@@ -1,0 +1,196 @@
+"""Takes one row: writes its intent before each write, and says what became of it."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from refrain.acting.action import ACTIVATING, WriteStatus
+from refrain.errors import Code, RefrainError, as_refrain_error
+from refrain.flow.model import Effect
+from refrain.replayer.batch.ledger import LedgerEntry, RowState
+from refrain.replayer.batch.rows import BatchRow
+from refrain.replayer.batch.worker import LeadIn, Worker
+from refrain.replayer.interpreter import Interpreter
+from refrain.replayer.prepare.plan import Plan
+from refrain.replayer.prepare.program import PlannedStep, Program
+from refrain.replayer.result import RunResult
+from refrain.replayer.run import Run
+from refrain.surfaces.protocol import Selector
+
+# After these, no other row would fare better.
+_FATAL = (Code.BROWSER_CRASHED, Code.BROWSER_UNAVAILABLE, Code.APP_CRASHED, Code.FILE_ERROR, Code.NEEDS_APPROVAL)
+_PASSWORD = Selector("", css="input[type=password]")
+
+
+class RowRun:
+    def __init__(
+        self,
+        run: Run,
+        lead_in: LeadIn,
+        job: BatchRow,
+        entry: LedgerEntry | None,
+        keep: Callable[[LedgerEntry], Awaitable[None]],
+    ) -> None:
+        """`entry` is what the ledger has of the row. `keep` returns once a new one is durable."""
+        self._run, self._lead_in, self._keep = run, lead_in, keep
+        self.job, self.entry = job, entry
+        self.plan = Plan(run.bound_inputs, job.params)
+        self.result = RunResult(run.result.run, job.label)
+        self.error: RefrainError | None = None
+        self.is_fatal = self.is_writing = self.was_tried = False
+        self._intent: PlannedStep | None = None
+
+    async def take(self, worker: Worker) -> None:
+        """Raises nothing: `entry` and `error` say how it went."""
+        try:
+            if not self._is_in_doubt() or await self._verify(worker, may_deny=True):
+                self.was_tried = True
+                await self._run.stopper.run(self._attempts(worker), lambda: self.is_writing)
+                await self._set(RowState.DONE)
+        except Exception as failure:
+            worker.take_the_long_way()
+            self.error = error = self.result.conclude(as_refrain_error(failure))
+            self.is_fatal |= error.code in _FATAL
+            with suppress(RefrainError):  # the ledger keeps the intent, which errs on the safe side
+                if self.was_tried:
+                    await self._set(RowState.IN_DOUBT if self.result.writes else RowState.FAILED, error.message)
+                    if self._is_in_doubt() and not self.is_fatal:
+                        await self._verify(worker, may_deny=False)
+
+    def _is_in_doubt(self) -> bool:
+        return self.entry is not None and self.entry.state is RowState.IN_DOUBT
+
+    async def _attempts(self, worker: Worker) -> None:
+        interpreter, is_in = await self._interpreter(worker, self.result), False
+        if worker.may_leap(self.plan) and not (is_in := await worker.leaps_in(interpreter)):
+            self.result = RunResult(self.result.run, self.job.label)
+            interpreter = await self._interpreter(worker, self.result)
+        try:
+            await self._attempt(worker, interpreter, is_in=is_in)
+        except RefrainError as error:
+            if self.result.writes or interpreter.signed_in or self.is_fatal or error.code in _FATAL:
+                raise
+            if not await self._had_expired(worker):
+                raise
+            self.plan, self.result = (
+                Plan(self._run.bound_inputs, self.job.params),
+                RunResult(self.result.run, self.job.label),
+            )
+            await self._attempt(worker, await self._interpreter(worker, self.result))
+
+    async def _attempt(self, worker: Worker, interpreter: Interpreter, *, is_in: bool = False) -> None:
+        try:
+            if self._lead_in.body and not is_in:
+                await self._enter(worker, interpreter)
+                await worker.leap(interpreter)
+            await interpreter.run(self._lead_in.rest)
+        except RefrainError as error:
+            self._note_way_in(interpreter)
+            await interpreter.make_amends(error)
+            raise
+
+    async def _enter(self, worker: Worker, interpreter: Interpreter) -> None:
+        try:
+            await worker.enter(interpreter, self.plan, self._run.stopper.check)
+        except RefrainError as error:
+            self._note_way_in(interpreter)
+            if self.is_fatal:
+                self._run.stopper.halt(error)  # now, before the next worker tries the same password
+            raise
+
+    def _note_way_in(self, interpreter: Interpreter) -> None:
+        failed, own = interpreter.current, self.job.params.keys()
+        if failed and (failed.setup or failed.number == 1):
+            self.is_fatal |= not own & (self._lead_in.who if failed.setup else self._lead_in.where)
+
+    async def _had_expired(self, worker: Worker) -> bool:
+        if not self._lead_in.setups:
+            return False
+        with suppress(RefrainError):
+            await self._enter(
+                worker, probe := await self._interpreter(worker, RunResult(self.result.run, self.job.label))
+            )
+            return probe.signed_in
+        return False
+
+    async def _interpreter(self, worker: Worker, result: RunResult, *, only_looks: bool = False) -> Interpreter:
+        surfaces = await worker.surfaces_for(self.plan)
+        return Interpreter(self.plan, surfaces, result, intend=self._intend, only_looks=only_looks)
+
+    async def _intend(self, planned: PlannedStep) -> None:
+        if not planned.is_aside:
+            self._intent = planned
+        place = self._run.program.linked.place(planned.step)
+        await self._set(RowState.IN_DOUBT, f"{place}: the run ended at or after this write.")
+        self.is_writing = True
+
+    async def _set(self, state: RowState, why: str = "") -> None:
+        intent, vault, writes = self._intent, self._run.vault, self.result.writes
+        first = intent is not None and all(
+            write["step"] == intent.number and write["state"] != WriteStatus.DONE for write in writes
+        )
+        last = intent is not None and _is_last(intent, self._run.program)
+        outputs = self.result.as_json(vault)["outputs"]
+        entry = LedgerEntry(
+            state, self.job.label, self.job.content, vault.mask(why), first, last, outputs, self.result.run
+        )
+        await self._keep(entry)
+        self.entry = entry
+
+    async def _verify(self, worker: Worker, *, may_deny: bool) -> bool:
+        """Looks whether the write in doubt has landed, and says whether the row may be run again.
+
+        A no counts only in a later run, and only twice over: a server may still be busy with the write.
+        """
+        entry, block = self.entry, self._run.program.group("verify")
+        if not (entry and entry.last and block) or self._run.inputs.dry_run:
+            return False
+        may_deny = may_deny and entry.first and entry.content == self.job.content
+
+        async def look() -> None:
+            for _ in range(2 if may_deny else 1):
+                seen = RunResult(self.result.run, self.job.label)
+                interpreter = await self._interpreter(worker, seen, only_looks=True)
+                await self._enter(worker, interpreter)
+                try:
+                    await interpreter.run(block.body)
+                except RefrainError as error:
+                    said_no = error.code is Code.EXPECTATION_FAILED and interpreter.current
+                    if not (said_no and interpreter.current and interpreter.current.step is block.body[-1]):
+                        raise
+                    surface = interpreter.actor.surface
+                    if surface.url.startswith("http") and (await surface.look_up(_PASSWORD, "expect")).count:
+                        raise RefrainError(Code.EXPECTATION_FAILED, "It was led to a sign-in page.") from None
+                    continue
+                if seen.rehearsed:
+                    raise RefrainError(Code.FORBIDDEN, f"It may not write ({seen.rehearsed}).")
+                outputs = entry.outputs | seen.as_json(self._run.vault)["outputs"]
+                await self._keep(done := replace(entry, state=RowState.DONE, why="<verify> found it.", outputs=outputs))
+                self.entry, self.error = done, None
+                return
+            if may_deny:
+                await self._keep(undone := replace(entry, state=RowState.FAILED, why="<verify> did not find it."))
+                self.entry = undone
+
+        try:
+            await self._run.stopper.run(look())
+        except RefrainError as error:
+            self.is_fatal |= error.code in _FATAL
+            self.result.notes.append(f"<verify> could not tell: {error.message}")
+        return self.entry is not None and self.entry.state is RowState.FAILED
+
+
+def _is_last(intent: PlannedStep, program: Program) -> bool:
+    """Whether the job is done once this write has landed. Signing out is no part of it."""
+
+    def does_more(planned: PlannedStep) -> bool:
+        step = planned.step
+        signs_out = step.target and program.lexicon.signs_out(step.target.name)
+        if planned.is_aside or planned.setup or signs_out:
+            return False
+        unseen = step.verb in ACTIVATING | {"call"} and not (step.effect or (step.target and step.target.seen))
+        return step.effect not in (None, Effect.READ) or unseen or step.verb == "download" or "save" in step.options
+
+    return not intent.inside("for-each", "while") and not any(map(does_more, program.steps[intent.number :]))

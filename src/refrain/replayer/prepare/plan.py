@@ -1,0 +1,118 @@
+"""A flow together with one run's or one row's values: each step as an action."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from refrain.acting.action import Action
+from refrain.acting.binding import Scope, bind, check_table_path, check_uploads, full_url
+from refrain.acting.fence.rules import origin_of
+from refrain.errors import Code, RefrainError
+from refrain.files import check_destination
+from refrain.flow import template
+from refrain.flow.model import Expect, Target
+from refrain.flow.seal import evidence_for
+from refrain.flow.validate import templates_of
+from refrain.replayer.prepare.inputs import BoundInputs, Site
+from refrain.replayer.prepare.program import PlannedStep
+from refrain.targeting.bound import BoundTarget
+
+
+class Plan:
+    def __init__(self, bound_inputs: BoundInputs, row: Mapping[str, str] | None = None) -> None:
+        self.program, self.inputs = bound_inputs.program, bound_inputs.inputs
+        self.texts = {**bound_inputs.inputs.params, **(row or {})}
+        self.values = bound_inputs.values(self.texts)
+        self._secrets = bound_inputs.vault.secrets
+        self._defaults = {param.name for param in self.program.flow.params} - self.texts.keys()
+        opening = self.program.opening
+        if self.inputs.base_url and not opening:
+            raise RefrainError(Code.INVALID_INPUT, "This flow opens no site.", "Leave out --base-url.")
+        self.site = Site(self._opened(opening) if opening else "app://", self.inputs.base_url)
+
+    def action(self, planned: PlannedStep) -> Action:
+        step, flow = planned.step, self.program.flow
+        scope = Scope(
+            self.values,
+            self.inputs.timeout,
+            self.program.linked.folder / step.folder,
+            lambda target: BoundTarget.bind(target, evidence_for(flow, target), self.values, step.effect),
+            self.site.place,
+            self.texts,
+            self.inputs.caller_folder,
+            self._secrets,
+            self._defaults,
+        )
+        action = bind(replace(step, expects=tuple(map(self._moved, step.expects))), scope)
+        if step.verb == "if" and step.timeout:
+            action = replace(action, options={"patient": "true"})
+        if self.inputs.dry_run:
+            action.options.pop("save", "")
+        return replace(action, in_setup=planned.setup is not None)
+
+    def target_after(self, planned: PlannedStep) -> Target | None:
+        """That of the next step in the file, if this one has nothing to wait for. A selector may be malformed."""
+        step, following = planned.step, self.program.steps[planned.number : planned.number + 1]
+        target = following[0].step.target if following and planned.number else None
+        if step.expects or step.effect or not target or target.css or target.xpath or target.via:
+            return None
+        with suppress(RefrainError):  # its values may not be known yet
+            return BoundTarget.bind(target, None, self.values).target
+        return None
+
+    def known_actions(self, *, files: bool) -> Iterator[tuple[PlannedStep, Action | None]]:
+        """Binds each step whose values are known before the first, and so refuses what can be refused now."""
+        made = not files  # a file that an earlier step writes is not there yet
+        for planned in self.program.steps:
+            step, action = planned.step, None
+            needs = {name for _, text in templates_of(step, self.program.flow) for name in template.names(text)}
+            try:
+                if needs <= self.values.keys():
+                    action = self.action(planned)
+                    if step.verb == "upload" and not made and not planned.inside("if", "else", "on-failure"):
+                        check_uploads(action)
+            except RefrainError as error:
+                if not planned.inside("if", "else", "while"):  # its condition may be there to keep such a value out
+                    raise self.program.located(error, planned) from None
+            yield planned, action
+            made = made or step.verb == "download" or "save" in step.options
+
+    def secret_origins(self) -> dict[str, set[str]]:
+        """One that names none, in a flow that opens no site, belongs to the application that it is first typed in."""
+        steps = reversed(self.program.steps)
+        opens = {each.step.file: each for each in steps if each.step.verb == "open" and each.step.values}
+        origins = {}
+        for secret in self.program.flow.secrets:
+            opening = opens.get(secret.file, self.program.opening)
+            if written := (secret.origin or "").split() or ([self._opened(opening)] if opening else []):
+                origins[secret.name] = {origin_of(self.site.place(each)) for each in written}
+        return origins
+
+    def check_outputs(self) -> None:
+        if path := self.inputs.outputs:
+            check_table_path(str(path))
+            check_destination(path, overwrite=True)
+            options = [planned.step.options for planned in self.program.steps]
+            tables = {each["into"] for each in options if each.get("what") == "table" and "into" in each}
+            if len(tables) > 1 and path.suffix.lower() == ".csv":
+                hint = 'Use a .json file, or give each <get> its own save="FILE.csv".'
+                raise RefrainError(Code.INVALID_INPUT, f"{len(tables)} tables do not fit in one CSV file.", hint)
+
+    def _opened(self, planned: PlannedStep) -> str:
+        try:
+            url = template.render_url(planned.step.values[0], self.values)
+            return url if planned is not self.program.opening and url.startswith("/") else full_url(url)
+        except RefrainError as error:
+            raise self.program.located(error, planned) from None
+
+    def _moved(self, expect: Expect) -> Expect:
+        """Expected addresses move with the site."""
+
+        def moved(text: str) -> str:
+            method, address = re.findall(r"(?s)([A-Za-z]+ +|)(.*)", text)[0]
+            return str(method + (self.site.prefix + address if address.startswith("/") else self.site.place(address)))
+
+        return replace(expect, url=moved(expect.url), request=moved(expect.request)) if self.inputs.base_url else expect

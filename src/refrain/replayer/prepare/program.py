@@ -1,0 +1,103 @@
+"""A flow that has been read, linked and validated, with the settings about it. It knows no run's values."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from refrain.errors import RefrainError
+from refrain.flow.linking import Body, link
+from refrain.flow.model import Group, Step
+from refrain.flow.validate import validate
+from refrain.flow.writer import step_line
+from refrain.lexicon import load_lexicon
+from refrain.settings import load_settings
+
+
+@dataclass(frozen=True)
+class PlannedStep:
+    """A step, or a group's condition, with what stands about it."""
+
+    step: Step
+    number: int = 0  # from 1, in the order of the linked flow; a condition has none
+    own_number: int = 0  # among the steps of the flow's own file; an included step has none
+    goal: str = ""
+    within: tuple[Group, ...] = ()  # outermost first
+
+    def inside(self, *kinds: str) -> Group | None:
+        return next((group for group in self.within if group.kind in kinds), None)
+
+    @property
+    def setup(self) -> Group | None:
+        return self.inside("setup")
+
+    @property
+    def is_aside(self) -> bool:
+        """Whether a run that goes well never reaches it."""
+        return self.inside("on-failure", "verify") is not None
+
+
+class Program:
+    def __init__(self, path: Path, caller_folder: Path, content: bytes | None = None) -> None:
+        """`path` is as the caller wrote it. `content` stands in for the file's."""
+        self.linked = linked = link((caller_folder / path.expanduser()).resolve(), str(path), content)
+        self.flow = linked.flow
+        validate(self.flow, linked.source)
+        folders = (linked.path.parent, linked.folder, *(each.parent for each in linked.included))
+        self.settings, self.lexicon = load_settings(*folders), load_lexicon()
+        self.surface = self.flow.surface
+        self.steps: list[PlannedStep] = []
+        self._planned: dict[int, PlannedStep] = {}
+        own = 0
+        for item, planned in _placed(self.flow.body, PlannedStep(Step(""))):
+            if isinstance(item, Step):
+                own += not item.file
+                planned = replace(planned, number=len(self.steps) + 1, own_number=0 if item.file else own)
+                self.steps.append(planned)
+            self._planned[id(item)] = planned
+
+    @property
+    def examples(self) -> dict[str, str]:
+        return {each.name: each.example for each in self.flow.params if each.example and each.default is None}
+
+    @functools.cached_property
+    def opening(self) -> PlannedStep | None:
+        """The step that opens the browser, if any does."""
+        return next((each for each in self.steps if each.step.verb == "open" and each.step.values), None)
+
+    @property
+    def address(self) -> str:
+        return self.opening.step.values[0] if self.opening else ""
+
+    @property
+    def browser_options(self) -> dict[str, str]:
+        return self.opening.step.options if self.opening else {}
+
+    @property
+    def shares_a_keyboard(self) -> bool:
+        """Whether it opens an application on the machine's own desktop."""
+        opened = (each.step for each in self.steps if each.step.verb == "open" and not each.step.values)
+        return any(step.options.get("virtual") != "true" for step in opened)
+
+    def planned(self, item: Step | Group) -> PlannedStep:
+        return self._planned[id(item)]
+
+    def group(self, kind: str) -> Group | None:
+        return next((item for item in self.flow.body if isinstance(item, Group) and item.kind == kind), None)
+
+    def located(self, error: RefrainError, planned: PlannedStep) -> RefrainError:
+        goal = f' in "{planned.goal}"' if planned.goal else ""
+        what = f"step {planned.number}{goal}, {step_line(planned.step)}" if planned.number else f"a condition{goal}"
+        error.message = f"{self.linked.place(planned.step)}: {what}\n{error.message}"
+        return error
+
+
+def _placed(body: Body, about: PlannedStep) -> Iterator[tuple[Step | Group, PlannedStep]]:
+    for item in body:
+        if isinstance(item, Step):
+            yield item, replace(about, step=item)
+        else:
+            yield item, replace(about, step=item.question())
+            yield from _placed(item.body, replace(about, goal=item.name or about.goal, within=(*about.within, item)))

@@ -1,0 +1,124 @@
+"""What a run acts on: a browser's context, an application, or both. A batch has a stage for each worker."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from refrain.acting.action import Action
+from refrain.acting.steps.call import ToolServers
+from refrain.acting.totp import TotpClock
+from refrain.errors import Code, RefrainError
+from refrain.replayer.prepare.inputs import BoundInputs
+from refrain.replayer.prepare.plan import Plan
+from refrain.replayer.prepare.preflight import Preflight
+from refrain.replayer.records.screenshots import Screenshots
+from refrain.surfaces.protocol import Surface
+from refrain.surfaces.scratch import make_scratch, remove_scratch
+
+if TYPE_CHECKING:
+    from refrain.acting.fence.gate import Gate
+    from refrain.acting.step import Actor
+    from refrain.surfaces.desktop.surface import DesktopSurface
+    from refrain.surfaces.web.launch import Launch, Started
+    from refrain.surfaces.web.surface import WebSurface
+
+
+class RunResources:
+    """What all stages of a run share."""
+
+    def __init__(self, bound_inputs: BoundInputs, preflight: Preflight, run: str) -> None:
+        self.bound_inputs, self.preflight = bound_inputs, preflight
+        self.screenshots, self.codes = Screenshots(run), TotpClock()
+        self.tools = ToolServers(bound_inputs.program.settings.servers)
+        self._browser: Started | None = None
+
+    @asynccontextmanager
+    async def open(self, plan: Plan) -> AsyncIterator[None]:
+        """Keeps one browser running for all stages."""
+        async with AsyncExitStack() as stack:
+            self._scratch = make_scratch()
+            stack.callback(remove_scratch, self._scratch)
+            stack.push_async_callback(self.tools.close)
+            if plan.program.opening:
+                from refrain.surfaces.web.launch import started
+
+                self._browser = await stack.enter_async_context(started(self._launch(plan)))
+            yield
+
+    async def surfaces(self, plan: Plan, scratch: Path | None = None) -> Surfaces:
+        """With `scratch`, it has a browser of its own, which ends with it."""
+        self._scratch = scratch or self._scratch
+        if not plan.program.opening:
+            return Surfaces(self, None, remembers=False)
+        from refrain.surfaces.web.surface import WebSurface
+
+        launch = self._launch(plan)
+        surface = await WebSurface.start(launch, reuse_tab=not launch.origin.startswith("http"), within=self._browser)
+        return Surfaces(self, surface, remembers=bool(launch.cdp or launch.options.get("profile")))
+
+    async def application(self, action: Action) -> DesktopSurface:
+        from refrain.acting.steps.launch import start_application
+
+        return await start_application(action, Path(tempfile.mkdtemp(dir=self._scratch)), self.bound_inputs.vault)
+
+    def _launch(self, plan: Plan) -> Launch:
+        from refrain.surfaces.web.launch import Launch  # Playwright is slow to load, and a bad flow never needs it
+
+        inputs, program = plan.inputs, plan.program
+        assert program.opening
+        options = plan.action(program.opening).options | dict(inputs.browser)
+        origin, vault = plan.site.origin, self.bound_inputs.vault
+        return Launch(program.settings, self._scratch, options, origin, inputs.headed, inputs.cdp, vault, self._warm_up)
+
+    def _warm_up(self) -> None:
+        for module in ("replayer.interpreter", "surfaces.web.surface"):
+            import_module(f"refrain.{module}")
+        self.bound_inputs.program.lexicon.warm_up()
+
+
+class Surfaces:
+    def __init__(self, resources: RunResources, browser: WebSurface | None, *, remembers: bool) -> None:
+        self.resources, self.browser = resources, browser
+        self.desktop: DesktopSurface | None = None
+        self.may_be_signed_in = remembers
+
+    def surface(self, name: str) -> Surface:
+        if not (surface := self.browser if name == "browser" else self.desktop):
+            raise RefrainError(Code.NOT_ACTIONABLE, "No application is open.", "The flow must pass an <open> first.")
+        return surface
+
+    def actor(self, surface: Surface, gate: Gate) -> Actor:
+        from refrain.acting.step import Actor  # loaded while the browser starts
+
+        bound_inputs = self.resources.bound_inputs
+        return Actor(surface, gate, bound_inputs.vault, self.resources.tools, strict=bound_inputs.inputs.strict)
+
+    async def start_application(self, action: Action) -> None:
+        await self.end_application()
+        self.desktop = await self.resources.application(action)
+
+    async def end_application(self) -> None:
+        desktop, self.desktop = self.desktop, None
+        if desktop:
+            from refrain.acting.steps.launch import let_finish
+
+            try:
+                await let_finish(desktop)
+            finally:
+                await desktop.close()
+
+    async def start_over(self) -> None:
+        """For the next row of a batch."""
+        await self.end_application()
+        if self.browser:
+            await self.browser.start_over()
+
+    async def close(self) -> None:
+        await self.end_application()
+        if self.browser:
+            await self.browser.close()

@@ -1,0 +1,86 @@
+"""CSV and its kin. The separator is the one under which the header has the wanted names."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from refrain.replayer.row_files.columns import Wanted
+from refrain.replayer.row_files.grid import HEADER_WITHIN, Line, find_header, rows_under
+from refrain.replayer.row_files.model import Rows, Unusable, wrong
+
+_SEPARATORS = ",;\t|，"
+_QUOTING = (
+    'Put "quotes" round a value that holds a separator, a quote or a line break, and double the quotes inside it.'
+)
+_GUARDED = re.compile(r"'(?:[\t\n]|\s*[=+\-@＝＋－＠])")  # as acting.tables keeps text from running as a formula
+
+
+def read_delimited(file: str, text: str, wanted: Wanted) -> Rows:
+    if re.match(r"\s*<(?:\?xml|!doctype|html|table|meta)\b", text, re.IGNORECASE):
+        raise wrong(file, "It is a web page or XML, whatever its name.", "Open it and save it as xlsx or CSV.")
+    separators = _SEPARATORS
+    if declared := re.match(r'"?sep=(.)"?[,;\t ]*(?=\n)', text, re.IGNORECASE):
+        separators, text = declared[1], text[declared.end() :]
+        if separators in '" ':
+            raise wrong(f"{file}:1", "Its sep= line names a separator that cannot be one.", "Use a comma or a tab.")
+    tops = {each: top for each in separators if (top := list(islice(_lines(text, each), HEADER_WITHIN)))}
+    if len(tops) < len(separators):  # nothing but separators
+        return Rows((), ())
+    headers = {each: find_header(top, wanted) for each, top in tops.items()}
+    separator = max(headers, key=lambda each: (wanted.fit(headers[each].texts), len(headers[each].cells)))
+    header = headers[separator]
+    named = max((index + 1 for index, name in enumerate(header.cells) if name), default=0)
+
+    def check_quotes(line: Line) -> None:
+        if isinstance(broken := line.cells[0], Unusable):
+            raise wrong(f"{file}:{line.number}", broken.what, broken.hint)
+
+    def check(line: Line) -> None:
+        check_quotes(line)
+        # Even an empty cell too many may mean that a separator in a value has moved the others along.
+        if not named <= len(line.cells) <= len(header.cells) or any(line.cells[named:]):
+            count = len(line.cells)
+            message = f"This row has {count} {'cell' if count == 1 else 'cells'}, but the header names {named}."
+            hint = (
+                _QUOTING if count > named else "Give it every cell, even the empty ones, or remove it if it is no row."
+            )
+            raise wrong(f"{file}:{line.number}", message, hint)
+
+    if not wanted.met_by(header.texts):
+        check_quotes(tops[separator][0])
+    return rows_under(file, header, _lines(text, separator), wanted, check)
+
+
+def _lines(text: str, separator: str) -> Iterator[Line]:
+    """A line that cannot be split is one unusable cell: as a title above the header, it does no harm."""
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        number = reader.line_num + 1
+        try:
+            cells = [_unwrapped(cell) for cell in next(reader)]
+        except StopIteration:
+            return
+        except csv.Error as error:
+            yield Line(number, [Unusable(_worded(error), _QUOTING)])
+        else:
+            if any(cells):
+                yield Line(number, cells)
+
+
+def _worded(error: csv.Error) -> str:
+    if "field limit" in str(error):
+        return f"A quote that opens here is never closed, or a cell has over {csv.field_size_limit():,} characters."
+    if "end of data" in str(error):
+        return "A quote that opens here is never closed."
+    return "A quote that opens here is not closed at the end of its cell."
+
+
+def _unwrapped(cell: str) -> str:
+    cell = cell.strip()
+    if cell[:2] == '="' and re.fullmatch(r'="(?:[^"]|"")*"', cell):  # how exports keep Excel from dropping zeros
+        return cell[2:-1].replace('""', '"')
+    return cell[1:] if cell[:1] == "'" and _GUARDED.match(cell) else cell

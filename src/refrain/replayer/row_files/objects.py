@@ -1,0 +1,93 @@
+"""JSON: a list of objects, or one object after another."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+
+from refrain.replayer.row_files.columns import Wanted
+from refrain.replayer.row_files.model import MAX_ROWS, Cell, Row, Rows, Unusable, too_many_rows, wrong
+
+_SHAPE = 'Write a list of objects, as in [{"order": "A-1"}, {"order": "A-2"}], or one object a line.'
+_SPACE = re.compile(r"\s*")
+# Numbers stay as written, and objects become tuples of pairs, so that a repeated key shows.
+_DECODER = json.JSONDecoder(
+    parse_int=str,
+    parse_float=str,
+    parse_constant=lambda name: Unusable(f"is {name}, which is no number", "Give a value, or null."),
+    object_pairs_hook=tuple,
+)
+
+
+def looks_like_json(text: str, suffix: str) -> bool:
+    if suffix.lower() in (".json", ".jsonl", ".ndjson"):
+        return text.lstrip().startswith(("[", "{", "//", "/*", "```"))
+    return bool(re.match(r'\s*(?:\[\s*(?:\{|\]\s*$)|\{\s*")', text))
+
+
+def read_objects(file: str, text: str, wanted: Wanted) -> Rows:
+    rows: list[Row] = []
+    layouts: dict[tuple[str, ...], dict[str, int]] = {}
+    for line, item in _items(file, text):
+        where = f"{file}:{line}"
+        if not isinstance(item, tuple):
+            raise wrong(where, "This row is not an object.", _SHAPE)
+        if len(rows) == MAX_ROWS:
+            raise too_many_rows(where)
+        keys = tuple(key for key, _ in item)
+        if keys not in layouts:
+            layouts[keys] = wanted.places(keys, where)
+            if any(name not in layouts[keys] for name in wanted.needed):
+                if not rows and any(isinstance(value, list) and value and type(value[0]) is tuple for _, value in item):
+                    raise wrong(where, "The list of rows is inside an object.", _SHAPE)
+                raise wanted.missing(keys, where)
+        rows.append(wanted.row(file, line, {name: _cell(item[index][1]) for name, index in layouts[keys].items()}))
+    found = {name for places in layouts.values() for name in places}
+    extra = {key: 0 for keys, places in layouts.items() for at, key in enumerate(keys) if at not in places.values()}
+    if extra and wanted.names and not found:
+        raise wanted.missing(list(extra), f"{file}:{rows[0].line}")
+    return Rows(tuple(rows), tuple(wanted.ignoring(list(extra), found, file)))
+
+
+def _items(file: str, text: str) -> Iterator[tuple[int, object]]:
+    """Takes the list apart here, as the json module cannot say on which line an item starts."""
+
+    def skip(start: int) -> int:
+        return space.end() if (space := _SPACE.match(text, start)) else start
+
+    at, line, counted = skip(0), 1, 0
+    if in_list := text.startswith("[", at):
+        at = skip(at + 1)
+    try:
+        while not text.startswith("]", at) if in_list else at < len(text):
+            line, counted = line + text.count("\n", counted, at), at
+            item, end = _DECODER.raw_decode(text, at)
+            yield line, item
+            at = skip(end)
+            if text.startswith(",", at):
+                at = skip(at + 1)
+            elif in_list and not text.startswith("]", at):
+                raise json.JSONDecodeError("Expecting ',' or ']'", text, at)
+        if in_list and skip(at + 1) < len(text):
+            raise json.JSONDecodeError("There is more after the list", text, skip(at + 1))
+    except json.JSONDecodeError as error:
+        raise wrong(f"{file}:{error.lineno}", f"It is not JSON at column {error.colno}: {error.msg}.", _SHAPE) from None
+    except RecursionError:
+        raise wrong(f"{file}:{line}", "It is nested too deeply.", _SHAPE) from None
+
+
+def _cell(value: object) -> Cell:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return str(value).lower()
+        case str() if re.search("[\x00-\x08\x0e-\x1b\ud800-\udfff]", value):
+            return Unusable(
+                "has an escape that stands for no character that can be typed", "Remove it, or export the file again."
+            )
+        case str() | Unusable():
+            return value
+        case _:
+            return Unusable("is a list or an object", "Give text, a number, true, false or null.")

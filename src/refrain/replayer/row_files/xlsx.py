@@ -1,0 +1,81 @@
+"""What an xlsx sheet shows and calamine does not tell: errors, formulas with no result, formats and hidden rows."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from zipfile import ZipFile
+
+from lxml import etree
+
+from refrain.replayer.row_files.grid import MEND_FORMULA
+from refrain.replayer.row_files.model import Unusable
+
+_BUILT_IN = {"9": "0%", "10": "0.00%"}  # no other built-in format changes what a number seems to be
+
+
+@dataclass
+class Marks:
+    """Cells are known by (row, column), from 0."""
+
+    unusable: dict[tuple[int, int], Unusable] = field(default_factory=dict)
+    formats: dict[tuple[int, int], str] = field(default_factory=dict)
+    hidden: set[int] = field(default_factory=set)
+    height: int = 0
+    width: int = 0
+
+
+def marks_by_sheet(archive: ZipFile) -> dict[str, Marks]:
+    parts = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
+
+    def elements(part: str, tag: str) -> Iterator[etree._Element]:
+        with archive.open(parts[part.lower()]) as source:
+            for _, element in etree.iterparse(source, tag=f"{{*}}{tag}", resolve_entities=False, no_network=True):
+                yield element
+                element.clear()
+
+    formats: list[str] = []
+    if "xl/styles.xml" in parts:
+        codes = {each.get("numFmtId", ""): each.get("formatCode", "") for each in elements("xl/styles.xml", "numFmt")}
+        for styles in elements("xl/styles.xml", "cellXfs"):
+            formats = [(_BUILT_IN | codes).get(style.get("numFmtId", ""), "") for style in styles.iter("{*}xf")]
+    links = elements("xl/_rels/workbook.xml.rels", "Relationship")
+    targets = {link.get("Id"): posixpath.normpath(posixpath.join("/xl", link.get("Target", ""))) for link in links}
+    return {
+        sheet.get("name", ""): _marks(elements(targets[link][1:], "row"), formats)
+        for sheet in elements("xl/workbook.xml", "sheet")
+        for attribute, link in sheet.items()
+        if attribute.endswith("}id") and link
+    }
+
+
+def _marks(rows: Iterator[etree._Element], formats: list[str]) -> Marks:
+    marks, y = Marks(), -1
+    for row in rows:
+        y, x = int(row.get("r", y + 2)) - 1, -1
+        if row.get("hidden") in ("1", "true"):
+            marks.hidden.add(y)
+        for cell in row.iterchildren("{*}c"):
+            x = _column(cell.get("r", "")) if cell.get("r") else x + 1
+            inside = {str(child.tag).rpartition("}")[2]: child.text for child in cell}
+            if not inside:
+                continue
+            marks.height, marks.width = max(marks.height, y + 1), max(marks.width, x + 1)
+            kind, style = cell.get("t", "n"), int(cell.get("s", 0))
+            if kind == "e":
+                marks.unusable[y, x] = Unusable(f"is the spreadsheet error {inside.get('v')}", MEND_FORMULA)
+            elif "f" in inside and not inside.get("v") and not (kind == "str" and "v" in inside) and "is" not in inside:
+                hint = "Open the file in a spreadsheet and save it, so that the result is stored."
+                marks.unusable[y, x] = Unusable("is a formula that has never been worked out", hint)
+            elif kind == "n" and style < len(formats) and formats[style]:
+                marks.formats[y, x] = formats[style]
+    return marks
+
+
+def _column(reference: str) -> int:
+    number = 0
+    for letter in re.sub(r"[\d$]", "", reference).upper():
+        number = number * 26 + ord(letter) - ord("A") + 1
+    return number - 1

@@ -1,0 +1,191 @@
+"""Turns a command into the step that it stands for. The step then takes the same path as one from a file."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import urljoin
+
+from refrain.acting.binding import full_url, key_name
+from refrain.errors import Code, RefrainError
+from refrain.flow import arguments, grammar, template
+from refrain.flow.lifting import names_for
+from refrain.flow.model import Expect, Step
+from refrain.flow.pattern import escape_stars
+from refrain.session.commands import Command
+from refrain.session.hosts.client import PIPED
+from refrain.session.options import shaped, timeout_of, without_credentials
+from refrain.session.selectors import as_target, parse_selector
+from refrain.session.view import View
+from refrain.settings import STEP_TIMEOUT
+from refrain.surfaces.protocol import Selector
+from refrain.targeting.bound import BoundTarget
+
+
+@dataclass(frozen=True)
+class Draft:
+    step: Step
+    locator: Selector | None = None
+    partner: Selector | None = None
+    secret: bool = False  # its text is one, whatever field it goes into
+    pixels: tuple[BoundTarget, ...] = ()  # in place of the aim and the partner
+
+
+class Drafter:
+    def __init__(self, values: Mapping[str, Any], params: Mapping[str, str], view: View) -> None:
+        self._values, self._params, self._view = values, params, view
+
+    def draft(self, command: Command, url: str) -> Draft:
+        verb = command.name
+        # A longer wait is part of the job; a shorter one is only impatience.
+        wait = timeout_of(command, 0)
+        step = Step(verb, timeout=f"{min(round(wait), 9999)}s" if wait > STEP_TIMEOUT else "")
+        match verb:
+            case "fill" | "type" if command.flag("stdin") or command.given.get("text") is None:
+                return Draft(replace(step, values=(_piped(command),)), self.selector(command), secret=True)
+            case "fill" | "type" | "select":
+                step = replace(
+                    step, values=tuple(map(self.template, command.texts("label" if verb == "select" else "text")))
+                )
+            case "press":
+                return Draft(
+                    replace(step, values=(key_name(command.text("key")),)), Selector("the focused element", focus=True)
+                )
+            case "goto":
+                return Draft(replace(step, values=(self.url(command.text("url"), url),)))
+            case "upload" | "download":
+                paths = command.texts("file" if verb == "upload" else "path")
+                step = replace(step, values=tuple(self._path(path, command) for path in paths))
+            case "tab":
+                step = replace(step, values=(shaped("number", command.text("id").removeprefix("t"), "a tab"),))
+            case "dialog":
+                options = {"answer": shaped("answer", command.text("answer"), "an answer")}
+                step = replace(step, options=options, values=tuple(map(self.template, command.texts("text"))))
+            case "eval":
+                step = replace(step, values=(self.template(command.text("js")),), options=self.into(command))
+            case "menu":
+                step = replace(step, values=(self.template(command.text("path")),))
+            case "windows":
+                step = replace(step, verb="window", values=(self.template(command.text("title")),))
+            case "clipboard":
+                texts = tuple(map(self.template, command.texts("text")))
+                step = replace(step, values=texts, options={} if texts else self.into(command))
+            case "call":
+                options = {name: template.escape(command.text(name)) for name in ("server", "tool")}
+                given = [arguments.mapped(text, self.template) for text in command.texts("arguments")]
+                return Draft(replace(step, values=tuple(given), options=options | self.into(command)))
+            case "scroll":
+                return self._scroll(command, step)
+            case "drag":
+                return self._drag(command, step)
+            case "get":
+                return self._get(command, step)
+            case "expect" | "wait":
+                return self._check(command, step)
+        return Draft(step, self.selector(command))
+
+    def selector(self, command: Command, written: str | None = None, *, narrowed: bool = True) -> Selector | None:
+        if (written := command.given.get("target") if written is None else written) is None:
+            return None
+        selector = parse_selector(written, lambda ref: self._view.part(ref).handle, self.render)
+        if not narrowed:
+            return selector
+        nth = int(shaped("nth", command.text("nth"))) if command.text("nth") else 0
+        if command.given.get("row") is not None and not self.render(command.text("row")).strip():
+            raise _usage("--row is empty.", "Give the text of one of the row's cells.")
+        return replace(selector, row=self.render(command.text("row")), nth=0 if selector.handle else nth)
+
+    def template(self, text: str) -> str:
+        return template.from_command_line(text, self._values)
+
+    def url(self, written: str, current: str = "") -> str:
+        if without_credentials(written)[1]:
+            raise _usage("A password in an address would be recorded.", "Give it to `open --http-credentials`.")
+        if self.template(written).startswith("{{ "):
+            return self.template(written)
+        return self.template(
+            urljoin(current, written) if re.match(r"[/?#]|\.\.?/", written) and current else full_url(written)
+        )
+
+    def render(self, text: str) -> str:
+        return template.render(self.template(text), self._values)
+
+    def _path(self, written: str, command: Command) -> str:
+        if names := names_for(written, self._params):
+            return template.reference(names[0])
+        text = self.template(written)
+        if (
+            re.fullmatch(r"\{\{ (\w+) \}\}(/.*)?", text)
+            and template.names(text.partition("/")[0]) <= self._params.keys()
+        ):
+            return text
+        folder = template.escape(os.path.join(command.folder, ""))
+        return os.path.expanduser(text) if os.path.isabs(os.path.expanduser(text)) else folder + text
+
+    def into(self, command: Command) -> dict[str, str]:
+        name = command.text("into")
+        if name and template.checked_variable(name) in self._params:
+            raise _usage(f'"{name}" is already a parameter or a secret.', "Read it into another name.")
+        return {"into": name} if name else {}
+
+    def _scroll(self, command: Command, step: Step) -> Draft:
+        """Its words are told apart by their looks, so that any of them can be left out."""
+        options, target = {}, None
+        for word in filter(None, map(command.text, ("target", "direction", "pixels"))):
+            kind = next((name for name in ("direction", "pixels") if re.fullmatch(grammar.SHAPES[name][0], word)), "")
+            if kind:
+                options[kind] = word
+            else:
+                target = word if target is None else shaped("direction", word, "a direction")
+        if target is None or "pixels" in options:
+            options.setdefault("direction", "down")
+        return Draft(replace(step, options=options), self.selector(command, target) if target else None)
+
+    def _drag(self, command: Command, step: Step) -> Draft:
+        if bool(command.text("to")) == bool(command.text("by")):
+            raise _usage("drag needs one end.", "Give either a second target or --by DX,DY.")
+        options = {"by": shaped("by", command.text("by"))} if command.text("by") else {}
+        onto = self.selector(command, command.text("to"), narrowed=False) if command.text("to") else None
+        return Draft(replace(step, options=options), self.selector(command, command.text("from")), onto)
+
+    def _get(self, command: Command, step: Step) -> Draft:
+        what, locator = shaped("what", command.text("what"), "what to get"), self.selector(command)
+        if bool(locator) == (what in ("url", "title")):
+            raise _usage(
+                f"get {what} {'takes no' if locator else 'needs a'} target.", "As in `get text h1`, or `get url`."
+            )
+        if command.text("next") and what != "table":
+            raise _usage("Only a table has a next page.", "Leave out --next.")
+        options = {"what": what} | self.into(command)
+        if command.text("save"):
+            options["save"] = self._path(command.text("save"), command)
+        turner = self.selector(command, command.text("next"), narrowed=False) if command.text("next") else None
+        partner = as_target(turner) if turner and not turner.handle else None
+        return Draft(replace(step, options=options, partner=partner), locator, turner)
+
+    def _check(self, command: Command, step: Step) -> Draft:
+        locator, text = self.selector(command), self.template(command.text("text"))
+        if locator and locator.css.isdecimal():
+            raise _usage("A flow never waits for a fixed time.", "Wait for what you expect: a target, --text or --url.")
+        if locator and locator.text and not (text or locator.row):
+            text = template.escape(escape_stars(locator.text))
+            locator = None
+        expect = Expect(url=self.template(command.text("url")), text=text, gone=command.flag("gone"))
+        if not (locator or expect.url or expect.text):
+            raise _usage(f"{command.name} needs something to check.", "Give a target, --text or --url.")
+        return Draft(replace(step, expects=(expect,)), locator)
+
+
+def _piped(command: Command) -> str:
+    if command.flag("stdin") == (command.given.get("text") is not None):
+        raise _usage(f"{command.name} needs one text.", "Give either TEXT, or --stdin for a secret.")
+    if not (text := command.environment.get(PIPED, "").removesuffix("\n").removesuffix("\r")):
+        raise _usage("Nothing came on standard input.", f"As in `pass shop | browser {command.name} TARGET --stdin`.")
+    return template.escape(text)
+
+
+def _usage(message: str, hint: str) -> RefrainError:
+    return RefrainError(Code.INVALID_INPUT, message, hint)

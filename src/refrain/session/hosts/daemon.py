@@ -1,0 +1,144 @@
+"""The process that holds a session. It takes commands one at a time, and ends by itself when left idle."""
+
+from __future__ import annotations
+
+import asyncio
+import hmac
+import os
+import secrets
+import signal
+import sys
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from filelock import Timeout
+
+from refrain.files import write_atomically
+from refrain.session.directory import SessionDir
+from refrain.session.hosts.spawn import FIRST_COMMAND
+from refrain.session.session import Session
+from refrain.surfaces.scratch import make_scratch, remove_scratch
+
+MAX_REQUEST = 8 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Invocation:
+    argv: list[str]
+    folder: Path
+    environment: dict[str, str] = field(repr=False)
+
+
+Reply = tuple[int, str, str]  # exit status, output, error output
+Handler = Callable[[Session, Invocation], Awaitable[Reply]]
+
+
+def serve(name: str, handle: Handler) -> None:
+    directory = SessionDir(name)
+    try:
+        directory.lock.acquire(timeout=5)
+    except Timeout:
+        return  # another daemon has the name, and will answer the caller
+    directory.clean_up()
+    scratch = make_scratch()
+    try:
+        write_atomically(directory.scratch_note, str(scratch).encode(), private=True)
+        asyncio.run(_Daemon(Session(directory, scratch), handle).run())
+    finally:
+        remove_scratch(scratch)
+        directory.scratch_note.unlink(missing_ok=True)
+        directory.lock.release()
+
+
+class _Daemon:
+    def __init__(self, session: Session, handle: Handler) -> None:
+        self._session, self._handle = session, handle
+        self._token = secrets.token_hex(16)
+        self._turn = asyncio.Lock()  # fair, so commands run in the order that they came
+        self._last_used = time.monotonic()
+        self._woken = asyncio.Event()
+        self._serving: set[asyncio.Task[Any]] = set()
+        self._signalled = False
+
+    async def run(self) -> None:
+        session, loop = self._session, asyncio.get_running_loop()
+        if sys.platform != "win32":
+            for number in (signal.SIGTERM, signal.SIGINT):
+                loop.add_signal_handler(number, self._signal)
+        address = await self._listen()
+        write_atomically(session.directory.address, f"{address}\n{self._token}".encode(), private=True)
+        while not (session.ended or self._signalled):
+            allowed = session.idle_timeout or FIRST_COMMAND
+            left = allowed if self._turn.locked() else self._last_used + allowed - time.monotonic()
+            if left <= 0 and session.is_in_use_by_hand:
+                self._last_used = time.monotonic()
+            elif left <= 0:
+                break
+            self._woken.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._woken.wait(), left)
+        session.directory.address.unlink(missing_ok=True)
+        for task in self._serving if self._signalled else ():
+            task.cancel()
+        async with self._turn:
+            await session.end("it was stopped by a signal" if self._signalled else "it was left idle")
+        await asyncio.gather(*self._serving, return_exceptions=True)
+
+    def _signal(self) -> None:
+        self._signalled = True
+        self._woken.set()
+
+    async def _listen(self) -> str:
+        if sys.platform == "win32":
+            address = rf"\\.\pipe\refrain-{secrets.token_hex(16)}"
+            loop: Any = asyncio.get_running_loop()
+            self._server = await loop.start_serving_pipe(
+                lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader(), self._connected), address
+            )
+            return address
+        address = str(self._session.scratch / "socket")
+        self._server = await asyncio.start_unix_server(self._connected, address)
+        os.chmod(address, 0o600)
+        return address
+
+    def _connected(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        task = asyncio.ensure_future(self._serve(reader, writer))
+        self._serving.add(task)
+        task.add_done_callback(self._serving.discard)
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            request = await asyncio.wait_for(self._read(reader), 10)
+            async with self._turn:
+                if reader.at_eof() or self._session.ended:
+                    return  # while it waited its turn, its caller gave up or the session ended
+                writer.write(b"\1")
+                await writer.drain()
+                status, out, err = await self._handle(self._session, request)
+                self._last_used = time.monotonic()
+                if self._session.ended:
+                    self._session.directory.address.unlink(missing_ok=True)
+            output, errors = (text.encode(errors="replace") for text in (out, err))
+            writer.write(bytes([status]) + len(output).to_bytes(4) + output + errors + b"\0")
+            await writer.drain()
+        except (OSError, EOFError, ValueError):
+            pass  # not one of our clients, or one that has gone
+        finally:
+            writer.close()
+            with suppress(OSError):
+                await writer.wait_closed()
+            self._woken.set()
+
+    async def _read(self, reader: asyncio.StreamReader) -> Invocation:
+        length = int.from_bytes(await reader.readexactly(4))
+        if length > MAX_REQUEST:
+            raise ValueError("too long")
+        token, folder, count, *rest = (await reader.readexactly(length)).decode(errors="surrogatepass").split("\0")
+        if not hmac.compare_digest(token.encode(), self._token.encode()):
+            raise ValueError("wrong token")
+        variables = dict(variable.split("=", 1) for variable in rest[int(count) :])
+        return Invocation(rest[: int(count)], Path(folder), variables)

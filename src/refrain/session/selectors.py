@@ -1,0 +1,58 @@
+"""Reads a TARGET as it is written on the command line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from refrain.errors import Code, RefrainError
+from refrain.flow import template
+from refrain.flow.model import Target
+from refrain.surfaces.protocol import Selector
+
+_FORMS = 'A target is a ref, CSS, xpath=..., text=..., label=... or role=button[name="Save"].'
+_ROLE = re.compile(
+    r"""([a-z]+)\s*(?:\[\s*name\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^\]]*?))\s*[is]?\s*\])?""", re.DOTALL
+)
+
+
+def parse_selector(written: str, handle_of: Callable[[str], str], render: Callable[[str], str]) -> Selector:
+    """`render` puts values in for references such as {{ order }}. Only words to look for take them."""
+    kind, named, rest = written.strip().partition("=")
+    kind = kind if named else ""  # `label` by itself is CSS
+    if ref := re.fullmatch(r"\[?(?:@|ref=)?(e\d+)\]?", written.strip()):
+        return Selector(f"@{ref[1]}", handle=handle_of(ref[1]))
+    if not written.strip() or (kind in ("css", "xpath", "text", "label", "role") and not _unquoted(rest).strip()):
+        raise RefrainError(Code.INVALID_INPUT, "The target is empty.", _FORMS)
+    match kind:
+        case "text":
+            return Selector(written, text=render(_unquoted(rest)))
+        case "label":
+            return Selector(written, label=render(_unquoted(rest)))
+        case "role":
+            if not (role := _ROLE.fullmatch(rest.strip())):
+                raise RefrainError(Code.INVALID_INPUT, f"{written} is not valid.", _FORMS)
+            name = re.sub(r"\\(.)", r"\1", role[2] or role[3] or "") or role[4] or ""
+            return Selector(written, role="" if role[1] == "clickable" else role[1], name=render(name))
+        case "xpath":
+            return Selector(written, xpath=rest)
+        case "css":
+            return Selector(written, css=rest)
+    return Selector(written, xpath=written) if written.startswith(("//", "(//")) else Selector(written, css=written)
+
+
+def as_target(selector: Selector) -> Target:
+    """The address itself as a flow's target, for when there is no one element to describe."""
+    texts = (
+        selector.role,
+        selector.name or selector.text or selector.label,
+        selector.row,
+        selector.css,
+        selector.xpath,
+    )
+    role, name, row, css, xpath = map(template.escape, texts)
+    return Target(role, name, row=row, css=css, xpath=xpath)
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text

@@ -1,0 +1,36 @@
+"""What a surface tells of a person whom it watches."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from refrain.surfaces.observation import Observation
+from refrain.targeting.element import Element, ElementCapture
+
+
+@dataclass(frozen=True)
+class UserAction:
+    """A step that a person took. The verb "lost" stands for one that could not be worded; its value says why."""
+
+    verb: str
+    capture: ElementCapture | None = None  # as it was before the act
+    values: tuple[str, ...] = ()
+    options: dict[str, str] = field(default_factory=dict)
+    password: bool = False  # a fill of a password field. In an application it has no value
+    partner: ElementCapture | None = None  # where a drag ended
+    at: tuple[tuple[int, int], ...] = ()  # with no sighting: where in the window
+    observation: Observation | None = None  # how the application stood afterwards
+
+    @property
+    def element(self) -> Element | None:
+        return self.capture.element if self.capture else None
+
+
+class UserCapture(Protocol):
+    def __aiter__(self) -> AsyncIterator[UserAction]:
+        """Each deed once it is finished."""
+
+    async def flush(self) -> list[UserAction]:
+        """Those not yet given, with the one that is under way."""
