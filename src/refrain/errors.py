@@ -52,15 +52,33 @@ _BAD_CALLS = {Code.INVALID_INPUT, Code.INVALID_FLOW, Code.NO_SESSION, Code.IN_US
 
 
 class RefrainError(Exception):
-    """A failure that a user can act on. `written` says that a write took effect, or may have."""
+    """A failure that a user can act on.
+
+    `message` and `hint` are for people. Code that needs to know something about a failure reads a field.
+    """
 
     def __init__(
-        self, code: Code, message: str, hint: str = "", *, delivered: Delivered = Delivered.NO, written: bool = False
+        self,
+        code: Code,
+        message: str,
+        hint: str = "",
+        *,
+        delivered: Delivered = Delivered.NO,
+        written: bool = False,
+        approval: str = "",
+        flag: str = "",
     ) -> None:
         super().__init__(message)
         self.code, self.message, self.hint = code, message, hint
-        self.delivered, self.written = delivered, written
+        self.delivered = delivered
+        self.written = written  # a write took effect, or may have
+        self.approval = approval  # the id of the request that a person can approve
+        self.flag = flag  # an option that would let the command through, for a caller who has a command line
         self.data: dict[str, Any] | None = None
+
+    @property
+    def full_hint(self) -> str:
+        return f"{self.hint} Or add {self.flag}.".strip() if self.flag else self.hint
 
     @property
     def exit_status(self) -> int:
@@ -74,7 +92,7 @@ class RefrainError(Exception):
         return {
             "code": self.code,
             "message": self.message,
-            "hint": self.hint,
+            "hint": self.full_hint,
             "delivered": self.delivered,
             "retry": "safe" if self.delivered is Delivered.NO else "unsafe",
         }

@@ -77,11 +77,12 @@ def write_atomically(path: Path, content: bytes, *, overwrite: bool = True, priv
             os.fsync(file.fileno())
 
 
-def check_destination(path: Path, *, overwrite: bool, hint: str = "") -> None:
+def check_destination(path: Path, *, overwrite: bool, hint: str = "Choose another --out.") -> None:
+    """Raises unless a file can be written there. `overwrite` is the caller's --force."""
     if path.is_dir():
         raise RefrainError(Code.INVALID_INPUT, f"{path} is a folder.", "Name a file.")
     if os.path.lexists(path) and not overwrite:
-        raise RefrainError(Code.INVALID_INPUT, f"{path} already exists.", hint)
+        raise RefrainError(Code.INVALID_INPUT, f"{path} already exists.", hint, flag="--force")
     folder = next(parent for parent in path.parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise RefrainError(Code.INVALID_INPUT, f"Nothing can be written in {folder}.", "Choose another path.")

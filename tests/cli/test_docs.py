@@ -8,6 +8,7 @@ from refrain.cli import browser, commands
 from refrain.cli.reference import reference
 from refrain.errors import Code
 from refrain.flow import grammar
+from refrain.flow.verbs import VERBS
 from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS
 from tests.support.shell import FLOW
 
@@ -22,10 +23,10 @@ def test_the_reference_is_current():
 def test_every_code_step_and_attribute_is_documented():
     assert [code for code in Code if f"`{code}`" not in (DOCS / "replaying.md").read_text()] == []
     words = [
-        *grammar.STEPS,
+        *VERBS,
         *grammar.TARGET,
         *grammar.EXPECT,
-        *(name for form in grammar.STEPS.values() for name in form.options),
+        *(name for verb in VERBS.values() for name in verb.attribute_names),
     ]
     assert [word for word in words if not re.search(rf"`<?{word}\b", (DOCS / "flow-format.md").read_text())] == []
 

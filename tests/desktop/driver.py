@@ -9,13 +9,13 @@ import time
 from dataclasses import replace
 
 from refrain.acting.action import Action, Outcome
-from refrain.acting.binding import key_name
 from refrain.acting.fence.audit import Audit
 from refrain.acting.fence.fence import Fence, by_flag
 from refrain.acting.fence.gate import Gate, Hooks
 from refrain.acting.step import Actor
 from refrain.acting.steps.call import ToolServers
 from refrain.errors import RefrainError
+from refrain.flow.keys import key_name
 from refrain.lexicon import load_lexicon
 from refrain.policy import Policy
 from refrain.session.selectors import parse_selector

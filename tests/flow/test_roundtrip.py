@@ -11,6 +11,7 @@ from refrain.flow.model import Effect, Evidence, Expect, Flow, Group, Param, Sec
 from refrain.flow.reader import read_flow
 from refrain.flow.schema import schema
 from refrain.flow.seal import digest, evidence_for, sealed, target_digest
+from refrain.flow.verbs import VERBS, Trait
 from refrain.flow.writer import write_flow
 
 XSD = Path(refrain.flow.__file__).with_name("flow.xsd")
@@ -38,7 +39,7 @@ words = texts.filter(bool)
 
 
 def value_of(attribute):
-    return st.from_regex(grammar.SHAPES[attribute][0], fullmatch=True) if attribute in grammar.SHAPES else texts
+    return st.from_regex(grammar.SHAPES[attribute].pattern, fullmatch=True) if attribute in grammar.SHAPES else texts
 
 
 targets = st.builds(
@@ -50,17 +51,17 @@ expects |= st.builds(Expect, request=words, status=value_of("status"))
 
 @st.composite
 def steps(draw):
-    verb = draw(st.sampled_from([*grammar.STEPS, *grammar.CHECKS]))
+    verb = draw(st.sampled_from(list(VERBS)))
     step = Step(verb, optional=draw(st.booleans()), timeout=draw(st.just("") | value_of("timeout")))
-    if verb in grammar.CHECKS:
+    if step.has(Trait.CHECKS):
         return replace(step, expects=(draw(expects),))
-    form = grammar.STEPS[verb]
-    values = st.lists(value_of(form.value), min_size=form.value_needed, max_size=3 if form.many else 1)
+    form, value = step.spec, step.spec.value
+    values = value and st.lists(value_of(value.attribute), min_size=value.needed, max_size=3 if value.many else 1)
     return replace(
         step,
         target=draw({"needed": targets, "allowed": st.none() | targets, "none": st.none()}[form.target]),
-        values=tuple(draw(values)) if form.value else (),
-        options=draw(st.fixed_dictionaries({}, optional={name: value_of(name) for name in form.options})),
+        values=tuple(draw(values)) if value else (),
+        options=draw(st.fixed_dictionaries({}, optional={name: value_of(name) for name in form.attribute_names})),
         partner=draw(st.none() | targets) if form.partner else None,
         expects=tuple(draw(st.lists(expects, max_size=2))),
         effect=draw(st.none() | st.sampled_from(Effect)),

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.model import Effect
 from refrain.flow.pattern import Pattern
+from refrain.flow.verbs import HasVerb
 from refrain.settings import STEP_TIMEOUT
 from refrain.surfaces.observation import Observation, Request
 from refrain.surfaces.protocol import Selector
@@ -19,9 +20,6 @@ if TYPE_CHECKING:
     from refrain.targeting.resolver import Resolution
 
 Locator = Selector | BoundTarget
-
-# Verbs that set something going, as opposed to editing or moving about.
-ACTIVATING = frozenset({"click", "dblclick", "press", "dialog", "drag", "upload", "download", "eval", "menu"})
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Action:
+class Action(HasVerb):
     verb: str
     locator: Locator | None = None
     values: tuple[str, ...] = ()

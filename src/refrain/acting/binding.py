@@ -11,21 +11,12 @@ from urllib.parse import urlsplit
 
 from refrain.acting.action import Action, Check, Locator
 from refrain.durations import seconds
-from refrain.errors import Code, RefrainError, did_you_mean
+from refrain.errors import Code, RefrainError
 from refrain.flow import arguments, command, template
+from refrain.flow.keys import key_name
 from refrain.flow.model import Expect, Step, Target
 from refrain.flow.pattern import Pattern
-
-_MODIFIERS = {"ctrl": "Control", "cmd": "Meta", "option": "Alt"} | {
-    name.lower(): name for name in ("Control", "Shift", "Alt", "Meta", "ControlOrMeta")
-}
-_KEY_NAMES = (
-    *("Enter", "Tab", "Escape", "Space", "Backspace", "Delete", "Insert", "Home", "End", "PageUp", "PageDown"),
-    *("ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "ContextMenu", *(f"F{number}" for number in range(1, 13))),
-)
-_KEYS = {name.lower(): name for name in _KEY_NAMES} | _MODIFIERS
-_KEYS |= {way.lower(): f"Arrow{way}" for way in ("Up", "Down", "Left", "Right")}
-_KEYS |= {"return": "Enter", "numpadenter": "Enter", "esc": "Escape", "del": "Delete", " ": "Space"}
+from refrain.flow.verbs import Kind
 
 
 @dataclass(frozen=True)
@@ -46,7 +37,8 @@ def bind(step: Step, scope: Scope) -> Action:
     if "save" in step.options:
         options["save"] = _path(step.options["save"], scope)
         check_table_path(options["save"])
-    values = tuple(_value(step.verb, text, scope) for text in step.values)
+    kind = step.spec.value.kind if step.spec.value else Kind.TEXT
+    values = tuple(_value(kind, text, scope) for text in step.values)
     if step.verb == "open" and not values:
         words = command.words_of(step.options["command"]) if "command" in step.options else ()
         values = tuple(template.render(word, scope.values) for word in words)
@@ -83,31 +75,22 @@ def full_url(written: str) -> str:
     raise RefrainError(Code.INVALID_INPUT, f'"{written}" is not a web address.', "Write it like https://example.com/.")
 
 
-def key_name(written: str) -> str:
-    *modifiers, key = re.split(r"\+(?=.)", written) if len(written) > 1 else [written]
-    for part, known in [*((modifier, _MODIFIERS) for modifier in modifiers), (key, _KEYS)]:
-        if part.lower() not in known and not (known is _KEYS and re.fullmatch("[!-~]", part)):
-            hint = did_you_mean(part.title(), set(known.values())) + " For text, use `type`."
-            raise RefrainError(Code.INVALID_INPUT, f'"{part}" is not a key.', hint)
-    return "+".join([*(_MODIFIERS[modifier.lower()] for modifier in modifiers), _KEYS.get(key.lower(), key)])
-
-
 def check_table_path(path: str) -> None:
     if Path(path).suffix.lower() not in (".csv", ".json"):
         raise RefrainError(Code.INVALID_INPUT, f"{path} is no kind of file that results go in.", "Use .csv or .json.")
 
 
-def _value(verb: str, text: str, scope: Scope) -> str:
-    match verb:
-        case "open" | "goto":
+def _value(kind: Kind, text: str, scope: Scope) -> str:
+    match kind:
+        case Kind.URL:
             return full_url(scope.place(template.render_url(text, scope.values)))
-        case "eval":
+        case Kind.SCRIPT:
             return template.render_script(text, scope.values)
-        case "call":
+        case Kind.JSON:
             return arguments.render(text, scope.values)
-        case "press":
+        case Kind.KEY:
             return key_name(template.render(text, scope.values))
-        case "upload" | "download":
+        case Kind.PATH:
             return _path(text, scope)
     return template.render(text, scope.values)
 

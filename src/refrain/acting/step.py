@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 
-from refrain.acting.action import ACTIVATING, Action, Outcome, WriteStatus
+from refrain.acting.action import Action, Outcome, WriteStatus
 from refrain.acting.binding import check_uploads
 from refrain.acting.fence.fence import HeldStep, describe
 from refrain.acting.fence.gate import Gate
@@ -20,7 +20,7 @@ from refrain.acting.verify.checks import Checker
 from refrain.acting.verify.readback import Readback
 from refrain.acting.verify.verdict import Verifier
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
-from refrain.flow.grammar import CHECKS
+from refrain.flow.verbs import Trait
 from refrain.surfaces.protocol import Gesture, NotActionable, Receipt, Selector, Surface
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import CONTROLS, Element
@@ -73,7 +73,7 @@ class Actor:
                 raise
             raise error from None
         finally:
-            if action.verb not in ("if", *CHECKS):
+            if not action.has(Trait.CHECKS):
                 with suppress(OSError):  # it is over by now; a log that cannot be written stops the next write
                     result = "rehearsed" if outcome.rehearsed else "skipped" if outcome.skipped else result
                     self._gate.log("action", action, outcome, result=result)
@@ -105,7 +105,7 @@ class Actor:
         self.pursuer.refuse_while_asking(action)
         if action.verb == "if":
             return await self._waiter.ask(action, outcome)
-        if action.verb in CHECKS:
+        if action.has(Trait.CHECKS):
             return await self._waiter.wait(action, outcome)
         if action.verb == "get":
             self.fence.check_place(self.surface.url)
@@ -198,7 +198,7 @@ class Actor:
         if waited < action.timeout * 0.75:
             if await self.surface.busy(scripts_only=True):
                 raise NotActionable("its page is still loading scripts")
-            deaf = "dead" in element.traits and action.verb in ACTIVATING
+            deaf = "dead" in element.traits and action.has(Trait.ACTIVATES)
             if (was_wired and deaf) or ((was_wired or deaf) and await self.surface.busy()):
                 raise NotActionable("nothing listens to it yet")
         wanted = action.locator.patterns.get("choice") if isinstance(action.locator, BoundTarget) else None

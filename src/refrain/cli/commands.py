@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 from refrain.cli.parsing import Parser
 from refrain.durations import seconds
 from refrain.errors import Code, RefrainError
+from refrain.flow.verbs import Option
 from refrain.replayer.prepare.inputs import Inputs
-from refrain.session.commands import ALLOW, BROWSER, BROWSER_COMMANDS, EVERYWHERE, FORCE, Command, CommandSpec, Option
+from refrain.session.commands import ALLOW, BROWSER, BROWSER_COMMANDS, EVERYWHERE, FORCE, Command, CommandSpec
 from refrain.session.options import assignments, browser_options, timeout_of
 
 if TYPE_CHECKING:

@@ -103,7 +103,7 @@ def _has_approved(error: RefrainError) -> bool:
     """The answer here approves nothing. It only says when to ask the fence again."""
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return False
-    how = error.hint.partition(";")[0]
+    how = f"A person can run `refrain approve {error.approval}`"
     render.tell(f"{error.message}\n{how} in another terminal. Then press Enter, or type q to stop.")
     return sys.stdin.readline() == "\n"
 

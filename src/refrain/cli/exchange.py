@@ -13,8 +13,6 @@ from refrain.session.commands import Command
 from refrain.session.options import assignments
 from refrain.vault import read_secret
 
-_REPLACE = "Choose another --out, or add --force."
-
 
 def import_(command: Command) -> render.Reply:
     from refrain.integrations.devtools.converting import Conversion
@@ -62,7 +60,7 @@ def export(command: Command) -> render.Reply:
 def _check_out(out: Path, source: Path, command: Command) -> None:
     if out.exists() and out.samefile(source):
         raise RefrainError(Code.INVALID_INPUT, f"{out} is the file that is being read.", "Choose another --out.")
-    check_destination(out, overwrite=command.flag("force"), hint=_REPLACE)
+    check_destination(out, overwrite=command.flag("force"))
 
 
 def _lines(data: render.Data) -> tuple[list[str], list[str]]:

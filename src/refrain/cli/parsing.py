@@ -10,7 +10,8 @@ import click
 
 from refrain import __version__
 from refrain.errors import Code, RefrainError, did_you_mean
-from refrain.session.commands import Command, CommandSpec, Option
+from refrain.flow.verbs import Option
+from refrain.session.commands import Command, CommandSpec
 
 _SHIELD = "\0"  # no argument can hold one
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from refrain.cli.commands import COMMANDS
-from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS, EVERYWHERE, CommandSpec, Option
+from refrain.flow.verbs import Option
+from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS, EVERYWHERE, CommandSpec
 
 
 def reference() -> str:

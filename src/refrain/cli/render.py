@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from refrain.errors import RefrainError
+from refrain.flow.verbs import VERBS
 from refrain.vault import variable_for
 
 Data = dict[str, Any]
@@ -17,19 +18,6 @@ Lines = Callable[[Data], tuple[list[str], list[str]]]  # output, and remarks for
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _ROWS_TOLD = 20
-_DID = {
-    "click": "clicked",
-    "dblclick": "double-clicked",
-    "expand": "expanded",
-    "hover": "hovered over",
-    "check": "checked",
-    "uncheck": "unchecked",
-    "fill": "filled",
-    "type": "typed into",
-    "select": "selected in",
-    "drag": "dragged",
-    "upload": "uploaded to",
-}
 
 
 def success(data: Data, lines: Lines, *, as_json: bool) -> Reply:
@@ -53,7 +41,7 @@ def failure(error: RefrainError, *, as_json: bool) -> Reply:
         writes = [f"line {each['line']}: {each['what']} ({each['state']})" for each in error.data["writes"]]
         lines += [f"Writes so far: {'; '.join(writes) or 'none'}", *_heals(error.data), *notes(error.data)]
         lines += [f"Screenshot: {error.data['screenshot']}"] if "screenshot" in error.data else []
-    return error.exit_status, "", text([*lines, f"Hint: {error.hint}"] if error.hint else lines)
+    return error.exit_status, "", text([*lines, f"Hint: {error.full_hint}"] if error.full_hint else lines)
 
 
 def tell(line: str) -> None:
@@ -141,7 +129,8 @@ def _heals(data: Data) -> list[str]:
 def _step(data: Data) -> list[str]:
     if "value" in data:
         return _value(data["value"])
-    lines = [f"{_DID[data['verb']]} {data['target']}"] if data["verb"] in _DID else []
+    past = VERBS[data["verb"]].past
+    lines = [f"{past} {data['target']}"] if past else []
     lines += [f"{name}: {data[name]}" for name in ("path", "tab", "url", "window", "vnc") if name in data]
     lines += ["the application has exited"] if "exited" in data else []
     for name, label in (("writes", "wrote"), ("alerts", "alert"), ("errors", "error"), ("messages", "status")):

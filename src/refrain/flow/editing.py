@@ -14,6 +14,7 @@ from refrain.flow.document import parse
 from refrain.flow.model import Evidence, Flow, SecretName, Step
 from refrain.flow.reader import read_flow
 from refrain.flow.seal import digest
+from refrain.flow.verbs import VERBS, Trait
 from refrain.flow.writer import write_flow
 
 Node = etree._Element
@@ -54,7 +55,7 @@ class Editor:
         containers = ("flow", *grammar.GROUPS)
         self._steps = [
             node
-            for node in self.root.iter(*grammar.STEPS, *grammar.CHECKS)
+            for node in self.root.iter(*VERBS)
             if (parent := node.getparent()) is not None and parent.tag in containers
         ]
         self._attributes: dict[Node, dict[str, str | None]] = {}
@@ -66,7 +67,7 @@ class Editor:
 
     def expectation(self, number: int, index: int) -> Node:
         step = self.step(number)
-        return step if step.tag in grammar.CHECKS else step.findall("expect")[index]
+        return step if VERBS[str(step.tag)].has(Trait.CHECKS) else step.findall("expect")[index]
 
     def set(self, node: Node, attributes: Mapping[str, str | None]) -> None:
         """None removes an attribute."""

@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from refrain.flow import grammar, template
+from refrain.flow import template
 from refrain.flow.model import Effect, Flow, Group, Param, SecretName, Step, Target, items_of
 from refrain.flow.seal import evidence_for
 from refrain.flow.validate import templates_of
+from refrain.flow.verbs import Trait
 from refrain.lexicon import Lexicon
 from refrain.lexicon.volatile import MOMENT, looks_generated
 
@@ -76,7 +77,7 @@ def _of_write(step: Step, following: Step | None, lexicon: Lexicon) -> Iterator[
     sounds_like_one = not step.effect and any(lexicon.starts(kind, label) for kind in ("commit", "irreversible"))
     if step.effect not in (Effect.WRITE, Effect.IRREVERSIBLE) and not sounds_like_one:
         return
-    if not step.expects and not (following and following.verb in (*grammar.CHECKS, "dialog")):
+    if not step.expects and not (following and (following.has(Trait.CHECKS) or following.verb == "dialog")):
         hint = 'Put <expect text="..."/> inside it, with what the page says when it has worked.'
         yield Finding(step, "unchecked", "Nothing checks that this write worked.", hint)
     if step.optional:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from refrain.flow.verbs import BROWSER, DESKTOP, HasVerb
+
 FORMAT = 1
-DESKTOP_ONLY = ("menu", "expand", "clipboard", "window")
-BROWSER_ONLY = ("goto", "back", "forward", "reload", "upload", "download", "tab", "dialog", "eval")
 
 
 class Effect(StrEnum):
@@ -61,7 +61,7 @@ class Expect:
 
 
 @dataclass(frozen=True)
-class Step:
+class Step(HasVerb):
     verb: str
     target: Target | None = None
     values: tuple[str, ...] = ()
@@ -76,12 +76,12 @@ class Step:
     file: str = field(default="", compare=False)  # the included flow that it stands in, if any
     folder: str = ""  # where that flow's relative paths start, from the including flow's folder
 
-    def surface(self, first: str = "browser") -> str:
+    def surface(self, first: str = BROWSER) -> str:
+        """Which surface it is taken on, in a flow that opens `first` first."""
         if self.verb == "open":
-            return "browser" if self.values else "desktop"
-        return self.on or (
-            "desktop" if self.verb in DESKTOP_ONLY else "browser" if self.verb in BROWSER_ONLY else first
-        )
+            return BROWSER if self.values else DESKTOP
+        surfaces = self.spec.surfaces
+        return self.on or (surfaces[0] if len(surfaces) == 1 else first)
 
     def targets(self) -> list[Target]:
         return [each for each in (self.target, self.partner, *(expect.target for expect in self.expects)) if each]

@@ -13,9 +13,10 @@ from refrain.errors import RefrainError, did_you_mean
 from refrain.flow import grammar, xmltext
 from refrain.flow.document import invalid, parse
 from refrain.flow.model import FORMAT, Effect, Evidence, Expect, Flow, Group, Param, SecretName, Step, Target
+from refrain.flow.verbs import VERBS, Trait, Verb
 
 Node = etree._Element
-_BODY = (*grammar.STEPS, *grammar.CHECKS, *grammar.GROUPS)
+_BODY = (*VERBS, *grammar.GROUPS)
 _NAME_IT = 'Say what it acts on, as in role="button" name="Save", or css="#save".'
 
 
@@ -97,31 +98,32 @@ class _Reader:
         if self.steps > grammar.MAX_STEPS:
             message = f"The flow passes the limit of {grammar.MAX_STEPS:,} steps here."
             raise self._invalid(node, message, "Split the job into several flows.")
-        if tag in grammar.CHECKS:
+        if VERBS[tag].has(Trait.CHECKS):
             expect = self._expect(node, ("optional", "timeout", "on"))
             optional, timeout = node.get("optional") == "true", node.get("timeout", "")
             return Step(tag, expects=(expect,), optional=optional, timeout=timeout, on=node.get("on", ""), line=line)
-        return self._step(node, grammar.STEPS[tag])
+        return self._step(node, VERBS[tag])
 
-    def _step(self, node: Node, form: grammar.Form) -> Step:
-        allowed = [*(() if form.target == "none" else grammar.TARGET), form.value, *form.options, *grammar.COMMON]
-        own = self._attributes(node, allowed, form.value if form.value_needed else "")
-        values = [own[form.value]] if form.value in own else []
+    def _step(self, node: Node, verb: Verb) -> Step:
+        value = verb.value.attribute if verb.value else ""
+        allowed = [*(() if verb.target == "none" else grammar.TARGET), value, *verb.attribute_names, *grammar.COMMON]
+        own = self._attributes(node, allowed, value if verb.value and verb.value.needed else "")
+        values = [own[value]] if value in own else []
         partner, expects = None, []
-        for child in self._children(node, ("expect", "also" if form.many else "", form.partner)):
+        for child in self._children(node, ("expect", "also" if verb.value and verb.value.many else "", verb.partner)):
             if child.tag == "expect":
                 expects.append(self._expect(child))
             elif child.tag == "also":
-                values.append(self._leaf(child, (form.value,), form.value)[form.value])
+                values.append(self._leaf(child, (value,), value)[value])
             elif partner:
-                raise self._invalid(child, f"<{node.tag!s}> takes one <{form.partner}>.", "Remove the other.")
+                raise self._invalid(child, f"<{node.tag!s}> takes one <{verb.partner}>.", "Remove the other.")
             else:
                 partner = self._target(child, self._leaf(child, grammar.TARGET), needed=True)
         return Step(
             str(node.tag),
-            self._target(node, own, needed=form.target == "needed"),
+            self._target(node, own, needed=verb.target == "needed"),
             tuple(values),
-            {name: own[name] for name in form.options if name in own},
+            {name: own[name] for name in verb.attribute_names if name in own},
             partner,
             tuple(expects),
             Effect(own["effect"]) if "effect" in own else None,
@@ -167,8 +169,8 @@ class _Reader:
             if name not in allowed:
                 hint = did_you_mean(name, filter(None, allowed), '"{}"') or "Remove it."
                 raise self._invalid(node, f'<{node.tag!s}> has no attribute "{name}".', hint)
-            if (shape := grammar.SHAPES.get(name)) and not re.fullmatch(shape[0], value):
-                raise self._invalid(node, f'{name}="{value}" is not valid.', f"Make it {shape[1]}.")
+            if (shape := grammar.SHAPES.get(name)) and not re.fullmatch(shape.pattern, value):
+                raise self._invalid(node, f'{name}="{value}" is not valid.', f"Make it {shape.description}.")
         if missing := next((name for name in needed if name and name not in own), ""):
             raise self._invalid(node, f'<{node.tag!s}> needs the attribute "{missing}".', f'Add {missing}="...".')
         return own

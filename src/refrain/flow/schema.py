@@ -9,6 +9,7 @@ from lxml import etree
 
 from refrain.flow import grammar
 from refrain.flow.model import FORMAT
+from refrain.flow.verbs import VERBS, Trait, Verb
 
 _XS = "http://www.w3.org/2001/XMLSchema"
 Node = etree._Element
@@ -17,7 +18,7 @@ Node = etree._Element
 def schema() -> bytes:
     root = etree.Element(f"{{{_XS}}}schema", nsmap={"xs": _XS})
     _add(root, "element", name="flow", type="flow")
-    body = {tag: tag for tag in grammar.STEPS} | dict.fromkeys(grammar.CHECKS, "check-step")
+    body = {tag: "check-step" if verb.has(Trait.CHECKS) else tag for tag, verb in VERBS.items()}
     body |= {tag: tag for tag in grammar.GROUPS}
     top = {tag: tag for tag in ("param", "secret", "evidence", "seal")}
     flow = _type(root, "flow", top | body, grammar.FLOW)
@@ -27,13 +28,9 @@ def schema() -> bytes:
     for tag, block in grammar.GROUPS.items():
         names = (*block.options, *(grammar.CONDITION if block.asks else ("name",)))
         _type(root, tag, {} if block.empty else body, names, *block.needed)
-    for tag, form in grammar.STEPS.items():
-        children = {"expect": "expectation"} | ({form.partner: "target"} if form.partner else {})
-        if form.many:
-            children["also"] = f"{tag}-also"
-            _type(root, f"{tag}-also", {}, (form.value,), form.value)
-        own = filter(None, (form.value, *form.options, *grammar.COMMON))
-        _type(root, tag, children, own, form.value if form.value_needed else "", aims=form.target != "none")
+    for verb in VERBS.values():
+        if not verb.has(Trait.CHECKS):
+            _step_type(root, verb)
     _type(root, "target", {}, (), aims=True)
     _type(root, "expectation", {}, (*grammar.EXPECT, "gone", "exited"), aims=True)
     _type(root, "check-step", {}, (*grammar.EXPECT, "gone", "exited", "optional", "timeout", "on"), aims=True)
@@ -41,10 +38,20 @@ def schema() -> bytes:
     _type(root, "seen", {}, ("id", *grammar.EVIDENCE), "id")
     _type(root, "seal", {}, ("digest",), "digest")
     _attributes(_add(root, "attributeGroup", name="target"), grammar.TARGET)
-    for name, (pattern, _) in grammar.SHAPES.items():
+    for name, shape in grammar.SHAPES.items():
         simple = _add(root, "simpleType", name=f"{name}-value")
-        _add(_add(simple, "restriction", base="xs:string"), "pattern", value=pattern)
+        _add(_add(simple, "restriction", base="xs:string"), "pattern", value=shape.pattern)
     return etree.tostring(root, encoding="utf-8", pretty_print=True)
+
+
+def _step_type(root: Node, verb: Verb) -> None:
+    value = verb.value.attribute if verb.value else ""
+    children = {"expect": "expectation"} | ({verb.partner: "target"} if verb.partner else {})
+    if verb.value and verb.value.many:
+        children["also"] = f"{verb.name}-also"
+        _type(root, f"{verb.name}-also", {}, (value,), value)
+    own = filter(None, (value, *verb.attribute_names, *grammar.COMMON))
+    _type(root, verb.name, children, own, value if verb.value and verb.value.needed else "", aims=verb.target != "none")
 
 
 def _type(

@@ -11,8 +11,6 @@ from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.flow import arguments, command, grammar, params, template
 from refrain.flow.document import invalid
 from refrain.flow.model import (
-    BROWSER_ONLY,
-    DESKTOP_ONLY,
     EVIDENCE_PATTERNS,
     Effect,
     Flow,
@@ -24,10 +22,10 @@ from refrain.flow.model import (
     items_of,
 )
 from refrain.flow.seal import evidence_for
+from refrain.flow.verbs import APP_ATTRIBUTES, BROWSER_ATTRIBUTES, Trait
 
 FAILURE = "failure"  # what <on-failure> knows of the failure
 Item = Step | Group
-_BY_PIXELS = ("click", "dblclick", "hover", "fill", "drag", "get")
 
 
 def validate(flow: Flow, source: str) -> None:
@@ -117,7 +115,7 @@ class _Validator:
             )
         elif step.verb == "close":
             self._open.discard(surface)
-        if step.verb in (DESKTOP_ONLY if surface == "browser" else BROWSER_ONLY):
+        if surface not in step.spec.surfaces:
             raise _wrong(f"The {surface} has no <{step.verb}>.", 'Remove on="...".')
 
     def _templates(self, step: Step, known: set[str]) -> None:
@@ -143,7 +141,7 @@ class _Validator:
             last = group.body[-1] if group.body else None
             if within or group is not next(each for each in items_of(self._flow.body) if _is(each, "verify")):
                 raise _wrong("A flow has one <verify>, of its own and outside any group.", "Move or remove this one.")
-            if not isinstance(last, Step) or last.verb not in grammar.CHECKS or last.optional:
+            if not isinstance(last, Step) or not last.has(Trait.CHECKS) or last.optional:
                 raise _wrong("<verify> must end in an <expect>.", "Expect what shows only if the write has landed.")
         if not group.body and kind in ("for-each", "while"):
             raise _wrong(f"This <{kind}> holds no step.", f"Put its steps between <{kind} ...> and </{kind}>.")
@@ -188,7 +186,7 @@ def templates_of(step: Step, flow: Flow | None = None) -> Iterator[tuple[int, st
 def _check_open(step: Step) -> None:
     if len(step.values) + len(step.options.keys() & {"command", "attach"}) != 1:
         raise _wrong("<open> needs one thing to open.", 'Give it url="...", command="..." or attach="...".')
-    if stray := step.options.keys() & set(grammar.APP_OPTIONS if step.values else grammar.BROWSER_OPTIONS):
+    if stray := step.options.keys() & {each.name for each in (APP_ATTRIBUTES if step.values else BROWSER_ATTRIBUTES)}:
         raise _wrong(f'"{min(stray)}" is not for {"a browser" if step.values else "an application"}.', "Remove it.")
     if "command" in step.options:
         command.words_of(step.options["command"])
@@ -207,14 +205,14 @@ def _check_step(step: Step) -> None:
             raise _wrong(f'<get what="{what}"> {"takes no" if step.target else "needs a"} target.', "Mend the step.")
         if step.partner and what != "table":
             raise _wrong("Only a table has a next page.", 'Add what="table", or remove <next>.')
-    if step.verb in grammar.CHECKS and step.expects[0].request:
+    if step.has(Trait.CHECKS) and step.expects[0].request:
         raise _wrong("A request is the effect of a step.", "Move this <expect> inside the step that sends it.")
     if step.verb == "call":
         if not (step.options.get("server") and step.options.get("tool")):
             raise _wrong("<call> needs a server and a tool.", 'Add server="..." and tool="...".')
         arguments.parse(step.values[0] if step.values else "")
     for target in step.targets():
-        if target.via and (target is not step.target or step.verb not in _BY_PIXELS) and target is not step.partner:
+        if target.via and (target is not step.target or not step.has(Trait.IN_PIXELS)) and target is not step.partner:
             raise _wrong("Pixels can only be clicked, hovered, filled, dragged or read.", "Check with text alone.")
         if step.target and step.partner and step.verb == "drag" and step.target.via != step.partner.via:
             raise _wrong("Both ends of a drag are in pixels, or neither is.", 'Give both via="pixels".')

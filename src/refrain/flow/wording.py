@@ -3,33 +3,16 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Collection, Iterator
 
 from refrain.flow.linking import Body
 from refrain.flow.lint import SECRET_WORDS
 from refrain.flow.model import Effect, Expect, Flow, Group, Param, Step
 from refrain.flow.params import choices_of
+from refrain.flow.verbs import FLAG, Trait
 from refrain.lexicon.text import shorten
 
-_SAID = {
-    "open": "Open {bare}",
-    "goto": "Go to {bare}",
-    "back": "Go back",
-    "forward": "Go forward",
-    "reload": "Load the page again",
-    "dblclick": "Double-click {target}",
-    "hover": "Point at {target}",
-    "fill": "Fill {target} with {value}",
-    "type": "Type {value} into {target}",
-    "select": "Choose {value} in {target}",
-    "upload": "Upload {value} through {target}",
-    "download": "Download from {target} to {value}",
-    "close": "Close it",
-    "menu": "Choose {value} from the menus",
-    "window": "Switch to the window {value}",
-    "tab": "Switch to tab {bare}",
-    "eval": "Run the script {value}",
-}
 _EFFECTS = {Effect.WRITE: "  [writes]", Effect.IRREVERSIBLE: "  [cannot be taken back]"}
 
 
@@ -43,38 +26,33 @@ def flow_in_words(flow: Flow, irreversible: Collection[int] = ()) -> list[str]:
 
 
 def in_words(step: Step) -> str:
-    target, options = f"the {step.target}".removeprefix("the element ") if step.target else "", step.options
-    into = f" as {options['into']}" if "into" in options else ""
-    match step.verb:
-        case "expect" | "wait" | "if":
-            return f"{'See whether' if step.verb == 'if' else 'Check that'} {_expectation(step.expects[0])}"
-        case "press":
-            return f"Press {step.values[0]}" + (f" in {target}" if target else "")
-        case "scroll":
-            return " ".join(filter(None, ["Scroll", target, options.get("direction"), options.get("pixels")]))
-        case "drag":
-            return f"Drag {target} " + (f"onto the {step.partner}" if step.partner else f"by {options['by']}")
-        case "dialog":
-            asks = f' "{options["message"]}"' if "message" in options else ""
-            return f"{options['answer'].title()} the question{asks}" + "".join(f' with "{v}"' for v in step.values)
-        case "open" if not step.values:
-            started = f"Start {options['command']}" if "command" in options else f"Attach to {options['attach']}"
-            return started + " on a virtual desktop" * (options.get("virtual") == "true")
-        case "clipboard":
-            return (
-                f'Put "{shorten(step.values[0], 200)}" on the clipboard' if step.values else f"Read the clipboard{into}"
-            )
-        case "call":
-            return f"Call {options['tool']} of {options['server']}" + "".join(f" with {v}" for v in step.values) + into
-        case "get":
-            pages = ", on every page," if step.partner else ""
-            saved = f', and save it to "{options["save"]}"' if "save" in options else ""
-            return f"Read the {options.get('what', 'text')} of {target or 'the page'}{pages}{into}{saved}"
+    """Fills in the wording of the step's verb."""
+    fields = _fields(step)
+
+    def is_complete(text: str) -> bool:
+        return all(fields[name] for name in re.findall(r"\{(\w+)", text))
+
+    wordings = [re.sub(r"\[(.*?)\]", lambda part: part[1] * is_complete(part[1]), text) for text in step.spec.wording]
+    said = next(filter(is_complete, wordings), wordings[0]).format_map(fields)
+    return said[:1].upper() + said[1:]
+
+
+def _fields(step: Step) -> dict[str, str]:
+    target = f"the {step.target}".removeprefix("the element ") if step.target else ""
     value = " and ".join(f'"{shorten(text, 200)}"' for text in step.values)
-    if step.verb in ("fill", "type") and SECRET_WORDS.search(target) and "{{" not in value:
+    if step.has(Trait.TYPES) and SECRET_WORDS.search(target) and "{{" not in value:
         value = "a fixed text, not shown here"
-    said = _SAID.get(step.verb, f"{step.verb.title()} {{target}}{{value}}")
-    return said.format(target=target, value=value, bare=" ".join(step.values)) + into
+    attributes = {}
+    for each in step.spec.attributes:
+        text = step.options.get(each.name, each.default)
+        attributes[each.name] = "" if each.shape is FLAG and text == "false" else text
+    return attributes | {
+        "target": target,
+        "partner": str(step.partner or ""),
+        "value": value,  # in quotes
+        "bare": " ".join(step.values),
+        "expectation": _expectation(step.expects[0]) if step.has(Trait.CHECKS) else "",
+    }
 
 
 def _body(body: Body, indent: str, numbers: Iterator[int], irreversible: Collection[int]) -> Iterator[str]:
@@ -88,7 +66,7 @@ def _body(body: Body, indent: str, numbers: Iterator[int], irreversible: Collect
             f" ({item.on})" * bool(item.on) + (", if it is there" if item.optional else "") + _EFFECTS.get(effect, "")
         )
         yield f"{number:3}. {indent}{in_words(item)}{marks}"
-        if item.verb not in ("expect", "wait"):
+        if not item.has(Trait.CHECKS):
             yield from (f"     {indent}  then {_expectation(expect)}" for expect in item.expects)
 
 

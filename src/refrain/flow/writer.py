@@ -8,6 +8,7 @@ from lxml import etree
 
 from refrain.flow import grammar, xmltext
 from refrain.flow.model import FORMAT, Expect, Flow, Group, Step, Target
+from refrain.flow.verbs import Trait
 
 Node = etree._Element
 
@@ -56,19 +57,20 @@ def _body(parent: Node, body: tuple[Step | Group, ...]) -> None:
 def _step(parent: Node, step: Step) -> Node:
     common = {"effect": step.effect, "optional": _flag(step.optional), "timeout": step.timeout or None}
     common["on"] = step.on or None
-    if step.verb not in grammar.STEPS:
+    if step.has(Trait.CHECKS):
         return _node(parent, step.verb, (_expect(step.expects[0]) if step.expects else {}) | common)
-    form = grammar.STEPS[step.verb]
+    verb = step.spec
+    holder = verb.value.attribute if verb.value else ""
     attributes = target_attributes(step.target)
     seen = attributes.pop("seen", None)
     if step.values:
-        attributes[form.value] = step.values[0]
-    attributes |= {name: step.options.get(name) for name in form.options}
+        attributes[holder] = step.values[0]
+    attributes |= {name: step.options.get(name) for name in verb.attribute_names}
     node = _node(parent, step.verb, attributes | common | {"seen": seen})
     for value in step.values[1:]:
-        _node(node, "also", {form.value: value})
+        _node(node, "also", {holder: value})
     if step.partner:
-        _node(node, form.partner, target_attributes(step.partner))
+        _node(node, verb.partner, target_attributes(step.partner))
     for expect in step.expects:
         _node(node, "expect", _expect(expect))
     return node

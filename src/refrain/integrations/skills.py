@@ -33,7 +33,7 @@ def install(names: list[str], folder: Path, *, force: bool) -> list[Path]:
     files = {folder / (_PREFIX + name.removeprefix(_PREFIX)) / "SKILL.md": text_of(name).encode() for name in names}
     for path, content in files.items():
         same = path.is_file() and path.read_bytes() == content
-        check_destination(path, overwrite=force or same, hint="It differs from this release's. Add --force.")
+        check_destination(path, overwrite=force or same, hint="It differs from this release's.")
     for path, content in files.items():
         write_atomically(path, content)
     return list(files)

@@ -120,7 +120,7 @@ def _chosen(written: str, values: Mapping[str, str]) -> str:
 
 def for_a_model(error: RefrainError) -> RefrainError:
     """Its hint names no flag that a model does not have."""
-    error.hint = error.hint.replace(", or add --allow-irreversible", "").replace(", or add --force", "")
+    error.flag = ""
     return error
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from refrain.flow.model import Effect, Step
+from refrain.flow.verbs import Trait
 from refrain.serde import stored_as
 from refrain.surfaces.observation import Observation, Request
 from refrain.targeting.element import Element, ElementCapture
@@ -56,6 +57,10 @@ class Entry:
     @property
     def verb(self) -> str:
         return self.step.verb
+
+    def has(self, traits: Trait) -> bool:
+        """Whether its verb has any of them."""
+        return self.step.has(traits)
 
     @property
     def element(self) -> Element | None:

@@ -162,9 +162,7 @@ class Recording:
                 flow, notes = compile_flow(contents, lexicon, path.parent, interrupted=interrupted)
                 content = write_flow(flow)
             overwrite = force or (self.opening.force and out is None)
-            check_destination(
-                path, overwrite=overwrite, hint="Use `close --out OTHER`, or `close --force` to replace it."
-            )
+            check_destination(path, overwrite=overwrite, hint="Use `close --out OTHER`.")
             write_atomically(path, content, overwrite=overwrite)
         except BaseException:
             self._move(before)

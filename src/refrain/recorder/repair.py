@@ -6,10 +6,10 @@ import base64
 from dataclasses import replace
 from pathlib import Path
 
-from refrain.acting.action import ACTIVATING
 from refrain.flow.editing import Editor
 from refrain.flow.model import Effect, Flow, Step, Target
 from refrain.flow.template import escape
+from refrain.flow.verbs import Trait
 from refrain.lexicon import Lexicon
 from refrain.recorder.compiler import compile_flow
 from refrain.recorder.entry import Entry, Stop
@@ -42,14 +42,16 @@ def _splice(editor: Editor, stop: Stop, original: Step, steps: list[Step]) -> No
     if stop.then == "retry" or not (steps or stop.then == "drop"):
         editor.insert(steps, node, after=False)
     elif (
-        stop.delivered and stop.then != "drop" and not any(step.verb in ACTIVATING | {original.verb} for step in steps)
+        stop.delivered
+        and stop.then != "drop"
+        and not any(step.has(Trait.ACTIVATES) or step.verb == original.verb for step in steps)
     ):
         # The step itself worked. What was added says how to tell that now.
         for index in stop.unmet:
             editor.remove(editor.expectation(stop.step, index))
         editor.insert(steps, node, after=True)
     else:
-        acting = [at for at, step in enumerate(steps) if step.verb in ACTIVATING]
+        acting = [at for at, step in enumerate(steps) if step.has(Trait.ACTIVATES)]
         if (
             original.effect is Effect.IRREVERSIBLE
             and acting

@@ -76,7 +76,7 @@ def _destination(linked: Linked, folder: Path, out: Path | None, *, force: bool)
     out = (out or folder / "recordings" / "promoted" / f"{file_name(linked.own.name)}.xml").resolve()
     before = promotions.at(out)
     is_its_own = out == linked.path or (before is not None and before.draft == str(linked.path))
-    check_destination(out, overwrite=force or is_its_own, hint="Add --force to replace it, or choose another --out.")
+    check_destination(out, overwrite=force or is_its_own)
     return out
 
 

@@ -78,6 +78,7 @@ class RunResult:
             error.code = Code.EXPECTATION_FAILED  # the value came from the page, not from the caller
         if self.writes and error.code is Code.NEEDS_APPROVAL:
             error.hint = 'Mark this step effect="irreversible", so that it is asked about before the first.'
+            error.approval = error.flag = ""  # to run it again would repeat those writes
         if self.writes and not doubt:
             error.hint = f"{error.hint} Earlier steps did write, so do not simply run it again.".strip()
         return error

@@ -58,7 +58,7 @@ class Stopper:
 
     def halt(self, why: RefrainError) -> None:
         """No new work begins, and what is under way goes on."""
-        self.halted = self.halted or RefrainError(why.code, why.message, why.hint)
+        self.halted = self.halted or _copy(why)
 
     def check(self) -> None:
         if self.halted:
@@ -75,10 +75,15 @@ class Stopper:
         except asyncio.CancelledError:
             if ((caller := asyncio.current_task()) and caller.cancelling()) or not self.why:
                 raise
-            raise RefrainError(self.why.code, self.why.message, self.why.hint) from None
+            raise _copy(self.why) from None
         finally:
             del self._tasks[task]
 
     def _cancel(self) -> None:
         for task in self._tasks:
             task.cancel()
+
+
+def _copy(error: RefrainError) -> RefrainError:
+    """Each task that is stopped adds its own facts to its error."""
+    return RefrainError(error.code, error.message, error.hint, approval=error.approval, flag=error.flag)

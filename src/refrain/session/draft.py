@@ -9,12 +9,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urljoin
 
-from refrain.acting.binding import full_url, key_name
+from refrain.acting.binding import full_url
 from refrain.errors import Code, RefrainError
 from refrain.flow import arguments, grammar, template
+from refrain.flow.keys import key_name
 from refrain.flow.lifting import names_for
 from refrain.flow.model import Expect, Step
 from refrain.flow.pattern import escape_stars
+from refrain.flow.verbs import Attribute, Kind, Trait, Value
 from refrain.session.commands import Command
 from refrain.session.hosts.client import PIPED
 from refrain.session.options import shaped, timeout_of, without_credentials
@@ -39,53 +41,57 @@ class Drafter:
         self._values, self._params, self._view = values, params, view
 
     def draft(self, command: Command, url: str) -> Draft:
-        verb = command.name
-        # A longer wait is part of the job; a shorter one is only impatience.
+        """`url` is the current page's, which a relative address starts from."""
+        verb = command.spec.verb
+        assert verb, f"{command.name} is no step"
         wait = timeout_of(command, 0)
-        step = Step(verb, timeout=f"{min(round(wait), 9999)}s" if wait > STEP_TIMEOUT else "")
-        match verb:
-            case "fill" | "type" if command.flag("stdin") or command.given.get("text") is None:
-                return Draft(replace(step, values=(_piped(command),)), self.selector(command), secret=True)
-            case "fill" | "type" | "select":
-                step = replace(
-                    step, values=tuple(map(self.template, command.texts("label" if verb == "select" else "text")))
-                )
+        # A longer wait is part of the job; a shorter one is only impatience.
+        step = Step(verb.name, timeout=f"{min(round(wait), 9999)}s" if wait > STEP_TIMEOUT else "")
+        if verb.has(Trait.CHECKS):
+            return self._check(command, step)
+        if verb.has(Trait.TYPES) and (command.flag("stdin") or command.given.get("text") is None):
+            return Draft(replace(step, values=(_piped(command),)), self.selector(command), secret=True)
+        if verb.name == "scroll":
+            return self._scroll(command, step)
+        value = verb.value
+        values = (
+            tuple(self._value(value, text, command, url) for text in command.texts(value.argument)) if value else ()
+        )
+        options = {each.name: text for each in verb.attributes if (text := self._attribute(each, command))}
+        step = replace(step, values=values, options=options)
+        match verb.name:
             case "press":
-                return Draft(
-                    replace(step, values=(key_name(command.text("key")),)), Selector("the focused element", focus=True)
-                )
-            case "goto":
-                return Draft(replace(step, values=(self.url(command.text("url"), url),)))
-            case "upload" | "download":
-                paths = command.texts("file" if verb == "upload" else "path")
-                step = replace(step, values=tuple(self._path(path, command) for path in paths))
-            case "tab":
-                step = replace(step, values=(shaped("number", command.text("id").removeprefix("t"), "a tab"),))
-            case "dialog":
-                options = {"answer": shaped("answer", command.text("answer"), "an answer")}
-                step = replace(step, options=options, values=tuple(map(self.template, command.texts("text"))))
-            case "eval":
-                step = replace(step, values=(self.template(command.text("js")),), options=self.into(command))
-            case "menu":
-                step = replace(step, values=(self.template(command.text("path")),))
-            case "windows":
-                step = replace(step, verb="window", values=(self.template(command.text("title")),))
-            case "clipboard":
-                texts = tuple(map(self.template, command.texts("text")))
-                step = replace(step, values=texts, options={} if texts else self.into(command))
-            case "call":
-                options = {name: template.escape(command.text(name)) for name in ("server", "tool")}
-                given = [arguments.mapped(text, self.template) for text in command.texts("arguments")]
-                return Draft(replace(step, values=tuple(given), options=options | self.into(command)))
-            case "scroll":
-                return self._scroll(command, step)
+                return Draft(step, Selector("the focused element", focus=True))
+            case "clipboard" if values:  # only reading it gives a result
+                return Draft(replace(step, options={}))
             case "drag":
                 return self._drag(command, step)
             case "get":
                 return self._get(command, step)
-            case "expect" | "wait":
-                return self._check(command, step)
         return Draft(step, self.selector(command))
+
+    def _value(self, value: Value, text: str, command: Command, url: str) -> str:
+        if value.shape:
+            return shaped(value.attribute, text, value.argument.upper())
+        match value.kind:
+            case Kind.URL:
+                return self.url(text, url)
+            case Kind.KEY:
+                return key_name(text)
+            case Kind.PATH:
+                return self._path(text, command)
+            case Kind.JSON:
+                return arguments.mapped(text, self.template)
+        return self.template(text)
+
+    def _attribute(self, attribute: Attribute, command: Command) -> str:
+        """Empty if the command does not give it."""
+        name, text = attribute.name, command.text(attribute.name)
+        if attribute.shape and command.given.get(name) is not None:
+            return shaped(name, text, "" if attribute.option else name.upper())
+        if name == "into":
+            return self.into(command).get(name, "")
+        return self._path(text, command) if name == "save" and text else template.escape(text)
 
     def selector(self, command: Command, written: str | None = None, *, narrowed: bool = True) -> Selector | None:
         if (written := command.given.get("target") if written is None else written) is None:
@@ -135,7 +141,9 @@ class Drafter:
         """Its words are told apart by their looks, so that any of them can be left out."""
         options, target = {}, None
         for word in filter(None, map(command.text, ("target", "direction", "pixels"))):
-            kind = next((name for name in ("direction", "pixels") if re.fullmatch(grammar.SHAPES[name][0], word)), "")
+            kind = next(
+                (name for name in ("direction", "pixels") if re.fullmatch(grammar.SHAPES[name].pattern, word)), ""
+            )
             if kind:
                 options[kind] = word
             else:
@@ -147,24 +155,20 @@ class Drafter:
     def _drag(self, command: Command, step: Step) -> Draft:
         if bool(command.text("to")) == bool(command.text("by")):
             raise _usage("drag needs one end.", "Give either a second target or --by DX,DY.")
-        options = {"by": shaped("by", command.text("by"))} if command.text("by") else {}
         onto = self.selector(command, command.text("to"), narrowed=False) if command.text("to") else None
-        return Draft(replace(step, options=options), self.selector(command, command.text("from")), onto)
+        return Draft(step, self.selector(command, command.text("from")), onto)
 
     def _get(self, command: Command, step: Step) -> Draft:
-        what, locator = shaped("what", command.text("what"), "what to get"), self.selector(command)
+        what, locator = step.options["what"], self.selector(command)
         if bool(locator) == (what in ("url", "title")):
             raise _usage(
                 f"get {what} {'takes no' if locator else 'needs a'} target.", "As in `get text h1`, or `get url`."
             )
         if command.text("next") and what != "table":
             raise _usage("Only a table has a next page.", "Leave out --next.")
-        options = {"what": what} | self.into(command)
-        if command.text("save"):
-            options["save"] = self._path(command.text("save"), command)
         turner = self.selector(command, command.text("next"), narrowed=False) if command.text("next") else None
         partner = as_target(turner) if turner and not turner.handle else None
-        return Draft(replace(step, options=options, partner=partner), locator, turner)
+        return Draft(replace(step, partner=partner), locator, turner)
 
     def _check(self, command: Command, step: Step) -> Draft:
         locator, text = self.selector(command), self.template(command.text("text"))

@@ -116,7 +116,7 @@ async def start(
     """A surface and a recording, and the step that opens it."""
     request, out = _Request(command, vault, {}), command.path("out")
     if out:
-        check_destination(out, overwrite=command.flag("force"), hint="Choose another --out, or add --force.")
+        check_destination(out, overwrite=command.flag("force"))
     settings = load_settings(command.folder, *([out.parent] if out else []))
     fence = Fence(settings.policy, load_lexicon())
     notes += directory.rescue()

@@ -30,13 +30,12 @@ def timeout_of(command: Command, default: float = STEP_TIMEOUT) -> float:
 
 
 def shaped(name: str, value: str, called: str = "") -> str:
-    """A value that has the shape which a flow's attribute of that name needs."""
-    pattern, description = grammar.SHAPES[name]
-    if not re.fullmatch(pattern, value):
-        raise RefrainError(
-            Code.INVALID_INPUT, f'"{value}" is not valid for {called or f"--{name}"}.', f"Make it {description}."
-        )
-    return value
+    """The value as a flow's attribute of that name has it. Raises if it does not have that attribute's shape."""
+    shape = grammar.SHAPES[name]
+    if not re.fullmatch(shape.pattern, normal := shape.normalise(value)):
+        message = f'"{value}" is not valid for {called or f"--{name}"}.'
+        raise RefrainError(Code.INVALID_INPUT, message, f"Make it {shape.description}.")
+    return normal
 
 
 def browser_options(command: Command) -> dict[str, str]:

@@ -16,9 +16,9 @@ from refrain.acting.fence.gate import Gate, Hooks
 from refrain.acting.step import Actor
 from refrain.acting.totp import TotpClock
 from refrain.errors import Code, Delivered, RefrainError
-from refrain.flow import grammar
 from refrain.flow.lint import SECRET_WORDS
 from refrain.flow.model import Effect, Target
+from refrain.flow.verbs import Trait
 from refrain.recorder.entry import Entry
 from refrain.recorder.recording import Recording
 from refrain.session.draft import Draft
@@ -51,7 +51,7 @@ class StepRecorder:
         outcome, surface = Outcome(), self._actor.surface
         draft = replace(draft, step=replace(draft.step, on=self.on))
         surface.set_deadline(time.monotonic() + timeout)
-        acts = draft.step.verb not in ("get", *grammar.CHECKS) or draft.partner is not None
+        acts = not draft.step.has(Trait.LOOKS) or draft.partner is not None
         if acts:
             await self.catch_up()
         draft = await self._completed(draft, timeout, outcome.notes)
@@ -124,7 +124,7 @@ class StepRecorder:
         request = ApprovalRequest([self._session, self._recording.kept[-1:]], lines)
         if how := self._requests.setdefault(request.id, request).granted():
             return how
-        raise held.refusal(f"Nothing was done. {request.hint(flags=not self._actor.fence.policy.flags_off)}")
+        raise request.refusal(held.message, self._actor.fence.policy, before="Nothing was done.")
 
     async def _completed(self, draft: Draft, timeout: float, notes: list[str]) -> Draft:
         """Adds what only the page can tell: where the focus is, what a dialog asks, and whether text is a password."""
@@ -158,7 +158,7 @@ class StepRecorder:
         vault = self._recording.vault
         scope = Scope(self._values, timeout, folder, no_targets, str, self._given, folder, vault.secrets)
         action = bind(replace(step, options=options, partner=None, timeout=""), scope)
-        if step.verb in grammar.CHECKS:
+        if step.has(Trait.CHECKS):
             return replace(action, checks=(replace(action.checks[0], locator=draft.locator),))
         locator, partner = (*draft.pixels, None)[:2] if draft.pixels else (draft.locator, draft.partner)
         return replace(action, locator=locator, partner=partner)
@@ -186,11 +186,7 @@ class StepRecorder:
 
     async def _as_recorded(self, entry: Entry, draft: Draft, outcome: Outcome) -> Entry | None:
         """A check on something that is gone has no element to describe, so it keeps the caller's own words."""
-        if (
-            entry.verb not in grammar.CHECKS
-            or draft.locator is None
-            or (entry.capture and not entry.step.expects[0].gone)
-        ):
+        if not entry.has(Trait.CHECKS) or draft.locator is None or (entry.capture and not entry.step.expects[0].gone):
             return entry
         selector = draft.locator
         if selector.handle:

@@ -229,7 +229,7 @@ class Session:
                 Code.INVALID_INPUT, "No replay is waiting.", "Start one with `refrain replay --hand-over`."
             )
         if out := command.path("out"):
-            check_destination(out, overwrite=command.flag("force"), hint="Choose another --out, or add --force.")
+            check_destination(out, overwrite=command.flag("force"))
         await opened.side.catch_up(opened.timeout, closing=True)
         handover.settle_stop(opened.recording, retry=command.flag("retry"), drop=command.flag("drop"))
         try:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from refrain.acting.action import Action, Outcome
 from refrain.errors import Code, Delivered, RefrainError
-from refrain.flow.grammar import CHECKS
+from refrain.flow.verbs import Trait
 from refrain.session.commands import Command
 from refrain.session.draft import Draft
 from refrain.session.opened import Opened
@@ -17,14 +17,13 @@ from refrain.session.vision import ACTIONS
 from refrain.surfaces.protocol import Selector
 
 _MISSES = (Code.NOT_FOUND, Code.AMBIGUOUS_TARGET, Code.STALE_REF, Code.NOT_ACTIONABLE)
-_EDITS = ("fill", "type", "select", "check", "uncheck")
 
 
 async def take(opened: Opened, command: Command) -> tuple[Draft, Outcome]:
     gate = opened.recording.gate
     if command.name == "vision":
         return await _by_vision(opened, command)
-    looks = command.name in ("get", *CHECKS) and not command.text("next")
+    looks = command.has(Trait.LOOKS) and not command.text("next")
     if not (looks or command.name == "dialog"):  # no check can run while a dialog is open
         gate.admit_action()
     draft = None
@@ -53,7 +52,7 @@ async def take_draft(opened: Opened, draft: Draft, command: Command) -> Outcome:
         opened.settings.policy.check_flag("--allow-irreversible")
     side, timeout = opened.side, timeout_of(command, opened.timeout)
     approved = side.approved or command.flag("allow_irreversible")
-    acts = draft.step.verb not in ("get", "call", *CHECKS) or draft.partner is not None
+    acts = not (draft.step.has(Trait.LOOKS) or draft.step.verb == "call") or draft.partner is not None
     async with side.surface.unwatched() if acts else nullcontext():
         outcome = await side.step_recorder.take(draft, command.folder, timeout, approved=approved)
     if outcome.delivered is not Delivered.NO:
@@ -90,10 +89,10 @@ async def _escalated(opened: Opened, command: Command, miss: RefrainError) -> tu
 
 def _is_a_dom_failure(error: RefrainError, command: Command) -> bool:
     """Usage errors, refusals by the fence and what a site rejects are none."""
-    aimed = (
-        bool(command.text("target") or command.text("from") or command.name == "menu") and command.name not in CHECKS
+    aimed = bool(command.text("target") or command.text("from") or command.name == "menu") and not command.has(
+        Trait.CHECKS
     )
-    not_taken = error.code is Code.EXPECTATION_FAILED and command.name in _EDITS
+    not_taken = error.code is Code.EXPECTATION_FAILED and command.has(Trait.EDITS)
     return aimed and not error.written and (error.code in _MISSES or not_taken)
 
 

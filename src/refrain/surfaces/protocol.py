@@ -9,6 +9,7 @@ from typing import Protocol
 
 from refrain.errors import Code
 from refrain.flow.model import Target
+from refrain.flow.verbs import HasVerb
 from refrain.surfaces.observation import Dialog, Observation, Request
 from refrain.targeting.element import Element, ElementCapture
 
@@ -40,7 +41,7 @@ class Found:
 
 
 @dataclass(frozen=True)
-class Gesture:
+class Gesture(HasVerb):
     verb: str
     element: Element | None = None
     values: tuple[str, ...] = ()

@@ -14,6 +14,7 @@ from typing import Any
 from refrain.acting.fence.audit import Audit, user
 from refrain.errors import Code, RefrainError
 from refrain.files import read_record, state_folder, write_record
+from refrain.policy import Policy
 from refrain.vault import Vault
 
 FORMAT = 1
@@ -39,9 +40,11 @@ class ApprovalRequest:
             write_record(path, FORMAT, {"id": self.id, "lines": self._lines, "time": time.time()})
         return self._granted
 
-    def hint(self, *, flags: bool) -> str:
-        flag = ", or add --allow-irreversible" if flags else ""
-        return f"A person can run `refrain approve {self.id}`; then repeat this command{flag}."
+    def refusal(self, message: str, policy: Policy, *, before: str = "", after: str = "") -> RefrainError:
+        """The error for a step that this request holds back. `before` and `after` frame its hint."""
+        hint = f"{before} A person can run `refrain approve {self.id}`; then repeat this command. {after}".strip()
+        flag = "" if policy.flags_off else "--allow-irreversible"
+        return RefrainError(Code.NEEDS_APPROVAL, message, hint, approval=self.id, flag=flag)
 
 
 def pending() -> list[dict[str, Any]]:

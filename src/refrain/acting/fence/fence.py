@@ -30,8 +30,12 @@ class HeldStep:
     url: str
     risk: str
 
+    @property
+    def message(self) -> str:
+        return f"Held: {self.what} cannot be taken back ({self.risk})."
+
     def refusal(self, hint: str) -> RefrainError:
-        return RefrainError(Code.NEEDS_APPROVAL, f"Held: {self.what} cannot be taken back ({self.risk}).", hint)
+        return RefrainError(Code.NEEDS_APPROVAL, self.message, hint)
 
 
 Approve = Callable[[HeldStep], str]  # says how the step was approved, or raises

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from refrain.acting.action import ACTIVATING, Action, Outcome
+from refrain.acting.action import Action, Outcome
 from refrain.acting.fence import rules
 from refrain.acting.fence.fence import Fence, HeldStep, forbidden
 from refrain.errors import RefrainError
 from refrain.flow.model import Effect
+from refrain.flow.verbs import Trait
 from refrain.surfaces.observation import Request
 
 
@@ -39,7 +40,7 @@ class NetworkFilter:
     @property
     def ends_rehearsal(self) -> bool:
         """What a page sends by itself as it loads or polls is kept back too, and the rehearsal goes on."""
-        return self._action.verb in ACTIVATING and any(each.own_site for each in self.withheld)
+        return self._action.has(Trait.ACTIVATES) and any(each.own_site for each in self.withheld)
 
     def begin(self, action: Action, outcome: Outcome) -> None:
         self._action, self._outcome, self.withheld = action, outcome, []

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from refrain.acting.action import ACTIVATING, Action, Outcome, Write, WriteStatus
+from refrain.acting.action import Action, Outcome, Write, WriteStatus
 from refrain.acting.locate.banners import is_in_banner
 from refrain.acting.locate.retry import HEAL_DELAY, QUIET_TIMEOUT
 from refrain.acting.verify.checks import Checker, requests_for, status_fits
@@ -26,6 +26,7 @@ from refrain.acting.verify.writes import (
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.model import Effect
 from refrain.flow.pattern import Pattern
+from refrain.flow.verbs import Trait
 from refrain.lexicon import Lexicon
 from refrain.lexicon.text import squeeze
 from refrain.surfaces.observation import Cause, Message, Observation, Request
@@ -71,7 +72,7 @@ class Verifier:
         """Notes how the page stands just before the step is delivered."""
         if action.verb in ("fill", "type") and len(action.values[0]) > 2:
             self._typed = [*self._typed[-20:], squeeze(action.values[0])]
-        may_write = action.verb in ACTIVATING and (
+        may_write = action.has(Trait.ACTIVATES) and (
             self._recording or action.effect in (Effect.WRITE, Effect.IRREVERSIBLE)
         )
         if not self._surface.dialog:  # a dialog's answer is judged against the page before the click that asked
@@ -163,13 +164,17 @@ class Verifier:
         if outcome.writes or outcome.delivered is Delivered.NO or action.effect is Effect.READ:
             return
         observation = outcome.observation or Observation()
-        cut_short = outcome.delivered is Delivered.UNKNOWN and (action.verb in ACTIVATING or outcome.may_write)
+        cut_short = outcome.delivered is Delivered.UNKNOWN and (action.has(Trait.ACTIVATES) or outcome.may_write)
         # A write that leaves no request, as over a WebSocket, is known only by the flow's word for it.
         by_word = action.effect and not any(
             check.request and not requests_for(check, observation) for check in action.checks
         )
-        by_word = by_word and not (outcome.element and outcome.element.form and action.verb not in ACTIVATING)
-        if not action.in_setup and action.verb in ACTIVATING and sent_away(outcome.element, observation, self._lexicon):
+        by_word = by_word and not (outcome.element and outcome.element.form and not action.has(Trait.ACTIVATES))
+        if (
+            not action.in_setup
+            and action.has(Trait.ACTIVATES)
+            and sent_away(outcome.element, observation, self._lexicon)
+        ):
             by_word, outcome.effect = True, Effect.WRITE
         if self._windows is not None and outcome.may_write and not action.effect:
             outcome.effect = (
@@ -210,7 +215,7 @@ class Verifier:
             usual = any(pattern.is_all_of(str(request)) for pattern in tolerated(action))
             return usual or any(status_fits(check, request) for check in named)
 
-        if observation.invalid and action.verb in ACTIVATING and not outcome.requests:
+        if observation.invalid and action.has(Trait.ACTIVATES) and not outcome.requests:
             return _Problem(f"The form was not sent. {' '.join(observation.invalid)}")
         for request in outcome.requests:
             retried = any(str(other) == str(request) and 0 < other.status < 400 for other in outcome.requests)
@@ -248,7 +253,7 @@ class Verifier:
                 for each in errors
                 if each.tone not in ("text", "drawn") or any(text.is_in(each.text) for text in confirmed)
             ]
-        if not errors or action.verb not in ACTIVATING or _about_errors(confirmed, self._lexicon):
+        if not errors or not action.has(Trait.ACTIVATES) or _about_errors(confirmed, self._lexicon):
             return None
         succeeded = any(
             each.tone == "success" and each.text not in observation.said_before and each not in errors

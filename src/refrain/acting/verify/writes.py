@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from refrain.acting.action import ACTIVATING, Action, WriteStatus
+from refrain.acting.action import Action, WriteStatus
 from refrain.acting.fence.risk import ONLY_SELECT, StepContext
 from refrain.acting.verify.messages import said
 from refrain.flow.model import Effect
 from refrain.flow.pattern import Pattern
+from refrain.flow.verbs import Trait
 from refrain.lexicon import Lexicon
 from refrain.surfaces.observation import Cause, Message, Observation, Request
 from refrain.targeting.bound import BoundTarget
@@ -58,11 +59,13 @@ def may_write(context: StepContext) -> bool:
     if context.is_blind:
         return not is_recorded(action) and activates(context)
     if element is None:
-        return action.verb in ACTIVATING and context.key in ("", "Enter") and action.options.get("answer") != "dismiss"
+        return (
+            action.has(Trait.ACTIVATES) and context.key in ("", "Enter") and action.options.get("answer") != "dismiss"
+        )
     if not isinstance(action.locator, BoundTarget) or action.locator.evidence:
         return False
     heard = "wired" in element.traits
-    return (action.verb in ACTIVATING and not (element.href and not heard)) or (heard and action.verb in _EDITS)
+    return (action.has(Trait.ACTIVATES) and not (element.href and not heard)) or (heard and action.verb in _EDITS)
 
 
 def is_recorded(action: Action) -> bool:

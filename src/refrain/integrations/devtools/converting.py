@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 
 from lxml import etree
 
-from refrain.acting.binding import full_url, key_name
+from refrain.acting.binding import full_url
 from refrain.errors import Code, RefrainError
 from refrain.flow import grammar, template, xmltext
 from refrain.flow.generalise import Generaliser
+from refrain.flow.keys import key_name
 from refrain.flow.lifting import Lifter
 from refrain.flow.model import Expect, Flow, Param, SecretName, Step, Target
 from refrain.flow.seal import sealed
@@ -215,7 +216,7 @@ class Conversion:
 
     def _set_viewport(self, step: Json) -> None:
         size = f"{round(step['width'])}x{round(step['height'])}"
-        if self.carried or not re.fullmatch(grammar.SHAPES["viewport"][0], size):
+        if self.carried or not re.fullmatch(grammar.SHAPES["viewport"].pattern, size):
             self._note(f"the window keeps its size, and does not become {size}")
         else:
             self._viewport = size

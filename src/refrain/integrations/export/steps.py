@@ -7,9 +7,10 @@ import re
 from collections.abc import Collection, Iterator
 from urllib.parse import urlsplit
 
-from refrain.acting.binding import full_url, key_name
+from refrain.acting.binding import full_url
 from refrain.durations import seconds
 from refrain.flow import template
+from refrain.flow.keys import key_name
 from refrain.flow.linking import Body, Linked
 from refrain.flow.model import Effect, Expect, Group, Step, Target
 from refrain.flow.template import Expression

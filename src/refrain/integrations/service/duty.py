@@ -60,7 +60,7 @@ class Duty:
 
     def wait_for_approval(self, seat: EmbeddedSession, error: RefrainError) -> bool:
         """For a goal, whose page stays open meanwhile."""
-        if not (approval := _approval_in(error)):
+        if not (approval := error.approval):
             return False
         picture = self._store.folder(self._name) / "held.png"
         picture.unlink(missing_ok=True)
@@ -100,7 +100,7 @@ class Duty:
     def _fail(self, error: RefrainError, earlier: Accepted) -> None:
         """`earlier` is the run as this process found it."""
         run, data = self._store.get(self._name), error.data or {}
-        approval = _approval_in(error) if error.code is Code.NEEDS_APPROVAL else ""
+        approval = error.approval if error.code is Code.NEEDS_APPROVAL else ""
         if run.kind == "batch" and "rows" not in data:
             count_in(error, earlier, self._store.batch(self._name))
         elif earlier.wrote and error.written and error.delivered is Delivered.NO:
@@ -135,8 +135,3 @@ class Duty:
                     self._store.change(self._name, (RUNNING,), progress=told)
                 if self._store.get(self._name).cancelled:
                     return os.kill(os.getpid(), signal.SIGTERM)
-
-
-def _approval_in(error: RefrainError) -> str:
-    hit = re.search(r"refrain approve ([0-9a-f]{12})", error.hint)
-    return hit[1] if hit else ""

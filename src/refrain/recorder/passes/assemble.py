@@ -10,11 +10,12 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from refrain.acting.fence.rules import origin_of
-from refrain.flow import arguments, command, grammar, template
+from refrain.flow import arguments, command, template
 from refrain.flow.generalise import Generaliser
 from refrain.flow.lifting import Lifter
 from refrain.flow.model import Effect, Evidence, Expect, Flow, Group, Param, SecretName, Step, Target
 from refrain.flow.validate import templates_of
+from refrain.flow.verbs import Trait
 from refrain.flow.writer import step_line
 from refrain.lexicon import Lexicon
 from refrain.lexicon.text import fold
@@ -102,7 +103,7 @@ class _Builder:
         target = self._target(witness, entry.capture, entry, own=True)
         step = replace(
             entry.step,
-            target=None if entry.verb in grammar.CHECKS else target,
+            target=None if entry.has(Trait.CHECKS) else target,
             values=tuple(self._value(text, entry, lifter) for text in entry.step.values),
             options=self._options(entry, general),
             partner=self._target(witness, entry.partner, entry, own=False) or entry.step.partner,

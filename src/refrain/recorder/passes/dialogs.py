@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from dataclasses import replace
 
-from refrain.acting.action import ACTIVATING
+from refrain.flow.verbs import Trait
 from refrain.recorder.entry import Entry
 
 
@@ -29,7 +29,7 @@ def close_late(entries: list[Entry]) -> list[Entry]:
     """If the next step is neither in a dialog nor finds it still there, it was this step that closed it."""
     closed = list(entries)
     for at, (entry, following) in enumerate(itertools.pairwise(entries)):
-        dialog = entry.element.dialog if entry.element and entry.verb in ACTIVATING else ""
+        dialog = entry.element.dialog if entry.element and entry.has(Trait.ACTIVATES) else ""
         is_outside = following.verb == "menu" or (following.element and not following.element.dialog)
         is_gone = dialog and is_outside and dialog not in following.observation.page.headings
         if entry.step.on == following.step.on == "desktop" and is_gone:

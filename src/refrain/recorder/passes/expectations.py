@@ -6,12 +6,12 @@ import re
 from collections.abc import Collection
 from urllib.parse import urlsplit
 
-from refrain.acting.action import ACTIVATING
 from refrain.acting.verify.messages import is_error, said
 from refrain.acting.verify.writes import is_beacon
 from refrain.flow.generalise import Generaliser
 from refrain.flow.model import Effect, Expect
 from refrain.flow.template import Expression
+from refrain.flow.verbs import Trait
 from refrain.lexicon import Lexicon
 from refrain.recorder.entry import Entry
 from refrain.surfaces.observation import Cause, Request
@@ -47,17 +47,17 @@ def mine(
     expects += [Expect(url=url)] if url.strip("/*") or url == "/" else []
     if (
         entry.step.on == "desktop"
-        and entry.verb in ACTIVATING
+        and entry.has(Trait.ACTIVATES)
         and entry.element
         and entry.element.dialog not in ("", "(untitled)", *observation.page.headings)
     ):
         expects.append(Expect(heading=general.heading(entry.element.dialog, numbers=True), gone=True))
     wrote = writes or entry.effect is Effect.WRITE
-    messages = _messages(entry, general, lexicon) if wrote or (last and entry.verb in ACTIVATING) else []
+    messages = _messages(entry, general, lexicon) if wrote or (last and entry.has(Trait.ACTIVATES)) else []
     messages = messages or _drawn(entry, general, lexicon, varies=varies)
     expects += [Expect(text=text) for text in messages[-2:]]
-    edits_an_application = (
-        entry.step.on == "desktop" and entry.verb not in ACTIVATING
+    edits_an_application = entry.step.on == "desktop" and not entry.has(
+        Trait.ACTIVATES
     )  # its effects may be a later key's
     if not (messages or edits_an_application) and (shown := _new_heading(entry, lexicon)):
         heading = general.heading(shown, numbers=varies or bool(writes))

@@ -6,9 +6,10 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from refrain.acting.action import ACTIVATING, WriteStatus
+from refrain.acting.action import WriteStatus
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.flow.model import Effect
+from refrain.flow.verbs import Trait
 from refrain.replayer.batch.ledger import LedgerEntry, RowState
 from refrain.replayer.batch.rows import BatchRow
 from refrain.replayer.batch.worker import LeadIn, Worker
@@ -190,7 +191,7 @@ def _is_last(intent: PlannedStep, program: Program) -> bool:
         signs_out = step.target and program.lexicon.signs_out(step.target.name)
         if planned.is_aside or planned.setup or signs_out:
             return False
-        unseen = step.verb in ACTIVATING | {"call"} and not (step.effect or (step.target and step.target.seen))
+        unseen = step.has(Trait.ACTIVATES | Trait.PRESSES) and not (step.effect or (step.target and step.target.seen))
         return step.effect not in (None, Effect.READ) or unseen or step.verb == "download" or "save" in step.options
 
     return not intent.inside("for-each", "while") and not any(map(does_more, program.steps[intent.number :]))

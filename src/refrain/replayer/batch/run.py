@@ -235,6 +235,7 @@ class BatchRun:
         if halted:
             code = Code.ROWS_FAILED if halted.code is Code.IN_DOUBT and not doubt else halted.code
             error = RefrainError(code, f"{message} The batch stopped early: {halted.message}", hint)
+            error.approval, error.flag = halted.approval, halted.flag
         error.written = bool(run.result.writes or (counts["done before"] and self._book))
         error.delivered = Delivered.UNKNOWN if doubt else Delivered.YES if run.result.writes else Delivered.NO
         raise error

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from refrain.errors import Code, RefrainError
-from refrain.flow import grammar, template
+from refrain.flow import template
 from refrain.flow.model import Group, Step, Target, items_of, steps_of
 from refrain.flow.validate import templates_of
+from refrain.flow.verbs import Trait
 from refrain.replayer.batch.shortcut import shows, split_leap, way_out
 from refrain.replayer.interpreter import Interpreter
 from refrain.replayer.prepare.plan import Plan
@@ -45,7 +46,7 @@ class LeadIn:
 def _only_leads(item: Step | Group, program: Program) -> bool:
     def leads(planned: PlannedStep) -> bool:
         step = planned.step
-        idle = planned.setup or step.verb in ("open", *grammar.CHECKS) or (step.optional and not step.effect)
+        idle = planned.setup or step.verb == "open" or step.has(Trait.CHECKS) or (step.optional and not step.effect)
         return bool(idle) and "into" not in step.options and not planned.is_aside
 
     return all(leads(program.planned(step)) for step in steps_of((item,)))

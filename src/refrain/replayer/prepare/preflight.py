@@ -83,10 +83,10 @@ class Preflight:
             return
         more = f" So do {len(waiting) - 1} more." if waiting[1:] else ""
         message = f"This step needs approval, as it cannot be taken back ({self.risks[waiting[0]]}).{more}"
-        hint = f"Nothing was run. {request.hint(flags=not self.policy.flags_off)} For good, use `refrain promote`."
-        raise self._program.located(
-            RefrainError(Code.NEEDS_APPROVAL, message, hint), self._program.steps[waiting[0] - 1]
+        error = request.refusal(
+            message, self.policy, before="Nothing was run.", after="For good, use `refrain promote`."
         )
+        raise self._program.located(error, self._program.steps[waiting[0] - 1])
 
     def approve(self, planned: PlannedStep, held: HeldStep) -> str:
         if planned.number in self.approved:
@@ -98,7 +98,7 @@ class Preflight:
         if how := self._requests.setdefault(request.id, request).granted():
             return how
         hint = 'Mark the step effect="irreversible", and it is asked about before the first step.'
-        raise held.refusal(f"{request.hint(flags=not self.policy.flags_off)} {hint}")
+        raise request.refusal(held.message, self.policy, after=hint)
 
     def _by_request(self, fence: Fence, plan: Plan, action: Action | None) -> str:
         for method, url in _expected_requests(plan, action):

@@ -83,7 +83,7 @@ def apply(run: str, out: Path | None, *, force: bool) -> dict[str, Any]:
             hint = "Replay it again, or write the healed flow elsewhere with --out."
             raise RefrainError(Code.INVALID_INPUT, f"{flow} has changed since that run.", hint)
     else:
-        check_destination(out, overwrite=force, hint="Choose another --out, or add --force.")
+        check_destination(out, overwrite=force)
     changed = out is not None or flow.read_bytes() != healed
     write_atomically(out or flow, healed, overwrite=out is None or force)
     return {"run": run, "path": str(out or flow), "changed": changed}
