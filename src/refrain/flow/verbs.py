@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from enum import Enum, Flag, auto
 from typing import Literal
 
+from refrain.flow import keys
+
 BROWSER, DESKTOP = "browser", "desktop"
 
 
@@ -156,12 +158,26 @@ _ALL = (
     Verb(
         "click",
         _CLICKS | Trait.IN_PIXELS,
-        ("Click {target}",),
+        ("Click {target}[ with the {button} button][, holding {modifiers}]",),
         Usage(
             "TARGET",
             "Click.",
             """click 'role=button[name="Refund"]' --row A-1042""",
             desktop_example="""click 'role=button[name="Save"]'""",
+        ),
+        attributes=(
+            Attribute(
+                "button",
+                Shape("left|right|middle", '"left", "right" or "middle"', str.lower),
+                Option("button", "The mouse button: left, right or middle. Default: left.", "BUTTON"),
+            ),
+            Attribute(
+                "modifiers",
+                Shape(
+                    keys.MODIFIER_LIST, 'a list of alt, ctrl, meta and shift, such as "ctrl,shift"', keys.modifier_list
+                ),
+                Option("modifiers", "Keys to hold meanwhile, out of alt, ctrl, meta and shift: ctrl,shift.", "KEYS"),
+            ),
         ),
         past="clicked",
         playwright="click",

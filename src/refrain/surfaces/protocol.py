@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from refrain.errors import Code
+from refrain.flow.keys import held_keys
 from refrain.flow.model import Target
 from refrain.flow.verbs import HasVerb
 from refrain.surfaces.observation import Dialog, Observation, Request
@@ -52,6 +53,16 @@ class Gesture(HasVerb):
     last_check: Callable[[], Awaitable[None]] | None = None
     at: tuple[tuple[float, float], ...] = ()  # with no element: where in the window, and where a drag ends
     may_write: bool = False
+
+    @property
+    def button(self) -> str:
+        """Of the mouse: "left", "right" or "middle"."""
+        return self.options.get("button", "left")
+
+    @property
+    def held_keys(self) -> tuple[str, ...]:
+        """The modifiers that are down meanwhile, such as "Control"."""
+        return held_keys(self.options.get("modifiers", ""))
 
 
 @dataclass(frozen=True)
