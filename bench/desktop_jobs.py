@@ -11,8 +11,8 @@ import tempfile
 from pathlib import Path
 
 from tests.apps.desktop import JOBS
-from tests.desktop.jobs import record, replay_bare
 from tests.support.shell import Shell
+from tests.surfaces.desktop.jobs import record, replay_bare
 
 
 def main() -> int:

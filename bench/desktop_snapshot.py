@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from tests.apps.desktop import JOBS
-from tests.desktop.driver import Driver
+from tests.surfaces.desktop.driver import Driver
 
 ROUNDS = 40
 PYATSPI = """

@@ -16,9 +16,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.desktop.test_flows import NOTES
 from tests.support.shell import eventually
 from tests.support.site import Site
+from tests.surfaces.desktop.test_flows import NOTES
 
 SOURCE = Path(__file__).parents[1]
 # As the Dockerfile sets them.

@@ -16,7 +16,7 @@ from refrain.errors import Code, RefrainError
 from refrain.fallback_vision.chat import Chat
 from refrain.fallback_vision.model import locate
 from refrain.settings import load_settings
-from tests.fallback_vision.studio import open_studio
+from tests.fallback_vision.screenshots import open_studio
 
 # None is a label that OCR alone would find. {row} is the key of a row.
 TARGETS = {

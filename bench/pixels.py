@@ -21,7 +21,7 @@ from refrain.errors import RefrainError
 from refrain.fallback_vision import Box, Screen, pixels
 from tests.apps.django_admin import DjangoAdmin
 from tests.apps.server import PASSWORD
-from tests.fallback_vision.studio import Shot, open_studio
+from tests.fallback_vision.screenshots import Shot, open_studio
 
 SCALES = (0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2)
 ICONS = ("plus", "minus", "up", "down", "zoomIn", "zoomOut", "close")

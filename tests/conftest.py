@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.apps.django_admin import DjangoAdmin
 from tests.apps.server import CACHE
-from tests.support.desk import Desk
+from tests.support.notes_site import Desk
 from tests.support.shell import Shell
 from tests.support.site import Site
 

@@ -21,4 +21,4 @@ jobs:
           python-version: "3.11"
       - run: python -m pip install --requirement requirements.lock
       - run: python -m pip install --no-deps --editable .
-      - run: python -m pytest -ra tests/desktop
+      - run: python -m pytest -ra tests/surfaces/desktop

@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 from refrain.cli.demo.site import Shop
 from refrain.files import state_folder
 from refrain.surfaces.web.discovery import find_browser
-from tests.support.kinds import button
+from tests.support.scenario import button
 from tests.support.shell import FLOW, eventually
 
 HOSTILE = "<img src=x onerror=alert(1)></pre><script>document.title='ran'</script>$(touch ran)"

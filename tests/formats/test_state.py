@@ -11,7 +11,7 @@ from refrain.acting.fence.audit import Audit
 from refrain.files import state_folder
 from refrain.settings import Model, Server, load_settings
 from refrain.vault import Vault
-from tests.support.desk import PASSWORD
+from tests.support.notes_site import PASSWORD
 
 SAMPLES = Path(__file__).parent
 

@@ -1,6 +1,6 @@
 import sys
 
-from tests.support.desk import HEAD, STEPS
+from tests.support.notes_site import HEAD, STEPS
 from tests.support.shell import Ran
 
 CONFTEST = """

@@ -8,7 +8,7 @@ from refrain.flow import template
 from refrain.flow.generalise import Generaliser
 from refrain.flow.lifting import Lifter
 from refrain.flow.pattern import Pattern
-from tests.support.kinds import button
+from tests.support.scenario import button
 
 PAGES = {
     "/": """<h1>Home</h1><a href=/help>Help</a> <a href=/gone>Old</a> <a href=/cart/add>Add to cart</a> <a href=/form>New</a>

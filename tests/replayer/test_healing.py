@@ -6,7 +6,7 @@ from refrain.files import state_folder
 from tests.apps.django_admin import SIGN_IN, DjangoAdmin
 from tests.apps.jobs import OrderJob
 from tests.apps.server import PASSWORD
-from tests.support.kinds import button
+from tests.support.scenario import button
 from tests.support.shell import FLOW
 
 

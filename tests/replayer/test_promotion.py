@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from refrain.home import home
-from tests.support.desk import STEPS
-from tests.support.kinds import button
+from tests.support.notes_site import STEPS
+from tests.support.scenario import button
 from tests.support.shell import FLOW
 
 PROMOTED = "recordings/promoted/flow.xml"

@@ -9,8 +9,8 @@ import pytest
 from refrain.acting.locate.pixels import reads_as
 from refrain.fallback_vision import Screen, pixels
 from tests.apps import canvas
-from tests.support.kinds import button
 from tests.support.model import INPUT_TOKENS, ScriptedModel
+from tests.support.scenario import button
 
 MISS = ("click", "text=Nothing like it", "--timeout", "50ms")
 PLACE = "position:absolute; left:100px; top:100px; width:120px; height:40px"

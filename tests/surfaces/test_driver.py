@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.kinds import button
+from tests.support.scenario import button
 from tests.support.shell import FLOW, eventually
 
 

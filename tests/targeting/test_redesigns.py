@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.kinds import Kind, button
+from tests.support.scenario import Kind, button
 from tests.support.site import Answer, redirect
 
 

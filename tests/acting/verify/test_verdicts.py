@@ -1,0 +1,137 @@
+"""Exit 0 means that the job happened. Otherwise the exit status says whether anything was written."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from refrain.acting.verify.values import holds, spoiled
+from tests.support.scenario import SAVE, Kind, button
+from tests.support.site import Answer, redirect
+
+FILL_SAVE = [("fill", "#f", "12"), ("click", "#save")]
+RUN = [("click", "text=Run")]
+FORM = "<h1>New</h1><form method=post action=/add>%s<label>Name <input name=n></label><button>Run</button></form>"
+ADDS = {"/": FORM % "", "POST /add": redirect("/done"), "/done": "<h1>List</h1><p class=success>Added 1 item."}
+AJAX = "<p id=m></p><button onclick=\"tell('ran').then(() => { m.className = '%s'; m.innerText = '%s' })\">Run</button>"
+
+TOASTS = """<div id=t></div><button onclick="tell(1).then(() => t.innerHTML = '<p class=toast>Saved')">One</button>
+<button onclick="tell(2).then(() => t.insertAdjacentHTML('afterend', '<p class=toast>%s'))">Two</button>"""
+BOTH = [("click", "text=One"), ("click", "text=Two")]
+TOTAL = "<p>Total: <b id=t>0</b><script>fetch('/total').then(r => r.ok && (t.innerText = 8))</script>"
+
+
+def field(more="", script=""):
+    return f"<label>Code <input id=f {more}></label>{SAVE}<script>{script}</script>"
+
+
+def refused(stops, value, more="", script=""):
+    return Kind(field(more, script), FILL_SAVE, [], values={"code": ("12", value)}, stops=stops)
+
+
+KINDS = {
+    "a cut value": refused('it shows "123"', "12345", "maxlength=3"),
+    "a filtered value": refused("does not hold", "1.5", script=r"f.oninput = () => f.value = f.value.replace(/\D/g, '')"),
+    "letters in a number field": refused("does not hold", "ten", "type=number"),
+    "a value that is clamped on leaving": refused('no longer holds "500"', "500", script="f.onchange = () => f.value = Math.min(f.value, 99)"),
+    "a read-only field": Kind(field(), FILL_SAVE, [], later=field("readonly value=kept"), stops="read-only"),
+    "a day that does not exist": Kind(field("type=date"), [("fill", "#f", "2027-02-28"), ("click", "#save")], [], values={"day": ("2027-02-28", "2027-02-30")}, stops="2027-03-04"),
+    "a missing option": Kind("<select id=f><option>a<option>bbb</select>" + SAVE, [("select", "#f", "bbb"), ("click", "#save")], [], values={"x": ("bbb", "bb")}, stops='no option "bb"'),
+    "a box that will not check": Kind("<input id=c type=checkbox aria-label=Agree>", [("check", "#c")], [], later="<input id=c type=checkbox aria-label=Agree onclick='return false'>", stops="still unchecked"),
+    "the browser's own validation": Kind(
+        "<form onsubmit='tell(f.value); return false'><label>Code <input id=f pattern='[0-9]+'></label><button id=save>Save</button></form>",
+        FILL_SAVE, [], values={"code": ("12", "ab")}, stops="Code: Please match",
+    ),
+    "a button that no longer sends": Kind(button("Run"), RUN, [], later="<button onclick='0'>Run</button>", stops="no such request"),
+    "an error page": Kind({"/": "<a href=/a>Run</a>", "/a": "<h1>A</h1>"}, RUN, [], later={"/": "<a href=/a>Run</a>", "/a": Answer("<h1>A</h1>", 503)}, stops="HTTP 503"),
+    "a write answered with 422": Kind(button("Run"), RUN, ["Run"], later={"/": button("Run"), "POST /told": Answer(status=422)}, stops="'retry': 'safe'"),
+    "a write answered with 500": Kind(button("Run"), RUN, ["Run"], later={"/": button("Run"), "POST /told": Answer(status=500)}, stops="IN_DOUBT", status=4),
+    "a write with no answer": Kind(button("Run"), RUN, ["Run"], later={"/": button("Run"), "POST /told": Answer(delay=9)}, stops="IN_DOUBT", status=4),
+    "its own form with errors": Kind(ADDS, RUN, [], later=ADDS | {"POST /add": FORM % "<p class=error>Name is taken."}, stops="Name is taken."),
+    "a sign-in page in place of the result": Kind(ADDS, RUN, [], later=ADDS | {"POST /add": redirect("/login"), "/login": "<h1>Sign in</h1>"}, stops="IN_DOUBT", status=4),
+    "a missing confirmation": Kind(ADDS, RUN, [], later=ADDS | {"/done": "<h1>List</h1>"}, stops="Added * item", status=4),
+    "an error inside a 200": Kind(AJAX % ("", ""), RUN, ["ran"], later=AJAX % ("error", "Something went wrong"), stops="Something went wrong", status=4),
+    "a negated confirmation": Kind(AJAX % ("toast", "Saved"), RUN, ["ran"], later=AJAX % ("toast", "Not saved"), stops="Not saved", status=4),
+    "an earlier step's confirmation": Kind(TOASTS % "Saved", BOTH, ["1", "2"], later=TOASTS % "", stops="only an earlier message", status=4),
+    "an error beside a confirmation": Kind(TOASTS % "Saved", BOTH, ["1", "2"], later=TOASTS % "Saved<p class=error>It was reverted", stops="reverted", status=4),
+    "an error in plain text": Kind(AJAX % ("", ""), RUN, ["ran"], later=AJAX % ("", "Error: the record is locked"), stops="is locked", status=4),
+    "a confirmation in plain text": Kind(AJAX % ("", "Entry saved"), RUN, ["ran"], later=AJAX % ("", ""), stops="Entry saved", status=4),
+    "a count of none": Kind(AJAX % ("toast", "1 row updated"), RUN, ["ran"], later=AJAX % ("toast", "0 rows updated"), stops="0 rows", status=4),
+    "a success that sounds like validation": Kind(AJAX % ("toast", "Order created"), RUN, ["ran"], later=AJAX % ("error", "Order 8 was created. Approval is required."), stops="IN_DOUBT", status=4),
+    "a refusal at an address like the result's": Kind(
+        ADDS | {"POST /add": redirect("/o/12"), "/o/12": "<h1>Order 12</h1>"}, RUN, [],
+        later=ADDS | {"POST /add": redirect("/o/sold-out"), "/o/sold-out": "<h1>Sorry</h1>"}, stops="Order *", status=4,
+    ),
+    "a reading whose data failed to come": Kind({"/": TOTAL, "/total": "8"}, [("get", "text", "b", "--into", "x")], [], later={"/": TOTAL, "/total": Answer(status=500)}, stops="HTTP 500"),
+    "a sign-in page in place of a file": Kind(
+        {"/": "<a href=/f download>Get</a>", "/f": Answer(b"a,b")}, [("download", "a", "out.csv")], [],
+        later={"/": "<a href=/f download>Get</a>", "/f": "<h1>Sign in</h1>"}, stops="sent a web page",
+    ),
+    "an error in an alert": Kind(button("Run"), RUN, ["ran"], later="<button onclick=\"tell('ran').then(() => alert('Save failed'))\">Run</button>", stops="Save failed", status=4),
+    "a failure after a write": Kind(button("Run") + button("More"), [*RUN, ("click", "text=More")], ["Run"], later=button("Run"), stops="'delivered': 'yes'", status=4),
+    "a dialog that asks something else": Kind(
+        "<button onclick=\"confirm('Archive 2 files?') && tell('ran')\">Run</button>", [*RUN, ("dialog", "accept")], [],
+        later="<button onclick=\"confirm('Archive 200 files?') && tell('ran')\">Run</button>", stops="200 files",
+    ),
+    "a dialog that is new": Kind(button("Run"), RUN, [], later="<button onclick=\"confirm('Really?') && tell('ran')\">Run</button>", stops="Really?"),
+    "Enter on another suggestion": Kind(
+        "<input id=f aria-label=Who oninput=\"l.innerHTML = `<p role=option aria-selected=true>${f.value == 'Bob' ? 'Bobby Tables' : f.value}`\" onkeydown=\"event.key == 'Enter' && tell(l.innerText)\"><div id=l></div>",
+        [("fill", "#f", "Ann"), ("press", "Enter")], [], values={"who": ("Ann", "Bob")}, stops="Bobby Tables",
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_replay_stops(quick, site, kind):
+    KINDS[kind].check(quick, site)
+
+
+def test_a_recording_is_told_as_much_and_keeps_only_what_worked(quick, site):
+    def add(request):
+        return redirect("/done") if request.query.get("n") == "good" else FORM % "<p class=error>Name is taken."
+
+    site.serve(ADDS | {"POST /add": add})
+    quick.open(site.url)
+    for name in ("bad", "worse"):
+        quick.browser("fill", "input", name)
+        error = quick.fails(*RUN[0])
+        assert (error["status"], error["delivered"]) == (1, "yes") and "Name is taken." in error["message"]
+    assert "would send again" in quick.fails("reload")["message"]
+    quick.browser("fill", "input", "good")
+    assert "status: Added 1 item." in quick.browser(*RUN[0]).out
+    top = quick.close()
+    assert (top.count("<fill"), top.count("<click")) == (1, 1) and 'value="good"' in top
+    assert len(site.posts) == 3
+
+
+@pytest.mark.parametrize(
+    ("wanted", "shown", "same"),
+    [
+        ("5550100", "555-0100", True),
+        ("4111 1111", "41111111", True),
+        ("1234.5", "$1,234.50", True),
+        ("1234.5", "1.234,50 €", True),
+        ("ab12", "AB12", True),
+        ("5550100123", "+1 (555) 010-0123", True),
+        ("01022027", "01/02/2027", True),
+        ("a\r\nb", "a\nb", True),
+        ("12.50", "1250", False),
+        ("1234", "12.34", False),
+        ("-5", "5", False),
+        ("-1,250.00", "1,250.00", False),
+        ("1/12/2027", "01/12/2027", True),
+        ("1/12/2027", "11/22/027", False),
+        ("007", "7", False),
+        ("O'Neil", "ONeil", False),
+        ("hi 🙂", "hi", False),
+        ("555", "(555) ___-____", True),
+        ("x", "", False),
+    ],
+)
+def test_a_mask_may_reformat_but_not_change(wanted, shown, same):
+    assert holds(wanted, shown) is same
+
+
+@given(st.text("abc123", min_size=2, max_size=12), st.data())
+def test_a_cut_value_never_holds(value, data):
+    cut = value[: data.draw(st.integers(0, len(value) - 1))]
+    assert holds(value, value) and not holds(value, cut) and spoiled(value, "", cut, "")

@@ -1,0 +1,123 @@
+import ast
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from refrain.flow import template
+from refrain.flow.model import Group, Step
+from refrain.integrations.export.code import Coder, comment
+from refrain.integrations.export.runtime import Job
+from refrain.integrations.export.script import export
+from refrain.replayer.prepare.program import Program
+from tests.apps.jobs import OrderJob
+from tests.support.notes_site import STEPS as DESK_STEPS
+from tests.support.shell import FLOW, Ran
+from tests.support.site import Answer
+
+TEXTS = st.text(st.sampled_from("{}'\"\\*#\n\r\0\x85\u2028\ud800 aN李"))
+PAGE = """<table><tr><th>Name<th>Stock<th><tr><td>Bell<td>0<td><button onclick="tell('Bell')">Refill</button>
+<tr><td>Bellows<td>4<td><button onclick="tell('Bellows')">Refill</button></table>
+<button onclick="confirm('Clear 2 rows?') && tell('cleared')">Clear</button><a href=/file download>Report</a>
+<label>Scan <input type=file onchange="files[0].text().then(tell)"></label><iframe src=/frame></iframe>"""
+STEPS = """<get what="table" role="table" into="class"/>
+<for-each in="class" as="row"><if test="{{ row.Stock | int &lt; least }}">
+<click role="button" name="Refill" row="{{ row.Name }}"><expect request="POST /told"/></click></if></for-each>
+<click name="Cookies" optional="true" timeout="100ms"/>
+<click name="Clear"/><dialog answer="accept" message="Clear * rows?"><expect request="POST /told"/></dialog>
+<download role="link" name="Report" path="out/{{ 名 }}.txt"/><upload name="Scan" file="out/{{ 名 }}.txt"/>
+<if text="No such words"><click name="Clear"/></if>
+<else><type name="Note" value='"); print({{ 名 }}'/><press key="enter"><expect request="POST /told"/></press></else>
+<get role="cell" row="Bellows" column="Stock" into="stock"/>"""
+
+
+def python(shell, *argv):
+    process = shell.start(sys.executable, *argv)
+    out, err = process.communicate(timeout=200)
+    return Ran(process.returncode, out, err)
+
+
+def test_an_exported_script_does_a_recorded_django_job(quick, django):
+    job = OrderJob(django)
+    job.record(quick)
+    quick.put("job.py", quick.refrain("export", FLOW).out)
+    given = job.values(quick, 1)
+    ran = python(quick, "job.py", *(f"--{name}={value}" for name, value in given.items()))
+    assert ran.status == 0 and job.is_done(quick, given), ran.said + quick.flow
+
+
+def test_an_exported_test_passes_only_if_the_job_happens(quick, desk):
+    desk.flow_for(quick, steps=DESK_STEPS.replace('effect="write"', 'timeout="2s"'))
+    quick.refrain("export", FLOW, "--to", "pytest", "--out", "test_good.py")
+    quick.edit('"First"', '"rejected"')
+    quick.refrain("export", FLOW, "--to", "pytest", "--out", "test_bad.py")
+    ran = python(quick, "-m", "pytest", "-q", "-p", "no:refrain")
+    assert "1 failed, 1 passed" in ran.out and "FAILED test_bad.py" in ran.out and desk.notes == ["First"], ran.said
+
+
+def test_control_steps_dialogs_files_and_frames_are_carried_over(quick, site):
+    frame = "<label>Note <input onkeydown=\"event.key == 'Enter' && tell(value)\"></label>"
+    site.serve({"/": PAGE, "/frame": frame, "/file": Answer(b"the report", headers={"Content-Type": "text/plain"})})
+    quick.write(site.url, STEPS, '<param name="least" type="integer" default="3"/><param name="名"/>')
+    quick.refrain("export", FLOW, "--out", "job.py")
+    ran = python(quick, "job.py", "--value", "../x")
+    assert site.told == ["Bell", "cleared", "the report", '"); print(../x'], ran.said
+    assert json.loads(ran.out)["stock"] == "4" and (quick.folder / "out/.._x.txt").exists()
+
+
+def test_what_cannot_be_exported_is_named_and_the_script_refuses_to_start(quick, site):
+    steps = (
+        '<drag name="a" by="5,5"/>\n<fill name="b" value="{{ today | date(\'%d\') }}"/>\n<get what="url" save="a.csv"/>'
+    )
+    steps += '\n<click name="Route" via="pixels"/>\n<call server="crm" tool="find"/>'
+    quick.write(site.url, f'<click name="Go"/>\n{steps}')
+    data = quick.refrain("export", FLOW, "--json").data
+    assert [line.partition(" ")[0] for line in data["lost"]] == [f"flow.xml:{line}:" for line in range(4, 9)]
+    run = next(node for node in ast.parse(data["source"]).body if getattr(node, "name", "") == "run")
+    assert isinstance(run.body[1], ast.Raise) and data["source"].count("# TODO") == 5
+
+    quick.put("app.xml", '<flow format="1"><open command="galculator"/><click name="7"/><if text="7"/></flow>')
+    assert quick.refrain("export", "app.xml").err.count("no desktop application") == 3
+
+    program = Program(Path(FLOW), quick.folder)
+    program.flow = replace(program.flow, body=(program.flow.body[0], Step("teleport"), Group("parallel")))
+    first, second = export(program, "pytest").lost
+    assert "<teleport" in first and "<parallel>" in second
+
+
+@pytest.mark.parametrize("expect", ["", '<expect request="POST /save"/>'])
+def test_a_script_types_what_a_replay_would_and_fails_when_its_second_write_does(quick, site, expect):
+    page = "<label>Sum <input onkeydown=\"event.key == 'Enter' && fetch('/save', {method: 'POST', body: value})\">"
+    site.serve({"/": page, "POST /save": lambda _: Answer(status=200 if len(site.posts) == 1 else 500)})
+    steps = '<fill name="Sum" value="{{ sum }} {{ rush }} {{ sum * 2 }}"/>'
+    steps += f'<press key="Enter" timeout="1s">{expect}</press>' * 2
+    quick.write(site.url, steps, '<param name="sum" type="number"/><param name="rush" type="boolean"/>')
+    quick.refrain("export", FLOW, "--out", "job.py")
+    ran = python(quick, "job.py", "--sum", "12.50", "--rush", "no")
+    assert ran.status == 1 and "/save" in ran.err and site.posts == [("/save", "12.50 false 25")] * 2, ran.said
+
+
+def test_an_export_heeds_the_fence_and_a_gap_in_its_flow(quick):
+    quick.write("https://shop.example/", '<click role="button" name="Delete account"/>')
+    quick.edit('format="1"', 'format="1" interrupted="true"')
+    data = quick.refrain("export", FLOW, "--json").data
+    assert "asks nobody" in data["notes"][0] and "interrupted" in data["lost"][0]
+    assert "raise NotImplementedError" in data["source"]
+    assert "being read" in quick.refrain("export", FLOW, "--out", FLOW, "--force", ok=False).err
+    quick.put("refrain.toml", '[fence]\nforbid = ["delete account"]')
+    assert quick.refrain("export", FLOW, ok=False).status == 3
+
+
+@settings(max_examples=300)
+@given(TEXTS, TEXTS, TEXTS)
+def test_recorded_text_cannot_become_code(before, after, value):
+    coder = Coder()
+    values = {coder.declare("import"): value, "Job": Job}
+    for expression, shown in (("import", value), ("import | upper", value.upper()), ("import + '\"'", value + '"')):
+        written = template.join([before, template.Expression(expression), after])
+        assert eval(coder.text(written), values) == before + shown + after
+    assert ast.parse(comment(before)).body == []

@@ -1,0 +1,101 @@
+"""Profiles, attaching, and the browser's settings."""
+
+import base64
+import os
+import signal
+import subprocess
+import urllib.request
+
+from refrain.surfaces.web.discovery import find_browser
+from tests.support.scenario import button
+from tests.support.shell import FLOW, eventually
+from tests.support.site import Answer, Site, redirect
+
+SIGN_IN = "<h1>Sign in</h1><form method=post action=/login><input type=password name=pin aria-label=PIN><button>Sign in</button></form>"
+MEMBERS = {
+    "/": lambda request: "<h1>Home</h1>" + button("Run") if "in=1" in request.headers.get("Cookie", "") else SIGN_IN,
+    "POST /login": redirect("/", Set_Cookie="in=1; HttpOnly"),
+}
+
+
+def test_a_profile_keeps_session_cookies_and_serves_one_run_at_a_time(shell, site):
+    site.serve(MEMBERS)
+    shell.open(site.url, "--profile", "work")
+    for step in (("fill", "input", "canary-pin"), ("press", "Enter"), ("click", "text=Run")):
+        shell.browser(*step)
+    error = shell.fails("open", site.url, "--profile", "work", "--session", "other")
+    assert (error["code"], error["status"]) == ("IN_USE", 2) and '"work"' in error["message"]
+    assert 'profile="work"' in shell.close()
+    shell.env["REFRAIN_SECRET_PIN"] = "canary-pin"
+    assert "was not needed" in shell.replay().err
+    assert [path for path, _ in site.posts] == ["/login", "/told", "/told"]
+    shell.replay("--profile", "new")
+    assert [path for path, _ in site.posts[3:]] == ["/login", "/told"]
+
+
+def test_attaching_uses_a_running_browser_and_leaves_it_running(shell, site, tmp_path):
+    site.serve(button("Run"))
+    program = find_browser(os.environ.get("REFRAIN_BROWSER", ""), "").path
+    flags = [
+        "--headless",
+        "--remote-debugging-port=0",
+        f"--user-data-dir={tmp_path}/chrome",
+        "--disable-background-networking",
+    ]
+    flags += ["--no-sandbox"] * (os.geteuid() == 0)
+    chrome = subprocess.Popen([program, *flags, site.url], stderr=subprocess.DEVNULL, start_new_session=True)
+    try:
+        note = tmp_path / "chrome" / "DevToolsActivePort"
+        eventually(lambda: note.exists() and note.read_text())
+        debugger = f"http://127.0.0.1:{note.read_text().split()[0]}"
+
+        def tabs():
+            return urllib.request.urlopen(f"{debugger}/json").read().decode().count(f'"url": "{site.url}')
+
+        eventually(tabs)
+        shell.browser("open", "--cdp", debugger, "--out", FLOW)
+        shell.browser("click", "text=Run")
+        shell.close()
+        shell.replay("--cdp", debugger)
+        assert site.told == ["Run", "Run"] and tabs() == 1
+    finally:
+        os.killpg(chrome.pid, signal.SIGKILL)
+    assert shell.fails("open", "--cdp", debugger)["code"] == "BROWSER_UNAVAILABLE"
+
+
+def test_settings_that_affect_a_replay_are_kept_in_the_flow_and_passwords_are_not(quick, site):
+    def guarded(request):
+        if request.headers["Authorization"] != "Basic " + base64.b64encode(b"ops:canary:1").decode():
+            return Answer(status=401, headers={"WWW-Authenticate": "Basic"})
+        return "<button onclick='tell([innerWidth, navigator.language, Intl.DateTimeFormat().resolvedOptions().timeZone])'>Run</button>"
+
+    site.serve({"/": guarded})
+    assert quick.fails("open", site.url)["code"] == "NAVIGATION_FAILED"
+    assert quick.fails("open", site.url, "--timezone", "Mars/Olympus")["status"] == 2
+    quick.open(
+        site.url,
+        "--viewport",
+        "700x500",
+        "--locale",
+        "de-DE",
+        "--timezone",
+        "Asia/Tokyo",
+        "--http-credentials",
+        "ops:canary:1",
+    )
+    quick.browser("click", "button")
+    assert 'http-password="{{ http_password }}"' in quick.close() and "canary" not in quick.flow
+    quick.env["REFRAIN_SECRET_HTTP_PASSWORD"] = "canary:1"
+    quick.replay()
+    quick.replay("--locale", "fr-FR")
+    assert site.told == ["700,de-DE,Asia/Tokyo"] * 2 + ["700,fr-FR,Asia/Tokyo"]
+
+
+def test_a_proxy_is_used_again_at_replay(quick, site):
+    with Site() as proxy:
+        proxy.serve(button("Run"))
+        quick.open(site.url, "--proxy", proxy.url)
+        quick.browser("click", "text=Run")
+        quick.close()
+        quick.replay()
+        assert (proxy.posts, site.posts) == ([("/told", "Run")] * 2, [])
