@@ -28,7 +28,7 @@ from refrain.lexicon.text import tidy
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
 from refrain.targeting.resolver import Tuning, judge_all, resolve
-from refrain.targeting.similarity import looks_of
+from refrain.targeting.similarity import appearance_of
 
 Raw = dict[str, Any]
 ROLES = {"a": "link", "button": "button", "input": "textbox", "textarea": "textbox", "select": "combobox"}
@@ -91,7 +91,7 @@ def as_sought(raw: Raw) -> BoundTarget:
     """As the recorder words it: by role and name, or by a selector where it has no name."""
     element = as_element(raw)
     return BoundTarget(
-        Target(element.role, tidy(element.name), css="" if element.name else "(recorded)"), looks_of(element)
+        Target(element.role, tidy(element.name), css="" if element.name else "(recorded)"), appearance_of(element)
     )
 
 

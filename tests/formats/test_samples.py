@@ -62,9 +62,7 @@ def test_settings_1_and_lexicon_1(tmp_path, monkeypatch):
     assert load_settings(tmp_path / "flows") == Settings(
         "/opt/chrome/chrome", False, 300, reads=("POST /api/search*", "POST /find")
     )
-    assert load_lexicon().found_in("irreversible", "Konto LÖSCHEN") and load_lexicon().found_in(
-        "irreversible", "Delete"
-    )
+    assert load_lexicon().find("irreversible", "Konto LÖSCHEN") and load_lexicon().find("irreversible", "Delete")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from refrain.flow import template
 from refrain.flow.generalise import Generaliser
-from refrain.flow.lifting import Lifter
+from refrain.flow.parameterise import Parameteriser
 from refrain.flow.pattern import Pattern
 from tests.support.scenario import button
 
@@ -117,18 +117,18 @@ def test_setting_a_password_is_the_job_and_not_a_sign_in(quick, site):
     ],
 )
 def test_values_are_lifted_out_of_addresses(url, lifted):
-    assert Lifter({"query": "nuts & bolts", "n": "1", "word": "shop", "folder": "a/b"}).url(url) == lifted
+    assert Parameteriser({"query": "nuts & bolts", "n": "1", "word": "shop", "folder": "a/b"}).url(url) == lifted
 
 
 def test_values_are_lifted_where_they_are_meant_and_not_where_they_coincide():
-    lifter = Lifter({"id": "12", "qty": "1000", "role": "admin"})
-    assert lifter.url("http://x/admin/tickets/12/", ["admin"]) == "http://x/admin/tickets/{{ id }}/"
-    assert lifter.text("1000.50 for 1000 of 12") == "1000.50 for {{ qty }} of 12"
+    parameteriser = Parameteriser({"id": "12", "qty": "1000", "role": "admin"})
+    assert parameteriser.url("http://x/admin/tickets/12/", ["admin"]) == "http://x/admin/tickets/{{ id }}/"
+    assert parameteriser.text("1000.50 for 1000 of 12") == "1000.50 for {{ qty }} of 12"
 
 
 @given(st.text("ab {}1", max_size=14), st.text("ab {1", min_size=1, max_size=5))
 def test_lifting_never_changes_what_is_typed(text, value):
-    assert template.render(Lifter({"v": value}).text(template.escape(text)), {"v": value}) == text
+    assert template.render(Parameteriser({"v": value}).text(template.escape(text)), {"v": value}) == text
 
 
 @pytest.mark.parametrize(
@@ -142,5 +142,5 @@ def test_lifting_never_changes_what_is_typed(text, value):
     ],
 )  # fmt: skip
 def test_a_mined_message_holds_for_new_values_on_another_day(recorded, later, never):
-    pattern = Pattern.render(Generaliser(Lifter({"who": "Ann"})).message(recorded), {"who": "Bo"})
+    pattern = Pattern.render(Generaliser(Parameteriser({"who": "Ann"})).message(recorded), {"who": "Bo"})
     assert pattern.is_in(later) and not pattern.is_in(never)

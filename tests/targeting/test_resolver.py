@@ -11,10 +11,10 @@ from refrain.lexicon import load_lexicon
 from refrain.lexicon.meaning import Relation
 from refrain.lexicon.text import phrases
 from refrain.targeting.bound import BoundTarget
-from refrain.targeting.describe import Wording, describe
+from refrain.targeting.describe import DescribeContext, describe
 from refrain.targeting.element import Cell, Element, ElementCapture, Page
 from refrain.targeting.resolver import resolve
-from refrain.targeting.similarity import looks_of
+from refrain.targeting.similarity import appearance_of
 
 LEXICON = load_lexicon()
 NAMES = ["Ann Lee", "Ann Leeds", "Joann Lee", "Ann", "A-104", "A-1042", "李雷", "李雷雷", "Store", "Save"]
@@ -41,8 +41,8 @@ def pages(draw):
 
 def recorded(elements, chosen):
     rivals = tuple(each for each in elements if each is not chosen and each.name == chosen.name)
-    target = describe(ElementCapture(chosen, rivals), Wording(LEXICON))
-    return BoundTarget.bind(target, replace(looks_of(chosen), key_column="Name", traits="tabled"), {})
+    target = describe(ElementCapture(chosen, rivals), DescribeContext(LEXICON))
+    return BoundTarget.bind(target, replace(appearance_of(chosen), key_column="Name", traits="tabled"), {})
 
 
 def redesigned(elements, seed):

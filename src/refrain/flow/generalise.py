@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
 from refrain.flow import template
-from refrain.flow.lifting import Lifter, is_short, whole_words
+from refrain.flow.parameterise import Parameteriser, is_short, whole_words
 from refrain.flow.pattern import escape_stars
 from refrain.flow.template import Expression, Part
 from refrain.lexicon.text import squeeze
@@ -22,12 +22,12 @@ _LONGEST = 160
 
 @dataclass(frozen=True)
 class Generaliser:
-    lifter: Lifter
+    parameteriser: Parameteriser
     data: Collection[str] = ()  # texts that belong to the record at hand, or that the job changes
 
     def message(self, shown: str) -> str:
         """Every number may differ. So may whatever it quotes, once the job depends on a value."""
-        return self._pattern(shown, numbers=True, quotes=bool(self.lifter.values))
+        return self._pattern(shown, numbers=True, quotes=bool(self.parameteriser.values))
 
     def heading(self, shown: str, *, numbers: bool) -> str:
         """Without `numbers`, one that names something ("Invoice 7", "Step 2") stays."""
@@ -35,7 +35,7 @@ class Generaliser:
 
     def literal(self, shown: str) -> str:
         """Only parameters may differ."""
-        parts = self.lifter.label(squeeze(shown))
+        parts = self.parameteriser.label(squeeze(shown))
         return template.join([escape_stars(part) if isinstance(part, str) else part for part in parts])
 
     def address(self, url: str, *, made_from: Collection[str] = ()) -> str:
@@ -46,7 +46,7 @@ class Generaliser:
         )
         segments = []
         for segment in unquote(path.partition("?")[0]).split("/"):
-            parts = self.lifter.label(segment) if not is_short(segment) else [segment]
+            parts = self.parameteriser.label(segment) if not is_short(segment) else [segment]
             names = {part.source for part in parts if isinstance(part, Expression)}
             rest = "".join(part for part in parts if isinstance(part, str))
             generated = re.search(r"\d", re.sub(r"^v\d+$", "", rest)) or self._blurred(rest, numbers=False) != rest
@@ -61,7 +61,7 @@ class Generaliser:
     def _pattern(self, shown: str, *, numbers: bool, quotes: bool) -> str:
         text = squeeze(shown)
         parts: list[Part] = []
-        for part in self.lifter.label(text):
+        for part in self.parameteriser.label(text):
             if isinstance(part, Expression):
                 parts.append(_ANY if self._is_shared({part.source}) else part)
             else:
@@ -80,14 +80,15 @@ class Generaliser:
 
     def _is_shared(self, names: Collection[str]) -> bool:
         """Two names had this value, so there is no telling which of them the page showed."""
-        values = list(self.lifter.values.values())
+        values = list(self.parameteriser.values.values())
         return any(
-            values.count(self.lifter.values[name]) > 1 or _SECRET.match(self.lifter.values[name]) for name in names
+            values.count(self.parameteriser.values[name]) > 1 or _SECRET.match(self.parameteriser.values[name])
+            for name in names
         )
 
     def _blurred(self, text: str, *, numbers: bool) -> str:
         text = _SECRET.sub(_ANY, text)
-        for known in sorted((*self.data, *self.lifter.values.values()), key=len, reverse=True):
+        for known in sorted((*self.data, *self.parameteriser.values.values()), key=len, reverse=True):
             words = re.findall(r"[^\W_]+", known)
             if words and len(known) <= 300 and (not is_short(known) or not known.isdecimal()) and len(known) > 1:
                 # Also as the site may respell it: in another case, or as a slug.

@@ -41,7 +41,7 @@ def lint(flow: Flow, lexicon: Lexicon) -> list[Finding]:
 def _of_declarations(flow: Flow) -> Iterator[Finding]:
     used: set[str] = set()
     for item in items_of(flow.body):
-        texts = [text for _, text in templates_of(item if isinstance(item, Step) else item.question(), flow)]
+        texts = [text for _, text in templates_of(item if isinstance(item, Step) else item.condition_step(), flow)]
         if isinstance(item, Group):
             texts += [str(template.sole_expression(item.options[key])) for key in item.options.keys() & {"test", "in"}]
         used.update(*map(template.names, texts))
@@ -74,7 +74,7 @@ def _fragility(target: Target) -> tuple[str, str] | None:
 
 def _of_write(step: Step, following: Step | None, lexicon: Lexicon) -> Iterator[Finding]:
     label = step.target.name if step.target and not step.target.seen and step.verb == "click" else ""
-    sounds_like_one = not step.effect and any(lexicon.starts(kind, label) for kind in ("commit", "irreversible"))
+    sounds_like_one = not step.effect and any(lexicon.starts_with(kind, label) for kind in ("commit", "irreversible"))
     if step.effect not in (Effect.WRITE, Effect.IRREVERSIBLE) and not sounds_like_one:
         return
     if not step.expects and not (following and (following.has(Trait.CHECKS) or following.verb == "dialog")):

@@ -99,7 +99,7 @@ class Group:
     line: int = field(default=0, compare=False)
     file: str = field(default="", compare=False)
 
-    def question(self) -> Step:
+    def condition_step(self) -> Step:
         """Its condition, as the step that asks the page."""
         expects = (self.condition,) if self.condition else ()
         timeout, on = self.options.get("timeout", ""), self.options.get("on", "")

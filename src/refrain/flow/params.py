@@ -26,7 +26,7 @@ class Number(float):
         return self.written
 
 
-def days_about(today: datetime.date) -> dict[str, Any]:
+def date_variables(today: datetime.date) -> dict[str, Any]:
     return {name: dates.day(name, today) for name in DAYS} | {TODAY: today}
 
 

@@ -78,7 +78,7 @@ class _Validator:
                 self._check_group(item, before, within)
                 for key in item.options.keys() & {"test", "in"}:
                     _check_names(str(template.sole_expression(item.options[key])), known)
-            self._templates(item.question(), known)
+            self._templates(item.condition_step(), known)
             own = {item.options["as"]} if item.kind == "for-each" else set()
             if item.kind == "on-failure":  # it may run at any point, and then a reading that was not made is empty
                 own = {FAILURE, *(step.options.get("into", "") for step in self._flow.steps())}
@@ -163,7 +163,7 @@ def _check_param(param: Param) -> None:
     if param.default is not None:
         _check_names(param.default, set(params.DAYS))
         today = datetime.date.today()
-        params.typed(param, template.render(param.default, params.days_about(today)), today)
+        params.typed(param, template.render(param.default, params.date_variables(today)), today)
 
 
 def _check_secret(secret: SecretName) -> None:

@@ -6,7 +6,7 @@ import itertools
 import re
 from collections.abc import Collection, Iterator
 
-from refrain.flow.linking import Body
+from refrain.flow.linker import Body
 from refrain.flow.lint import SECRET_WORDS
 from refrain.flow.model import Effect, Expect, Flow, Group, Param, Step
 from refrain.flow.params import choices_of

@@ -35,15 +35,15 @@ class Lexicon:
     def words(self, kind: str) -> list[str]:
         return self._lists[kind]
 
-    def found_in(self, kind: str, text: str) -> str:
+    def find(self, kind: str, text: str) -> str:
         """The first phrase of that kind in the text, or ""."""
         match = self._pattern(kind, text).search(fold(text))
         return match[0] if match else ""
 
-    def starts(self, kind: str, text: str) -> bool:
+    def starts_with(self, kind: str, text: str) -> bool:
         return bool(self._pattern(kind, text).match(_core(text)))
 
-    def is_all(self, kind: str, text: str) -> bool:
+    def is_exactly(self, kind: str, text: str) -> bool:
         return bool(self._pattern(kind, text).fullmatch(_core(text)))
 
     def signs_out(self, label: str) -> bool:

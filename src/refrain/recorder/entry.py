@@ -12,7 +12,7 @@ from refrain.targeting.element import Element, ElementCapture
 
 
 @dataclass(frozen=True)
-class Opening:
+class JournalHeader:
     name: str
     folder: str  # where the caller stood
     out: str = ""
@@ -22,7 +22,7 @@ class Opening:
 
 
 @dataclass(frozen=True)
-class Stop:
+class ReplayStop:
     """A place where a replay stopped and handed over."""
 
     step: int

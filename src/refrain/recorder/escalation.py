@@ -25,15 +25,15 @@ class Escalation:
 class VisionGate:
     def __init__(self) -> None:
         self.failures: list[str] = []
-        self.owes_a_check = ""  # the surface that it is owed on
+        self.unchecked_surface = ""  # the surface that it is owed on
 
     @property
     def is_open(self) -> bool:
-        return len(self.failures) >= NEEDED and not self.owes_a_check
+        return len(self.failures) >= NEEDED and not self.unchecked_surface
 
     def admit_action(self) -> None:
-        if self.owes_a_check:
-            hint = f"Run `{self.owes_a_check} expect`, `wait`, `get` or `snapshot` first."
+        if self.unchecked_surface:
+            hint = f"Run `{self.unchecked_surface} expect`, `wait`, `get` or `snapshot` first."
             raise RefrainError(Code.VERIFY_FIRST, "The last step was by vision, and has not been checked.", hint)
 
     def admit_vision(self, program: str) -> None:
@@ -50,8 +50,8 @@ class VisionGate:
         self.failures = []
 
     def used(self, surface: str) -> None:
-        self.failures, self.owes_a_check = [], surface
+        self.failures, self.unchecked_surface = [], surface
 
     def checked(self, surface: str) -> None:
-        if surface == self.owes_a_check:
-            self.owes_a_check = ""
+        if surface == self.unchecked_surface:
+            self.unchecked_surface = ""

@@ -11,7 +11,7 @@ from typing import Any
 from refrain import serde
 from refrain.errors import Code, RefrainError
 from refrain.files import refuse_newer, write_atomically
-from refrain.recorder.entry import Entry, Opening, Stop
+from refrain.recorder.entry import Entry, JournalHeader, ReplayStop
 from refrain.recorder.escalation import Escalation
 from refrain.vault import Vault
 
@@ -22,11 +22,11 @@ _OWN_WORDS |= {"patch", "size", "click", "scale", "letters", "via", "how", "effe
 
 
 @dataclass
-class Contents:
-    opening: Opening
+class JournalContents:
+    header: JournalHeader
     entries: list[Entry] = field(default_factory=list)
     secrets: list[str] = field(default_factory=list)
-    stops: list[Stop] = field(default_factory=list)
+    stops: list[ReplayStop] = field(default_factory=list)
     escalations: list[Escalation] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     state: str = "recording"
@@ -44,11 +44,11 @@ class Contents:
             case "undo":
                 self.entries[event["at"]] = replace(self.entries[event["at"]], failed="UNDONE")
             case "stopped":
-                self.stops.append(replace(serde.load(Stop, event["stop"]), at=len(self.entries)))
+                self.stops.append(replace(serde.load(ReplayStop, event["stop"]), at=len(self.entries)))
             case "resumed":
                 self.stops[-1] = replace(self.stops[-1], then=event["then"])
             case "params":
-                self.opening = replace(self.opening, params=self.opening.params | event["params"])
+                self.header = replace(self.header, params=self.header.params | event["params"])
             case "note":
                 self.notes.append(event["note"])
             case "escalated":
@@ -63,8 +63,8 @@ class Journal:
     def __init__(self, path: Path, vault: Vault) -> None:
         self.path, self._vault = path, vault
 
-    def start(self, opening: Opening) -> None:
-        event = {"event": "opened", "format": FORMAT, "opening": serde.dump(opening)}
+    def start(self, header: JournalHeader) -> None:
+        event = {"event": "opened", "format": FORMAT, "opening": serde.dump(header)}
         write_atomically(self.path, self._line(event), private=True)
 
     def append(self, event: dict[str, Any]) -> None:
@@ -82,11 +82,11 @@ class Journal:
         """For a secret that has only now become known, and may have been typed into the wrong field before."""
         write_atomically(self.path, b"".join(map(self._line, _events(self.path))), private=True)
 
-    def read(self) -> Contents:
+    def read(self) -> JournalContents:
         try:
             first, *events = _events(self.path)
             refuse_newer(self.path, first["format"], FORMAT)
-            contents = Contents(serde.load(Opening, first["opening"]))
+            contents = JournalContents(serde.load(JournalHeader, first["opening"]))
             for event in events:
                 contents.apply(event)
         except (ValueError, LookupError, TypeError, AttributeError):

@@ -15,7 +15,7 @@ from refrain.flow.reader import read_flow
 from refrain.flow.writer import write_flow
 from refrain.lexicon import Lexicon
 from refrain.recorder.compiler import compile_flow
-from refrain.recorder.entry import Entry, Opening, Stop
+from refrain.recorder.entry import Entry, JournalHeader, ReplayStop
 from refrain.recorder.escalation import Escalation, VisionGate
 from refrain.recorder.journal import Journal
 from refrain.recorder.repair import repaired
@@ -41,7 +41,7 @@ _NEXT = {
 
 
 @dataclass(frozen=True)
-class Sealed:
+class SealedFlow:
     path: Path
     steps: int
     params: tuple[str, ...]
@@ -52,19 +52,19 @@ class Sealed:
 
 
 class Recording:
-    def __init__(self, journal: Journal, opening: Opening, vault: Vault) -> None:
-        self.journal, self.opening, self.vault = journal, opening, vault
+    def __init__(self, journal: Journal, header: JournalHeader, vault: Vault) -> None:
+        self.journal, self.header, self.vault = journal, header, vault
         self.state, self.why = RecordingState.RECORDING, ""
         self.goal, self.gate = "", VisionGate()
-        self.kept: list[tuple[int, str]] = []  # the steps that `undo` can drop: their places and what they were
+        self.undoable: list[tuple[int, str]] = []  # the steps that `undo` can drop: their places and what they were
         self._count = 0
 
     @classmethod
-    def start(cls, path: Path, opening: Opening, vault: Vault) -> Recording:
-        recording = cls(Journal(path, vault), opening, vault)
-        recording.journal.start(opening)
+    def start(cls, path: Path, header: JournalHeader, vault: Vault) -> Recording:
+        recording = cls(Journal(path, vault), header, vault)
+        recording.journal.start(header)
         for name in vault.secrets:
-            recording.declare(name)
+            recording.declare_secret(name)
         return recording
 
     @classmethod
@@ -72,10 +72,10 @@ class Recording:
         """The recording of a session whose process is gone."""
         vault = Vault()
         contents = (journal := Journal(path, vault)).read()
-        recording = cls(journal, contents.opening, vault)
+        recording = cls(journal, contents.header, vault)
         recording.state, recording.why = RecordingState.INTERRUPTED, contents.why or "its process was killed"
-        recording.kept = [(at, each.verb) for at, each in enumerate(contents.entries) if not each.failed]
-        recording.kept += [(-1, "")] * len(contents.stops)
+        recording.undoable = [(at, each.verb) for at, each in enumerate(contents.entries) if not each.failed]
+        recording.undoable += [(-1, "")] * len(contents.stops)
         return recording
 
     def add(self, entry: Entry, summary: str = "") -> int:
@@ -84,10 +84,10 @@ class Recording:
         self.journal.append({"event": "step", "entry": serde.dump(entry)})
         self._count += 1
         if summary:
-            self.kept.append((self._count - 1, summary))
+            self.undoable.append((self._count - 1, summary))
         return self._count - 1
 
-    def aim_at(self, goal: str) -> None:
+    def set_goal(self, goal: str) -> None:
         """Naming the same subgoal again does not begin another."""
         if goal != self.goal:
             self.goal = goal
@@ -99,17 +99,17 @@ class Recording:
 
     def add_params(self, params: dict[str, str]) -> None:
         self.journal.append({"event": "params", "params": params})
-        self.opening.params.update(params)
+        self.header.params.update(params)
 
-    def declare(self, secret: str) -> None:
+    def declare_secret(self, secret: str) -> None:
         self.journal.append({"event": "secret", "secret": secret})
 
     def drop(self, places: Collection[int]) -> None:
         for at in places:
             self.journal.append({"event": "undo", "at": at})
-        self.kept = [each for each in self.kept if each[0] not in places]
+        self.undoable = [each for each in self.undoable if each[0] not in places]
 
-    def escalated(self, escalation: Escalation) -> None:
+    def add_escalation(self, escalation: Escalation) -> None:
         self.journal.append({"event": "escalated", "escalation": serde.dump(escalation)})
 
     def amend(self, at: int, entry: Entry) -> None:
@@ -117,26 +117,26 @@ class Recording:
 
     def undo(self) -> str:
         self._require_recording()
-        if len(self.kept) < 2:
+        if len(self.undoable) < 2:
             raise RefrainError(Code.INVALID_INPUT, "There is no step to undo.", "To start again, `close --discard`.")
-        at, summary = self.kept[-1]
+        at, summary = self.undoable[-1]
         if summary == "open":
             raise RefrainError(Code.INVALID_INPUT, "The last step is an `open`.", "Drop it with `close --discard`.")
         self.drop([at])
         return summary
 
-    def stop(self, stop: Stop) -> None:
+    def add_stop(self, stop: ReplayStop) -> None:
         self.journal.append({"event": "stopped", "stop": serde.dump(stop)})
-        self.kept = [(-1, "")]  # as for `open`, there is no undoing what came before
+        self.undoable = [(-1, "")]  # as for `open`, there is no undoing what came before
 
     def resume(self, then: str) -> None:
         self.journal.append({"event": "resumed", "then": then})
 
-    def learn(self, secret: Secret, public_text: str) -> bool:
+    def add_secret(self, secret: Secret, public_text: str) -> bool:
         """Takes in a password that was typed as a literal. Says whether it can be masked."""
         masked = self.vault.add(secret, public_text)
         self.journal.mask_again()
-        self.declare(secret.name)
+        self.declare_secret(secret.name)
         return masked
 
     def interrupt(self, why: str) -> None:
@@ -149,19 +149,19 @@ class Recording:
         self._move(RecordingState.DISCARDED)
         self.journal.path.unlink(missing_ok=True)
 
-    def seal(self, lexicon: Lexicon, out: Path | None = None, *, force: bool = False) -> Sealed:
+    def seal(self, lexicon: Lexicon, out: Path | None = None, *, force: bool = False) -> SealedFlow:
         before = self.state
         self._move(RecordingState.SEALING)
         try:
-            path = out or (Path(self.opening.out) if self.opening.out else self.draft_path())
+            path = out or (Path(self.header.out) if self.header.out else self.draft_path())
             interrupted, contents = before is RecordingState.INTERRUPTED, self.journal.read()
-            if self.opening.source:
+            if self.header.source:
                 content, notes = repaired(contents, lexicon, path.parent, interrupted=interrupted)
                 flow = read_flow(content, str(path))
             else:
                 flow, notes = compile_flow(contents, lexicon, path.parent, interrupted=interrupted)
                 content = write_flow(flow)
-            overwrite = force or (self.opening.force and out is None)
+            overwrite = force or (self.header.force and out is None)
             check_destination(path, overwrite=overwrite, hint="Use `close --out OTHER`.")
             write_atomically(path, content, overwrite=overwrite)
         except BaseException:
@@ -170,14 +170,12 @@ class Recording:
         self._move(RecordingState.SEALED)
         self.journal.path.unlink()
         params, secrets = (tuple(each.name for each in names) for names in (flow.params, flow.secrets))
-        return Sealed(
+        return SealedFlow(
             path, len(list(flow.steps())), params, secrets, interrupted, tuple(notes), tuple(contents.escalations)
         )
 
     def draft_path(self) -> Path:
-        stem = Path(
-            self.opening.folder, "recordings", "drafts", f"{self.opening.name}-{time.strftime('%Y%m%d-%H%M%S')}"
-        )
+        stem = Path(self.header.folder, "recordings", "drafts", f"{self.header.name}-{time.strftime('%Y%m%d-%H%M%S')}")
         paths = (Path(f"{stem}{f'-{copy}' if copy > 1 else ''}.xml") for copy in range(1, 1000))
         return next(path for path in paths if not path.exists())
 

@@ -12,20 +12,22 @@ from refrain.flow.template import escape
 from refrain.flow.verbs import Trait
 from refrain.lexicon import Lexicon
 from refrain.recorder.compiler import compile_flow
-from refrain.recorder.entry import Entry, Stop
-from refrain.recorder.journal import Contents
+from refrain.recorder.entry import Entry, ReplayStop
+from refrain.recorder.journal import JournalContents
 
 
-def repaired(contents: Contents, lexicon: Lexicon, folder: Path, *, interrupted: bool) -> tuple[bytes, list[str]]:
-    editor = Editor(base64.b64decode(contents.opening.source), contents.opening.name)
+def repaired(
+    contents: JournalContents, lexicon: Lexicon, folder: Path, *, interrupted: bool
+) -> tuple[bytes, list[str]]:
+    editor = Editor(base64.b64decode(contents.header.source), contents.header.name)
     originals, notes = list(editor.flow.steps()), []
     declared = {secret.name for secret in editor.flow.secrets}
     ends = [*(stop.at for stop in contents.stops[1:]), len(contents.entries)]
     for stop, end in zip(contents.stops, ends, strict=True):
-        opening = replace(contents.opening, params=contents.opening.params | stop.variables)
+        header = replace(contents.header, params=contents.header.params | stop.variables)
         opened = Step("open", values=(escape(stop.origin),) if editor.flow.surface == "browser" else ())
         entries = [Entry(opened), *contents.entries[stop.at : end]]
-        flow, remarks = compile_flow(replace(contents, opening=opening, entries=entries), lexicon, folder)
+        flow, remarks = compile_flow(replace(contents, header=header, entries=entries), lexicon, folder)
         notes += [remark for remark in remarks if "is no parameter" not in remark]
         for secret in [each for each in flow.secrets if each.name not in declared]:
             declared.add(secret.name)
@@ -37,7 +39,7 @@ def repaired(contents: Contents, lexicon: Lexicon, folder: Path, *, interrupted:
     return editor.result(), notes
 
 
-def _splice(editor: Editor, stop: Stop, original: Step, steps: list[Step]) -> None:
+def _splice(editor: Editor, stop: ReplayStop, original: Step, steps: list[Step]) -> None:
     node = editor.step(stop.step)
     if stop.then == "retry" or not (steps or stop.then == "drop"):
         editor.insert(steps, node, after=False)

@@ -8,7 +8,7 @@ from typing import Any
 
 from refrain.errors import Code, RefrainError
 from refrain.flow import template
-from refrain.flow.linking import link
+from refrain.flow.linker import link
 from refrain.flow.lint import lint
 from refrain.flow.validate import problems
 from refrain.replayer.prepare.inputs import BoundInputs, Inputs

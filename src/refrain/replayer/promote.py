@@ -11,7 +11,7 @@ from refrain.acting.fence.audit import Audit
 from refrain.errors import Code, RefrainError
 from refrain.files import check_destination, write_atomically
 from refrain.flow.editing import Editor
-from refrain.flow.linking import Linked, link
+from refrain.flow.linker import Linked, link
 from refrain.flow.template import file_name
 from refrain.replayer.check import review
 from refrain.replayer.prepare.inputs import Inputs

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from refrain.errors import Code, RefrainError
 from refrain.files import checked_name, state_folder
 from refrain.lexicon import load_lexicon
-from refrain.recorder.recording import Recording, Sealed
+from refrain.recorder.recording import Recording, SealedFlow
 from refrain.session.commands import Command
 from refrain.surfaces.scratch import remove_scratch
 
@@ -31,7 +31,9 @@ class SessionDir:
             if command.name == "status":
                 state = Recording.recover(self.journal) if self.journal.exists() else None
                 found = (
-                    {"state": state.state, "why": state.why, "steps": len(state.kept)} if state else {"state": "none"}
+                    {"state": state.state, "why": state.why, "steps": len(state.undoable)}
+                    if state
+                    else {"state": "none"}
                 )
                 return {"session": self.name} | found
             if not self.journal.exists():
@@ -42,7 +44,7 @@ class SessionDir:
                 self.journal.unlink()
                 return {"state": "discarded"}
             recording = Recording.recover(self.journal)
-            if command.name == "close" and not recording.kept:
+            if command.name == "close" and not recording.undoable:
                 recording.discard()
                 raise RefrainError(
                     Code.NO_SESSION, "The session ended before its first page had loaded.", "Open it again."
@@ -57,7 +59,7 @@ class SessionDir:
         if not self.journal.exists():
             return []
         recording = Recording.recover(self.journal)
-        if len(recording.kept) < 2:
+        if len(recording.undoable) < 2:
             recording.discard()
             return []
         sealed = recording.seal(load_lexicon(), recording.draft_path())
@@ -83,7 +85,7 @@ class SessionDir:
             self.lock.release()
 
 
-def sealed_data(sealed: Sealed) -> dict[str, Any]:
+def sealed_data(sealed: SealedFlow) -> dict[str, Any]:
     escalations = [vars(each) for each in sealed.escalations]
     model = {name: sum(each[name] for each in escalations) for name in ("calls", "input_tokens", "output_tokens")}
     return vars(sealed) | {"path": str(sealed.path), "state": "sealed", "escalations": escalations, "model": model}

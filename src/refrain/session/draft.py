@@ -13,8 +13,8 @@ from refrain.acting.binding import full_url
 from refrain.errors import Code, RefrainError
 from refrain.flow import arguments, grammar, template
 from refrain.flow.keys import key_name
-from refrain.flow.lifting import names_for
 from refrain.flow.model import Expect, Step
+from refrain.flow.parameterise import names_for
 from refrain.flow.pattern import escape_stars
 from refrain.flow.verbs import Attribute, Kind, Trait, Value
 from refrain.session.commands import Command

@@ -8,7 +8,7 @@ from typing import Any
 
 from refrain.acting.action import Outcome, WriteStatus
 from refrain.errors import Code, Delivered, RefrainError
-from refrain.recorder.entry import Opening, Stop
+from refrain.recorder.entry import JournalHeader, ReplayStop
 from refrain.recorder.recording import Recording
 from refrain.replayer.interpreter import Interpreter
 from refrain.replayer.prepare.program import PlannedStep
@@ -31,14 +31,14 @@ class Handover:
         self._kept = 0  # how many steps the recording had when the replay last stopped
         self._again = False
 
-    def opening(self) -> Opening:
+    def opening(self) -> JournalHeader:
         """The draft goes beside its flow, so that relative paths in it still hold."""
         plan, linked = self.run.plan, self.run.program.linked
         names = (f"{linked.path.stem}-repaired{f'-{copy}' if copy > 1 else ''}.xml" for copy in itertools.count(1))
         out = next(path for name in names if not (path := linked.path.with_name(name)).exists())
         params = {param.name: str(plan.values[param.name]) for param in linked.flow.params}
         source = base64.b64encode(linked.content).decode()
-        return Opening(linked.flow.name, str(self.run.inputs.caller_folder), str(out), False, params, source)
+        return JournalHeader(linked.flow.name, str(self.run.inputs.caller_folder), str(out), False, params, source)
 
     def can_repair(self, error: RefrainError) -> bool:
         """A step of an included flow is repaired by replaying that flow by itself."""
@@ -60,8 +60,8 @@ class Handover:
         variables |= {name: plan.values[name] for name in loops if isinstance(plan.values[name], str)}
         unmet = tuple(check.index for check in outcome.unmet)
         number = self._stopped.own_number
-        recording.stop(Stop(number, 0, self._took_effect(), unmet, f"{plan.site.origin}/", variables))
-        self._kept = len(recording.kept)
+        recording.add_stop(ReplayStop(number, 0, self._took_effect(), unmet, f"{plan.site.origin}/", variables))
+        self._kept = len(recording.undoable)
         program = self._stopped.step.surface(plan.program.surface)
         where = f"The {'browser' if program == 'browser' else 'application'} is open at this step" + (
             "" if session == "default" else f", in --session {session}"
@@ -82,7 +82,7 @@ class Handover:
     def settle_stop(self, recording: Recording, *, retry: bool, drop: bool) -> None:
         """Settles what becomes of the step that stopped, or refuses to go on."""
         plan, outputs = self.run.plan, self.run.result.outputs
-        planned, added = self._stopped, len(recording.kept) > self._kept
+        planned, added = self._stopped, len(recording.undoable) > self._kept
         retry = retry or not (added or drop)
         if retry and (drop or self._took_effect()):
             message = (

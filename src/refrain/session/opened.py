@@ -73,7 +73,7 @@ class Opened:
     ) -> None:
         self.recording, self.settings, self.lexicon, self.timeout = recording, settings, fence.lexicon, timeout
         self.view, self.typed_values = View(recording.vault), TypedValues(recording, values)
-        audit = Audit(recording.vault, session=name, flow=recording.opening.name)
+        audit = Audit(recording.vault, session=name, flow=recording.header.name)
         self.gate, self.tools = (
             Gate(fence, audit, settings.reads, Hooks(), recording=True),
             ToolServers(settings.servers),

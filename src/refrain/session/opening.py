@@ -19,7 +19,7 @@ from refrain.flow import command as command_line
 from refrain.flow import template
 from refrain.flow.model import Step
 from refrain.lexicon import load_lexicon
-from refrain.recorder.entry import Opening
+from refrain.recorder.entry import JournalHeader
 from refrain.recorder.recording import Recording
 from refrain.session.commands import Command
 from refrain.session.directory import SessionDir
@@ -123,7 +123,7 @@ async def start(
     surface = await request.start(settings, fence, scratch)
     try:
         name = command.text("name") or (out.stem if out else request.name)
-        opening = Opening(name, str(command.folder), str(out or ""), command.flag("force"), request.params)
+        opening = JournalHeader(name, str(command.folder), str(out or ""), command.flag("force"), request.params)
         recording = Recording.start(directory.journal, opening, vault)
     except BaseException:
         await surface.close()
@@ -150,7 +150,7 @@ async def join(opened: Opened, command: Command, scratch: Path) -> Step:
     )
     recording.add_params(request.params)
     for name in recording.vault.secrets.keys() - declared:
-        recording.declare(name)
+        recording.declare_secret(name)
     opened.typed_values.values.update(request.values)
     opened.typed_values.given.update(
         {name: request.values[name] for name in (*request.params, *recording.vault.secrets)}

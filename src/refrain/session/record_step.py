@@ -121,7 +121,7 @@ class StepRecorder:
     def _ask(self, held: HeldStep) -> str:
         lines = self._recording.vault.mask_all([f"{held.what} ({held.risk})", f"on {held.url}"])
         # What has been typed since is part of what would be sent, so an approval does not outlast another step.
-        request = ApprovalRequest([self._session, self._recording.kept[-1:]], lines)
+        request = ApprovalRequest([self._session, self._recording.undoable[-1:]], lines)
         if how := self._requests.setdefault(request.id, request).granted():
             return how
         raise request.refusal(held.message, self._actor.fence.policy, before="Nothing was done.")

@@ -116,7 +116,7 @@ class UserRecorder:
     def _values(self, deed: UserAction) -> tuple[str, ...]:
         values, notes = tuple(map(template.escape, deed.values)), list[str]()
         if deed.verb == "download":  # a replay keeps it where the recording was begun
-            return (template.escape(os.path.join(self._recording.opening.folder, deed.values[0])),)
+            return (template.escape(os.path.join(self._recording.header.folder, deed.values[0])),)
         if deed.element and deed.password and not values:
             return (self._typed_values.unread(deed.element),)
         if deed.element and deed.verb in ("fill", "type"):

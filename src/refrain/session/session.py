@@ -114,7 +114,7 @@ class Session:
         timeout = timeout_of(command, opened.timeout)
         await opened.turn_to(command.surface)
         if goal := command.text("text" if command.name == "goal" else "goal"):
-            opened.recording.aim_at(goal)
+            opened.recording.set_goal(goal)
         match command.name:
             case "open":
                 return await self._join(opened, command)
@@ -275,11 +275,11 @@ class Session:
             "pid": os.getpid(),
             "url": side.surface.url if side else "",
             "surfaces": list(opened.sides),
-            "steps": len(recording.kept),
+            "steps": len(recording.undoable),
             "goal": recording.goal,
-            "vision": "unchecked" if gate.owes_a_check else "unlocked" if gate.is_open else "locked",
-            "out": recording.opening.out,
-            "params": list(recording.opening.params.keys() - self.vault.secrets.keys()),
+            "vision": "unchecked" if gate.unchecked_surface else "unlocked" if gate.is_open else "locked",
+            "out": recording.header.out,
+            "params": list(recording.header.params.keys() - self.vault.secrets.keys()),
             "secrets": list(self.vault.secrets),
         } | ({"dialog": vars(dialog)} if dialog else {})
 

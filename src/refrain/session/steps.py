@@ -31,7 +31,7 @@ async def take(opened: Opened, command: Command) -> tuple[Draft, Outcome]:
         draft = opened.drafter.draft(command, opened.surface.url)
         outcome = await take_draft(opened, draft, command)
     except RefrainError as error:
-        if not _is_a_dom_failure(error, command) or gate.owes_a_check:
+        if not _is_a_dom_failure(error, command) or gate.unchecked_surface:
             raise
         gate.failed(f"{command.name}: {error.message.partition(chr(10))[0]}")
         if not gate.is_open:

@@ -11,7 +11,7 @@ from refrain.lexicon import Lexicon
 from refrain.lexicon.text import fold, same_label, tidy
 from refrain.lexicon.volatile import AMOUNT, MOMENT, TOKEN, is_volatile, looks_generated
 from refrain.targeting.element import FIELDS, Cell, Element, ElementCapture
-from refrain.targeting.fit import KEY_JOINT, interchangeable, misfits, without_counts
+from refrain.targeting.exact import SEPARATOR, interchangeable, mismatches, without_counts
 from refrain.targeting.rows import lasting_cells
 
 _LONGEST_NAME = 160
@@ -20,7 +20,7 @@ _FURNITURE = {"navigation", "banner", "contentinfo", "menu", "toolbar", "tablist
 
 
 @dataclass(frozen=True)
-class Wording:
+class DescribeContext:
     """What the recording knows that bears on the choice of words."""
 
     lexicon: Lexicon
@@ -30,7 +30,7 @@ class Wording:
     reading: bool = False  # its text is the result, so that cannot name it
 
 
-def describe(capture: ElementCapture, wording: Wording) -> Target:
+def describe(capture: ElementCapture, wording: DescribeContext) -> Target:
     """Plain texts, not yet templates. `nth` is the last resort."""
     element = capture.element
     rivals = [rival for rival in capture.rivals if not interchangeable(rival, element)]
@@ -38,7 +38,7 @@ def describe(capture: ElementCapture, wording: Wording) -> Target:
         rivals = [rival for rival in rivals if rival.name == element.name]
     proposals = list(_proposals(element, rivals, wording))
     for target in proposals:
-        if target.css or all(misfits(target, rival) for rival in rivals):
+        if target.css or all(mismatches(target, rival) for rival in rivals):
             return target
     if (_name(element, wording) and "unlisted" not in element.traits) or not element.selectors:
         return Target(element.role, _name(element, wording), nth=str(capture.position))
@@ -57,7 +57,7 @@ def has_count(capture: ElementCapture) -> bool:
     return set_apart and element.row_kind != "table"
 
 
-def _proposals(element: Element, rivals: list[Element], wording: Wording) -> Iterator[Target]:
+def _proposals(element: Element, rivals: list[Element], wording: DescribeContext) -> Iterator[Target]:
     name, near = _name(element, wording), _near(element, wording)
     row = _row(element, rivals, wording)
     column = tidy(element.column) if element.row_kind == "table" else ""
@@ -109,7 +109,7 @@ def _stable_class(element: Element, rivals: list[Element]) -> str:
     return next((f".{name}" for name in usable if name not in taken and alone and neighbours), "")
 
 
-def _name(element: Element, wording: Wording) -> str:
+def _name(element: Element, wording: DescribeContext) -> str:
     name = tidy(element.name)
     from_content = fold(element.name) == fold(element.text)
     if len(name) > _LONGEST_NAME or (wording.reading and from_content):
@@ -121,16 +121,16 @@ def _name(element: Element, wording: Wording) -> str:
     return "" if element.row_kind == "table" or any(map(_stable, element.selectors[:-1])) else name
 
 
-def _near(element: Element, wording: Wording) -> str:
+def _near(element: Element, wording: DescribeContext) -> str:
     return tidy(element.near) if _lasts(element.near, wording) else ""
 
 
-def _lasts(text: str, wording: Wording) -> bool:
+def _lasts(text: str, wording: DescribeContext) -> bool:
     unstable = is_volatile(text) or wording.changes(text) or MOMENT.search(text) or TOKEN.search(text)
     return 0 < len(text) <= _LONGEST_NAME and (wording.is_given(text) or not unstable)
 
 
-def _row(element: Element, rivals: list[Element], wording: Wording) -> str:
+def _row(element: Element, rivals: list[Element], wording: DescribeContext) -> str:
     """The row's key, or "" where the element needs none: it is in no row, or is the key itself."""
     if wording.row:
         return "" if same_label(wording.row, element.name) and not rivals else wording.row
@@ -145,8 +145,8 @@ def _row(element: Element, rivals: list[Element], wording: Wording) -> str:
     others = [rival for rival in rivals if rival.cells != element.cells or rival.row_number != element.row_number]
 
     def alone(key: list[Cell]) -> bool:
-        target = Target(row=KEY_JOINT.join(cell.text for cell in key))
-        return all(misfits(target, rival) for rival in others)
+        target = Target(row=SEPARATOR.join(cell.text for cell in key))
+        return all(mismatches(target, rival) for rival in others)
 
     ranked = sorted(given, key=lambda cell: len(cell.text)) + sorted(lasting, key=lambda cell: cell.shared)
     if not ranked and others:
@@ -164,18 +164,18 @@ def _row(element: Element, rivals: list[Element], wording: Wording) -> str:
     titled = element.row_kind != "table" and key[0].text in element.sections[:1]
     if titled and not given and wording.lexicon.meanings.is_generic(key[0].text):
         return ""  # "Billing" heads a section, which may be reworded; a record's name may not
-    return KEY_JOINT.join(cell.text for cell in key)
+    return SEPARATOR.join(cell.text for cell in key)
 
 
-def _by_chance(cell: Cell, element: Element, wording: Wording) -> bool:
+def _by_chance(cell: Cell, element: Element, wording: DescribeContext) -> bool:
     """A parameter such as a quantity may equal a cell without naming the row. The row's natural key is no chance."""
     if lasting_cells(element, wording.lexicon)[:1] == [cell]:
         return False
     trivial = len(cell.text) < 3 and cell.text.isascii()
-    return trivial or cell.editable or wording.changes(cell.text) or wording.lexicon.is_all("states", cell.text)
+    return trivial or cell.editable or wording.changes(cell.text) or wording.lexicon.is_exactly("states", cell.text)
 
 
-def _stands_for_a_record(element: Element, rivals: list[Element], given: bool, wording: Wording) -> bool:
+def _stands_for_a_record(element: Element, rivals: list[Element], given: bool, wording: DescribeContext) -> bool:
     if not element.cells:
         return False
     if any(rival.cells and rival.cells != element.cells for rival in rivals) and element.row_kind != "loose":
@@ -187,6 +187,8 @@ def _stands_for_a_record(element: Element, rivals: list[Element], given: bool, w
     if " " in element.form.partition("\n")[2]:  # among a form's fields, what repeats is layout
         return given and element.row_kind == "list" and "submit" not in element.traits
     # A link that says where it leads is the same wherever it stands.
-    of_a_record = not element.href or re.search(r"\d", element.href) or wording.lexicon.is_all("states", element.name)
+    of_a_record = (
+        not element.href or re.search(r"\d", element.href) or wording.lexicon.is_exactly("states", element.name)
+    )
     pressed = element.role in ("button", "link") and not wording.reading
     return given or (element.row_kind == "list" and pressed and bool(of_a_record))

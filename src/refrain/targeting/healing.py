@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from refrain.flow.lifting import whole_words
 from refrain.flow.model import Effect
+from refrain.flow.parameterise import whole_words
 from refrain.flow.pattern import Pattern
 from refrain.lexicon import Lexicon
 from refrain.lexicon.meaning import Relation
@@ -14,7 +14,7 @@ from refrain.lexicon.text import fold, same_label
 from refrain.lexicon.volatile import is_volatile, looks_generated
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import FIELDS, Element
-from refrain.targeting.fit import KEY_JOINT, without_counts
+from refrain.targeting.exact import SEPARATOR, without_counts
 from refrain.targeting.identity import Difference
 from refrain.targeting.similarity import Likeness
 from refrain.targeting.surroundings import heading_relation, is_translated, recorded_peers
@@ -30,7 +30,7 @@ _KINDS = (
 )
 
 
-def kin_of(role: str) -> set[str]:
+def related_roles(role: str) -> set[str]:
     """The roles that a control of this role may have been redrawn as."""
     return {role}.union(*(kind for kind in _KINDS if role in kind))
 
@@ -45,7 +45,7 @@ def departures(
     if "role" in missed:
         inert = not element.role and target.role in _KINDS[0] and "clickable" not in element.traits
         words = f"it is {_a(element.role or element.tag)}, not {_a(target.role)}"
-        yield Difference(words, veto=inert or element.role not in kin_of(target.role))
+        yield Difference(words, veto=inert or element.role not in related_roles(target.role))
     if "section" in missed:
         yield _reworded("section", bound, list(element.sections), element, lexicon)
     if "column" in missed:  # a table's column may have become a card's label
@@ -79,7 +79,7 @@ def _of_key(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Differenc
             rest
             and key == fold(row)
             and not cell.column
-            and all(lexicon.is_all("states", each) or is_volatile(each) for each in rest)
+            and all(lexicon.is_exactly("states", each) or is_volatile(each) for each in rest)
         ):
             return Difference(f'its row\'s key is written "{cell.text}"', veto=False)
     return Difference(f'it is not in the row "{row}"')
@@ -103,7 +103,7 @@ def _renamed(bound: BoundTarget, element: Element, found: Likeness, lexicon: Lex
     words = f'its label "{now}" {relation}'
     if relation.is_a_veto or not all(Pattern((value,)).is_in(now) for value in bound.name_values):
         return Difference(words)
-    if not element.href and lexicon.found_in("irreversible", now) and not lexicon.found_in("irreversible", then):
+    if not element.href and lexicon.find("irreversible", now) and not lexicon.find("irreversible", then):
         return Difference(f'its label "{now}" cannot be taken back')
     names_a_record = "name" in bound.given or (element.row_kind == "table" and not bound.target.row)
     if names_a_record:  # "Ann Lee" has no synonyms
@@ -175,7 +175,7 @@ def _by_its_icon(bound: BoundTarget, element: Element, lexicon: Lexicon) -> bool
 
 
 def _was_there(bound: BoundTarget, element: Element) -> bool:
-    others = bound.evidence.others.split(KEY_JOINT) if bound.evidence else []
+    others = bound.evidence.others.split(SEPARATOR) if bound.evidence else []
     beside = not same_label(element.name, bound.target.name) and any(
         same_label(element.name, peer) for peer in recorded_peers(bound)
     )

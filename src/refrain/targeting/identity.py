@@ -12,7 +12,7 @@ from refrain.lexicon.meaning import Relation
 from refrain.lexicon.text import same_label, tidy
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
-from refrain.targeting.fit import KEY_JOINT, key_cells
+from refrain.targeting.exact import SEPARATOR, key_cells
 from refrain.targeting.records import asks_otherwise, is_a_name, other_record
 from refrain.targeting.rows import lasting_cells
 from refrain.targeting.surroundings import comparable, heading_relation, is_familiar, is_translated, recorded_peers
@@ -90,7 +90,7 @@ def _of_row(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterator[
     if (
         evidence.cells
         and element.row_kind == "table"
-        and not any(key_cells(text, element) for text in evidence.cells.split(KEY_JOINT))
+        and not any(key_cells(text, element) for text in evidence.cells.split(SEPARATOR))
     ):
         yield Difference(f'its row has "{target.row}", but none of "{evidence.cells}"')
     # A value that names a control by itself, as a calendar's day, may be in any column.
@@ -134,7 +134,7 @@ def _of_title(
 def _is_a_new_name(pattern: Pattern, now: str, relation: Relation, lexicon: Lexicon) -> bool:
     """A page called "Draft" may come to be called "Document editor". One called "Ann Lee" is about her alone."""
     meanings = lexicon.meanings
-    warning = any(lexicon.found_in(kind, now) for kind in ("states", "scope", "failure", "irreversible"))
+    warning = any(lexicon.find(kind, now) for kind in ("states", "scope", "failure", "irreversible"))
     other_things = (set(meanings.senses(now)) - set(meanings.senses(str(pattern)))) & meanings.things
     plain = not (relation.is_a_veto or warning or other_things or re.search(r"\d", now) or is_a_name(now, lexicon))
     return plain and meanings.is_generic(str(pattern))

@@ -32,7 +32,7 @@ def naming_facts(element: Element, lexicon: Lexicon) -> list[Cell]:
     return [
         fact
         for fact in element.page.facts
-        if lexicon.found_in("key_columns", fact.column) and not lexicon.found_in("state_columns", fact.column)
+        if lexicon.find("key_columns", fact.column) and not lexicon.find("state_columns", fact.column)
     ]
 
 
@@ -45,7 +45,7 @@ def asks_otherwise(wanted: Pattern, shown: str, lexicon: Lexicon) -> bool:
     words = re.findall(r"(?<![.?!] )(?<!^)\b[A-Z][\w'-]+|\b\w*\d[\w.-]*\w|\b\d\b", then)
     named = [*wanted.values, *(word for word in words if meanings.senses(word) and not meanings.knows(word))]
     unknown = {sense for sense in old if re.fullmatch(f"[{CJK}]", sense)}
-    wider = lexicon.found_in("sweeping", shown) and not lexicon.found_in("sweeping", then)
+    wider = lexicon.find("sweeping", shown) and not lexicon.find("sweeping", then)
     lost = (old & meanings.actions) - {"ok", "continue"} - new
     return bool(
         wider or lost or len(unknown - new - {NOT}) > 1 or not all(Pattern((name,)).is_in(shown) for name in named)

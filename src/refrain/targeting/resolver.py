@@ -10,8 +10,8 @@ from refrain.lexicon import Lexicon
 from refrain.lexicon.text import fold
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import CONTROLS, Element
-from refrain.targeting.fit import interchangeable, misfits
-from refrain.targeting.healing import departures, kin_of
+from refrain.targeting.exact import interchangeable, mismatches
+from refrain.targeting.healing import departures, related_roles
 from refrain.targeting.identity import Difference, differences
 from refrain.targeting.similarity import TELLING, WEIGHTS, Likeness, address_key, likeness, score
 
@@ -72,7 +72,7 @@ def resolve(
 ) -> Resolution:
     """Only a target with evidence heals: what a person wrote is taken at its word."""
     heal = heal and bound.evidence is not None and not bound.target.nth
-    kin = kin_of(bound.target.role) if bound.target.role else None
+    kin = related_roles(bound.target.role) if bound.target.role else None
     judged = [_judge(bound, each, lexicon, tuning, heal=heal) for each in candidates if kin is None or each.role in kin]
     standing = [each for each in judged if not each.veto]
     standing = [each for each in standing if "behind" not in each.element.traits] or standing
@@ -115,7 +115,7 @@ def judge_all(
 
 
 def _judge(bound: BoundTarget, element: Element, lexicon: Lexicon, tuning: Tuning, *, heal: bool) -> Candidate:
-    missed = misfits(bound.target, element, counted=bound.has("count"), detailed=bound.has("detailed"))
+    missed = mismatches(bound.target, element, counted=bound.has("count"), detailed=bound.has("detailed"))
     found = likeness(bound.evidence, element) if bound.evidence else {}
     noted = list(departures(bound, element, missed, found, lexicon))
     if not any(each.veto for each in noted):

@@ -8,7 +8,7 @@ from refrain.lexicon import Lexicon
 from refrain.lexicon.text import fold
 from refrain.lexicon.volatile import is_volatile
 from refrain.targeting.element import Cell, Element
-from refrain.targeting.fit import without_counts
+from refrain.targeting.exact import without_counts
 
 _LONGEST_KEY = 120
 
@@ -21,16 +21,16 @@ def lasting_cells(element: Element, lexicon: Lexicon, changes: Callable[[str], b
         return not (
             len(text) > _LONGEST_KEY
             or is_volatile(text)
-            or lexicon.is_all("states", text)
-            or lexicon.found_in("state_columns", cell.column)
-            or (text.rstrip(".") == str(element.row_number) and not lexicon.found_in("id_columns", cell.column))
+            or lexicon.is_exactly("states", text)
+            or lexicon.find("state_columns", cell.column)
+            or (text.rstrip(".") == str(element.row_number) and not lexicon.find("id_columns", cell.column))
             or (text.isdecimal() and len(text) < 3 and not cell.column)
             or changes(text)
         )
 
     return sorted(
         filter(lasts, element.cells),
-        key=lambda cell: (cell.editable, bool(lexicon.found_in("sort_columns", cell.column))),
+        key=lambda cell: (cell.editable, bool(lexicon.find("sort_columns", cell.column))),
     )
 
 
@@ -43,7 +43,7 @@ def what_changed(then: Element, now: Element, lexicon: Lexicon) -> str:
     lasting = lasting_cells(then, lexicon) if then.row_kind != "loose" or then.role in ("button", "link", "") else []
     keys = [cell for cell in lasting if not cell.editable] or lasting
     if not keys and then.row_kind in ("table", "list"):
-        keys = [cell for cell in then.cells if not cell.editable and not lexicon.is_all("states", cell.text)]
+        keys = [cell for cell in then.cells if not cell.editable and not lexicon.is_exactly("states", cell.text)]
     if then.row_kind == "loose":
         keys = keys[:1]
     if not {fold(cell.text) for cell in keys} <= {fold(cell.text) for cell in now.cells}:

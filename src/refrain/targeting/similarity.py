@@ -13,7 +13,7 @@ from refrain.flow.model import Evidence
 from refrain.lexicon.text import CJK, fold, shorten
 from refrain.lexicon.volatile import looks_generated
 from refrain.targeting.element import Element
-from refrain.targeting.fit import KEY_JOINT
+from refrain.targeting.exact import SEPARATOR
 
 WEIGHTS = {
     "test_id": 2.5,  # put there to find it by
@@ -37,7 +37,7 @@ _TRACKING = re.compile(r"utm_.*|ref_?|source|src|icid|cid|fbclid|gclid|_ga")
 Likeness = Mapping[str, float]
 
 
-def looks_of(element: Element) -> Evidence:
+def appearance_of(element: Element) -> Evidence:
     return Evidence(
         tag=element.tag,
         html_id=element.html_id,
@@ -51,7 +51,7 @@ def looks_of(element: Element) -> Evidence:
         box=" ".join(map(str, element.box)),
         landmark=element.landmark,
         column=element.column,
-        peers=KEY_JOINT.join(element.peers),
+        peers=SEPARATOR.join(element.peers),
         language=element.page.language,
     )
 

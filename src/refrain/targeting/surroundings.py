@@ -11,11 +11,11 @@ from refrain.lexicon.text import CJK, fold, tidy
 from refrain.lexicon.volatile import MOMENT, NUMBER, TOKEN
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
-from refrain.targeting.fit import KEY_JOINT
+from refrain.targeting.exact import SEPARATOR
 
 
 def recorded_peers(bound: BoundTarget) -> list[str]:
-    return [peer for peer in (bound.evidence.peers if bound.evidence else "").split(KEY_JOINT) if peer]
+    return [peer for peer in (bound.evidence.peers if bound.evidence else "").split(SEPARATOR) if peer]
 
 
 def is_familiar(bound: BoundTarget, element: Element, lexicon: Lexicon) -> bool:

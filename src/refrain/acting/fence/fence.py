@@ -145,7 +145,7 @@ class Fence:
         element = context.element
         if element is None or not context.submits:
             return []
-        if "submit" not in element.traits and not self.lexicon.starts("commit", context.label(self.lexicon)):
+        if "submit" not in element.traits and not self.lexicon.starts_with("commit", context.label(self.lexicon)):
             return []
         form = element.form.partition("\n")[0]
         return [each for field, each in self._prepared.items() if not form or field.startswith(f"{form}\n")]

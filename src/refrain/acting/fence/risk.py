@@ -79,7 +79,7 @@ class StepContext:
         if self.key == "Enter" and "editable" in element.traits and not element.submits:
             breaks_a_line = element.tag == "textarea" and element.form and self.action.values[0] == "Enter"
             may_send = element.role != "searchbox" and not (breaks_a_line or element.choice)
-            return next((peer for peer in element.peers if may_send and lexicon.is_all("sends", peer)), "")
+            return next((peer for peer in element.peers if may_send and lexicon.is_exactly("sends", peer)), "")
         if self.key == "Enter" and element.submits:
             return element.submits
         if not self.presses or element.role in ONLY_SELECT or element.type == "file":
@@ -92,7 +92,7 @@ class StepContext:
         element = self.element
         if self.asked:
             return [self.asked]
-        if element is None or not lexicon.starts("assent", self.label(lexicon)):
+        if element is None or not lexicon.starts_with("assent", self.label(lexicon)):
             return []
         if element.dialog:
             return [element.overlay]
@@ -122,10 +122,10 @@ def risk_of_choice(context: StepContext, lexicon: Lexicon) -> str:
     element, verb = context.element, context.action.verb
     clears = verb == "uncheck" or (element is not None and verb != "check" and "checked" in element.traits)
     field = element.name or element.near if element and verb == "select" else ""
-    if lexicon.found_in("filters", field):
+    if lexicon.find("filters", field):
         return ""
     for label in context.chosen:
-        if lexicon.starts("irreversible", lexicon.without("harmless", label)) and not clears:
+        if lexicon.starts_with("irreversible", lexicon.without("harmless", label)) and not clears:
             return f'it chooses "{shorten(label, 80)}"'
         if verb != "menu" and any(_is_a_right(text, lexicon) for text in (label, field)):
             return f'it changes rights: "{shorten(label, 80)}"'
@@ -136,13 +136,15 @@ def risk_of_requests(writes: Sequence[Request], lexicon: Lexicon) -> str:
     """What a step turned out to send. A POST alone says nothing."""
     for write in writes:
         last = _last_part(write.url)
-        if write.method == "DELETE" or any(lexicon.is_all(kind, last) for kind in ("destroying_paths", "paying_paths")):
+        if write.method == "DELETE" or any(
+            lexicon.is_exactly(kind, last) for kind in ("destroying_paths", "paying_paths")
+        ):
             return f"it sends {write}"
     return ""
 
 
 def _is_a_right(text: str, lexicon: Lexicon) -> bool:
-    return len(text.split()) <= 4 and bool(lexicon.found_in("rights", text)) and not lexicon.found_in("notices", text)
+    return len(text.split()) <= 4 and bool(lexicon.find("rights", text)) and not lexicon.find("notices", text)
 
 
 def _by_label(context: StepContext, lexicon: Lexicon) -> str:
@@ -153,20 +155,20 @@ def _by_label(context: StepContext, lexicon: Lexicon) -> str:
         return _says("Enter presses", label, lexicon)
     # A link or a row is often named by data, as in "How to delete a file"; a command starts with its verb.
     is_data = element.role not in ("button", "tool") and label == element.name and len(label.split()) > 3
-    return "" if is_data and not lexicon.starts("irreversible", label) else _says("its label is", label, lexicon)
+    return "" if is_data and not lexicon.starts_with("irreversible", label) else _says("its label is", label, lexicon)
 
 
 def _by_address(context: StepContext, lexicon: Lexicon) -> str:
     """As /orders/7/delete and ?do=remove do. With no record in it, /delete is just a page."""
     element, address = context.element, context.destination
     if element and context.submits and (element.submits or "submit" in element.traits):
-        if any(lexicon.is_all(kind, context.label(lexicon)) for kind in ("dismiss", "backs_out")):
+        if any(lexicon.is_exactly(kind, context.label(lexicon)) for kind in ("dismiss", "backs_out")):
             return ""
         address = element.form.partition("\n")[2].partition(" ")[0]
     elif not re.search(r"\d|=", urlsplit(address).path + urlsplit(address).query):
         return ""
     commands = [value for key, value in parse_qsl(urlsplit(address).query) if key in ("action", "do", "op", "cmd")]
-    destroys = any(lexicon.is_all("destroying_paths", word) for word in (_last_part(address), *commands))
+    destroys = any(lexicon.is_exactly("destroying_paths", word) for word in (_last_part(address), *commands))
     return f"it leads to {urlsplit(address).path}" if destroys else ""
 
 
@@ -176,4 +178,4 @@ def _last_part(url: str) -> str:
 
 
 def _says(how: str, text: str, lexicon: Lexicon) -> str:
-    return f'{how} "{shorten(text, 80)}"' if lexicon.found_in("irreversible", lexicon.without("harmless", text)) else ""
+    return f'{how} "{shorten(text, 80)}"' if lexicon.find("irreversible", lexicon.without("harmless", text)) else ""

@@ -9,15 +9,17 @@ from refrain.targeting.element import Element
 
 
 def is_in_banner(element: Element, lexicon: Lexicon) -> bool:
-    if element.landmark == "navigation" or lexicon.found_in("irreversible", element.name):
+    if element.landmark == "navigation" or lexicon.find("irreversible", element.name):
         return False
-    return bool(lexicon.found_in("banner", element.overlay) or (element.overlay and "cookie" in element.name.lower()))
+    return bool(lexicon.find("banner", element.overlay) or (element.overlay and "cookie" in element.name.lower()))
 
 
 def way_out(controls: Sequence[Element], lexicon: Lexicon) -> Element | None:
     """The least committal way to close a banner. There is none if all that it offers is to accept."""
     in_banner = [each for each in controls if each.role in ("button", "link", "") and is_in_banner(each, lexicon)]
     for kind in ("refuse", "dismiss"):
-        if choices := [each for each in in_banner if lexicon.is_all(kind, each.name) and "behind" not in each.traits]:
+        if choices := [
+            each for each in in_banner if lexicon.is_exactly(kind, each.name) and "behind" not in each.traits
+        ]:
             return choices[-1]
     return None

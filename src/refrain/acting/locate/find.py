@@ -12,7 +12,7 @@ from refrain.lexicon import Lexicon
 from refrain.surfaces.protocol import Selector, Surface
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
-from refrain.targeting.fit import misfits
+from refrain.targeting.exact import mismatches
 from refrain.targeting.resolver import Match, Resolution, resolve
 from refrain.targeting.rows import what_changed
 
@@ -43,7 +43,7 @@ class Finder:
         recalled = await self._surface.recall(selector.handle)
         change = what_changed(*recalled, self._lexicon) if recalled else "its element is no longer on the page"
         if recalled and not change:
-            if selector.row and misfits(Target(row=selector.row), recalled[1]):
+            if selector.row and mismatches(Target(row=selector.row), recalled[1]):
                 raise TargetError(Code.STALE_REF, f"{selector.written} is {recalled[1]}.", "Check the ref and the row.")
             return recalled[1]
         raise TargetError(Code.STALE_REF, f"{selector.written} is stale: {change}.", "Take a new snapshot.")
@@ -51,7 +51,7 @@ class Finder:
     async def _look_up(self, selector: Selector, verb: str) -> Element:
         found = await self._surface.look_up(selector, verb)
         wanted = Target(name=selector.name, row=selector.row)
-        fitting = [_as_used(element, verb) for element in found.elements if not misfits(wanted, element)]
+        fitting = [_as_used(element, verb) for element in found.elements if not mismatches(wanted, element)]
         shown = [element for element in fitting if "hidden" not in element.traits]
         shown = [element for element in shown if "behind" not in element.traits] or shown
         unseen = found.count - sum("hidden" not in element.traits for element in found.elements)

@@ -91,7 +91,7 @@ class PixelFinder:
             raise
         self._page, handle = self._surface.url.partition("#")[0], next(self._handles)
         self._found = dict(list(self._found.items())[-1:]) | {handle: (screen, spot)}  # a drag has two
-        asks = self._lexicon.starts("assent", spot.text)
+        asks = self._lexicon.starts_with("assent", spot.text)
         beneath = await self._surface.element_at(*spot.point, "get")
         return Element(
             handle,

@@ -13,8 +13,8 @@ from refrain.lexicon import Lexicon
 from refrain.surfaces.protocol import Gesture, NotActionable, Surface
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
-from refrain.targeting.fit import key_cells
-from refrain.targeting.healing import kin_of
+from refrain.targeting.exact import key_cells
+from refrain.targeting.healing import related_roles
 from refrain.targeting.resolver import Match, Resolution, resolve
 
 _LONGEST_SEARCH = 120  # seconds of scrolling through one list
@@ -71,7 +71,7 @@ class Search:
     async def resolution(self, bound: BoundTarget) -> Resolution:
         looked_for = replace(bound, target=replace(bound.target, row="")) if self._portal else bound
         exact = await self._surface.gather(looked_for.target)
-        like = await self._surface.gather_like(looked_for.target, kin_of(bound.target.role))
+        like = await self._surface.gather_like(looked_for.target, related_roles(bound.target.role))
         elements = {each.handle: each for each in (*like.elements, *exact.elements)}.values()
         if self._portal:
             return resolve(
@@ -151,13 +151,13 @@ class Search:
         if "hover" in element.traits:
             return True
         lexicon, traits = self._lexicon, set(element.traits)
-        acts = any(lexicon.found_in(kind, element.name) for kind in ("irreversible", "commit", "acts"))
+        acts = any(lexicon.find(kind, element.name) for kind in ("irreversible", "commit", "acts"))
         if traits & {"submit", "disabled", "editable"} or (element.href and not element.href.startswith("#")):
             return False
         if (
             element.tag == "summary"
-            or lexicon.is_all("overflow", element.name)
-            or (lexicon.starts("overflow", element.name) and "opens" in traits)
+            or lexicon.is_exactly("overflow", element.name)
+            or (lexicon.starts_with("overflow", element.name) and "opens" in traits)
         ):
             return "tied" in traits or "opens" in traits
         return not acts and ("opens" in traits or element.role == "tab") and ("tied" in traits or not element.name)

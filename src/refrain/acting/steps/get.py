@@ -85,7 +85,7 @@ class Reader:
         if text is None:
             raise NotActionable("it went away as it was read")
         if isinstance(action.locator, BoundTarget) and action.locator.has("filled"):
-            if self._lexicon.is_all("progress", text):
+            if self._lexicon.is_exactly("progress", text):
                 raise NotActionable(f'it still says "{text}"', code=Code.EXPECTATION_FAILED)
             if not text.strip() and element.row_kind != "table" and what == "text":
                 raise NotActionable("it is empty, and was not when recorded", code=Code.EXPECTATION_FAILED)

@@ -14,7 +14,7 @@ from refrain.lexicon.text import path_words
 from refrain.surfaces.observation import Cause, Observation, Request
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
-from refrain.targeting.messages import heads_the_same, says_the_same
+from refrain.targeting.rewording import is_same_heading, is_same_message
 
 
 def mend(
@@ -39,12 +39,12 @@ def mend(
         if check.text:
             kind, now = (
                 "text",
-                next((each.text for each in said(observation) if says_the_same(check.text, each.text, lexicon)), ""),
+                next((each.text for each in said(observation) if is_same_message(check.text, each.text, lexicon)), ""),
             )
         elif check.heading:
             kind, now = (
                 "heading",
-                next((each for each in observation.page.headings if heads_the_same(check.heading, each, lexicon)), ""),
+                next((each for each in observation.page.headings if is_same_heading(check.heading, each, lexicon)), ""),
             )
         elif check.url:
             kind, now = (
@@ -74,7 +74,7 @@ def _arrived(
     page = observation.page
     if page.url == observation.url_before and not confirmed:
         return False
-    if lexicon.found_in("sign_in", path_words(page.url)) and not lexicon.found_in("sign_in", path_words(str(url))):
+    if lexicon.find("sign_in", path_words(page.url)) and not lexicon.find("sign_in", path_words(str(url))):
         return False
     if confirmed:
         return True
@@ -83,7 +83,7 @@ def _arrived(
         return False
     heading = action.locator.patterns.get("leads_to") if isinstance(action.locator, BoundTarget) else None
     if heading and page.heading:
-        return heads_the_same(heading, page.heading, lexicon)
+        return is_same_heading(heading, page.heading, lexicon)
     # With no heading to go by, only a link that has itself been given the new address will do.
     return (
         not action.effect

@@ -28,11 +28,11 @@ def is_error(message: Message, lexicon: Lexicon) -> bool:
     if message.tone == "success":
         return False
     if message.tone in ("text", "drawn"):
-        return bool(re.match(r"\w+ ?[:：!,]", text) and lexicon.starts("failure", text)) or bool(
-            lexicon.found_in("plain_failure", text)
+        return bool(re.match(r"\w+ ?[:：!,]", text) and lexicon.starts_with("failure", text)) or bool(
+            lexicon.find("plain_failure", text)
         )
-    complains = message.tone == "alert" and lexicon.found_in("validation", text) and not lexicon.found_in("done", text)
-    return bool(complains or lexicon.found_in("failure", text))
+    complains = message.tone == "alert" and lexicon.find("validation", text) and not lexicon.find("done", text)
+    return bool(complains or lexicon.find("failure", text))
 
 
 def with_plain_text(observation: Observation, before: str, after: str) -> Observation:
@@ -72,4 +72,4 @@ def without_echoes(observation: Observation, typed: Sequence[str]) -> Observatio
 
 def _did_nothing(text: str, lexicon: Lexicon) -> bool:
     """As in "0 rows updated"."""
-    return bool(re.match(r"\D*(?<![\w#.:-])0 ?[^\W\d]", text) and lexicon.found_in("done", text))
+    return bool(re.match(r"\D*(?<![\w#.:-])0 ?[^\W\d]", text) and lexicon.find("done", text))

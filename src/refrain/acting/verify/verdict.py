@@ -33,7 +33,7 @@ from refrain.surfaces.observation import Cause, Message, Observation, Request
 from refrain.surfaces.protocol import Surface
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
-from refrain.targeting.fit import KEY_JOINT
+from refrain.targeting.exact import SEPARATOR
 
 _LATE = 5.0  # seconds
 # Seconds without a change (over a frame) before a recording takes a page as settled. A replay knows what is to come.
@@ -133,7 +133,9 @@ class Verifier:
         if not (outcome.may_write and element and element.dialog) or action.checks or observation.exited:
             return False
         label = element.submits if action.verb == "press" else element.name
-        closes = "submit" in element.traits or any(self._lexicon.starts(kind, label) for kind in ("assent", "commit"))
+        closes = "submit" in element.traits or any(
+            self._lexicon.starts_with(kind, label) for kind in ("assent", "commit")
+        )
         return (
             closes
             and element.dialog in observation.page.headings[1:]
@@ -264,7 +266,7 @@ class Verifier:
         element = outcome.element
         if not outcome.requests:
             commits = observation.submitted or outcome.may_write
-            commits = commits or (element is not None and self._lexicon.starts("commit", element.name))
+            commits = commits or (element is not None and self._lexicon.starts_with("commit", element.name))
             stayed = not observation.navigated and observation.page.url == observation.url_before
             return _Problem("It was not accepted.") if commits and stayed else None
         moved_on = observation.page.url != observation.url_before and not form_is_back(element, observation)
@@ -301,13 +303,13 @@ class Verifier:
 
 
 def _about_errors(texts: Sequence[Pattern], lexicon: Lexicon) -> bool:
-    return any(lexicon.found_in(kind, str(text)) for text in texts for kind in ("failure", "validation"))
+    return any(lexicon.find(kind, str(text)) for text in texts for kind in ("failure", "validation"))
 
 
 def tolerated(action: Action) -> list[Pattern]:
     """The errors that also showed when the step was recorded, and worked."""
     pattern = action.locator.patterns.get("errors") if isinstance(action.locator, BoundTarget) else None
-    return pattern.alternatives(KEY_JOINT) if pattern else []
+    return pattern.alternatives(SEPARATOR) if pattern else []
 
 
 def _how_it_failed(request: Request) -> str:

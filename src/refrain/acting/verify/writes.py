@@ -37,7 +37,7 @@ def writes_among(requests: Sequence[Request], reads: Sequence[Pattern], lexicon:
 def sent_away(element: Element | None, observation: Observation, lexicon: Lexicon) -> bool:
     """Whether a button such as Save posted to another site, where an application may keep its API."""
     commits = element and any(
-        lexicon.starts(kind, element.submits or element.name) for kind in ("commit", "irreversible")
+        lexicon.starts_with(kind, element.submits or element.name) for kind in ("commit", "irreversible")
     )
     direct = [
         replace(each, own_site=True)
@@ -97,13 +97,13 @@ def activates(context: StepContext) -> bool:
 def surely_writes(context: StepContext, lexicon: Lexicon) -> bool:
     """For a rehearsal, which takes the steps that only may, with the network barred."""
     unstoppable = context.is_blind or context.action.verb == "call"
-    return bool(context.action.effect) or unstoppable or lexicon.starts("commit", context.label(lexicon))
+    return bool(context.action.effect) or unstoppable or lexicon.starts_with("commit", context.label(lexicon))
 
 
 def is_beacon(request: Request, lexicon: Lexicon) -> bool:
     parts = urlsplit(request.url).path.strip("/").split("/")
     return not request.document and (
-        (len(parts) <= 2 and lexicon.is_all("beacons", parts[-1])) or parts[0] in ("analytics", "telemetry")
+        (len(parts) <= 2 and lexicon.is_exactly("beacons", parts[-1])) or parts[0] in ("analytics", "telemetry")
     )
 
 
@@ -136,13 +136,13 @@ def is_validation(
     ):
         return False
     if any(
-        each.tone == "success" or (lexicon.found_in("done", each.text) and not lexicon.found_in("negations", each.text))
+        each.tone == "success" or (lexicon.find("done", each.text) and not lexicon.find("negations", each.text))
         for each in said(observation)
         if each.tone != "text"
     ):
         return False
     return any(
-        lexicon.found_in("validation", error.text) or (error.in_form and not lexicon.found_in("failure", error.text))
+        lexicon.find("validation", error.text) or (error.in_form and not lexicon.find("failure", error.text))
         for error in errors
     )
 

@@ -13,8 +13,8 @@ from refrain.errors import Code, RefrainError
 from refrain.flow import grammar, template, xmltext
 from refrain.flow.generalise import Generaliser
 from refrain.flow.keys import key_name
-from refrain.flow.lifting import Lifter
 from refrain.flow.model import Expect, Flow, Param, SecretName, Step, Target
+from refrain.flow.parameterise import Parameteriser
 from refrain.flow.seal import sealed
 from refrain.flow.validate import templates_of
 from refrain.flow.writer import write_flow
@@ -52,7 +52,7 @@ class Conversion:
         self.carried: list[Carried] = []
         self.lost: list[tuple[int, str]] = []  # how many steps go before each, and what it was
         self.notes: list[str] = []
-        self._lifter, self._vault = Lifter(params), Vault()
+        self._lifter, self._vault = Parameteriser(params), Vault()
         self._viewport, self._tabs, self._tab = "", ["main"], "main"
         self._held: list[str] = []
         self._typed: list[str] = []
@@ -239,7 +239,7 @@ class Conversion:
         for event in step.get("assertedEvents", ()):
             if re.match(r"https?://[^/\[\]]+/", url := event.get("url", "")) and not self._vault.holds(url):
                 typed = {f"typed_{at}": value for at, value in enumerate(self._typed)}
-                yield Expect(url=Generaliser(Lifter(typed | dict(self.params))).address(url, made_from=typed))
+                yield Expect(url=Generaliser(Parameteriser(typed | dict(self.params))).address(url, made_from=typed))
 
     def _target(self, selectors: Selectors) -> Target:
         if not (target := selectors.target()):

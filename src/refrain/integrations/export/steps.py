@@ -11,7 +11,7 @@ from refrain.acting.binding import full_url
 from refrain.durations import seconds
 from refrain.flow import template
 from refrain.flow.keys import key_name
-from refrain.flow.linking import Body, Linked
+from refrain.flow.linker import Body, Linked
 from refrain.flow.model import Effect, Expect, Group, Step, Target
 from refrain.flow.template import Expression
 from refrain.flow.writer import step_line
@@ -86,8 +86,8 @@ class Steps:
 
     def _condition(self, group: Group) -> str:
         if group.condition:
-            self._refuse_strange(group.question())
-            return f"job.sees({', '.join([*self._checks(group.condition), *_timeout(group.question())])})"
+            self._refuse_strange(group.condition_step())
+            return f"job.sees({', '.join([*self._checks(group.condition), *_timeout(group.condition_step())])})"
         return f"job.is_true({self._coder.value(template.sole_expression(group.options['test']))})"
 
     def _step(self, step: Step, following: Body) -> Iterator[str]:

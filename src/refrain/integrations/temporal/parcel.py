@@ -13,7 +13,7 @@ from pathlib import Path
 
 from refrain.errors import Code, RefrainError
 from refrain.files import checked_name, state_folder, write_atomically
-from refrain.flow.params import days_about
+from refrain.flow.params import date_variables
 from refrain.integrations.temporal.wire import Order
 from refrain.policy import Policy
 from refrain.replayer.prepare.inputs import Inputs
@@ -69,7 +69,7 @@ def run_of(order: Order, folder: Path, environment: Mapping[str, str]) -> Run:
     if not own.policy.flags_off:  # a machine that takes no flag for an approval takes no other machine's word either
         run.preflight.approved |= {int(number): how for number, how in order.approved.items()}
     run.bound_inputs.today = datetime.date.fromisoformat(order.today)
-    run.bound_inputs.days = days_about(run.bound_inputs.today)
+    run.bound_inputs.days = date_variables(run.bound_inputs.today)
     run.bound_inputs.read_secrets()
     return run
 

@@ -12,18 +12,18 @@ from urllib.parse import urlsplit
 from refrain.acting.fence.rules import origin_of
 from refrain.flow import arguments, command, template
 from refrain.flow.generalise import Generaliser
-from refrain.flow.lifting import Lifter
 from refrain.flow.model import Effect, Evidence, Expect, Flow, Group, Param, SecretName, Step, Target
+from refrain.flow.parameterise import Parameteriser
 from refrain.flow.validate import templates_of
 from refrain.flow.verbs import Trait
 from refrain.flow.writer import step_line
 from refrain.lexicon import Lexicon
 from refrain.lexicon.text import fold
 from refrain.recorder.entry import Entry
-from refrain.recorder.journal import Contents
+from refrain.recorder.journal import JournalContents
 from refrain.recorder.passes.evidence import Witness
 from refrain.recorder.passes.expectations import effect_of, mine, own_writes
-from refrain.recorder.passes.weaknesses import weaknesses
+from refrain.recorder.passes.warnings import weaknesses
 from refrain.targeting.element import ElementCapture
 from refrain.vault import mask_of
 
@@ -31,12 +31,12 @@ _TYPES = ("fill", "type", "select")
 _RECENT = 30  # how many variables, and texts of the record at hand, are looked for
 
 
-def assemble(entries: list[Entry], contents: Contents, lexicon: Lexicon, folder: Path, notes: list[str]) -> Flow:
+def assemble(entries: list[Entry], contents: JournalContents, lexicon: Lexicon, folder: Path, notes: list[str]) -> Flow:
     builder = _Builder(entries, contents, lexicon, folder, notes)
     steps = [builder.step(at, entry) for at, entry in enumerate(entries)]
-    flow = Flow(contents.opening.name, body=_grouped(entries, steps), evidence=builder.evidence)
+    flow = Flow(contents.header.name, body=_grouped(entries, steps), evidence=builder.evidence)
     used = {name for step in steps for _, text in templates_of(step, flow) for name in template.names(text)}
-    params = {name: value for name, value in contents.opening.params.items() if name not in contents.secrets}
+    params = {name: value for name, value in contents.header.params.items() if name not in contents.secrets}
     notes += [
         f'The value of --set {name} was not found in any step, so "{name}" is no parameter.'
         for name in params
@@ -71,11 +71,11 @@ def _opening(entries: list[Entry]) -> Entry | None:
 
 class _Builder:
     def __init__(
-        self, entries: list[Entry], contents: Contents, lexicon: Lexicon, folder: Path, notes: list[str]
+        self, entries: list[Entry], contents: JournalContents, lexicon: Lexicon, folder: Path, notes: list[str]
     ) -> None:
         self._lexicon, self._folder, self._notes = lexicon, folder, notes
         secrets = {name: mask_of(name) for name in contents.secrets}
-        self._params = {name: value for name, value in contents.opening.params.items() if value not in secrets.values()}
+        self._params = {name: value for name, value in contents.header.params.items() if value not in secrets.values()}
         self._given = self._params | secrets
         self._variables: dict[str, str] = {}
         self._last = max(
@@ -97,24 +97,24 @@ class _Builder:
         self.evidence: dict[str, Evidence] = {}
 
     def step(self, at: int, entry: Entry) -> Step:
-        lifter = Lifter(self._given | dict(list(self._variables.items())[-_RECENT:]))
-        general = Generaliser(lifter, self._record[-_RECENT:])
+        parameteriser = Parameteriser(self._given | dict(list(self._variables.items())[-_RECENT:]))
+        general = Generaliser(parameteriser, self._record[-_RECENT:])
         witness = Witness(general, self._lexicon, self._changes, self._varies, self._after_write, self._reads)
         target = self._target(witness, entry.capture, entry, own=True)
         step = replace(
             entry.step,
             target=None if entry.has(Trait.CHECKS) else target,
-            values=tuple(self._value(text, entry, lifter) for text in entry.step.values),
+            values=tuple(self._value(text, entry, parameteriser) for text in entry.step.values),
             options=self._options(entry, general),
             partner=self._target(witness, entry.partner, entry, own=False) or entry.step.partner,
-            expects=tuple(_lifted(expect, target, lifter) for expect in entry.step.expects),
+            expects=tuple(_lifted(expect, target, parameteriser) for expect in entry.step.expects),
             effect=effect_of(entry),
             optional=entry.banner,
             on=entry.step.on if replace(entry.step, on="").surface(self._surface) != entry.step.on else "",
         )
         varied = self._varies
         self._learn(step, entry)
-        general = Generaliser(lifter, self._record[-_RECENT:])
+        general = Generaliser(parameteriser, self._record[-_RECENT:])
         mined = mine(entry, general, self._lexicon, self._typed, last=at == self._last, varies=self._varies)
         kept = [
             each
@@ -137,7 +137,9 @@ class _Builder:
             if entry.element and entry.element.value.strip() and entry.verb != "select":
                 self._record.append(entry.element.value)
         if chose and entry.element:
-            self._record += [cell.text for cell in entry.element.cells if not self._lexicon.is_all("states", cell.text)]
+            self._record += [
+                cell.text for cell in entry.element.cells if not self._lexicon.is_exactly("states", cell.text)
+            ]
         self._varies |= chose or bool(in_values & {*self._params, *self._variables})
         self._after_write |= bool(own_writes(entry) or entry.effect is Effect.WRITE) and not (
             entry.setup or entry.banner
@@ -161,10 +163,10 @@ class _Builder:
         cells = [cell.text for cell in capture.element.cells if capture.element.row_kind == "table"]
         telling = self._given | {
             name: value
-            for name, value in witness.general.lifter.values.items()
+            for name, value in witness.general.parameteriser.values.items()
             if value != entry.read and (value in (entry.row, *cells) or re.search(r"\d", value))
         }
-        witness = replace(witness, general=replace(witness.general, lifter=Lifter(telling)))
+        witness = replace(witness, general=replace(witness.general, parameteriser=Parameteriser(telling)))
         target, evidence = witness.target(capture, entry, own=own)
         if entry.banner:
             evidence = replace(evidence, heading="", about="", section="")
@@ -172,41 +174,41 @@ class _Builder:
         self.evidence[key] = evidence
         return replace(target, seen=key)
 
-    def _value(self, text: str, entry: Entry, lifter: Lifter) -> str:
+    def _value(self, text: str, entry: Entry, parameteriser: Parameteriser) -> str:
         match entry.verb:
             case "open":
-                return lifter.url(text, self._field_values)
+                return parameteriser.url(text, self._field_values)
             case "goto":
-                lifted = lifter.url(text, self._field_values)
+                lifted = parameteriser.url(text, self._field_values)
                 return (
                     lifted.removeprefix(self._origin) or "/"
                     if self._origin and _origin(lifted) == self._origin
                     else lifted
                 )
             case "upload" | "download":
-                return self._path(text, lifter)
+                return self._path(text, parameteriser)
             case "call":
-                return arguments.mapped(text, lifter.text)
+                return arguments.mapped(text, parameteriser.text)
             case "press" | "tab" | "eval":
                 return text
         element = entry.element
-        return lifter.text(text, (element.name, element.field, element.html_id, element.near) if element else ())
+        return parameteriser.text(text, (element.name, element.field, element.html_id, element.near) if element else ())
 
     def _options(self, entry: Entry, general: Generaliser) -> dict[str, str]:
         options = dict(entry.step.options)
         if options.get("what") == "text":
             del options["what"]
         if "save" in options:
-            options["save"] = self._path(options["save"], general.lifter)
+            options["save"] = self._path(options["save"], general.parameteriser)
         if "command" in options:
-            options["command"] = command.joined(map(general.lifter.text, command.words_of(options["command"])))
-        if "folder" in options and (folder := self._path(options.pop("folder"), Lifter({}))) != ".":
+            options["command"] = command.joined(map(general.parameteriser.text, command.words_of(options["command"])))
+        if "folder" in options and (folder := self._path(options.pop("folder"), Parameteriser({}))) != ".":
             options["folder"] = folder
         if "message" in options:
             options["message"] = general.literal(options["message"])
         return options
 
-    def _path(self, text: str, lifter: Lifter) -> str:
+    def _path(self, text: str, parameteriser: Parameteriser) -> str:
         """The journal has the path in full, unless it starts with a parameter; a flow has it from its own folder."""
         if text.startswith("{{"):
             return text
@@ -215,7 +217,7 @@ class _Builder:
             relative = Path(os.path.relpath(text, self._folder)).as_posix() + (
                 "/" if text.endswith(("/", os.sep)) else ""
             )
-        return lifter.text(text if relative.startswith("../../..") else relative)
+        return parameteriser.text(text if relative.startswith("../../..") else relative)
 
 
 def _origin(url: str) -> str:
@@ -223,12 +225,12 @@ def _origin(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc}" if parts else ""
 
 
-def _lifted(expect: Expect, seen: Target | None, lifter: Lifter) -> Expect:
+def _lifted(expect: Expect, seen: Target | None, parameteriser: Parameteriser) -> Expect:
     """What the caller asked to check stays as it was written, but for the names of values."""
     target = seen or expect.target
     if target and not seen:
-        target = replace(target, name=lifter.text(target.name), row=lifter.text(target.row))
-    return replace(expect, target=target, text=lifter.text(expect.text), url=lifter.url(expect.url))
+        target = replace(target, name=parameteriser.text(target.name), row=parameteriser.text(target.row))
+    return replace(expect, target=target, text=parameteriser.text(expect.text), url=parameteriser.url(expect.url))
 
 
 def _grouped(entries: list[Entry], steps: list[Step]) -> tuple[Step | Group, ...]:

@@ -9,19 +9,19 @@ from dataclasses import dataclass, replace
 from refrain.acting.verify.writes import is_beacon, is_outage
 from refrain.flow import template
 from refrain.flow.generalise import Generaliser
-from refrain.flow.lifting import is_short
 from refrain.flow.model import Evidence, Target
+from refrain.flow.parameterise import is_short
 from refrain.flow.seal import target_digest
 from refrain.lexicon import Lexicon
 from refrain.lexicon.meaning import Relation
 from refrain.lexicon.text import same_label, tidy
 from refrain.recorder.entry import Entry
-from refrain.targeting.describe import Wording, describe, has_count
+from refrain.targeting.describe import DescribeContext, describe, has_count
 from refrain.targeting.element import CONTROLS, Cell, Element, ElementCapture
-from refrain.targeting.fit import KEY_JOINT, key_cells, misfits, without_counts, without_details
+from refrain.targeting.exact import SEPARATOR, key_cells, mismatches, without_counts, without_details
 from refrain.targeting.records import is_a_name, naming_facts
 from refrain.targeting.rows import lasting_cells
-from refrain.targeting.similarity import looks_of
+from refrain.targeting.similarity import appearance_of
 
 _FURNITURE = ("navigation", "banner", "contentinfo", "complementary", "search")
 
@@ -39,33 +39,37 @@ class Witness:
 
     def target(self, capture: ElementCapture, entry: Entry, *, own: bool) -> tuple[Target, Evidence]:
         """`own` says that this is the step's own target, and not where it drags to or what turns its page."""
-        element, lifter = capture.element, self.general.lifter
+        element, parameteriser = capture.element, self.general.parameteriser
         if element.pixels:
             key = element.cells[0].text if element.cells else ""
-            name, row = (template.join(lifter.label(text)) for text in (element.name, key))
+            name, row = (template.join(parameteriser.label(text)) for text in (element.name, key))
             target = Target(name=name, row=row, via="pixels")
             return target, replace(
                 element.pixels, of=target_digest(target), traits="risky" if own and entry.risk else ""
             )
         looks_at = entry.verb == "get" or (entry.verb in ("expect", "wait") and element.role not in CONTROLS)
-        wording = Wording(self.lexicon, lifter.mentions, self.changes, entry.row if own else "", own and looks_at)
+        wording = DescribeContext(
+            self.lexicon, parameteriser.mentions, self.changes, entry.row if own else "", own and looks_at
+        )
         by_position = own and entry.nth != 0
         plain = _by_position(capture, entry, wording) if by_position else describe(capture, wording)
         stem = without_details(plain.name)
         if (
             element.role == "option"
             and stem != plain.name
-            and lifter.label(stem) != [stem]
-            and not lifter.mentions(plain.name[len(stem) :])
+            and parameteriser.label(stem) != [stem]
+            and not parameteriser.mentions(plain.name[len(stem) :])
         ):
             plain = replace(plain, name=stem)
         lifted = {
-            name: KEY_JOINT.join(template.join(lifter.label(part)) for part in getattr(plain, name).split(KEY_JOINT))
+            name: SEPARATOR.join(
+                template.join(parameteriser.label(part)) for part in getattr(plain, name).split(SEPARATOR)
+            )
             for name in ("name", "near", "row", "section")
         }
         target = replace(plain, **lifted, column=template.escape(plain.column), css=template.escape(plain.css))
         evidence = replace(
-            looks_of(element), of=target_digest(target), traits=self._traits(capture, entry, target, own)
+            appearance_of(element), of=target_digest(target), traits=self._traits(capture, entry, target, own)
         )
         if by_position:
             return target, replace(
@@ -87,7 +91,7 @@ class Witness:
             record=self._record(element, entry) if not plain.row else "",
             asks=self._asks(element, entry),
             choice=self._choice(element, entry),
-            twins=str(1 + sum(not misfits(plain, rival) for rival in capture.rivals))
+            twins=str(1 + sum(not mismatches(plain, rival) for rival in capture.rivals))
             if plain.nth and capture.count <= 30
             else "",
             errors=self._errors(entry) if own else "",
@@ -127,20 +131,20 @@ class Witness:
             and label != f"{element.role} {element.name}"
             and compare(element.name, label.partition(" ")[2]) in alike
         ]
-        return KEY_JOINT.join(others[:8])
+        return SEPARATOR.join(others[:8])
 
     def _other_cells(self, element: Element, keys: list[Cell]) -> str:
         if len(keys) != 1 or not keys[0].column:
             return ""
         lasting = lasting_cells(element, self.lexicon, self.changes)
-        if self.lexicon.found_in("key_columns", keys[0].column):  # then only a namesake's other id can contradict it
-            lasting = [cell for cell in lasting if self.lexicon.is_all("id_columns", cell.column)]
+        if self.lexicon.find("key_columns", keys[0].column):  # then only a namesake's other id can contradict it
+            lasting = [cell for cell in lasting if self.lexicon.is_exactly("id_columns", cell.column)]
         others = [
             cell.text
             for cell in lasting
             if not (cell.own or cell.shared or cell.editable) and cell.column != keys[0].column
         ]
-        return "" if any(map(self.general.lifter.mentions, others)) else KEY_JOINT.join(others[:4])
+        return "" if any(map(self.general.parameteriser.mentions, others)) else SEPARATOR.join(others[:4])
 
     def _leads_to(self, entry: Entry) -> str:
         heading = entry.observation.page.heading
@@ -161,7 +165,7 @@ class Witness:
     def _heading(self, element: Element) -> str:
         """The site's own furniture is the same on every page, and so says nothing of which one this is."""
         everywhere = element.role in ("link", "searchbox") or "opens" in element.traits or element.landmark == "search"
-        says_nothing = (everywhere and element.landmark in _FURNITURE) or self.lexicon.is_all(
+        says_nothing = (everywhere and element.landmark in _FURNITURE) or self.lexicon.is_exactly(
             "asks", element.page.heading
         )
         return "" if says_nothing else self._text(element.page.heading)
@@ -170,9 +174,9 @@ class Witness:
         if not self._heading(element):
             return ""
         for heading in element.page.headings:
-            parts = self.general.lifter.label(tidy(heading))
+            parts = self.general.parameteriser.label(tidy(heading))
             if names := [part for part in parts if isinstance(part, template.Expression)]:
-                return self.general.heading(self.general.lifter.values[names[0].source], numbers=False)
+                return self.general.heading(self.general.parameteriser.values[names[0].source], numbers=False)
         outer = [
             name for name in element.sections[1:] if name != element.page.heading and is_a_name(name, self.lexicon)
         ]
@@ -180,11 +184,14 @@ class Witness:
 
     def _record(self, element: Element, entry: Entry) -> str:
         """A value that names the record is a parameter's, or else the same in every run that has the same inputs."""
-        lifter, facts = self.general.lifter, [each for each in element.page.facts if ": " not in tidy(each.column)]
+        parameteriser, facts = (
+            self.general.parameteriser,
+            [each for each in element.page.facts if ": " not in tidy(each.column)],
+        )
         if entry.verb == "get" or (element.href and not entry.writes):
             return ""
         for fact in facts:
-            names = [part for part in lifter.label(fact.text) if isinstance(part, template.Expression)]
+            names = [part for part in parameteriser.label(fact.text) if isinstance(part, template.Expression)]
             if names and not is_short(fact.text) and not self.changes(fact.text):
                 return self.general.literal(f"{tidy(fact.column)}: ") + " " + str(names[0])
         steady = not (self.varies or self.after_write or self.reads)
@@ -206,8 +213,8 @@ class Witness:
     def _choice(self, element: Element, entry: Entry) -> str:
         if entry.verb != "press" or entry.step.values[0] not in ("Enter", "Tab") or not element.choice:
             return ""
-        lifter = self.general.lifter
-        if lifter.mentions(element.value) and not lifter.mentions(element.choice):
+        parameteriser = self.general.parameteriser
+        if parameteriser.mentions(element.value) and not parameteriser.mentions(element.choice):
             return ""  # the parameter only began the suggestion, so there is no knowing what should come
         pattern = self.general.heading(element.choice, numbers=False)
         # About a parameter stand its record's details. Only the marks that set them off will be the same.
@@ -219,10 +226,10 @@ class Witness:
         broken = [each for each in entry.observation.requests if is_outage(each) and not is_beacon(each, self.lexicon)]
         patterns = [self.general.message(text) for text in entry.errors]
         patterns += [f"{each.method} {self.general.address(each.url)}" for each in broken]
-        return KEY_JOINT.join(dict.fromkeys(filter(None, patterns)))
+        return SEPARATOR.join(dict.fromkeys(filter(None, patterns)))
 
 
-def _by_position(capture: ElementCapture, entry: Entry, wording: Wording) -> Target:
+def _by_position(capture: ElementCapture, entry: Entry, wording: DescribeContext) -> Target:
     """For a caller who means "the first one", whichever that is."""
     element = capture.element
     if capture.count > 1 and element.name and not wording.reading and not entry.row:

@@ -80,10 +80,12 @@ def mine(
 def _drawn(entry: Entry, general: Generaliser, lexicon: Lexicon, *, varies: bool) -> list[str]:
     """The one phrase, new on the screen, that best says that a step in pixels has worked."""
     new = [each.text for each in said(entry.observation) if each.tone == "drawn" and not is_error(each, lexicon)]
-    worded = [text for text in new if len(re.findall(r"[^\W\d]", text)) > 1 and not lexicon.starts("progress", text)]
-    telling = [text for text in worded if lexicon.found_in("success", text) or lexicon.found_in("done", text)]
+    worded = [
+        text for text in new if len(re.findall(r"[^\W\d]", text)) > 1 and not lexicon.starts_with("progress", text)
+    ]
+    telling = [text for text in worded if lexicon.find("success", text) or lexicon.find("done", text)]
     # Other text may be a record's data, which another run's values would change.
-    steady = [text for text in worded if not varies or general.lifter.mentions(text)]
+    steady = [text for text in worded if not varies or general.parameteriser.mentions(text)]
     return list(filter(None, map(general.message, telling or steady)))[:1]
 
 
@@ -102,7 +104,7 @@ def _new_heading(entry: Entry, lexicon: Lexicon) -> str:
         return ""
     in_a_frame = element.page.url != observation.url_before
     page = observation.frame_page or (None if in_a_frame else observation.page)
-    is_new = page and page.heading != element.page.heading and not lexicon.is_all("asks", page.heading)
+    is_new = page and page.heading != element.page.heading and not lexicon.is_exactly("asks", page.heading)
     return page.heading if page and is_new else ""
 
 
@@ -119,13 +121,13 @@ def _messages(entry: Entry, general: Generaliser, lexicon: Lexicon) -> list[str]
         for message in said(observation)
         if not is_error(message, lexicon)
         and message.tone != "drawn"
-        and not lexicon.starts("progress", message.text)
+        and not lexicon.starts_with("progress", message.text)
         and (message.text not in observation.said_before or message.tone == "success" or not observation.navigated)
     ]
     boxed, plain = ([each for each in fresh if (each.tone == "text") is kind] for kind in (False, True))
 
     def telling(text: str) -> bool:
-        return bool(lexicon.found_in("success", text) or lexicon.found_in("done", text))
+        return bool(lexicon.find("success", text) or lexicon.find("done", text))
 
     # A new page is full of boxes that only look like messages; there, one must say that something worked.
     texts = [each.text for each in boxed if each.tone == "success" or telling(each.text)]
@@ -140,11 +142,13 @@ def _messages(entry: Entry, general: Generaliser, lexicon: Lexicon) -> list[str]
     for text in texts or sentences[:1]:
         # What follows the confirmation ("Saved. Assigned to Maria") is the site's own affair.
         parts = re.split(r"(?<=[a-z]{2}[.!]) (?=[A-Z])|(?<=[。！])", text)
-        kept = [at for at, part in enumerate(parts) if telling(part) or general.lifter.mentions(part)] or [0]
+        kept = [at for at, part in enumerate(parts) if telling(part) or general.parameteriser.mentions(part)] or [0]
         patterns.append(
             general.message(text[text.index(parts[kept[0]]) : text.rindex(parts[kept[-1]]) + len(parts[kept[-1]])])
         )
     if not patterns and not observation.navigated:  # the value itself has turned up, as a list's new item
-        names = [part for each in plain for part in general.lifter.label(each.text) if isinstance(part, Expression)]
-        patterns = [general.message(general.lifter.values[name.source]) for name in names[:1]]
+        names = [
+            part for each in plain for part in general.parameteriser.label(each.text) if isinstance(part, Expression)
+        ]
+        patterns = [general.message(general.parameteriser.values[name.source]) for name in names[:1]]
     return list(dict.fromkeys(filter(None, patterns)))

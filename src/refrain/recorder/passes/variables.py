@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from refrain.errors import RefrainError
 from refrain.flow import template
-from refrain.flow.lifting import Lifter
+from refrain.flow.parameterise import Parameteriser
 from refrain.lexicon.text import snake_case
 from refrain.recorder.entry import Entry
 
@@ -28,9 +28,9 @@ def name_what_was_read(entries: list[Entry], taken: Collection[str], params: Map
             reading = named[source]
             if reading.step.options.get("what") in ("url", "title") and [reading.read] != typed:
                 continue
-            lifter = Lifter({"_": reading.read})
-            lift = lifter.url if entry.verb == "goto" else lifter.text
-            whole = any(lift(text) != text for text in typed) or lifter.text(
+            parameteriser = Parameteriser({"_": reading.read})
+            lift = parameteriser.url if entry.verb == "goto" else parameteriser.text
+            whole = any(lift(text) != text for text in typed) or parameteriser.text(
                 template.escape(entry.row)
             ) != template.escape(entry.row)
             cut = "" if whole or not typed or typed[0] in params.values() else _cut(reading.read, typed[0])

@@ -51,7 +51,7 @@ class BoundInputs:
     def __init__(self, program: Program, inputs: Inputs, vault: Vault) -> None:
         self.program, self.inputs, self.vault = program, inputs, vault
         self.today = _today(inputs.browser.get("timezone") or program.browser_options.get("timezone", ""))
-        self.days = params.days_about(self.today)
+        self.days = params.date_variables(self.today)
         declared = {param.name: param for param in program.flow.params}
         secrets = {secret.name: secret for secret in program.flow.secrets}
         for name in inputs.params:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from refrain.errors import RefrainError
-from refrain.flow.linking import Body, link
+from refrain.flow.linker import Body, link
 from refrain.flow.model import Group, Step
 from refrain.flow.validate import validate
 from refrain.flow.writer import step_line
@@ -99,5 +99,5 @@ def _placed(body: Body, about: PlannedStep) -> Iterator[tuple[Step | Group, Plan
         if isinstance(item, Step):
             yield item, replace(about, step=item)
         else:
-            yield item, replace(about, step=item.question())
+            yield item, replace(about, step=item.condition_step())
             yield from _placed(item.body, replace(about, goal=item.name or about.goal, within=(*about.within, item)))

@@ -15,14 +15,14 @@ from refrain.files import check_destination, checked_name, refuse_newer, state_f
 from refrain.flow import template
 from refrain.flow.editing import Editor
 from refrain.flow.generalise import Generaliser
-from refrain.flow.lifting import Lifter
 from refrain.flow.model import Evidence, Target
+from refrain.flow.parameterise import Parameteriser
 from refrain.flow.seal import evidence_for, target_digest
 from refrain.lexicon.text import tidy
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.prepare.program import PlannedStep
 from refrain.replayer.records import promotions
-from refrain.targeting.similarity import looks_of
+from refrain.targeting.similarity import appearance_of
 from refrain.vault import Vault, mask_of
 
 FORMAT = 1
@@ -36,7 +36,7 @@ def propose(plan: Plan, heals: list[tuple[PlannedStep, Heal]], run: str, vault: 
     values = {
         name: value for name, value in plan.values.items() if isinstance(value, str) and name not in vault.secrets
     }
-    general = Generaliser(Lifter(values | {name: mask_of(name) for name in vault.secrets}))
+    general = Generaliser(Parameteriser(values | {name: mask_of(name) for name in vault.secrets}))
     for planned, heal in heals:
         if not planned.own_number:
             continue  # an included flow is healed by replaying it by itself
@@ -97,7 +97,7 @@ def _edit_target(
     element, evidence = winner.element, evidence_for(plan.program.flow, target)
 
     def lifted(text: str) -> str:
-        return template.join(general.lifter.label(vault.mask(tidy(text))))
+        return template.join(general.parameteriser.label(vault.mask(tidy(text))))
 
     changes = {each.key: each.now for each in winner.differences if each.key}
     words: dict[str, str] = {
@@ -119,7 +119,7 @@ def _edit_target(
         for key, now in changes.items()
         if key not in winner.missed
     }
-    looks = {name: vault.mask(value) for name, value in vars(looks_of(element)).items() if value or name in _LOOKS}
+    looks = {name: vault.mask(value) for name, value in vars(appearance_of(element)).items() if value or name in _LOOKS}
     editor.put_evidence(target.seen, _updated(evidence, new, looks | patterns))
 
 

@@ -12,7 +12,7 @@ from refrain import serde
 from refrain.acting.fence.audit import user
 from refrain.errors import Code, RefrainError
 from refrain.files import read_record, state_folder, write_record
-from refrain.flow.linking import Linked
+from refrain.flow.linker import Linked
 
 FORMAT = 1
 

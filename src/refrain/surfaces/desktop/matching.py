@@ -9,7 +9,7 @@ from refrain.surfaces.desktop.elements import is_listed, name_of, near_of, text_
 from refrain.surfaces.desktop.tree import Place, Survey
 from refrain.surfaces.protocol import Selector
 from refrain.targeting.element import CONTROLS, FIELDS, TOGGLES
-from refrain.targeting.fit import without_counts, without_details
+from refrain.targeting.exact import without_counts, without_details
 
 _READING = ("get", "expect", "wait", "snapshot")
 

@@ -27,7 +27,7 @@ from refrain.surfaces.protocol import (
     Table,
 )
 from refrain.targeting.element import CONTROLS, Element, ElementCapture
-from refrain.targeting.fit import key_cells
+from refrain.targeting.exact import key_cells
 from refrain.vault import Vault
 
 _MOST_REMEMBERED = 20_000

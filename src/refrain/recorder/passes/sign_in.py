@@ -21,7 +21,7 @@ def mark_banners(entries: list[Entry], lexicon: Lexicon) -> list[Entry]:
         banner = element is not None and entry.verb in ("click", "check", "uncheck") and is_in_banner(element, lexicon)
         if banner and element and marked and (before := marked[-1]).element and not before.banner:
             opened_it = before.verb == "click" and not before.moved and before.observation.changed
-            is_way_out = any(lexicon.is_all(kind, element.name) for kind in ("refuse", "dismiss"))
+            is_way_out = any(lexicon.is_exactly(kind, element.name) for kind in ("refuse", "dismiss"))
             banner = before.element.overlay != element.overlay and (is_way_out or not (opened_it and entry.writes))
         marked.append(replace(entry, banner=banner))
     return marked
@@ -65,14 +65,14 @@ def _signs_in(steps: list[Entry], lexicon: Lexicon) -> bool:
         len(passwords) != 1
         or last.risk
         or (
-            lexicon.found_in("commit", label)
-            and not lexicon.found_in("sign_in", label)
-            and not lexicon.is_all("neutral", label)
+            lexicon.find("commit", label)
+            and not lexicon.find("sign_in", label)
+            and not lexicon.is_exactly("neutral", label)
         )
     ):
         return False
     asked = " ".join(path_words(str(write)) for write in last.writes)
-    return bool(lexicon.found_in("sign_in", f"{label} {asked}")) or _on_sign_in_page(steps[0], lexicon)
+    return bool(lexicon.find("sign_in", f"{label} {asked}")) or _on_sign_in_page(steps[0], lexicon)
 
 
 def _leads_up(before: Entry, password: Entry, lexicon: Lexicon) -> bool:
@@ -80,7 +80,7 @@ def _leads_up(before: Entry, password: Entry, lexicon: Lexicon) -> bool:
         return False
     if before.verb in _EDITS and before.element.page.url == password.element.page.url:
         return before.element.form == password.element.form and not before.writes
-    is_link = before.verb == "click" and lexicon.starts("sign_in", before.element.name)
+    is_link = before.verb == "click" and lexicon.starts_with("sign_in", before.element.name)
     return is_link or (not before.setup and _on_sign_in_page(before, lexicon))
 
 
@@ -88,4 +88,4 @@ def _on_sign_in_page(entry: Entry, lexicon: Lexicon) -> bool:
     assert entry.element
     page = entry.element.page
     words = f"{page.heading} {page.title} {entry.element.dialog} {path_words(page.url.partition('?')[0])}"
-    return bool(lexicon.found_in("sign_in", words))
+    return bool(lexicon.find("sign_in", words))

@@ -82,4 +82,4 @@ def _only_shows_a_page(entry: Entry, lexicon: Lexicon) -> bool:
     ):
         return False
     words = f"{element.name if element else ''} {path_words(observation.page.url)}"
-    return not any(lexicon.found_in(kind, words) for kind in ("acts", "irreversible"))
+    return not any(lexicon.find(kind, words) for kind in ("acts", "irreversible"))

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Mapping
 
 from refrain.flow import template
-from refrain.flow.lifting import is_short, whole_words
 from refrain.flow.model import Step
+from refrain.flow.parameterise import is_short, whole_words
 from refrain.recorder.entry import Entry
 from refrain.surfaces.observation import Cause
 

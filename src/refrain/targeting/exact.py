@@ -9,11 +9,11 @@ from refrain.lexicon.text import fold, same_label
 from refrain.lexicon.volatile import AMOUNT
 from refrain.targeting.element import Cell, Element
 
-KEY_JOINT = " | "
+SEPARATOR = " | "
 _TRAILING_NUMBER = re.compile(r"(?<![\d#.-])\d{1,4}\+?$|^\d{1,4}\+?(?= )")
 
 
-def misfits(target: Target, element: Element, *, counted: bool = False, detailed: bool = False) -> list[str]:
+def mismatches(target: Target, element: Element, *, counted: bool = False, detailed: bool = False) -> list[str]:
     """The target's attributes that do not hold. A `counted` name may have a new count, a `detailed` one any details."""
     holds = {
         "role": not target.role or target.role == element.role,
@@ -32,7 +32,7 @@ def misfits(target: Target, element: Element, *, counted: bool = False, detailed
 
 def key_cells(row: str, element: Element) -> list[Cell]:
     """The cells that a row key names. A key is one whole cell, or several joined by " | "."""
-    for wanted in ([fold(row)], [fold(part) for part in row.split(KEY_JOINT)]):
+    for wanted in ([fold(row)], [fold(part) for part in row.split(SEPARATOR)]):
         cells = [cell for cell in element.cells if fold(cell.text) in wanted]
         if {fold(cell.text) for cell in cells} == set(wanted):
             return cells

@@ -26,7 +26,7 @@ def names_for(value: str, values: Mapping[str, str], labels: Collection[str] = (
     return exact or [name for name in names if any(f"_{snake_case(name)}_" in each for each in words)] or names
 
 
-class Lifter:
+class Parameteriser:
     def __init__(self, values: Mapping[str, str]) -> None:
         self.values = {name: value for name, value in values.items() if value.strip()}
         self._long = sorted((item for item in self.values.items() if not is_short(item[1])), key=lambda i: -len(i[1]))
