@@ -22,14 +22,14 @@ TYPE_CHECKING = False  # even `typing` is too slow to load
 if TYPE_CHECKING:
     from refrain.errors import RefrainError
     from refrain.integrations.api.flows import Flow, Parameter, load
-    from refrain.integrations.api.recording import AsyncSession, Session, record
-    from refrain.integrations.api.replaying import Result, replay, replay_async
+    from refrain.integrations.api.record import AsyncSession, Session, record
+    from refrain.integrations.api.replay import Result, replay, replay_async
 else:
     _MODULES = {
         "errors": ("RefrainError",),
         "integrations.api.flows": ("Flow", "Parameter", "load"),
-        "integrations.api.recording": ("AsyncSession", "Session", "record"),
-        "integrations.api.replaying": ("Result", "replay", "replay_async"),
+        "integrations.api.record": ("AsyncSession", "Session", "record"),
+        "integrations.api.replay": ("Result", "replay", "replay_async"),
     }
 
     def __getattr__(name):

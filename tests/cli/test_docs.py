@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from refrain.cli import browser, commands
+from refrain.cli import commands, session_commands
 from refrain.cli.reference import reference
 from refrain.errors import Code
 from refrain.flow import grammar
@@ -40,8 +40,8 @@ def test_links_lead_somewhere():
 @pytest.mark.parametrize(
     ("parser", "verbs"),
     [
-        (browser.PARSER, BROWSER_COMMANDS),
-        (browser.DESKTOP_PARSER, DESKTOP_COMMANDS),
+        (session_commands.PARSER, BROWSER_COMMANDS),
+        (session_commands.DESKTOP_PARSER, DESKTOP_COMMANDS),
         (commands.PARSER, commands.COMMANDS),
     ],
 )

@@ -13,7 +13,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 from unittest import mock
 
-from refrain.cli import browser, main
+from refrain.cli import main, session_commands
 from refrain.replayer import replay
 from refrain.session.directory import SessionDir
 from refrain.session.hosts.client import DESKTOP
@@ -90,4 +90,4 @@ class InlineShell(Shell):
         argv = [DESKTOP, *argv] if program == "desktop" else argv
         if self.live is None or self.live.ended:
             self.live = Session(SessionDir("default"), self.scratch)
-        return Ran(*self.wait(browser.answer(self.live, Invocation(argv, self.folder, os.environ | self.env))))
+        return Ran(*self.wait(session_commands.answer(self.live, Invocation(argv, self.folder, os.environ | self.env))))

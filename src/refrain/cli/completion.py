@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from refrain.cli.commands import COMMANDS
 from refrain.errors import Code, RefrainError, did_you_mean
-from refrain.integrations.calls import SURFACES
+from refrain.integrations.command_calls import SURFACES
 from refrain.session.commands import EVERYWHERE, CommandSpec
 
 _PROGRAMS: dict[str, Mapping[str, CommandSpec]] = {"refrain": COMMANDS, **SURFACES}

@@ -16,7 +16,7 @@ def browser(argv: list[str] | None = None) -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as problem:
-        from refrain.cli.browser import without_daemon
+        from refrain.cli.session_commands import without_daemon
 
         reply = without_daemon(argv, None if isinstance(problem, client.Unreachable) else problem)
     finish(*reply)

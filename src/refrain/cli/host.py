@@ -2,7 +2,7 @@
 
 import sys
 
-from refrain.cli.browser import answer
+from refrain.cli.session_commands import answer
 from refrain.session.hosts.daemon import serve
 
 

@@ -37,22 +37,22 @@ def _run(command: Command, argv: list[str]) -> render.Reply:
     # Each command loads only what it needs.
     match command.name:
         case "replay" if command.flag("hand_over"):
-            from refrain.cli.browser import hand_over
+            from refrain.cli.session_commands import hand_over
 
             if clash := next(filter(command.flag, _NOT_HANDED_OVER), ""):
                 message = f"--hand-over does not go with --{clash.replace('_', '-')}."
                 raise RefrainError(Code.INVALID_INPUT, message, "Repair the flow with a plain replay of one row.")
             return hand_over(argv)
         case "replay":
-            from refrain.cli.replaying import replay
+            from refrain.cli.replay import replay
 
             return replay(command)
         case "check" | "show" | "promote" | "approve":
-            from refrain.cli.reviewing import approve, check, promote, show
+            from refrain.cli.review import approve, check, promote, show
 
             return {"check": check, "show": show, "promote": promote, "approve": approve}[command.name](command)
         case "runs" | "report":
-            from refrain.cli.history import report, runs
+            from refrain.cli.runs import report, runs
 
             return runs(command) if command.name == "runs" else report(command)
         case "schedule":
@@ -65,23 +65,23 @@ def _run(command: Command, argv: list[str]) -> render.Reply:
             applied = apply(command.text("run"), command.path("out"), force=command.flag("force"))
             return render.success(applied, render.heal_lines, as_json=as_json)
         case "do":
-            from refrain.cli.doing import do
+            from refrain.cli.do import do
 
             return do(command)
         case "flows" | "mcp" | "skills":
-            from refrain.cli.agents import flows, mcp, skills
+            from refrain.cli.agent_tools import flows, mcp, skills
 
             return {"flows": flows, "mcp": mcp, "skills": skills}[command.name](command)
         case "serve":
-            from refrain.cli.serving import serve
+            from refrain.cli.serve import serve
 
             return serve(command)
         case "worker":
-            from refrain.cli.spreading import worker
+            from refrain.cli.temporal import worker
 
             return worker(command)
         case "import" | "export":
-            from refrain.cli.exchange import export, import_
+            from refrain.cli.import_export import export, import_
 
             return export(command) if command.name == "export" else import_(command)
         case "completion":

@@ -11,8 +11,8 @@ from refrain.errors import RefrainError
 from refrain.flow import template
 from refrain.flow.reader import read_flow
 from refrain.flow.validate import validate
-from refrain.integrations.devtools.converting import Conversion
-from refrain.integrations.devtools.reading import STEPS, checked
+from refrain.integrations.chrome_import.convert import Conversion
+from refrain.integrations.chrome_import.schema import STEPS, checked
 from refrain.surfaces.web.discovery import find_browser
 from tests.apps.install import PUPPETEER
 from tests.support.shell import FLOW

@@ -7,7 +7,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from refrain.errors import RefrainError
-from refrain.integrations.tools import verb_tools
+from refrain.integrations.model_tools import verb_tools
 from refrain.session.commands import BROWSER_COMMANDS
 from tests.apps.server import PASSWORD
 from tests.support.scenario import button

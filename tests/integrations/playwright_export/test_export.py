@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from refrain.flow import template
 from refrain.flow.model import Group, Step
-from refrain.integrations.export.code import Coder, comment
-from refrain.integrations.export.runtime import Job
-from refrain.integrations.export.script import export
+from refrain.integrations.playwright_export.expressions import Coder, comment
+from refrain.integrations.playwright_export.runtime import Job
+from refrain.integrations.playwright_export.script import export
 from refrain.replayer.prepare.program import Program
 from tests.apps.jobs import OrderJob
 from tests.support.notes_site import STEPS as DESK_STEPS

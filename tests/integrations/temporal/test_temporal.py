@@ -10,10 +10,10 @@ from temporalio.client import Client, WorkflowHistory
 from temporalio.worker import Replayer, UnsandboxedWorkflowRunner, Worker
 
 from refrain.errors import RefrainError
+from refrain.integrations.temporal.messages import Outcome, Task, unpacked
 from refrain.integrations.temporal.pacing import Pace
-from refrain.integrations.temporal.parcel import run_of
-from refrain.integrations.temporal.remote import stage_of
-from refrain.integrations.temporal.wire import Outcome, Task, unpacked
+from refrain.integrations.temporal.packaging import run_of
+from refrain.integrations.temporal.remote_row import stage_of
 from refrain.integrations.temporal.workflows import TAKE, Row
 from refrain.replayer.batch.ledger import LedgerEntry, RowState
 from tests.apps.temporal import Temporal

@@ -12,10 +12,10 @@ from fastapi.security import HTTPBearer
 
 from refrain.errors import Code, RefrainError
 from refrain.integrations.catalogue import catalogue
-from refrain.integrations.service import shapes
-from refrain.integrations.service.intake import Intake
+from refrain.integrations.service import schemas
 from refrain.integrations.service.replies import reply, summary
 from refrain.integrations.service.store import OPEN, Data, Store
+from refrain.integrations.service.validation import Intake
 from refrain.replayer.records import history
 from refrain.replayer.records.report import as_page
 
@@ -38,7 +38,7 @@ Key = Annotated[
 
 
 def refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
-    return {status: {"model": shapes.Failure, "description": _REFUSALS[status]} for status in statuses}
+    return {status: {"model": schemas.Failure, "description": _REFUSALS[status]} for status in statuses}
 
 
 def routes(store: Store, intake: Intake, is_stopping: Callable[[], bool]) -> APIRouter:
@@ -48,8 +48,8 @@ def routes(store: Store, intake: Intake, is_stopping: Callable[[], bool]) -> API
         responses=refusals(401, 403),
         generate_unique_id_function=lambda route: route.name,  # generated clients name their methods by it
     )
-    again: dict[int | str, dict[str, Any]] = {200: {"model": shapes.RunReply, "description": "The key was known."}}
-    starting: Data = {"status_code": 202, "response_model": shapes.RunReply}
+    again: dict[int | str, dict[str, Any]] = {200: {"model": schemas.RunReply, "description": "The key was known."}}
+    starting: Data = {"status_code": 202, "response_model": schemas.RunReply}
     starting["responses"] = again | refusals(404, 409, 413, 422, 429)
     one = refusals(404, 422)
 
@@ -57,36 +57,36 @@ def routes(store: Store, intake: Intake, is_stopping: Callable[[], bool]) -> API
         run = store.get(name)
         return summary(run) | {"result": None if run.status in OPEN else store.result(name)}
 
-    def accept(asked: shapes.RunRequest | shapes.GoalRequest, key: str | None) -> Response:
+    def accept(asked: schemas.RunRequest | schemas.GoalRequest, key: str | None) -> Response:
         run, is_new = intake.accept(asked, key)
         return reply(detail(run.id), 202 if is_new else 200, {"Location": f"/runs/{run.id}"})
 
-    @router.get("/flows", response_model=shapes.FlowsReply)
+    @router.get("/flows", response_model=schemas.FlowsReply)
     def list_flows() -> Response:
         """The promoted flows, which are all that the service replays."""
         listed, notes = catalogue()
         return reply({"flows": [each.as_json() for each in listed], "notes": notes})
 
     @router.post("/runs", **starting)
-    def start_run(asked: shapes.RunRequest, key: Key = None) -> Response:
+    def start_run(asked: schemas.RunRequest, key: Key = None) -> Response:
         """Queues a run of a promoted flow, or a batch. It is on disk before the answer."""
         return accept(asked, key)
 
     @router.post("/goals", **starting)
-    def start_goal(asked: shapes.GoalRequest, key: Key = None) -> Response:
+    def start_goal(asked: schemas.GoalRequest, key: Key = None) -> Response:
         """Queues a job for a model, which leaves a draft."""
         return accept(asked, key)
 
-    @router.get("/runs", response_model=shapes.RunsReply)
+    @router.get("/runs", response_model=schemas.RunsReply)
     def list_runs() -> Response:
         """The latest 100, newest first."""
         return reply({"runs": [summary(each) for each in store.latest(LISTED)]})
 
-    @router.get("/runs/{id}", response_model=shapes.RunReply, responses=one)
+    @router.get("/runs/{id}", response_model=schemas.RunReply, responses=one)
     def get_run(id: Id) -> Response:
         return reply(detail(id))
 
-    @router.post("/runs/{id}/cancel", response_model=shapes.RunReply, responses=one)
+    @router.post("/runs/{id}/cancel", response_model=schemas.RunReply, responses=one)
     def cancel_run(id: Id) -> Response:
         """Asks it to stop. A write that is under way gets five seconds, and a run that has ended is left as it is."""
         store.change(id, cancelled=True)

@@ -14,15 +14,15 @@ from starlette.routing import Match
 
 from refrain import __version__
 from refrain.errors import Code, RefrainError, as_refrain_error
-from refrain.integrations.service.desk import desk
-from refrain.integrations.service.dispatch import Dispatcher
-from refrain.integrations.service.gate import Gate, Keys
-from refrain.integrations.service.intake import Intake
+from refrain.integrations.service.approval_page import desk
+from refrain.integrations.service.auth import Gate, Keys
+from refrain.integrations.service.dispatcher import Dispatcher
 from refrain.integrations.service.replies import refusal
+from refrain.integrations.service.results import malformed, reworded
 from refrain.integrations.service.routes import refusals, routes
-from refrain.integrations.service.shapes import Health
+from refrain.integrations.service.schemas import Health
 from refrain.integrations.service.store import Store
-from refrain.integrations.service.wording import malformed, reworded
+from refrain.integrations.service.validation import Intake
 from refrain.replayer.run import alone
 
 _STATUSES = {

@@ -9,7 +9,7 @@ from temporalio.common import RetryPolicy
 from temporalio.exceptions import ActivityError
 
 from refrain.errors import Code
-from refrain.integrations.temporal.wire import FORMAT, Data
+from refrain.integrations.temporal.messages import FORMAT, Data
 from refrain.replayer.batch.ledger import RowState
 
 TAKE = "refrain.take"

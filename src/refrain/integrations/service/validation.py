@@ -12,9 +12,9 @@ from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.files import write_atomically
 from refrain.integrations.api.values import as_text, texts_of
 from refrain.integrations.catalogue import catalogue
-from refrain.integrations.service.shapes import GoalRequest, RunRequest
+from refrain.integrations.queued_values import refuse_passwords
+from refrain.integrations.service.schemas import GoalRequest, RunRequest
 from refrain.integrations.service.store import Accepted, Data, Store
-from refrain.integrations.stored import refuse_passwords
 from refrain.replayer.batch.rows import Batch, BatchRows
 from refrain.replayer.prepare.inputs import BoundInputs, Inputs
 from refrain.replayer.prepare.preflight import Preflight

@@ -11,8 +11,8 @@ from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.flow import template
 from refrain.flow.model import Flow, Param, Step
 from refrain.flow.params import choices_of
-from refrain.integrations.export.code import Coder, NotCarried, comment, literal
-from refrain.integrations.export.steps import Steps
+from refrain.integrations.playwright_export.expressions import Coder, NotCarried, comment, literal
+from refrain.integrations.playwright_export.steps import Steps
 from refrain.replayer.check import on_paper
 from refrain.replayer.prepare.program import Program
 

@@ -13,11 +13,11 @@ from temporalio.client import Client, WorkflowFailureError
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from refrain.errors import Code, RefrainError
-from refrain.integrations.stored import refuse_passwords
-from refrain.integrations.temporal.link import connect, patiently
-from refrain.integrations.temporal.parcel import order_of
-from refrain.integrations.temporal.remote import ONCE, Post, RemoteRow, stage_of
-from refrain.integrations.temporal.wire import MOST_BYTES, QUEUE, Data, Task, is_too_large, packed, unpacked
+from refrain.integrations.queued_values import refuse_passwords
+from refrain.integrations.temporal.client import connect, patiently
+from refrain.integrations.temporal.messages import MOST_BYTES, QUEUE, Data, Task, is_too_large, packed, unpacked
+from refrain.integrations.temporal.packaging import order_of
+from refrain.integrations.temporal.remote_row import ONCE, Post, RemoteRow, stage_of
 from refrain.integrations.temporal.workflows import BatchNote, RollCall
 from refrain.replayer.batch.ledger import KeyScheme, LedgerEntry, RowState
 from refrain.replayer.batch.row import RowRun

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from refrain.errors import Code, RefrainError
-from refrain.integrations import calls
+from refrain.integrations import command_calls
 from refrain.integrations.api.values import Value, environment_with, texts_of
 from refrain.session.hosts.embedded import EmbeddedSession, outcome_of
 
@@ -128,9 +128,9 @@ class Recorder:
         assert self._seat
         if name in ("open", "close"):
             raise RefrainError(Code.INVALID_INPUT, f"The `with` block does the {name}.", "Leave this call out.")
-        verb = calls.verb_of(self._surface, name)
+        verb = command_calls.verb_of(self._surface, name)
         return self._seat.send(
-            self._surface, name, calls.given(verb, {**options, **calls.by_position(verb, arguments)})
+            self._surface, name, command_calls.given(verb, {**options, **command_calls.by_position(verb, arguments)})
         )
 
     def _open(self) -> Future[Data]:
@@ -155,7 +155,7 @@ def record(
     """
     environment = environment_with(secrets)
     declared = {"set": [f"{name}={text}" for name, text in texts_of(params).items()], "secret": list(secrets or ())}
-    return Recorder(*calls.opening(url, app, {"out": out, **declared, **options}), environment)
+    return Recorder(*command_calls.opening(url, app, {"out": out, **declared, **options}), environment)
 
 
 def _note(failure: BaseException | None, notes: list[str]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow import template
-from refrain.integrations.devtools.converting import Carried, Conversion
+from refrain.integrations.chrome_import.convert import Carried, Conversion
 from refrain.session.hosts.embedded import EmbeddedSession
 from refrain.vault import variable_for
 

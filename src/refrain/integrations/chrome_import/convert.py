@@ -18,8 +18,8 @@ from refrain.flow.parameterise import Parameteriser
 from refrain.flow.seal import sealed
 from refrain.flow.validate import templates_of
 from refrain.flow.writer import write_flow
-from refrain.integrations.devtools.reading import Json
-from refrain.integrations.devtools.selectors import Selectors, read_selectors
+from refrain.integrations.chrome_import.schema import Json
+from refrain.integrations.chrome_import.selectors import Selectors, read_selectors
 from refrain.lexicon.text import shorten
 from refrain.session.options import without_credentials
 from refrain.settings import STEP_TIMEOUT

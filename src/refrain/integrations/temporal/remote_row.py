@@ -19,8 +19,8 @@ from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from refrain.errors import Code, RefrainError, as_refrain_error
-from refrain.integrations.temporal.link import patiently
-from refrain.integrations.temporal.wire import QUEUE, Order, Outcome, Task, packed, unpacked
+from refrain.integrations.temporal.client import patiently
+from refrain.integrations.temporal.messages import QUEUE, Order, Outcome, Task, packed, unpacked
 from refrain.integrations.temporal.workflows import Row
 from refrain.replayer.batch.ledger import LedgerEntry, RowState
 from refrain.replayer.batch.row import RowRun

@@ -45,7 +45,7 @@ def _run(command: Command) -> render.Data:
 
     with _bar(shown=sys.stderr.isatty() and not command.flag("quiet")) as progress:
         if command.texts("temporal"):
-            from refrain.cli.spreading import spread
+            from refrain.cli.temporal import spread
 
             return conduct(run, spread(command, batch, progress))
         return conduct(run, lambda run: run_batch(run, batch, progress))

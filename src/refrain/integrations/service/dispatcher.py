@@ -15,8 +15,8 @@ from filelock import Timeout
 
 from refrain.acting.fence import approvals
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
+from refrain.integrations.service.results import count_in, cut_short, status_of
 from refrain.integrations.service.store import OPEN, QUEUED, WAITING, Accepted, Store
-from refrain.integrations.service.wording import count_in, cut_short, status_of
 
 _TICK = 0.2  # seconds
 _FAREWELL = 20  # seconds for the runs that are under way when the service stops

@@ -12,7 +12,7 @@ from refrain.errors import Code, RefrainError
 from refrain.flow import template
 from refrain.flow.model import Step
 from refrain.home import home
-from refrain.integrations import calls
+from refrain.integrations import command_calls
 from refrain.session.commands import CommandSpec
 
 # Approval is a person's. The rest would reach the user's own browser, send traffic elsewhere, or replace a file.
@@ -51,8 +51,8 @@ class Tool:
         return f"{self.verb.summary} In a shell: {self.surface} {self.verb.example}"
 
     @property
-    def slots(self) -> dict[str, calls.Slot]:
-        return {name: slot for name, slot in calls.slots_of(self.verb).items() if name not in _WITHHELD}
+    def slots(self) -> dict[str, command_calls.Slot]:
+        return {name: slot for name, slot in command_calls.slots_of(self.verb).items() if name not in _WITHHELD}
 
     @property
     def only_looks(self) -> bool:
@@ -79,7 +79,7 @@ class Tool:
         if arguments.keys() & {"allow_irreversible", "allow-irreversible"}:
             hint = "Leave it out. If the step is held, a person can approve it."
             raise RefrainError(Code.NEEDS_APPROVAL, "A model cannot approve a step.", hint)
-        given = calls.given(self.verb, arguments, self.slots)
+        given = command_calls.given(self.verb, arguments, self.slots)
         for name in given.keys() & set(_PATHS) if self.verb.name != "menu" else ():  # a menu's path is no file's
             for path in (given[name],) if isinstance(given[name], str) else given[name]:
                 _check_path(path, folder)
@@ -94,7 +94,7 @@ class Tool:
 
 
 def verb_tools() -> Iterator[Tool]:
-    for surface, verbs in calls.SURFACES.items():
+    for surface, verbs in command_calls.SURFACES.items():
         yield from (Tool(surface, verb) for verb in verbs.values() if verb.name != "resume")
 
 
@@ -124,7 +124,7 @@ def for_a_model(error: RefrainError) -> RefrainError:
     return error
 
 
-def _property(slot: calls.Slot) -> dict[str, Any]:
+def _property(slot: command_calls.Slot) -> dict[str, Any]:
     kind: dict[str, Any] = {"type": "boolean" if slot.flag else "string"}
     kind = {"type": "array", "items": kind} if slot.many else kind
     return kind | ({"description": text} if (text := slot.help or _HELP.get(slot.name)) else {})

@@ -14,7 +14,7 @@ from pathlib import Path
 from refrain.errors import Code, RefrainError
 from refrain.files import checked_name, state_folder, write_atomically
 from refrain.flow.params import date_variables
-from refrain.integrations.temporal.wire import Order
+from refrain.integrations.temporal.messages import Order
 from refrain.policy import Policy
 from refrain.replayer.prepare.inputs import Inputs
 from refrain.replayer.prepare.program import Program

@@ -16,28 +16,28 @@ from refrain.session.options import timeout_of
 from refrain.settings import STEP_TIMEOUT
 
 if TYPE_CHECKING:
-    from refrain.integrations.service.duty import Duty
+    from refrain.integrations.service.runner import Duty
 
 PORT = 8750
 
 
 def serve(command: Command) -> render.Reply:
     try:
-        from refrain.integrations.service import gate, server
+        from refrain.integrations.service import auth, server
     except ImportError:
         raise missing_extra("service") from None
     host = command.text("host") or "127.0.0.1"
     port = 0 if command.text("port") == "0" else number_of(command, "port", 65535) or PORT
     slots, timeout = number_of(command, "workers", MOST_WORKERS) or 1, timeout_of(command)
-    keys = gate.keys_of(command.environment, host, command.texts("allow_host"))
+    keys = auth.keys_of(command.environment, host, command.texts("allow_host"))
     server.serve((host, port), keys, slots, timeout, __name__, command.folder, command.environment, render.tell)
     return 0, "", ""
 
 
 def _do(request: render.Data, duty: Duty) -> render.Data:
-    from refrain.cli.agents import words
-    from refrain.cli.doing import pursue
-    from refrain.integrations.doing.errand import Person
+    from refrain.cli.agent_tools import words
+    from refrain.cli.do import pursue
+    from refrain.integrations.agent.loop import Person
 
     # A model can name only the files in its folder, and the service's own may hold secrets.
     (folder := Path.cwd() / "goals").mkdir(exist_ok=True)
@@ -52,6 +52,6 @@ def _do(request: render.Data, duty: Duty) -> render.Data:
 
 
 if __name__ == "__main__":
-    from refrain.integrations.service import duty
+    from refrain.integrations.service import runner
 
-    duty.Duty(sys.argv[1]).perform(_do)
+    runner.Duty(sys.argv[1]).perform(_do)

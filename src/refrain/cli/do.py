@@ -9,14 +9,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from refrain.cli import render
-from refrain.cli.agents import words
+from refrain.cli.agent_tools import words
 from refrain.cli.commands import number_of
 from refrain.durations import seconds
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
-from refrain.integrations import calls
-from refrain.integrations.doing.counsel import Counsel, Limits
-from refrain.integrations.doing.errand import Errand, Person
-from refrain.integrations.doing.servers import server_tools
+from refrain.integrations import command_calls
+from refrain.integrations.agent.llm import Counsel, Limits
+from refrain.integrations.agent.loop import Errand, Person
+from refrain.integrations.agent.mcp_tools import server_tools
 from refrain.replayer.prepare.program import Program
 from refrain.session.commands import Command
 from refrain.session.hosts.embedded import EmbeddedSession
@@ -38,7 +38,7 @@ def pursue(command: Command, person_at: Callable[[EmbeddedSession], Person]) -> 
     if not goal or len(goal) > _LONGEST_GOAL:
         raise RefrainError(Code.INVALID_INPUT, "The goal is empty or too long.", "Say it in up to 10,000 characters.")
     options = {name: value for name, value in command.given.items() if value and name not in _OWN}
-    surface, opening = calls.opening(command.text("url"), command.text("app"), options)
+    surface, opening = command_calls.opening(command.text("url"), command.text("app"), options)
     limits = Limits(
         number_of(command, "max_steps", 10_000) or Limits.steps,
         seconds(command.text("max_time")) if command.text("max_time") else Limits.time,

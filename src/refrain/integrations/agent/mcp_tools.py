@@ -12,7 +12,7 @@ from typing import Any
 from refrain.acting.steps.call import RemoteTool, list_tools
 from refrain.errors import Code, RefrainError
 from refrain.flow.template import unused_name
-from refrain.integrations.doing import prompts
+from refrain.integrations.agent import prompts
 from refrain.lexicon.text import shorten
 from refrain.settings import Server
 

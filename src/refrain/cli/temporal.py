@@ -25,7 +25,7 @@ _NOT_SENT = ("cdp", "headed", "profile", "proxy", "http_credentials", "dry_run",
 def worker(command: Command) -> render.Reply:
     address = _address(command)
     from refrain.integrations.temporal.pacing import Pace
-    from refrain.integrations.temporal.working import work
+    from refrain.integrations.temporal.worker import work
 
     slots, pace = number_of(command, "workers", MOST_WORKERS) or 1, Pace(command.texts("rate"))
     asyncio.run(work(address, slots, pace, command.folder, command.environment, render.tell))
@@ -34,7 +34,7 @@ def worker(command: Command) -> render.Reply:
 
 def spread(command: Command, batch: Batch, progress: Progress | None) -> Callable[[Run], Coroutine[Any, Any, None]]:
     address = _address(command)
-    from refrain.integrations.temporal.submitting import submit
+    from refrain.integrations.temporal.submit import submit
 
     if clash := next(filter(command.flag, _NOT_SENT), ""):
         message = f"--temporal does not go with --{clash.replace('_', '-')}."
@@ -46,6 +46,6 @@ def spread(command: Command, batch: Batch, progress: Progress | None) -> Callabl
 def _address(command: Command) -> str:
     if not importlib.util.find_spec("temporalio"):
         raise missing_extra("temporal")
-    from refrain.integrations.temporal.link import checked_address
+    from refrain.integrations.temporal.client import checked_address
 
     return checked_address(command.text("temporal"))

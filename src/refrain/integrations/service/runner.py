@@ -13,10 +13,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
-from refrain.integrations.service.dispatch import is_approved
-from refrain.integrations.service.intake import batch_in
+from refrain.integrations.service.dispatcher import is_approved
+from refrain.integrations.service.results import CANCELLATION, NOT_APPROVED, count_in, for_a_caller, reworded, status_of
 from refrain.integrations.service.store import OPEN, QUEUED, RUNNING, WAITING, Accepted, Data, Store
-from refrain.integrations.service.wording import CANCELLATION, NOT_APPROVED, count_in, for_a_caller, reworded, status_of
+from refrain.integrations.service.validation import batch_in
 from refrain.replayer.batch.run import BatchRun
 from refrain.replayer.prepare.inputs import Inputs
 from refrain.replayer.prepare.program import PlannedStep

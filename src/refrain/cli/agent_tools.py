@@ -49,7 +49,7 @@ def _setting(param: dict[str, Any]) -> str:
 
 def mcp(command: Command) -> render.Reply:
     try:
-        from refrain.integrations.mcp_server import Service
+        from refrain.integrations.mcp.server import Service
     except ImportError:
         raise missing_extra("mcp") from None
     if not (folder := command.path("folder") or command.folder).is_dir():

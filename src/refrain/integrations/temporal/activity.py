@@ -15,11 +15,11 @@ from temporalio.exceptions import ApplicationError
 
 from refrain import serde
 from refrain.errors import Code, RefrainError, as_refrain_error
-from refrain.integrations.temporal.hosting import Host, Hosts
-from refrain.integrations.temporal.link import patiently
+from refrain.integrations.temporal.browsers import Host, Hosts
+from refrain.integrations.temporal.client import patiently
+from refrain.integrations.temporal.messages import Data, Outcome, Task, is_too_large, packed, unpacked
 from refrain.integrations.temporal.pacing import Pace
-from refrain.integrations.temporal.parcel import run_of
-from refrain.integrations.temporal.wire import Data, Outcome, Task, is_too_large, packed, unpacked
+from refrain.integrations.temporal.packaging import run_of
 from refrain.integrations.temporal.workflows import TAKE
 from refrain.replayer.batch.ledger import LedgerEntry, RowState
 from refrain.replayer.batch.row import RowRun

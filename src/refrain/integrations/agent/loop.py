@@ -13,11 +13,11 @@ from refrain.errors import Code, Delivered, RefrainError, did_you_mean
 from refrain.fallback_vision.chat import Message, ToolCall
 from refrain.flow.model import Effect, Flow
 from refrain.flow.pattern import Pattern, escape_stars
-from refrain.integrations.doing import prompts
-from refrain.integrations.doing.counsel import Counsel
-from refrain.integrations.doing.memory import Memory
-from refrain.integrations.doing.servers import ServerTool
-from refrain.integrations.tools import for_a_model, verb_tools
+from refrain.integrations.agent import prompts
+from refrain.integrations.agent.history import Memory
+from refrain.integrations.agent.llm import Counsel
+from refrain.integrations.agent.mcp_tools import ServerTool
+from refrain.integrations.model_tools import for_a_model, verb_tools
 from refrain.lexicon.text import shorten
 from refrain.session.hosts.embedded import EmbeddedSession
 

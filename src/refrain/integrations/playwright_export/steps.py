@@ -15,7 +15,7 @@ from refrain.flow.linker import Body, Linked
 from refrain.flow.model import Effect, Expect, Group, Step, Target
 from refrain.flow.template import Expression
 from refrain.flow.writer import step_line
-from refrain.integrations.export.code import Coder, NotCarried, comment, literal
+from refrain.integrations.playwright_export.expressions import Coder, NotCarried, comment, literal
 
 _PLAIN = ("click", "dblclick", "hover", "check", "uncheck")
 _TRAVEL = {"back": "go_back", "forward": "go_forward", "reload": "reload"}

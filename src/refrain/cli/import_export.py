@@ -15,8 +15,8 @@ from refrain.vault import read_secret
 
 
 def import_(command: Command) -> render.Reply:
-    from refrain.integrations.devtools.converting import Conversion
-    from refrain.integrations.devtools.reading import read_recording
+    from refrain.integrations.chrome_import.convert import Conversion
+    from refrain.integrations.chrome_import.schema import read_recording
 
     source = command.path("file") or command.folder
     recording, params = read_recording(source), assignments(command.texts("set"))
@@ -28,7 +28,7 @@ def import_(command: Command) -> render.Reply:
     conversion = Conversion(recording, params, secrets)
     notes = conversion.notes + [f"{source.name} still holds its secrets in clear."] * bool(conversion.secrets)
     if command.flag("learn"):
-        from refrain.integrations.devtools.learning import learn
+        from refrain.integrations.chrome_import.learn import learn
 
         passed = ("set", "force", "allow_irreversible", "headed", "profile", "timeout")
         opening = {name: command.given.get(name) for name in passed} | {"out": str(out)}
@@ -45,7 +45,7 @@ def import_(command: Command) -> render.Reply:
 
 
 def export(command: Command) -> render.Reply:
-    from refrain.integrations.export.script import export
+    from refrain.integrations.playwright_export.script import export
 
     program = Program(Path(command.text("file")), command.folder)
     made = export(program, command.text("to") or "playwright")

@@ -13,10 +13,10 @@ from pathlib import Path
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from refrain.errors import Code, RefrainError
-from refrain.integrations.temporal.link import connect
+from refrain.integrations.temporal.activity import BEAT, Taker
+from refrain.integrations.temporal.client import connect
+from refrain.integrations.temporal.messages import QUEUE
 from refrain.integrations.temporal.pacing import Pace
-from refrain.integrations.temporal.taking import BEAT, Taker
-from refrain.integrations.temporal.wire import QUEUE
 from refrain.integrations.temporal.workflows import BatchNote, RollCall, Row
 
 _FAREWELL = timedelta(seconds=20)  # for the rows that are under way

@@ -21,10 +21,10 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, Too
 from refrain import __version__
 from refrain.errors import Code, RefrainError, as_refrain_error, did_you_mean
 from refrain.files import state_folder
-from refrain.integrations.api.replaying import new_run, run_aside
+from refrain.integrations.api.replay import new_run, run_aside
 from refrain.integrations.api.values import texts_of
 from refrain.integrations.catalogue import Listed, catalogue
-from refrain.integrations.tools import Tool, check_values, for_a_model, verb_tools
+from refrain.integrations.model_tools import Tool, check_values, for_a_model, verb_tools
 from refrain.replayer.prepare.program import Program
 from refrain.session.hosts.embedded import EmbeddedSession, outcome_of
 from refrain.session.snapshot import apps
