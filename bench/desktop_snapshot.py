@@ -43,7 +43,7 @@ def compare(title, app, peer):
         print(file=peer.stdin, flush=True)
         count, seconds = peer.stdout.readline().split()
         theirs.append(float(seconds))
-    nodes = sum(node.role != "row" for tree in app.run(app.surface._app.access.trees()) for node in tree.walk())
+    nodes = sum(node.role != "row" for tree in app.run(app.surface._app.access.roots()) for node in tree.walk())
     mine, other = (statistics.median(times[1:]) * 1000 for times in (ours, theirs))
     print(f"{title:24}Refrain {mine:6.1f} ms, {nodes} nodes    pyatspi {other:6.1f} ms, {count} nodes")
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from refrain.errors import Code, RefrainError
-from refrain.fallback_vision.chat import Chat, Usage
+from refrain.fallback_vision.chat import Chat, TokenUsage
 from refrain.settings import Model
 from tests.support.model import INPUT_TOKENS, OUTPUT_TOKENS, ScriptedModel, calls, failure, says
 from tests.support.site import Answer
@@ -25,7 +25,7 @@ def test_calls_and_tokens_are_counted_and_the_budget_holds(endpoint):
     chat = Chat(endpoint.model("small", calls=2, key=KEY))
     assert [chat.ask(HELLO).text, chat.ask(HELLO).text] == ["One", "Two"]
     assert refusal(chat).code is Code.LIMIT_REACHED
-    assert chat.usage == Usage(2, 2 * INPUT_TOKENS, 2 * OUTPUT_TOKENS)
+    assert chat.usage == TokenUsage(2, 2 * INPUT_TOKENS, 2 * OUTPUT_TOKENS)
     assert [(each.body["model"], each.headers["authorization"]) for each in endpoint.asked] == [
         ("small", f"Bearer {KEY}")
     ] * 2

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refrain.fallback_vision.wording import Wanted, agrees, senses
+from refrain.fallback_vision.wording import LabelQuery, agrees, parse_description
 
 WORDS = st.text("abcdefgh确认删除", min_size=1, max_size=8)
 
@@ -39,5 +39,5 @@ def test_numbers_have_to_be_equal(label, one, other):
 
 @given(WORDS, WORDS)
 def test_a_description_is_a_label_before_it_is_a_label_in_a_row(label, row):
-    readings = senses(description := f"the {label} button in the row of {row}")
-    assert (readings[0], readings[-1]) == (Wanted(description), Wanted(label, row))
+    readings = parse_description(description := f"the {label} button in the row of {row}")
+    assert (readings[0], readings[-1]) == (LabelQuery(description), LabelQuery(label, row))

@@ -26,7 +26,7 @@ class Hand:
         await pursuer.quiet(3)
         element = await pursuer.wait_for(parse_selector(target, str, str), "snapshot", 20)
         if self._side.step_recorder.on == "desktop":
-            return surface._app.latest.by_key[key_in(element.handle)].seen.centre
+            return surface._app.latest.by_key[key_in(element.handle)].visible_box.centre
         x, y, width, height = await surface.box_of(element)
         page = surface._tabs.current.page
         await page.evaluate(

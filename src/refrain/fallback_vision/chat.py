@@ -26,7 +26,7 @@ _HEADERS = {"host", "accept", "accept-encoding", "connection", "content-length",
 
 
 @dataclass
-class Usage:
+class TokenUsage:
     calls: int = 0  # every request, answered or not
     input_tokens: int = 0
     output_tokens: int = 0
@@ -56,7 +56,7 @@ class Chat:
         if not re.fullmatch(r"[!-~]*", model.key.strip()):
             message = "The model's key holds a space, or a character that no key has."
             raise RefrainError(Code.INVALID_INPUT, message, "Copy it into REFRAIN_MODEL_KEY again.")
-        self.model, self.usage = model, Usage()
+        self.model, self.usage = model, TokenUsage()
         self.budget = model.calls if budget is None else budget
         self._host, self._key = _host_of(model.endpoint), model.key.strip()
         self._refused: set[str] = set()

@@ -27,7 +27,7 @@ _IN_ROW = (
 
 
 @dataclass(frozen=True)
-class Wanted:
+class LabelQuery:
     label: str
     row: str = ""
 
@@ -47,24 +47,24 @@ def _is_alike(read: str, wanted: str) -> bool:
     return bool(one) and (fold(one) == fold(other) or one.translate(_SAME_SHAPE) == other.translate(_SAME_SHAPE))
 
 
-def is_wording(text: str) -> bool:
+def is_word(text: str) -> bool:
     """OCR gives most icons a character, so one character alone is not taken for a word."""
     return sum(map(str.isalnum, text)) >= 2
 
 
-def breadth(text: str) -> float:
+def aspect_ratio(text: str) -> float:
     """About how many times as wide as tall the text is drawn."""
     return sum(1.05 if re.match(f"[{CJK}]", character) else 0.65 for character in squeeze(text))
 
 
-def senses(description: str, row: str = "") -> list[Wanted]:
+def parse_description(description: str, row: str = "") -> list[LabelQuery]:
     """What a description may ask for, the most literal first: `Add item` is a label before it is the item `Add`."""
     description = squeeze(description)
     if not description:
         raise RefrainError(Code.INVALID_INPUT, "The description is empty.", "Give the target's label, such as Save.")
-    found = [Wanted(label, row) for label in _labels(description)]
+    found = [LabelQuery(label, row) for label in _labels(description)]
     if match := next(filter(None, (pattern.fullmatch(description) for pattern in _IN_ROW)), None):
-        found += [Wanted(label, row or _unquoted(match["row"])) for label in _labels(match["label"])]
+        found += [LabelQuery(label, row or _unquoted(match["row"])) for label in _labels(match["label"])]
     return list(dict.fromkeys(found))
 
 

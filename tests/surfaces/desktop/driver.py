@@ -21,7 +21,7 @@ from refrain.policy import Policy
 from refrain.session.selectors import parse_selector
 from refrain.session.view import SNAPSHOT_BYTES, View
 from refrain.surfaces.desktop.elements import key_in
-from refrain.surfaces.desktop.launch import Launch
+from refrain.surfaces.desktop.launch import AppLaunch
 from refrain.surfaces.desktop.surface import DesktopSurface
 from refrain.surfaces.protocol import Gesture
 from refrain.surfaces.scratch import make_scratch, remove_scratch
@@ -35,7 +35,7 @@ async def caught_up(person):
     """A test's hand is quicker than a person's: on a slow machine it would outrun the watcher's next look."""
     since = time.monotonic()
     async with asyncio.timeout(20):
-        while not person._over and (person._inputs or person._turn.locked() or person._seen[1] < since):
+        while not person._over and (person._inputs or person._lock.locked() or person._seen[1] < since):
             person._heard_at = since
             await asyncio.sleep(0.01)
 
@@ -44,7 +44,7 @@ class Driver:
     def __init__(self, command, folder, *, recording=True, **launch):
         self.folder, self.vault, self._runner = folder, Vault(), asyncio.Runner()
         self.view, self._scratch, self._recording = View(self.vault), make_scratch(), recording
-        self._launch = Launch(tuple(command), folder, self._scratch, vault=self.vault, **{"virtual": True} | launch)
+        self._launch = AppLaunch(tuple(command), folder, self._scratch, vault=self.vault, **{"virtual": True} | launch)
         self.run = self._runner.run
 
     def __enter__(self):
@@ -126,7 +126,7 @@ class Driver:
         """As a person would: `what` is a target for "click", "dblclick" and "context", else keys or text."""
         if verb in _CLICKS:
             element = self.element(what)
-            self.xdotool("mousemove", *self.surface._app.latest.by_key[key_in(element.handle)].seen.centre)
+            self.xdotool("mousemove", *self.surface._app.latest.by_key[key_in(element.handle)].visible_box.centre)
             self.xdotool("sleep", 0.1, "click", *_CLICKS[verb])
         else:
             self.xdotool(verb, "--delay", 30, what)

@@ -3,8 +3,8 @@
 import itertools
 import threading
 
-from refrain.surfaces.desktop.node import Box, Window
-from refrain.surfaces.desktop.uia.facts import PROPERTIES, Facts, Gone, Refused
+from refrain.surfaces.desktop.node import Rect, Window
+from refrain.surfaces.desktop.uia.automation import PROPERTIES, CachedElement, CallRefused, ElementGone
 
 BUTTON, CHECKBOX, COMBO, EDIT, ITEM, LIST = 50000, 50002, 50003, 50004, 50007, 50008
 MENU_BAR, MENU_ITEM, SLIDER, TABS, TAB, TEXT = 50010, 50011, 50015, 50018, 50019, 50020
@@ -73,22 +73,22 @@ class FakeAutomation:
         self.tops = {1: self.root}
 
     async def windows(self):
-        return [Window(handle, 77, top.told["Name"], Box(0, 0, 9, 9)) for handle, top in self.tops.items()]
+        return [Window(handle, 77, top.told["Name"], Rect(0, 0, 9, 9)) for handle, top in self.tops.items()]
 
     def named(self, name):
         return next(each for each in self.root.walk() if each.told["Name"] == name)
 
     def window(self, handle):
         if handle not in self.tops:
-            raise Gone
+            raise ElementGone
         return self.refreshed(self.tops[handle])
 
     def refreshed(self, element):
         if element.gone:
-            raise Gone
+            raise ElementGone
         hidden = ("ValueValue",) if element.told.get("IsPassword") else ()
         told = {name: value for name, value in element.told.items() if name not in hidden}
-        return Facts(element, told, tuple(map(self.refreshed, element.children)))
+        return CachedElement(element, told, tuple(map(self.refreshed, element.children)))
 
     def text(self, element):
         return element.text
@@ -100,7 +100,7 @@ class FakeAutomation:
     def call(self, element, pattern, method, *arguments):
         told, sign = element.told, _SIGNS[pattern]
         if sign not in told or (sign.startswith("Is") and not told[sign]) or not told["IsEnabled"]:
-            raise Refused
+            raise CallRefused
         match method:
             case "Invoke":
                 element.invoked()

@@ -18,7 +18,7 @@ class Form:
         self.run = lambda call: run(asyncio.wait_for(call, 10))
 
     def nodes(self):
-        return [node for tree in self.run(self.access.trees()) for node in tree.walk()]
+        return [node for tree in self.run(self.access.roots()) for node in tree.walk()]
 
     def find(self, role, name="", state=""):
         give_up = time.monotonic() + 5
@@ -92,7 +92,7 @@ def test_shut_menus_are_out_of_the_tree_but_can_be_listed(form):
 
 def test_a_long_table_comes_in_parts_that_add_up(form):
     rows, turns = {}, 0
-    while form.run(form.access.turn(form.find("table", state="partial"), restart=not turns)):
+    while form.run(form.access.load_rows(form.find("table", state="partial"), restart=not turns)):
         rows |= {row.index: [cell.label for cell in row.children] for row in form.find("table").children}
         turns += 1
     assert turns > 1

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from refrain.errors import Code, Delivered
-from refrain.surfaces.desktop.node import plain
+from refrain.surfaces.desktop.node import tooltip_text
 from refrain.vault import Secret
 from tests.apps.desktop import GTK_FORM, TK_CANVAS, TK_FORM, TK_NAME, TK_SAVE, button
 from tests.surfaces.desktop.driver import Driver
@@ -14,7 +14,7 @@ from tests.surfaces.desktop.driver import Driver
 @pytest.fixture(scope="module")
 def form(tmp_path_factory):
     # Steps that are to fail get little time, in which a busy machine cannot open a menu.
-    patient = mock.patch("refrain.surfaces.desktop.app._LEAST_PATIENCE", 15)
+    patient = mock.patch("refrain.surfaces.desktop.app._MIN_TIMEOUT", 15)
     with patient, Driver(GTK_FORM, tmp_path_factory.mktemp("form"), recording=False) as app:
         yield app
 
@@ -49,8 +49,11 @@ def test_a_spin_button_is_read_back_as_the_application_uses_it(form):
 
 
 def test_a_tooltip_is_what_it_shows_and_not_its_markup():
-    assert plain("<p style='white-space:pre'>Count <b>w</b>ords\n&amp; lines<br>now</p>") == "Count words & lines now"
-    assert plain("Insert <name> if a < b") == "Insert <name> if a < b"
+    assert (
+        tooltip_text("<p style='white-space:pre'>Count <b>w</b>ords\n&amp; lines<br>now</p>")
+        == "Count words & lines now"
+    )
+    assert tooltip_text("Insert <name> if a < b") == "Insert <name> if a < b"
 
 
 def test_a_password_goes_in_and_never_comes_out(form):

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from refrain.surfaces.desktop.tree import Survey
+from refrain.surfaces.desktop.tree import Tree
 from refrain.surfaces.desktop.uia.access import UiaAccess
 from tests.surfaces.desktop.fake_com import BUTTON, DOCUMENT, Control, FakeAutomation
 
@@ -14,7 +14,7 @@ def node_of(control):
     com = FakeAutomation()
     com.root.children = [control]
     access = UiaAccess(com, com.windows)
-    return access, asyncio.run(access.trees())[0].children[0]
+    return access, asyncio.run(access.roots())[0].children[0]
 
 
 def test_a_document_is_read_through_the_text_pattern_with_plain_line_breaks():
@@ -39,6 +39,6 @@ def test_a_call_that_hangs_can_be_given_up_and_holds_up_no_other():
 
 def test_the_neutral_layer_sees_no_title_bar_and_keeps_negative_coordinates():
     com = FakeAutomation()
-    survey = Survey(asyncio.run(UiaAccess(com, com.windows).trees()), asyncio.run(com.windows()), lambda pid: pid == 77)
-    buttons = [each.node for each in survey.places if each.node.role == "button"]
+    tree = Tree(asyncio.run(UiaAccess(com, com.windows).roots()), asyncio.run(com.windows()), lambda pid: pid == 77)
+    buttons = [each.node for each in tree.widgets if each.node.role == "button"]
     assert [(each.name, each.box.x) for each in buttons] == [(name, -900) for name in ("More", "Save", "Ask", "Locked")]

@@ -22,7 +22,7 @@ _LAST_WORK = 0.25  # seconds for a timer that it has set, which cannot be seen
 
 
 async def start_application(action: Action, scratch: Path, vault: Vault, *, vnc: bool = False) -> DesktopSurface:
-    from refrain.surfaces.desktop.launch import Launch, platform
+    from refrain.surfaces.desktop.launch import AppLaunch, platform
 
     platform()  # says what is missing, before an import can fail for it
     from refrain.surfaces.desktop.surface import DesktopSurface
@@ -30,7 +30,7 @@ async def start_application(action: Action, scratch: Path, vault: Vault, *, vnc:
     options, timeout = action.options, max(action.timeout, _LEAST_TIME)
     virtual, attach = options.get("virtual") == "true", options.get("attach", "")
     return await DesktopSurface.start(
-        Launch(action.values, Path(options["folder"]), scratch, virtual, vnc, attach, vault, timeout)
+        AppLaunch(action.values, Path(options["folder"]), scratch, virtual, vnc, attach, vault, timeout)
     )
 
 

@@ -1,6 +1,6 @@
 """Asking a vision model where something is, and checking what it says. Only a recording does; a replay never."""
 
 from refrain.fallback_vision import pixels as _pixels  # noqa: F401 (it says which extra is missing, so it goes first)
-from refrain.fallback_vision.model.locating import locate
+from refrain.fallback_vision.model.locator import locate
 
 __all__ = ["locate"]

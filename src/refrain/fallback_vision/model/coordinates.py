@@ -41,7 +41,7 @@ def coordinates_of(model: Model) -> Coordinates:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class SentImage:
     """The image that is sent: the screenshot at `scale` pixels a unit, padded on the right and below."""
 
     width: int
@@ -57,11 +57,11 @@ class Sheet:
         return Box(left * across, top * down, (right - left) * across, (bottom - top) * down).scaled(1 / self.scale)
 
 
-def sheet_for(width: int, height: int, scale: float) -> Sheet:
+def sent_image_for(width: int, height: int, scale: float) -> SentImage:
     """For a screenshot of so many pixels, at `scale` pixels a unit."""
     by = min(1.0, _SHORT_SIDE * _SQUARE / min(width, height), _LONG_SIDE * _SQUARE / max(width, height))
     while True:
         across, down = (math.ceil(max(round(side * by), 1) / _SQUARE) for side in (width, height))
         if across * down <= _SQUARES:
-            return Sheet(across * _SQUARE, down * _SQUARE, scale * by)
+            return SentImage(across * _SQUARE, down * _SQUARE, scale * by)
         by *= 0.99

@@ -6,13 +6,13 @@ A look-up returns a `Spot`, or raises NOT_FOUND or AMBIGUOUS_TARGET with the rea
 from refrain.errors import missing_extra
 
 try:
-    from refrain.fallback_vision.pixels.covering import cover
-    from refrain.fallback_vision.pixels.drawing import annotate, dump, marks
-    from refrain.fallback_vision.pixels.finding import find
-    from refrain.fallback_vision.pixels.naming import by_text, field_by_label, value_by_label
-    from refrain.fallback_vision.pixels.pointing import field_at, spot_at, value_at
-    from refrain.fallback_vision.pixels.reading import lines, read, texts, unchanged
-    from refrain.fallback_vision.pixels.remembering import remember
+    from refrain.fallback_vision.pixels.by_evidence import find
+    from refrain.fallback_vision.pixels.by_label import by_text, field_by_label, value_by_label
+    from refrain.fallback_vision.pixels.by_point import field_at, spot_at, value_at
+    from refrain.fallback_vision.pixels.evidence import remember
+    from refrain.fallback_vision.pixels.overlay import annotate, dump, marks
+    from refrain.fallback_vision.pixels.redact import cover
+    from refrain.fallback_vision.pixels.text import lines, read, texts, unchanged
 except ImportError as error:
     if (error.name or "").startswith("refrain"):
         raise

@@ -10,17 +10,17 @@ from typing import Literal
 
 from refrain.fallback_vision.data import Box, Kind, Spot
 from refrain.fallback_vision.pixels.layout import Layout
-from refrain.fallback_vision.pixels.neighbours import cells_beside, column_over, runs_saying, title_of
+from refrain.fallback_vision.pixels.neighbours import cells_beside, column_over, runs_with_text, title_of
 
-Role = Literal["key", "needed", "hint"]  # the key's text is `Pixels.row`; a hint only breaks ties
-Side = Literal["left", "right", "title", "column", "near"]
+AnchorRole = Literal["key", "needed", "hint"]  # the key's text is `Pixels.row`; a hint only breaks ties
+AnchorSide = Literal["left", "right", "title", "column", "near"]
 _ROLES, _SIDES = ("key", "needed", "hint"), ("left", "right", "title", "column", "near")
 
 
 @dataclass(frozen=True)
 class Anchor:
-    role: Role
-    side: Side
+    role: AnchorRole
+    side: AnchorSide
     text: str
     x: int = 0  # from the target's left edge to its own
     y: int = 0  # from the target's middle to its own
@@ -34,7 +34,7 @@ class Anchor:
         return f'{where.get(self.side, "in the row of")} "{text}"'
 
 
-def written(anchors: Sequence[Anchor]) -> str:
+def dump_anchors(anchors: Sequence[Anchor]) -> str:
     rows = [list(astuple(anchor)) for anchor in anchors]
     for row in rows:
         while row[-1] == 0:
@@ -42,7 +42,7 @@ def written(anchors: Sequence[Anchor]) -> str:
     return json.dumps(rows, ensure_ascii=False, separators=(",", ":")) if rows else ""
 
 
-def parsed(text: str) -> list[Anchor]:
+def parse_anchors(text: str) -> list[Anchor]:
     """Raises ValueError or TypeError if the text is not what `written` gives."""
     anchors = [Anchor(*row) for row in json.loads(text or "[]")]
     for anchor in anchors:
@@ -53,7 +53,7 @@ def parsed(text: str) -> list[Anchor]:
 
 
 @dataclass(frozen=True)
-class Standing:
+class PixelCandidate:
     """A candidate among its twins. `zoom` is its size against the recorded one, which was `was` wide."""
 
     layout: Layout
@@ -68,16 +68,16 @@ class Standing:
         match anchor.side:
             case "title":
                 title = title_of(layout, spot)
-                if title is None or not layout.says(title, text):
+                if title is None or not layout.has_text(title, text):
                     return False
                 return spot.kind is not Kind.VALUE or self._is_placed(anchor, text, title.ink)
             case "column":
-                return any(layout.says(item, text) for item in column_over(layout, spot))
+                return any(layout.has_text(item, text) for item in column_over(layout, spot))
             case "near":
                 others = [item for item in layout.items if not spot.core.holds(*item.ink.centre)]
-                return any(self._is_placed(anchor, text, item.ink) and layout.says(item, text) for item in others)
+                return any(self._is_placed(anchor, text, item.ink) and layout.has_text(item, text) for item in others)
         cells = cells_beside(layout, spot, anchor.side, self.twins)
-        for run in runs_saying(layout, cells, text):
+        for run in runs_with_text(layout, cells, text):
             between, beyond = cells.index(run[0]), len(cells) - 1 - cells.index(run[-1])
             placed = self._is_placed(anchor, text, functools.reduce(Box.joined, (cell.ink for cell in run)))
             if exactly and not (placed and between == anchor.between):

@@ -10,7 +10,7 @@ from refrain.fallback_vision.data import Box, Kind, Spot
 from refrain.fallback_vision.pixels import shapes
 from refrain.fallback_vision.pixels.layout import Item, Layout
 from refrain.fallback_vision.pixels.patches import ZOOMS, Patch, compare, sweep
-from refrain.fallback_vision.wording import agrees, breadth, is_wording
+from refrain.fallback_vision.wording import agrees, aspect_ratio, is_word
 
 LABELLED = re.compile(r"([^:：]*[^\W\d][^:：]*?)\s*(?::(?!//)|：)\s*(\S.*)")  # as in "Total: 42", but not "12:30"
 
@@ -18,7 +18,7 @@ LABELLED = re.compile(r"([^:：]*[^\W\d][^:：]*?)\s*(?::(?!//)|：)\s*(\S.*)") 
 def labels(layout: Layout, text: str, shape: float = 0) -> list[Spot]:
     """`shape` is the recorded width over height, if it is known: ink of other proportions is then not read."""
     items = [item for item in layout.items if not shape or 0.6 < item.ink.width / item.ink.height / shape < 1.65]
-    return [layout.spot(item) for item in items if layout.says(item, text)]
+    return [layout.spot(item) for item in items if layout.has_text(item, text)]
 
 
 def icons(layout: Layout, patch: Patch, size: tuple[float, float], *, thorough: bool = False) -> list[Spot]:
@@ -49,7 +49,7 @@ def icons(layout: Layout, patch: Patch, size: tuple[float, float], *, thorough: 
         flaw = match.flaw
         # Blurred, any word is a minus sign.
         wide = host and (host.box.width > 1.5 * ink.width or host.ink.width > 1.6 * host.ink.height)
-        if not flaw and host and wide and is_wording(layout.text(host)) and not layout.sign_at(host, x):
+        if not flaw and host and wide and is_word(layout.text(host)) and not layout.sign_at(host, x):
             flaw = f'it is part of "{layout.text(host)}"'
         layout.notes.append((ink, flaw or f"likeness {match.likeness:.2f}, worst part {match.worst:.2f}"))
         if not flaw:
@@ -58,7 +58,7 @@ def icons(layout: Layout, patch: Patch, size: tuple[float, float], *, thorough: 
 
 
 def filled(layout: Layout, patch: Patch, size: tuple[float, float]) -> list[Spot]:
-    judged = list(shapes.like(layout.screen, patch, size))
+    judged = list(shapes.similar_shapes(layout.screen, patch, size))
     layout.notes += [(shape.box, flaw) for shape, flaw in judged if flaw]
     return [shape.spot for shape, flaw in judged if not flaw]
 
@@ -66,8 +66,8 @@ def filled(layout: Layout, patch: Patch, size: tuple[float, float]) -> list[Spot
 def fields(layout: Layout, label: str = "") -> list[Spot]:
     """The fields that a label beside or over them names; failing that, a placeholder. With no label, all of them."""
     boxes = field_boxes(layout)
-    named = [box for box in boxes if not label or any(layout.says(item, label) for item in names_of(layout, box))]
-    named = named or [box for box in boxes if any(layout.says(item, label) for item in layout.within(box))]
+    named = [box for box in boxes if not label or any(layout.has_text(item, label) for item in names_of(layout, box))]
+    named = named or [box for box in boxes if any(layout.has_text(item, label) for item in layout.within(box))]
     return [field_spot(layout, box, label) for box in named]
 
 
@@ -123,7 +123,7 @@ def values(layout: Layout, label: str = "") -> list[Spot]:
         return [Spot(item.box, item.ink.centre, kind=Kind.VALUE, ink=item.ink) for item in layout.items]
     found = []
     for item in layout.items:
-        long_enough = item.ink.width > 0.5 * breadth(label) * item.ink.height
+        long_enough = item.ink.width > 0.5 * aspect_ratio(label) * item.ink.height
         if long_enough and (match := LABELLED.fullmatch(layout.text(item))) and agrees(match[1], label):
             found.append(Spot(item.box, item.ink.centre, match[2], Kind.VALUE, label, ink=item.ink))
     return found

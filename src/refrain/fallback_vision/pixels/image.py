@@ -51,14 +51,14 @@ def resized(image: Image, by: float) -> Image:
     return cv2.resize(image, size, interpolation=cv2.INTER_AREA if by < 1 else cv2.INTER_CUBIC)
 
 
-def paper_of(image: Image) -> Image:
+def background_of(image: Image) -> Image:
     """The background colour, judged from the rim."""
     return np.asarray(np.median(np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]), axis=0))
 
 
 def ink_of(image: Image) -> Image:
     """How far each pixel is from the background, which is the same in a light theme and a dark one."""
-    return np.asarray(np.abs(image.astype(np.float32) - paper_of(image)).mean(axis=2), np.float32)
+    return np.asarray(np.abs(image.astype(np.float32) - background_of(image)).mean(axis=2), np.float32)
 
 
 def edges_of(image: Image, step: int) -> Image:

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from refrain.fallback_vision.data import Box, Kind, Screen, Spot
-from refrain.fallback_vision.pixels import bars, ocr
+from refrain.fallback_vision.pixels import ocr
 from refrain.fallback_vision.pixels.image import Image, crop, image_of, ink_of
-from refrain.fallback_vision.pixels.outlines import Frame, trace
-from refrain.fallback_vision.pixels.phrases import phrases_of
-from refrain.fallback_vision.wording import agrees, breadth
+from refrain.fallback_vision.pixels.outlines import FramedArea, trace
+from refrain.fallback_vision.pixels.phrases import phrases_of, pieces_of, split_menu_bar
+from refrain.fallback_vision.wording import agrees, aspect_ratio
 
 _FAINT = 24  # ink that is nearer than this to its background is a shadow or a hairline
 
@@ -24,7 +24,7 @@ class Item:
 
     ink: Box
     parts: tuple[Box, ...]
-    frame: Frame | None = None  # the innermost about it
+    frame: FramedArea | None = None  # the innermost about it
     framed: bool = False  # it has that frame to itself
     on_picture: bool = False
 
@@ -37,7 +37,7 @@ class Item:
 class Layout:
     screen: Screen
     items: list[Item]
-    frames: list[Frame]
+    frames: list[FramedArea]
     rules: list[Box]
     texts: dict[Box, str] = field(default_factory=dict)
     notes: list[tuple[Box, str]] = field(default_factory=list)  # what look-ups made of each candidate, for the dump
@@ -51,14 +51,14 @@ class Layout:
                 )
         return " ".join(filter(None, (self.texts[part] for part in item.parts)))
 
-    def says(self, item: Item, text: str) -> bool:
+    def has_text(self, item: Item, text: str) -> bool:
         """Ink that is far too long or too short for the text is not read at all."""
-        drawn, expected = sum(part.width / part.height for part in item.parts), breadth(text)
+        drawn, expected = sum(part.width / part.height for part in item.parts), aspect_ratio(text)
         return 0.45 * expected - 0.5 <= drawn <= 1.8 * expected + 1.5 and agrees(self.text(item), text)
 
     def sign_at(self, item: Item, x: float) -> Box | None:
         """A tick box or an icon there, at an end of the phrase, without which the phrase would read the same."""
-        if item.framed or item.on_picture or len(pieces := bars.pieces_of(self.screen, item.ink, 0.12)) < 2:
+        if item.framed or item.on_picture or len(pieces := pieces_of(self.screen, item.ink, 0.12)) < 2:
             return None
         for sign, words in ((pieces[0], pieces[1:]), (pieces[-1], pieces[:-1])):
             if sign.x - 2 <= x <= sign.right + 2 and 0.7 <= sign.width / sign.height <= 1.4 and sign.height >= 8:
@@ -92,7 +92,7 @@ def layout_of(screen: Screen) -> Layout:
                 items = [item for item in items if box.shared_area(item.ink) < 0.5 * item.ink.area]
                 items.append(Item(box, (box,), on_picture=True))
         made = Layout(screen, [], outlines.frames, outlines.rules)
-        made.items = [item for line in in_lines(items) for item in _with_bars_parted(made, line)]
+        made.items = [item for line in in_lines(items) for item in _with_menu_bars_split(made, line)]
         screen.cache["layout"] = made
     layout: Layout = screen.cache["layout"]
     return layout
@@ -108,14 +108,14 @@ def in_lines(items: Iterable[Item]) -> list[list[Item]]:
     return [sorted(line, key=lambda item: item.ink.x) for line in lines]
 
 
-def _with_bars_parted(layout: Layout, line: list[Item]) -> list[Item]:
+def _with_menu_bars_split(layout: Layout, line: list[Item]) -> list[Item]:
     """All that is centred on a button is one label, however it is spaced."""
     loose = [
         item.ink
         for item in line
         if not item.on_picture and not (item.framed and abs(item.ink.centre[0] - item.box.centre[0]) <= item.ink.height)
     ]
-    pieces = bars.parted(layout.screen, loose, lambda box: layout.text(Item(box, (box,))))
+    pieces = split_menu_bar(layout.screen, loose, lambda box: layout.text(Item(box, (box,))))
     return [
         each for item in line for each in [Item(box, (box,), item.frame) for box in pieces.get(item.ink, ())] or [item]
     ]
@@ -129,7 +129,7 @@ def _is_ink(screen: Screen, box: Box) -> bool:
     return max(box.width, box.height) >= 5 and ink_of(crop(screen, box.grown(1))).max() >= _FAINT
 
 
-def _is_label(frame: Frame, parts: list[Box], frames: list[Frame]) -> bool:
+def _is_label(frame: FramedArea, parts: list[Box], frames: list[FramedArea]) -> bool:
     """Whether the frame is a control with these as its label, and not a bar or a card that holds several things."""
     box, ink, tallest = frame.box, functools.reduce(Box.joined, parts), max(part.height for part in parts)
     centred = abs(ink.centre[0] - box.centre[0]) <= tallest

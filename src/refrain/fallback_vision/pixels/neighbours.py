@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from refrain.fallback_vision.data import Box, Kind, Spot
 from refrain.fallback_vision.pixels.layout import Item, Layout
-from refrain.fallback_vision.wording import agrees, is_wording
+from refrain.fallback_vision.wording import agrees, is_word
 
 
 def cells_beside(layout: Layout, spot: Spot, side: str, twins: Sequence[Spot] = ()) -> list[Item]:
@@ -39,9 +39,9 @@ def cells_beside(layout: Layout, spot: Spot, side: str, twins: Sequence[Spot] = 
     return [item for item in cells if away(item.ink) < end]
 
 
-def runs_saying(layout: Layout, cells: Sequence[Item], key: str) -> list[list[Item]]:
+def runs_with_text(layout: Layout, cells: Sequence[Item], key: str) -> list[list[Item]]:
     """Each cell that says the key, and each pair that says it together, as a first name and a surname do."""
-    runs = [[cell] for cell in cells if layout.says(cell, key)]
+    runs = [[cell] for cell in cells if layout.has_text(cell, key)]
     for index in range(len(cells) - 1 if not runs and " " in key else 0):
         pair = list(cells[index : index + 2])
         if agrees(" ".join(layout.text(cell) for cell in sorted(pair, key=lambda cell: cell.ink.x)), key):
@@ -62,7 +62,7 @@ def card_of(layout: Layout, spot: Spot) -> Box | None:
 def title_of(layout: Layout, spot: Spot) -> Item | None:
     card = card_of(layout, spot)
     for item in layout.within(card) if card else ():
-        if not item.framed and item.ink.bottom <= spot.core.centre[1] and is_wording(layout.text(item)):
+        if not item.framed and item.ink.bottom <= spot.core.centre[1] and is_word(layout.text(item)):
             return item
     return None
 
@@ -83,13 +83,13 @@ def column_over(layout: Layout, spot: Spot) -> list[Item]:
 def is_in_row(layout: Layout, spot: Spot, key: str, twins: Sequence[Spot]) -> bool:
     """For a key that a person gave, and that nothing else is known about."""
     left, right = (cells_beside(layout, spot, side, twins) for side in ("left", "right"))
-    if runs_saying(layout, left, key):
+    if runs_with_text(layout, left, key):
         return True
     level = [twin for twin in twins if twin.box.level_with(spot.box) and twin.box.x > spot.box.x]
-    if (spot.kind is Kind.VALUE or not (left and level)) and runs_saying(layout, right, key):
+    if (spot.kind is Kind.VALUE or not (left and level)) and runs_with_text(layout, right, key):
         return True
     title = None if left else title_of(layout, spot)
-    return title is not None and layout.says(title, key)
+    return title is not None and layout.has_text(title, key)
 
 
 def _rules(layout: Layout, box: Box) -> tuple[Box | None, Box | None]:

@@ -16,7 +16,7 @@ from refrain.lexicon.text import squeeze
 
 _HEIGHT = 48  # of the recogniser's input
 _LETTERS = 30  # how much of that height the ink is given
-_SURE = 0.6
+_MIN_CONFIDENCE = 0.6
 _LOCK = threading.Lock()  # the engine keeps each call's options
 
 
@@ -43,7 +43,7 @@ def recognise_on_picture(image: Image) -> str:
     """As `recognise`, where there is no one background colour to take away."""
     with _LOCK:
         found = _engine()(np.ascontiguousarray(image), use_det=False, use_cls=False, use_rec=True)
-    return squeeze(found.txts[0]) if found.txts and found.scores[0] >= _SURE else ""
+    return squeeze(found.txts[0]) if found.txts and found.scores[0] >= _MIN_CONFIDENCE else ""
 
 
 @functools.lru_cache(maxsize=2048)

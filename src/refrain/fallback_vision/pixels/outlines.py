@@ -16,7 +16,7 @@ _TALLEST = 90  # units; anything taller is not a letter or an icon
 
 
 @dataclass(frozen=True)
-class Frame:
+class FramedArea:
     """An enclosed area of one colour: the inside of a button, a field, a cell or a card."""
 
     box: Box
@@ -25,8 +25,8 @@ class Frame:
 
 @dataclass
 class Outlines:
-    glyphs: dict[Frame | None, list[Box]] = field(default_factory=lambda: defaultdict(list))
-    frames: list[Frame] = field(default_factory=list)
+    glyphs: dict[FramedArea | None, list[Box]] = field(default_factory=lambda: defaultdict(list))
+    frames: list[FramedArea] = field(default_factory=list)
     rules: list[Box] = field(default_factory=list)
     pictures: list[Box] = field(default_factory=list)
 
@@ -54,7 +54,7 @@ def trace(image: Image, scale: float) -> Outlines:
         content = [boxes[each] for each in inside[hole]]
         return box.height >= 16 and bool(content) and all(clear.shared_area(b) > 0.97 * b.area for b in content)
 
-    waiting: list[tuple[int, Frame | None]] = [(-1, None)]
+    waiting: list[tuple[int, FramedArea | None]] = [(-1, None)]
     while waiting:
         area, frame = waiting.pop()
         for shape in inside[area]:
@@ -65,7 +65,7 @@ def trace(image: Image, scale: float) -> Outlines:
             if not holes and not _is_structure(box, cut(edges, box.scaled(scale))):
                 found.glyphs[frame].append(box)
                 continue
-            own = {h: Frame(boxes[h], len(holes) > 1 and box.height > 1.7 * boxes[h].height + 6) for h in holes}
+            own = {h: FramedArea(boxes[h], len(holes) > 1 and box.height > 1.7 * boxes[h].height + 6) for h in holes}
             found.frames += own.values()
             waiting += [(hole, own.get(hole, frame)) for hole in inside[shape]]
             if min(box.width, box.height) <= 8:

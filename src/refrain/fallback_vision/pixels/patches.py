@@ -15,11 +15,11 @@ import cv2
 import numpy as np
 
 from refrain.fallback_vision.data import Box, Screen
-from refrain.fallback_vision.pixels.image import Image, crop, decode, encode, image_of, ink_of, paper_of, resized
+from refrain.fallback_vision.pixels.image import Image, background_of, crop, decode, encode, image_of, ink_of, resized
 
 ZOOMS = (0.37, 2.7)  # from a recording at 2 to a replay at 0.8, and the other way
-_ALIKE = 0.88  # the least correlation
-_LOCAL = 0.25  # the most that any part may differ, as a share of the strongest ink
+_MIN_CORRELATION = 0.88  # the least correlation
+_MAX_LOCAL_DIFFERENCE = 0.25  # the most that any part may differ, as a share of the strongest ink
 _FADED = 0.42  # of the recorded contrast
 _SIDE = 48  # pixels that both are compared at
 
@@ -35,7 +35,7 @@ class Patch:
 
 
 @dataclass(frozen=True)
-class Match:
+class PatchMatch:
     box: Box
     zoom: float
     likeness: float
@@ -44,12 +44,12 @@ class Match:
 
     @property
     def flaw(self) -> str:
-        if self.likeness < _ALIKE or self.worst > _LOCAL:
+        if self.likeness < _MIN_CORRELATION or self.worst > _MAX_LOCAL_DIFFERENCE:
             return f"it looks different (likeness {self.likeness:.2f}, worst part {self.worst:.2f})"
         return "it has another colour" if self.recoloured else ""
 
 
-def kept(screen: Screen, box: Box, *, lettering: bool) -> tuple[str, float]:
+def encode_patch(screen: Screen, box: Box, *, lettering: bool) -> tuple[str, float]:
     """The patch in base64, and its scale. It is cut down in size and in shades to keep the flow short."""
     image = crop(screen, box)
     by = min(1.0, 16 / image.shape[0], 240 / image.shape[1]) if lettering else min(1.0, 64 / max(image.shape[:2]))
@@ -59,7 +59,7 @@ def kept(screen: Screen, box: Box, *, lettering: bool) -> tuple[str, float]:
     return base64.b64encode(encode(small, tightly=True)).decode(), screen.scale * small.shape[1] / image.shape[1]
 
 
-def opened(text: str, scale: float) -> Patch:
+def decode_patch(text: str, scale: float) -> Patch:
     """Raises ValueError if the text is not an image."""
     image = decode(base64.b64decode("".join(text.split()), validate=True))
     if image is None or not 0 < scale < math.inf:
@@ -71,14 +71,14 @@ def is_faded(screen: Screen, box: Box, patch: Patch) -> bool:
     return bool(ink_of(crop(screen, box.grown(1))).max() < _FADED * ink_of(patch.image).max())
 
 
-def compare(screen: Screen, patch: Patch, x: float, y: float, zoom: float) -> Match | None:
+def compare(screen: Screen, patch: Patch, x: float, y: float, zoom: float) -> PatchMatch | None:
     """Aligns the patch with what is near a point, at about that zoom."""
     by = _SIDE / max(patch.image.shape[:2])
     width, height = patch.size
     guess = Box(x - width * zoom / 2, y - height * zoom / 2, width * zoom, height * zoom)
     if min(crop(screen, guess).shape[:2]) < 3:
         return None
-    paper = paper_of(crop(screen, guess))
+    background = background_of(crop(screen, guess))
     # Both are blurred to the coarser one's pixels, whose strokes fall differently at every position.
     blur = 0.75 * by * max(1, patch.scale / (zoom * screen.scale))
     wanted = cv2.GaussianBlur(ink_of(resized(patch.image, by)), (0, 0), blur, borderType=cv2.BORDER_REPLICATE)
@@ -88,7 +88,9 @@ def compare(screen: Screen, patch: Patch, x: float, y: float, zoom: float) -> Ma
         step = zoom * nudge / (by * patch.scale)  # units to a compared pixel
         left, top = x - (columns / 2 + spare) * step, y - (rows / 2 + spare) * step
         seen = _sampled(screen, left, top, step, columns + 2 * spare, rows + 2 * spare)
-        ink = cv2.GaussianBlur(np.abs(seen.astype(np.float32) - paper).mean(axis=2).astype(np.float32), (0, 0), blur)
+        ink = cv2.GaussianBlur(
+            np.abs(seen.astype(np.float32) - background).mean(axis=2).astype(np.float32), (0, 0), blur
+        )
         _, likeness, _, (dx, dy) = cv2.minMaxLoc(cv2.matchTemplate(ink, wanted, cv2.TM_CCOEFF_NORMED))
         if best is None or likeness > best[0]:
             best = likeness, zoom * nudge, (left + dx * step, top + dy * step), ink[dy : dy + rows, dx : dx + columns]
@@ -100,7 +102,7 @@ def compare(screen: Screen, patch: Patch, x: float, y: float, zoom: float) -> Ma
     worst = float(np.abs(found * gain - wanted).max() / max(wanted.max(), 1e-6))
     box = Box(*corner, width * zoom, height * zoom)
     shown = crop(screen, box)
-    return Match(box, zoom, likeness, worst, bool(shown.size) and _is_recoloured(patch.image, shown))
+    return PatchMatch(box, zoom, likeness, worst, bool(shown.size) and _is_recoloured(patch.image, shown))
 
 
 def sweep(screen: Screen, patch: Patch) -> Iterator[tuple[float, float, float]]:

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from refrain.fallback_vision.data import Box, Kind, Screen, Spot
-from refrain.fallback_vision.pixels.image import Image, crop, encode, image_of, paper_of
+from refrain.fallback_vision.pixels.image import Image, background_of, crop, encode, image_of
 from refrain.fallback_vision.pixels.patches import ZOOMS, Patch
 
 _SAME = 8  # of 255, in each channel
@@ -19,7 +19,7 @@ _OUTSIDE = 128  # flips a colour into one that is far from it
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class FilledShape:
     box: Box
     colour: Image
     mask: Image  # in the screenshot's pixels
@@ -48,7 +48,7 @@ class Fill:
         return self.tint < 24
 
     @property
-    def is_paper(self) -> bool:
+    def is_background(self) -> bool:
         """As an empty field is, in any theme."""
         return self.lightness >= 240 or self.contrast < (48 if self.is_grey else 30)
 
@@ -61,31 +61,31 @@ class Fill:
 def fill_of(screen: Screen, box: Box, colour: Image | None = None) -> Fill:
     if colour is None:
         colour = np.median(crop(screen, box)[::2, ::2].reshape(-1, 3), axis=0)
-    contrast = np.abs(colour - paper_of(crop(screen, box.grown(5)))).max()
+    contrast = np.abs(colour - background_of(crop(screen, box.grown(5)))).max()
     return Fill(float(contrast), float(np.ptp(colour)), float(colour.min()))
 
 
-def shape_at(screen: Screen, x: float, y: float) -> Shape | None:
+def shape_at(screen: Screen, x: float, y: float) -> FilledShape | None:
     image, column, row = image_of(screen), int(x * screen.scale), int(y * screen.scale)
     about = image[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
     shapes = _coloured(screen, np.median(about.reshape(-1, 3), axis=0).round())
     return next((shape for shape in shapes if _is_on(shape, x, y)), None)
 
 
-def _is_on(shape: Shape, x: float, y: float) -> bool:
+def _is_on(shape: FilledShape, x: float, y: float) -> bool:
     (rows, columns), box = shape.mask.shape, shape.box
     row, column = (y - box.y) / box.height * rows, (x - box.x) / box.width * columns
     return bool(0 <= row < rows and 0 <= column < columns and shape.mask[int(row), int(column)])
 
 
-def drawn(shape: Shape) -> str:
+def encode_shape(shape: FilledShape) -> str:
     """Its outline in its colour, as a patch. The rim is outside it, and so tells the colour."""
     colour = shape.colour.astype(np.uint8)
     image = np.where(np.pad(_outline(shape), 1)[..., None], colour, colour ^ _OUTSIDE)
     return base64.b64encode(encode(image, tightly=True)).decode()
 
 
-def like(screen: Screen, patch: Patch, size: tuple[float, float]) -> Iterator[tuple[Shape, str]]:
+def similar_shapes(screen: Screen, patch: Patch, size: tuple[float, float]) -> Iterator[tuple[FilledShape, str]]:
     """The shapes of its colour, each with what speaks against it, if anything does."""
     colour = patch.image[0, 0] ^ _OUTSIDE
     inside = (patch.image == colour).all(axis=2).astype(np.uint8)
@@ -105,11 +105,11 @@ def like(screen: Screen, patch: Patch, size: tuple[float, float]) -> Iterator[tu
             yield shape, ""
 
 
-def _outline(shape: Shape) -> Image:
+def _outline(shape: FilledShape) -> Image:
     return np.asarray(cv2.resize(shape.mask.astype(np.float32), (_SIDE, _SIDE), interpolation=cv2.INTER_AREA) > 0.5)
 
 
-def _coloured(screen: Screen, colour: Image) -> Iterator[Shape]:
+def _coloured(screen: Screen, colour: Image) -> Iterator[FilledShape]:
     """Areas of that colour with nothing drawn on them. One that spans the window is a background."""
     image = image_of(screen)
     mask = cv2.inRange(image, colour - _SAME, colour + _SAME)
@@ -119,4 +119,4 @@ def _coloured(screen: Screen, colour: Image) -> Iterator[Shape]:
         if hole < 0 and parent < 0 and min(width, height) >= 5 and width < mask.shape[1] and height < mask.shape[0]:
             own = np.zeros((height, width), np.uint8)
             cv2.drawContours(own, [contour], -1, (1,), cv2.FILLED, offset=(-x, -y))
-            yield Shape(Box(x, y, width, height).scaled(1 / screen.scale), colour, own)
+            yield FilledShape(Box(x, y, width, height).scaled(1 / screen.scale), colour, own)

@@ -12,11 +12,11 @@ from urllib.parse import quote
 from refrain.errors import Code, RefrainError
 from refrain.lexicon.text import shorten
 from refrain.surfaces.desktop.backend import Desktop
-from refrain.surfaces.desktop.tree import Survey
+from refrain.surfaces.desktop.tree import Tree
 
-_LEAST_PATIENCE = 2.0  # seconds for a call that starts at or past the deadline
+_MIN_TIMEOUT = 2.0  # seconds for a call that starts at or past the deadline
 _FRESH = 0.025  # less than a pause, so that whoever waits for something sees anew each time
-_TREE_PATIENCE = 0.7  # seconds that an idle application with a window gets to offer a tree
+_TREE_TIMEOUT = 0.7  # seconds that an idle application with a window gets to offer a tree
 
 
 class App:
@@ -25,60 +25,60 @@ class App:
         self.access, self.screen, self.program = desktop.access, desktop.screen, desktop.program
         self.url = f"app://{quote(self.program.name)}"
         self.deadline = 0.0
-        self.latest = Survey((), (), self.program.owns)
-        self._surveyed = (0.0, 0.0)  # when the latest began and ended
+        self.latest = Tree((), (), self.program.owns)
+        self._read_times = (0.0, 0.0)  # when the latest began and ended
 
     @property
     def exited(self) -> bool:
-        ending = self.program.ending()
-        return ending is not None and not ending.status
+        exit_info = self.program.exit_info()
+        return exit_info is not None and not exit_info.status
 
     def check_alive(self) -> None:
         """Raises after a crash, but not after a clean exit."""
-        if (ending := self.program.ending()) and ending.status:
-            how = f"ended with status {ending.status}"
+        if (exit_info := self.program.exit_info()) and exit_info.status:
+            how = f"ended with status {exit_info.status}"
             with suppress(ValueError):
-                how = f"was ended by {signal.Signals(-ending.status).name}"
-            last = f' It last printed: "{shorten(ending.output.splitlines()[-1], 300)}"' if ending.output else ""
+                how = f"was ended by {signal.Signals(-exit_info.status).name}"
+            last = f' It last printed: "{shorten(exit_info.output.splitlines()[-1], 300)}"' if exit_info.output else ""
             raise RefrainError(Code.APP_CRASHED, f"{self.program.name} {how}.{last}", "Open it again.")
 
     @asynccontextmanager
-    async def bounded(self, extra: float = 0) -> AsyncIterator[None]:
+    async def time_limit(self, extra: float = 0) -> AsyncIterator[None]:
         try:
-            async with asyncio.timeout(max(self.deadline - time.monotonic(), _LEAST_PATIENCE) + extra):
+            async with asyncio.timeout(max(self.deadline - time.monotonic(), _MIN_TIMEOUT) + extra):
                 yield
         except TimeoutError:
             self.check_alive()
             hint = "If it is just slow, raise --timeout."
             raise RefrainError(Code.TIMEOUT, f"{self.program.name} does not answer.", hint) from None
 
-    async def recent(self) -> Survey:
+    async def recent(self) -> Tree:
         """The last survey if it can hardly be out of date. Whatever acts takes a new one."""
-        began, ended = self._surveyed
+        began, ended = self._read_times
         fresh = self.access.changed_at < began and time.monotonic() < ended + _FRESH
-        return self.latest if fresh and not self.program.ending() else await self.survey()
+        return self.latest if fresh and not self.program.exit_info() else await self.read_tree()
 
-    def disturb(self) -> None:
-        self._surveyed = (0, 0)
+    def invalidate(self) -> None:
+        self._read_times = (0, 0)
 
-    async def survey(self) -> Survey:
+    async def read_tree(self) -> Tree:
         self.check_alive()
         began = time.monotonic()
-        async with self.bounded():
-            trees, stack = await asyncio.gather(self.access.trees(), self.screen.windows())
+        async with self.time_limit():
+            roots, stack = await asyncio.gather(self.access.roots(), self.screen.windows())
         owned = {pid: self.program.owns(pid) for pid in {window.pid for window in stack}}
-        self.latest = survey = Survey(trees, stack, owned.__getitem__)
-        self._surveyed = began, time.monotonic()
-        for window in survey.own:
-            self.program.shows(window.pid)
-        return survey
+        self.latest = tree = Tree(roots, stack, owned.__getitem__)
+        self._read_times = began, time.monotonic()
+        for window in tree.own:
+            self.program.note_window(window.pid)
+        return tree
 
     async def await_window(self, timeout: float) -> None:
         self.deadline = idle_since = time.monotonic() + timeout
         while time.monotonic() < self.deadline:
-            survey, now = await self.survey(), time.monotonic()
-            idle_since = now if self.program.is_working() or not survey.windows else min(idle_since, now)
-            if survey.windows and ((survey.has_tree and survey.complete) or now > idle_since + _TREE_PATIENCE):
+            tree, now = await self.read_tree(), time.monotonic()
+            idle_since = now if self.program.is_working() or not tree.windows else min(idle_since, now)
+            if tree.windows and ((tree.is_accessible and tree.complete) or now > idle_since + _TREE_TIMEOUT):
                 return
             if self.exited:
                 hint = "It may have handed over to a copy that was running already: attach to that, or add --virtual."

@@ -7,48 +7,48 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, Protocol
 
-from refrain.surfaces.desktop.node import Box, Node, Point, Window
+from refrain.surfaces.desktop.node import AccessibleNode, Point, Rect, Window
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-Move = Literal["press", "open", "focus", "reveal"]
+NodeAction = Literal["press", "open", "focus", "reveal"]
 
 
-class Access(Protocol):
+class Accessibility(Protocol):
     """The accessibility tree. A method that acts gives False if the control has no such way, having done nothing."""
 
     @property
     def changed_at(self) -> float:
         """When the application was last known to change."""
 
-    async def trees(self) -> tuple[Node, ...]:
+    async def roots(self) -> tuple[AccessibleNode, ...]:
         """The windows that show, with what shows in them."""
 
-    async def read(self, node: Node) -> Node | None:
+    async def read(self, node: AccessibleNode) -> AccessibleNode | None:
         """As it is now, though perhaps without its children; None if it is gone."""
 
-    async def folded(self, node: Node) -> tuple[Node, ...]:
+    async def folded(self, node: AccessibleNode) -> tuple[AccessibleNode, ...]:
         """The items of a menu or a combo box, as far as they can be known without opening it."""
 
-    async def turn(self, node: Node, *, restart: bool) -> bool:
+    async def load_rows(self, node: AccessibleNode, *, restart: bool) -> bool:
         """Brings the next rows of a partial list into the tree, or its first; False at its end."""
 
-    def rewind(self) -> None:
+    def reset_rows(self) -> None:
         """Partial lists go back to the rows that show."""
 
-    async def perform(self, node: Node, move: Move) -> bool: ...
+    async def perform(self, node: AccessibleNode, move: NodeAction) -> bool: ...
 
-    async def choose(self, holder: Node, items: Sequence[Node]) -> bool:
+    async def choose(self, holder: AccessibleNode, items: Sequence[AccessibleNode]) -> bool:
         """Makes these the selection of a combo box, a list or a row of tabs."""
 
-    async def set_value(self, node: Node, value: str) -> bool: ...
+    async def set_value(self, node: AccessibleNode, value: str) -> bool: ...
 
-    async def append(self, node: Node, text: str) -> bool:
+    async def append(self, node: AccessibleNode, text: str) -> bool:
         """Adds to the end of a field, and leaves the caret there."""
 
 
-class Screen(Protocol):
+class DesktopScreen(Protocol):
     """The window system. Keys are named as in `acting/binding.py`."""
 
     async def windows(self) -> list[Window]:
@@ -77,7 +77,7 @@ class Screen(Protocol):
     async def select_all(self, window: Window) -> None:
         """In a field of which nothing is known."""
 
-    async def picture(self, box: Box) -> Image: ...
+    async def picture(self, box: Rect) -> Image: ...
 
     async def clipboard(self) -> str: ...
 
@@ -85,12 +85,12 @@ class Screen(Protocol):
 
 
 @dataclass(frozen=True)
-class Ending:
+class ExitInfo:
     status: int | None  # None where the system does not tell
     output: str = ""  # the last that it printed
 
 
-class Program(Protocol):
+class AppProcess(Protocol):
     """The application's processes: the one that was started or attached to, and those that it starts."""
 
     @property
@@ -98,17 +98,17 @@ class Program(Protocol):
 
     def owns(self, pid: int) -> bool: ...
 
-    def shows(self, pid: int) -> None:
+    def note_window(self, pid: int) -> None:
         """Notes that this process has a window, so that the application outlives a launcher that started it."""
 
-    def ending(self) -> Ending | None: ...
+    def exit_info(self) -> ExitInfo | None: ...
 
     def is_working(self) -> bool:
         """Whether it is computing or waiting for a disk at this instant."""
 
 
 @dataclass(frozen=True)
-class Input:
+class InputEvent:
     """Something that a person did to the application."""
 
     kind: Literal["down", "up", "context", "key"]
@@ -117,11 +117,11 @@ class Input:
     time: float = 0  # in seconds, on the window system's clock
 
 
-Listener = Callable[[Callable[[Input], None]], AbstractAsyncContextManager[None]]
+InputListener = Callable[[Callable[[InputEvent], None]], AbstractAsyncContextManager[None]]
 
 
 @dataclass(frozen=True)
-class Viewer:
+class VncViewer:
     """Where a person can watch a private desktop."""
 
     host: str
@@ -131,9 +131,9 @@ class Viewer:
 
 @dataclass(frozen=True)
 class Desktop:
-    access: Access
-    screen: Screen
-    program: Program
-    listen: Listener | None = None
-    viewer: Viewer | None = None
+    access: Accessibility
+    screen: DesktopScreen
+    program: AppProcess
+    listen: InputListener | None = None
+    viewer: VncViewer | None = None
     variables: tuple[tuple[str, str], ...] = ()  # what another program needs to reach a private desktop

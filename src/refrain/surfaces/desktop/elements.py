@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from refrain.lexicon.text import fold, same_label, shorten, squeeze
 from refrain.surfaces.desktop.node import CHOOSERS, DIALOGS, MASK, MENU_ITEMS, TABLES
-from refrain.surfaces.desktop.tree import Place, Survey
+from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.surfaces.protocol import ControlState
 from refrain.targeting.element import CONTROLS, FIELDS, TOGGLES, Cell, Element, ElementCapture, Page
 
@@ -27,149 +27,151 @@ def key_in(handle: str) -> str:
     return handle.rpartition("|")[0]
 
 
-def heading_of(top: Place) -> str:
+def heading_of(top: Widget) -> str:
     """A title without the mark of unsaved changes, which would make every edit look like another window."""
     return squeeze(_UNSAVED.sub("", top.node.name))
 
 
-def page_of(survey: Survey, url: str, top: Place | None = None) -> Page:
-    main = top if top and top in survey.windows and not is_dialog(survey, top) else survey.main
+def page_of(tree: Tree, url: str, top: Widget | None = None) -> Page:
+    main = top if top and top in tree.windows and not is_dialog(tree, top) else tree.main
     if main is None:
         return Page(url)
-    dialogs = [each for each in survey.windows if is_dialog(survey, each) and top in (None, each)]
+    dialogs = [each for each in tree.windows if is_dialog(tree, each) and top in (None, each)]
     headings = dict.fromkeys(filter(None, map(heading_of, (main, *dialogs))))
     return Page(url, main.node.name, heading_of(main), tuple(headings))
 
 
-def is_dialog(survey: Survey, top: Place) -> bool:
-    return top.node.role in DIALOGS or top is survey.modal
+def is_dialog(tree: Tree, top: Widget) -> bool:
+    return top.node.role in DIALOGS or top is tree.modal
 
 
-def is_listed(place: Place) -> bool:
+def is_listed(widget: Widget) -> bool:
     """Whether it is a thing by itself, and not layout or the words on a control."""
-    node = place.node
+    node = widget.node
     if node.role in ("generic", "separator", "scrollbar") or (node.role in ("group", "img") and not node.label):
         return False
-    if (node.role in DIALOGS and place.parent) or (node.role not in _OPTIONS and place.within({"combobox"})):
+    if (node.role in DIALOGS and widget.parent) or (node.role not in _OPTIONS and widget.within({"combobox"})):
         return False
     if node.role in ("text", "cell", "img"):
-        holder = place.within(CONTROLS - {"tab", "listbox"} | {"cell", "columnheader"})
+        holder = widget.within(CONTROLS - {"tab", "listbox"} | {"cell", "columnheader"})
         return holder is None and (node.role == "cell" or bool(node.label))
     return not (node.role == "tab" and not node.box and not node.label)
 
 
-def name_of(place: Place) -> str:
+def name_of(widget: Widget) -> str:
     """A menu item's shortcut is no part of it. As on a page, a button with only an icon is named by its tooltip."""
-    node = place.node
+    node = widget.node
     name = "" if node.role in MESSAGES else node.label.partition("\t")[0]
     return squeeze(name or (node.hint if node.role in TOGGLES | {"button"} else ""))
 
 
-def text_of(place: Place) -> str:
-    node = place.node
+def text_of(widget: Widget) -> str:
+    node = widget.node
     if "password" in node.states:
         return ""
     if node.role in FIELDS - {"listbox"} or node.role == "progressbar":
-        return state_of(place).value
+        return state_of(widget).value
     if node.role == "row":
-        return "\t".join(map(text_of, place.children))
+        return "\t".join(map(text_of, widget.children))
     if node.role in CONTROLS - {"listbox", "tab"} or node.role in ("text", "cell", "columnheader", "heading"):
-        inner = [text_of(child) for child in place.children if node.role in MENU_ITEMS | {"treeitem"}]
-        return "\n".join(filter(None, [node.value if node.role == "cell" and node.value else name_of(place), *inner]))
+        inner = [text_of(child) for child in widget.children if node.role in MENU_ITEMS | {"treeitem"}]
+        return "\n".join(filter(None, [node.value if node.role == "cell" and node.value else name_of(widget), *inner]))
     own = node.name.strip() if node.role not in ("generic", "img", "scrollbar") else ""
-    lines = [line for child in place.children if (line := text_of(child))]
+    lines = [line for child in widget.children if (line := text_of(child))]
     return "\n".join(lines if own in lines or not own else [own, *lines])
 
 
-def said_in(top: Place) -> str:
+def dialog_text(top: Widget) -> str:
     """What a dialog says, apart from what its controls hold."""
     labels = [each for each in top.walk() if each.node.role in ("text", "heading") and is_listed(each)]
     labels = [each for each in labels if not each.within(TABLES | CHOOSERS)]
     return shorten(" ".join(dict.fromkeys([heading_of(top), *map(name_of, labels)])), 400)
 
 
-def items_of(holder: Place) -> list[Place]:
+def items_of(holder: Widget) -> list[Widget]:
     roles = {"tablist": ("tab",), "table": ("row",)}.get(holder.node.role, ("option", "treeitem", "row", *MENU_ITEMS))
     items = [each for each in holder.walk() if each.node.role in roles and each.node.index >= 0]
     return [each for each in items if each is not holder and (roles != ("tab",) or each.parent is holder)]
 
 
-def label_of_item(item: Place) -> str:
+def label_of_item(item: Widget) -> str:
     return next(filter(None, map(name_of, item.children)), "") if item.node.role == "row" else name_of(item)
 
 
-def state_of(place: Place) -> ControlState:
-    node = place.node
+def state_of(widget: Widget) -> ControlState:
+    node = widget.node
     checked = bool(node.states & {"checked", "pressed"}) if "checkable" in node.states else None
     if node.role == "combobox":
-        value = next((each.node.value for each in place.walk() if each.node.role == "textbox"), node.value)
+        value = next((each.node.value for each in widget.walk() if each.node.role == "textbox"), node.value)
         return ControlState(value, chosen=(squeeze(value),))
     if node.role in TABLES | {"listbox", "tablist"}:
-        chosen = tuple(label_of_item(each) for each in items_of(place) if "selected" in each.node.states)
+        chosen = tuple(label_of_item(each) for each in items_of(widget) if "selected" in each.node.states)
         return ControlState(", ".join(chosen), chosen=chosen)
-    return ControlState(node.value if node.role in FIELDS or node.value else name_of(place), checked)
+    return ControlState(node.value if node.role in FIELDS or node.value else name_of(widget), checked)
 
 
-def near_of(place: Place) -> tuple[str, bool]:
+def nearby_label(widget: Widget) -> tuple[str, bool]:
     """The label to its left, or else above it, and whether that is plainly its own."""
-    box = place.node.box
-    if not box or place.parent is None or place.floats or place.within({"row", "menubar", "toolbar"}):
+    box = widget.node.box
+    if not box or widget.parent is None or widget.in_popup or widget.within({"row", "menubar", "toolbar"}):
         return "", False
-    others = [each for each in place.top.walk() if each is not place and each.node.box and is_listed(each)]
-    others = [each for each in others if each.node.role in CONTROLS | {"text"} and each not in place.above()]
+    others = [each for each in widget.top.walk() if each is not widget and each.node.box and is_listed(each)]
+    others = [each for each in others if each.node.role in CONTROLS | {"text"} and each not in widget.ancestors()]
     beside = [(box.x - each.node.box.right, each) for each in others if box.y <= each.node.box.centre[1] < box.bottom]
     over = [
         (box.y - each.node.box.bottom, each)
         for each in others
-        if abs(each.node.box.x - box.x) < 20 and place.node.role in FIELDS and "multiline" not in place.node.states
+        if abs(each.node.box.x - box.x) < 20 and widget.node.role in FIELDS and "multiline" not in widget.node.states
     ]
     for candidates, reach in ((beside, _NEAR), (over, 20)):
         _, nearest = min(((gap, e) for gap, e in candidates if -2 <= gap <= reach), key=_first, default=(0, None))
         if nearest and nearest.node.role == "text":
             label = name_of(nearest)
-            return label, place.node.role in FIELDS or label.endswith((":", "："))
+            return label, widget.node.role in FIELDS or label.endswith((":", "："))
     return "", False
 
 
-def element_of(survey: Survey, place: Place, url: str) -> Element:
-    node, top, name = place.node, place.top, name_of(place)
-    near, labelled = near_of(place)
-    in_dialog = is_dialog(survey, top)
+def element_of(tree: Tree, widget: Widget, url: str) -> Element:
+    node, top, name = widget.node, widget.top, name_of(widget)
+    near, labelled = nearby_label(widget)
+    in_dialog = is_dialog(tree, top)
     default = next((each for each in top.walk() if "default" in each.node.states), None) if in_dialog else None
-    editable = any("editable" in each.node.states for each in (place.walk() if node.role == "combobox" else [place]))
+    editable = any("editable" in each.node.states for each in (widget.walk() if node.role == "combobox" else [widget]))
     single_line = editable and "multiline" not in node.states
     opens = bool(node.states & {"opens", "expandable"})
     traits = {trait: trait in node.states for trait in _SAME_TRAITS} | {
-        "behind": survey.is_behind(place),
+        "behind": tree.is_behind(widget),
         "editable": editable,
         "labelled": labelled,
         "opens": opens,
-        "shut": opens and "expanded" not in node.states and not (node.role in MENU_ITEMS and place.children),
-        "submit": place is default,
+        "shut": opens and "expanded" not in node.states and not (node.role in MENU_ITEMS and widget.children),
+        "submit": widget is default,
     }
     corner = top.window.box if top.window else top.node.box
     element = Element(
         role=node.role,
         name=name,
         near=near,
-        sections=_sections(place),
+        sections=_sections(widget),
         dialog=(heading_of(top) or "(untitled)") if in_dialog else "",
-        overlay=said_in(top) if in_dialog else "",
-        landmark=_landmark(place),
-        page=page_of(survey, url, top),
-        tag=_tag(place),
+        overlay=dialog_text(top) if in_dialog else "",
+        landmark=_landmark(widget),
+        page=page_of(tree, url, top),
+        tag=_tag(widget),
         html_id=node.ident,
         type="password" if "password" in node.states else "",
         hint=squeeze(node.hint),
-        text="" if node.role in FIELDS else shorten(text_of(place), 200) if place.parent else name,
-        path="/".join(f"{each.node.role}[{each.node.index}]" for each in [*reversed([*place.above()]), place][1:]),
+        text="" if node.role in FIELDS else shorten(text_of(widget), 200) if widget.parent else name,
+        path="/".join(
+            f"{each.node.role}[{each.node.index}]" for each in [*reversed([*widget.ancestors()]), widget][1:]
+        ),
         box=(node.box.x - corner.x, node.box.y - corner.y, node.box.width, node.box.height) if node.box else (),
-        peers=_peers(place),
-        value="" if "password" in node.states or node.role not in FIELDS else state_of(place).value,
+        peers=_peers(widget),
+        value="" if "password" in node.states or node.role not in FIELDS else state_of(widget).value,
         submits=name_of(default) if default and single_line else "",
         traits=tuple(trait for trait, holds in traits.items() if holds),
     )
-    element = _in_its_row(element, place)
+    element = _in_its_row(element, widget)
     # Toolkits reuse nodes, as a list does for other rows. What a node now stands for is part of its handle.
     meaning = (node.role, name, element.page.heading, element.dialog, element.sections[:1], row_texts(element))
     digest = hashlib.blake2s(repr(meaning).encode(errors="replace"), digest_size=6).hexdigest()
@@ -180,44 +182,44 @@ def row_texts(element: Element) -> list[str]:
     return [cell.text for cell in element.cells if not cell.editable]
 
 
-def sighting_of(survey: Survey, place: Place, url: str, *, reading: bool) -> ElementCapture:
-    element = element_of(survey, place, url)
+def capture_of(tree: Tree, widget: Widget, url: str, *, reading: bool) -> ElementCapture:
+    element = element_of(tree, widget, url)
     name = "" if reading and element.name == element.text else element.name
-    listed = [each for each in survey.places if is_listed(each) and survey.is_behind(each) == survey.is_behind(place)]
+    listed = [each for each in tree.widgets if is_listed(each) and tree.is_behind(each) == tree.is_behind(widget)]
     alike = [
         each for each in listed if each.node.role == element.role and (not name or same_label(name, name_of(each)))
     ]
-    rivals = [element_of(survey, each, url) for each in alike if each is not place][:_RIVALS]
-    if table := place.within(TABLES):
+    rivals = [element_of(tree, each, url) for each in alike if each is not widget][:_RIVALS]
+    if table := widget.within(TABLES):
         counts = Counter(fold(text) for row in items_of(table) for text in set(map(text_of, row.children)))
         cells = tuple(replace(cell, shared=counts[fold(cell.text)] > 1) for cell in element.cells)
         element = replace(element, cells=cells)
-    controls = [each for each in listed if each.node.role in CONTROLS and each is not place]
+    controls = [each for each in listed if each.node.role in CONTROLS and each is not widget]
     labels = dict.fromkeys(f"{each.node.role} {name_of(each)}" for each in controls if name_of(each))
     return ElementCapture(
-        element, tuple(rivals), alike.index(place) + 1 if place in alike else 1, len(alike), tuple(labels)
+        element, tuple(rivals), alike.index(widget) + 1 if widget in alike else 1, len(alike), tuple(labels)
     )
 
 
-def shown_value(place: Place) -> str:
-    if "password" in place.node.states:
-        return MASK * 4 if place.node.value else ""
-    return state_of(place).value if place.node.role in FIELDS - {"listbox"} | {"progressbar"} else ""
+def shown_value(widget: Widget) -> str:
+    if "password" in widget.node.states:
+        return MASK * 4 if widget.node.value else ""
+    return state_of(widget).value if widget.node.role in FIELDS - {"listbox"} | {"progressbar"} else ""
 
 
-def columns_of(table: Place) -> dict[int, str]:
+def columns_of(table: Widget) -> dict[int, str]:
     return {each.node.index: name_of(each) for each in table.walk() if each.node.role == "columnheader"}
 
 
-def _first(pair: tuple[int, Place]) -> int:
+def _first(pair: tuple[int, Widget]) -> int:
     return pair[0]
 
 
-def _in_its_row(element: Element, place: Place) -> Element:
-    row = place if place.node.role == "row" else place.within({"row"})
+def _in_its_row(element: Element, widget: Widget) -> Element:
+    row = widget if widget.node.role == "row" else widget.within({"row"})
     if not row or row.node.index < 0 or not (table := row.within(TABLES)):
         return element
-    columns, line = columns_of(table), [place, *place.above()]
+    columns, line = columns_of(table), [widget, *widget.ancestors()]
     cells = [
         Cell(text, columns.get(cell.node.index, ""), own=cell in line, editable=cell.node.role in FIELDS)
         for cell in row.children
@@ -227,33 +229,33 @@ def _in_its_row(element: Element, place: Place) -> Element:
     return replace(element, cells=tuple(cells), row_kind="table", row_number=row.node.index + 1, column=column)
 
 
-def _sections(place: Place) -> tuple[str, ...]:
-    holders = [each for each in place.above() if each.node.role in {"group", "tab", "toolbar", *MENU_ITEMS}]
+def _sections(widget: Widget) -> tuple[str, ...]:
+    holders = [each for each in widget.ancestors() if each.node.role in {"group", "tab", "toolbar", *MENU_ITEMS}]
     return tuple(name for each in holders if (name := name_of(each)))
 
 
-def _landmark(place: Place) -> str:
-    if place.node.role in MENU_ITEMS:
+def _landmark(widget: Widget) -> str:
+    if widget.node.role in MENU_ITEMS:
         return "menu"
-    return _LANDMARKS.get(place.parent.node.role, "") if place.parent else ""
+    return _LANDMARKS.get(widget.parent.node.role, "") if widget.parent else ""
 
 
-def _tag(place: Place) -> str:
+def _tag(widget: Widget) -> str:
     """The tags by which `acting/` knows that a surface picks an option by itself, and that a field has one line."""
-    if place.node.role in CHOOSERS | TABLES | {"tablist"}:
+    if widget.node.role in CHOOSERS | TABLES | {"tablist"}:
         return "select"
-    if place.node.role in ("textbox", "spinbutton"):
-        return "textarea" if "multiline" in place.node.states else "input"
+    if widget.node.role in ("textbox", "spinbutton"):
+        return "textarea" if "multiline" in widget.node.states else "input"
     return ""
 
 
-def _peers(place: Place) -> tuple[str, ...]:
+def _peers(widget: Widget) -> tuple[str, ...]:
     """The names of the controls nearest to it in the order of reading. A list's items are data, and do not count."""
     controls = [
         each
-        for each in place.top.walk()
-        if each is place
+        for each in widget.top.walk()
+        if each is widget
         or (each.node.role in CONTROLS - {"tab"} and name_of(each) and not each.within(TABLES | CHOOSERS))
     ]
-    start = max(0, controls.index(place) - _PEERS // 2)
-    return tuple(name_of(each) for each in controls[start : start + _PEERS + 1] if each is not place)
+    start = max(0, controls.index(widget) - _PEERS // 2)
+    return tuple(name_of(each) for each in controls[start : start + _PEERS + 1] if each is not widget)

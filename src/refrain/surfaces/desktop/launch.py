@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 from refrain.errors import Code, RefrainError, did_you_mean, missing_extra
-from refrain.surfaces.desktop.backend import Desktop, Screen
+from refrain.surfaces.desktop.backend import Desktop, DesktopScreen
 from refrain.surfaces.desktop.node import Window
 from refrain.vault import Vault
 
@@ -21,7 +21,7 @@ _EXTRA = ("dbus_fast", "Xlib", "comtypes", "PIL")
 
 
 @dataclass(frozen=True)
-class Launch:
+class AppLaunch:
     command: tuple[str, ...]  # already split into words
     folder: Path  # where it runs
     scratch: Path
@@ -34,8 +34,8 @@ class Launch:
 
 @dataclass(frozen=True)
 class Platform:
-    running: Callable[[Launch], AbstractAsyncContextManager[Desktop]]
-    own_screen: Callable[[], AbstractAsyncContextManager[Screen]]  # the desktop that the user is at
+    running: Callable[[AppLaunch], AbstractAsyncContextManager[Desktop]]
+    own_screen: Callable[[], AbstractAsyncContextManager[DesktopScreen]]  # the desktop that the user is at
     check_own: Callable[[], Awaitable[str]]
     check_virtual: Callable[[Path], Awaitable[str]]
 
@@ -49,7 +49,7 @@ def platform() -> Platform:
         return Platform(start.running, start.own_screen, start.check_own, start.check_virtual)
 
 
-def running(launch: Launch) -> AbstractAsyncContextManager[Desktop]:
+def running(launch: AppLaunch) -> AbstractAsyncContextManager[Desktop]:
     found = platform()
     _check(launch)
     return found.running(launch)
@@ -92,7 +92,7 @@ def pid_to_attach(wanted: str, windows: Sequence[Window]) -> int:
     return pids[0]
 
 
-def _check(launch: Launch) -> None:
+def _check(launch: AppLaunch) -> None:
     if bool(launch.attach) == bool(launch.command and launch.command[0]):
         raise _bad("Give either a command to start or an application to attach to.", "As in `desktop open mousepad`.")
     if any("\0" in word for word in launch.command):

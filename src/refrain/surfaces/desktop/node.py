@@ -20,7 +20,7 @@ _RICH = re.compile(
 _UNSHOWN = re.compile(r"<(head|style)\b.*?</\1>|</?(?:b|i|u|span|font|nobr)\b[^<>]*>", re.I | re.S)
 
 
-def plain(tooltip: str) -> str:
+def tooltip_text(tooltip: str) -> str:
     """Qt hands over a tooltip's markup, and not what it shows."""
     if not _RICH.search(tooltip):
         return tooltip
@@ -28,7 +28,7 @@ def plain(tooltip: str) -> str:
 
 
 @dataclass(frozen=True)
-class Box:
+class Rect:
     """In pixels of the screen."""
 
     x: int = 0
@@ -39,16 +39,16 @@ class Box:
     def __bool__(self) -> bool:
         return self.width > 0 and self.height > 0
 
-    def __and__(self, other: Box) -> Box:
+    def __and__(self, other: Rect) -> Rect:
         x, y = max(self.x, other.x), max(self.y, other.y)
-        shared = Box(x, y, min(self.right, other.right) - x, min(self.bottom, other.bottom) - y)
-        return shared or Box()
+        shared = Rect(x, y, min(self.right, other.right) - x, min(self.bottom, other.bottom) - y)
+        return shared or Rect()
 
-    def __or__(self, other: Box) -> Box:
+    def __or__(self, other: Rect) -> Rect:
         if not (self and other):
             return self or other
         x, y = min(self.x, other.x), min(self.y, other.y)
-        return Box(x, y, max(self.right, other.right) - x, max(self.bottom, other.bottom) - y)
+        return Rect(x, y, max(self.right, other.right) - x, max(self.bottom, other.bottom) - y)
 
     def __contains__(self, point: Point) -> bool:
         return self.x <= point[0] < self.right and self.y <= point[1] < self.bottom
@@ -69,14 +69,14 @@ class Box:
     def area(self) -> int:
         return self.width * self.height
 
-    def is_about(self, other: Box) -> bool:
+    def roughly_equals(self, other: Rect) -> bool:
         """Whether both can be one window, measured with and without its title bar, border or shadow."""
         sides = (self.x - other.x, self.y - other.y, self.right - other.right, self.bottom - other.bottom)
         return max(map(abs, sides)) <= 80
 
 
 @dataclass(frozen=True)
-class Node:
+class AccessibleNode:
     key: str  # means something to its backend alone, and is never used by another process
     role: str  # as in ARIA; also "window", "text" for a label, and "generic" for what only holds or decorates
     name: str = ""
@@ -85,14 +85,14 @@ class Node:
     # selected, multiple, expandable, expanded, opens, default, modal, active, pressed, busy, scrolls, offscreen
     # (scrolled out of view), hidden, partial (only some of its rows are here).
     states: frozenset[str] = frozenset()
-    box: Box = Box()
+    box: Rect = Rect()
     index: int = 0  # among all its siblings, hidden ones too; of a row or a cell, its number in the table
     ident: str = ""  # the id that its programmer gave it
     hint: str = ""
-    children: tuple[Node, ...] = ()
+    children: tuple[AccessibleNode, ...] = ()
     address: str = field(default="", compare=False)  # where its backend reaches it for now, if not by its key
 
-    def walk(self) -> Iterator[Node]:
+    def walk(self) -> Iterator[AccessibleNode]:
         yield self
         for child in self.children:
             yield from child.walk()
@@ -116,7 +116,7 @@ class Window:
     id: int
     pid: int
     title: str
-    box: Box
+    box: Rect
     active: bool = False
     popup: bool = False  # a menu, a drop-down list or a tooltip
     modal: bool = False

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from refrain.lexicon.text import fold, shorten, squeeze
-from refrain.surfaces.desktop.elements import MESSAGES, is_listed, name_of, near_of, shown_value, text_of
+from refrain.surfaces.desktop.elements import MESSAGES, is_listed, name_of, nearby_label, shown_value, text_of
 from refrain.surfaces.desktop.node import DIALOGS, TABLES
-from refrain.surfaces.desktop.tree import Place, Survey
+from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.surfaces.protocol import Outline, OutlineLine, OutlinePart
 from refrain.targeting.element import CONTROLS, FIELDS
 
@@ -21,26 +21,26 @@ _WHOLE = 10**8  # a budget above this asks for everything
 
 @dataclass(frozen=True)
 class Outliner:
-    survey: Survey
-    handle: Callable[[Place], str]
+    tree: Tree
+    handle: Callable[[Widget], str]
     budget: int
     interactive: bool
 
     def whole(self) -> Outline:
         lines: list[OutlineLine] = []
-        for top in self.survey.tops:
-            if self.survey.is_in_scope(top) and not self.survey.is_behind(top):
+        for top in self.tree.tops:
+            if self.tree.is_in_scope(top) and not self.tree.is_behind(top):
                 lines += self._lines(top, 0, skeleton=self.budget < _WHOLE)
             else:
-                why = "behind a dialog" if self.survey.is_in_scope(top) else "another window"
+                why = "behind a dialog" if self.tree.is_in_scope(top) else "another window"
                 lines.append(OutlineLine(0, "control", (replace(self._part(top), states=(why,)),)))
-        if self.survey.tops and not self.survey.has_tree:
+        if self.tree.tops and not self.tree.is_accessible:
             note = "This application has no accessibility tree. Use `screenshot`, and act by coordinates."
             lines.append(OutlineLine(1, "message", (OutlinePart("status", text=note),)))
         return self._within_budget(iter(lines))
 
-    def parts(self, starts: Sequence[Place], *, skeleton: bool = False) -> Outline:
-        outermost = [each for each in starts if not any(above in starts for above in each.above())]
+    def parts(self, starts: Sequence[Widget], *, skeleton: bool = False) -> Outline:
+        outermost = [each for each in starts if not any(ancestors in starts for ancestors in each.ancestors())]
         return self._within_budget(line for each in outermost for line in self._lines(each, 0, skeleton=skeleton))
 
     def _within_budget(self, lines: Iterator[OutlineLine]) -> Outline:
@@ -53,34 +53,34 @@ class Outliner:
             spent += sum(18 + min(300, len(part.name + part.text + part.value)) for part in line.parts)
         return Outline(tuple(kept))
 
-    def _lines(self, place: Place, depth: int, *, skeleton: bool) -> Iterator[OutlineLine]:
-        role, children = place.node.role, place.children
+    def _lines(self, widget: Widget, depth: int, *, skeleton: bool) -> Iterator[OutlineLine]:
+        role, children = widget.node.role, widget.children
         if role == "row":
-            if parts := tuple(self._row(place)):
+            if parts := tuple(self._row(widget)):
                 yield OutlineLine(depth, "row", parts)
             return
-        if is_listed(place):
+        if is_listed(widget):
             if role in MESSAGES:
-                if text := squeeze(text_of(place)):
+                if text := squeeze(text_of(widget)):
                     yield OutlineLine(depth, "message", (OutlinePart(role, text=text),))
-                children = [each for each in place.walk() if each.node.role in CONTROLS]
+                children = [each for each in widget.walk() if each.node.role in CONTROLS]
             elif role in _BOXES:
-                part = self._part(place)
+                part = self._part(widget)
                 if skeleton and role in _LISTS and len(children) > _SKELETON_ITEMS + 1:
-                    more = f"{len(children) - _SKELETON_ITEMS}{' or more' * ('partial' in place.node.states)}"
+                    more = f"{len(children) - _SKELETON_ITEMS}{' or more' * ('partial' in widget.node.states)}"
                     part, children = replace(part, states=(f"{more} not shown",)), children[:_SKELETON_ITEMS]
-                elif "partial" in place.node.states:
+                elif "partial" in widget.node.states:
                     part = replace(part, states=("only some rows; `get table` reads all",))
                 yield OutlineLine(depth, "box", (part,))
             elif role in CONTROLS or role == "progressbar":
-                yield OutlineLine(depth, "control", (self._part(place),))
+                yield OutlineLine(depth, "control", (self._part(widget),))
             elif not self.interactive and role != "img":
-                yield OutlineLine(depth, "text", (OutlinePart(text=name_of(place)),))
+                yield OutlineLine(depth, "text", (OutlinePart(text=name_of(widget)),))
             depth += 1
         for child in children:
             yield from self._lines(child, depth, skeleton=skeleton)
 
-    def _row(self, row: Place) -> Iterator[OutlinePart]:
+    def _row(self, row: Widget) -> Iterator[OutlinePart]:
         for number, cell in enumerate(row.children):
             controls = [each for each in cell.walk() if each.node.role in CONTROLS]
             for control in controls:
@@ -89,26 +89,26 @@ class Outliner:
                 first = number == 0 and row.node.index >= 0  # a row is picked by its first cell
                 yield replace(self._part(cell), cell=number) if first else OutlinePart(text=text, cell=number)
 
-    def _part(self, place: Place) -> OutlinePart:
-        node, name = place.node, name_of(place)
+    def _part(self, widget: Widget) -> OutlinePart:
+        node, name = widget.node, name_of(widget)
         states = [state for state in _STATES if state in node.states]
         states += ["readonly"] if node.role == "textbox" and "editable" not in node.states else []
-        states += ["opens"] if "opens" in node.states and place.floats else []
+        states += ["opens"] if "opens" in node.states and widget.in_popup else []
         states += ["collapsed"] if "expandable" in node.states and "expanded" not in node.states else []
         if not name and node.role in CONTROLS:
-            near = near_of(place)[0] if node.role in FIELDS or not node.hint else ""
+            near = nearby_label(widget)[0] if node.role in FIELDS or not node.hint else ""
             states[:0] = [f'near "{shorten(near, 60)}"'] if near else [shorten(node.hint, 60)] if node.hint else []
         return OutlinePart(
-            node.role, name, handle=self.handle(place), states=tuple(states), value=shown_value(place)[:2000]
+            node.role, name, handle=self.handle(widget), states=tuple(states), value=shown_value(widget)[:2000]
         )
 
 
-def saying(among: Iterable[Place], text: str) -> list[Place]:
+def containing_text(among: Iterable[Widget], text: str) -> list[Widget]:
     """What holds the text; for a cell, its row."""
-    places = [each for each in among if is_listed(each) and each.parent]
-    hits = [each for each in places if fold(text) in fold(f"{_words(each)} {shown_value(each)} {each.node.hint}")]
+    widgets = [each for each in among if is_listed(each) and each.parent]
+    hits = [each for each in widgets if fold(text) in fold(f"{_words(each)} {shown_value(each)} {each.node.hint}")]
     return list(dict.fromkeys(each.within({"row"}) or each for each in hits))
 
 
-def _words(place: Place) -> str:
-    return text_of(place) if place.node.role in MESSAGES else name_of(place)
+def _words(widget: Widget) -> str:
+    return text_of(widget) if widget.node.role in MESSAGES else name_of(widget)

@@ -7,51 +7,51 @@ import time
 
 from refrain.lexicon.text import squeeze
 from refrain.surfaces.desktop.app import App
-from refrain.surfaces.desktop.elements import MESSAGES, is_dialog, page_of, said_in, text_of
-from refrain.surfaces.desktop.tree import Survey
+from refrain.surfaces.desktop.elements import MESSAGES, dialog_text, is_dialog, page_of, text_of
+from refrain.surfaces.desktop.tree import Tree
 from refrain.surfaces.observation import Message, Observation
 
 _CALM = 0.03  # seconds without an event; toolkits draw and lay out on a 60 Hz clock
 _UNSEEN_TIMERS = 3  # whoever asks for calm wants all effects, and here no pending timer can be seen
-_PATIENCE = 3.0  # for an application that is never at rest, or stays on with no window
+_TIMEOUT = 3.0  # for an application that is never at rest, or stays on with no window
 _RECENT = 0.15
 
 
-class Settling:
+class DesktopSettler:
     def __init__(self, app: App) -> None:
         self._app, self.before = app, app.latest
         self._numbers: dict[int, int] = {}  # by window
         self._pending = False  # something was delivered and has not been waited for
 
-    def begin(self, before: Survey) -> None:
+    def begin(self, before: Tree) -> None:
         self.before = before
         self.number_of(self.before)
 
     def delivered(self) -> None:
         self._pending = True
-        self._app.disturb()
+        self._app.invalidate()
 
     def busy(self) -> bool:
         app = self._app
-        if app.program.ending():
+        if app.program.exit_info():
             return False
-        stirring = time.monotonic() - app.access.changed_at < _RECENT or app.program.is_working()
-        return stirring or not app.latest.complete or any("busy" in top.node.states for top in app.latest.tops)
+        is_changing = time.monotonic() - app.access.changed_at < _RECENT or app.program.is_working()
+        return is_changing or not app.latest.complete or any("busy" in top.node.states for top in app.latest.tops)
 
     async def settle(self, deadline: float, calm: float) -> Observation:
         pending, self._pending = self._pending, False
         if pending:
-            await self._rest(min(deadline, time.monotonic() + _PATIENCE), max(calm * _UNSEEN_TIMERS, _CALM))
+            await self._await_rest(min(deadline, time.monotonic() + _TIMEOUT), max(calm * _UNSEEN_TIMERS, _CALM))
         else:
-            await self._app.survey()
-        give_up = time.monotonic() + _PATIENCE
+            await self._app.read_tree()
+        give_up = time.monotonic() + _TIMEOUT
         # With its last window gone it is about to exit, or to show another.
-        while pending and not (self._app.latest.windows or self._app.program.ending()):
-            give_up = time.monotonic() + _PATIENCE if self._app.program.is_working() else give_up
+        while pending and not (self._app.latest.windows or self._app.program.exit_info()):
+            give_up = time.monotonic() + _TIMEOUT if self._app.program.is_working() else give_up
             if time.monotonic() > min(give_up, deadline):
                 break
             await asyncio.sleep(0.01)
-            await self._app.survey()
+            await self._app.read_tree()
         self._app.check_alive()
         return self.observation()
 
@@ -69,28 +69,28 @@ class Settling:
             tab=self.number_of(now) if now.main else self.number_of(self.before),
         )
 
-    def numbers(self, survey: Survey) -> dict[int, int]:
+    def numbers(self, tree: Tree) -> dict[int, int]:
         """Windows count from 1 as they appear. Dialogs do not count, so one that shows only sometimes shifts none."""
-        plain = [top for top in survey.windows if top is survey.main or not is_dialog(survey, top)]
-        for top in reversed(plain) if survey.complete else ():
+        plain = [top for top in tree.windows if top is tree.main or not is_dialog(tree, top)]
+        for top in reversed(plain) if tree.complete else ():
             if top.window:
                 self._numbers.setdefault(top.window.id, len(self._numbers) + 1)
         return self._numbers
 
-    def number_of(self, survey: Survey) -> int:
-        return self.numbers(survey).get(survey.main.window.id, 1) if survey.main and survey.main.window else 1
+    def number_of(self, tree: Tree) -> int:
+        return self.numbers(tree).get(tree.main.window.id, 1) if tree.main and tree.main.window else 1
 
-    async def _rest(self, give_up: float, calm: float) -> None:
+    async def _await_rest(self, give_up: float, calm: float) -> None:
         """Until it has handled its input, told of no change for `calm`, and is not computing."""
         app = self._app
         while True:
             if front := next((window for window in app.latest.own if not window.popup), None):
-                async with app.bounded():
+                async with app.time_limit():
                     await app.screen.drain(front)
             idle = await self._stays_idle(calm) and app.access.changed_at < time.monotonic() - calm
-            over = app.program.ending() or time.monotonic() > give_up
+            over = app.program.exit_info() or time.monotonic() > give_up
             began = time.monotonic()
-            if (idle or over) and (((await app.survey()).complete and app.access.changed_at < began) or over):
+            if (idle or over) and (((await app.read_tree()).complete and app.access.changed_at < began) or over):
                 return
 
     async def _stays_idle(self, calm: float) -> bool:
@@ -101,15 +101,15 @@ class Settling:
         return idle
 
 
-def _messages(survey: Survey, said_before: tuple[str, ...]) -> list[Message]:
+def _messages(tree: Tree, said_before: tuple[str, ...]) -> list[Message]:
     messages = []
-    for place in survey.places:
-        if place.node.role in MESSAGES:
-            text, tone = squeeze(text_of(place)), "alert" if place.node.role == "alert" else ""
-        elif place.node.role == "alertdialog":
+    for widget in tree.widgets:
+        if widget.node.role in MESSAGES:
+            text, tone = squeeze(text_of(widget)), "alert" if widget.node.role == "alert" else ""
+        elif widget.node.role == "alertdialog":
             # With a choice of buttons it asks, as in "Replace it?", and does not complain.
-            asks = sum(each.node.role == "button" for each in place.walk()) > 1
-            text, tone = said_in(place), "" if asks else "alert"
+            asks = sum(each.node.role == "button" for each in widget.walk()) > 1
+            text, tone = dialog_text(widget), "" if asks else "alert"
         else:
             continue
         messages += [Message(text, tone, live=True, fresh=text not in said_before)] if text else []

@@ -10,11 +10,11 @@ from dataclasses import replace
 
 from dbus_fast import Message, Variant
 
-from refrain.surfaces.desktop.atspi.bus import UNREACHABLE, Call, Connection, Peer, get, method, no_bus, put
+from refrain.surfaces.desktop.atspi.bus import UNREACHABLE, BusCall, BusConnection, Peer, get, method, no_bus, put
+from refrain.surfaces.desktop.atspi.reader import ROOT, ROWS, TreeReader, path_of
 from refrain.surfaces.desktop.atspi.roles import ROLES
-from refrain.surfaces.desktop.atspi.walk import ROOT, ROWS, Walk, path_of
-from refrain.surfaces.desktop.backend import Move
-from refrain.surfaces.desktop.node import MENU_ITEMS, TABLES, Node
+from refrain.surfaces.desktop.backend import NodeAction
+from refrain.surfaces.desktop.node import MENU_ITEMS, TABLES, AccessibleNode
 
 _REGISTRY = "org.a11y.atspi.Registry"
 _DBUS = "org.freedesktop.DBus"
@@ -24,22 +24,22 @@ _EVENTS = (
 )
 # In order of preference. A field's "activate" is its Enter key, and a cell's opens its row, so neither is a click.
 _ACTIONS = {"press": ("click", "press", "toggle", "jump", "showmenu"), "open": ("expand or contract", "showmenu")}
-_MOST_MENUS = 8
+_MAX_MENUS = 8
 _ANYWHERE = 6  # of AtspiScrollType
 _QT_CLICK = 0.1  # seconds for which Qt shows a button as pressed before it clicks it
 
 
 class AtspiAccess:
-    def __init__(self, bus: Connection) -> None:
+    def __init__(self, bus: BusConnection) -> None:
         self._bus = bus
         self._owns: Callable[[int], bool] = lambda _: False
         self._peers: dict[str, Peer | None] = {}  # None for another application
-        self._meeting = asyncio.Lock()
+        self._peers_lock = asyncio.Lock()
         self._first_rows: dict[str, int] = {}
         self._shown: dict[str, dict[str, bool]] = {}  # by peer and path: whether it is known to be a menu
         self._focus = ""  # the key of the node that last had it
         # After an action on the item of a shut menu, GTK reports no focus at all until that really moves.
-        self._focus_eclipsed = False
+        self._focus_unreported = False
         self.changed_at = 0.0
         bus.on_signal = self._note
 
@@ -47,7 +47,7 @@ class AtspiAccess:
     @asynccontextmanager
     async def connected(cls, address: str) -> AsyncIterator[AtspiAccess]:
         try:
-            access = cls(await asyncio.wait_for(Connection.open(address), 10))
+            access = cls(await asyncio.wait_for(BusConnection.open(address), 10))
         except UNREACHABLE:
             raise no_bus() from None
         try:
@@ -57,30 +57,32 @@ class AtspiAccess:
             for connection in {access._bus, *(peer.connection for peer in access._peers.values() if peer)}:
                 await connection.close()
 
-    def keep_to(self, owns: Callable[[int], bool]) -> None:
+    def limit_to(self, owns: Callable[[int], bool]) -> None:
         """Other applications are neither asked nor heard."""
         self._owns = owns
 
-    async def trees(self) -> tuple[Node, ...]:
-        walks = [Walk(peer, self._first_rows).windows(await self._menus_of(peer)) for peer in await self._own_peers()]
-        trees = [window for windows in await asyncio.gather(*walks) for window in windows]
-        if focused := [node for tree in trees for node in tree.walk() if "focused" in node.states]:
+    async def roots(self) -> tuple[AccessibleNode, ...]:
+        walks = [
+            TreeReader(peer, self._first_rows).windows(await self._menus_of(peer)) for peer in await self._own_peers()
+        ]
+        roots = [window for windows in await asyncio.gather(*walks) for window in windows]
+        if focused := [node for root in roots for node in root.walk() if "focused" in node.states]:
             if focused[-1].role not in MENU_ITEMS:
-                self._focus, self._focus_eclipsed = focused[-1].key, False
-        elif self._focus_eclipsed:
-            trees = [_with_focus(tree, self._focus) if "active" in tree.states else tree for tree in trees]
-        return tuple(trees)
+                self._focus, self._focus_unreported = focused[-1].key, False
+        elif self._focus_unreported:
+            roots = [_with_focus(root, self._focus) if "active" in root.states else root for root in roots]
+        return tuple(roots)
 
-    async def read(self, node: Node) -> Node | None:
-        return await Walk(self._peer(node), {}).alone(node)
+    async def read(self, node: AccessibleNode) -> AccessibleNode | None:
+        return await TreeReader(self._peer(node), {}).alone(node)
 
-    async def folded(self, node: Node) -> tuple[Node, ...]:
-        inside = await Walk(self._peer(node), {}, folded=True).inside(node)
+    async def folded(self, node: AccessibleNode) -> tuple[AccessibleNode, ...]:
+        inside = await TreeReader(self._peer(node), {}, folded=True).inside(node)
         if len(inside) == 1 and inside[0].role == "menu":
             inside = list(inside[0].children)
         return tuple(each for top in inside for each in top.walk() if each.role in {*MENU_ITEMS, "option"})
 
-    async def turn(self, node: Node, *, restart: bool) -> bool:
+    async def load_rows(self, node: AccessibleNode, *, restart: bool) -> bool:
         """Rows that are out of sight can be read too, so nothing has to scroll."""
         counter = "Accessible.ChildCount" if node.role == "listbox" else "Table.NRows"
         first = 0 if restart else self._first_rows.get(node.key, 0) + ROWS
@@ -90,10 +92,10 @@ class AtspiAccess:
         self._first_rows[node.key] = first
         return True
 
-    def rewind(self) -> None:
+    def reset_rows(self) -> None:
         self._first_rows.clear()
 
-    async def perform(self, node: Node, move: Move) -> bool:
+    async def perform(self, node: AccessibleNode, move: NodeAction) -> bool:
         peer, path = self._peer(node), path_of(node)
         if move == "focus":
             return bool(await peer.one(method(path, "Component.GrabFocus")))
@@ -111,12 +113,12 @@ class AtspiAccess:
         if not (name := next((each for each in wanted if each in names), "")):
             return False
         await self._send(peer, method(path, "Action.DoAction", "i", names.index(name)))
-        self._focus_eclipsed |= peer.toolkit != "Qt" and node.role in MENU_ITEMS
+        self._focus_unreported |= peer.toolkit != "Qt" and node.role in MENU_ITEMS
         if peer.toolkit == "Qt" and node.role in ("button", "checkbox", "radio"):
             await asyncio.sleep(_QT_CLICK * 1.2)
         return True
 
-    async def choose(self, holder: Node, items: Sequence[Node]) -> bool:
+    async def choose(self, holder: AccessibleNode, items: Sequence[AccessibleNode]) -> bool:
         peer, path = self._peer(holder), path_of(holder)
         if not await self._offers(holder, "Selection") or (peer.toolkit == "Qt" and holder.role == "combobox"):
             return False  # Qt would only highlight the item
@@ -128,7 +130,7 @@ class AtspiAccess:
             await self._send(peer, method(path, "Selection.SelectChild", "i", item.index))
         return True
 
-    async def set_value(self, node: Node, value: str) -> bool:
+    async def set_value(self, node: AccessibleNode, value: str) -> bool:
         peer, path = self._peer(node), path_of(node)
         if node.role in ("spinbutton", "slider") and await self._offers(node, "Value"):
             with suppress(ValueError):  # as text, a spin button would not take it until it lost the focus
@@ -140,7 +142,7 @@ class AtspiAccess:
         await self._send(peer, method(path, "EditableText.SetTextContents", "s", value))
         return True
 
-    async def append(self, node: Node, text: str) -> bool:
+    async def append(self, node: AccessibleNode, text: str) -> bool:
         peer, path = self._peer(node), path_of(node)
         if not await self._offers(node, "EditableText"):
             return False
@@ -150,7 +152,7 @@ class AtspiAccess:
             await self._send(peer, insert)
         return await peer.one(method(path, "Text.SetCaretOffset", "i", await peer.one(end) or 0)) is not None
 
-    async def _send(self, peer: Peer, call: Call) -> None:
+    async def _send(self, peer: Peer, call: BusCall) -> None:
         """Returns once the application has taken the call up, which may leave it inside a modal dialog.
 
         Until that closes, GTK serves nothing more on the connection that the call came by, so the call gets one of its
@@ -179,13 +181,13 @@ class AtspiAccess:
                     shown[path] = True
                 else:
                     shown.pop(path, None)
-        return [path for path, is_a_menu in shown.items() if is_a_menu][-_MOST_MENUS:]
+        return [path for path, is_a_menu in shown.items() if is_a_menu][-_MAX_MENUS:]
 
-    async def _offers(self, node: Node, interface: str) -> bool:
+    async def _offers(self, node: AccessibleNode, interface: str) -> bool:
         offered = await self._peer(node).one(method(path_of(node), "Accessible.GetInterfaces"))
         return f"org.a11y.atspi.{interface}" in (offered or ())
 
-    def _peer(self, node: Node) -> Peer:
+    def _peer(self, node: AccessibleNode) -> Peer:
         peer = self._peers[node.key.partition("/")[0]]
         assert peer
         return peer
@@ -203,15 +205,15 @@ class AtspiAccess:
 
     async def _own_peers(self) -> list[Peer]:
         names = [name for name, _ in await self._bus.send(_REGISTRY, method(ROOT, "Accessible.GetChildren")) or ()]
-        async with self._meeting:
+        async with self._peers_lock:
             for name in names:
                 if name not in self._peers:
-                    self._peers[name] = await self._meet(name)
+                    self._peers[name] = await self._connect_peer(name)
         return [peer for name in names if (peer := self._peers[name])]
 
-    async def _meet(self, name: str) -> Peer | None:
-        def daemon(member: str, argument: str) -> Call:
-            return Call("/org/freedesktop/DBus", _DBUS, member, "s", (argument,))
+    async def _connect_peer(self, name: str) -> Peer | None:
+        def daemon(member: str, argument: str) -> BusCall:
+            return BusCall("/org/freedesktop/DBus", _DBUS, member, "s", (argument,))
 
         pid = await self._bus.send(_DBUS, daemon("GetConnectionUnixProcessID", name))
         if not (pid and self._owns(pid)):
@@ -235,13 +237,13 @@ class AtspiAccess:
             shown |= {signal.path: False} if signal.body[1] else {}
 
 
-def _with_focus(node: Node, key: str) -> Node:
+def _with_focus(node: AccessibleNode, key: str) -> AccessibleNode:
     if node.key == key:
         return replace(node, states=node.states | {"focused"})
     return replace(node, children=tuple(_with_focus(child, key) for child in node.children))
 
 
-async def _direct(address: str) -> Connection | None:
+async def _direct(address: str) -> BusConnection | None:
     with suppress(*UNREACHABLE):
-        return await Connection.open(address) if address.startswith("unix:") else None
+        return await BusConnection.open(address) if address.startswith("unix:") else None
     return None

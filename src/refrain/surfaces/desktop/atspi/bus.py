@@ -19,7 +19,7 @@ _PROPERTIES = "org.freedesktop.DBus.Properties"
 UNREACHABLE = (OSError, EOFError, AuthError, DBusError, InvalidAddressError)
 
 
-class Call(NamedTuple):
+class BusCall(NamedTuple):
     path: str
     interface: str
     member: str
@@ -27,35 +27,35 @@ class Call(NamedTuple):
     body: tuple[Any, ...] = ()
 
 
-def method(path: str, name: str, signature: str = "", *body: Any) -> Call:
+def method(path: str, name: str, signature: str = "", *body: Any) -> BusCall:
     """`name` is as in "Accessible.GetRole"."""
     interface, _, member = name.partition(".")
-    return Call(path, f"org.a11y.atspi.{interface}", member, signature, body)
+    return BusCall(path, f"org.a11y.atspi.{interface}", member, signature, body)
 
 
-def get(path: str, name: str) -> Call:
+def get(path: str, name: str) -> BusCall:
     interface, _, member = name.partition(".")
-    return Call(path, _PROPERTIES, "Get", "ss", (f"org.a11y.atspi.{interface}", member))
+    return BusCall(path, _PROPERTIES, "Get", "ss", (f"org.a11y.atspi.{interface}", member))
 
 
-def put(path: str, name: str, value: Variant) -> Call:
+def put(path: str, name: str, value: Variant) -> BusCall:
     interface, _, member = name.partition(".")
-    return Call(path, _PROPERTIES, "Set", "ssv", (f"org.a11y.atspi.{interface}", member, value))
+    return BusCall(path, _PROPERTIES, "Set", "ssv", (f"org.a11y.atspi.{interface}", member, value))
 
 
-class Connection:
+class BusConnection:
     """An answer is the reply's first value, True if it has none, and None for an error or a peer that is gone."""
 
     def __init__(self, bus: MessageBus) -> None:
         self._bus = bus
         self._waiting: dict[int, asyncio.Future[Any]] = {}
-        self._turn = asyncio.Semaphore(4)
+        self._batches = asyncio.Semaphore(4)
         self.on_signal: Callable[[Message], None] = lambda _: None
         bus.add_message_handler(self._receive)
         self._lost = asyncio.create_task(self._await_loss())
 
     @classmethod
-    async def open(cls, address: str | None) -> Connection:
+    async def open(cls, address: str | None) -> BusConnection:
         return cls(await MessageBus(bus_address=address).connect())
 
     @property
@@ -66,7 +66,7 @@ class Connection:
         self._bus.disconnect()
         await asyncio.wait([self._lost], timeout=1)
 
-    def send(self, to: str, call: Call) -> asyncio.Future[Any]:
+    def send(self, to: str, call: BusCall) -> asyncio.Future[Any]:
         answer = asyncio.get_running_loop().create_future()
         if not self.is_open:
             answer.set_result(None)
@@ -90,10 +90,10 @@ class Connection:
         self._bus.send(message).add_done_callback(lambda sent: sent.cancelled() or sent.exception())
         return answer
 
-    async def many(self, to: str, calls: Sequence[Call]) -> list[Any]:
+    async def many(self, to: str, calls: Sequence[BusCall]) -> list[Any]:
         answers = []
         for start in range(0, len(calls), _AT_ONCE):
-            async with self._turn:
+            async with self._batches:
                 pending = [self.send(to, call) for call in calls[start : start + _AT_ONCE]]
                 await pending[-1]  # they come in order, so this is the only wait
                 answers += [await each for each in pending]
@@ -122,24 +122,26 @@ class Connection:
 class Peer:
     """One application on the accessibility bus."""
 
-    connection: Connection
+    connection: BusConnection
     name: str  # unique: the bus never gives it to another process
     toolkit: str = ""
     address: str = ""  # of its own socket, if it offers one
 
-    async def ask(self, *calls: Call) -> list[Any]:
+    async def ask(self, *calls: BusCall) -> list[Any]:
         return await self.connection.many(self.name, calls)
 
-    async def one(self, call: Call) -> Any:
+    async def one(self, call: BusCall) -> Any:
         return await self.connection.send(self.name, call)
 
 
 async def ask_session_for_address() -> str:
     with suppress(*UNREACHABLE, KeyError):
         async with asyncio.timeout(5):
-            session = await Connection.open(None)
+            session = await BusConnection.open(None)
             try:
-                if address := await session.send("org.a11y.Bus", Call("/org/a11y/bus", "org.a11y.Bus", "GetAddress")):
+                if address := await session.send(
+                    "org.a11y.Bus", BusCall("/org/a11y/bus", "org.a11y.Bus", "GetAddress")
+                ):
                     return str(address)
             finally:
                 await session.close()

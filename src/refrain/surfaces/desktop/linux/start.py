@@ -14,8 +14,8 @@ from refrain.errors import Code, RefrainError
 from refrain.surfaces.desktop.atspi.access import AtspiAccess
 from refrain.surfaces.desktop.atspi.bus import ask_session_for_address
 from refrain.surfaces.desktop.backend import Desktop
-from refrain.surfaces.desktop.launch import Launch, app_environment, pid_to_attach
-from refrain.surfaces.desktop.linux.programs import Family, kept, search_path
+from refrain.surfaces.desktop.launch import AppLaunch, app_environment, pid_to_attach
+from refrain.surfaces.desktop.linux.processes import ProcessTree, search_path, supervised
 from refrain.surfaces.desktop.linux.virtual import virtual_desktop
 from refrain.surfaces.desktop.x11.record import listening
 from refrain.surfaces.desktop.x11.screen import XScreen
@@ -31,7 +31,7 @@ _WAYLAND_LIMITS = (
 
 
 @asynccontextmanager
-async def running(launch: Launch) -> AsyncIterator[Desktop]:
+async def running(launch: AppLaunch) -> AsyncIterator[Desktop]:
     environment = {name: value for name, value in app_environment().items() if name not in _INACCESSIBLE}
     environment = {"HOME": str(Path.home())} | environment | _ACCESSIBLE | {"PATH": search_path()}
     async with AsyncExitStack() as stack:
@@ -45,10 +45,10 @@ async def running(launch: Launch) -> AsyncIterator[Desktop]:
             viewer, variables, address = None, {}, await own_bus_address(screen)
         access = await stack.enter_async_context(AtspiAccess.connected(address))
         if launch.attach:
-            program = Family(pid_to_attach(launch.attach, await screen.windows()))
+            program = ProcessTree(pid_to_attach(launch.attach, await screen.windows()))
         else:
-            program = await stack.enter_async_context(kept(launch.command, environment, launch.folder))
-        access.keep_to(program.owns)
+            program = await stack.enter_async_context(supervised(launch.command, environment, launch.folder))
+        access.limit_to(program.owns)
         listen = partial(listening, screen, program.owns)
         yield Desktop(access, screen, program, listen, viewer, tuple(variables.items()))
 

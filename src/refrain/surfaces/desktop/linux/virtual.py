@@ -16,13 +16,13 @@ from pathlib import Path
 from urllib.parse import quote
 
 from refrain.errors import Code, RefrainError
-from refrain.surfaces.desktop.backend import Viewer
-from refrain.surfaces.desktop.linux.programs import Kept, kept, tool
+from refrain.surfaces.desktop.backend import VncViewer
+from refrain.surfaces.desktop.linux.processes import SupervisedProcess, supervised, tool
 from refrain.surfaces.desktop.x11.screen import XScreen
 
 TOOLS = {"Xvfb": "xvfb", "dbus-daemon": "dbus", "at-spi-bus-launcher": "at-spi2-core", "openbox": "openbox"}
 _SIZE = "1600x1000x24"
-_PATIENCE = 20.0  # seconds for each part to start
+_TIMEOUT = 20.0  # seconds for each part to start
 _FAMILY_LOCAL = 256
 # What would lead an application back to the user's own desktop, or make its labels differ from run to run.
 _NOT_INHERITED = (
@@ -41,15 +41,15 @@ _GTK_SETTINGS = "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false
 
 
 @dataclass(frozen=True)
-class Virtual:
+class VirtualDesktop:
     screen: XScreen
     variables: dict[str, str]  # those that lead to it
     environment: dict[str, str]  # the whole of it, for an application
-    viewer: Viewer | None
+    viewer: VncViewer | None
 
 
 @asynccontextmanager
-async def virtual_desktop(scratch: Path, inherited: dict[str, str], *, vnc: bool) -> AsyncIterator[Virtual]:
+async def virtual_desktop(scratch: Path, inherited: dict[str, str], *, vnc: bool) -> AsyncIterator[VirtualDesktop]:
     server, bus, launcher, manager = (tool(name, package) for name, package in TOOLS.items())
     vnc_server = tool("x11vnc", "x11vnc") if vnc else ""
     home = Path(tempfile.mkdtemp(prefix="d", dir=scratch))
@@ -58,8 +58,8 @@ async def virtual_desktop(scratch: Path, inherited: dict[str, str], *, vnc: bool
     base = {name: value for name, value in inherited.items() if not name.startswith(_NOT_INHERITED)}
     async with AsyncExitStack() as stack:
 
-        async def start(*command: str, passed: tuple[int, ...] = ()) -> Kept:
-            return await stack.enter_async_context(kept(command, base | variables, home, passed))
+        async def start(*command: str, passed: tuple[int, ...] = ()) -> SupervisedProcess:
+            return await stack.enter_async_context(supervised(command, base | variables, home, passed))
 
         async def announced(*command: str) -> str:
             """Starts a server that writes its address to the descriptor that stands in for {}."""
@@ -92,10 +92,10 @@ async def virtual_desktop(scratch: Path, inherited: dict[str, str], *, vnc: bool
         await _awaited(accessibility, screen.accessibility_bus)
         await _awaited(windows, screen.window_manager)
         viewer = await _serve_vnc(vnc_server, home, start) if vnc else None
-        yield Virtual(screen, variables, base | variables, viewer)
+        yield VirtualDesktop(screen, variables, base | variables, viewer)
 
 
-async def _serve_vnc(server: str, home: Path, start: Callable[..., Awaitable[Kept]]) -> Viewer:
+async def _serve_vnc(server: str, home: Path, start: Callable[..., Awaitable[SupervisedProcess]]) -> VncViewer:
     password, file = secrets.token_urlsafe(6), home / "vnc"  # the protocol takes eight characters
     file.touch(0o600)
     file.write_text(f"{password}\n")
@@ -107,13 +107,13 @@ async def _serve_vnc(server: str, home: Path, start: Callable[..., Awaitable[Kep
     async def port() -> str:
         return program.output.partition("PORT=")[2].partition("\n")[0]
 
-    return Viewer("127.0.0.1", int(await _awaited(program, port)), password)
+    return VncViewer("127.0.0.1", int(await _awaited(program, port)), password)
 
 
-async def _awaited(program: Kept, probe: Callable[[], Awaitable[str]]) -> str:
+async def _awaited(program: SupervisedProcess, probe: Callable[[], Awaitable[str]]) -> str:
     try:
-        async with asyncio.timeout(_PATIENCE):
-            while not program.ending():
+        async with asyncio.timeout(_TIMEOUT):
+            while not program.exit_info():
                 if answer := await probe():
                     return answer
                 await asyncio.sleep(0.005)

@@ -8,7 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from refrain.surfaces.desktop.uia.facts import PATTERNS, PROPERTIES, Facts, Gone, Refused, Unanswered
+from refrain.surfaces.desktop.uia.automation import (
+    PATTERNS,
+    PROPERTIES,
+    CachedElement,
+    CallRefused,
+    CallTimedOut,
+    ElementGone,
+)
 
 assert sys.platform == "win32"
 
@@ -22,7 +29,7 @@ _SUBTREE = 7
 _TIMEOUTS = (0x80131505, 0x800705B4)  # UIA_E_TIMEOUT, ERROR_TIMEOUT
 # UIA_E_ELEMENTNOTENABLED, UIA_E_NOTSUPPORTED, UIA_E_INVALIDOPERATION, E_INVALIDARG, E_NOTIMPL, E_NOINTERFACE
 _REFUSALS = (0x80040200, 0x80040204, 0x80131509, 0x80070057, 0x80004001, 0x80004002)
-_PATIENCE = 20_000  # milliseconds after which a thread that was given up is free again
+_TIMEOUT = 20_000  # milliseconds after which a thread that was given up is free again
 
 
 class ComAutomation:
@@ -37,7 +44,7 @@ class ComAutomation:
         except (AttributeError, comtypes.COMError) as error:
             raise OSError(str(error)) from None
         self._uia.AutoSetFocus = False  # else each pattern's method would take the focus
-        self._uia.TransactionTimeout = _PATIENCE
+        self._uia.TransactionTimeout = _TIMEOUT
         self._request = self._uia.CreateCacheRequest()  # its filter is the control view unless told otherwise
         self._request.TreeScope = _SUBTREE
         self._properties = {}
@@ -46,13 +53,13 @@ class ComAutomation:
                 self._request.AddProperty(number)
                 self._properties[name] = number
 
-    def window(self, handle: int) -> Facts:
+    def window(self, handle: int) -> CachedElement:
         with self._calling():
-            return self._facts(self._uia.ElementFromHandleBuildCache(handle, self._request))
+            return self._cached(self._uia.ElementFromHandleBuildCache(handle, self._request))
 
-    def refreshed(self, element: Any) -> Facts:
+    def refreshed(self, element: Any) -> CachedElement:
         with self._calling():
-            return self._facts(element.BuildUpdatedCache(self._request))
+            return self._cached(element.BuildUpdatedCache(self._request))
 
     def text(self, element: Any) -> str:
         with self._calling():
@@ -68,18 +75,18 @@ class ComAutomation:
 
     def _pattern(self, element: Any, name: str) -> Any:
         if not (pattern := element.GetCurrentPattern(PATTERNS[name])):
-            raise Refused
+            raise CallRefused
         return pattern.QueryInterface(getattr(self._types, f"IUIAutomation{name}Pattern"))
 
-    def _facts(self, element: Any) -> Facts:
+    def _cached(self, element: Any) -> CachedElement:
         if not element:
-            raise Gone
+            raise ElementGone
         # Told to ignore defaults, it gives a marker object for a property that is not supported.
         values = {name: element.GetCachedPropertyValueEx(number, True) for name, number in self._properties.items()}
         plain = {name: value for name, value in values.items() if isinstance(value, str | int | float | tuple)}
         array = element.GetCachedChildren()  # a null pointer if there are none
         children = [array.GetElement(index) for index in range(array.Length)] if array else []
-        return Facts(element, plain, tuple(map(self._facts, children)))
+        return CachedElement(element, plain, tuple(map(self._cached, children)))
 
     def _join(self) -> None:
         if not vars(self._thread):
@@ -93,4 +100,4 @@ class ComAutomation:
             yield
         except comtypes.COMError as error:
             code = error.hresult & 0xFFFFFFFF
-            raise (Unanswered if code in _TIMEOUTS else Refused if code in _REFUSALS else Gone) from error
+            raise (CallTimedOut if code in _TIMEOUTS else CallRefused if code in _REFUSALS else ElementGone) from error

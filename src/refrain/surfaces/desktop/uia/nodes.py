@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from refrain.surfaces.desktop.node import MENU_ITEMS, Box, Node, plain
-from refrain.surfaces.desktop.uia.facts import Facts
+from refrain.surfaces.desktop.node import MENU_ITEMS, AccessibleNode, Rect, tooltip_text
+from refrain.surfaces.desktop.uia.automation import CachedElement
 
 _DATA_ITEM, _DOCUMENT, _SPLIT_BUTTON, _WINDOW, _HEADER, _TITLE_BAR = 50029, 50030, 50031, 50032, 50034, 50037
 _ROLES = {
@@ -52,155 +52,168 @@ _DIALOG_CLASS = "#32770"
 _TALLEST_LINE = 48  # pixels; UI Automation does not say whether a field takes several lines
 
 
-def key_of(facts: Facts) -> str:
+def key_of(cached: CachedElement) -> str:
     """A runtime id may be reused, but not while its process lives."""
-    told = facts.properties
-    return f"{told.get('ProcessId', 0)}/{'.'.join(map(str, told.get('RuntimeId', ())))}"
+    properties = cached.properties
+    return f"{properties.get('ProcessId', 0)}/{'.'.join(map(str, properties.get('RuntimeId', ())))}"
 
 
-def walk(facts: Facts) -> Iterator[Facts]:
-    yield facts
-    for child in facts.children:
+def walk(cached: CachedElement) -> Iterator[CachedElement]:
+    yield cached
+    for child in cached.children:
         yield from walk(child)
 
 
-def needs_text(facts: Facts) -> bool:
+def needs_text(cached: CachedElement) -> bool:
     """Whether what it holds can be had only through the Text pattern, which cannot be cached."""
-    told = facts.properties
-    has_text = told.get("IsTextPatternAvailable") and "ValueValue" not in told and not told.get("IsPassword")
-    return bool(has_text) and _role(facts) == "textbox"
+    properties = cached.properties
+    has_text = (
+        properties.get("IsTextPatternAvailable") and "ValueValue" not in properties and not properties.get("IsPassword")
+    )
+    return bool(has_text) and _role(cached) == "textbox"
 
 
-class Translator:
+class NodeBuilder:
     def __init__(
         self, texts: Mapping[str, str], windows: frozenset[int] = frozenset(), *, folded: bool = False
     ) -> None:
         """An owned window is also its owner's child, so those of `windows` are left out there."""
         self._texts, self._windows, self._folded = texts, windows, folded
 
-    def top(self, facts: Facts, *, active: bool) -> Node:
-        node, told = self.node(facts), facts.properties
-        asks = told.get("IsDialog") or told.get("WindowIsModal") or told.get("ClassName") == _DIALOG_CLASS
+    def top(self, cached: CachedElement, *, active: bool) -> AccessibleNode:
+        node, properties = self.node(cached), cached.properties
+        asks = (
+            properties.get("IsDialog")
+            or properties.get("WindowIsModal")
+            or properties.get("ClassName") == _DIALOG_CLASS
+        )
         role = "dialog" if asks else node.role if node.role in ("menu", "tooltip", "listbox") else "window"
         if role == "dialog" and all(each.role in _OF_A_MESSAGE for each in list(node.walk())[1:]):
             role = "alertdialog"
         return replace(node, role=role, states=node.states | ({"active"} if active else set()))
 
-    def node(self, facts: Facts, index: int = 0, *, scrolled: bool = False) -> Node:
-        told, role = facts.properties, _role(facts)
-        states, box = _states(told, role), Box(*map(round, told.get("BoundingRectangle", ())))
-        if told.get("IsOffscreen"):
+    def node(self, cached: CachedElement, index: int = 0, *, scrolled: bool = False) -> AccessibleNode:
+        properties, role = cached.properties, _role(cached)
+        states, box = _states(properties, role), Rect(*map(round, properties.get("BoundingRectangle", ())))
+        if properties.get("IsOffscreen"):
             states.add("offscreen" if scrolled and not self._folded else "hidden")
-        if role == "textbox" and (told.get("ControlType") == _DOCUMENT or box.height > _TALLEST_LINE):
+        if role == "textbox" and (properties.get("ControlType") == _DOCUMENT or box.height > _TALLEST_LINE):
             states.add("multiline")
         scrolled = scrolled or "scrolls" in states
         children = [
             self.node(child, number, scrolled=scrolled)
-            for number, child in enumerate(facts.children)
+            for number, child in enumerate(cached.children)
             if role not in ("textbox", "scrollbar", "slider") and self._counts(child, scrolled)
         ]
-        node = Node(
-            key_of(facts),
+        node = AccessibleNode(
+            key_of(cached),
             "group" if role == "window" else role,
-            told.get("Name", ""),
-            self._value(facts, role),
+            properties.get("Name", ""),
+            self._value(cached, role),
             frozenset(states),
             box,
             index,
-            told.get("AutomationId", ""),
-            plain(told.get("HelpText", "")),
+            properties.get("AutomationId", ""),
+            tooltip_text(properties.get("HelpText", "")),
             tuple(children),
         )
-        return self._table(facts, node) if role == "table" else node
+        return self._table(cached, node) if role == "table" else node
 
-    def _counts(self, facts: Facts, scrolled: bool) -> bool:
-        told = facts.properties
-        if told.get("ControlType") == _TITLE_BAR or told.get("NativeWindowHandle") in self._windows:
+    def _counts(self, cached: CachedElement, scrolled: bool) -> bool:
+        properties = cached.properties
+        if properties.get("ControlType") == _TITLE_BAR or properties.get("NativeWindowHandle") in self._windows:
             return False
-        return self._folded or scrolled or not told.get("IsOffscreen")
+        return self._folded or scrolled or not properties.get("IsOffscreen")
 
-    def _value(self, facts: Facts, role: str) -> str:
-        told = facts.properties
-        if told.get("IsPassword"):
+    def _value(self, cached: CachedElement, role: str) -> str:
+        properties = cached.properties
+        if properties.get("IsPassword"):
             return ""
-        if role in ("slider", "spinbutton", "progressbar") and "RangeValueValue" in told:
-            return f"{told['RangeValueValue']:.12g}"
-        if role == "combobox" and "ValueValue" not in told:
-            chosen = (each for each in walk(facts) if each.properties.get("SelectionItemIsSelected"))
+        if role in ("slider", "spinbutton", "progressbar") and "RangeValueValue" in properties:
+            return f"{properties['RangeValueValue']:.12g}"
+        if role == "combobox" and "ValueValue" not in properties:
+            chosen = (each for each in walk(cached) if each.properties.get("SelectionItemIsSelected"))
             return next((str(each.properties.get("Name", "")) for each in chosen), "")
-        text = str(told.get("ValueValue", self._texts.get(key_of(facts), "")))
+        text = str(properties.get("ValueValue", self._texts.get(key_of(cached), "")))
         return text.replace("\r\n", "\n").replace("\r", "\n") if role != "link" else ""
 
-    def _table(self, facts: Facts, table: Node) -> Node:
+    def _table(self, cached: CachedElement, table: AccessibleNode) -> AccessibleNode:
         """Frameworks nest rows and cells each in their own way, so both are put together from grid coordinates."""
         nodes = {each.key: each for each in table.walk()}
-        rows: dict[int, tuple[Node | None, list[Node]]] = {}
+        rows: dict[int, tuple[AccessibleNode | None, list[AccessibleNode]]] = {}
 
-        def visit(each: Facts, holder: Facts | None) -> None:
-            told, node = each.properties, nodes.get(key_of(each))
+        def visit(each: CachedElement, holder: CachedElement | None) -> None:
+            properties, node = each.properties, nodes.get(key_of(each))
             has_cells = any("GridItemRow" in child.properties for child in each.children)
-            if node and "GridItemRow" in told and not has_cells:
+            if node and "GridItemRow" in properties and not has_cells:
                 role = node.role if node.role == "checkbox" else "cell"
-                cell = replace(node, role=role, name=node.value or node.name, index=told.get("GridItemColumn", 0))
+                cell = replace(node, role=role, name=node.value or node.name, index=properties.get("GridItemColumn", 0))
                 own = nodes.get(key_of(holder)) if holder else None
-                rows.setdefault(told["GridItemRow"], (own, []))[1].append(replace(cell, value="", children=()))
+                rows.setdefault(properties["GridItemRow"], (own, []))[1].append(replace(cell, value="", children=()))
             else:
                 for child in each.children:
-                    visit(child, each if each is not facts else None)
+                    visit(child, each if each is not cached else None)
 
-        visit(facts, None)
+        visit(cached, None)
         if not rows:
             return table
         headers = [each for each in table.walk() if each.role == "columnheader"]
         made = [_row(-1, None, [replace(e, index=at, children=()) for at, e in enumerate(headers)])] if headers else []
         made += [_row(number, *rows[number]) for number in sorted(rows)]
-        partial = {"partial"} if facts.properties.get("GridRowCount", 0) > len(rows) else set()
+        partial = {"partial"} if cached.properties.get("GridRowCount", 0) > len(rows) else set()
         return replace(table, children=tuple(made), states=table.states | partial)
 
 
 _OF_A_MESSAGE = ("text", "img", "button", "generic", "group", "link", "separator")
 
 
-def _row(number: int, own: Node | None, cells: Sequence[Node]) -> Node:
-    box = Box()
+def _row(number: int, own: AccessibleNode | None, cells: Sequence[AccessibleNode]) -> AccessibleNode:
+    box = Rect()
     for cell in cells:
         box |= cell.box
     states = (own or cells[0]).states & {"selected", "offscreen"}
-    return Node(own.key if own else f"{cells[0].key}#row", "row", "", "", states, box, number, children=tuple(cells))
+    return AccessibleNode(
+        own.key if own else f"{cells[0].key}#row", "row", "", "", states, box, number, children=tuple(cells)
+    )
 
 
-def _role(facts: Facts) -> str:
-    told = facts.properties
-    role = _ROLES.get(told.get("ControlType", 0), "generic")
-    if role == "document" and ("ValueValue" in told or told.get("IsTextPatternAvailable")):
-        has_parts = any(_role(child) != "scrollbar" for child in facts.children)
+def _role(cached: CachedElement) -> str:
+    properties = cached.properties
+    role = _ROLES.get(properties.get("ControlType", 0), "generic")
+    if role == "document" and ("ValueValue" in properties or properties.get("IsTextPatternAvailable")):
+        has_parts = any(_role(child) != "scrollbar" for child in cached.children)
         return role if has_parts else "textbox"  # a web page is a document, and so is Notepad's text
-    if role == "menuitem" and ("ToggleToggleState" in told or told.get("LegacyIAccessibleState", 0) & _CHECKED):
+    if role == "menuitem" and (
+        "ToggleToggleState" in properties or properties.get("LegacyIAccessibleState", 0) & _CHECKED
+    ):
         return "menuitemcheckbox"
-    if role == "listbox" and any(child.properties.get("ControlType") == _HEADER for child in facts.children):
+    if role == "listbox" and any(child.properties.get("ControlType") == _HEADER for child in cached.children):
         return "table"  # a list view in its details mode
     return role
 
 
-def _states(told: Mapping[str, Any], role: str) -> set[str]:
-    legacy, folding = told.get("LegacyIAccessibleState", 0), told.get("ExpandCollapseExpandCollapseState", _LEAF)
-    selected = told.get("SelectionItemIsSelected")
+def _states(properties: Mapping[str, Any], role: str) -> set[str]:
+    legacy, folding = (
+        properties.get("LegacyIAccessibleState", 0),
+        properties.get("ExpandCollapseExpandCollapseState", _LEAF),
+    )
+    selected = properties.get("SelectionItemIsSelected")
     states = {
-        "disabled": not told.get("IsEnabled", True),
-        "focused": told.get("HasKeyboardFocus"),
-        "editable": role in ("textbox", "spinbutton") and not told.get("ValueIsReadOnly"),
-        "password": told.get("IsPassword"),
-        "unreadable": told.get("IsPassword"),
-        "checkable": "ToggleToggleState" in told or role in ("radio", "checkbox", "menuitemcheckbox"),
-        "checked": told.get("ToggleToggleState") == 1 or (role == "radio" and selected) or legacy & _CHECKED,
+        "disabled": not properties.get("IsEnabled", True),
+        "focused": properties.get("HasKeyboardFocus"),
+        "editable": role in ("textbox", "spinbutton") and not properties.get("ValueIsReadOnly"),
+        "password": properties.get("IsPassword"),
+        "unreadable": properties.get("IsPassword"),
+        "checkable": "ToggleToggleState" in properties or role in ("radio", "checkbox", "menuitemcheckbox"),
+        "checked": properties.get("ToggleToggleState") == 1 or (role == "radio" and selected) or legacy & _CHECKED,
         "selected": selected and role != "radio",
-        "multiple": told.get("SelectionCanSelectMultiple"),
+        "multiple": properties.get("SelectionCanSelectMultiple"),
         "expandable": folding != _LEAF and role not in MENU_ITEMS | {"combobox"},
         "expanded": folding not in (_LEAF, _COLLAPSED),
         "opens": folding != _LEAF and role in MENU_ITEMS,
         "default": legacy & _DEFAULT and role == "button",
-        "modal": told.get("WindowIsModal"),
+        "modal": properties.get("WindowIsModal"),
         "busy": legacy & _BUSY,
-        "scrolls": told.get("IsScrollPatternAvailable"),
+        "scrolls": properties.get("IsScrollPatternAvailable"),
     }
     return {state for state, holds in states.items() if holds}

@@ -35,7 +35,7 @@ class _EitherInput(ctypes.Union):
     _fields_ = (("mouse", MouseInput), ("keyboard", KeyInput))
 
 
-class Input(ctypes.Structure):
+class SendInputRecord(ctypes.Structure):
     _fields_ = (("kind", w.DWORD), ("of", _EitherInput))
 
 

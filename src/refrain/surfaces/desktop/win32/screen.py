@@ -13,12 +13,12 @@ from PIL import Image, ImageGrab
 
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.desktop.keys import split_chord
-from refrain.surfaces.desktop.node import Box, Point, Window
+from refrain.surfaces.desktop.node import Point, Rect, Window
 
 assert sys.platform == "win32"
 
 from refrain.surfaces.desktop.win32 import windows  # noqa: E402
-from refrain.surfaces.desktop.win32.api import Input, KeyInput, MouseInput, kernel32, user32  # noqa: E402
+from refrain.surfaces.desktop.win32.api import KeyInput, MouseInput, SendInputRecord, kernel32, user32  # noqa: E402
 
 _KEYS = {
     "Backspace": 0x08,
@@ -118,7 +118,7 @@ class WindowsScreen:
         for key in ("Control+Home", "Control+Shift+End"):  # a classic field ignores Control+a
             await self.press(window, key)
 
-    async def picture(self, box: Box) -> Image.Image:
+    async def picture(self, box: Rect) -> Image.Image:
         try:
             return await asyncio.to_thread(ImageGrab.grab, (box.x, box.y, box.right, box.bottom), all_screens=True)
         except OSError:
@@ -162,25 +162,27 @@ def _codes(name: str) -> list[int]:
     return [*(_KEYS[modifier] for bit, modifier in modifiers if found & bit), found & 0xFF]
 
 
-def _key(code: int, flags: int) -> Input:
+def _key(code: int, flags: int) -> SendInputRecord:
     extended = _EXTENDED if code in _EXTENDED_KEYS.values() else 0
     return _keyboard(KeyInput(code, user32.MapVirtualKeyW(code, 0), flags | extended))
 
 
-def _keyboard(key: KeyInput) -> Input:
-    event = Input(1)
+def _keyboard(key: KeyInput) -> SendInputRecord:
+    event = SendInputRecord(1)
     event.of.keyboard = key
     return event
 
 
-def _mouse(flags: int, x: int = 0, y: int = 0, data: int = 0) -> Input:
-    event = Input(0)
+def _mouse(flags: int, x: int = 0, y: int = 0, data: int = 0) -> SendInputRecord:
+    event = SendInputRecord(0)
     event.of.mouse = MouseInput(x, y, data, flags)
     return event
 
 
-def _send(*events: Input) -> None:
-    if events and user32.SendInput(len(events), (Input * len(events))(*events), ctypes.sizeof(Input)) < len(events):
+def _send(*events: SendInputRecord) -> None:
+    if events and user32.SendInput(
+        len(events), (SendInputRecord * len(events))(*events), ctypes.sizeof(SendInputRecord)
+    ) < len(events):
         raise _locked()
 
 

@@ -9,21 +9,21 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from refrain.errors import Code, RefrainError, missing_extra
-from refrain.surfaces.desktop.backend import Desktop, Screen
-from refrain.surfaces.desktop.launch import Launch, app_environment, pid_to_attach
+from refrain.surfaces.desktop.backend import Desktop, DesktopScreen
+from refrain.surfaces.desktop.launch import AppLaunch, app_environment, pid_to_attach
 from refrain.surfaces.desktop.node import Window
 from refrain.surfaces.desktop.uia.access import UiaAccess
-from refrain.surfaces.desktop.uia.facts import Automation
-from refrain.surfaces.desktop.worker import Worker
+from refrain.surfaces.desktop.uia.automation import Automation
+from refrain.surfaces.desktop.worker_thread import WorkerThread
 
 assert sys.platform == "win32"
 
-from refrain.surfaces.desktop.win32.programs import attached, started  # noqa: E402
+from refrain.surfaces.desktop.win32.processes import attached, started  # noqa: E402
 from refrain.surfaces.desktop.win32.screen import WindowsScreen  # noqa: E402
 
 
 @asynccontextmanager
-async def running(launch: Launch) -> AsyncIterator[Desktop]:
+async def running(launch: AppLaunch) -> AsyncIterator[Desktop]:
     if launch.virtual:
         raise _no_virtual_desktop()
     async with own_screen() as screen, _automation() as automation:
@@ -40,7 +40,7 @@ async def running(launch: Launch) -> AsyncIterator[Desktop]:
 
 
 @asynccontextmanager
-async def own_screen() -> AsyncIterator[Screen]:
+async def own_screen() -> AsyncIterator[DesktopScreen]:
     yield WindowsScreen()
 
 
@@ -65,7 +65,7 @@ async def _automation() -> AsyncIterator[Automation]:
 
         return ComAutomation()
 
-    worker = Worker("com")
+    worker = WorkerThread("com")
     try:
         try:
             automation = await asyncio.wait_for(worker.run(create), 60)

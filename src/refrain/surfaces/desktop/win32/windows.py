@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from ctypes import wintypes
 
-from refrain.surfaces.desktop.node import Box, Point, Window
+from refrain.surfaces.desktop.node import Point, Rect, Window
 
 assert sys.platform == "win32"
 
@@ -62,12 +62,12 @@ def _describe(handle: int) -> Window | None:
     return Window(handle, _pid_of(handle, kind), title.value, box, active, popup, modal)
 
 
-def _box_of(handle: int) -> Box:
+def _box_of(handle: int) -> Rect:
     """Without the invisible border that GetWindowRect includes."""
     sides = wintypes.RECT()
     if dwmapi.DwmGetWindowAttribute(handle, _FRAME_BOUNDS, ctypes.byref(sides), ctypes.sizeof(sides)):
         user32.GetWindowRect(handle, ctypes.byref(sides))
-    return Box(sides.left, sides.top, sides.right - sides.left, sides.bottom - sides.top)
+    return Rect(sides.left, sides.top, sides.right - sides.left, sides.bottom - sides.top)
 
 
 def _class_of(handle: int) -> str:

@@ -11,32 +11,32 @@ from Xlib.protocol import event  # type: ignore[import-untyped]
 
 from refrain.surfaces.desktop.x11.display import Display
 
-_PATIENCE = 3.0
+_TIMEOUT = 3.0
 _CHUNK = 200_000  # bytes that fit in one request
 _AS_UTF8 = ("UTF8_STRING", "text/plain;charset=utf-8")
 
 
 def read(display: Display) -> str:
     x, own = display.x, display.own
-    place = x.get_atom("REFRAIN_CLIPBOARD")
+    prop = x.get_atom("REFRAIN_CLIPBOARD")
 
     def take() -> Any:
-        found = own.get_full_property(place, X.AnyPropertyType)
-        own.delete_property(place)
+        found = own.get_full_property(prop, X.AnyPropertyType)
+        own.delete_property(prop)
         x.flush()
         return found
 
     def awaited(kind: int) -> Any:
         def fits(each: Any) -> bool:
-            is_new = kind != X.PropertyNotify or (each.type == kind and (each.atom, each.state) == (place, 0))
+            is_new = kind != X.PropertyNotify or (each.type == kind and (each.atom, each.state) == (prop, 0))
             return bool(each.type == kind and is_new)
 
-        if not (answer := display.next_event(fits, _PATIENCE)):
+        if not (answer := display.next_event(fits, _TIMEOUT)):
             raise TimeoutError
         return answer
 
     for kind, encoding in (("UTF8_STRING", "utf-8"), ("STRING", "latin-1")):
-        own.convert_selection(x.get_atom("CLIPBOARD"), x.get_atom(kind), place, X.CurrentTime)
+        own.convert_selection(x.get_atom("CLIPBOARD"), x.get_atom(kind), prop, X.CurrentTime)
         x.flush()
         if not awaited(X.SelectionNotify).property or not (first := take()):
             continue
@@ -49,7 +49,7 @@ def read(display: Display) -> str:
     return ""
 
 
-class Offer:
+class ClipboardOwner:
     """Holds a text on the clipboard, on a connection of its own, until another is copied or it is withdrawn."""
 
     def __init__(self, display: Display, text: str) -> None:
@@ -73,17 +73,17 @@ class Offer:
         self._display.close()
 
     def _answer(self, asked: Any) -> None:
-        x, place = self._display.x, asked.property or asked.target
+        x, prop = self._display.x, asked.property or asked.target
         targets, kinds = x.get_atom("TARGETS"), [x.get_atom(kind) for kind in _AS_UTF8]
         if asked.target == targets:
-            asked.requestor.change_property(place, Xatom.ATOM, 32, [targets, *kinds, Xatom.STRING])
+            asked.requestor.change_property(prop, Xatom.ATOM, 32, [targets, *kinds, Xatom.STRING])
         elif asked.target in (*kinds, Xatom.STRING):
             data = self._text.encode("utf-8" if asked.target in kinds else "latin-1", errors="replace")
             for start in range(0, len(data) or 1, _CHUNK):
                 mode = X.PropModeAppend if start else X.PropModeReplace
-                asked.requestor.change_property(place, asked.target, 8, data[start : start + _CHUNK], mode)
+                asked.requestor.change_property(prop, asked.target, 8, data[start : start + _CHUNK], mode)
         else:
-            place = X.NONE
+            prop = X.NONE
         same = {name: getattr(asked, name) for name in ("time", "requestor", "selection", "target")}
-        asked.requestor.send_event(event.SelectionNotify(property=place, **same))
+        asked.requestor.send_event(event.SelectionNotify(property=prop, **same))
         x.flush()

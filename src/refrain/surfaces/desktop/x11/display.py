@@ -15,7 +15,7 @@ from Xlib.ext import res  # type: ignore[import-untyped]
 from Xlib.protocol import event  # type: ignore[import-untyped]
 
 from refrain.errors import Code, RefrainError
-from refrain.surfaces.desktop.node import Box, Point, Window
+from refrain.surfaces.desktop.node import Point, Rect, Window
 
 _CONNECTING = threading.Lock()
 _FROM_A_PAGER = 2  # a window manager obeys such a request, where it may ignore an application's
@@ -80,13 +80,13 @@ class Display:
 
     def activate(self, window: Window) -> bool:
         if not self.has_focus(window):
-            self._tell(self.root, self.window(window.id), "_NET_ACTIVE_WINDOW", _FROM_A_PAGER, X.CurrentTime)
+            self._send_message(self.root, self.window(window.id), "_NET_ACTIVE_WINDOW", _FROM_A_PAGER, X.CurrentTime)
         give_up = time.monotonic() + _LONGEST_WAIT
         while not (focused := self.has_focus(window)) and time.monotonic() < give_up:
             time.sleep(0.005)
         return focused
 
-    def lift(self, window: Window) -> None:
+    def raise_window(self, window: Window) -> None:
         self.window(window.id).configure(stack_mode=X.Above)
         self.await_manager()
 
@@ -98,13 +98,13 @@ class Display:
         elif self._manager_answers:
             self._ask_manager(_MANAGER_WAIT)
 
-    def _ask_manager(self, patience: float) -> bool:
+    def _ask_manager(self, timeout: float) -> bool:
         # One question may get several answers, so each is about a new window, made before the last gives up its id.
         last, self._probe = self._probe, self._unseen_window()
         last.destroy()
         probe = self._probe
-        self._tell(self.root, probe, "_NET_REQUEST_FRAME_EXTENTS")
-        answer = self.next_event(lambda each: each.type == X.PropertyNotify and each.window == probe, patience)
+        self._send_message(self.root, probe, "_NET_REQUEST_FRAME_EXTENTS")
+        answer = self.next_event(lambda each: each.type == X.PropertyNotify and each.window == probe, timeout)
         return bool(answer)
 
     def answers_pings(self, window: Window) -> bool:
@@ -120,7 +120,7 @@ class Display:
             return True
         self._pings += 1
         self.root.change_attributes(event_mask=X.SubstructureNotifyMask | X.StructureNotifyMask)  # GTK's; Qt's
-        self._tell(target, target, "WM_PROTOCOLS", ping, self._pings, window.id)
+        self._send_message(target, target, "WM_PROTOCOLS", ping, self._pings, window.id)
 
         def answers(each: Any) -> bool:
             return bool(each.type == X.ClientMessage and list(each.data[1][:3]) == [ping, self._pings, window.id])
@@ -133,8 +133,8 @@ class Display:
         finally:
             self.root.change_attributes(event_mask=0)
 
-    def next_event(self, fits: Callable[[Any], bool], patience: float) -> Any:
-        give_up = time.monotonic() + patience
+    def next_event(self, fits: Callable[[Any], bool], timeout: float) -> Any:
+        give_up = time.monotonic() + timeout
         while True:
             while self.x.pending_events():
                 if (each := self.x.next_event()).type == X.MappingNotify:
@@ -148,7 +148,7 @@ class Display:
     def _unseen_window(self) -> Any:
         return self.root.create_window(0, 0, 1, 1, 0, 0, X.InputOnly, event_mask=X.PropertyChangeMask)
 
-    def _tell(self, to: Any, about: Any, kind: str, *data: int) -> None:
+    def _send_message(self, to: Any, about: Any, kind: str, *data: int) -> None:
         padded = [*data, 0, 0, 0, 0, 0][:5]
         message = event.ClientMessage(window=about, client_type=self.x.get_atom(kind), data=(32, padded))
         to.send_event(message, X.SubstructureRedirectMask | X.SubstructureNotifyMask if to is self.root else 0)
@@ -168,7 +168,7 @@ class Display:
         window = self.window(number)
         with suppress(error.XError):
             size, corner = window.get_geometry(), self.root.translate_coords(window, 0, 0)
-            box = Box(corner.x, corner.y, size.width, size.height)
+            box = Rect(corner.x, corner.y, size.width, size.height)
             if window.get_attributes().map_state == X.IsViewable and box.right > 0 and box.bottom > 0:
                 title = self.text(window, "_NET_WM_NAME") or self.text(window, "WM_NAME")
                 modal = self.x.get_atom("_NET_WM_STATE_MODAL") in self.property(window, "_NET_WM_STATE")

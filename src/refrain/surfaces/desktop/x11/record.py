@@ -17,7 +17,7 @@ from Xlib import X, error  # type: ignore[import-untyped]
 from Xlib.ext import record  # type: ignore[import-untyped]
 
 from refrain.errors import Code, RefrainError
-from refrain.surfaces.desktop.backend import Input
+from refrain.surfaces.desktop.backend import InputEvent
 from refrain.surfaces.desktop.keys import SOME_CHARACTER
 from refrain.surfaces.desktop.x11.display import Display
 from refrain.surfaces.desktop.x11.keys import name_of
@@ -34,16 +34,18 @@ _KINDS: dict[tuple[int, int], Any] = {
 
 
 @asynccontextmanager
-async def listening(screen: XScreen, owns: Callable[[int], bool], hear: Callable[[Input], None]) -> AsyncIterator[None]:
+async def listening(
+    screen: XScreen, owns: Callable[[int], bool], hear: Callable[[InputEvent], None]
+) -> AsyncIterator[None]:
     loop, started = asyncio.get_running_loop(), asyncio.Event()
 
-    def pass_on(heard: Input | None) -> None:
+    def pass_on(heard: InputEvent | None) -> None:
         with suppress(RuntimeError):  # the loop has closed
             loop.call_soon_threadsafe(lambda: hear(heard) if heard else started.set())
 
     try:
         async with asyncio.timeout(10):
-            recorder = await asyncio.to_thread(_Recorder, screen, owns, pass_on)
+            recorder = await asyncio.to_thread(_RecordClient, screen, owns, pass_on)
             threading.Thread(target=recorder.run, name="record", daemon=True).start()
             await started.wait()
     except TimeoutError:
@@ -54,8 +56,10 @@ async def listening(screen: XScreen, owns: Callable[[int], bool], hear: Callable
         threading.Thread(target=recorder.stop, daemon=True).start()
 
 
-class _Recorder:
-    def __init__(self, screen: XScreen, owns: Callable[[int], bool], pass_on: Callable[[Input | None], None]) -> None:
+class _RecordClient:
+    def __init__(
+        self, screen: XScreen, owns: Callable[[int], bool], pass_on: Callable[[InputEvent | None], None]
+    ) -> None:
         self._owns, self._pass_on, self._own_client = owns, pass_on, screen.client
         self._stream, self._asking, self._control = (screen.another_connection() for _ in range(3))
         if not self._stream.x.has_extension("RECORD"):
@@ -107,9 +111,9 @@ class _Recorder:
 
     def _event(self, kind: int, detail: int, time: int, x: int, y: int, state: int) -> None:
         if (kind, detail) in _KINDS:
-            self._pass_on(Input(_KINDS[kind, detail], (x, y), time=time / 1000))
+            self._pass_on(InputEvent(_KINDS[kind, detail], (x, y), time=time / 1000))
         elif kind == X.KeyPress and self._focused and not self._grabbed_by_another:
-            self._pass_on(Input("key", key=_chord(self._asking, detail, state), time=time / 1000))
+            self._pass_on(InputEvent("key", key=_chord(self._asking, detail, state), time=time / 1000))
 
     def _is_the_apps(self, resource: int) -> bool:
         return resource > X.PointerRoot and self._owns(self._asking.pid_of(resource))

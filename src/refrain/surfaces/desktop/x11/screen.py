@@ -12,8 +12,8 @@ from Xlib import X, error  # type: ignore[import-untyped]
 
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.desktop.keys import split_chord
-from refrain.surfaces.desktop.node import Box, Point, Window
-from refrain.surfaces.desktop.worker import Worker
+from refrain.surfaces.desktop.node import Point, Rect, Window
+from refrain.surfaces.desktop.worker_thread import WorkerThread
 from refrain.surfaces.desktop.x11 import clipboard
 from refrain.surfaces.desktop.x11.display import Display
 from refrain.surfaces.desktop.x11.keys import symbol_of
@@ -21,19 +21,19 @@ from refrain.surfaces.desktop.x11.xtest import Xtest
 
 _T = TypeVar("_T")
 _WHEEL_UP, _WHEEL_DOWN, _WHEEL_LEFT, _WHEEL_RIGHT = 4, 5, 6, 7
-_UNPINGED = 0.5  # seconds for an application that cannot say when it has handled its keys
+_UNPINGED_WAIT = 0.5  # seconds for an application that cannot say when it has handled its keys
 
 
 class XScreen:
-    def __init__(self, name: str, authority: str, worker: Worker, display: Display) -> None:
+    def __init__(self, name: str, authority: str, worker: WorkerThread, display: Display) -> None:
         self._name, self._authority, self._worker, self._display = name, authority, worker, display
         self._xtest = Xtest(display)
-        self._offer: clipboard.Offer | None = None
+        self._clipboard_owner: clipboard.ClipboardOwner | None = None
 
     @classmethod
     @asynccontextmanager
     async def connected(cls, name: str, authority: str) -> AsyncIterator[XScreen]:
-        worker, screen = Worker("x11"), None
+        worker, screen = WorkerThread("x11"), None
         try:
             try:
                 display = await asyncio.wait_for(worker.run(Display, name, authority), 10)
@@ -79,7 +79,7 @@ class XScreen:
         return await self._run(self._display.window_at, point)
 
     async def activate(self, window: Window) -> bool:
-        await self._run(self._display.lift, window)
+        await self._run(self._display.raise_window, window)
         return await self._run(self._display.activate, window)
 
     async def drain(self, window: Window) -> None:
@@ -100,20 +100,20 @@ class XScreen:
 
     async def press(self, window: Window, key: str) -> None:
         held, last = split_chord(key)
-        await self._strike(window, [symbol_of(last)], [symbol_of(each) for each in held])
+        await self._send_keys(window, [symbol_of(last)], [symbol_of(each) for each in held])
 
     async def type(self, window: Window, text: str) -> None:
-        await self._strike(window, [symbol_of(each) for each in text], ())
+        await self._send_keys(window, [symbol_of(each) for each in text], ())
 
     async def select_all(self, window: Window) -> None:
         # Tk takes Control+a as "go to the start", and Control+/ as "select all"; GTK takes both, and Qt the first.
         await self.press(window, "Control+a")
         await self.press(window, "Control+/")
 
-    async def picture(self, box: Box) -> Image.Image:
+    async def picture(self, box: Rect) -> Image.Image:
         def grab() -> Image.Image:
             size = self._display.root.get_geometry()
-            whole, part = Image.new("RGB", (box.width, box.height)), box & Box(0, 0, size.width, size.height)
+            whole, part = Image.new("RGB", (box.width, box.height)), box & Rect(0, 0, size.width, size.height)
             if size.depth not in (24, 32):
                 raise _unavailable(f"The display has {size.depth} bits a pixel, and pictures need 24.")
             if part:
@@ -128,23 +128,25 @@ class XScreen:
         return await self._run(clipboard.read, self._display)
 
     async def set_clipboard(self, text: str) -> None:
-        self._offer = await self._run(lambda: clipboard.Offer(self.another_connection(), text))
+        self._clipboard_owner = await self._run(lambda: clipboard.ClipboardOwner(self.another_connection(), text))
 
-    async def _strike(self, window: Window, symbols: Sequence[int], held: Sequence[int]) -> None:
+    async def _send_keys(self, window: Window, symbols: Sequence[int], held: Sequence[int]) -> None:
         """An application looks a key up only as it handles it, so lent keys stay lent until they are needed again."""
         given_back = False
         pinged = await self._run(self._display.answers_pings, window)
         if not pinged and await self._run(self._xtest.must_borrow, symbols):
-            await asyncio.sleep(_UNPINGED)  # Xlib misses a change of the layout while it loads that for its first key
+            await asyncio.sleep(
+                _UNPINGED_WAIT
+            )  # Xlib misses a change of the layout while it loads that for its first key
         while symbols:
-            struck = await self._run(self._xtest.strike, symbols, held)
+            sent_count = await self._run(self._xtest.send_keys, symbols, held)
             await self.drain(window)
-            if not struck:
+            if not sent_count:
                 if given_back:
                     raise _unavailable("The keyboard layout lacks a character, and has no unused key to lend it.")
-                await asyncio.sleep(0 if pinged else _UNPINGED)
+                await asyncio.sleep(0 if pinged else _UNPINGED_WAIT)
                 await self._run(self._xtest.give_back)
-            symbols, given_back = symbols[struck:], not struck
+            symbols, given_back = symbols[sent_count:], not sent_count
             if symbols and not await self._run(self._display.has_focus, window):
                 message = "The window lost the focus, so only part of the text was typed."
                 raise RefrainError(Code.EXPECTATION_FAILED, message, "Leave the keyboard alone, or add --virtual.")
@@ -156,8 +158,8 @@ class XScreen:
             raise RefrainError(Code.APP_CRASHED, "The display has gone away.", "Open the application again.") from None
 
     def _close(self) -> None:
-        if self._offer:
-            self._offer.withdraw()
+        if self._clipboard_owner:
+            self._clipboard_owner.withdraw()
         with suppress(error.ConnectionClosedError, OSError):
             self._xtest.give_back()
         self._display.close()

@@ -12,7 +12,7 @@ from refrain.surfaces.desktop.x11.display import Display
 from refrain.surfaces.desktop.x11.keys import CAPS_LOCK, MODIFIERS
 
 _OTHER_GROUP = 0x6000  # bits of the keyboard's state that are set while a second layout is in use
-_MOST_AT_ONCE = 200
+_MAX_KEYS_AT_ONCE = 200
 
 
 class Xtest:
@@ -32,12 +32,12 @@ class Xtest:
             for down in presses:
                 self._x.xtest_fake_input(X.ButtonPress if down else X.ButtonRelease, physical)
 
-    def strike(self, symbols: Sequence[int], held: Sequence[int] = ()) -> int:
+    def send_keys(self, symbols: Sequence[int], held: Sequence[int] = ()) -> int:
         """Strikes as many as there are keys for, and says how many. After `give_back` there are more."""
         state = self._display.root.query_pointer().mask
         layout, spare = self._layout()
         strokes: list[list[int]] = []
-        for symbol in symbols[:_MOST_AT_ONCE]:
+        for symbol in symbols[:_MAX_KEYS_AT_ONCE]:
             codes = None if state & _OTHER_GROUP and symbol < 0x100 else layout.get(symbol)
             if not codes and symbol not in self._borrowed:
                 if not spare:

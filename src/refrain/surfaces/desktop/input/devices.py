@@ -8,17 +8,17 @@ from collections.abc import Awaitable, Callable
 
 from refrain.errors import Code
 from refrain.surfaces.desktop.app import App
-from refrain.surfaces.desktop.node import TABLES, Box, Point, Window
-from refrain.surfaces.desktop.tree import Place
+from refrain.surfaces.desktop.node import TABLES, Point, Rect, Window
+from refrain.surfaces.desktop.tree import Widget
 from refrain.surfaces.protocol import NotActionable
 
 _DOUBLE_CLICK = 0.55  # seconds within which a second click on one spot would be taken for a double one
 _NOTCH = 50  # pixels, roughly, that a notch of the wheel scrolls
 _DRAG_STEPS = 12
-_WAYS = {"up": (0, -1), "top": (0, -1), "down": (0, 1), "bottom": (0, 1), "left": (-1, 0), "right": (1, 0)}
+_DIRECTIONS = {"up": (0, -1), "top": (0, -1), "down": (0, 1), "bottom": (0, 1), "left": (-1, 0), "right": (1, 0)}
 
 
-class Hands:
+class Devices:
     def __init__(self, app: App) -> None:
         self._app, self._screen = app, app.screen
         self._clicked: tuple[float, Point] = (0, (0, 0))
@@ -32,76 +32,76 @@ class Hands:
             await check()
         self.sent = True
 
-    async def again(self, place: Place) -> Place:
-        now = (await self._app.survey()).by_key.get(place.node.key)
-        if not now or (now.node.role, now.node.label) != (place.node.role, place.node.label):
+    async def refresh(self, widget: Widget) -> Widget:
+        now = (await self._app.read_tree()).by_key.get(widget.node.key)
+        if not now or (now.node.role, now.node.label) != (widget.node.role, widget.node.label):
             raise NotActionable("it went away")
         return now
 
-    async def keyboard_to(self, top: Place | None) -> Window:
-        survey = self._app.latest
-        top = survey.front if top is None or (top.window and top.window.popup) else top
+    async def activate(self, top: Widget | None) -> Window:
+        tree = self._app.latest
+        top = tree.front if top is None or (top.window and top.window.popup) else top
         if not (top and top.window):
             raise NotActionable("the application shows no window")
         # An open menu holds the keyboard already, and would close if its window were activated.
-        if not (survey.menu_is_open and top.window.active) and not await self._screen.activate(top.window):
+        if not (tree.menu_is_open and top.window.active) and not await self._screen.activate(top.window):
             raise NotActionable("its window does not take the keyboard")
         return top.window
 
-    async def focus(self, place: Place) -> Window:
-        window = await self.keyboard_to(place.top)
+    async def focus(self, widget: Widget) -> Window:
+        window = await self.activate(widget.top)
         await self._screen.drain(window)
-        if await self._has_focus(place):
+        if await self._has_focus(widget):
             return window
-        if not await self._app.access.perform(place.node, "focus"):
-            if "editable" not in place.node.states and place.node.role not in ("cell", "option", "treeitem"):
+        if not await self._app.access.perform(widget.node, "focus"):
+            if "editable" not in widget.node.states and widget.node.role not in ("cell", "option", "treeitem"):
                 raise NotActionable("it does not take the focus", final=True)
-            await self.click(await self.point_on(place), commits=False)
+            await self.click(await self.point_on(widget), commits=False)
         for _ in range(25):
             await self._screen.drain(window)
-            if await self._has_focus(place):
+            if await self._has_focus(widget):
                 return window
             await asyncio.sleep(0.02)
         raise NotActionable("it does not take the focus")
 
-    async def reveal(self, place: Place) -> Place:
-        if _is_in_view(place):
-            return place
-        if await self._app.access.perform(place.node, "reveal"):
+    async def reveal(self, widget: Widget) -> Widget:
+        if _is_in_view(widget):
+            return widget
+        if await self._app.access.perform(widget.node, "reveal"):
             for _ in range(10):
                 await asyncio.sleep(0.03)
-                if _is_in_view(place := await self.again(place)):
-                    return await self._at_rest(place)
-        while not _is_in_view(place) and place.node.box and (view := _scroller_of(place)):
-            was, gap = place.node.box, place.node.box.centre[1] - view.seen.centre[1]
-            await self._screen.move(await self._reach(_wheel_point(view), view))
+                if _is_in_view(widget := await self.refresh(widget)):
+                    return await self._at_rest(widget)
+        while not _is_in_view(widget) and widget.node.box and (view := _scroll_view_of(widget)):
+            was, gap = widget.node.box, widget.node.box.centre[1] - view.visible_box.centre[1]
+            await self._screen.move(await self._uncover(_wheel_point(view), view))
             await self._screen.wheel(0, (1 if gap > 0 else -1) * max(1, abs(gap) // (2 * _NOTCH)))
             await asyncio.sleep(0.05)
-            place = await self._at_rest(place)
-            if abs(place.node.box.centre[1] - view.seen.centre[1]) >= abs(gap) or place.node.box == was:
+            widget = await self._at_rest(widget)
+            if abs(widget.node.box.centre[1] - view.visible_box.centre[1]) >= abs(gap) or widget.node.box == was:
                 break
-        if not place.seen:
+        if not widget.visible_box:
             raise NotActionable("it cannot be scrolled into view")
-        return place
+        return widget
 
-    async def point_on(self, place: Place) -> Point:
-        place = await self.reveal(place)
-        box = place.seen
+    async def point_on(self, widget: Widget) -> Point:
+        widget = await self.reveal(widget)
+        box = widget.visible_box
         # GTK's tab and a tree's item hold what they open, but are pressed at their label.
-        point = (box.x + min(box.width // 2, 60), box.centre[1]) if place.node.role == "row" else box.centre
-        return await self._reach(point, place)
+        point = (box.x + min(box.width // 2, 60), box.centre[1]) if widget.node.role == "row" else box.centre
+        return await self._uncover(point, widget)
 
     async def point_at(self, at: tuple[float, float]) -> Point:
-        survey = self._app.latest
-        frame = survey.frame
+        tree = self._app.latest
+        frame = tree.frame
         if not frame:
             raise NotActionable("the application shows no window")
         point = (frame.x + round(at[0]), frame.y + round(at[1]))
         if point not in frame:
             reason = f"{at[0]:g},{at[1]:g} is outside the window, which is {frame.width} by {frame.height}"
             raise NotActionable(reason, final=True, code=Code.INVALID_INPUT)
-        on_a_popup = any(point in popup.box for popup in survey.popups)
-        return await self._reach(point, None if on_a_popup else survey.front)
+        on_a_popup = any(point in popup.box for popup in tree.popups)
+        return await self._uncover(point, None if on_a_popup else tree.front)
 
     async def hover(self, point: Point) -> None:
         await self.commit()
@@ -139,32 +139,34 @@ class Hands:
         finally:
             await asyncio.shield(self._screen.button(False))
 
-    async def scroll(self, place: Place | None, at: Point | None, direction: str, pixels: int) -> None:
-        if direction not in _WAYS:
-            reason = f'"{direction}" is not one of {", ".join(_WAYS)}'
+    async def scroll(self, widget: Widget | None, at: Point | None, direction: str, pixels: int) -> None:
+        if direction not in _DIRECTIONS:
+            reason = f'"{direction}" is not one of {", ".join(_DIRECTIONS)}'
             raise NotActionable(reason, final=True, code=Code.INVALID_INPUT)
-        if not (front := place.top if place else self._app.latest.front) or not front.window:
+        if not (front := widget.top if widget else self._app.latest.front) or not front.window:
             raise NotActionable("the application shows no window")
-        views = [each for each in (place or front).walk() if _scrolls(each)]
-        view = max(views, key=lambda each: each.seen.area, default=None) or (place and _scroller_of(place))
-        view = view or place or front
-        await self._screen.move(at or await self._reach(_wheel_point(view), view))
+        views = [each for each in (widget or front).walk() if _scrolls(each)]
+        view = max(views, key=lambda each: each.visible_box.area, default=None) or (widget and _scroll_view_of(widget))
+        view = view or widget or front
+        await self._screen.move(at or await self._uncover(_wheel_point(view), view))
         await self.commit()
-        across, down = _WAYS[direction]
+        across, down = _DIRECTIONS[direction]
         if direction not in ("top", "bottom"):
-            notches = max(1, round((pixels or 0.8 * (view.seen.width if across else view.seen.height)) / _NOTCH))
+            notches = max(
+                1, round((pixels or 0.8 * (view.visible_box.width if across else view.visible_box.height)) / _NOTCH)
+            )
             return await self._screen.wheel(across * notches, down * notches)
         last = None
-        while (now := (await self._screen.picture(view.seen)).tobytes()) != last:
+        while (now := (await self._screen.picture(view.visible_box)).tobytes()) != last:
             last = now
             await self._screen.wheel(0, down * 100)
             await self._screen.drain(front.window)
             await asyncio.sleep(0.08)
         return None
 
-    async def _reach(self, point: Point, place: Place | None) -> Point:
+    async def _uncover(self, point: Point, widget: Widget | None) -> Point:
         """Raises the place's window if need be. With no place, any popup of the application will do."""
-        wanted = place.top.window if place and not place.floats and not place.within({"combobox"}) else None
+        wanted = widget.top.window if widget and not widget.in_popup and not widget.within({"combobox"}) else None
         for may_raise in (wanted is not None and not self._app.latest.menu_is_open, False):
             window = await self._screen.window_at(point)
             if window and (window.id == wanted.id if wanted else self._app.program.owns(window.pid)):
@@ -173,31 +175,31 @@ class Hands:
                 await self._screen.activate(wanted)
         raise NotActionable("another window covers it" if window else "it is off the screen", covered=bool(window))
 
-    async def _has_focus(self, place: Place) -> bool:
-        return any("focused" in each.node.states for each in (await self.again(place)).walk())
+    async def _has_focus(self, widget: Widget) -> bool:
+        return any("focused" in each.node.states for each in (await self.refresh(widget)).walk())
 
-    async def _at_rest(self, place: Place) -> Place:
+    async def _at_rest(self, widget: Widget) -> Widget:
         """Scrolling may be animated."""
-        while (now := await self.again(place)).node.box != place.node.box:
-            place = now
+        while (now := await self.refresh(widget)).node.box != widget.node.box:
+            widget = now
             await asyncio.sleep(0.03)
         return now
 
 
-def _is_in_view(place: Place) -> bool:
-    return bool(place.seen) and place.seen.height >= min(place.node.box.height, 16)
+def _is_in_view(widget: Widget) -> bool:
+    return bool(widget.visible_box) and widget.visible_box.height >= min(widget.node.box.height, 16)
 
 
-def _scrolls(place: Place) -> bool:
-    return bool(place.seen) and ("scrolls" in place.node.states or place.node.role in TABLES | {"listbox"})
+def _scrolls(widget: Widget) -> bool:
+    return bool(widget.visible_box) and ("scrolls" in widget.node.states or widget.node.role in TABLES | {"listbox"})
 
 
-def _scroller_of(place: Place) -> Place | None:
-    return next(filter(_scrolls, place.above()), None)
+def _scroll_view_of(widget: Widget) -> Widget | None:
+    return next(filter(_scrolls, widget.ancestors()), None)
 
 
-def _wheel_point(view: Place) -> Point:
+def _wheel_point(view: Widget) -> Point:
     """Over a combo box or a slider the wheel would change its value, so a view that holds one is turned at its edge."""
-    box: Box = view.seen
+    box: Rect = view.visible_box
     turnable = any(each.node.role in ("combobox", "spinbutton", "slider", "tablist") for each in view.walk())
     return (box.right - 4, box.centre[1]) if turnable else box.centre

@@ -14,9 +14,9 @@ from refrain.errors import Code, RefrainError
 from refrain.fallback_vision import Kind, Screen, pixels
 from refrain.fallback_vision.chat import Chat
 from refrain.fallback_vision.model import locate
-from refrain.fallback_vision.model.coordinates import Coordinates, sheet_for
-from refrain.fallback_vision.model.lookalikes import is_lookalike
-from refrain.fallback_vision.model.questions import which_box, which_mark
+from refrain.fallback_vision.model.check import is_lookalike
+from refrain.fallback_vision.model.coordinates import Coordinates, sent_image_for
+from refrain.fallback_vision.model.prompts import box_prompt, mark_prompt
 from refrain.fallback_vision.pixels.image import decode
 from refrain.lexicon import load_lexicon
 from refrain.vault import Secret, Vault
@@ -120,7 +120,7 @@ def test_each_providers_box_lands_on_the_target(endpoint, dense, name, setting, 
 
 @given(st.integers(1, 9000), st.integers(1, 9000))
 def test_no_provider_would_resize_what_is_sent(width, height):
-    sheet = sheet_for(width, height, 1)
+    sheet = sent_image_for(width, height, 1)
     size = sheet.width, sheet.height
     assert (shrunk_as_openai(*size), shrunk_as_claude(*size), *as_qwen25(*size)) == (1, 1, 1, 1)
     assert 0 <= sheet.width - round(width * sheet.scale) <= 28 and 0 <= sheet.height - round(height * sheet.scale) <= 28
@@ -191,11 +191,11 @@ JSON = st.recursive(st.none() | st.booleans() | st.integers() | st.floats() | st
 
 @given(JSON | st.lists(st.integers() | st.floats(), min_size=4, max_size=4), JSON, st.text())
 def test_any_reply_is_read_soundly_or_faulted(where, text, prose):
-    reply, sheet = prose + json.dumps({"text": text, "mark": where, "box": where}), sheet_for(900, 560, 1)
+    reply, sheet = prose + json.dumps({"text": text, "mark": where, "box": where}), sent_image_for(900, 560, 1)
     for question, is_sound in [
-        (which_mark("it", 9), lambda number: number in range(1, 10)),
+        (mark_prompt("it", 9), lambda number: number in range(1, 10)),
         (
-            which_box("it", sheet, Coordinates.PIXELS),
+            box_prompt("it", sheet, Coordinates.PIXELS),
             lambda corners: all(map(math.isfinite, astuple(sheet.box(corners, Coordinates.PIXELS)))),
         ),
     ]:

@@ -12,14 +12,14 @@ from dataclasses import replace
 from refrain.errors import Code, RefrainError
 from refrain.fallback_vision.data import Box, Kind, Pixels, Screen, Spot
 from refrain.fallback_vision.pixels import shapes
-from refrain.fallback_vision.pixels.anchors import Anchor, Role, Side, written
-from refrain.fallback_vision.pixels.finding import DRAWN, Memory, gathered, judged
+from refrain.fallback_vision.pixels.anchors import Anchor, AnchorRole, AnchorSide, dump_anchors
+from refrain.fallback_vision.pixels.by_evidence import DRAWN, RecordedTarget, gather_spots, judge_spots
 from refrain.fallback_vision.pixels.image import window_of
 from refrain.fallback_vision.pixels.layout import Item, Layout, layout_of
-from refrain.fallback_vision.pixels.letters import is_in_part, letters_before
-from refrain.fallback_vision.pixels.neighbours import card_of, cells_beside, column_over, runs_saying, title_of
-from refrain.fallback_vision.pixels.patches import kept, opened
-from refrain.fallback_vision.wording import agrees, is_wording
+from refrain.fallback_vision.pixels.neighbours import card_of, cells_beside, column_over, runs_with_text, title_of
+from refrain.fallback_vision.pixels.patches import decode_patch, encode_patch
+from refrain.fallback_vision.pixels.text import is_in_part, letters_before
+from refrain.fallback_vision.wording import agrees, is_word
 
 _HINTS = 3
 _TRIED = 8  # nearest texts that are tried as anchors
@@ -36,14 +36,14 @@ def remember(screen: Screen, spot: Spot) -> Pixels:
     core = spot.core
     patch, scale = "", screen.scale
     if kind is Kind.ICON:
-        patch, scale = kept(screen, _about_icon(layout, spot), lettering=False)
+        patch, scale = encode_patch(screen, _icon_patch_box(layout, spot), lettering=False)
     elif kind is Kind.SHAPE and (shape := shapes.shape_at(screen, x, y)):
-        patch = shapes.drawn(shape)
+        patch = shapes.encode_shape(shape)
     elif kind in (Kind.BUTTON, Kind.TEXT):
-        patch, scale = kept(screen, core.grown(1), lettering=True)
+        patch, scale = encode_patch(screen, core.grown(1), lettering=True)
     size = core.width, core.height
-    memory = Memory(kind, spot.name, "", False, size, patch=opened(patch, scale) if patch else None)
-    spots = gathered(layout, memory, thorough=True) if spot.name or kind is not Kind.TEXT else []
+    recorded = RecordedTarget(kind, spot.name, "", False, size, patch=decode_patch(patch, scale) if patch else None)
+    spots = gather_spots(layout, recorded, thorough=True) if spot.name or kind is not Kind.TEXT else []
     own = min((each for each in spots if each.core.holds(*core.centre)), key=lambda s: s.core.area, default=None)
     unknown = RefrainError(
         Code.NOT_FOUND,
@@ -53,9 +53,9 @@ def remember(screen: Screen, spot: Spot) -> Pixels:
     if own is None:
         raise unknown
     twins = [each for each in spots if each is not own]
-    for anchors in _choices(layout, replace(spot, box=own.box), twins):
+    for anchors in _anchor_sets(layout, replace(spot, box=own.box), twins):
         row = next((anchor.text for anchor in anchors if anchor.role == "key"), "")
-        passed, _ = judged(layout, replace(memory, row=row, anchors=tuple(anchors)), spots)
+        passed, _ = judge_spots(layout, replace(recorded, row=row, anchors=tuple(anchors)), spots)
         if [each.spot for each in passed] == [own]:
             return Pixels(
                 text=spot.name,
@@ -66,7 +66,7 @@ def remember(screen: Screen, spot: Spot) -> Pixels:
                 click=f"{(x - core.x) / core.width:.3f},{(y - core.y) / core.height:.3f}",
                 framed="true" if kind is Kind.ICON and own.box != own.core else "",
                 letters=str(letters_before(screen, core, x)) if is_in_part(spot) else "",
-                anchors=written([*anchors, *_hints(layout, spot)]),
+                anchors=dump_anchors([*anchors, *_hints(layout, spot)]),
                 scale=f"{scale:.4g}",
                 patch=patch,
             )
@@ -79,18 +79,18 @@ def remember(screen: Screen, spot: Spot) -> Pixels:
     )
 
 
-def _choices(layout: Layout, spot: Spot, twins: list[Spot]) -> Iterator[list[Anchor]]:
+def _anchor_sets(layout: Layout, spot: Spot, twins: list[Spot]) -> Iterator[list[Anchor]]:
     """Sets of anchors to try, the best first. A lone target keeps its row too: tomorrow's lone row is another."""
     unnamed = spot.kind in (Kind.VALUE, Kind.FIELD) and not spot.name
     alone = not unnamed and not any(twin.kind is spot.kind for twin in twins)
     level = [twin for twin in twins if twin.box.level_with(spot.box)]
-    keys = list(_keys(layout, spot, [] if unnamed and spot.kind is Kind.VALUE else twins, alone=alone))
+    keys = list(_key_anchors(layout, spot, [] if unnamed and spot.kind is Kind.VALUE else twins, alone=alone))
     if spot.row:
         keys = [replace(key, text=spot.row) for key in keys if agrees(key.text, spot.row)] or keys
     for key in keys:
         in_line = key.side in ("left", "right")
         if in_line and level and (spot.kind is not Kind.VALUE or key.between):
-            yield from ([key, head] for head in _heads(layout, spot, level))
+            yield from ([key, head] for head in _column_anchors(layout, spot, level))
         yield [key]
     if alone:
         yield []
@@ -98,21 +98,23 @@ def _choices(layout: Layout, spot: Spot, twins: list[Spot]) -> Iterator[list[Anc
         rivals = [] if spot.kind is Kind.VALUE else twins
         slack = min([3 * spot.core.height, *(0.4 * math.dist(spot.box.centre, twin.box.centre) for twin in rivals)])
         near = [item for item in _nearest(layout, spot) if not _WEAK_KEY.fullmatch(layout.text(item))]
-        near.sort(key=lambda item: not layout.says(item, spot.row))
+        near.sort(key=lambda item: not layout.has_text(item, spot.row))
         for item in near:
             yield [_anchor("needed" if item.framed else "key", "near", layout.text(item), spot, item.ink, slack)]
 
 
-def _keys(layout: Layout, spot: Spot, twins: Sequence[Spot], *, alone: bool) -> Iterator[Anchor]:
+def _key_anchors(layout: Layout, spot: Spot, twins: Sequence[Spot], *, alone: bool) -> Iterator[Anchor]:
     weak: list[Anchor] = []
-    sides: tuple[Side, ...] = ("left",) if alone and not spot.row and spot.kind not in DRAWN else ("left", "right")
+    sides: tuple[AnchorSide, ...] = (
+        ("left",) if alone and not spot.row and spot.kind not in DRAWN else ("left", "right")
+    )
     for side in sides:
         cells = cells_beside(layout, spot, side, twins)
         singles = [[cell] for cell in (reversed(cells) if side == "left" else cells)]
         if spot.kind is Kind.VALUE and len(cells) > 1 and layout.text(cells[0]).endswith((":", "：")):
             singles.insert(0, cells[:1])
         pairs = [cells[index : index + 2] for index in reversed(range(len(cells) - 1))]
-        for run in runs_saying(layout, cells, spot.row) + singles + ([] if alone else pairs):
+        for run in runs_with_text(layout, cells, spot.row) + singles + ([] if alone else pairs):
             text = " ".join(layout.text(cell) for cell in sorted(run, key=lambda cell: cell.ink.x))
             box = functools.reduce(Box.joined, (cell.ink for cell in run))
             if not any(map(str.isalnum, text)) or agrees(text, spot.name):
@@ -134,14 +136,14 @@ def _keys(layout: Layout, spot: Spot, twins: Sequence[Spot], *, alone: bool) -> 
     yield from () if alone else weak
 
 
-def _heads(layout: Layout, spot: Spot, level: Sequence[Spot]) -> Iterator[Anchor]:
+def _column_anchors(layout: Layout, spot: Spot, level: Sequence[Spot]) -> Iterator[Anchor]:
     def is_in_table(item: Item) -> bool:  # a toolbar over it is not
         return not item.framed or spot.kind is not Kind.VALUE
 
     for item in reversed(list(itertools.takewhile(is_in_table, column_over(layout, spot)))):
         in_heading = any(other.ink.level_with(item.ink) for other in layout.items if other is not item)
         own = not any(item.ink.shared_width(twin.box) > 0 for twin in level)
-        if in_heading and own and is_wording(text := layout.text(item)) and not _WEAK_KEY.fullmatch(text):
+        if in_heading and own and is_word(text := layout.text(item)) and not _WEAK_KEY.fullmatch(text):
             yield Anchor("needed", "column", text)
             return
 
@@ -156,10 +158,10 @@ def _hints(layout: Layout, spot: Spot) -> list[Anchor]:
 def _nearest(layout: Layout, spot: Spot) -> list[Item]:
     items = [item for item in layout.items if item.ink.width > item.ink.height and not spot.box.shared_area(item.ink)]
     items = sorted(items, key=lambda item: item.ink.gap_to(spot.box))[:_TRIED]
-    return [item for item in items if is_wording(text := layout.text(item)) and not agrees(text, spot.name)]
+    return [item for item in items if is_word(text := layout.text(item)) and not agrees(text, spot.name)]
 
 
-def _anchor(role: Role, side: Side, text: str, spot: Spot, box: Box, slack: float) -> Anchor:
+def _anchor(role: AnchorRole, side: AnchorSide, text: str, spot: Spot, box: Box, slack: float) -> Anchor:
     x, y = box.x - spot.core.x, box.centre[1] - spot.core.centre[1]
     return Anchor(role, side, text, round(x), round(y), round(box.width), round(slack))
 
@@ -167,14 +169,14 @@ def _anchor(role: Role, side: Side, text: str, spot: Spot, box: Box, slack: floa
 def _landmark(layout: Layout, spot: Spot) -> Spot:
     """Text before it on its line comes first: the blank end of a list entry belongs to that entry."""
     for item in [*cells_beside(layout, spot, "left")[:1], *_nearest(layout, spot)]:
-        if is_wording(text := layout.text(item)) and not _WEAK_KEY.fullmatch(text):
+        if is_word(text := layout.text(item)) and not _WEAK_KEY.fullmatch(text):
             return layout.spot(item)
     raise RefrainError(
         Code.NOT_FOUND, f"Nothing is drawn at or near {spot.box} to know the place by.", "Point at a label or an icon."
     )
 
 
-def _about_icon(layout: Layout, spot: Spot) -> Box:
+def _icon_patch_box(layout: Layout, spot: Spot) -> Box:
     """A square with a margin, so that a minus is not found inside a plus. It stays clear of frames and neighbours."""
     core = spot.core
     half = 0.62 * max(core.width, core.height) + 1

@@ -54,32 +54,32 @@ PATTERNS = {
 
 
 @dataclass(frozen=True)
-class Facts:
+class CachedElement:
     """An element of the control view. A property that it does not support, as of a pattern it lacks, is absent."""
 
     element: object  # to be handed back
     properties: Mapping[str, Any]
-    children: tuple[Facts, ...] = ()
+    children: tuple[CachedElement, ...] = ()
 
 
-class Gone(Exception):
+class ElementGone(Exception):
     """UIA_E_ELEMENTNOTAVAILABLE and the like."""
 
 
-class Refused(Exception):
+class CallRefused(Exception):
     """The element lacks the pattern, is not enabled, or does not take the value. Nothing was done."""
 
 
-class Unanswered(Exception):
+class CallTimedOut(Exception):
     """UIA_E_TIMEOUT. The application may yet act on the call."""
 
 
 class Automation(Protocol):
     """Every call blocks, and may be made from any thread."""
 
-    def window(self, handle: int) -> Facts: ...
+    def window(self, handle: int) -> CachedElement: ...
 
-    def refreshed(self, element: object) -> Facts: ...
+    def refreshed(self, element: object) -> CachedElement: ...
 
     def text(self, element: object) -> str:
         """By the Text pattern."""

@@ -61,14 +61,14 @@ def _reap() -> None:
 
 
 def _end_all(reaper: threading.Thread) -> None:
-    numbers, patience, give_up = [signal.SIGTERM, signal.SIGCONT], _GRACE, time.monotonic() + 5
+    numbers, timeout, give_up = [signal.SIGTERM, signal.SIGCONT], _GRACE, time.monotonic() + 5
     while reaper.is_alive() and time.monotonic() < give_up:
         for pid in _descendants():
             for number in numbers:
                 with suppress(OSError):
                     os.kill(pid, number)
-        reaper.join(patience)
-        numbers, patience = [signal.SIGKILL], 0.05
+        reaper.join(timeout)
+        numbers, timeout = [signal.SIGKILL], 0.05
 
 
 def _descendants() -> list[int]:

@@ -21,12 +21,14 @@ def cover(screen: Screen, is_secret: Callable[[str], bool], boxes: Sequence[Box]
     """
     layout = layout_of(screen)
 
-    def tells(items: Sequence[Item]) -> bool:
+    def holds_secret(items: Sequence[Item]) -> bool:
         return any(map(is_secret, _spellings(" ".join(map(layout.text, items)))))
 
-    hidden = {item for item in layout.items if any(box.holds(*item.ink.centre) for box in boxes) or tells([item])}
+    hidden = {
+        item for item in layout.items if any(box.holds(*item.ink.centre) for box in boxes) or holds_secret([item])
+    }
     for run in _runs(layout):  # a secret may be wrapped, or set with wide gaps
-        if not hidden.intersection(run) and tells(run):
+        if not hidden.intersection(run) and holds_secret(run):
             hidden.update(run)
     if not hidden:
         return screen

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from refrain.surfaces.desktop.atspi import roles
-from refrain.surfaces.desktop.atspi.bus import Call, Peer, get, method
-from refrain.surfaces.desktop.node import MASK, MENU_ITEMS, TABLES, Box, Node, plain
+from refrain.surfaces.desktop.atspi.bus import BusCall, Peer, get, method
+from refrain.surfaces.desktop.node import MASK, MENU_ITEMS, TABLES, AccessibleNode, Rect, tooltip_text
 from refrain.targeting.element import CONTROLS, FIELDS, TOGGLES
 
 ROOT = "/org/a11y/atspi/accessible/root"
@@ -17,13 +17,13 @@ ROWS = 60  # of a long table or list, read at a time
 _NULL = "/org/a11y/atspi/null"
 _SCREEN = 0
 _LABELLED_BY = 2
-_DEEPEST = 80
+_MAX_DEPTH = 80
 _NUMERIC = ("slider", "progressbar", "scrollbar")
 _LEAVES = ("scrollbar", "separator", "img", "spinbutton")
 
 
 @dataclass(frozen=True)
-class _Where:
+class _Context:
     parent: str = ""  # its role; "" for a window
     depth: int = 0
     scrolled: bool = False  # in a view that scrolls, where what does not show may only be out of sight
@@ -34,43 +34,45 @@ def key_of(peer: Peer, path: str) -> str:
     return peer.name + path
 
 
-def path_of(node: Node) -> str:
+def path_of(node: AccessibleNode) -> str:
     return node.address or node.key[node.key.index("/") :]
 
 
-class Walk:
+class TreeReader:
     def __init__(self, peer: Peer, first_rows: Mapping[str, int], *, folded: bool = False) -> None:
         """`folded` reads what does not show too, but stops at a menu's items."""
         self._peer, self._first_rows, self._folded = peer, first_rows, folded
 
-    async def windows(self, unlisted: Collection[str] = ()) -> list[Node]:
+    async def windows(self, unlisted: Collection[str] = ()) -> list[AccessibleNode]:
         listed = _numbered(await self._peer.one(method(ROOT, "Accessible.GetChildren")))
-        return await self._nodes([*listed, *enumerate(unlisted, len(listed))], _Where())
+        return await self._nodes([*listed, *enumerate(unlisted, len(listed))], _Context())
 
-    async def inside(self, node: Node) -> list[Node]:
+    async def inside(self, node: AccessibleNode) -> list[AccessibleNode]:
         children = await self._peer.one(method(path_of(node), "Accessible.GetChildren"))
-        return await self._nodes(_numbered(children), _Where(node.role, 1))
+        return await self._nodes(_numbered(children), _Context(node.role, 1))
 
-    async def alone(self, node: Node) -> Node | None:
-        where = _Where("menu" if node.role in MENU_ITEMS else "generic", _DEEPEST, scrolled=True, listed=True)
+    async def alone(self, node: AccessibleNode) -> AccessibleNode | None:
+        where = _Context("menu" if node.role in MENU_ITEMS else "generic", _MAX_DEPTH, scrolled=True, listed=True)
         found = await self._nodes([(node.index, path_of(node))], where)
         return found[0] if found else None
 
-    async def _nodes(self, places: Sequence[tuple[int, str]], where: _Where) -> list[Node]:
-        answers = await self._peer.ask(*(method(path, "Accessible.GetState") for _, path in places))
+    async def _nodes(self, children_at: Sequence[tuple[int, str]], where: _Context) -> list[AccessibleNode]:
+        answers = await self._peer.ask(*(method(path, "Accessible.GetState") for _, path in children_at))
         wanted = roles.SHOWING | (roles.VISIBLE if where.scrolled or self._folded else 0)
         anyhow = where.listed or where.parent == "tablist" or (self._folded and where.parent not in _MENUS)
         kept = [
             (index, path, bits)
-            for (index, path), bits in zip(places, map(roles.bits_of, answers), strict=True)
+            for (index, path), bits in zip(children_at, map(roles.bits_of, answers), strict=True)
             if not bits & roles.DEFUNCT and (bits & wanted or anyhow)
         ]
-        facts = await self._peer.ask(*(call for _, path, _ in kept for call in _basics(path)))
-        reading = [self._node(*each, facts[at * 4 : at * 4 + 4], where) for at, each in enumerate(kept)]
+        basics = await self._peer.ask(*(call for _, path, _ in kept for call in _basics(path)))
+        reading = [self._node(*each, basics[at * 4 : at * 4 + 4], where) for at, each in enumerate(kept)]
         nodes = await asyncio.gather(*reading) if len(reading) > 1 else [await each for each in reading]
         return [node for node in nodes if node]
 
-    async def _node(self, index: int, path: str, bits: int, basics: list[Any], where: _Where) -> Node | None:
+    async def _node(
+        self, index: int, path: str, bits: int, basics: list[Any], where: _Context
+    ) -> AccessibleNode | None:
         number, name, extents, count = basics
         if number is None:
             return None
@@ -83,31 +85,31 @@ class Walk:
         states |= {"password"} if number == roles.PASSWORD else set()
         states |= {"scrolls"} if number == roles.SCROLL_PANE else set()
         states |= {"opens"} if role == "menuitem" and (count or number == roles.MENU) else set()
-        node = Node(key_of(self._peer, path), role, name or "", "", frozenset(states), box, index)
+        node = AccessibleNode(key_of(self._peer, path), role, name or "", "", frozenset(states), box, index)
         if role in CONTROLS or role in _NUMERIC or role in TABLES or (role in ("text", "cell") and not name):
             node = await self._detailed(node, path, count or 0)
-        if not count or role in _LEAVES or where.depth >= _DEEPEST or (self._folded and role in MENU_ITEMS):
+        if not count or role in _LEAVES or where.depth >= _MAX_DEPTH or (self._folded and role in MENU_ITEMS):
             return node
         scrolled = number == roles.VIEWPORT or (where.scrolled and role not in ("tab", "combobox", "menuitem"))
-        inner = _Where(role, where.depth + 1, scrolled, listed=role == "cell")
+        inner = _Context(role, where.depth + 1, scrolled, listed=role == "cell")
         if role in TABLES and (table := await self._table(node, path, inner)):
             return table
         if role == "listbox" and count > ROWS and not self._folded:
             first = await self._first_row(node, path, count, table=False)
             numbers = range(first, min(count, first + ROWS))
             found = await self._peer.ask(*(method(path, "Accessible.GetChildAtIndex", "i", n) for n in numbers))
-            node, places = replace(node, states=node.states | {"partial"}), _numbered(found, first)
+            node, children_at = replace(node, states=node.states | {"partial"}), _numbered(found, first)
         else:
-            places = _numbered(await self._peer.one(method(path, "Accessible.GetChildren")))
+            children_at = _numbered(await self._peer.one(method(path, "Accessible.GetChildren")))
         inner = replace(inner, scrolled=True) if role == "listbox" else inner
-        children = await self._nodes(places, inner)
+        children = await self._nodes(children_at, inner)
         if role == "tablist" and not any("selected" in each.states for each in children):  # Qt tells it by its name
             current = next((each for each in children if each.role == "tab" and each.name == name), None)
             children = [replace(e, states=e.states | {"selected"}) if e is current else e for e in children]
             node = replace(node, name="") if current else node
         return replace(node, children=tuple(children))
 
-    async def _detailed(self, node: Node, path: str, count: int) -> Node:
+    async def _detailed(self, node: AccessibleNode, path: str, count: int) -> AccessibleNode:
         """Asks each role only what it can have: most of a walk's time is the number of questions."""
         role, calls = node.role, {}
         if "password" in node.states:
@@ -123,23 +125,31 @@ class Walk:
             calls["hint"], calls["ident"] = get(path, "Accessible.Description"), get(path, "Accessible.AccessibleId")
         if not calls:
             return node
-        told = dict(zip(calls, await self._peer.ask(*calls.values()), strict=True))
-        name, value = node.name, told.get("text") or MASK * (told.get("length") or 0)
-        if not value and isinstance(number := told.get("number"), float):
+        properties = dict(zip(calls, await self._peer.ask(*calls.values()), strict=True))
+        name, value = node.name, properties.get("text") or MASK * (properties.get("length") or 0)
+        if not value and isinstance(number := properties.get("number"), float):
             value = f"{number:.12g}"
         if role == "text":
             name, value = value, ""
         if role == "combobox":  # GTK and Qt both give its value as its name
             name, value = "", name
-        if told.get("action") == "toggle":
+        if properties.get("action") == "toggle":
             node = replace(node, role="checkbox", states=node.states | {"checkable"})
-        labels = [each for kind, targets in told.get("relations") or () if kind == _LABELLED_BY for each in targets]
+        labels = [
+            each for kind, targets in properties.get("relations") or () if kind == _LABELLED_BY for each in targets
+        ]
         if labels and not name:
             kind, label = await self._peer.ask(*_basics(labels[0][1])[:2])
             name = label or "" if roles.ROLES.get(kind) != "group" else ""  # Qt names a field after its group box
-        return replace(node, name=name, value=value, hint=plain(told.get("hint") or ""), ident=told.get("ident") or "")
+        return replace(
+            node,
+            name=name,
+            value=value,
+            hint=tooltip_text(properties.get("hint") or ""),
+            ident=properties.get("ident") or "",
+        )
 
-    async def _table(self, node: Node, path: str, where: _Where) -> Node | None:
+    async def _table(self, node: AccessibleNode, path: str, where: _Context) -> AccessibleNode | None:
         """GTK and Qt give a table's cells in one flat list, so its rows are put together here."""
         height, width = await self._peer.ask(get(path, "Table.NRows"), get(path, "Table.NColumns"))
         if height is None or not width or width < 0:
@@ -155,10 +165,10 @@ class Walk:
         shown = {cell.index for cells in (headers, *body) for cell in cells if cell.box}
         headers = [replace(cell, role="columnheader", children=()) for cell in headers]
 
-        def keyed(cell: Node, number: int) -> Node:
+        def keyed(cell: AccessibleNode, number: int) -> AccessibleNode:
             """Qt makes a tree's cells anew each time that they are asked for."""
-            by_place = replace(cell, key=f"{node.key}#{number},{cell.index}", address=path_of(cell))
-            return by_place if self._peer.toolkit == "Qt" else cell
+            by_position = replace(cell, key=f"{node.key}#{number},{cell.index}", address=path_of(cell))
+            return by_position if self._peer.toolkit == "Qt" else cell
 
         rows = [
             _row(number, kept)
@@ -167,7 +177,7 @@ class Walk:
         ]
         return replace(node, children=tuple(rows), states=node.states | ({"partial"} if height > ROWS else set()))
 
-    async def _first_row(self, node: Node, path: str, count: int, *, table: bool) -> int:
+    async def _first_row(self, node: AccessibleNode, path: str, count: int, *, table: bool) -> int:
         """Where a search has got to, or else a little above what shows."""
         if node.key in self._first_rows:
             return max(0, min(self._first_rows[node.key], count - ROWS))
@@ -182,7 +192,7 @@ class Walk:
 _MENUS = ("menubar", "menu", "menuitem")
 
 
-def _basics(path: str) -> tuple[Call, ...]:
+def _basics(path: str) -> tuple[BusCall, ...]:
     return (
         method(path, "Accessible.GetRole"),
         get(path, "Accessible.Name"),
@@ -191,7 +201,7 @@ def _basics(path: str) -> tuple[Call, ...]:
     )
 
 
-def _role(number: int, where: _Where) -> str:
+def _role(number: int, where: _Context) -> str:
     role = roles.ROLES.get(number, "generic")
     if number == roles.MENU and where.parent in _MENUS:
         return "menuitem"  # GTK's item and the menu that it opens are one node
@@ -200,17 +210,17 @@ def _role(number: int, where: _Where) -> str:
     return {"window": "group", "alertdialog": "alert"}.get(role, role)
 
 
-def _box(extents: Sequence[int] | None) -> Box:
-    return Box(*extents) if extents and min(extents[:2]) > -(2**30) and min(extents[2:]) > 0 else Box()
+def _box(extents: Sequence[int] | None) -> Rect:
+    return Rect(*extents) if extents and min(extents[:2]) > -(2**30) and min(extents[2:]) > 0 else Rect()
 
 
 def _numbered(references: Sequence[Sequence[str] | None] | None, first: int = 0) -> list[tuple[int, str]]:
     return [(index, each[1]) for index, each in enumerate(references or (), first) if each and each[1] != _NULL]
 
 
-def _row(number: int, cells: Sequence[Node]) -> Node:
-    box, states = Box(), cells[0].states & {"selected", "offscreen"}
+def _row(number: int, cells: Sequence[AccessibleNode]) -> AccessibleNode:
+    box, states = Rect(), cells[0].states & {"selected", "offscreen"}
     for cell in cells:
         box |= cell.box
-    row = Node(f"{cells[0].key}#row", "row", states=states, box=box, index=number, children=tuple(cells))
+    row = AccessibleNode(f"{cells[0].key}#row", "row", states=states, box=box, index=number, children=tuple(cells))
     return replace(row, address=path_of(cells[0]))  # a row is made up here, and its first cell stands for it

@@ -9,7 +9,7 @@ from refrain.fallback_vision.data import Box, Kind, Screen, Spot
 from refrain.fallback_vision.pixels import candidates, shapes
 from refrain.fallback_vision.pixels.image import crop, edges_of, window_of
 from refrain.fallback_vision.pixels.layout import Item, Layout, layout_of
-from refrain.fallback_vision.wording import is_wording
+from refrain.fallback_vision.wording import is_word
 
 _SHAPE = 80  # units; an empty frame up to this size is a shape to recognise, not a space to type in
 _ICON = 48  # units; a sign up to this size may be redrawn by a theme
@@ -30,7 +30,7 @@ def spot_at(screen: Screen, x: float, y: float) -> Spot:
             return spot
     if item:
         spot = replace(layout.spot(item), point=(x, y))
-        if is_wording(spot.text):
+        if is_word(spot.text):
             sign = layout.sign_at(item, x)  # its label would still be there when it has gone
             return Spot(sign, (x, y), kind=Kind.ICON, ink=sign) if sign else spot
         return replace(spot, kind=Kind.ICON, text=spot.text if spot.text.isascii() and spot.text.isdigit() else "")
@@ -63,19 +63,19 @@ def value_at(screen: Screen, x: float, y: float) -> Spot:
     return Spot(item.box, (x, y), match[2] if match else text, Kind.VALUE, match[1] if match else "", ink=item.ink)
 
 
-def _is_a_shape(layout: Layout, shape: shapes.Shape, item: Item | None, field: Box | None) -> bool:
+def _is_a_shape(layout: Layout, shape: shapes.FilledShape, item: Item | None, field: Box | None) -> bool:
     """Whether a plain area is a thing by itself, and not an empty field, a large letter or a part of an icon."""
     box, fill = shape.box, shapes.fill_of(layout.screen, shape.box, shape.colour)
     small = max(box.width, box.height) <= _ICON
     if shape.thickness < _THINNEST or fill.contrast < 30:
         return False
-    if fill.is_paper and (small or (field and candidates.names_of(layout, field))):
+    if fill.is_background and (small or (field and candidates.names_of(layout, field))):
         return False
     if item is None:
         return True
     if item.ink.height > 1.3 * box.height + 2 or (item.framed and item.box.area < 9 * box.area and small):
         return False
-    if shape.thickness < 0.4 * box.height and is_wording(layout.text(item)):
+    if shape.thickness < 0.4 * box.height and is_word(layout.text(item)):
         return False
     return not (fill.is_grey and max(box.width, box.height) <= _ICON / 1.5)
 
@@ -103,4 +103,4 @@ def _smallest(boxes: list[Box], x: float, y: float) -> Box | None:
 
 def _field(layout: Layout, box: Box, x: float, y: float) -> Spot:
     names = map(layout.text, [*candidates.names_of(layout, box), *layout.within(box)])
-    return replace(candidates.field_spot(layout, box, next(filter(is_wording, names), "")), point=(x, y))
+    return replace(candidates.field_spot(layout, box, next(filter(is_word, names), "")), point=(x, y))

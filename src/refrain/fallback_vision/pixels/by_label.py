@@ -7,39 +7,39 @@ from dataclasses import replace
 
 from refrain.fallback_vision.data import Kind, Screen, Spot
 from refrain.fallback_vision.pixels import candidates
+from refrain.fallback_vision.pixels.errors import ambiguous, not_found
 from refrain.fallback_vision.pixels.layout import Layout, layout_of
 from refrain.fallback_vision.pixels.neighbours import cells_beside, column_over, is_in_row
-from refrain.fallback_vision.pixels.refusals import absent, ambiguous
-from refrain.fallback_vision.wording import Wanted, senses
+from refrain.fallback_vision.wording import LabelQuery, parse_description
 
 
 def by_text(screen: Screen, description: str, row: str = "") -> Spot:
     """The one thing whose whole label the description gives. Saying "button" sets unframed text aside."""
 
-    def labelled(layout: Layout, wanted: Wanted) -> list[Spot]:
+    def labelled(layout: Layout, wanted: LabelQuery) -> list[Spot]:
         spots = candidates.labels(layout, wanted.label)
         framed = [spot for spot in spots if spot.kind is Kind.BUTTON]
         rest = description.casefold().replace(wanted.label.casefold(), "", 1)
         return framed if framed and ("button" in rest or "按钮" in rest) else spots
 
-    return _the_one(screen, description, row, labelled, '"{}"')
+    return _find_one(screen, description, row, labelled, '"{}"')
 
 
 def field_by_label(screen: Screen, description: str, row: str = "") -> Spot:
     """The input box that a label before it, a label over it or its placeholder names."""
-    return _the_one(screen, description, row, lambda at, wanted: candidates.fields(at, wanted.label), 'A field "{}"')
+    return _find_one(screen, description, row, lambda at, wanted: candidates.fields(at, wanted.label), 'A field "{}"')
 
 
 def value_by_label(screen: Screen, description: str, row: str = "") -> Spot:
     """The text that a label names: in its field, after it, or under it. With a row, the label heads a column."""
-    spot = _the_one(screen, description, row, _values, 'A value for "{}"')
+    spot = _find_one(screen, description, row, _values, 'A value for "{}"')
     if spot.label:
         return spot
     layout = layout_of(screen)
     return replace(spot, text=" ".join(map(layout.text, layout.within(spot.core))))
 
 
-def _values(layout: Layout, wanted: Wanted) -> list[Spot]:
+def _values(layout: Layout, wanted: LabelQuery) -> list[Spot]:
     if found := candidates.values(layout, wanted.label) + candidates.fields(layout, wanted.label):
         return found
     phrases = candidates.values(layout)
@@ -63,9 +63,11 @@ def _values(layout: Layout, wanted: Wanted) -> list[Spot]:
     return found
 
 
-def _the_one(screen: Screen, words: str, row: str, gather: Callable[[Layout, Wanted], list[Spot]], what: str) -> Spot:
-    layout, readings = layout_of(screen), senses(words, row)
-    for wanted in readings:
+def _find_one(
+    screen: Screen, words: str, row: str, gather: Callable[[Layout, LabelQuery], list[Spot]], what: str
+) -> Spot:
+    layout, queries = layout_of(screen), parse_description(words, row)
+    for wanted in queries:
         spots = gather(layout, wanted)
         if not spots:
             continue
@@ -78,8 +80,8 @@ def _the_one(screen: Screen, words: str, row: str, gather: Callable[[Layout, Wan
         if len(in_row) > 1:
             raise ambiguous(layout, named, in_row)
         if not in_row:
-            raise absent(layout, named, refused=[(spot, "is in another row") for spot in spots])
+            raise not_found(layout, named, refused=[(spot, "is in another row") for spot in spots])
         return in_row[0]
     for item in layout.items:
         layout.text(item)  # so that the refusal can name a longer label that holds these words
-    raise absent(layout, what.format(readings[-1].label), readings[-1].label)
+    raise not_found(layout, what.format(queries[-1].label), queries[-1].label)

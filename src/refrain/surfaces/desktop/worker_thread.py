@@ -13,7 +13,7 @@ _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
 
-class Worker:
+class WorkerThread:
     """Unlike an executor's thread, this one does not hold up the interpreter's exit."""
 
     def __init__(self, name: str) -> None:

@@ -15,7 +15,7 @@ from refrain.lexicon.text import fold, shorten
 _LISTED = 8
 
 
-def absent(layout: Layout, what: str, text: str = "", refused: Sequence[tuple[Spot, str]] = ()) -> RefrainError:
+def not_found(layout: Layout, what: str, text: str = "", refused: Sequence[tuple[Spot, str]] = ()) -> RefrainError:
     message = f"{what} is not on the screen."
     if refused:
         message += " " + " ".join(f"The one {_where(layout, spot)} {why}." for spot, why in refused[:3])

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
-from refrain.fallback_vision.data import Box, Screen, Spot
+from refrain.fallback_vision.data import Box, Kind, Screen, Spot
+from refrain.fallback_vision.pixels import ocr
 from refrain.fallback_vision.pixels.image import crop, image_of, window_of
 from refrain.fallback_vision.pixels.layout import Item, Layout, in_lines, layout_of
-from refrain.fallback_vision.wording import is_wording
+from refrain.fallback_vision.wording import is_word
 
 _ABOUT = 60  # units over and under a target that may hold its title
 _NOISE = 24  # of 255
+_SEVERAL = 5  # a phrase so many times as wide as tall may be several controls
 
 
 def read(screen: Screen, box: Box) -> str:
@@ -28,7 +32,7 @@ def lines(screen: Screen) -> list[str]:
 def texts(screen: Screen) -> list[Spot]:
     """Each phrase by itself, in reading order, without the characters that OCR makes of icons."""
     layout = layout_of(screen)
-    return [spot for spot in map(layout.spot, layout.items) if is_wording(spot.text) or spot.text.isdecimal()]
+    return [spot for spot in map(layout.spot, layout.items) if is_word(spot.text) or spot.text.isdecimal()]
 
 
 def unchanged(before: Screen, after: Screen, box: Box) -> bool:
@@ -48,3 +52,28 @@ def unchanged(before: Screen, after: Screen, box: Box) -> bool:
 
 def _lines(layout: Layout, items: list[Item]) -> list[str]:
     return list(filter(None, (" ".join(filter(None, map(layout.text, line))) for line in in_lines(items))))
+
+
+def is_in_part(spot: Spot) -> bool:
+    """Whether its point may mean one part of it. A spot that was found by its words has its point in the middle."""
+    core = spot.core
+    return spot.kind is Kind.TEXT and core.width > _SEVERAL * core.height and spot.point != core.centre
+
+
+def letters_before(screen: Screen, phrase: Box, x: float) -> int:
+    if x - phrase.x < 0.4 * phrase.height:
+        return 0
+    start = replace(phrase, width=min(x - phrase.x, phrase.width)).grown(1 / screen.scale)
+    return sum(map(str.isalnum, ocr.recognise(crop(screen, start))))
+
+
+def after_letters(screen: Screen, phrase: Box, count: int, guess: float) -> float | None:
+    """An x with so many letters before it, by halving from the guess."""
+    low, high = phrase.x, phrase.right
+    x = min(max(guess, low), high)
+    while (seen := letters_before(screen, phrase, x)) != count:
+        low, high = (x, high) if seen < count else (low, x)
+        if high - low < 1:
+            return x if abs(seen - count) == 1 else None  # two narrow letters may come into view together
+        x = (low + high) / 2
+    return x

@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 
 from refrain.errors import Code, RefrainError
-from refrain.surfaces.desktop.backend import Ending
+from refrain.surfaces.desktop.backend import ExitInfo
 from refrain.surfaces.desktop.launch import process_name
 
 assert sys.platform == "win32"
@@ -54,18 +54,18 @@ class Processes:
         with _opened(pid, _TO_WATCH) as process:
             return bool(process and kernel32.IsProcessInJob(process, self._job, ctypes.byref(inside)) and inside.value)
 
-    def shows(self, pid: int) -> None:
+    def note_window(self, pid: int) -> None:
         if pid not in self._handles:
             self._handles[pid] = kernel32.OpenProcess(_TO_WATCH, False, pid)
         self._shown.add(pid)
 
-    def ending(self) -> Ending | None:
+    def exit_info(self) -> ExitInfo | None:
         statuses = [_status(handle) for handle in self._handles.values() if handle]
         if None in statuses:
             return None
         if not (any(statuses) or self._shown) and time.monotonic() < self._started + _HAND_OVER:
             return None
-        return Ending(next(filter(None, statuses), 0))
+        return ExitInfo(next(filter(None, statuses), 0))
 
     def is_working(self) -> bool:
         """Windows does not cheaply tell a thread's state, so this is whether it has used the processor since last."""

@@ -13,14 +13,14 @@ from pathlib import Path
 import psutil
 
 from refrain.errors import Code, RefrainError
-from refrain.surfaces.desktop.backend import Ending
+from refrain.surfaces.desktop.backend import ExitInfo
 from refrain.surfaces.desktop.launch import process_name
 
-_KEEPER = str(Path(__file__).with_name("keeper.py"))
+_SUPERVISOR = str(Path(__file__).with_name("supervisor.py"))
 _KEPT_OUTPUT = 2000  # bytes, in memory only: an application may print what was typed into it
 
 
-class Family:
+class ProcessTree:
     """A process and its descendants. As it is, this is an application that was attached to."""
 
     def __init__(self, pid: int, name: str = "") -> None:
@@ -36,13 +36,13 @@ class Family:
             return process is not None
         return False
 
-    def shows(self, pid: int) -> None:
+    def note_window(self, pid: int) -> None:
         if pid not in self._shown:
             with suppress(psutil.Error):
                 self._shown[pid] = psutil.Process(pid)
 
-    def ending(self) -> Ending | None:
-        return None if _lives(self._head) else Ending(None)  # only a parent is told a process's status
+    def exit_info(self) -> ExitInfo | None:
+        return None if _lives(self._head) else ExitInfo(None)  # only a parent is told a process's status
 
     def is_working(self) -> bool:
         for pid in self._shown:
@@ -54,12 +54,12 @@ class Family:
         return False
 
 
-class Kept(Family):
+class SupervisedProcess(ProcessTree):
     """A program under a keeper, which heads its family."""
 
-    def __init__(self, keeper: asyncio.subprocess.Process, pid: int, name: str) -> None:
-        super().__init__(keeper.pid, name)
-        self._keeper, self._pid = keeper, pid
+    def __init__(self, supervisor: asyncio.subprocess.Process, pid: int, name: str) -> None:
+        super().__init__(supervisor.pid, name)
+        self._supervisor, self._pid = supervisor, pid
         self._statuses: dict[int, int] = {}
         self._output = b""
 
@@ -67,37 +67,37 @@ class Kept(Family):
     def output(self) -> str:
         return self._output.decode(errors="replace").strip()
 
-    def ending(self) -> Ending | None:
-        if self._keeper.returncode is not None:
-            return Ending(None, self.output)
+    def exit_info(self) -> ExitInfo | None:
+        if self._supervisor.returncode is not None:
+            return ExitInfo(None, self.output)
         if self._pid not in self._statuses or any(each.is_running() for each in self._shown.values()):
             return None
         if self._statuses[self._pid] == 0 and not self._shown and self._head.children():
             return None  # a launcher has left the application to start by itself
         statuses = (self._statuses.get(pid, 0) for pid in (*self._shown, self._pid))
-        return Ending(next(filter(None, statuses), 0), self.output)
+        return ExitInfo(next(filter(None, statuses), 0), self.output)
 
     async def follow(self) -> None:
         await asyncio.gather(self._follow_reports(), self._follow_output())
 
     async def _follow_reports(self) -> None:
-        assert self._keeper.stdout
-        async for line in self._keeper.stdout:
+        assert self._supervisor.stdout
+        async for line in self._supervisor.stdout:
             _, pid, status = line.split()
             self._statuses[int(pid)] = int(status)
 
     async def _follow_output(self) -> None:
-        assert self._keeper.stderr
-        while chunk := await self._keeper.stderr.read(65536):
+        assert self._supervisor.stderr
+        while chunk := await self._supervisor.stderr.read(65536):
             self._output = (self._output + chunk)[-_KEPT_OUTPUT:]
 
 
 @asynccontextmanager
-async def kept(
+async def supervised(
     command: Sequence[str], environment: Mapping[str, str], folder: Path, passed: Sequence[int] = ()
-) -> AsyncIterator[Kept]:
-    keeper = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-IS", _KEEPER, " ".join(map(str, passed)), *command),
+) -> AsyncIterator[SupervisedProcess]:
+    supervisor = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-IS", _SUPERVISOR, " ".join(map(str, passed)), *command),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.PIPE,
@@ -106,20 +106,20 @@ async def kept(
         pass_fds=passed,
         start_new_session=True,
     )
-    assert keeper.stdin and keeper.stdout
+    assert supervisor.stdin and supervisor.stdout
     following = None
     try:
-        word, _, rest = (await keeper.stdout.readline()).decode().strip().partition(" ")
+        word, _, rest = (await supervisor.stdout.readline()).decode().strip().partition(" ")
         if word != "started":
             message = f"Cannot start {command[0]}: {rest or 'its keeper did not run'}."
             raise RefrainError(Code.INVALID_INPUT, message, "Check the command, and that it is installed.")
-        program = Kept(keeper, int(rest), Path(command[0]).name)
+        program = SupervisedProcess(supervisor, int(rest), Path(command[0]).name)
         following = asyncio.create_task(program.follow())
         yield program
     finally:
-        keeper.stdin.close()
+        supervisor.stdin.close()
         with suppress(TimeoutError):
-            await asyncio.wait_for(keeper.wait(), 8)
+            await asyncio.wait_for(supervisor.wait(), 8)
         if following:
             following.cancel()
 

@@ -1,0 +1,1 @@
+"""Records a person who uses the application. Start with `watcher`."""
