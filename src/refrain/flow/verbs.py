@@ -32,6 +32,9 @@ class Trait(Flag):
     SHOWS_VALUE = auto()  # its value says what it does, and is shown to whoever approves it
     GIVES_VALUE = auto()  # has a result, which `into` can keep
     IN_PIXELS = auto()  # its target may be a place on a screenshot
+    SUBMITS = auto()  # is one of the usual ways to send a form
+    REUSES_TEXT = auto()  # text in its value that an earlier `get` read is recorded as a variable
+    SELF_EVIDENT = auto()  # the step itself says where it ends, so the recorder adds no expectations to it
 
 
 class Kind(Enum):
@@ -144,7 +147,7 @@ _CLICKS = Trait.ACTIVATES | Trait.PRESSES
 _ALL = (
     Verb(
         "open",
-        Trait.NAVIGATES | Trait.SHOWS_VALUE | Trait.HARMLESS,
+        Trait.NAVIGATES | Trait.SHOWS_VALUE | Trait.HARMLESS | Trait.SELF_EVIDENT,
         (
             "Open {bare}",
             "Start {command}[ on a virtual desktop{virtual:.0}]",
@@ -154,10 +157,10 @@ _ALL = (
         value=Value("url", "url", Kind.URL, needed=False),
         attributes=(*APP_ATTRIBUTES, *BROWSER_ATTRIBUTES),
     ),
-    Verb("close", Trait.HARMLESS, ("Close it",), target="none"),
+    Verb("close", Trait.HARMLESS | Trait.SELF_EVIDENT, ("Close it",), target="none"),
     Verb(
         "click",
-        _CLICKS | Trait.IN_PIXELS,
+        _CLICKS | Trait.IN_PIXELS | Trait.SUBMITS,
         ("Click {target}[ with the {button} button][, holding {modifiers}]",),
         Usage(
             "TARGET",
@@ -216,7 +219,7 @@ _ALL = (
     ),
     Verb(
         "fill",
-        Trait.EDITS | Trait.TYPES | Trait.REPEATABLE | Trait.IN_PIXELS,
+        Trait.EDITS | Trait.TYPES | Trait.REPEATABLE | Trait.IN_PIXELS | Trait.REUSES_TEXT,
         ("Fill {target} with {value}",),
         Usage("TARGET [TEXT]", "Replace a field's content, and read it back.", "fill label=Name Ada", (_STDIN,)),
         value=Value("value", "text"),
@@ -224,7 +227,7 @@ _ALL = (
     ),
     Verb(
         "type",
-        Trait.EDITS | Trait.TYPES,
+        Trait.EDITS | Trait.TYPES | Trait.REUSES_TEXT,
         ("Type {value} into {target}",),
         Usage("TARGET [TEXT]", "Type at the end of a field, key by key.", "type label=City Berg", (_STDIN,)),
         value=Value("value", "text"),
@@ -233,7 +236,7 @@ _ALL = (
     ),
     Verb(
         "select",
-        Trait.EDITS | Trait.CHOOSES | Trait.REPEATABLE | Trait.SHOWS_VALUE,
+        Trait.EDITS | Trait.CHOOSES | Trait.REPEATABLE | Trait.SHOWS_VALUE | Trait.REUSES_TEXT,
         ("Choose {value} in {target}",),
         Usage("TARGET LABEL...", "Choose options by their labels.", "select label=Country Japan"),
         value=Value("value", "label", many=True),
@@ -241,7 +244,7 @@ _ALL = (
     ),
     Verb(
         "press",
-        Trait.ACTIVATES | Trait.SHOWS_VALUE,
+        Trait.ACTIVATES | Trait.SHOWS_VALUE | Trait.SUBMITS,
         ("Press {bare}[ in {target}]",),
         Usage("KEY", "Press a key where the focus is.", "press Enter"),
         target="allowed",
@@ -295,7 +298,7 @@ _ALL = (
     ),
     Verb(
         "download",
-        _CLICKS,
+        _CLICKS | Trait.REUSES_TEXT,
         ("Download from {target} to {value}",),
         Usage("TARGET PATH", "Click, and save the file that comes.", "download text=Export 'out/{{ order }}.csv'"),
         value=Value("path", "path", Kind.PATH),
@@ -303,7 +306,7 @@ _ALL = (
     ),
     Verb(
         "goto",
-        Trait.NAVIGATES | Trait.REPEATABLE | Trait.SHOWS_VALUE,
+        Trait.NAVIGATES | Trait.REPEATABLE | Trait.SHOWS_VALUE | Trait.REUSES_TEXT | Trait.SELF_EVIDENT,
         ("Go to {bare}",),
         Usage("URL", "Load an address.", "goto /admin/orders/"),
         target="none",
@@ -339,7 +342,7 @@ _ALL = (
     ),
     Verb(
         "tab",
-        Trait.NAVIGATES | Trait.HARMLESS,
+        Trait.NAVIGATES | Trait.HARMLESS | Trait.SELF_EVIDENT,
         ("Switch to tab {bare}",),
         Usage("[ID]", "List the tabs, or switch to one.", "tab 1"),
         target="none",
@@ -350,7 +353,7 @@ _ALL = (
     ),
     Verb(
         "dialog",
-        Trait.ACTIVATES,
+        Trait.ACTIVATES | Trait.REUSES_TEXT,
         ('{answer} the question[ "{message}"][ with {value}]',),
         Usage("ANSWER [TEXT]", "Answer a confirm() or prompt(): accept or dismiss.", "dialog accept"),
         target="none",
@@ -370,7 +373,7 @@ _ALL = (
     ),
     Verb(
         "window",
-        Trait.HARMLESS,
+        Trait.HARMLESS | Trait.SELF_EVIDENT,
         ("Switch to the window {value}",),
         Usage("[TITLE]", "List its windows, or switch to one by its title or id.", "windows", name="windows"),
         target="none",
@@ -396,7 +399,7 @@ _ALL = (
     ),
     Verb(
         "clipboard",
-        Trait.GIVES_VALUE,
+        Trait.GIVES_VALUE | Trait.REUSES_TEXT,
         ("Put {value} on the clipboard", "Read the clipboard[ as {into}]"),
         Usage("[TEXT]", "Read the clipboard, or put a text on it.", "clipboard --into copied"),
         target="none",
@@ -452,7 +455,7 @@ _ALL = (
     ),
     Verb(
         "call",
-        Trait.PRESSES | Trait.SHOWS_VALUE | Trait.GIVES_VALUE,
+        Trait.PRESSES | Trait.SHOWS_VALUE | Trait.GIVES_VALUE | Trait.SELF_EVIDENT,
         ("Call {tool} of {server}[ with {bare}][ as {into}]",),
         Usage(
             "SERVER TOOL [ARGUMENTS]",
