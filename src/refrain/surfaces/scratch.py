@@ -9,7 +9,9 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+PROFILE_PREFIX = "playwright_"  # of the folder that Playwright makes for a browser's profile
 _PREFIX = "refrain-"
+_PROFILE_NOTE = "outside-profile"
 _LONGEST_PARENT = 36  # Chromium puts a socket two levels down, and a socket's path has room for about 104 bytes
 
 
@@ -20,17 +22,38 @@ def make_scratch() -> Path:
     return Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
 
 
+def note_outside_profile(folder: Path, profile: Path) -> None:
+    """Has a browser's profile that could not be put in the scratch folder removed along with it."""
+    (folder / f"{_PROFILE_NOTE}-{profile.name}").write_bytes(os.fsencode(profile))
+
+
 def remove_scratch(folder: Path, *, orphaned: bool = False) -> None:
-    """With `orphaned`, its owner was killed: first ends any browser that still has its profile in there."""
+    """Removes the folder. With `orphaned`, its owner was killed, so any browser that still uses it is ended first."""
     if not folder.name.startswith(_PREFIX):
         return
+    profiles = _outside_profiles(folder)
     if orphaned:
-        import psutil
+        _end_browsers([f"{folder}{os.sep}", *map(str, profiles)])
+    for each in (*profiles, folder):
+        shutil.rmtree(each, ignore_errors=True)
 
-        mark = f"--user-data-dir={folder}{os.sep}"
-        left = [each for each in psutil.process_iter(["cmdline"]) if mark in " ".join(each.info["cmdline"] or ())]
-        for process in left:
-            with suppress(psutil.Error):
-                process.kill()
-        psutil.wait_procs(left, timeout=1)
-    shutil.rmtree(folder, ignore_errors=True)
+
+def _outside_profiles(folder: Path) -> list[Path]:
+    with suppress(OSError):
+        # Once ours is gone, another user may make a folder of the same name, with notes that name anything.
+        if sys.platform == "win32" or folder.lstat().st_uid == os.geteuid():
+            noted = [Path(os.fsdecode(note.read_bytes())) for note in folder.glob(f"{_PROFILE_NOTE}-*")]
+            return [path for path in noted if path.name.startswith(PROFILE_PREFIX)]
+    return []
+
+
+def _end_browsers(profile_prefixes: list[str]) -> None:
+    import psutil
+
+    marks = [f"--user-data-dir={prefix}" for prefix in profile_prefixes]
+    command_lines = {each: " ".join(each.info["cmdline"] or ()) for each in psutil.process_iter(["cmdline"])}
+    browsers = [process for process, line in command_lines.items() if any(mark in line for mark in marks)]
+    for process in browsers:
+        with suppress(psutil.Error):
+            process.kill()
+    psutil.wait_procs(browsers, timeout=1)

@@ -72,7 +72,8 @@ def test_the_browser_inherits_no_secret(here, desk, monkeypatch):
     before = set(psutil.Process().children())  # other tests share a browser that stays
     with refrain.record(desk.url, secrets={"password": None}):
         (driver,) = [each for each in set(psutil.Process().children()) - before if "run-driver" in each.cmdline()]
-        assert PASSWORD not in driver.environ().values() and "refrain-" in driver.environ()["TMPDIR"]
+        (browser,) = driver.children()
+        assert PASSWORD not in browser.environ().values() and "refrain-" in browser.environ()["TMPDIR"]
 
 
 def test_a_cancelled_run_lets_its_write_finish_and_says_so(here, desk):

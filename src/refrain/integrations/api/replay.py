@@ -66,7 +66,7 @@ def replay(
     """Runs a flow, in a browser of its own or on a Playwright page. Raises RefrainError unless the job happened."""
     run = new_run(flow, params, options)
     if page is not None:
-        from refrain.surfaces.web.borrowed import in_loop_of
+        from refrain.surfaces.web.sync_page import in_loop_of
 
         return _result(in_loop_of(page, lambda borrowed: _conduct(run, borrowed)))
     side = LoopThread()

@@ -6,23 +6,26 @@ import asyncio
 import os
 import re
 import sys
+import tempfile
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import Browser, BrowserContext, Error, Playwright
+from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
 
 from refrain.errors import Code, RefrainError
 from refrain.settings import Settings
+from refrain.surfaces.scratch import PROFILE_PREFIX, note_outside_profile
+from refrain.surfaces.web import environment
 from refrain.surfaces.web.discovery import Executable, find_browser, install_hint
-from refrain.surfaces.web.driver import CLOSING, driven
-from refrain.surfaces.web.lane import Lane
 from refrain.surfaces.web.profiles import Profile
 from refrain.vault import Vault
 
 VIEWPORT = "1280x800"
+CLOSING = 10  # seconds
+_driver_starting = asyncio.Lock()  # only the main thread takes it
 _SPAWNING = 0.003  # seconds after which the browser is on its way, and needs nothing of us for a while
 
 
@@ -37,6 +40,10 @@ class Launch:
     vault: Vault = field(default_factory=Vault)  # what pictures must not show
     meanwhile: Callable[[], None] = lambda: None  # work that can be done while the browser starts
 
+    def check_secrets_unlogged(self) -> None:
+        if self.vault.secrets or any(map(self.options.get, ("profile", "http-password", "proxy-password"))):
+            environment.refuse_if_logged()
+
 
 @dataclass(frozen=True)
 class Running:
@@ -44,7 +51,6 @@ class Running:
     context: BrowserContext
     profile: Profile | None
     executable: Executable | None  # None when attached
-    lane: Lane | None = None
 
     async def close(self) -> None:
         await _quietly(self.context.close)
@@ -60,9 +66,9 @@ class Started:
     browser: Browser
     profile: Profile | None
     executable: Executable | None
-    lane: Lane | None = None
 
     async def context(self, launch: Launch) -> Running:
+        launch.check_secrets_unlogged()
         if self.executable is None:
             return Running(self.browser, self.browser.contexts[0], None, None)
         state = self.profile.load() if self.profile else None
@@ -72,7 +78,7 @@ class Started:
             if not self.browser.is_connected():
                 raise RefrainError(Code.BROWSER_CRASHED, "The browser has crashed.", "Nothing was restarted.") from None
             raise refused_settings(error) from None
-        return Running(self.browser, context, self.profile, self.executable, self.lane)
+        return Running(self.browser, context, self.profile, self.executable)
 
 
 @asynccontextmanager
@@ -81,7 +87,8 @@ async def started(launch: Launch) -> AsyncIterator[Started]:
         profile = Profile(launch.options["profile"]) if launch.options.get("profile") else None
         if profile:
             stack.callback(profile.release)
-        playwright, lane_end = await stack.enter_async_context(driven(launch.scratch))
+        playwright = await _start_driver(launch.scratch)
+        stack.push_async_callback(_quietly, playwright.stop)
         asyncio.get_running_loop().call_later(_SPAWNING, launch.meanwhile)
         if launch.cdp:
             yield Started(await _attach(playwright, launch.cdp), None, None)
@@ -89,9 +96,9 @@ async def started(launch: Launch) -> AsyncIterator[Started]:
         executable = find_browser(launch.settings.browser, playwright.chromium.executable_path, headed=launch.headed)
         browser = await _start(playwright, executable, launch)
         stack.push_async_callback(_quietly, browser.close)
-        if lane := await Lane.over(lane_end, browser) if lane_end else None:
-            stack.callback(lane.close)
-        yield Started(browser, profile, executable, lane)
+        if not environment.may_change_environment():
+            await _note_profile_folder(browser, launch.scratch)
+        yield Started(browser, profile, executable)
 
 
 def refused_settings(error: Error) -> RefrainError:
@@ -109,6 +116,31 @@ def first_line(error: Error) -> str:
 async def _quietly(stop: Any) -> None:
     with suppress(Exception):  # it may be dead already, in any number of ways
         await asyncio.wait_for(stop(), CLOSING)
+
+
+async def _start_driver(scratch: Path) -> Playwright:
+    try:
+        async with _driver_starting if environment.may_change_environment() else nullcontext():
+            with environment.driver_environment(scratch):
+                return await async_playwright().start()
+    except Exception as failure:
+        suspects = [name for name in ("NODE_OPTIONS", "PLAYWRIGHT_NODEJS_PATH") if os.environ.get(name)]
+        hint = f"Check or unset {' and '.join(suspects)}." if suspects else "Install Playwright again."
+        raise RefrainError(Code.BROWSER_UNAVAILABLE, f"Playwright's driver did not start: {failure}", hint) from None
+
+
+async def _note_profile_folder(browser: Browser, scratch: Path) -> None:
+    """A driver that kept the program's TMPDIR makes the profile there, and removes it only if it is not killed."""
+    import psutil
+
+    with suppress(Error, psutil.Error, OSError):
+        session = await browser.new_browser_cdp_session()
+        processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
+        await session.detach()
+        for pid in (each["id"] for each in processes if each["type"] == "browser"):
+            command_line = " ".join(psutil.Process(pid).cmdline())
+            if found := re.search(rf"--user-data-dir=(.*?{PROFILE_PREFIX}\w+-\w+)", command_line):
+                note_outside_profile(scratch, Path(found[1]))
 
 
 async def _attach(playwright: Playwright, address: str) -> Browser:
@@ -131,6 +163,8 @@ async def _start(playwright: Playwright, executable: Executable, launch: Launch)
     try:
         return await playwright.chromium.launch(
             executable_path=executable.path,
+            env={**environment.browser_environment(launch.scratch)},
+            artifacts_dir=tempfile.mkdtemp(prefix="downloads-", dir=launch.scratch),
             headless=not launch.headed,
             chromium_sandbox=launch.settings.sandbox and not is_root,
             # We close it ourselves, after noting what was under way.

@@ -28,7 +28,7 @@ Pulses = list[tuple[Frame, dict[str, Any]]]
 class Watch:
     def __init__(self, tabs: Tabs) -> None:
         self._tabs = tabs
-        self.traffic = Traffic(tabs.running.context, tabs.is_ours, tabs.stir)
+        self.traffic = Traffic(tabs)
         self._start = self._last = Observation()
         self._explained = self._begun = True
         self._acting: Frame | None = None

@@ -10,7 +10,7 @@ from playwright.async_api import Error, Route
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.surfaces.observation import Dialog, Observation, Request
 from refrain.surfaces.protocol import ControlState, Gesture, NotActionable, Receipt
-from refrain.surfaces.web import keyboard, navigation, pointer, points, transfers
+from refrain.surfaces.web import environment, keyboard, navigation, pointer, points, transfers
 from refrain.surfaces.web.launch import Launch, Started, first_line, started
 from refrain.surfaces.web.person import Person
 from refrain.surfaces.web.query import Sight
@@ -55,6 +55,7 @@ class WebSurface(Sight):
 
     @asynccontextmanager
     async def watching(self) -> AsyncIterator[Person]:
+        environment.refuse_if_logged()  # the person may type a password
         self._person = Person(self._tabs, self._watch)
         try:
             await self._person.start()
@@ -90,8 +91,6 @@ class WebSurface(Sight):
 
     @asynccontextmanager
     async def writes_blocked(self) -> AsyncIterator[None]:
-        context = self._tabs.running.context
-
         async def screen(route: Route) -> None:
             request = route.request
             with suppress(Error):
@@ -100,20 +99,19 @@ class WebSurface(Sight):
                 else:
                     await route.abort("aborted")
 
-        await context.route("**/*", screen)
+        await self._tabs.listeners.route(screen)
         try:
             yield
         finally:
-            with suppress(Error):
-                await context.unroute("**/*", screen)
+            await self._tabs.listeners.unroute(screen)
             self.claim()  # they never left, so they are no later step's writes
 
     async def screen(self, lets_through: Callable[[Request], bool] | None) -> None:
         before, self._lets_through = self._lets_through, lets_through
         if (before is None) != (lets_through is None):
-            context = self._tabs.running.context
+            listeners = self._tabs.listeners
             with suppress(Error):  # a browser that has died lets nothing through, and the step will say so
-                await (context.route("**/*", self._judge) if lets_through else context.unroute("**/*", self._judge))
+                await (listeners.route(self._judge) if lets_through else listeners.unroute(self._judge))
 
     async def _judge(self, route: Route) -> None:
         traffic = self._watch.traffic
@@ -138,6 +136,8 @@ class WebSurface(Sight):
         await self._stack.aclose()
 
     async def deliver(self, gesture: Gesture) -> Receipt:
+        if gesture.secret or self._vault.secrets:
+            environment.refuse_if_logged()
         try:
             node = self.node(gesture.element.handle) if gesture.element else None
             if node is None:

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from playwright.async_api import CDPSession, Dialog, Error, Page
 
 from refrain.errors import Code, RefrainError
-from refrain.surfaces.web.lane import Lane
+from refrain.surfaces.web.listeners import Listeners
 from refrain.surfaces.web.scripts import WORLD, loader
 
 T = TypeVar("T")
@@ -29,10 +29,9 @@ class Asking(Exception):
 
 class Tab:
     def __init__(
-        self, page: Page, number: int, stir: Callable[[], None], events: Callable[[], int], lane: Lane | None
+        self, page: Page, number: int, stir: Callable[[], None], events: Callable[[], int], listeners: Listeners
     ) -> None:
         self.page, self.number, self._stir, self._events = page, number, stir, events
-        self._lane, self._lane_id = lane, ""
         self.opener: Tab | None = None
         self.dialog: Dialog | None = None
         self.crashed = False
@@ -45,8 +44,8 @@ class Tab:
         self._halt: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._session = asyncio.ensure_future(self._connect())
         self._session.add_done_callback(_retrieve)
-        page.on("close", lambda _: self.halt())
-        page.on("crash", lambda _: self._crash())
+        listeners.on(page, "close", lambda _: self.halt())
+        listeners.on(page, "crash", lambda _: self._crash())
 
     @property
     def events(self) -> int:
@@ -63,18 +62,13 @@ class Tab:
     async def send(
         self, method: str, params: Mapping[str, Any] | None = None, session: CDPSession | None = None
     ) -> Any:
-        return await self.race(self._post(session or await self.session(), method, params or {}))
+        session = session or await self.session()
+        return await self.race(session.send(method, dict(params or {})))
 
     async def send_all(self, method: str, each: Iterable[Mapping[str, Any]]) -> None:
         """In order, with no wait for a reply in between."""
         session = await self.session()
-        await self.race(asyncio.gather(*(self._post(session, method, params) for params in each)))
-
-    def _post(self, session: CDPSession, method: str, params: Mapping[str, Any]) -> Awaitable[Any]:
-        # Only Playwright knows when a frame's own session has ended, and with it all hope of a reply.
-        if self._lane and self._is_connected() and session is self._session.result():
-            return self._lane.send(self._lane_id, method, params)
-        return session.send(method, dict(params))
+        await self.race(asyncio.gather(*(session.send(method, dict(params)) for params in each)))
 
     async def race(self, call: Awaitable[T]) -> T:
         task = asyncio.ensure_future(call)
@@ -146,8 +140,6 @@ class Tab:
         session.on("Page.windowOpen", lambda _: self.popups_due.append(time.monotonic()))
         # Asked of the browser, not of the page, which may be held up by a dialog. A tab's id is its top frame's.
         self.main_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
-        if self._lane:
-            self._lane_id = await self._lane.id_of(session)
         await asyncio.gather(
             session.send("Page.enable"),
             session.send(

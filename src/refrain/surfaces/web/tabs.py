@@ -11,6 +11,7 @@ from playwright.async_api import Dialog, Download, Error, Page
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.web.frames import Frame
 from refrain.surfaces.web.launch import Running, refused_settings
+from refrain.surfaces.web.listeners import Listeners
 from refrain.surfaces.web.renewal import successor
 from refrain.surfaces.web.scripts import script
 from refrain.surfaces.web.tab import Tab
@@ -20,7 +21,7 @@ _PAUSE = 0.03  # seconds between looks at a page that has sent no event
 
 class Tabs:
     def __init__(self, running: Running) -> None:
-        self.running = running
+        self.running, self.listeners = running, Listeners(running.context)
         self.mains: dict[Page, Frame] = {}
         self.alerts: list[str] = []
         self.downloads: list[Download] = []
@@ -30,9 +31,9 @@ class Tabs:
         self._count = self._events = 0
         self._deadline = 0.0
         self._stirred = asyncio.Event()
-        running.context.on("page", self._opened)
-        running.context.on("dialog", self._dialog)
-        running.browser.on("disconnected", lambda _: self._halt_all())
+        self.listeners.on(running.context, "page", self._opened)
+        self.listeners.on(running.context, "dialog", self._dialog)
+        self.listeners.on(running.browser, "disconnected", lambda _: self._halt_all())
 
     async def start(self, *, reuse: bool) -> None:
         """With `reuse`, takes the attached browser's own tab, as is the only way in an Electron app."""
@@ -51,6 +52,12 @@ class Tabs:
         self._adopt(page)
         with suppress(Error):
             await page.evaluate(script("hook"))
+
+    async def start_on(self, page: Page) -> None:
+        """Starts on a page that another program has opened."""
+        await self.running.context.add_init_script(script("hook"))
+        self._foreign.discard(page)
+        self._adopt(page)
 
     @property
     def main(self) -> Frame:
@@ -125,9 +132,9 @@ class Tabs:
     def _adopt(self, page: Page) -> Tab:
         if page not in self.mains:
             self._count += 1
-            self.mains[page] = Frame(Tab(page, self._count, self.stir, lambda: self._events, self.running.lane))
+            self.mains[page] = Frame(Tab(page, self._count, self.stir, lambda: self._events, self.listeners))
             self.mains[page].tab.deadline = self._deadline
-            page.on("download", self._download)
+            self.listeners.on(page, "download", self._download)
         self._current = page
         self.stir()
         return self.mains[page].tab

@@ -8,7 +8,7 @@ import re
 import time
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 from playwright import async_api as playwright
 
 from refrain.surfaces.observation import Cause, Request
+from refrain.surfaces.web.tabs import Tabs
 
 _WATCHED = {"document", "fetch", "xhr", "script"}  # beacons come as "ping"
 _KEPT = 2000
@@ -47,10 +48,8 @@ class Exchange:
 
 
 class Traffic:
-    def __init__(
-        self, context: playwright.BrowserContext, is_ours: Callable[[playwright.Page], bool], stir: Callable[[], None]
-    ) -> None:
-        self._is_ours, self._stir = is_ours, stir
+    def __init__(self, tabs: Tabs) -> None:
+        self._is_ours, self._stir = tabs.is_ours, tabs.stir
         self._open: dict[playwright.Request, Exchange] = {}
         self._arrived: set[playwright.Frame] = set()
         self._reported = 0  # how much of the log has been accounted for
@@ -61,10 +60,11 @@ class Traffic:
         self.polling: set[str] = set()
         self.sites: set[str] = set()
         self.posted: dict[playwright.Page, bool] = {}  # whether each tab shows the answer to a form
-        context.on("request", self._started)
-        context.on("response", self._answered)
-        context.on("requestfinished", self._ended)
-        context.on("requestfailed", self._ended)
+        context = tabs.running.context
+        tabs.listeners.on(context, "request", self._started)
+        tabs.listeners.on(context, "response", self._answered)
+        tabs.listeners.on(context, "requestfinished", self._ended)
+        tabs.listeners.on(context, "requestfailed", self._ended)
 
     def begin(self, patience: float) -> None:
         """Starts a step's log. What came since the last step was reported is carried into it, as that step's."""
