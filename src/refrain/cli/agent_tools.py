@@ -49,13 +49,13 @@ def _setting(param: dict[str, Any]) -> str:
 
 def mcp(command: Command) -> render.Reply:
     try:
-        from refrain.integrations.mcp.server import Service
+        from refrain.integrations.mcp.server import McpServer
     except ImportError:
         raise missing_extra("mcp") from None
     if not (folder := command.path("folder") or command.folder).is_dir():
         raise RefrainError(Code.INVALID_INPUT, f"There is no folder {folder}.", "Make it, or give another --folder.")
     os.chdir(folder)  # many clients cannot choose where a server starts
-    asyncio.run(Service(folder, command.environment, command.texts("app"), command.texts("profile"), words).serve())
+    asyncio.run(McpServer(folder, command.environment, command.texts("app"), command.texts("profile"), words).serve())
     return 0, "", ""
 
 

@@ -115,8 +115,8 @@ _SKILLS = (
     Option("force", "With `install`: replace a skill that differs."),
 )
 COMMANDS = {
-    verb.name: verb
-    for verb in (
+    spec.name: spec
+    for spec in (
         CommandSpec("replay", "FILE", "Run a flow, with no model.", "replay refund.xml --set order=A-1043", _REPLAY),
         CommandSpec("check", "FILE", "Say what is wrong or fragile in a flow.", "check refund.xml"),
         CommandSpec("show", "FILE", "Tell a flow in plain words.", "show refund.xml"),

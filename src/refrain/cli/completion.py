@@ -56,11 +56,11 @@ def script(shell: str) -> str:
 
 def _bash() -> str:
     cases = []
-    for program, verbs in _PROGRAMS.items():
-        cases.append(f'    {program}:) words="{" ".join(verbs)}" ;;')
-        for verb in verbs.values():
-            options = " ".join(f"--{option.name}" for option in verb.options)
-            cases.append(f'    {program}:{verb.name}) words="{_WORDS.get(verb.name, "")}" options="{options}" ;;')
+    for program, specs in _PROGRAMS.items():
+        cases.append(f'    {program}:) words="{" ".join(specs)}" ;;')
+        for spec in specs.values():
+            options = " ".join(f"--{option.name}" for option in spec.options)
+            cases.append(f'    {program}:{spec.name}) words="{_WORDS.get(spec.name, "")}" options="{options}" ;;')
     text = _BASH.replace("SUBCOMMANDS", " | ".join(f"refrain::{surface}" for surface in SURFACES))
     text = text.replace("COMMON", " ".join(f"--{option.name}" for option in EVERYWHERE))
     return text.replace("PROGRAMS", " ".join(_PROGRAMS)).replace("CASES", "\n".join(cases))
@@ -68,10 +68,10 @@ def _bash() -> str:
 
 def _fish(program: str) -> list[str]:
     lines = []
-    for verb in _PROGRAMS[program].values():
-        after = ["-n", f"__fish_seen_subcommand_from {verb.name}"]
-        lines.append(["-f", "-n", "__fish_use_subcommand", "-a", verb.name, "-d", verb.summary])
-        lines += [["-f", *after, "-a", _WORDS[verb.name]]] if verb.name in _WORDS else []
-        for option in (*verb.options, *EVERYWHERE):
+    for spec in _PROGRAMS[program].values():
+        after = ["-n", f"__fish_seen_subcommand_from {spec.name}"]
+        lines.append(["-f", "-n", "__fish_use_subcommand", "-a", spec.name, "-d", spec.summary])
+        lines += [["-f", *after, "-a", _WORDS[spec.name]]] if spec.name in _WORDS else []
+        for option in (*spec.options, *EVERYWHERE):
             lines.append([*after, "-l", option.name, *(["-r"] if option.value else []), "-d", option.help])
     return [shlex.join(["complete", "-c", program, *line]) for line in lines]

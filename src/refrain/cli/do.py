@@ -14,8 +14,8 @@ from refrain.cli.commands import number_of
 from refrain.durations import seconds
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.integrations import command_calls
-from refrain.integrations.agent.llm import Counsel, Limits
-from refrain.integrations.agent.loop import Errand, Person
+from refrain.integrations.agent.llm import Limits, ModelClient
+from refrain.integrations.agent.loop import AgentLoop, Operator
 from refrain.integrations.agent.mcp_tools import server_tools
 from refrain.replayer.prepare.program import Program
 from refrain.session.commands import Command
@@ -29,11 +29,11 @@ _OWN = ("goal", "url", "app", "json", "session", "max_steps", "max_time", "max_t
 
 def do(command: Command) -> render.Reply:
     as_json = command.flag("json")
-    person = Person(words, (lambda _: None) if as_json else render.tell, _has_approved)
-    return render.success(pursue(command, lambda _: person), _lines, as_json=as_json)
+    operator = Operator(words, (lambda _: None) if as_json else render.tell, _has_approved)
+    return render.success(run_goal(command, lambda _: operator), _lines, as_json=as_json)
 
 
-def pursue(command: Command, person_at: Callable[[EmbeddedSession], Person]) -> render.Data:
+def run_goal(command: Command, operator_for: Callable[[EmbeddedSession], Operator]) -> render.Data:
     goal = command.text("goal").strip()
     if not goal or len(goal) > _LONGEST_GOAL:
         raise RefrainError(Code.INVALID_INPUT, "The goal is empty or too long.", "Say it in up to 10,000 characters.")
@@ -45,44 +45,44 @@ def pursue(command: Command, person_at: Callable[[EmbeddedSession], Person]) -> 
         number_of(command, "max_tokens", 10**9) or Limits.tokens,
     )
     settings, params = load_settings(command.folder), assignments(command.texts("set"))
-    counsel = Counsel(settings.model, limits)
+    model = ModelClient(settings.model, limits)
     tools = server_tools(settings.servers)
-    seat = EmbeddedSession("do", command.folder, command.environment)
-    errand = Errand(goal, surface, seat, counsel, person_at(seat), command.folder)
-    errand.offer(tools)
+    session = EmbeddedSession("do", command.folder, command.environment)
+    agent = AgentLoop(goal, surface, session, model, operator_for(session), command.folder)
+    agent.offer(tools)
 
     def account() -> render.Data:
-        facts = {"writes": errand.writes, "outputs": errand.outputs}
-        return facts | {"model_steps": counsel.steps, "tokens": counsel.tokens}
+        facts = {"writes": agent.writes, "outputs": agent.outputs}
+        return facts | {"model_steps": model.steps, "tokens": model.tokens}
 
     try:
         with _terminable():
-            seat.send(surface, "open", opening).result()
-            errand.run(params, list(command.texts("secret")))
-            data = seat.send(surface, "close", {}).result() | account()
-            data["notes"] += errand.notes_on(Program(Path(data["path"]), command.folder).flow)
+            session.send(surface, "open", opening).result()
+            agent.run(params, list(command.texts("secret")))
+            data = session.send(surface, "close", {}).result() | account()
+            data["notes"] += agent.notes_on(Program(Path(data["path"]), command.folder).flow)
     except (Exception, KeyboardInterrupt) as failure:
-        error = _concluded(failure, errand, seat)
+        error = _concluded(failure, agent, session)
         error.data = account()
         raise error from None
-    seat.leave("it was closed").result()
+    session.leave("it was closed").result()
     return data
 
 
-def _concluded(failure: BaseException, errand: Errand, seat: EmbeddedSession) -> RefrainError:
+def _concluded(failure: BaseException, agent: AgentLoop, session: EmbeddedSession) -> RefrainError:
     if isinstance(failure, Exception):
         error = as_refrain_error(failure)
     else:  # a step that was under way goes on to its end, unseen
-        delivered = Delivered.UNKNOWN if errand.is_acting else Delivered.NO
+        delivered = Delivered.UNKNOWN if agent.is_acting else Delivered.NO
         error = RefrainError(Code.INTERRUPTED, "The job was stopped by a signal.", delivered=delivered)
     if error.code is Code.NEEDS_APPROVAL:
         error.hint = "It was not taken. Run this at a terminal, where it waits for a person's approval."
-    error.written = bool(errand.writes)
+    error.written = bool(agent.writes)
     if error.delivered is not Delivered.UNKNOWN:
-        error.delivered = Delivered.YES if errand.writes else Delivered.NO
-    error.message += f"\nWrites so far: {'; '.join(errand.writes) or 'none'}"
-    error.message = seat.mask(error.message)
-    error.hint = " ".join([error.hint, *seat.leave("its job was not finished").result()]).strip()
+        error.delivered = Delivered.YES if agent.writes else Delivered.NO
+    error.message += f"\nWrites so far: {'; '.join(agent.writes) or 'none'}"
+    error.message = session.mask(error.message)
+    error.hint = " ".join([error.hint, *session.leave("its job was not finished").result()]).strip()
     return error
 
 

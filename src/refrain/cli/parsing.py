@@ -22,28 +22,28 @@ class Help(Exception):
 
 class Parser:
     def __init__(
-        self, program: str, summary: str, verbs: Mapping[str, CommandSpec], common: tuple[Option, ...]
+        self, program: str, summary: str, specs: Mapping[str, CommandSpec], common: tuple[Option, ...]
     ) -> None:
-        self._program, self._summary, self._verbs, self._common = program, summary, verbs, common
+        self._program, self._summary, self._specs, self._common = program, summary, specs, common
 
     def parse(self, argv: list[str], folder: Path, environment: Mapping[str, str]) -> Command:
-        verb, rest = self._verb(argv)
-        command = self._command(verb)
+        spec, rest = self._find_spec(argv)
+        command = self._command(spec)
         end = rest.index("--") if "--" in rest else len(rest)
         if {"--help", "-h"} & set(rest[:end]):
-            raise Help(command.get_help(click.Context(command, info_name=f"{self._program} {verb.name}")))
+            raise Help(command.get_help(click.Context(command, info_name=f"{self._program} {spec.name}")))
         # Text such as "-5" or "- milk" is no option.
         words = [_SHIELD + word if re.match(r"-(?!-?[A-Za-z][\w-]*(=|$)|-$)", word) else word for word in rest]
         try:
-            given = command.make_context(f"{self._program} {verb.name}", words).params
+            given = command.make_context(f"{self._program} {spec.name}", words).params
         except click.UsageError as error:
-            raise self._usage(verb, error) from None
+            raise self._usage(spec, error) from None
         surface = "desktop" if self._program == "desktop" else "browser"
         return Command(
-            verb.name, {name: _unshielded(value) for name, value in given.items()}, folder, environment, surface
+            spec.name, {name: _unshielded(value) for name, value in given.items()}, folder, environment, surface
         )
 
-    def _verb(self, argv: list[str]) -> tuple[CommandSpec, list[str]]:
+    def _find_spec(self, argv: list[str]) -> tuple[CommandSpec, list[str]]:
         """The options that go everywhere may also stand before the verb."""
         takes = {f"--{option.name}": bool(option.value) for option in self._common}
         at = 0
@@ -51,30 +51,30 @@ class Parser:
             at += 2 if takes[name] and name == argv[at] else 1
         word = argv[at] if at < len(argv) else "--help"
         if word == "help" and argv[at + 1 :]:
-            return self._verb([argv[at + 1], "--help"])
+            return self._find_spec([argv[at + 1], "--help"])
         if word in ("--help", "-h", "help"):
             raise Help(self._overview())
         if word == "--version":
             raise Help(f"refrain {__version__}")
-        if word not in self._verbs:
+        if word not in self._specs:
             raise RefrainError(
                 Code.INVALID_INPUT,
                 f'"{word}" is not a command of {self._program}.',
-                did_you_mean(word, self._verbs, "`{}`"),
+                did_you_mean(word, self._specs, "`{}`"),
             )
-        return self._verbs[word], argv[:at] + argv[at + 1 :]
+        return self._specs[word], argv[:at] + argv[at + 1 :]
 
-    def _command(self, verb: CommandSpec) -> click.Command:
+    def _command(self, spec: CommandSpec) -> click.Command:
         arguments: list[click.Parameter] = [
             click.Argument(
                 [word.strip("[].").lower()], required=not word.startswith("["), nargs=-1 if "..." in word else 1
             )
-            for word in verb.arguments.split()
+            for word in spec.arguments.split()
         ]
-        options = map(_option, (*verb.options, *self._common))
-        epilog = f"\b\nExample:\n  {self._program} {verb.example}"
+        options = map(_option, (*spec.options, *self._common))
+        epilog = f"\b\nExample:\n  {self._program} {spec.example}"
         return click.Command(
-            verb.name, params=[*arguments, *options], help=verb.summary, epilog=epilog, add_help_option=False
+            spec.name, params=[*arguments, *options], help=spec.summary, epilog=epilog, add_help_option=False
         )
 
     def _overview(self) -> str:
@@ -84,20 +84,20 @@ class Parser:
         formatter.write_text(self._summary)
         with formatter.section("Commands"):
             formatter.write_dl(
-                [(f"{verb.name} {verb.arguments}", verb.summary) for verb in self._verbs.values()], col_max=24
+                [(f"{spec.name} {spec.arguments}", spec.summary) for spec in self._specs.values()], col_max=24
             )
         formatter.write_paragraph()
         formatter.write_text(f"`{self._program} COMMAND --help` gives a command's options and an example.")
         return formatter.getvalue().rstrip()
 
-    def _usage(self, verb: CommandSpec, error: click.UsageError) -> RefrainError:
-        usage = f"Usage: {self._program} {verb.name} {verb.arguments}".strip()
+    def _usage(self, spec: CommandSpec, error: click.UsageError) -> RefrainError:
+        usage = f"Usage: {self._program} {spec.name} {spec.arguments}".strip()
         # Click would quote the words that it could not place, and those may be a password.
         if "extra argument" in error.message:
             return RefrainError(
                 Code.INVALID_INPUT, "There are too many arguments.", f"Quote text that has spaces. {usage}"
             )
-        if isinstance(error, click.NoSuchOption) and verb.name in ("fill", "type") and not error.possibilities:
+        if isinstance(error, click.NoSuchOption) and spec.name in ("fill", "type") and not error.possibilities:
             return RefrainError(
                 Code.INVALID_INPUT, "An option is unknown.", "Put -- before a text that starts with a dash."
             )

@@ -17,16 +17,16 @@ def reference() -> str:
         "",
         *_options(EVERYWHERE),
     ]
-    for program, verbs in (("browser", BROWSER_COMMANDS), ("desktop", DESKTOP_COMMANDS), ("refrain", COMMANDS)):
+    for program, specs in (("browser", BROWSER_COMMANDS), ("desktop", DESKTOP_COMMANDS), ("refrain", COMMANDS)):
         lines += ["", f"## {program}", "", "| Command | What it does | Example | Options |", "|---|---|---|---|"]
-        lines += [_row(verb) for verb in verbs.values()]
-        lines += ["", *_options(dict.fromkeys(option for verb in verbs.values() for option in verb.options))]
+        lines += [_row(spec) for spec in specs.values()]
+        lines += ["", *_options(dict.fromkeys(option for spec in specs.values() for option in spec.options))]
     return "\n".join(lines) + "\n"
 
 
-def _row(verb: CommandSpec) -> str:
-    options = " ".join(f"`--{option.name}`" for option in verb.options)
-    return f"| `{f'{verb.name} {verb.arguments}'.strip()}` | {verb.summary} | `{verb.example}` | {options} |"
+def _row(spec: CommandSpec) -> str:
+    options = " ".join(f"`--{option.name}`" for option in spec.options)
+    return f"| `{f'{spec.name} {spec.arguments}'.strip()}` | {spec.summary} | `{spec.example}` | {options} |"
 
 
 def _options(options: Iterable[Option]) -> list[str]:

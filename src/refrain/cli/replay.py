@@ -17,7 +17,7 @@ from refrain.session.commands import Command
 from refrain.vault import Vault
 
 if TYPE_CHECKING:
-    from refrain.replayer.batch.run import Progress
+    from refrain.replayer.batch.run import OnProgress
 
 
 def replay(command: Command) -> render.Reply:
@@ -45,14 +45,14 @@ def _run(command: Command) -> render.Data:
 
     with _bar(shown=sys.stderr.isatty() and not command.flag("quiet")) as progress:
         if command.texts("temporal"):
-            from refrain.cli.temporal import spread
+            from refrain.cli.temporal import submitter
 
-            return conduct(run, spread(command, batch, progress))
+            return conduct(run, submitter(command, batch, progress))
         return conduct(run, lambda run: run_batch(run, batch, progress))
 
 
 @contextmanager
-def _bar(*, shown: bool) -> Iterator[Progress | None]:
+def _bar(*, shown: bool) -> Iterator[OnProgress | None]:
     if not shown:
         yield None
         return

@@ -16,7 +16,7 @@ from refrain.session.options import timeout_of
 from refrain.settings import STEP_TIMEOUT
 
 if TYPE_CHECKING:
-    from refrain.integrations.service.runner import Duty
+    from refrain.integrations.service.runner import Runner
 
 PORT = 8750
 
@@ -29,15 +29,15 @@ def serve(command: Command) -> render.Reply:
     host = command.text("host") or "127.0.0.1"
     port = 0 if command.text("port") == "0" else number_of(command, "port", 65535) or PORT
     slots, timeout = number_of(command, "workers", MOST_WORKERS) or 1, timeout_of(command)
-    keys = auth.keys_of(command.environment, host, command.texts("allow_host"))
-    server.serve((host, port), keys, slots, timeout, __name__, command.folder, command.environment, render.tell)
+    credentials = auth.credentials_of(command.environment, host, command.texts("allow_host"))
+    server.serve((host, port), credentials, slots, timeout, __name__, command.folder, command.environment, render.tell)
     return 0, "", ""
 
 
-def _do(request: render.Data, duty: Duty) -> render.Data:
+def _do(request: render.Data, runner: Runner) -> render.Data:
     from refrain.cli.agent_tools import words
-    from refrain.cli.do import pursue
-    from refrain.integrations.agent.loop import Person
+    from refrain.cli.do import run_goal
+    from refrain.integrations.agent.loop import Operator
 
     # A model can name only the files in its folder, and the service's own may hold secrets.
     (folder := Path.cwd() / "goals").mkdir(exist_ok=True)
@@ -45,13 +45,13 @@ def _do(request: render.Data, duty: Duty) -> render.Data:
     body, values = request["body"], tuple(f"{name}={text}" for name, text in request["params"].items())
     given = {"goal": body["goal"], "url": body["url"], "set": values, "secret": tuple(body.get("secrets", ()))}
     given["timeout"] = f"{request.get('timeout', STEP_TIMEOUT):f}s"
-    return pursue(
+    return run_goal(
         Command("do", given, folder, os.environ),
-        lambda seat: Person(words, duty.count_step, functools.partial(duty.wait_for_approval, seat)),
+        lambda session: Operator(words, runner.count_step, functools.partial(runner.wait_for_approval, session)),
     )
 
 
 if __name__ == "__main__":
     from refrain.integrations.service import runner
 
-    runner.Duty(sys.argv[1]).perform(_do)
+    runner.Runner(sys.argv[1]).perform(_do)

@@ -15,7 +15,7 @@ from refrain.session.commands import Command
 
 if TYPE_CHECKING:
     from refrain.replayer.batch.rows import Batch
-    from refrain.replayer.batch.run import Progress
+    from refrain.replayer.batch.run import OnProgress
     from refrain.replayer.run import Run
 
 # These hold a password, or name something that only this machine has.
@@ -24,15 +24,17 @@ _NOT_SENT = ("cdp", "headed", "profile", "proxy", "http_credentials", "dry_run",
 
 def worker(command: Command) -> render.Reply:
     address = _address(command)
-    from refrain.integrations.temporal.pacing import Pace
+    from refrain.integrations.temporal.rate_limit import RateLimiter
     from refrain.integrations.temporal.worker import work
 
-    slots, pace = number_of(command, "workers", MOST_WORKERS) or 1, Pace(command.texts("rate"))
-    asyncio.run(work(address, slots, pace, command.folder, command.environment, render.tell))
+    slots, rate_limiter = number_of(command, "workers", MOST_WORKERS) or 1, RateLimiter(command.texts("rate"))
+    asyncio.run(work(address, slots, rate_limiter, command.folder, command.environment, render.tell))
     return 0, "", ""
 
 
-def spread(command: Command, batch: Batch, progress: Progress | None) -> Callable[[Run], Coroutine[Any, Any, None]]:
+def submitter(
+    command: Command, batch: Batch, progress: OnProgress | None
+) -> Callable[[Run], Coroutine[Any, Any, None]]:
     address = _address(command)
     from refrain.integrations.temporal.submit import submit
 

@@ -21,7 +21,7 @@ _KINDS = {"integer": "integer", "number": "number", "boolean": "boolean"}
 
 
 @dataclass(frozen=True)
-class Listed:
+class CatalogueEntry:
     flow: Flow
     tool: str
     site: str
@@ -44,7 +44,7 @@ class Listed:
         return {key: value for key, value in facts.items() if key != "promoted"} | {"goals": self.goals}
 
 
-def catalogue() -> tuple[list[Listed], list[str]]:
+def catalogue() -> tuple[list[CatalogueEntry], list[str]]:
     """Those that would run, and a note on each that would not."""
     programs, notes = [], []
     for promotion in promotions.every():
@@ -58,7 +58,7 @@ def catalogue() -> tuple[list[Listed], list[str]]:
     return [_listed(program, shared=names[_plain_name(program)] > 1) for program in programs], notes
 
 
-def _listed(program: Program, *, shared: bool) -> Listed:
+def _listed(program: Program, *, shared: bool) -> CatalogueEntry:
     tool = _plain_name(program)
     # No name passes from one flow to another: where two would share it, neither gets it.
     if shared or not program.flow.name.isascii():
@@ -66,7 +66,7 @@ def _listed(program: Program, *, shared: bool) -> Listed:
     groups = (item for item in items_of(program.flow.body) if isinstance(item, Group))
     goals = tuple(dict.fromkeys(group.name for group in groups if group.kind == "goal" and group.name))
     options = program.steps[0].step.options
-    return Listed(outline(program), tool, program.address or options.get("command") or options["attach"], goals)
+    return CatalogueEntry(outline(program), tool, program.address or options.get("command") or options["attach"], goals)
 
 
 def _plain_name(program: Program) -> str:

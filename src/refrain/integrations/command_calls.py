@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from refrain.errors import Code, RefrainError, did_you_mean
-from refrain.integrations.api.values import as_text
+from refrain.integrations.values import as_text
 from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS, EVERYWHERE, CommandSpec
 
 SURFACES: dict[str, Mapping[str, CommandSpec]] = {"browser": BROWSER_COMMANDS, "desktop": DESKTOP_COMMANDS}
@@ -15,7 +15,7 @@ _SHELL_ONLY = ("json", "session", "stdin")
 
 
 @dataclass(frozen=True)
-class Slot:
+class CommandParameter:
     """An argument or an option."""
 
     name: str
@@ -31,13 +31,15 @@ def verb_of(surface: str, name: str) -> CommandSpec:
     return SURFACES[surface][name]
 
 
-def slots_of(verb: CommandSpec) -> dict[str, Slot]:
+def slots_of(verb: CommandSpec) -> dict[str, CommandParameter]:
     slots = [
-        Slot(word.strip("[].").lower(), many="..." in word, needed=not word.startswith("["))
+        CommandParameter(word.strip("[].").lower(), many="..." in word, needed=not word.startswith("["))
         for word in verb.arguments.split()
     ]
     slots += [
-        Slot(each.name.replace("-", "_"), each.help + f" ({each.value})" * bool(each.value), not each.value, each.many)
+        CommandParameter(
+            each.name.replace("-", "_"), each.help + f" ({each.value})" * bool(each.value), not each.value, each.many
+        )
         for each in (*verb.options, *EVERYWHERE)
         if each.name not in _SHELL_ONLY
     ]
@@ -54,7 +56,9 @@ def by_position(verb: CommandSpec, arguments: Sequence[object]) -> dict[str, obj
     }
 
 
-def given(verb: CommandSpec, values: Mapping[str, object], slots: Mapping[str, Slot] | None = None) -> dict[str, Any]:
+def given(
+    verb: CommandSpec, values: Mapping[str, object], slots: Mapping[str, CommandParameter] | None = None
+) -> dict[str, Any]:
     """As a command line would have been read. None stands for a value that is left out."""
     slots, read = slots_of(verb) if slots is None else slots, dict[str, Any]()
     for name, value in values.items():

@@ -38,7 +38,7 @@ _HELP = {
 
 
 @dataclass(frozen=True)
-class Tool:
+class CommandTool:
     surface: str
     verb: CommandSpec
 
@@ -51,7 +51,7 @@ class Tool:
         return f"{self.verb.summary} In a shell: {self.surface} {self.verb.example}"
 
     @property
-    def slots(self) -> dict[str, command_calls.Slot]:
+    def slots(self) -> dict[str, command_calls.CommandParameter]:
         return {name: slot for name, slot in command_calls.slots_of(self.verb).items() if name not in _WITHHELD}
 
     @property
@@ -93,9 +93,9 @@ class Tool:
         return given
 
 
-def verb_tools() -> Iterator[Tool]:
+def command_tools() -> Iterator[CommandTool]:
     for surface, verbs in command_calls.SURFACES.items():
-        yield from (Tool(surface, verb) for verb in verbs.values() if verb.name != "resume")
+        yield from (CommandTool(surface, verb) for verb in verbs.values() if verb.name != "resume")
 
 
 def check_values(steps: Iterable[Step], values: Mapping[str, str], folder: Path) -> None:
@@ -124,7 +124,7 @@ def for_a_model(error: RefrainError) -> RefrainError:
     return error
 
 
-def _property(slot: command_calls.Slot) -> dict[str, Any]:
+def _property(slot: command_calls.CommandParameter) -> dict[str, Any]:
     kind: dict[str, Any] = {"type": "boolean" if slot.flag else "string"}
     kind = {"type": "array", "items": kind} if slot.many else kind
     return kind | ({"description": text} if (text := slot.help or _HELP.get(slot.name)) else {})

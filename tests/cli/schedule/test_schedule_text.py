@@ -6,10 +6,10 @@ from datetime import datetime
 import pytest
 
 from refrain.cli.schedule.cron import describe, finest_unit, next_times
-from refrain.cli.schedule.units import Job, crontab_line, systemd_units
+from refrain.cli.schedule.units import ScheduledJob, crontab_line, systemd_units
 from refrain.errors import Code, RefrainError
 
-JOB = Job("refund", ("/opt/bin/refrain", "replay", "a b.xml"), "/srv/jobs", {"REFRAIN_HOME": "/srv/state"})
+JOB = ScheduledJob("refund", ("/opt/bin/refrain", "replay", "a b.xml"), "/srv/jobs", {"REFRAIN_HOME": "/srv/state"})
 WORDS = (
     "a b",
     "it's",
@@ -45,7 +45,9 @@ def test_every_word_arrives_unchanged_through_cron_and_sh(tmp_path, unescaped):
     program = folder / "a=b"
     program.write_text('#!/bin/sh\nprintf "%s\\n" "$PWD" "$VALUE" "$@"\n')
     program.chmod(0o700)
-    line = crontab_line("0 7 * * 1-5", Job("x", (str(program), *WORDS), str(folder), {"VALUE": "".join(WORDS)}))
+    line = crontab_line(
+        "0 7 * * 1-5", ScheduledJob("x", (str(program), *WORDS), str(folder), {"VALUE": "".join(WORDS)})
+    )
     command = as_cron_hands_it_to_sh(line.removeprefix("0 7 * * 1-5 "), unescaped)
     printed = subprocess.run(["sh", "-c", command], capture_output=True, encoding="utf-8", check=True).stdout
     assert printed.splitlines() == [str(folder), "".join(WORDS), *WORDS]
@@ -114,7 +116,7 @@ def test_a_bad_schedule_is_refused_with_its_cause(when, said):
 
 
 def test_units_escape_what_systemd_would_expand():
-    job = Job("refund", ("/bin/x", "50% $a", '\\"', ";", ""), "/srv/5% \\", {"A": "$b 1%"})
+    job = ScheduledJob("refund", ("/bin/x", "50% $a", '\\"', ";", ""), "/srv/5% \\", {"A": "$b 1%"})
     service, timer = (set(text.splitlines()) for text in systemd_units("@daily", job).values())
     assert service >= {
         r'ExecStart=/bin/x "50%% $$a" "\\\"" ";" ""',

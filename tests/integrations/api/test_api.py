@@ -12,7 +12,7 @@ import pytest
 from playwright.async_api import async_playwright
 
 import refrain
-from refrain.integrations.api.values import as_text
+from refrain.integrations.values import as_text
 from refrain.surfaces.web.discovery import find_browser
 from tests.support.notes_site import PASSWORD
 from tests.support.shell import FLOW, eventually

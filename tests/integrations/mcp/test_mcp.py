@@ -7,7 +7,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from refrain.errors import RefrainError
-from refrain.integrations.model_tools import verb_tools
+from refrain.integrations.model_tools import command_tools
 from refrain.session.commands import BROWSER_COMMANDS
 from tests.apps.server import PASSWORD
 from tests.support.scenario import button
@@ -142,7 +142,7 @@ def test_two_flows_never_share_a_tool(quick, site):
     ],
 )
 def test_a_model_reaches_no_file_outside_its_folder(tmp_path, name, arguments):
-    tools = {tool.name: tool for tool in verb_tools()}
+    tools = {tool.name: tool for tool in command_tools()}
     assert tools["browser_download"].given({"target": "a", "path": "out/n-{{ n }}.csv"}, tmp_path)
     assert tools["browser_goto"].given({"url": "localhost:8000/a"}, tmp_path)
     with pytest.raises(RefrainError):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from refrain.flow import template
 from refrain.flow.model import Group, Step
-from refrain.integrations.playwright_export.expressions import Coder, comment
+from refrain.integrations.playwright_export.expressions import ExpressionWriter, comment
 from refrain.integrations.playwright_export.runtime import Job
 from refrain.integrations.playwright_export.script import export
 from refrain.replayer.prepare.program import Program
@@ -115,7 +115,7 @@ def test_an_export_heeds_the_fence_and_a_gap_in_its_flow(quick):
 @settings(max_examples=300)
 @given(TEXTS, TEXTS, TEXTS)
 def test_recorded_text_cannot_become_code(before, after, value):
-    coder = Coder()
+    coder = ExpressionWriter()
     values = {coder.declare("import"): value, "Job": Job}
     for expression, shown in (("import", value), ("import | upper", value.upper()), ("import + '\"'", value + '"')):
         written = template.join([before, template.Expression(expression), after])

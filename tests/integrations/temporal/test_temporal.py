@@ -10,11 +10,11 @@ from temporalio.client import Client, WorkflowHistory
 from temporalio.worker import Replayer, UnsandboxedWorkflowRunner, Worker
 
 from refrain.errors import RefrainError
-from refrain.integrations.temporal.messages import Outcome, Task, unpacked
-from refrain.integrations.temporal.pacing import Pace
+from refrain.integrations.temporal.messages import RowReport, RowTask, unpack
 from refrain.integrations.temporal.packaging import run_of
+from refrain.integrations.temporal.rate_limit import RateLimiter
 from refrain.integrations.temporal.remote_row import stage_of
-from refrain.integrations.temporal.workflows import TAKE, Row
+from refrain.integrations.temporal.workflows import TAKE, RowWorkflow
 from refrain.replayer.batch.ledger import LedgerEntry, RowState
 from tests.apps.temporal import Temporal
 from tests.support.notes_site import PASSWORD, STEPS, VERIFY
@@ -101,8 +101,10 @@ def test_a_lost_attempt_can_write_no_more_and_is_repeated_only_if_it_had_not(tem
             return {}
 
         runner, name = UnsandboxedWorkflowRunner(), f"attempts-{kept}"
-        async with Worker(client, task_queue=name, workflows=[Row], activities=[silent], workflow_runner=runner):
-            row = await client.start_workflow(Row.run, {"order": {"run": "r"}}, id=name, task_queue=name)
+        async with Worker(
+            client, task_queue=name, workflows=[RowWorkflow], activities=[silent], workflow_runner=runner
+        ):
+            row = await client.start_workflow(RowWorkflow.run, {"order": {"run": "r"}}, id=name, task_queue=name)
             await asked.wait()
             assert (await row.execute_update("begin", 1))["go"]
             assert not kept or await row.execute_update("keep", args=[1, {"state": kept}])
@@ -138,7 +140,7 @@ def test_a_rate_spaces_the_rows_of_its_site_alone():
         return time.monotonic()
 
     async def check():
-        pace = Pace(["Shop.example=10/s"])
+        pace = RateLimiter(["Shop.example=10/s"])
         origins = ["https://shop.example:8443"] * 3 + ["https://other.example"]
         return await asyncio.gather(*(begins(pace, origin) for origin in origins))
 
@@ -148,11 +150,11 @@ def test_a_rate_spaces_the_rows_of_its_site_alone():
 
 def test_a_history_of_format_1_still_replays_and_its_order_runs_under_both_policies(tmp_path):
     history = WorkflowHistory.from_json("sample", SAMPLE.read_text())
-    asyncio.run(Replayer(workflows=[Row], workflow_runner=UnsandboxedWorkflowRunner()).replay_workflow(history))
+    asyncio.run(Replayer(workflows=[RowWorkflow], workflow_runner=UnsandboxedWorkflowRunner()).replay_workflow(history))
     given = history.events[0].workflow_execution_started_event_attributes.input
     result = history.events[-1].workflow_execution_completed_event_attributes.result
-    assert unpacked(Outcome, json.loads(result.payloads[0].data)).entry.outputs == {"receipt": "Saved one"}
-    order = unpacked(Task, json.loads(given.payloads[0].data)).order
+    assert unpack(RowReport, json.loads(result.payloads[0].data)).entry.outputs == {"receipt": "Saved one"}
+    order = unpack(RowTask, json.loads(given.payloads[0].data)).submission
     noted = LedgerEntry(
         RowState.IN_DOUBT, "one", "", run="sent refrain/0a1b/2c3d/4"
     )  # as the submitter's ledger has it

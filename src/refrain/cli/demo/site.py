@@ -16,7 +16,7 @@ td,th{border-bottom:1px solid #ccc;padding:.4rem;text-align:left}label{display:b
 
 
 @dataclass
-class Order:
+class ShopOrder:
     customer: str
     total: str
     reason: str = ""
@@ -31,9 +31,9 @@ class Shop(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.password, self.ticket, self.news = secrets.token_urlsafe(12), secrets.token_hex(16), ""
         self.orders = {
-            "A-1041": Order("Blue Fern Cafe", "$18.00"),
-            "A-1042": Order("Harbour Books", "$42.50"),
-            "A-1043": Order("Northside Cycles", "$129.00"),
+            "A-1041": ShopOrder("Blue Fern Cafe", "$18.00"),
+            "A-1042": ShopOrder("Harbour Books", "$42.50"),
+            "A-1043": ShopOrder("Northside Cycles", "$129.00"),
         }
         threading.Thread(target=self.serve_forever, daemon=True).start()
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from refrain.cli import render
 from refrain.cli.commands import SCHEDULED, batch_of, inputs_of
 from refrain.cli.schedule.cron import describe, finest_unit, next_times
-from refrain.cli.schedule.units import Job, crontab_line, systemd_units
+from refrain.cli.schedule.units import ScheduledJob, crontab_line, systemd_units
 from refrain.errors import Code, RefrainError
 from refrain.flow import template
 from refrain.home import home
@@ -35,7 +35,7 @@ def schedule(command: Command) -> render.Reply:
     for name in filter(command.environment.get, (*_PASSED_ON, *files)):
         value = command.environment[name]
         environment[name] = str(command.folder / value) if name in files else shutil.which(value) or value
-    job = Job(run.program.flow.name, tuple(_argv(command, run)), str(command.folder), environment)
+    job = ScheduledJob(run.program.flow.name, tuple(_argv(command, run)), str(command.folder), environment)
     data["notes"] = list(_warnings(command, run, environment))
     data |= {"units": systemd_units(when, job)} if command.flag("systemd") else {"crontab": crontab_line(when, job)}
     return render.success(data, _lines, as_json=command.flag("json"))

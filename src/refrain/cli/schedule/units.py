@@ -17,14 +17,14 @@ _UNWRITABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
-class Job:
+class ScheduledJob:
     name: str
     argv: tuple[str, ...]
     folder: str
     environment: dict[str, str]
 
 
-def crontab_line(when: str, job: Job) -> str:
+def crontab_line(when: str, job: ScheduledJob) -> str:
     cron = parse(when)
     _check(job)
     settings = [f"{name}={_cron_word(value)}" for name, value in job.environment.items()]
@@ -44,7 +44,7 @@ def _cron_word(word: str) -> str:
     return "".join(r"\%" if piece == "%" else shlex.quote(piece) for piece in pieces) or "''"
 
 
-def systemd_units(when: str, job: Job) -> dict[str, str]:
+def systemd_units(when: str, job: ScheduledJob) -> dict[str, str]:
     """A user service and its timer, by file name."""
     cron = parse(when)
     _check(job)
@@ -99,7 +99,7 @@ def _unit_name(name: str) -> str:
     return "-".join(filter(None, ["refrain", kept, digest]))
 
 
-def _check(job: Job) -> None:
+def _check(job: ScheduledJob) -> None:
     for word in (job.name, job.folder, *job.argv, *job.environment.values()):
         if found := _UNWRITABLE.search(word):
             what = "a line break" if found[0] in "\r\n" else f"the character U+{ord(found[0]):04X}"

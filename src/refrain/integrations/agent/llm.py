@@ -21,7 +21,7 @@ class Limits:
     tokens: int = 500_000
 
 
-class Counsel:
+class ModelClient:
     def __init__(self, model: Model | None, limits: Limits) -> None:
         self._chat = Chat(model, budget=4 * limits.steps + 4)  # a reply may take more than one request
         self._limits, self._deadline, self._patience = limits, time.monotonic() + limits.time, self._chat.model.timeout

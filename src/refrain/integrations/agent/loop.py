@@ -14,10 +14,10 @@ from refrain.fallback_vision.chat import Message, ToolCall
 from refrain.flow.model import Effect, Flow
 from refrain.flow.pattern import Pattern, escape_stars
 from refrain.integrations.agent import prompts
-from refrain.integrations.agent.history import Memory
-from refrain.integrations.agent.llm import Counsel
+from refrain.integrations.agent.conversation import Conversation
+from refrain.integrations.agent.llm import ModelClient
 from refrain.integrations.agent.mcp_tools import ServerTool
-from refrain.integrations.model_tools import for_a_model, verb_tools
+from refrain.integrations.model_tools import command_tools, for_a_model
 from refrain.lexicon.text import shorten
 from refrain.session.hosts.embedded import EmbeddedSession
 
@@ -31,7 +31,7 @@ _TRIES = 3  # at an unusable reply, at the same call, and at claiming success
 
 
 @dataclass(frozen=True)
-class Person:
+class Operator:
     """Whoever ran the command."""
 
     words: Callable[[Data | RefrainError], str]  # an outcome as a shell would show it
@@ -43,14 +43,14 @@ class _Refused(Exception):
     """The model's call was not made. It is told why, and may try something else."""
 
 
-class Errand:
+class AgentLoop:
     def __init__(
-        self, goal: str, surface: str, seat: EmbeddedSession, counsel: Counsel, person: Person, folder: Path
+        self, goal: str, surface: str, session: EmbeddedSession, model: ModelClient, operator: Operator, folder: Path
     ) -> None:
-        self._goal, self._surface, self._seat, self._counsel = goal, surface, seat, counsel
-        self._person, self._folder = person, folder
+        self._goal, self._surface, self._session, self._model = goal, surface, session, model
+        self._operator, self._folder = operator, folder
         self._servers: Mapping[str, ServerTool] = {}
-        offered = (tool for tool in verb_tools() if tool.surface == surface and tool.verb.name not in _NOT_OFFERED)
+        offered = (tool for tool in command_tools() if tool.surface == surface and tool.verb.name not in _NOT_OFFERED)
         self._tools = {tool.verb.name: tool for tool in offered}
         self._functions = [prompts.function(name, it.verb.summary, it.schema()) for name, it in self._tools.items()]
         self._functions += prompts.ENDINGS
@@ -71,11 +71,13 @@ class Errand:
     def run(self, params: Mapping[str, str], secrets: list[str]) -> None:
         """Returns only once the job is seen to be done."""
         self._before = self._screen(whole=True)
-        briefing = self._seat.mask(prompts.briefing(self._goal, params, secrets, self._screen()))
-        self._memory = Memory([{"role": "system", "content": prompts.RULES}, {"role": "user", "content": briefing}])
+        briefing = self._session.mask(prompts.briefing(self._goal, params, secrets, self._screen()))
+        self._conversation = Conversation(
+            [{"role": "system", "content": prompts.RULES}, {"role": "user", "content": briefing}]
+        )
         unusable = 0
         while not self._is_done:
-            reply = self._counsel.ask(self._memory.messages(), self._functions)
+            reply = self._model.ask(self._conversation.messages(), self._functions)
             try:
                 if not reply.tool_calls:
                     raise _Refused("Call a tool. Only `finish` or `give_up` ends the job.")
@@ -85,7 +87,7 @@ class Errand:
                 if unusable >= _TRIES:
                     message = f"The model gave {_TRIES} unusable replies in a row. Of the last it was told: {answer}"
                     raise RefrainError(Code.MODEL_FAILED, message, "Try a model that is good at tools.") from None
-            self._memory.add(_sendable(reply.message), _answers(reply.tool_calls, self._seat.mask(answer)))
+            self._conversation.add(_sendable(reply.message), _answers(reply.tool_calls, self._session.mask(answer)))
 
     def notes_on(self, draft: Flow) -> list[str]:
         """The job happened, but a draft that lacks one of its writes does not do it again."""
@@ -103,7 +105,7 @@ class Errand:
             return self._finish(str(arguments.get("proof") or ""))
         said = f"{call.name} {json.dumps(arguments, ensure_ascii=False, sort_keys=True)}"
         answer = self._step(*self._command(call.name, arguments), said)
-        if (times := self._memory.repeats(said, answer)) > _TRIES:
+        if (times := self._conversation.repeats(said, answer)) > _TRIES:
             message = f"The model is going round in circles: {shorten(said, 200)}"
             raise RefrainError(Code.MODEL_FAILED, message, "Say more in the goal, or try another model.")
         return answer + "\nThis call has given this answer before. Do something else." * (times > 1)
@@ -117,7 +119,7 @@ class Errand:
         try:
             return name, self._tools[name].given(arguments, self._folder)
         except RefrainError as error:
-            raise _Refused(self._person.words(error)) from None
+            raise _Refused(self._operator.words(error)) from None
 
     def _step(self, verb: str, given: Data, said: str) -> str:
         deed = (verb, {name: value for name, value in given.items() if name not in ("timeout", "goal")})
@@ -127,15 +129,15 @@ class Errand:
         try:
             data = self._send(verb, given)
         except RefrainError as error:
-            self._person.tell(self._seat.mask(f"{shorten(said, 160)}: {error.code}"))
+            self._operator.tell(self._session.mask(f"{shorten(said, 160)}: {error.code}"))
             self.writes += [said] * error.written
             if error.code in _FINAL or error.delivered is Delivered.UNKNOWN:
                 raise
             if error.delivered is not Delivered.NO:
                 self._unsafe = deed
-                self._memory.deeds.append(f"{said} failed: {shorten(error.message, 300)}")
-            return self._person.words(for_a_model(error))
-        self._person.tell(self._seat.mask(shorten(said, 160)))
+                self._conversation.steps_taken.append(f"{said} failed: {shorten(error.message, 300)}")
+            return self._operator.words(for_a_model(error))
+        self._operator.tell(self._session.mask(shorten(said, 160)))
         self.writes += data.get("writes", ())
         self._writers += bool(data.get("writes"))
         self._has_undone |= verb == "undo" and self._writers > 0
@@ -144,21 +146,21 @@ class Errand:
         if acts:
             self._unsafe = deed if data.get("writes") else None
         if acts or verb == "get":
-            told = self._person.words({key: value for key, value in data.items() if key != "changes"})
-            self._memory.deeds.append(f"{said}: {shorten(told, 400)}")
-        return self._person.words(data)
+            told = self._operator.words({key: value for key, value in data.items() if key != "changes"})
+            self._conversation.steps_taken.append(f"{said}: {shorten(told, 400)}")
+        return self._operator.words(data)
 
     def _send(self, verb: str, given: Data) -> Data:
         while True:
             try:
                 self.is_acting = True
-                data = self._seat.send(self._surface, verb, given).result()
+                data = self._session.send(self._surface, verb, given).result()
                 self.is_acting = False
                 return data
             except RefrainError as error:
                 self.is_acting = False
                 is_held = error.code is Code.NEEDS_APPROVAL and error.delivered is Delivered.NO
-                if not (is_held and self._person.has_approved(for_a_model(error))):
+                if not (is_held and self._operator.has_approved(for_a_model(error))):
                     raise
 
     def _finish(self, proof: str) -> str:
@@ -166,7 +168,7 @@ class Errand:
             self._is_done = True
             return ""
         self._claims += 1
-        self._person.tell(self._seat.mask(f"finish: refused. {doubt}"))
+        self._operator.tell(self._session.mask(f"finish: refused. {doubt}"))
         if self._claims >= _TRIES:
             message = f"The model said {_TRIES} times that the job was done, and it was not seen to be. {doubt}"
             raise RefrainError(Code.EXPECTATION_FAILED, message, "Look at the site before you try again.")
@@ -181,9 +183,14 @@ class Errand:
         screen = self._screen()
         if not (Pattern((proof,)).is_in(self._read) or self._shows(proof)):
             return f'The screen does not show "{shorten(proof, 200)}".'
-        facts = "\n".join([f"The job: {self._goal}", "", "The steps:", *self._memory.deeds, "", "The screen:", screen])
-        question = [{"role": "system", "content": prompts.JUDGE}, {"role": "user", "content": self._seat.mask(facts)}]
-        said = self._counsel.ask(question, schema=prompts.VERDICT).text
+        facts = "\n".join(
+            [f"The job: {self._goal}", "", "The steps:", *self._conversation.steps_taken, "", "The screen:", screen]
+        )
+        question = [
+            {"role": "system", "content": prompts.JUDGE},
+            {"role": "user", "content": self._session.mask(facts)},
+        ]
+        said = self._model.ask(question, schema=prompts.VERDICT).text
         verdict = _object(said[said.find("{") : said.rfind("}") + 1]) or {}
         why = shorten(str(verdict.get("why", "it gave no verdict")), 300)
         return "" if verdict.get("done") is True else f"A check of the steps and the screen disagrees: {why}"
@@ -200,7 +207,7 @@ class Errand:
 
     def _screen(self, *, whole: bool = False) -> str:
         try:
-            return self._person.words(self._send("snapshot", {"all": whole}))
+            return self._operator.words(self._send("snapshot", {"all": whole}))
         except RefrainError as error:
             if error.code is not Code.DIALOG_OPEN:
                 raise

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from refrain.flow.model import Effect
 from refrain.flow.params import choices_of
-from refrain.integrations.api.values import path_of
+from refrain.integrations.values import path_of
 from refrain.replayer.prepare.program import Program
 from refrain.replayer.records import promotions
 

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from refrain.errors import Code, RefrainError
 from refrain.integrations import command_calls
-from refrain.integrations.api.values import Value, environment_with, texts_of
+from refrain.integrations.values import Value, environment_with, texts_of
 from refrain.session.hosts.embedded import EmbeddedSession, outcome_of
 
 Data = dict[str, Any]
@@ -81,7 +81,7 @@ class AsyncSession(_Verbs[Awaitable[Data]]):
 class Recorder:
     def __init__(self, surface: str, opening: Data, environment: Mapping[str, str]) -> None:
         self._surface, self._opening, self._environment = surface, opening, environment
-        self._seat: EmbeddedSession | None = None
+        self._session: EmbeddedSession | None = None
         self.sealed: Data = {}
 
     def __enter__(self) -> Session:
@@ -94,15 +94,15 @@ class Recorder:
         return Session(self)
 
     def __exit__(self, kind: object, failure: BaseException | None, traceback: object) -> None:
-        assert self._seat
+        assert self._session
         try:
             if not failure:
-                self.sealed = self._seat.send(self._surface, "close", {}).result()
+                self.sealed = self._session.send(self._surface, "close", {}).result()
         except BaseException as unsealed:
             failure = unsealed
             raise
         finally:
-            _note(failure, self._seat.leave("its program failed").result())
+            _note(failure, self._session.leave("its program failed").result())
 
     async def __aenter__(self) -> AsyncSession:
         opening = self._open()
@@ -114,30 +114,30 @@ class Recorder:
         return AsyncSession(self)
 
     async def __aexit__(self, kind: object, failure: BaseException | None, traceback: object) -> None:
-        assert self._seat
+        assert self._session
         try:
             if not failure:
-                self.sealed = await outcome_of(self._seat.send(self._surface, "close", {}))
+                self.sealed = await outcome_of(self._session.send(self._surface, "close", {}))
         except BaseException as unsealed:
             failure = unsealed
             raise
         finally:
-            _note(failure, await outcome_of(self._seat.leave("its program failed")))
+            _note(failure, await outcome_of(self._session.leave("its program failed")))
 
     def send(self, name: str, arguments: tuple[object, ...], options: Mapping[str, object]) -> Future[Data]:
-        assert self._seat
+        assert self._session
         if name in ("open", "close"):
             raise RefrainError(Code.INVALID_INPUT, f"The `with` block does the {name}.", "Leave this call out.")
         verb = command_calls.verb_of(self._surface, name)
-        return self._seat.send(
+        return self._session.send(
             self._surface, name, command_calls.given(verb, {**options, **command_calls.by_position(verb, arguments)})
         )
 
     def _open(self) -> Future[Data]:
-        if self._seat:
+        if self._session:
             raise RefrainError(Code.IN_USE, "A recording is entered once.", "Call `refrain.record` again.")
-        self._seat = EmbeddedSession("python", Path.cwd(), self._environment)
-        return self._seat.send(self._surface, "open", self._opening)
+        self._session = EmbeddedSession("python", Path.cwd(), self._environment)
+        return self._session.send(self._surface, "open", self._opening)
 
 
 def record(

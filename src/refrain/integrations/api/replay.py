@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from refrain.durations import seconds
 from refrain.errors import Code, RefrainError, did_you_mean
-from refrain.integrations.api.values import Value, environment_with, path_of, texts_of
+from refrain.integrations.values import Value, environment_with, path_of, texts_of
 from refrain.replayer.prepare.inputs import Inputs
 from refrain.replayer.replay import perform
 from refrain.replayer.run import Data, Run

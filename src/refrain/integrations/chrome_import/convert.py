@@ -39,7 +39,7 @@ class _Lost(Exception):
 
 
 @dataclass(frozen=True)
-class Carried:
+class ImportedStep:
     number: int  # in the Recorder's file
     step: Step
     selectors: Selectors | None = None
@@ -49,7 +49,7 @@ class Carried:
 class Conversion:
     def __init__(self, recording: Json, params: Mapping[str, str], secrets: Mapping[str, str]) -> None:
         self.title, self.params, self.secrets = recording["title"], params, dict(secrets)
-        self.carried: list[Carried] = []
+        self.carried: list[ImportedStep] = []
         self.lost: list[tuple[int, str]] = []  # how many steps go before each, and what it was
         self.notes: list[str] = []
         self._lifter, self._vault = Parameteriser(params), Vault()
@@ -253,7 +253,7 @@ class Conversion:
 
     def _add(self, step: Step, selectors: Selectors | None, typed: str) -> None:
         timeout = f"{round(self._timeout)}s" if self._timeout > STEP_TIMEOUT else ""
-        self.carried.append(Carried(self._number, replace(step, timeout=timeout), selectors, typed))
+        self.carried.append(ImportedStep(self._number, replace(step, timeout=timeout), selectors, typed))
 
     def _note(self, text: str) -> None:
         self.notes.append(self._vault.mask(f"step {self._number}: {text}."))

@@ -9,7 +9,7 @@ from typing import Any
 
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow import template
-from refrain.integrations.chrome_import.convert import Carried, Conversion
+from refrain.integrations.chrome_import.convert import Conversion, ImportedStep
 from refrain.session.hosts.embedded import EmbeddedSession
 from refrain.vault import variable_for
 
@@ -27,16 +27,16 @@ def learn(conversion: Conversion, opening: Data, folder: Path, environment: Mapp
         _refuse_references(carried)
     first, *rest = conversion.carried
     secrets = {variable_for(name): value for name, value in conversion.secrets.items()}
-    seat, wrote, at = EmbeddedSession("import", folder, {**environment, **secrets}), False, first
+    session, wrote, at = EmbeddedSession("import", folder, {**environment, **secrets}), False, first
     try:
         declared = {"secret": tuple(conversion.secrets), "url": first.typed, **first.step.options}
-        seat.send("browser", "open", opening | declared).result()
+        session.send("browser", "open", opening | declared).result()
         for at in rest:
-            wrote |= bool(_take(seat, at).get("writes"))
-        return seat.send("browser", "close", {}).result()
+            wrote |= bool(_take(session, at).get("writes"))
+        return session.send("browser", "close", {}).result()
     except RefrainError as error:
         error.message = f"Step {at.number} of the recording: {error.message}"
-        error.hint = " ".join([error.hint, *seat.leave("a step of the import failed").result()]).strip()
+        error.hint = " ".join([error.hint, *session.leave("a step of the import failed").result()]).strip()
         if error.code is Code.NEEDS_APPROVAL:
             error.hint = "A person may add --allow-irreversible. The steps before this one would then run again."
         if wrote:
@@ -44,10 +44,10 @@ def learn(conversion: Conversion, opening: Data, folder: Path, environment: Mapp
             error.delivered = Delivered.YES if error.delivered is Delivered.NO else error.delivered
         raise
     finally:
-        seat.leave("the import was stopped").result()
+        session.leave("the import was stopped").result()
 
 
-def _refuse_references(carried: Carried) -> None:
+def _refuse_references(carried: ImportedStep) -> None:
     """A session would put a value, even a secret, in the place of recorded text that looks like its name."""
     is_secret = carried.step.values == (carried.typed,) and carried.step.verb == "fill"
     for text in ("" if is_secret else carried.typed, *(carried.selectors.addresses() if carried.selectors else ())):
@@ -56,34 +56,34 @@ def _refuse_references(carried: Carried) -> None:
             raise RefrainError(Code.INVALID_INPUT, message, "Import it without --learn, which keeps it as text.")
 
 
-def _take(seat: EmbeddedSession, carried: Carried) -> Data:
+def _take(session: EmbeddedSession, carried: ImportedStep) -> Data:
     step = carried.step
     given: Data = {**step.options, "timeout": step.timeout}
     given |= {_ARGUMENT[step.verb]: carried.typed} if step.verb in _ARGUMENT else {}
     given |= {"key": step.values[0]} if step.verb == "press" else {}
     given |= {"text": step.expects[0].text, "gone": step.expects[0].gone} if step.verb == "expect" else {}
-    data = _aimed(seat, step.verb, given, carried.selectors.addresses() if carried.selectors else [])
+    data = _aimed(session, step.verb, given, carried.selectors.addresses() if carried.selectors else [])
     if data.get("dialog"):
         message = f'The page asks "{data["dialog"]["text"]}", and the Recorder keeps no answer to that.'
         hint = 'Import it without --learn, and add <dialog answer="accept"/> after this step.'
         raise RefrainError(Code.DIALOG_OPEN, message, hint, delivered=Delivered.YES)
     for expect in step.expects if step.verb != "expect" else ():
         try:
-            seat.send("browser", "expect", {"url": expect.url}).result()
+            session.send("browser", "expect", {"url": expect.url}).result()
         except RefrainError as error:
             error.delivered, error.written = Delivered.YES, bool(data.get("writes"))
             raise
-        seat.send("browser", "undo", {}).result()  # the step has mined its own
+        session.send("browser", "undo", {}).result()  # the step has mined its own
     return data
 
 
-def _aimed(seat: EmbeddedSession, verb: str, given: Data, addresses: list[str]) -> Data:
+def _aimed(session: EmbeddedSession, verb: str, given: Data, addresses: list[str]) -> Data:
     """Another selector is tried only while nothing has been delivered. By then the page has had its time."""
     misses: list[RefrainError] = []
     for address in addresses or (None,):
         try:
             hurry = {"timeout": "500ms"} if misses else {}
-            return seat.send("browser", verb, given | {"target": address} | hurry).result()
+            return session.send("browser", verb, given | {"target": address} | hurry).result()
         except RefrainError as error:
             if error.code not in _MISSES or error.delivered is not Delivered.NO:
                 raise

@@ -12,7 +12,7 @@ from refrain.errors import Code, RefrainError
 from refrain.flow.grammar import MAX_BYTES, MAX_STEPS
 
 Json = dict[str, Any]
-Kind = tuple[str, Callable[[Any], bool]]  # how to say it, and whether a value is of it
+FieldType = tuple[str, Callable[[Any], bool]]  # how to say it, and whether a value is of it
 
 _EXPORT = "In DevTools' Recorder panel, choose Export, then JSON."
 
@@ -25,7 +25,7 @@ def _list_of(fits: Callable[[Any], bool]) -> Callable[[Any], bool]:
     return lambda value: isinstance(value, list) and all(map(fits, value))
 
 
-def _one_of(*words: str) -> Kind:
+def _one_of(*words: str) -> FieldType:
     return f"one of {', '.join(words)}", lambda value: value in (*words, "")
 
 
@@ -42,14 +42,14 @@ def _are_selectors(value: Any) -> bool:
     return bool(value) and _list_of(lambda each: _is_text(each) or _list_of(_is_text)(each))(value)
 
 
-_TEXT: Kind = "a text", _is_text
-_NUMBER: Kind = "a number", _is_number
-_FLAG: Kind = "true or false", lambda value: isinstance(value, bool)
-_SELECTORS: Kind = "a list of selectors", _are_selectors
-_TIMEOUT: Kind = "from 1 to 30000 milliseconds", lambda value: _is_number(value) and 1 <= value <= 30_000
+_TEXT: FieldType = "a text", _is_text
+_NUMBER: FieldType = "a number", _is_number
+_FLAG: FieldType = "true or false", lambda value: isinstance(value, bool)
+_SELECTORS: FieldType = "a list of selectors", _are_selectors
+_TIMEOUT: FieldType = "from 1 to 30000 milliseconds", lambda value: _is_number(value) and 1 <= value <= 30_000
 # A key that ends in ? may be left out.
-_FLOW: dict[str, Kind] = {"title": _TEXT, "timeout?": _TIMEOUT, "steps": ("a list", _list_of(lambda _: True))}
-_STEP: dict[str, Kind] = {
+_FLOW: dict[str, FieldType] = {"title": _TEXT, "timeout?": _TIMEOUT, "steps": ("a list", _list_of(lambda _: True))}
+_STEP: dict[str, FieldType] = {
     "type": _TEXT,
     "timeout?": _TIMEOUT,
     "target?": ('"main" or an address', lambda value: _is_text(value) and (value in ("main", "") or ":" in value)),
@@ -62,7 +62,7 @@ _CLICK = {
     "deviceType?": _one_of("mouse", "pen", "touch"),
     "button?": _one_of("primary", "auxiliary", "secondary", "back", "forward"),
 }
-STEPS: dict[str, dict[str, Kind]] = {
+STEPS: dict[str, dict[str, FieldType]] = {
     "change": {"selectors": _SELECTORS, "value": _TEXT},
     "click": _CLICK,
     "close": {},
@@ -117,7 +117,7 @@ def checked(recording: Any, source: str) -> Json:
     return dict(recording)
 
 
-def _check(value: Any, kinds: Mapping[str, Kind], where: str) -> None:
+def _check(value: Any, kinds: Mapping[str, FieldType], where: str) -> None:
     if not isinstance(value, dict):
         raise _wrong(f"{where} is not a JSON object.", _EXPORT)
     for written, (description, fits) in kinds.items():

@@ -22,9 +22,9 @@ from refrain import __version__
 from refrain.errors import Code, RefrainError, as_refrain_error, did_you_mean
 from refrain.files import state_folder
 from refrain.integrations.api.replay import new_run, run_aside
-from refrain.integrations.api.values import texts_of
-from refrain.integrations.catalogue import Listed, catalogue
-from refrain.integrations.model_tools import Tool, check_values, for_a_model, verb_tools
+from refrain.integrations.catalogue import CatalogueEntry, catalogue
+from refrain.integrations.model_tools import CommandTool, check_values, command_tools, for_a_model
+from refrain.integrations.values import texts_of
 from refrain.replayer.prepare.program import Program
 from refrain.session.hosts.embedded import EmbeddedSession, outcome_of
 from refrain.session.snapshot import apps
@@ -47,14 +47,14 @@ each password's name in `secret`. Type a secret as {{ NAME }}.
 _EFFECTS = {"write": "It writes.", "irreversible": "It cannot be taken back, and asks nobody."}
 
 
-class Service:
+class McpServer:
     def __init__(
         self, folder: Path, environment: Mapping[str, str], apps: Sequence[str], profiles: Sequence[str], words: Words
     ) -> None:
         self._folder, self._environment, self._words = folder, environment, words
         self._apps, self._profiles = apps, profiles
-        self._tools = {tool.name: tool for tool in verb_tools()}
-        self._seat: EmbeddedSession | None = None
+        self._tools = {tool.name: tool for tool in command_tools()}
+        self._session: EmbeddedSession | None = None
         self._turn, self._last_used = asyncio.Lock(), time.monotonic()
         self._notes: list[str] = []  # of a session that was left idle
         self._bus = InMemorySubscriptionBus()
@@ -113,40 +113,42 @@ class Service:
         check_values(Program(flows[name].path, self._folder).flow.steps(), values, self._folder)
         return await run_aside(new_run(flows[name], values, {"require_promoted": True}))
 
-    async def _step(self, tool: Tool, given: Data) -> Data:
+    async def _step(self, tool: CommandTool, given: Data) -> Data:
         if tool.surface == "desktop" and tool.verb.name == "open":
             _check_app(given, self._apps)
         if given.get("profile") and given["profile"] not in self._profiles:
             hint = "A person allows one with `refrain mcp --profile NAME`."
             raise RefrainError(Code.FORBIDDEN, "This server may not use that profile.", hint)
         async with self._turn:
-            if self._seat and self._seat.ended:
+            if self._session and self._session.ended:
                 await self._leave("it was closed")
-            if not self._seat and tool.verb.name == "apps":
+            if not self._session and tool.verb.name == "apps":
                 return await apps()
-            if not self._seat and tool.verb.name == "open":
-                self._seat, self._notes = EmbeddedSession("mcp", self._folder, self._environment), []
-            if not self._seat:
+            if not self._session and tool.verb.name == "open":
+                self._session, self._notes = EmbeddedSession("mcp", self._folder, self._environment), []
+            if not self._session:
                 message = " ".join(["No session is open.", *self._notes])
                 raise RefrainError(Code.NO_SESSION, message, f"Call {tool.surface}_open.")
             try:
-                data: Data = await outcome_of(self._seat.send(tool.surface, tool.verb.name, given))
+                data: Data = await outcome_of(self._session.send(tool.surface, tool.verb.name, given))
                 return data
             finally:
                 self._last_used = time.monotonic()
 
     async def _leave(self, why: str) -> None:
-        if seat := self._seat:
-            self._seat = None
+        if session := self._session:
+            self._session = None
             with suppress(RefrainError, OSError):  # then its journal stays, for `close --session`
-                self._notes = await outcome_of(seat.leave(why))
+                self._notes = await outcome_of(session.leave(why))
 
     async def _watch(self) -> None:
         known = _promotions()
         while True:
             await asyncio.sleep(_WATCH)
             async with self._turn:
-                if (seat := self._seat) and (seat.ended or 0 < seat.idle_timeout < time.monotonic() - self._last_used):
+                if (session := self._session) and (
+                    session.ended or 0 < session.idle_timeout < time.monotonic() - self._last_used
+                ):
                     await self._leave("it was left idle")
             if known != (known := _promotions()):
                 # Newer clients subscribe; older ones are simply told.
@@ -167,7 +169,7 @@ def _check_app(given: Data, allowed: Sequence[str]) -> None:
         raise RefrainError(Code.FORBIDDEN, "This server may not open that program.", hint.strip())
 
 
-def _verb_tool(tool: Tool) -> types.Tool:
+def _verb_tool(tool: CommandTool) -> types.Tool:
     hints = types.ToolAnnotations(
         read_only_hint=tool.only_looks,
         destructive_hint=tool.may_destroy,
@@ -177,7 +179,7 @@ def _verb_tool(tool: Tool) -> types.Tool:
     return types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema(), annotations=hints)
 
 
-def _flow_tool(listed: Listed) -> types.Tool:
+def _flow_tool(listed: CatalogueEntry) -> types.Tool:
     flow = listed.flow
     facts = [
         f"{(listed.about or flow.name).rstrip('.')}.",

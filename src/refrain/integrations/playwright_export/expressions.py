@@ -47,7 +47,7 @@ def _spelled(character: str) -> str:
     return character if character.isprintable() else character.encode("unicode_escape").decode()
 
 
-class Coder:
+class ExpressionWriter:
     def __init__(self, booleans: Collection[str] = ()) -> None:
         self._names: dict[str, str] = {}
         self._booleans = booleans

@@ -11,8 +11,8 @@ from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.flow import template
 from refrain.flow.model import Flow, Param, Step
 from refrain.flow.params import choices_of
-from refrain.integrations.playwright_export.expressions import Coder, NotCarried, comment, literal
-from refrain.integrations.playwright_export.steps import Steps
+from refrain.integrations.playwright_export.expressions import ExpressionWriter, NotCarried, comment, literal
+from refrain.integrations.playwright_export.steps import StepWriter
 from refrain.replayer.check import on_paper
 from refrain.replayer.prepare.program import Program
 
@@ -31,15 +31,17 @@ def export(program: Program, form: str) -> Export:
     if form not in FORMS:
         raise RefrainError(Code.INVALID_INPUT, f'A flow cannot be exported to "{form}".', did_you_mean(form, FORMS))
     flow = program.flow
-    coder = Coder([param.name for param in flow.params if param.type == "boolean"])
+    expressions = ExpressionWriter([param.name for param in flow.params if param.type == "boolean"])
     held, notes = _fenced(program)
-    steps = Steps(program.linked, coder, held)
-    arguments = [coder.declare(each.name) for each in flow.params] + [coder.declare(it.name) for it in flow.secrets]
-    body = [*_readings(flow, coder), *steps.lines(flow.body)]
+    steps = StepWriter(program.linked, expressions, held)
+    arguments = [expressions.declare(each.name) for each in flow.params] + [
+        expressions.declare(it.name) for it in flow.secrets
+    ]
+    body = [*_readings(flow, expressions), *steps.lines(flow.body)]
     if flow.interrupted:
         steps.lost.append(f'{program.linked.source}: it is marked interrupted="true", so it may lack steps')
         body.append(comment(f"TODO {steps.lost[-1]}"))
-    entry = list((_test if form == "pytest" else _main)(flow, steps, coder))
+    entry = list((_test if form == "pytest" else _main)(flow, steps, expressions))
     if steps.lost:  # half a job is worse than none
         body.insert(
             0, f'raise NotImplementedError("Write the {len(steps.lost)} step(s) marked TODO, then remove this")'
@@ -78,27 +80,30 @@ def _fenced(program: Program) -> tuple[list[Step], list[str]]:
     return [program.steps[number - 1].step for number in risks], []
 
 
-def _readings(flow: Flow, coder: Coder) -> Iterator[str]:
+def _readings(flow: Flow, expressions: ExpressionWriter) -> Iterator[str]:
     """What a step that may not run would have read is empty."""
     always = {item.options.get("into") for item in flow.body if not getattr(item, "optional", True)}
     for name in dict.fromkeys(step.options.get("into") for step in flow.steps()):
-        if name and (variable := coder.declare(name)) and name not in always:
+        if name and (variable := expressions.declare(name)) and name not in always:
             yield f'{variable} = ""'
 
 
-def _main(flow: Flow, steps: Steps, coder: Coder) -> Iterator[str]:
+def _main(flow: Flow, steps: StepWriter, expressions: ExpressionWriter) -> Iterator[str]:
     lines = ["parser = argparse.ArgumentParser()"]
     for param in flow.params:
         value = "required=True" if param.default is None else f"default={_default(param, steps)}"
         kind = f", type={_TYPES[param.type]}" if param.type in _TYPES else ""
         choices = f", choices=[{', '.join(map(literal, choices_of(param)))}]" if param.choices and not kind else ""
-        lines.append(f"parser.add_argument({literal('--' + coder.declare(param.name))}, {value}{kind}{choices})")
+        lines.append(f"parser.add_argument({literal('--' + expressions.declare(param.name))}, {value}{kind}{choices})")
     options = ", ".join(f"{name}={value}" for name, value in _context(flow).items())
     lines += [
         f'parser.add_argument("--base-url", dest="site", default={literal(steps.site)})',
         'parser.add_argument("--headed", action="store_true")',
         "given = vars(parser.parse_args())",
-        *(f"given[{literal(coder.declare(each.name))}] = Job.secret({literal(each.name)})" for each in flow.secrets),
+        *(
+            f"given[{literal(expressions.declare(each.name))}] = Job.secret({literal(each.name)})"
+            for each in flow.secrets
+        ),
         "with sync_playwright() as playwright:",
         "    executable = Job.executable(playwright.chromium.executable_path)",
         '    browser = playwright.chromium.launch(executable_path=executable, headless=not given.pop("headed"))',
@@ -108,15 +113,15 @@ def _main(flow: Flow, steps: Steps, coder: Coder) -> Iterator[str]:
     yield from ("def main() -> None:", *_indented(lines))
 
 
-def _test(flow: Flow, steps: Steps, coder: Coder) -> Iterator[str]:
+def _test(flow: Flow, steps: StepWriter, expressions: ExpressionWriter) -> Iterator[str]:
     values = []
     for param in flow.params:
         if param.default is None and param.example is None:
             steps.notes.append(f'The parameter "{param.name}" has no example; give it a value in the test.')
         value = _default(param, steps) if param.default is not None else literal(param.example or "")
         value = f"{_TYPES[param.type]}({value})" if param.type in _TYPES else value
-        values.append(f"{coder.declare(param.name)}={value}")
-    values += [f"{coder.declare(each.name)}=Job.secret({literal(each.name)})" for each in flow.secrets]
+        values.append(f"{expressions.declare(param.name)}={value}")
+    values += [f"{expressions.declare(each.name)}=Job.secret({literal(each.name)})" for each in flow.secrets]
     name = "_".join(re.findall("[a-z0-9]+", flow.name.lower())) or "flow"
     yield from (
         '@pytest.fixture(scope="session")',
@@ -130,9 +135,9 @@ def _test(flow: Flow, steps: Steps, coder: Coder) -> Iterator[str]:
     )
 
 
-def _default(param: Param, steps: Steps) -> str:
+def _default(param: Param, steps: StepWriter) -> str:
     try:
-        return Coder().text(param.default or "")
+        return ExpressionWriter().text(param.default or "")
     except NotCarried as why:
         steps.lost.append(f'The default of "{param.name}" was not carried over: {why}')
         return '""  # TODO\n' + " " * 8

@@ -15,7 +15,7 @@ from refrain.flow.linker import Body, Linked
 from refrain.flow.model import Effect, Expect, Group, Step, Target
 from refrain.flow.template import Expression
 from refrain.flow.writer import step_line
-from refrain.integrations.playwright_export.expressions import Coder, NotCarried, comment, literal
+from refrain.integrations.playwright_export.expressions import ExpressionWriter, NotCarried, comment, literal
 
 _PLAIN = ("click", "dblclick", "hover", "check", "uncheck")
 _TRAVEL = {"back": "go_back", "forward": "go_forward", "reload": "reload"}
@@ -30,10 +30,10 @@ _OPTIONS = {"viewport", "locale", "timezone", "clear", "direction", "pixels", "a
 _FOR_THE_CONTEXT = ("profile", "proxy", "proxy-user", "proxy-password", "http-user", "http-password")
 
 
-class Steps:
-    def __init__(self, linked: Linked, coder: Coder, held: Collection[Step]) -> None:
+class StepWriter:
+    def __init__(self, linked: Linked, expressions: ExpressionWriter, held: Collection[Step]) -> None:
         """`held` has the steps that the fence would hold, whatever they are marked with."""
-        self._linked, self._coder, self._held = linked, coder, held
+        self._linked, self._expressions, self._held = linked, expressions, held
         self.lost: list[str] = []  # steps, without which the script must not run
         self.notes: list[str] = []
         first = next((step for step in linked.flow.steps() if step.verb == "open" and step.values), Step("open"))
@@ -74,9 +74,9 @@ class Steps:
                 guard = (f"if not {condition}:", "    break", f'assert _round < {most}, "The loop does not end"')
                 yield from self._block(f"for _round in range({most + 1}):", group.body, *guard)
             case "for-each":
-                items = self._coder.value(template.sole_expression(group.options["in"]))
+                items = self._expressions.value(template.sole_expression(group.options["in"]))
                 yield from self._block(
-                    f"for {self._coder.declare(group.options['as'])} in job.items({items}):", group.body
+                    f"for {self._expressions.declare(group.options['as'])} in job.items({items}):", group.body
                 )
             case "on-failure" | "verify":
                 self.notes.append(f"{self._linked.place(group)}: <{group.kind}> was not carried over.")
@@ -88,7 +88,7 @@ class Steps:
         if group.condition:
             self._refuse_strange(group.condition_step())
             return f"job.sees({', '.join([*self._checks(group.condition), *_timeout(group.condition_step())])})"
-        return f"job.is_true({self._coder.value(template.sole_expression(group.options['test']))})"
+        return f"job.is_true({self._expressions.value(template.sole_expression(group.options['test']))})"
 
     def _step(self, step: Step, following: Body) -> Iterator[str]:
         self._refuse_strange(step)
@@ -119,12 +119,12 @@ class Steps:
         for step in following:
             if not isinstance(step, Step) or step.verb != "dialog":
                 return
-            asks = self._coder.pattern(step.options.get("message", ""))
-            words = [str(step.options["answer"] == "accept"), asks, *map(self._coder.text, step.values)]
+            asks = self._expressions.pattern(step.options.get("message", ""))
+            words = [str(step.options["answer"] == "accept"), asks, *map(self._expressions.text, step.values)]
             yield f"job.answer({', '.join(words)})"
 
     def _action(self, step: Step) -> list[str]:
-        coder, options, values = self._coder, step.options, step.values
+        expressions, options, values = self._expressions, step.options, step.values
         it = self._find(step.target, step) if step.target else ""
         match step.verb:
             case "open" | "goto":
@@ -138,14 +138,14 @@ class Steps:
             case verb if verb in _TRAVEL:
                 return [f"job.ready().{_TRAVEL[verb]}()"]
             case "fill":
-                return [f"job.enter({it}, {coder.text(values[0])})"]
+                return [f"job.enter({it}, {expressions.text(values[0])})"]
             case "type":
                 start = f"{it}.clear()" if options.get("clear") == "true" else f'{it}.press("End")'
-                return [start, f"{it}.press_sequentially({coder.text(values[0])})"]
+                return [start, f"{it}.press_sequentially({expressions.text(values[0])})"]
             case "select":
-                return [f"job.choose({it}, {', '.join(map(coder.text, values))})"]
+                return [f"job.choose({it}, {', '.join(map(expressions.text, values))})"]
             case "press":
-                key = coder.text(values[0]) if template.names(values[0]) else literal(key_name(values[0]))
+                key = expressions.text(values[0]) if template.names(values[0]) else literal(key_name(values[0]))
                 return [f"{it or 'job.ready().keyboard'}.press({key})"]
             case "scroll" if "direction" not in options and it:
                 return [f"{it}.scroll_into_view_if_needed()"]
@@ -163,7 +163,7 @@ class Steps:
             case "dialog":
                 return ["job.answered()"]
             case "eval":
-                script = coder.joined(template.split(values[0]), lambda *_: "json.dumps(str({}))")
+                script = expressions.joined(template.split(values[0]), lambda *_: "json.dumps(str({}))")
                 return self._kept(step, f"job.ready().evaluate({script})")
             case "get" if not step.partner:
                 what = options.get("what", "text")
@@ -176,14 +176,14 @@ class Steps:
 
     def _kept(self, step: Step, code: str) -> list[str]:
         name = step.options.get("into")
-        return [f"{self._coder.declare(name)} = outputs[{literal(name)}] = {code}" if name else code]
+        return [f"{self._expressions.declare(name)} = outputs[{literal(name)}] = {code}" if name else code]
 
     def _expectation(self, expect: Expect, step: Step) -> Iterator[str]:
         if expect.request and expect.gone:
             raise NotCarried("a script cannot wait for a request that must not come")
         if expect.request:
             method, address = re.findall(r"(?s)(?:([A-Za-z]+) +)?(.*)", expect.request)[0]
-            words = [literal(method.upper()), self._coder.pattern(address), *_timeout(step)]
+            words = [literal(method.upper()), self._expressions.pattern(address), *_timeout(step)]
             words += [f"status={literal(expect.status)}"] * bool(expect.status)
             yield f"job.expect_request({', '.join(words)})"
         if checks := self._checks(expect):
@@ -191,12 +191,12 @@ class Steps:
 
     def _checks(self, expect: Expect) -> list[str]:
         texts = {name: getattr(expect, name) for name in ("url", "heading", "text")}
-        checks = [f"{name}={self._coder.pattern(text)}" for name, text in texts.items() if text]
+        checks = [f"{name}={self._expressions.pattern(text)}" for name, text in texts.items() if text]
         return checks + (self._where(expect.target) if expect.target else []) + ["gone=True"] * expect.gone
 
     def _where(self, target: Target) -> list[str]:
         given = {name: getattr(target, name) for name in ("role", "name", *_WHERE)}
-        return [f"{name}={self._coder.text(text)}" for name, text in given.items() if text]
+        return [f"{name}={self._expressions.text(text)}" for name, text in given.items() if text]
 
     def _find(self, target: Target, step: Step) -> str:
         return f"job.find({', '.join([*self._where(target), *_timeout(step)])})"
@@ -209,16 +209,18 @@ class Steps:
         rest = written.removeprefix(self.site) if on_site else written
         if on_site or rest.startswith("/"):
             start = "site" if self.site else "job.origin()"
-            return f"{start} + {self._coder.joined(template.split(rest or '/'), encoded)}"
+            return f"{start} + {self._expressions.joined(template.split(rest or '/'), encoded)}"
         whole = written if template.names(written) or urlsplit(written).netloc else template.escape(full_url(written))
-        return self._coder.joined(template.split(whole), encoded)
+        return self._expressions.joined(template.split(whole), encoded)
 
     def _path(self, written: str, step: Step) -> str:
         parts = template.split(written)
         if isinstance(parts[0], str):
             parts = (os.path.join(self._linked.folder, step.folder, os.path.expanduser(parts[0])), *parts[1:])
         params = {param.name for param in self._linked.flow.params}
-        return self._coder.joined(parts, lambda at, it: "{}" if not at and it.source in params else "job.file_name({})")
+        return self._expressions.joined(
+            parts, lambda at, it: "{}" if not at and it.source in params else "job.file_name({})"
+        )
 
 
 def _timeout(step: Step) -> list[str]:

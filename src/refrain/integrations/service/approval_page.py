@@ -17,7 +17,7 @@ from refrain.integrations.service.routes import LISTED
 from refrain.integrations.service.store import WAITING, Store
 
 
-def desk(store: Store) -> APIRouter:
+def approval_routes(store: Store) -> APIRouter:
     router = APIRouter(include_in_schema=False)
     pages = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True)
     pages.filters["clock"] = lambda seconds: time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(seconds))

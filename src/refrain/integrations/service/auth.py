@@ -28,13 +28,13 @@ _HEADERS = {
 
 
 @dataclass(frozen=True)
-class Keys:
+class Credentials:
     hosts: frozenset[str]
     token: str = field(repr=False)
     approver: str = field(repr=False)  # with none, nobody gets the page
 
 
-def keys_of(environment: Mapping[str, str], host: str, more_hosts: tuple[str, ...]) -> Keys:
+def credentials_of(environment: Mapping[str, str], host: str, more_hosts: tuple[str, ...]) -> Credentials:
     token, approver = (environment.get(name, "") for name in ("REFRAIN_TOKEN", "REFRAIN_APPROVER_TOKEN"))
     hint = "Set it to a long random text, such as what `openssl rand -hex 24` prints."
     if not token:
@@ -49,12 +49,12 @@ def keys_of(environment: Mapping[str, str], host: str, more_hosts: tuple[str, ..
             raise RefrainError(Code.INVALID_INPUT, f"Beyond loopback, {name} needs {_SHORTEST} characters.", hint)
     if wrong := next((each for each in more_hosts if not re.fullmatch(r"[\w.-]+|[0-9a-f:]+", each)), None):
         raise RefrainError(Code.INVALID_INPUT, f'"{wrong}" is not a host.', "Give its name alone, with no port.")
-    return Keys(frozenset(each.lower() for each in (*LOOPBACK, host, *more_hosts)), token, approver)
+    return Credentials(frozenset(each.lower() for each in (*LOOPBACK, host, *more_hosts)), token, approver)
 
 
-class Gate:
-    def __init__(self, app: ASGIApp, keys: Keys) -> None:
-        self._app, self._keys = app, keys
+class AuthMiddleware:
+    def __init__(self, app: ASGIApp, credentials: Credentials) -> None:
+        self._app, self._credentials = app, credentials
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
@@ -80,7 +80,7 @@ class Gate:
 
     def _refusal(self, path: str, headers: Headers) -> Response | None:
         host, origin = headers.get("host", "").lower(), headers.get("origin")
-        if re.sub(r":\d+$", "", host).strip("[]") not in self._keys.hosts:
+        if re.sub(r":\d+$", "", host).strip("[]") not in self._credentials.hosts:
             hint = "Start it with --allow-host NAME for each name that it goes by."
             return refusal(403, RefrainError(Code.FORBIDDEN, "The service does not answer to this Host.", hint))
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
@@ -90,11 +90,11 @@ class Gate:
             return None
         scheme, _, offered = headers.get("authorization", "").partition(" ")
         if path == "/" or path.startswith("/approvals/"):
-            if scheme.lower() == "basic" and _same(_password_in(offered), self._keys.approver):
+            if scheme.lower() == "basic" and _same(_password_in(offered), self._credentials.approver):
                 return None
             hint = "Give REFRAIN_APPROVER_TOKEN as the password, with any name. The service must have been given one."
             challenge = 'Basic realm="Refrain approvals"'
-        elif scheme.lower() == "bearer" and _same(offered.strip(), self._keys.token):
+        elif scheme.lower() == "bearer" and _same(offered.strip(), self._credentials.token):
             return None
         else:
             hint, challenge = "Send `Authorization: Bearer TOKEN`, with the service's REFRAIN_TOKEN.", "Bearer"
@@ -106,7 +106,7 @@ def _same(offered: str, token: str) -> bool:
     return bool(token) and hmac.compare_digest(offered.encode(), token.encode())
 
 
-def _password_in(credentials: str) -> str:
+def _password_in(encoded: str) -> str:
     with suppress(ValueError):
-        return base64.b64decode(credentials).decode().partition(":")[2]
+        return base64.b64decode(encoded).decode().partition(":")[2]
     return ""

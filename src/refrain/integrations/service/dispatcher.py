@@ -15,8 +15,8 @@ from filelock import Timeout
 
 from refrain.acting.fence import approvals
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
-from refrain.integrations.service.results import count_in, cut_short, status_of
-from refrain.integrations.service.store import OPEN, QUEUED, WAITING, Accepted, Store
+from refrain.integrations.service.endings import add_earlier_rows, cancelled_or_declined, status_of
+from refrain.integrations.service.store import OPEN, QUEUED, WAITING, Store, StoredRun
 
 _TICK = 0.2  # seconds
 _FAREWELL = 20  # seconds for the runs that are under way when the service stops
@@ -102,12 +102,12 @@ class Dispatcher:
             )
             self._children[run.id] = child, run.starts
 
-    def _see_to(self, run: Accepted) -> None:
+    def _see_to(self, run: StoredRun) -> None:
         """No process has this run."""
         if run.status == QUEUED or (run.status == WAITING and run.kind != "goal"):
             verdict = is_approved(run.approval) if run.status == WAITING else None
             if run.cancelled or verdict is False:
-                self._end(run, cut_short(run))
+                self._end(run, cancelled_or_declined(run))
             elif verdict:
                 self._store.change(run.id, status=QUEUED, starts=0)
         elif run.status in OPEN:
@@ -120,11 +120,11 @@ class Dispatcher:
                 self._end(run, RefrainError(Code.IN_DOUBT, message, hint, delivered=Delivered.UNKNOWN))
             else:
                 died = RefrainError(Code.INTERRUPTED, "The run's process died before it wrote.", "Send it again.")
-                self._end(run, cut_short(run) if run.cancelled else died)
+                self._end(run, cancelled_or_declined(run) if run.cancelled else died)
 
-    def _end(self, run: Accepted, error: RefrainError) -> None:
+    def _end(self, run: StoredRun, error: RefrainError) -> None:
         if run.kind == "batch":
-            count_in(error, run, self._store.batch(run.id))
+            add_earlier_rows(error, run, self._store.batch(run.id))
         self._store.change(run.id, status=status_of(error, cancelled=bool(run.cancelled)), error=error.as_json())
 
     def _tidy(self, name: str) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from starlette.responses import Response
 
 from refrain.errors import RefrainError
-from refrain.integrations.service.store import OPEN, WAITING, Accepted, Data
+from refrain.integrations.service.store import OPEN, WAITING, Data, StoredRun
 
 
 def reply(data: Data, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
@@ -19,7 +19,7 @@ def refusal(status: int, error: RefrainError, headers: Mapping[str, str] | None 
     return _json({"ok": False, "error": error.as_json()}, status, headers)
 
 
-def summary(run: Accepted) -> Data:
+def summary(run: StoredRun) -> Data:
     told = {name: getattr(run, name) for name in ("id", "kind", "title", "accepted", "status", "progress")}
     # What holds a waiting run is no error of the caller's, who might answer one by sending the job again.
     return told | {

@@ -15,7 +15,7 @@ from refrain.integrations.catalogue import catalogue
 from refrain.integrations.service import schemas
 from refrain.integrations.service.replies import reply, summary
 from refrain.integrations.service.store import OPEN, Data, Store
-from refrain.integrations.service.validation import Intake
+from refrain.integrations.service.validation import RunAcceptor
 from refrain.replayer.records import history
 from refrain.replayer.records.report import as_page
 
@@ -41,7 +41,7 @@ def refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
     return {status: {"model": schemas.Failure, "description": _REFUSALS[status]} for status in statuses}
 
 
-def routes(store: Store, intake: Intake, is_stopping: Callable[[], bool]) -> APIRouter:
+def routes(store: Store, acceptor: RunAcceptor, is_stopping: Callable[[], bool]) -> APIRouter:
     # The gate checks the token. This dependency only puts it into the description.
     router = APIRouter(
         dependencies=[Depends(HTTPBearer(auto_error=False))],
@@ -58,7 +58,7 @@ def routes(store: Store, intake: Intake, is_stopping: Callable[[], bool]) -> API
         return summary(run) | {"result": None if run.status in OPEN else store.result(name)}
 
     def accept(asked: schemas.RunRequest | schemas.GoalRequest, key: str | None) -> Response:
-        run, is_new = intake.accept(asked, key)
+        run, is_new = acceptor.accept(asked, key)
         return reply(detail(run.id), 202 if is_new else 200, {"Location": f"/runs/{run.id}"})
 
     @router.get("/flows", response_model=schemas.FlowsReply)

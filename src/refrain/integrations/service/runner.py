@@ -14,8 +14,15 @@ from pathlib import Path
 
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.integrations.service.dispatcher import is_approved
-from refrain.integrations.service.results import CANCELLATION, NOT_APPROVED, count_in, for_a_caller, reworded, status_of
-from refrain.integrations.service.store import OPEN, QUEUED, RUNNING, WAITING, Accepted, Data, Store
+from refrain.integrations.service.endings import (
+    CANCELLATION,
+    NOT_APPROVED,
+    add_earlier_rows,
+    for_a_caller,
+    reworded,
+    status_of,
+)
+from refrain.integrations.service.store import OPEN, QUEUED, RUNNING, WAITING, Data, Store, StoredRun
 from refrain.integrations.service.validation import batch_in
 from refrain.replayer.batch.run import BatchRun
 from refrain.replayer.prepare.inputs import Inputs
@@ -29,13 +36,13 @@ from refrain.vault import Vault
 _TICK = 0.2  # seconds
 
 
-class Duty:
+class Runner:
     def __init__(self, name: str) -> None:
         self._store, self._name = Store(), name
         self._progress: Callable[[], Data] = dict
         self._steps = 0
 
-    def perform(self, do: Callable[[Data, Duty], Data]) -> None:
+    def perform(self, do: Callable[[Data, Runner], Data]) -> None:
         """`do` takes a goal."""
         store, name = self._store, self._name
         with store.lock(name):
@@ -58,14 +65,14 @@ class Duty:
         self._steps += 1
         self._progress = lambda: {"steps": self._steps}
 
-    def wait_for_approval(self, seat: EmbeddedSession, error: RefrainError) -> bool:
+    def wait_for_approval(self, session: EmbeddedSession, error: RefrainError) -> bool:
         """For a goal, whose page stays open meanwhile."""
         if not (approval := error.approval):
             return False
         picture = self._store.folder(self._name) / "held.png"
         picture.unlink(missing_ok=True)
         with suppress(RefrainError):  # an open dialog allows none
-            seat.send("browser", "screenshot", {"file": str(picture)}).result()
+            session.send("browser", "screenshot", {"file": str(picture)}).result()
         self._store.change(self._name, status=WAITING, approval=approval, picture=str(picture))
         while (verdict := is_approved(approval)) is None:
             time.sleep(_TICK)
@@ -97,12 +104,12 @@ class Duty:
             return conduct(run, lambda run: single(run, intend=intend))
         return conduct(run, take_rows)
 
-    def _fail(self, error: RefrainError, earlier: Accepted) -> None:
+    def _fail(self, error: RefrainError, earlier: StoredRun) -> None:
         """`earlier` is the run as this process found it."""
         run, data = self._store.get(self._name), error.data or {}
         approval = error.approval if error.code is Code.NEEDS_APPROVAL else ""
         if run.kind == "batch" and "rows" not in data:
-            count_in(error, earlier, self._store.batch(self._name))
+            add_earlier_rows(error, earlier, self._store.batch(self._name))
         elif earlier.wrote and error.written and error.delivered is Delivered.NO:
             error.delivered = Delivered.YES
         wrote = error.exit_status == 4

@@ -14,15 +14,15 @@ from starlette.routing import Match
 
 from refrain import __version__
 from refrain.errors import Code, RefrainError, as_refrain_error
-from refrain.integrations.service.approval_page import desk
-from refrain.integrations.service.auth import Gate, Keys
+from refrain.integrations.service.approval_page import approval_routes
+from refrain.integrations.service.auth import AuthMiddleware, Credentials
 from refrain.integrations.service.dispatcher import Dispatcher
+from refrain.integrations.service.endings import malformed, reworded
 from refrain.integrations.service.replies import refusal
-from refrain.integrations.service.results import malformed, reworded
 from refrain.integrations.service.routes import refusals, routes
 from refrain.integrations.service.schemas import Health
 from refrain.integrations.service.store import Store
-from refrain.integrations.service.validation import Intake
+from refrain.integrations.service.validation import RunAcceptor
 from refrain.replayer.run import alone
 
 _STATUSES = {
@@ -37,7 +37,7 @@ _STATUSES = {
 
 def serve(
     address: tuple[str, int],
-    keys: Keys,
+    credentials: Credentials,
     slots: int,
     timeout: float,
     module: str,
@@ -47,9 +47,13 @@ def serve(
 ) -> None:
     with alone("service", "A service with this REFRAIN_HOME"), _listening(*address) as listener:
         store = Store()
-        app = _app(store, Intake(store, timeout, folder, environment), lambda: server.should_exit)
+        app = _app(store, RunAcceptor(store, timeout, folder, environment), lambda: server.should_exit)
         config = uvicorn.Config(
-            Gate(app, keys), log_level="critical", lifespan="off", ws="none", timeout_graceful_shutdown=5
+            AuthMiddleware(app, credentials),
+            log_level="critical",
+            lifespan="off",
+            ws="none",
+            timeout_graceful_shutdown=5,
         )
         server: uvicorn.Server = uvicorn.Server(config)
         # Uvicorn raises the signal again when it has stopped, which would cut the runs' farewell short.
@@ -70,9 +74,9 @@ def _listening(host: str, port: int) -> socket.socket:
         raise RefrainError(Code.INVALID_INPUT, message, "Choose another --port or --host.") from None
 
 
-def _app(store: Store, intake: Intake, is_stopping: Callable[[], bool]) -> FastAPI:
+def _app(store: Store, acceptor: RunAcceptor, is_stopping: Callable[[], bool]) -> FastAPI:
     app = FastAPI(title="Refrain", version=__version__, docs_url=None, redoc_url=None, redirect_slashes=False)
-    routers = (routes(store, intake, is_stopping), desk(store))
+    routers = (routes(store, acceptor, is_stopping), approval_routes(store))
 
     @app.get("/health", operation_id="health", responses=refusals(403))
     def health() -> Health:

@@ -40,7 +40,7 @@ Data = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Accepted:
+class StoredRun:
     id: str
     kind: str  # run, batch or goal
     title: str  # the flow's name, or the goal
@@ -75,7 +75,7 @@ class Store:
                 db.execute("pragma journal_mode = wal")
                 db.executescript(_SCHEMA)
 
-    def known(self, key: str | None, request: Data) -> Accepted | None:
+    def known(self, key: str | None, request: Data) -> StoredRun | None:
         """The run that this idempotency key has started."""
         for name, earlier in self._run("select id, request from runs where key = ?", key):
             # As texts, since to Python `true`, `1` and `1.0` are one value.
@@ -85,7 +85,7 @@ class Store:
             return self.get(name)
         return None
 
-    def add(self, key: str | None, kind: str, title: str, request: Data) -> Accepted:
+    def add(self, key: str | None, kind: str, title: str, request: Data) -> StoredRun:
         name = secrets.token_hex(8)
         if not self._run(
             "insert into runs (id, key, kind, title, accepted, request) select ?, ?, ?, ?, ?, ?"
@@ -95,15 +95,15 @@ class Store:
             raise RefrainError(Code.LIMIT_REACHED, f"{MOST_OPEN} runs have not ended yet.", "Send it again later.")
         return self.get(name)
 
-    def get(self, name: str) -> Accepted:
+    def get(self, name: str) -> StoredRun:
         for run in self._select("where id = ?", name):
             return run
         raise RefrainError(Code.NOT_FOUND, "There is no such run.", "GET /runs lists the latest.")
 
-    def latest(self, most: int) -> list[Accepted]:
+    def latest(self, most: int) -> list[StoredRun]:
         return self._select("order by rowid desc limit ?", most)
 
-    def open(self) -> list[Accepted]:
+    def open(self) -> list[StoredRun]:
         return self._select(f"where {_IS_OPEN} order by rowid")
 
     def request(self, name: str) -> Data:
@@ -136,9 +136,9 @@ class Store:
         """A run's process holds it for as long as it lives."""
         return FileLock(self.folder(name) / "lock")
 
-    def _select(self, which: str, *values: object) -> list[Accepted]:
+    def _select(self, which: str, *values: object) -> list[StoredRun]:
         rows = self._run(f"select {_FIELDS} from runs {which}", *values)
-        return [Accepted(*(*row[:-2], *map(json.loads, row[-2:]))) for row in rows]
+        return [StoredRun(*(*row[:-2], *map(json.loads, row[-2:]))) for row in rows]
 
     def _run(self, sql: str, *values: object) -> list[Any]:
         texts = [each.encode(errors="replace").decode() if isinstance(each, str) else each for each in values]

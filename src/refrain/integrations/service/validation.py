@@ -10,16 +10,16 @@ from pathlib import Path
 
 from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.files import write_atomically
-from refrain.integrations.api.values import as_text, texts_of
 from refrain.integrations.catalogue import catalogue
 from refrain.integrations.queued_values import refuse_passwords
 from refrain.integrations.service.schemas import GoalRequest, RunRequest
-from refrain.integrations.service.store import Accepted, Data, Store
+from refrain.integrations.service.store import Data, Store, StoredRun
+from refrain.integrations.values import as_text, texts_of
 from refrain.replayer.batch.rows import Batch, BatchRows
 from refrain.replayer.prepare.inputs import BoundInputs, Inputs
 from refrain.replayer.prepare.preflight import Preflight
 from refrain.replayer.prepare.program import Program
-from refrain.replayer.row_files.columns import plain
+from refrain.replayer.row_files.columns import normalised
 from refrain.settings import load_settings
 from refrain.vault import Vault
 
@@ -34,12 +34,12 @@ def batch_in(folder: Path, body: Data, name: str = "") -> Batch:
     return Batch(path, tuple(body.get("key", ())), name)
 
 
-class Intake:
+class RunAcceptor:
     def __init__(self, store: Store, timeout: float, folder: Path, environment: Mapping[str, str]) -> None:
         self._store, self._timeout, self._folder, self._environment = store, timeout, folder, environment
         self._turn = threading.Lock()  # two requests with one key must not both find it unused
 
-    def accept(self, asked: RunRequest | GoalRequest, key: str | None) -> tuple[Accepted, bool]:
+    def accept(self, asked: RunRequest | GoalRequest, key: str | None) -> tuple[StoredRun, bool]:
         """The run, and whether it is new."""
         body = asked.model_dump(exclude_defaults=True)
         if known := self._store.known(key, body):
@@ -93,7 +93,7 @@ class Intake:
 
 
 def _refuse_secrets(names: Iterable[str], secrets: Iterable[str]) -> None:
-    known = set(map(plain, secrets))
-    if name := next((name for name in sorted(names) if plain(name) in known), None):
+    known = set(map(normalised, secrets))
+    if name := next((name for name in sorted(names) if normalised(name) in known), None):
         hint = "Leave it out: the service reads it on its own machine."
         raise RefrainError(Code.INVALID_INPUT, f'"{name}" is a secret, and would be kept in {_WHERE}.', hint)

@@ -15,11 +15,11 @@ from temporalio.exceptions import ApplicationError
 
 from refrain import serde
 from refrain.errors import Code, RefrainError, as_refrain_error
-from refrain.integrations.temporal.browsers import Host, Hosts
-from refrain.integrations.temporal.client import patiently
-from refrain.integrations.temporal.messages import Data, Outcome, Task, is_too_large, packed, unpacked
-from refrain.integrations.temporal.pacing import Pace
+from refrain.integrations.temporal.browsers import BrowserPool, WarmBrowser
+from refrain.integrations.temporal.client import with_retries
+from refrain.integrations.temporal.messages import Data, RowReport, RowTask, is_too_large, pack, unpack
 from refrain.integrations.temporal.packaging import run_of
+from refrain.integrations.temporal.rate_limit import RateLimiter
 from refrain.integrations.temporal.workflows import TAKE
 from refrain.replayer.batch.ledger import LedgerEntry, RowState
 from refrain.replayer.batch.row import RowRun
@@ -27,79 +27,79 @@ from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.result import OWN_WORDS
 from refrain.replayer.run import Run
 
-BEAT = 2  # seconds between a row's signs of life
+HEARTBEAT = 2  # seconds between a row's signs of life
 
 
-class Taker:
+class RowActivity:
     def __init__(
         self,
         client: Client,
         slots: int,
-        pace: Pace,
+        rate_limiter: RateLimiter,
         folder: Path,
         environment: Mapping[str, str],
         tell: Callable[[str], None],
     ) -> None:
-        self._client, self._slots, self._pace, self._tell = client, slots, pace, tell
+        self._client, self._slots, self._rate_limiter, self._tell = client, slots, rate_limiter, tell
         self._folder, self._environment = folder, environment
-        self.hosts = Hosts()
+        self.browsers = BrowserPool()
 
     @activity.defn(name=TAKE)
     async def take(self, task: Data) -> Data:
-        beating, host = asyncio.create_task(_beat()), None
+        beating, browser = asyncio.create_task(_beat()), None
         try:
-            read = unpacked(Task, task)
-            host = self.hosts.get(read.order.run) or self.hosts.add(self._run_of(read))
-            host.users += 1
-            await self.hosts.sweep()
-            outcome = await self._take(read, host)
+            read = unpack(RowTask, task)
+            browser = self.browsers.get(read.submission.run) or self.browsers.add(self._run_of(read))
+            browser.users += 1
+            await self.browsers.sweep()
+            outcome = await self._take(read, browser)
         except Exception as failure:  # nothing may reach Temporal that has not been masked
-            outcome = _failed(as_refrain_error(failure), host.run if host else None)
+            outcome = _failed(as_refrain_error(failure), browser.run if browser else None)
         finally:
             beating.cancel()
-            if host:
-                host.release()
-        if host and outcome.code == Code.BROWSER_CRASHED:
-            host.is_broken = True
+            if browser:
+                browser.release()
+        if browser and outcome.code == Code.BROWSER_CRASHED:
+            browser.is_broken = True
             if not outcome.result.get("writes"):
                 raise ApplicationError("The worker's browser crashed.")  # so Temporal tries again
         if outcome.is_fatal and outcome.code:  # its cause may lie with this machine, and not with the submitter's
             self._tell(f"{outcome.code}: {outcome.message} {outcome.hint}".strip())
             outcome = replace(outcome, message=f"On the worker {self._client.identity}: {outcome.message}")
-        return packed(outcome)
+        return pack(outcome)
 
-    def _run_of(self, task: Task) -> Run:
-        run = run_of(task.order, self._folder, self._environment)
+    def _run_of(self, task: RowTask) -> Run:
+        run = run_of(task.submission, self._folder, self._environment)
         if self._slots > 1 and run.program.shares_a_keyboard:
             hint = 'Start workers without --workers, or give <open> virtual="true".'
             raise RefrainError(Code.INVALID_INPUT, "A desktop has one keyboard, so it takes one row at a time.", hint)
         return run
 
-    async def _take(self, task: Task, host: Host) -> Outcome:
-        run, attempt = host.run, activity.info().attempt
+    async def _take(self, task: RowTask, browser: WarmBrowser) -> RowReport:
+        run, attempt = browser.run, activity.info().attempt
         if halted := run.stopper.halted:  # so a wrong password is tried once on each worker
             return _failed(halted, run)
-        plan = Plan(run.bound_inputs, task.job.params)
+        plan = Plan(run.bound_inputs, task.row.params)
         run.preflight.survey(plan)
         if run.preflight.risks.keys() - run.preflight.approved.keys() and not run.inputs.allow_irreversible:
             message = "By the worker's policy, this flow has steps that need an approval which it lacks."
             raise RefrainError(Code.NEEDS_APPROVAL, message, "Promote the flow on the worker's machine too.")
-        await self._pace.wait(plan.site.origin)
+        await self._rate_limiter.wait(plan.site.origin)
 
         async def keep(entry: LedgerEntry) -> None:
             if is_too_large(entry):
                 entry = replace(entry, outputs={}, why=f"{entry.why} Its outputs were too large to send.".strip())
-            if not await self._update("keep", attempt, packed(entry)):
+            if not await self._update("keep", attempt, pack(entry)):
                 raise RefrainError(Code.INTERRUPTED, "Temporal has taken this row from this worker.")
 
-        async with host.seat(plan) as worker:
+        async with browser.worker_for(plan) as worker:
             if not (begun := await self._update("begin", attempt)) or not begun["go"]:
-                return Outcome(was_tried=True)
+                return RowReport(was_tried=True)
             entry = serde.load(LedgerEntry, begun["entry"]) if begun["entry"] else None
-            row = RowRun(run, host.lead_in, task.job, entry, keep)
+            row = RowRun(run, browser.lead_in, task.row, entry, keep)
             await row.take(worker)
-        self._tell(f"{run.program.flow.name}, row {task.job.line}: {row.entry.state if row.entry else RowState.FAILED}")
-        outcome = _failed(row.error, run) if row.error else Outcome()
+        self._tell(f"{run.program.flow.name}, row {task.row.line}: {row.entry.state if row.entry else RowState.FAILED}")
+        outcome = _failed(row.error, run) if row.error else RowReport()
         told = {name: getattr(row.result, name) for name in ("writes", "healed", "notes", "steps")}
         outcome = replace(outcome, is_fatal=row.is_fatal, was_tried=row.was_tried)
         whole = replace(outcome, result=run.vault.mask_all(told, OWN_WORDS))
@@ -111,17 +111,17 @@ class Taker:
         assert info.workflow_id
         row = self._client.get_workflow_handle(info.workflow_id, run_id=info.workflow_run_id)
         try:
-            return await patiently(self._client, lambda: row.execute_update(name, args=args, id=once))
+            return await with_retries(self._client, lambda: row.execute_update(name, args=args, id=once))
         except LookupError:
             return None
 
 
-def _failed(error: RefrainError, run: Run | None) -> Outcome:
+def _failed(error: RefrainError, run: Run | None) -> RowReport:
     message, hint = (run.vault.mask(text) if run else text for text in (error.message, error.hint))
-    return Outcome(code=error.code, message=message, hint=hint, is_fatal=True)
+    return RowReport(code=error.code, message=message, hint=hint, is_fatal=True)
 
 
 async def _beat() -> None:
     while True:
-        await asyncio.sleep(BEAT)
+        await asyncio.sleep(HEARTBEAT)
         activity.heartbeat()

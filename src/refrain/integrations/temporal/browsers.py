@@ -16,7 +16,7 @@ _WARM = 300  # seconds that an unused browser is kept
 _MOST = 4  # unused browsers
 
 
-class Host:
+class WarmBrowser:
     def __init__(self, run: Run) -> None:
         self.run, self.lead_in = run, LeadIn(run.program)
         self.users, self.last_used, self.is_broken = 0, time.monotonic(), False
@@ -25,7 +25,7 @@ class Host:
         self._stack: AsyncExitStack | None = None
 
     @asynccontextmanager
-    async def seat(self, plan: Plan) -> AsyncIterator[Worker]:
+    async def worker_for(self, plan: Plan) -> AsyncIterator[Worker]:
         async with self._opening:
             if not self._stack:
                 stack = AsyncExitStack()
@@ -48,31 +48,31 @@ class Host:
             history.prune(self.run.program.settings)
 
 
-class Hosts:
+class BrowserPool:
     def __init__(self) -> None:
-        self._known: dict[str, Host] = {}
-        self._leaving: list[Host] = []
+        self._known: dict[str, WarmBrowser] = {}
+        self._leaving: list[WarmBrowser] = []
         self._sweeping = asyncio.Lock()
 
-    def get(self, run: str) -> Host | None:
-        if (host := self._known.get(run)) and host.is_broken:
+    def get(self, run: str) -> WarmBrowser | None:
+        if (browser := self._known.get(run)) and browser.is_broken:
             self._leaving.append(self._known.pop(run))
         return self._known.get(run)
 
-    def add(self, run: Run) -> Host:
+    def add(self, run: Run) -> WarmBrowser:
         """A profile opens in one browser at a time, so the unused ones that hold one make way."""
-        for name, host in list(self._known.items()):
-            if not host.users and host.run.program.browser_options.get("profile"):
+        for name, browser in list(self._known.items()):
+            if not browser.users and browser.run.program.browser_options.get("profile"):
                 self._leaving.append(self._known.pop(name))
-        host = self._known[run.result.run] = Host(run)
-        return host
+        browser = self._known[run.result.run] = WarmBrowser(run)
+        return browser
 
     async def sweep(self, *, everything: bool = False) -> None:
         async with self._sweeping:
             unused = sorted((each for each in self._known.values() if not each.users), key=lambda it: -it.last_used)
-            for rank, host in enumerate(unused):
-                if everything or rank >= _MOST or time.monotonic() - host.last_used > _WARM:
-                    self._leaving.append(self._known.pop(host.run.result.run))
-            for host in [each for each in self._leaving if not each.users]:
-                self._leaving.remove(host)
-                await host.close()
+            for rank, browser in enumerate(unused):
+                if everything or rank >= _MOST or time.monotonic() - browser.last_used > _WARM:
+                    self._leaving.append(self._known.pop(browser.run.result.run))
+            for browser in [each for each in self._leaving if not each.users]:
+                self._leaving.remove(browser)
+                await browser.close()

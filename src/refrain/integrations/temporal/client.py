@@ -49,7 +49,7 @@ async def connect(address: str) -> Client:
         raise RefrainError(Code.TEMPORAL_UNAVAILABLE, f"No Temporal server answers at {address}.", hint) from None
 
 
-async def patiently(client: Client, call: Callable[[], Awaitable[T]]) -> T:
+async def with_retries(client: Client, call: Callable[[], Awaitable[T]]) -> T:
     """For calls that may be made twice. Raises LookupError if the workflow is gone."""
     while True:
         try:

@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Order:
+class Submission:
     """What the rows of one submission share."""
 
     run: str
@@ -42,14 +42,14 @@ class Order:
 
 
 @dataclass(frozen=True)
-class Task:
-    order: Order
-    job: BatchRow
+class RowTask:
+    submission: Submission = field(metadata=serde.stored_as("order"))
+    row: BatchRow = field(metadata=serde.stored_as("job"))
     entry: LedgerEntry | None = None  # of a row in doubt, for <verify> to look into
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RowReport:
     run: str = ""  # the submission that it belongs to
     entry: LedgerEntry | None = None
     code: str = ""
@@ -60,15 +60,15 @@ class Outcome:
     result: dict[str, Any] = field(default_factory=dict)  # the row's writes, heals, notes and steps
 
 
-def packed(value: object) -> Data:
+def pack(value: object) -> Data:
     data: Data = json.loads(json.dumps({"format": FORMAT} | serde.dump(value), default=str))
     return data
 
 
-def unpacked(kind: type[T], data: Data) -> T:
+def unpack(kind: type[T], data: Data) -> T:
     refuse_newer(Path("Temporal's record of this row"), data.get("format"), FORMAT)
     return serde.load(kind, data)
 
 
 def is_too_large(value: object) -> bool:
-    return len(json.dumps(packed(value))) > MOST_BYTES
+    return len(json.dumps(pack(value))) > MOST_BYTES

@@ -14,7 +14,7 @@ from pathlib import Path
 from refrain.errors import Code, RefrainError
 from refrain.files import checked_name, state_folder, write_atomically
 from refrain.flow.params import date_variables
-from refrain.integrations.temporal.messages import Order
+from refrain.integrations.temporal.messages import Submission
 from refrain.policy import Policy
 from refrain.replayer.prepare.inputs import Inputs
 from refrain.replayer.prepare.program import Program
@@ -22,11 +22,11 @@ from refrain.replayer.run import Run
 from refrain.vault import Vault
 
 
-def order_of(run: Run) -> Order:
+def submission_of(run: Run) -> Submission:
     linked, inputs = run.program.linked, run.inputs
     contents = {path: path.read_bytes() for path in linked.included} | {linked.path: linked.content}
     top = os.path.commonpath([linked.folder, *(path.parent for path in contents)])
-    return Order(
+    return Submission(
         run=run.result.run,
         files={path.relative_to(top).as_posix(): base64.b64encode(raw).decode() for path, raw in contents.items()},
         main=linked.path.relative_to(top).as_posix(),
@@ -44,42 +44,46 @@ def order_of(run: Run) -> Order:
     )
 
 
-def run_of(order: Order, folder: Path, environment: Mapping[str, str]) -> Run:
+def run_of(submission: Submission, folder: Path, environment: Mapping[str, str]) -> Run:
     """Under this machine's own secrets and policy."""
     inputs = Inputs(
-        Path(order.main),
+        Path(submission.main),
         folder,
         environment,
-        order.params,
-        order.base_url,
-        order.timeout,
-        order.allow_irreversible,
-        browser=order.browser,
-        strict=order.strict,
+        submission.params,
+        submission.base_url,
+        submission.timeout,
+        submission.allow_irreversible,
+        browser=submission.browser,
+        strict=submission.strict,
     )
-    program = Program(inputs.path, _unpack(order))
-    if program.linked.digest != order.digest:
+    program = Program(inputs.path, _unpack(submission))
+    if program.linked.digest != submission.digest:
         message = "The worker reads this flow differently."
         raise RefrainError(Code.INVALID_FLOW, message, "Include flows by relative paths, and run one release on all.")
     own = program.settings
-    program.settings = replace(own, policy=_stricter(own.policy, order.policy), reads=(*own.reads, *order.reads))
+    program.settings = replace(
+        own, policy=_stricter(own.policy, submission.policy), reads=(*own.reads, *submission.reads)
+    )
     run = Run(inputs, Vault())
-    run.result.run = checked_name(order.run, "run")
+    run.result.run = checked_name(submission.run, "run")
     run.load(program=program)
     if not own.policy.flags_off:  # a machine that takes no flag for an approval takes no other machine's word either
-        run.preflight.approved |= {int(number): how for number, how in order.approved.items()}
-    run.bound_inputs.today = datetime.date.fromisoformat(order.today)
+        run.preflight.approved |= {int(number): how for number, how in submission.approved.items()}
+    run.bound_inputs.today = datetime.date.fromisoformat(submission.today)
     run.bound_inputs.days = date_variables(run.bound_inputs.today)
     run.bound_inputs.read_secrets()
     return run
 
 
-def _unpack(order: Order) -> Path:
-    top = state_folder("received", hashlib.sha256(json.dumps(order.files, sort_keys=True).encode()).hexdigest()[:16])
-    for name in {order.main, *order.files}:
-        if name not in order.files or not (top / name).resolve().is_relative_to(top.resolve()):
+def _unpack(submission: Submission) -> Path:
+    top = state_folder(
+        "received", hashlib.sha256(json.dumps(submission.files, sort_keys=True).encode()).hexdigest()[:16]
+    )
+    for name in {submission.main, *submission.files}:
+        if name not in submission.files or not (top / name).resolve().is_relative_to(top.resolve()):
             raise RefrainError(Code.INVALID_FLOW, f'"{name}" is no part of a flow.', "Submit it with `refrain replay`.")
-        write_atomically(top / name, base64.b64decode(order.files[name]), private=True)
+        write_atomically(top / name, base64.b64decode(submission.files[name]), private=True)
     return top
 
 

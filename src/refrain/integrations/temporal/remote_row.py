@@ -19,9 +19,9 @@ from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from refrain.errors import Code, RefrainError, as_refrain_error
-from refrain.integrations.temporal.client import patiently
-from refrain.integrations.temporal.messages import QUEUE, Order, Outcome, Task, packed, unpacked
-from refrain.integrations.temporal.workflows import Row
+from refrain.integrations.temporal.client import with_retries
+from refrain.integrations.temporal.messages import QUEUE, RowReport, RowTask, Submission, pack, unpack
+from refrain.integrations.temporal.workflows import RowWorkflow
 from refrain.replayer.batch.ledger import LedgerEntry, RowState
 from refrain.replayer.batch.row import RowRun
 from refrain.replayer.batch.rows import BatchRow
@@ -35,10 +35,10 @@ _HANDED_OVER = "It was handed to Temporal, where a worker may still take it. Run
 
 
 @dataclass(frozen=True)
-class Post:
+class RemoteBatch:
     client: Client
     batch: str  # the start of its rows' ids
-    order: Order
+    submission: Submission
 
 
 def stage_of(entry: LedgerEntry | None) -> tuple[str, int]:
@@ -50,7 +50,7 @@ def stage_of(entry: LedgerEntry | None) -> tuple[str, int]:
 class RemoteRow(RowRun):
     def __init__(
         self,
-        post: Post,
+        batch: RemoteBatch,
         run: Run,
         lead_in: LeadIn,
         job: BatchRow,
@@ -58,7 +58,7 @@ class RemoteRow(RowRun):
         keep: Callable[[LedgerEntry], Awaitable[None]],
     ) -> None:
         super().__init__(run, lead_in, job, entry, keep)
-        self._post = post
+        self._remote_batch = batch
         self.was_done_before = False
 
     async def take(self, worker: Worker) -> None:
@@ -73,12 +73,12 @@ class RemoteRow(RowRun):
         is_there = surfaces == "sent" and self._is_in_doubt()
         number += surfaces == "ended"
         while True:
-            name = f"{self._post.batch}/{self.job.key}/{number}"
+            name = f"{self._remote_batch.batch}/{self.job.key}/{number}"
             if not is_there:
                 await self._start(name, doubt)
             outcome = await self._outcome(name)
             entry = outcome.entry or LedgerEntry(RowState.FAILED, self.job.label, self.job.content, outcome.message)
-            is_own = outcome.run == self._post.order.run
+            is_own = outcome.run == self._remote_batch.submission.run
             if is_own or not (doubt and entry.state is RowState.FAILED):  # another's failure settles no doubt of ours
                 await self._note(entry, f"ended {name}")
                 doubt = entry if entry.state is RowState.IN_DOUBT else None
@@ -92,32 +92,32 @@ class RemoteRow(RowRun):
 
     async def _start(self, name: str, doubt: LedgerEntry | None) -> None:
         """Until its end is known the row is in doubt here, so that no run without Temporal takes it too."""
-        client, task = self._post.client, packed(Task(self._post.order, self.job, doubt))
+        client, task = self._remote_batch.client, pack(RowTask(self._remote_batch.submission, self.job, doubt))
         waiting = LedgerEntry(RowState.IN_DOUBT, self.job.label, self.job.content, _HANDED_OVER)
         if not doubt:
             await self._note(waiting, f"sending {name}")
         with suppress(WorkflowAlreadyStartedError):
             await self._unless_stopped(
-                lambda: client.start_workflow(Row.run, task, id=name, task_queue=QUEUE, id_reuse_policy=ONCE)
+                lambda: client.start_workflow(RowWorkflow.run, task, id=name, task_queue=QUEUE, id_reuse_policy=ONCE)
             )
         if not doubt:
             await self._note(waiting, f"sent {name}")
 
-    async def _outcome(self, name: str) -> Outcome:
-        handle = self._post.client.get_workflow_handle(name)
+    async def _outcome(self, name: str) -> RowReport:
+        handle = self._remote_batch.client.get_workflow_handle(name)
 
         async def withdraw_on_halt() -> None:
             while not self._run.stopper.halted:
                 await asyncio.sleep(0.1)
             with suppress(LookupError, RefrainError):
-                await patiently(self._post.client, lambda: handle.signal(Row.withdraw))
+                await with_retries(self._remote_batch.client, lambda: handle.signal(RowWorkflow.withdraw))
 
         withdrawing = asyncio.create_task(withdraw_on_halt())
         try:
-            return unpacked(Outcome, await self._unless_stopped(handle.result))
+            return unpack(RowReport, await self._unless_stopped(handle.result))
         except (LookupError, WorkflowFailureError) as error:
             how = "is no longer kept" if isinstance(error, LookupError) else "was ended from outside"
-            return Outcome(
+            return RowReport(
                 entry=LedgerEntry(RowState.IN_DOUBT, self.job.label, self.job.content, f"Its workflow {how}.")
             )
         finally:
@@ -125,7 +125,7 @@ class RemoteRow(RowRun):
 
     async def _unless_stopped(self, call: Callable[[], Awaitable[T]]) -> T:
         """A stop leaves a row that is under way a moment to end, as it does on one machine."""
-        calling, give_up = asyncio.create_task(patiently(self._post.client, call)), None
+        calling, give_up = asyncio.create_task(with_retries(self._remote_batch.client, call)), None
         while not (await asyncio.wait([calling], timeout=0.2))[0]:
             if why := self._run.stopper.why:
                 give_up = give_up or time.monotonic() + GRACE
@@ -138,7 +138,7 @@ class RemoteRow(RowRun):
         self.entry = replace(entry, run=surfaces)
         await self._keep(self.entry)
 
-    def _adopt(self, outcome: Outcome) -> None:
+    def _adopt(self, outcome: RowReport) -> None:
         self.is_fatal, self.was_tried = outcome.is_fatal, outcome.was_tried
         for name in ("writes", "healed", "notes", "steps"):
             setattr(self.result, name, outcome.result.get(name, []))

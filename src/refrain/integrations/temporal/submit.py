@@ -14,15 +14,15 @@ from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from refrain.errors import Code, RefrainError
 from refrain.integrations.queued_values import refuse_passwords
-from refrain.integrations.temporal.client import connect, patiently
-from refrain.integrations.temporal.messages import MOST_BYTES, QUEUE, Data, Task, is_too_large, packed, unpacked
-from refrain.integrations.temporal.packaging import order_of
-from refrain.integrations.temporal.remote_row import ONCE, Post, RemoteRow, stage_of
-from refrain.integrations.temporal.workflows import BatchNote, RollCall
+from refrain.integrations.temporal.client import connect, with_retries
+from refrain.integrations.temporal.messages import MOST_BYTES, QUEUE, Data, RowTask, is_too_large, pack, unpack
+from refrain.integrations.temporal.packaging import submission_of
+from refrain.integrations.temporal.remote_row import ONCE, RemoteBatch, RemoteRow, stage_of
+from refrain.integrations.temporal.workflows import BatchWorkflow, RollCallWorkflow
 from refrain.replayer.batch.ledger import KeyScheme, LedgerEntry, RowState
 from refrain.replayer.batch.row import RowRun
 from refrain.replayer.batch.rows import Batch, BatchRow
-from refrain.replayer.batch.run import BatchRun, Progress
+from refrain.replayer.batch.run import BatchRun, OnProgress
 from refrain.replayer.run import Run
 
 _ANSWER = 3  # seconds that a worker gets to answer the roll call, however short --timeout is
@@ -32,7 +32,7 @@ _STILL_OUT = (
 )
 
 
-async def submit(run: Run, batch: Batch, address: str, progress: Progress | None = None) -> None:
+async def submit(run: Run, batch: Batch, address: str, progress: OnProgress | None = None) -> None:
     run.load()
     await _Submitting(run, batch, progress, address).go(signals=True)
 
@@ -44,7 +44,7 @@ def _is_out(entry: LedgerEntry) -> bool:
 class _Submitting(BatchRun):
     is_here = False
 
-    def __init__(self, run: Run, batch: Batch, progress: Progress | None, address: str) -> None:
+    def __init__(self, run: Run, batch: Batch, progress: OnProgress | None, address: str) -> None:
         super().__init__(run, batch, progress)
         refuse_passwords({*self._batch_rows.columns, *run.inputs.params}, "Temporal's history")
         self._address = address
@@ -63,8 +63,8 @@ class _Submitting(BatchRun):
             raise
 
     async def _open(self, stack: AsyncExitStack) -> None:
-        order = order_of(self._run)
-        if is_too_large(Task(order, max(self._jobs, key=lambda job: len(json.dumps(job.params))))):
+        submission = submission_of(self._run)
+        if is_too_large(RowTask(submission, max(self._jobs, key=lambda job: len(json.dumps(job.params))))):
             message = f"The flow and one row's values come to more than {MOST_BYTES >> 10} KiB."
             raise RefrainError(Code.INVALID_INPUT, message, "Split the flow, or run it without --temporal.")
         client = await connect(self._address)
@@ -74,10 +74,12 @@ class _Submitting(BatchRun):
             await self._agree_on_keys(client, batch)
         except LookupError as error:
             raise RefrainError(Code.TEMPORAL_UNAVAILABLE, str(error), "Check TEMPORAL_NAMESPACE.") from None
-        self._post = Post(client, batch, order)
+        self._remote_batch = RemoteBatch(client, batch, submission)
 
     def _row(self, job: BatchRow, keep: Callable[[LedgerEntry], Awaitable[None]]) -> RowRun:
-        self._sent[job.key] = RemoteRow(self._post, self._run, self._lead_in, job, self._entries.get(job.key), keep)
+        self._sent[job.key] = RemoteRow(
+            self._remote_batch, self._run, self._lead_in, job, self._entries.get(job.key), keep
+        )
         return self._sent[job.key]
 
     def _tell(self, job: BatchRow, entry: LedgerEntry | None, status: str) -> Data:
@@ -88,10 +90,10 @@ class _Submitting(BatchRun):
         """Rows that nobody takes would be run whenever a worker next starts, long after they were given up."""
         name, patience = f"refrain/roll-call/{self._run.result.run}", max(self._run.inputs.timeout, _ANSWER)
         with suppress(WorkflowAlreadyStartedError):
-            await patiently(
+            await with_retries(
                 client,
                 lambda: client.start_workflow(
-                    RollCall.run,
+                    RollCallWorkflow.run,
                     id=name,
                     task_queue=QUEUE,
                     execution_timeout=timedelta(seconds=patience),
@@ -99,7 +101,7 @@ class _Submitting(BatchRun):
                 ),
             )
         try:
-            await patiently(client, client.get_workflow_handle(name).result)
+            await with_retries(client, client.get_workflow_handle(name).result)
         except WorkflowFailureError:
             hint = f"Start one with `refrain worker --temporal {self._address}`."
             raise RefrainError(Code.TEMPORAL_UNAVAILABLE, f"No worker takes rows from {self._address}.", hint) from None
@@ -107,16 +109,16 @@ class _Submitting(BatchRun):
     async def _agree_on_keys(self, client: Client, batch: str) -> None:
         """Rows that another machine told apart otherwise would all look new."""
         assert self._book
-        memo = {"scheme": packed(self._book.scheme), "batch": ascii(str(self._name))}
+        memo = {"scheme": pack(self._book.scheme), "batch": ascii(str(self._name))}
         with suppress(WorkflowAlreadyStartedError):
-            await patiently(
+            await with_retries(
                 client,
                 lambda: client.start_workflow(
-                    BatchNote.run, id=batch, task_queue=QUEUE, id_reuse_policy=ONCE, memo=memo
+                    BatchWorkflow.run, id=batch, task_queue=QUEUE, id_reuse_policy=ONCE, memo=memo
                 ),
             )
-        described = await patiently(client, client.get_workflow_handle(batch).describe)
-        fixed = unpacked(KeyScheme, await described.memo_value("scheme"))
+        described = await with_retries(client, client.get_workflow_handle(batch).describe)
+        fixed = unpack(KeyScheme, await described.memo_value("scheme"))
         if fixed != self._book.scheme:
             was = " ".join(f"--key {each}" for each in fixed.columns) if fixed.keyed else "no --key"
             message = f"In Temporal, this batch was begun with {was}, by the columns {', '.join(fixed.columns)}."

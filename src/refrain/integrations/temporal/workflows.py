@@ -18,7 +18,7 @@ _ATTEMPTS = 5
 
 
 @workflow.defn(name="refrain.batch")
-class BatchNote:
+class BatchWorkflow:
     """Does nothing. Its memo says how the batch tells its rows apart."""
 
     @workflow.run
@@ -27,7 +27,7 @@ class BatchNote:
 
 
 @workflow.defn(name="refrain.roll_call")
-class RollCall:
+class RollCallWorkflow:
     """Ends only if a worker is there. Temporal's own list of pollers keeps one for minutes after it has gone."""
 
     @workflow.run
@@ -36,7 +36,7 @@ class RollCall:
 
 
 @workflow.defn(name="refrain.row")
-class Row:
+class RowWorkflow:
     """One try at one row, and its line in the ledger. Only the latest attempt to begin may write."""
 
     @workflow.init

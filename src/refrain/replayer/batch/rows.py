@@ -18,8 +18,8 @@ from refrain.replayer.batch.ledger import BatchName, KeyScheme
 from refrain.replayer.prepare.inputs import BoundInputs, without_passwords
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.prepare.preflight import Preflight
-from refrain.replayer.row_files import Row, read_rows
-from refrain.replayer.row_files.columns import plain
+from refrain.replayer.row_files import FileRow, read_rows
+from refrain.replayer.row_files.columns import normalised
 
 _TOLD = 10  # bad rows
 
@@ -46,8 +46,8 @@ class BatchRows:
     def __init__(self, bound_inputs: BoundInputs, batch: Batch) -> None:
         self._bound_inputs, self._batch = bound_inputs, batch
         self._params = {param.name: param for param in bound_inputs.program.flow.params}
-        spelled = {plain(name): name for name in self._params}
-        self._key = tuple(sorted({spelled.get(plain(column), plain(column)) for column in batch.key}))
+        spelled = {normalised(name): name for name in self._params}
+        self._key = tuple(sorted({spelled.get(normalised(column), normalised(column)) for column in batch.key}))
         self._needed = [
             name
             for name, param in self._params.items()
@@ -129,10 +129,10 @@ class BatchRows:
         rows = read_rows(self._batch.rows, needed, list(self._params))
         self._rows, self.notices = rows.rows, list(rows.notices)
 
-    def _own(self, row: Row) -> dict[str, str]:
+    def _own(self, row: FileRow) -> dict[str, str]:
         return {name: text for name, text in row.values.items() if name in self._params}
 
-    def _wrong(self, row: Row | None, message: str, hint: str) -> RefrainError:
+    def _wrong(self, row: FileRow | None, message: str, hint: str) -> RefrainError:
         return RefrainError(Code.INVALID_INPUT, f"{self._batch.rows}{f':{row.line}' if row else ''}: {message}", hint)
 
 

@@ -25,10 +25,10 @@ _MOST_DOUBTS = 5  # in a row
 _MOST_STORIES = 400  # rows whose steps are kept for the report
 _SHOWN = 10  # rows, to a person who is asked for approval
 
-Progress = Callable[[Counter[str], int], None]  # how many rows have each status, and how many there are
+OnProgress = Callable[[Counter[str], int], None]  # how many rows have each status, and how many there are
 
 
-async def run_batch(run: Run, batch: Batch, progress: Progress | None = None, *, signals: bool = True) -> None:
+async def run_batch(run: Run, batch: Batch, progress: OnProgress | None = None, *, signals: bool = True) -> None:
     run.load()
     await BatchRun(run, batch, progress).go(signals=signals)
 
@@ -36,7 +36,7 @@ async def run_batch(run: Run, batch: Batch, progress: Progress | None = None, *,
 class BatchRun:
     is_here = True  # whether the rows are taken on this machine
 
-    def __init__(self, run: Run, batch: Batch, progress: Progress | None) -> None:
+    def __init__(self, run: Run, batch: Batch, progress: OnProgress | None) -> None:
         self._run, self._batch, self._progress = run, batch, progress
         self._batch_rows, self._lead_in = BatchRows(run.bound_inputs, batch), LeadIn(run.program)
         run.result.notes += self._batch_rows.notices

@@ -10,10 +10,10 @@ from functools import cached_property
 
 from refrain.errors import RefrainError
 from refrain.lexicon.text import fold, shorten, tidy
-from refrain.replayer.row_files.model import Cell, Row, Unusable, listed, wrong
+from refrain.replayer.row_files.model import Cell, FileRow, Unusable, invalid, listed
 
 
-def plain(header: str) -> str:
+def normalised(header: str) -> str:
     """Case, width, spaces, underscores and hyphens aside. Other marks can matter: "order #" is not "order"."""
     return re.sub(r"[\s_-]+", "", fold(tidy(header))) or header.strip()
 
@@ -23,7 +23,7 @@ def quoted(headers: Iterable[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class WantedColumns:
     needed: tuple[str, ...]
     optional: tuple[str, ...]
 
@@ -33,8 +33,10 @@ class Wanted:
 
     def fit(self, headers: Iterable[str]) -> tuple[int, int]:
         """How many of the needed names they have, and how many of the optional ones."""
-        there = set(map(plain, headers))
-        return sum(plain(name) in there for name in self.needed), sum(plain(name) in there for name in self.optional)
+        there = set(map(normalised, headers))
+        return sum(normalised(name) in there for name in self.needed), sum(
+            normalised(name) in there for name in self.optional
+        )
 
     def met_by(self, headers: Iterable[str]) -> bool:
         fit = self.fit(headers)
@@ -43,23 +45,25 @@ class Wanted:
     def places(self, headers: Sequence[str], where: str) -> dict[str, int]:
         places: dict[str, int] = {}
         for name in self.names:
-            found = [index for index, header in enumerate(headers) if plain(header) == plain(name)]
+            found = [index for index, header in enumerate(headers) if normalised(header) == normalised(name)]
             if found[1:]:  # a header that spells another name exactly is that name's
                 found = [index for index in found if headers[index] == name or headers[index] not in self.names]
             if found[1:]:
                 both = quoted(headers[index] for index in found)
-                raise wrong(where, f'More than one column could be "{name}": {both}.', "Rename or remove all but one.")
+                raise invalid(
+                    where, f'More than one column could be "{name}": {both}.', "Rename or remove all but one."
+                )
             if found:
                 places[name] = found[0]
         return places
 
     def missing(self, headers: Sequence[str], where: str) -> RefrainError:
-        there = {plain(header): header for header in headers if header}
-        absent = [name for name in self.needed if plain(name) not in there] or list(self.optional)
+        there = {normalised(header): header for header in headers if header}
+        absent = [name for name in self.needed if normalised(name) not in there] or list(self.optional)
         guesses = [f'"{header}" for "{name}"' for name, header in self._near_misses(absent, there.values()).items()]
         hint = f"Did you mean {listed(guesses)}? Rename it in the file." if guesses else "Name it in the header."
         have = f"The columns are {quoted(there.values())}." if there else "Nothing is named there."
-        return wrong(where, f"There is no column {quoted(absent)}. {have}", hint)
+        return invalid(where, f"There is no column {quoted(absent)}. {have}", hint)
 
     def ignoring(self, extra: Sequence[str], found: Iterable[str], where: str) -> list[str]:
         """The notice for extra columns. One of them may be a misspelt optional name, whose default would then apply."""
@@ -70,16 +74,16 @@ class Wanted:
         return [f"{where}: Ignored, as the flow has no use for them: {quoted(extra)}.{''.join(guesses)}"]
 
     def _near_misses(self, absent: Iterable[str], headers: Iterable[str]) -> dict[str, str]:
-        taken = set(map(plain, self.names))
-        free = {plain(header): header for header in headers if plain(header) not in taken}
-        close = {name: difflib.get_close_matches(plain(name), free, n=1) for name in absent}
+        taken = set(map(normalised, self.names))
+        free = {normalised(header): header for header in headers if normalised(header) not in taken}
+        close = {name: difflib.get_close_matches(normalised(name), free, n=1) for name in absent}
         return {name: free[matches[0]] for name, matches in close.items() if matches}
 
-    def row(self, file: str, line: int, cells: Mapping[str, Cell]) -> Row:
+    def row(self, file: str, line: int, cells: Mapping[str, Cell]) -> FileRow:
         values: dict[str, str] = {}
         for name, cell in cells.items():
             if isinstance(cell, Unusable):
-                raise wrong(f"{file}:{line}", f'The value of "{name}" {cell.what}.', cell.hint)
+                raise invalid(f"{file}:{line}", f'The value of "{name}" {cell.what}.', cell.hint)
             if cell or name in self.needed:
                 values[name] = cell
-        return Row(line, values)
+        return FileRow(line, values)

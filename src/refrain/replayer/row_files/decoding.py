@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from refrain.errors import RefrainError
 from refrain.lexicon.text import shorten
-from refrain.replayer.row_files.model import wrong
+from refrain.replayer.row_files.model import invalid
 
 _MARKS = (  # UTF-32's first, as one of them starts like UTF-16's
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -34,14 +34,14 @@ def decode(file: str, content: bytes, names: Sequence[str]) -> tuple[str, list[s
             text = content.decode(encoding)
         except UnicodeDecodeError as error:
             line = _unix(content[: error.start].decode(encoding, "replace")).count("\n") + 1
-            raise wrong(f"{file}:{line}", f"It stops being {encoding.upper()} here.", _SAVE_AS_UTF8) from None
+            raise invalid(f"{file}:{line}", f"It stops being {encoding.upper()} here.", _SAVE_AS_UTF8) from None
     else:
         text, notices = _undeclared(file, content, names)
     text = _unix(text).replace("\n\ufeff", "\n").lstrip("\ufeff").removesuffix("\x1a")
     if control := _CONTROL.search(text):
         line = text.count("\n", 0, control.start()) + 1
         message = f"It has the control character U+{ord(control[0]):04X}, so it is damaged or is not text."
-        raise wrong(f"{file}:{line}", message, _SAVE_AS_UTF8)
+        raise invalid(f"{file}:{line}", message, _SAVE_AS_UTF8)
     return text, notices
 
 
@@ -90,7 +90,7 @@ def _unknown(file: str, content: bytes, readings: dict[str, str]) -> RefrainErro
     line, _ = _example(content.decode("utf-8", "replace"), "\ufffd")
     shown = "; ".join(f'as {name} it has "{_example(text)[1]}"' for name, text in readings.items())
     message = f"It is not UTF-8, and its encoding is unclear{': ' if shown else ''}{shown}."
-    return wrong(f"{file}:{line}", message, _SAVE_AS_UTF8)
+    return invalid(f"{file}:{line}", message, _SAVE_AS_UTF8)
 
 
 def _chinese(text: str) -> bool:

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from refrain.replayer.row_files.columns import Wanted
-from refrain.replayer.row_files.grid import HEADER_WITHIN, Line, find_header, rows_under
-from refrain.replayer.row_files.model import Rows, Unusable, wrong
+from refrain.replayer.row_files.columns import WantedColumns
+from refrain.replayer.row_files.grid import HEADER_WITHIN, GridLine, find_header, rows_under
+from refrain.replayer.row_files.model import FileRows, Unusable, invalid
 
 _SEPARATORS = ",;\t|，"
 _QUOTING = (
@@ -19,27 +19,27 @@ _QUOTING = (
 _GUARDED = re.compile(r"'(?:[\t\n]|\s*[=+\-@＝＋－＠])")  # as acting.tables keeps text from running as a formula
 
 
-def read_delimited(file: str, text: str, wanted: Wanted) -> Rows:
+def read_delimited(file: str, text: str, wanted: WantedColumns) -> FileRows:
     if re.match(r"\s*<(?:\?xml|!doctype|html|table|meta)\b", text, re.IGNORECASE):
-        raise wrong(file, "It is a web page or XML, whatever its name.", "Open it and save it as xlsx or CSV.")
+        raise invalid(file, "It is a web page or XML, whatever its name.", "Open it and save it as xlsx or CSV.")
     separators = _SEPARATORS
     if declared := re.match(r'"?sep=(.)"?[,;\t ]*(?=\n)', text, re.IGNORECASE):
         separators, text = declared[1], text[declared.end() :]
         if separators in '" ':
-            raise wrong(f"{file}:1", "Its sep= line names a separator that cannot be one.", "Use a comma or a tab.")
+            raise invalid(f"{file}:1", "Its sep= line names a separator that cannot be one.", "Use a comma or a tab.")
     tops = {each: top for each in separators if (top := list(islice(_lines(text, each), HEADER_WITHIN)))}
     if len(tops) < len(separators):  # nothing but separators
-        return Rows((), ())
+        return FileRows((), ())
     headers = {each: find_header(top, wanted) for each, top in tops.items()}
     separator = max(headers, key=lambda each: (wanted.fit(headers[each].texts), len(headers[each].cells)))
     header = headers[separator]
     named = max((index + 1 for index, name in enumerate(header.cells) if name), default=0)
 
-    def check_quotes(line: Line) -> None:
+    def check_quotes(line: GridLine) -> None:
         if isinstance(broken := line.cells[0], Unusable):
-            raise wrong(f"{file}:{line.number}", broken.what, broken.hint)
+            raise invalid(f"{file}:{line.number}", broken.what, broken.hint)
 
-    def check(line: Line) -> None:
+    def check(line: GridLine) -> None:
         check_quotes(line)
         # Even an empty cell too many may mean that a separator in a value has moved the others along.
         if not named <= len(line.cells) <= len(header.cells) or any(line.cells[named:]):
@@ -48,14 +48,14 @@ def read_delimited(file: str, text: str, wanted: Wanted) -> Rows:
             hint = (
                 _QUOTING if count > named else "Give it every cell, even the empty ones, or remove it if it is no row."
             )
-            raise wrong(f"{file}:{line.number}", message, hint)
+            raise invalid(f"{file}:{line.number}", message, hint)
 
     if not wanted.met_by(header.texts):
         check_quotes(tops[separator][0])
     return rows_under(file, header, _lines(text, separator), wanted, check)
 
 
-def _lines(text: str, separator: str) -> Iterator[Line]:
+def _lines(text: str, separator: str) -> Iterator[GridLine]:
     """A line that cannot be split is one unusable cell: as a title above the header, it does no harm."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     while True:
@@ -65,10 +65,10 @@ def _lines(text: str, separator: str) -> Iterator[Line]:
         except StopIteration:
             return
         except csv.Error as error:
-            yield Line(number, [Unusable(_worded(error), _QUOTING)])
+            yield GridLine(number, [Unusable(_worded(error), _QUOTING)])
         else:
             if any(cells):
-                yield Line(number, cells)
+                yield GridLine(number, cells)
 
 
 def _worded(error: csv.Error) -> str:

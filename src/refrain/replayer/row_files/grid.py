@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from refrain.lexicon.text import fold, shorten, tidy
-from refrain.replayer.row_files.columns import Wanted, plain
-from refrain.replayer.row_files.model import MAX_ROWS, Cell, Row, Rows, Unusable, too_many_rows, wrong
+from refrain.replayer.row_files.columns import WantedColumns, normalised
+from refrain.replayer.row_files.model import MAX_ROWS, Cell, FileRow, FileRows, Unusable, invalid, too_many_rows
 
 HEADER_WITHIN = 50  # lines that are not empty
 RETYPE_AS_TEXT = "Format the column as Text, and enter or import the values again."
@@ -20,7 +20,7 @@ _TOTALS = {"total", "totals", "grand total", "合计", "总计", "合計", "總�
 
 
 @dataclass(frozen=True)
-class Line:
+class GridLine:
     number: int
     cells: Sequence[Cell]
 
@@ -33,7 +33,7 @@ class Line:
         return sum(map(bool, self.cells))
 
 
-def find_header(lines: Sequence[Line], wanted: Wanted) -> Line:
+def find_header(lines: Sequence[GridLine], wanted: WantedColumns) -> GridLine:
     """The first line with the most of the wanted names. A line of one cell gives way, as it may be a title."""
     top = lines[:HEADER_WITHIN]
     best = max(top, key=lambda line: (wanted.fit(line.texts), line.filled > 1))
@@ -41,8 +41,12 @@ def find_header(lines: Sequence[Line], wanted: Wanted) -> Line:
 
 
 def rows_under(
-    file: str, header: Line, lines: Iterable[Line], wanted: Wanted, check: Callable[[Line], None] | None = None
-) -> Rows:
+    file: str,
+    header: GridLine,
+    lines: Iterable[GridLine],
+    wanted: WantedColumns,
+    check: Callable[[GridLine], None] | None = None,
+) -> FileRows:
     """`lines` are all those that are not empty, the header too. `check` may refuse one that is a row."""
     where, headers = f"{file}:{header.number}", header.texts
     if not wanted.met_by(headers):
@@ -50,7 +54,7 @@ def rows_under(
     places = wanted.places(headers, where)
     unnamed = {index for index, text in enumerate(headers) if not text}
     extra = {index: text for index, text in enumerate(headers) if text and index not in places.values()}
-    rows: list[Row] = []
+    rows: list[FileRow] = []
     notices: list[str] = []
     last = header
     for line in lines:
@@ -66,17 +70,19 @@ def rows_under(
         if len(rows) == MAX_ROWS:
             raise too_many_rows(f"{file}:{line.number}")
         cells = {name: _trusted(line.cells[index]) for name, index in places.items()}
-        if cells and all(isinstance(cell, str) and plain(cell) == plain(name) for name, cell in cells.items()):
-            raise wrong(f"{file}:{line.number}", "This looks like a second header.", "Keep one table in the file.")
+        if cells and all(
+            isinstance(cell, str) and normalised(cell) == normalised(name) for name, cell in cells.items()
+        ):
+            raise invalid(f"{file}:{line.number}", "This looks like a second header.", "Keep one table in the file.")
         if not rows and any(line.texts) and all(_UNIT.fullmatch(text) for text in line.texts if text):
-            raise wrong(f"{file}:{line.number}", "This looks like a row of units.", "Remove it.")
+            raise invalid(f"{file}:{line.number}", "This looks like a row of units.", "Remove it.")
         rows.append(wanted.row(file, line.number, cells))
         extra |= {index: f"column {index + 1}" for index in unnamed if any(line.cells[index : index + 1])}
         last = line
     if rows[1:] and fold(tidy(label := next(filter(None, last.texts), ""))) in _TOTALS:
         hint = "Remove it. If it is a row to run, move it up."
-        raise wrong(f"{file}:{last.number}", f'The last row starts with "{label}", so it may be a sum.', hint)
-    return Rows(tuple(rows), (*notices, *wanted.ignoring([extra[index] for index in sorted(extra)], places, where)))
+        raise invalid(f"{file}:{last.number}", f'The last row starts with "{label}", so it may be a sum.', hint)
+    return FileRows(tuple(rows), (*notices, *wanted.ignoring([extra[index] for index in sorted(extra)], places, where)))
 
 
 def _trusted(cell: Cell) -> Cell:

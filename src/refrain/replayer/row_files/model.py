@@ -11,14 +11,14 @@ MAX_ROWS = 100_000
 
 
 @dataclass(frozen=True)
-class Row:
+class FileRow:
     line: int  # where it starts in a text file; its number in a sheet
     values: dict[str, str]
 
 
 @dataclass(frozen=True)
-class Rows:
-    rows: tuple[Row, ...]
+class FileRows:
+    rows: tuple[FileRow, ...]
     notices: tuple[str, ...]
 
 
@@ -33,16 +33,16 @@ class Unusable:
 Cell = str | Unusable
 
 
-def wrong(where: str, message: str, hint: str) -> RefrainError:
+def invalid(where: str, message: str, hint: str) -> RefrainError:
     return RefrainError(Code.INVALID_INPUT, f"{where}: {message}", hint)
 
 
 def too_large(file: str) -> RefrainError:
-    return wrong(file, f"It holds more than {MAX_BYTES >> 20} MiB.", "Split it into smaller files.")
+    return invalid(file, f"It holds more than {MAX_BYTES >> 20} MiB.", "Split it into smaller files.")
 
 
 def too_many_rows(where: str) -> RefrainError:
-    return wrong(where, f"There are more than {MAX_ROWS:,} rows.", "Split them into several batches.")
+    return invalid(where, f"There are more than {MAX_ROWS:,} rows.", "Split them into several batches.")
 
 
 def listed(items: list[str], most: int = 12) -> str:

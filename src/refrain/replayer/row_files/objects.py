@@ -6,8 +6,8 @@ import json
 import re
 from collections.abc import Iterator
 
-from refrain.replayer.row_files.columns import Wanted
-from refrain.replayer.row_files.model import MAX_ROWS, Cell, Row, Rows, Unusable, too_many_rows, wrong
+from refrain.replayer.row_files.columns import WantedColumns
+from refrain.replayer.row_files.model import MAX_ROWS, Cell, FileRow, FileRows, Unusable, invalid, too_many_rows
 
 _SHAPE = 'Write a list of objects, as in [{"order": "A-1"}, {"order": "A-2"}], or one object a line.'
 _SPACE = re.compile(r"\s*")
@@ -26,13 +26,13 @@ def looks_like_json(text: str, suffix: str) -> bool:
     return bool(re.match(r'\s*(?:\[\s*(?:\{|\]\s*$)|\{\s*")', text))
 
 
-def read_objects(file: str, text: str, wanted: Wanted) -> Rows:
-    rows: list[Row] = []
+def read_objects(file: str, text: str, wanted: WantedColumns) -> FileRows:
+    rows: list[FileRow] = []
     layouts: dict[tuple[str, ...], dict[str, int]] = {}
     for line, item in _items(file, text):
         where = f"{file}:{line}"
         if not isinstance(item, tuple):
-            raise wrong(where, "This row is not an object.", _SHAPE)
+            raise invalid(where, "This row is not an object.", _SHAPE)
         if len(rows) == MAX_ROWS:
             raise too_many_rows(where)
         keys = tuple(key for key, _ in item)
@@ -40,14 +40,14 @@ def read_objects(file: str, text: str, wanted: Wanted) -> Rows:
             layouts[keys] = wanted.places(keys, where)
             if any(name not in layouts[keys] for name in wanted.needed):
                 if not rows and any(isinstance(value, list) and value and type(value[0]) is tuple for _, value in item):
-                    raise wrong(where, "The list of rows is inside an object.", _SHAPE)
+                    raise invalid(where, "The list of rows is inside an object.", _SHAPE)
                 raise wanted.missing(keys, where)
         rows.append(wanted.row(file, line, {name: _cell(item[index][1]) for name, index in layouts[keys].items()}))
     found = {name for places in layouts.values() for name in places}
     extra = {key: 0 for keys, places in layouts.items() for at, key in enumerate(keys) if at not in places.values()}
     if extra and wanted.names and not found:
         raise wanted.missing(list(extra), f"{file}:{rows[0].line}")
-    return Rows(tuple(rows), tuple(wanted.ignoring(list(extra), found, file)))
+    return FileRows(tuple(rows), tuple(wanted.ignoring(list(extra), found, file)))
 
 
 def _items(file: str, text: str) -> Iterator[tuple[int, object]]:
@@ -72,9 +72,11 @@ def _items(file: str, text: str) -> Iterator[tuple[int, object]]:
         if in_list and skip(at + 1) < len(text):
             raise json.JSONDecodeError("There is more after the list", text, skip(at + 1))
     except json.JSONDecodeError as error:
-        raise wrong(f"{file}:{error.lineno}", f"It is not JSON at column {error.colno}: {error.msg}.", _SHAPE) from None
+        raise invalid(
+            f"{file}:{error.lineno}", f"It is not JSON at column {error.colno}: {error.msg}.", _SHAPE
+        ) from None
     except RecursionError:
-        raise wrong(f"{file}:{line}", "It is nested too deeply.", _SHAPE) from None
+        raise invalid(f"{file}:{line}", "It is nested too deeply.", _SHAPE) from None
 
 
 def _cell(value: object) -> Cell:

@@ -17,7 +17,7 @@ _BUILT_IN = {"9": "0%", "10": "0.00%"}  # no other built-in format changes what 
 
 
 @dataclass
-class Marks:
+class SheetDetails:
     """Cells are known by (row, column), from 0."""
 
     unusable: dict[tuple[int, int], Unusable] = field(default_factory=dict)
@@ -27,7 +27,7 @@ class Marks:
     width: int = 0
 
 
-def marks_by_sheet(archive: ZipFile) -> dict[str, Marks]:
+def details_by_sheet(archive: ZipFile) -> dict[str, SheetDetails]:
     parts = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
 
     def elements(part: str, tag: str) -> Iterator[etree._Element]:
@@ -44,34 +44,34 @@ def marks_by_sheet(archive: ZipFile) -> dict[str, Marks]:
     links = elements("xl/_rels/workbook.xml.rels", "Relationship")
     targets = {link.get("Id"): posixpath.normpath(posixpath.join("/xl", link.get("Target", ""))) for link in links}
     return {
-        sheet.get("name", ""): _marks(elements(targets[link][1:], "row"), formats)
+        sheet.get("name", ""): _details(elements(targets[link][1:], "row"), formats)
         for sheet in elements("xl/workbook.xml", "sheet")
         for attribute, link in sheet.items()
         if attribute.endswith("}id") and link
     }
 
 
-def _marks(rows: Iterator[etree._Element], formats: list[str]) -> Marks:
-    marks, y = Marks(), -1
+def _details(rows: Iterator[etree._Element], formats: list[str]) -> SheetDetails:
+    details, y = SheetDetails(), -1
     for row in rows:
         y, x = int(row.get("r", y + 2)) - 1, -1
         if row.get("hidden") in ("1", "true"):
-            marks.hidden.add(y)
+            details.hidden.add(y)
         for cell in row.iterchildren("{*}c"):
             x = _column(cell.get("r", "")) if cell.get("r") else x + 1
             inside = {str(child.tag).rpartition("}")[2]: child.text for child in cell}
             if not inside:
                 continue
-            marks.height, marks.width = max(marks.height, y + 1), max(marks.width, x + 1)
+            details.height, details.width = max(details.height, y + 1), max(details.width, x + 1)
             kind, style = cell.get("t", "n"), int(cell.get("s", 0))
             if kind == "e":
-                marks.unusable[y, x] = Unusable(f"is the spreadsheet error {inside.get('v')}", MEND_FORMULA)
+                details.unusable[y, x] = Unusable(f"is the spreadsheet error {inside.get('v')}", MEND_FORMULA)
             elif "f" in inside and not inside.get("v") and not (kind == "str" and "v" in inside) and "is" not in inside:
                 hint = "Open the file in a spreadsheet and save it, so that the result is stored."
-                marks.unusable[y, x] = Unusable("is a formula that has never been worked out", hint)
+                details.unusable[y, x] = Unusable("is a formula that has never been worked out", hint)
             elif kind == "n" and style < len(formats) and formats[style]:
-                marks.formats[y, x] = formats[style]
-    return marks
+                details.formats[y, x] = formats[style]
+    return details
 
 
 def _column(reference: str) -> int:

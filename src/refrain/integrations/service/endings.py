@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from refrain.errors import Code, Delivered, RefrainError
-from refrain.integrations.service.store import CANCELLED, Accepted
+from refrain.integrations.service.store import CANCELLED, StoredRun
 from refrain.replayer.records import history
 
 _ROWS = r"[^\n]*?[/\\]service[/\\]\w+[/\\]rows\.json"
@@ -52,7 +52,7 @@ def malformed(fault: Mapping[str, Any]) -> RefrainError:
     return RefrainError(Code.INVALID_INPUT, f"{name}: {said}.", "GET /openapi.json says what it takes.")
 
 
-def cut_short(run: Accepted) -> RefrainError:
+def cancelled_or_declined(run: StoredRun) -> RefrainError:
     """For a run that was cancelled or declined between two processes."""
     if run.cancelled:
         return RefrainError(Code.INTERRUPTED, CANCELLATION)
@@ -60,7 +60,7 @@ def cut_short(run: Accepted) -> RefrainError:
     return RefrainError(Code.NEEDS_APPROVAL, f"{step}\n{NOT_APPROVED}".strip(), "Send it again to ask anew.")
 
 
-def count_in(error: RefrainError, earlier: Accepted, batch: str) -> None:
+def add_earlier_rows(error: RefrainError, earlier: StoredRun, batch: str) -> None:
     """For an ending with no look at the ledger, which must still tell of the rows of the batch's earlier processes."""
     if earlier.wrote:
         own = "" if error.code is Code.NEEDS_APPROVAL else error.hint

@@ -14,9 +14,9 @@ _ROUND = 12  # how far back a loop is looked for
 
 
 @dataclass
-class Memory:
+class Conversation:
     opening: list[Message]
-    deeds: list[str] = field(default_factory=list)  # the steps that were delivered, for whoever checks the job
+    steps_taken: list[str] = field(default_factory=list)  # the steps that were delivered, for whoever checks the job
     _turns: list[tuple[Message, list[Message]]] = field(default_factory=list)
     _calls: list[tuple[str, str]] = field(default_factory=list)
 

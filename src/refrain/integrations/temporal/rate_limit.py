@@ -13,7 +13,7 @@ from refrain.errors import Code, RefrainError
 _SECONDS = {"s": 1, "m": 60, "h": 3600}
 
 
-class Pace:
+class RateLimiter:
     def __init__(self, rates: Iterable[str]) -> None:
         self._gaps: dict[str, float] = {}
         for rate in rates:
