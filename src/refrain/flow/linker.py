@@ -11,11 +11,10 @@ from typing import TypeVar
 from refrain.errors import RefrainError
 from refrain.flow import grammar
 from refrain.flow.document import invalid, read_bytes
-from refrain.flow.model import Evidence, Flow, Group, Param, SecretName, Step, Target, items_of
+from refrain.flow.model import Body, Evidence, Flow, Group, Param, SecretName, Step, Target, items_of
 from refrain.flow.reader import read_flow
 from refrain.flow.seal import joint_digest
 
-Body = tuple[Step | Group, ...]
 Declared = TypeVar("Declared", Param, SecretName)
 
 

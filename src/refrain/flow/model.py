@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from refrain.flow.verbs import BROWSER, DESKTOP, HasVerb
+from refrain.flow.verbs import BROWSER, DESKTOP, HasVerb, Kind
 
 FORMAT = 1
 
@@ -76,6 +76,10 @@ class Step(HasVerb):
     file: str = field(default="", compare=False)  # the included flow that it stands in, if any
     folder: str = ""  # where that flow's relative paths start, from the including flow's folder
 
+    @property
+    def value_kind(self) -> Kind | None:
+        return self.spec.value.kind if self.spec.value else None
+
     def surface(self, first: str = BROWSER) -> str:
         """Which surface it is taken on, in a flow that opens `first` first."""
         if self.verb == "open":
@@ -93,7 +97,7 @@ class Group:
 
     kind: str
     name: str = ""
-    body: tuple[Step | Group, ...] = ()
+    body: Body = ()
     options: dict[str, str] = field(default_factory=dict)
     condition: Expect | None = None
     line: int = field(default=0, compare=False)
@@ -104,6 +108,9 @@ class Group:
         expects = (self.condition,) if self.condition else ()
         timeout, on = self.options.get("timeout", ""), self.options.get("on", "")
         return Step("if", expects=expects, timeout=timeout, on=on, line=self.line, file=self.file)
+
+
+Body = tuple[Step | Group, ...]
 
 
 @dataclass(frozen=True)
@@ -183,7 +190,7 @@ class Flow:
     name: str
     params: tuple[Param, ...] = ()
     secrets: tuple[SecretName, ...] = ()
-    body: tuple[Step | Group, ...] = ()
+    body: Body = ()
     evidence: dict[str, Evidence] = field(default_factory=dict)
     interrupted: bool = False
     seal: str = ""
@@ -199,11 +206,11 @@ class Flow:
         return steps_of(self.body)
 
 
-def steps_of(body: tuple[Step | Group, ...]) -> Iterator[Step]:
+def steps_of(body: Body) -> Iterator[Step]:
     return (item for item in items_of(body) if isinstance(item, Step))
 
 
-def items_of(body: tuple[Step | Group, ...]) -> Iterator[Step | Group]:
+def items_of(body: Body) -> Iterator[Step | Group]:
     """Steps and groups alike, in the order of the file."""
     for item in body:
         yield item

@@ -72,8 +72,12 @@ class Parameteriser:
                     lifted += self._path(piece)
         return lifted
 
+    def names_in(self, shown: str) -> list[str]:
+        """Lists the names whose values are in a text of the page."""
+        return [part.source for part in self.label(shown) if isinstance(part, Expression)]
+
     def mentions(self, shown: str) -> bool:
-        return any(isinstance(part, Expression) for part in self.label(shown))
+        return bool(self.names_in(shown))
 
     def _query(self, key: str, encoded: str) -> list[Part]:
         value = unquote_plus(encoded)

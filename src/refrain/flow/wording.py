@@ -6,9 +6,8 @@ import itertools
 import re
 from collections.abc import Collection, Iterator
 
-from refrain.flow.linker import Body
 from refrain.flow.lint import SECRET_WORDS
-from refrain.flow.model import Effect, Expect, Flow, Group, Param, Step
+from refrain.flow.model import Body, Effect, Expect, Flow, Group, Param, Step
 from refrain.flow.params import choices_of
 from refrain.flow.verbs import FLAG, Trait
 from refrain.lexicon.text import shorten

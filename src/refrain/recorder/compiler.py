@@ -1,4 +1,4 @@
-"""From a journal to a flow, by small pure passes."""
+"""Compiles a journal into a flow, by small pure passes."""
 
 from __future__ import annotations
 
@@ -10,27 +10,42 @@ from refrain.flow.seal import sealed
 from refrain.lexicon import Lexicon
 from refrain.recorder.journal import JournalContents
 from refrain.recorder.passes.assemble import assemble
-from refrain.recorder.passes.dialogs import close_late, drop_dismissals
+from refrain.recorder.passes.banners import mark_banners
+from refrain.recorder.passes.dialogs import drop_error_dialogs, note_closed_dialogs
 from refrain.recorder.passes.edits import merge_edits
-from refrain.recorder.passes.exploration import drop_detours, drop_looking
+from refrain.recorder.passes.exploration import drop_detours, drop_idle_steps
 from refrain.recorder.passes.failures import drop_failures
-from refrain.recorder.passes.polling import forget_polling
-from refrain.recorder.passes.sign_in import mark_banners, mark_sign_in
-from refrain.recorder.passes.variables import name_what_was_read
+from refrain.recorder.passes.polling import drop_polling
+from refrain.recorder.passes.sign_in import mark_sign_in
+from refrain.recorder.passes.variables import name_used_reads
 
 
 def compile_flow(
     contents: JournalContents, lexicon: Lexicon, folder: Path, *, interrupted: bool = False
 ) -> tuple[Flow, list[str]]:
-    """The flow, and notes for whoever recorded it. `folder` is where it will be kept."""
-    notes = list(contents.notes)
-    entries = forget_polling(contents.entries)
-    entries = close_late(drop_failures(drop_dismissals(entries), notes))
-    entries = name_what_was_read(entries, {*contents.header.params, *contents.secrets}, contents.header.params)
-    entries = drop_looking(entries, notes)
+    """Gives the sealed flow, and notes for whoever recorded it. `folder` is where the flow will be kept."""
+    flow, notes = run_passes(contents, lexicon, folder)
+    used = {param.name for param in flow.params}
+    notes += [
+        f'The value of --set {name} was not found in any step, so "{name}" is no parameter.'
+        for name in contents.params
+        if name not in used
+    ]
+    return sealed(replace(flow, interrupted=interrupted)), notes
+
+
+def run_passes(contents: JournalContents, lexicon: Lexicon, folder: Path) -> tuple[Flow, list[str]]:
+    """Gives the steps as a flow, with notes on them. A repair uses this for each part that it splices in."""
+    notes, params = list(contents.notes), contents.header.params
+    entries = drop_polling(contents.entries)
+    entries = drop_error_dialogs(entries)
+    entries = drop_failures(entries, notes)
+    entries = note_closed_dialogs(entries)
+    entries = name_used_reads(entries, {*params, *contents.secrets}, params)
+    entries = drop_idle_steps(entries, notes)
     entries = drop_detours(entries, lexicon, notes)
     entries = merge_edits(entries)
     entries = mark_banners(entries, lexicon)
     entries = mark_sign_in(entries, lexicon)
     flow = assemble(entries, contents, lexicon, folder, notes)
-    return sealed(replace(flow, interrupted=interrupted)), list(dict.fromkeys(notes))
+    return flow, list(dict.fromkeys(notes))

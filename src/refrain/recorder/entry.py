@@ -1,11 +1,11 @@
-"""What the journal holds of a recording, and of each step."""
+"""The records in a journal: its header, an entry for each step, and the stops of a hand-over."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 
 from refrain.flow.model import Effect, Step
-from refrain.flow.verbs import Trait
+from refrain.flow.verbs import Kind, Trait
 from refrain.serde import stored_as
 from refrain.surfaces.observation import Observation, Request
 from refrain.targeting.element import Element, ElementCapture
@@ -13,8 +13,10 @@ from refrain.targeting.element import Element, ElementCapture
 
 @dataclass(frozen=True)
 class JournalHeader:
+    """What `open` was told. It is the first line of the journal."""
+
     name: str
-    folder: str  # where the caller stood
+    folder: str  # the caller's working directory
     out: str = ""
     force: bool = False
     params: dict[str, str] = field(default_factory=dict)
@@ -23,7 +25,7 @@ class JournalHeader:
 
 @dataclass(frozen=True)
 class ReplayStop:
-    """A place where a replay stopped and handed over."""
+    """A step at which a replay stopped, and handed its session over for repair."""
 
     step: int
     at: int  # how many entries the journal had by then
@@ -36,7 +38,9 @@ class ReplayStop:
 
 @dataclass(frozen=True)
 class Entry:
-    step: Step  # with no target yet: the compiler words that from the capture
+    """One step as it was taken, with its element and what it caused."""
+
+    step: Step  # with no target yet: the compiler builds that from the capture
     capture: ElementCapture | None = field(default=None, metadata=stored_as("sighting"))
     partner: ElementCapture | None = None
     row: str = ""  # the caller's --row
@@ -45,26 +49,40 @@ class Entry:
     observation: Observation = field(default=Observation(), metadata=stored_as("effects"))
     writes: tuple[Request, ...] = ()
     errors: tuple[str, ...] = ()
-    risk: str = ""
-    effect: Effect | None = None  # where no request can tell
+    risk: str = ""  # why the fence held it, if it did
+    effect: Effect | None = None  # for a step whose effect no request shows
     read: str = ""  # what `get` gave
     failed: str = ""  # the error's code
     delivered: bool = True
-    # Marks that the compiler's passes make.
-    setup: bool = False
-    banner: bool = False
+    # The compiler's passes set these.
+    setup: bool = False  # it is part of signing in
+    banner: bool = False  # it answers a consent banner or the like
 
     @property
     def verb(self) -> str:
         return self.step.verb
 
     def has(self, traits: Trait) -> bool:
-        """Whether its verb has any of them."""
+        """Says whether its verb has any of the traits."""
         return self.step.has(traits)
 
     @property
     def element(self) -> Element | None:
         return self.capture.element if self.capture else None
+
+    def element_is(self, trait: str) -> bool:
+        """Says whether it has an element with that one of `Element.traits`."""
+        return self.element is not None and trait in self.element.traits
+
+    @property
+    def key(self) -> str:
+        """The key that it presses, or ""."""
+        return self.step.values[0] if self.step.value_kind is Kind.KEY else ""
+
+    @property
+    def enters_value(self) -> bool:
+        """Whether it types or chooses a field's value, as opposed to checking a box."""
+        return self.has(Trait.EDITS) and not self.has(Trait.TOGGLES)
 
     @property
     def moved(self) -> bool:
@@ -73,7 +91,7 @@ class Entry:
 
 
 def same_control(first: Entry, second: Entry) -> bool:
-    """Also across a reload, as when a form comes back with errors."""
+    """Says whether both act on one control, also across a reload, as when a form comes back with errors."""
     if first.capture is None or second.capture is None:
         return False
     one, other = first.capture.element, second.capture.element

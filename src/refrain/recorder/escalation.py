@@ -1,4 +1,4 @@
-"""When vision may be used: after two DOM failures in a row on one subgoal, for one step, which is then checked."""
+"""Allows vision only after two DOM failures in a row on one subgoal, and for one step, which must then be checked."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from refrain.errors import Code, RefrainError
 
-NEEDED = 2  # failures
+FAILURES_NEEDED = 2
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,11 @@ class Escalation:
 class VisionGate:
     def __init__(self) -> None:
         self.failures: list[str] = []
-        self.unchecked_surface = ""  # the surface that it is owed on
+        self.unchecked_surface = ""  # where a step by vision has not been checked yet
 
     @property
     def is_open(self) -> bool:
-        return len(self.failures) >= NEEDED and not self.unchecked_surface
+        return len(self.failures) >= FAILURES_NEEDED and not self.unchecked_surface
 
     def admit_action(self) -> None:
         if self.unchecked_surface:
@@ -39,14 +39,15 @@ class VisionGate:
     def admit_vision(self, program: str) -> None:
         self.admit_action()
         if not self.is_open:
-            message = f"Vision needs {NEEDED} DOM failures in a row on this subgoal; there were {len(self.failures)}."
+            count = len(self.failures)
+            message = f"Vision needs {FAILURES_NEEDED} DOM failures in a row on this subgoal; there were {count}."
             raise RefrainError(Code.VISION_LOCKED, message, f"Take a `{program} snapshot`, and try a ref or a text.")
 
     def failed(self, why: str) -> None:
-        self.failures = [*self.failures, why][-NEEDED:]
+        self.failures = [*self.failures, why][-FAILURES_NEEDED:]
 
     def reset(self) -> None:
-        """A DOM action has worked, or the job has turned to another subgoal or surface."""
+        """Forgets the failures, as when a DOM action has worked or the job turns to another subgoal or surface."""
         self.failures = []
 
     def used(self, surface: str) -> None:

@@ -1,4 +1,4 @@
-"""The journal: one JSON object a line, each on disk before the command that it records is answered."""
+"""Reads and writes a journal: one JSON event a line, each on disk before its command is answered."""
 
 from __future__ import annotations
 
@@ -16,13 +16,29 @@ from refrain.recorder.escalation import Escalation
 from refrain.vault import Vault
 
 FORMAT = 1
-_OWN_WORDS = {"event", "verb", "role", "tag", "type", "traits", "cause", "method", "tone", "kind", "row_kind", "secret"}
-_OWN_WORDS |= {"failed", "state", "out", "folder", "what", "answer", "into", "polling", "source", "then"}
-_OWN_WORDS |= {"patch", "size", "click", "scale", "letters", "via", "how", "effect", "on"}
+# The values under these keys are Refrain's own, so masking a secret that equals one would only damage the journal.
+_UNMASKED_KEYS = {
+    "event",
+    "verb",
+    "role",
+    "tag",
+    "type",
+    "traits",
+    "cause",
+    "method",
+    "tone",
+    "kind",
+    "row_kind",
+    "secret",
+}
+_UNMASKED_KEYS |= {"failed", "state", "out", "folder", "what", "answer", "into", "polling", "source", "then"}
+_UNMASKED_KEYS |= {"patch", "size", "click", "scale", "letters", "via", "how", "effect", "on"}
 
 
 @dataclass
 class JournalContents:
+    """What the events of a journal add up to."""
+
     header: JournalHeader
     entries: list[Entry] = field(default_factory=list)
     secrets: list[str] = field(default_factory=list)
@@ -30,33 +46,42 @@ class JournalContents:
     escalations: list[Escalation] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     state: str = "recording"
-    why: str = ""
+    why: str = ""  # it was interrupted
+
+    @property
+    def params(self) -> dict[str, str]:
+        """The values of --set, without those that turned out to be secrets."""
+        return {name: value for name, value in self.header.params.items() if name not in self.secrets}
 
     def apply(self, event: dict[str, Any]) -> None:
+        """Takes in the next event. One of an unknown kind is ignored."""
+        match event["event"]:
+            case "params":
+                self.header = replace(self.header, params=self.header.params | event["params"])
+            case "secret":
+                self.secrets.append(event["secret"])
+            case "note":
+                self.notes.append(event["note"])
+            case "escalated":
+                self.escalations.append(serde.load(Escalation, event["escalation"]))
+            case "state":
+                self.state, self.why = event["state"], event.get("why", "")
+            case _:
+                self._apply_to_steps(event)
+
+    def _apply_to_steps(self, event: dict[str, Any]) -> None:
         match event["event"]:
             case "step":
                 self.entries.append(serde.load(Entry, event["entry"]))
             case "late":
-                late = serde.load(Entry, event["entry"])
-                self.entries[event["at"]] = replace(
-                    self.entries[event["at"]], observation=late.observation, writes=late.writes
-                )
+                at, late = event["at"], serde.load(Entry, event["entry"])
+                self.entries[at] = replace(self.entries[at], observation=late.observation, writes=late.writes)
             case "undo":
                 self.entries[event["at"]] = replace(self.entries[event["at"]], failed="UNDONE")
             case "stopped":
                 self.stops.append(replace(serde.load(ReplayStop, event["stop"]), at=len(self.entries)))
             case "resumed":
                 self.stops[-1] = replace(self.stops[-1], then=event["then"])
-            case "params":
-                self.header = replace(self.header, params=self.header.params | event["params"])
-            case "note":
-                self.notes.append(event["note"])
-            case "escalated":
-                self.escalations.append(serde.load(Escalation, event["escalation"]))
-            case "secret":
-                self.secrets.append(event["secret"])
-            case "state":
-                self.state, self.why = event["state"], event.get("why", "")
 
 
 class Journal:
@@ -79,7 +104,7 @@ class Journal:
                 raise
 
     def mask_again(self) -> None:
-        """For a secret that has only now become known, and may have been typed into the wrong field before."""
+        """Rewrites the file when a new secret is learned, which may have been typed into the wrong field before."""
         write_atomically(self.path, b"".join(map(self._line, _events(self.path))), private=True)
 
     def read(self) -> JournalContents:
@@ -95,7 +120,7 @@ class Journal:
         return contents
 
     def _line(self, event: dict[str, Any]) -> bytes:
-        return json.dumps(self._vault.mask_all(event, _OWN_WORDS)).encode() + b"\n"
+        return json.dumps(self._vault.mask_all(event, _UNMASKED_KEYS)).encode() + b"\n"
 
 
 def _events(path: Path) -> list[dict[str, Any]]:

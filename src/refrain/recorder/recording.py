@@ -1,7 +1,8 @@
-"""A recording's state machine: recording, then sealing and sealed, or discarded, or interrupted."""
+"""A recording from `open` to `close`: it journals steps, and is then sealed into a flow or discarded."""
 
 from __future__ import annotations
 
+import itertools
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from refrain.recorder.compiler import compile_flow
 from refrain.recorder.entry import Entry, JournalHeader, ReplayStop
 from refrain.recorder.escalation import Escalation, VisionGate
 from refrain.recorder.journal import Journal
-from refrain.recorder.repair import repaired
+from refrain.recorder.repair import repair_flow
 from refrain.vault import Secret, Vault
 
 
@@ -30,7 +31,7 @@ class RecordingState(StrEnum):
     DISCARDED = "discarded"
 
 
-_NEXT = {
+_TRANSITIONS = {
     RecordingState.RECORDING: {RecordingState.SEALING, RecordingState.INTERRUPTED, RecordingState.DISCARDED},
     RecordingState.INTERRUPTED: {RecordingState.SEALING, RecordingState.DISCARDED},
     # A seal that cannot be written goes back to where it came from, so that nothing is lost.
@@ -42,6 +43,8 @@ _NEXT = {
 
 @dataclass(frozen=True)
 class SealedFlow:
+    """What `close` reports of the flow that it wrote."""
+
     path: Path
     steps: int
     params: tuple[str, ...]
@@ -56,7 +59,7 @@ class Recording:
         self.journal, self.header, self.vault = journal, header, vault
         self.state, self.why = RecordingState.RECORDING, ""
         self.goal, self.gate = "", VisionGate()
-        self.undoable: list[tuple[int, str]] = []  # the steps that `undo` can drop: their places and what they were
+        self.undoable: list[tuple[int, str]] = []  # the journal index and summary of each step that `undo` can drop
         self._count = 0
 
     @classmethod
@@ -69,7 +72,7 @@ class Recording:
 
     @classmethod
     def recover(cls, path: Path) -> Recording:
-        """The recording of a session whose process is gone."""
+        """Opens the recording of a session whose process has died, so that it can still be closed."""
         vault = Vault()
         contents = (journal := Journal(path, vault)).read()
         recording = cls(journal, contents.header, vault)
@@ -79,7 +82,7 @@ class Recording:
         return recording
 
     def add(self, entry: Entry, summary: str = "") -> int:
-        """Journals a step and gives its place. One with a summary can be undone."""
+        """Journals a step and gives its index. One with a summary can be undone."""
         self._require_recording()
         self.journal.append({"event": "step", "entry": serde.dump(entry)})
         self._count += 1
@@ -94,7 +97,7 @@ class Recording:
             self.gate.reset()
 
     def note(self, text: str) -> None:
-        """For `close` to say."""
+        """Keeps a note for `close` to print."""
         self.journal.append({"event": "note", "note": text})
 
     def add_params(self, params: dict[str, str]) -> None:
@@ -113,9 +116,11 @@ class Recording:
         self.journal.append({"event": "escalated", "escalation": serde.dump(escalation)})
 
     def amend(self, at: int, entry: Entry) -> None:
+        """Replaces what a step was seen to cause, when more of it came late."""
         self.journal.append({"event": "late", "at": at, "entry": serde.dump(entry)})
 
     def undo(self) -> str:
+        """Drops the last step, and gives its summary."""
         self._require_recording()
         if len(self.undoable) < 2:
             raise RefrainError(Code.INVALID_INPUT, "There is no step to undo.", "To start again, `close --discard`.")
@@ -141,22 +146,23 @@ class Recording:
 
     def interrupt(self, why: str) -> None:
         if self.state is RecordingState.RECORDING:
-            self._move(RecordingState.INTERRUPTED)
+            self._enter(RecordingState.INTERRUPTED)
             self.why = why
             self.journal.append({"event": "state", "state": self.state, "why": why})
 
     def discard(self) -> None:
-        self._move(RecordingState.DISCARDED)
+        self._enter(RecordingState.DISCARDED)
         self.journal.path.unlink(missing_ok=True)
 
     def seal(self, lexicon: Lexicon, out: Path | None = None, *, force: bool = False) -> SealedFlow:
+        """Compiles the journal, writes the flow, and then deletes the journal."""
         before = self.state
-        self._move(RecordingState.SEALING)
+        self._enter(RecordingState.SEALING)
         try:
             path = out or (Path(self.header.out) if self.header.out else self.draft_path())
             interrupted, contents = before is RecordingState.INTERRUPTED, self.journal.read()
             if self.header.source:
-                content, notes = repaired(contents, lexicon, path.parent, interrupted=interrupted)
+                content, notes = repair_flow(contents, lexicon, path.parent, interrupted=interrupted)
                 flow = read_flow(content, str(path))
             else:
                 flow, notes = compile_flow(contents, lexicon, path.parent, interrupted=interrupted)
@@ -165,9 +171,9 @@ class Recording:
             check_destination(path, overwrite=overwrite, hint="Use `close --out OTHER`.")
             write_atomically(path, content, overwrite=overwrite)
         except BaseException:
-            self._move(before)
+            self._enter(before)
             raise
-        self._move(RecordingState.SEALED)
+        self._enter(RecordingState.SEALED)
         self.journal.path.unlink()
         params, secrets = (tuple(each.name for each in names) for names in (flow.params, flow.secrets))
         return SealedFlow(
@@ -175,15 +181,16 @@ class Recording:
         )
 
     def draft_path(self) -> Path:
-        stem = Path(self.header.folder, "recordings", "drafts", f"{self.header.name}-{time.strftime('%Y%m%d-%H%M%S')}")
-        paths = (Path(f"{stem}{f'-{copy}' if copy > 1 else ''}.xml") for copy in range(1, 1000))
-        return next(path for path in paths if not path.exists())
+        folder = Path(self.header.folder, "recordings", "drafts")
+        stem = f"{self.header.name}-{time.strftime('%Y%m%d-%H%M%S')}"
+        names = (stem if copy == 1 else f"{stem}-{copy}" for copy in itertools.count(1))
+        return next(path for name in names if not (path := folder / f"{name}.xml").exists())
 
     def _require_recording(self) -> None:
         if self.state is not RecordingState.RECORDING:
             raise RefrainError(Code.NO_SESSION, f"The recording is {self.state}.", "Run `browser close`.")
 
-    def _move(self, state: RecordingState) -> None:
-        if state not in _NEXT[self.state]:
+    def _enter(self, state: RecordingState) -> None:
+        if state not in _TRANSITIONS[self.state]:
             raise RefrainError(Code.NO_SESSION, f"A recording that is {self.state} cannot become {state}.")
         self.state = state

@@ -14,8 +14,7 @@ from refrain.acting.fence.fence import Fence, HeldStep, refuse
 from refrain.acting.fence.gate import Gate, Hooks
 from refrain.acting.step import Actor
 from refrain.errors import Code, RefrainError, as_refrain_error
-from refrain.flow.linker import Body
-from refrain.flow.model import Effect, Group
+from refrain.flow.model import Body, Effect, Group
 from refrain.flow.validate import FAILURE
 from refrain.lexicon.text import shorten
 from refrain.replayer.prepare.plan import Plan

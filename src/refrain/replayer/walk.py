@@ -7,8 +7,7 @@ from typing import Any
 
 from refrain.errors import Code, RefrainError
 from refrain.flow import template
-from refrain.flow.linker import Body
-from refrain.flow.model import Group, Step, steps_of
+from refrain.flow.model import Body, Group, Step, steps_of
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.prepare.program import PlannedStep
 

@@ -43,7 +43,7 @@ class BoundTarget:
         return self.effect is Effect.IRREVERSIBLE
 
     def has(self, trait: str) -> bool:
-        """Of its evidence; `recorder/passes/evidence.py` lists them."""
+        """Of its evidence; `recorder/passes/targets.py` lists them."""
         return self.evidence is not None and trait in self.evidence.traits.split()
 
     def __str__(self) -> str:

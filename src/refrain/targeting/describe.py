@@ -184,7 +184,7 @@ def _stands_for_a_record(element: Element, rivals: list[Element], given: bool, w
         return bool(element.column) or not (element.name and element.role in FIELDS)
     if element.role in FIELDS or element.role == "option" or element.landmark in _FURNITURE:
         return False
-    if " " in element.form.partition("\n")[2]:  # among a form's fields, what repeats is layout
+    if " " in element.form_fields:  # among a form's fields, what repeats is layout
         return given and element.row_kind == "list" and "submit" not in element.traits
     # A link that says where it leads is the same wherever it stands.
     of_a_record = (

@@ -76,6 +76,11 @@ class Element:
     # unlisted (only css or xpath finds it), tied (it unfolds something that fits the target), hover (when hovered).
     traits: tuple[str, ...] = ()
 
+    @property
+    def form_fields(self) -> str:
+        """The part of `form` that lists the fields, which is what `Observation.forms` holds."""
+        return self.form.partition("\n")[2]
+
     def __str__(self) -> str:
         words = [self.role or self.tag or "element", f'"{shorten(self.name, 60)}"' if self.name else ""]
         in_row = self.row_kind == "table" or (self.row_kind == "list" and not (self.name and self.role in FIELDS))

@@ -11,8 +11,8 @@ from refrain.acting.binding import full_url
 from refrain.durations import seconds
 from refrain.flow import template
 from refrain.flow.keys import key_name
-from refrain.flow.linker import Body, Linked
-from refrain.flow.model import Effect, Expect, Group, Step, Target
+from refrain.flow.linker import Linked
+from refrain.flow.model import Body, Effect, Expect, Group, Step, Target
 from refrain.flow.template import Expression
 from refrain.flow.writer import step_line
 from refrain.integrations.playwright_export.expressions import ExpressionWriter, NotCarried, comment, literal

@@ -6,93 +6,104 @@ import itertools
 from dataclasses import replace
 
 from refrain.flow import template
+from refrain.flow.verbs import Trait
 from refrain.recorder.entry import Entry, same_control
 
-_SETS = {"fill": "text", "type": "text", "select": "choice", "check": "state", "uncheck": "state"}
+_KINDS_OF_EDIT = Trait.TYPES | Trait.CHOOSES | Trait.TOGGLES  # an edit can only supersede one of its own kind
+_LOOK_BACK = 50  # steps
 
 
 def merge_edits(entries: list[Entry]) -> list[Entry]:
-    kept: list[Entry] = []
-    capturing = {
+    raw_key_fields = {
         after.element.path
         for before, after in itertools.pairwise(entries)
-        if after.element and _swallowed(before, after)
+        if after.element and _swallowed_key(before, after)
     }
-    for entry in (each if each.element and each.element.path in capturing else _as_edit(each) for each in entries):
-        if kept and (merged := _continued(kept[-1], entry)):
+    kept: list[Entry] = []
+    for entry in entries:
+        if not (entry.element and entry.element.path in raw_key_fields):
+            entry = _as_edit(entry)
+        if kept and (merged := _merged(kept[-1], entry)):
             entry = merged
             kept.pop()
-        if _replaces(entry) and (at := _earlier_try(kept, entry)) is not None:
-            entry = replace(entry, capture=kept.pop(at).capture)  # as it was before any try
+        if _overwrites(entry) and (at := _earlier_try(kept, entry)) is not None:
+            entry = replace(entry, capture=kept.pop(at).capture)  # the field as it was before any try
         kept.append(entry)
     return kept
 
 
-def _swallowed(press: Entry, after: Entry) -> bool:
+def _swallowed_key(press: Entry, after: Entry) -> bool:
     """A terminal's hidden field takes keys and keeps no text, so its keys must stay keys."""
-    if not (press.element and after.element and press.verb == "press" and len(press.step.values[0]) == 1):
+    if not (press.element and after.element and len(press.key) == 1):
         return False
     return same_control(press, after) and len(after.element.value) <= len(press.element.value)
 
 
 def _as_edit(entry: Entry) -> Entry:
+    """Rewrites a click on a checkbox, or a key in a field, as the edit that it made."""
     element = entry.element
     if entry.verb == "click" and element and element.tag == "input" and element.type == "checkbox":
         # A click would undo what an earlier run had done.
         return replace(entry, step=replace(entry.step, verb="uncheck" if "checked" in element.traits else "check"))
     if element is None or "editable" not in element.traits:
         return entry
-    if entry.verb == "press" and (len(key := entry.step.values[0]) == 1 or key == "Space"):
-        entry = replace(entry, step=replace(entry.step, verb="type", values=(" " if key == "Space" else key,)))
-    # It was empty this time. Another time it may hold what an earlier run left there.
+    character = " " if entry.key == "Space" else entry.key
+    if len(character) == 1:
+        entry = replace(entry, step=replace(entry.step, verb="type", values=(character,)))
+    # The field was empty this time. Another time it may hold what an earlier run left there.
     if entry.verb == "type" and not element.value and "password" not in element.traits:
         return replace(entry, step=replace(entry.step, options={"clear": "true"}))
     return entry
 
 
-def _continued(before: Entry, entry: Entry) -> Entry | None:
-    if before.verb not in ("fill", "type") or before.moved or not same_control(before, entry):
+def _merged(before: Entry, entry: Entry) -> Entry | None:
+    """Gives one step for both, if `entry` carries on typing where `before` stopped."""
+    if not before.has(Trait.TYPES) or before.moved or not same_control(before, entry):
         return None
     parts = list(template.split(before.step.values[0]))
-    if entry.verb == "type" and not _replaces(entry):
+    if _appends(entry):
         parts += template.split(entry.step.values[0])
-    elif entry.verb == "press" and entry.step.values[0] == "Backspace" and parts and isinstance(parts[-1], str):
+    elif entry.key == "Backspace" and parts and isinstance(parts[-1], str):
         parts[-1] = parts[-1][:-1]
     else:
         return None
-    options = {"clear": "true"} if _replaces(before) else {}
+    options = {"clear": "true"} if _overwrites(before) else {}
     step = replace(entry.step, verb="type", values=(template.join(parts),), options=options)
     return replace(entry, step=step, capture=before.capture)
 
 
-def _replaces(entry: Entry) -> bool:
-    return entry.verb in _SETS and (entry.verb != "type" or "clear" in entry.step.options)
+def _appends(entry: Entry) -> bool:
+    return entry.verb == "type" and "clear" not in entry.step.options
+
+
+def _overwrites(entry: Entry) -> bool:
+    return entry.has(Trait.EDITS) and not _appends(entry)
 
 
 def _earlier_try(kept: list[Entry], entry: Entry) -> int | None:
-    """Looks back over steps that only edit the same form. Anything else may have used the earlier value."""
+    """Finds an earlier edit of the same control that `entry` makes needless.
+
+    It looks back only over steps that edit the form. Any other step may have used the earlier value.
+    """
     read_since = False
-    for at in range(len(kept) - 1, max(len(kept) - 50, -1), -1):
+    for at in range(len(kept) - 1, max(len(kept) - _LOOK_BACK, -1), -1):
         before = kept[at]
-        tabs = before.verb == "press" and before.step.values[0].endswith("Tab")
-        if before.verb == "get" and not same_control(before, entry):
+        is_same_control = same_control(before, entry)
+        if before.verb == "get" and not is_same_control:
             read_since = True
             continue
-        if (before.verb not in _SETS and not tabs) or before.moved or before.writes:
+        if not (before.has(Trait.EDITS) or before.key.endswith("Tab")) or before.moved or before.writes:
             return None
-        reacts = before.element is not None and "wired" in before.element.traits and _SETS.get(before.verb) != "text"
-        if reacts and not same_control(before, entry):
-            return None  # as "Copy to shipping" does
-        if _SETS.get(before.verb) == _SETS[entry.verb] and same_control(before, entry):
+        if before.element_is("wired") and not before.has(Trait.TYPES) and not is_same_control:
+            return None  # its script may have used the value, as that of "Copy to shipping" does
+        if is_same_control and before.has(entry.step.spec.traits & _KINDS_OF_EDIT):
             # A field that drew something new may have been needed for the steps since, as a search box is.
-            revealed = before.observation.changed and at < len(kept) - 1 and not _same_form(kept[at:], entry)
-            return None if revealed or (read_since and before.observation.changed) else at
+            used_since = read_since or (at < len(kept) - 1 and not _only_types_in_one_form(kept[at:], entry))
+            return None if before.observation.changed and used_since else at
     return None
 
 
-def _same_form(since: list[Entry], entry: Entry) -> bool:
-    """Only text fields of one form: then no step since can have depended on the first try."""
+def _only_types_in_one_form(since: list[Entry], entry: Entry) -> bool:
+    """If so, none of these steps can have depended on the first try."""
     form = entry.element.form if entry.element else ""
-    return bool(form) and all(
-        each.verb in ("fill", "type") and each.element and each.element.form == form for each in since
-    )
+    return bool(form) and all(each.has(Trait.TYPES) and each.element and each.element.form == form for each in since)

@@ -1,4 +1,4 @@
-"""Drops looking around: what was read and not used, idle scrolls and clicks, and pages that were only glanced at."""
+"""Drops what was only exploration: unused reads, scrolls and clicks that did nothing, and visits that were undone."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from refrain.recorder.entry import Entry, same_control
 from refrain.surfaces.observation import Cause
 
 
-def drop_looking(entries: list[Entry], notes: list[str]) -> list[Entry]:
+def drop_idle_steps(entries: list[Entry], notes: list[str]) -> list[Entry]:
     kept: list[Entry] = []
     for index, entry in enumerate(entries):
         if entry.verb == "get" and not {"into", "save"} & set(entry.step.options):
@@ -17,17 +17,18 @@ def drop_looking(entries: list[Entry], notes: list[str]) -> list[Entry]:
             continue
         if entry.verb == "clipboard" and not (entry.step.values or entry.step.options):
             continue
-        if entry.verb == "scroll" and _idle(entry) and not _pixels_follow(entries[index + 1 : index + 50]):
+        if entry.verb == "scroll" and _did_nothing(entry) and not _pixels_follow(entries[index + 1 : index + 50]):
             continue
         if kept and entry.verb == "goto" and _repeats_arrival(kept[-1], entry):
             continue
-        if kept and _only_led_up_to(kept[-1], entry):
+        if kept and _only_prepared(kept[-1], entry):
             kept.pop()
         kept.append(entry)
     return kept
 
 
 def drop_detours(entries: list[Entry], lexicon: Lexicon, notes: list[str]) -> list[Entry]:
+    """Drops a visit to a page together with the `back` that follows it."""
     kept: list[Entry] = []
     for index, entry in enumerate(entries):
         returns = entry.verb == "back" and kept and entry.observation.page.url == kept[-1].observation.url_before
@@ -40,46 +41,43 @@ def drop_detours(entries: list[Entry], lexicon: Lexicon, notes: list[str]) -> li
 
 
 def _pixels_follow(later: list[Entry]) -> bool:
-    """A node is scrolled to when it is needed. Pixels are looked for only in the window."""
+    """A replay scrolls to an element by itself, but looks for a target in pixels only in what the window shows."""
     for entry in later:
-        if (entry.element and entry.element.pixels) or entry.moved:
-            return bool(entry.element and entry.element.pixels)
+        if entry.element and entry.element.pixels:
+            return True
+        if entry.moved:
+            return False
     return False
 
 
-def _idle(entry: Entry) -> bool:
-    asked = any(request.cause is not Cause.BACKGROUND for request in entry.observation.requests)
-    return not (entry.observation.changed or asked or entry.moved)
+def _did_nothing(entry: Entry) -> bool:
+    sent = any(request.cause is not Cause.BACKGROUND for request in entry.observation.requests)
+    return not (entry.observation.changed or sent or entry.moved)
 
 
 def _repeats_arrival(before: Entry, goto: Entry) -> bool:
-    """A navigation is the effect of the action that caused it."""
+    """Says whether the step before had already led to the address that `goto` loads."""
     same = goto.step.values[0] == before.observation.page.url == goto.observation.page.url
     return same and before.moved and before.verb != "goto" and not goto.writes
 
 
-def _only_led_up_to(before: Entry, entry: Entry) -> bool:
-    if before.verb not in ("click", "hover") or not _idle(before) or not same_control(before, entry):
+def _only_prepared(before: Entry, entry: Entry) -> bool:
+    """Says whether `before` only pointed at, or focused, the control that `entry` acts on."""
+    if not _did_nothing(before) or not same_control(before, entry):
         return False
-    return before.verb == "hover" or (entry.verb in ("fill", "type", "select") and "wired" not in _traits(before))
-
-
-def _traits(entry: Entry) -> tuple[str, ...]:
-    return entry.element.traits if entry.element else ()
+    only_focused = before.verb == "click" and entry.enters_value and not before.element_is("wired")
+    return before.verb == "hover" or only_focused
 
 
 def _only_shows_a_page(entry: Entry, lexicon: Lexicon) -> bool:
-    """A link can act too ("Add to cart"); a redirect, a message, a script or its words give that away."""
+    """A link can act too ("Add to cart"). A redirect, a message, a script or its words give that away."""
     element, observation = entry.element, entry.observation
     is_link = entry.verb == "click" and element is not None and bool(element.href) and "wired" not in element.traits
     if not (is_link or entry.verb == "goto") or entry.writes or entry.risk or observation.tab != observation.tab_before:
         return False
     if any(300 <= request.status < 400 and request.document for request in observation.requests):
         return False
-    if any(
-        message.fresh and message.text not in observation.said_before and message.tone
-        for message in observation.messages
-    ):
+    if any(each.fresh and each.tone and each.text not in observation.said_before for each in observation.messages):
         return False
     words = f"{element.name if element else ''} {path_words(observation.page.url)}"
     return not any(lexicon.find(kind, words) for kind in ("acts", "irreversible"))

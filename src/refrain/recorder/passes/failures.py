@@ -1,4 +1,4 @@
-"""Drops what failed or was taken back, along with the steps that only belonged to it."""
+"""Drops the steps that failed or were undone, and the steps that only dealt with their consequences."""
 
 from __future__ import annotations
 
@@ -7,58 +7,63 @@ from dataclasses import replace
 from refrain.errors import Code
 from refrain.flow.model import Step
 from refrain.flow.template import escape
+from refrain.flow.verbs import Trait
 from refrain.recorder.entry import Entry
-
-_LOOKING = ("get", "expect", "wait")
 
 
 def drop_failures(entries: list[Entry], notes: list[str]) -> list[Entry]:
     kept: list[Entry] = []
-    astray = False  # a dropped step led to a page that a replay will not be on
-    unasked = False  # a dropped step opened a dialog that a replay will not see
+    off_course = False  # a dropped step led to a page that a replay will not be on
+    stray_dialog = False  # a dropped step opened a dialog that a replay will not see
     for entry in entries:
-        if entry.verb == "dialog" and kept and kept[-1].observation.dialog and _called_off(entry, kept[-1]):
+        if entry.verb == "dialog" and kept and _cancels(entry, kept[-1]):
             kept.pop()
             entry = replace(entry, failed=entry.failed or "DISMISSED")
         if entry.failed:
-            if entry.failed == Code.IN_DOUBT:
-                notes.append(f"A failed `{entry.verb}` may have written something; it is not in the flow.")
-            astray = astray or (entry.delivered and _elsewhere(entry))
-            unasked = unasked or bool(entry.observation.dialog)
-        elif entry.verb == "dialog" and unasked:
-            unasked = False
-        elif not astray or entry.verb == "goto":
+            notes += _doubts(entry)
+            off_course = off_course or (entry.delivered and _left_the_page(entry))
+            stray_dialog = stray_dialog or bool(entry.observation.dialog)
+        elif entry.verb == "dialog" and stray_dialog:
+            stray_dialog = False
+        elif not off_course:
             kept.append(entry)
-            astray = False
-        elif entry.verb == "back":
-            astray = False
-        elif entry.verb not in _LOOKING:
-            kept += _from_astray(entry, notes)
-            astray = False
+        elif not entry.has(Trait.LOOKS):
+            kept += _back_on_course(entry, notes)
+            off_course = False
     if kept and (dialog := kept[-1].observation.dialog):
         kept.pop()
         notes.append(f'The last step was dropped: its question "{dialog.text}" was never answered.')
     return kept
 
 
-def _elsewhere(entry: Entry) -> bool:
-    """A form that came back with errors is still the same page, whatever its address now is."""
-    form = entry.element.form.partition("\n")[2] if entry.element else ""
-    return (
-        entry.moved
-        and entry.observation.page.url != entry.observation.url_before
-        and form not in entry.observation.forms
-    )
+def _doubts(failed: Entry) -> list[str]:
+    if failed.failed != Code.IN_DOUBT:
+        return []
+    return [f"A failed `{failed.verb}` may have written something; it is not in the flow."]
 
 
-def _called_off(answer: Entry, asking: Entry) -> bool:
-    dismissed = answer.step.options.get("answer") == "dismiss" and not (answer.writes or answer.moved)
-    return not asking.writes and (
-        (dismissed and not answer.observation.changed) or (bool(answer.failed) and answer.delivered)
-    )
+def _left_the_page(entry: Entry) -> bool:
+    """A form that came back with errors counts as the same page, whatever its new address is."""
+    observation = entry.observation
+    fields = entry.element.form_fields if entry.element else ""
+    return observation.page.url != observation.url_before and fields not in observation.forms
 
 
-def _from_astray(entry: Entry, notes: list[str]) -> list[Entry]:
+def _cancels(answer: Entry, asking: Entry) -> bool:
+    """Says whether the answer to a dialog called off the step that opened it, so that neither is needed."""
+    if not asking.observation.dialog or asking.writes:
+        return False
+    did_nothing = not (answer.writes or answer.moved or answer.observation.changed)
+    dismissed = answer.step.options.get("answer") == "dismiss"
+    return (dismissed and did_nothing) or (bool(answer.failed) and answer.delivered)
+
+
+def _back_on_course(entry: Entry, notes: list[str]) -> list[Entry]:
+    """Gives what a replay needs in place of the first action on a page that only a dropped step led to."""
+    if entry.verb == "goto":
+        return [entry]
+    if entry.verb == "back":
+        return []
     if entry.verb == "click" and entry.element and entry.element.href and entry.moved and not entry.writes:
         return [replace(entry, step=Step("goto", values=(escape(entry.observation.page.url),)), capture=None)]
     notes.append(f"A dropped step had led to {entry.observation.url_before}; check that the flow gets there.")

@@ -1,18 +1,20 @@
-"""A poll may be known for one only after it has come a few times. By then an early step has been blamed for it."""
+"""Removes a page's polling from the writes of each step.
+
+A request is recognised as a poll only after it has come a few times. By then an early step has it among its writes.
+"""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
 from refrain.recorder.entry import Entry
-from refrain.surfaces.observation import Cause
+from refrain.surfaces.observation import Cause, Request
 
 
-def forget_polling(entries: list[Entry]) -> list[Entry]:
+def drop_polling(entries: list[Entry]) -> list[Entry]:
     polls = {kind for entry in entries for kind in entry.observation.polling}
-    return [
-        replace(
-            entry, writes=tuple(w for w in entry.writes if w.cause is Cause.DIRECT or w.document or w.kind not in polls)
-        )
-        for entry in entries
-    ]
+
+    def is_no_poll(write: Request) -> bool:
+        return write.cause is Cause.DIRECT or write.document or write.kind not in polls
+
+    return [replace(entry, writes=tuple(filter(is_no_poll, entry.writes))) for entry in entries]

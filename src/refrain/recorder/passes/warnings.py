@@ -1,4 +1,4 @@
-"""Where a compiled step is weaker than it looks. `close` says so, since only a person can tell what was meant."""
+"""Finds where a compiled step is weaker than it looks. `close` prints these, as only a person knows what was meant."""
 
 from __future__ import annotations
 
@@ -8,49 +8,45 @@ from collections.abc import Iterator, Mapping
 from refrain.flow import template
 from refrain.flow.model import Step
 from refrain.flow.parameterise import is_short, whole_words
+from refrain.flow.verbs import DESKTOP, Kind, Trait
 from refrain.recorder.entry import Entry
 from refrain.surfaces.observation import Cause
 
 
-def weaknesses(step: Step, entry: Entry, params: Mapping[str, str], varies: bool) -> Iterator[str]:
-    target = step.target
+def warnings_for(step: Step, entry: Entry, params: Mapping[str, str], page_varies: bool) -> Iterator[str]:
+    """`page_varies` says that the page on which the step is taken depends on the run's values."""
+    yield from _about_target(step, entry, page_varies)
+    yield from _about_short_values(step, params)
+    yield from _about_checks(step, entry)
+
+
+def _about_target(step: Step, entry: Entry, page_varies: bool) -> Iterator[str]:
     if any(each.nth or "nth-of-type" in each.css for each in step.targets()) and not entry.nth:
         yield "Only its position tells this target from others"
-    if (
-        target
-        and target.row
-        and "{{" not in target.row
-        and varies
-        and not entry.row
-        and entry.capture
-        and entry.capture.count == 1
-    ):
+    has_fixed_row = step.target and step.target.row and "{{" not in step.target.row and not entry.row
+    if has_fixed_row and page_varies and entry.capture and entry.capture.count == 1:
         yield "This is tied to the row that was recorded; for whichever row a search finds, use --nth 1"
-    addresses = [re.sub(r"^\w+://[^/]*", "", text) for text in step.values if step.verb in ("open", "goto")]
-    literals = [
-        part
-        for text in (*addresses, *([target.row] if target else []))
-        for part in template.split(text)
-        if isinstance(part, str)
-    ]
+
+
+def _about_short_values(step: Step, params: Mapping[str, str]) -> Iterator[str]:
+    texts = [re.sub(r"^\w+://[^/]*", "", url) for url in step.values if step.value_kind is Kind.URL]
+    texts += [step.target.row] if step.target else []
+    literals = [part for text in texts for part in template.split(text) if isinstance(part, str)]
     for name, value in params.items():
         if value.strip() and is_short(value) and any(re.search(whole_words(value), text) for text in literals):
             yield f'"{value}" is too short to be sure of; if it is meant as {template.reference(name)}, write that'
-    if (
-        step.effect
-        and step.expects
-        and all(expect.request and expect.status != "3xx" for expect in step.expects)
-        and not entry.observation.navigated
-    ):
-        yield "The page showed no sign that this worked, so only its HTTP status is checked"
-    if target and target.via and step.verb in ("click", "drag") and not step.expects:
+
+
+def _about_checks(step: Step, entry: Entry) -> Iterator[str]:
+    if step.expects:
+        only_statuses = all(expect.request and expect.status != "3xx" for expect in step.expects)
+        if step.effect and only_statuses and not entry.observation.navigated:
+            yield "The page showed no sign that this worked, so only its HTTP status is checked"
+        return
+    if step.target and step.target.via and (step.has(Trait.SUBMITS) or step.verb == "drag"):
         yield "Nothing on the screen showed that this worked; add an <expect>"
-    if entry.step.on == "desktop" and step.effect and entry.element and entry.element.dialog and not step.expects:
+    if entry.step.on == DESKTOP and step.effect and entry.element and entry.element.dialog:
         yield "Nothing showed that this worked; add an <expect>"
-    posted = [
-        each
-        for each in entry.observation.requests
-        if each.cause is Cause.DIRECT and each.method != "GET" and not each.own_site
-    ]
-    if posted and not step.expects and step.verb in ("click", "press"):
+    sent = [each for each in entry.observation.requests if each.cause is Cause.DIRECT and each.method != "GET"]
+    if step.has(Trait.SUBMITS) and not all(each.own_site for each in sent):
         yield "This sent something to another site, and nothing checks the result; add an <expect>"

@@ -6,8 +6,7 @@ That the <goto> arrives proves nothing, since a site may take the same work from
 from __future__ import annotations
 
 from refrain.flow import template
-from refrain.flow.linker import Body
-from refrain.flow.model import Group, Step, Target, steps_of
+from refrain.flow.model import Body, Group, Step, Target, steps_of
 from refrain.replayer.interpreter import Interpreter
 
 _ROLES = ("link", "button", "menuitem")

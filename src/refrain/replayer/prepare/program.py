@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from refrain.errors import RefrainError
-from refrain.flow.linker import Body, link
-from refrain.flow.model import Group, Step
+from refrain.flow.linker import link
+from refrain.flow.model import Body, Group, Step
 from refrain.flow.validate import validate
 from refrain.flow.writer import step_line
 from refrain.lexicon import load_lexicon

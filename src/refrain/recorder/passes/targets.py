@@ -1,0 +1,253 @@
+"""Builds a step's target from its element, and the evidence by which a replay knows that element again."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from refrain.acting.verify.writes import is_beacon, is_outage
+from refrain.flow import template
+from refrain.flow.generalise import Generaliser
+from refrain.flow.model import Evidence, Target
+from refrain.flow.parameterise import Parameteriser, is_short
+from refrain.flow.seal import target_digest
+from refrain.flow.verbs import Trait
+from refrain.lexicon import Lexicon
+from refrain.lexicon.meaning import Relation
+from refrain.lexicon.text import same_label, tidy
+from refrain.recorder.entry import Entry
+from refrain.targeting.describe import DescribeContext, describe, has_count
+from refrain.targeting.element import CONTROLS, Cell, Element, ElementCapture
+from refrain.targeting.exact import SEPARATOR, key_cells, mismatches, without_counts, without_details
+from refrain.targeting.records import is_a_name, naming_facts
+from refrain.targeting.rows import lasting_cells
+from refrain.targeting.similarity import appearance_of
+
+_SITE_WIDE_LANDMARKS = ("navigation", "banner", "contentinfo", "complementary", "search")
+_MOST_TWINS = 30
+_LONGEST_QUESTION = 240  # characters
+
+
+@dataclass(frozen=True)
+class TargetBuilder:
+    """Builds targets with what is known at one step of the recording."""
+
+    generaliser: Generaliser
+    lexicon: Lexicon
+    job_changes: Callable[[str], bool]  # says whether the job overwrites a text
+    page_varies: bool  # the page depends on the run's values
+    after_write: bool
+    flow_reads: bool  # the flow reads values, so its pages may show another record each time
+
+    @property
+    def _parameteriser(self) -> Parameteriser:
+        return self.generaliser.parameteriser
+
+    def build(self, capture: ElementCapture, entry: Entry, *, primary: bool) -> tuple[Target, Evidence]:
+        """`primary` says that this is the step's own target, and not where it drags to or what turns its page."""
+        element = capture.element
+        if element.pixels:
+            key = element.cells[0].text if element.cells else ""
+            target = Target(name=self._template(element.name), row=self._template(key), via="pixels")
+            traits = "risky" if primary and entry.risk else ""
+            return target, replace(element.pixels, of=target_digest(target), traits=traits)
+        plain = self._plain_target(capture, entry, primary)
+        texts = {
+            name: SEPARATOR.join(map(self._template, getattr(plain, name).split(SEPARATOR)))
+            for name in ("name", "near", "row", "section")
+        }
+        target = replace(plain, **texts, column=template.escape(plain.column), css=template.escape(plain.css))
+        evidence = replace(
+            appearance_of(element),
+            of=target_digest(target),
+            traits=self._traits(capture, entry, target, primary),
+            heading=self._heading(element),
+        )
+        if primary and entry.nth:
+            return target, replace(evidence, peers="" if self.page_varies else evidence.peers)
+        needs_label = element.role == "radio" or (bool(plain.css) and not plain.row and "labelled" in element.traits)
+        keys = key_cells(plain.row, element) if plain.row else []
+        return target, replace(
+            evidence,
+            near=self._pattern(element.near) if needs_label and not plain.near else "",
+            others=self._lookalikes(capture),
+            leads_to=self._leads_to(entry) if primary else "",
+            key_column=keys[0].column if len(keys) == 1 else "",
+            cells=self._other_cells(element, keys) if "{{" not in target.row and not entry.row else "",
+            section=self._section(element, plain),
+            dialog=self._pattern(element.dialog),
+            about=self._about(element),
+            record=self._record(element, entry) if not plain.row else "",
+            asks=self._question(element, entry),
+            choice=self._choice(element, entry),
+            twins=_twins(capture, plain),
+            errors=self._errors(entry) if primary else "",
+        )
+
+    def _template(self, shown: str) -> str:
+        return template.join(self._parameteriser.label(shown))
+
+    def _plain_target(self, capture: ElementCapture, entry: Entry, primary: bool) -> Target:
+        """Gives the target with the texts that the page showed, before any becomes a parameter."""
+        element, mentions = capture.element, self._parameteriser.mentions
+        reads_text = entry.verb == "get" or (entry.has(Trait.CHECKS) and element.role not in CONTROLS)
+        row = entry.row if primary else ""
+        context = DescribeContext(self.lexicon, mentions, self.job_changes, row, primary and reads_text)
+        plain = _by_position(capture, entry, context) if primary and entry.nth else describe(capture, context)
+        # In the suggestion "Ann Lee (HR)", the details will differ when the parameter does.
+        stem = without_details(plain.name)
+        details = plain.name[len(stem) :]
+        if element.role == "option" and details and mentions(stem) and not mentions(details):
+            return replace(plain, name=stem)
+        return plain
+
+    def _traits(self, capture: ElementCapture, entry: Entry, target: Target, primary: bool) -> str:
+        element = capture.element
+        # "Archive 3 items" is not "Archive 300 items", nor "Delete (3)" "Delete (300)".
+        commits = bool(entry.risk) or (bool(entry.writes) and bool(re.search(r"\d \w", element.name)))
+        counted = has_count(capture) and "{{" not in target.name and not commits
+        numbered = without_counts(element.name) != element.name
+        has_details = element.role == "option" and without_details(element.name) != element.name
+        traits = {
+            "wired": "wired" in element.traits,  # it had a listener
+            "handled": "handled" in element.traits and entry.has(Trait.SUBMITS),  # its form had a listener
+            "risky": primary and bool(entry.risk),  # the fence held it
+            "soft": self.page_varies,  # its headings may be data
+            "count": counted,  # a number in its name may change
+            "numbered": numbered and not counted,  # a number in its name says which one it is
+            "filled": primary and bool(entry.read.strip()),  # it was not empty when read
+            "detailed": has_details and "{{" in target.name,  # any details may follow its name
+            "overlay": bool(element.overlay),  # it stood in a floating box
+            "tabled": element.row_kind == "table" and not target.row,  # it stood in a row that the target does not name
+            "twinned": bool(capture.rivals and target.css),  # only its selector told it from others
+        }
+        return " ".join(trait for trait, has in traits.items() if has)
+
+    def _lookalikes(self, capture: ElementCapture) -> str:
+        """Lists the controls that a missing target might heal to. They were there all along, so it must not."""
+        element, compare = capture.element, self.lexicon.meanings.compare
+        alike = (Relation.SAME, Relation.FULLER, Relation.PARTIAL)
+        others = [
+            label
+            for label in capture.labels
+            if element.name
+            and label != f"{element.role} {element.name}"
+            and compare(element.name, label.partition(" ")[2]) in alike
+        ]
+        return SEPARATOR.join(others[:8])
+
+    def _other_cells(self, element: Element, keys: list[Cell]) -> str:
+        """Lists cells that confirm the row, where its key was the recorder's guess."""
+        if len(keys) != 1 or not keys[0].column:
+            return ""
+        lasting = lasting_cells(element, self.lexicon, self.job_changes)
+        if self.lexicon.find("key_columns", keys[0].column):  # then only a namesake's other id can contradict it
+            lasting = [cell for cell in lasting if self.lexicon.is_exactly("id_columns", cell.column)]
+        others = [
+            cell.text
+            for cell in lasting
+            if not (cell.own or cell.shared or cell.editable) and cell.column != keys[0].column
+        ]
+        return "" if any(map(self._parameteriser.mentions, others)) else SEPARATOR.join(others[:4])
+
+    def _leads_to(self, entry: Entry) -> str:
+        heading = entry.observation.page.heading
+        went = entry.observation.page.url.partition("?")[0] != entry.observation.url_before.partition("?")[0]
+        return self.generaliser.heading(tidy(heading), numbers=True) if went and not self.job_changes(heading) else ""
+
+    def _pattern(self, shown: str) -> str:
+        """Gives a pattern that the text will fit in later runs too, or "" if the job changes the text."""
+        if not shown or self.job_changes(shown):
+            return ""
+        return self.generaliser.heading(tidy(shown), numbers=self.page_varies or self.after_write)
+
+    def _section(self, element: Element, plain: Target) -> str:
+        cells = [cell.text for cell in element.cells] if plain.row else []
+        implied = [*cells, element.page.heading, element.dialog, element.name, plain.section]
+        section = element.sections[0] if element.sections else ""
+        return "" if any(same_label(section, text) for text in implied) else self._pattern(section)
+
+    def _heading(self, element: Element) -> str:
+        """A site's menus and search box are on every page, so for them the page's heading is no evidence."""
+        navigates = element.role in ("link", "searchbox") or "opens" in element.traits or element.landmark == "search"
+        is_site_wide = navigates and element.landmark in _SITE_WIDE_LANDMARKS
+        if is_site_wide or self.lexicon.is_exactly("asks", element.page.heading):
+            return ""
+        return self._pattern(element.page.heading)
+
+    def _about(self, element: Element) -> str:
+        """Gives the name of the record that the page is about, from its headings."""
+        if not self._heading(element):
+            return ""
+        for heading in element.page.headings:
+            if names := self._parameteriser.names_in(tidy(heading)):
+                return self.generaliser.heading(self._parameteriser.values[names[0]], numbers=False)
+        outer = [name for name in element.sections[1:] if name != element.page.heading]
+        records = [name for name in outer if is_a_name(name, self.lexicon)]
+        return self._pattern(records[0]) if records and not self.page_varies else ""
+
+    def _record(self, element: Element, entry: Entry) -> str:
+        """Gives a labelled value that names the page's record, as "Order: {{ order }}".
+
+        The value is a parameter's, or else one that is the same in every run.
+        """
+        if entry.verb == "get" or (element.href and not entry.writes):
+            return ""
+        facts = [each for each in element.page.facts if ": " not in tidy(each.column)]
+        for fact in facts:
+            names = self._parameteriser.names_in(fact.text)
+            if names and not is_short(fact.text) and not self.job_changes(fact.text):
+                return self.generaliser.literal(f"{tidy(fact.column)}: ") + " " + template.reference(names[0])
+        if self.page_varies or self.after_write or self.flow_reads:
+            return ""
+        for fact in naming_facts(element, self.lexicon):
+            if fact in facts and (value := self._pattern(fact.text)):
+                return f"{self.generaliser.literal(tidy(fact.column))}: {value}"
+        return ""
+
+    def _question(self, element: Element, entry: Entry) -> str:
+        """Gives what a dialog asks, if the step confirms a write in it."""
+        confirms = element.dialog and (entry.writes or entry.risk)
+        if not confirms or len(element.overlay) > _LONGEST_QUESTION or " " in element.form_fields:
+            return ""
+        pattern = self.generaliser.heading(element.overlay, numbers=False)
+        if not (self.page_varies or self.after_write):
+            return pattern
+        return " * ".join(re.findall(r"\{\{ \w+ \}\}", pattern))  # the rest may be the record's own data
+
+    def _choice(self, element: Element, entry: Entry) -> str:
+        """Gives the suggestion that Enter or Tab picked."""
+        if entry.key not in ("Enter", "Tab") or not element.choice:
+            return ""
+        if self._parameteriser.mentions(element.value) and not self._parameteriser.mentions(element.choice):
+            return ""  # the parameter only began the suggestion, so there is no knowing what should come
+        pattern = self.generaliser.heading(element.choice, numbers=False)
+        # The text around a parameter is its record's details. Only the punctuation between them will be the same.
+        if around := re.fullmatch(r"(?s)(.*?)([^\w{]*\{\{.*\}\}\W*)(.*)", pattern):
+            before, parameters, after = around.groups()
+            return ("*" if before else "") + parameters + ("*" if after else "")
+        return pattern
+
+    def _errors(self, entry: Entry) -> str:
+        """Lists the errors that showed although the step worked, which a replay then tolerates."""
+        broken = [each for each in entry.observation.requests if is_outage(each) and not is_beacon(each, self.lexicon)]
+        patterns = [self.generaliser.message(text) for text in entry.errors]
+        patterns += [f"{each.method} {self.generaliser.address(each.url)}" for each in broken]
+        return SEPARATOR.join(dict.fromkeys(filter(None, patterns)))
+
+
+def _twins(capture: ElementCapture, plain: Target) -> str:
+    """Counts the elements that fit a target which only `nth` makes unique."""
+    if not plain.nth or capture.count > _MOST_TWINS:
+        return ""
+    return str(1 + sum(not mismatches(plain, rival) for rival in capture.rivals))
+
+
+def _by_position(capture: ElementCapture, entry: Entry, context: DescribeContext) -> Target:
+    """Gives the target of a caller who used --nth, and so means "the first one", whichever that is."""
+    element = capture.element
+    if capture.count > 1 and element.name and not context.reading and not entry.row:
+        position = capture.position - (capture.count + 1 if entry.nth < 0 else 0)
+        return Target(element.role, tidy(element.name), nth=str(position))
+    return replace(entry.step.target or Target(), nth=str(entry.nth))
