@@ -73,7 +73,8 @@ def _fragility(target: Target) -> tuple[str, str] | None:
 
 
 def _of_write(step: Step, following: Step | None, lexicon: Lexicon) -> Iterator[Finding]:
-    label = step.target.name if step.target and not step.target.seen and step.verb == "click" else ""
+    presses = step.verb == "click" and step.options.get("button") != "right"  # that one only opens a menu
+    label = step.target.name if presses and step.target and not step.target.seen else ""
     sounds_like_one = not step.effect and any(lexicon.starts_with(kind, label) for kind in ("commit", "irreversible"))
     if step.effect not in (Effect.WRITE, Effect.IRREVERSIBLE) and not sounds_like_one:
         return

@@ -80,6 +80,12 @@ class Step(HasVerb):
     def value_kind(self) -> Kind | None:
         return self.spec.value.kind if self.spec.value else None
 
+    @property
+    def is_plain_click(self) -> bool:
+        """Whether it is a left click with no key held. What any other click does is up to the page."""
+        is_left = self.options.get("button", "left") == "left"
+        return self.verb == "click" and is_left and not self.options.get("modifiers")
+
     def surface(self, first: str = BROWSER) -> str:
         """Which surface it is taken on, in a flow that opens `first` first."""
         if self.verb == "open":

@@ -32,7 +32,7 @@ _UNMASKED_KEYS = {
     "secret",
 }
 _UNMASKED_KEYS |= {"failed", "state", "out", "folder", "what", "answer", "into", "polling", "source", "then"}
-_UNMASKED_KEYS |= {"patch", "size", "click", "scale", "letters", "via", "how", "effect", "on"}
+_UNMASKED_KEYS |= {"patch", "size", "click", "scale", "letters", "via", "how", "effect", "on", "button", "modifiers"}
 
 
 @dataclass

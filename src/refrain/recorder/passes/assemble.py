@@ -27,6 +27,7 @@ from refrain.recorder.passes.warnings import warnings_for
 from refrain.targeting.element import ElementCapture
 from refrain.vault import mask_of
 
+_DEFAULTS = {"what": "text", "button": "left", "modifiers": ""}  # a flow leaves these out
 _RECENT = 30  # how many of the latest variables, and texts of the current record, are looked for in a page
 
 
@@ -214,9 +215,8 @@ class _StepBuilder:
         return url
 
     def _options(self, step: Step, generaliser: Generaliser) -> dict[str, str]:
-        options, parameteriser = dict(step.options), generaliser.parameteriser
-        if options.get("what") == "text":
-            del options["what"]
+        options = {name: text for name, text in step.options.items() if _DEFAULTS.get(name) != text}
+        parameteriser = generaliser.parameteriser
         if "save" in options:
             options["save"] = self._path(options["save"], parameteriser)
         if "command" in options:

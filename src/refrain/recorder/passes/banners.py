@@ -21,7 +21,8 @@ def mark_banners(entries: list[Entry], lexicon: Lexicon) -> list[Entry]:
 def _answers_a_banner(entry: Entry, before: Entry | None, lexicon: Lexicon) -> bool:
     """An overlay that the job opened or typed in belongs to the job, whatever it is about."""
     element = entry.element
-    if element is None or not (entry.verb == "click" or entry.has(Trait.TOGGLES)) or not is_in_banner(element, lexicon):
+    answers = entry.step.is_plain_click or entry.has(Trait.TOGGLES)
+    if element is None or not answers or not is_in_banner(element, lexicon):
         return False
     if before is None or before.element is None or before.banner:
         return True

@@ -42,7 +42,7 @@ def _swallowed_key(press: Entry, after: Entry) -> bool:
 def _as_edit(entry: Entry) -> Entry:
     """Rewrites a click on a checkbox, or a key in a field, as the edit that it made."""
     element = entry.element
-    if entry.verb == "click" and element and element.tag == "input" and element.type == "checkbox":
+    if entry.step.is_plain_click and element and element.tag == "input" and element.type == "checkbox":
         # A click would undo what an earlier run had done.
         return replace(entry, step=replace(entry.step, verb="uncheck" if "checked" in element.traits else "check"))
     if element is None or "editable" not in element.traits:

@@ -65,14 +65,14 @@ def _only_prepared(before: Entry, entry: Entry) -> bool:
     """Says whether `before` only pointed at, or focused, the control that `entry` acts on."""
     if not _did_nothing(before) or not same_control(before, entry):
         return False
-    only_focused = before.verb == "click" and entry.enters_value and not before.element_is("wired")
+    only_focused = before.step.is_plain_click and entry.enters_value and not before.element_is("wired")
     return before.verb == "hover" or only_focused
 
 
 def _only_shows_a_page(entry: Entry, lexicon: Lexicon) -> bool:
     """A link can act too ("Add to cart"). A redirect, a message, a script or its words give that away."""
     element, observation = entry.element, entry.observation
-    is_link = entry.verb == "click" and element is not None and bool(element.href) and "wired" not in element.traits
+    is_link = entry.step.is_plain_click and element is not None and bool(element.href) and "wired" not in element.traits
     if not (is_link or entry.verb == "goto") or entry.writes or entry.risk or observation.tab != observation.tab_before:
         return False
     if any(300 <= request.status < 400 and request.document for request in observation.requests):

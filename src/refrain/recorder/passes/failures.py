@@ -64,7 +64,7 @@ def _back_on_course(entry: Entry, notes: list[str]) -> list[Entry]:
         return [entry]
     if entry.verb == "back":
         return []
-    if entry.verb == "click" and entry.element and entry.element.href and entry.moved and not entry.writes:
+    if entry.step.is_plain_click and entry.element and entry.element.href and entry.moved and not entry.writes:
         return [replace(entry, step=Step("goto", values=(escape(entry.observation.page.url),)), capture=None)]
     notes.append(f"A dropped step had led to {entry.observation.url_before}; check that the flow gets there.")
     return [entry]

@@ -44,10 +44,11 @@ def _types_a_code(entry: Entry) -> bool:
 
 
 def _next_submit(entries: list[Entry], start: int, stop: int) -> int | None:
+    """Finds the step that sends the form. If an unusual click sent something first, what follows may be the job."""
     for at, entry in enumerate(entries[start:stop], start):
         sent = not entry.banner and (entry.writes or entry.moved or entry.observation.submitted)
         if sent and (entry.verb == "click" or entry.key == "Enter"):
-            return at
+            return at if entry.step.is_plain_click or entry.key == "Enter" else None
     return None
 
 
@@ -71,7 +72,7 @@ def _leads_up(before: Entry, password: Entry, lexicon: Lexicon) -> bool:
         return False
     if before.has(Trait.EDITS) and before.element.page.url == password.element.page.url:
         return before.element.form == password.element.form and not before.writes
-    is_link = before.verb == "click" and lexicon.starts_with("sign_in", before.element.name)
+    is_link = before.step.is_plain_click and lexicon.starts_with("sign_in", before.element.name)
     return is_link or (not before.setup and _on_sign_in_page(before, lexicon))
 
 
