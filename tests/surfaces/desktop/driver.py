@@ -33,10 +33,10 @@ _UNAIMED = ("menu", "clipboard", "window")
 
 async def caught_up(person):
     """A test's hand is quicker than a person's: on a slow machine it would outrun the watcher's next look."""
-    since = time.monotonic()
+    since, tracker = time.monotonic(), person._tracker
     async with asyncio.timeout(20):
-        while not person._over and (person._inputs or person._lock.locked() or person._seen[1] < since):
-            person._heard_at = since
+        while not person._over and (tracker.pending or person._lock.locked() or tracker.latest.read_at < since):
+            tracker.last_input_at = since
             await asyncio.sleep(0.01)
 
 

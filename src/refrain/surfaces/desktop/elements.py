@@ -161,10 +161,8 @@ def element_of(tree: Tree, widget: Widget, url: str) -> Element:
         html_id=node.ident,
         type="password" if "password" in node.states else "",
         hint=squeeze(node.hint),
-        text="" if node.role in FIELDS else shorten(text_of(widget), 200) if widget.parent else name,
-        path="/".join(
-            f"{each.node.role}[{each.node.index}]" for each in [*reversed([*widget.ancestors()]), widget][1:]
-        ),
+        text=_own_text(widget),
+        path="/".join(f"{each.node.role}[{each.node.index}]" for each in widget.path()[1:]),
         box=(node.box.x - corner.x, node.box.y - corner.y, node.box.width, node.box.height) if node.box else (),
         peers=_peers(widget),
         value="" if "password" in node.states or node.role not in FIELDS else state_of(widget).value,
@@ -209,6 +207,12 @@ def shown_value(widget: Widget) -> str:
 
 def columns_of(table: Widget) -> dict[int, str]:
     return {each.node.index: name_of(each) for each in table.walk() if each.node.role == "columnheader"}
+
+
+def _own_text(widget: Widget) -> str:
+    if widget.node.role in FIELDS:
+        return ""
+    return shorten(text_of(widget), 200) if widget.parent else name_of(widget)
 
 
 def _first(pair: tuple[int, Widget]) -> int:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from refrain.errors import Code, RefrainError
 from refrain.flow.model import Target
+from refrain.flow.verbs import VERBS, Trait
 from refrain.lexicon.text import fold, same_label
 from refrain.surfaces.desktop.elements import is_listed, name_of, nearby_label, text_of
 from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.surfaces.protocol import Selector
 from refrain.targeting.element import CONTROLS, FIELDS, TOGGLES
 from refrain.targeting.exact import without_counts, without_details
-
-_READING = ("get", "expect", "wait", "snapshot")
 
 
 def by_selector(tree: Tree, selector: Selector, verb: str) -> list[Widget]:
@@ -47,12 +46,13 @@ def _by_text(widgets: list[Widget], text: str, verb: str) -> list[Widget]:
     def words(widget: Widget) -> str:
         return text_of(widget) if widget.node.role in ("textbox", "status", "alert") else name_of(widget)
 
-    widgets = [each for each in widgets if verb in _READING or (each.parent and each.node.role != "textbox")]
+    only_reads = verb == "snapshot" or (verb in VERBS and VERBS[verb].has(Trait.LOOKS))
+    widgets = [each for each in widgets if only_reads or (each.parent and each.node.role != "textbox")]
     whole = [each for each in widgets if same_label(text, words(each))]
     found = whole or [each for each in widgets if fold(text) in fold(words(each))]
     found = [each for each in found if not any(each in other.ancestors() for other in found)]
     # A field and the label beside it have the same words.
-    return [each for each in found if each.node.role in CONTROLS and verb not in _READING] or found
+    return [each for each in found if each.node.role in CONTROLS and not only_reads] or found
 
 
 def _refuse_selector(selector: str) -> None:

@@ -7,10 +7,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from refrain.targeting.element import TOGGLES
+
 Point = tuple[int, int]
 
 DIALOGS = frozenset({"dialog", "alertdialog"})
 MENU_ITEMS = frozenset({"menuitem", "menuitemcheckbox", "menuitemradio"})
+PRESSABLE = TOGGLES | MENU_ITEMS | {"button", "link"}
 TABLES = frozenset({"table", "treegrid"})
 CHOOSERS = frozenset({"combobox", "listbox"})
 MASK = "•"

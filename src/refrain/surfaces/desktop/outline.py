@@ -60,25 +60,36 @@ class Outliner:
                 yield OutlineLine(depth, "row", parts)
             return
         if is_listed(widget):
+            is_cut = skeleton and role in _LISTS and len(children) > _SKELETON_ITEMS + 1
+            if line := self._own_line(widget, depth, is_cut=is_cut):
+                yield line
             if role in MESSAGES:
-                if text := squeeze(text_of(widget)):
-                    yield OutlineLine(depth, "message", (OutlinePart(role, text=text),))
                 children = [each for each in widget.walk() if each.node.role in CONTROLS]
-            elif role in _BOXES:
-                part = self._part(widget)
-                if skeleton and role in _LISTS and len(children) > _SKELETON_ITEMS + 1:
-                    more = f"{len(children) - _SKELETON_ITEMS}{' or more' * ('partial' in widget.node.states)}"
-                    part, children = replace(part, states=(f"{more} not shown",)), children[:_SKELETON_ITEMS]
-                elif "partial" in widget.node.states:
-                    part = replace(part, states=("only some rows; `get table` reads all",))
-                yield OutlineLine(depth, "box", (part,))
-            elif role in CONTROLS or role == "progressbar":
-                yield OutlineLine(depth, "control", (self._part(widget),))
-            elif not self.interactive and role != "img":
-                yield OutlineLine(depth, "text", (OutlinePart(text=name_of(widget)),))
+            elif is_cut:
+                children = children[:_SKELETON_ITEMS]
             depth += 1
         for child in children:
             yield from self._lines(child, depth, skeleton=skeleton)
+
+    def _own_line(self, widget: Widget, depth: int, *, is_cut: bool) -> OutlineLine | None:
+        role = widget.node.role
+        if role in MESSAGES:
+            text = squeeze(text_of(widget))
+            return OutlineLine(depth, "message", (OutlinePart(role, text=text),)) if text else None
+        if role in _BOXES:
+            return OutlineLine(depth, "box", (self._box_part(widget, is_cut=is_cut),))
+        if role in CONTROLS or role == "progressbar":
+            return OutlineLine(depth, "control", (self._part(widget),))
+        if self.interactive or role == "img":
+            return None
+        return OutlineLine(depth, "text", (OutlinePart(text=name_of(widget)),))
+
+    def _box_part(self, widget: Widget, *, is_cut: bool) -> OutlinePart:
+        part, is_partial = self._part(widget), "partial" in widget.node.states
+        if is_cut:
+            or_more = " or more" if is_partial else ""
+            return replace(part, states=(f"{len(widget.children) - _SKELETON_ITEMS}{or_more} not shown",))
+        return replace(part, states=("only some rows; `get table` reads all",)) if is_partial else part
 
     def _row(self, row: Widget) -> Iterator[OutlinePart]:
         for number, cell in enumerate(row.children):
@@ -97,7 +108,10 @@ class Outliner:
         states += ["collapsed"] if "expandable" in node.states and "expanded" not in node.states else []
         if not name and node.role in CONTROLS:
             near = nearby_label(widget)[0] if node.role in FIELDS or not node.hint else ""
-            states[:0] = [f'near "{shorten(near, 60)}"'] if near else [shorten(node.hint, 60)] if node.hint else []
+            if near:
+                states.insert(0, f'near "{shorten(near, 60)}"')
+            elif node.hint:
+                states.insert(0, shorten(node.hint, 60))
         return OutlinePart(
             node.role, name, handle=self.handle(widget), states=tuple(states), value=shown_value(widget)[:2000]
         )

@@ -129,7 +129,7 @@ class DesktopQuery:
         return text_of(widget) if widget else None
 
     async def table(self, element: Element, limit: int) -> Table:
-        widget = await self._widget_of(element)
+        widget = await self.widget_of(element)
         holder = next((each for each in (*widget.walk(), *widget.ancestors()) if each.node.role in TABLES), widget)
         if holder.node.role not in TABLES | {"listbox"}:
             raise NotActionable("it is not a table or a list", final=True)
@@ -199,6 +199,11 @@ class DesktopQuery:
         picture.save(file, "PNG", compress_level=3)
         return file.getvalue()
 
+    def note_entered(self, field: Widget, text: str) -> None:
+        """Remembers what goes into a password field, which no toolkit lets anyone read back."""
+        if "password" in field.node.states:
+            self._passwords[field.node.key] = text
+
     def _shows_a_secret(self, node: AccessibleNode) -> bool:
         return self._vault.holds(node.name) or self._vault.holds(node.value)
 
@@ -254,7 +259,7 @@ class DesktopQuery:
         )
         return [OutlineLine(1, "control", (part,)) for part in parts if part.name]
 
-    async def _widget_of(self, element: Element) -> Widget:
+    async def widget_of(self, element: Element) -> Widget:
         """Its node, as long as that is still the same thing in the same process."""
         tree = await self._app.read_tree()
         if not (widget := tree.by_key.get(key_in(element.handle))):

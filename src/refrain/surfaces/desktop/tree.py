@@ -27,6 +27,10 @@ class Widget:
             yield widget
             widget = widget.parent
 
+    def path(self) -> list[Widget]:
+        """Returns the widgets from its window down to itself."""
+        return [*reversed(list(self.ancestors())), self]
+
     def walk(self) -> Iterator[Widget]:
         yield self
         for child in self.children:

@@ -19,6 +19,7 @@ _SCREEN = 0
 _LABELLED_BY = 2
 _MAX_DEPTH = 80
 _NUMERIC = ("slider", "progressbar", "scrollbar")
+_MENUS = ("menubar", "menu", "menuitem")
 _LEAVES = ("scrollbar", "separator", "img", "spinbutton")
 
 
@@ -59,11 +60,11 @@ class TreeReader:
     async def _nodes(self, children_at: Sequence[tuple[int, str]], where: _Context) -> list[AccessibleNode]:
         answers = await self._peer.ask(*(method(path, "Accessible.GetState") for _, path in children_at))
         wanted = roles.SHOWING | (roles.VISIBLE if where.scrolled or self._folded else 0)
-        anyhow = where.listed or where.parent == "tablist" or (self._folded and where.parent not in _MENUS)
+        keeps_all = where.listed or where.parent == "tablist" or (self._folded and where.parent not in _MENUS)
         kept = [
             (index, path, bits)
             for (index, path), bits in zip(children_at, map(roles.bits_of, answers), strict=True)
-            if not bits & roles.DEFUNCT and (bits & wanted or anyhow)
+            if not bits & roles.DEFUNCT and (bits & wanted or keeps_all)
         ]
         basics = await self._peer.ask(*(call for _, path, _ in kept for call in _basics(path)))
         reading = [self._node(*each, basics[at * 4 : at * 4 + 4], where) for at, each in enumerate(kept)]
@@ -110,19 +111,8 @@ class TreeReader:
         return replace(node, children=tuple(children))
 
     async def _detailed(self, node: AccessibleNode, path: str, count: int) -> AccessibleNode:
-        """Asks each role only what it can have: most of a walk's time is the number of questions."""
-        role, calls = node.role, {}
-        if "password" in node.states:
-            calls["length"] = get(path, "Text.CharacterCount")
-        elif role in ("textbox", "spinbutton", "text"):
-            calls["text"] = method(path, "Text.GetText", "ii", 0, -1)
-        if role in _NUMERIC or role == "spinbutton":
-            calls["number"] = get(path, "Value.CurrentValue")
-        if role == "cell" and not count:
-            calls["action"] = method(path, "Action.GetName", "i", 0)
-        if role in FIELDS or role in TABLES or (role in CONTROLS and not node.name):
-            calls["relations"] = method(path, "Accessible.GetRelationSet")
-            calls["hint"], calls["ident"] = get(path, "Accessible.Description"), get(path, "Accessible.AccessibleId")
+        """Adds the node's value, label, hint and id."""
+        role, calls = node.role, _detail_calls(node, path, count)
         if not calls:
             return node
         properties = dict(zip(calls, await self._peer.ask(*calls.values()), strict=True))
@@ -189,9 +179,6 @@ class TreeReader:
         return max(0, min((index or 0) - ROWS // 2, count - ROWS))
 
 
-_MENUS = ("menubar", "menu", "menuitem")
-
-
 def _basics(path: str) -> tuple[BusCall, ...]:
     return (
         method(path, "Accessible.GetRole"),
@@ -199,6 +186,23 @@ def _basics(path: str) -> tuple[BusCall, ...]:
         method(path, "Component.GetExtents", "u", _SCREEN),
         get(path, "Accessible.ChildCount"),
     )
+
+
+def _detail_calls(node: AccessibleNode, path: str, child_count: int) -> dict[str, BusCall]:
+    """Asks each role only for what it can have, since the number of calls decides how long a reading takes."""
+    role, calls = node.role, {}
+    if "password" in node.states:
+        calls["length"] = get(path, "Text.CharacterCount")
+    elif role in ("textbox", "spinbutton", "text"):
+        calls["text"] = method(path, "Text.GetText", "ii", 0, -1)
+    if role in _NUMERIC or role == "spinbutton":
+        calls["number"] = get(path, "Value.CurrentValue")
+    if role == "cell" and not child_count:
+        calls["action"] = method(path, "Action.GetName", "i", 0)
+    if role in FIELDS or role in TABLES or (role in CONTROLS and not node.name):
+        calls["relations"] = method(path, "Accessible.GetRelationSet")
+        calls["hint"], calls["ident"] = get(path, "Accessible.Description"), get(path, "Accessible.AccessibleId")
+    return calls
 
 
 def _role(number: int, where: _Context) -> str:

@@ -11,12 +11,10 @@ from refrain.errors import Code, Delivered, RefrainError
 from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.elements import state_of
 from refrain.surfaces.desktop.input.devices import Devices
-from refrain.surfaces.desktop.node import MENU_ITEMS, Window
+from refrain.surfaces.desktop.node import MENU_ITEMS, PRESSABLE, Window
 from refrain.surfaces.desktop.tree import Widget
 from refrain.surfaces.protocol import NotActionable, Receipt
-from refrain.targeting.element import TOGGLES
 
-PRESSABLE = TOGGLES | MENU_ITEMS | {"button", "link"}
 _RELEASE_TIMEOUT = 0.4  # seconds
 _VALIDATION_TIMEOUT = 1.5
 

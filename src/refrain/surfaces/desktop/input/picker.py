@@ -19,6 +19,7 @@ from refrain.surfaces.protocol import ControlState, NotActionable, Receipt
 
 _OPEN_TIMEOUT = 1.5  # seconds for a menu to show
 _MAX_MENU_DEPTH = 8
+_MAX_NAMED = 25  # items that a refusal lists
 
 
 class ItemPicker:
@@ -167,7 +168,8 @@ def _one(items: Sequence[Widget], name: str, holder: str) -> Widget:
         raise NotActionable(f'{holder} has {len(found)} items called "{name}"', final=True, code=Code.AMBIGUOUS_TARGET)
     if not found:
         offered = [tidy(label) for each in items if (label := label_of_item(each))]
-        has = f"; it has {', '.join(offered[:25])}{' and more' * (len(offered) > 25)}" if offered else ""
+        and_more = " and more" if len(offered) > _MAX_NAMED else ""
+        has = f"; it has {', '.join(offered[:_MAX_NAMED])}{and_more}" if offered else ""
         raise NotActionable(f'{holder} has no "{name}"{has}', code=Code.NOT_FOUND)
     if "disabled" in found[0].node.states:
         raise NotActionable(f'"{name}" is disabled')

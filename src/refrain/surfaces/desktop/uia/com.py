@@ -100,4 +100,6 @@ class ComAutomation:
             yield
         except comtypes.COMError as error:
             code = error.hresult & 0xFFFFFFFF
-            raise (CallTimedOut if code in _TIMEOUTS else CallRefused if code in _REFUSALS else ElementGone) from error
+            if code in _TIMEOUTS:
+                raise CallTimedOut from error
+            raise (CallRefused if code in _REFUSALS else ElementGone) from error

@@ -87,9 +87,10 @@ class NodeBuilder:
             or properties.get("WindowIsModal")
             or properties.get("ClassName") == _DIALOG_CLASS
         )
-        role = "dialog" if asks else node.role if node.role in ("menu", "tooltip", "listbox") else "window"
-        if role == "dialog" and all(each.role in _OF_A_MESSAGE for each in list(node.walk())[1:]):
-            role = "alertdialog"
+        role = node.role if node.role in ("menu", "tooltip", "listbox") else "window"
+        if asks:
+            is_message = all(each.role in _OF_A_MESSAGE for each in list(node.walk())[1:])
+            role = "alertdialog" if is_message else "dialog"
         return replace(node, role=role, states=node.states | ({"active"} if active else set()))
 
     def node(self, cached: CachedElement, index: int = 0, *, scrolled: bool = False) -> AccessibleNode:
