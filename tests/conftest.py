@@ -10,6 +10,8 @@ from tests.support.notes_site import Desk
 from tests.support.shell import Shell
 from tests.support.site import Site
 
+pytest_plugins = ["tests.support.tiers"]
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -41,14 +43,14 @@ def site():
 
 
 @pytest.fixture
-def shell(tmp_path):
+def shell(programs, tmp_path):
     """The installed commands, as real processes."""
     with Shell(tmp_path / "work") as shell:
         yield shell
 
 
 @pytest.fixture
-def quick(tmp_path):
+def quick(programs, tmp_path):
     """The same commands inside this process, which saves starting Python for each. The browser is real."""
     from tests.support.inline import InlineShell
 
@@ -57,7 +59,16 @@ def quick(tmp_path):
 
 
 @pytest.fixture
-def django(tmp_path):
+def cli(tmp_path):
+    """The commands inside this process, for a test of the quick tier: it opens no browser or application."""
+    from tests.support.inline import InlineShell
+
+    with InlineShell(tmp_path / "work", share_browser=False) as shell:
+        yield shell
+
+
+@pytest.fixture
+def django(programs, tmp_path):
     with DjangoAdmin(tmp_path / "django") as admin:
         yield admin
 

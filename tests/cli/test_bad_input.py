@@ -58,10 +58,10 @@ BAD_FLOWS = {
 
 
 @pytest.mark.parametrize("case", BAD_FLOWS)
-def test_a_bad_flow(quick, case):
+def test_a_bad_flow(cli, case):
     text, line, words = BAD_FLOWS[case]
-    (quick.folder / FLOW).write_text(text)
-    ran = quick.replay(ok=False)
+    (cli.folder / FLOW).write_text(text)
+    ran = cli.replay(ok=False)
     assert (ran.status, ran.out) == (2, "")
     assert f"{FLOW}:{line}: " in ran.err and words in ran.err
     assert ran.err.count("INVALID_") == 1
@@ -80,9 +80,9 @@ def test_a_bad_flow(quick, case):
         (["--sett", "order=1"], "--set"),
     ],
 )
-def test_a_bad_call(quick, options, words):
-    (quick.folder / FLOW).write_text(flow('<param name="order"/>\n<click name="Open" row="{{ order }}"/>'))
-    ran = quick.replay(*options, ok=False)
+def test_a_bad_call(cli, options, words):
+    (cli.folder / FLOW).write_text(flow('<param name="order"/>\n<click name="Open" row="{{ order }}"/>'))
+    ran = cli.replay(*options, ok=False)
     assert ran.status == 2 and words in ran.err
 
 

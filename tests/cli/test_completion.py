@@ -16,7 +16,7 @@ import pytest
         ("browser click --ro", ["--row"]),
     ],
 )
-def test_bash_completes_commands_and_options(quick, line, offered):
+def test_bash_completes_commands_and_options(cli, line, offered):
     ask = 'COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _refrain_complete; echo "${COMPREPLY[@]}"'
-    script = quick.refrain("completion", "bash").out + ask
+    script = cli.refrain("completion", "bash").out + ask
     assert subprocess.check_output(["bash", "-c", script, "-", *line.split(" ")], text=True).split() == offered

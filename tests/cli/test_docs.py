@@ -48,7 +48,7 @@ def test_links_lead_somewhere():
 def test_every_example_parses(parser, verbs):
     for verb in verbs.values():
         if verb.name not in ("browser", "desktop"):
-            assert parser.parse(shlex.split(verb.example), Path(), {}).verb == verb.name
+            assert parser.parse(shlex.split(verb.example), Path(), {}).name == verb.name
 
 
 def test_the_flow_that_was_typed_from_nothing_runs(quick, site):

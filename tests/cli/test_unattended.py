@@ -84,13 +84,13 @@ def test_a_report_shows_the_run_outlines_the_target_and_keeps_page_text_as_text(
     assert (suite.get("tests"), suite.get("failures")) == ("4", "1") and "Gone" in suite.find("*/failure").text
 
 
-def test_a_schedule_that_could_never_work_is_refused(quick, site):
-    quick.write(site.url, '<click name="{{ what }}"/>', '<param name="what"/>')
-    assert quick.refrain("schedule", FLOW, "0 7 * * *", ok=False).status == 2
-    assert quick.refrain("schedule", FLOW, "0 7 * * *", "--set", "what=Delete", ok=False).status == 3
-    assert quick.refrain("schedule", FLOW, "0 25 * * *", "--set", "what=Save", ok=False).status == 2
-    assert "--batch '{{ hour }}'" in quick.refrain("schedule", FLOW, "0 7,19 * * *", "--rows", "r.csv").out
-    assert "OnCalendar=Mon..Fri" in quick.refrain("schedule", FLOW, "0 7 * * 1-5", "--rows", "r.csv", "--systemd").out
+def test_a_schedule_that_could_never_work_is_refused(cli, site):
+    cli.write(site.url, '<click name="{{ what }}"/>', '<param name="what"/>')
+    assert cli.refrain("schedule", FLOW, "0 7 * * *", ok=False).status == 2
+    assert cli.refrain("schedule", FLOW, "0 7 * * *", "--set", "what=Delete", ok=False).status == 3
+    assert cli.refrain("schedule", FLOW, "0 25 * * *", "--set", "what=Save", ok=False).status == 2
+    assert "--batch '{{ hour }}'" in cli.refrain("schedule", FLOW, "0 7,19 * * *", "--rows", "r.csv").out
+    assert "OnCalendar=Mon..Fri" in cli.refrain("schedule", FLOW, "0 7 * * 1-5", "--rows", "r.csv", "--systemd").out
 
 
 def test_the_walk_through_ends_in_a_line_that_does_the_job(shell):

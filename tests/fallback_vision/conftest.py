@@ -9,7 +9,7 @@ collect_ignore = [] if os.environ.get("TEST_MODEL_ENDPOINT") else ["test_real_mo
 
 
 @pytest.fixture(scope="module")
-def studio():
+def studio(programs):
     """For a module, not a session: Playwright's event loop holds the thread, and other tests need one of their own."""
     from tests.fallback_vision.screenshots import open_studio
 

@@ -40,12 +40,12 @@ def test_a_journal_with_no_step_yet_is_no_flow(shell):
     assert shell.fails("close")["code"] == "NO_SESSION" and not journal.exists()
 
 
-def test_heal_1_is_still_applied(quick):
+def test_heal_1_is_still_applied(cli):
     run = state_folder("runs", "sample")
     shutil.copy(SAMPLES / "heal-1.json", run / "heal.json")
     shutil.copy(SAMPLES / "flow-1.xml", run / "healed.xml")
-    quick.run("refrain", "heal", "sample", "--out", FLOW)
-    assert quick.flow == (SAMPLES / "flow-1.xml").read_text(encoding="utf-8")
+    cli.run("refrain", "heal", "sample", "--out", FLOW)
+    assert cli.flow == (SAMPLES / "flow-1.xml").read_text(encoding="utf-8")
 
 
 def test_profile_1_still_signs_in(quick, site):

@@ -30,17 +30,17 @@ def test_promotion_1_still_approves_and_ledger_1_still_keeps_rows_from_being_wri
     assert rows[0]["outputs"] == {"receipt": "Saved one"} and desk.notes == ["rejected two"]
 
 
-def test_run_1_is_still_listed_and_reported(quick):
+def test_run_1_is_still_listed_and_reported(cli):
     shutil.copy(SAMPLES / "run-1.json", state_folder("runs", "20261225-115606-ffd6bf") / "run.json")
-    assert "in doubt" in quick.refrain("runs").out
-    quick.refrain("report", "ffd6bf", "--out", "report.html")
-    assert "That is not allowed" in (quick.folder / "report.html").read_text(encoding="utf-8")
+    assert "in doubt" in cli.refrain("runs").out
+    cli.refrain("report", "ffd6bf", "--out", "report.html")
+    assert "That is not allowed" in (cli.folder / "report.html").read_text(encoding="utf-8")
 
 
-def test_approval_1_can_still_be_given(quick):
+def test_approval_1_can_still_be_given(cli):
     record = json.loads((SAMPLES / "approval-1.json").read_text()) | {"time": time.time()}
     (state_folder("approvals") / f"{record['id']}.json").write_text(json.dumps(record))
-    assert "note = Held" in quick.refrain("approve").out
+    assert "note = Held" in cli.refrain("approve").out
 
 
 def test_audit_1_is_added_to_in_its_own_form():

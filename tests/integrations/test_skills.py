@@ -57,14 +57,14 @@ def test_a_skill_is_in_the_agent_skills_format(name):
     assert not [value for value in fields.values() if ": " in value or " #" in value]  # each is a plain YAML text
 
 
-def test_install_keeps_an_edited_skill(quick):
-    path = Path(quick.refrain("skills", "install").out.splitlines()[0])
-    assert path == quick.folder / ".agents/skills/refrain-browser/SKILL.md"
-    assert path.read_text() == quick.refrain("skills", "get", "browser").out
-    quick.refrain("skills", "install")
+def test_install_keeps_an_edited_skill(cli):
+    path = Path(cli.refrain("skills", "install").out.splitlines()[0])
+    assert path == cli.folder / ".agents/skills/refrain-browser/SKILL.md"
+    assert path.read_text() == cli.refrain("skills", "get", "browser").out
+    cli.refrain("skills", "install")
     path.write_text("mine")
-    assert "--force" in quick.refrain("skills", "install", ok=False).err and path.read_text() == "mine"
-    assert "Did you mean browser" in quick.refrain("skills", "get", "browsr", ok=False).err
+    assert "--force" in cli.refrain("skills", "install", ok=False).err and path.read_text() == "mine"
+    assert "Did you mean browser" in cli.refrain("skills", "get", "browsr", ok=False).err
 
 
 def test_the_wheel_has_the_skills(tmp_path):

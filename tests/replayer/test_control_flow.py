@@ -86,9 +86,9 @@ def test_dates_move_with_the_calendar(quick, site):
     ("kind", "value"),
     [('type="integer"', "1.5"), ('type="number"', "1,234"), ('type="date"', "03/04/2027"), ('choices="a|b"', "c")],
 )
-def test_a_value_of_the_wrong_type_is_refused_with_its_line(quick, site, kind, value):
-    quick.write(site.url, save("{{ v }}"), f'<param name="v" {kind}/>')
-    ran = quick.replay_fails(v=value)
+def test_a_value_of_the_wrong_type_is_refused_with_its_line(cli, site, kind, value):
+    cli.write(site.url, save("{{ v }}"), f'<param name="v" {kind}/>')
+    ran = cli.replay_fails(v=value)
     assert ran.status == 2 and ran.error["message"].startswith(f"{FLOW}:1: v: ")
 
 

@@ -123,18 +123,18 @@ def test_a_dry_run_blocks_writes_that_no_step_is_known_to_make(quick, site):
         ('<fill name="From" value="2027年3月1日"/>', "date"),
     ],
 )
-def test_check_warns_with_a_line_and_a_fix(quick, step, rule):
-    quick.write("https://shop.example/", step)
-    ran = quick.refrain("check", FLOW, "--json")
+def test_check_warns_with_a_line_and_a_fix(cli, step, rule):
+    cli.write("https://shop.example/", step)
+    ran = cli.refrain("check", FLOW, "--json")
     [finding] = ran.data["findings"]
     assert (finding["rule"], finding["line"], finding["level"]) == (rule, 3, "warning") and finding["hint"]
     assert "hunter2" not in ran.said
 
 
-def test_check_lists_every_error_and_passes_the_shipped_flow_which_show_tells(quick):
-    quick.write("https://shop.example/", '<fill name="A" value="{{ nte }}"/>\n<else/>', '<param name="note"/>')
-    ran = quick.refrain("check", FLOW, ok=False)
+def test_check_lists_every_error_and_passes_the_shipped_flow_which_show_tells(cli):
+    cli.write("https://shop.example/", '<fill name="A" value="{{ nte }}"/>\n<else/>', '<param name="note"/>')
+    ran = cli.refrain("check", FLOW, ok=False)
     assert ran.status == 2 and re.search(r"(?s)flow.xml:3: error: .*Did you mean note.*flow.xml:4: error", ran.err)
     shipped = Path(__file__).parents[2] / "recordings" / "refund-order.xml"
-    assert "valid, 0 warnings, 1 irreversible step" in quick.refrain("check", shipped).out
-    assert 'Click the button "Refund"  [cannot be taken back]' in quick.refrain("show", shipped).out
+    assert "valid, 0 warnings, 1 irreversible step" in cli.refrain("check", shipped).out
+    assert 'Click the button "Refund"  [cannot be taken back]' in cli.refrain("show", shipped).out

@@ -64,9 +64,13 @@ async def _shared(wanted):
 
 
 class InlineShell(Shell):
-    def __init__(self, folder):
+    def __init__(self, folder, *, share_browser=True):
         super().__init__(folder)
         self.live, self.scratch, self._patches = None, make_scratch(), ExitStack()
+        if share_browser:
+            self._share_browser()
+
+    def _share_browser(self):
         on_our_loop = SimpleNamespace(run=_wait, CancelledError=asyncio.CancelledError)
         for module, name, value in (
             (launch, "started", _shared),

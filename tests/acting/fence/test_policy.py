@@ -67,14 +67,14 @@ def test_typed_line_breaks_and_script_addresses_set_nothing_off(quick, site):
         '<include file="part.xml"/>',
     ],
 )
-def test_a_forbidden_step_stops_a_replay_before_its_first_whatever_the_flow_says(quick, site, step):
+def test_a_forbidden_step_stops_a_replay_before_its_first_whatever_the_flow_says(cli, site, step):
     site.serve(button("Save") + button("Pay"))
     state_folder().joinpath("refrain.toml").write_text(SAMPLE, encoding="utf-8")
-    quick.put("refrain.toml", '[fence]\nallow = ["Pay"]')  # the stricter rule wins
-    quick.put("part.xml", '<flow format="1"><click name="Pay"/></flow>')
-    quick.write(site.url, f'<click name="Save"/>{step}')
-    assert quick.replay_fails().error["code"] == "FORBIDDEN" and site.told == []
-    assert quick.refrain("promote", FLOW, "--yes", ok=False).status == 3
+    cli.put("refrain.toml", '[fence]\nallow = ["Pay"]')  # the stricter rule wins
+    cli.put("part.xml", '<flow format="1"><click name="Pay"/></flow>')
+    cli.write(site.url, f'<click name="Save"/>{step}')
+    assert cli.replay_fails().error["code"] == "FORBIDDEN" and site.told == []
+    assert cli.refrain("promote", FLOW, "--yes", ok=False).status == 3
 
 
 def test_confirm_and_allow_rules_move_a_step_between_tiers(quick, site):

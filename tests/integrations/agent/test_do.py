@@ -180,6 +180,6 @@ def test_a_signal_ends_it_with_its_steps_kept(shell, site, model):
     assert "so far" in next(shell.folder.rglob("*.xml")).read_text()
 
 
-def test_with_no_model_it_says_how_to_name_one(quick):
-    ran = do(quick, "http://127.0.0.1:1")
+def test_with_no_model_it_says_how_to_name_one(cli):
+    ran = do(cli, "http://127.0.0.1:1")
     assert ran.status == 2 and "REFRAIN_MODEL" in ran.error["hint"]

@@ -137,8 +137,9 @@ def test_an_async_program_lends_its_page(here, desk):
         ({"note": "a"}, {"dry_run": "no"}, "`dry_run` is a str"),
     ],
 )
-def test_a_bad_call_touches_nothing(here, desk, params, options, said):
-    desk.flow_for(here)
+def test_a_bad_call_touches_nothing(cli, desk, monkeypatch, params, options, said):
+    monkeypatch.chdir(cli.folder)
+    desk.flow_for(cli)
     with pytest.raises(refrain.RefrainError, match=said) as failure:
         refrain.replay(FLOW, params, **options)
     assert failure.value.exit_status == 2 and desk.tries == 0

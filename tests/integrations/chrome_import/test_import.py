@@ -90,6 +90,7 @@ def is_valid(recording):
         return False
 
 
+@pytest.mark.programs
 def test_the_schema_is_the_recorders_own(tmp_path):
     steps = [*ORDER["steps"], *LOST, *NOTED, {"type": "hover", "selectors": ["a"]}]
     cases = [{"title": "t", "steps": [step]} for step in steps]
@@ -113,36 +114,36 @@ def test_the_schema_is_the_recorders_own(tmp_path):
     assert [case for case in differ if not isinstance(case["steps"][0].get("properties"), list)] == []
 
 
-def test_what_is_not_carried_over_is_named_and_blocks_promotion(quick):
+def test_what_is_not_carried_over_is_named_and_blocks_promotion(cli):
     held = [{"type": "keyDown", "key": "Shift"}, {"type": "click", **AT}, {"type": "keyDown", "key": "Tab"}]
-    quick.put("odd.json", json.dumps({"title": "t", "steps": [OPEN, *LOST, {"type": "swipe"}, *NOTED, *held]}))
-    data = quick.refrain("import", "odd.json", "--out", FLOW, "--json").data
+    cli.put("odd.json", json.dumps({"title": "t", "steps": [OPEN, *LOST, {"type": "swipe"}, *NOTED, *held]}))
+    data = cli.refrain("import", "odd.json", "--out", FLOW, "--json").data
     assert [line.split()[1] for line in data["lost"]] == ["2", "3", "4", "5", "6", "7", "8", "13"]
     assert [note.partition(":")[0] for note in data["notes"][:3]] == ["step 9", "step 10", "step 11"]
-    assert quick.flow.count("<!-- step") == 8 and 'key="Shift+Tab"' in quick.flow
-    assert "interrupted" in quick.refrain("promote", FLOW, "--yes", ok=False).err
-    assert "Nothing was run" in quick.refrain("import", "odd.json", "--learn", ok=False).err
+    assert cli.flow.count("<!-- step") == 8 and 'key="Shift+Tab"' in cli.flow
+    assert "interrupted" in cli.refrain("promote", FLOW, "--yes", ok=False).err
+    assert "Nothing was run" in cli.refrain("import", "odd.json", "--learn", ok=False).err
 
 
 def change(selector, value):
     return {"type": "change", "selectors": [selector], "value": value}
 
 
-def test_each_password_is_a_secret_of_its_own_and_shows_nowhere(quick):
+def test_each_password_is_a_secret_of_its_own_and_shows_nowhere(cli):
     steps = [OPEN, change("#password", "ann-"), {"type": "keyUp", "key": "k"}, change("#password", "ann-key-1")]
     steps += [{"type": "keyDown", "key": "Enter"}, change("#password", "bob-key-2")]
-    quick.put("two.json", json.dumps({"title": "With ann-key-1", "steps": steps}))
-    ran = quick.refrain("import", "two.json", "--out", FLOW, "--set", "order=A-1042")
-    typed = [step.values[0] for step in read_flow(quick.flow.encode(), FLOW).steps() if step.verb == "fill"]
-    assert typed == ["{{ password }}", "{{ password }}", "{{ password_2 }}"] and "ann-" not in quick.flow
+    cli.put("two.json", json.dumps({"title": "With ann-key-1", "steps": steps}))
+    ran = cli.refrain("import", "two.json", "--out", FLOW, "--set", "order=A-1042")
+    typed = [step.values[0] for step in read_flow(cli.flow.encode(), FLOW).steps() if step.verb == "fill"]
+    assert typed == ["{{ password }}", "{{ password }}", "{{ password_2 }}"] and "ann-" not in cli.flow
     assert 'No step has the value of "order"' in ran.err
-    assert "--secret key" in quick.refrain("import", "two.json", "--set", "key=bob-key-2", ok=False).err
+    assert "--secret key" in cli.refrain("import", "two.json", "--set", "key=bob-key-2", ok=False).err
 
 
-def test_learning_takes_no_recorded_text_for_a_reference(quick, site):
+def test_learning_takes_no_recorded_text_for_a_reference(cli, site):
     steps = [{"type": "navigate", "url": site.url}, change("#password", PASSWORD), change("#note", "{{password}}")]
-    quick.put("note.json", json.dumps({"title": "t", "steps": steps}))
-    ran = quick.refrain("import", "note.json", "--learn", ok=False)
+    cli.put("note.json", json.dumps({"title": "t", "steps": steps}))
+    ran = cli.refrain("import", "note.json", "--learn", ok=False)
     assert ran.status == 2 and "step 3 has text of the form" in ran.err
 
 
@@ -157,9 +158,9 @@ def test_learning_takes_no_recorded_text_for_a_reference(quick, site):
     ],
     ids=range(5),
 )
-def test_a_bad_file_is_refused_in_words(quick, content, said):
-    quick.put("bad.json", content)
-    ran = quick.refrain("import", "bad.json", ok=False)
+def test_a_bad_file_is_refused_in_words(cli, content, said):
+    cli.put("bad.json", content)
+    ran = cli.refrain("import", "bad.json", ok=False)
     assert ran.status == 2 and said in ran.err
 
 

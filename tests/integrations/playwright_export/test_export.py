@@ -69,21 +69,21 @@ def test_control_steps_dialogs_files_and_frames_are_carried_over(quick, site):
     assert json.loads(ran.out)["stock"] == "4" and (quick.folder / "out/.._x.txt").exists()
 
 
-def test_what_cannot_be_exported_is_named_and_the_script_refuses_to_start(quick, site):
+def test_what_cannot_be_exported_is_named_and_the_script_refuses_to_start(cli, site):
     steps = (
         '<drag name="a" by="5,5"/>\n<fill name="b" value="{{ today | date(\'%d\') }}"/>\n<get what="url" save="a.csv"/>'
     )
     steps += '\n<click name="Route" via="pixels"/>\n<call server="crm" tool="find"/>'
-    quick.write(site.url, f'<click name="Go"/>\n{steps}')
-    data = quick.refrain("export", FLOW, "--json").data
+    cli.write(site.url, f'<click name="Go"/>\n{steps}')
+    data = cli.refrain("export", FLOW, "--json").data
     assert [line.partition(" ")[0] for line in data["lost"]] == [f"flow.xml:{line}:" for line in range(4, 9)]
     run = next(node for node in ast.parse(data["source"]).body if getattr(node, "name", "") == "run")
     assert isinstance(run.body[1], ast.Raise) and data["source"].count("# TODO") == 5
 
-    quick.put("app.xml", '<flow format="1"><open command="galculator"/><click name="7"/><if text="7"/></flow>')
-    assert quick.refrain("export", "app.xml").err.count("no desktop application") == 3
+    cli.put("app.xml", '<flow format="1"><open command="galculator"/><click name="7"/><if text="7"/></flow>')
+    assert cli.refrain("export", "app.xml").err.count("no desktop application") == 3
 
-    program = Program(Path(FLOW), quick.folder)
+    program = Program(Path(FLOW), cli.folder)
     program.flow = replace(program.flow, body=(program.flow.body[0], Step("teleport"), Group("parallel")))
     first, second = export(program, "pytest").lost
     assert "<teleport" in first and "<parallel>" in second
@@ -101,15 +101,15 @@ def test_a_script_types_what_a_replay_would_and_fails_when_its_second_write_does
     assert ran.status == 1 and "/save" in ran.err and site.posts == [("/save", "12.50 false 25")] * 2, ran.said
 
 
-def test_an_export_heeds_the_fence_and_a_gap_in_its_flow(quick):
-    quick.write("https://shop.example/", '<click role="button" name="Delete account"/>')
-    quick.edit('format="1"', 'format="1" interrupted="true"')
-    data = quick.refrain("export", FLOW, "--json").data
+def test_an_export_heeds_the_fence_and_a_gap_in_its_flow(cli):
+    cli.write("https://shop.example/", '<click role="button" name="Delete account"/>')
+    cli.edit('format="1"', 'format="1" interrupted="true"')
+    data = cli.refrain("export", FLOW, "--json").data
     assert "asks nobody" in data["notes"][0] and "interrupted" in data["lost"][0]
     assert "raise NotImplementedError" in data["source"]
-    assert "being read" in quick.refrain("export", FLOW, "--out", FLOW, "--force", ok=False).err
-    quick.put("refrain.toml", '[fence]\nforbid = ["delete account"]')
-    assert quick.refrain("export", FLOW, ok=False).status == 3
+    assert "being read" in cli.refrain("export", FLOW, "--out", FLOW, "--force", ok=False).err
+    cli.put("refrain.toml", '[fence]\nforbid = ["delete account"]')
+    assert cli.refrain("export", FLOW, ok=False).status == 3
 
 
 @settings(max_examples=300)

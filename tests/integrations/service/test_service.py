@@ -32,14 +32,14 @@ def notes(shell, desk):
     return desk
 
 
-def test_it_does_not_start_without_a_fit_token_or_port(quick, site):
+def test_it_does_not_start_without_a_fit_token_or_port(cli, site):
     for token, options, words in [
         ("", (), "needs a token"),
         ("short", ("--allow-host", "rpa.example"), "16 characters"),
         (TOKEN, ("--port", site.server_port), "Choose another --port"),
     ]:
-        quick.env["REFRAIN_TOKEN"] = token
-        ran = quick.refrain("serve", *options, ok=False)
+        cli.env["REFRAIN_TOKEN"] = token
+        ran = cli.refrain("serve", *options, ok=False)
         assert ran.status == 2 and words in ran.err, ran.said
 
 

@@ -24,7 +24,7 @@ SAMPLE = Path(__file__).parents[2] / "formats" / "temporal-row-1.json"
 
 
 @pytest.fixture(scope="module")
-def temporal(tmp_path_factory):
+def temporal(programs, tmp_path_factory):
     with Temporal(tmp_path_factory.mktemp("temporal")) as server:
         yield server
 
@@ -118,9 +118,9 @@ def test_a_lost_attempt_can_write_no_more_and_is_repeated_only_if_it_had_not(tem
     asyncio.run(check())
 
 
-def test_what_cannot_be_sent_is_refused_with_nothing_run(quick, desk):
-    desk.flow_for(quick, head='<param name="note"/><param name="pin" default=""/><secret name="password"/>')
-    quick.put("rows.csv", "note\none\n")
+def test_what_cannot_be_sent_is_refused_with_nothing_run(cli, desk):
+    desk.flow_for(cli, head='<param name="note"/><param name="pin" default=""/><secret name="password"/>')
+    cli.put("rows.csv", "note\none\n")
     closed = desk.url.removeprefix("http://")  # it is no Temporal
     for address, options, status, words in [
         ("nowhere", (), 2, "HOST:PORT"),
@@ -128,9 +128,9 @@ def test_what_cannot_be_sent_is_refused_with_nothing_run(quick, desk):
         (closed, ("--http-credentials", "a:b"), 2, "does not go with --http-credentials"),
         (closed, (), 1, "No Temporal server answers"),
     ]:
-        ran = submit(quick, address, *options)
+        ran = submit(cli, address, *options)
         assert ran.status == status and words in ran.said, ran.said
-    assert "is not a rate" in quick.refrain("worker", "--temporal", closed, "--rate", "fast", ok=False).err
+    assert "is not a rate" in cli.refrain("worker", "--temporal", closed, "--rate", "fast", ok=False).err
     assert desk.notes == []
 
 

@@ -117,10 +117,10 @@ def test_a_new_optional_column_does_not_make_rows_new(quick, desk):
         ("note\none", ("--outputs", "rows.csv"), "would replace"),
     ],
 )
-def test_every_row_is_validated_before_the_first_runs(quick, desk, text, options, words):
-    desk.flow_for(quick, head=HEAD + '<param name="n" type="integer" default="1"/>')
-    quick.put("rows.csv", text)
-    ran = batch(quick, *options)
+def test_every_row_is_validated_before_the_first_runs(cli, desk, text, options, words):
+    desk.flow_for(cli, head=HEAD + '<param name="n" type="integer" default="1"/>')
+    cli.put("rows.csv", text)
+    ran = batch(cli, *options)
     assert ran.status == 2 and re.search(words, ran.error["message"]) and desk.tries == 0
 
 

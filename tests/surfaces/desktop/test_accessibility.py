@@ -33,7 +33,7 @@ class Form:
         return self._saved()
 
 
-@pytest.fixture(scope="module", params=["atspi", "uia"])
+@pytest.fixture(scope="module", params=[pytest.param("atspi", marks=pytest.mark.programs), "uia"])
 def form(request, tmp_path_factory):
     if request.param == "uia":
         com = FakeAutomation()

@@ -8,6 +8,8 @@ import pytest
 from tests.apps.desktop import GTK_FORM, JOBS, TK_FORM, button
 from tests.surfaces.desktop.driver import Driver
 
+pytestmark = pytest.mark.programs
+
 
 @contextmanager
 def watched(command, folder):

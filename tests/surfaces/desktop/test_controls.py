@@ -12,7 +12,7 @@ from tests.surfaces.desktop.driver import Driver
 
 
 @pytest.fixture(scope="module")
-def form(tmp_path_factory):
+def form(programs, tmp_path_factory):
     # Steps that are to fail get little time, in which a busy machine cannot open a menu.
     patient = mock.patch("refrain.surfaces.desktop.app._MIN_TIMEOUT", 15)
     with patient, Driver(GTK_FORM, tmp_path_factory.mktemp("form"), recording=False) as app:
@@ -195,6 +195,7 @@ def test_a_bad_step_is_explained_and_not_delivered(form, step, code, words):
     assert (error.code, error.delivered) == (code, Delivered.NO) and words in error.message
 
 
+@pytest.mark.programs
 def test_qt_controls(tmp_path):
     with Driver(("featherpad", "--standalone"), tmp_path, recording=False) as app:
         app.do("fill", "role=textbox", "one\ntwo 二")
@@ -217,6 +218,7 @@ def test_qt_controls(tmp_path):
         assert app.do("get", "value", "label=Wrap lines by default").value == "false"
 
 
+@pytest.mark.programs
 def test_an_application_with_no_tree_is_driven_by_the_coordinates_of_its_screenshot(tmp_path):
     with Driver(TK_FORM, tmp_path) as app:
         assert "no accessibility tree" in app.snapshot()

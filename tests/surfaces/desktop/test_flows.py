@@ -110,9 +110,9 @@ def test_a_command_is_split_before_its_values_go_in(quick):
         ('<open command="a" profile="p"/>', "not for an application"),
     ],
 )
-def test_a_step_on_the_wrong_surface_is_refused(quick, steps, words):
-    quick.put(FLOW, f'<flow format="1">{steps}</flow>')
-    ran = quick.replay_fails()
+def test_a_step_on_the_wrong_surface_is_refused(cli, steps, words):
+    cli.put(FLOW, f'<flow format="1">{steps}</flow>')
+    ran = cli.replay_fails()
     assert ran.status == 2 and words in ran.error["message"]
 
 

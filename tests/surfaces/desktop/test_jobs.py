@@ -11,6 +11,8 @@ from refrain.targeting.similarity import appearance_of
 from tests.apps.desktop import JOBS
 from tests.surfaces.desktop.driver import Driver
 
+pytestmark = pytest.mark.programs
+
 
 def as_recorded(outcome, verb):
     """The target and the evidence that a flow would keep of a step."""

@@ -17,6 +17,9 @@ from refrain.surfaces.scratch import make_scratch, remove_scratch
 from tests.apps.desktop import GTK_FORM, button
 from tests.surfaces.desktop.driver import Driver
 
+pytestmark = pytest.mark.programs
+
+
 OWNER = """
 import sys
 from pathlib import Path

@@ -1,9 +1,12 @@
 """Real UI Automation. It needs a signed-in Windows desktop in English, with the classic Notepad of Windows Server."""
 
 import psutil
+import pytest
 
 from tests.apps.desktop import button
 from tests.surfaces.desktop.driver import Driver
+
+pytestmark = pytest.mark.programs
 
 
 def test_a_note_is_typed_saved_and_notepad_quits(tmp_path):

@@ -1,0 +1,90 @@
+"""A pytest plugin that splits the tests into two tiers, and puts the longest files first.
+
+A test has the marker `programs` if it may start a browser, an application or a command's own process. It gets the
+marker from a fixture that depends on the fixture `programs`, such as `shell`. A test that starts one without any
+fixture carries the marker itself. All other tests are the quick tier, and fail if they start such a program.
+"""
+
+import os
+import re
+import sys
+from collections import Counter
+
+import pytest
+
+_PROGRAMS = re.compile(
+    r"""
+      \ run-driver                               # Playwright, and so a browser
+    | /supervisor\.py\                           # any desktop application, or a part of a virtual desktop
+    | \ -m\ refrain\b                            # a daemon, or a run of the service
+    | ^(\S*/)?(refrain|browser|desktop|chromium\S*|Xvfb|temporal|php)(\ |$)
+    """,
+    re.VERBOSE,
+)
+_ADVICE = "Use the fixture `quick` or `shell`, or mark the test with `pytest.mark.programs`."
+
+_refused = None  # while a quick test runs: the commands that it was not allowed to start
+
+
+@pytest.fixture(scope="session")
+def programs():
+    """Takes every test that depends on it, directly or through another fixture, out of the quick tier."""
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "programs: may start a browser, an application or a command's own process")
+    sys.addaudithook(_refuse_programs)
+
+
+def pytest_itemcollected(item):
+    if "programs" in item.fixturenames:
+        item.add_marker("programs")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Workers take whole files in this order, so that none is left with a long file at the end."""
+    seconds = Counter()
+    for item in items:
+        seconds[item.path] += _rough_seconds(item)
+    items.sort(key=lambda item: (-seconds[item.path], item.path))
+
+
+def _rough_seconds(item):
+    if not item.get_closest_marker("programs"):
+        return 0
+    return 6 if {"shell", "django"} & set(item.fixturenames) else 2
+
+
+def _refuse_programs(event, arguments):
+    if event != "subprocess.Popen" or _refused is None:
+        return
+    command = arguments[1]
+    line = command if isinstance(command, str) else " ".join(map(os.fsdecode, command))
+    if _PROGRAMS.search(line):
+        _refused.append(line)
+        raise PermissionError(f"A test of the quick tier may not start `{line}`. {_ADVICE}")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup(item):
+    return (yield from _guarded(item))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    return (yield from _guarded(item))
+
+
+def _guarded(item):
+    """Fails a quick test that tried to start a program, even if the code under test caught the refusal."""
+    global _refused
+    if item.get_closest_marker("programs"):
+        return (yield)
+    refused = _refused = []
+    try:
+        return (yield)
+    finally:
+        _refused = None
+        if refused:
+            pytest.fail(f"A test of the quick tier tried to start `{refused[0]}`. {_ADVICE}", pytrace=False)
