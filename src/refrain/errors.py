@@ -80,6 +80,11 @@ class RefrainError(Exception):
     def full_hint(self) -> str:
         return f"{self.hint} Or add {self.flag}.".strip() if self.flag else self.hint
 
+    def without_flag(self) -> RefrainError:
+        """Drops the flag, for a caller who has no command line, and gives this error."""
+        self.flag = ""
+        return self
+
     @property
     def exit_status(self) -> int:
         if self.written or self.code is Code.IN_DOUBT or self.delivered is Delivered.UNKNOWN:

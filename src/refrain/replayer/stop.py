@@ -19,6 +19,7 @@ class Stopper:
     def __init__(self) -> None:
         self.why: RefrainError | None = None
         self.halted: RefrainError | None = None
+        self.explain_signal: Callable[[], str] = lambda: "The replay was stopped by a signal."
         self._tasks: dict[asyncio.Task[None], Callable[[], bool]] = {}
 
     @contextmanager
@@ -45,7 +46,7 @@ class Stopper:
         """A second time, it grants nothing its moment."""
         if self.why:
             self._cancel()
-        self.stop(RefrainError(Code.INTERRUPTED, "The replay was stopped by a signal."))
+        self.stop(RefrainError(Code.INTERRUPTED, self.explain_signal()))
 
     def stop(self, why: RefrainError) -> None:
         if not self.why:
