@@ -55,17 +55,12 @@ def mcp(command: Command) -> render.Reply:
     if not (folder := command.path("folder") or command.folder).is_dir():
         raise RefrainError(Code.INVALID_INPUT, f"There is no folder {folder}.", "Make it, or give another --folder.")
     os.chdir(folder)  # many clients cannot choose where a server starts
-    asyncio.run(McpServer(folder, command.environment, command.texts("app"), command.texts("profile"), words).serve())
+    asyncio.run(
+        McpServer(
+            folder, command.environment, command.texts("app"), command.texts("profile"), render.for_a_model
+        ).serve()
+    )
     return 0, "", ""
-
-
-def words(outcome: render.Data | RefrainError) -> str:
-    """What a shell would have shown, for a model. It cannot see an exit status, so an error says what that would."""
-    if isinstance(outcome, RefrainError):
-        facts = outcome.as_json()
-        return f"{render.failure(outcome, as_json=False)[2]}delivered: {facts['delivered']}; retry: {facts['retry']}"
-    output, remarks = (render.replay_lines if "run" in outcome else render.session_lines)(outcome)
-    return render.text([*output, *remarks]).rstrip() or "ok"
 
 
 def skills(command: Command) -> render.Reply:

@@ -1,4 +1,4 @@
-"""`refrain do`."""
+"""`refrain do` has a model do a job in a recorded session."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from refrain.cli import render
-from refrain.cli.agent_tools import words
 from refrain.cli.commands import number_of
 from refrain.durations import seconds
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
@@ -29,11 +28,18 @@ _OWN = ("goal", "url", "app", "json", "session", "max_steps", "max_time", "max_t
 
 def do(command: Command) -> render.Reply:
     as_json = command.flag("json")
-    operator = Operator(words, (lambda _: None) if as_json else render.tell, _has_approved)
+    operator = Operator(
+        render.for_a_model,
+        tell=(lambda _: None) if as_json else render.tell,
+        has_approved=_has_approved,
+        not_approved_hint="Run this at a terminal, where it waits for a person's approval.",
+        explain_signal=lambda: "The job was stopped by a signal.",
+    )
     return render.success(run_goal(command, lambda _: operator), _lines, as_json=as_json)
 
 
 def run_goal(command: Command, operator_for: Callable[[EmbeddedSession], Operator]) -> render.Data:
+    """Does the job and seals its flow. The service calls this too."""
     goal = command.text("goal").strip()
     if not goal or len(goal) > _LONGEST_GOAL:
         raise RefrainError(Code.INVALID_INPUT, "The goal is empty or too long.", "Say it in up to 10,000 characters.")
@@ -48,7 +54,8 @@ def run_goal(command: Command, operator_for: Callable[[EmbeddedSession], Operato
     model = ModelClient(settings.model, limits)
     tools = server_tools(settings.servers)
     session = EmbeddedSession("do", command.folder, command.environment)
-    agent = AgentLoop(goal, surface, session, model, operator_for(session), command.folder)
+    operator = operator_for(session)
+    agent = AgentLoop(goal, surface, session, model, operator, command.folder)
     agent.offer(tools)
 
     def account() -> render.Data:
@@ -62,21 +69,23 @@ def run_goal(command: Command, operator_for: Callable[[EmbeddedSession], Operato
             data = session.send(surface, "close", {}).result() | account()
             data["notes"] += agent.notes_on(Program(Path(data["path"]), command.folder).flow)
     except (Exception, KeyboardInterrupt) as failure:
-        error = _concluded(failure, agent, session)
+        error = _concluded(failure, agent, session, operator)
         error.data = account()
         raise error from None
     session.leave("it was closed").result()
     return data
 
 
-def _concluded(failure: BaseException, agent: AgentLoop, session: EmbeddedSession) -> RefrainError:
+def _concluded(failure: BaseException, agent: AgentLoop, session: EmbeddedSession, operator: Operator) -> RefrainError:
+    """Ends the session, and makes an error that tells of the whole job and not only of its last step."""
     if isinstance(failure, Exception):
         error = as_refrain_error(failure)
     else:  # a step that was under way goes on to its end, unseen
         delivered = Delivered.UNKNOWN if agent.is_acting else Delivered.NO
-        error = RefrainError(Code.INTERRUPTED, "The job was stopped by a signal.", delivered=delivered)
+        error = RefrainError(Code.INTERRUPTED, operator.explain_signal(), delivered=delivered)
     if error.code is Code.NEEDS_APPROVAL:
-        error.hint = "It was not taken. Run this at a terminal, where it waits for a person's approval."
+        error.hint = f"It was not taken. {operator.not_approved_hint}"
+        error.without_flag()  # `do` has no --allow-irreversible
     error.written = bool(agent.writes)
     if error.delivered is not Delivered.UNKNOWN:
         error.delivered = Delivered.YES if agent.writes else Delivered.NO
@@ -88,7 +97,7 @@ def _concluded(failure: BaseException, agent: AgentLoop, session: EmbeddedSessio
 
 @contextmanager
 def _terminable() -> Iterator[None]:
-    """SIGTERM ends it as Ctrl-C does, with the browser closed and the steps kept."""
+    """Makes SIGTERM end the job as Ctrl-C does, with the browser closed and the steps kept."""
     before = None
     with suppress(ValueError):  # not the main thread
         before = signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -100,7 +109,7 @@ def _terminable() -> Iterator[None]:
 
 
 def _has_approved(error: RefrainError) -> bool:
-    """The answer here approves nothing. It only says when to ask the fence again."""
+    """Waits for Enter. That approves nothing: it only says when to ask the fence again."""
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return False
     how = f"A person can run `refrain approve {error.approval}`"

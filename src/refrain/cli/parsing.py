@@ -10,7 +10,7 @@ import click
 
 from refrain import __version__
 from refrain.errors import Code, RefrainError, did_you_mean
-from refrain.flow.verbs import Option
+from refrain.flow.verbs import Option, Trait
 from refrain.session.commands import Command, CommandSpec
 
 _SHIELD = "\0"  # no argument can hold one
@@ -35,13 +35,15 @@ class Parser:
         # Text such as "-5" or "- milk" is no option.
         words = [_SHIELD + word if re.match(r"-(?!-?[A-Za-z][\w-]*(=|$)|-$)", word) else word for word in rest]
         try:
-            given = command.make_context(f"{self._program} {spec.name}", words).params
+            context = command.make_context(f"{self._program} {spec.name}", words, allow_extra_args=True)
         except click.UsageError as error:
-            raise self._usage(spec, error) from None
+            raise self._usage_error(spec, error) from None
+        if context.args:  # they are not quoted, as click would do, since they may be a password
+            hint = f"Quote text that has spaces. {self._usage(spec)}"
+            raise RefrainError(Code.INVALID_INPUT, "There are too many arguments.", hint)
+        given = {name: _unshielded(value) for name, value in context.params.items()}
         surface = "desktop" if self._program == "desktop" else "browser"
-        return Command(
-            spec.name, {name: _unshielded(value) for name, value in given.items()}, folder, environment, surface
-        )
+        return Command(spec.name, given, folder, environment, surface)
 
     def _find_spec(self, argv: list[str]) -> tuple[CommandSpec, list[str]]:
         """The options that go everywhere may also stand before the verb."""
@@ -90,18 +92,15 @@ class Parser:
         formatter.write_text(f"`{self._program} COMMAND --help` gives a command's options and an example.")
         return formatter.getvalue().rstrip()
 
-    def _usage(self, spec: CommandSpec, error: click.UsageError) -> RefrainError:
-        usage = f"Usage: {self._program} {spec.name} {spec.arguments}".strip()
-        # Click would quote the words that it could not place, and those may be a password.
-        if "extra argument" in error.message:
-            return RefrainError(
-                Code.INVALID_INPUT, "There are too many arguments.", f"Quote text that has spaces. {usage}"
-            )
-        if isinstance(error, click.NoSuchOption) and spec.name in ("fill", "type") and not error.possibilities:
-            return RefrainError(
-                Code.INVALID_INPUT, "An option is unknown.", "Put -- before a text that starts with a dash."
-            )
-        return RefrainError(Code.INVALID_INPUT, error.format_message(), usage)
+    def _usage(self, spec: CommandSpec) -> str:
+        return f"Usage: {self._program} {spec.name} {spec.arguments}".strip()
+
+    def _usage_error(self, spec: CommandSpec, error: click.UsageError) -> RefrainError:
+        # Click would quote the unknown option, which may be a password that starts with a dash.
+        if isinstance(error, click.NoSuchOption) and spec.traits & Trait.TYPES and not error.possibilities:
+            hint = "Put -- before a text that starts with a dash."
+            return RefrainError(Code.INVALID_INPUT, "An option is unknown.", hint)
+        return RefrainError(Code.INVALID_INPUT, error.format_message(), self._usage(spec))
 
 
 def wants_json(argv: Iterable[str]) -> bool:

@@ -44,6 +44,15 @@ def failure(error: RefrainError, *, as_json: bool) -> Reply:
     return error.exit_status, "", text([*lines, f"Hint: {error.full_hint}"] if error.full_hint else lines)
 
 
+def for_a_model(outcome: Data | RefrainError) -> str:
+    """Words a result as a shell would show it. A model sees no exit status, so an error says whether to retry."""
+    if isinstance(outcome, RefrainError):
+        facts = outcome.as_json()
+        return f"{failure(outcome, as_json=False)[2]}delivered: {facts['delivered']}; retry: {facts['retry']}"
+    output, remarks = (replay_lines if "run" in outcome else session_lines)(outcome)
+    return text([*output, *remarks]).rstrip() or "ok"
+
+
 def tell(line: str) -> None:
     """For a command that goes on for long."""
     sys.stderr.buffer.write(text([line]).encode())

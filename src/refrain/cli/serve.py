@@ -35,9 +35,10 @@ def serve(command: Command) -> render.Reply:
 
 
 def _do(request: render.Data, runner: Runner) -> render.Data:
-    from refrain.cli.agent_tools import words
+    """Takes a goal as `refrain do` would."""
     from refrain.cli.do import run_goal
     from refrain.integrations.agent.loop import Operator
+    from refrain.integrations.service.endings import NOT_APPROVED
 
     # A model can name only the files in its folder, and the service's own may hold secrets.
     (folder := Path.cwd() / "goals").mkdir(exist_ok=True)
@@ -47,11 +48,21 @@ def _do(request: render.Data, runner: Runner) -> render.Data:
     given["timeout"] = f"{request.get('timeout', STEP_TIMEOUT):f}s"
     return run_goal(
         Command("do", given, folder, os.environ),
-        lambda session: Operator(words, runner.count_step, functools.partial(runner.wait_for_approval, session)),
+        lambda session: Operator(
+            render.for_a_model,
+            tell=runner.count_step,
+            has_approved=functools.partial(runner.wait_for_approval, session),
+            not_approved_hint=NOT_APPROVED,
+            explain_signal=runner.explain_signal,
+        ),
     )
 
 
-if __name__ == "__main__":
-    from refrain.integrations.service import runner
+def _take_run(name: str) -> None:
+    from refrain.integrations.service.runner import Runner
 
-    runner.Runner(sys.argv[1]).perform(_do)
+    Runner(name).perform(_do)
+
+
+if __name__ == "__main__":
+    _take_run(sys.argv[1])

@@ -118,12 +118,6 @@ def _chosen(written: str, values: Mapping[str, str]) -> str:
     )
 
 
-def for_a_model(error: RefrainError) -> RefrainError:
-    """Its hint names no flag that a model does not have."""
-    error.flag = ""
-    return error
-
-
 def _property(slot: command_calls.CommandParameter) -> dict[str, Any]:
     kind: dict[str, Any] = {"type": "boolean" if slot.flag else "string"}
     kind = {"type": "array", "items": kind} if slot.many else kind

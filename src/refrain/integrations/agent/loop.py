@@ -17,7 +17,7 @@ from refrain.integrations.agent import prompts
 from refrain.integrations.agent.conversation import Conversation
 from refrain.integrations.agent.llm import ModelClient
 from refrain.integrations.agent.mcp_tools import ServerTool
-from refrain.integrations.model_tools import command_tools, for_a_model
+from refrain.integrations.model_tools import command_tools
 from refrain.lexicon.text import shorten
 from refrain.session.hosts.embedded import EmbeddedSession
 
@@ -32,11 +32,13 @@ _TRIES = 3  # at an unusable reply, at the same call, and at claiming success
 
 @dataclass(frozen=True)
 class Operator:
-    """Whoever ran the command."""
+    """Whoever started the job: a person at a terminal, or the service."""
 
-    words: Callable[[Data | RefrainError], str]  # an outcome as a shell would show it
-    tell: Callable[[str], None]
-    has_approved: Callable[[RefrainError], bool]  # waits while they approve a held step elsewhere, if they can
+    describe: Callable[[Data | RefrainError], str]  # words a command's result for the model
+    tell: Callable[[str], None]  # reports progress
+    has_approved: Callable[[RefrainError], bool]  # waits while a person approves a held step elsewhere, if one can
+    not_approved_hint: str
+    explain_signal: Callable[[], str]
 
 
 class _Refused(Exception):
@@ -119,7 +121,7 @@ class AgentLoop:
         try:
             return name, self._tools[name].given(arguments, self._folder)
         except RefrainError as error:
-            raise _Refused(self._operator.words(error)) from None
+            raise _Refused(self._operator.describe(error)) from None
 
     def _step(self, verb: str, given: Data, said: str) -> str:
         deed = (verb, {name: value for name, value in given.items() if name not in ("timeout", "goal")})
@@ -136,7 +138,7 @@ class AgentLoop:
             if error.delivered is not Delivered.NO:
                 self._unsafe = deed
                 self._conversation.steps_taken.append(f"{said} failed: {shorten(error.message, 300)}")
-            return self._operator.words(for_a_model(error))
+            return self._operator.describe(error.without_flag())
         self._operator.tell(self._session.mask(shorten(said, 160)))
         self.writes += data.get("writes", ())
         self._writers += bool(data.get("writes"))
@@ -146,9 +148,9 @@ class AgentLoop:
         if acts:
             self._unsafe = deed if data.get("writes") else None
         if acts or verb == "get":
-            told = self._operator.words({key: value for key, value in data.items() if key != "changes"})
+            told = self._operator.describe({key: value for key, value in data.items() if key != "changes"})
             self._conversation.steps_taken.append(f"{said}: {shorten(told, 400)}")
-        return self._operator.words(data)
+        return self._operator.describe(data)
 
     def _send(self, verb: str, given: Data) -> Data:
         while True:
@@ -160,7 +162,7 @@ class AgentLoop:
             except RefrainError as error:
                 self.is_acting = False
                 is_held = error.code is Code.NEEDS_APPROVAL and error.delivered is Delivered.NO
-                if not (is_held and self._operator.has_approved(for_a_model(error))):
+                if not (is_held and self._operator.has_approved(error)):
                     raise
 
     def _finish(self, proof: str) -> str:
@@ -207,7 +209,7 @@ class AgentLoop:
 
     def _screen(self, *, whole: bool = False) -> str:
         try:
-            return self._operator.words(self._send("snapshot", {"all": whole}))
+            return self._operator.describe(self._send("snapshot", {"all": whole}))
         except RefrainError as error:
             if error.code is not Code.DIALOG_OPEN:
                 raise

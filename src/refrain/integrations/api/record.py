@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from refrain.errors import Code, RefrainError
 from refrain.integrations import command_calls
+from refrain.integrations.api.errors import flags_as_keywords
 from refrain.integrations.values import Value, environment_with, texts_of
 from refrain.session.hosts.embedded import EmbeddedSession, outcome_of
 
@@ -69,12 +70,14 @@ class _Verbs(Generic[Reply]):
 
 class Session(_Verbs[Data]):
     def run(self, verb: str, /, *arguments: Value, **options: Any) -> Data:
-        return self._recorder.send(verb, arguments, options).result()
+        with flags_as_keywords():
+            return self._recorder.send(verb, arguments, options).result()
 
 
 class AsyncSession(_Verbs[Awaitable[Data]]):
     async def run(self, verb: str, /, *arguments: Value, **options: Any) -> Data:
-        data: Data = await outcome_of(self._recorder.send(verb, arguments, options))
+        with flags_as_keywords():
+            data: Data = await outcome_of(self._recorder.send(verb, arguments, options))
         return data
 
 
@@ -87,7 +90,8 @@ class Recorder:
     def __enter__(self) -> Session:
         opening = self._open()
         try:
-            opening.result()
+            with flags_as_keywords():
+                opening.result()
         except BaseException as failure:
             self.__exit__(None, failure, None)
             raise
@@ -97,7 +101,8 @@ class Recorder:
         assert self._session
         try:
             if not failure:
-                self.sealed = self._session.send(self._surface, "close", {}).result()
+                with flags_as_keywords():
+                    self.sealed = self._session.send(self._surface, "close", {}).result()
         except BaseException as unsealed:
             failure = unsealed
             raise
@@ -107,7 +112,8 @@ class Recorder:
     async def __aenter__(self) -> AsyncSession:
         opening = self._open()
         try:
-            await outcome_of(opening)
+            with flags_as_keywords():
+                await outcome_of(opening)
         except BaseException as failure:
             await self.__aexit__(None, failure, None)
             raise
@@ -117,7 +123,8 @@ class Recorder:
         assert self._session
         try:
             if not failure:
-                self.sealed = await outcome_of(self._session.send(self._surface, "close", {}))
+                with flags_as_keywords():
+                    self.sealed = await outcome_of(self._session.send(self._surface, "close", {}))
         except BaseException as unsealed:
             failure = unsealed
             raise

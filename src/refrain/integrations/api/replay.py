@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from refrain.durations import seconds
 from refrain.errors import Code, RefrainError, did_you_mean
+from refrain.integrations.api.errors import flags_as_keywords
 from refrain.integrations.values import Value, environment_with, path_of, texts_of
 from refrain.replayer.prepare.inputs import Inputs
 from refrain.replayer.replay import perform
@@ -68,11 +69,13 @@ def replay(
     if page is not None:
         from refrain.surfaces.web.sync_page import in_loop_of
 
-        return _result(in_loop_of(page, lambda borrowed: _conduct(run, borrowed)))
+        with flags_as_keywords():
+            return _result(in_loop_of(page, lambda borrowed: _conduct(run, borrowed)))
     side = LoopThread()
     future = side.last(_conduct(run))
     try:
-        return _result(future.result())
+        with flags_as_keywords():
+            return _result(future.result())
     except BaseException as interruption:
         if not future.done():  # Ctrl-C, or an exception from one of the caller's signal handlers
             _stop(side, run)
@@ -88,13 +91,15 @@ async def replay_async(
     page: async_api.Page | None = None,
     **options: Unpack[Options],
 ) -> Result:
-    """As `replay`. Cancelling it stops the run, and a write that has begun gets a moment to finish."""
+    """Does what `replay` does. Cancelling it stops the run, and a write that has begun gets a moment to finish."""
     run = new_run(flow, params, options)
     if page is not None:
         from refrain.surfaces.web.borrowed import checked
 
-        return _result(await _conduct(run, checked(page)))
-    return _result(await run_aside(run))
+        with flags_as_keywords():
+            return _result(await _conduct(run, checked(page)))
+    with flags_as_keywords():
+        return _result(await run_aside(run))
 
 
 def new_run(flow: str | os.PathLike[str], params: Mapping[str, object] | None, options: Options) -> Run:
@@ -123,6 +128,7 @@ def new_run(flow: str | os.PathLike[str], params: Mapping[str, object] | None, o
 
 
 async def run_aside(run: Run) -> Data:
+    """Awaits the run, which goes on in a thread of its own."""
     side = LoopThread()
     future = side.last(_conduct(run))
     ended = asyncio.wrap_future(future)
@@ -147,10 +153,7 @@ async def _conduct(run: Run, page: async_api.Page | None = None) -> Data:
         await perform(run, signals=False)
         return run.finished()
     except Exception as failure:
-        error = run.failed(failure)
-        if error.hint:
-            error.add_note(f"Hint: {error.hint}")
-        raise error.with_traceback(None) from None  # its frames hold what was typed
+        raise run.failed(failure).with_traceback(None) from None  # its frames hold what was typed
     except asyncio.CancelledError as cancellation:
         run.failed(cancellation)
         raise

@@ -38,7 +38,10 @@ def learn(conversion: Conversion, opening: Data, folder: Path, environment: Mapp
         error.message = f"Step {at.number} of the recording: {error.message}"
         error.hint = " ".join([error.hint, *session.leave("a step of the import failed").result()]).strip()
         if error.code is Code.NEEDS_APPROVAL:
-            error.hint = "A person may add --allow-irreversible. The steps before this one would then run again."
+            # An approval is of no use here, as the session that asked for it has ended.
+            with_flag = f"A person may add {error.flag}. The steps before this one would then run again."
+            error.hint = with_flag if error.flag else "Import it without --learn."
+            error.without_flag()
         if wrote:
             error.written = True
             error.delivered = Delivered.YES if error.delivered is Delivered.NO else error.delivered

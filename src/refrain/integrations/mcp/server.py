@@ -23,7 +23,7 @@ from refrain.errors import Code, RefrainError, as_refrain_error, did_you_mean
 from refrain.files import state_folder
 from refrain.integrations.api.replay import new_run, run_aside
 from refrain.integrations.catalogue import CatalogueEntry, catalogue
-from refrain.integrations.model_tools import CommandTool, check_values, command_tools, for_a_model
+from refrain.integrations.model_tools import CommandTool, check_values, command_tools
 from refrain.integrations.values import texts_of
 from refrain.replayer.prepare.program import Program
 from refrain.session.hosts.embedded import EmbeddedSession, outcome_of
@@ -94,7 +94,7 @@ class McpServer:
                 result.content.append(types.ImageContent(type="image", data=png, mime_type="image/png"))
             return result
         except Exception as failure:
-            error = for_a_model(as_refrain_error(failure))
+            error = as_refrain_error(failure).without_flag()
             more = {"data": error.data} if error.data else {}
             return self._result(error, {"ok": False, "error": error.as_json()} | more)
 

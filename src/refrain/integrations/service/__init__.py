@@ -1,1 +1,1 @@
-"""`refrain serve`: promoted flows over HTTP. Each run is a process of its own, and a line in SQLite."""
+"""`refrain serve` offers the promoted flows over HTTP. Each run has its own process, and a row in SQLite."""

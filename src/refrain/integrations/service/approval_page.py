@@ -1,4 +1,4 @@
-"""The approver's page. It has no script, and escapes every text."""
+"""Serves the page on which a person approves or declines held steps. It has no script, and escapes every text."""
 
 import base64
 import time

@@ -1,4 +1,4 @@
-"""What every request passes before anything reads it: its Host, its Origin, its token and its size."""
+"""Checks each request's Host, Origin, token and size before any route reads it."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ _HEADERS = {
 class Credentials:
     hosts: frozenset[str]
     token: str = field(repr=False)
-    approver: str = field(repr=False)  # with none, nobody gets the page
+    approver: str = field(repr=False)  # the approval page's password; if it is empty, nobody gets the page
 
 
 def credentials_of(environment: Mapping[str, str], host: str, more_hosts: tuple[str, ...]) -> Credentials:

@@ -1,4 +1,4 @@
-"""Starts a process for each queued run, and sees to the runs whose process is gone."""
+"""Starts a process for each queued run, and requeues or ends the runs whose process is gone."""
 
 from __future__ import annotations
 
@@ -19,13 +19,13 @@ from refrain.integrations.service.endings import add_earlier_rows, cancelled_or_
 from refrain.integrations.service.store import OPEN, QUEUED, WAITING, Store, StoredRun
 
 _TICK = 0.2  # seconds
-_FAREWELL = 20  # seconds for the runs that are under way when the service stops
+_SHUTDOWN_TIMEOUT = 20  # seconds for the runs that are under way when the service stops
 _MOST_DEATHS = 5  # a run that kills its process is not started for ever
 _TOKENS = ("REFRAIN_TOKEN", "REFRAIN_APPROVER_TOKEN")
 
 
 def is_approved(approval: str) -> bool | None:
-    """None while nobody has decided. One that was declined, or has expired, is gone."""
+    """Gives None while nobody has decided, and False if the request was declined or has expired."""
     try:
         return True if approvals.request(approval).get("by") else None
     except RefrainError:
@@ -42,7 +42,7 @@ class Dispatcher:
         environment: Mapping[str, str],
         tell: Callable[[str], None],
     ) -> None:
-        """`python -m module ID` takes a run."""
+        """`module` is run as `python -m module ID` to take a run."""
         self._store, self._slots, self._module, self._folder, self._tell = store, slots, module, folder, tell
         self._environment = {name: value for name, value in environment.items() if name not in _TOKENS}
         self._children: dict[str, tuple[subprocess.Popen[bytes], int]] = {}  # and how often its run had started
@@ -55,7 +55,7 @@ class Dispatcher:
     def __exit__(self, *_: object) -> None:
         self._stop.set()
         self._thread.join()
-        give_up = time.monotonic() + _FAREWELL
+        give_up = time.monotonic() + _SHUTDOWN_TIMEOUT
         for child, _starts in self._children.values():
             child.terminate()
         for child, _starts in self._children.values():
@@ -63,13 +63,13 @@ class Dispatcher:
                 child.wait(give_up - time.monotonic())
 
     def _loop(self) -> None:
-        told = ""
+        last_problem = ""
         while not self._stop.wait(_TICK):
             try:
                 self._tick()
             except Exception as failure:  # a full disk may be emptied, and the runs must then go on
-                if told != (told := as_refrain_error(failure).message):
-                    self._tell(f"No run can start: {told}")
+                if last_problem != (last_problem := as_refrain_error(failure).message):
+                    self._tell(f"No run can start: {last_problem}")
 
     def _tick(self) -> None:
         for name, (child, starts) in list(self._children.items()):
@@ -89,21 +89,21 @@ class Dispatcher:
             else:
                 try:
                     with self._store.lock(run.id).acquire(blocking=False):
-                        self._see_to(self._store.get(run.id))
+                        self._recover(self._store.get(run.id))
                 except Timeout:  # it has outlived an earlier service
                     busy += 1
                     continue
                 self._tidy(run.id)
         for run in queued[: max(self._slots - busy, 0)]:
             command = [sys.executable, "-P", "-m", self._module, run.id]
-            # In a session of its own, so that Ctrl-C reaches it only as the one signal that leaves a write its moment.
+            # In a session of its own, or Ctrl-C would be a second signal, which cuts a write short.
             child = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, cwd=self._folder, env=self._environment, start_new_session=True
             )
             self._children[run.id] = child, run.starts
 
-    def _see_to(self, run: StoredRun) -> None:
-        """No process has this run."""
+    def _recover(self, run: StoredRun) -> None:
+        """Requeues or ends a run that no process has, unless it is still waiting for approval."""
         if run.status == QUEUED or (run.status == WAITING and run.kind != "goal"):
             verdict = is_approved(run.approval) if run.status == WAITING else None
             if run.cancelled or verdict is False:
@@ -128,6 +128,7 @@ class Dispatcher:
         self._store.change(run.id, status=status_of(error, cancelled=bool(run.cancelled)), error=error.as_json())
 
     def _tidy(self, name: str) -> None:
+        """Removes the folder and the approval request of a run that has ended."""
         if (run := self._store.get(name)).status in OPEN:
             return
         shutil.rmtree(self._store.folder(name), ignore_errors=True)

@@ -1,4 +1,4 @@
-"""The routes that programs call."""
+"""Declares the routes that programs call. A handler's name and docstring go into the OpenAPI description."""
 
 import asyncio
 import json
@@ -42,24 +42,25 @@ def refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 
 def routes(store: Store, acceptor: RunAcceptor, is_stopping: Callable[[], bool]) -> APIRouter:
-    # The gate checks the token. This dependency only puts it into the description.
+    # AuthMiddleware checks the token. This dependency only puts it into the description.
     router = APIRouter(
         dependencies=[Depends(HTTPBearer(auto_error=False))],
         responses=refusals(401, 403),
         generate_unique_id_function=lambda route: route.name,  # generated clients name their methods by it
     )
+    _add_starting_routes(router, store, acceptor)
+    _add_run_routes(router, store, is_stopping)
+    return router
+
+
+def _add_starting_routes(router: APIRouter, store: Store, acceptor: RunAcceptor) -> None:
     again: dict[int | str, dict[str, Any]] = {200: {"model": schemas.RunReply, "description": "The key was known."}}
     starting: Data = {"status_code": 202, "response_model": schemas.RunReply}
     starting["responses"] = again | refusals(404, 409, 413, 422, 429)
-    one = refusals(404, 422)
-
-    def detail(name: str) -> Data:
-        run = store.get(name)
-        return summary(run) | {"result": None if run.status in OPEN else store.result(name)}
 
     def accept(asked: schemas.RunRequest | schemas.GoalRequest, key: str | None) -> Response:
         run, is_new = acceptor.accept(asked, key)
-        return reply(detail(run.id), 202 if is_new else 200, {"Location": f"/runs/{run.id}"})
+        return reply(_detail(store, run.id), 202 if is_new else 200, {"Location": f"/runs/{run.id}"})
 
     @router.get("/flows", response_model=schemas.FlowsReply)
     def list_flows() -> Response:
@@ -77,6 +78,10 @@ def routes(store: Store, acceptor: RunAcceptor, is_stopping: Callable[[], bool])
         """Queues a job for a model, which leaves a draft."""
         return accept(asked, key)
 
+
+def _add_run_routes(router: APIRouter, store: Store, is_stopping: Callable[[], bool]) -> None:
+    one = refusals(404, 422)
+
     @router.get("/runs", response_model=schemas.RunsReply)
     def list_runs() -> Response:
         """The latest 100, newest first."""
@@ -84,45 +89,49 @@ def routes(store: Store, acceptor: RunAcceptor, is_stopping: Callable[[], bool])
 
     @router.get("/runs/{id}", response_model=schemas.RunReply, responses=one)
     def get_run(id: Id) -> Response:
-        return reply(detail(id))
+        return reply(_detail(store, id))
 
     @router.post("/runs/{id}/cancel", response_model=schemas.RunReply, responses=one)
     def cancel_run(id: Id) -> Response:
         """Asks it to stop. A write that is under way gets five seconds, and a run that has ended is left as it is."""
         store.change(id, cancelled=True)
-        return reply(detail(id))
+        return reply(_detail(store, id))
 
     @router.get("/runs/{id}/events", response_class=Response, responses=one | _gives("text/event-stream"))
     def follow_run(id: Id) -> Response:
         """An event with the run whenever that changes. The last has its result."""
-
-        async def events() -> AsyncIterator[str]:
-            told, spoke = None, time.monotonic()
-            while not is_stopping():
-                now = await asyncio.to_thread(detail, id)
-                if now != told or time.monotonic() - spoke > _HEARTBEAT:
-                    yield f"data: {json.dumps(now)}\n\n" if now != told else ":\n\n"
-                    told, spoke = now, time.monotonic()
-                if now["status"] not in OPEN:
-                    return
-                await asyncio.sleep(_TICK)
-
-        store.get(id)
-        return StreamingResponse(events(), media_type="text/event-stream")
+        store.get(id)  # an unknown id is refused before the stream begins
+        return StreamingResponse(_events(store, id, is_stopping), media_type="text/event-stream")
 
     @router.get("/runs/{id}/report", response_class=Response, responses=one | _gives("text/html"))
     def get_report(id: Id) -> Response:
         """The page that `refrain report` writes."""
         hint = "A replay has one from its end until it is pruned. A goal has none."
         absent = RefrainError(Code.NOT_FOUND, "This run has no report.", hint)
-        if not (replay := (detail(id)["result"] or {}).get("run")):
+        if not (replay := (_detail(store, id)["result"] or {}).get("run")):
             raise absent
         try:
             return HTMLResponse(as_page(history.find(replay)))
         except RefrainError:
             raise absent from None
 
-    return router
+
+def _detail(store: Store, name: str) -> Data:
+    run = store.get(name)
+    return summary(run) | {"result": None if run.status in OPEN else store.result(name)}
+
+
+async def _events(store: Store, name: str, is_stopping: Callable[[], bool]) -> AsyncIterator[str]:
+    """Yields a server-sent event whenever the run changes, and a comment now and then to keep the connection open."""
+    last_sent, sent_at = None, time.monotonic()
+    while not is_stopping():
+        run = await asyncio.to_thread(_detail, store, name)
+        if run != last_sent or time.monotonic() - sent_at > _HEARTBEAT:
+            yield f"data: {json.dumps(run)}\n\n" if run != last_sent else ":\n\n"
+            last_sent, sent_at = run, time.monotonic()
+        if run["status"] not in OPEN:
+            return
+        await asyncio.sleep(_TICK)
 
 
 def _gives(media_type: str) -> dict[int | str, dict[str, Any]]:

@@ -1,9 +1,8 @@
-"""The process of one run. It writes its own ending to the store, so it does not need the service to outlive it."""
+"""Takes one run, in a process of its own. It stores how the run ended, so it can outlive the service."""
 
 from __future__ import annotations
 
 import os
-import re
 import signal
 import threading
 import time
@@ -16,14 +15,11 @@ from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.integrations.service.dispatcher import is_approved
 from refrain.integrations.service.endings import (
     CANCELLATION,
-    NOT_APPROVED,
     add_earlier_rows,
-    for_a_caller,
-    reworded,
     status_of,
 )
+from refrain.integrations.service.rows import write_batch
 from refrain.integrations.service.store import OPEN, QUEUED, RUNNING, WAITING, Data, Store, StoredRun
-from refrain.integrations.service.validation import batch_in
 from refrain.replayer.batch.run import BatchRun
 from refrain.replayer.prepare.inputs import Inputs
 from refrain.replayer.prepare.program import PlannedStep
@@ -41,9 +37,10 @@ class Runner:
         self._store, self._name = Store(), name
         self._progress: Callable[[], Data] = dict
         self._steps = 0
+        self._is_cancelled = False
 
     def perform(self, do: Callable[[Data, Runner], Data]) -> None:
-        """`do` takes a goal."""
+        """Takes the run, unless another process has. `do` is called if it is a goal."""
         store, name = self._store, self._name
         with store.lock(name):
             run = store.get(name)
@@ -59,14 +56,18 @@ class Runner:
             except KeyboardInterrupt:
                 pass  # before anything heeded signals; the dispatcher sees to it as to any death
             except Exception as failure:
-                self._fail(reworded(as_refrain_error(failure)), run)
+                self._fail(as_refrain_error(failure).without_flag(), run)
 
     def count_step(self, _: str) -> None:
         self._steps += 1
         self._progress = lambda: {"steps": self._steps}
 
+    def explain_signal(self) -> str:
+        """A cancellation reaches the run as a signal, just as the service's own stop does."""
+        return CANCELLATION if self._is_cancelled else "The run was stopped by a signal."
+
     def wait_for_approval(self, session: EmbeddedSession, error: RefrainError) -> bool:
-        """For a goal, whose page stays open meanwhile."""
+        """Waits, with the goal's page open, until a person has decided. Says whether they approved."""
         if not (approval := error.approval):
             return False
         picture = self._store.folder(self._name) / "held.png"
@@ -84,17 +85,19 @@ class Runner:
         inputs = Inputs(path, Path.cwd(), os.environ, request["params"], timeout=timeout, require_promoted=True)
         run = Run(inputs, Vault())
 
+        run.stopper.explain_signal = self.explain_signal
+
         async def intend(_: PlannedStep) -> None:
             self._store.change(self._name, wrote=True)
 
         def advance(counts: Counter[str], total: int) -> None:
-            told = {"rows": total, "counts": dict(counts)}
-            self._progress = lambda: told
+            progress = {"rows": total, "counts": dict(counts)}
+            self._progress = lambda: progress
 
         async def take_rows(run: Run) -> None:
             run.load()
             running = BatchRun(
-                run, batch_in(self._store.folder(self._name), body, self._store.batch(self._name)), advance
+                run, write_batch(self._store.folder(self._name), body, self._store.batch(self._name)), advance
             )
             self._store.change(self._name, wrote=True)  # as far as anyone will know, if this process dies
             await running.go(signals=True)
@@ -105,7 +108,7 @@ class Runner:
         return conduct(run, take_rows)
 
     def _fail(self, error: RefrainError, earlier: StoredRun) -> None:
-        """`earlier` is the run as this process found it."""
+        """Ends the run, or leaves it to be taken again. `earlier` is the run as this process found it."""
         run, data = self._store.get(self._name), error.data or {}
         approval = error.approval if error.code is Code.NEEDS_APPROVAL else ""
         if run.kind == "batch" and "rows" not in data:
@@ -119,26 +122,23 @@ class Runner:
         if may_repeat and approval:
             picture = data.get("screenshot", "")
             return self._end(WAITING, data, error=error.as_json(), approval=approval, picture=picture, wrote=wrote)
-        if run.cancelled:
-            error.message = re.sub(r"The \w+ was stopped( by a signal)?\.", CANCELLATION, error.message)
         if approval and run.kind == "run" and wrote:
             error.hint = 'It had written, so it could not wait. Mark the step effect="irreversible", and promote it.'
-        elif run.kind == "goal":
-            error.hint = re.sub(r"Run this at a terminal.*?approval\.", NOT_APPROVED, error.hint)
         status = status_of(error, cancelled=bool(run.cancelled))
         return self._end(status, data, error=error.as_json(), approval=approval or run.approval)
 
     def _end(self, status: str, data: Data, **more: object) -> None:
-        if data.pop("rows_file", None):  # it goes with the run's folder
-            data["notes"] = list(map(for_a_caller, data["notes"]))
+        data.pop("rows_file", None)  # the file is deleted with the run's folder
         self._store.change(self._name, OPEN, status=status, result=data or None, progress=self._progress(), **more)
 
     def _watch(self) -> None:
-        told: Data = {}
+        """Stores the progress, and stops this process when the run is cancelled."""
+        progress: Data = {}
         while True:
             time.sleep(_TICK)
             with suppress(RefrainError):
-                if told != (told := self._progress()):
-                    self._store.change(self._name, (RUNNING,), progress=told)
+                if progress != (progress := self._progress()):
+                    self._store.change(self._name, (RUNNING,), progress=progress)
                 if self._store.get(self._name).cancelled:
+                    self._is_cancelled = True
                     return os.kill(os.getpid(), signal.SIGTERM)

@@ -1,4 +1,4 @@
-"""What the service takes and gives. The OpenAPI description is made of these."""
+"""The bodies of requests and answers. The OpenAPI description is generated from them."""
 
 from __future__ import annotations
 

@@ -17,8 +17,7 @@ from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.integrations.service.approval_page import approval_routes
 from refrain.integrations.service.auth import AuthMiddleware, Credentials
 from refrain.integrations.service.dispatcher import Dispatcher
-from refrain.integrations.service.endings import malformed, reworded
-from refrain.integrations.service.replies import refusal
+from refrain.integrations.service.replies import malformed, refusal
 from refrain.integrations.service.routes import refusals, routes
 from refrain.integrations.service.schemas import Health
 from refrain.integrations.service.store import Store
@@ -56,7 +55,7 @@ def serve(
             timeout_graceful_shutdown=5,
         )
         server: uvicorn.Server = uvicorn.Server(config)
-        # Uvicorn raises the signal again when it has stopped, which would cut the runs' farewell short.
+        # Uvicorn raises the signal again when it has stopped, which would leave the runs no time to end.
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, server.handle_exit)
         with Dispatcher(store, slots, module, folder, environment, tell):
@@ -94,7 +93,7 @@ def _app(store: Store, acceptor: RunAcceptor, is_stopping: Callable[[], bool]) -
                 headers["Allow"] = ", ".join(methods)
             code = Code.NOT_FOUND if status == 404 else Code.INVALID_INPUT
             return refusal(status, RefrainError(code, f"{failure.detail}.", "See GET /openapi.json."), headers)
-        error = reworded(as_refrain_error(failure))
+        error = as_refrain_error(failure)
         status = _STATUSES.get(error.code, 500)
         return refusal(status, error, {"Retry-After": "10"} if status == 429 else None)
 

@@ -1,4 +1,4 @@
-"""The runs that the service has accepted. The service and the process of each run share this file."""
+"""Stores the accepted runs in SQLite. The service and each run's process share the file."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ class StoredRun:
 
     @property
     def delivered(self) -> Delivered:
-        """What its processes so far have written."""
+        """Says whether its processes have written anything so far."""
         if not self.wrote:
             return Delivered.NO
         return Delivered.YES if self.error and self.error["delivered"] == Delivered.YES else Delivered.UNKNOWN
@@ -76,7 +76,7 @@ class Store:
                 db.executescript(_SCHEMA)
 
     def known(self, key: str | None, request: Data) -> StoredRun | None:
-        """The run that this idempotency key has started."""
+        """Gives the run that this idempotency key started, if any. Raises if that was for another request."""
         for name, earlier in self._run("select id, request from runs where key = ?", key):
             # As texts, since to Python `true`, `1` and `1.0` are one value.
             if json.dumps(json.loads(earlier)["body"], sort_keys=True) != json.dumps(request, sort_keys=True):
@@ -110,7 +110,7 @@ class Store:
         return dict(json.loads(self._run("select request from runs where id = ?", name)[0][0]))
 
     def batch(self, name: str) -> str:
-        """Its id in the ledger."""
+        """Gives the id of the run's batch in the ledger."""
         return str(self.request(name)["body"].get("batch") or name)
 
     def result(self, name: str) -> Data | None:
@@ -118,7 +118,7 @@ class Store:
         return result
 
     def change(self, name: str, only_from: tuple[str, ...] = OPEN, **values: object) -> bool:
-        """Says whether the run still had one of those statuses."""
+        """Changes the run if its status is one of `only_from`, and says whether it was."""
         for field in values.keys() & {"progress", "error", "result"}:
             values[field] = json.dumps(values[field], default=str)
         fields, marks = ", ".join(f"{field} = ?" for field in values), ", ".join("?" * len(only_from))
@@ -129,7 +129,7 @@ class Store:
         self._run(f"delete from runs where not {_IS_OPEN} and accepted < ?", time.time() - days * 86400)
 
     def folder(self, name: str) -> Path:
-        """For what a run needs only until it ends."""
+        """Gives the folder for the files that a run needs only until it ends."""
         return state_folder("service", name)
 
     def lock(self, name: str) -> BaseFileLock:

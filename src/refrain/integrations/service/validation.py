@@ -1,21 +1,20 @@
-"""Refuses what can be refused before a run is accepted."""
+"""Checks a request as far as is possible without a browser, and then queues it."""
 
 from __future__ import annotations
 
-import json
 import tempfile
 import threading
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from refrain.errors import Code, RefrainError, did_you_mean
-from refrain.files import write_atomically
 from refrain.integrations.catalogue import catalogue
 from refrain.integrations.queued_values import refuse_passwords
+from refrain.integrations.service.rows import write_batch
 from refrain.integrations.service.schemas import GoalRequest, RunRequest
 from refrain.integrations.service.store import Data, Store, StoredRun
-from refrain.integrations.values import as_text, texts_of
-from refrain.replayer.batch.rows import Batch, BatchRows
+from refrain.integrations.values import texts_of
+from refrain.replayer.batch.rows import BatchRows
 from refrain.replayer.prepare.inputs import BoundInputs, Inputs
 from refrain.replayer.prepare.preflight import Preflight
 from refrain.replayer.prepare.program import Program
@@ -27,33 +26,27 @@ _WHERE = "the service's queue"
 _CHECKED_AT_ONCE = 1000  # rows, at a millisecond each; a caller who is kept waiting may send the batch twice
 
 
-def batch_in(folder: Path, body: Data, name: str = "") -> Batch:
-    """Each row has a line of the file, so that a row's line is its number."""
-    rows = (json.dumps({column: as_text(column, value) for column, value in row.items()}) for row in body["rows"])
-    write_atomically(path := folder / "rows.json", ("[" + ",\n".join(rows) + "]").encode())
-    return Batch(path, tuple(body.get("key", ())), name)
-
-
 class RunAcceptor:
     def __init__(self, store: Store, timeout: float, folder: Path, environment: Mapping[str, str]) -> None:
         self._store, self._timeout, self._folder, self._environment = store, timeout, folder, environment
-        self._turn = threading.Lock()  # two requests with one key must not both find it unused
+        self._lock = threading.Lock()  # two requests with one key must not both find it unused
 
     def accept(self, asked: RunRequest | GoalRequest, key: str | None) -> tuple[StoredRun, bool]:
-        """The run, and whether it is new."""
+        """Gives the run, and whether it is new. `key` is the Idempotency-Key."""
         body = asked.model_dump(exclude_defaults=True)
         if known := self._store.known(key, body):
             return known, False
         refuse_passwords(asked.params, _WHERE)
-        kind, title, more = self._run(asked, body) if isinstance(asked, RunRequest) else self._goal(asked)
+        kind, title, more = self._check_run(asked, body) if isinstance(asked, RunRequest) else self._check_goal(asked)
         request = {"body": body, "params": texts_of(asked.params), "timeout": self._timeout} | more
-        with self._turn:
+        with self._lock:
             if known := self._store.known(key, body):
                 return known, False
             self._store.prune(load_settings().keep_days)
             return self._store.add(key, kind, title, request), True
 
-    def _run(self, asked: RunRequest, body: Data) -> tuple[str, str, Data]:
+    def _check_run(self, asked: RunRequest, body: Data) -> tuple[str, str, Data]:
+        """Gives the run's kind, its title, and what else to store with it."""
         listed, _ = catalogue()
         fitting = [each for each in listed if asked.flow in (each.flow.name, each.tool)]
         if not fitting:
@@ -68,19 +61,21 @@ class RunAcceptor:
         refuse_passwords(columns, _WHERE)
         _refuse_secrets({*columns, *asked.params}, flow.secrets)
         inputs = Inputs(flow.path, self._folder, self._environment, texts_of(asked.params))
-        given = BoundInputs(Program(flow.path, self._folder), inputs, Vault())
-        missing = [each.name for each in flow.params if each.default is None and each.name not in given.inputs.params]
+        bound_inputs = BoundInputs(Program(flow.path, self._folder), inputs, Vault())
+        missing = [
+            each.name for each in flow.params if each.default is None and each.name not in bound_inputs.inputs.params
+        ]
         if missing and not asked.rows:
             raise RefrainError(Code.INVALID_INPUT, f'No value was given for "{missing[0]}".', 'Add it to "params".')
         if asked.rows:
             with tempfile.TemporaryDirectory(dir=self._store.path.parent) as folder:
-                batch_rows = BatchRows(given, batch_in(Path(folder), body))
+                batch_rows = BatchRows(bound_inputs, write_batch(Path(folder), body))
                 if len(asked.rows) <= _CHECKED_AT_ONCE:
-                    batch_rows.validate(Preflight(given))
-                batch_rows.jobs(batch_rows.scheme(None))
+                    batch_rows.validate(Preflight(bound_inputs))
+                batch_rows.keyed(batch_rows.scheme(None))
         return "batch" if asked.rows else "run", flow.name, {"path": str(flow.path)}
 
-    def _goal(self, asked: GoalRequest) -> tuple[str, str, Data]:
+    def _check_goal(self, asked: GoalRequest) -> tuple[str, str, Data]:
         settings = load_settings(self._folder)
         if not settings.model:
             hint = "Start it with REFRAIN_MODEL and REFRAIN_MODEL_ENDPOINT."

@@ -118,7 +118,7 @@ class RowActivity:
 
 def _failed(error: RefrainError, run: Run | None) -> RowReport:
     message, hint = (run.vault.mask(text) if run else text for text in (error.message, error.hint))
-    return RowReport(code=error.code, message=message, hint=hint, is_fatal=True)
+    return RowReport(code=error.code, message=message, hint=hint, flag=error.flag, is_fatal=True)
 
 
 async def _beat() -> None:

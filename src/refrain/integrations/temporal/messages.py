@@ -55,6 +55,7 @@ class RowReport:
     code: str = ""
     message: str = ""
     hint: str = ""
+    flag: str = ""  # the option of `refrain replay` that would let the row through
     is_fatal: bool = False
     was_tried: bool = False
     result: dict[str, Any] = field(default_factory=dict)  # the row's writes, heals, notes and steps

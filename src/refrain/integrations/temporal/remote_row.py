@@ -146,4 +146,4 @@ class RemoteRow(RowRun):
             step["pictures"] = []  # they stay with the worker
         if outcome.code:
             code = Code(outcome.code) if outcome.code in Code.__members__ else Code.INTERNAL
-            self.error = RefrainError(code, outcome.message, outcome.hint)
+            self.error = RefrainError(code, outcome.message, outcome.hint, flag=outcome.flag)

@@ -21,7 +21,7 @@ from refrain.integrations.temporal.remote_row import ONCE, RemoteBatch, RemoteRo
 from refrain.integrations.temporal.workflows import BatchWorkflow, RollCallWorkflow
 from refrain.replayer.batch.ledger import KeyScheme, LedgerEntry, RowState
 from refrain.replayer.batch.row import RowRun
-from refrain.replayer.batch.rows import Batch, BatchRow
+from refrain.replayer.batch.rows import Batch, BatchRow, describe_key
 from refrain.replayer.batch.run import BatchRun, OnProgress
 from refrain.replayer.run import Run
 
@@ -42,7 +42,7 @@ def _is_out(entry: LedgerEntry) -> bool:
 
 
 class _Submitting(BatchRun):
-    is_here = False
+    is_local = False
 
     def __init__(self, run: Run, batch: Batch, progress: OnProgress | None, address: str) -> None:
         super().__init__(run, batch, progress)
@@ -53,18 +53,13 @@ class _Submitting(BatchRun):
     def _is_waiting(self, entry: LedgerEntry) -> bool:
         return _is_out(entry) or super()._is_waiting(entry)
 
-    def _conclude(self) -> None:
-        try:
-            super()._conclude()
-        except RefrainError as error:
-            # One who finds no such row on the site, and does it another way, may yet see a worker do it too.
-            if any(map(_is_out, self._entries.values())):
-                error.hint = _STILL_OUT
-            raise
+    def _hint(self, halted: RefrainError | None) -> str:
+        # Someone who finds no such row on the site, and does it another way, may yet see a worker do it too.
+        return _STILL_OUT if any(map(_is_out, self._entries.values())) else super()._hint(halted)
 
     async def _open(self, stack: AsyncExitStack) -> None:
         submission = submission_of(self._run)
-        if is_too_large(RowTask(submission, max(self._jobs, key=lambda job: len(json.dumps(job.params))))):
+        if is_too_large(RowTask(submission, max(self._rows, key=lambda row: len(json.dumps(row.params))))):
             message = f"The flow and one row's values come to more than {MOST_BYTES >> 10} KiB."
             raise RefrainError(Code.INVALID_INPUT, message, "Split the flow, or run it without --temporal.")
         client = await connect(self._address)
@@ -76,15 +71,15 @@ class _Submitting(BatchRun):
             raise RefrainError(Code.TEMPORAL_UNAVAILABLE, str(error), "Check TEMPORAL_NAMESPACE.") from None
         self._remote_batch = RemoteBatch(client, batch, submission)
 
-    def _row(self, job: BatchRow, keep: Callable[[LedgerEntry], Awaitable[None]]) -> RowRun:
-        self._sent[job.key] = RemoteRow(
-            self._remote_batch, self._run, self._lead_in, job, self._entries.get(job.key), keep
+    def _row_run(self, row: BatchRow, keep: Callable[[LedgerEntry], Awaitable[None]]) -> RowRun:
+        self._sent[row.key] = RemoteRow(
+            self._remote_batch, self._run, self._lead_in, row, self._entries.get(row.key), keep
         )
-        return self._sent[job.key]
+        return self._sent[row.key]
 
-    def _tell(self, job: BatchRow, entry: LedgerEntry | None, status: str) -> Data:
-        row = self._sent.pop(job.key, None)
-        return super()._tell(job, entry, "done before" if row and row.was_done_before else status)
+    def _report(self, row: BatchRow, entry: LedgerEntry | None, status: str) -> Data:
+        sent = self._sent.pop(row.key, None)
+        return super()._report(row, entry, "done before" if sent and sent.was_done_before else status)
 
     async def _wait_for_a_worker(self, client: Client) -> None:
         """Rows that nobody takes would be run whenever a worker next starts, long after they were given up."""
@@ -108,8 +103,8 @@ class _Submitting(BatchRun):
 
     async def _agree_on_keys(self, client: Client, batch: str) -> None:
         """Rows that another machine told apart otherwise would all look new."""
-        assert self._book
-        memo = {"scheme": pack(self._book.scheme), "batch": ascii(str(self._name))}
+        assert self._ledger_batch
+        memo = {"scheme": pack(self._ledger_batch.scheme), "batch": ascii(str(self._name))}
         with suppress(WorkflowAlreadyStartedError):
             await with_retries(
                 client,
@@ -119,7 +114,7 @@ class _Submitting(BatchRun):
             )
         described = await with_retries(client, client.get_workflow_handle(batch).describe)
         fixed = unpack(KeyScheme, await described.memo_value("scheme"))
-        if fixed != self._book.scheme:
-            was = " ".join(f"--key {each}" for each in fixed.columns) if fixed.keyed else "no --key"
+        if fixed != self._ledger_batch.scheme:
+            was = describe_key(fixed, self._batch.terms)
             message = f"In Temporal, this batch was begun with {was}, by the columns {', '.join(fixed.columns)}."
             raise RefrainError(Code.INVALID_INPUT, message, "Go on in the same way, or give a new --batch.")

@@ -1,4 +1,4 @@
-"""The rows that are in doubt, and a person's word on them."""
+"""Lists the rows that are in doubt, and records what a person found out about them (`refrain runs resolve`)."""
 
 from __future__ import annotations
 
@@ -15,14 +15,14 @@ from refrain.vault import Vault
 
 def listed() -> list[dict[str, Any]]:
     with closing(Ledger()) as ledger:
-        return [_told(name, entry) for name, entry in ledger.doubts()]
+        return [_as_json(name, entry) for name, entry in ledger.doubts()]
 
 
 def resolve(rows: Sequence[str], *, done: bool) -> list[dict[str, Any]]:
-    """Each row is named by its id, or by a key that no other row in doubt has."""
+    """Marks rows as done or not done. Each is named by its id, or by a key that no other doubt has."""
     with closing(Ledger()) as ledger:
         doubts = ledger.doubts()
-        chosen = [_one(row, doubts) for row in rows]
+        chosen = [_find(row, doubts) for row in rows]
         for name, entry in chosen:
             with alone(name, f"A run of {name}"):
                 Audit(Vault()).record(
@@ -30,10 +30,10 @@ def resolve(rows: Sequence[str], *, done: bool) -> list[dict[str, Any]]:
                 )
                 why = f"{user()} found it {'done' if done else 'not done'}."
                 ledger.settle(entry, RowState.DONE if done else RowState.FAILED, why)
-    return [_told(name, entry) for name, entry in chosen]
+    return [_as_json(name, entry) for name, entry in chosen]
 
 
-def _one(row: str, doubts: list[tuple[BatchName, LedgerEntry]]) -> tuple[BatchName, LedgerEntry]:
+def _find(row: str, doubts: list[tuple[BatchName, LedgerEntry]]) -> tuple[BatchName, LedgerEntry]:
     fitting = [(name, entry) for name, entry in doubts if row in (f"r{entry.id}", entry.label)]
     if len(fitting) != 1:
         message = f'{len(fitting) or "No"} rows in doubt are known as "{row}".'
@@ -41,5 +41,5 @@ def _one(row: str, doubts: list[tuple[BatchName, LedgerEntry]]) -> tuple[BatchNa
     return fitting[0]
 
 
-def _told(name: BatchName, entry: LedgerEntry) -> dict[str, Any]:
+def _as_json(name: BatchName, entry: LedgerEntry) -> dict[str, Any]:
     return {"id": f"r{entry.id}", "key": entry.label, **vars(name), "run": entry.run, "why": entry.why}

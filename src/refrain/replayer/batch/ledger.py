@@ -1,4 +1,7 @@
-"""The ledger: how far each row of each batch has come. The intent to write is on disk before the write is sent."""
+"""The ledger records how far each row of each batch has come.
+
+A row is marked as in doubt, on disk, before its write is sent. So no crash can lead to the write being sent twice.
+"""
 
 from __future__ import annotations
 
@@ -40,7 +43,7 @@ class RowState(StrEnum):
 
 @dataclass(frozen=True)
 class BatchName:
-    """What a batch is known by. The flow's digest is no part of it, so a repaired flow carries on."""
+    """Identifies a batch. It leaves out the flow's digest, so that a batch can carry on with a repaired flow."""
 
     flow: str
     site: str
@@ -52,7 +55,7 @@ class BatchName:
 
 @dataclass(frozen=True)
 class KeyScheme:
-    """How a batch tells its rows apart. It is fixed by the first run."""
+    """Says how a batch tells its rows apart. The batch's first run fixes it."""
 
     columns: tuple[str, ...]
     keyed: bool  # by --key; otherwise by their values and which occurrence of them a row is
@@ -71,7 +74,7 @@ class LedgerEntry:
     content: str  # a digest of its values
     why: str = ""
     first: bool = False  # the write in doubt is the row's first
-    last: bool = False  # and its last
+    last: bool = False  # the write in doubt is the row's last
     outputs: dict[str, Any] = field(default_factory=dict)
     run: str = ""
     id: int = 0
@@ -81,7 +84,7 @@ class Ledger:
     def __init__(self) -> None:
         self.path = state_folder() / "ledger.sqlite"
         self.path.touch(0o600)
-        with self._worded():
+        with self._explaining_errors():
             self._db = sqlite3.connect(self.path, timeout=30, isolation_level=None)
             if found := self._db.execute("pragma user_version").fetchone()[0]:
                 refuse_newer(self.path, found, FORMAT)
@@ -97,7 +100,7 @@ class Ledger:
     def close(self) -> None:
         self._db.close()
 
-    def book(self, name: BatchName) -> LedgerBatch | None:
+    def find(self, name: BatchName) -> LedgerBatch | None:
         sql = "select id, columns, keyed from batches where (flow, site, name) = (?, ?, ?)"
         for number, columns, keyed in self._run(sql, name.flow, name.site, name.batch):
             return LedgerBatch(number, KeyScheme(tuple(json.loads(columns)), bool(keyed)))
@@ -109,31 +112,31 @@ class Ledger:
             " on conflict do update set columns = excluded.columns, keyed = excluded.keyed",
             *(name.flow, name.site, name.batch, json.dumps(scheme.columns), scheme.keyed),
         )
-        book = self.book(name)
-        assert book
-        return book
+        batch = self.find(name)
+        assert batch
+        return batch
 
-    def finish(self, book: LedgerBatch) -> None:
-        self._run("update batches set finished = (select max(time) from rows where batch = ?1) where id = ?1", book.id)
+    def finish(self, batch: LedgerBatch) -> None:
+        self._run("update batches set finished = (select max(time) from rows where batch = ?1) where id = ?1", batch.id)
 
-    def closed(self, book: LedgerBatch) -> set[str]:
-        """The keys that were done by the time that the batch was last finished."""
+    def finished_keys(self, batch: LedgerBatch) -> set[str]:
+        """Gives the keys of the rows that were done when the batch last finished."""
         sql = (
             "select key from rows join batches on batch = batches.id where batch = ? and state = ? and time <= finished"
         )
-        return {key for (key,) in self._run(sql, book.id, RowState.DONE)}
+        return {key for (key,) in self._run(sql, batch.id, RowState.DONE)}
 
-    def entries(self, book: LedgerBatch) -> dict[str, LedgerEntry]:
-        rows = self._run(f"select key, {_FIELDS}, id from rows where batch = ?", book.id)
+    def entries(self, batch: LedgerBatch) -> dict[str, LedgerEntry]:
+        rows = self._run(f"select key, {_FIELDS}, id from rows where batch = ?", batch.id)
         return {key: _entry(*rest) for key, *rest in rows}
 
-    def put(self, book: LedgerBatch, key: str, entry: LedgerEntry) -> int:
-        """Durable when it returns. Gives the row's id."""
+    def put(self, batch: LedgerBatch, key: str, entry: LedgerEntry) -> int:
+        """Stores the entry, which is on disk when this returns, and gives the row's id."""
         updates = ", ".join(f"{name} = excluded.{name}" for name in (*_FIELDS.split(", "), "time"))
         [(number,)] = self._run(
             f"insert into rows (batch, key, {_FIELDS}, time) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
             f" on conflict do update set {updates} returning id",
-            *(book.id, key, entry.state, entry.label, entry.content, entry.why, entry.first, entry.last),
+            *(batch.id, key, entry.state, entry.label, entry.content, entry.why, entry.first, entry.last),
             *(json.dumps(entry.outputs, default=str), entry.run, time.time()),
         )
         return int(number)
@@ -150,11 +153,11 @@ class Ledger:
     def _run(self, sql: str, *values: object) -> list[Any]:
         # SQLite takes no half of a surrogate pair, which a page or a command line can hold.
         texts = [each.encode(errors="backslashreplace").decode() if isinstance(each, str) else each for each in values]
-        with self._worded(), closing(self._db.execute(sql, texts)) as cursor:
+        with self._explaining_errors(), closing(self._db.execute(sql, texts)) as cursor:
             return cursor.fetchall()
 
     @contextmanager
-    def _worded(self) -> Iterator[None]:
+    def _explaining_errors(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:

@@ -1,9 +1,8 @@
-"""A batch from start to end."""
+"""Runs a batch: checks it against the ledger, hands its rows to workers, and sums up how they ended."""
 
 from __future__ import annotations
 
 import asyncio
-import shlex
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
@@ -21,8 +20,8 @@ from refrain.replayer.batch.worker import LeadIn, Worker
 from refrain.replayer.result import OWN_WORDS
 from refrain.replayer.run import Data, Run, alone
 
-_MOST_DOUBTS = 5  # in a row
-_MOST_STORIES = 400  # rows whose steps are kept for the report
+_MOST_DOUBTS_IN_A_ROW = 5  # then the batch stops
+_MOST_ROWS_WITH_STEPS = 400  # rows whose steps are kept for the report
 _SHOWN = 10  # rows, to a person who is asked for approval
 
 OnProgress = Callable[[Counter[str], int], None]  # how many rows have each status, and how many there are
@@ -34,33 +33,35 @@ async def run_batch(run: Run, batch: Batch, progress: OnProgress | None = None, 
 
 
 class BatchRun:
-    is_here = True  # whether the rows are taken on this machine
+    """Takes the rows on this machine. A subclass in `integrations/temporal` sends them to other machines."""
+
+    is_local = True  # whether the rows are taken on this machine
 
     def __init__(self, run: Run, batch: Batch, progress: OnProgress | None) -> None:
         self._run, self._batch, self._progress = run, batch, progress
         self._batch_rows, self._lead_in = BatchRows(run.bound_inputs, batch), LeadIn(run.program)
         run.result.notes += self._batch_rows.notices
-        if self.is_here:
+        if self.is_local:
             run.bound_inputs.read_secrets()
         run.plan = self._batch_rows.validate(run.preflight)
         self._check_options()
         self._name = self._batch_rows.name(run.plan)
-        self._rows: dict[str, Data] = {}
+        self._summaries: dict[str, Data] = {}
         self._counts: Counter[str] = Counter()
-        self._doubts = self._stories = 0
+        self._doubts_in_a_row = self._rows_with_steps = 0
 
     async def go(self, *, signals: bool) -> None:
         run = self._run
         with alone(self._name, f"Another run of {self._name}"), closing(Ledger()) as self._ledger:
-            book = self._ledger.book(self._name)
-            self._entries = self._ledger.entries(book) if book else {}
-            begun = book and any(entry.state is not RowState.FAILED for entry in self._entries.values())
-            scheme = self._batch_rows.scheme(book.scheme if book and begun else None)
-            self._jobs = self._batch_rows.jobs(scheme)
-            self._refuse_finished(book)
+            ledger_batch = self._ledger.find(self._name)
+            self._entries = self._ledger.entries(ledger_batch) if ledger_batch else {}
+            begun = ledger_batch and any(entry.state is not RowState.FAILED for entry in self._entries.values())
+            scheme = self._batch_rows.scheme(ledger_batch.scheme if ledger_batch and begun else None)
+            self._rows = self._batch_rows.keyed(scheme)
+            self._refuse_finished(ledger_batch)
             with run.going(), run.stopper.watching(run.preflight.policy.max_time, signals=signals):
-                run.preflight.require(self._about(), [self._name.batch, [job.content for job in self._jobs]])
-                self._book = None if run.inputs.dry_run else self._ledger.begin(self._name, scheme)
+                run.preflight.require(self._about(), [self._name.batch, [row.content for row in self._rows]])
+                self._ledger_batch = None if run.inputs.dry_run else self._ledger.begin(self._name, scheme)
                 try:
                     await self._work()
                 finally:
@@ -76,7 +77,7 @@ class BatchRun:
                 raise RefrainError(Code.INVALID_INPUT, "--outputs would replace the rows.", "Name another file.")
         if inputs.cdp and self._batch.workers > 1:
             raise RefrainError(Code.INVALID_INPUT, "--cdp has room for one worker.", "Leave out --workers.")
-        if self.is_here and self._batch.workers > 1 and self._run.program.shares_a_keyboard:
+        if self.is_local and self._batch.workers > 1 and self._run.program.shares_a_keyboard:
             hint = 'Leave out --workers, or give <open> virtual="true".'
             raise RefrainError(Code.INVALID_INPUT, "A desktop has one keyboard, so it takes one worker.", hint)
         remembers = inputs.cdp or inputs.browser.get("profile") or self._run.program.browser_options.get("profile")
@@ -84,31 +85,35 @@ class BatchRun:
             message = f'Each row signs in by its own "{min(names)}", which a profile or --cdp would pass over.'
             raise RefrainError(Code.INVALID_INPUT, message, "Run it without them.")
 
-    def _refuse_finished(self, book: LedgerBatch | None) -> None:
-        """Rows that a finished batch has never seen may still be run, if they are all that the file has."""
-        done = len(self._ledger.closed(book) & {job.key for job in self._jobs}) if book else 0
+    def _refuse_finished(self, ledger_batch: LedgerBatch | None) -> None:
+        """Refuses to repeat a finished batch. A file that has only new rows may still be run under its id."""
+        done = len(self._ledger.finished_keys(ledger_batch) & {row.key for row in self._rows}) if ledger_batch else 0
         if done and not self._run.inputs.dry_run:
-            fresh = " To add rows to it, put only those in the file." if done < len(self._jobs) else ""
+            terms = self._batch.terms
+            fresh = f" To add rows to it, put only those in {terms.holder}." if done < len(self._rows) else ""
             message = f"Nothing was run: {self._name} is finished, and {done:,} of these rows were done in it."
-            raise RefrainError(Code.INVALID_INPUT, message, f"To do them all again, give a new --batch ID.{fresh}")
+            raise RefrainError(
+                Code.INVALID_INPUT, message, f"To do them all again, give a new {terms.new_batch}.{fresh}"
+            )
 
-    def _is_done(self, job: BatchRow) -> bool:
-        return job.key in self._entries and self._entries[job.key].state is RowState.DONE
+    def _is_done(self, row: BatchRow) -> bool:
+        return row.key in self._entries and self._entries[row.key].state is RowState.DONE
 
     def _about(self) -> list[str]:
-        jobs = self._jobs
-        rows = [", ".join(f"{name} = {text}" for name, text in job.cells.items()) for job in jobs[:_SHOWN]]
-        more = [f"and {len(jobs) - _SHOWN:,} more"] if jobs[_SHOWN:] else []
-        return [*self._run.about(), f"for each of the {len(jobs):,} rows of {self._batch.rows}:", *rows, *more]
+        """Describes the batch to the person who is asked to approve it."""
+        rows = self._rows
+        shown = [", ".join(f"{name} = {text}" for name, text in row.cells.items()) for row in rows[:_SHOWN]]
+        more = [f"and {len(rows) - _SHOWN:,} more"] if rows[_SHOWN:] else []
+        return [*self._run.about(), f"for each of the {len(rows):,} rows of {self._batch.rows}:", *shown, *more]
 
     async def _work(self) -> None:
         run, waiting = self._run, []
-        for job in self._jobs:
-            entry = self._entries.get(job.key)
+        for row in self._rows:
+            entry = self._entries.get(row.key)
             if entry is None or self._is_waiting(entry):
-                waiting.append(job)
+                waiting.append(row)
             else:
-                self._tell(job, entry, "done before" if entry.state is RowState.DONE else entry.state)
+                self._report(row, entry, "done before" if entry.state is RowState.DONE else entry.state)
         if not waiting:
             return
         queue, gate = iter(waiting), asyncio.Lock()
@@ -119,136 +124,159 @@ class BatchRun:
                     group.create_task(self._work_through(queue, Worker(run.resources, self._lead_in, gate)))
 
     def _is_waiting(self, entry: LedgerEntry) -> bool:
+        """Whether a row that the ledger knows is taken again: to be run, or to be verified."""
         may_verify = bool(self._run.program.group("verify")) and not self._run.inputs.dry_run
         return entry.state is RowState.FAILED or (entry.state is RowState.IN_DOUBT and may_verify)
 
-    def _row(self, job: BatchRow, keep: Callable[[LedgerEntry], Awaitable[None]]) -> RowRun:
-        return RowRun(self._run, self._lead_in, job, self._entries.get(job.key), keep)
+    def _row_run(self, row: BatchRow, keep: Callable[[LedgerEntry], Awaitable[None]]) -> RowRun:
+        return RowRun(self._run, self._lead_in, row, self._entries.get(row.key), keep)
 
     async def _open(self, stack: AsyncExitStack) -> None:
         await stack.enter_async_context(self._run.resources.open(self._run.plan))
 
     async def _work_through(self, queue: Iterator[BatchRow], worker: Worker) -> None:
         try:
-            while not self._run.stopper.halted and (job := next(queue, None)):
-                await self._take(job, worker)
+            while not self._run.stopper.halted and (row := next(queue, None)):
+                await self._take(row, worker)
         finally:
             await worker.close()
 
-    async def _take(self, job: BatchRow, worker: Worker) -> None:
+    async def _take(self, row: BatchRow, worker: Worker) -> None:
         async def keep(entry: LedgerEntry) -> None:
-            if self._book:
-                self._entries[job.key] = replace(entry, id=self._ledger.put(self._book, job.key, entry))
+            if self._ledger_batch:
+                self._entries[row.key] = replace(entry, id=self._ledger.put(self._ledger_batch, row.key, entry))
 
         run, started = self._run, time.monotonic()
-        row = self._row(job, keep)
-        await row.take(worker)
-        entry = self._entries.get(job.key) if self._book else row.entry
+        row_run = self._row_run(row, keep)
+        await row_run.take(worker)
+        entry = self._entries.get(row.key) if self._ledger_batch else row_run.entry
         status = entry.state if entry else RowState.FAILED
-        cut_short = row.error and row.error.code is Code.INTERRUPTED and status is RowState.FAILED
-        told = self._tell(job, entry, "not run" if cut_short else "rehearsed" if row.result.rehearsed else status)
-        self._absorb(row, told, time.monotonic() - started)
-        self._doubts = self._doubts + 1 if status is RowState.IN_DOUBT and row.was_tried else 0
-        if row.is_fatal:
-            run.stopper.halt(row.error or RefrainError(Code.ROWS_FAILED, "<verify> could not be run."))
-        elif self._doubts >= _MOST_DOUBTS:
-            run.stopper.halt(RefrainError(Code.IN_DOUBT, f"{_MOST_DOUBTS} rows in a row ended in doubt."))
+        cut_short = row_run.error and row_run.error.code is Code.INTERRUPTED and status is RowState.FAILED
+        shown_status = "rehearsed" if row_run.result.rehearsed else status
+        summary = self._report(row, entry, "not run" if cut_short else shown_status)
+        self._merge_result(row_run, summary, time.monotonic() - started)
+        self._doubts_in_a_row = self._doubts_in_a_row + 1 if status is RowState.IN_DOUBT and row_run.was_tried else 0
+        if row_run.is_fatal:
+            run.stopper.halt(row_run.error or RefrainError(Code.ROWS_FAILED, "<verify> could not be run."))
+        elif self._doubts_in_a_row >= _MOST_DOUBTS_IN_A_ROW:
+            run.stopper.halt(RefrainError(Code.IN_DOUBT, f"{_MOST_DOUBTS_IN_A_ROW} rows in a row ended in doubt."))
 
-    def _tell(self, job: BatchRow, entry: LedgerEntry | None, status: str) -> Data:
-        told: Data = {
-            "line": job.line,
-            "key": job.label,
+    def _report(self, row: BatchRow, entry: LedgerEntry | None, status: str) -> Data:
+        """Makes the row's summary, counts it, and reports progress."""
+        summary: Data = {
+            "line": row.line,
+            "key": row.label,
             "status": str(status),
             "outputs": entry.outputs if entry else {},
         }
         if entry and entry.why and status != "not run":
-            told["why"] = entry.why
+            summary["why"] = entry.why
         if entry and status == RowState.IN_DOUBT:
-            told["id"] = f"r{entry.id}"
-        self._rows[job.key] = told
+            summary["id"] = f"r{entry.id}"
+        self._summaries[row.key] = summary
         self._counts[status] += 1
         if self._progress:
-            self._progress(self._counts, len(self._jobs))
-        return told
+            self._progress(self._counts, len(self._rows))
+        return summary
 
-    def _absorb(self, row: RowRun, told: Data, seconds: float) -> None:
-        whole, part, vault = self._run.result, row.result, self._run.vault
-        told["ms"] = round(seconds * 1000)
-        if row.error and told["status"] != "not run":
-            told |= {"code": row.error.code, "why": vault.mask(row.error.message)}
-        whole.writes += [{"row": row.job.line} | write for write in part.writes]
+    def _merge_result(self, row_run: RowRun, summary: Data, seconds: float) -> None:
+        """Adds a row's writes, heals and notes to the batch's result, and its time and error to its summary."""
+        whole, part, vault = self._run.result, row_run.result, self._run.vault
+        summary["ms"] = round(seconds * 1000)
+        if row_run.error and summary["status"] != "not run":
+            summary |= {"code": row_run.error.code, "why": vault.mask(row_run.error.message)}
+        whole.writes += [{"row": row_run.job.line} | write for write in part.writes]
         known = {(each["step"], each["kind"]) for each in whole.healed}
         whole.healed += [each for each in part.healed if (each["step"], each["kind"]) not in known]
         if not whole.heals and part.heals:  # the diff is worded from one row's values
-            whole.heals, self._run.plan = part.heals, row.plan
-        whole.notes += [f"row {row.job.line}: {note}" for note in part.notes]
+            whole.heals, self._run.plan = part.heals, row_run.plan
+        whole.notes += [f"row {row_run.job.line}: {note}" for note in part.notes]
         whole.screenshot, whole.rehearsed = whole.screenshot or part.screenshot, whole.rehearsed or part.rehearsed
         pictured = any(step["pictures"] for step in part.steps)
-        if not self._stories or pictured or (row.error and self._stories < _MOST_STORIES):
-            told["steps"], self._stories = vault.mask_all(part.steps, OWN_WORDS), self._stories + 1
+        if not self._rows_with_steps or pictured or (row_run.error and self._rows_with_steps < _MOST_ROWS_WITH_STEPS):
+            summary["steps"], self._rows_with_steps = vault.mask_all(part.steps, OWN_WORDS), self._rows_with_steps + 1
 
     def _sum_up(self) -> None:
-        run, keys = self._run, {job.key for job in self._jobs}
-        rows = [self._rows.get(job.key) or self._tell(job, None, "not run") for job in self._jobs]
-        run.more = {
+        """Adds each row's summary to the run's data, and saves the file of results."""
+        summaries = [self._summaries.get(row.key) or self._report(row, None, "not run") for row in self._rows]
+        self._run.more = {
             "batch": self._name.batch,
             "rows_file": str(self._batch.rows),
             "counts": dict(self._counts),
-            "rows": rows,
+            "rows": summaries,
         }
-        for job in self._jobs:
-            if self._is_done(job) and self._entries[job.key].content != job.content:
-                run.result.notes.append(f"row {job.line}: it was done with other values, and was not run again.")
-        if left := sum(entry.state is RowState.IN_DOUBT for key, entry in self._entries.items() if key not in keys):
-            run.result.notes.append(f"In doubt, and no longer in the file: {left}. See `refrain runs resolve`.")
-        here = {job.label for job in self._jobs}
+        self._run.result.notes += self._ledger_notes()
+        self._save_results(summaries)
+
+    def _ledger_notes(self) -> Iterator[str]:
+        """Notes rows that have changed since they were done, and doubts that this run could not settle."""
+        for row in self._rows:
+            if self._is_done(row) and self._entries[row.key].content != row.content:
+                yield f"row {row.line}: it was done with other values, and was not run again."
+        keys, labels = {row.key for row in self._rows}, {row.label for row in self._rows}
+        if gone := sum(entry.state is RowState.IN_DOUBT for key, entry in self._entries.items() if key not in keys):
+            yield f"In doubt, and no longer in {self._batch.terms.holder}: {gone}. See `refrain runs resolve`."
         for name, entry in self._ledger.doubts():
-            if (
-                name != self._name
-                and (name.flow, name.site) == (self._name.flow, self._name.site)
-                and entry.label in here
-            ):
-                run.result.notes.append(f'"{entry.label}" is still in doubt in {name}, as r{entry.id}.')
-        path = (not run.inputs.dry_run and run.inputs.outputs) or state_folder("runs", run.result.run) / "results.csv"
+            is_sibling = name != self._name and (name.flow, name.site) == (self._name.flow, self._name.site)
+            if is_sibling and entry.label in labels:
+                yield f'"{entry.label}" is still in doubt in {name}, as r{entry.id}.'
+
+    def _save_results(self, summaries: list[Data]) -> None:
+        run = self._run
+        chosen = None if run.inputs.dry_run else run.inputs.outputs
+        path = chosen or state_folder("runs", run.result.run) / "results.csv"
+        if path.suffix.lower() == ".json":
+            table = [{key: value for key, value in summary.items() if key != "steps"} for summary in summaries]
+        else:
+            pairs = zip(self._rows, summaries, strict=True)
+            table = run.vault.mask_all([line for row, summary in pairs for line in _result_lines(row, summary)])
         try:
-            flat = [line for job, row in zip(self._jobs, rows, strict=True) for line in _flat(job, row)]
-            whole = [{key: row[key] for key in row if key != "steps"} for row in rows]
-            save(path, whole if path.suffix.lower() == ".json" else run.vault.mask_all(flat))
+            save(path, table)
             run.more["results"] = str(path)
         except OSError as error:
             run.stopper.halt(RefrainError(Code.FILE_ERROR, f"{path}: {error.strerror}.", "Free some space."))
 
     def _conclude(self) -> None:
-        run, counts, halted = self._run, self._counts, self._run.stopper.halted
-        undone = len(self._jobs) - counts[RowState.DONE] - counts["done before"] - counts["rehearsed"]
-        if not undone and not (halted and halted.code is Code.FILE_ERROR):
-            if self._book:
-                self._ledger.finish(self._book)
-            return
-        doubt = counts[RowState.IN_DOUBT] > 0
-        message = f"Rows not done: {undone:,} of {len(self._jobs):,}."
-        same = f" with --batch {shlex.quote(self._name.batch)}" if self._name.batch else ""
-        hints = [halted.hint if halted else ""]
-        hints += ["Look on the site for the rows in doubt, and say so with `refrain runs resolve`."] * doubt
-        hint = " ".join([*hints, f"{'Then r' if doubt else 'R'}un it again{same}: what is done is skipped."]).strip()
-        error = RefrainError(Code.IN_DOUBT if doubt else Code.ROWS_FAILED, message, hint)
+        """Marks the batch as finished if every row is done, and raises otherwise."""
+        counts, halted = self._counts, self._run.stopper.halted
+        undone = len(self._rows) - counts[RowState.DONE] - counts["done before"] - counts["rehearsed"]
+        if undone or (halted and halted.code is Code.FILE_ERROR):
+            raise self._failure(undone, halted)
+        if self._ledger_batch:
+            self._ledger.finish(self._ledger_batch)
+
+    def _failure(self, undone: int, halted: RefrainError | None) -> RefrainError:
+        has_doubts, has_written = self._counts[RowState.IN_DOUBT] > 0, bool(self._run.result.writes)
+        message = f"Rows not done: {undone:,} of {len(self._rows):,}."
+        error = RefrainError(Code.IN_DOUBT if has_doubts else Code.ROWS_FAILED, message, self._hint(halted))
         if halted:
-            code = Code.ROWS_FAILED if halted.code is Code.IN_DOUBT and not doubt else halted.code
-            error = RefrainError(code, f"{message} The batch stopped early: {halted.message}", hint)
+            if halted.code is not Code.IN_DOUBT:
+                error.code = halted.code
+            error.message += f" The batch stopped early: {halted.message}"
             error.approval, error.flag = halted.approval, halted.flag
-        error.written = bool(run.result.writes or (counts["done before"] and self._book))
-        error.delivered = Delivered.UNKNOWN if doubt else Delivered.YES if run.result.writes else Delivered.NO
-        raise error
+        error.written = has_written or bool(self._counts["done before"] and self._ledger_batch)
+        if has_doubts:
+            error.delivered = Delivered.UNKNOWN
+        elif has_written:
+            error.delivered = Delivered.YES
+        return error
+
+    def _hint(self, halted: RefrainError | None) -> str:
+        """Says how to carry on with a batch that did not finish."""
+        terms = self._batch.terms
+        same_batch = f" with {terms.named_batch(self._name.batch)}" if self._name.batch else ""
+        if self._counts[RowState.IN_DOUBT]:
+            start = (
+                f"Look on the site for the rows in doubt, and say so with `refrain runs resolve`. Then {terms.repeat}"
+            )
+        else:
+            start = terms.repeat.capitalize()
+        return f"{halted.hint if halted else ''} {start}{same_batch}: what is done is skipped.".strip()
 
 
-def _flat(job: BatchRow, row: Data) -> list[Data]:
-    """A row of the result file; several, if the row read a table."""
-    why = " ".join(row.get("why", "").split())
-    return [
-        job.cells | outputs | _apart({"status": row["status"], "why": why}, job.cells | outputs)
-        for outputs in as_rows(row["outputs"]) or [{}]
-    ]
-
-
-def _apart(own: Data, theirs: Data) -> Data:
-    return {f"row {name}" if name in theirs else name: value for name, value in own.items()}
+def _result_lines(row: BatchRow, summary: Data) -> list[Data]:
+    """Makes a row's line of the result file, or several lines if the row read a table."""
+    ending = {"status": summary["status"], "why": " ".join(summary.get("why", "").split())}
+    lines = [row.cells | outputs for outputs in as_rows(summary["outputs"]) or [{}]]
+    # The user's own columns keep their names.
+    return [line | {f"row {name}" if name in line else name: text for name, text in ending.items()} for line in lines]

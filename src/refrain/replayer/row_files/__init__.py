@@ -1,4 +1,4 @@
-"""A batch's rows, from a file as people really save it. What could be read two ways is refused."""
+"""Reads a batch's rows from a CSV, spreadsheet or JSON file. A file that could be read in two ways is refused."""
 
 from __future__ import annotations
 
@@ -8,39 +8,40 @@ from pathlib import Path
 from refrain.replayer.row_files.columns import WantedColumns
 from refrain.replayer.row_files.decoding import decode
 from refrain.replayer.row_files.delimited import read_delimited
-from refrain.replayer.row_files.model import MAX_BYTES, FileRow, FileRows, invalid, too_large
+from refrain.replayer.row_files.model import MAX_BYTES, FileRow, FileRows, RowSource, invalid, too_large
 from refrain.replayer.row_files.objects import looks_like_json, read_objects
 from refrain.replayer.row_files.workbook import looks_like_workbook, read_workbook
 
-__all__ = ["FileRow", "FileRows", "read_rows"]
+__all__ = ["FileRow", "FileRows", "RowSource", "read_rows"]
 
 
-def read_rows(path: Path, needed: Sequence[str], optional: Sequence[str]) -> FileRows:
-    """An empty cell is "" under a needed name, and left out under an optional one."""
-    wanted = WantedColumns(
-        tuple(dict.fromkeys(needed)), tuple(name for name in dict.fromkeys(optional) if name not in needed)
-    )
-    content = _content(path)
+def read_rows(path: Path, needed: Sequence[str], optional: Sequence[str], source: RowSource | None = None) -> FileRows:
+    """Reads the named columns. An empty cell gives "" in a needed column, and is left out in an optional one.
+
+    Messages name the file by its path, unless `source` says otherwise.
+    """
+    source = source or RowSource(str(path))
+    only_optional = tuple(name for name in dict.fromkeys(optional) if name not in needed)
+    wanted = WantedColumns(tuple(dict.fromkeys(needed)), only_optional)
+    content = _content(path, source)
     if looks_like_workbook(content):
-        found = read_workbook(str(path), content, wanted)
+        found = read_workbook(source, content, wanted)
     else:
-        text, notices = decode(str(path), content, wanted.names)
+        text, notices = decode(source, content, wanted.names)
         read = read_objects if looks_like_json(text, path.suffix) else read_delimited
-        found = read(str(path), text, wanted)
+        found = read(source, text, wanted)
         found = FileRows(found.rows, (*notices, *found.notices))
     if not found.rows:
-        raise invalid(f"{path}", "It has no rows.", "Put the column names first, and then one row for each run.")
+        raise invalid(source, "It has no rows.", "Put the column names first, and then one row for each run.")
     return found
 
 
-def _content(path: Path) -> bytes:
+def _content(path: Path, source: RowSource) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise invalid(
-            f"{path}", f"{error.strerror}.", "Name a CSV, TSV, xlsx or JSON file that you can read."
-        ) from None
+        raise invalid(source, f"{error.strerror}.", "Name a CSV, TSV, xlsx or JSON file that you can read.") from None
     if len(content) > MAX_BYTES:
-        raise too_large(str(path))
+        raise too_large(source)
     return content

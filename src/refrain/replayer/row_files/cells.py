@@ -1,4 +1,4 @@
-"""A spreadsheet's typed values as text."""
+"""Turns a spreadsheet's numbers, dates and booleans into text."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ def _number(value: float, number_format: str) -> Cell:
 
 
 def _laid_out(digits: str, tokens: list[str]) -> str:
-    """As a format such as 00000 or 000-0000 shows it. Digits that have no place go to the first."""
+    """Lays digits out by a format such as 00000 or 000-0000. Surplus digits go to its first place."""
     digits = digits.zfill(tokens.count("0"))
     first = len(digits) - tokens.count("0") + 1
     places = iter([digits[:first], *digits[first:]])

@@ -1,4 +1,4 @@
-"""Which column is which name's."""
+"""Matches a file's column headers to the names that a flow wants."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from functools import cached_property
 
 from refrain.errors import RefrainError
 from refrain.lexicon.text import fold, shorten, tidy
-from refrain.replayer.row_files.model import Cell, FileRow, Unusable, invalid, listed
+from refrain.replayer.row_files.model import Cell, FileRow, RowSource, Unusable, invalid, listed
 
 
 def normalised(header: str) -> str:
-    """Case, width, spaces, underscores and hyphens aside. Other marks can matter: "order #" is not "order"."""
+    """Drops case, width, spaces, underscores and hyphens. Other marks can matter: "order #" is not "order"."""
     return re.sub(r"[\s_-]+", "", fold(tidy(header))) or header.strip()
 
 
@@ -32,7 +32,7 @@ class WantedColumns:
         return self.needed + self.optional
 
     def fit(self, headers: Iterable[str]) -> tuple[int, int]:
-        """How many of the needed names they have, and how many of the optional ones."""
+        """Counts how many of the needed names, and how many of the optional ones, are among the headers."""
         there = set(map(normalised, headers))
         return sum(normalised(name) in there for name in self.needed), sum(
             normalised(name) in there for name in self.optional
@@ -43,6 +43,7 @@ class WantedColumns:
         return fit[0] == len(self.needed) and (any(fit) or not self.names)
 
     def places(self, headers: Sequence[str], where: str) -> dict[str, int]:
+        """Gives the index of the column for each name that has one."""
         places: dict[str, int] = {}
         for name in self.names:
             found = [index for index, header in enumerate(headers) if normalised(header) == normalised(name)]
@@ -57,16 +58,17 @@ class WantedColumns:
                 places[name] = found[0]
         return places
 
-    def missing(self, headers: Sequence[str], where: str) -> RefrainError:
+    def missing(self, headers: Sequence[str], source: RowSource, line: int) -> RefrainError:
+        """Words the error for headers that lack a needed column."""
         there = {normalised(header): header for header in headers if header}
         absent = [name for name in self.needed if normalised(name) not in there] or list(self.optional)
         guesses = [f'"{header}" for "{name}"' for name, header in self._near_misses(absent, there.values()).items()]
-        hint = f"Did you mean {listed(guesses)}? Rename it in the file." if guesses else "Name it in the header."
+        hint = f"Did you mean {listed(guesses)}? {source.rename_column_hint}" if guesses else source.add_column_hint
         have = f"The columns are {quoted(there.values())}." if there else "Nothing is named there."
-        return invalid(where, f"There is no column {quoted(absent)}. {have}", hint)
+        return invalid(source.at(line), f"There is no column {quoted(absent)}. {have}", hint)
 
     def ignoring(self, extra: Sequence[str], found: Iterable[str], where: str) -> list[str]:
-        """The notice for extra columns. One of them may be a misspelt optional name, whose default would then apply."""
+        """Words the notice for unused columns. One may be a misspelt optional name, whose default would then apply."""
         if not extra:
             return []
         absent = sorted(set(self.optional) - set(found))
@@ -79,11 +81,11 @@ class WantedColumns:
         close = {name: difflib.get_close_matches(normalised(name), free, n=1) for name in absent}
         return {name: free[matches[0]] for name, matches in close.items() if matches}
 
-    def row(self, file: str, line: int, cells: Mapping[str, Cell]) -> FileRow:
+    def row(self, source: RowSource, line: int, cells: Mapping[str, Cell]) -> FileRow:
         values: dict[str, str] = {}
         for name, cell in cells.items():
             if isinstance(cell, Unusable):
-                raise invalid(f"{file}:{line}", f'The value of "{name}" {cell.what}.', cell.hint)
+                raise invalid(source.at(line), f'The value of "{name}" {cell.what}.', cell.hint)
             if cell or name in self.needed:
                 values[name] = cell
         return FileRow(line, values)

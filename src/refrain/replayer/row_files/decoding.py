@@ -1,4 +1,8 @@
-"""Bytes to text. An encoding that a file does not declare is taken only where the other makes no sense, and said."""
+"""Decodes a row file's bytes.
+
+A file that is not UTF-8 and declares no encoding is read as GBK or Windows-1252, but only if just one of the two gives
+sensible text. A notice then names the encoding.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +12,7 @@ from collections.abc import Sequence
 
 from refrain.errors import RefrainError
 from refrain.lexicon.text import shorten
-from refrain.replayer.row_files.model import invalid
+from refrain.replayer.row_files.model import RowSource, invalid
 
 _MARKS = (  # UTF-32's first, as one of them starts like UTF-16's
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -26,22 +30,22 @@ _WESTERN_SIGNS = set("€£¥¢©®™°§±×÷µ²³¼½¾ªº«»‘’“”
 _SAMPLE = 200_000  # characters judged, from the first that is not ASCII
 
 
-def decode(file: str, content: bytes, names: Sequence[str]) -> tuple[str, list[str]]:
-    """The text, with every line ending in "\\n", and notices."""
+def decode(source: RowSource, content: bytes, names: Sequence[str]) -> tuple[str, list[str]]:
+    """Gives the text, with every line ending in "\\n", and notices for the user."""
     notices: list[str] = []
     if encoding := _declared(content):
         try:
             text = content.decode(encoding)
         except UnicodeDecodeError as error:
             line = _unix(content[: error.start].decode(encoding, "replace")).count("\n") + 1
-            raise invalid(f"{file}:{line}", f"It stops being {encoding.upper()} here.", _SAVE_AS_UTF8) from None
+            raise invalid(source.at(line), f"It stops being {encoding.upper()} here.", _SAVE_AS_UTF8) from None
     else:
-        text, notices = _undeclared(file, content, names)
+        text, notices = _undeclared(source, content, names)
     text = _unix(text).replace("\n\ufeff", "\n").lstrip("\ufeff").removesuffix("\x1a")
     if control := _CONTROL.search(text):
         line = text.count("\n", 0, control.start()) + 1
         message = f"It has the control character U+{ord(control[0]):04X}, so it is damaged or is not text."
-        raise invalid(f"{file}:{line}", message, _SAVE_AS_UTF8)
+        raise invalid(source.at(line), message, _SAVE_AS_UTF8)
     return text, notices
 
 
@@ -61,14 +65,14 @@ def _ascii_count(content: bytes, encoding: str) -> int:
     return len(text.encode("ascii", "ignore")) + 10 * (text.count("\n") + text.count("\r"))
 
 
-def _undeclared(file: str, content: bytes, names: Sequence[str]) -> tuple[str, list[str]]:
+def _undeclared(source: RowSource, content: bytes, names: Sequence[str]) -> tuple[str, list[str]]:
     if (text := _attempt(content, "utf-8")) is not None:
         # A few Chinese words in GBK are valid UTF-8 by chance, and then give stray letters that belong to no word.
         other = None if text.isascii() or max(text) > "\u07ff" else _attempt(content, "gb2312")
         if other and not re.search(r"[A-Za-z0-9][^\x00-\x7f]|[^\x00-\x7f][A-Za-z0-9]", text):
             line, shown = _example(text)
             return text, [
-                f'{file}:{line}: Read as UTF-8, which gives "{shown}". GBK would give "{_example(other)[1]}".'
+                f'{source.at(line)}: Read as UTF-8, which gives "{shown}". GBK would give "{_example(other)[1]}".'
             ]
         return text, []
     tried = {
@@ -81,20 +85,22 @@ def _undeclared(file: str, content: bytes, names: Sequence[str]) -> tuple[str, l
         name for name, text in readings.items() if (_chinese if name == "GBK" else _western)(_sample(text))
     ]
     if len(likely) != 1:
-        raise _unknown(file, content, readings)
+        raise _unknown(source, content, readings)
     line, shown = _example(readings[likely[0]])
-    return readings[likely[0]], [f'{file}:{line}: It is not UTF-8, and is read as {likely[0]}, which gives "{shown}".']
+    return readings[likely[0]], [
+        f'{source.at(line)}: It is not UTF-8, and is read as {likely[0]}, which gives "{shown}".'
+    ]
 
 
-def _unknown(file: str, content: bytes, readings: dict[str, str]) -> RefrainError:
+def _unknown(source: RowSource, content: bytes, readings: dict[str, str]) -> RefrainError:
     line, _ = _example(content.decode("utf-8", "replace"), "\ufffd")
     shown = "; ".join(f'as {name} it has "{_example(text)[1]}"' for name, text in readings.items())
     message = f"It is not UTF-8, and its encoding is unclear{': ' if shown else ''}{shown}."
-    return invalid(f"{file}:{line}", message, _SAVE_AS_UTF8)
+    return invalid(source.at(line), message, _SAVE_AS_UTF8)
 
 
 def _chinese(text: str) -> bool:
-    """Mostly everyday characters, and none alone inside a Latin word, where an accent read as GBK ends up."""
+    """Real Chinese is mostly everyday characters. One alone inside a Latin word is an accent misread as GBK."""
     foreign = "".join(_FOREIGN.findall(text))
     everyday = len(foreign.encode("gb2312", "ignore")) // 2
     in_words = len(re.findall(r"[a-z][\u4e00-\u9fff][a-z]|[A-Z][\u4e00-\u9fff][a-z]", text))
@@ -102,7 +108,7 @@ def _chinese(text: str) -> bool:
 
 
 def _western(text: str) -> bool:
-    """Accents come one or two at a time, in words that are cased like words; signs mostly come alone."""
+    """In real Western text, accents come one or two at a time in normally cased words, and signs come alone."""
     if any(len(run) > 4 for run in _FOREIGN.findall(text)):
         return False
     words = [word for word in _WORD.findall(text) if not word.isascii()]
@@ -134,7 +140,7 @@ def _sample(text: str) -> str:
 
 
 def _example(text: str, pattern: str = _FOREIGN.pattern) -> tuple[int, str]:
-    """The line and the words where the text first leaves ASCII."""
+    """Gives the line and the words where the text first leaves ASCII."""
     text = _unix(text)
     start = found.start() if (found := re.search(pattern, text)) else 0
     before, after = (

@@ -1,4 +1,4 @@
-"""CSV and its kin. The separator is the one under which the header has the wanted names."""
+"""Reads rows from CSV and similar files. It picks the separator that gives the header most of the wanted names."""
 
 from __future__ import annotations
 
@@ -10,23 +10,23 @@ from itertools import islice
 
 from refrain.replayer.row_files.columns import WantedColumns
 from refrain.replayer.row_files.grid import HEADER_WITHIN, GridLine, find_header, rows_under
-from refrain.replayer.row_files.model import FileRows, Unusable, invalid
+from refrain.replayer.row_files.model import FileRows, RowSource, Unusable, invalid
 
 _SEPARATORS = ",;\t|，"
 _QUOTING = (
     'Put "quotes" round a value that holds a separator, a quote or a line break, and double the quotes inside it.'
 )
-_GUARDED = re.compile(r"'(?:[\t\n]|\s*[=+\-@＝＋－＠])")  # as acting.tables keeps text from running as a formula
+_GUARDED = re.compile(r"'(?:[\t\n]|\s*[=+\-@＝＋－＠])")  # the quote that saved outputs put before a formula
 
 
-def read_delimited(file: str, text: str, wanted: WantedColumns) -> FileRows:
+def read_delimited(source: RowSource, text: str, wanted: WantedColumns) -> FileRows:
     if re.match(r"\s*<(?:\?xml|!doctype|html|table|meta)\b", text, re.IGNORECASE):
-        raise invalid(file, "It is a web page or XML, whatever its name.", "Open it and save it as xlsx or CSV.")
+        raise invalid(source, "It is a web page or XML, whatever its name.", "Open it and save it as xlsx or CSV.")
     separators = _SEPARATORS
     if declared := re.match(r'"?sep=(.)"?[,;\t ]*(?=\n)', text, re.IGNORECASE):
         separators, text = declared[1], text[declared.end() :]
         if separators in '" ':
-            raise invalid(f"{file}:1", "Its sep= line names a separator that cannot be one.", "Use a comma or a tab.")
+            raise invalid(source.at(1), "Its sep= line names a separator that cannot be one.", "Use a comma or a tab.")
     tops = {each: top for each in separators if (top := list(islice(_lines(text, each), HEADER_WITHIN)))}
     if len(tops) < len(separators):  # nothing but separators
         return FileRows((), ())
@@ -37,7 +37,7 @@ def read_delimited(file: str, text: str, wanted: WantedColumns) -> FileRows:
 
     def check_quotes(line: GridLine) -> None:
         if isinstance(broken := line.cells[0], Unusable):
-            raise invalid(f"{file}:{line.number}", broken.what, broken.hint)
+            raise invalid(source.at(line.number), broken.what, broken.hint)
 
     def check(line: GridLine) -> None:
         check_quotes(line)
@@ -48,15 +48,15 @@ def read_delimited(file: str, text: str, wanted: WantedColumns) -> FileRows:
             hint = (
                 _QUOTING if count > named else "Give it every cell, even the empty ones, or remove it if it is no row."
             )
-            raise invalid(f"{file}:{line.number}", message, hint)
+            raise invalid(source.at(line.number), message, hint)
 
     if not wanted.met_by(header.texts):
         check_quotes(tops[separator][0])
-    return rows_under(file, header, _lines(text, separator), wanted, check)
+    return rows_under(source, header, _lines(text, separator), wanted, check)
 
 
 def _lines(text: str, separator: str) -> Iterator[GridLine]:
-    """A line that cannot be split is one unusable cell: as a title above the header, it does no harm."""
+    """Splits the lines. One that cannot be split becomes one unusable cell, as it may be a harmless title."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         number = reader.line_num + 1
@@ -72,6 +72,7 @@ def _lines(text: str, separator: str) -> Iterator[GridLine]:
 
 
 def _worded(error: csv.Error) -> str:
+    """The csv module has one error class, so only its text tells the causes apart."""
     if "field limit" in str(error):
         return f"A quote that opens here is never closed, or a cell has over {csv.field_size_limit():,} characters."
     if "end of data" in str(error):

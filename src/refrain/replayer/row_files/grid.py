@@ -1,4 +1,4 @@
-"""From lines of cells, a text file's or a sheet's, to rows: finding the header, and what lies under it."""
+"""Finds the header among the lines of a text file or a sheet, and makes rows of the lines under it."""
 
 from __future__ import annotations
 
@@ -8,7 +8,16 @@ from dataclasses import dataclass
 
 from refrain.lexicon.text import fold, shorten, tidy
 from refrain.replayer.row_files.columns import WantedColumns, normalised
-from refrain.replayer.row_files.model import MAX_ROWS, Cell, FileRow, FileRows, Unusable, invalid, too_many_rows
+from refrain.replayer.row_files.model import (
+    MAX_ROWS,
+    Cell,
+    FileRow,
+    FileRows,
+    RowSource,
+    Unusable,
+    invalid,
+    too_many_rows,
+)
 
 HEADER_WITHIN = 50  # lines that are not empty
 RETYPE_AS_TEXT = "Format the column as Text, and enter or import the values again."
@@ -34,23 +43,23 @@ class GridLine:
 
 
 def find_header(lines: Sequence[GridLine], wanted: WantedColumns) -> GridLine:
-    """The first line with the most of the wanted names. A line of one cell gives way, as it may be a title."""
+    """Picks the first line with the most wanted names. A line of one cell loses a tie, as it may be a title."""
     top = lines[:HEADER_WITHIN]
     best = max(top, key=lambda line: (wanted.fit(line.texts), line.filled > 1))
     return best if any(wanted.fit(best.texts)) else max(top, key=lambda line: line.filled)
 
 
 def rows_under(
-    file: str,
+    source: RowSource,
     header: GridLine,
     lines: Iterable[GridLine],
     wanted: WantedColumns,
     check: Callable[[GridLine], None] | None = None,
 ) -> FileRows:
-    """`lines` are all those that are not empty, the header too. `check` may refuse one that is a row."""
-    where, headers = f"{file}:{header.number}", header.texts
+    """Makes rows of `lines`, which are all non-empty lines, with the header. `check` may raise to refuse a row."""
+    where, headers = source.at(header.number), header.texts
     if not wanted.met_by(headers):
-        raise wanted.missing(headers, where)
+        raise wanted.missing(headers, source, header.number)
     places = wanted.places(headers, where)
     unnamed = {index for index, text in enumerate(headers) if not text}
     extra = {index: text for index, text in enumerate(headers) if text and index not in places.values()}
@@ -63,29 +72,39 @@ def rows_under(
         if line.number <= header.number:
             continue
         if header.filled > 1 and line.cells == header.cells:
-            notices.append(f"{file}:{line.number}: Skipped, as it repeats the header.")
+            notices.append(f"{source.at(line.number)}: Skipped, as it repeats the header.")
             continue
         if check:
             check(line)
         if len(rows) == MAX_ROWS:
-            raise too_many_rows(f"{file}:{line.number}")
+            raise too_many_rows(source.at(line.number))
         cells = {name: _trusted(line.cells[index]) for name, index in places.items()}
-        if cells and all(
-            isinstance(cell, str) and normalised(cell) == normalised(name) for name, cell in cells.items()
-        ):
-            raise invalid(f"{file}:{line.number}", "This looks like a second header.", "Keep one table in the file.")
-        if not rows and any(line.texts) and all(_UNIT.fullmatch(text) for text in line.texts if text):
-            raise invalid(f"{file}:{line.number}", "This looks like a row of units.", "Remove it.")
-        rows.append(wanted.row(file, line.number, cells))
+        _refuse_heading(source, line, cells, is_first=not rows)
+        rows.append(wanted.row(source, line.number, cells))
         extra |= {index: f"column {index + 1}" for index in unnamed if any(line.cells[index : index + 1])}
         last = line
-    if rows[1:] and fold(tidy(label := next(filter(None, last.texts), ""))) in _TOTALS:
-        hint = "Remove it. If it is a row to run, move it up."
-        raise invalid(f"{file}:{last.number}", f'The last row starts with "{label}", so it may be a sum.', hint)
+    if len(rows) > 1:
+        _refuse_sum(source, last)
     return FileRows(tuple(rows), (*notices, *wanted.ignoring([extra[index] for index in sorted(extra)], places, where)))
 
 
+def _refuse_heading(source: RowSource, line: GridLine, cells: dict[str, Cell], *, is_first: bool) -> None:
+    """Raises if the line describes the columns instead of holding values."""
+    if cells and all(isinstance(cell, str) and normalised(cell) == normalised(name) for name, cell in cells.items()):
+        raise invalid(source.at(line.number), "This looks like a second header.", "Keep one table in the file.")
+    if is_first and any(line.texts) and all(_UNIT.fullmatch(text) for text in line.texts if text):
+        raise invalid(source.at(line.number), "This looks like a row of units.", "Remove it.")
+
+
+def _refuse_sum(source: RowSource, last: GridLine) -> None:
+    label = next(filter(None, last.texts), "")
+    if fold(tidy(label)) in _TOTALS:
+        hint = "Remove it. If it is a row to run, move it up."
+        raise invalid(source.at(last.number), f'The last row starts with "{label}", so it may be a sum.', hint)
+
+
 def _trusted(cell: Cell) -> Cell:
+    """Marks a text as unusable if it is a spreadsheet's error, or a number that a spreadsheet has rounded."""
     if isinstance(cell, str) and _ERROR.fullmatch(cell):
         return Unusable(f"is the spreadsheet error {shorten(cell, 12)}", MEND_FORMULA)
     if isinstance(cell, str) and _ROUNDED.fullmatch(cell):

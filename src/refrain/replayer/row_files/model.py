@@ -1,4 +1,4 @@
-"""What every reader of row files gives back, and the limits that they share."""
+"""The types, limits and errors that all readers of row files share."""
 
 from __future__ import annotations
 
@@ -8,6 +8,23 @@ from refrain.errors import Code, RefrainError
 
 MAX_BYTES = 64 * 1024 * 1024
 MAX_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class RowSource:
+    """How messages name where the rows came from. The defaults suit a file that the user wrote."""
+
+    name: str
+    place: str = "{name}:{line}"
+    line_word: str = "line"
+    add_column_hint: str = "Name it in the header."
+    rename_column_hint: str = "Rename it in the file."
+
+    def __str__(self) -> str:
+        return self.name
+
+    def at(self, line: int) -> str:
+        return self.place.format(name=self.name, line=line)
 
 
 @dataclass(frozen=True)
@@ -33,12 +50,12 @@ class Unusable:
 Cell = str | Unusable
 
 
-def invalid(where: str, message: str, hint: str) -> RefrainError:
+def invalid(where: RowSource | str, message: str, hint: str) -> RefrainError:
     return RefrainError(Code.INVALID_INPUT, f"{where}: {message}", hint)
 
 
-def too_large(file: str) -> RefrainError:
-    return invalid(file, f"It holds more than {MAX_BYTES >> 20} MiB.", "Split it into smaller files.")
+def too_large(source: RowSource) -> RefrainError:
+    return invalid(source, f"It holds more than {MAX_BYTES >> 20} MiB.", "Split it into smaller files.")
 
 
 def too_many_rows(where: str) -> RefrainError:
@@ -46,4 +63,5 @@ def too_many_rows(where: str) -> RefrainError:
 
 
 def listed(items: list[str], most: int = 12) -> str:
+    """Joins the first `most` items for a message, and counts the rest."""
     return ", ".join(items[:most]) + (f" and {len(items) - most} more" if items[most:] else "")

@@ -1,4 +1,4 @@
-"""JSON: a list of objects, or one object after another."""
+"""Reads rows from JSON: a list of objects, or one object after another."""
 
 from __future__ import annotations
 
@@ -7,7 +7,16 @@ import re
 from collections.abc import Iterator
 
 from refrain.replayer.row_files.columns import WantedColumns
-from refrain.replayer.row_files.model import MAX_ROWS, Cell, FileRow, FileRows, Unusable, invalid, too_many_rows
+from refrain.replayer.row_files.model import (
+    MAX_ROWS,
+    Cell,
+    FileRow,
+    FileRows,
+    RowSource,
+    Unusable,
+    invalid,
+    too_many_rows,
+)
 
 _SHAPE = 'Write a list of objects, as in [{"order": "A-1"}, {"order": "A-2"}], or one object a line.'
 _SPACE = re.compile(r"\s*")
@@ -26,11 +35,11 @@ def looks_like_json(text: str, suffix: str) -> bool:
     return bool(re.match(r'\s*(?:\[\s*(?:\{|\]\s*$)|\{\s*")', text))
 
 
-def read_objects(file: str, text: str, wanted: WantedColumns) -> FileRows:
+def read_objects(source: RowSource, text: str, wanted: WantedColumns) -> FileRows:
     rows: list[FileRow] = []
     layouts: dict[tuple[str, ...], dict[str, int]] = {}
-    for line, item in _items(file, text):
-        where = f"{file}:{line}"
+    for line, item in _items(source, text):
+        where = source.at(line)
         if not isinstance(item, tuple):
             raise invalid(where, "This row is not an object.", _SHAPE)
         if len(rows) == MAX_ROWS:
@@ -41,17 +50,17 @@ def read_objects(file: str, text: str, wanted: WantedColumns) -> FileRows:
             if any(name not in layouts[keys] for name in wanted.needed):
                 if not rows and any(isinstance(value, list) and value and type(value[0]) is tuple for _, value in item):
                     raise invalid(where, "The list of rows is inside an object.", _SHAPE)
-                raise wanted.missing(keys, where)
-        rows.append(wanted.row(file, line, {name: _cell(item[index][1]) for name, index in layouts[keys].items()}))
+                raise wanted.missing(keys, source, line)
+        rows.append(wanted.row(source, line, {name: _cell(item[index][1]) for name, index in layouts[keys].items()}))
     found = {name for places in layouts.values() for name in places}
     extra = {key: 0 for keys, places in layouts.items() for at, key in enumerate(keys) if at not in places.values()}
     if extra and wanted.names and not found:
-        raise wanted.missing(list(extra), f"{file}:{rows[0].line}")
-    return FileRows(tuple(rows), tuple(wanted.ignoring(list(extra), found, file)))
+        raise wanted.missing(list(extra), source, rows[0].line)
+    return FileRows(tuple(rows), tuple(wanted.ignoring(list(extra), found, source.name)))
 
 
-def _items(file: str, text: str) -> Iterator[tuple[int, object]]:
-    """Takes the list apart here, as the json module cannot say on which line an item starts."""
+def _items(source: RowSource, text: str) -> Iterator[tuple[int, object]]:
+    """Yields each item with its line. It splits the list itself, as the json module gives no lines."""
 
     def skip(start: int) -> int:
         return space.end() if (space := _SPACE.match(text, start)) else start
@@ -73,10 +82,10 @@ def _items(file: str, text: str) -> Iterator[tuple[int, object]]:
             raise json.JSONDecodeError("There is more after the list", text, skip(at + 1))
     except json.JSONDecodeError as error:
         raise invalid(
-            f"{file}:{error.lineno}", f"It is not JSON at column {error.colno}: {error.msg}.", _SHAPE
+            source.at(error.lineno), f"It is not JSON at column {error.colno}: {error.msg}.", _SHAPE
         ) from None
     except RecursionError:
-        raise invalid(f"{file}:{line}", "It is nested too deeply.", _SHAPE) from None
+        raise invalid(source.at(line), "It is nested too deeply.", _SHAPE) from None
 
 
 def _cell(value: object) -> Cell:

@@ -1,4 +1,4 @@
-"""Spreadsheet files. The rows are on the one sheet that has the wanted columns."""
+"""Reads rows from a spreadsheet, out of the one sheet that has the wanted columns."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from refrain.errors import RefrainError
 from refrain.replayer.row_files.cells import as_text
 from refrain.replayer.row_files.columns import WantedColumns, quoted
 from refrain.replayer.row_files.grid import GridLine, find_header, rows_under
-from refrain.replayer.row_files.model import MAX_BYTES, Cell, FileRows, Unusable, invalid, listed, too_large
+from refrain.replayer.row_files.model import MAX_BYTES, Cell, FileRows, RowSource, Unusable, invalid, listed, too_large
 from refrain.replayer.row_files.xlsx import SheetDetails, details_by_sheet
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -30,14 +30,14 @@ def looks_like_workbook(content: bytes) -> bool:
     return content.startswith((_ZIP, _OLE))
 
 
-def read_workbook(file: str, content: bytes, wanted: WantedColumns) -> FileRows:
+def read_workbook(source: RowSource, content: bytes, wanted: WantedColumns) -> FileRows:
     try:
-        sheets = _sheets(file, content)
+        sheets = _sheets(source, content)
     except (RefrainError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in calamine is no Exception
         hint = "Open it in a spreadsheet, and save it as xlsx or CSV, with no password."
-        raise invalid(file, f"It cannot be read as a workbook ({error}).", hint) from None
+        raise invalid(source, f"It cannot be read as a workbook ({error}).", hint) from None
     shown = [(sheet, find_header(sheet.lines, wanted)) for sheet in sheets if sheet.visible]
     if not shown:
         return FileRows((), ())
@@ -45,36 +45,38 @@ def read_workbook(file: str, content: bytes, wanted: WantedColumns) -> FileRows:
     if fitting[1:]:
         names = quoted(sheet.name for sheet, _ in fitting)
         raise invalid(
-            file, f"More than one sheet has the columns: {names}.", "Save the one to run as a file of its own."
+            source, f"More than one sheet has the columns: {names}.", "Save the one to run as a file of its own."
         )
     sheet, header = fitting[0] if fitting else max(shown, key=lambda pair: wanted.fit(pair[1].texts))
-    found = rows_under(file, header, sheet.lines, wanted)
-    notices = [*found.notices, *_remarks(file, sheet, header, wanted, found)]
+    found = rows_under(source, header, sheet.lines, wanted)
+    notices = [*found.notices, *_remarks(source, sheet, header, wanted, found)]
     if others := [other.name for other in sheets if other is not sheet]:
-        notices.append(f'{file}: Read the sheet "{sheet.name}", and not {quoted(others)}.')
+        notices.append(f'{source}: Read the sheet "{sheet.name}", and not {quoted(others)}.')
     return FileRows(found.rows, tuple(notices))
 
 
-def _remarks(file: str, sheet: _Sheet, header: GridLine, wanted: WantedColumns, found: FileRows) -> list[str]:
+def _remarks(source: RowSource, sheet: _Sheet, header: GridLine, wanted: WantedColumns, found: FileRows) -> list[str]:
     if not (details := sheet.details):
         return [
-            f"{file}: Only in xlsx can Refrain see hidden rows, error cells and zeros that a format adds. "
+            f"{source}: Only in xlsx can Refrain see hidden rows, error cells and zeros that a format adds. "
             "If there may be any, save it as xlsx."
         ]
     remarks = []
     if hidden := [str(row.line) for row in found.rows if row.line - 1 in details.hidden]:
-        remarks.append(f"{file}: Rows that are hidden or filtered out are run too: {listed(hidden)}.")
-    for name, x in wanted.places(header.texts, file).items():
+        remarks.append(f"{source}: Rows that are hidden or filtered out are run too: {listed(hidden)}.")
+    for name, x in wanted.places(header.texts, source.name).items():
         percentages = (row for row in found.rows if "%" in details.formats.get((row.line - 1, x), ""))
         if row := next(percentages, None):
-            remarks.append(f'{file}:{row.line}: "{name}" is shown as a percentage, and read as {row.values.get(name)}.')
+            remarks.append(
+                f'{source.at(row.line)}: "{name}" is shown as a percentage, and read as {row.values.get(name)}.'
+            )
     return remarks
 
 
-def _sheets(file: str, content: bytes) -> list[_Sheet]:
+def _sheets(source: RowSource, content: bytes) -> list[_Sheet]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    details = _checked_details(file, content) if content.startswith(_ZIP) else {}
+    details = _checked_details(source, content) if content.startswith(_ZIP) else {}
     sheets = []
     with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
         for about in book.sheets_metadata:
@@ -92,15 +94,15 @@ def _sheets(file: str, content: bytes) -> list[_Sheet]:
     return sheets
 
 
-def _checked_details(file: str, content: bytes) -> dict[str, SheetDetails]:
+def _checked_details(source: RowSource, content: bytes) -> dict[str, SheetDetails]:
     with ZipFile(io.BytesIO(content)) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
-            raise too_large(file)
+            raise too_large(source)
         details = details_by_sheet(archive) if "xl/workbook.xml" in archive.namelist() else {}
     for name, own in details.items():
         if own.height * own.width > _MAX_CELLS:
             message = f'The sheet "{name}" spreads over {own.height:,} rows and {own.width:,} columns.'
-            raise invalid(file, message, "Delete the stray cells, or copy the table to a new file.")
+            raise invalid(source, message, "Delete the stray cells, or copy the table to a new file.")
     return details
 
 

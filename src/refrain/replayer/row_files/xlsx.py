@@ -1,4 +1,4 @@
-"""What an xlsx sheet shows and calamine does not tell: errors, formulas with no result, formats and hidden rows."""
+"""Reads from an xlsx file what calamine leaves out: errors, formulas with no result, formats and hidden rows."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _BUILT_IN = {"9": "0%", "10": "0.00%"}  # no other built-in format changes what 
 
 @dataclass
 class SheetDetails:
-    """Cells are known by (row, column), from 0."""
+    """The keys are (row, column), counted from 0."""
 
     unusable: dict[tuple[int, int], Unusable] = field(default_factory=dict)
     formats: dict[tuple[int, int], str] = field(default_factory=dict)

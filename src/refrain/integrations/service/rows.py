@@ -1,0 +1,37 @@
+"""Turns the "rows" of a request into a batch whose messages use the request's own words."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from refrain.files import write_atomically
+from refrain.integrations.service.store import Data
+from refrain.integrations.values import as_text
+from refrain.replayer.batch.rows import Batch, BatchTerms
+from refrain.replayer.row_files import RowSource
+
+# The caller sent JSON. It has no command line, and knows nothing of the file that holds its rows.
+TERMS = BatchTerms(
+    source=RowSource(
+        '"rows"',
+        place="row {line}",
+        line_word="row",
+        add_column_hint="Give it in every row.",
+        rename_column_hint="Rename it.",
+    ),
+    holder='"rows"',
+    shared_values='in "params"',
+    key='"key"',
+    new_batch='"batch"',
+    named_batch=lambda name: f'"batch": "{name}"',
+    repeat="send it again",
+)
+
+
+def write_batch(folder: Path, body: Data, name: str = "") -> Batch:
+    """Writes the rows to a file in `folder`, one to a line, so that a row's line is its number."""
+    rows = (json.dumps({column: as_text(column, value) for column, value in row.items()}) for row in body["rows"])
+    path = folder / "rows.json"
+    write_atomically(path, ("[" + ",\n".join(rows) + "]").encode())
+    return Batch(path, tuple(body.get("key", ())), name, terms=TERMS)

@@ -1,0 +1,60 @@
+"""Each caller is told what to do in its own terms, and never of a flag that it does not have."""
+
+import asyncio
+import json
+from pathlib import Path
+
+import pytest
+
+import refrain
+from refrain.errors import RefrainError
+from refrain.integrations.service.rows import write_batch
+from refrain.replayer.batch.ledger import KeyScheme
+from refrain.replayer.batch.rows import BatchRows
+from refrain.replayer.prepare.inputs import BoundInputs, Inputs
+from refrain.replayer.prepare.program import Program
+from refrain.vault import Vault
+from tests.support.shell import FLOW
+
+NOWHERE = "https://shop.example/"  # every run here is refused before a browser starts
+
+
+def test_python_is_told_of_keywords_and_a_shell_of_flags(quick):
+    quick.write(NOWHERE, '<click name="Close" effect="irreversible"/>')
+    flow = quick.folder / FLOW
+    assert "Or add --allow-irreversible." in quick.refrain("replay", FLOW, ok=False).err
+    for call in (lambda: refrain.replay(flow), lambda: asyncio.run(refrain.replay_async(flow))):
+        with pytest.raises(RefrainError) as held:
+            call()
+        assert held.value.hint.endswith("Or pass allow_irreversible=True.") and held.value.approval
+        assert "--allow" not in json.dumps(held.value.as_json())
+        assert held.value.__notes__ == [f"Hint: {held.value.hint}"]
+    with pytest.raises(RefrainError) as exists, refrain.record(NOWHERE, flow):
+        pass
+    assert exists.value.as_json()["hint"].endswith("Or pass force=True.")
+
+
+def test_the_service_names_rows_and_keys_as_its_caller_sent_them(quick, tmp_path):
+    quick.write(NOWHERE, '<fill name="Note" value="{{ note }}"/>', '<param name="note"/>')
+    inputs = Inputs(Path(FLOW), quick.folder, {})
+    bound_inputs = BoundInputs(Program(inputs.path, quick.folder), inputs, Vault())
+
+    def rows_of(*rows):
+        return BatchRows(bound_inputs, write_batch(tmp_path, {"rows": rows}))
+
+    def refusal(call):
+        with pytest.raises(RefrainError) as refused:
+            call()
+        return f"{refused.value.message} {refused.value.hint}"
+
+    assert refusal(lambda: rows_of({"note": "a"}, {"size": "b"})) == (
+        'row 2: There is no column "note". The columns are "size". Give it in every row.'
+    )
+    assert refusal(lambda: rows_of({"notes": "a"})).endswith('Did you mean "notes" for "note"? Rename it.')
+    assert refusal(lambda: rows_of({"note": "a"}).scheme(KeyScheme(("note",), keyed=True))) == (
+        '"rows": This batch was begun with "key" note. Go on in the same way, or give a new "batch".'
+    )
+    # The caller's own text is left as it is, even where it looks like an option.
+    assert rows_of({"note": "a", "my --key": "b"}).notices == [
+        '"rows": Ignored, as the flow has no use for them: "my --key".'
+    ]
