@@ -56,6 +56,12 @@ class Shape:
     description: str
     normalise: Callable[[str], str] = str  # turns other spellings on a command line into the one that a flow has
 
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The words that it allows, if it is a plain choice between words."""
+        words = tuple(self.pattern.split("|"))
+        return words if all(word.isalpha() for word in words) else ()
+
 
 @dataclass(frozen=True)
 class Option:
