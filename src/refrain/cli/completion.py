@@ -1,4 +1,4 @@
-"""Completion scripts, made from the declared commands. They start no Python, so a Tab costs nothing."""
+"""Makes completion scripts from the declared commands. They start no Python, so a Tab costs nothing."""
 
 from __future__ import annotations
 
@@ -7,14 +7,13 @@ from collections.abc import Mapping
 
 from refrain.cli.commands import COMMANDS
 from refrain.errors import Code, RefrainError, did_you_mean
-from refrain.integrations.command_calls import SURFACES
+from refrain.integrations.command_calls import SURFACES, arguments_of
 from refrain.session.commands import EVERYWHERE, CommandSpec
 
 _PROGRAMS: dict[str, Mapping[str, CommandSpec]] = {"refrain": COMMANDS, **SURFACES}
-_WORDS = {  # what a command's first argument can be
-    "get": "text value table url title",
-    "dialog": "accept dismiss",
-    "vision": "click fill drag get",
+# The choices for the first argument of commands that are no verb. A verb's come from its spec.
+_FIRST_WORDS = {
+    "vision": "click fill drag get",  # `session.vision.ACTIONS`, which is too slow to import for a shell's start
     "runs": "resolve",
     "skills": "list get install",
     "completion": "bash zsh fish",
@@ -50,8 +49,14 @@ def script(shell: str) -> str:
             return _ZSH + _bash()
         case "fish":
             return "\n".join(line for program in _PROGRAMS for line in _fish(program))
-    hint = did_you_mean(shell, _WORDS["completion"].split())
+    hint = did_you_mean(shell, _FIRST_WORDS["completion"].split())
     raise RefrainError(Code.INVALID_INPUT, f'There is no completion for "{shell}".', hint)
+
+
+def _first_words(spec: CommandSpec) -> str:
+    arguments = arguments_of(spec)
+    choices = arguments[0].choices if arguments else ()
+    return " ".join(choices) or _FIRST_WORDS.get(spec.name, "")
 
 
 def _bash() -> str:
@@ -60,7 +65,7 @@ def _bash() -> str:
         cases.append(f'    {program}:) words="{" ".join(specs)}" ;;')
         for spec in specs.values():
             options = " ".join(f"--{option.name}" for option in spec.options)
-            cases.append(f'    {program}:{spec.name}) words="{_WORDS.get(spec.name, "")}" options="{options}" ;;')
+            cases.append(f'    {program}:{spec.name}) words="{_first_words(spec)}" options="{options}" ;;')
     text = _BASH.replace("SUBCOMMANDS", " | ".join(f"refrain::{surface}" for surface in SURFACES))
     text = text.replace("COMMON", " ".join(f"--{option.name}" for option in EVERYWHERE))
     return text.replace("PROGRAMS", " ".join(_PROGRAMS)).replace("CASES", "\n".join(cases))
@@ -71,7 +76,8 @@ def _fish(program: str) -> list[str]:
     for spec in _PROGRAMS[program].values():
         after = ["-n", f"__fish_seen_subcommand_from {spec.name}"]
         lines.append(["-f", "-n", "__fish_use_subcommand", "-a", spec.name, "-d", spec.summary])
-        lines += [["-f", *after, "-a", _WORDS[spec.name]]] if spec.name in _WORDS else []
+        if words := _first_words(spec):
+            lines.append(["-f", *after, "-a", words])
         for option in (*spec.options, *EVERYWHERE):
             lines.append([*after, "-l", option.name, *(["-r"] if option.value else []), "-d", option.help])
     return [shlex.join(["complete", "-c", program, *line]) for line in lines]

@@ -1,4 +1,4 @@
-"""The declared verbs as tools for a model, with what no model may choose taken out."""
+"""Offers the session commands as tools for a model, without the options and places that no model may choose."""
 
 from __future__ import annotations
 
@@ -11,105 +11,103 @@ from typing import Any
 from refrain.errors import Code, RefrainError
 from refrain.flow import template
 from refrain.flow.model import Step
+from refrain.flow.verbs import Kind, Trait
 from refrain.home import home
 from refrain.integrations import command_calls
+from refrain.integrations.command_calls import CommandParameter
 from refrain.session.commands import CommandSpec
+from refrain.session.vision import ACTIONS
 
 # Approval is a person's. The rest would reach the user's own browser, send traffic elsewhere, or replace a file.
 _WITHHELD = ("allow_irreversible", "cdp", "proxy", "force", "debug", "vnc", "watch")
-_PATHS = ("out", "save", "file", "path")
-_LOOKS = ("snapshot", "find", "status", "wait", "expect", "apps")
-_HARMLESS = ("open", "goal", "undo", "close", "hover", "scroll", "tab", "windows", "expand", *_LOOKS)
-_IDEMPOTENT = ("fill", "select", "check", "uncheck", "hover", "goal", *_LOOKS)
 _TARGET = 'A ref from a snapshot (e12), label=Name, text=Save, role=button[name="Save"], or in a browser CSS'
-_HELP = {
+_HELP_BY_KIND = {Kind.JSON: "A JSON object", Kind.KEY: "Such as Enter or Control+a"}
+_HELP_BY_NAME = {
     "target": _TARGET,
     "from": _TARGET,
     "to": _TARGET,
-    "action": "click, fill, drag or get",
     "description": "The target's whole label as the screen shows it, and its row if it has twins",
-    "arguments": "A JSON object",
     "command": "One of the commands that the server was started with, as a single item",
-    "what": "text, value, table, url or title",
-    "answer": "accept or dismiss",
-    "direction": "up, down, left, right, top or bottom",
-    "key": "Such as Enter or Control+a",
 }
+_CHOICES_BY_NAME = {"action": ACTIONS}
 
 
 @dataclass(frozen=True)
 class CommandTool:
     surface: str
-    verb: CommandSpec
+    spec: CommandSpec
 
     @property
     def name(self) -> str:
-        return f"{self.surface}_{self.verb.name}"
+        return f"{self.surface}_{self.spec.name}"
 
     @property
     def description(self) -> str:
-        return f"{self.verb.summary} In a shell: {self.surface} {self.verb.example}"
+        return f"{self.spec.summary} In a shell: {self.surface} {self.spec.example}"
 
     @property
-    def slots(self) -> dict[str, command_calls.CommandParameter]:
-        return {name: slot for name, slot in command_calls.slots_of(self.verb).items() if name not in _WITHHELD}
+    def parameters(self) -> dict[str, CommandParameter]:
+        return {name: each for name, each in command_calls.parameters_of(self.spec).items() if name not in _WITHHELD}
 
     @property
-    def only_looks(self) -> bool:
-        return self.verb.name in _LOOKS
+    def read_only(self) -> bool:
+        """Sending no input is not enough: `get` can also write a file."""
+        return Trait.LOOKS | Trait.HARMLESS in self.spec.traits
 
     @property
-    def may_destroy(self) -> bool:
-        """A verb that is not known to be harmless is not."""
-        return self.verb.name not in _HARMLESS
+    def destructive(self) -> bool:
+        """A command counts as destructive unless it is declared harmless."""
+        return Trait.HARMLESS not in self.spec.traits
 
     @property
     def idempotent(self) -> bool:
-        return self.verb.name in _IDEMPOTENT
+        """Loading an address again leaves the same page, but sends the site another request."""
+        return Trait.REPEATABLE in self.spec.traits and Trait.NAVIGATES not in self.spec.traits
 
     def schema(self) -> dict[str, Any]:
         return {
             "type": "object",
-            "properties": {name: _property(slot) for name, slot in self.slots.items()},
-            "required": [name for name, slot in self.slots.items() if slot.needed],
+            "properties": {name: _property(parameter) for name, parameter in self.parameters.items()},
+            "required": [name for name, parameter in self.parameters.items() if parameter.needed],
             "additionalProperties": False,
         }
 
-    def given(self, arguments: Mapping[str, object], folder: Path) -> dict[str, Any]:
+    def parse(self, arguments: Mapping[str, object], folder: Path) -> dict[str, Any]:
+        """Checks a model's arguments, and gives them as the command takes them. Its files must be under `folder`."""
         if arguments.keys() & {"allow_irreversible", "allow-irreversible"}:
             hint = "Leave it out. If the step is held, a person can approve it."
             raise RefrainError(Code.NEEDS_APPROVAL, "A model cannot approve a step.", hint)
-        given = command_calls.given(self.verb, arguments, self.slots)
-        for name in given.keys() & set(_PATHS) if self.verb.name != "menu" else ():  # a menu's path is no file's
-            for path in (given[name],) if isinstance(given[name], str) else given[name]:
-                _check_path(path, folder)
-                # The site would name a download, and an upload would take the hidden files too.
-                if path.endswith(("/", "\\")) or (folder / path).is_dir():
-                    raise RefrainError(Code.FORBIDDEN, f"{path} is a folder.", "Name the file itself.")
-        if self.verb.name in ("open", "goto"):
-            _check_address(given.get("url", ""))
-            if re.search(r"[/\\]", given.get("name", "")):
-                raise RefrainError(Code.INVALID_INPUT, "A flow's name is no path.", "Give the path as `out`.")
+        parameters = self.parameters
+        given = command_calls.parse(self.spec, arguments, parameters)
+        for name, value in given.items():
+            for text in value if parameters[name].many else (value,):
+                if parameters[name].kind is Kind.PATH:
+                    _check_file(text, folder)
+                elif parameters[name].kind is Kind.URL:
+                    _check_address(text)
+        if self.spec.name == "open" and re.search(r"[/\\]", given.get("name", "")):
+            raise RefrainError(Code.INVALID_INPUT, "A flow's name is no path.", "Give the path as `out`.")
         return given
 
 
 def command_tools() -> Iterator[CommandTool]:
-    for surface, verbs in command_calls.SURFACES.items():
-        yield from (CommandTool(surface, verb) for verb in verbs.values() if verb.name != "resume")
+    for surface, specs in command_calls.SURFACES.items():
+        yield from (CommandTool(surface, spec) for spec in specs.values() if spec.name != "resume")
 
 
 def check_values(steps: Iterable[Step], values: Mapping[str, str], folder: Path) -> None:
-    """A parameter that starts a flow's path or address chooses the place, so it has the reach of a verb."""
+    """Checks the values that a model gives a flow. One that starts a path or an address has a command's limits."""
     for step in steps:
-        paths = [*(step.values if step.verb in ("upload", "download") else ()), step.options.get("save", "")]
+        kind = step.spec.value.kind if step.spec.value else Kind.TEXT
+        paths = [*(step.values if kind is Kind.PATH else ()), step.options.get("save", "")]
         for path in filter(None, (_chosen(written, values) for written in paths)):
             _check_path(path, folder)
-        for written in step.values if step.verb in ("open", "goto") else ():
+        for written in step.values if kind is Kind.URL else ():
             _check_address(_chosen(written, values))
 
 
 def _chosen(written: str, values: Mapping[str, str]) -> str:
-    """Empty unless it starts with one of the values."""
+    """Fills the values into a template that starts with one of them. Any other template gives ""."""
     first, *rest = template.split(written) or ("",)
     if isinstance(first, str) or first.source not in values:
         return ""
@@ -118,14 +116,28 @@ def _chosen(written: str, values: Mapping[str, str]) -> str:
     )
 
 
-def _property(slot: command_calls.CommandParameter) -> dict[str, Any]:
-    kind: dict[str, Any] = {"type": "boolean" if slot.flag else "string"}
-    kind = {"type": "array", "items": kind} if slot.many else kind
-    return kind | ({"description": text} if (text := slot.help or _HELP.get(slot.name)) else {})
+def _property(parameter: CommandParameter) -> dict[str, Any]:
+    schema: dict[str, Any] = {"type": "boolean" if parameter.flag else "string"}
+    if parameter.many:
+        schema = {"type": "array", "items": schema}
+    return schema | ({"description": text} if (text := _help(parameter)) else {})
+
+
+def _help(parameter: CommandParameter) -> str:
+    if choices := parameter.choices or _CHOICES_BY_NAME.get(parameter.name):
+        return f"{', '.join(choices[:-1])} or {choices[-1]}" if choices[1:] else choices[0]
+    return parameter.help or _HELP_BY_KIND.get(parameter.kind) or _HELP_BY_NAME.get(parameter.name, "")
+
+
+def _check_file(written: str, folder: Path) -> None:
+    _check_path(written, folder)
+    # With a folder, the site would name a download, and an upload would take the hidden files too.
+    if written.endswith(("/", "\\")) or (folder / written).is_dir():
+        raise RefrainError(Code.FORBIDDEN, f"{written} is a folder.", "Name the file itself.")
 
 
 def _check_path(written: str, folder: Path) -> None:
-    """Or a model could upload a key, or write over the policy that fences it."""
+    """Keeps a model to plain files under `folder`, or it could upload a key or overwrite its own policy."""
     # A value inside a path cannot leave its folder, but one that starts the path can.
     if "\0" not in written and not written.startswith(("~", "{{")):
         path, folder = (folder / written).resolve(), folder.resolve()

@@ -24,7 +24,11 @@ class Limits:
 class ModelClient:
     def __init__(self, model: Model | None, limits: Limits) -> None:
         self._chat = Chat(model, budget=4 * limits.steps + 4)  # a reply may take more than one request
-        self._limits, self._deadline, self._patience = limits, time.monotonic() + limits.time, self._chat.model.timeout
+        self._limits, self._deadline, self._request_timeout = (
+            limits,
+            time.monotonic() + limits.time,
+            self._chat.model.timeout,
+        )
         self.steps = self.tokens = 0
 
     def ask(self, messages: Sequence[Message], tools: Sequence[Message] = (), schema: Message | None = None) -> Reply:
@@ -33,7 +37,7 @@ class ModelClient:
             raise _reached(f"{limits.steps:,} steps", "--max-steps")
         if self.tokens >= limits.tokens:
             raise _reached(f"{limits.tokens:,} tokens", "--max-tokens")
-        self._chat.model = replace(self._chat.model, timeout=min(self._patience, self._time_left()))
+        self._chat.model = replace(self._chat.model, timeout=min(self._request_timeout, self._time_left()))
         self.steps += bool(tools)
         before = usage.input_tokens + usage.output_tokens
         try:

@@ -1,4 +1,7 @@
-"""The loop. The model only ever names a verb: the gate, the fence and the journal are the session's."""
+"""Asks the model for a command, runs it, and repeats until the job is seen to be done.
+
+The model only names commands. The session applies the fence and keeps the journal, as it does for a person.
+"""
 
 from __future__ import annotations
 
@@ -13,16 +16,19 @@ from refrain.errors import Code, Delivered, RefrainError, did_you_mean
 from refrain.fallback_vision.chat import Message, ToolCall
 from refrain.flow.model import Effect, Flow
 from refrain.flow.pattern import Pattern, escape_stars
+from refrain.flow.verbs import Trait
 from refrain.integrations.agent import prompts
 from refrain.integrations.agent.conversation import Conversation
 from refrain.integrations.agent.llm import ModelClient
 from refrain.integrations.agent.mcp_tools import ServerTool
+from refrain.integrations.command_calls import spec_of
 from refrain.integrations.model_tools import command_tools
 from refrain.lexicon.text import shorten
 from refrain.session.hosts.embedded import EmbeddedSession
 
 Data = dict[str, Any]
 
+# The loop opens and closes the session, sends no pictures, and offers each tool of an MCP server in place of `call`.
 _NOT_OFFERED = ("open", "close", "screenshot", "status", "apps", "call")
 # After these the model is not asked again: it would look for another way to the same effect.
 _FINAL = {Code.NEEDS_APPROVAL, Code.IN_DOUBT, Code.BROWSER_CRASHED, Code.APP_CRASHED, Code.NO_SESSION}
@@ -52,17 +58,17 @@ class AgentLoop:
         self._goal, self._surface, self._session, self._model = goal, surface, session, model
         self._operator, self._folder = operator, folder
         self._servers: Mapping[str, ServerTool] = {}
-        offered = (tool for tool in command_tools() if tool.surface == surface and tool.verb.name not in _NOT_OFFERED)
-        self._tools = {tool.verb.name: tool for tool in offered}
-        self._functions = [prompts.function(name, it.verb.summary, it.schema()) for name, it in self._tools.items()]
+        offered = (tool for tool in command_tools() if tool.surface == surface and tool.spec.name not in _NOT_OFFERED)
+        self._tools = {tool.spec.name: tool for tool in offered}
+        self._functions = [prompts.function(name, it.spec.summary, it.schema()) for name, it in self._tools.items()]
         self._functions += prompts.ENDINGS
         self.writes: list[str] = []
         self.outputs: Data = {}
         self.is_acting = False  # whether a step is under way, whose effect is not yet known
-        self._unsafe: tuple[str, Data] | None = None  # the last call that acted, if it wrote or may have
-        self._before = ""  # the screen at the start
-        self._read = ""  # the last thing that a step read or a tool answered, which a screen may not say in words
-        self._claims = self._writers = 0
+        self._last_write: tuple[str, Data] | None = None  # the last call that acted, if it wrote or may have
+        self._first_screen = ""  # the screen at the start
+        self._last_read = ""  # the last thing that a step read or a tool answered, which a screen may not say in words
+        self._claims = self._writing_steps = 0
         self._has_undone = False  # whether a step was dropped after something had been written
         self._is_done = False
 
@@ -72,7 +78,7 @@ class AgentLoop:
 
     def run(self, params: Mapping[str, str], secrets: list[str]) -> None:
         """Returns only once the job is seen to be done."""
-        self._before = self._screen(whole=True)
+        self._first_screen = self._screen(whole=True)
         briefing = self._session.mask(prompts.briefing(self._goal, params, secrets, self._screen()))
         self._conversation = Conversation(
             [{"role": "system", "content": prompts.RULES}, {"role": "user", "content": briefing}]
@@ -92,10 +98,10 @@ class AgentLoop:
             self._conversation.add(_sendable(reply.message), _answers(reply.tool_calls, self._session.mask(answer)))
 
     def notes_on(self, draft: Flow) -> list[str]:
-        """The job happened, but a draft that lacks one of its writes does not do it again."""
+        """Warns if the model's `undo` dropped a write: the job happened, but the draft may not repeat it."""
         kept = sum(step.effect in (Effect.WRITE, Effect.IRREVERSIBLE) for step in draft.steps())
-        note = f"The model used `undo`: {self._writers} step(s) wrote, and the draft has {kept}. It may not do the job."
-        return [note] if self._has_undone and kept < self._writers else []
+        note = f"The model used `undo`: {self._writing_steps} step(s) wrote, and the draft has {kept}. It may not do the job."
+        return [note] if self._has_undone and kept < self._writing_steps else []
 
     def _answer(self, call: ToolCall) -> str:
         if (arguments := _object(call.arguments)) is None:
@@ -110,46 +116,49 @@ class AgentLoop:
         if (times := self._conversation.repeats(said, answer)) > _TRIES:
             message = f"The model is going round in circles: {shorten(said, 200)}"
             raise RefrainError(Code.MODEL_FAILED, message, "Say more in the goal, or try another model.")
-        return answer + "\nThis call has given this answer before. Do something else." * (times > 1)
+        return f"{answer}\nThis call has given this answer before. Do something else." if times > 1 else answer
 
     def _command(self, name: str, arguments: Data) -> tuple[str, Data]:
         if name in self._servers:
-            return "call", self._servers[name].given(arguments)
+            return "call", self._servers[name].parse(arguments)
         if name not in self._tools:
             known = [each["function"]["name"] for each in self._functions]
             raise _Refused(f'There is no tool "{name}". {did_you_mean(name, known)}')
         try:
-            return name, self._tools[name].given(arguments, self._folder)
+            return name, self._tools[name].parse(arguments, self._folder)
         except RefrainError as error:
             raise _Refused(self._operator.describe(error)) from None
 
     def _step(self, verb: str, given: Data, said: str) -> str:
-        deed = (verb, {name: value for name, value in given.items() if name not in ("timeout", "goal")})
-        if deed == self._unsafe:
+        attempt = (verb, {name: value for name, value in given.items() if name not in ("timeout", "goal")})
+        if attempt == self._last_write:
             raise _Refused("Nothing was done: that very call has just written, or may have. Look at the screen.")
-        acts = verb not in ("get", "goal", "undo") and not (verb in self._tools and self._tools[verb].only_looks)
+        spec = spec_of(self._surface, verb)
+        only_edits_the_recording = spec.verb is None and Trait.HARMLESS in spec.traits
+        acts = not (Trait.LOOKS in spec.traits or only_edits_the_recording)
         try:
             data = self._send(verb, given)
         except RefrainError as error:
             self._operator.tell(self._session.mask(f"{shorten(said, 160)}: {error.code}"))
-            self.writes += [said] * error.written
+            if error.written:
+                self.writes.append(said)
             if error.code in _FINAL or error.delivered is Delivered.UNKNOWN:
                 raise
             if error.delivered is not Delivered.NO:
-                self._unsafe = deed
+                self._last_write = attempt
                 self._conversation.steps_taken.append(f"{said} failed: {shorten(error.message, 300)}")
             return self._operator.describe(error.without_flag())
         self._operator.tell(self._session.mask(shorten(said, 160)))
         self.writes += data.get("writes", ())
-        self._writers += bool(data.get("writes"))
-        self._has_undone |= verb == "undo" and self._writers > 0
+        self._writing_steps += bool(data.get("writes"))
+        self._has_undone |= verb == "undo" and self._writing_steps > 0
         self.outputs |= {given["into"]: data.get("value")} if given.get("into") else {}
-        self._read = str(data.get("value", "" if acts else self._read))
+        self._last_read = str(data.get("value", "" if acts else self._last_read))
         if acts:
-            self._unsafe = deed if data.get("writes") else None
-        if acts or verb == "get":
-            told = self._operator.describe({key: value for key, value in data.items() if key != "changes"})
-            self._conversation.steps_taken.append(f"{said}: {shorten(told, 400)}")
+            self._last_write = attempt if data.get("writes") else None
+        if acts or Trait.GIVES_VALUE in spec.traits:
+            result = self._operator.describe({key: value for key, value in data.items() if key != "changes"})
+            self._conversation.steps_taken.append(f"{said}: {shorten(result, 400)}")
         return self._operator.describe(data)
 
     def _send(self, verb: str, given: Data) -> Data:
@@ -166,7 +175,7 @@ class AgentLoop:
                     raise
 
     def _finish(self, proof: str) -> str:
-        if not (doubt := self._doubt(proof)):
+        if not (doubt := self._reason_to_doubt(proof)):
             self._is_done = True
             return ""
         self._claims += 1
@@ -176,14 +185,17 @@ class AgentLoop:
             raise RefrainError(Code.EXPECTATION_FAILED, message, "Look at the site before you try again.")
         return f"Not accepted. {doubt} Go on with the job, or give up."
 
-    def _doubt(self, proof: str) -> str:
-        """The screen has to show the proof, and a second call, which hears none of the model's claims, has to agree."""
+    def _reason_to_doubt(self, proof: str) -> str:
+        """Gives a reason not to believe that the job is done, or "".
+
+        The screen has to show the proof, and a second call of the model, which sees none of its claims, has to agree.
+        """
         if not re.search(r"\w", proof):
             return "The proof is empty."
-        if not self.outputs and Pattern((proof,)).is_in(self._before):
+        if not self.outputs and Pattern((proof,)).is_in(self._first_screen):
             return "The screen showed those words before anything was done."
         screen = self._screen()
-        if not (Pattern((proof,)).is_in(self._read) or self._shows(proof)):
+        if not (Pattern((proof,)).is_in(self._last_read) or self._shows(proof)):
             return f'The screen does not show "{shorten(proof, 200)}".'
         facts = "\n".join(
             [f"The job: {self._goal}", "", "The steps:", *self._conversation.steps_taken, "", "The screen:", screen]
@@ -225,7 +237,7 @@ def _object(text: str) -> Data | None:
 
 
 def _sendable(message: Message) -> Message:
-    """Some endpoints refuse a conversation that holds broken JSON, although it was their own."""
+    """Replaces broken JSON in tool calls. Some endpoints refuse a conversation with it, even if they wrote it."""
 
     def mended(call: Data) -> Data:
         written = call["function"].get("arguments")
@@ -236,7 +248,7 @@ def _sendable(message: Message) -> Message:
 
 
 def _answers(calls: tuple[ToolCall, ...], first: str) -> list[Message]:
-    """Only the first of several calls is made: the others were chosen before its effect was known."""
+    """Answers each call. Only the first is made, as the others were chosen before its effect was known."""
     texts = [first, *["Not done. Call one tool at a time."] * (len(calls) - 1)]
     answers: list[Message] = [
         {"role": "tool", "tool_call_id": call.id, "content": text} for call, text in zip(calls, texts, strict=False)

@@ -1,4 +1,4 @@
-"""The tools of the user's MCP servers, each as a tool of the model's that stands for the `call` verb."""
+"""Offers the model each tool of the user's MCP servers. Using one becomes a `call` step."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class ServerTool:
         schema = self.tool.input_schema | {"properties": {_INTO: into} | self.tool.input_schema.get("properties", {})}
         return prompts.function(name, shorten(self.tool.description, 1000), schema)
 
-    def given(self, arguments: dict[str, Any]) -> dict[str, Any]:
+    def parse(self, arguments: dict[str, Any]) -> dict[str, Any]:
         arguments = dict(arguments)
         into = None if _INTO in self.tool.input_schema.get("properties", {}) else arguments.pop(_INTO, None)
         written = json.dumps(arguments, ensure_ascii=False)

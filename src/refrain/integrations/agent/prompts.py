@@ -1,4 +1,4 @@
-"""What the model is told."""
+"""The prompts, and the two tools with which the model ends a job."""
 
 from __future__ import annotations
 

@@ -135,9 +135,9 @@ class Recorder:
         assert self._session
         if name in ("open", "close"):
             raise RefrainError(Code.INVALID_INPUT, f"The `with` block does the {name}.", "Leave this call out.")
-        verb = command_calls.verb_of(self._surface, name)
+        spec = command_calls.spec_of(self._surface, name)
         return self._session.send(
-            self._surface, name, command_calls.given(verb, {**options, **command_calls.by_position(verb, arguments)})
+            self._surface, name, command_calls.parse(spec, {**options, **command_calls.by_position(spec, arguments)})
         )
 
     def _open(self) -> Future[Data]:

@@ -1,1 +1,1 @@
-"""Recordings of the Recorder in Chrome's DevTools, as flows."""
+"""`refrain import` makes flows of recordings from the Recorder in Chrome's DevTools."""

@@ -1,4 +1,4 @@
-"""A Recorder's steps as a flow's. Whatever has no counterpart is named."""
+"""Converts a Recorder's steps into a flow's, and names each step that has no counterpart."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from refrain.flow.model import Expect, Flow, Param, SecretName, Step, Target
 from refrain.flow.parameterise import Parameteriser
 from refrain.flow.seal import sealed
 from refrain.flow.validate import templates_of
+from refrain.flow.verbs import Trait
 from refrain.flow.writer import write_flow
 from refrain.integrations.chrome_import.schema import Json
 from refrain.integrations.chrome_import.selectors import Selectors, read_selectors
@@ -31,7 +32,7 @@ _PASSWORD = re.compile(
 )
 _MODIFIERS = ("Control", "Alt", "Shift", "Meta")
 _POINTING = {"click": "click", "doubleClick": "dblclick", "hover": "hover"}
-_AIMED = (*_POINTING, "change", "scroll", "waitForElement")
+_WITH_SELECTORS = (*_POINTING, "change", "scroll", "waitForElement")
 
 
 class _Lost(Exception):
@@ -52,7 +53,7 @@ class Conversion:
         self.carried: list[ImportedStep] = []
         self.lost: list[tuple[int, str]] = []  # how many steps go before each, and what it was
         self.notes: list[str] = []
-        self._lifter, self._vault = Parameteriser(params), Vault()
+        self._parameteriser, self._vault = Parameteriser(params), Vault()
         self._viewport, self._tabs, self._tab = "", ["main"], "main"
         self._held: list[str] = []
         self._typed: list[str] = []
@@ -78,7 +79,7 @@ class Conversion:
         return [name for name in self.params if name not in used]
 
     def xml(self, name: str) -> bytes:
-        """One that lacks a step is marked as interrupted, which keeps it from being promoted unseen."""
+        """Writes the flow. If it lacks a step it is marked as interrupted, so that it is not promoted unseen."""
         flow = Flow(
             name,
             tuple(Param(name, value) for name, value in self.params.items()),
@@ -96,7 +97,7 @@ class Conversion:
         return etree.tostring(root, encoding="utf-8") + b"\n"
 
     def _find_passwords(self, steps: list[Json]) -> None:
-        """The values on the way to a password are its beginnings, so each of them stands for the whole."""
+        """Makes each password a secret. The Recorder also notes half-typed ones, which count as the whole password."""
         self._passwords: dict[int, str] = {}  # by step number
         declared = set(self.secrets.values())
         for typing in _typings(steps):
@@ -138,9 +139,9 @@ class Conversion:
         if not self.carried:
             raise _Lost("no page is open yet")
         self._switch_tab(step)
-        selectors = read_selectors(step["selectors"]) if "selectors" in step and kind in _AIMED else None
+        selectors = read_selectors(step["selectors"]) if "selectors" in step and kind in _WITH_SELECTORS else None
         made, typed = self._step(step, self._target(selectors) if selectors else None)
-        expects = (*made.expects, *self._arrivals(step)) if made.verb != "expect" else made.expects
+        expects = made.expects if made.has(Trait.CHECKS) else (*made.expects, *self._arrivals(step))
         return self._add(replace(made, expects=expects), selectors, typed)
 
     def _step(self, step: Json, target: Target | None) -> tuple[Step, str]:
@@ -154,7 +155,8 @@ class Conversion:
             case "change":
                 return self._change(step, target)
             case "keyDown":
-                return self._press(step), ""
+                press = self._press(step)
+                return press, press.values[0]
             case "scroll":
                 return self._scroll(step, target), ""
             case "waitForElement":
@@ -169,7 +171,7 @@ class Conversion:
             raise _Lost("the Recorder does not keep which file was chosen; write an <upload>")
         self._refuse_secret(value)
         self._typed.append(value)
-        return Step("fill", target, (self._lifter.text(template.escape(value)),)), value
+        return Step("fill", target, (self._parameteriser.text(template.escape(value)),)), value
 
     def _press(self, step: Json) -> Step:
         try:
@@ -194,7 +196,7 @@ class Conversion:
         if (operator, count) not in ((">=", 1), ("==", 1), ("==", 0), ("<=", 0)):
             raise _Lost(f"a flow cannot count elements ({operator} {count})")
         self._refuse_secret(text)
-        said = Generaliser(self._lifter).literal(text) if text.strip() else ""
+        said = Generaliser(self._parameteriser).literal(text) if text.strip() else ""
         return Step("expect", expects=(Expect(text=said, target=target, gone=bool(count) != visible),))
 
     def _navigate(self, step: Json) -> None:
@@ -208,7 +210,7 @@ class Conversion:
         self._refuse_secret(url)
         if credentials:
             self._note("the password in its address was left out; replay with --http-credentials")
-        written = self._lifter.url(template.escape(url), self._typed)
+        written = self._parameteriser.url(template.escape(url), self._typed)
         if self.carried:
             self._switch_tab(step)
         options = {"viewport": self._viewport} if self._viewport and not self.carried else {}
@@ -224,7 +226,7 @@ class Conversion:
             self._note("no phone or touch screen is emulated")
 
     def _switch_tab(self, step: Json) -> None:
-        """A flow follows a new tab by itself. A target may also be a frame of another site, which needs nothing."""
+        """Adds a step for a return to the first tab. A flow follows new tabs, and enters frames, by itself."""
         tab = step.get("target") or "main"
         if tab != self._tab and tab == "main":
             self._add(Step("tab", values=("1",)), None, "1")
@@ -245,7 +247,7 @@ class Conversion:
         if not (target := selectors.target()):
             raise _Lost("none of its selectors can be used")
         self._refuse_secret(str(target))
-        return replace(target, name=template.join(self._lifter.label(target.name)) if target.name else "")
+        return replace(target, name=template.join(self._parameteriser.label(target.name)) if target.name else "")
 
     def _refuse_secret(self, text: str) -> None:
         if self._vault.holds(text):
@@ -260,7 +262,7 @@ class Conversion:
 
 
 def _typings(steps: list[Json]) -> Iterator[dict[int, Json]]:
-    """The changes, by number, of each unbroken spell of typing in one field."""
+    """Groups the `change` steps, by their numbers, into unbroken spells of typing in one field."""
     typing: dict[int, Json] = {}
     for number, step in enumerate(steps, 1):
         is_key = step["type"] == "keyUp" or (step["type"] == "keyDown" and not step["key"].endswith(("Enter", "Tab")))

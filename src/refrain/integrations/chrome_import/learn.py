@@ -9,33 +9,33 @@ from typing import Any
 
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow import template
+from refrain.flow.verbs import Trait
 from refrain.integrations.chrome_import.convert import Conversion, ImportedStep
 from refrain.session.hosts.embedded import EmbeddedSession
 from refrain.vault import variable_for
 
 Data = dict[str, Any]
 _MISSES = (Code.NOT_FOUND, Code.AMBIGUOUS_TARGET, Code.INVALID_INPUT)
-_ARGUMENT = {"fill": "text", "goto": "url", "tab": "id"}
 
 
 def learn(conversion: Conversion, opening: Data, folder: Path, environment: Mapping[str, str]) -> Data:
-    """`opening` holds options of `open`."""
+    """Runs the steps, and gives the data of `close`. `opening` holds options for `open`."""
     if conversion.lost:
         message = "\n".join(["Nothing was run, as the job would lack steps:", *(what for _, what in conversion.lost)])
         raise RefrainError(Code.INVALID_INPUT, message, "Remove them from the file, or import it without --learn.")
-    for carried in conversion.carried:
-        _refuse_references(carried)
+    for imported in conversion.carried:
+        _refuse_references(imported)
     first, *rest = conversion.carried
     secrets = {variable_for(name): value for name, value in conversion.secrets.items()}
-    session, wrote, at = EmbeddedSession("import", folder, {**environment, **secrets}), False, first
+    session, wrote, current = EmbeddedSession("import", folder, {**environment, **secrets}), False, first
     try:
         declared = {"secret": tuple(conversion.secrets), "url": first.typed, **first.step.options}
         session.send("browser", "open", opening | declared).result()
-        for at in rest:
-            wrote |= bool(_take(session, at).get("writes"))
+        for current in rest:
+            wrote |= bool(_take(session, current).get("writes"))
         return session.send("browser", "close", {}).result()
     except RefrainError as error:
-        error.message = f"Step {at.number} of the recording: {error.message}"
+        error.message = f"Step {current.number} of the recording: {error.message}"
         error.hint = " ".join([error.hint, *session.leave("a step of the import failed").result()]).strip()
         if error.code is Code.NEEDS_APPROVAL:
             # An approval is of no use here, as the session that asked for it has ended.
@@ -50,27 +50,30 @@ def learn(conversion: Conversion, opening: Data, folder: Path, environment: Mapp
         session.leave("the import was stopped").result()
 
 
-def _refuse_references(carried: ImportedStep) -> None:
-    """A session would put a value, even a secret, in the place of recorded text that looks like its name."""
-    is_secret = carried.step.values == (carried.typed,) and carried.step.verb == "fill"
-    for text in ("" if is_secret else carried.typed, *(carried.selectors.addresses() if carried.selectors else ())):
+def _refuse_references(imported: ImportedStep) -> None:
+    """Refuses recorded text like {{ name }}, which a session would replace with a value, or even with a secret."""
+    is_secret = imported.step.values == (imported.typed,) and imported.step.has(Trait.TYPES)
+    for text in ("" if is_secret else imported.typed, *(imported.selectors.addresses() if imported.selectors else ())):
         if template.from_command_line(text, re.findall(r"\w+", text)) != template.escape(text):
-            message = f"Nothing was run: step {carried.number} has text of the form {{{{ name }}}}."
+            message = f"Nothing was run: step {imported.number} has text of the form {{{{ name }}}}."
             raise RefrainError(Code.INVALID_INPUT, message, "Import it without --learn, which keeps it as text.")
 
 
-def _take(session: EmbeddedSession, carried: ImportedStep) -> Data:
-    step = carried.step
+def _take(session: EmbeddedSession, imported: ImportedStep) -> Data:
+    step = imported.step
     given: Data = {**step.options, "timeout": step.timeout}
-    given |= {_ARGUMENT[step.verb]: carried.typed} if step.verb in _ARGUMENT else {}
-    given |= {"key": step.values[0]} if step.verb == "press" else {}
-    given |= {"text": step.expects[0].text, "gone": step.expects[0].gone} if step.verb == "expect" else {}
-    data = _aimed(session, step.verb, given, carried.selectors.addresses() if carried.selectors else [])
+    if value := step.spec.value:
+        given[value.argument] = imported.typed
+    if step.has(Trait.CHECKS):
+        given |= {"text": step.expects[0].text, "gone": step.expects[0].gone}
+    data = _send_with_any_selector(
+        session, step.verb, given, imported.selectors.addresses() if imported.selectors else []
+    )
     if data.get("dialog"):
         message = f'The page asks "{data["dialog"]["text"]}", and the Recorder keeps no answer to that.'
         hint = 'Import it without --learn, and add <dialog answer="accept"/> after this step.'
         raise RefrainError(Code.DIALOG_OPEN, message, hint, delivered=Delivered.YES)
-    for expect in step.expects if step.verb != "expect" else ():
+    for expect in () if step.has(Trait.CHECKS) else step.expects:
         try:
             session.send("browser", "expect", {"url": expect.url}).result()
         except RefrainError as error:
@@ -80,8 +83,8 @@ def _take(session: EmbeddedSession, carried: ImportedStep) -> Data:
     return data
 
 
-def _aimed(session: EmbeddedSession, verb: str, given: Data, addresses: list[str]) -> Data:
-    """Another selector is tried only while nothing has been delivered. By then the page has had its time."""
+def _send_with_any_selector(session: EmbeddedSession, verb: str, given: Data, addresses: list[str]) -> Data:
+    """Tries each selector in turn while nothing has been delivered. Only the first waits the whole timeout."""
     misses: list[RefrainError] = []
     for address in addresses or (None,):
         try:

@@ -1,4 +1,4 @@
-"""Reads a Recorder file, and holds it to the schema of @puppeteer/replay."""
+"""Reads a Recorder file, and checks it against the schema of @puppeteer/replay."""
 
 from __future__ import annotations
 
@@ -107,7 +107,7 @@ def read_recording(path: Path) -> Json:
 
 
 def checked(recording: Any, source: str) -> Json:
-    """A step of a type that is not known passes, so that it can be named as one that was not carried over."""
+    """Checks the recording. A step of an unknown type passes, so that it can be reported as not carried over."""
     _check(recording, _FLOW, source)
     if len(recording["steps"]) > MAX_STEPS:
         raise _wrong(f"{source} has over {MAX_STEPS:,} steps.", "Split the recording.")

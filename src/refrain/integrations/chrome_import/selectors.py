@@ -1,4 +1,4 @@
-"""A step's alternative selectors, as one target for a file or as several addresses for a live session."""
+"""Turns a Recorder step's selectors into one target for a flow, or into several for a live session to try."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _NO_ROLES = ("generic", "none", "presentation")
 
 @dataclass(frozen=True)
 class Selectors:
-    """The first of each kind, as plain text. Of a chain only its end counts: every shadow root is searched anyway."""
+    """Holds the first selector of each kind. Only the end of a chain is kept, as all shadow roots are searched."""
 
     role: str = ""
     name: str = ""
@@ -25,7 +25,7 @@ class Selectors:
     alone: bool = False  # whether role and name were enough, with no ancestor
 
     def target(self) -> Target | None:
-        """Its name is not yet a template."""
+        """Picks the best selector. The target's name is plain text, which the caller makes a template."""
         if self.name and self.alone:
             return Target(self.role, self.name)
         # A selector can hold no expression, and so no way to write two braces.

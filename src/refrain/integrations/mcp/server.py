@@ -1,4 +1,4 @@
-"""`refrain mcp`: the verbs and the promoted flows as MCP tools, over stdio."""
+"""Serves the MCP tools over stdio, with one recording session at a time."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ from refrain.session.hosts.embedded import EmbeddedSession, outcome_of
 from refrain.session.snapshot import apps
 
 Data = dict[str, Any]
-Words = Callable[[Data | RefrainError], str]
+Describe = Callable[[Data | RefrainError], str]  # words a result for the model
 
 _WATCH = 1.0  # seconds between looks at what is promoted, and at whether the session is idle
 _INSTRUCTIONS = """\
@@ -49,13 +49,18 @@ _EFFECTS = {"write": "It writes.", "irreversible": "It cannot be taken back, and
 
 class McpServer:
     def __init__(
-        self, folder: Path, environment: Mapping[str, str], apps: Sequence[str], profiles: Sequence[str], words: Words
+        self,
+        folder: Path,
+        environment: Mapping[str, str],
+        apps: Sequence[str],
+        profiles: Sequence[str],
+        describe: Describe,
     ) -> None:
-        self._folder, self._environment, self._words = folder, environment, words
+        self._folder, self._environment, self._describe = folder, environment, describe
         self._apps, self._profiles = apps, profiles
         self._tools = {tool.name: tool for tool in command_tools()}
         self._session: EmbeddedSession | None = None
-        self._turn, self._last_used = asyncio.Lock(), time.monotonic()
+        self._lock, self._last_used = asyncio.Lock(), time.monotonic()
         self._notes: list[str] = []  # of a session that was left idle
         self._bus = InMemorySubscriptionBus()
         self._client: ServerSession | None = None
@@ -80,16 +85,18 @@ class McpServer:
 
     async def _list(self, context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
         self._client = context.session
-        return types.ListToolsResult(tools=[*map(_flow_tool, catalogue()[0]), *map(_verb_tool, self._tools.values())])
+        return types.ListToolsResult(
+            tools=[*map(_flow_tool, catalogue()[0]), *map(_command_tool, self._tools.values())]
+        )
 
     async def _call(self, _: object, call: types.CallToolRequestParams) -> types.CallToolResult:
         try:
             if tool := self._tools.get(call.name):
-                data = await self._step(tool, tool.given(call.arguments or {}, self._folder))
+                data = await self._step(tool, tool.parse(call.arguments or {}, self._folder))
             else:
                 data = await self._replay(call.name, call.arguments or {})
             result = self._result(data, {"ok": True, "data": data})
-            if tool and tool.verb.name == "screenshot":
+            if tool and tool.spec.name == "screenshot":
                 png = base64.b64encode(Path(data["path"]).read_bytes()).decode()
                 result.content.append(types.ImageContent(type="image", data=png, mime_type="image/png"))
             return result
@@ -101,7 +108,7 @@ class McpServer:
     def _result(self, outcome: Data | RefrainError, envelope: Data) -> types.CallToolResult:
         # A page's text may hold half a character, which no encoding can carry.
         plain = json.loads(json.dumps(envelope, ensure_ascii=False, default=str).encode(errors="replace"))
-        text = types.TextContent(type="text", text=self._words(outcome))
+        text = types.TextContent(type="text", text=self._describe(outcome))
         return types.CallToolResult(content=[text], structured_content=plain, is_error=not envelope["ok"])
 
     async def _replay(self, name: str, arguments: Mapping[str, object]) -> Data:
@@ -114,23 +121,23 @@ class McpServer:
         return await run_aside(new_run(flows[name], values, {"require_promoted": True}))
 
     async def _step(self, tool: CommandTool, given: Data) -> Data:
-        if tool.surface == "desktop" and tool.verb.name == "open":
+        if tool.surface == "desktop" and tool.spec.name == "open":
             _check_app(given, self._apps)
         if given.get("profile") and given["profile"] not in self._profiles:
             hint = "A person allows one with `refrain mcp --profile NAME`."
             raise RefrainError(Code.FORBIDDEN, "This server may not use that profile.", hint)
-        async with self._turn:
+        async with self._lock:
             if self._session and self._session.ended:
                 await self._leave("it was closed")
-            if not self._session and tool.verb.name == "apps":
+            if not self._session and tool.spec.name == "apps":
                 return await apps()
-            if not self._session and tool.verb.name == "open":
+            if not self._session and tool.spec.name == "open":
                 self._session, self._notes = EmbeddedSession("mcp", self._folder, self._environment), []
             if not self._session:
                 message = " ".join(["No session is open.", *self._notes])
                 raise RefrainError(Code.NO_SESSION, message, f"Call {tool.surface}_open.")
             try:
-                data: Data = await outcome_of(self._session.send(tool.surface, tool.verb.name, given))
+                data: Data = await outcome_of(self._session.send(tool.surface, tool.spec.name, given))
                 return data
             finally:
                 self._last_used = time.monotonic()
@@ -145,7 +152,7 @@ class McpServer:
         known = _promotions()
         while True:
             await asyncio.sleep(_WATCH)
-            async with self._turn:
+            async with self._lock:
                 if (session := self._session) and (
                     session.ended or 0 < session.idle_timeout < time.monotonic() - self._last_used
                 ):
@@ -162,28 +169,28 @@ def _promotions() -> int:
 
 
 def _check_app(given: Data, allowed: Sequence[str]) -> None:
-    """Any program could approve a step, so the model only chooses among the person's."""
+    """Allows only the programs that the person named, as an arbitrary one could approve a step."""
     asked = [*given.get("command", ()), *filter(None, [given.get("attach")])]
     if len(asked) != 1 or asked[0] not in allowed:
         hint = f"{did_you_mean(' '.join(asked), allowed)} A person allows one with `refrain mcp --app COMMAND`."
         raise RefrainError(Code.FORBIDDEN, "This server may not open that program.", hint.strip())
 
 
-def _verb_tool(tool: CommandTool) -> types.Tool:
+def _command_tool(tool: CommandTool) -> types.Tool:
     hints = types.ToolAnnotations(
-        read_only_hint=tool.only_looks,
-        destructive_hint=tool.may_destroy,
+        read_only_hint=tool.read_only,
+        destructive_hint=tool.destructive,
         idempotent_hint=tool.idempotent,
         open_world_hint=True,
     )
     return types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema(), annotations=hints)
 
 
-def _flow_tool(listed: CatalogueEntry) -> types.Tool:
-    flow = listed.flow
+def _flow_tool(entry: CatalogueEntry) -> types.Tool:
+    flow = entry.flow
     facts = [
-        f"{(listed.about or flow.name).rstrip('.')}.",
-        f"A recorded job on {listed.site}, done in one call.",
+        f"{(entry.about or flow.name).rstrip('.')}.",
+        f"A recorded job on {entry.site}, done in one call.",
         _EFFECTS.get(flow.effect, ""),
         f"It gives: {', '.join(flow.outputs)}." if flow.outputs else "",
     ]
@@ -193,5 +200,5 @@ def _flow_tool(listed: CatalogueEntry) -> types.Tool:
     )
     description = " ".join(filter(None, facts))
     return types.Tool(
-        name=listed.tool, title=flow.name, description=description, input_schema=listed.schema(), annotations=hints
+        name=entry.tool, title=flow.name, description=description, input_schema=entry.schema(), annotations=hints
     )

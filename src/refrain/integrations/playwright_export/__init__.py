@@ -1,1 +1,1 @@
-"""A flow as a Python program that needs only Playwright."""
+"""`refrain export` writes a flow as a Python program that needs only Playwright."""

@@ -1,4 +1,4 @@
-"""A flow's texts and expressions as Python source. A text only ever becomes a string literal or a comment."""
+"""Writes a flow's texts and expressions as Python. A text only ever becomes a string literal or a comment."""
 
 from __future__ import annotations
 
@@ -57,14 +57,14 @@ class ExpressionWriter:
             base = re.sub(r"\W", "", name, flags=re.ASCII).strip("_")
             base = base if base.isidentifier() else "value"
             is_taken = keyword.iskeyword(base) or base in _OWN or hasattr(builtins, base)
-            self._names[name] = template.unused_name(base + "_" * is_taken, set(self._names.values()))
+            self._names[name] = template.unused_name(f"{base}_" if is_taken else base, set(self._names.values()))
         return self._names[name]
 
     def text(self, written: str) -> str:
         return self.joined(template.split(written))
 
     def joined(self, parts: Sequence[Part], wrap: Callable[[int, Expression], str] = lambda *_: "{}") -> str:
-        """`wrap` gives the form of the call that a value goes through."""
+        """Writes the parts as one string. `wrap` gives a format for the call that each value goes through."""
         codes = {
             at: wrap(at, part).format(self._shown(part))
             for at, part in enumerate(parts)
@@ -80,7 +80,7 @@ class ExpressionWriter:
         return " + ".join(f"str({codes[at]})" if at in codes else literal(str(part)) for at, part in enumerate(parts))
 
     def pattern(self, written: str) -> str:
-        """A text, or the tuple of what stands between its wildcards."""
+        """Writes a text, or if it has wildcards, the tuple of the parts between them."""
         pieces: list[list[Part]] = [[]]
         for part in template.split(written):
             for token in re.split(r"(\\[\\*]|\*+)", part) if isinstance(part, str) else [part]:
@@ -98,7 +98,7 @@ class ExpressionWriter:
             raise NotCarried(f"the expression {expression} has no counterpart here") from None
 
     def _shown(self, expression: Expression) -> str:
-        """Python spells a boolean and a computed number otherwise than a replay does."""
+        """Writes a value so that it prints as in a replay: Python spells booleans and computed numbers differently."""
         is_plain = re.fullmatch(r"(?!\d)[\w.]+", expression.source) and expression.source not in self._booleans
         return self.value(expression) if is_plain else f"Job.text({self.value(expression)})"
 

@@ -1,4 +1,4 @@
-"""What an exported script needs besides its steps. All but this docstring is copied into it."""
+"""The helpers of an exported script. Everything here but this docstring is copied into the script."""
 
 from __future__ import annotations
 

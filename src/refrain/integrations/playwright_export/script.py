@@ -70,7 +70,7 @@ def export(program: Program, form: str) -> Export:
 
 
 def _fenced(program: Program) -> tuple[list[Step], list[str]]:
-    """The steps that a replay would hold, and a note if that cannot be told. Raises if one is forbidden."""
+    """Gives the steps that a replay would hold, and a note if that is unknown. Raises if a step is forbidden."""
     try:
         risks = on_paper(program, program.linked.folder).risks
     except RefrainError as error:
@@ -81,7 +81,7 @@ def _fenced(program: Program) -> tuple[list[Step], list[str]]:
 
 
 def _readings(flow: Flow, expressions: ExpressionWriter) -> Iterator[str]:
-    """What a step that may not run would have read is empty."""
+    """Declares each output, and starts as "" those whose step may be skipped."""
     always = {item.options.get("into") for item in flow.body if not getattr(item, "optional", True)}
     for name in dict.fromkeys(step.options.get("into") for step in flow.steps()):
         if name and (variable := expressions.declare(name)) and name not in always:

@@ -1,10 +1,13 @@
-"""A flow's body as the lines of a function."""
+"""Writes a flow's steps as the lines of a Python function, and names each step that a script cannot take.
+
+A verb that is one Playwright method declares that method in `flow/verbs.py`. Any other needs a handler here.
+"""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from urllib.parse import urlsplit
 
 from refrain.acting.binding import full_url
@@ -14,19 +17,19 @@ from refrain.flow.keys import key_name
 from refrain.flow.linker import Linked
 from refrain.flow.model import Body, Effect, Expect, Group, Step, Target
 from refrain.flow.template import Expression
+from refrain.flow.verbs import VERBS, Trait
 from refrain.flow.writer import step_line
 from refrain.integrations.playwright_export.expressions import ExpressionWriter, NotCarried, comment, literal
 
-_PLAIN = ("click", "dblclick", "hover", "check", "uncheck")
-_TRAVEL = {"back": "go_back", "forward": "go_forward", "reload": "reload"}
 _WHEEL = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0), "top": (0, -1), "bottom": (0, 1)}
 _READ = {"text": "{}.inner_text().strip()", "value": "{}.input_value()", "table": "job.table({})"}
 _WHERE = ("near", "row", "column", "section", "css", "xpath", "nth")
-# What this file was written for. Anything else that a step has is named, and not passed over.
+# The fields and options that this file handles. A step that has any other is reported, so nothing is passed over.
 _KNOWN = {"verb", "target", "values", "options", "partner", "expects", "effect", "optional", "timeout"}
 _KNOWN |= {"line", "file", "folder", "role", "name", "seen", *_WHERE}
 _KNOWN |= {"on", "request", "status", "url", "heading", "text", "gone"}
 _OPTIONS = {"viewport", "locale", "timezone", "clear", "direction", "pixels", "answer", "message", "into", "what"}
+_NO_COUNTERPART = "a script has no counterpart of it"
 _FOR_THE_CONTEXT = ("profile", "proxy", "proxy-user", "proxy-password", "http-user", "http-password")
 
 
@@ -41,6 +44,22 @@ class StepWriter:
         # Where a value follows the host, it may be a part of it.
         found = re.match(r"https?://[^/?#]+" + ("(?=[/?#])" if template.names("".join(first.values)) else ""), head)
         self.site: str = found[0] if found else ""
+        self._handlers: dict[str, Callable[[Step, str], list[str]]] = {
+            "open": self._goto,
+            "goto": self._goto,
+            "fill": self._fill,
+            "type": self._type,
+            "select": self._select,
+            "press": self._press,
+            "scroll": self._scroll,
+            "drag": self._drag,
+            "upload": self._transfer,
+            "download": self._transfer,
+            "tab": lambda step, _: [f"job.tab({int(step.values[0])})"],
+            "dialog": lambda *_: ["job.answered()"],
+            "eval": self._eval,
+            "get": self._get,
+        }
 
     def lines(self, body: Body) -> Iterator[str]:
         for at, item in enumerate(body):
@@ -82,20 +101,20 @@ class StepWriter:
                 self.notes.append(f"{self._linked.place(group)}: <{group.kind}> was not carried over.")
                 yield comment(self.notes[-1])
             case _:
-                raise NotCarried("a script has no counterpart of it")
+                raise NotCarried(_NO_COUNTERPART)
 
     def _condition(self, group: Group) -> str:
         if group.condition:
-            self._refuse_strange(group.condition_step())
+            self._refuse_unhandled(group.condition_step())
             return f"job.sees({', '.join([*self._checks(group.condition), *_timeout(group.condition_step())])})"
         return f"job.is_true({self._expressions.value(template.sole_expression(group.options['test']))})"
 
     def _step(self, step: Step, following: Body) -> Iterator[str]:
-        self._refuse_strange(step)
+        if step.verb not in VERBS:
+            raise NotCarried(_NO_COUNTERPART)
+        self._refuse_unhandled(step)
         lines = [] if step.verb == "dialog" else list(self._answers(following))
         lines += self._action(step)
-        if strange := sorted(step.options.keys() - _OPTIONS - set(_FOR_THE_CONTEXT)):
-            raise NotCarried(f'a script has no counterpart of its "{strange[0]}"')
         lines += [line for expect in step.expects for line in self._expectation(expect, step)]
         if step.effect is Effect.IRREVERSIBLE or step in self._held:
             self.notes.append(f"{self._linked.place(step)}: this step cannot be taken back, and a script asks nobody.")
@@ -107,15 +126,14 @@ class StepWriter:
             raise NotCarried("only a step with a target can be optional in a script")
         yield from lines
 
-    def _refuse_strange(self, step: Step) -> None:
+    def _refuse_unhandled(self, step: Step) -> None:
         if step.surface(self._linked.flow.surface) != "browser":
             raise NotCarried("Playwright drives no desktop application")
         for part in (step, *step.targets(), *step.expects):
-            if strange := [name for name, value in vars(part).items() if value and name not in _KNOWN]:
-                raise NotCarried(f'a script has no counterpart of its "{strange[0]}"')
+            _refuse_any([name for name, value in vars(part).items() if value and name not in _KNOWN])
 
     def _answers(self, following: Body) -> Iterator[str]:
-        """Playwright has to know an answer before the question comes."""
+        """Writes the answers to the dialogs that follow a step. Playwright needs them before the step is taken."""
         for step in following:
             if not isinstance(step, Step) or step.verb != "dialog":
                 return
@@ -124,55 +142,76 @@ class StepWriter:
             yield f"job.answer({', '.join(words)})"
 
     def _action(self, step: Step) -> list[str]:
-        expressions, options, values = self._expressions, step.options, step.values
-        it = self._find(step.target, step) if step.target else ""
-        match step.verb:
-            case "open" | "goto":
-                for name in (name for name, text in options.items() if name in _FOR_THE_CONTEXT or "{{" in text):
-                    self.notes.append(
-                        f"{self._linked.place(step)}: {name} was not carried over; set it on the context."
-                    )
-                return [f"job.ready().goto({self._url(values[0])})"]
-            case verb if verb in _PLAIN:
-                return [f"{it}.{verb}()"]
-            case verb if verb in _TRAVEL:
-                return [f"job.ready().{_TRAVEL[verb]}()"]
-            case "fill":
-                return [f"job.enter({it}, {expressions.text(values[0])})"]
-            case "type":
-                start = f"{it}.clear()" if options.get("clear") == "true" else f'{it}.press("End")'
-                return [start, f"{it}.press_sequentially({expressions.text(values[0])})"]
-            case "select":
-                return [f"job.choose({it}, {', '.join(map(expressions.text, values))})"]
-            case "press":
-                key = expressions.text(values[0]) if template.names(values[0]) else literal(key_name(values[0]))
-                return [f"{it or 'job.ready().keyboard'}.press({key})"]
-            case "scroll" if "direction" not in options and it:
-                return [f"{it}.scroll_into_view_if_needed()"]
-            case "scroll":
-                way = options.get("direction", "down")
-                far = 10**6 if way in ("top", "bottom") else int(options.get("pixels", 600))
-                across, down = (far * each for each in _WHEEL[way])
-                return [*([f"{it}.hover()"] if it else []), f"job.ready().mouse.wheel({across}, {down})"]
-            case "drag" if step.partner:
-                return [f"{it}.drag_to({self._find(step.partner, step)})"]
-            case "upload" | "download":
-                return [f"job.{step.verb}({it}, {', '.join(self._path(each, step) for each in values)})"]
-            case "tab":
-                return [f"job.tab({int(values[0])})"]
-            case "dialog":
-                return ["job.answered()"]
-            case "eval":
-                script = expressions.joined(template.split(values[0]), lambda *_: "json.dumps(str({}))")
-                return self._kept(step, f"job.ready().evaluate({script})")
-            case "get" if not step.partner:
-                what = options.get("what", "text")
-                return self._kept(
-                    step, _READ[what].format(it) if it else f"job.settle().{what}{'()' * (what != 'url')}"
-                )
-            case "expect" | "wait":
-                return []
-        raise NotCarried("a script has no counterpart of it")
+        """Writes what the step does, without its expectations."""
+        if step.has(Trait.CHECKS):
+            _refuse_any(sorted(step.options))
+            return []
+        element = self._find(step.target, step) if step.target else ""
+        if step.spec.playwright:
+            return self._method_call(step, element)
+        if step.verb not in self._handlers:
+            raise NotCarried(_NO_COUNTERPART)
+        lines = self._handlers[step.verb](step, element)
+        _refuse_any(sorted(step.options.keys() - _OPTIONS - set(_FOR_THE_CONTEXT)))
+        return lines
+
+    # Each of these takes a step, and the code that finds its element if it has a target.
+
+    def _method_call(self, step: Step, element: str) -> list[str]:
+        if step.values or step.partner:
+            raise NotCarried(_NO_COUNTERPART)
+        _refuse_any(sorted(step.options))
+        return [f"{element or 'job.ready()'}.{step.spec.playwright}()"]
+
+    def _goto(self, step: Step, _: str) -> list[str]:
+        for name, text in step.options.items():
+            if name in _FOR_THE_CONTEXT or "{{" in text:
+                self.notes.append(f"{self._linked.place(step)}: {name} was not carried over; set it on the context.")
+        return [f"job.ready().goto({self._url(step.values[0])})"]
+
+    def _fill(self, step: Step, element: str) -> list[str]:
+        return [f"job.enter({element}, {self._expressions.text(step.values[0])})"]
+
+    def _type(self, step: Step, element: str) -> list[str]:
+        start = f"{element}.clear()" if step.options.get("clear") == "true" else f'{element}.press("End")'
+        return [start, f"{element}.press_sequentially({self._expressions.text(step.values[0])})"]
+
+    def _select(self, step: Step, element: str) -> list[str]:
+        return [f"job.choose({element}, {', '.join(map(self._expressions.text, step.values))})"]
+
+    def _press(self, step: Step, element: str) -> list[str]:
+        written = step.values[0]
+        key = self._expressions.text(written) if template.names(written) else literal(key_name(written))
+        return [f"{element or 'job.ready().keyboard'}.press({key})"]
+
+    def _scroll(self, step: Step, element: str) -> list[str]:
+        if element and "direction" not in step.options:
+            return [f"{element}.scroll_into_view_if_needed()"]
+        direction = step.options.get("direction", "down")
+        distance = 10**6 if direction in ("top", "bottom") else int(step.options.get("pixels", 600))
+        across, down = (distance * each for each in _WHEEL[direction])
+        wheel = f"job.ready().mouse.wheel({across}, {down})"
+        return [f"{element}.hover()", wheel] if element else [wheel]
+
+    def _drag(self, step: Step, element: str) -> list[str]:
+        if not step.partner:
+            raise NotCarried(_NO_COUNTERPART)
+        return [f"{element}.drag_to({self._find(step.partner, step)})"]
+
+    def _transfer(self, step: Step, element: str) -> list[str]:
+        return [f"job.{step.verb}({element}, {', '.join(self._path(each, step) for each in step.values)})"]
+
+    def _eval(self, step: Step, _: str) -> list[str]:
+        script = self._expressions.joined(template.split(step.values[0]), lambda *_: "json.dumps(str({}))")
+        return self._kept(step, f"job.ready().evaluate({script})")
+
+    def _get(self, step: Step, element: str) -> list[str]:
+        if step.partner:
+            raise NotCarried(_NO_COUNTERPART)
+        what = step.options.get("what", "text")
+        if element:
+            return self._kept(step, _READ[what].format(element))
+        return self._kept(step, "job.settle().url" if what == "url" else f"job.settle().{what}()")
 
     def _kept(self, step: Step, code: str) -> list[str]:
         name = step.options.get("into")
@@ -184,7 +223,8 @@ class StepWriter:
         if expect.request:
             method, address = re.findall(r"(?s)(?:([A-Za-z]+) +)?(.*)", expect.request)[0]
             words = [literal(method.upper()), self._expressions.pattern(address), *_timeout(step)]
-            words += [f"status={literal(expect.status)}"] * bool(expect.status)
+            if expect.status:
+                words.append(f"status={literal(expect.status)}")
             yield f"job.expect_request({', '.join(words)})"
         if checks := self._checks(expect):
             yield f"job.expect({', '.join([*checks, *_timeout(step)])})"
@@ -192,7 +232,8 @@ class StepWriter:
     def _checks(self, expect: Expect) -> list[str]:
         texts = {name: getattr(expect, name) for name in ("url", "heading", "text")}
         checks = [f"{name}={self._expressions.pattern(text)}" for name, text in texts.items() if text]
-        return checks + (self._where(expect.target) if expect.target else []) + ["gone=True"] * expect.gone
+        checks += self._where(expect.target) if expect.target else []
+        return [*checks, "gone=True"] if expect.gone else checks
 
     def _where(self, target: Target) -> list[str]:
         given = {name: getattr(target, name) for name in ("role", "name", *_WHERE)}
@@ -221,6 +262,11 @@ class StepWriter:
         return self._expressions.joined(
             parts, lambda at, it: "{}" if not at and it.source in params else "job.file_name({})"
         )
+
+
+def _refuse_any(unhandled: list[str]) -> None:
+    if unhandled:
+        raise NotCarried(f'a script has no counterpart of its "{unhandled[0]}"')
 
 
 def _timeout(step: Step) -> list[str]:
