@@ -32,7 +32,7 @@ OPEN = {"type": "navigate", "url": "https://shop.example/"}
 LOST = [
     {"type": "customStep", "name": "a --> b", "parameters": {}},
     {"type": "waitForExpression", "expression": "i-- > 0"},
-    {"type": "click", **AT, "button": "secondary", "deviceType": "mouse", "duration": 5, "frame": [0], "timeout": 9},
+    {"type": "click", **AT, "button": "back", "deviceType": "mouse", "duration": 5, "frame": [0], "timeout": 9},
     {"type": "waitForElement", "selectors": ["li"], "operator": ">=", "count": 3, "visible": True},
     {"type": "waitForElement", "selectors": ["li"], "attributes": {"lang": "de"}},
     {"type": "change", "selectors": ["#file"], "value": "C:\\fakepath\\a.pdf"},
@@ -115,7 +115,7 @@ def test_the_schema_is_the_recorders_own(tmp_path):
 
 
 def test_what_is_not_carried_over_is_named_and_blocks_promotion(cli):
-    held = [{"type": "keyDown", "key": "Shift"}, {"type": "click", **AT}, {"type": "keyDown", "key": "Tab"}]
+    held = [{"type": "keyDown", "key": "Shift"}, {"type": "doubleClick", **AT}, {"type": "keyDown", "key": "Tab"}]
     cli.put("odd.json", json.dumps({"title": "t", "steps": [OPEN, *LOST, {"type": "swipe"}, *NOTED, *held]}))
     data = cli.refrain("import", "odd.json", "--out", FLOW, "--json").data
     assert [line.split()[1] for line in data["lost"]] == ["2", "3", "4", "5", "6", "7", "8", "13"]

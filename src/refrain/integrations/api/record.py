@@ -47,8 +47,11 @@ class _Verbs(Generic[Reply]):
     def snapshot(self, target: str | None = None, /, *, interactive: bool = False) -> Reply:
         return self.run("snapshot", target=target, interactive=interactive)
 
-    def click(self, target: str, /, *, row: str | None = None) -> Reply:
-        return self.run("click", target, row=row)
+    def click(
+        self, target: str, /, *, row: str | None = None, button: str | None = None, modifiers: str | None = None
+    ) -> Reply:
+        """`button` is "left", "right" or "middle". `modifiers` names the keys to hold, such as "ctrl,shift"."""
+        return self.run("click", target, row=row, button=button, modifiers=modifiers)
 
     def fill(self, target: str, text: Value, /, *, row: str | None = None) -> Reply:
         return self.run("fill", target, text, row=row)

@@ -12,12 +12,12 @@ from refrain.acting.binding import full_url
 from refrain.errors import Code, RefrainError
 from refrain.flow import grammar, template, xmltext
 from refrain.flow.generalise import Generaliser
-from refrain.flow.keys import key_name
+from refrain.flow.keys import key_name, modifier_list
 from refrain.flow.model import Expect, Flow, Param, SecretName, Step, Target
 from refrain.flow.parameterise import Parameteriser
 from refrain.flow.seal import sealed
 from refrain.flow.validate import templates_of
-from refrain.flow.verbs import Trait
+from refrain.flow.verbs import VERBS, Trait
 from refrain.flow.writer import write_flow
 from refrain.integrations.chrome_import.schema import Json
 from refrain.integrations.chrome_import.selectors import Selectors, read_selectors
@@ -32,6 +32,7 @@ _PASSWORD = re.compile(
 )
 _MODIFIERS = ("Control", "Alt", "Shift", "Meta")
 _POINTING = {"click": "click", "doubleClick": "dblclick", "hover": "hover"}
+_BUTTONS = {"auxiliary": "middle", "secondary": "right"}  # a flow has no "back" or "forward" button
 _WITH_SELECTORS = (*_POINTING, "change", "scroll", "waitForElement")
 
 
@@ -147,11 +148,10 @@ class Conversion:
     def _step(self, step: Json, target: Target | None) -> tuple[Step, str]:
         match kind := step["type"]:
             case "click" | "doubleClick" | "hover":
-                if kind != "hover" and (self._held or (step.get("button") or "primary") != "primary"):
-                    raise _Lost(f"a flow has no click with {'+'.join(self._held) or 'the button ' + step['button']}")
+                options = {} if kind == "hover" else self._click_options(step)
                 if target and re.search(r"(?i)\bcanvas\b", target.css + target.xpath):
                     raise _Lost("it is the place on the canvas that counts, and a flow clicks elements")
-                return Step(_POINTING[kind], target), ""
+                return Step(_POINTING[kind], target, options=options), ""
             case "change":
                 return self._change(step, target)
             case "keyDown":
@@ -162,6 +162,19 @@ class Conversion:
             case "waitForElement":
                 return self._wait(step, target), ""
         raise _Lost("Refrain does not know this type")
+
+    def _click_options(self, step: Json) -> dict[str, str]:
+        """Gives a click's button and modifiers. The Recorder notes a modifier as a keyDown step before the click."""
+        verb, button, options = VERBS[_POINTING[step["type"]]], step.get("button") or "primary", {}
+        if button != "primary":
+            if button not in _BUTTONS or "button" not in verb.attribute_names:
+                raise _Lost(f"a flow has no {verb.name} with the button {button}")
+            options["button"] = _BUTTONS[button]
+        if self._held:
+            if "modifiers" not in verb.attribute_names:
+                raise _Lost(f"a flow has no {verb.name} with {'+'.join(self._held)}")
+            options["modifiers"] = modifier_list("+".join(self._held))
+        return options
 
     def _change(self, step: Json, target: Target | None) -> tuple[Step, str]:
         value: str = step["value"] and (self._passwords.get(self._number) or step["value"])

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from refrain.acting.binding import full_url
 from refrain.durations import seconds
 from refrain.flow import template
-from refrain.flow.keys import key_name
+from refrain.flow.keys import held_keys, key_name
 from refrain.flow.linker import Linked
 from refrain.flow.model import Body, Effect, Expect, Group, Step, Target
 from refrain.flow.template import Expression
@@ -29,6 +29,11 @@ _KNOWN = {"verb", "target", "values", "options", "partner", "expects", "effect",
 _KNOWN |= {"line", "file", "folder", "role", "name", "seen", *_WHERE}
 _KNOWN |= {"on", "request", "status", "url", "heading", "text", "gone"}
 _OPTIONS = {"viewport", "locale", "timezone", "clear", "direction", "pixels", "answer", "message", "into", "what"}
+# The attributes that Playwright takes as keyword arguments of the same name, and how to write their values.
+_KEYWORDS: dict[str, Callable[[str], str]] = {
+    "button": literal,
+    "modifiers": lambda text: f"[{', '.join(map(literal, held_keys(text)))}]",
+}
 _NO_COUNTERPART = "a script has no counterpart of it"
 _FOR_THE_CONTEXT = ("profile", "proxy", "proxy-user", "proxy-password", "http-user", "http-password")
 
@@ -160,8 +165,9 @@ class StepWriter:
     def _method_call(self, step: Step, element: str) -> list[str]:
         if step.values or step.partner:
             raise NotCarried(_NO_COUNTERPART)
-        _refuse_any(sorted(step.options))
-        return [f"{element or 'job.ready()'}.{step.spec.playwright}()"]
+        _refuse_any(sorted(step.options.keys() - _KEYWORDS.keys()))
+        keywords = ", ".join(f"{name}={_KEYWORDS[name](text)}" for name, text in step.options.items())
+        return [f"{element or 'job.ready()'}.{step.spec.playwright}({keywords})"]
 
     def _goto(self, step: Step, _: str) -> list[str]:
         for name, text in step.options.items():
