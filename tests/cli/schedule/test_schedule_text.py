@@ -5,8 +5,9 @@ from datetime import datetime
 
 import pytest
 
-from refrain.cli.schedule.cron import describe, finest_unit, next_times
+from refrain.cli.schedule.cron import finest_unit, next_times
 from refrain.cli.schedule.units import ScheduledJob, crontab_line, systemd_units
+from refrain.cli.schedule.wording import describe
 from refrain.errors import Code, RefrainError
 
 JOB = ScheduledJob("refund", ("/opt/bin/refrain", "replay", "a b.xml"), "/srv/jobs", {"REFRAIN_HOME": "/srv/state"})
@@ -107,6 +108,11 @@ def test_the_next_times_come_strictly_after_the_one_given(when, expected):
         ("*/0 * * * *", "not from 1 to 60"),
         ("*/90 * * * *", "not from 1 to 60"),
         ("0 0 30,31 feb *", "never fires"),
+        # cronsim would take these, and the real cron does not.
+        ("0 0 7 * * *", "has 6"),
+        ("0 0 L * *", 'day "l" is not from 1 to 31'),
+        ("0 0 * * 5L", 'weekday "5l" is not from 0 to 7'),
+        ("0 0 * * 5#2", "not a value"),
     ],
 )
 def test_a_bad_schedule_is_refused_with_its_cause(when, said):

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from refrain.cli import render
 from refrain.cli.commands import SCHEDULED, batch_of, inputs_of
-from refrain.cli.schedule.cron import describe, finest_unit, next_times
+from refrain.cli.schedule.cron import finest_unit, next_times
 from refrain.cli.schedule.units import ScheduledJob, crontab_line, systemd_units
+from refrain.cli.schedule.wording import describe
 from refrain.errors import Code, RefrainError
 from refrain.flow import template
 from refrain.home import home
@@ -41,12 +42,16 @@ def schedule(command: Command) -> render.Reply:
     return render.success(data, _lines, as_json=command.flag("json"))
 
 
-def _argv(command: Command, run: Run) -> Iterator[str]:
+def _program() -> list[str]:
+    """Gives the words that start this installation of Refrain."""
+    if getattr(sys, "frozen", False):
+        return [sys.executable]
     script = Path(sys.executable).with_name("refrain")
-    frozen = getattr(sys, "frozen", False)
-    yield from (
-        [sys.executable] if frozen else [str(script)] if script.exists() else [sys.executable, "-P", "-m", "refrain"]
-    )
+    return [str(script)] if script.exists() else [sys.executable, "-P", "-m", "refrain"]
+
+
+def _argv(command: Command, run: Run) -> Iterator[str]:
+    yield from _program()
     yield from ("replay", str(run.program.linked.path), "--quiet", "--exclusive")
     yield from ["--require-promoted"] if run.preflight.promotion else []
     for name, option in [*((each.name, each) for each in SCHEDULED if each.name != "batch"), ("timeout", None)]:
@@ -61,7 +66,7 @@ def _argv(command: Command, run: Run) -> Iterator[str]:
 
 
 def _warnings(command: Command, run: Run, environment: dict[str, str]) -> Iterator[str]:
-    """Raises for what would fail every time, whatever is done meanwhile."""
+    """Warns of what may go wrong in a scheduled run, and raises for what would fail every time."""
     if not command.text("rows"):
         run.bound_inputs.require_all_but()
         run.preflight.survey(Plan(run.bound_inputs), files=False)

@@ -1,4 +1,4 @@
-"""A job as a crontab line or as systemd units, in which no word changes."""
+"""Writes a job as a crontab line or as systemd units, quoted so that each word of its command arrives unchanged."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from refrain.cli.schedule.cron import Cron, describe, parse, spans
+from refrain.cli.schedule.cron import Cron, parse
+from refrain.cli.schedule.wording import describe, spans
 from refrain.errors import Code, RefrainError
 from refrain.flow.dates import WEEKDAYS
 
@@ -45,7 +46,7 @@ def _cron_word(word: str) -> str:
 
 
 def systemd_units(when: str, job: ScheduledJob) -> dict[str, str]:
-    """A user service and its timer, by file name."""
+    """Writes a user service and its timer, and gives them by file name."""
     cron = parse(when)
     _check(job)
     argv = job.argv
