@@ -1,28 +1,17 @@
-"""The commands of `refrain`, declared as a session's verbs are."""
+"""Declares the commands of `refrain` and their options. `main.HANDLERS` says which function answers each."""
 
 from __future__ import annotations
 
-import math
-from pathlib import Path
-from typing import TYPE_CHECKING
-
 from refrain.cli.parsing import Parser
-from refrain.durations import seconds
-from refrain.errors import Code, RefrainError
 from refrain.flow.verbs import Option
-from refrain.replayer.prepare.inputs import Inputs
-from refrain.session.commands import ALLOW, BROWSER, BROWSER_COMMANDS, EVERYWHERE, FORCE, Command, CommandSpec
-from refrain.session.options import assignments, browser_options, timeout_of
-
-if TYPE_CHECKING:
-    from refrain.replayer.batch.rows import Batch
+from refrain.session.commands import ALLOW, BROWSER, BROWSER_COMMANDS, EVERYWHERE, FORCE, CommandSpec
 
 MOST_WORKERS = 16
 _VALUES = (
     Option("set", "A parameter's value.", "NAME=VALUE", many=True),
     Option("base-url", "Run against this site in place of the recorded one.", "URL"),
 )
-_BATCH = (
+BATCH = (
     Option("rows", "Run once for each row of a CSV, TSV, xlsx, JSON or JSON Lines file.", "FILE"),
     Option("key", "The column that tells rows apart. Default: all of their values.", "COLUMN", many=True),
     Option("batch", "The batch's id. A finished batch runs again only under a new one.", "ID"),
@@ -31,7 +20,7 @@ _BATCH = (
 )
 SCHEDULED = (
     *_VALUES,
-    *_BATCH,
+    *BATCH,
     Option("outputs", "Write the outputs, or a batch's results, to a .json or .csv file.", "FILE"),
     Option("strict", "Do not heal: stop at any target or expectation that has changed."),
     Option("pictures", "Keep pictures of every step for the report."),
@@ -182,46 +171,3 @@ COMMANDS = {
 PARSER = Parser(
     "refrain", "Do a job once; get a short XML file that does it again with no model.", COMMANDS, EVERYWHERE
 )
-
-
-def inputs_of(command: Command) -> Inputs:
-    return Inputs(
-        Path(command.text("file")),
-        command.folder,
-        command.environment,
-        assignments(command.texts("set")),
-        command.text("base_url"),
-        timeout_of(command),
-        command.flag("allow_irreversible"),
-        command.flag("headed"),
-        command.text("cdp"),
-        browser_options(command),
-        command.path("outputs"),
-        strict=command.flag("strict"),
-        dry_run=command.flag("dry_run"),
-        require_promoted=command.flag("require_promoted"),
-        exclusive=command.flag("exclusive"),
-        pictures=command.flag("pictures"),
-        max_steps=number_of(command, "max_steps", 10**9) or 0,
-        max_time=seconds(command.text("max_time")) if command.text("max_time") else math.inf,
-    )
-
-
-def batch_of(command: Command) -> Batch | None:
-    if not (rows := command.path("rows")):
-        if stray := next((option for option in _BATCH if command.texts(option.name)), None):
-            raise RefrainError(Code.INVALID_INPUT, f"--{stray.name} needs a file of rows.", "Add --rows FILE.")
-        return None
-    from refrain.replayer.batch.rows import Batch
-
-    return Batch(rows, command.texts("key"), command.text("batch"), number_of(command, "workers", MOST_WORKERS) or 1)
-
-
-def number_of(command: Command, name: str, most: int) -> int | None:
-    if not command.texts(name):
-        return None
-    text = command.text(name)
-    if not (text.isascii() and text.isdecimal() and len(text) < 12 and 1 <= int(text) <= most):
-        message = f'"{text}" is not valid for --{name.replace("_", "-")}.'
-        raise RefrainError(Code.INVALID_INPUT, message, f"Make it a number from 1 to {most:,}.")
-    return int(text)

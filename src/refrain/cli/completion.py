@@ -5,10 +5,11 @@ from __future__ import annotations
 import shlex
 from collections.abc import Mapping
 
+from refrain.cli import render
 from refrain.cli.commands import COMMANDS
 from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.integrations.command_calls import SURFACES, arguments_of
-from refrain.session.commands import EVERYWHERE, CommandSpec
+from refrain.session.commands import EVERYWHERE, Command, CommandSpec
 
 _PROGRAMS: dict[str, Mapping[str, CommandSpec]] = {"refrain": COMMANDS, **SURFACES}
 # The choices for the first argument of commands that are no verb. A verb's come from its spec.
@@ -39,6 +40,11 @@ CASES
   COMPREPLY=($(compgen -W "$words" -- "$word"))
 }
 complete -o default -F _refrain_complete PROGRAMS"""
+
+
+def completion(command: Command) -> render.Reply:
+    data = {"script": script(command.text("shell"))}
+    return render.success(data, lambda _: ([data["script"]], []), as_json=command.flag("json"))
 
 
 def script(shell: str) -> str:

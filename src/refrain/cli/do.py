@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from refrain.cli import render
-from refrain.cli.commands import number_of
+from refrain.cli.options import number_of
 from refrain.durations import seconds
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.integrations import command_calls

@@ -16,11 +16,13 @@ from refrain.cli import render
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.files import state_folder, write_atomically
 from refrain.lexicon import load_lexicon
+from refrain.session.commands import Command
 from refrain.settings import load_settings
 from refrain.surfaces.scratch import make_scratch, remove_scratch
 
 
-def doctor(*, as_json: bool) -> render.Reply:
+def doctor(command: Command) -> render.Reply:
+    as_json = command.flag("json")
     checks, first_problem = [], None
     probes: dict[str, Callable[[], str]] = {
         "refrain": _versions,
@@ -45,14 +47,15 @@ def doctor(*, as_json: bool) -> render.Reply:
 def _lines(data: render.Data) -> tuple[list[str], list[str]]:
     lines = []
     for check in data["checks"]:
-        verdict = "ok" if check["ok"] else "no" if "optional" in check else "FAILED"
+        if_missing = "no" if "optional" in check else "FAILED"
+        verdict = "ok" if check["ok"] else if_missing
         lines.append(f"{verdict:7}{check['check']:10}{check['detail']}")
         lines += [f"{'':17}{check['fix']}"] if check["fix"] else []
     return lines, []
 
 
 def _optional(name: str) -> render.Data:
-    """What only some jobs need. Its lack is told, and is no failure."""
+    """Checks something that only some jobs need. If it is missing, that is reported but is no failure."""
     scratch = make_scratch()
     try:
         if name == "vision":

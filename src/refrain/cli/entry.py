@@ -4,9 +4,8 @@ import gc
 import os
 import sys
 
+from refrain.cli import DAEMON_MODULE
 from refrain.session.hosts import client
-
-HOST = "refrain.cli.host"
 
 
 def browser(argv: list[str] | None = None) -> None:
@@ -19,7 +18,7 @@ def browser(argv: list[str] | None = None) -> None:
         from refrain.cli.session_commands import without_daemon
 
         reply = without_daemon(argv, None if isinstance(problem, client.Unreachable) else problem)
-    finish(*reply)
+    _finish(*reply)
 
 
 def _sent(argv: list[str]) -> tuple[int, bytes, bytes]:
@@ -31,7 +30,7 @@ def _sent(argv: list[str]) -> tuple[int, bytes, bytes]:
             raise
     from refrain.session.hosts.spawn import start_and_send
 
-    return start_and_send(name, argv, HOST)
+    return start_and_send(name, argv, DAEMON_MODULE)
 
 
 def desktop(argv: list[str] | None = None) -> None:
@@ -57,11 +56,11 @@ def refrain() -> None:
         from refrain.cli.main import main
     except KeyboardInterrupt:
         sys.exit(130)
-    main(sys.argv[1:])
+    _finish(*main(sys.argv[1:]))
 
 
-def finish(status: int, output: bytes, errors: bytes) -> None:
-    """Output is UTF-8, whatever the locale: cron's has no encoding to speak of."""
+def _finish(status: int, output: bytes, errors: bytes) -> None:
+    """Prints and exits. Output is UTF-8 whatever the locale, as cron's locale is often plain ASCII."""
     for stream, content in ((sys.stderr, errors), (sys.stdout, output)):
         try:
             if stream and content:

@@ -26,7 +26,9 @@ def import_(command: Command) -> render.Reply:
     if both := sorted(params.keys() & secrets.keys()):
         raise RefrainError(Code.INVALID_INPUT, f'"{both[0]}" cannot be both --set and --secret.', "Keep --secret.")
     conversion = Conversion(recording, params, secrets)
-    notes = conversion.notes + [f"{source.name} still holds its secrets in clear."] * bool(conversion.secrets)
+    notes = list(conversion.notes)
+    if conversion.secrets:
+        notes.append(f"{source.name} still holds its secrets in clear.")
     if command.flag("learn"):
         from refrain.integrations.chrome_import.learn import learn
 
@@ -35,7 +37,7 @@ def import_(command: Command) -> render.Reply:
         notes += learn(conversion, opening, command.folder, command.environment)["notes"]
     else:
         content = conversion.xml(out.stem)
-        Program(out, command.folder, content)  # what is written can be read
+        Program(out, command.folder, content)  # raises if the flow could not be read back
         write_atomically(out, content, overwrite=command.flag("force"))
         notes += [f'No step has the value of "{name}", so it changes nothing.' for name in conversion.unused_params()]
         if conversion.lost:

@@ -1,4 +1,4 @@
-"""Makes click commands from declared verbs, and reads a command line with them."""
+"""Makes click commands from command specs, and reads a command line with them."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.flow.verbs import Option, Trait
 from refrain.session.commands import Command, CommandSpec
 
-_SHIELD = "\0"  # no argument can hold one
+_SHIELD = "\0"  # put before a word to keep click from taking it for an option; no argument can hold one
 
 
 class Help(Exception):
@@ -46,7 +46,7 @@ class Parser:
         return Command(spec.name, given, folder, environment, surface)
 
     def _find_spec(self, argv: list[str]) -> tuple[CommandSpec, list[str]]:
-        """The options that go everywhere may also stand before the verb."""
+        """Gives the command's spec and the other words. The common options may also stand before the command."""
         takes = {f"--{option.name}": bool(option.value) for option in self._common}
         at = 0
         while at < len(argv) and (name := argv[at].partition("=")[0]) in takes:

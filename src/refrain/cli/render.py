@@ -1,4 +1,4 @@
-"""Results and errors as JSON, or as plain lines. A page's text cannot send control codes to a terminal."""
+"""Prints results and errors as JSON or as plain lines. It replaces control codes, which a page could put in a text."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ def for_a_model(outcome: Data | RefrainError) -> str:
 
 
 def tell(line: str) -> None:
-    """For a command that goes on for long."""
+    """Prints a line of progress at once, on the error stream."""
     sys.stderr.buffer.write(text([line]).encode())
     sys.stderr.flush()
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from refrain.cli import render
-from refrain.cli.commands import batch_of, inputs_of
+from refrain.cli.options import batch_of, inputs_of
 from refrain.errors import RefrainError
 from refrain.replayer.replay import conduct, single
 from refrain.replayer.run import Run

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from refrain.acting.fence import approvals
 from refrain.cli import render
-from refrain.cli.commands import inputs_of
+from refrain.cli.options import inputs_of
 from refrain.errors import Code, RefrainError
 from refrain.flow.wording import flow_in_words
 from refrain.replayer.check import on_paper, review
@@ -79,7 +79,7 @@ def _ask(lines: list[str]) -> bool:
 def _findings(data: render.Data) -> list[str]:
     return [
         f"{each['file']}:{each['line']}: {each['level']}: {each['message']}"
-        + f"\n  {each['hint']}" * bool(each["hint"])
+        + (f"\n  {each['hint']}" if each["hint"] else "")
         for each in data["findings"]
     ]
 

@@ -1,4 +1,4 @@
-"""`refrain runs`, `runs resolve` and `report`."""
+"""The commands about past runs: `runs`, `runs resolve`, `report` and `heal`."""
 
 from __future__ import annotations
 
@@ -40,6 +40,13 @@ def report(command: Command) -> render.Reply:
     write_atomically(path, as_junit(record) if junit else as_page(record))
     data = {"run": record["run"], "path": str(path)}
     return render.success(data, lambda _: ([str(path)], []), as_json=command.flag("json"))
+
+
+def heal(command: Command) -> render.Reply:
+    from refrain.replayer.records.heals import apply
+
+    applied = apply(command.text("run"), command.path("out"), force=command.flag("force"))
+    return render.success(applied, render.heal_lines, as_json=command.flag("json"))
 
 
 def _resolve(command: Command) -> render.Reply:

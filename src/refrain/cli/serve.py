@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refrain.cli import render
-from refrain.cli.commands import MOST_WORKERS, number_of
+from refrain.cli.commands import MOST_WORKERS
+from refrain.cli.options import number_of
 from refrain.errors import missing_extra
 from refrain.session.commands import Command
 from refrain.session.options import timeout_of

@@ -1,4 +1,4 @@
-"""The `browser` and `desktop` commands: as a session's daemon answers them, and where there is no daemon."""
+"""Answers the `browser` and `desktop` commands, both inside a session's daemon and when there is no daemon."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from refrain.cli import commands, render
-from refrain.cli.entry import HOST
+from refrain.cli import DAEMON_MODULE, commands, render
+from refrain.cli.options import inputs_of
 from refrain.cli.parsing import Help, Parser, wants_json
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS, EVERYWHERE, Command
@@ -46,7 +46,7 @@ async def answer(session: Session, request: daemon.Invocation) -> render.Reply:
     try:
         if request.argv[:1] == [_REPLAY]:
             command = commands.PARSER.parse(request.argv[1:], request.folder, request.environment)
-            data = await session.hand_over(commands.inputs_of(command))
+            data = await session.hand_over(inputs_of(command))
         else:
             data = await session.execute(_parsed(request.argv, request.folder, request.environment))
         return render.success(data, render.replay_lines if "run" in data else render.session_lines, as_json=as_json)
@@ -57,19 +57,19 @@ async def answer(session: Session, request: daemon.Invocation) -> render.Reply:
         error.message = session.vault.mask(error.message)
         return render.failure(error, as_json=as_json)
     finally:
-        if client.opens(request.argv) and not session.is_open:  # it was started for a command line that nobody had read
+        if client.opens(request.argv) and not session.is_open:  # the daemon was started for an `open` that failed
             session.ended = True
 
 
 def without_daemon(argv: list[str], problem: BaseException | None) -> tuple[int, bytes, bytes]:
-    """`problem` is what went wrong on the way to one."""
+    """Answers a command that reached no daemon. `problem` is the error met in trying, if any."""
     as_json = wants_json(argv)
     try:
         if problem:
             raise problem
         command, name = _parsed(argv, Path.cwd(), os.environ), client.session_name(argv)
         if command.name == "open":
-            return start_and_send(name, argv, HOST)
+            return start_and_send(name, argv, DAEMON_MODULE)
         data = asyncio.run(apps()) if command.name == "apps" else SessionDir(name).without_daemon(command)
         reply = render.success(data, render.session_lines, as_json=as_json)
     except Help as text:
@@ -84,13 +84,13 @@ def without_daemon(argv: list[str], problem: BaseException | None) -> tuple[int,
 
 
 def hand_over(argv: list[str]) -> render.Reply:
-    """`refrain replay --hand-over`, which runs in the session's daemon."""
+    """Runs `refrain replay --hand-over` in the session's daemon."""
     name, marked = client.session_name(argv), [_REPLAY, *argv]
     try:
         try:
             status, output, errors = client.send(name, marked)
         except client.Unreachable:
-            status, output, errors = start_and_send(name, marked, HOST)
+            status, output, errors = start_and_send(name, marked, DAEMON_MODULE)
     except client.Lost:
         raise _lost() from None
     return status, output.decode(), errors.decode()

@@ -9,7 +9,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from refrain.cli import render
-from refrain.cli.commands import MOST_WORKERS, number_of
+from refrain.cli.commands import MOST_WORKERS
+from refrain.cli.options import number_of
 from refrain.errors import Code, RefrainError, missing_extra
 from refrain.session.commands import Command
 
@@ -35,6 +36,7 @@ def worker(command: Command) -> render.Reply:
 def submitter(
     command: Command, batch: Batch, progress: OnProgress | None
 ) -> Callable[[Run], Coroutine[Any, Any, None]]:
+    """Gives the function that submits the batch to Temporal."""
     address = _address(command)
     from refrain.integrations.temporal.submit import submit
 

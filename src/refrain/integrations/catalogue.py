@@ -1,4 +1,4 @@
-"""The promoted flows, as tools that an agent can call."""
+"""Lists the promoted flows, with the tool name and the schema by which an agent calls each."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class CatalogueEntry:
 
 
 def catalogue() -> tuple[list[CatalogueEntry], list[str]]:
-    """Those that would run, and a note on each that would not."""
+    """Gives the promoted flows that would run, and a note on each that would not."""
     programs, notes = [], []
     for promotion in promotions.every():
         try:
@@ -60,7 +60,7 @@ def catalogue() -> tuple[list[CatalogueEntry], list[str]]:
 
 def _listed(program: Program, *, shared: bool) -> CatalogueEntry:
     tool = _plain_name(program)
-    # No name passes from one flow to another: where two would share it, neither gets it.
+    # Where two flows would share a name, neither gets it, so that a name never comes to mean another flow.
     if shared or not program.flow.name.isascii():
         tool = f"{tool}_{hashlib.sha256(bytes(program.linked.path)).hexdigest()[:6]}"
     groups = (item for item in items_of(program.flow.body) if isinstance(item, Group))

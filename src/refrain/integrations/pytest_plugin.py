@@ -1,4 +1,4 @@
-"""Flows as tests. pytest loads this in every project, so it imports nothing and collects nothing until asked."""
+"""Runs flows as tests. pytest loads this in every project, so it imports and collects nothing until asked."""
 
 from __future__ import annotations
 
@@ -65,7 +65,7 @@ class FlowTest(pytest.Function):
         return self.path, 0, self.name
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException]) -> Any:  # type: ignore[override]
-        """The flow's line, and no traceback through Refrain."""
+        """Shows the error, which names the flow's line, in place of a traceback through Refrain."""
         if not isinstance(error := excinfo.value, refrain.RefrainError):
             return super().repr_failure(excinfo)
         facts = {"Hint": error.hint, "Screenshot": (error.data or {}).get("screenshot")}

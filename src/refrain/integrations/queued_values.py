@@ -1,4 +1,4 @@
-"""Values that wait somewhere before they are used: in the service's queue, or in Temporal's history."""
+"""Keeps passwords out of the values that are stored before use: in the service's queue, or in Temporal's history."""
 
 from __future__ import annotations
 

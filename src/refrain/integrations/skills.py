@@ -12,7 +12,7 @@ _PREFIX = "refrain-"  # among an agent's other skills, "browser" alone would cla
 
 
 def skills() -> dict[str, Path]:
-    """A wheel has them inside the package, and a clone beside `src`."""
+    """Finds the skills by name. A wheel has them inside the package, and a clone beside `src`."""
     folder = next(each for each in (_PACKAGE / "skills", _PACKAGE.parents[1] / "skills") if each.is_dir())
     return {path.parent.name.removeprefix(_PREFIX): path for path in sorted(folder.glob("*/SKILL.md"))}
 
@@ -29,7 +29,7 @@ def description_of(name: str) -> str:
 
 
 def install(names: list[str], folder: Path, *, force: bool) -> list[Path]:
-    """One that differs may have been edited, and is replaced only by force."""
+    """Writes the skills. An installed one that differs may have been edited, so only `force` replaces it."""
     files = {folder / (_PREFIX + name.removeprefix(_PREFIX)) / "SKILL.md": text_of(name).encode() for name in names}
     for path, content in files.items():
         same = path.is_file() and path.read_bytes() == content

@@ -1,4 +1,4 @@
-"""A program's values, as the texts that a command line would have given."""
+"""Turns Python and JSON values into the texts that a command line would have given."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ def texts_of(params: Mapping[str, object] | None) -> dict[str, str]:
 
 
 def environment_with(secrets: Mapping[str, str | None] | None) -> dict[str, str]:
-    """A copy, so that a secret never enters the program's own environment, which its children inherit."""
+    """Copies the environment and adds the secrets. In the real one, child processes would inherit them."""
     given = {name: value for name, value in _by_name("secrets", secrets).items() if value is not None}
     if empty := next((name for name, value in given.items() if value == ""), None):
         raise RefrainError(Code.INVALID_INPUT, f'The secret "{empty}" is empty.', "Give its value, or leave it out.")

@@ -15,6 +15,7 @@ from rich.syntax import Syntax
 from refrain.cli import render
 from refrain.cli.demo.site import USER, Shop
 from refrain.errors import Code, RefrainError
+from refrain.session.commands import Command
 
 FLOW = "refund-order.xml"
 JOB = (
@@ -29,15 +30,16 @@ JOB = (
 )
 
 
-def tour(*, as_json: bool) -> render.Reply:
+def tour(command: Command) -> render.Reply:
+    as_json = command.flag("json")
     console = Console(highlight=False, markup=False, soft_wrap=True, quiet=as_json)
     with Shop() as shop, tempfile.TemporaryDirectory(prefix="refrain-demo-") as folder:
         environment = os.environ | {"REFRAIN_SECRET_PASSWORD": shop.password, "REFRAIN_SESSION": f"demo-{os.getpid()}"}
 
         def run(*argv: str) -> None:
             console.print(f"$ {shlex.join(argv)}", style="bold")
-            command = [sys.executable, "-m", "refrain", *(argv[1:] if argv[0] == "refrain" else argv)]
-            done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8")
+            words = [sys.executable, "-m", "refrain", *(argv[1:] if argv[0] == "refrain" else argv)]
+            done = subprocess.run(words, cwd=folder, env=environment, capture_output=True, encoding="utf-8")
             if done.returncode:
                 raise RefrainError(Code.INTERNAL, f"The demo stopped. {done.stderr.strip()}", "Run `refrain doctor`.")
             console.print((done.stderr + done.stdout).rstrip(), style="dim")

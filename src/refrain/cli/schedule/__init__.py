@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from refrain.cli import render
-from refrain.cli.commands import SCHEDULED, batch_of, inputs_of
+from refrain.cli.commands import SCHEDULED
+from refrain.cli.options import batch_of, inputs_of
 from refrain.cli.schedule.cron import finest_unit, next_times
 from refrain.cli.schedule.units import ScheduledJob, crontab_line, systemd_units
 from refrain.cli.schedule.wording import describe

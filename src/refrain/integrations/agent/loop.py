@@ -67,7 +67,7 @@ class AgentLoop:
         self.is_acting = False  # whether a step is under way, whose effect is not yet known
         self._last_write: tuple[str, Data] | None = None  # the last call that acted, if it wrote or may have
         self._first_screen = ""  # the screen at the start
-        self._last_read = ""  # the last thing that a step read or a tool answered, which a screen may not say in words
+        self._last_read = ""  # what a step last read or a tool answered, which the screen may not show
         self._claims = self._writing_steps = 0
         self._has_undone = False  # whether a step was dropped after something had been written
         self._is_done = False
@@ -100,8 +100,9 @@ class AgentLoop:
     def notes_on(self, draft: Flow) -> list[str]:
         """Warns if the model's `undo` dropped a write: the job happened, but the draft may not repeat it."""
         kept = sum(step.effect in (Effect.WRITE, Effect.IRREVERSIBLE) for step in draft.steps())
-        note = f"The model used `undo`: {self._writing_steps} step(s) wrote, and the draft has {kept}. It may not do the job."
-        return [note] if self._has_undone and kept < self._writing_steps else []
+        wrote = self._writing_steps
+        note = f"The model used `undo`: {wrote} step(s) wrote, and the draft has {kept}. It may not do the job."
+        return [note] if self._has_undone and kept < wrote else []
 
     def _answer(self, call: ToolCall) -> str:
         if (arguments := _object(call.arguments)) is None:

@@ -1,4 +1,4 @@
-"""What a flow takes and gives."""
+"""`refrain.load`, which describes a flow's parameters, secrets and outputs."""
 
 from __future__ import annotations
 
@@ -49,8 +49,8 @@ def outline(program: Program) -> Flow:
     flow, linked = program.flow, program.linked
     edited = (here := promotions.at(linked.path)) and here.digest != linked.digest
     promotion = None if edited else promotions.of(linked)
-    observation = {each.step.effect or Effect.READ for each in program.steps if not each.setup}
-    observation.add(Effect.IRREVERSIBLE if promotion and promotion.steps else Effect.READ)
+    effects = {each.step.effect or Effect.READ for each in program.steps if not each.setup}
+    effects.add(Effect.IRREVERSIBLE if promotion and promotion.steps else Effect.READ)
     return Flow(
         path=linked.path,
         name=flow.name,
@@ -68,6 +68,6 @@ def outline(program: Program) -> Flow:
         ),
         secrets=tuple(each.name for each in flow.secrets),
         outputs=tuple(dict.fromkeys(step.options["into"] for step in flow.steps() if "into" in step.options)),
-        effect=max(observation, key=list(Effect).index).value,
+        effect=max(effects, key=list(Effect).index).value,
         promoted=promotion is not None,
     )

@@ -20,7 +20,7 @@ __tracebackhide__ = True  # pytest prints the arguments of a frame, and here the
 
 
 class _Verbs(Generic[Reply]):
-    """Each gives the `data` that the command of its name prints with --json, or raises RefrainError."""
+    """Each method gives the `data` that the command of its name prints with --json, or raises RefrainError."""
 
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
@@ -34,11 +34,11 @@ class _Verbs(Generic[Reply]):
 
     @property
     def notes(self) -> list[str]:
-        """What closing had to say of the flow."""
+        """The notes on the flow that were made when it was written."""
         return list(self._recorder.sealed.get("notes", ()))
 
     def run(self, verb: str, /, *arguments: Value, **options: Any) -> Reply:
-        """Any verb of `browser` or `desktop`, with its arguments in order and its options by name."""
+        """Runs any command of `browser` or `desktop`, with its arguments in order and its options by name."""
         raise NotImplementedError
 
     def goal(self, text: str, /) -> Reply:
@@ -159,7 +159,7 @@ def record(
     secrets: Mapping[str, str | None] | None = None,
     **options: Any,
 ) -> Recorder:
-    """A recording, for `with` or `async with`, whose end writes the flow. `options` are those of `open`.
+    """Gives a recording for `with` or `async with`. Its end writes the flow. `options` are those of `open`.
 
     It starts on a page, or in the program that `app` starts. A secret whose value is None is read as usual.
     """

@@ -1,1 +1,1 @@
-"""A batch spread over machines. Temporal is its queue, and the ledger that all machines share."""
+"""Spreads a batch over machines. Temporal is the queue, and also the ledger that all machines share."""

@@ -1,4 +1,4 @@
-"""The activity: one row, taken on this machine, with its intent durable in Temporal before each write."""
+"""The activity, which takes one row on this machine. Before each write, it stores in Temporal that it is about to."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.result import OWN_WORDS
 from refrain.replayer.run import Run
 
-HEARTBEAT = 2  # seconds between a row's signs of life
+HEARTBEAT = 2  # seconds
 
 
 class RowActivity:
@@ -46,27 +46,27 @@ class RowActivity:
 
     @activity.defn(name=TAKE)
     async def take(self, task: Data) -> Data:
-        beating, browser = asyncio.create_task(_beat()), None
+        heartbeats, browser = asyncio.create_task(_send_heartbeats()), None
         try:
-            read = unpack(RowTask, task)
-            browser = self.browsers.get(read.submission.run) or self.browsers.add(self._run_of(read))
+            row_task = unpack(RowTask, task)
+            browser = self.browsers.get(row_task.submission.run) or self.browsers.add(self._run_of(row_task))
             browser.users += 1
             await self.browsers.sweep()
-            outcome = await self._take(read, browser)
+            report = await self._take(row_task, browser)
         except Exception as failure:  # nothing may reach Temporal that has not been masked
-            outcome = _failed(as_refrain_error(failure), browser.run if browser else None)
+            report = _failed(as_refrain_error(failure), browser.run if browser else None)
         finally:
-            beating.cancel()
+            heartbeats.cancel()
             if browser:
                 browser.release()
-        if browser and outcome.code == Code.BROWSER_CRASHED:
+        if browser and report.code == Code.BROWSER_CRASHED:
             browser.is_broken = True
-            if not outcome.result.get("writes"):
+            if not report.result.get("writes"):
                 raise ApplicationError("The worker's browser crashed.")  # so Temporal tries again
-        if outcome.is_fatal and outcome.code:  # its cause may lie with this machine, and not with the submitter's
-            self._tell(f"{outcome.code}: {outcome.message} {outcome.hint}".strip())
-            outcome = replace(outcome, message=f"On the worker {self._client.identity}: {outcome.message}")
-        return pack(outcome)
+        if report.is_fatal and report.code:  # its cause may lie with this machine, and not with the submitter's
+            self._tell(f"{report.code}: {report.message} {report.hint}".strip())
+            report = replace(report, message=f"On the worker {self._client.identity}: {report.message}")
+        return pack(report)
 
     def _run_of(self, task: RowTask) -> Run:
         run = run_of(task.submission, self._folder, self._environment)
@@ -99,14 +99,14 @@ class RowActivity:
             row = RowRun(run, browser.lead_in, task.row, entry, keep)
             await row.take(worker)
         self._tell(f"{run.program.flow.name}, row {task.row.line}: {row.entry.state if row.entry else RowState.FAILED}")
-        outcome = _failed(row.error, run) if row.error else RowReport()
-        told = {name: getattr(row.result, name) for name in ("writes", "healed", "notes", "steps")}
-        outcome = replace(outcome, is_fatal=row.is_fatal, was_tried=row.was_tried)
-        whole = replace(outcome, result=run.vault.mask_all(told, OWN_WORDS))
-        return replace(outcome, result={"writes": whole.result["writes"][:100]}) if is_too_large(whole) else whole
+        report = _failed(row.error, run) if row.error else RowReport()
+        result = {name: getattr(row.result, name) for name in ("writes", "healed", "notes", "steps")}
+        report = replace(report, is_fatal=row.is_fatal, was_tried=row.was_tried)
+        whole = replace(report, result=run.vault.mask_all(result, OWN_WORDS))
+        return replace(report, result={"writes": whole.result["writes"][:100]}) if is_too_large(whole) else whole
 
     async def _update(self, name: str, *args: object) -> Any:
-        """In the history by the time that it returns. None if the row has ended meanwhile."""
+        """Sends an update to the workflow, and returns once it is stored. Gives None if the workflow has ended."""
         info, once = activity.info(), uuid.uuid4().hex
         assert info.workflow_id
         row = self._client.get_workflow_handle(info.workflow_id, run_id=info.workflow_run_id)
@@ -121,7 +121,7 @@ def _failed(error: RefrainError, run: Run | None) -> RowReport:
     return RowReport(code=error.code, message=message, hint=hint, flag=error.flag, is_fatal=True)
 
 
-async def _beat() -> None:
+async def _send_heartbeats() -> None:
     while True:
         await asyncio.sleep(HEARTBEAT)
         activity.heartbeat()

@@ -1,4 +1,4 @@
-"""The browsers that a worker keeps warm: one for each submission, with a signed-in context for each row at once."""
+"""Keeps browsers open between rows: one for each submission, with a signed-in context for each row that runs."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.records import history
 from refrain.replayer.run import Run
 
-_WARM = 300  # seconds that an unused browser is kept
-_MOST = 4  # unused browsers
+_IDLE_TIMEOUT = 300  # seconds that an unused browser is kept
+_MOST_UNUSED = 4  # unused browsers
 
 
 class WarmBrowser:
@@ -60,7 +60,7 @@ class BrowserPool:
         return self._known.get(run)
 
     def add(self, run: Run) -> WarmBrowser:
-        """A profile opens in one browser at a time, so the unused ones that hold one make way."""
+        """Adds a browser for the run. Unused ones that hold a profile are closed, as a profile opens only once."""
         for name, browser in list(self._known.items()):
             if not browser.users and browser.run.program.browser_options.get("profile"):
                 self._leaving.append(self._known.pop(name))
@@ -68,10 +68,11 @@ class BrowserPool:
         return browser
 
     async def sweep(self, *, everything: bool = False) -> None:
+        """Closes the unused browsers that are broken, idle for too long or too many."""
         async with self._sweeping:
             unused = sorted((each for each in self._known.values() if not each.users), key=lambda it: -it.last_used)
             for rank, browser in enumerate(unused):
-                if everything or rank >= _MOST or time.monotonic() - browser.last_used > _WARM:
+                if everything or rank >= _MOST_UNUSED or time.monotonic() - browser.last_used > _IDLE_TIMEOUT:
                     self._leaving.append(self._known.pop(browser.run.result.run))
             for browser in [each for each in self._leaving if not each.users]:
                 self._leaving.remove(browser)

@@ -1,4 +1,4 @@
-"""The connection to Temporal, and calls that outlast its restart."""
+"""Connects to Temporal, and retries calls while it restarts."""
 
 from __future__ import annotations
 
@@ -18,8 +18,8 @@ from temporalio.service import RPCError, RPCStatusCode
 from refrain.errors import Code, RefrainError
 
 T = TypeVar("T")
-_OUTAGE = 120  # seconds that a call waits for a server to come back
-_PASSING = {
+_OUTAGE_TIMEOUT = 120  # seconds that a call waits for a server to come back
+_TRANSIENT = {
     RPCStatusCode.UNAVAILABLE,
     RPCStatusCode.DEADLINE_EXCEEDED,
     RPCStatusCode.CANCELLED,
@@ -38,7 +38,7 @@ def checked_address(address: str) -> str:
 
 
 async def connect(address: str) -> Client:
-    """The namespace, TLS and the API key are those of Temporal's own TEMPORAL_* variables and profile."""
+    """Takes the namespace, TLS and the API key from Temporal's own TEMPORAL_* variables and profile."""
     try:
         config = ClientConfig.load_client_connect_config()
         config["target_host"] = address
@@ -50,7 +50,7 @@ async def connect(address: str) -> Client:
 
 
 async def with_retries(client: Client, call: Callable[[], Awaitable[T]]) -> T:
-    """For calls that may be made twice. Raises LookupError if the workflow is gone."""
+    """Repeats a call that is safe to repeat until Temporal answers. Raises LookupError if the workflow is gone."""
     while True:
         try:
             return await call()
@@ -60,17 +60,19 @@ async def with_retries(client: Client, call: Callable[[], Awaitable[T]]) -> T:
         except RPCError as error:
             if error.status is RPCStatusCode.NOT_FOUND:
                 raise LookupError(error.message) from None
-            if error.status not in _PASSING:
+            if error.status not in _TRANSIENT:
                 hint = "Check the TEMPORAL_* variables, and what the server allows."
                 raise RefrainError(Code.TEMPORAL_UNAVAILABLE, f"Temporal refused: {error.message}", hint) from None
-        await _come_back(client)
+        await _wait_for_server(client)
 
 
-async def _come_back(client: Client) -> None:
-    give_up = time.monotonic() + _OUTAGE
+async def _wait_for_server(client: Client) -> None:
+    give_up = time.monotonic() + _OUTAGE_TIMEOUT
     while time.monotonic() < give_up:
         await asyncio.sleep(1)
         with suppress(RPCError):
             if await client.service_client.check_health(timeout=timedelta(seconds=5)):
                 return
-    raise RefrainError(Code.TEMPORAL_UNAVAILABLE, f"Temporal has not answered for {_OUTAGE}s.", "Start it again.")
+    raise RefrainError(
+        Code.TEMPORAL_UNAVAILABLE, f"Temporal has not answered for {_OUTAGE_TIMEOUT}s.", "Start it again."
+    )

@@ -1,4 +1,4 @@
-"""What goes through Temporal, and so stays in its history. None of it may hold a secret."""
+"""The payloads that go through Temporal. They stay in its history, so their keys are fixed and none holds a secret."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from refrain.replayer.batch.rows import BatchRow
 
 FORMAT = 1
 QUEUE = "refrain"
-MOST_BYTES = 512 * 1024  # of an order, and of what a row tells; Temporal takes 2 MB at once
+MOST_BYTES = 512 * 1024  # of a task or a report; Temporal takes 2 MB at once
 
 Data = dict[str, Any]
 T = TypeVar("T")
@@ -50,6 +50,8 @@ class RowTask:
 
 @dataclass(frozen=True)
 class RowReport:
+    """How a row ended."""
+
     run: str = ""  # the submission that it belongs to
     entry: LedgerEntry | None = None
     code: str = ""

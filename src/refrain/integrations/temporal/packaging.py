@@ -1,4 +1,4 @@
-"""A run as an order, and an order as a run on a machine that has never seen the flow."""
+"""Packs a run into a submission, and rebuilds the run on a machine that has never seen the flow."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def submission_of(run: Run) -> Submission:
 
 
 def run_of(submission: Submission, folder: Path, environment: Mapping[str, str]) -> Run:
-    """Under this machine's own secrets and policy."""
+    """Rebuilds the run, with this machine's own secrets and under both machines' policies."""
     inputs = Inputs(
         Path(submission.main),
         folder,
@@ -68,7 +68,7 @@ def run_of(submission: Submission, folder: Path, environment: Mapping[str, str])
     run = Run(inputs, Vault())
     run.result.run = checked_name(submission.run, "run")
     run.load(program=program)
-    if not own.policy.flags_off:  # a machine that takes no flag for an approval takes no other machine's word either
+    if not own.policy.flags_off:  # a machine that refuses approval by flag also refuses another machine's approvals
         run.preflight.approved |= {int(number): how for number, how in submission.approved.items()}
     run.bound_inputs.today = datetime.date.fromisoformat(submission.today)
     run.bound_inputs.days = date_variables(run.bound_inputs.today)
@@ -88,7 +88,7 @@ def _unpack(submission: Submission) -> Path:
 
 
 def _stricter(own: Policy, theirs: Policy) -> Policy:
-    """As between two files of one machine."""
+    """Merges two policies as two settings files on one machine are merged."""
     return replace(
         own,
         forbid=own.forbid + theirs.forbid,

@@ -1,4 +1,4 @@
-"""How often a worker may begin a row on a site."""
+"""Limits how often a worker begins a row on a site (`refrain worker --rate`)."""
 
 from __future__ import annotations
 

@@ -1,7 +1,7 @@
-"""One row, as the machine that submits it sees it.
+"""Sends one row to Temporal and waits for it, on the machine that submits the batch.
 
 Each try at a row is a workflow whose id ends in the try's number, and no id can be started twice. Try N + 1 is started
-only by one who has seen how try N ended, so however many submit a row, one of them writes it.
+only by a machine that has seen how try N ended. So however many machines submit a row, only one try writes it.
 """
 
 from __future__ import annotations
@@ -37,12 +37,12 @@ _HANDED_OVER = "It was handed to Temporal, where a worker may still take it. Run
 @dataclass(frozen=True)
 class RemoteBatch:
     client: Client
-    batch: str  # the start of its rows' ids
+    id: str  # of its workflow, and the start of those of its rows
     submission: Submission
 
 
 def stage_of(entry: LedgerEntry | None) -> tuple[str, int]:
-    """How far which try had come, as the local ledger has it in the entry's `run`."""
+    """Gives the stage and the number of the row's latest try, which the local ledger keeps in the entry's `run`."""
     hit = entry and re.fullmatch(r"(sending|sent|ended) refrain/.*/(\d+)", entry.run)
     return (hit[1], int(hit[2])) if hit else ("", 0)
 
@@ -68,30 +68,30 @@ class RemoteRow(RowRun):
             self.error, self.is_fatal = as_refrain_error(failure), True
 
     async def _tries(self) -> None:
-        surfaces, number = stage_of(self.entry)
-        doubt = self.entry if self._is_in_doubt() and surfaces in ("", "ended") else None
-        is_there = surfaces == "sent" and self._is_in_doubt()
-        number += surfaces == "ended"
+        stage, number = stage_of(self.entry)
+        doubt = self.entry if self._is_in_doubt() and stage in ("", "ended") else None
+        is_started = stage == "sent" and self._is_in_doubt()
+        number += stage == "ended"
         while True:
-            name = f"{self._remote_batch.batch}/{self.job.key}/{number}"
-            if not is_there:
+            name = f"{self._remote_batch.id}/{self.job.key}/{number}"
+            if not is_started:
                 await self._start(name, doubt)
-            outcome = await self._outcome(name)
-            entry = outcome.entry or LedgerEntry(RowState.FAILED, self.job.label, self.job.content, outcome.message)
-            is_own = outcome.run == self._remote_batch.submission.run
+            report = await self._report_of(name)
+            entry = report.entry or LedgerEntry(RowState.FAILED, self.job.label, self.job.content, report.message)
+            is_own = report.run == self._remote_batch.submission.run
             if is_own or not (doubt and entry.state is RowState.FAILED):  # another's failure settles no doubt of ours
                 await self._note(entry, f"ended {name}")
                 doubt = entry if entry.state is RowState.IN_DOUBT else None
             if is_own:
-                return self._adopt(outcome)
+                return self._adopt(report)
             self.was_done_before = entry.state is RowState.DONE
             may_verify = doubt and doubt.last and self._run.program.group("verify")
             if self.was_done_before or (doubt and not may_verify) or self._run.stopper.halted:
                 return None
-            number, is_there = number + 1, False
+            number, is_started = number + 1, False
 
     async def _start(self, name: str, doubt: LedgerEntry | None) -> None:
-        """Until its end is known the row is in doubt here, so that no run without Temporal takes it too."""
+        """Starts a try. The row is in doubt locally until that ends, so that no run without Temporal takes it too."""
         client, task = self._remote_batch.client, pack(RowTask(self._remote_batch.submission, self.job, doubt))
         waiting = LedgerEntry(RowState.IN_DOUBT, self.job.label, self.job.content, _HANDED_OVER)
         if not doubt:
@@ -103,7 +103,7 @@ class RemoteRow(RowRun):
         if not doubt:
             await self._note(waiting, f"sent {name}")
 
-    async def _outcome(self, name: str) -> RowReport:
+    async def _report_of(self, name: str) -> RowReport:
         handle = self._remote_batch.client.get_workflow_handle(name)
 
         async def withdraw_on_halt() -> None:
@@ -124,7 +124,7 @@ class RemoteRow(RowRun):
             withdrawing.cancel()
 
     async def _unless_stopped(self, call: Callable[[], Awaitable[T]]) -> T:
-        """A stop leaves a row that is under way a moment to end, as it does on one machine."""
+        """Awaits the call. After a stop it waits only for the grace period, as a batch on one machine does."""
         calling, give_up = asyncio.create_task(with_retries(self._remote_batch.client, call)), None
         while not (await asyncio.wait([calling], timeout=0.2))[0]:
             if why := self._run.stopper.why:
@@ -134,16 +134,16 @@ class RemoteRow(RowRun):
                     raise RefrainError(why.code, _HANDED_OVER)
         return calling.result()
 
-    async def _note(self, entry: LedgerEntry, surfaces: str) -> None:
-        self.entry = replace(entry, run=surfaces)
+    async def _note(self, entry: LedgerEntry, stage: str) -> None:
+        self.entry = replace(entry, run=stage)
         await self._keep(self.entry)
 
-    def _adopt(self, outcome: RowReport) -> None:
-        self.is_fatal, self.was_tried = outcome.is_fatal, outcome.was_tried
+    def _adopt(self, report: RowReport) -> None:
+        self.is_fatal, self.was_tried = report.is_fatal, report.was_tried
         for name in ("writes", "healed", "notes", "steps"):
-            setattr(self.result, name, outcome.result.get(name, []))
+            setattr(self.result, name, report.result.get(name, []))
         for step in self.result.steps:
             step["pictures"] = []  # they stay with the worker
-        if outcome.code:
-            code = Code(outcome.code) if outcome.code in Code.__members__ else Code.INTERNAL
-            self.error = RefrainError(code, outcome.message, outcome.hint, flag=outcome.flag)
+        if report.code:
+            code = Code(report.code) if report.code in Code.__members__ else Code.INTERNAL
+            self.error = RefrainError(code, report.message, report.hint, flag=report.flag)

@@ -1,4 +1,4 @@
-"""`replay --rows FILE --temporal ADDRESS`: a batch as on one machine, whose rows are taken elsewhere."""
+"""`replay --rows FILE --temporal ADDRESS`: runs a batch whose rows are taken by workers elsewhere."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ from refrain.replayer.batch.rows import Batch, BatchRow, describe_key
 from refrain.replayer.batch.run import BatchRun, OnProgress
 from refrain.replayer.run import Run
 
-_ANSWER = 3  # seconds that a worker gets to answer the roll call, however short --timeout is
+_ROLL_CALL_TIMEOUT = 3  # seconds that a worker gets to answer the roll call, however short --timeout is
 _STILL_OUT = (
     "Some rows are still with Temporal, so do not settle them by hand."
     " Run the same batch again with --temporal: it learns what became of them, and skips what is done."
@@ -34,14 +34,15 @@ _STILL_OUT = (
 
 async def submit(run: Run, batch: Batch, address: str, progress: OnProgress | None = None) -> None:
     run.load()
-    await _Submitting(run, batch, progress, address).go(signals=True)
+    await _RemoteBatchRun(run, batch, progress, address).go(signals=True)
 
 
 def _is_out(entry: LedgerEntry) -> bool:
+    """Whether the row was sent to Temporal, and its end is not known here."""
     return entry.state is RowState.IN_DOUBT and stage_of(entry)[0] in ("sending", "sent")
 
 
-class _Submitting(BatchRun):
+class _RemoteBatchRun(BatchRun):
     is_local = False
 
     def __init__(self, run: Run, batch: Batch, progress: OnProgress | None, address: str) -> None:
@@ -82,8 +83,8 @@ class _Submitting(BatchRun):
         return super()._report(row, entry, "done before" if sent and sent.was_done_before else status)
 
     async def _wait_for_a_worker(self, client: Client) -> None:
-        """Rows that nobody takes would be run whenever a worker next starts, long after they were given up."""
-        name, patience = f"refrain/roll-call/{self._run.result.run}", max(self._run.inputs.timeout, _ANSWER)
+        """Raises unless a worker answers. Otherwise the rows would run whenever one next starts, maybe much later."""
+        name, timeout = f"refrain/roll-call/{self._run.result.run}", max(self._run.inputs.timeout, _ROLL_CALL_TIMEOUT)
         with suppress(WorkflowAlreadyStartedError):
             await with_retries(
                 client,
@@ -91,8 +92,10 @@ class _Submitting(BatchRun):
                     RollCallWorkflow.run,
                     id=name,
                     task_queue=QUEUE,
-                    execution_timeout=timedelta(seconds=patience),
-                    task_timeout=timedelta(seconds=_ANSWER),  # so another is asked, if it went to one that has died
+                    execution_timeout=timedelta(seconds=timeout),
+                    task_timeout=timedelta(
+                        seconds=_ROLL_CALL_TIMEOUT
+                    ),  # so another is asked, if it went to one that has died
                 ),
             )
         try:
@@ -102,7 +105,7 @@ class _Submitting(BatchRun):
             raise RefrainError(Code.TEMPORAL_UNAVAILABLE, f"No worker takes rows from {self._address}.", hint) from None
 
     async def _agree_on_keys(self, client: Client, batch: str) -> None:
-        """Rows that another machine told apart otherwise would all look new."""
+        """Raises if another machine began this batch with other keys, under which all rows would look new."""
         assert self._ledger_batch
         memo = {"scheme": pack(self._ledger_batch.scheme), "batch": ascii(str(self._name))}
         with suppress(WorkflowAlreadyStartedError):

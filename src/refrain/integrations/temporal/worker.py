@@ -19,9 +19,9 @@ from refrain.integrations.temporal.messages import QUEUE
 from refrain.integrations.temporal.rate_limit import RateLimiter
 from refrain.integrations.temporal.workflows import BatchWorkflow, RollCallWorkflow, RowWorkflow
 
-_FAREWELL = timedelta(seconds=20)  # for the rows that are under way
-_LAST_WORD = 0.5  # seconds for the workflows of those rows to end
-_SWEEP = 30  # seconds
+_SHUTDOWN_TIMEOUT = timedelta(seconds=20)  # for the rows that are under way
+_WORKFLOW_GRACE = 0.5  # seconds for the workflows of those rows to end
+_SWEEP_INTERVAL = 30  # seconds
 
 
 async def work(
@@ -38,8 +38,8 @@ async def work(
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
     row_activity = RowActivity(client, slots, rate_limiter, folder, environment, tell)
-    # Apart, so that the rows under way can still record their intents while this worker, perhaps the last, stops.
-    ledgers = Worker(
+    # Two workers, so that rows under way can still update their workflows while this process, maybe the last, stops.
+    workflow_worker = Worker(
         client,
         task_queue=QUEUE,
         workflows=[BatchWorkflow, RollCallWorkflow, RowWorkflow],
@@ -47,23 +47,23 @@ async def work(
         workflow_runner=UnsandboxedWorkflowRunner(),  # the sandbox would import Refrain anew for each row
         max_cached_workflows=0,  # so no row's ledger waits for a worker that has died
     )
-    rows = Worker(
+    activity_worker = Worker(
         client,
         task_queue=QUEUE,
         activities=[row_activity.take],
         max_concurrent_activities=slots,
         max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT),
-        graceful_shutdown_timeout=_FAREWELL,
+        graceful_shutdown_timeout=_SHUTDOWN_TIMEOUT,
     )
     try:
-        async with ledgers:
-            async with rows:
+        async with workflow_worker:
+            async with activity_worker:
                 tell(f"Taking rows from {address}, {slots} at a time.")
                 while not stop.is_set():
                     with suppress(TimeoutError):
-                        await asyncio.wait_for(stop.wait(), _SWEEP)
+                        await asyncio.wait_for(stop.wait(), _SWEEP_INTERVAL)
                     await row_activity.browsers.sweep()
-            await asyncio.sleep(_LAST_WORD)
+            await asyncio.sleep(_WORKFLOW_GRACE)
     except RuntimeError as error:
         message = f"Temporal gives this worker no work. {str(error).partition(': Status {')[0]}."
         hint = "Check TEMPORAL_NAMESPACE, and what the server allows."

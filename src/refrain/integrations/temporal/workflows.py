@@ -13,7 +13,7 @@ from refrain.integrations.temporal.messages import FORMAT, Data
 from refrain.replayer.batch.ledger import RowState
 
 TAKE = "refrain.take"
-SILENCE = timedelta(seconds=15)  # after which a worker is taken for lost
+HEARTBEAT_TIMEOUT = timedelta(seconds=15)  # after which a worker is taken for lost
 _ATTEMPTS = 5
 
 
@@ -37,7 +37,7 @@ class RollCallWorkflow:
 
 @workflow.defn(name="refrain.row")
 class RowWorkflow:
-    """One try at one row, and its line in the ledger. Only the latest attempt to begin may write."""
+    """One try at one row, which holds the row's ledger entry. Only the attempt that began last may write."""
 
     @workflow.init
     def __init__(self, task: Data) -> None:
@@ -51,19 +51,19 @@ class RowWorkflow:
             TAKE,
             task,
             start_to_close_timeout=timedelta(days=1),
-            heartbeat_timeout=SILENCE,
+            heartbeat_timeout=HEARTBEAT_TIMEOUT,
             retry_policy=RetryPolicy(maximum_attempts=_ATTEMPTS),
         )
         await workflow.wait_condition(lambda: taking.done() or self._is_withdrawn)
-        told: Data = {"code": Code.INTERRUPTED, "message": "The batch was stopped before this row began."}
+        report: Data = {"code": Code.INTERRUPTED, "message": "The batch was stopped before this row began."}
         if not self._is_withdrawn:
             try:
-                told = await taking
+                report = await taking
             except ActivityError as error:
                 message = f"No worker saw this row through, in {_ATTEMPTS} attempts: {error.cause}"
-                told = {"code": Code.TEMPORAL_UNAVAILABLE, "message": message, "is_fatal": True}
+                report = {"code": Code.TEMPORAL_UNAVAILABLE, "message": message, "is_fatal": True}
         self._is_over = True
-        return told | {"format": FORMAT, "run": task["order"]["run"], "entry": self._entry}
+        return report | {"format": FORMAT, "run": task["order"]["run"], "entry": self._entry}
 
     @workflow.update
     def begin(self, attempt: int) -> Data:
@@ -76,6 +76,7 @@ class RowWorkflow:
 
     @workflow.update
     def keep(self, attempt: int, entry: Data) -> bool:
+        """Stores the entry, and says whether this attempt still has the row."""
         if attempt != self._attempt or self._is_over:
             return False
         self._entry, self._has_kept = entry, True

@@ -1,0 +1,60 @@
+"""Reads the options of `refrain` commands into what a run or a batch takes."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from refrain.cli.commands import BATCH, MOST_WORKERS
+from refrain.durations import seconds
+from refrain.errors import Code, RefrainError
+from refrain.replayer.prepare.inputs import Inputs
+from refrain.session.commands import Command
+from refrain.session.options import assignments, browser_options, timeout_of
+
+if TYPE_CHECKING:
+    from refrain.replayer.batch.rows import Batch
+
+
+def inputs_of(command: Command) -> Inputs:
+    return Inputs(
+        Path(command.text("file")),
+        command.folder,
+        command.environment,
+        assignments(command.texts("set")),
+        command.text("base_url"),
+        timeout_of(command),
+        command.flag("allow_irreversible"),
+        command.flag("headed"),
+        command.text("cdp"),
+        browser_options(command),
+        command.path("outputs"),
+        strict=command.flag("strict"),
+        dry_run=command.flag("dry_run"),
+        require_promoted=command.flag("require_promoted"),
+        exclusive=command.flag("exclusive"),
+        pictures=command.flag("pictures"),
+        max_steps=number_of(command, "max_steps", 10**9) or 0,
+        max_time=seconds(command.text("max_time")) if command.text("max_time") else math.inf,
+    )
+
+
+def batch_of(command: Command) -> Batch | None:
+    if not (rows := command.path("rows")):
+        if stray := next((option for option in BATCH if command.texts(option.name)), None):
+            raise RefrainError(Code.INVALID_INPUT, f"--{stray.name} needs a file of rows.", "Add --rows FILE.")
+        return None
+    from refrain.replayer.batch.rows import Batch
+
+    return Batch(rows, command.texts("key"), command.text("batch"), number_of(command, "workers", MOST_WORKERS) or 1)
+
+
+def number_of(command: Command, name: str, most: int) -> int | None:
+    if not command.texts(name):
+        return None
+    text = command.text(name)
+    if not (text.isascii() and text.isdecimal() and len(text) < 12 and 1 <= int(text) <= most):
+        message = f'"{text}" is not valid for --{name.replace("_", "-")}.'
+        raise RefrainError(Code.INVALID_INPUT, message, f"Make it a number from 1 to {most:,}.")
+    return int(text)
