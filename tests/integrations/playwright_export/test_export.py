@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from refrain.flow import template
 from refrain.flow.model import Group, Step
+from refrain.flow.verbs import VERBS, Trait, Verb
 from refrain.integrations.playwright_export.expressions import ExpressionWriter, comment
 from refrain.integrations.playwright_export.runtime import Job
 from refrain.integrations.playwright_export.script import export
@@ -69,7 +70,7 @@ def test_control_steps_dialogs_files_and_frames_are_carried_over(quick, site):
     assert json.loads(ran.out)["stock"] == "4" and (quick.folder / "out/.._x.txt").exists()
 
 
-def test_what_cannot_be_exported_is_named_and_the_script_refuses_to_start(cli, site):
+def test_what_cannot_be_exported_is_named_and_the_script_refuses_to_start(cli, site, monkeypatch):
     steps = (
         '<drag name="a" by="5,5"/>\n<fill name="b" value="{{ today | date(\'%d\') }}"/>\n<get what="url" save="a.csv"/>'
     )
@@ -83,6 +84,7 @@ def test_what_cannot_be_exported_is_named_and_the_script_refuses_to_start(cli, s
     cli.put("app.xml", '<flow format="1"><open command="galculator"/><click name="7"/><if text="7"/></flow>')
     assert cli.refrain("export", "app.xml").err.count("no desktop application") == 3
 
+    monkeypatch.setitem(VERBS, "teleport", Verb("teleport", Trait(0), ("Teleport",), target="none"))
     program = Program(Path(FLOW), cli.folder)
     program.flow = replace(program.flow, body=(program.flow.body[0], Step("teleport"), Group("parallel")))
     first, second = export(program, "pytest").lost

@@ -17,7 +17,7 @@ from refrain.flow.keys import held_keys, key_name
 from refrain.flow.linker import Linked
 from refrain.flow.model import Body, Effect, Expect, Group, Step, Target
 from refrain.flow.template import Expression
-from refrain.flow.verbs import VERBS, Trait
+from refrain.flow.verbs import Trait
 from refrain.flow.writer import step_line
 from refrain.integrations.playwright_export.expressions import ExpressionWriter, NotCarried, comment, literal
 
@@ -115,8 +115,6 @@ class StepWriter:
         return f"job.is_true({self._expressions.value(template.sole_expression(group.options['test']))})"
 
     def _step(self, step: Step, following: Body) -> Iterator[str]:
-        if step.verb not in VERBS:
-            raise NotCarried(_NO_COUNTERPART)
         self._refuse_unhandled(step)
         lines = [] if step.verb == "dialog" else list(self._answers(following))
         lines += self._action(step)

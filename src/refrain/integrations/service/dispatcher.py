@@ -32,7 +32,7 @@ def is_approved(approval: str) -> bool | None:
         return False
 
 
-class Dispatcher:
+class RunDispatcher:
     def __init__(
         self,
         store: Store,

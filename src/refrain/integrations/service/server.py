@@ -16,7 +16,7 @@ from refrain import __version__
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.integrations.service.approval_page import approval_routes
 from refrain.integrations.service.auth import AuthMiddleware, Credentials
-from refrain.integrations.service.dispatcher import Dispatcher
+from refrain.integrations.service.dispatcher import RunDispatcher
 from refrain.integrations.service.replies import malformed, refusal
 from refrain.integrations.service.routes import refusals, routes
 from refrain.integrations.service.schemas import Health
@@ -58,7 +58,7 @@ def serve(
         # Uvicorn raises the signal again when it has stopped, which would leave the runs no time to end.
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, server.handle_exit)
-        with Dispatcher(store, slots, module, folder, environment, tell):
+        with RunDispatcher(store, slots, module, folder, environment, tell):
             host, port = listener.getsockname()[:2]
             tell(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port}")
             server.run([listener])
