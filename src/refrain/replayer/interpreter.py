@@ -176,7 +176,7 @@ class Interpreter:
         if action.verb == "call" and not self._surfaces.desktop and self._surfaces.browser:
             self._on = "browser"
         if self._on == "browser" and self._surfaces.browser:
-            self._surfaces.browser.foresee(self._plan.target_after(planned))
+            self._surfaces.browser.prefetch(self._plan.target_after(planned))
         await self.actor.perform(
             replace(action, effect=Effect.IRREVERSIBLE) if planned.number in learned else action, outcome
         )

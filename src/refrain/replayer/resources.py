@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from refrain.acting.fence.gate import Gate
     from refrain.acting.step import Actor
     from refrain.surfaces.desktop.surface import DesktopSurface
-    from refrain.surfaces.web.launch import Launch, Started
+    from refrain.surfaces.web.launch import Launch, RunningBrowser
     from refrain.surfaces.web.surface import WebSurface
 
 
@@ -35,7 +35,7 @@ class RunResources:
         self.bound_inputs, self.preflight = bound_inputs, preflight
         self.screenshots, self.codes = Screenshots(run), TotpClock()
         self.tools = ToolServers(bound_inputs.program.settings.servers)
-        self._browser: Started | None = None
+        self._browser: RunningBrowser | None = None
 
     @asynccontextmanager
     async def open(self, plan: Plan) -> AsyncIterator[None]:

@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack
 from playwright.async_api import Page
 
 from refrain.errors import Code, RefrainError
-from refrain.surfaces.web.launch import Launch, Running
+from refrain.surfaces.web.launch import Launch, RunningContext
 from refrain.surfaces.web.surface import WebSurface
 from refrain.surfaces.web.tabs import Tabs
 
@@ -28,7 +28,7 @@ async def borrow(page: Page, launch: Launch) -> WebSurface:
     assert page.context.browser
     launch.check_secrets_unlogged()
     async with AsyncExitStack() as stack:
-        tabs = Tabs(Running(page.context.browser, page.context, None, None))
+        tabs = Tabs(RunningContext(page.context.browser, page.context, None, None))
         stack.push_async_callback(tabs.listeners.remove_all)
         await tabs.start_on(page)
         return WebSurface(tabs, stack.pop_all(), launch)

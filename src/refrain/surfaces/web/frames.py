@@ -14,11 +14,11 @@ from playwright.async_api import CDPSession
 
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.web.scripts import LOAD, WORLD, bundle
-from refrain.surfaces.web.tab import Gone, Tab
+from refrain.surfaces.web.tab import PageGone, Tab
 
-_CHILD_TIME = 3  # seconds: a stuck advertisement must not hold up the page
+_CHILD_TIMEOUT = 3  # seconds: a stuck advertisement must not hold up the page
 _MAX_DEPTH = 8
-_FRESH = 0.01  # seconds
+_PREFETCH_LIFETIME = 0.01  # seconds
 Call = tuple[str, tuple[Any, ...]]
 _keys = itertools.count(1)
 
@@ -28,18 +28,19 @@ class Frame:
         self.tab, self.parent, self.owner = tab, parent, owner
         self.key = str(next(_keys))
         self.children: dict[str, Frame] = {}  # by the handle of the element that holds each
-        self.setting: dict[str, Any] = {}  # where that element stands in its own document
+        self.placement: dict[str, Any] = {}  # where that element stands in its own document
         self._id = ""
         self._session: CDPSession | None = None
         self._context, self._document = 0, 0
-        self.first: tuple[Call, Callable[[Any], None]] | None = None  # to go first in the next round trip
-        self.foreseen: list[Call] = []  # to go last in the one that ends a gesture
+        self.first: tuple[Call, Callable[[Any], None]] | None = None  # a call to prepend to the next round trip
+        self.prefetches: list[Call] = []  # calls to append to the one that ends a gesture
         self._ahead: list[tuple[Call, Any]] = []
-        self._ahead_while = (0, 0.0)  # the tab's count of events, and a time
+        self._ahead_while = (0, 0.0)  # those answers hold at this count of events, and until this time
         self._frames: list[dict[str, Any]] = []
 
     @property
     def is_remote(self) -> bool:
+        """Is true if it, or a frame above it, runs in another process than the top frame."""
         return self.parent is not None and (self._session is not self.parent._session or self.parent.is_remote)
 
     def is_at(self, session: CDPSession, context: int) -> bool:
@@ -49,24 +50,24 @@ class Frame:
     def session(self) -> CDPSession | None:
         return self._session
 
-    def family(self) -> Iterator[Frame]:
+    def subtree(self) -> Iterator[Frame]:
         yield self
         for child in self.children.values():
-            yield from child.family()
+            yield from child.subtree()
 
-    def line(self) -> list[Frame]:
-        """This frame and those above it."""
-        return [self, *self.parent.line()] if self.parent else [self]
+    def ancestry(self) -> list[Frame]:
+        """Gives this frame and those above it."""
+        return [self, *self.parent.ancestry()] if self.parent else [self]
 
     @property
-    def is_alone(self) -> bool:
-        """Whether it was the tab's only frame at the last look, and still shows that document."""
+    def is_only_frame(self) -> bool:
+        """Is true if it was the tab's only frame at the last look, and still shows that document."""
         return not (self.parent or self.children) and self._is_entered()
 
     async def call(self, name: str, *args: Any, ahead: Sequence[Call] = ()) -> Any:
         """Calls into the document that was there last time. Raises Gone if it no longer is.
 
-        A round trip costs more than most calls. So the looks that are going to follow can be made `ahead`, in the same
+        A round trip costs more than most calls. So calls that are going to follow can be made `ahead`, in the same
         one. Their answers are used only if they are asked for next, at once, with no event in between.
         """
         return await self._call((name, args), with_frames=bool(ahead), ahead=ahead)
@@ -78,26 +79,27 @@ class Frame:
         return [(self, answer), *itertools.chain.from_iterable(found)]
 
     async def enter_and_call(self, name: str, args: tuple[Any, ...]) -> Any:
+        """Calls into whatever document is here now, loading our scripts if need be, and updates `children`."""
         try:
             value = await self._call((name, args), with_frames=True)
-        except Gone:
+        except PageGone:
             await self._enter()
             try:
                 value = await self._call((name, args), with_frames=True, prelude=LOAD)
-            except Gone:  # a document that was there before we were, or is in another process
+            except PageGone:  # a document that was there before we were, or is in another process
                 value = await self._call((name, args), with_frames=True, prelude=bundle())
-        shown = self._frames if len(self.line()) < _MAX_DEPTH else []
+        shown = self._frames if len(self.ancestry()) < _MAX_DEPTH else []
         self.children = {
             each["handle"]: self.children.get(each["handle"]) or Frame(self.tab, self, each["handle"]) for each in shown
         }
         for each in shown:
-            self.children[each["handle"]].setting = each
+            self.children[each["handle"]].placement = each
         return value
 
     async def send_to_node(self, handle: str, method: str, params: dict[str, Any]) -> Any:
         node = await self._evaluate(f"refrainNode({json.dumps(handle)})")
         if "objectId" not in node:
-            raise Gone
+            raise PageGone
         return await self.tab.send(method, {**params, "objectId": node["objectId"]}, self._session)
 
     async def _call(self, call: Call, *, with_frames: bool, prelude: str = "", ahead: Sequence[Call] = ()) -> Any:
@@ -106,10 +108,10 @@ class Frame:
         if fresh and self._ahead and self._ahead[0][0] == call:
             return self._ahead.pop(0)[1]
         first, self.first, self._ahead, events = self.first, None, [], self.tab.events
-        calls = [*([first[0]] if first else []), call, *ahead]
+        calls = [first[0], call, *ahead] if first else [call, *ahead]
         result = await self._evaluate(f"{prelude}globalThis.refrainCall?.(...{json.dumps([calls, with_frames])})")
         if "value" not in result:  # a new process gave the old context's number to another
-            raise Gone
+            raise PageGone
         answer = json.loads(result["value"])
         if "malformed" in answer:
             raise RefrainError(
@@ -121,7 +123,10 @@ class Frame:
         if first:
             first[1](values.pop(0))
         self._frames = answer["frames"] if with_frames else self._frames
-        self._ahead, self._ahead_while = list(zip(ahead, values[1:], strict=True)), (events, time.monotonic() + _FRESH)
+        self._ahead, self._ahead_while = (
+            list(zip(ahead, values[1:], strict=True)),
+            (events, time.monotonic() + _PREFETCH_LIFETIME),
+        )
         return values[0]
 
     def _is_entered(self) -> bool:
@@ -129,7 +134,7 @@ class Frame:
 
     async def _evaluate(self, expression: str) -> Any:
         if not self._is_entered():
-            raise Gone
+            raise PageGone
         params = {"expression": expression, "contextId": self._context, "awaitPromise": True}
         reply = await self.tab.send("Runtime.evaluate", params, self._session)
         if details := reply.get("exceptionDetails"):
@@ -139,17 +144,17 @@ class Frame:
     async def _enter(self) -> None:
         if self.parent is None:
             session = await self.tab.session()
-            self._id = self.tab.main_id
+            self._id = self.tab.top_frame_id
             return await self._enter_by(session)
         if not self._id:
             node = (await self.parent.send_to_node(self.owner, "DOM.describeNode", {}))["node"]
             self._id = node.get("frameId", "")
         for known in dict.fromkeys(filter(None, (self._session, self.parent._session))):
-            with suppress(Gone):
+            with suppress(PageGone):
                 return await self._enter_by(known)
         if not (remote := await self.tab.remote_session(self._id)):
             self._id = ""
-            raise Gone
+            raise PageGone
         return await self._enter_by(remote)
 
     async def _enter_by(self, session: CDPSession) -> None:
@@ -160,6 +165,6 @@ class Frame:
 
 async def _each_of_child(child: Frame, name: str, args: tuple[Any, ...]) -> list[tuple[Frame, Any]]:
     try:
-        return await asyncio.wait_for(child.each(name, *args), _CHILD_TIME)
-    except (Gone, TimeoutError):
+        return await asyncio.wait_for(child.each(name, *args), _CHILD_TIMEOUT)
+    except (PageGone, TimeoutError):
         return []

@@ -1,4 +1,4 @@
-"""Starts a browser, or attaches to one, and puts it away again."""
+"""Starts a browser, or attaches to one, and closes it again."""
 
 from __future__ import annotations
 
@@ -24,13 +24,15 @@ from refrain.surfaces.web.profiles import Profile
 from refrain.vault import Vault
 
 VIEWPORT = "1280x800"
-CLOSING = 10  # seconds
+CLOSE_TIMEOUT = 10  # seconds
 _driver_starting = asyncio.Lock()  # only the main thread takes it
-_SPAWNING = 0.003  # seconds after which the browser is on its way, and needs nothing of us for a while
+_WARM_UP_DELAY = 0.003  # seconds after which the browser is on its way, and needs nothing of us for a while
 
 
 @dataclass(frozen=True)
 class Launch:
+    """How to start the browser and its context."""
+
     settings: Settings
     scratch: Path  # all that the browser writes goes in here
     options: Mapping[str, str] = field(default_factory=dict)  # the attributes of <open>, rendered
@@ -46,31 +48,34 @@ class Launch:
 
 
 @dataclass(frozen=True)
-class Running:
+class RunningContext:
+    """A set of cookies and tabs in a running browser."""
+
     browser: Browser
     context: BrowserContext
     profile: Profile | None
     executable: Executable | None  # None when attached
 
     async def close(self) -> None:
-        await _quietly(self.context.close)
+        await _close_quietly(self.context.close)
 
     async def save_profile(self) -> None:
         if self.profile:
             with suppress(Error, TimeoutError):
-                self.profile.save(await asyncio.wait_for(self.context.storage_state(indexed_db=True), CLOSING))
+                self.profile.save(await asyncio.wait_for(self.context.storage_state(indexed_db=True), CLOSE_TIMEOUT))
 
 
 @dataclass(frozen=True)
-class Started:
+class RunningBrowser:
     browser: Browser
     profile: Profile | None
     executable: Executable | None
 
-    async def context(self, launch: Launch) -> Running:
+    async def context(self, launch: Launch) -> RunningContext:
+        """Opens a new context. In an attached browser it gives the one that is there."""
         launch.check_secrets_unlogged()
         if self.executable is None:
-            return Running(self.browser, self.browser.contexts[0], None, None)
+            return RunningContext(self.browser, self.browser.contexts[0], None, None)
         state = self.profile.load() if self.profile else None
         try:
             context = await self.browser.new_context(storage_state=state, **_context_options(launch))
@@ -78,27 +83,27 @@ class Started:
             if not self.browser.is_connected():
                 raise RefrainError(Code.BROWSER_CRASHED, "The browser has crashed.", "Nothing was restarted.") from None
             raise refused_settings(error) from None
-        return Running(self.browser, context, self.profile, self.executable)
+        return RunningContext(self.browser, context, self.profile, self.executable)
 
 
 @asynccontextmanager
-async def started(launch: Launch) -> AsyncIterator[Started]:
+async def started(launch: Launch) -> AsyncIterator[RunningBrowser]:
     async with AsyncExitStack() as stack:
         profile = Profile(launch.options["profile"]) if launch.options.get("profile") else None
         if profile:
             stack.callback(profile.release)
         playwright = await _start_driver(launch.scratch)
-        stack.push_async_callback(_quietly, playwright.stop)
-        asyncio.get_running_loop().call_later(_SPAWNING, launch.meanwhile)
+        stack.push_async_callback(_close_quietly, playwright.stop)
+        asyncio.get_running_loop().call_later(_WARM_UP_DELAY, launch.meanwhile)
         if launch.cdp:
-            yield Started(await _attach(playwright, launch.cdp), None, None)
+            yield RunningBrowser(await _attach(playwright, launch.cdp), None, None)
             return
         executable = find_browser(launch.settings.browser, playwright.chromium.executable_path, headed=launch.headed)
         browser = await _start(playwright, executable, launch)
-        stack.push_async_callback(_quietly, browser.close)
+        stack.push_async_callback(_close_quietly, browser.close)
         if not environment.may_change_environment():
             await _note_profile_folder(browser, launch.scratch)
-        yield Started(browser, profile, executable)
+        yield RunningBrowser(browser, profile, executable)
 
 
 def refused_settings(error: Error) -> RefrainError:
@@ -113,9 +118,9 @@ def first_line(error: Error) -> str:
     return re.sub(r"^\w+\.\w+: ", "", error.message.splitlines()[0] if error.message else "")
 
 
-async def _quietly(stop: Any) -> None:
+async def _close_quietly(stop: Any) -> None:
     with suppress(Exception):  # it may be dead already, in any number of ways
-        await asyncio.wait_for(stop(), CLOSING)
+        await asyncio.wait_for(stop(), CLOSE_TIMEOUT)
 
 
 async def _start_driver(scratch: Path) -> Playwright:

@@ -12,7 +12,7 @@ FORMAT = 1
 
 
 class Profile:
-    """Held by one session or run at a time, from creation until `release`."""
+    """Only one session or run can hold a profile, from its creation until `release`."""
 
     def __init__(self, name: str) -> None:
         from filelock import FileLock, Timeout  # slow to load, and most runs have no profile
@@ -29,7 +29,7 @@ class Profile:
             ) from None
 
     def load(self) -> Any:
-        """Playwright's storage state, or None for a new profile."""
+        """Gives Playwright's storage state, or None for a new profile."""
         return (
             read_record(self.path, FORMAT, "Delete it and sign in again.").get("state") if self.path.exists() else None
         )

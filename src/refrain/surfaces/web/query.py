@@ -1,4 +1,4 @@
-"""Looks at the current tab, across its frames. Nothing here changes a page, but for scrolling."""
+"""Finds and reads elements in all frames of the current tab. Nothing here changes a page, except by scrolling."""
 
 from __future__ import annotations
 
@@ -22,61 +22,51 @@ from refrain.surfaces.protocol import (
     Table,
 )
 from refrain.surfaces.web.frames import Frame
-from refrain.surfaces.web.pointer import Node
-from refrain.surfaces.web.tab import Asking, Gone
+from refrain.surfaces.web.tab import DialogOpened, PageGone
 from refrain.surfaces.web.tabs import Tabs
 from refrain.targeting.element import Element, ElementCapture
 from refrain.vault import Vault
 
-_MOST = 100  # candidates described for one frame
-_MOST_LIKE = 600
+_MAX_CANDIDATES = 100  # candidates described for one frame
+_MAX_SIMILAR = 600  # the same, for healing
+_MAX_FROM_END = 5000  # the same, where a selector counts from the end
 
 
-class Sight:
+class WebQuery:
     def __init__(self, tabs: Tabs, vault: Vault) -> None:
         self._tabs, self._vault = tabs, vault
         self._searched: set[Frame] = set()
 
-    def node(self, handle: str) -> Node:
-        key, _, own = handle.partition("/")
-        if frame := next((frame for frame in self._tabs.main.family() if frame.key == key), None):
-            return Node(frame, own)
-        raise Gone
-
     async def look_up(self, selector: Selector, verb: str) -> Found:
-        answers = await self._each(
-            "lookUp",
-            serde.dump(selector),
-            verb,
-            max(_MOST, selector.nth if selector.nth > 0 else 5000 * (selector.nth < 0)),
-        )
+        limit = _MAX_FROM_END if selector.nth < 0 else max(_MAX_CANDIDATES, selector.nth)
+        answers = await self._each("lookUp", serde.dump(selector), verb, limit)
         whole = [(frame, answer) for frame, answer in answers if not answer["partial"] and answer["count"]]
         return _found(whole or answers)
 
     async def recall(self, handle: str) -> tuple[Element, Element] | None:
-        with suppress(Gone):
-            node = self.node(handle)
+        with suppress(PageGone):
+            node = self._tabs.node(handle)
             if answer := await node.call("recall"):
                 return element_of(node.frame, answer["then"]), element_of(node.frame, answer["now"])
         return None
 
     async def gather(self, target: Target) -> Found:
-        return _found(await self._each("gather", *_gathering(target)))
+        return _found(await self._each("gather", *_gather_arguments(target)))
 
-    def foresee(self, target: Target | None) -> None:
-        """What is likely to be gathered once this step is over. It is looked for in the step's last round trip."""
-        with suppress(RefrainError):  # the step itself tells of a crash
-            self._tabs.main.foreseen = [("gather", _gathering(target))] if target else []
+    def prefetch(self, target: Target | None) -> None:
+        """Has the next step's target looked for in this step's last round trip."""
+        with suppress(RefrainError):  # the step itself reports a crash
+            self._tabs.top_frame.prefetches = [("gather", _gather_arguments(target))] if target else []
 
     async def gather_like(self, target: Target, roles: Collection[str]) -> Found:
-        return _found(await self._each("gatherLike", serde.dump(target), sorted(roles), _MOST_LIKE))
+        return _found(await self._each("gatherLike", serde.dump(target), sorted(roles), _MAX_SIMILAR))
 
     async def gather_openers(self, target: Target) -> Found:
         return _found(await self._each("gatherOpeners", serde.dump(target)))
 
     async def element_at(self, x: float, y: float, verb: str) -> Element | None:
-        frame = self._tabs.main
-        with suppress(Gone, Asking):
+        frame = self._tabs.top_frame
+        with suppress(PageGone, DialogOpened):
             while answer := await frame.enter_and_call("pointedAt", (x, y, verb)):
                 if not (inner := frame.children.get(answer["facts"]["handle"])):
                     return element_of(frame, answer["facts"])
@@ -96,10 +86,8 @@ class Sight:
         for frame, answer in await self._each("rivals", query, like):
             rivals += [element_of(frame, each) for each in answer["rivals"]]
             if answer["element"]:
-                detailed, position = (
-                    element_of(frame, answer["element"]),
-                    answer["position"] and count + answer["position"],
-                )
+                detailed = element_of(frame, answer["element"])
+                position = count + answer["position"] if answer["position"] else 0
             count += answer["count"]
             labels += answer["labels"]
         if detailed is None:
@@ -109,8 +97,8 @@ class Sight:
         return ElementCapture(replace(detailed, handle=element.handle), tuple(rivals), position, count, tuple(labels))
 
     async def scroll_on(self, text: str) -> bool:
-        for frame in self._tabs.main.family():
-            with suppress(Gone):
+        for frame in self._tabs.top_frame.subtree():
+            with suppress(PageGone):
                 if frame not in self._searched and await frame.call("scrollOn", text):
                     return True
             self._searched.add(frame)
@@ -121,25 +109,24 @@ class Sight:
         await self._each("endSearch")
 
     async def state(self, element: Element) -> ControlState | None:
-        with suppress(Gone, Asking):
-            if state := await self.node(element.handle).call("stateOf"):
+        with suppress(PageGone, DialogOpened):
+            if state := await self._tabs.node(element.handle).call("stateOf"):
                 return serde.load(ControlState, state)
         return None
 
     async def text(self, element: Element | None = None) -> str | None:
         if element is None:
-            return (
-                "\n".join(answers) if (answers := [text for _, text in await self._each("shownText", None)]) else None
-            )
-        with suppress(Gone):
-            text: str | None = await self.node(element.handle).call("shownText")
+            texts = [text for _, text in await self._each("shownText", None)]
+            return "\n".join(texts) if texts else None
+        with suppress(PageGone):
+            text: str | None = await self._tabs.node(element.handle).call("shownText")
             return text
         return None
 
     async def table(self, element: Element, limit: int) -> Table:
         try:
-            answer = await self.node(element.handle).call("readTable", limit)
-        except Gone:
+            answer = await self._tabs.node(element.handle).call("readTable", limit)
+        except PageGone:
             raise NotActionable("its page went away") from None
         if "problem" in answer:
             raise NotActionable(answer["problem"])
@@ -156,28 +143,28 @@ class Sight:
     ) -> Outline:
         options = {"budget": budget, "interactive": interactive, "changed": changed, "text": text}
         for _ in range(20):  # a page may be between two documents
-            with suppress(Gone):
-                node = self.node(element.handle) if element else None
+            with suppress(PageGone):
+                node = self._tabs.node(element.handle) if element else None
                 if node:
                     return await _outline(node.frame, options, node.handle)
-                return await _outline(self._tabs.main, options)
+                return await _outline(self._tabs.top_frame, options)
             await self._tabs.pause()
         raise RefrainError(Code.TIMEOUT, "The page keeps going away.", "Wait for it with `browser wait`.")
 
     async def box_of(self, element: Element) -> tuple[float, ...]:
-        with suppress(Gone, Asking, NotActionable):
-            node = self.node(element.handle)
+        with suppress(PageGone, DialogOpened, NotActionable):
+            node = self._tabs.node(element.handle)
             point = await node.point("hover")
-            left, top, width, height = await node.call("boxAbout")
+            left, top, width, height = await node.call("boxAroundHitPoint")
             return point["x"] + left, point["y"] + top, width, height
         return ()
 
     async def boxes(self, handles: Collection[str]) -> dict[str, tuple[float, ...]]:
         found: dict[str, tuple[float, ...]] = {}
-        corners = {self._tabs.main: (0.0, 0.0)}
-        for frame in self._tabs.main.family():
+        corners = {self._tabs.top_frame: (0.0, 0.0)}
+        for frame in self._tabs.top_frame.subtree():
             own = [handle.partition("/")[2] for handle in handles if handle.startswith(f"{frame.key}/")]
-            with suppress(Gone, Asking, KeyError):
+            with suppress(PageGone, DialogOpened, KeyError):
                 left, top = corners[frame]
                 asked = [*own, *frame.children]
                 for handle, box in zip(asked, await frame.call("boxesOf", asked), strict=True):
@@ -190,33 +177,33 @@ class Sight:
     async def screenshot(self, *, whole: bool = False) -> bytes:
         tab = self._tabs.current
         try:
-            async with self._secrets_veiled():
+            async with self._secrets_masked():
                 return await tab.race(tab.page.screenshot(full_page=whole, timeout=0, caret="initial", scale="css"))
-        except (Gone, Asking):
+        except (PageGone, DialogOpened):
             raise RefrainError(Code.NOT_ACTIONABLE, "The page could not be pictured.", "Try again.") from None
 
     @asynccontextmanager
-    async def _secrets_veiled(self) -> AsyncIterator[None]:
-        """A frame is told only of those secrets that it already shows."""
+    async def _secrets_masked(self) -> AsyncIterator[None]:
+        """Hides secrets meanwhile. A frame is sent only those that it already shows."""
         if not self._vault.secrets:
             yield
             return
         for frame, text in await self._each("allText"):
-            await frame.call("veil", self._vault.spellings_in(text))
+            await frame.call("maskSecrets", self._vault.spellings_in(text))
         try:
             yield
         finally:
-            await self._each("unveil")
+            await self._each("unmaskSecrets")
 
     async def _each(self, name: str, *args: Any) -> list[tuple[Frame, Any]]:
-        with suppress(Gone, Asking):
-            return await self._tabs.main.each(name, *args)
+        with suppress(PageGone, DialogOpened):
+            return await self._tabs.top_frame.each(name, *args)
         return []
 
 
-def _gathering(target: Target) -> tuple[Any, ...]:
+def _gather_arguments(target: Target) -> tuple[Any, ...]:
     nth = int(target.nth or 0)
-    return serde.dump(target), _MOST + abs(nth), nth < 0
+    return serde.dump(target), _MAX_CANDIDATES + abs(nth), nth < 0
 
 
 def _found(answers: list[tuple[Frame, Any]]) -> Found:
@@ -225,13 +212,13 @@ def _found(answers: list[tuple[Frame, Any]]) -> Found:
 
 
 def element_of(frame: Frame, facts: dict[str, Any]) -> Element:
-    """An element in a frame also stands wherever that frame does."""
+    """Builds an Element from a script's facts, adding the sections, headings and overlay around its frame."""
     facts["handle"] = f"{frame.key}/{facts.get('handle', '')}"
-    for setting in (each.setting for each in frame.line() if each.parent):
-        facts["sections"] = [*facts["sections"], *setting["sections"]]
-        facts["page"] = facts["page"] | {"headings": [*facts["page"].get("headings", ()), *setting["headings"]]}
-        if setting["overlay"]:
-            facts["overlay"] = f"{setting['overlay']} {facts.get('overlay') or facts.get('frame_text', '')}"
+    for placement in (each.placement for each in frame.ancestry() if each.parent):
+        facts["sections"] = [*facts["sections"], *placement["sections"]]
+        facts["page"] = facts["page"] | {"headings": [*facts["page"].get("headings", ()), *placement["headings"]]}
+        if placement["overlay"]:
+            facts["overlay"] = f"{placement['overlay']} {facts.get('overlay') or facts.get('frame_text', '')}"
     return serde.load(Element, facts)
 
 
@@ -250,7 +237,7 @@ async def _outline(frame: Frame, options: dict[str, Any], handle: str = "") -> O
             )
             lines.append(OutlineLine(line["depth"], line["kind"], parts_here))
         if child := frame.children.get(line.get("frame", "")):
-            with suppress(Gone, TimeoutError):
+            with suppress(PageGone, TimeoutError):
                 inner = await asyncio.wait_for(_outline(child, options), 3)
                 lines += [replace(each, depth=each.depth + line["depth"] + 1) for each in inner.lines]
                 cut = cut or inner.cut

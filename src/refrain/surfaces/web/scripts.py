@@ -1,4 +1,4 @@
-"""The source of the scripts that run in pages."""
+"""Joins the files of js/ into the script that runs in pages."""
 
 from __future__ import annotations
 
@@ -16,14 +16,14 @@ _SCRIPTS = (
     "facts",
     "find",
     "unfold",
-    "aim",
+    "guard",
     "edit",
-    "picture",
-    "react",
-    "watch",
+    "screenshot",
+    "reaction",
+    "status",
     "table",
     "outline",
-    "person",
+    "capture",
     "api",
 )
 
@@ -34,7 +34,7 @@ def script(name: str) -> str:
 
 @functools.cache
 def loader() -> str:
-    """Does nothing until LOAD. Given once for all of a tab's documents, it is neither sent nor compiled again."""
+    """Gives a script that does nothing until LOAD runs. A tab is sent it, and compiles it, once for all documents."""
     body = "\n".join(map(script, _SCRIPTS))
     return f"globalThis.refrainLoad = () => {{\nif (globalThis.refrainCall) return;\n{body}\n}};\n"
 

@@ -1,4 +1,4 @@
-"""Waits for what a step set off, and no longer, and says what that was."""
+"""Waits until what a step set off has finished, and no longer, and reports it as an Observation."""
 
 from __future__ import annotations
 
@@ -11,21 +11,21 @@ from refrain import serde
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.observation import Cause, Dialog, Message, Observation
 from refrain.surfaces.web.frames import Frame
-from refrain.surfaces.web.tab import Asking, Gone
+from refrain.surfaces.web.tab import DialogOpened, PageGone
 from refrain.surfaces.web.tabs import Tabs
-from refrain.surfaces.web.traffic import Exchange, Traffic, site_of
+from refrain.surfaces.web.traffic import TrackedRequest, Traffic, site_of
 from refrain.targeting.element import Page
 
-PATIENCE = 3.0  # seconds for what may never end: a hanging image, a long poll, a spinner that is only decoration
-_NOTICE = 0.3  # seconds for the browser to report a request that the page says it has sent
-_START_UP_TIMER = 0.05  # a new page's timers up to this long are part of its start; longer ones are its own affair
+LINGER_TIMEOUT = 3.0  # seconds for what may never end: a hanging image, a long poll, a spinner that is only decoration
+_REPORT_TIMEOUT = 0.3  # seconds for the browser to report a request that the page says it has sent
+_START_UP_TIMER = 0.05  # a new page's timers up to this long are part of its start; longer ones are not awaited
 _MARGIN = 0.002  # seconds
-_RESTLESS = 0.5  # seconds after which a page that keeps changing is taken as it is
+_CALM_TIMEOUT = 0.5  # seconds after which a page that keeps changing is taken as it is
 
-Pulses = list[tuple[Frame, dict[str, Any]]]
+Statuses = list[tuple[Frame, dict[str, Any]]]  # each frame with its answer to `pageStatus` in js/status.js
 
 
-class Watch:
+class PageObserver:
     def __init__(self, tabs: Tabs) -> None:
         self._tabs = tabs
         self.traffic = Traffic(tabs)
@@ -39,33 +39,34 @@ class Watch:
         return Dialog(dialog.type, dialog.message) if dialog else None
 
     async def begin(self) -> None:
-        """Where there is one frame, it begins with the next call to that, which comes before any input to a node."""
+        """Starts a step. A page with one frame is told along with the next call, which precedes input to an element."""
         self._begun = False
         if self._tabs.current.dialog:
             self.restart(self._start.said_before)
             return
-        self._acting, main = None, self._tabs.main
-        if main.is_alone:
-            main.first = ("begin", ()), lambda answer: self._begin_with([(main, answer)])
+        self._acting, top_frame = None, self._tabs.top_frame
+        if top_frame.is_only_frame:
+            top_frame.first = ("begin", ()), lambda answer: self._begin_with([(top_frame, answer)])
         else:
-            await self.have_begun()
+            await self.ensure_begun()
 
-    async def have_begun(self) -> None:
+    async def ensure_begun(self) -> None:
         if not self._begun:
-            answers: Pulses = []
-            self._tabs.main.first = None
-            with suppress(Gone, Asking):
-                answers = await self._tabs.main.each("begin")
+            answers: Statuses = []
+            self._tabs.top_frame.first = None
+            with suppress(PageGone, DialogOpened):
+                answers = await self._tabs.top_frame.each("begin")
             self._begin_with(answers)
 
-    def _begin_with(self, answers: Pulses) -> None:
+    def _begin_with(self, answers: Statuses) -> None:
         if answers:
             self._explain(answers)
         self.restart(tuple(text for _, answer in answers for text in answer["messages"]))
 
     def restart(self, said: tuple[str, ...]) -> None:
+        """Forgets the last step's effects. `said` are the messages that already show."""
         tab, self._begun = self._tabs.current, True
-        self.traffic.begin(PATIENCE)
+        self.traffic.begin(LINGER_TIMEOUT)
         self.traffic.sites = {site_of(tab.page.url), *(self.traffic.sites if tab.dialog else ())}
         self._tabs.alerts.clear()
         self._tabs.downloads.clear()
@@ -83,29 +84,33 @@ class Watch:
         started = time.monotonic()
         while not self._tabs.current.dialog:
             under_way = len(self._awaited()), len(self._caused())
-            awaited, pulses, events = self._must_end(), [], self._tabs.current.events
+            awaited, statuses, events = self._blocking_reason(), [], self._tabs.current.events
             if not self._navigating():
-                pulses = await self.pulse(barrier=True)
-                awaited = self._must_end() or ("" if pulses else "the page to load")
-            restless = time.monotonic() - started < _RESTLESS and any(pulse["calm"] < calm for _, pulse in pulses)
-            lingering = restless or self._lingering(pulses, linger) or not self._is_explained()
+                statuses = await self.poll(barrier=True)
+                awaited = self._blocking_reason() or ("" if statuses else "the page to load")
+            restless = time.monotonic() - started < _CALM_TIMEOUT and any(
+                status["calm"] < calm for _, status in statuses
+            )
+            lingering = restless or self._lingering(statuses, linger) or not self._is_explained()
             # An answer that came during the look may not have been handled yet: look once more.
             if not (awaited or lingering or self._awaited()) and under_way == (0, len(self._caused())):
                 break
             if time.monotonic() > deadline:
                 return replace(self.observation(), unsettled=awaited)
             if (awaited or lingering or self._awaited()) and events == self._tabs.current.events:
-                await self._tabs.pause(_soonest(pulses, calm))
+                await self._tabs.pause(_next_change_in(statuses, calm))
         return self.observation()
 
     async def busy(self, *, scripts_only: bool) -> bool:
         if scripts_only:
-            return any(each.type == "script" and each.age < PATIENCE for each in self.traffic.pending())
-        if self._navigating() or not (pulses := await self.pulse(barrier=True)):
+            return any(each.type == "script" and each.age < LINGER_TIMEOUT for each in self.traffic.pending())
+        if self._navigating() or not (statuses := await self.poll(barrier=True)):
             return True
-        if any(each.age < PATIENCE or self.traffic.is_own_site(each) for each in self.traffic.pending()):
+        if any(each.age < LINGER_TIMEOUT or self.traffic.is_own_site(each) for each in self.traffic.pending()):
             return True
-        return self._lingering(pulses, PATIENCE, start_up=PATIENCE) or any(pulse["spinning"] for _, pulse in pulses)
+        return self._lingering(statuses, LINGER_TIMEOUT, start_up=LINGER_TIMEOUT) or any(
+            status["spinning"] for _, status in statuses
+        )
 
     def observation(self) -> Observation:
         requests, dialog, tab, page = self.traffic.report(), None, self._last.tab, self._last.page
@@ -130,27 +135,27 @@ class Watch:
             tab=tab,
         )
 
-    def _caused(self) -> list[Exchange]:
+    def _caused(self) -> list[TrackedRequest]:
         return [
             each for each in self.traffic.log if self.traffic.cause_of(each) not in (Cause.BACKGROUND, Cause.EARLIER)
         ]
 
-    def _awaited(self) -> list[Exchange]:
-        """The requests that are worth waiting for, though some may never end."""
+    def _awaited(self) -> list[TrackedRequest]:
+        """Gives the requests that are worth waiting for, though some may never end."""
 
-        def patience(each: Exchange) -> float:
+        def timeout(each: TrackedRequest) -> float:
             wanted = each.cause is Cause.DIRECT and self.traffic.is_own_site(each) and not each.status
-            return float("inf") if wanted else PATIENCE
+            return float("inf") if wanted else LINGER_TIMEOUT
 
-        return [each for each in self.traffic.pending() if each.age < patience(each)]
+        return [each for each in self.traffic.pending() if each.age < timeout(each)]
 
     def _navigating(self) -> bool:
         tab = self._tabs.current
         asked = [each for each in self.traffic.pending() if each.is_top_document and not each.status]
         return tab.leaving or any(each.frame and each.frame.page is tab.page for each in asked)
 
-    def _must_end(self) -> str:
-        """What the step cannot be judged without."""
+    def _blocking_reason(self) -> str:
+        """Names what the step cannot be judged without, or gives ""."""
         for each in self.traffic.pending():
             writes = each.method != "GET" and each.cause is not Cause.ARRIVAL and self.traffic.is_own_site(each)
             if (
@@ -165,64 +170,67 @@ class Watch:
         opening = any(each.type == "document" and not each.frame for each in self.traffic.pending())
         return "a new tab" if any(time.monotonic() - since < 1 or opening for since in due) else ""
 
-    def _lingering(self, pulses: Pulses, linger: float, start_up: float = _START_UP_TIMER) -> bool:
-        for frame, pulse in pulses:
-            young = pulse["age"] < PATIENCE
-            if pulse["state"] != "complete" and young:
+    def _lingering(self, statuses: Statuses, linger: float, start_up: float = _START_UP_TIMER) -> bool:
+        """Says whether a frame is still loading, shows a spinner, or has a timer that is worth waiting for."""
+        for frame, status in statuses:
+            young = status["age"] < LINGER_TIMEOUT
+            if status["state"] != "complete" and young:
                 return True
-            waiting = pulse["spinning"] or (pulse["hook"] and pulse["hook"]["waiting"])
-            if waiting and time.monotonic() - self.traffic.began < PATIENCE:
+            waiting = status["spinning"] or (status["hook"] and status["hook"]["waiting"])
+            if waiting and time.monotonic() - self.traffic.began < LINGER_TIMEOUT:
                 return True
             if frame.parent and frame is not self._acting and start_up == _START_UP_TIMER:
                 continue
             longest = {"input": linger, "other": min(linger, 1), "load": start_up if young else -1}
-            timers = pulse["hook"]["timers"] if pulse["hook"] else []
-            recent = young or time.monotonic() - self.traffic.began < PATIENCE + linger
+            timers = status["hook"]["timers"] if status["hook"] else []
+            recent = young or time.monotonic() - self.traffic.began < LINGER_TIMEOUT + linger
             if recent and any(delay <= longest.get(whose, -1) for delay, whose in timers):
                 return True
         return False
 
     def _is_explained(self) -> bool:
-        return self._explained or time.monotonic() - self.traffic.began > _NOTICE
+        """Says whether the browser has reported every request that the page says it sent, or has had time to."""
+        return self._explained or time.monotonic() - self.traffic.began > _REPORT_TIMEOUT
 
-    def _explain(self, answers: Pulses) -> None:
+    def _explain(self, answers: Statuses) -> None:
         calls = [call for _, answer in answers if answer["hook"] for call in answer["hook"]["calls"]]
         self._explained = self.traffic.explain(calls)
 
-    async def pulse(self, *, barrier: bool) -> Pulses:
+    async def poll(self, *, barrier: bool) -> Statuses:
+        """Asks every frame for its status. With `barrier`, they first finish reacting to the last input."""
         try:
-            pulses = await self._tabs.main.each("pulse", barrier)
-        except (Gone, Asking):
+            statuses = await self._tabs.top_frame.each("pageStatus", barrier)
+        except (PageGone, DialogOpened):
             return []
         except RefrainError as error:
             if error.code is Code.TIMEOUT and self._navigating():
                 return []  # calls wait behind a navigation
             raise
-        self.take(pulses)
-        return pulses
+        self.record(statuses)
+        return statuses
 
-    def take(self, pulses: Pulses) -> None:
-        """Notes how the frames stand, the top one first."""
-        self._explain(pulses)
-        top = pulses[0][1]
-        moved = [pulse for frame, pulse in pulses[1:] if frame is self._acting and not pulse["began"]]
+    def record(self, statuses: Statuses) -> None:
+        """Updates the observation from the frames' statuses, of which the top frame's is the first."""
+        self._explain(statuses)
+        top = statuses[0][1]
+        moved = [status for frame, status in statuses[1:] if frame is self._acting and not status["began"]]
         self._last = replace(
             self._start,
             page=serde.load(Page, top["page"]),
             navigated=not top["began"],
             cached=top["cached"],
             frame_page=serde.load(Page, moved[0]["page"]) if moved else None,
-            messages=tuple(serde.load(Message, each) for _, pulse in pulses for each in pulse["messages"]),
-            invalid=tuple(dict.fromkeys(text for _, pulse in pulses for text in pulse["invalid"])),
-            submitted=any(pulse["submitted"] for _, pulse in pulses),
-            forms=tuple(form for _, pulse in pulses for form in pulse["forms"]),
-            changed=any(pulse["changed"] or not pulse["began"] for _, pulse in pulses),
+            messages=tuple(serde.load(Message, each) for _, status in statuses for each in status["messages"]),
+            invalid=tuple(dict.fromkeys(text for _, status in statuses for text in status["invalid"])),
+            submitted=any(status["submitted"] for _, status in statuses),
+            forms=tuple(form for _, status in statuses for form in status["forms"]),
+            changed=any(status["changed"] or not status["began"] for _, status in statuses),
             tab=self._tabs.current.number,
         )
 
 
-def _soonest(pulses: Pulses, calm: float) -> float:
-    """Seconds until a timer has fired, or the page has been calm for long enough. No event tells of either."""
-    timers = [delay for _, pulse in pulses if pulse["hook"] for delay, _ in pulse["hook"]["timers"]]
-    calming = [calm - pulse["calm"] for _, pulse in pulses if pulse["calm"] < calm]
-    return min([*timers, *calming], default=PATIENCE) + _MARGIN
+def _next_change_in(statuses: Statuses, calm: float) -> float:
+    """Gives the seconds until a timer fires or the page has been calm for long enough. Neither sends an event."""
+    timers = [delay for _, status in statuses if status["hook"] for delay, _ in status["hook"]["timers"]]
+    calming = [calm - status["calm"] for _, status in statuses if status["calm"] < calm]
+    return min([*timers, *calming], default=LINGER_TIMEOUT) + _MARGIN

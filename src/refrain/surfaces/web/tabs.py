@@ -1,4 +1,4 @@
-"""The tabs of a session: which is current, and their dialogs and downloads."""
+"""Keeps track of a session's tabs: which one is current, and their dialogs and downloads."""
 
 from __future__ import annotations
 
@@ -10,19 +10,20 @@ from playwright.async_api import Dialog, Download, Error, Page
 
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.web.frames import Frame
-from refrain.surfaces.web.launch import Running, refused_settings
+from refrain.surfaces.web.launch import RunningContext, refused_settings
 from refrain.surfaces.web.listeners import Listeners
-from refrain.surfaces.web.renewal import successor
+from refrain.surfaces.web.node import Node
 from refrain.surfaces.web.scripts import script
-from refrain.surfaces.web.tab import Tab
+from refrain.surfaces.web.tab import PageGone, Tab
+from refrain.surfaces.web.tab_replacement import replacement_for
 
 _PAUSE = 0.03  # seconds between looks at a page that has sent no event
 
 
 class Tabs:
-    def __init__(self, running: Running) -> None:
+    def __init__(self, running: RunningContext) -> None:
         self.running, self.listeners = running, Listeners(running.context)
-        self.mains: dict[Page, Frame] = {}
+        self.top_frames: dict[Page, Frame] = {}
         self.alerts: list[str] = []
         self.downloads: list[Download] = []
         self._own: list[Page] = []  # the tabs that we opened, or that those did
@@ -30,13 +31,13 @@ class Tabs:
         self._current: Page | None = None
         self._count = self._events = 0
         self._deadline = 0.0
-        self._stirred = asyncio.Event()
+        self._notified = asyncio.Event()
         self.listeners.on(running.context, "page", self._opened)
         self.listeners.on(running.context, "dialog", self._dialog)
-        self.listeners.on(running.browser, "disconnected", lambda _: self._halt_all())
+        self.listeners.on(running.browser, "disconnected", lambda _: self._interrupt_all())
 
     async def start(self, *, reuse: bool) -> None:
-        """With `reuse`, takes the attached browser's own tab, as is the only way in an Electron app."""
+        """Opens the first tab. With `reuse` it takes an attached browser's own, as an Electron app allows no other."""
         context = self.running.context
         await context.add_init_script(script("hook"))
         if not (reuse and self._foreign):
@@ -60,12 +61,12 @@ class Tabs:
         self._adopt(page)
 
     @property
-    def main(self) -> Frame:
+    def top_frame(self) -> Frame:
         """The current tab's top frame. When a tab closes, its opener becomes current."""
         if not self.running.browser.is_connected():
             raise _crashed("The browser has crashed or was closed.")
         assert self._current
-        frame = self.mains[self._current]
+        frame = self.top_frames[self._current]
         tab: Tab | None = frame.tab
         while tab and tab.page.is_closed():
             tab = tab.opener
@@ -74,14 +75,21 @@ class Tabs:
         if tab.crashed:
             raise _crashed("The page or the browser has crashed.")
         self._current = tab.page
-        return self.mains[tab.page]
+        return self.top_frames[tab.page]
 
     @property
     def current(self) -> Tab:
-        return self.main.tab
+        return self.top_frame.tab
+
+    def node(self, handle: str) -> Node:
+        """Finds an element of the current tab by its handle, which is "FRAME/NODE"."""
+        key, _, own = handle.partition("/")
+        if frame := next((frame for frame in self.top_frame.subtree() if frame.key == key), None):
+            return Node(frame, own)
+        raise PageGone
 
     def open(self) -> list[Tab]:
-        return [frame.tab for page, frame in self.mains.items() if not page.is_closed()]
+        return [frame.tab for page, frame in self.top_frames.items() if not page.is_closed()]
 
     def is_ours(self, page: Page) -> bool:
         return page not in self._foreign
@@ -97,53 +105,56 @@ class Tabs:
             self._current = tab.page
         return tab is not None
 
-    def stir(self) -> None:
+    def notify(self) -> None:
+        """Counts an event, and wakes whoever waits in `pause`."""
         self._events += 1
-        self._stirred.set()
+        self._notified.set()
 
     async def pause(self, longest: float = _PAUSE) -> None:
-        self._stirred.clear()
+        self._notified.clear()
         with suppress(TimeoutError):
             async with asyncio.timeout(min(longest, _PAUSE)):
-                await self._stirred.wait()
+                await self._notified.wait()
 
     async def close_own(self) -> None:
         for page in self._own:
             with suppress(Error, TimeoutError):
                 await asyncio.wait_for(page.close(), 3)
 
-    async def renew(self, origin: str) -> bool:
-        """Leaves one tab, which is new. In a browser that is not ours, the tab may be all that there is."""
-        page = await successor(self.current.page, origin) if self.running.executable else None
+    async def replace_tab(self, origin: str) -> bool:
+        """Replaces all tabs by a new one. It leaves an attached browser alone, where the tab may be the whole app."""
+        page = await replacement_for(self.current.page, origin) if self.running.executable else None
         if page:
             self._own.append(page)
             await self.keep_one(self._adopt(page))
         return page is not None
 
     async def keep_one(self, first: Tab | None = None) -> None:
+        """Closes all tabs but one, which becomes tab 1."""
         first = first or (self.open() or [self.current])[0]
         for tab in [tab for tab in self.open() if tab is not first]:
             with suppress(Error, TimeoutError):
                 await asyncio.wait_for(tab.page.close(), 3)
-        self.mains = {first.page: self.mains[first.page]}
+        self.top_frames = {first.page: self.top_frames[first.page]}
         self._own = [page for page in self._own if page is first.page]
         self._current, self._count, first.number, first.opener = first.page, 1, 1, None
 
     def _adopt(self, page: Page) -> Tab:
-        if page not in self.mains:
+        """Makes the page the current tab, and starts to follow it if it is new."""
+        if page not in self.top_frames:
             self._count += 1
-            self.mains[page] = Frame(Tab(page, self._count, self.stir, lambda: self._events, self.listeners))
-            self.mains[page].tab.deadline = self._deadline
+            self.top_frames[page] = Frame(Tab(page, self._count, self.notify, lambda: self._events, self.listeners))
+            self.top_frames[page].tab.deadline = self._deadline
             self.listeners.on(page, "download", self._download)
         self._current = page
-        self.stir()
-        return self.mains[page].tab
+        self.notify()
+        return self.top_frames[page].tab
 
     async def _opened(self, page: Page) -> None:
         parent = await page.opener()
         opener: Tab | None
-        if parent in self.mains:
-            opener = self.mains[parent].tab
+        if parent in self.top_frames:
+            opener = self.top_frames[parent].tab
         else:  # a link with rel=noopener has none; the tab that has just asked for a window is the one
             opener = next(
                 (tab for tab in self.open() if tab.popups_due and time.monotonic() - tab.popups_due[0] < 60), None
@@ -162,22 +173,22 @@ class Tabs:
         self.downloads.append(download)
         for tab in self.open():
             tab.popups_due.clear()
-        self.stir()
+        self.notify()
 
     async def _dialog(self, dialog: Dialog) -> None:
         if dialog.page and not self.is_ours(dialog.page):
             return
         if dialog.page and dialog.type in ("confirm", "prompt"):
-            self._adopt(dialog.page).ask(dialog)
+            self._adopt(dialog.page).dialog_opened(dialog)
             return
         if dialog.type == "alert":
             self.alerts = [*self.alerts[-19:], dialog.message]
         with suppress(Error):
             await dialog.accept()  # an alert, or "Leave this page?" after we asked to leave it
 
-    def _halt_all(self) -> None:
-        for frame in self.mains.values():
-            frame.tab.halt()
+    def _interrupt_all(self) -> None:
+        for frame in self.top_frames.values():
+            frame.tab.interrupt()
 
 
 def _crashed(message: str) -> RefrainError:

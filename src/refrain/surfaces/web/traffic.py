@@ -1,4 +1,4 @@
-"""The requests of a browser context, and which of them a step caused."""
+"""Follows the requests of a browser context, and works out which of them a step caused."""
 
 from __future__ import annotations
 
@@ -18,12 +18,12 @@ from playwright import async_api as playwright
 from refrain.surfaces.observation import Cause, Request
 from refrain.surfaces.web.tabs import Tabs
 
-_WATCHED = {"document", "fetch", "xhr", "script"}  # beacons come as "ping"
-_KEPT = 2000
+_TRACKED_TYPES = {"document", "fetch", "xhr", "script"}  # beacons come as "ping"
+_MAX_LOGGED = 2000
 
 
 @dataclass
-class Exchange:
+class TrackedRequest:
     method: str
     url: str
     type: str
@@ -49,14 +49,14 @@ class Exchange:
 
 class Traffic:
     def __init__(self, tabs: Tabs) -> None:
-        self._is_ours, self._stir = tabs.is_ours, tabs.stir
-        self._open: dict[playwright.Request, Exchange] = {}
+        self._is_ours, self._notify = tabs.is_ours, tabs.notify
+        self._open: dict[playwright.Request, TrackedRequest] = {}
         self._arrived: set[playwright.Frame] = set()
         self._reported = 0  # how much of the log has been accounted for
-        self._since = 0
+        self._since = 0  # where in the log the step began
         self.count = 0  # of all requests, watched or not
         self.began = time.monotonic()
-        self.log: list[Exchange] = []
+        self.log: list[TrackedRequest] = []
         self.polling: set[str] = set()
         self.sites: set[str] = set()
         self.posted: dict[playwright.Page, bool] = {}  # whether each tab shows the answer to a form
@@ -66,12 +66,10 @@ class Traffic:
         tabs.listeners.on(context, "requestfinished", self._ended)
         tabs.listeners.on(context, "requestfailed", self._ended)
 
-    def begin(self, patience: float) -> None:
+    def begin(self, timeout: float) -> None:
         """Starts a step's log. What came since the last step was reported is carried into it, as that step's."""
-        self.polling |= {
-            each.kind for each in self._open.values() if each.age > patience and each.cause != Cause.DIRECT
-        }
-        # What a page asks for by itself as it loads, it asks for by itself when it does so again.
+        self.polling |= {each.kind for each in self._open.values() if each.age > timeout and each.cause != Cause.DIRECT}
+        # A write that a page sends by itself as it loads is background when it comes again.
         self.polling |= {each.kind for each in self.log if each.cause is Cause.ARRIVAL and each.method != "GET"}
         self.log = [each for each in self.log[self._reported :] if self.cause_of(each) is not Cause.BACKGROUND]
         for each in self.log:
@@ -80,7 +78,7 @@ class Traffic:
         self.began = time.monotonic()
 
     def explain(self, calls: Iterable[tuple[str, list[str]]]) -> bool:
-        """Takes the page's own notes on why it sent what. Says whether all that the input caused has been seen."""
+        """Takes each request's cause from js/hook.js, and says whether all that the input caused has been seen."""
         causes, seen = dict(calls), Counter[str]()
         for each in self.log[self._since :]:
             key = f"{each.method} {each.url}"
@@ -89,21 +87,21 @@ class Traffic:
                 seen[key] += 1
                 if cause is not Cause.INDIRECT:
                     each.cause = cause
-                if cause is Cause.BACKGROUND and len(self.polling) < _KEPT:
+                if cause is Cause.BACKGROUND and len(self.polling) < _MAX_LOGGED:
                     self.polling.add(each.kind)
         return all({Cause.DIRECT, Cause.INDIRECT}.isdisjoint(whys[seen[key] :]) for key, whys in causes.items())
 
-    def cause_of(self, each: Exchange) -> Cause:
+    def cause_of(self, each: TrackedRequest) -> Cause:
         unsure = each.cause in (Cause.INDIRECT, Cause.ARRIVAL) and each.type in ("fetch", "xhr")
         return Cause.BACKGROUND if unsure and each.kind in self.polling else each.cause
 
-    def pending(self) -> list[Exchange]:
+    def pending(self) -> list[TrackedRequest]:
         for request, each in list(self._open.items()):
             if each.frame and (each.frame.is_detached() or each.frame.page.is_closed()):
                 self._abandon(request)
         return [each for each in self._open.values() if self.cause_of(each) is not Cause.BACKGROUND]
 
-    def is_own_site(self, each: Exchange) -> bool:
+    def is_own_site(self, each: TrackedRequest) -> bool:
         return site_of(each.url) in self.sites or each.is_top_document
 
     def report(self) -> tuple[Request, ...]:
@@ -113,7 +111,7 @@ class Traffic:
         unclaimed, self._reported = self.log[self._reported :], len(self.log)
         return tuple(self.as_request(each) for each in unclaimed if each.type != "script")
 
-    def as_request(self, each: Exchange) -> Request:
+    def as_request(self, each: TrackedRequest) -> Request:
         return Request(
             each.method,
             each.url,
@@ -130,7 +128,7 @@ class Traffic:
         )
 
     def proposed(self, request: playwright.Request) -> Request | None:
-        """A request that has not left yet, beacons too. None if it is from a tab that is not ours."""
+        """Describes a request or beacon that has not left yet. Gives None if its tab is not ours."""
         frame = _frame_of(request)
         if frame and not self._is_ours(frame.page):
             return None
@@ -142,22 +140,27 @@ class Traffic:
         )
 
     def forget(self, request: playwright.Request) -> None:
+        """Drops a request that was blocked before it left."""
         if each := self._open.pop(request, None):
-            self._reported -= any(other is each for other in self.log[: self._reported])
-            self._since -= any(other is each for other in self.log[: self._since])
+            if any(other is each for other in self.log[: self._reported]):
+                self._reported -= 1
+            if any(other is each for other in self.log[: self._since]):
+                self._since -= 1
             self.log = [other for other in self.log if other is not each]
-        self._stir()
+        self._notify()
 
     def _started(self, request: playwright.Request) -> None:
         self.count += 1
-        if request.resource_type not in _WATCHED or not request.url.startswith(("http", "file")):
+        if request.resource_type not in _TRACKED_TYPES or not request.url.startswith(("http", "file")):
             return
         frame = _frame_of(request)
         if frame and not self._is_ours(frame.page):
             return
         body = _body(request)
         kind = f"{request.method} {urlsplit(request.url).path} {body}"
-        each = Exchange(request.method, request.url, request.resource_type, frame, _shape(kind), _asks_only(body))
+        each = TrackedRequest(
+            request.method, request.url, request.resource_type, frame, _fingerprint(kind), _asks_only(body)
+        )
         if each.type != "document" and frame in self._arrived:
             each.cause = Cause.ARRIVAL
         elif each.is_top_document:
@@ -169,11 +172,11 @@ class Traffic:
             other.type == "document" and other.frame is frame and not other.status for other in self._open.values()
         )
         self._open[request] = each
-        if len(self.log) >= _KEPT:  # a page left to poll between commands
+        if len(self.log) >= _MAX_LOGGED:  # a page left to poll between commands
             self.log[self._since :] = [old for old in self.log[self._since :] if old.cause is Cause.DIRECT][-100:]
             self._reported = min(self._reported, len(self.log))
         self.log.append(each)
-        self._stir()
+        self._notify()
 
     def _answered(self, response: playwright.Response) -> None:
         if not (each := self._open.get(response.request)):
@@ -192,7 +195,7 @@ class Traffic:
                     self._abandon(request)
         if each.type == "fetch" or "event-stream" in headers.get("content-type", ""):  # hook.js follows a fetch's body
             self._ended(response.request)
-        self._stir()
+        self._notify()
 
     def _ended(self, request: playwright.Request) -> None:
         if each := self._open.pop(request, None):
@@ -200,7 +203,7 @@ class Traffic:
             if not each.status:
                 each.abandoned = request.failure == "net::ERR_ABORTED"
                 each.failure = "" if each.abandoned else request.failure or ""
-            self._stir()
+            self._notify()
 
     def _abandon(self, request: playwright.Request) -> None:
         each = self._open.pop(request)
@@ -228,12 +231,13 @@ def _body(request: playwright.Request) -> str:
     return "" if request.method == "GET" else (request.post_data_buffer or b"")[:100_000].decode(errors="replace")
 
 
-def _shape(text: str) -> str:
+def _fingerprint(text: str) -> str:
     # Only sixteen bits, so that it tells nothing of a body that held a secret.
     return f"{zlib.crc32(re.sub(r'[0-9a-f]*[0-9][0-9a-f]*', '', text[:300]).encode()) & 0xFFFF:04x}"
 
 
 def _asks_only(body: str) -> bool:
+    """Says whether the body holds GraphQL queries and no mutation."""
     if '"query"' not in body:
         return False
     try:

@@ -1,10 +1,10 @@
-// What Python may call. Every answer is JSON text, with the frames that the document shows where those are asked for.
+// Lists the functions that Python may call. Every answer is JSON text, with the frames that the document shows where those are asked for.
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const API = {
-  begin, callOff, carry, choose, disarm, endSearch, gather, gatherLike, gatherOpeners, gatherOverlays, liftPoint, lookUp, outline, prepare, pulse,
-  readTable, recall, rivals, scrollAs, scrollOn, shownText, prepareText, stateOf, allText, veil, unveil, boxAbout,
-  boxesOf, pointedAt, mind, reacted,
+  begin, cancelInput, setDragged, choose, disarm, endSearch, gather, gatherLike, gatherOpeners, gatherOverlays, pointInParent, lookUp, outline, prepare, pageStatus,
+  readTable, recall, rivals, scrollAs, scrollOn, shownText, prepareText, stateOf, allText, maskSecrets, unmaskSecrets, boxAroundHitPoint,
+  boxesOf, pointedAt, setCaptureMuted, awaitReaction,
   twoFrames: async () => void (await nextFrame(), await nextFrame()),
 };
 

@@ -1,4 +1,4 @@
-// Roles and accessible names. Computed here because asking the browser takes seconds on a large page.
+// Computes roles and accessible names, because asking the browser takes seconds on a large page.
 
 /** @type {Record<string, string>} */
 const TAG_ROLES = {
@@ -59,7 +59,7 @@ function clickable(el) {
     const parent = parentOf(el);
     if (styleOf(el).cursor === "pointer" && (!parent || styleOf(parent).cursor !== "pointer")) return true;
     if (attribute(el, "draggable") === "true" || el.hasAttribute("onclick")) return true;
-    return el.childElementCount < 8 && hears(el, PRESSES) && !el.querySelector(CONTROLS);
+    return el.childElementCount < 8 && listensTo(el, PRESSES) && !el.querySelector(CONTROLS);
   });
 }
 
@@ -70,18 +70,18 @@ function referents(el, name) {
 }
 
 /** What an element says when it is part of a name. @param {El} el @param {El} named @param {boolean} hiddenToo @returns {string} */
-function spoken(el, named, hiddenToo) {
+function nameText(el, named, hiddenToo) {
   let text = "";
   for (const child of childrenOf(el)) {
     if (text.length > 1000) break;
     if (child.nodeType === Node.TEXT_NODE) text += child.nodeValue?.replace(/\s+/g, " ");
-    if (!isElement(child) || child === named || UNSPOKEN.has(child.localName)) continue;
+    if (!isElement(child) || child === named || NEVER_TEXT.has(child.localName)) continue;
     if (attribute(child, "aria-hidden") === "true" || (!hiddenToo && !rendered(child))) continue;
     // A field's value is left out, unlike in the standard: a name must not change as the job types.
     if (/^(select|textarea|input)$/.test(child.localName) || attribute(child, "role") === "group") continue;
     const own = attribute(child, "aria-label") || attribute(child, "alt") || svgTitle(child);
     const gap = inline(child) && !own ? "" : " ";
-    text += gap + (own || spoken(child, named, hiddenToo)) + gap;
+    text += gap + (own || nameText(child, named, hiddenToo)) + gap;
   }
   return text;
 }
@@ -91,12 +91,12 @@ const svgTitle = (el) => (el.localName === "svg" ? (el.querySelector(":scope > t
 
 /** @param {El} el @returns {string} */
 function nameOf(el) {
-  return memo("name", el, () => squeeze(unsqueezedName(el, roleOf(el))).slice(0, 500));
+  return memo("name", el, () => collapseSpace(rawName(el, roleOf(el))).slice(0, 500));
 }
 
 /** @param {El} el @param {string} role */
-function unsqueezedName(el, role) {
-  const says = (/** @type {El} */ part) => attribute(part, "aria-label") || spoken(part, el, !rendered(part));
+function rawName(el, role) {
+  const says = (/** @type {El} */ part) => attribute(part, "aria-label") || nameText(part, el, !rendered(part));
   // A custom select is often "labelled" by its own current value.
   const labellers = referents(el, "aria-labelledby").filter((part) => !FIELD_ROLES.has(role) || !holds(el, part));
   let name = labellers.map(says).join(" ").trim() || attribute(el, "aria-label").trim();
@@ -112,14 +112,14 @@ function unsqueezedName(el, role) {
   } else if (el.localName === "option") {
     name = el.label;
   } else if (NAMED_BY_CONTENT.has(role) || (!FIELD_ROLES.has(role) && (clickable(el) || hasOwnText(el)))) {
-    name = squeeze(says(el));
+    name = collapseSpace(says(el));
   }
   // A title often ends in the element's access key, as in "Edit [e]", which is no part of what it is called.
   const title = attribute(el, "title").replace(el.hasAttribute("accesskey") ? /\s*\[[^\]]{1,16}\]$/ : /$^/, "");
   name ||= title || attribute(el, "placeholder") || attribute(el, "aria-placeholder");
   if (name || !(PRESS_ROLES.has(role) || clickable(el))) return name;
   const drawn = ["::before", "::after"].map((pseudo) => /^"(.*)"$/.exec(getComputedStyle(el, pseudo).content)?.[1] ?? "");
-  return squeeze(drawn.join("")) || attribute(within(el, "[title]")[0] ?? el, "title") || textOf(el);
+  return collapseSpace(drawn.join("")) || attribute(within(el, "[title]")[0] ?? el, "title") || textOf(el);
 }
 
 /** @param {El} el */
@@ -132,7 +132,7 @@ const takesText = (el) => el.localName === "textarea" || editingHost(el)
 
 /** @param {El} el @returns {string} */
 function valueOf(el) {
-  if (el.localName === "select") return [...el.selectedOptions].map((option) => squeeze(option.label)).join(", ");
+  if (el.localName === "select") return [...el.selectedOptions].map((option) => collapseSpace(option.label)).join(", ");
   if (el.localName === "input" && el.type === "file") return [...el.files].map((file) => file.name).join(", ");
   if (/^(input|textarea|output|progress|meter|button)$/.test(el.localName)) return String(el.value);
   if (editingHost(el)) return el.innerText.replace(/\n$/, "").replace(/[\u200b\ufeff]/g, "");

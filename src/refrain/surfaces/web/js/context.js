@@ -1,4 +1,4 @@
-// Where an element stands: the text that leads to it, its sections, its dialog, and the page's headings.
+// Describes the surroundings of an element: the text that leads to it, its sections, its dialog, and the page's headings.
 
 const DIALOG = "dialog,[role=dialog],[role=alertdialog],[aria-modal=true]";
 const SECTION = `${DIALOG},fieldset,form,section,nav,aside,details,table,[role=group],[role=radiogroup],[role=region],[role=tabpanel],[role=navigation],[role=form]`;
@@ -20,17 +20,17 @@ function nearOf(el) {
  * @returns {[string, boolean]}
  */
 function neighbourText(el, way, levels, inGroup = false) {
-  for (const node of lineage(el).slice(0, levels)) {
+  for (const node of ancestry(el).slice(0, levels)) {
     if (node.matches(`${NO_ROW_BEYOND},${TABLE_ROW}`)) break;
     let count = 0;
     for (let sibling = node[way]; sibling && count++ < 40; sibling = sibling[way]) {
       if (!isElement(sibling)) {
-        const text = sibling.nodeType === Node.TEXT_NODE ? squeeze(sibling.nodeValue) : "";
+        const text = sibling.nodeType === Node.TEXT_NODE ? collapseSpace(sibling.nodeValue) : "";
         const labelsChoice = inGroup && (closest(node, "label") || sibling.previousSibling instanceof HTMLInputElement);
         if (/[\p{L}\p{N}]/u.test(text) && !labelsChoice) return [text.slice(0, 200), /[:：]$/.test(text)];
         continue;
       }
-      if (UNSPOKEN.has(sibling.localName) || !rendered(sibling)) continue;
+      if (NEVER_TEXT.has(sibling.localName) || !rendered(sibling)) continue;
       const controls = [sibling, ...within(sibling, CONTROLS).slice(0, 50), sibling.control].filter((each) =>
         each && each !== el && isControl(each) && roleOf(each) !== "link" && attribute(each, "aria-hidden") !== "true");
       if (inGroup && controls.length && TOGGLE_ROLES.has(roleOf(controls[0]))) continue;
@@ -72,7 +72,7 @@ function titleOf(box) {
 function sectionsOf(el) {
   /** @type {string[]} */ const names = [];
   let level = 7;
-  for (const node of lineage(el)) {
+  for (const node of ancestry(el)) {
     if (node !== el && node.matches(SECTION) && !node.matches("details:has(> summary:hover)") && !el.matches("summary")) {
       names.push(memo("title", node, () => titleOf(node)));
     }
@@ -92,14 +92,14 @@ function sectionsOf(el) {
 
 /** The floating box that holds an element: a dialog, or anything fixed to the window. @param {El} el */
 function overlayOf(el) {
-  return closest(el, DIALOG) ?? lineage(el).findLast((node) => /^(fixed|sticky)$/.test(styleOf(node).position)) ?? null;
+  return closest(el, DIALOG) ?? ancestry(el).findLast((node) => /^(fixed|sticky)$/.test(styleOf(node).position)) ?? null;
 }
 
 /** The dialog that shuts off the rest of the page. @returns {El | undefined} */
 const modal = () => memo("modal", 0, () => everywhere("dialog:modal,[aria-modal=true]").findLast(visible));
 
 /** @param {El} el */
-const landmarkOf = (el) => lineage(el).map(roleOf).find((role) => LANDMARKS.has(role)) ?? "";
+const landmarkOf = (el) => ancestry(el).map(roleOf).find((role) => LANDMARKS.has(role)) ?? "";
 
 /** Values under a label, as a record's page has them. @returns {Cell[]} */
 function labelledValues() {
@@ -125,7 +125,7 @@ function pageFacts() {
     const main = (top === 1 || highest.length === 1 ? highest[0] : null) ?? all.find((el) => levelOf(el) === 1);
     const rest = [...all.filter((el) => levelOf(el) === 1), ...own.slice(0, 8), ...everywhere("[aria-current=page]").filter((el) => closest(el, "[aria-label*=readcrumb]"))];
     const headings = [...new Set([...(main ? [main] : []), ...rest].map(headingText))].filter(Boolean);
-    return { url: location.href, title: squeeze(document.title), heading: main ? headingText(main) : "", headings, language: document.documentElement.lang,
+    return { url: location.href, title: collapseSpace(document.title), heading: main ? headingText(main) : "", headings, language: document.documentElement.lang,
       facts: labelledValues() };
   });
 }

@@ -15,10 +15,10 @@ function memo(kind, key, compute) {
 }
 
 /** @param {string | null | undefined} text */
-const squeeze = (text) => (text ?? "").replace(/[\u200b\u00ad\ue000-\uf8ff]/g, "").replace(/\s+/g, " ").trim();
+const collapseSpace = (text) => (text ?? "").replace(/[\u200b\u00ad\ue000-\uf8ff]/g, "").replace(/\s+/g, " ").trim();
 
 /** Letters and digits alone. Only for ruling candidates out cheaply: Python makes the decisions. @param {string} text */
-const rough = (text) => (/^[\0-~]*$/.test(text) ? text.toLowerCase().replace(/[^a-z0-9]+/g, "")
+const lettersAndDigits = (text) => (/^[\0-~]*$/.test(text) ? text.toLowerCase().replace(/[^a-z0-9]+/g, "")
   : text.normalize("NFKC").toUpperCase().toLowerCase().replace(/[^\p{L}\p{N}]/gu, "").replace(/ς/g, "σ"));
 
 /** @param {Node} node @returns {node is El} */
@@ -47,7 +47,7 @@ function childrenOf(el) {
 const elementsIn = (parent) => [...(parent?.childNodes ?? [])].filter(isElement);
 
 /** The element and all above it. @param {El | null} el */
-function lineage(el) {
+function ancestry(el) {
   const line = [];
   for (; el; el = parentOf(el)) line.push(el);
   return line;
@@ -61,18 +61,18 @@ function closest(el, selector) {
 }
 
 /** @param {El} outer @param {El | null} inner */
-const holds = (outer, inner) => lineage(inner).includes(outer);
+const holds = (outer, inner) => ancestry(inner).includes(outer);
 
 /** @param {El} el @param {string} selector @returns {El[]} */
 const within = (el, selector) => /** @type {El[]} */ ([...el.querySelectorAll(selector), ...(el.shadowRoot?.querySelectorAll(selector) ?? [])]);
 
-const UNSPOKEN = new Set(["script", "style", "noscript", "template", "head", "title", "datalist"]);
+const NEVER_TEXT = new Set(["script", "style", "noscript", "template", "head", "title", "datalist"]);
 
 /** Whether it is laid out and not made invisible. It may still have no size. @param {El} el @returns {boolean} */
 function rendered(el) {
   if (el.checkVisibility({ visibilityProperty: true })) return true;
   const parent = parentOf(el);
-  return !!parent && !UNSPOKEN.has(el.localName) && styleOf(el).display === "contents" && rendered(parent);
+  return !!parent && !NEVER_TEXT.has(el.localName) && styleOf(el).display === "contents" && rendered(parent);
 }
 
 /** @param {El} el @returns {boolean} */
@@ -86,7 +86,7 @@ function visible(el) {
 }
 
 /** What to point at for a control: a restyled checkbox is often hidden behind its label. @param {El} el @returns {El} */
-function faceOf(el) {
+function visiblePartOf(el) {
   if (el.localName !== "input" || !/^(checkbox|radio|file)$/.test(el.type)) return el;
   const box = el.getBoundingClientRect();
   const shown = visible(el) && box.width > 2 && box.right > 0;
@@ -121,7 +121,7 @@ function textOf(root, skip, limit = 2000) {
     for (const child of childrenOf(el)) {
       if (text.length > limit * 4) return;
       if (child.nodeType === Node.TEXT_NODE) text += child.nodeValue?.replace(/\s+/g, " ");
-      if (!isElement(child) || UNSPOKEN.has(child.localName) || (shown && !rendered(child))) continue;
+      if (!isElement(child) || NEVER_TEXT.has(child.localName) || (shown && !rendered(child))) continue;
       const gap = inline(child) && !skip?.(child) ? "" : " ";
       text += gap;
       if (!skip?.(child) && !/^(select|textarea)$/.test(child.localName)) walk(child);
@@ -129,7 +129,7 @@ function textOf(root, skip, limit = 2000) {
     }
   };
   walk(root);
-  return squeeze(text).slice(0, limit);
+  return collapseSpace(text).slice(0, limit);
 }
 
 /** @param {El} el */
@@ -150,14 +150,14 @@ function elementAt(x, y) {
 }
 
 /** In a frame that is sandboxed without scripts no timer ever fires, and there is nothing to wait for. */
-const STILL = matchMedia("(scripting: none)").matches;
+const SCRIPTS_DISABLED = matchMedia("(scripting: none)").matches;
 
 /** Lets the page's queued tasks run. */
-const nextTask = () => new Promise((done) => (STILL ? done(0) : setTimeout(done)));
+const nextTask = () => new Promise((done) => (SCRIPTS_DISABLED ? done(0) : setTimeout(done)));
 
 /** Lets the page draw, or gives up where it does not: hidden frames get no animation frames. */
 const nextFrame = () => new Promise((done) => {
-  if (STILL) return done(0);
+  if (SCRIPTS_DISABLED) return done(0);
   requestAnimationFrame(done);
   setTimeout(done, window === top && !document.hidden ? 250 : 60);
 });
@@ -166,7 +166,7 @@ const PRESSES = "click dblclick mousedown mouseup pointerdown pointerup";
 const EDITS = "input change keydown keyup";
 
 /** Asks hook.js whether the element listens, or with `orAbove` any above it. @param {El} el @param {string} types */
-function hears(el, types, orAbove = false) {
+function listensTo(el, types, orAbove = false) {
   const detail = `${orAbove ? "+" : "-"} ${types}`;
   return !el.dispatchEvent(new CustomEvent("refrain:hears", { detail, cancelable: true, composed: true }));
 }

@@ -1,11 +1,11 @@
-// Changes that real input cannot make, reading values back, and scrolling.
+// Makes the changes that real input cannot make, reads values back, and scrolls.
 
 const SET_BY_SCRIPT = /^(date|time|datetime-local|month|week|color|range)$/;
 
 /** @type {WeakSet<El>} Fields that were given more than one character. */ const stepping = new WeakSet();
 
 /** @param {El} el */
-function announce(el) {
+function fireInputEvents(el) {
   el.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   el.dispatchEvent(new Event("change", { bubbles: true }));
 }
@@ -24,7 +24,7 @@ async function startTyping(handle, text, replace, secret) {
     probe.value = text;
     if (text && !probe.value) return "malformed";
     el.value = text;
-    announce(el);
+    fireInputEvents(el);
     return "set";
   }
   if (editingHost(el)) {
@@ -54,9 +54,9 @@ function stateOf(handle) {
   return {
     value: (digits.length > 1 ? digits.slice(digits.indexOf(el)) : [el]).map(valueOf).join(""),
     checked: checkedOf(el),
-    chosen: el.localName === "select" ? [...el.selectedOptions].map((option) => squeeze(option.label)) : [],
+    chosen: el.localName === "select" ? [...el.selectedOptions].map((option) => collapseSpace(option.label)) : [],
     beside: valueOf(el) ? "" : textOf(box),
-    recycled: JSON.parse(handed.get(handle)?.stamp ?? "{}").name !== nameOf(el),
+    recycled: JSON.parse(issued.get(handle)?.stamp ?? "{}").name !== nameOf(el),
   };
 }
 
@@ -64,17 +64,17 @@ function stateOf(handle) {
 function choose(handle, labels) {
   const el = /** @type {El} */ (nodeOf(handle));
   /** @type {HTMLOptionElement[]} */ const options = [...el.options];
-  const plain = (/** @type {string} */ text) => squeeze(text).toLowerCase();
+  const plain = (/** @type {string} */ text) => collapseSpace(text).toLowerCase();
   const uncounted = (/** @type {string} */ text) => plain(text).replace(/ ?[(（]\d{1,3}[)）]$/, "");
   if (labels.length > 1 && !el.multiple) return { obstacle: "it takes one option only", final: true };
   const picked = [];
   for (const label of labels) {
-    const tiers = [options.filter((option) => squeeze(option.label) === squeeze(label)),
+    const tiers = [options.filter((option) => collapseSpace(option.label) === collapseSpace(label)),
       options.filter((option) => plain(option.label) === plain(label)), options.filter((option) => option.value === label),
       options.filter((option) => uncounted(label) !== plain(label) && uncounted(option.label) === uncounted(label))];
     const fits = tiers.find((tier) => tier.length) ?? [];
     if (!fits.length) {
-      const known = options.slice(0, 12).map((option) => `"${squeeze(option.label)}"`).join(", ");
+      const known = options.slice(0, 12).map((option) => `"${collapseSpace(option.label)}"`).join(", ");
       return { obstacle: `it has no option "${label}" (it has ${known || "none"}${options.length > 12 ? ", …" : ""})`, code: "NOT_FOUND" };
     }
     if (new Set(fits.map((option) => option.value)).size > 1) return { obstacle: `it has ${fits.length} options "${label}"`, code: "AMBIGUOUS_TARGET" };
@@ -83,8 +83,8 @@ function choose(handle, labels) {
   }
   el.focus({ preventScroll: true });
   for (const option of options) option.selected = picked.includes(option);
-  announce(el);
-  return { chosen: picked.map((option) => squeeze(option.label)) };
+  fireInputEvents(el);
+  return { chosen: picked.map((option) => collapseSpace(option.label)) };
 }
 
 /** @param {El} el */
@@ -102,11 +102,11 @@ async function scrollAs(handle, direction, pixels) {
   else {
     const sideways = /left|right/.test(direction);
     const fits = (/** @type {El} */ box) => (sideways ? box.scrollWidth > box.clientWidth + 4 && styleOf(box).overflowX !== "visible" : scrolls(box));
-    const box = (el ? (lineage(el).find(fits) ?? within(el, "*").find(fits)) : scrollers()[0]) ?? /** @type {El} */ (document.scrollingElement);
+    const box = (el ? (ancestry(el).find(fits) ?? within(el, "*").find(fits)) : scrollers()[0]) ?? /** @type {El} */ (document.scrollingElement);
     const far = /top|bottom/.test(direction) ? box.scrollHeight : pixels || (sideways ? box.clientWidth : box.clientHeight) * 0.8;
     box.scrollBy({ [sideways ? "left" : "top"]: /up|top|left/.test(direction) ? -far : far, behavior: "instant" });
     // Where a box stands may matter to the page later, though nothing shows it now.
-    if (el || hears(box, "scroll", true)) touched.add(box);
+    if (el || listensTo(box, "scroll", true)) touched.add(box);
   }
   await nextFrame();
 }
@@ -120,7 +120,7 @@ async function scrollAs(handle, direction, pixels) {
  */
 async function scrollOn(text) {
   search ??= scrollers().slice(0, 5).map((box) => ({ box, start: box.scrollTop, drawn: false, idle: 0, fresh: true }));
-  const until = performance.now() + 300, key = rough(text);
+  const until = performance.now() + 300, key = lettersAndDigits(text);
   while (search.length) {
     const each = search[0], { box } = each, before = box.scrollTop, count = mutations;
     // A box that drew nothing new in three screens is an ordinary one, though it may load more at its end.
@@ -137,7 +137,7 @@ async function scrollOn(text) {
     if (mutations > count) each.drawn = true;
     else each.idle += 1;
     const atEnd = box.scrollTop + box.clientHeight >= box.scrollHeight - 2;
-    if (atEnd || performance.now() > until || (mutations > count && rough(box.textContent ?? "").includes(key))) return true;
+    if (atEnd || performance.now() > until || (mutations > count && lettersAndDigits(box.textContent ?? "").includes(key))) return true;
   }
   search = null;
   return false;

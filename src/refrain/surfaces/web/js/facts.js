@@ -1,8 +1,8 @@
-// Handles, and the facts about an element that targeting/element.py describes.
+// Issues handles, and collects the facts about an element that targeting/element.py describes.
 
 const DOCUMENT_ID = Math.random().toString(36).slice(2, 10);
 
-/** @type {Map<string, {node: WeakRef<El>, stamp: string, words: string}>} */ const handed = new Map();
+/** @type {Map<string, {node: WeakRef<El>, stamp: string, words: string}>} */ const issued = new Map();
 /** @type {WeakMap<El, string>} */ const handles = new WeakMap();
 let handleCount = 0;
 
@@ -22,30 +22,30 @@ function identityOf(el) {
 const stampOf = (el) => JSON.stringify(identityOf(el));
 
 /** All that is written in it, shown or not: hovering may change which part shows. @param {El} el */
-const wordsIn = (el) => squeeze(el.textContent).slice(0, 200);
+const wordsIn = (el) => collapseSpace(el.textContent).slice(0, 200);
 
 /** A handle names a node together with what it stood for. @param {El} el */
 function handleOf(el) {
   const stamp = el.matches("iframe,frame") ? "" : stampOf(el);
   let handle = handles.get(el);
-  if (!handle || handed.get(handle)?.stamp !== stamp) {
+  if (!handle || issued.get(handle)?.stamp !== stamp) {
     handle = `${DOCUMENT_ID}:${++handleCount}`;
-    if (handleCount % 5000 === 0) for (const [old, { node }] of handed) if (!node.deref()) handed.delete(old);
+    if (handleCount % 5000 === 0) for (const [old, { node }] of issued) if (!node.deref()) issued.delete(old);
     handles.set(el, handle);
-    handed.set(handle, { node: new WeakRef(el), stamp, words: wordsIn(el) });
+    issued.set(handle, { node: new WeakRef(el), stamp, words: wordsIn(el) });
   }
   return handle;
 }
 
 /** @param {string} handle @returns {El | null} */
 function nodeOf(handle) {
-  const el = handed.get(handle)?.node.deref();
+  const el = issued.get(handle)?.node.deref();
   return el?.isConnected ? el : null;
 }
 
 /** @param {El} el */
 function pathOf(el) {
-  return lineage(el).reverse().slice(2).map((node) => {
+  return ancestry(el).reverse().slice(2).map((node) => {
     const index = memo("index", node.parentNode, () => {
       const counts = new Map();
       return new Map(elementsIn(node.parentNode).map((child) =>
@@ -61,7 +61,7 @@ function selectorsOf(el) {
   const byAttribute = (/** @type {string} */ name) => attribute(el, name) && `${tag}[${name}="${attribute(el, name).replace(/["\\]/g, "\\$&")}"]`;
   const own = (/** @type {El} */ node) => [attribute(node, "id") && `#${CSS.escape(attribute(node, "id"))}`,
     ...[...node.classList].map((name) => `${node.localName}.${CSS.escape(name)}`)].filter(Boolean);
-  const anchors = lineage(el).slice(1, 4).flatMap(own);
+  const anchors = ancestry(el).slice(1, 4).flatMap(own);
   const tries = [byAttribute("data-testid"), ...own(el).slice(0, 1), byAttribute("name"), ...own(el).slice(1),
     ...anchors.flatMap((anchor) => [tag, ...own(el)].map((last) => `${anchor} ${last}`)), tag];
   const steps = [];
@@ -77,7 +77,7 @@ function selectorsOf(el) {
 function peersOf(el) {
   const row = rowOf(el);
   let found = /** @type {El[]} */ ([]);
-  for (const node of lineage(el).slice(1)) {
+  for (const node of ancestry(el).slice(1)) {
     found = memo("controls", node, () => within(node, CONTROLS).slice(0, 400));
     if (found.length > 6 || (node === row?.node && row.kind === "table") || node.matches(DIALOG)) break;
   }
@@ -104,7 +104,7 @@ function choiceOf(el) {
 }
 
 /** @param {El} el */
-const isShut = (el) => attribute(el, "aria-expanded") === "false" || (el.localName === "summary" && !parentOf(el)?.open);
+const isCollapsed = (el) => attribute(el, "aria-expanded") === "false" || (el.localName === "summary" && !parentOf(el)?.open);
 
 /** @param {El} el */
 function traitsOf(el) {
@@ -112,14 +112,14 @@ function traitsOf(el) {
   const types = FIELD_ROLES.has(role) ? EDITS : TOGGLE_ROLES.has(role) ? `${PRESSES} ${EDITS}` : PRESSES;
   const native = FIELD_ROLES.has(role) || isSubmit(el) || el.matches("input:not([type=button]),summary,label,[popovertarget],[commandfor]") || !!hrefOf(el);
   return Object.entries({
-    hidden: !visible(faceOf(el)),
+    hidden: !visible(visiblePartOf(el)),
     behind: !!closest(el, "[inert]") || (!!box && !holds(box, el)),
-    wired: hears(el, types),
-    handled: !!formOf(el) && hears(/** @type {El} */ (formOf(el)), "submit", true),
-    dead: !native && !hears(el, types, true),
-    badge: within(el, "span,sup,small,b,em,i").some((part) => /^\d+\+?$/.test(squeeze(part.textContent))),
+    wired: listensTo(el, types),
+    handled: !!formOf(el) && listensTo(/** @type {El} */ (formOf(el)), "submit", true),
+    dead: !native && !listensTo(el, types, true),
+    badge: within(el, "span,sup,small,b,em,i").some((part) => /^\d+\+?$/.test(collapseSpace(part.textContent))),
     opens: el.matches("summary,[aria-haspopup]:not([aria-haspopup=false]),[aria-expanded],[popovertarget]"),
-    shut: isShut(el),
+    shut: isCollapsed(el),
     checked: checkedOf(el),
     clickable: !role && clickable(el),
     disabled: disabled(el) || !!closest(el, ".disabled"),
@@ -139,7 +139,7 @@ function hrefOf(el) {
 
 /** @param {El} el @param {boolean} [recording] adds what only wording a target needs */
 function factsOf(el, recording = false) {
-  const box = faceOf(el).getBoundingClientRect();
+  const box = visiblePartOf(el).getBoundingClientRect();
   const row = rowOf(el), form = formOf(el), overlay = overlayOf(el), dialog = closest(el, DIALOG);
   const [near, labelled] = nearOf(el);
   const identity = identityOf(el), handle = handleOf(el);
@@ -156,7 +156,7 @@ function factsOf(el, recording = false) {
       .map((other, index) => [other, index + 1]))).get(row.node) ?? 0 : 0,
     column: columnOf(el),
     dialog: dialog ? memo("title", dialog, () => titleOf(dialog)) || "(untitled)" : "",
-    overlay: overlay ? memo("overlay", overlay, () => squeeze(`${attribute(overlay, "aria-label")} ${textOf(overlay, mute, 400)}`)) : "",
+    overlay: overlay ? memo("overlay", overlay, () => collapseSpace(`${attribute(overlay, "aria-label")} ${textOf(overlay, mute, 400)}`)) : "",
     frame_text: window === top ? "" : memo("frameText", 0, () => textOf(/** @type {El} */ (document.body ?? document.documentElement), mute, 400)),
     landmark: landmarkOf(el),
     page: pageFacts(),
@@ -165,9 +165,9 @@ function factsOf(el, recording = false) {
     field: attribute(el, "name"),
     type: el.localName === "input" ? el.type : attribute(el, "type"),
     test_id: attribute(el, "data-testid") || attribute(el, "data-test") || attribute(el, "data-qa") || attribute(el, "data-cy"),
-    classes: squeeze(attribute(el, "class")).slice(0, 160),
+    classes: collapseSpace(attribute(el, "class")).slice(0, 160),
     href: hrefOf(el).slice(0, 500),
-    hint: squeeze(attribute(el, "placeholder") || attribute(el, "title") || attribute(el, "alt")).slice(0, 120),
+    hint: collapseSpace(attribute(el, "placeholder") || attribute(el, "title") || attribute(el, "alt")).slice(0, 120),
     text: el.matches("textarea,select") ? "" : textOf(el, undefined, 500),
     path: pathOf(el),
     box: [box.x + scrollX, box.y + scrollY, box.width, box.height].map(Math.round),
@@ -184,7 +184,7 @@ function factsOf(el, recording = false) {
 
 /** What a ref's node stood for, and what it is now. A node that was drawn anew, unchanged, is followed. @param {string} handle */
 function recall(handle) {
-  const stamp = handed.get(handle)?.stamp;
+  const stamp = issued.get(handle)?.stamp;
   if (!stamp) return null;
   const then = JSON.parse(stamp);
   let el = nodeOf(handle);

@@ -18,27 +18,27 @@ function selected({ css, xpath }) {
 
 /** Whether a target with no role can mean it: it is a control, or says something and is no part of one. @param {El} el */
 function standsAlone(el) {
-  if (UNSPOKEN.has(el.localName) || el.matches("html,body,option") || (el.localName === "label" && el.control)) return false;
+  if (NEVER_TEXT.has(el.localName) || el.matches("html,body,option") || (el.localName === "label" && el.control)) return false;
   if (isControl(el)) return true;
   const outer = closest(parentOf(el), CONTROLS);
   if (outer && PRESS_ROLES.has(roleOf(outer)) && roleOf(outer) !== "treeitem") return false;
   if (clickable(el)) return true;
   if (!hasOwnText(el) && !el.matches("[aria-label],[title],[alt]")) return false;
-  return !lineage(el).slice(1, 4).some((above) => clickable(above) && nameOf(above) === nameOf(el));
+  return !ancestry(el).slice(1, 4).some((above) => clickable(above) && nameOf(above) === nameOf(el));
 }
 
 /** @param {string} row @returns {(el: El) => boolean} */
 function inRow(row) {
-  const parts = row.split(" | ").map(rough), words = row.split(/\s+/).map(rough);
+  const parts = row.split(" | ").map(lettersAndDigits), words = row.split(/\s+/).map(lettersAndDigits);
   const has = (/** @type {El} */ node) => memo("hasRow", node, () => {
     let text = node.textContent ?? "";
     if (roots().length > 1) text += textOf(node);
     const found = (/** @type {string} */ all) => parts.every((part) => all.includes(part));
-    return found(rough(text)) || found(rough(textOf(node, mute) + within(node, "input").map((field) => field.defaultValue)));
+    return found(lettersAndDigits(text)) || found(lettersAndDigits(textOf(node, mute) + within(node, "input").map((field) => field.defaultValue)));
   });
   const hasQuickly = (/** @type {El} */ node) => memo("hasRowQuickly", node, () => {
     if (roots().length > 1 || node.querySelector("input[type=text],input:not([type])")) return true;
-    const text = rough(node.textContent ?? "");
+    const text = lettersAndDigits(node.textContent ?? "");
     // A key may span a cell's hidden parts, so its words are looked for one by one.
     return words.every((word) => text.includes(word));
   });
@@ -53,27 +53,27 @@ function inRow(row) {
 /** @param {Query} query @returns {El[]} */
 function narrowed(query) {
   const { role, name, near, row, css, xpath } = query;
-  const letters = (/** @type {string} */ text) => rough(text).replace(/\p{N}/gu, "");
+  const letters = (/** @type {string} */ text) => lettersAndDigits(text).replace(/\p{N}/gu, "");
   let pool = css || xpath ? selected(query) : everywhere(role && Object.hasOwn(ROLE_TAGS, role) ? `${ROLE_TAGS[role]},[role]` : "*");
   if (role) pool = pool.filter((el) => roleOf(el) === role);
   if (row) pool = pool.filter(inRow(row));
   if (name) {
-    const wanted = letters(name), word = rough(name.split(/[^\p{L}]+/u).sort((a, b) => b.length - a.length)[0]);
-    // Computing a name is dear, so elements that could not have this one are passed over first.
+    const wanted = letters(name), word = lettersAndDigits(name.split(/[^\p{L}]+/u).sort((a, b) => b.length - a.length)[0]);
+    // Computing a name is slow, so elements that could not have this one are passed over first.
     const could = (/** @type {El} */ el) => el.childElementCount > 0 || !el.firstChild || el.shadowRoot || labelsOf(el).length > 0
-      || el.matches("[aria-label],[aria-labelledby],[title]") || rough(el.textContent ?? "").includes(word);
+      || el.matches("[aria-label],[aria-labelledby],[title]") || lettersAndDigits(el.textContent ?? "").includes(word);
     pool = pool.filter((el) => could(el) && (role || el.childElementCount < 30) && (role === "option" ? letters(nameOf(el)).startsWith(wanted) : letters(nameOf(el)) === wanted));
-    const whole = rough(name), exact = pool.filter((el) => rough(nameOf(el)) === whole);
+    const whole = lettersAndDigits(name), exact = pool.filter((el) => lettersAndDigits(nameOf(el)) === whole);
     if (pool.length > 50 && exact.length) pool = exact;
   }
   if (!role && !css && !xpath) pool = pool.filter(standsAlone);
-  if (near) pool = pool.filter((el) => rough(nearOf(el)[0]) === rough(near));
+  if (near) pool = pool.filter((el) => lettersAndDigits(nearOf(el)[0]) === lettersAndDigits(near));
   return pool;
 }
 
 /** Visible ones first, so that the limit cuts hidden ones. @param {El[]} pool @param {number} limit @param {string[]} [extra] traits */
 function described(pool, limit, extra = []) {
-  const shown = pool.filter((el) => visible(faceOf(el)));
+  const shown = pool.filter((el) => visible(visiblePartOf(el)));
   const hidden = shown.length < limit ? pool.filter((el) => !shown.includes(el)).slice(0, 20) : [];
   const elements = [...shown.slice(0, limit), ...hidden].map((el) => factsOf(el));
   for (const facts of elements) facts.traits.push(...extra);
@@ -84,8 +84,8 @@ function described(pool, limit, extra = []) {
 function gather(query, limit, fromEnd) {
   let pool = narrowed(query);
   // One that has the very name is always preferred, so those that differ in a number need not be described.
-  const exact = query.name && !query.nth ? pool.filter((el) => rough(nameOf(el)) === rough(String(query.name))) : [];
-  if (exact.some((el) => visible(faceOf(el)))) pool = exact;
+  const exact = query.name && !query.nth ? pool.filter((el) => lettersAndDigits(nameOf(el)) === lettersAndDigits(String(query.name))) : [];
+  if (exact.some((el) => visible(visiblePartOf(el)))) pool = exact;
   return described(fromEnd ? pool.filter(visible).slice(-limit) : pool, limit, query.css || query.xpath ? ["selected"] : []);
 }
 
@@ -96,12 +96,12 @@ function gather(query, limit, fromEnd) {
  */
 function gatherLike({ name, row, css, xpath, role }, roles, limit) {
   const pressed = PRESS_ROLES.has(role ?? "");
-  let pool = everywhere("*").filter((el) => (role ? roles.includes(roleOf(el)) : true) && !UNSPOKEN.has(el.localName));
+  let pool = everywhere("*").filter((el) => (role ? roles.includes(roleOf(el)) : true) && !NEVER_TEXT.has(el.localName));
   if (row) pool = pool.filter(inRow(row));
   pool = pool.filter((el) => isControl(el) || (pressed && !roleOf(el) ? clickable(el) && standsAlone(el) : roleOf(el) && role || standsAlone(el)));
   if (pool.length > limit) {
-    const words = (name ?? "").split(/\s+/).map(rough).filter(Boolean);
-    const rank = new Map(pool.map((el) => [el, Number(!words.some((word) => rough(nameOf(el)).includes(word))) + Number(!!closest(el, TABLE_ROW)) / 2]));
+    const words = (name ?? "").split(/\s+/).map(lettersAndDigits).filter(Boolean);
+    const rank = new Map(pool.map((el) => [el, Number(!words.some((word) => lettersAndDigits(nameOf(el)).includes(word))) + Number(!!closest(el, TABLE_ROW)) / 2]));
     pool.sort((a, b) => Number(rank.get(a)) - Number(rank.get(b)));
   }
   const found = described(pool, limit);
@@ -114,31 +114,31 @@ function gatherLike({ name, row, css, xpath, role }, roles, limit) {
 const gatherOverlays = () => described(everywhere(CONTROLS).filter((el) => visible(el) && (overlayOf(el) || window !== top)), 60);
 
 /** The control that a person would mean by pointing at this part of it. @param {El} el @param {string} verb @returns {El} */
-function meant(el, verb) {
+function intendedControl(el, verb) {
   if (/^(get|expect|wait|snapshot|scroll|drop)$/.test(verb)) return el;
   const label = closest(el, "label");
   if (label?.control && !closest(el, CONTROLS)) return label.control;
   const only = (/** @type {(el: El) => boolean} */ fits) => {
-    const inner = fits(el) ? [el] : within(el, CONTROLS).filter((each) => fits(each) && visible(faceOf(each)));
+    const inner = fits(el) ? [el] : within(el, CONTROLS).filter((each) => fits(each) && visible(visiblePartOf(each)));
     return inner.length === 1 ? inner[0] : null;
   };
-  if (verb === "fill" || verb === "type") return lineage(el).find(takesText) ?? only(takesText) ?? el;
+  if (verb === "fill" || verb === "type") return ancestry(el).find(takesText) ?? only(takesText) ?? el;
   if (verb === "check" || verb === "uncheck") return only((each) => checkedOf(each) !== null) ?? el;
   const control = closest(el, CONTROLS);
   const showsChoice = !!control && roleOf(control) === "combobox" && !holds(control, closest(el, "li"));
   if (control && (control === el || (PRESS_ROLES.has(roleOf(control)) && !clickable(el)) || showsChoice)) return control;
-  return lineage(el).slice(0, 4).find((above) => clickable(above) && nameOf(above) === nameOf(el)) ?? el;
+  return ancestry(el).slice(0, 4).find((above) => clickable(above) && nameOf(above) === nameOf(el)) ?? el;
 }
 
 /** The smallest elements that say a text: all of it if any do, else as a part. @param {string} text */
-function saying(text, partly = false) {
-  const plain = (/** @type {string} */ words) => squeeze(words).toLowerCase().replace(/(?<=\p{sc=Han}) (?=\p{sc=Han})/gu, "");
-  const wanted = plain(text), key = rough(text);
+function elementsWithText(text, partly = false) {
+  const plain = (/** @type {string} */ words) => collapseSpace(words).toLowerCase().replace(/(?<=\p{sc=Han}) (?=\p{sc=Han})/gu, "");
+  const wanted = plain(text), key = lettersAndDigits(text);
   const says = (/** @type {El} */ el) => plain(el.localName === "input" ? nameOf(el) : textOf(el, undefined, 5000));
   /** @type {El[]} */ const found = [];
   /** @param {El} el @returns {boolean} */
   const search = (el) => {
-    if (UNSPOKEN.has(el.localName) || el.matches("select,textarea") || !rough(el.textContent ?? "").includes(key) || !rendered(el)) return false;
+    if (NEVER_TEXT.has(el.localName) || el.matches("select,textarea") || !lettersAndDigits(el.textContent ?? "").includes(key) || !rendered(el)) return false;
     const inner = elementsIn(el).filter(search).length > 0;
     return inner || (says(el).includes(wanted) && found.push(el) > 0);
   };
@@ -158,20 +158,20 @@ function lookUp(address, verb, limit) {
     const el = focused();
     pool = el && !el.matches("iframe,frame") && (el !== document.body || editingHost(el)) && (window === top || document.hasFocus()) ? [el] : [];
   } else if (address.text) {
-    ({ pool, partial } = saying(address.text));
+    ({ pool, partial } = elementsWithText(address.text));
   } else if (address.label) {
     const fields = everywhere(`${CONTROLS},[aria-label],[aria-labelledby],output`);
     const labelled = fields.filter((el) => FIELD_ROLES.has(roleOf(el)) || labelsOf(el).length || el.matches("input,[aria-label],[aria-labelledby]"));
-    const wanted = rough(address.label) || address.label;
+    const wanted = lettersAndDigits(address.label) || address.label;
     const words = (/** @type {El} */ el) => (nameOf(el) || nearOf(el)[0]).replace(/[\s:：*]+$/, "");
-    pool = labelled.filter((el) => words(el).toLowerCase() === squeeze(address.label).replace(/[\s:：*]+$/, "").toLowerCase());
+    pool = labelled.filter((el) => words(el).toLowerCase() === collapseSpace(address.label).replace(/[\s:：*]+$/, "").toLowerCase());
     partial = !pool.length;
-    if (partial) pool = labelled.filter((el) => rough(words(el)).includes(wanted));
+    if (partial) pool = labelled.filter((el) => lettersAndDigits(words(el)).includes(wanted));
   } else {
     pool = narrowed({ ...address, row: undefined, name: address.row ? undefined : address.name });
   }
   if (address.row) pool = pool.filter(inRow(address.row));
-  pool = [...new Set(pool.map((el) => meant(el, verb)))];
+  pool = [...new Set(pool.map((el) => intendedControl(el, verb)))];
   return { ...described(pool, limit), partial };
 }
 
@@ -181,19 +181,19 @@ function lookUp(address, verb, limit) {
  */
 function rivals(query, like) {
   const el = nodeOf(like.handle);
-  const pool = narrowed(query).filter((other) => visible(faceOf(other)) || other === el);
+  const pool = narrowed(query).filter((other) => visible(visiblePartOf(other)) || other === el);
   const texts = like.cells.map(({ text }) => text);
   const others = pool.filter((other) => other !== el);
   const likeness = (/** @type {El} */ other) => {
     const row = closest(other, TABLE_ROW) ?? rowOf(other)?.node;
     const shared = row ? memo("likeness", row, () => {
-      const all = squeeze(row.textContent);
+      const all = collapseSpace(row.textContent);
       return texts.filter((text) => all.includes(text)).length;
     }) : 0;
     return shared + (others.length < 2000 && like.near && nearOf(other)[0] === like.near ? 100 : 0);
   };
   const ranked = others.length > 30 ? others.map((other) => ({ other, score: likeness(other) })).sort((a, b) => b.score - a.score).map(({ other }) => other) : others;
-  const name = rough(query.name ?? ""), same = pool.filter((other) => !query.name || rough(nameOf(other)) === name);
+  const name = lettersAndDigits(query.name ?? ""), same = pool.filter((other) => !query.name || lettersAndDigits(nameOf(other)) === name);
   return {
     element: el && factsOf(el, true),
     rivals: ranked.slice(0, 30).map((other) => factsOf(other)),

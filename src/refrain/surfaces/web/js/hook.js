@@ -8,7 +8,7 @@
   /** @typedef {{kind: "input" | "repeat" | "other", step: number, depth: number}} Cause */
   const INPUTS = `click dblclick mousedown mouseup mouseover mousemove pointerdown pointerup pointerover keydown keyup
     keypress beforeinput input change submit focus blur dragstart drop dragend wheel scroll`.split(/\s+/);
-  const HEARD = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|input|change|keydown|keyup|submit|scroll)$/;
+  const TRACKED_EVENTS = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|input|change|keydown|keyup|submit|scroll)$/;
   const listen = EventTarget.prototype.addEventListener;
   const stringify = JSON.stringify;
 
@@ -127,7 +127,7 @@
   });
   wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
     const target = self ?? window;
-    if (typeof args[0] === "string" && HEARD.test(args[0]) && typeof target === "object") {
+    if (typeof args[0] === "string" && TRACKED_EVENTS.test(args[0]) && typeof target === "object") {
       heard.set(target, (heard.get(target) ?? new Set()).add(args[0]));
     }
     return Reflect.apply(original, self, args);
@@ -138,14 +138,14 @@
   });
 
   /** @param {any} target @param {string[]} types */
-  const hears = (target, types) => types.some((type) => target[`on${type}`] || heard.get(target)?.has(type));
+  const listensTo = (target, types) => types.some((type) => target[`on${type}`] || heard.get(target)?.has(type));
 
   // Answers by cancelling the event: does this element listen? With "+" first: it, or anything above it?
   listen.call(window, "refrain:hears", (event) => {
     event.stopImmediatePropagation();
     const [scope, ...types] = String(/** @type {CustomEvent} */ (event).detail).split(" ");
     const path = event.composedPath();
-    if ((scope === "+" ? path : path.slice(0, 1)).some((target) => hears(target, types))) event.preventDefault();
+    if ((scope === "+" ? path : path.slice(0, 1)).some((target) => listensTo(target, types))) event.preventDefault();
   }, true);
 
   listen.call(window, "refrain:ask", (event) => {

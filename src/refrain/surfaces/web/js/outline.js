@@ -1,4 +1,4 @@
-// The page as lines for a snapshot. Python gives the refs and writes the text.
+// Turns the page into lines for a snapshot. Python gives the refs and writes the text.
 
 /** @typedef {{role?: string, name?: string, text?: string, handle?: string, states?: string[], value?: string, cell?: number}} Part */
 /** @typedef {{depth: number, kind: string, parts: Part[], frame?: string}} Line */
@@ -18,7 +18,7 @@ function partOf(el) {
     [`type=${el.type}`]: el.localName === "input" && (SET_BY_SCRIPT.test(el.type) || el.type === "file"),
   }).flatMap(([state, on]) => (on ? state : []));
   if (el.localName === "select") {
-    const labels = [...el.options].map((option) => squeeze(option.label));
+    const labels = [...el.options].map((option) => collapseSpace(option.label));
     states.push(`options: ${labels.slice(0, 8).join(", ")}${labels.length > 8 ? `, and ${labels.length - 8} more` : ""}`);
   }
   if (!nameOf(el) && rowOf(el)?.kind !== "table" && nearOf(el)[0]) states.unshift(`near "${nearOf(el)[0].slice(0, 60)}"`);
@@ -44,7 +44,7 @@ function outline({ handle, interactive, budget, changed, text }) {
     if (kind !== "row") for (const part of parts) spent += (part.handle ? 18 : 2) + Math.min(300, (part.name ?? part.text ?? "").length);
   };
   const flush = () => {
-    if (squeeze(run) && (row || !interactive) && (row || /[\p{L}\p{N}]/u.test(run))) add(runDepth, "text", [{ text: squeeze(run) }]);
+    if (collapseSpace(run) && (row || !interactive) && (row || /[\p{L}\p{N}]/u.test(run))) add(runDepth, "text", [{ text: collapseSpace(run) }]);
     run = "";
   };
   /** @param {El} el @param {number} depth */
@@ -57,8 +57,8 @@ function outline({ handle, interactive, budget, changed, text }) {
   };
   /** @param {El} el @param {number} depth @param {boolean} silent its text was already given as a name */
   const visit = (el, depth, silent = false) => {
-    if (UNSPOKEN.has(el.localName)) return;
-    if (!rendered(el) && !(el.localName === "input" && faceOf(el) !== el)) {
+    if (NEVER_TEXT.has(el.localName)) return;
+    if (!rendered(el) && !(el.localName === "input" && visiblePartOf(el) !== el)) {
       if (el.checkVisibility()) children(el, depth, true); // only invisible: parts of it may show
       return;
     }
@@ -72,7 +72,7 @@ function outline({ handle, interactive, budget, changed, text }) {
     if (el.matches("iframe,frame")) {
       if (visible(el)) lines.push({ depth, kind: "frame", parts: [{ role: "iframe", name: attribute(el, "title") || attribute(el, "name") }], frame: handleOf(el) });
     } else if (control || pressable) {
-      if (visible(faceOf(el)) && (attribute(el, "aria-hidden") !== "true" || el.offsetWidth > 1)) add(depth, "control", [partOf(el)]);
+      if (visible(visiblePartOf(el)) && (attribute(el, "aria-hidden") !== "true" || el.offsetWidth > 1)) add(depth, "control", [partOf(el)]);
       if (!el.matches("select,textarea") && !editingHost(el)) children(el, depth + 1, nameOf(el).length < 80);
     } else if (message) {
       add(depth, "message", [{ role: message.tone === "error" || message.tone === "alert" ? "alert" : "status", text: message.text }]);
@@ -116,7 +116,7 @@ function outline({ handle, interactive, budget, changed, text }) {
   const unsaid = handle || changed || text ? [] : [...messages.values()].filter(({ in_row }) => !in_row);
   for (const { text, tone } of unsaid) lines.push({ depth: 0, kind: "message", parts: [{ role: /error|alert/.test(tone) ? "alert" : "status", text }] });
   for (const { parts } of lines) for (const part of parts) if (part.handle) lastOutlined.set(part.handle, handleCount);
-  for (const old of lastOutlined.size > 2 * handed.size ? lastOutlined.keys() : []) if (!handed.has(old)) lastOutlined.delete(old);
+  for (const old of lastOutlined.size > 2 * issued.size ? lastOutlined.keys() : []) if (!issued.has(old)) lastOutlined.delete(old);
   return { lines, cut };
 }
 
@@ -128,11 +128,11 @@ function outlineStarts(handle, changed, text) {
   if (text) {
     const named = everywhere(CONTROLS).filter((el) => (el.matches("input,select,textarea,[aria-label],[title]") || el.querySelector("[alt]"))
       && nameOf(el).toLowerCase().includes(text.toLowerCase()));
-    starts = [...saying(text, true).pool, ...named].slice(0, 500).map((el) => closest(el, "label")?.control ?? el);
+    starts = [...elementsWithText(text, true).pool, ...named].slice(0, 500).map((el) => closest(el, "label")?.control ?? el);
   } else if (!changed && modal()) {
     return [/** @type {El} */ (modal())];
   }
   const widened = new Set(starts.map((el) => (closest(el, TABLE_ROW) && rowOf(el)?.node) || closest(el, CONTROLS) || (text && rowOf(el)?.kind === "list" && rowOf(el)?.node) || el));
-  return [...widened].filter((el) => !lineage(el).slice(1).some((above) => widened.has(above)))
+  return [...widened].filter((el) => !ancestry(el).slice(1).some((above) => widened.has(above)))
     .sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
 }

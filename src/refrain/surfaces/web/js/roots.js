@@ -1,7 +1,7 @@
 // Searches the whole page. A search of a big one takes long, so its answer is kept for as long as nothing changes.
 
 const BIG = 2000; // elements
-const KEPT = 3000; // ms: a page may get round hook.js, which tells of new shadow roots
+const CACHE_LIFETIME = 3000; // ms: a page may get round hook.js, which tells of new shadow roots
 const BY_STATE = /:(?!not\(|(first|last|only|nth|nth-last)-child|modal)/; // such as :checked, which changes with no mutation
 
 /** @type {{roots: (Document | ShadowRoot)[], found: Map<string, El[]>, until: number} | null} */ let kept = null;
@@ -14,7 +14,7 @@ function forget() {
   changes.disconnect();
 }
 
-function stillKept() {
+function validCache() {
   if (kept && (changes.takeRecords().length || performance.now() > kept.until)) forget();
   return kept;
 }
@@ -22,7 +22,7 @@ function stillKept() {
 /** The document and every open shadow root. @returns {(Document | ShadowRoot)[]} */
 function roots() {
   return memo("roots", 0, () => {
-    const known = stillKept();
+    const known = validCache();
     if (known) return known.roots;
     /** @type {(Document | ShadowRoot)[]} */ const found = [document];
     let count = 0;
@@ -31,7 +31,7 @@ function roots() {
       for (let node; (node = /** @type {El | null} */ (walker.nextNode())); count++) if (node.shadowRoot) found.push(node.shadowRoot);
     }
     if (count > BIG && document.readyState === "complete" && askHook("notes")) {
-      kept = { roots: found, found: new Map(), until: performance.now() + KEPT };
+      kept = { roots: found, found: new Map(), until: performance.now() + CACHE_LIFETIME };
       for (const root of found) changes.observe(root, { subtree: true, childList: true, attributes: true });
     }
     return found;
@@ -41,7 +41,7 @@ function roots() {
 /** @param {string} selector @returns {El[]} */
 function everywhere(selector) {
   const all = roots();
-  const found = stillKept()?.found.get(selector) ?? all.flatMap((root) => /** @type {El[]} */ ([...root.querySelectorAll(selector)]));
+  const found = validCache()?.found.get(selector) ?? all.flatMap((root) => /** @type {El[]} */ ([...root.querySelectorAll(selector)]));
   if (!kept || BY_STATE.test(selector)) return found;
   kept.found.set(selector, found);
   return found.slice();

@@ -1,4 +1,4 @@
-// The row that an element stands in, be it a table's, a list's or a card, and that row's cells.
+// Finds the row that an element is in, be it a table's, a list's or a card, and that row's cells.
 
 /** @typedef {{text: string, column?: string, own?: boolean, editable?: boolean, shared?: boolean}} Cell */
 
@@ -22,13 +22,13 @@ function piecesOf(root, skip = mute, limit = 40) {
   const walk = (holder) => {
     let run = "";
     const end = () => {
-      if (/[\p{L}\p{N}]/u.test(run)) pieces.push({ text: squeeze(run).slice(0, 300), holder });
+      if (/[\p{L}\p{N}]/u.test(run)) pieces.push({ text: collapseSpace(run).slice(0, 300), holder });
       run = "";
     };
     for (const child of childrenOf(holder)) {
       if (pieces.length >= limit) break;
       if (child.nodeType === Node.TEXT_NODE) run += child.nodeValue;
-      if (!isElement(child) || UNSPOKEN.has(child.localName) || (shown && !rendered(child))) continue;
+      if (!isElement(child) || NEVER_TEXT.has(child.localName) || (shown && !rendered(child))) continue;
       const midWord = /\w$/.test(run) || /^\w/.test(child.nextSibling?.nodeValue ?? "");
       if (child.matches("mark,wbr,.highlight") || (midWord && child.matches("b,i,em,strong,u"))) {
         run += child.textContent;
@@ -77,7 +77,7 @@ function rowOf(el) {
     // A row that holds another table, or a heading and a form, lays out the page and is no record.
     const record = tableRow && !tableRow.querySelector(`${TABLE},h1`) ? tableRow : null;
     if (record && !holds(record, closest(el, "[role=dialog],dialog"))) return { node: record, kind: "table" };
-    for (const node of lineage(el)) {
+    for (const node of ancestry(el)) {
       if (node.matches(NO_ROW_BEYOND) || node === tableRow || (loose && ++levels > 3)) break;
       if (node === el && !el.matches("li,article,[role=listitem]")) continue;
       const pieces = memo("pieces", node, () => piecesOf(node)).filter(({ holder }) => node === el || !isOwn(el, holder));
@@ -116,7 +116,7 @@ function headersOf(table) {
     }
     const words = (/** @type {El} */ cell) => textOf(cell, (part) => /sort(options|priority)/.test(attribute(part, "class")), 80);
     return spread(rows, words).reduce((above, row) => row.map((text, index) =>
-      above[index] && above[index] !== text ? squeeze(`${above[index]} ${text}`) : text), []);
+      above[index] && above[index] !== text ? collapseSpace(`${above[index]} ${text}`) : text), []);
   });
 }
 
@@ -158,7 +158,7 @@ function cellsOf(el) {
     }
     for (const field of row.kind === "loose" ? [] : within(part, "input")) {
       if (field.type === "text" && field.defaultValue && field !== el && !isPassword(field)) {
-        cells.push({ text: squeeze(field.defaultValue), column, editable: true });
+        cells.push({ text: collapseSpace(field.defaultValue), column, editable: true });
       }
     }
     if (row.kind === "table" && !pieces.length && !holds(part, el)) {
@@ -179,7 +179,7 @@ function columnOf(el) {
 /** Marks the cells that another row has too. @param {El} row @param {Cell[]} cells */
 function markShared(row, cells) {
   const others = elementsIn(row.parentElement).filter((other) => other !== row);
-  const texts = others.map((other) => squeeze(other.textContent));
+  const texts = others.map((other) => collapseSpace(other.textContent));
   for (const cell of cells) {
     const suspects = others.filter((_, index) => texts[index].includes(cell.text)).slice(0, 200);
     cell.shared = suspects.some((other) => piecesOf(other).some(({ text }) => text === cell.text));

@@ -5,7 +5,7 @@ function cellText(cell) {
   const fields = within(cell, "input:not([type=hidden]),select,textarea").filter((field) => visible(field) && !isPassword(field));
   const said = [textOf(cell, undefined, 100000), ...fields.filter((field) => takesText(field) || field.localName === "select").map(valueOf)];
   const ticked = fields.filter((field) => field.type === "checkbox" && field.checked).map(() => "true");
-  return squeeze(said.join(" ")) || within(cell, "img[alt]").map((image) => image.alt).join(" ") || ticked.join(" ");
+  return collapseSpace(said.join(" ")) || within(cell, "img[alt]").map((image) => image.alt).join(" ") || ticked.join(" ");
 }
 
 /** @param {El} el @returns {El[]} */
@@ -55,7 +55,7 @@ async function readTable(handle, limit) {
   if (!el) return { problem: "it is gone" };
   try {
     const first = tableNow(el);
-    const box = lineage(first.rows[0]?.[0] ?? null).find((node) => scrolls(node) && node !== document.scrollingElement);
+    const box = ancestry(first.rows[0]?.[0] ?? null).find((node) => scrolls(node) && node !== document.scrollingElement);
     const span = first.rows.length ? first.rows[first.rows.length - 1][0].getBoundingClientRect().bottom - first.rows[0][0].getBoundingClientRect().top : 0;
     if (!box || span > box.scrollHeight - box.clientHeight) return { columns: first.columns, rows: first.rows.map(([, texts]) => texts) };
     /** @type {Map<number, string[]>} */ const byOffset = new Map();

@@ -1,13 +1,13 @@
 // Gets ready to act: finds a point that really hits the element, and guards that input arrives nowhere else.
 
 /** @typedef {{x: number, y: number}} Point */
-/** @type {{el: El | null, handle: string, state: "waiting" | "hit" | "blocked", keys: boolean, wary?: boolean} | null} */
+/** @type {{el: El | null, handle: string, state: "waiting" | "hit" | "blocked", keys: boolean, checksRow?: boolean} | null} */
 let guard = null;
 /** @type {El | null} What is being dragged, which may cover the place where it is to go. */
-let carried = null;
+let dragged = null;
 
 /** @param {string | null} handle */
-const carry = (handle) => void (carried = handle ? nodeOf(handle) : null);
+const setDragged = (handle) => void (dragged = handle ? nodeOf(handle) : null);
 
 /** @param {Event} event */
 function checkInput(event) {
@@ -20,8 +20,8 @@ function checkInput(event) {
     guard.state = onIt && stillTheSame(el, guard.handle) ? "hit" : "blocked";
   } else if (event.type === "pointerup") {
     memos = new Map();
-    if (guard.wary && el?.isConnected && !inTheSameRow(el, guard.handle)) guard.state = "blocked";
-    guard.wary = false;
+    if (guard.checksRow && el?.isConnected && !inTheSameRow(el, guard.handle)) guard.state = "blocked";
+    guard.checksRow = false;
   }
   if (guard.state === "blocked") {
     event.preventDefault();
@@ -35,20 +35,20 @@ for (const type of ["change", "blur"]) {
   addEventListener(type, () => {
     if (guard?.state !== "hit" || guard.keys || !guard.el) return;
     memos = new Map();
-    guard.wary ??= inTheSameRow(guard.el, guard.handle);
+    guard.checksRow ??= inTheSameRow(guard.el, guard.handle);
   }, true);
 }
 
 /** Whether it still stands for what Python chose. Hovering may add to a row, but nothing may go. @param {El} el @param {string} handle */
 function stillTheSame(el, handle) {
-  const then = JSON.parse(handed.get(handle)?.stamp ?? "{}"), now = identityOf(el);
-  const sameWords = then.name === now.name || (!!wordsIn(el) && handed.get(handle)?.words === wordsIn(el));
+  const then = JSON.parse(issued.get(handle)?.stamp ?? "{}"), now = identityOf(el);
+  const sameWords = then.name === now.name || (!!wordsIn(el) && issued.get(handle)?.words === wordsIn(el));
   return sameWords && then.sections[0] === now.sections[0] && then.page.heading === now.page.heading && inTheSameRow(el, handle);
 }
 
 /** @param {El} el @param {string} handle */
 function inTheSameRow(el, handle) {
-  const then = JSON.parse(handed.get(handle)?.stamp ?? "{}");
+  const then = JSON.parse(issued.get(handle)?.stamp ?? "{}");
   const steady = (/** @type {string} */ text) => !/\d+:\d\d|\bago\b|\d ?(%|s$)|前$/.test(text);
   /** @type {Cell[]} */ const cells = then.row_kind && then.row_kind !== "loose" ? then.cells : [];
   return cells.every((cell) => !steady(cell.text) || identityOf(el).cells.some(({ text }) => text === cell.text));
@@ -62,11 +62,11 @@ function disarm() {
 }
 
 /** Has the guard swallow the rest of a click. */
-const callOff = () => void (guard && (guard.state = "blocked"));
+const cancelInput = () => void (guard && (guard.state = "blocked"));
 
 /** @param {El} el */
 function moving(el) {
-  const line = new Set(lineage(el));
+  const line = new Set(ancestry(el));
   return roots().some((root) => root.getAnimations().some((animation) => {
     const effect = /** @type {KeyframeEffect} */ (animation.effect);
     if (animation.playState !== "running" || !line.has(/** @type {El} */ (effect.target)) || effect.pseudoElement) return false;
@@ -77,7 +77,7 @@ function moving(el) {
 
 /** A point of the element that nothing covers, or else what covers it. @param {El} el @returns {{point?: Point, cover?: El}} */
 function hitTest(el) {
-  const face = faceOf(el);
+  const face = visiblePartOf(el);
   const range = document.createRange();
   range.selectNodeContents(face);
   let cover;
@@ -88,9 +88,9 @@ function hitTest(el) {
     for (const [across, down] of [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.1], [0.96, 0.9]]) {
       const point = { x: left + (right - left) * across, y: top + (bottom - top) * down };
       const hit = elementAt(point.x, point.y);
-      const line = lineage(hit), depth = line.findIndex((node) => node === el || node === face || labelsOf(el).includes(node));
+      const line = ancestry(hit), depth = line.findIndex((node) => node === el || node === face || labelsOf(el).includes(node));
       // The middle of a row or a card may be a button of its own.
-      if (carried && carried !== el && line.includes(carried)) return { point };
+      if (dragged && dragged !== el && line.includes(dragged)) return { point };
       if (depth >= 0 && !line.slice(0, depth).some((node) => node !== el && isControl(node) && roleOf(el) !== "combobox")) return { point };
       cover ??= hit ?? undefined;
     }
@@ -101,7 +101,7 @@ function hitTest(el) {
 /** Scrolls until the element can be hit, trying several places in the window to get out from under fixed bars. @param {El} el */
 function reach(el) {
   let result = hitTest(el);
-  const face = faceOf(el);
+  const face = visiblePartOf(el);
   for (const block of /** @type {const} */ (["center", "end", "start"])) {
     if (result.point) return result;
     face.scrollIntoView({ block, inline: "center", behavior: "instant" });
@@ -134,7 +134,7 @@ function prepare(handle, by) {
   if (!el || !stillTheSame(el, handle)) return { obstacle: "it changed as it was about to be used", changed: true };
   if (by !== "hover" && disabled(el)) return { obstacle: "it is disabled" };
   if (el.type === "file" && by === "script") return { many: el.multiple };
-  if (!visible(faceOf(el))) return { obstacle: "it is hidden" };
+  if (!visible(visiblePartOf(el))) return { obstacle: "it is hidden" };
   if (by === "text" && !takesText(el)) return { obstacle: "it takes no text", final: true };
   const pointing = by === "pointer" || by === "hover";
   if (pointing && moving(el)) return { obstacle: "it is still moving" };
@@ -153,7 +153,7 @@ function prepare(handle, by) {
 }
 
 /** Turns a point in a frame into one in this document. Input that lands here instead is swallowed. @param {string} handle @param {Point} inner */
-function liftPoint(handle, inner, armed = true) {
+function pointInParent(handle, inner, armed = true) {
   const owner = nodeOf(handle);
   if (!owner) return { obstacle: "its frame is gone", changed: true };
   if (moving(owner)) return { obstacle: "its frame is still moving" };

@@ -7,16 +7,16 @@ from contextlib import suppress
 
 from playwright.async_api import Error, Page
 
-_TIME = 10  # seconds
+_TIMEOUT = 10  # seconds
 
 
-async def successor(old: Page, origin: str) -> Page | None:
-    """A tab that has the old one's session storage. Only that of the origin which it shows can be read."""
+async def replacement_for(old: Page, origin: str) -> Page | None:
+    """Opens a tab with the old one's session storage. Gives None unless it shows `origin`: no other can be read."""
     if not old.url.startswith(f"{origin}/"):
         return None
     new = None
     try:
-        async with asyncio.timeout(_TIME):
+        async with asyncio.timeout(_TIMEOUT):
             items = await old.evaluate("Object.entries(sessionStorage)")
             new = await old.context.new_page()
             if items:

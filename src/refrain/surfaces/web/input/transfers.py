@@ -1,4 +1,4 @@
-"""Uploads and downloads."""
+"""Uploads and downloads files."""
 
 from __future__ import annotations
 
@@ -12,23 +12,26 @@ from playwright.async_api import Error, FileChooser
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.files import replacing
 from refrain.flow.template import file_name
-from refrain.surfaces.protocol import Gesture, NotActionable, Receipt
-from refrain.surfaces.web import pointer
+from refrain.surfaces.protocol import NotActionable, Receipt
+from refrain.surfaces.web.input import pointer
+from refrain.surfaces.web.input.delivery import Delivery
 from refrain.surfaces.web.launch import first_line
-from refrain.surfaces.web.tab import Asking, Gone
+from refrain.surfaces.web.tab import DialogOpened, PageGone
 from refrain.surfaces.web.tabs import Tabs
 
 _NEVER_HTML = (".csv", ".tsv", ".pdf", ".zip", ".xlsx", ".docx", ".json", ".png", ".jpg")
-_LONGEST_DOWNLOAD = 3600  # seconds, once it has begun
+_DOWNLOAD_TIMEOUT = 3600  # seconds, once it has begun
 
 
-async def upload(tabs: Tabs, node: pointer.Node, gesture: Gesture) -> None:
+async def upload(delivery: Delivery) -> None:
+    """Gives files to a file input, or clicks the element and gives them to the chooser that opens."""
+    tabs, node, gesture = delivery.tabs, delivery.node, delivery.gesture
     assert gesture.element
     tab, files = node.frame.tab, list(gesture.values)
     if gesture.element.type == "file":
         if not (await node.prepare("script"))["many"] and len(files) > 1:
             raise NotActionable("it takes one file only", final=True)
-        with suppress(Asking):
+        with suppress(DialogOpened):
             await node.frame.send_to_node(node.handle, "DOM.setFileInputFiles", {"files": files})
         return
     choosers: list[FileChooser] = []
@@ -39,21 +42,22 @@ async def upload(tabs: Tabs, node: pointer.Node, gesture: Gesture) -> None:
     tab.page.on("filechooser", opened)
     try:
         await tab.race(tab.page.evaluate("0"))  # by its answer, the driver has begun to intercept choosers
-        await pointer.click(node, gesture)
+        await pointer.click(delivery)
         while not choosers:
             _check_time(tabs, "The click opened no file chooser.", "Aim at the file input, even if it is hidden.")
             await tabs.pause()
         await tab.race(choosers[0].set_files(files))
-    except Gone as gone:
+    except PageGone as gone:
         cause = first_line(gone.__cause__) if isinstance(gone.__cause__, Error) else "the page went away"
         raise _failed(f"The files were not taken: {cause}.", "Try one file at a time.") from None
     finally:
         tab.page.remove_listener("filechooser", opened)
 
 
-async def download(tabs: Tabs, node: pointer.Node, gesture: Gesture) -> Receipt:
+async def download(delivery: Delivery) -> Receipt:
     """Returns when the bytes are on disk. A path that names a folder gets the site's name for the file."""
-    await pointer.click(node, gesture)
+    tabs, gesture = delivery.tabs, delivery.gesture
+    await pointer.click(delivery)
     while not tabs.downloads:
         _check_time(tabs, "The click started no download.", "Use `click` for a link that opens a page.")
         await tabs.pause()
@@ -62,7 +66,7 @@ async def download(tabs: Tabs, node: pointer.Node, gesture: Gesture) -> Receipt:
         path /= file_name(started.suggested_filename)
     try:
         with replacing(path) as scratch:
-            await asyncio.wait_for(started.save_as(scratch), _LONGEST_DOWNLOAD)
+            await asyncio.wait_for(started.save_as(scratch), _DOWNLOAD_TIMEOUT)
             if path.suffix.lower() in _NEVER_HTML and _is_html(scratch):
                 raise _failed(f"The site sent a web page, not a {path.suffix} file.", "Its sign-in may have expired.")
     except (Error, TimeoutError) as error:

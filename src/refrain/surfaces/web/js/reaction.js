@@ -3,23 +3,23 @@
 const MORE_FRAMES = 3; // for a page that asks for one after another, as an endless animation does too
 
 /** @type {Promise<unknown> | null} The frame after the last input, until it is drawn. */ let frameDue = null;
-/** @type {"" | "text" | "action"} The weightiest input that has not been waited for. */ let unanswered = "";
+/** @type {"" | "text" | "action"} The most significant input that has not been waited for. */ let pendingInput = "";
 
 for (const type of "click keydown change drop input".split(" ")) {
   addEventListener(type, () => {
     frameDue ??= nextFrame().then(() => (frameDue = null));
-    unanswered = type === "input" ? unanswered || "text" : "action";
+    pendingInput = type === "input" ? pendingInput || "text" : "action";
   }, true);
 }
 
 /**
  * Lets queued tasks run, and waits for the frames of the last input. Most of a form's steps are fills, so text gets
- * a frame only if the page asks for one, or `fully`: before it is handed in.
+ * a frame only if the page asks for one, or `fully`: before the form is submitted.
  * @param {boolean} fully
  */
-async function reacted(fully) {
-  const input = unanswered;
-  unanswered = "";
+async function awaitReaction(fully) {
+  const input = pendingInput;
+  pendingInput = "";
   if (fully || input === "action") await frameDue;
   await nextTask();
   for (let more = input || fully ? MORE_FRAMES : 0; more && askHook("notes")?.drawing; more--) {

@@ -1,13 +1,13 @@
-// Getting a page ready to be pictured: no secret shows, and a target's place is known.
+// Prepares a page for a screenshot: masks secrets, and finds where elements are.
 
 /** @type {Set<WeakRef<El>>} */ const secretFields = new Set();
-/** @type {[El, string | null][]} Each with its own style. */ let veiled = [];
+/** @type {[El, string | null][]} Each with its own style. */ let masked = [];
 
 /** All that a picture could show as text. */
 const allText = () => [shownText(null), ...everywhere("input,textarea").flatMap((el) => [el.value, attribute(el, "placeholder")])].join("\n");
 
 /** @param {string[]} secrets as the page spells them */
-function veil(secrets) {
+function maskSecrets(secrets) {
   const bare = (/** @type {string | null} */ text) => (text ?? "").replace(/\s/g, "").toLowerCase();
   const wanted = secrets.map(bare);
   const has = (/** @type {string | null} */ text) => wanted.some((secret) => bare(text).includes(secret));
@@ -18,25 +18,25 @@ function veil(secrets) {
     || (el.matches("input,textarea") && has(`${el.value} ${attribute(el, "placeholder")}`))) : [];
   for (const reference of secretFields) if (!reference.deref()) secretFields.delete(reference);
   const all = new Set([...showing, ...[...secretFields].flatMap((reference) => reference.deref() ?? [])]);
-  veiled = [...all].map((el) => [el, el.getAttribute("style")]);
+  masked = [...all].map((el) => [el, el.getAttribute("style")]);
   for (const el of all) {
     el.style.setProperty("-webkit-text-security", "disc", "important");
     if (el.matches("input[placeholder],textarea[placeholder],option") && !el.value) el.style.setProperty("opacity", "0", "important");
   }
 }
 
-function unveil() {
-  for (const [el, style] of veiled) {
+function unmaskSecrets() {
+  for (const [el, style] of masked) {
     el.style.cssText = style ?? "";
     if (style === null) el.removeAttribute("style");
   }
-  veiled = [];
+  masked = [];
 }
 
 /** An element's box, from the point at which it would be hit. @param {string} handle */
-function boxAbout(handle) {
+function boxAroundHitPoint(handle) {
   const el = /** @type {El} */ (nodeOf(handle));
-  const box = faceOf(el).getBoundingClientRect(), { point } = hitTest(el);
+  const box = visiblePartOf(el).getBoundingClientRect(), { point } = hitTest(el);
   return [point ? box.left - point.x : -box.width / 2, point ? box.top - point.y : -box.height / 2, box.width, box.height];
 }
 
@@ -44,7 +44,7 @@ function boxAbout(handle) {
 function pointedAt(x, y, verb) {
   const hit = elementAt(x, y);
   if (!hit) return null;
-  const el = hit.matches("iframe,frame,canvas") ? hit : meant(hit, verb), box = el.getBoundingClientRect();
+  const el = hit.matches("iframe,frame,canvas") ? hit : intendedControl(hit, verb), box = el.getBoundingClientRect();
   const style = getComputedStyle(el), scale = box.width / el.offsetWidth || 1;
   return {
     facts: factsOf(el),
@@ -55,6 +55,6 @@ function pointedAt(x, y, verb) {
 
 /** The part of an element's box that is in the window, without scrolling. @param {string[]} own handles */
 const boxesOf = (own) => own.map((handle) => {
-  const el = nodeOf(handle), box = el && hitTest(el).point && faceOf(el).getBoundingClientRect();
+  const el = nodeOf(handle), box = el && hitTest(el).point && visiblePartOf(el).getBoundingClientRect();
   return box ? [box.left, box.top, box.width, box.height] : null;
 });

@@ -1,5 +1,5 @@
-// Tells what a person does, through a binding that only this world has. It is idle unless that binding is there.
-// A page can make some trusted events by script (`input`, `change`), but none of those that a deed starts from.
+// Reports what a person does to capture/watcher.py, through a binding that only this world has. Without that binding
+// it is idle. A page can make some trusted events by script (`input`, `change`), but none that an action starts from.
 
 const EDITING_KEYS = /^(Backspace|Delete|Insert|Home|End|ArrowLeft|ArrowRight|Page(Up|Down)|Dead|Process|Unidentified)$/;
 const SILENT_KEYS = /^(Tab|Shift|Control|Alt|AltGraph|Meta|CapsLock|NumLock|ContextMenu|Process|Dead|Unidentified)$/;
@@ -7,7 +7,7 @@ const PICKED = /^(date|time|datetime-local|month|week|color|range|file)$/;
 const HOVER_TIME = 700; // ms within which what appears is the pointer's doing
 
 let muted = false;
-/** @type {El | null} The field whose value is being told. */ let edited = null;
+/** @type {El | null} The field whose value is being reported. */ let edited = null;
 /** @type {{el: El, x: number, y: number, dragging?: boolean} | null} */ let pressed = null;
 /** @type {{el: El, at: number} | null} */ let hovered = null;
 /** @type {Set<El>} */ let inSight = new Set();
@@ -16,95 +16,95 @@ let muted = false;
 /** @type {WeakSet<El>} A "show" button does not make a password any less of one. */ const passwords = new WeakSet();
 let actedAt = -Infinity;
 
-/** @param {object} news */
-const tellOf = (news) => /** @type {any} */ (globalThis).refrainTell?.(JSON.stringify(news));
+/** @param {object} message */
+const report = (message) => /** @type {any} */ (globalThis).refrainReport?.(JSON.stringify(message));
 
-/** Called every so often. While `mute`, the input is not a person's. @param {boolean} mute */
-function mind(mute) {
+/** Python calls this at each poll. With `mute`, the input that follows is not a person's. @param {boolean} mute */
+function setCaptureMuted(mute) {
   muted = mute;
   for (const field of everywhere("input[type=password]")) passwords.add(field);
   if (mute) edited = pressed = hovered = null;
-  else lookAbout();
+  else noteRevealed();
 }
 
 /** @param {El} el */
-function sightingOf(el) {
+function captureOf(el) {
   memos = new Map();
   const { role, name, near, cells, handle } = factsOf(el);
   return rivals({ role, name, near: name || role ? "" : near }, { handle, near, cells });
 }
 
 /** Whatever has come into sight just after the pointer came onto something was revealed by that. */
-function lookAbout() {
+function noteRevealed() {
   const pool = everywhere(`${CONTROLS},li,[onclick]`);
   const now = new Set(pool.length > 3000 ? [] : pool.filter(visible));
   const fresh = [...now].filter((el) => !inSight.has(el));
   if (hovered && inSight.size && performance.now() - hovered.at < HOVER_TIME && hovered.at > actedAt + HOVER_TIME) {
-    const cause = lineage(hovered.el).find((el) => !fresh.some((other) => holds(other, el)));
+    const cause = ancestry(hovered.el).find((el) => !fresh.some((other) => holds(other, el)));
     const isAbout = (/** @type {El} */ el) => cause && (holds(closest(cause, `li,${TABLE_ROW}`) ?? parentOf(cause) ?? cause, el) || overlayOf(el));
     if (cause && !cause.matches("html,body")) for (const el of fresh.filter(isAbout)) revealedBy.set(el, cause);
   }
   inSight = now;
 }
 
-/** The hovers that it takes to get at an element, each as it looked before it had revealed anything. @param {El} el @returns {object[]} */
+/** Gives the hovers that it takes to get at an element, each as it looked before it had revealed anything. @param {El} el @returns {object[]} */
 function hoversFor(el, depth = 0) {
-  const shown = lineage(el).find((each) => revealedBy.has(each)), cause = shown && revealedBy.get(shown);
+  const shown = ancestry(el).find((each) => revealedBy.has(each)), cause = shown && revealedBy.get(shown);
   if (!cause?.isConnected || depth > 4) return [];
-  const part = lineage(el).find((each) => parentOf(each) === cause), style = part?.getAttribute("style") ?? null;
+  const part = ancestry(el).find((each) => parentOf(each) === cause), style = part?.getAttribute("style") ?? null;
   part?.style.setProperty("display", "none", "important");
-  const sighting = sightingOf(cause);
+  const capture = captureOf(cause);
   if (part) style === null ? part.removeAttribute("style") : (part.style.cssText = style);
   observer.takeRecords();
-  return [...hoversFor(cause, depth + 1), sighting];
+  return [...hoversFor(cause, depth + 1), capture];
 }
 
-/** A deed begins, before the page has heard of it. @param {string} verb @param {El | null} el @param {object} [more] */
-function beginDeed(verb, el, more = {}) {
-  tellValue();
-  const hovers = el ? hoversFor(el) : [], sighting = el && sightingOf(el), before = standing();
+/** Reports that an action begins, before the page has seen its event. @param {string} verb @param {El | null} el @param {object} [more] */
+function beginAction(verb, el, more = {}) {
+  reportValue();
+  const hovers = el ? hoversFor(el) : [], capture = el && captureOf(el), before = currentStatus();
   [edited, actedAt, revealedBy] = [null, performance.now(), new WeakMap()];
-  tellOf({ verb, sighting, hovers, before, said: begin().messages, top: window === top, ...more });
+  report({ verb, capture, hovers, before, said: begin().messages, top: window === top, ...more });
 }
 
-function tellValue() {
+function reportValue() {
   memos = new Map();
-  if (edited?.isConnected) tellOf({ values: [edited.type === "password" ? edited.value : valueOf(edited)] });
+  if (edited?.isConnected) report({ values: [edited.type === "password" ? edited.value : valueOf(edited)] });
 }
 
 /** @param {El} field */
 function edit(field) {
   if (isPassword(field)) passwords.add(field);
-  if (edited !== field) beginDeed("fill", field, { values: [""], password: passwords.has(field) });
+  if (edited !== field) beginAction("fill", field, { values: [""], password: passwords.has(field) });
   edited = field;
-  for (const delay of [0, 100]) setTimeout(() => edited === field && tellValue(), delay); // after masks and editors
+  for (const delay of [0, 100]) setTimeout(() => edited === field && reportValue(), delay); // after masks and editors
 }
 
 /** @param {string} type @param {(event: any, el: El) => void} handle */
 function onTrusted(type, handle) {
   addEventListener(type, (event) => {
     const el = /** @type {El} */ (event.composedPath()[0]);
-    if (!event.isTrusted || muted || !("refrainTell" in globalThis) || !(el instanceof Element)) return;
+    if (!event.isTrusted || muted || !("refrainReport" in globalThis) || !(el instanceof Element)) return;
     memos = new Map();
     handle(event, el);
   }, true);
 }
 
 /** @param {El} el */
-const toggling = (el) => (checkedOf(el) === null || el.type === "checkbox" ? "click" : checkedOf(el) && roleOf(el) !== "radio" ? "uncheck" : "check");
+const clickVerb = (el) => (checkedOf(el) === null || el.type === "checkbox" ? "click" : checkedOf(el) && roleOf(el) !== "radio" ? "uncheck" : "check");
 
 onTrusted("pointerover", (_, el) => {
-  hovered = { el: meant(el, "hover"), at: performance.now() };
-  lookAbout();
+  hovered = { el: intendedControl(el, "hover"), at: performance.now() };
+  noteRevealed();
 });
 onTrusted("pointerdown", (event, target) => {
-  const el = meant(target, "click");
+  const el = intendedControl(target, "click");
   pressed = null;
-  if (event.button === 2) beginDeed("lost", null, { values: ["a click with the right button"] });
-  if (target.localName === "canvas") return beginDeed("lost", null, { values: ["a click on a canvas, which needs `vision`"] });
+  if (event.button === 2) beginAction("lost", null, { values: ["a click with the right button"] });
+  if (target.localName === "canvas") return beginAction("lost", null, { values: ["a click on a canvas, which needs `vision`"] });
   if (event.button || el.matches("select,html") || closest(target, "select") || (el.localName === "input" && PICKED.test(el.type))) return;
   pressed = { el, x: event.clientX, y: event.clientY };
-  beginDeed(toggling(el), el);
+  beginAction(clickVerb(el), el);
 });
 onTrusted("dragstart", () => pressed && (pressed.dragging = true));
 for (const type of ["pointerup", "drop"]) {
@@ -115,46 +115,46 @@ for (const type of ["pointerup", "drop"]) {
     const under = /** @type {El[]} */ (document.elementsFromPoint(event.clientX, event.clientY));
     const onto = under.find((el) => !holds(from.el, el) && !el.matches("html,body"));
     const apart = onto && (from.dragging || !holds(onto, from.el));
-    tellOf({ becomes: "drag", partner: apart ? sightingOf(onto) : null, options: apart ? {} : { by: `${across},${down}` } });
+    report({ becomes: "drag", partner: apart ? captureOf(onto) : null, options: apart ? {} : { by: `${across},${down}` } });
   });
 }
-onTrusted("dblclick", (_, el) => takesText(meant(el, "fill")) || tellOf({ becomes: "dblclick" }));
+onTrusted("dblclick", (_, el) => takesText(intendedControl(el, "fill")) || report({ becomes: "dblclick" }));
 for (const type of ["beforeinput", "paste", "cut"]) {
   onTrusted(type, (event, target) => {
-    const field = meant(target, "fill");
+    const field = intendedControl(target, "fill");
     if (!takesText(field) || (event.inputType === "insertLineBreak" && field.localName === "input")) return;
-    if (/^insert(LineBreak|Paragraph)$/.test(event.inputType)) tellOf({ becomes: "" }); // that Enter was only text
+    if (/^insert(LineBreak|Paragraph)$/.test(event.inputType)) report({ becomes: "" }); // that Enter was only text
     edit(field);
   });
 }
 onTrusted("input", (_, el) => {
-  if (el.localName === "select") beginDeed("select", el, { values: [...el.selectedOptions].map((option) => squeeze(option.label)) });
+  if (el.localName === "select") beginAction("select", el, { values: [...el.selectedOptions].map((option) => collapseSpace(option.label)) });
   else if (el.localName === "input" && PICKED.test(el.type) && el.type !== "file") edit(el);
-  else if (el === edited) tellValue();
+  else if (el === edited) reportValue();
 });
 onTrusted("change", (_, el) => {
   if (el.type !== "file" || !el.files?.length) return;
   chosenFiles.splice(0, Infinity, ...el.files);
-  beginDeed("upload", el, { files: chosenFiles.length });
+  beginAction("upload", el, { files: chosenFiles.length });
 });
 onTrusted("keydown", (event, el) => {
   if (event.isComposing || event.keyCode === 229 || SILENT_KEYS.test(event.key) || el.localName === "select") return;
   const altGraph = event.getModifierState("AltGraph") || (event.ctrlKey && event.altKey && event.key.length === 1);
   const held = altGraph ? [] : [event.ctrlKey && "Control", event.altKey && "Alt", event.metaKey && "Meta"].filter(Boolean);
-  const field = meant(el, "fill"), inText = takesText(field) && holds(field, el), single = [...event.key].length === 1;
+  const field = intendedControl(el, "fill"), inText = takesText(field) && holds(field, el), single = [...event.key].length === 1;
   const moves = /^Arrow(Up|Down)$/.test(event.key) && (field.localName !== "input" || field.type === "number" || PICKED.test(field.type));
   if (inText && (EDITING_KEYS.test(event.key) || moves || (single && (!held.length || /^[acvxyz]$/i.test(event.key))))) {
     if (edited === field || /^(Backspace|Delete)$/.test(event.key) || (single && !held.length)) edit(field);
     return;
   }
   const activates = !held.length && !inText && isControl(el) && (event.key === " " || (event.key === "Enter" && PRESS_ROLES.has(roleOf(el))));
-  if (activates) return beginDeed(toggling(el), el);
+  if (activates) return beginAction(clickVerb(el), el);
   const key = [...held, ...(event.shiftKey && !single ? ["Shift"] : []), event.key === " " ? "Space" : event.key].join("+");
-  if (/^[ -~]+$/.test(key)) beginDeed("press", el.matches("html,body") && !inText ? null : el, { values: [key] });
+  if (/^[ -~]+$/.test(key)) beginAction("press", el.matches("html,body") && !inText ? null : el, { values: [key] });
 });
 // A script that opens the file chooser, or goes back, must not pass for the person.
-addEventListener("click", (event) => /** @type {El} */ (event.composedPath()[0]).type === "file" && !muted && tellOf({ chooser: true }), true);
+addEventListener("click", (event) => /** @type {El} */ (event.composedPath()[0]).type === "file" && !muted && report({ chooser: true }), true);
 /** @type {any} */ (globalThis).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
-  if (event.isTrusted && !event.userInitiated) tellOf({ scripted: true });
+  if (event.isTrusted && !event.userInitiated) report({ scripted: true });
 });
 Object.assign(globalThis, { refrainFiles: chosenFiles });

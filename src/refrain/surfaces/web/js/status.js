@@ -1,4 +1,4 @@
-// What the page has said and done since a step began.
+// Notes the messages that the page has shown and the changes that it has made since a step began.
 
 const MESSAGE_CLASS = /(^|[\s_-])(errors?(list|note|msg)?|invalid|danger|alert|warning|success|notice|notify|notification|messages?(list)?|msg|toast|snackbar|flash|feedback|status)($|[\s_-])/i;
 const LIVE = "[role=alert],[role=status],[aria-live=polite],[aria-live=assertive],output";
@@ -99,13 +99,13 @@ function begin() {
   return { hook: askHook("begin"), messages: [...messagesBefore.values()], url: location.href };
 }
 
-/** How the page stands. With `barrier`, once it has reacted to the last input. @param {boolean} barrier */
-async function pulse(barrier) {
-  if (barrier) await reacted(false);
-  return standing();
+/** Gives the page's status. With `barrier`, it first waits for the reaction to the last input. @param {boolean} barrier */
+async function pageStatus(barrier) {
+  if (barrier) await awaitReaction(false);
+  return currentStatus();
 }
 
-function standing() {
+function currentStatus() {
   memos = new Map();
   observeRoots();
   const showing = [...messagesNow()].map(([el, message]) => ({ ...message, fresh: messagesBefore.get(el) !== message.text }));

@@ -1,4 +1,4 @@
-"""Trusted keyboard input."""
+"""Types text and presses keys, with events that pages take for a person's."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 from refrain import serde
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.protocol import ControlState, Gesture, NotActionable, Receipt
-from refrain.surfaces.web.pointer import Node, unobstructed
-from refrain.surfaces.web.tab import Asking, Gone, Tab
+from refrain.surfaces.web.input.delivery import Delivery
+from refrain.surfaces.web.node import Node, unless_blocked
+from refrain.surfaces.web.tab import DialogOpened, PageGone, Tab
 
 if TYPE_CHECKING:
     from cdp_use.cdp.input.commands import DispatchKeyEventParameters
@@ -24,24 +25,33 @@ _FORMATS = {
 }
 
 
-async def enter_text(node: Node, gesture: Gesture) -> Receipt:
-    """`fill` inserts the text as a paste would; `type` presses a key for each character."""
+async def fill(delivery: Delivery) -> Receipt:
+    """Replaces the field's content, as a paste would."""
+    return await _enter_text(delivery.node, delivery.gesture, replace=True, by_keys=False)
+
+
+async def type_text(delivery: Delivery) -> Receipt:
+    """Presses a key for each character."""
+    clears = delivery.gesture.options.get("clear") == "true"
+    return await _enter_text(delivery.node, delivery.gesture, replace=clears, by_keys=True)
+
+
+async def _enter_text(node: Node, gesture: Gesture, *, replace: bool, by_keys: bool) -> Receipt:
     assert gesture.element
     tab, text = node.frame.tab, gesture.values[0]
     if gesture.element.tag == "input":  # it holds one line, and Chromium takes even an inserted break for Enter
         text = re.sub(r"[\r\n]+", " ", text.rstrip("\r\n"))
-    replace = gesture.verb == "fill" or gesture.options.get("clear") == "true"
-    ready = unobstructed(await node.call("prepareText", text, replace, gesture.secret))
+    ready = unless_blocked(await node.call("prepareText", text, replace, gesture.secret))
     way = ready["way"]
     if way == "malformed":
         await node.disarm()
         kind = gesture.element.type
         raise NotActionable(f"it takes a {kind} written like {_FORMATS.get(kind, 'its default')}", final=True)
-    with suppress(Gone, Asking):
+    with suppress(PageGone, DialogOpened):
         if way == "type":
-            if replace and not ready["empty"] and (not text or gesture.verb == "type"):
+            if replace and not ready["empty"] and (not text or by_keys):
                 await tab.race(tab.page.keyboard.press("Backspace"))
-            if gesture.verb == "type":
+            if by_keys:
                 await type_keys(tab, text)
             elif text:
                 await tab.send("Input.insertText", {"text": text})
@@ -50,17 +60,19 @@ async def enter_text(node: Node, gesture: Gesture) -> Receipt:
     return Receipt()
 
 
-async def press(tab: Tab, node: Node | None, gesture: Gesture) -> None:
+async def press(delivery: Delivery) -> None:
+    tab, gesture = delivery.tab, delivery.gesture
+    node = delivery.node if gesture.element else None
     if node:
         await node.prepare("keys")
         await _last_check(node, gesture)
     try:
         await tab.race(tab.page.keyboard.press(gesture.values[0]))
-    except Gone as gone:
+    except PageGone as gone:
         if "Unknown key" in str(gone.__cause__):
             message = f'"{gesture.values[0]}" is not a key.'
             raise RefrainError(Code.INVALID_INPUT, message, "Keys look like Enter, a or Control+a.") from None
-    except Asking:
+    except DialogOpened:
         return
     if node:
         await node.confirm()
@@ -68,7 +80,7 @@ async def press(tab: Tab, node: Node | None, gesture: Gesture) -> None:
 
 async def _last_check(node: Node, gesture: Gesture) -> None:
     try:
-        await node.check_last(gesture)
+        await node.run_last_check(gesture)
     except RefrainError:
         await node.disarm()
         raise

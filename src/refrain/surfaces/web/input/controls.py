@@ -1,0 +1,43 @@
+"""Sets checkboxes, radio buttons and native selects."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from refrain.surfaces.protocol import ControlState, NotActionable, Receipt
+from refrain.surfaces.web.input import pointer
+from refrain.surfaces.web.input.delivery import Delivery
+from refrain.surfaces.web.node import unless_blocked
+from refrain.surfaces.web.tab import DialogOpened, PageGone
+
+
+async def check(delivery: Delivery) -> Receipt:
+    return await _set_checked(delivery, wanted=True)
+
+
+async def uncheck(delivery: Delivery) -> Receipt:
+    return await _set_checked(delivery, wanted=False)
+
+
+async def select(delivery: Delivery) -> Receipt:
+    node = delivery.node
+    await node.prepare("script")
+    with suppress(PageGone, DialogOpened):
+        chosen = unless_blocked(await node.call("choose", delivery.gesture.values))["chosen"]
+        return Receipt(ControlState(chosen=tuple(chosen)))
+    return Receipt()
+
+
+async def _set_checked(delivery: Delivery, *, wanted: bool) -> Receipt:
+    assert delivery.gesture.element
+    state = await delivery.node.call("stateOf")
+    if not state:
+        raise PageGone
+    if state["checked"] is None:
+        raise NotActionable("it is not something that can be checked; use `click`", final=True)
+    if state["checked"] == wanted:
+        return Receipt(needless=True)
+    if not wanted and delivery.gesture.element.role == "radio":
+        raise NotActionable("a radio button is cleared by checking another", final=True)
+    await pointer.click(delivery)
+    return Receipt()

@@ -1,0 +1,74 @@
+"""Clicks, hovers over and drags elements. The page picks the point, and its guard checks each event as it arrives."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+
+from refrain.surfaces.protocol import NotActionable
+from refrain.surfaces.web.input.delivery import Delivery
+from refrain.surfaces.web.input.mouse import DRAG_STEPS, Mouse, shifted
+from refrain.surfaces.web.tab import DialogOpened, PageGone
+
+
+async def click(delivery: Delivery, times: int = 1) -> None:
+    node, gesture = delivery.node, delivery.gesture
+    mouse = Mouse(node.frame.tab, await node.point("pointer"))
+    press, release, *further = mouse.clicks(times)
+    with suppress(PageGone, DialogOpened):  # the click closed its tab, or opened a dialog
+        if gesture.last_check:
+            # The press moves the focus, at which a page may change its fields. Only the release makes the click.
+            await mouse.send([mouse.move(), press])
+            try:
+                await node.run_last_check(gesture)
+            except BaseException:
+                await node.frame.call("cancelInput")
+                await mouse.send([release])
+                await node.disarm()
+                raise
+            await mouse.send([release, *further])
+        else:
+            await mouse.send([mouse.move(), press, release, *further])
+        await node.confirm()
+
+
+async def double_click(delivery: Delivery) -> None:
+    await click(delivery, times=2)
+
+
+async def hover(delivery: Delivery) -> None:
+    node = delivery.node
+    mouse = Mouse(node.frame.tab, await node.point("hover"))
+    with suppress(PageGone, DialogOpened):
+        await mouse.send([mouse.move()])
+
+
+async def drag(delivery: Delivery) -> None:
+    """Uses Playwright's mouse, which also carries HTML5 drags."""
+    node, gesture = delivery.node, delivery.gesture
+    onto = delivery.tabs.node(gesture.partner.handle) if gesture.partner else None
+    tab = node.frame.tab
+    mouse = tab.page.mouse
+    await node.call("setDragged")
+    try:
+        if onto:
+            await onto.point("hover")
+        start = await node.point("pointer")
+        await tab.race(mouse.move(start["x"], start["y"]))
+        await tab.race(mouse.down())
+        try:
+            await node.confirm()
+            end = await onto.point("hover") if onto else shifted(start, gesture.options.get("by", ""))
+        except NotActionable:
+            await tab.race(mouse.up())
+            raise
+    finally:
+        with suppress(PageGone, DialogOpened):
+            await node.frame.call("setDragged", None)
+    with suppress(PageGone, DialogOpened):
+        await tab.race(mouse.move(end["x"], end["y"], steps=DRAG_STEPS))
+        await node.frame.call("twoFrames")  # libraries pick the drop target when they next draw
+        # A sortable list makes room only once the pointer is past an item's middle.
+        past = {axis: end[axis] + (math.copysign(2, end[axis] - start[axis]) if onto else 0) for axis in "xy"}
+        await tab.race(mouse.move(past["x"], past["y"], steps=2))
+        await tab.race(mouse.up())
