@@ -65,8 +65,11 @@ class DesktopScreen(Protocol):
 
     async def move(self, point: Point) -> None: ...
 
-    async def button(self, *presses: bool) -> None:
-        """The main button goes down for each True, and up for each False."""
+    async def button(self, button: str, *presses: bool) -> None:
+        """Presses the "left", "right" or "middle" button for each True, and releases it for each False."""
+
+    async def set_modifiers(self, keys: Sequence[str], *, down: bool) -> None:
+        """Presses keys such as "Control" and leaves them down, or releases them."""
 
     async def wheel(self, across: int, down: int) -> None: ...
 
@@ -111,10 +114,12 @@ class AppProcess(Protocol):
 class InputEvent:
     """Something that a person did to the application."""
 
-    kind: Literal["down", "up", "context", "key"]
+    kind: Literal["down", "up", "key"]
     point: Point = (0, 0)
     key: str = ""  # empty for a modifier by itself
     time: float = 0  # in seconds, on the window system's clock
+    button: str = "left"  # or "right" or "middle"
+    held_keys: tuple[str, ...] = ()  # the modifiers that were down with the button, such as "Control"
 
 
 InputListener = Callable[[Callable[[InputEvent], None]], AbstractAsyncContextManager[None]]

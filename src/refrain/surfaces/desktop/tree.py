@@ -139,19 +139,22 @@ class Tree:
 
     def _match(self, roots: Sequence[AccessibleNode]) -> None:
         unmatched = [root for root in roots if root.role != "tooltip"]
-        known: set[str] = set()
-        made: dict[int, Widget] = {}
-        # A menu is in its bar's tree and in a window of its own. Its place under the bar says more.
+        matched: dict[Window, AccessibleNode] = {}
         for window in sorted(self.own, key=lambda each: each.popup):
             if root := _root_of(window, unmatched):
                 unmatched.remove(root)
-            elif window.popup:
-                continue
-            else:
+                matched[window] = root
+            elif not window.popup:
                 self.complete = not roots and self.complete
-                root = AccessibleNode(f"window:{window.pid}:{window.id}", "window", box=window.box)
-            made[window.id] = _widget_from(replace(root, name=window.title or root.name), None, known, self.popups)
-            made[window.id].window = window
+                matched[window] = AccessibleNode(f"window:{window.pid}:{window.id}", "window", box=window.box)
+        known: set[str] = set()
+        made: dict[int, Widget] = {}
+        # A menu is both under the item that opened it and in a window of its own. The former gives its path, so
+        # popups come last, and from back to front.
+        for window in [*(each for each in self.own if not each.popup), *reversed(self.popups)]:
+            if root := matched.get(window):
+                made[window.id] = _widget_from(replace(root, name=window.title or root.name), None, known, self.popups)
+                made[window.id].window = window
         self.complete = self.complete and not any(root.role in DIALOGS for root in unmatched)
         tops = (made[window.id] for window in self.own if window.id in made)
         self.tops = [top for top in tops if not (top.window and top.window.popup) or _offers_something(top)]

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from refrain.flow.keys import modifier_list
 from refrain.lexicon.text import tidy
+from refrain.surfaces.desktop.backend import InputEvent
 from refrain.surfaces.desktop.elements import capture_of, is_listed, name_of, state_of
 from refrain.surfaces.desktop.node import MENU_ITEMS, PRESSABLE, Point
 from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.surfaces.user_action import UserAction
-from refrain.targeting.element import FIELDS, TOGGLES
+from refrain.targeting.element import CONTROLS, FIELDS, TOGGLES
 
 _EDITABLE = FIELDS - {"listbox"}
 _CLICKABLE = ("tab", "option", "cell", "treeitem", "columnheader", "img")
+_ONE_TARGET = (CONTROLS - {"listbox"}) | {"cell"}  # a click anywhere on these means the same
 _MIN_DRAG = 8  # pixels
+ESCAPE = UserAction("press", values=("Escape",))
 
 
 def for_edit(tree: Tree, field: Widget, value: str, url: str) -> UserAction:
@@ -56,6 +60,25 @@ def for_pointer(tree: Tree, down: Point, up: Point, url: str) -> UserAction | No
     if end and end.parent and is_listed(end):
         return replace(drag, partner=capture_of(tree, end, url, reading=False))
     return replace(drag, options={"by": f"{up[0] - down[0]},{up[1] - down[1]}"})
+
+
+def for_special_click(tree: Tree, click: InputEvent, url: str) -> UserAction | None:
+    """Returns the action for a click with the right or middle button, or with modifiers held."""
+    options = {"button": click.button} if click.button != "left" else {}
+    if click.held_keys:
+        options["modifiers"] = modifier_list(",".join(click.held_keys))
+    if not tree.is_accessible:
+        return replace(_at_points("click", tree, click.point), options=options)
+    hit = tree.widget_at(click.point)
+    if hit is None or "disabled" in hit.node.states or tree.is_behind(hit):
+        return None
+    target = _listed_about(hit)
+    # A replay clicks the middle of its target. In a list that was clicked below its rows, that may be a row.
+    if target and (
+        target.node.role in _ONE_TARGET or _listed_about(tree.widget_at(target.visible_box.centre)) is target
+    ):
+        return UserAction("click", capture_of(tree, target, url, reading=False), options=options)
+    return lost(f"a {click.button} click on a place that no control marks")
 
 
 def lost(why: str) -> UserAction:
@@ -105,10 +128,19 @@ def is_in_open_menu(widget: Widget) -> bool:
     return widget.in_popup and widget.node.role in MENU_ITEMS and not field_of(widget)
 
 
+def has_context_menu(tree: Tree) -> bool:
+    """Says whether a menu is open that hangs from no menu bar and no combo box."""
+    return any(is_in_open_menu(each) and not each.within(MENU_ITEMS) for each in tree.widgets)
+
+
 def highlighted_item(tree: Tree) -> Widget | None:
     """Returns the innermost item of an open menu that Enter would choose."""
     items = [each for each in tree.widgets if each.in_popup and each.node.role in MENU_ITEMS]
     return next((each for each in reversed(items) if each.node.states & {"selected", "focused"}), None)
+
+
+def _listed_about(widget: Widget | None) -> Widget | None:
+    return next(filter(is_listed, reversed(widget.path())), None) if widget else None
 
 
 def _at_points(verb: str, tree: Tree, *points: Point) -> UserAction:

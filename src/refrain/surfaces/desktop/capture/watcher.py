@@ -32,7 +32,7 @@ class DesktopWatcher:
         self._queue = ActionQueue(app, self._tracker)
         self._edits = EditTracker(app, self._tracker, self._queue)
         self._windows = WindowTracker(self._queue, self._edits)
-        self._pointer = PointerCapture(app.url, self._queue, self._edits, self._windows)
+        self._pointer = PointerCapture(app.url, self._tracker, self._queue, self._edits, self._windows)
         self._keyboard = KeyboardCapture(app.url, self._tracker, self._queue, self._edits)
         self._lock = asyncio.Lock()  # held while events are handled
         self._over = False
@@ -106,11 +106,9 @@ class DesktopWatcher:
             self._queue.before = event.tree
             match event.input.kind:
                 case "down":
-                    self._pointer.on_down(event)
+                    await self._pointer.on_down(event)
                 case "up":
                     await self._pointer.on_up(event)
-                case "context":
-                    await self._pointer.on_context_click(event)
                 case "key" if event.input.key:
                     await self._windows.note_input(event, event.tree.front)
                     await self._keyboard.on_key(event)

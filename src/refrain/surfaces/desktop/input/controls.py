@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import re
 import time
+from collections.abc import Sequence
 from typing import Literal
 
 from refrain.errors import Code, Delivered, RefrainError
@@ -24,23 +25,19 @@ class Controls:
         self._app, self._access, self._screen, self._devices = app, app.access, app.screen, devices
         self._pressed: dict[str, float] = {}  # by key: when each toggle button last was
 
-    async def click(self, widget: Widget) -> None:
+    async def click(self, widget: Widget, button: str = "left", held_keys: Sequence[str] = ()) -> None:
+        """Only a plain left click can be an accessibility action, since an action has no button and no modifiers."""
         node, devices = widget.node, self._devices
         if node.role == "button" and "checkable" in node.states:
             widget = await self._await_release(widget)
-        # An action would leave an open menu standing, and holding the keyboard.
-        if not (widget.in_popup or self._app.latest.menu_is_open):
-            if node.role in PRESSABLE and await self._act(widget, "open" if "opens" in node.states else "press"):
-                self._pressed[node.key] = time.monotonic()
-                return
-            if node.role == "tab" and widget.parent:
-                await devices.commit()
-                if await self._access.choose(widget.parent.node, [node]):
-                    return
-                devices.sent = False
-        elif not widget.in_popup and node.role not in MENU_ITEMS | {"combobox"}:
+        menu_is_open = self._app.latest.menu_is_open
+        if menu_is_open and not widget.in_popup and node.role not in MENU_ITEMS | {"combobox"}:
             raise NotActionable("an open menu would take the click; press Escape first", covered=True)
-        await devices.click(await devices.point_on(widget))
+        is_plain = button == "left" and not held_keys
+        # An action would leave an open menu standing, and holding the keyboard.
+        if is_plain and not (widget.in_popup or menu_is_open) and await self._click_by_action(widget):
+            return
+        await devices.click(await devices.point_on(widget), button=button, held_keys=held_keys)
 
     async def set_checked(self, widget: Widget, wanted: bool) -> Receipt:
         checked = state_of(widget).checked
@@ -110,6 +107,18 @@ class Controls:
             await self._app.read_tree()
         await devices.commit()
         await self._screen.press(window, key)
+
+    async def _click_by_action(self, widget: Widget) -> bool:
+        """Returns False, having sent nothing, if the control offers no action for a click."""
+        node = widget.node
+        if node.role in PRESSABLE and await self._act(widget, "open" if "opens" in node.states else "press"):
+            self._pressed[node.key] = time.monotonic()
+            return True
+        if node.role == "tab" and widget.parent:
+            await self._devices.commit()
+            self._devices.sent = await self._access.choose(widget.parent.node, [node])
+            return self._devices.sent
+        return False
 
     async def _commit_spin_button(self, field: Widget) -> None:
         """A spin button shows any text until it is left. Only then does it clamp and round it, and use the result."""

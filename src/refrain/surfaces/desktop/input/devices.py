@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 
 from refrain.errors import Code
 from refrain.surfaces.desktop.app import App
@@ -15,13 +16,16 @@ from refrain.surfaces.protocol import NotActionable
 _DOUBLE_CLICK = 0.55  # seconds within which a second click on one spot would be taken for a double one
 _NOTCH = 50  # pixels, roughly, that a notch of the wheel scrolls
 _DRAG_STEPS = 12
+_MAX_HOLD = 2.0  # seconds for which modifiers stay down after a click, if the application is slow to take it
 _DIRECTIONS = {"up": (0, -1), "top": (0, -1), "down": (0, 1), "bottom": (0, 1), "left": (-1, 0), "right": (1, 0)}
 
 
 class Devices:
     def __init__(self, app: App) -> None:
         self._app, self._screen = app, app.screen
-        self._clicked: tuple[float, Point] = (0, (0, 0))
+        # When and where the last click was, in a popup (True) and outside (False). A widget does not see a click in
+        # its context menu, so to it the clicks before and after that one follow each other.
+        self._last_clicks: dict[bool, tuple[float, Point]] = {}
         self.sent = False  # something of the current gesture has gone to the application
         self.last_check: Callable[[], Awaitable[None]] | None = None
 
@@ -107,10 +111,12 @@ class Devices:
         await self.commit()
         await self._screen.move(point)
 
-    async def click(self, point: Point, times: int = 1, *, commits: bool = True) -> None:
-        when, where = self._clicked
-        if max(abs(where[0] - point[0]), abs(where[1] - point[1])) < 8:
-            await asyncio.sleep(max(0, when + _DOUBLE_CLICK - time.monotonic()))
+    async def click(
+        self, point: Point, times: int = 1, *, button: str = "left", held_keys: Sequence[str] = (), commits: bool = True
+    ) -> None:
+        for when, where in self._last_clicks.values():
+            if max(abs(where[0] - point[0]), abs(where[1] - point[1])) < 8:
+                await asyncio.sleep(max(0, when + _DOUBLE_CLICK - time.monotonic()))
         window = await self._screen.window_at(point)
         if not (window and self._app.program.owns(window.pid)):
             raise NotActionable("another application's window covers it", covered=True)
@@ -119,8 +125,9 @@ class Devices:
         await self._screen.move(point)
         if commits:
             await self.commit()
-        await self._screen.button(*(True, False) * times)
-        self._clicked = time.monotonic(), point
+        async with self._holding(held_keys, window):
+            await self._screen.button(button, *(True, False) * times)
+        self._last_clicks[window.popup] = time.monotonic(), point
 
     async def drag(self, start: Point, end: Point) -> None:
         window = await self._screen.window_at(end)
@@ -128,7 +135,7 @@ class Devices:
             raise NotActionable("it would be dropped outside the application", final=True)
         await self._screen.move(start)
         await self.commit()
-        await self._screen.button(True)
+        await self._screen.button("left", True)
         try:
             for step in range(1, _DRAG_STEPS + 1):
                 await asyncio.sleep(0.015)
@@ -137,7 +144,7 @@ class Devices:
             await self._screen.drain(window)
             await asyncio.sleep(0.05)  # the source and the target of a drop first agree on it
         finally:
-            await asyncio.shield(self._screen.button(False))
+            await asyncio.shield(self._screen.button("left", False))
 
     async def scroll(self, widget: Widget | None, at: Point | None, direction: str, pixels: int) -> None:
         if direction not in _DIRECTIONS:
@@ -163,6 +170,21 @@ class Devices:
             await self._screen.drain(front.window)
             await asyncio.sleep(0.08)
         return None
+
+    @asynccontextmanager
+    async def _holding(self, keys: Sequence[str], window: Window) -> AsyncIterator[None]:
+        """Holds modifiers down meanwhile, and releases them even after an error or a time-out."""
+        if not keys:
+            yield
+            return
+        try:
+            await self._screen.set_modifiers(keys, down=True)
+            yield
+            # A window manager may hold the click back, and an application may ask for the keys as it handles it.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._screen.drain(window), _MAX_HOLD)
+        finally:
+            await asyncio.shield(self._screen.set_modifiers(keys, down=False))
 
     async def _uncover(self, point: Point, widget: Widget | None) -> Point:
         """Raises the place's window if need be. With no place, any popup of the application will do."""

@@ -82,7 +82,7 @@ class Dispatcher:
     # Handlers for an element
 
     async def click(self, gesture: Gesture, widget: Widget) -> None:
-        await self._controls.click(widget)
+        await self._controls.click(widget, gesture.button, gesture.held_keys)
 
     async def double_click(self, gesture: Gesture, widget: Widget) -> None:
         await self.double_click_at(gesture, await self._devices.point_on(widget))
@@ -129,7 +129,7 @@ class Dispatcher:
     # Handlers for a point
 
     async def click_at(self, gesture: Gesture, point: Point) -> None:
-        await self._devices.click(point)
+        await self._devices.click(point, button=gesture.button, held_keys=gesture.held_keys)
 
     async def double_click_at(self, gesture: Gesture, point: Point) -> None:
         await self._devices.click(point, 2)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import os
+import re
 import secrets
 import select
 import socket
 import struct
 import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -37,6 +38,8 @@ _FIXED = {
     "GDK_BACKEND": "x11",
     "QT_QPA_PLATFORM": "xcb",
 }
+_OPENBOX_SETTINGS = Path("/etc/xdg/openbox/rc.xml")
+_MODIFIED_MOUSE_BINDING = re.compile(rb'<mousebind button="\w+-.*?</mousebind>', re.DOTALL)
 _GTK_SETTINGS = "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n"
 
 
@@ -88,6 +91,7 @@ async def virtual_desktop(scratch: Path, inherited: dict[str, str], *, vnc: bool
         screen = await stack.enter_async_context(XScreen.connected(variables["DISPLAY"], str(authority)))
         address = f"--address=unix:path={quote(str(home / 'bus'))}"
         variables["DBUS_SESSION_BUS_ADDRESS"] = await announced(bus, "--session", address, "--print-address={}")
+        _configure_window_manager(home)
         accessibility, windows = await start(launcher, "--launch-immediately"), await start(manager, "--sm-disable")
         await _awaited(accessibility, screen.accessibility_bus)
         await _awaited(windows, screen.window_manager)
@@ -132,6 +136,14 @@ def _folders(home: Path) -> dict[str, str]:
         (home / "config" / toolkit).mkdir()
         (home / "config" / toolkit / "settings.ini").write_text(_GTK_SETTINGS)
     return {name: str(folder) for name, folder in folders.items()}
+
+
+def _configure_window_manager(home: Path) -> None:
+    """Takes the mouse bindings with modifiers out of Openbox's settings, or an Alt-click would only move a window."""
+    with suppress(FileNotFoundError):  # its built-in settings have none
+        settings = _MODIFIED_MOUSE_BINDING.sub(b"", _OPENBOX_SETTINGS.read_bytes())
+        (home / "config" / "openbox").mkdir()
+        (home / "config" / "openbox" / "rc.xml").write_bytes(settings)
 
 
 def _write_authority(path: Path, number: str, cookie: bytes) -> None:

@@ -6,7 +6,7 @@ import asyncio
 import ctypes
 import struct
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 from PIL import Image, ImageGrab
@@ -48,7 +48,9 @@ _EXTENDED_KEYS = {
     "ContextMenu": 0x5D,
 }
 _EXTENDED, _UP, _UNICODE = 1, 2, 4
-_MOVE, _LEFT_DOWN, _RIGHT_DOWN, _WHEEL, _SIDEWAYS_WHEEL, _ON_ALL_MONITORS = 1, 2, 8, 0x800, 0x1000, 0xC000
+_MOVE, _WHEEL, _SIDEWAYS_WHEEL, _ON_ALL_MONITORS = 1, 0x800, 0x1000, 0xC000
+_BUTTONS = {"left": (0x2, 0x4), "right": (0x8, 0x10), "middle": (0x20, 0x40)}  # the flags for down and for up
+_SWAPPED = {"left": "right", "right": "left", "middle": "middle"}  # SendInput takes the physical button
 _NOTCH = 120
 _BUTTONS_SWAPPED, _ALL_MONITORS = 23, (76, 77, 78, 79)  # of GetSystemMetrics
 _RESTORE, _TEXT, _MOVABLE = 9, 13, 2
@@ -91,9 +93,12 @@ class WindowsScreen:
         )
         _send(_mouse(_MOVE | _ON_ALL_MONITORS, x, y))
 
-    async def button(self, *presses: bool) -> None:
-        down = _RIGHT_DOWN if user32.GetSystemMetrics(_BUTTONS_SWAPPED) else _LEFT_DOWN
-        _send(*(_mouse(down if pressed else down * 2) for pressed in presses))
+    async def button(self, button: str, *presses: bool) -> None:
+        down, up = _BUTTONS[_SWAPPED[button] if user32.GetSystemMetrics(_BUTTONS_SWAPPED) else button]
+        _send(*(_mouse(down if pressed else up) for pressed in presses))
+
+    async def set_modifiers(self, keys: Sequence[str], *, down: bool) -> None:
+        _send(*(_key(code, 0 if down else _UP) for key in keys for code in _codes(key)))
 
     async def wheel(self, across: int, down: int) -> None:
         for flag, notches in ((_SIDEWAYS_WHEEL, across), (_WHEEL, -down)):

@@ -25,6 +25,7 @@ NAMED = {
     **{f"F{number}": 0xFFBD + number for number in range(1, 13)},
 }
 MODIFIERS = {"Shift": 0xFFE1, "Control": 0xFFE3, "ControlOrMeta": 0xFFE3, "Alt": 0xFFE9, "Meta": 0xFFEB}
+BUTTONS = {"left": 1, "middle": 2, "right": 3}
 CAPS_LOCK = 0xFFE5
 _NAMES = {symbol: name for name, symbol in NAMED.items()} | {0xFF8D: "Enter", 0xFE20: "Tab"}
 _KEYPAD = range(0xFFAA, 0xFFBA)  # the signs and digits, each 0xFF80 above its character

@@ -20,17 +20,13 @@ from refrain.errors import Code, RefrainError
 from refrain.surfaces.desktop.backend import InputEvent
 from refrain.surfaces.desktop.keys import SOME_CHARACTER
 from refrain.surfaces.desktop.x11.display import Display
-from refrain.surfaces.desktop.x11.keys import name_of
+from refrain.surfaces.desktop.x11.keys import BUTTONS, name_of
 from refrain.surfaces.desktop.x11.screen import XScreen
 
 _GRAB_KEYBOARD, _UNGRAB_KEYBOARD, _SET_FOCUS, _NO_OPERATION = 31, 32, 42, 127
 _EVENT = struct.Struct("=BBxxI12xhh4xHxx")  # its type, detail, time, place on the screen and modifiers
 _HELD = {X.ControlMask: "Control", X.Mod1Mask: "Alt", X.Mod4Mask: "Meta"}
-_KINDS: dict[tuple[int, int], Any] = {
-    (X.ButtonPress, 1): "down",
-    (X.ButtonRelease, 1): "up",
-    (X.ButtonPress, 3): "context",
-}
+_BUTTON_NAMES = {number: name for name, number in BUTTONS.items()}
 
 
 @asynccontextmanager
@@ -110,8 +106,10 @@ class _RecordClient:
             self._grabbed_by_another = data[0] == _GRAB_KEYBOARD and not self._is_the_apps(client)
 
     def _event(self, kind: int, detail: int, time: int, x: int, y: int, state: int) -> None:
-        if (kind, detail) in _KINDS:
-            self._pass_on(InputEvent(_KINDS[kind, detail], (x, y), time=time / 1000))
+        if kind in (X.ButtonPress, X.ButtonRelease) and (button := _BUTTON_NAMES.get(detail)):
+            held = tuple(name for mask, name in (_HELD | {X.ShiftMask: "Shift"}).items() if state & mask)
+            event = InputEvent("down" if kind == X.ButtonPress else "up", (x, y), "", time / 1000, button, held)
+            self._pass_on(event)
         elif kind == X.KeyPress and self._focused and not self._grabbed_by_another:
             self._pass_on(InputEvent("key", key=_chord(self._asking, detail, state), time=time / 1000))
 

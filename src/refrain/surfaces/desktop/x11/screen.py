@@ -16,7 +16,7 @@ from refrain.surfaces.desktop.node import Point, Rect, Window
 from refrain.surfaces.desktop.worker_thread import WorkerThread
 from refrain.surfaces.desktop.x11 import clipboard
 from refrain.surfaces.desktop.x11.display import Display
-from refrain.surfaces.desktop.x11.keys import symbol_of
+from refrain.surfaces.desktop.x11.keys import BUTTONS, symbol_of
 from refrain.surfaces.desktop.x11.xtest import Xtest
 
 _T = TypeVar("_T")
@@ -90,9 +90,12 @@ class XScreen:
     async def move(self, point: Point) -> None:
         await self._run(self._xtest.move, point)
 
-    async def button(self, *presses: bool) -> None:
+    async def button(self, button: str, *presses: bool) -> None:
         await self._run(self._display.await_manager)  # it holds clicks back while it is busy
-        await self._run(self._xtest.buttons, 1, presses)
+        await self._run(self._xtest.buttons, BUTTONS[button], presses)
+
+    async def set_modifiers(self, keys: Sequence[str], *, down: bool) -> None:
+        await self._run(self._xtest.set_keys, [symbol_of(key) for key in keys], down)
 
     async def wheel(self, across: int, down: int) -> None:
         for notches, back, on in ((across, _WHEEL_LEFT, _WHEEL_RIGHT), (down, _WHEEL_UP, _WHEEL_DOWN)):

@@ -55,6 +55,14 @@ class Xtest:
                     self._x.xtest_fake_input(X.KeyRelease, code)
         return len(strokes)
 
+    def set_keys(self, symbols: Sequence[int], down: bool) -> None:
+        """Presses keys and leaves them down, or releases them."""
+        layout, _ = self._layout()
+        codes = [layout[symbol][-1] for symbol in symbols]
+        with self._marked():
+            for code in codes:
+                self._x.xtest_fake_input(X.KeyPress if down else X.KeyRelease, code)
+
     def must_borrow(self, symbols: Sequence[int]) -> bool:
         return not self._layout()[0].keys() >= set(symbols)
 

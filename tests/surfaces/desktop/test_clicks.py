@@ -1,0 +1,126 @@
+"""Clicks with the right and middle buttons, and with modifiers: by command, by hand, and replayed."""
+
+import asyncio
+import time
+from pathlib import Path
+
+from refrain.surfaces.protocol import Gesture
+from tests.apps.desktop import GTK_FORM, button
+from tests.support.desktop_user import Hand
+from tests.support.shell import FLOW, verbs_of
+from tests.surfaces.desktop.driver import Driver
+
+GTK_LIST = (GTK_FORM[0], str(Path(GTK_FORM[1]).with_name("gtk_list.py")))
+CONTROL = 4  # its bit in an X server's state of the keyboard
+LOG = ["Pack Apple Cherry", "Ripe Cherry Date Elder", "button 2", "button 1 ctrl shift"]
+
+
+def cell(name):
+    return f'role=cell[name="{name}"]'
+
+
+def item(name):
+    return f'role=menuitem[name="{name}"]'
+
+
+def logged(folder):
+    return (folder / "log.txt").read_text().splitlines()
+
+
+def click(quick, hand, target, number=1, held=""):
+    down, up = (("keydown", held), ("keyup", held)) if held else ((), ())
+    point = quick.wait(hand._point(target))
+    hand.xdotool("mousemove", *point, "sleep", 0.3, *down, "click", number, "sleep", 0.5, *up)
+
+
+def test_clicks_by_command_reach_the_application_and_replay(quick):
+    quick.desktop("open", *GTK_LIST, "--virtual", "--out", FLOW)
+    quick.desktop("click", cell("Apple"))
+    quick.desktop("click", cell("Cherry"), "--modifiers", "ctrl")
+    quick.desktop("click", cell("Cherry"), "--button", "right")
+    assert 'menuitem "Pack"' in quick.desktop("snapshot").out
+    quick.desktop("click", item("Pack"))
+    quick.desktop("click", cell("Elder"), "--modifiers", "shift")
+    quick.desktop("click", cell("Date"), "--button", "right")
+    quick.desktop("menu", "Label > Ripe")
+    quick.desktop("click", button("Probe"), "--button", "middle")
+    quick.desktop("click", button("Probe"), "--modifiers", "shift,ctrl")
+    quick.close("desktop")
+    assert logged(quick.folder) == LOG
+    quick.replay()
+    assert logged(quick.folder) == LOG * 2
+
+
+def test_clicks_by_hand_are_recorded_with_the_menus_they_open_and_replay(quick):
+    quick.desktop("open", *GTK_LIST, "--virtual", "--watch", "--out", FLOW)
+    hand = Hand(quick)
+    click(quick, hand, cell("Apple"))
+    click(quick, hand, cell("Cherry"), held="ctrl")
+    click(quick, hand, cell("Cherry"), 3)
+    click(quick, hand, item("Pack"))
+    click(quick, hand, cell("Elder"), held="shift")
+    click(quick, hand, cell("Date"), 3)
+    click(quick, hand, item("Label"))
+    click(quick, hand, item("Ripe"))
+    click(quick, hand, cell("Date"), 3)
+    click(quick, hand, button("Hang"))  # only closes the menu
+    click(quick, hand, button("Probe"), 2)
+    click(quick, hand, cell("Date"), 3)
+    quick.wait(hand._point(item("Pack")))
+    hand.xdotool("sleep", 0.3, "key", "Escape", "sleep", 0.5)
+    click(quick, hand, button("Probe"), held="ctrl+shift")
+    top = quick.close("desktop")
+    assert (
+        " ".join(verbs_of(top)) == "open click click click menu click click menu click press click click press click"
+    ), top
+    assert top.count('button="right"') == 4 and 'modifiers="ctrl,shift"' in top and 'path="Label > Ripe"' in top
+    assert logged(quick.folder) == LOG
+    quick.replay()
+    assert logged(quick.folder) == LOG * 2
+
+
+def test_a_qt_context_menu_used_by_hand_replays(quick):
+    quick.put("note.txt", "stale")
+    quick.desktop("open", "featherpad --standalone note.txt", "--virtual", "--watch", "--out", FLOW)
+    hand = Hand(quick)
+    for name in ("Select All", "To Upper Case"):
+        click(quick, hand, "role=textbox", 3)
+        click(quick, hand, item(name))
+    quick.desktop("menu", "File > Save")
+    assert verbs_of(quick.close("desktop")) == ["open", "click", "menu", "click", "menu", "menu"]
+    assert (quick.folder / "note.txt").read_text().strip() == "STALE"
+    quick.put("note.txt", "fresh")
+    quick.replay()
+    assert (quick.folder / "note.txt").read_text().strip() == "FRESH"
+
+
+def test_a_second_right_click_on_one_spot_opens_the_menu_again(tmp_path):
+    (tmp_path / "note.txt").write_text("stale")
+    with Driver(("mousepad", "--disable-server", "note.txt"), tmp_path, recording=False) as app:
+        for path in ("Select All", "Convert > To Uppercase"):
+            app.do("click", "role=textbox", button="right")
+            app.do("menu", path)
+        app.do("menu", "File > Save")
+    assert (tmp_path / "note.txt").read_text().strip() == "STALE"
+
+
+def test_a_click_at_a_point_takes_a_button_and_modifiers_and_a_cancelled_one_releases_them(tmp_path):
+    async def cancel_while_control_is_down():
+        clicking = asyncio.create_task(app.surface.deliver(Gesture("click", hang, options={"modifiers": "ctrl"})))
+        while not display.root.query_pointer().mask & CONTROL:
+            assert not clicking.done()
+            await asyncio.sleep(0.005)
+        clicking.cancel()
+        await asyncio.wait([clicking])
+        return clicking.cancelled()
+
+    with Driver(GTK_LIST, tmp_path) as app:
+        x, y, width, height = app.element(button("Probe")).box
+        app.at("click", (x + width / 2, y + height / 2), button="right", modifiers="alt")
+        assert logged(tmp_path) == ["button 3 alt"]
+        hang, display = app.element(button("Hang")), app.surface._app.screen.another_connection()
+        app.surface.set_deadline(time.monotonic() + 10)
+        assert app.run(cancel_while_control_is_down())
+        assert not display.root.query_pointer().mask & CONTROL
+        display.close()
+        (tmp_path / "go").touch()
