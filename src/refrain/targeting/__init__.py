@@ -1,1 +1,1 @@
-"""Which element a target means. Pure: it is handed plain facts, and knows no browser."""
+"""Decides which element a target means. It works on plain data, and knows no browser."""

@@ -16,9 +16,9 @@ _TEXTS = ("name", "near", "row", "column", "section")
 class BoundTarget:
     target: Target
     evidence: Evidence | None = None
-    patterns: dict[str, Pattern] = field(default_factory=dict)  # the evidence's identity texts
+    patterns: dict[str, Pattern] = field(default_factory=dict)  # the evidence's texts that can veto a candidate
     given: frozenset[str] = frozenset()  # the attributes that hold a value of this run
-    name_values: tuple[str, ...] = ()  # those values, of its name
+    name_values: tuple[str, ...] = ()  # the values of this run that are in its name
     effect: Effect | None = None  # of its step
 
     @classmethod
@@ -43,7 +43,7 @@ class BoundTarget:
         return self.effect is Effect.IRREVERSIBLE
 
     def has(self, trait: str) -> bool:
-        """Of its evidence; `recorder/passes/targets.py` lists them."""
+        """Says whether its evidence has a trait. `recorder/passes/targets.py` lists them."""
         return self.evidence is not None and trait in self.evidence.traits.split()
 
     def __str__(self) -> str:

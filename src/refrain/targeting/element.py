@@ -1,4 +1,4 @@
-"""What a surface says about an element and the page that it is on."""
+"""An element and the page that it is on, as a surface reports them."""
 
 from __future__ import annotations
 
@@ -35,13 +35,13 @@ class Page:
 
 @dataclass(frozen=True)
 class Element:
-    handle: str = ""  # means something to the surface alone
+    handle: str = ""  # only the surface can interpret it
     role: str = ""
     name: str = ""
     # Where it stands.
-    near: str = ""
+    near: str = ""  # the text beside it
     cells: tuple[Cell, ...] = ()
-    row_kind: str = ""  # "table", "list" (items that repeat), or "loose" (just the text about it)
+    row_kind: str = ""  # "table", "list" (items that repeat), or "loose" (just the text around it)
     row_number: int = 0
     column: str = ""
     sections: tuple[str, ...] = ()  # innermost first
@@ -49,7 +49,7 @@ class Element:
     overlay: str = ""  # what the floating box that holds it says
     landmark: str = ""
     page: Page = Page()
-    # Looks.
+    # Appearance.
     tag: str = ""
     html_id: str = ""
     field: str = ""
@@ -61,7 +61,7 @@ class Element:
     text: str = ""
     path: str = ""
     box: tuple[int, ...] = ()
-    peers: tuple[str, ...] = ()
+    peers: tuple[str, ...] = ()  # the labels of the controls around it
     selectors: tuple[str, ...] = ()  # each finds it alone; known only while recording
     # Behaviour.
     value: str = ""
@@ -95,7 +95,7 @@ class Element:
 
 @dataclass(frozen=True)
 class ElementCapture:
-    """An element, and those most easily taken for it."""
+    """An element as it was recorded, with the rivals that are most easily taken for it."""
 
     element: Element
     rivals: tuple[Element, ...] = ()

@@ -1,4 +1,4 @@
-"""Whether an element is what a target says, word for word."""
+"""Matches an element against a target word for word, with no healing."""
 
 from __future__ import annotations
 
@@ -9,12 +9,15 @@ from refrain.lexicon.text import fold, same_label
 from refrain.lexicon.volatile import AMOUNT
 from refrain.targeting.element import Cell, Element
 
-SEPARATOR = " | "
+SEPARATOR = " | "  # between the cells of a row key, and the items of a list in evidence
 _TRAILING_NUMBER = re.compile(r"(?<![\d#.-])\d{1,4}\+?$|^\d{1,4}\+?(?= )")
 
 
 def mismatches(target: Target, element: Element, *, counted: bool = False, detailed: bool = False) -> list[str]:
-    """The target's attributes that do not hold. A `counted` name may have a new count, a `detailed` one any details."""
+    """Lists the target's attributes that do not hold.
+
+    A `counted` name may have another count, and a `detailed` one any details after it.
+    """
     holds = {
         "role": not target.role or target.role == element.role,
         "name": not target.name
@@ -31,7 +34,7 @@ def mismatches(target: Target, element: Element, *, counted: bool = False, detai
 
 
 def key_cells(row: str, element: Element) -> list[Cell]:
-    """The cells that a row key names. A key is one whole cell, or several joined by " | "."""
+    """Gives the cells that a row key names. A key is one whole cell, or several joined by " | "."""
     for wanted in ([fold(row)], [fold(part) for part in row.split(SEPARATOR)]):
         cells = [cell for cell in element.cells if fold(cell.text) in wanted]
         if {fold(cell.text) for cell in cells} == set(wanted):
@@ -40,11 +43,12 @@ def key_cells(row: str, element: Element) -> list[Cell]:
 
 
 def without_details(name: str) -> str:
-    """A suggestion such as "Ann Lee (ann@example.com)" without what follows the name."""
+    """Cuts a suggestion such as "Ann Lee (ann@example.com)" down to the name."""
     return re.split(r" ?[(（<]| [-–—·|] ", name)[0] or name
 
 
 def without_counts(name: str) -> str:
+    """Turns "Inbox (3)" into "Inbox"."""
     rest = _TRAILING_NUMBER.sub("", AMOUNT.sub("", name.strip()))
     return re.sub(r"[(（\[]\s*[)）\]]", "", rest).strip() or name
 
@@ -54,7 +58,7 @@ def interchangeable(one: Element, other: Element) -> bool:
     if one.page.url != other.page.url or fold(one.name) != fold(other.name):
         return False
     if one.href or other.href:
-        return one.href == other.href and not {"wired"} & {*one.traits, *other.traits}
+        return one.href == other.href and "wired" not in (*one.traits, *other.traits)
     alike = (one.form, one.field, one.value) == (other.form, other.field, other.value)
     plain = all("submit" in each.traits and "wired" not in each.traits for each in (one, other))
     return alike and plain and bool(one.form) and one.row_kind != "table" and other.row_kind != "table"

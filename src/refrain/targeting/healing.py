@@ -1,4 +1,4 @@
-"""Whether an element that no longer fits a target word for word can still be the one that it means."""
+"""Decides whether an element that no longer matches a target word for word can still be the one that it means."""
 
 from __future__ import annotations
 
@@ -16,10 +16,11 @@ from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import FIELDS, Element
 from refrain.targeting.exact import SEPARATOR, without_counts
 from refrain.targeting.identity import Difference
+from refrain.targeting.rewording import heading_relation
 from refrain.targeting.similarity import Likeness
-from refrain.targeting.surroundings import heading_relation, is_translated, recorded_peers
+from refrain.targeting.surroundings import is_translated, recorded_peers
 
-_KINDS = (
+_ROLE_FAMILIES = (
     {"button", "link", "menuitem", "tab", "treeitem", "option", ""},
     {"textbox", "searchbox", "combobox", "spinbutton"},
     {"combobox", "listbox"},
@@ -31,42 +32,42 @@ _KINDS = (
 
 
 def related_roles(role: str) -> set[str]:
-    """The roles that a control of this role may have been redrawn as."""
-    return {role}.union(*(kind for kind in _KINDS if role in kind))
+    """Gives the roles that a control of this role may have after a redesign."""
+    return {role}.union(*(kind for kind in _ROLE_FAMILIES if role in kind))
 
 
-def departures(
+def healing_differences(
     bound: BoundTarget, element: Element, missed: list[str], found: Likeness, lexicon: Lexicon
 ) -> Iterator[Difference]:
-    """One for each attribute of the target that the element misses."""
+    """Yields a difference for each attribute of the target that the element misses. One with no veto can heal."""
     target = bound.target
     if "row" in missed:
-        yield _of_key(bound, element, lexicon)
+        yield _of_row_key(bound, element, lexicon)
     if "role" in missed:
-        inert = not element.role and target.role in _KINDS[0] and "clickable" not in element.traits
-        words = f"it is {_a(element.role or element.tag)}, not {_a(target.role)}"
+        inert = not element.role and target.role in _ROLE_FAMILIES[0] and "clickable" not in element.traits
+        words = f"it is {_with_article(element.role or element.tag)}, not {_with_article(target.role)}"
         yield Difference(words, veto=inert or element.role not in related_roles(target.role))
     if "section" in missed:
-        yield _reworded("section", bound, list(element.sections), element, lexicon)
+        yield _of_place("section", bound, list(element.sections), element, lexicon)
     if "column" in missed:  # a table's column may have become a card's label
-        yield _reworded("column", bound, [element.column or element.near], element, lexicon)
+        yield _of_place("column", bound, [element.column or element.near], element, lexicon)
     if "near" in missed:
-        yield _reworded("near", bound, [element.near, *([] if target.name else [element.name])], element, lexicon)
+        yield _of_place("near", bound, [element.near, *([] if target.name else [element.name])], element, lexicon)
     if "css" in missed:
         named = bool(target.name) and "name" not in missed and bound.evidence is not None and not bound.has("twinned")
         known = (
             _is_anchored(bound, element, found)
-            or _by_its_label(bound, element)
-            or _by_its_icon(bound, element, lexicon)
+            or _has_recorded_label(bound, element)
+            or _is_named_after_icon(bound, element, lexicon)
         )
         yield Difference(f"it does not match {target.css or target.xpath}", veto=not (named or known))
     if "name" in missed:
-        yield _renamed(bound, element, found, lexicon)
+        yield _of_name(bound, element, found, lexicon)
     if {"name", "role"} & set(missed) and _was_there(bound, element):
         yield Difference("it was there beside the recorded one, as another control")
 
 
-def _of_key(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Difference:
+def _of_row_key(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Difference:
     """A key is never reworded, but may have gained a "#", its column's name, or its row's state."""
     row, column = bound.target.row, bound.evidence.key_column if bound.evidence else ""
     for cell in element.cells:
@@ -75,17 +76,13 @@ def _of_key(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Differenc
             if in_place and (not found[1] or lexicon.meanings.compare(column, found[1]) is Relation.SAME):
                 return Difference(f'its row\'s key is written "{cell.text}"', veto=False)
         key, *rest = re.split(r" [-–—·|•] |, ", fold(cell.text))
-        if (
-            rest
-            and key == fold(row)
-            and not cell.column
-            and all(lexicon.is_exactly("states", each) or is_volatile(each) for each in rest)
-        ):
+        is_extended_key = rest and key == fold(row) and not cell.column
+        if is_extended_key and all(lexicon.is_exactly("states", each) or is_volatile(each) for each in rest):
             return Difference(f'its row\'s key is written "{cell.text}"', veto=False)
     return Difference(f'it is not in the row "{row}"')
 
 
-def _renamed(bound: BoundTarget, element: Element, found: Likeness, lexicon: Lexicon) -> Difference:
+def _of_name(bound: BoundTarget, element: Element, found: Likeness, lexicon: Lexicon) -> Difference:
     then = bound.target.name
     now = element.name or (element.near if element.role in FIELDS else "")
     if not now:
@@ -105,19 +102,15 @@ def _renamed(bound: BoundTarget, element: Element, found: Likeness, lexicon: Lex
         return Difference(words)
     if not element.href and lexicon.find("irreversible", now) and not lexicon.find("irreversible", then):
         return Difference(f'its label "{now}" cannot be taken back')
-    names_a_record = "name" in bound.given or (element.row_kind == "table" and not bound.target.row)
-    if names_a_record:  # "Ann Lee" has no synonyms
-        rest = [fold(text) for text in (then, now)]
-        for value in bound.name_values:
-            rest = [text.replace(fold(value), " ") for text in rest]
-        wrapped = bool(bound.name_values) and all(re.search(r"\w", text) for text in rest)
-        decorated = re.findall(r"\w+", fold(then)) == re.findall(r"\w+", fold(now))
-        return Difference(words, veto=not (decorated or (wrapped and relation is Relation.SAME)))
+    if "name" in bound.given or (element.row_kind == "table" and not bound.target.row):
+        return Difference(words, veto=not _names_the_same_record(bound, now, relation))
     if relation in (Relation.SAME, Relation.FULLER):
         return Difference(words, veto=False)
-    if is_translated(bound, element, lexicon) and (_is_anchored(bound, element, found) or _same_id(bound, element)):
+    if is_translated(bound, element, lexicon) and (
+        _is_anchored(bound, element, found) or _shares_an_identifier(bound, element)
+    ):
         return Difference(f'its label "{now}" is on a page that was translated as a whole', veto=False)
-    # Words that the lexicon cannot judge. Only where it leads, or what its field is called, can vouch for them.
+    # The lexicon cannot judge these words. Only the link's address, or the field's own name, can vouch for them.
     only_reads = bound.effect in (None, Effect.READ) and "wired" not in element.traits
     is_the_link = _leads_there(element, found) and only_reads and element.row_kind != "table"
     called_so = lexicon.meanings.compare(element.field.replace("_", " "), now) is Relation.SAME
@@ -125,7 +118,20 @@ def _renamed(bound: BoundTarget, element: Element, found: Likeness, lexicon: Lex
     return Difference(words, veto=not (is_the_link or is_the_field))
 
 
-def _reworded(attribute: str, bound: BoundTarget, shown: list[str], element: Element, lexicon: Lexicon) -> Difference:
+def _names_the_same_record(bound: BoundTarget, now: str, relation: Relation) -> bool:
+    """A name such as "Ann Lee" has no synonyms. Only its punctuation, or the words around a value, may change."""
+    then = bound.target.name
+    if re.findall(r"\w+", fold(then)) == re.findall(r"\w+", fold(now)):
+        return True
+    rest = [fold(then), fold(now)]
+    for value in bound.name_values:
+        rest = [text.replace(fold(value), " ") for text in rest]
+    has_words_around = bool(bound.name_values) and all(re.search(r"\w", text) for text in rest)
+    return has_words_around and relation is Relation.SAME
+
+
+def _of_place(attribute: str, bound: BoundTarget, shown: list[str], element: Element, lexicon: Lexicon) -> Difference:
+    """Judges a `section`, `column` or `near` that reads differently."""
     wanted = getattr(bound.target, attribute)
     for text in filter(None, shown):
         if attribute == "section":
@@ -136,12 +142,12 @@ def _reworded(attribute: str, bound: BoundTarget, shown: list[str], element: Ele
             return Difference(f'its {attribute} is "{text}", not "{wanted}"', veto=False, key=attribute, now=text)
     now = next(filter(None, shown), "")
     unknown = attribute not in bound.given and not lexicon.meanings.compare(wanted, now).is_a_veto
-    translated = unknown and _same_id(bound, element) and is_translated(bound, element, lexicon)
+    translated = unknown and _shares_an_identifier(bound, element) and is_translated(bound, element, lexicon)
     return Difference(f'its {attribute} is "{now}", not "{wanted}"', veto=not translated, key=attribute, now=now)
 
 
 def _is_anchored(bound: BoundTarget, element: Element, found: Likeness) -> bool:
-    """It has the recorded one's test id, field name, id or address, and those are more than a position."""
+    """Says whether it has the recorded test id, field name, id or address, and that is more than a position."""
     names = [getattr(element, name) for name in ("test_id", "field", "html_id") if found.get(name) == 1]
     named = any(not looks_generated(name) and not re.search(r"\d\W*$", name) for name in names)
     return named or _leads_there(element, found)
@@ -152,7 +158,7 @@ def _leads_there(element: Element, found: Likeness) -> bool:
     return found.get("href") == 1 and not re.search(r"\d|^#", element.href)
 
 
-def _same_id(bound: BoundTarget, element: Element) -> bool:
+def _shares_an_identifier(bound: BoundTarget, element: Element) -> bool:
     evidence = bound.evidence
     return evidence is not None and any(
         getattr(evidence, name) == getattr(element, name) != ""
@@ -160,14 +166,14 @@ def _same_id(bound: BoundTarget, element: Element) -> bool:
     )
 
 
-def _by_its_label(bound: BoundTarget, element: Element) -> bool:
+def _has_recorded_label(bound: BoundTarget, element: Element) -> bool:
     return "near" in bound.patterns and any(
         bound.patterns["near"].is_all_of(text) for text in (element.near, element.name) if text
     )
 
 
-def _by_its_icon(bound: BoundTarget, element: Element, lexicon: Lexicon) -> bool:
-    """An icon that was known only by its class, such as "edit", has been given that for a label."""
+def _is_named_after_icon(bound: BoundTarget, element: Element, lexicon: Lexicon) -> bool:
+    """Says whether an icon that was known only by its class, such as "edit", has got that word as its label."""
     words = re.sub(r"[\W_]+", " ", re.sub(r"\b(?:btn|button|icon|fa|js|a|i|span|div)\b", " ", bound.target.css))
     return (
         bool(element.name) and not bound.target.name and lexicon.meanings.compare(words, element.name) is Relation.SAME
@@ -175,6 +181,7 @@ def _by_its_icon(bound: BoundTarget, element: Element, lexicon: Lexicon) -> bool
 
 
 def _was_there(bound: BoundTarget, element: Element) -> bool:
+    """Says whether the element was already on the recorded page, as another control."""
     others = bound.evidence.others.split(SEPARATOR) if bound.evidence else []
     beside = not same_label(element.name, bound.target.name) and any(
         same_label(element.name, peer) for peer in recorded_peers(bound)
@@ -182,5 +189,5 @@ def _was_there(bound: BoundTarget, element: Element) -> bool:
     return beside or any(same_label(other, f"{element.role} {element.name}") for other in others)
 
 
-def _a(noun: str) -> str:
+def _with_article(noun: str) -> str:
     return f"{'an' if noun[:1] in 'aeiou' else 'a'} {noun}"

@@ -1,4 +1,4 @@
-"""Vetoes from evidence: whatever it looks like, is it in the right row, column, section, dialog and page?"""
+"""Checks a candidate against a target's evidence: is it in the right row, column, section, dialog and page?"""
 
 from __future__ import annotations
 
@@ -14,44 +14,98 @@ from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
 from refrain.targeting.exact import SEPARATOR, key_cells
 from refrain.targeting.records import asks_otherwise, is_a_name, other_record
+from refrain.targeting.rewording import comparable, heading_relation
 from refrain.targeting.rows import lasting_cells
-from refrain.targeting.surroundings import comparable, heading_relation, is_familiar, is_translated, recorded_peers
+from refrain.targeting.surroundings import is_familiar, is_translated, recorded_peers
 
-_FURNITURE = ("navigation", "contentinfo")
+_ALIKE = (Relation.SAME, Relation.FULLER)
 
 
 @dataclass(frozen=True)
 class Difference:
+    """One way in which a candidate is not as recorded. A veto rules it out; any other difference makes it a heal."""
+
     words: str
     veto: bool = True
-    key: str = ""  # for one that is no veto: the evidence that would now read otherwise
-    now: str = ""
+    key: str = ""  # the attribute or piece of evidence that a heal would update
+    now: str = ""  # and its new text
 
 
 def differences(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
+    """Yields each way in which the element's place differs from the target's evidence."""
     if bound.evidence is None:
         return
-    yield from _of_row(bound, element, lexicon)
-    patterns, page = bound.patterns, element.page
-    if "dialog" in patterns:
+    for check in (_of_row_key, _of_column, _of_kind_of_place, _of_dialog, _of_record, _of_labels, _of_heading):
+        yield from check(bound, element, lexicon)
+
+
+def _of_row_key(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
+    evidence, row = bound.evidence, bound.target.row
+    assert evidence
+    if row and evidence.key_column and _is_among(evidence.key_column, _columns(element), lexicon):
+        held = [cell.column for cell in key_cells(row, element)]
+        if held and not _is_among(evidence.key_column, held, lexicon):
+            yield Difference(f'"{row}" is in its column "{held[0]}", not "{evidence.key_column}"')
+    confirming = evidence.cells.split(SEPARATOR) if evidence.cells and element.row_kind == "table" else []
+    if confirming and not any(key_cells(text, element) for text in confirming):
+        yield Difference(f'its row has "{row}", but none of "{evidence.cells}"')
+
+
+def _of_column(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
+    assert bound.evidence
+    then, now = bound.evidence.column, element.column
+    # A value that names a control by itself, as a calendar's day does, may be in any column.
+    may_move = "name" in bound.given and not bound.target.row
+    if not (then and now) or bound.target.column or may_move or _is_among(then, [now], lexicon):
+        return
+    is_renamed = not (lexicon.meanings.compare(then, now).is_a_veto or _is_among(then, _columns(element), lexicon))
+    if not (is_renamed and element.role in ("button", "link", "menuitem")):
+        yield Difference(f'it is in the column "{now}", not "{then}"')
+
+
+def _of_kind_of_place(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
+    """A control of the page is not one of a table's rows, nor a link in the site's navigation."""
+    evidence, target = bound.evidence, bound.target
+    assert evidence
+    was_in_a_row = target.row or target.nth or bound.has("tabled")
+    if not was_in_a_row and any(_columns(element)) and element.role in ("button", "link"):
+        keys = lasting_cells(element, lexicon)
+        if keys and not same_label(keys[0].text, element.name) and "name" not in bound.given:
+            yield Difference(f'it belongs to the row "{keys[0].text}", and the recorded one to no row')
+    moved_to_navigation = element.landmark in ("navigation", "contentinfo") and evidence.landmark != element.landmark
+    if moved_to_navigation and element.href and not evidence.href:
+        yield Difference("it is a link in the site's navigation, and the recorded one was not")
+
+
+def _of_dialog(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
+    patterns = bound.patterns
+    if "dialog" in patterns and not element.dialog:
         # What a dialog held may have become a page or a section of the same name.
-        titles = [element.dialog] if element.dialog else [*element.sections[:1], page.heading]
-        if element.dialog != "(untitled)" and not (element.dialog and str(patterns["dialog"]) == "(untitled)"):
-            yield from _of_title("dialog", bound, titles, element, lexicon, lenient=bool(element.dialog))
+        titles = [*element.sections[:1], element.page.heading]
+        yield from _of_title("dialog", bound, titles, element, lexicon, lenient=False)
+    elif "dialog" in patterns:
+        if "(untitled)" not in (element.dialog, str(patterns["dialog"])):
+            yield from _of_title("dialog", bound, [element.dialog], element, lexicon)
     elif element.dialog and not bound.has("overlay"):
         known = [patterns[key] for key in ("heading", "section") if key in patterns]
-        if not any(
-            heading_relation(title, element.dialog, lexicon) in (Relation.SAME, Relation.FULLER) for title in known
-        ):
+        if not any(heading_relation(title, element.dialog, lexicon) in _ALIKE for title in known):
             yield Difference(f'it is in the dialog "{element.dialog}"')
-    if "about" in patterns and not any(
-        map(patterns["about"].is_in, (*page.headings, *element.sections, *(fact.text for fact in page.facts)))
-    ):
+
+
+def _of_record(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
+    patterns, page = bound.patterns, element.page
+    shown = (*page.headings, *element.sections, *(fact.text for fact in page.facts))
+    if "about" in patterns and not any(map(patterns["about"].is_in, shown)):
         yield Difference(f'the page is not about "{patterns["about"]}"')
     if "record" in patterns and (other := other_record(patterns["record"], element, lexicon)):
         yield Difference(f'the page shows "{other}", not "{patterns["record"]}"')
     if "asks" in patterns and element.dialog and asks_otherwise(patterns["asks"], element.overlay, lexicon):
         yield Difference(f'its dialog says "{element.overlay}", not "{patterns["asks"]}"')
+
+
+def _of_labels(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
+    """Compares the text beside the element, and the title of its section."""
+    patterns, page = bound.patterns, element.page
     if "near" in patterns and element.near:
         yield from _of_title("near", bound, [element.near], element, lexicon, lenient=False)
     if "section" in patterns:
@@ -59,64 +113,42 @@ def differences(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Itera
         # With no section of its own, it is another control only if the recorded section is still there without it.
         if sections or any(map(patterns["section"].is_all_of, set(page.headings) - {page.heading})):
             yield from _of_title("section", bound, [*sections, *element.sections] or [""], element, lexicon)
-    if "heading" in patterns:
-        if page.heading:
-            yield from _of_title("heading", bound, page.headings, element, lexicon)
-        elif (
-            element.peers
-            and recorded_peers(bound)
-            and not is_familiar(bound, element, lexicon)
-            and not bound.has("soft")
-        ):
-            yield Difference(
-                f'the heading "{patterns["heading"]}" is gone, and so are the controls that stood about it'
-            )
 
 
-def _of_row(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
-    evidence, target = bound.evidence, bound.target
-    assert evidence
-    columns = [cell.column for cell in element.cells]
+def _of_heading(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
+    if "heading" not in bound.patterns:
+        return
+    if element.page.heading:
+        yield from _of_title("heading", bound, element.page.headings, element, lexicon)
+        return
+    has_other_peers = element.peers and recorded_peers(bound) and not is_familiar(bound, element, lexicon)
+    if has_other_peers and not bound.has("soft"):
+        heading = bound.patterns["heading"]
+        yield Difference(f'the heading "{heading}" is gone, and so are the controls that stood about it')
 
-    def among(wanted: str, names: Sequence[str]) -> bool:
-        return wanted in names or any(
-            name and lexicon.meanings.compare(wanted, name) is Relation.SAME for name in names
-        )
 
-    if target.row and evidence.key_column and among(evidence.key_column, columns):
-        held = [cell.column for cell in key_cells(target.row, element)]
-        if held and not among(evidence.key_column, held):
-            yield Difference(f'"{target.row}" is in its column "{held[0]}", not "{evidence.key_column}"')
-    if (
-        evidence.cells
-        and element.row_kind == "table"
-        and not any(key_cells(text, element) for text in evidence.cells.split(SEPARATOR))
-    ):
-        yield Difference(f'its row has "{target.row}", but none of "{evidence.cells}"')
-    # A value that names a control by itself, as a calendar's day, may be in any column.
-    placed = evidence.column and element.column and not target.column and (target.row or "name" not in bound.given)
-    if placed and not among(evidence.column, [element.column]):
-        relation = lexicon.meanings.compare(evidence.column, element.column)
-        if relation.is_a_veto or among(evidence.column, columns) or element.role not in ("button", "link", "menuitem"):
-            yield Difference(f'it is in the column "{element.column}", not "{evidence.column}"')
-    if not (target.row or target.nth or bound.has("tabled")) and any(columns) and element.role in ("button", "link"):
-        keys = lasting_cells(element, lexicon)
-        if keys and not any(same_label(cell.text, element.name) for cell in keys[:1]) and "name" not in bound.given:
-            yield Difference(f'it belongs to the row "{keys[0].text}", and the recorded one to no row')
-    if element.landmark in _FURNITURE and evidence.landmark != element.landmark and element.href and not evidence.href:
-        yield Difference("it is a link in the site's navigation, and the recorded one was not")
+def _columns(element: Element) -> list[str]:
+    return [cell.column for cell in element.cells]
+
+
+def _is_among(column: str, names: Sequence[str], lexicon: Lexicon) -> bool:
+    return column in names or any(name and lexicon.meanings.compare(column, name) is Relation.SAME for name in names)
 
 
 def _of_title(
     key: str, bound: BoundTarget, shown: Sequence[str], element: Element, lexicon: Lexicon, *, lenient: bool = True
 ) -> Iterator[Difference]:
+    """Compares a recorded title with those that are shown.
+
+    If `lenient`, the title may have changed as long as the controls around the element have not.
+    """
     pattern, meanings = bound.patterns[key], lexicon.meanings
     if any(pattern.is_all_of(tidy(text)) for text in shown):
         return
     words = f'its {"question" if key == "near" else key} is "{shown[0]}", not "{pattern}"'
     relations = [heading_relation(pattern, text, lexicon) for text in shown]
     for text, relation in zip(shown, relations, strict=True):
-        if relation in (Relation.SAME, Relation.FULLER):
+        if relation in _ALIKE:
             yield Difference(words, veto=False, key=key, now=text)
             return
     then, now = comparable(pattern, shown[0])

@@ -1,4 +1,4 @@
-"""Which record a page or a dialog is about, where no heading says so."""
+"""Finds which record a page or a dialog is about, where no heading says so."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ from refrain.targeting.element import Cell, Element
 
 
 def is_a_name(text: str, lexicon: Lexicon) -> bool:
-    """Whether it looks like "Ann Lee" or "SO-1001", and not like an interface's own words."""
+    """Says whether a text looks like "Ann Lee" or "SO-1001", and not like an interface's own words."""
     shaped = re.fullmatch(rf"[A-Z][a-z]+( [A-Z][a-z]+)+|[{CJK}]{{2,3}}|#?[A-Za-z]*-?\d{{3,}}", text.strip())
     return bool(shaped) and not lexicon.meanings.knows(text)
 
 
 def other_record(wanted: Pattern, element: Element, lexicon: Lexicon) -> str:
-    """`wanted` reads "Order: SO-1001". Gives what the page has under that label instead, if it still has the label."""
+    """For a pattern such as "Order: SO-1001", gives the other value that the page has under that label, or ""."""
     label, _, value = wanted.pieces[0].partition(": ")
     expected = Pattern((value, *wanted.pieces[1:]))
     labelled = [
@@ -28,7 +28,7 @@ def other_record(wanted: Pattern, element: Element, lexicon: Lexicon) -> str:
 
 
 def naming_facts(element: Element, lexicon: Lexicon) -> list[Cell]:
-    """The labelled values that say which record this is, as "Order" does and "Status" does not."""
+    """Gives the labelled values that say which record this is, as "Order" does and "Status" does not."""
     return [
         fact
         for fact in element.page.facts
@@ -37,7 +37,10 @@ def naming_facts(element: Element, lexicon: Lexicon) -> list[Cell]:
 
 
 def asks_otherwise(wanted: Pattern, shown: str, lexicon: Lexicon) -> bool:
-    """A dialog may be reworded freely, but must name what it named, and reach no further."""
+    """Says whether a dialog asks something other than it did.
+
+    It may be reworded freely, but must keep its names and its actions, and must not apply to more.
+    """
     if wanted.is_all_of(shown):
         return False
     meanings, then = lexicon.meanings, " ".join(wanted.pieces)
@@ -47,6 +50,6 @@ def asks_otherwise(wanted: Pattern, shown: str, lexicon: Lexicon) -> bool:
     unknown = {sense for sense in old if re.fullmatch(f"[{CJK}]", sense)}
     wider = lexicon.find("sweeping", shown) and not lexicon.find("sweeping", then)
     lost = (old & meanings.actions) - {"ok", "continue"} - new
-    return bool(
-        wider or lost or len(unknown - new - {NOT}) > 1 or not all(Pattern((name,)).is_in(shown) for name in named)
-    )
+    lost_characters = len(unknown - new - {NOT}) > 1
+    names_all = all(Pattern((name,)).is_in(shown) for name in named)
+    return bool(wider or lost or lost_characters or not names_all)

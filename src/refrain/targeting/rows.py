@@ -1,4 +1,4 @@
-"""Which cells say which row this is, as opposed to how it is doing."""
+"""Tells the cells that identify a row from those that only give its state."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _LONGEST_KEY = 120
 
 
 def lasting_cells(element: Element, lexicon: Lexicon, changes: Callable[[str], bool] = lambda _: False) -> list[Cell]:
-    """The cells that neither time nor the job will change, from the left. Categories and fields come last."""
+    """Gives the cells that neither time nor the job will change, from the left. Categories and fields come last."""
 
     def lasts(cell: Cell) -> bool:
         text = cell.text
@@ -35,7 +35,7 @@ def lasting_cells(element: Element, lexicon: Lexicon, changes: Callable[[str], b
 
 
 def what_changed(then: Element, now: Element, lexicon: Lexicon) -> str:
-    """How a node has come to stand for something else since its ref was given; "" if it has not."""
+    """Says how a node has come to stand for something else since it got its ref, or gives ""."""
     if then.role != now.role or fold(without_counts(then.name)) != fold(without_counts(now.name)):
         return f"it is now {now}"
     if then.name != now.name and not ("badge" in now.traits or now.role == "tab" or "(" in now.name):

@@ -1,4 +1,4 @@
-"""How much an element is like the one that was recorded. This only ranks: it never overrules a veto."""
+"""Scores how much an element is like the recorded one. The score only ranks: it never overrules a veto."""
 
 from __future__ import annotations
 
@@ -30,14 +30,15 @@ WEIGHTS = {
     "type": 0.5,
     "size": 0.25,
 }
-# What says which of two controls is meant. The rest only says which one looks or sits as the old one did.
-TELLING = ("test_id", "field", "href", "peers", "landmark")
+# These features can say which of two controls is meant. The rest only say which looks or sits as the old one did.
+IDENTIFYING = ("test_id", "field", "href", "peers", "landmark")
 _TRACKING = re.compile(r"utm_.*|ref_?|source|src|icid|cid|fbclid|gclid|_ga")
 
 Likeness = Mapping[str, float]
 
 
 def appearance_of(element: Element) -> Evidence:
+    """Gives the part of an element's evidence that `likeness` compares."""
     return Evidence(
         tag=element.tag,
         html_id=element.html_id,
@@ -57,7 +58,7 @@ def appearance_of(element: Element) -> Evidence:
 
 
 def likeness(then: Evidence, now: Element) -> Likeness:
-    """From 0 to 1, for each feature that the recorded element had."""
+    """Gives a value from 0 to 1 for each feature that the recorded element had."""
     found = {
         name: float(value == getattr(now, name))
         for name in ("test_id", "field", "html_id", "landmark", "tag", "type")
@@ -85,12 +86,13 @@ def likeness(then: Evidence, now: Element) -> Likeness:
 
 
 def score(found: Likeness, weights: Mapping[str, float] = WEIGHTS, only: tuple[str, ...] = ()) -> float:
+    """Gives the weighted mean of all features, or of `only` some."""
     counted = {name: weights[name] for name in found if not only or name in only}
     return sum(found[name] * weight for name, weight in counted.items()) / (sum(counted.values()) or 1)
 
 
 def _path_likeness(one: list[str], other: list[str]) -> float:
-    """How much of both ends they share. A new wrapper changes only the middle."""
+    """Measures how much of both ends the paths share, since a new wrapper changes only the middle."""
     ends = (zip(one[::way], other[::way], strict=False) for way in (1, -1))
     shared = sum(1 for pairs in ends for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs))
     return min(shared, len(one), len(other)) / max(len(one), len(other))
@@ -100,16 +102,14 @@ def address_likeness(one: str, other: str) -> float:
     if not (one and other):
         return 0.0
     keys = [address_key(one), address_key(other)]
-    return (
-        1.0
-        if keys[0] == keys[1]
-        else 0.8 * _overlap(*(_words(key) - {"com", "html", "php", "en", "us"} for key in keys))
-    )
+    if keys[0] == keys[1]:
+        return 1.0
+    return 0.8 * _overlap(*(_words(key) - {"com", "html", "php", "en", "us"} for key in keys))
 
 
 @functools.lru_cache(maxsize=8192)
 def address_key(href: str) -> str:
-    """An address without what leads nowhere else: its scheme, "www", a final slash or ".html", and tracking."""
+    """Drops what does not change where an address leads: its scheme, "www", a final "/" or ".html", and tracking."""
     try:
         parts = urlsplit(href)
     except ValueError:

@@ -1,32 +1,37 @@
-"""What the controls and headings about an element say of its page: the same one, a translation, or another."""
+"""Judges from the controls around an element whether its page is the recorded one, or a translation of it."""
 
 from __future__ import annotations
 
 import re
 
-from refrain.flow.pattern import Pattern
 from refrain.lexicon import Lexicon
 from refrain.lexicon.meaning import Relation
-from refrain.lexicon.text import CJK, fold, tidy
-from refrain.lexicon.volatile import MOMENT, NUMBER, TOKEN
+from refrain.lexicon.text import CJK, fold
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
 from refrain.targeting.exact import SEPARATOR
 
 
 def recorded_peers(bound: BoundTarget) -> list[str]:
+    """Lists the labels of the controls that stood around the recorded element."""
     return [peer for peer in (bound.evidence.peers if bound.evidence else "").split(SEPARATOR) if peer]
 
 
 def is_familiar(bound: BoundTarget, element: Element, lexicon: Lexicon) -> bool:
-    """Whether at least half of the controls that stood about it still do."""
+    """Says whether at least half of the controls that stood around it still do."""
     then = recorded_peers(bound)
     now = {frozenset(lexicon.meanings.senses(peer)) for peer in element.peers}
-    return sum(frozenset(lexicon.meanings.senses(peer)) in now for peer in then) * 2 >= len(then) if then else not now
+    if not then:
+        return not now
+    remaining = sum(frozenset(lexicon.meanings.senses(peer)) in now for peer in then)
+    return remaining * 2 >= len(then)
 
 
 def is_translated(bound: BoundTarget, element: Element, lexicon: Lexicon) -> bool:
-    """Nearly every label has changed, each stands where one stood, and something shows that it is the language."""
+    """Says whether the page is the recorded one in another language.
+
+    Most labels must have changed, each must stand where one stood, and something must show a change of language.
+    """
     evidence, peers = bound.evidence, recorded_peers(bound)
     if evidence is None or evidence.path != element.path or len(peers) != len(element.peers):
         return False
@@ -42,43 +47,14 @@ def is_translated(bound: BoundTarget, element: Element, lexicon: Lexicon) -> boo
         return False
     before, after = (" ".join(texts) for texts in zip(*changed, strict=True))
     tagged = bool(evidence.language and element.page.language) and evidence.language[:2] != element.page.language[:2]
-    lettered = _letters(before) != _letters(after)
-    return (
-        tagged
-        or lettered
-        or any(
-            lexicon.meanings.is_foreign(now) and relation is Relation.SAME
-            for (_, now), relation in zip(changed, relations, strict=True)
-        )
+    known_translation = any(
+        lexicon.meanings.is_foreign(now) and relation is Relation.SAME
+        for (_, now), relation in zip(changed, relations, strict=True)
     )
+    return tagged or _script_of(before) != _script_of(after) or known_translation
 
 
-def heading_relation(pattern: Pattern, shown: str, lexicon: Lexicon) -> Relation:
-    """As for labels, but a heading may also gain or lose words such as "list" or "customer"."""
-    if not all(Pattern((value,)).is_in(shown) for value in pattern.values):
-        return Relation.OTHER
-    then, now = comparable(pattern, tidy(shown))
-    meanings = lexicon.meanings
-    relation = meanings.compare(*(lexicon.without("page_words", text).strip() or text for text in (then, now)))
-    if relation is not Relation.PARTIAL:
-        return relation
-    old, new = (meanings.senses(lexicon.without("page_words", text)) for text in (then, now))
-    # "Customer accounts" are still accounts, but "Customer invoices" are not customers.
-    same_subject = old[-1:] == new[-1:] or not meanings.is_generic(then)
-    return Relation.FULLER if same_subject and set(old) ^ set(new) <= meanings.nouns else relation
-
-
-def comparable(pattern: Pattern, shown: str) -> tuple[str, str]:
-    """A pattern and a text, both without what the pattern's wildcards stand for."""
-    if len(pattern.pieces) == 1:
-        return pattern.pieces[0], shown
-    then = " ".join(pattern.pieces)
-    for value in pattern.values:
-        then, shown = then.replace(value, " "), re.sub(re.escape(value), " ", shown, flags=re.IGNORECASE)
-    for volatile in (MOMENT, TOKEN, NUMBER):
-        then, shown = volatile.sub(" ", then), volatile.sub(" ", shown)
-    return then, shown
-
-
-def _letters(text: str) -> str:
-    return "cjk" if re.search(f"[{CJK}]", text) else "plain" if re.sub(r"[\W_]", "", text).isascii() else "other"
+def _script_of(text: str) -> str:
+    if re.search(f"[{CJK}]", text):
+        return "cjk"
+    return "ascii" if re.sub(r"[\W_]", "", text).isascii() else "other"
