@@ -1,4 +1,4 @@
-"""Private folders, settings files, and writes that leave either the whole file or none of it."""
+"""Makes private folders, reads and checks stored files, and writes a file either whole or not at all."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _KINDS = {int: "a number from 1", str: "text in quotes", bool: "true or false", 
 
 
 def state_folder(*parts: str) -> Path:
-    """A folder under REFRAIN_HOME that only this user can enter, made if need be."""
+    """Gives a folder under REFRAIN_HOME that only this user can enter, and makes it if need be."""
     folder = Path(home())
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     for part in parts:
@@ -30,7 +30,7 @@ def state_folder(*parts: str) -> Path:
 
 
 def checked_name(name: str, of: str) -> str:
-    """A session's or profile's name, which becomes the name of a file."""
+    """Refuses a name of a session or profile that cannot safely be a file's name."""
     if not re.fullmatch(r"\w[\w.-]{0,63}", name):
         raise RefrainError(
             Code.INVALID_INPUT, f'"{name}" cannot name a {of}.', "Use up to 64 letters, digits, '_', '.' and '-'."
@@ -57,6 +57,7 @@ def replacing(path: Path, *, overwrite: bool = True) -> Iterator[Path]:
 
 
 def _claim(scratch: Path, path: Path) -> None:
+    """Moves the scratch file into place only if nothing is there yet."""
     try:
         os.link(scratch, path)
     except FileExistsError:
@@ -89,7 +90,7 @@ def check_destination(path: Path, *, overwrite: bool, hint: str = "Choose anothe
 
 
 def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
-    """A file that people edit; an empty table if there is none."""
+    """Reads a file that people edit. A missing one gives an empty table."""
     try:
         raw = path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
@@ -113,7 +114,7 @@ def check_table(where: str, table: Mapping[str, Any], kinds: Mapping[str, type])
 
 
 def read_record(path: Path, newest_format: int, hint: str) -> dict[str, Any]:
-    """A JSON file that Refrain itself wrote. `hint` says what to do if it is damaged."""
+    """Reads a JSON file that Refrain itself wrote. `hint` says what to do if it is damaged."""
     try:
         record: dict[str, Any] = json.loads(path.read_bytes())
         refuse_newer(path, record["format"], newest_format)

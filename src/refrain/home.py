@@ -1,4 +1,4 @@
-"""Where state lives. The per-action client imports this, so it uses nothing that Python has not already loaded."""
+"""Finds the folder for Refrain's state. Each command's client imports this, so it imports only what is loaded."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""The `[fence]` tables of `refrain.toml` files, joined so that the stricter rule wins."""
+"""Reads the `[fence]` tables of `refrain.toml` files, and merges them so that the stricter rule wins."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _CONDITIONS = ("label", "url", "request", "verb")
 
 @dataclass(frozen=True)
 class Rule:
-    """Every condition that is given must hold."""
+    """A rule of the fence. It applies where every condition that it gives holds."""
 
     file: str
     label: str = ""
@@ -46,6 +46,7 @@ class Policy:
     max_time: float = math.inf
 
     def check_flag(self, flag: str) -> None:
+        """Refuses a flag that approves steps, if a file has switched such flags off."""
         if self.flags_off:
             hint = "Leave it out. A person approves with `refrain approve ID` or `refrain promote`, at a terminal."
             raise RefrainError(Code.NEEDS_APPROVAL, f"{flag} is switched off in {self.flags_off}.", hint)
@@ -58,15 +59,18 @@ def read_policy(tables: Mapping[Path, Mapping[str, Any]]) -> Policy:
     def rules(kind: str) -> tuple[Rule, ...]:
         return tuple(_rule(path, kind, each) for path, table in tables.items() for each in table.get(kind, ()))
 
+    def given(key: str) -> dict[Path, Any]:
+        return {path: table[key] for path, table in tables.items() if key in table}
+
     return Policy(
-        rules("forbid"),
-        rules("confirm"),
-        rules("allow"),
-        tuple((str(path), _origins(path, table["origins"])) for path, table in tables.items() if "origins" in table),
-        next((str(path) for path, table in tables.items() if not table.get("approval_flags", True)), ""),
-        any(table.get("require_promoted") for table in tables.values()),
-        min((table["max_steps"] for table in tables.values() if "max_steps" in table), default=Policy.max_steps),
-        min((seconds(table["max_time"]) for table in tables.values() if "max_time" in table), default=math.inf),
+        forbid=rules("forbid"),
+        confirm=rules("confirm"),
+        allow=rules("allow"),
+        origins=tuple((str(path), _origins(path, written)) for path, written in given("origins").items()),
+        flags_off=next((str(path) for path, allowed in given("approval_flags").items() if not allowed), ""),
+        require_promoted=any(given("require_promoted").values()),
+        max_steps=min(given("max_steps").values(), default=Policy.max_steps),
+        max_time=min(map(seconds, given("max_time").values()), default=Policy.max_time),
     )
 
 

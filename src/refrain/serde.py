@@ -1,4 +1,4 @@
-"""Dataclasses to and from plain JSON values. Fields at their default are left out, and unknown keys are ignored."""
+"""Converts dataclasses to and from plain JSON. Fields at their default are left out, and unknown keys are ignored."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Configuration: `refrain.toml` files, and the environment variables that override them."""
+"""Loads the settings from `refrain.toml` files, and from the environment variables that override them."""
 
 from __future__ import annotations
 
@@ -33,12 +33,14 @@ _MODEL: dict[str, type] = {"name": str, "endpoint": str, "coordinates": str, "ti
 
 @dataclass(frozen=True)
 class Model:
+    """How to reach the language model, from the `[model]` table."""
+
     name: str
     endpoint: str
     key: str = field(default="", repr=False)
-    coordinates: str = ""  # how it gives positions; told from its name if empty
+    coordinates: str = ""  # how it gives positions; if empty, this is guessed from its name
     timeout: float = 60
-    calls: int = 20  # that one session may make for vision
+    calls: int = 20  # the most that one session may make for vision
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Server:
 
     command: tuple[str, ...]
     timeout: float = 30
-    variables: tuple[str, ...] = ()  # those of the environment that it is given, besides the usual few
+    variables: tuple[str, ...] = ()  # the environment variables that it gets, besides the usual few
 
 
 @dataclass(frozen=True)
@@ -64,10 +66,10 @@ class Settings:
 
 
 def load_settings(*folders: Path) -> Settings:
-    """The user's settings, plus the `reads` and the fence of every `refrain.toml` from these folders upward.
+    """Loads the user's settings, and adds `reads` and `[fence]` from each `refrain.toml` in these folders or above.
 
-    A folder that came with a flow must not choose the program that runs, or where pictures are sent, so the rest is
-    the user's alone.
+    All else comes from the user's file alone: a folder that came with a flow must not choose the program that runs, or
+    where pictures are sent.
     """
     places = [Path(home()), *(parent for folder in folders for parent in (folder, *folder.parents))]
     files = {place / "refrain.toml": _read(place / "refrain.toml") for place in dict.fromkeys(places)}

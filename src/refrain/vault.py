@@ -1,4 +1,4 @@
-"""Secrets: where their values come from, and how they are kept out of everything that leaves the process."""
+"""Reads secrets, and masks them in everything that leaves the process."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from refrain.errors import Code, RefrainError
 from refrain.home import home
 
 _LONGEST = 16 * 1024
-_TELLING = 10  # characters of a secret that are too many to show
-_SHORT = 6  # a shorter secret is masked only as a whole word, or it would riddle ordinary text
+_REVEALING = 10  # this many characters from the start of a secret are masked even without the rest
+_SHORT = 6  # a shorter secret is masked only as a whole word, or it would be found all over ordinary text
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,12 @@ def variable_for(name: str) -> str:
 
 
 def is_private(variable: str) -> bool:
-    """Whether a variable of the environment is one that no other program may inherit."""
+    """Says whether an environment variable is one that no other program may inherit."""
     return variable.startswith("REFRAIN_SECRET_") or (variable.endswith(("_KEY", "_TOKEN")) and "REFRAIN_" in variable)
 
 
 def read_secret(name: str, environment: Mapping[str, str], host: str = "") -> Secret:
-    """From the environment, a file or the keyring. There, NAME@HOST comes first: many sites have a "password"."""
+    """Reads from the environment, a file or the keyring. NAME@HOST is tried first, as many sites have a "password"."""
     variable, keys = variable_for(name), [f"{name}@{host}", name] if host else [name]
     value = environment.get(variable)
     if not value and (path := environment.get(f"{variable}_FILE")):
@@ -99,13 +99,14 @@ class Vault:
         return True
 
     def named(self, value: str) -> str | None:
+        """Gives the name of the secret that has this value."""
         return next((name for name, secret in self.secrets.items() if secret.value == value), None)
 
     def holds(self, text: str) -> bool:
         return self.mask(text) != text
 
     def spellings_in(self, text: str) -> list[str]:
-        """The secrets that stand in a text, as they stand there."""
+        """Lists the secrets that are in a text, spelled as they are there."""
         return list({hit[0] for hit in self._pattern.finditer(text) if hit.lastindex}) if self._pattern else []
 
     def mask(self, text: str) -> str:
@@ -113,14 +114,16 @@ class Vault:
             return text
         return self._pattern.sub(lambda hit: str(self._masked[hit.lastindex - 1]) if hit.lastindex else hit[0], text)
 
-    def mask_all(self, data: Any, own_words: Collection[str] = ()) -> Any:
-        """Masks every text in plain JSON data, except under the keys that hold only our own words."""
+    def mask_all(self, data: Any, skipped_keys: Collection[str] = ()) -> Any:
+        """Masks every text in plain JSON data, except under `skipped_keys`."""
         if isinstance(data, str):
             return self.mask(data)
         if isinstance(data, list | tuple):
-            return [self.mask_all(item, own_words) for item in data]
+            return [self.mask_all(item, skipped_keys) for item in data]
         if isinstance(data, dict):
-            return {key: item if key in own_words else self.mask_all(item, own_words) for key, item in data.items()}
+            return {
+                key: item if key in skipped_keys else self.mask_all(item, skipped_keys) for key, item in data.items()
+            }
         return data
 
 
@@ -144,6 +147,9 @@ def _spellings(value: str) -> str:
     spelled = list(map(spell, value.strip()))
     if len(value) < _SHORT:
         return rf"(?<!\w){''.join(spelled)}(?!\w)"
-    if len(spelled) <= _TELLING or re.fullmatch(r"[a-z ]+", value[:_TELLING], re.IGNORECASE):
-        return "".join(spelled) if len(spelled) <= _TELLING else f"(?i:{''.join(spelled)})"
-    return f"(?i:{''.join(spelled[:_TELLING])}{''.join(f'(?:{each})?' for each in spelled[_TELLING:])})"
+    if len(spelled) <= _REVEALING:
+        return "".join(spelled)
+    if re.fullmatch(r"[a-z ]+", value[:_REVEALING], re.IGNORECASE):  # such a start may be an ordinary word
+        return f"(?i:{''.join(spelled)})"
+    start, optional_rest = spelled[:_REVEALING], [f"(?:{each})?" for each in spelled[_REVEALING:]]
+    return f"(?i:{''.join(start + optional_rest)})"

@@ -1,1 +1,1 @@
-"""The recording as typed data: XML in and out, its schema, and its expressions. No browser is involved."""
+"""A flow as typed data: reading and writing its XML, its schema, and its expressions. No browser is involved."""

@@ -23,7 +23,7 @@ def parse(written: str) -> dict[str, Any]:
 
 
 def mapped(written: str, change: Callable[[str], object]) -> str:
-    """With each text changed, keys aside."""
+    """Applies `change` to each string in the JSON object, except to its keys."""
 
     def walk(value: Any, depth: int) -> Any:
         if depth > MAX_DEPTH:
@@ -38,7 +38,7 @@ def mapped(written: str, change: Callable[[str], object]) -> str:
 
 
 def render(written: str, values: template.Values) -> str:
-    """A text that is one number or truth becomes that."""
+    """Puts the values in. A string that is one expression for a number or a boolean becomes that number or boolean."""
 
     def value_of(text: str) -> object:
         parts = template.split(text)

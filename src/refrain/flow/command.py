@@ -1,4 +1,4 @@
-"""An application's command line. It is split into words before any value is put in, and no shell sees it."""
+"""Splits an application's command line into words. This happens before any value is put in, and no shell sees it."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _HOLE = "\0"  # stands for an expression, which may have spaces and quotes of it
 
 
 def split(line: str) -> list[str]:
-    """By spaces and quotes. A backslash is plain, as Windows paths need."""
+    """Splits by spaces and quotes. A backslash is an ordinary character, as Windows paths need."""
     lexer = shlex.shlex(line, posix=True)
     lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""
     try:
@@ -26,7 +26,7 @@ def split(line: str) -> list[str]:
 
 
 def words_of(written: str) -> list[str]:
-    """A template for each word."""
+    """Splits a template into one template for each word."""
     parts = template.split(written)
     expressions = iter([part for part in parts if not isinstance(part, str)])
     line = "".join(part.replace(_HOLE, "") if isinstance(part, str) else _HOLE for part in parts)
@@ -37,7 +37,7 @@ def words_of(written: str) -> list[str]:
 
 
 def joined(words: Iterable[str]) -> str:
-    """The template that `words_of` takes apart into these."""
+    """Gives the template that `words_of` splits into these words."""
 
     def quoted(word: str) -> list[template.Part]:
         parts = [

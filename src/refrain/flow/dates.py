@@ -1,4 +1,4 @@
-"""Days as people write them, and as sites want them. Nothing here depends on the clock, platform or locale."""
+"""Reads dates as people write them, and formats them. Nothing here depends on the clock, platform or locale."""
 
 from __future__ import annotations
 
@@ -74,6 +74,7 @@ class Day(date):
 
 
 def day(text: str, today: date) -> Day:
+    """Reads a date such as "2027-03-04", "3 days ago" or "上月底". An ambiguous one such as 03/04/2027 is refused."""
     words = " ".join(unicodedata.normalize("NFKC", text).lower().split()).translate(_SIMPLIFIED)
     try:
         found = _written(words) or _relative(re.sub(r"\bthe ", "", words), today) or _chinese(words, today)

@@ -1,4 +1,4 @@
-"""Bytes to an XML tree, safely: no DTD, no entities, no network, and stated limits."""
+"""Parses bytes into an XML tree safely: with no DTD, no entities and no network, and within stated limits."""
 
 from __future__ import annotations
 

@@ -15,9 +15,10 @@ from refrain.flow.model import Evidence, Flow, SecretName, Step
 from refrain.flow.reader import read_flow
 from refrain.flow.seal import digest
 from refrain.flow.verbs import VERBS, Trait
-from refrain.flow.writer import write_flow
+from refrain.flow.writer import evidence_attributes, write_flow
 
 Node = etree._Element
+_Splice = tuple[int, int, str]  # the text from one offset up to another, and what takes its place
 _MARKUP = re.compile(
     r"""<!--.*?-->|<\?.*?\?>|<!\[CDATA\[.*?\]\]>|<(/?)[^\s/>]+(?:[^>"']|"[^"]*"|'[^']*')*>""", re.DOTALL
 )
@@ -35,13 +36,15 @@ _ENTITIES = {
 
 @dataclass(frozen=True)
 class _Span:
+    """Where an element starts, where its opening tag ends, and where it ends, as offsets into the text."""
+
     start: int
     tag_end: int
     end: int
 
 
 class Editor:
-    """Steps go by their number in the flow as it was given, from 1."""
+    """Collects edits, which `result` applies. Steps keep their numbers, from 1, in the flow as it was given."""
 
     def __init__(self, content: bytes, source: str) -> None:
         self._source, self.root = source, parse(content, source)
@@ -59,7 +62,7 @@ class Editor:
             if (parent := node.getparent()) is not None and parent.tag in containers
         ]
         self._attributes: dict[Node, dict[str, str | None]] = {}
-        self._splices: list[tuple[int, int, str]] = []
+        self._splices: list[_Splice] = []
         self._evidence: dict[str, Evidence] = {}
 
     def step(self, number: int) -> Node:
@@ -70,7 +73,7 @@ class Editor:
         return step if VERBS[str(step.tag)].has(Trait.CHECKS) else step.findall("expect")[index]
 
     def set(self, node: Node, attributes: Mapping[str, str | None]) -> None:
-        """None removes an attribute."""
+        """Sets attributes of an element. None removes one."""
         self._attributes.setdefault(node, {}).update(attributes)
 
     def remove(self, node: Node) -> None:
@@ -86,7 +89,7 @@ class Editor:
 
     def put_evidence(self, key: str, evidence: Evidence) -> None:
         if node := [each for each in self.root.iter("seen") if each.get("id") == key]:
-            self.set(node[-1], {xml: getattr(evidence, own) or None for xml, own in grammar.EVIDENCE.items()})
+            self.set(node[-1], evidence_attributes(evidence))
         else:
             self._evidence[key] = evidence
 
@@ -95,25 +98,18 @@ class Editor:
         return next(key for number in range(len(taken) + 1, 2 * len(taken) + 2) if (key := f"s{number}") not in taken)
 
     def result(self) -> bytes:
-        """A seal that held before is made anew; one that a hand edit had broken stays broken."""
+        """Gives the edited text. A seal that held is renewed, and one that a hand edit had broken stays broken."""
         splices = list(self._splices)
         if self._evidence:
-            lines, seen = _lines(Flow("", evidence=self._evidence)), list(self.root.iter("seen"))
-            last = [node for node in self.root.iterchildren(etree.Element) if node.tag != "seal"][-1]
-            splices.append(
-                self._insertion(
-                    [line.strip() for line in lines[1:-1]] if seen else lines, seen[-1] if seen else last, after=True
-                )
-            )
+            splices.append(self._evidence_insertion())
         content = self._spliced(splices, self._attributes)
         if (seal := self.root.find("seal")) is not None and self.flow.seal == digest(self.flow):
-            content = self._spliced(
-                splices, self._attributes | {seal: {"digest": digest(read_flow(content, self._source))}}
-            )
+            new_seal = {"digest": digest(read_flow(content, self._source))}
+            content = self._spliced(splices, self._attributes | {seal: new_seal})
         return content
 
     def sealed(self) -> bytes:
-        """As `result`, but sealed whatever seal it had."""
+        """Gives the edited text with a valid seal, whatever seal it had."""
         editor = Editor(self.result(), self._source)
         if (seal := editor.root.find("seal")) is not None:
             editor.set(seal, {"digest": digest(editor.flow)})
@@ -122,25 +118,28 @@ class Editor:
             editor._insert(_lines(Flow("", seal=digest(editor.flow))), last, after=True)
         return editor.result()
 
-    def _spliced(
-        self, splices: list[tuple[int, int, str]], attributes: Mapping[Node, Mapping[str, str | None]]
-    ) -> bytes:
+    def _spliced(self, splices: list[_Splice], attributes: Mapping[Node, Mapping[str, str | None]]) -> bytes:
         for node, values in attributes.items():
             span = self._spans[node]
-            splices = [
-                *splices,
-                (span.start, span.tag_end, _with_attributes(self.text[span.start : span.tag_end], values)),
-            ]
+            tag = _with_attributes(self.text[span.start : span.tag_end], values)
+            splices = [*splices, (span.start, span.tag_end, tag)]
         text, position = "", 0
         for start, end, new in sorted(splices, key=lambda splice: splice[:2]):
             text += self.text[position:start] + new
             position = max(position, end)
         return (text + self.text[position:]).encode(self._encoding, errors="xmlcharrefreplace")
 
+    def _evidence_insertion(self) -> _Splice:
+        lines = _lines(Flow("", evidence=self._evidence))
+        if seen := list(self.root.iter("seen")):
+            return self._insertion([line.strip() for line in lines[1:-1]], seen[-1], after=True)
+        last = [node for node in self.root.iterchildren(etree.Element) if node.tag != "seal"][-1]
+        return self._insertion(lines, last, after=True)
+
     def _insert(self, lines: list[str], beside: Node, *, after: bool) -> None:
         self._splices.append(self._insertion(lines, beside, after=after))
 
-    def _insertion(self, lines: list[str], beside: Node, *, after: bool) -> tuple[int, int, str]:
+    def _insertion(self, lines: list[str], beside: Node, *, after: bool) -> _Splice:
         span = self._spans[beside]
         line = self.text[self.text.rfind("\n", 0, span.start) + 1 : span.start]
         indent = self._newline + line[: len(line) - len(line.lstrip())]
@@ -149,7 +148,7 @@ class Editor:
 
 
 def _lines(flow: Flow) -> list[str]:
-    """What the writer makes of a flow's content, one level out."""
+    """Gives the lines that the writer puts inside `<flow>`, without their first indent."""
     return [line[2:] for line in write_flow(flow).decode().split("\n")[1:-2]]
 
 

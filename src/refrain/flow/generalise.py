@@ -14,7 +14,7 @@ from refrain.flow.template import Expression, Part
 from refrain.lexicon.text import squeeze
 from refrain.lexicon.volatile import AMOUNT, MOMENT, NUMBER, TOKEN
 
-_ANY = "\0"
+_ANY = "\0"  # stands for a wildcard until the text's own stars have been escaped
 _QUOTED = re.compile(r"“[^”]*”|\"[^\"]*\"|「[^」]*」|«[^»]*»")
 _SECRET = re.compile(r"\[secret:\w+\]")
 _LONGEST = 160
@@ -23,39 +23,41 @@ _LONGEST = 160
 @dataclass(frozen=True)
 class Generaliser:
     parameteriser: Parameteriser
-    data: Collection[str] = ()  # texts that belong to the record at hand, or that the job changes
+    data: Collection[str] = ()  # texts that belong to the current record, or that the job changes
 
     def message(self, shown: str) -> str:
-        """Every number may differ. So may whatever it quotes, once the job depends on a value."""
+        """Every number becomes a wildcard. So does whatever is quoted, once the job depends on a value."""
         return self._pattern(shown, numbers=True, quotes=bool(self.parameteriser.values))
 
     def heading(self, shown: str, *, numbers: bool) -> str:
-        """Without `numbers`, one that names something ("Invoice 7", "Step 2") stays."""
+        """Unless `numbers` is set, a number that names something ("Invoice 7", "Step 2") stays."""
         return self._pattern(shown, numbers=numbers, quotes=False)
 
     def literal(self, shown: str) -> str:
-        """Only parameters may differ."""
+        """Replaces the parameters, and adds no wildcards."""
         parts = self.parameteriser.label(squeeze(shown))
-        return template.join([escape_stars(part) if isinstance(part, str) else part for part in parts])
+        return _as_pattern(parts)
 
     def address(self, url: str, *, made_from: Collection[str] = ()) -> str:
-        """The path, and a route after `#/`. The values in `made_from` were typed: a site makes its own slug of them."""
+        """Gives a pattern for the path, and for a route after `#/`.
+
+        The values named in `made_from` were typed. A site makes its own slug of those, so they become wildcards.
+        """
         split = urlsplit(url)
-        path = (split.path or "/").partition(";")[0] + (
-            f"#{split.fragment}" if split.fragment[:1] in ("/", "!") else ""
-        )
+        route = f"#{split.fragment}" if split.fragment[:1] in ("/", "!") else ""
+        path = (split.path or "/").partition(";")[0] + route
         segments = []
         for segment in unquote(path.partition("?")[0]).split("/"):
             parts = self.parameteriser.label(segment) if not is_short(segment) else [segment]
             names = {part.source for part in parts if isinstance(part, Expression)}
             rest = "".join(part for part in parts if isinstance(part, str))
-            generated = re.search(r"\d", re.sub(r"^v\d+$", "", rest)) or self._blurred(rest, numbers=False) != rest
-            if generated or names & set(made_from) or self._is_shared(names):
+            generated = (
+                re.search(r"\d", re.sub(r"^v\d+$", "", rest)) or self._with_wildcards(rest, numbers=False) != rest
+            )
+            if generated or names & set(made_from) or self._is_ambiguous(names):
                 segments.append("*")
             else:
-                segments.append(
-                    template.join([escape_stars(part) if isinstance(part, str) else part for part in parts])
-                )
+                segments.append(_as_pattern(parts))
         return "/".join(segments)
 
     def _pattern(self, shown: str, *, numbers: bool, quotes: bool) -> str:
@@ -63,30 +65,30 @@ class Generaliser:
         parts: list[Part] = []
         for part in self.parameteriser.label(text):
             if isinstance(part, Expression):
-                parts.append(_ANY if self._is_shared({part.source}) else part)
+                parts.append(_ANY if self._is_ambiguous({part.source}) else part)
             else:
-                parts.append(self._blurred(part, numbers=numbers))
-        written = template.join([escape_stars(part) if isinstance(part, str) else part for part in parts])
+                parts.append(self._with_wildcards(part, numbers=numbers))
+        written = _as_pattern(parts)
         if quotes:
             written = _QUOTED.sub(lambda quote: quote[0] if "{{" in quote[0] else _ANY, written)
         written = re.sub(rf"{_ANY}(?:[\s,./:-]*{_ANY})*", _ANY, written)
         written = re.sub(
-            rf"(?<={_ANY} )([a-z]{{3,}}?)(?:e?s|ies|y)?\b", lambda noun: _in_any_number(noun, text), written
+            rf"(?<={_ANY} )([a-z]{{3,}}?)(?:e?s|ies|y)?\b", lambda noun: _singular_or_plural(noun, text), written
         )
         if len(written) > _LONGEST and "{{" not in written[_LONGEST - 40 :]:
             written = written[:_LONGEST].rpartition(" ")[0].rstrip(_ANY) + _ANY
         says_something = "{{" in written or len(re.sub(r"[\W_]", "", written)) >= 2
         return written.replace(_ANY, "*") if says_something else ""
 
-    def _is_shared(self, names: Collection[str]) -> bool:
-        """Two names had this value, so there is no telling which of them the page showed."""
+    def _is_ambiguous(self, names: Collection[str]) -> bool:
+        """Says whether a value is a secret, or has two names so that there is no telling which the page showed."""
         values = list(self.parameteriser.values.values())
         return any(
             values.count(self.parameteriser.values[name]) > 1 or _SECRET.match(self.parameteriser.values[name])
             for name in names
         )
 
-    def _blurred(self, text: str, *, numbers: bool) -> str:
+    def _with_wildcards(self, text: str, *, numbers: bool) -> str:
         text = _SECRET.sub(_ANY, text)
         for known in sorted((*self.data, *self.parameteriser.values.values()), key=len, reverse=True):
             words = re.findall(r"[^\W_]+", known)
@@ -99,7 +101,11 @@ class Generaliser:
         return text
 
 
-def _in_any_number(noun: re.Match[str], original: str) -> str:
+def _as_pattern(parts: Collection[Part]) -> str:
+    return template.join([escape_stars(part) if isinstance(part, str) else part for part in parts])
+
+
+def _singular_or_plural(noun: re.Match[str], original: str) -> str:
     """After a count, "1 group" may be "2 groups" next time."""
     counted = re.search(rf"(?<![\w#-])\d+ {re.escape(noun[0])}\b", original)
     is_noun = not noun[0].endswith("ed") and noun[0] not in ("has", "was", "and", "for", "from", "with", "successfully")

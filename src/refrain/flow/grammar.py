@@ -1,4 +1,4 @@
-"""Which groups and attributes a flow may hold; `verbs.py` has its steps. The reader, writer and XSD follow both."""
+"""The groups and attributes that a flow may hold. The reader, the writer and the XSD follow this and `verbs.py`."""
 
 from __future__ import annotations
 
@@ -10,29 +10,29 @@ from refrain.flow.verbs import FLAG, VERBS, Shape
 MAX_BYTES = 16 * 1024 * 1024
 MAX_STEPS = 20_000
 MAX_DEPTH = 16
-MAX_INCLUDES = 8  # deep
+MAX_INCLUDES = 8  # levels
 
 
 @dataclass(frozen=True)
-class Block:
+class GroupSpec:
     """How one kind of group is written."""
 
     options: tuple[str, ...] = ()
     needed: tuple[str, ...] = ()
-    asks: bool = False  # it takes the attributes of an expectation, so `name` is its target's
+    has_condition: bool = False  # it takes the attributes of an expectation, so `name` is its target's
     empty: bool = False
 
 
 GROUPS = {
-    "goal": Block(),
-    "setup": Block(),
-    "if": Block(("test", "timeout", "on"), asks=True),
-    "else": Block(),
-    "for-each": Block(("in", "as"), needed=("in", "as")),
-    "while": Block(("test", "timeout", "on", "max"), needed=("max",), asks=True),
-    "include": Block(("file",), needed=("file",), empty=True),
-    "on-failure": Block(),
-    "verify": Block(),
+    "goal": GroupSpec(),
+    "setup": GroupSpec(),
+    "if": GroupSpec(("test", "timeout", "on"), has_condition=True),
+    "else": GroupSpec(),
+    "for-each": GroupSpec(("in", "as"), needed=("in", "as")),
+    "while": GroupSpec(("test", "timeout", "on", "max"), needed=("max",), has_condition=True),
+    "include": GroupSpec(("file",), needed=("file",), empty=True),
+    "on-failure": GroupSpec(),
+    "verify": GroupSpec(),
 }
 FLOW = ("name", "description", "folder", "interrupted")
 PARAM = ("name", "type", "choices", "example", "default", "description")
@@ -44,7 +44,7 @@ CONDITION = (*TARGET, "url", "heading", "text", "gone")
 COMMON = ("effect", "optional", "timeout", "on")
 EVIDENCE = {field.name.replace("_", "-"): field.name for field in fields(Evidence)}
 
-# The attributes that are no templates.
+# These attributes are not templates, and must have a fixed shape.
 SHAPES = {
     "effect": Shape("read|write|irreversible", '"read", "write" or "irreversible"'),
     **dict.fromkeys(("optional", "gone", "exited", "interrupted"), FLAG),

@@ -1,4 +1,4 @@
-"""The names of keys: as people write them, and as flows and surfaces have them."""
+"""Converts the names of keys from how people write them to the one spelling that flows and surfaces use."""
 
 from __future__ import annotations
 

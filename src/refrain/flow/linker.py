@@ -1,4 +1,4 @@
-"""Reads a flow together with those that it includes, as one."""
+"""Links a flow with the flows that it includes, so that they run as one."""
 
 from __future__ import annotations
 
@@ -20,17 +20,19 @@ Declared = TypeVar("Declared", Param, SecretName)
 
 @dataclass(frozen=True)
 class Linked:
+    """A flow's file, together with everything that it includes."""
+
     path: Path
     source: str  # its path as the caller wrote it
     content: bytes
     own: Flow  # as the file has it
     flow: Flow  # with each <include> holding its flow's steps
     included: tuple[Path, ...]
-    parts: tuple[Flow, ...]  # those flows
+    parts: tuple[Flow, ...]  # the flows in `included`
 
     @property
     def digest(self) -> str:
-        """Of its meaning and that of all it includes."""
+        """A digest of the meaning of this flow and of all that it includes."""
         return joint_digest([self.own, *self.parts])
 
     @property
@@ -42,6 +44,7 @@ class Linked:
 
 
 def link(path: Path, source: str, content: bytes | None = None) -> Linked:
+    """Reads a flow and what it includes. `source` is its name in messages, and `content` stands in for the file."""
     content = read_bytes(path) if content is None else content
     own, linker = read_flow(content, source), _Linker()
     body = linker.body(own.body, own, (path,), source, "")
@@ -50,8 +53,8 @@ def link(path: Path, source: str, content: bytes | None = None) -> Linked:
     given |= {item.options.get(key, "") for item in items_of(own.body) for key in ("into", "as")}
     flow = replace(
         own,
-        params=(*own.params, *_new(linker.params, given)),
-        secrets=(*own.secrets, *_new(linker.secrets, given)),
+        params=(*own.params, *_undeclared(linker.params, given)),
+        secrets=(*own.secrets, *_undeclared(linker.secrets, given)),
         body=body,
         evidence=own.evidence | linker.evidence,
         interrupted=own.interrupted or linker.interrupted,
@@ -59,7 +62,8 @@ def link(path: Path, source: str, content: bytes | None = None) -> Linked:
     return Linked(path, source, content, own, flow, tuple(linker.paths), tuple(linker.parts))
 
 
-def _new(declared: list[Declared], given: set[str]) -> list[Declared]:
+def _undeclared(declared: list[Declared], given: set[str]) -> list[Declared]:
+    """Keeps the first declaration of each name that is not in `given`."""
     return list({each.name: each for each in reversed(declared) if each.name not in given}.values())[::-1]
 
 
@@ -74,7 +78,10 @@ class _Linker:
         self._items = 0
 
     def body(self, body: Body, flow: Flow, chain: tuple[Path, ...], source: str, folder: str) -> Body:
-        """`chain` holds the files that led here, and `folder` is where this one's paths start, from the first's."""
+        """Fills each <include> with its flow's steps.
+
+        `chain` holds the files that led here. `folder` is where this file's paths start, relative to the first file's.
+        """
         linked: list[Step | Group] = []
         for item in body:
             if isinstance(item, Group) and item.kind == "include":
@@ -114,16 +121,18 @@ class _Linker:
 
 
 def _stamped(body: Body, file: str, folder: str, prefix: str, surface: str) -> Body:
-    def own(target: Target | None) -> Target | None:
+    """Marks an included flow's steps with their file, folder and surface, and makes their evidence ids unique."""
+
+    def prefixed(target: Target | None) -> Target | None:
         return replace(target, seen=prefix + target.seen) if target and target.seen else target
 
     def stamp(item: Step | Group) -> Step | Group:
         if isinstance(item, Group):
-            condition = item.condition and replace(item.condition, target=own(item.condition.target))
+            condition = item.condition and replace(item.condition, target=prefixed(item.condition.target))
             options = ({"on": surface} if condition and surface else {}) | item.options
             return replace(item, body=tuple(map(stamp, item.body)), options=options, condition=condition, file=file)
-        expects = tuple(replace(expect, target=own(expect.target)) for expect in item.expects)
-        targets = {"target": own(item.target), "partner": own(item.partner)}
+        expects = tuple(replace(expect, target=prefixed(expect.target)) for expect in item.expects)
+        targets = {"target": prefixed(item.target), "partner": prefixed(item.partner)}
         return replace(item, **targets, expects=expects, on=item.surface(surface), file=file, folder=folder)  # type: ignore[arg-type]
 
     return tuple(map(stamp, body))

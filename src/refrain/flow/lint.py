@@ -1,4 +1,4 @@
-"""What is allowed in a flow, but likely to go wrong one day."""
+"""Finds what is allowed in a flow, but likely to go wrong one day."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from refrain.flow import template
 from refrain.flow.model import Effect, Flow, Group, Param, SecretName, Step, Target, items_of
 from refrain.flow.seal import evidence_for
 from refrain.flow.validate import templates_of
-from refrain.flow.verbs import Trait
+from refrain.flow.verbs import Kind, Trait
 from refrain.lexicon import Lexicon
 from refrain.lexicon.volatile import MOMENT, looks_generated
 
@@ -73,10 +73,12 @@ def _fragility(target: Target) -> tuple[str, str] | None:
 
 
 def _of_write(step: Step, following: Step | None, lexicon: Lexicon) -> Iterator[Finding]:
-    presses = step.verb == "click" and step.options.get("button") != "right"  # that one only opens a menu
+    presses = step.verb == "click" and step.options.get("button") != "right"  # a right click only opens a menu
     label = step.target.name if presses and step.target and not step.target.seen else ""
-    sounds_like_one = not step.effect and any(lexicon.starts_with(kind, label) for kind in ("commit", "irreversible"))
-    if step.effect not in (Effect.WRITE, Effect.IRREVERSIBLE) and not sounds_like_one:
+    sounds_like_a_write = not step.effect and any(
+        lexicon.starts_with(kind, label) for kind in ("commit", "irreversible")
+    )
+    if step.effect not in (Effect.WRITE, Effect.IRREVERSIBLE) and not sounds_like_a_write:
         return
     if not step.expects and not (following and (following.has(Trait.CHECKS) or following.verb == "dialog")):
         hint = 'Put <expect text="..."/> inside it, with what the page says when it has worked.'
@@ -100,16 +102,15 @@ def _of_literals(step: Step, flow: Flow) -> Iterator[Finding]:
 
 def _holds_a_secret(step: Step, flow: Flow) -> bool:
     passwords = [text for name, text in step.options.items() if name.endswith("password")]
-    if step.verb in ("fill", "type") and (target := step.target):
+    if step.has(Trait.TYPES) and (target := step.target):
         evidence = evidence_for(flow, target)
         words = f"{target.name} {target.near} {target.css} {target.xpath} {evidence.type if evidence else ''}"
         passwords += step.values if SECRET_WORDS.search(words) else ()
     if any(text and not template.names(text) for text in passwords):
         return True
-    addresses = [*(step.values if step.verb in ("open", "goto") else ()), step.options.get("proxy", "")]
-    return any(map(_IN_ADDRESS.search, addresses)) or any(
-        _KEY.search(text) or _RANDOM.fullmatch(text) for text in step.values
-    )
+    addresses = [*(step.values if step.value_kind is Kind.URL else ()), step.options.get("proxy", "")]
+    holds_a_key = any(_KEY.search(text) or _RANDOM.fullmatch(text) for text in step.values)
+    return holds_a_key or any(map(_IN_ADDRESS.search, addresses))
 
 
 def _date_in(text: str) -> str:

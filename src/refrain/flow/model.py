@@ -31,7 +31,7 @@ class Target:
     xpath: str = ""
     nth: str = ""
     via: str = ""  # "pixels": it is looked for on a screenshot
-    seen: str = ""
+    seen: str = ""  # the id of its evidence
 
     def __str__(self) -> str:
         words = [
@@ -47,7 +47,7 @@ class Target:
 
 @dataclass(frozen=True)
 class Expect:
-    """Something that must hold, or with `gone` must no longer. `*` is a wildcard in its texts."""
+    """Something that must hold or, with `gone`, must not. `*` is a wildcard in its texts."""
 
     request: str = ""
     status: str = ""
@@ -87,7 +87,7 @@ class Step(HasVerb):
         return self.verb == "click" and is_left and not self.options.get("modifiers")
 
     def surface(self, first: str = BROWSER) -> str:
-        """Which surface it is taken on, in a flow that opens `first` first."""
+        """Says which surface it is taken on, in a flow whose first <open> is for the surface `first`."""
         if self.verb == "open":
             return BROWSER if self.values else DESKTOP
         surfaces = self.spec.surfaces
@@ -110,7 +110,7 @@ class Group:
     file: str = field(default="", compare=False)
 
     def condition_step(self) -> Step:
-        """Its condition, as the step that asks the page."""
+        """Gives its condition as the step that checks the page."""
         expects = (self.condition,) if self.condition else ()
         timeout, on = self.options.get("timeout", ""), self.options.get("on", "")
         return Step("if", expects=expects, timeout=timeout, on=on, line=self.line, file=self.file)
@@ -133,18 +133,20 @@ class Param:
 
 @dataclass(frozen=True)
 class SecretName:
+    """The declaration of a secret. Its value is never in a flow."""
+
     name: str
-    origin: str | None = None  # those that it may be typed into, apart by spaces; by default, the one that is opened
+    origin: str | None = None  # the origins that it may be typed into, with spaces between; by default, the flow's
     line: int = field(default=0, compare=False)
     file: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """What the recorder saw of a target. It counts only while that target still has the digest `of`."""
+    """What the recorder saw of a target's element. It counts only while the target still has the digest `of`."""
 
     of: str = ""
-    # Looks, for telling which element is most like it.
+    # Appearance, which ranks the candidates.
     tag: str = ""
     html_id: str = ""
     field: str = ""
@@ -156,9 +158,9 @@ class Evidence:
     path: str = ""
     box: str = ""
     landmark: str = ""
-    peers: str = ""  # the labels of the controls about it, joined by " | "
+    peers: str = ""  # the labels of the controls around it, joined by " | "
     language: str = ""
-    # Identity, which can only veto.
+    # Identity, which can only rule a candidate out.
     near: str = ""
     key_column: str = ""
     cells: str = ""  # the row's other lasting cells, where its key was a guess, joined by " | "
@@ -176,7 +178,7 @@ class Evidence:
     traits: str = ""
     leads_to: str = ""  # the heading of the page that the step led to
     errors: str = ""  # error texts that showed although the step worked, joined by " | "
-    # Of a target in pixels; `fallback_vision.Pixels` says what they hold.
+    # For a target in pixels. `fallback_vision` writes and reads these.
     kind: str = ""
     shown: str = ""
     size: str = ""
@@ -205,7 +207,7 @@ class Flow:
 
     @property
     def surface(self) -> str:
-        """The one that it opens first, which is that of every step that names no other."""
+        """The surface that it opens first, on which every step is taken that names no other."""
         return next((step.surface() for step in self.steps() if step.verb == "open"), "")
 
     def steps(self) -> Iterator[Step]:
@@ -217,7 +219,7 @@ def steps_of(body: Body) -> Iterator[Step]:
 
 
 def items_of(body: Body) -> Iterator[Step | Group]:
-    """Steps and groups alike, in the order of the file."""
+    """Yields steps and groups alike, in the order of the file."""
     for item in body:
         yield item
         if isinstance(item, Group):

@@ -1,4 +1,4 @@
-"""A parameter's text as a value of its type, and the names that every flow has."""
+"""Converts a parameter's text to a value of its type, and defines the date variables that every flow has."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ from refrain.flow.model import Param
 TYPES = ("text", "integer", "number", "boolean", "date")
 DAYS = ("today", "yesterday", "tomorrow")
 TODAY = "run's date"  # no parameter can have this name, so none can hide it
-_TRUTHS = dict.fromkeys(("true", "yes", "y", "on", "1", "是"), True)
-_TRUTHS |= dict.fromkeys(("false", "no", "n", "off", "0", "否"), False)
+_BOOLEANS = dict.fromkeys(("true", "yes", "y", "on", "1", "是"), True)
+_BOOLEANS |= dict.fromkeys(("false", "no", "n", "off", "0", "否"), False)
 
 
-class Number(float):
-    """It counts as a number, and is typed as it was written: 12.50 keeps its last zero."""
+class WrittenNumber(float):
+    """A number that prints as it was written, so that 12.50 keeps its last zero."""
 
     written: str
 
@@ -38,24 +38,27 @@ def typed(param: Param, text: str, today: datetime.date) -> Any:
     try:
         if choices := choices_of(param):
             text = _chosen(text, choices)
-        return _as(param.type or "text", text, today)
+        return _convert(param.type or "text", text, today)
     except RefrainError as error:
         raise RefrainError(Code.INVALID_INPUT, f"{param.name}: {error.message}", error.hint) from None
 
 
-def number(text: str) -> Number:
-    """Commas count only as thousands before a decimal point, or twice: 1,234 is 1.234 in half of the world."""
+def number(text: str) -> WrittenNumber:
+    """Reads a number. A comma separates thousands only before a decimal point, or if there are several.
+
+    The reason is that 1,234 means 1.234 in half of the world.
+    """
     bare = re.sub(r"^([+-]?)[$€£¥￥]\s*", r"\1", text.strip())
     if re.fullmatch(r"[+-]?\d{1,3}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})", bare):
         bare = bare.replace(",", "")
     if not re.fullmatch(r"[+-]?(?:[0-9]{1,30}(?:\.[0-9]{1,30})?|\.[0-9]{1,30})", bare):
         raise _wrong(f'"{text}" is not plainly a number.', "Write it like 1234.50, with a point and no commas.")
-    value = Number(bare)
+    value = WrittenNumber(bare)
     value.written = bare
     return value
 
 
-def _as(kind: str, text: str, today: datetime.date) -> Any:
+def _convert(kind: str, text: str, today: datetime.date) -> Any:
     match kind:
         case "integer":
             if not (whole := re.fullmatch(r"([+-]?[0-9]{1,30})(?:\.0)?", text.strip())):
@@ -66,7 +69,7 @@ def _as(kind: str, text: str, today: datetime.date) -> Any:
         case "number":
             return number(text)
         case "boolean":
-            if (truth := _TRUTHS.get(text.strip().lower())) is None:
+            if (truth := _BOOLEANS.get(text.strip().lower())) is None:
                 raise _wrong(f'"{text}" is neither true nor false.', "Write true, false, yes or no.")
             return truth
         case "date":

@@ -1,4 +1,4 @@
-"""The texts of expectations: `*` is a wildcard and `\\*` a star, but a star that comes from a value is a star."""
+"""Matches the texts of expectations. `*` is a wildcard and `\\*` a star; a star that comes from a value is literal."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from urllib.parse import unquote, unquote_plus, urlsplit
 
 from refrain.flow.template import Values, evaluate, split
 
-_NOT_DENIED = "".join(
+_NOT_NEGATED = "".join(
     f"(?<!{words})" for words in ("not ", "n't ", "not be ", "n't be ", "not been ", "[未不]", "没有")
 )
 
@@ -33,7 +33,7 @@ class Pattern:
     """Literal pieces with a wildcard between each two. Case and the kind of space or quote do not count."""
 
     pieces: tuple[str, ...]
-    values: tuple[str, ...] = ()  # what its expressions gave
+    values: tuple[str, ...] = ()  # the values of its expressions
 
     @classmethod
     def render(cls, template: str, values: Values) -> Pattern:
@@ -54,7 +54,7 @@ class Pattern:
         return "*".join(self.pieces)
 
     def alternatives(self, joint: str) -> list[Pattern]:
-        """The patterns that were joined into this one."""
+        """Splits this into the patterns that were joined with `joint`."""
         return [Pattern(tuple(each.split("\0"))) for each in "\0".join(self.pieces).split(joint)]
 
     def is_all_of(self, text: str) -> bool:
@@ -71,16 +71,16 @@ class Pattern:
         return text[position:].endswith(pieces[-1])
 
     def is_in(self, text: str) -> bool:
-        """Whether it stands in the text as whole words, undenied: "Saved" is not in "Unsaved" or "Not saved".
+        """Says whether it is in the text as whole words, and not negated: "Saved" is not in "Unsaved" or "Not saved".
 
-        A wildcard stays within a line, so that the ends of a message cannot be met by two unrelated texts.
+        A wildcard stays within a line, so that two unrelated texts cannot match the two ends of a message.
         """
         pieces = self._folded()
         for haystack in (text,) if len(pieces) == 1 else text.splitlines():
             haystack, position = _fold(haystack), 0
             for index, piece in enumerate(pieces):
                 start = r"(?<![a-z0-9])" if index == 0 and re.match(r"[a-z0-9]", piece) else ""
-                start += _NOT_DENIED if index == 0 and piece else ""
+                start += _NOT_NEGATED if index == 0 and piece else ""
                 end = r"(?![a-z0-9])" if index == len(pieces) - 1 and re.search(r"[a-z0-9]$", piece) else ""
                 if not (found := re.compile(start + re.escape(piece) + end).search(haystack, position)):
                     break
@@ -90,7 +90,7 @@ class Pattern:
         return False
 
     def matches_url(self, url: str) -> bool:
-        """A whole address or a whole path, if it starts like one; otherwise any part of the address.
+        """Matches a whole address or a whole path if the pattern starts like one, and otherwise any part of it.
 
         The query and the fragment count only where the pattern has one. A final slash never does.
         """

@@ -1,4 +1,4 @@
-"""XML to a flow. Whatever is wrong is reported with its line and a fix."""
+"""Reads a flow from XML. Whatever is wrong is reported with its line and a fix."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class _Reader:
 
     def flow(self, root: Node) -> Flow:
         self._check_format(root)
-        own = self._attributes(root, ("format", *grammar.FLOW))
+        attributes = self._attributes(root, ("format", *grammar.FLOW))
         params, secrets, seal = [], [], ""
         body: list[Step | Group] = []
         evidence: dict[str, Evidence] = {}
@@ -48,15 +48,15 @@ class _Reader:
             else:
                 body += self._items(node)
         return Flow(
-            own.get("name", Path(self.source).stem),
+            attributes.get("name", Path(self.source).stem),
             tuple(params),
             tuple(secrets),
             tuple(body),
             evidence,
-            own.get("interrupted") == "true",
+            attributes.get("interrupted") == "true",
             seal,
-            own.get("description", ""),
-            own.get("folder", ""),
+            attributes.get("description", ""),
+            attributes.get("folder", ""),
         )
 
     def _check_format(self, root: Node) -> None:
@@ -80,15 +80,17 @@ class _Reader:
             return [replace(group, body=group.body[:-1]), group.body[-1]]
         return [group]
 
-    def _group(self, node: Node, block: grammar.Block) -> Group:
-        own = self._attributes(node, (*block.options, *(grammar.CONDITION if block.asks else ("name",))), *block.needed)
-        asks = block.asks and own.keys() - set(block.options)
+    def _group(self, node: Node, spec: grammar.GroupSpec) -> Group:
+        attributes = self._attributes(
+            node, (*spec.options, *(grammar.CONDITION if spec.has_condition else ("name",))), *spec.needed
+        )
+        has_condition = spec.has_condition and attributes.keys() - set(spec.options)
         return Group(
             str(node.tag),
-            "" if block.asks else own.get("name", ""),
-            tuple(item for child in self._children(node, () if block.empty else _BODY) for item in self._items(child)),
-            {name: own[name] for name in block.options if name in own},
-            self._expectation(node, own) if asks else None,
+            "" if spec.has_condition else attributes.get("name", ""),
+            tuple(item for child in self._children(node, () if spec.empty else _BODY) for item in self._items(child)),
+            {name: attributes[name] for name in spec.options if name in attributes},
+            self._expectation(node, attributes) if has_condition else None,
             node.sourceline or 0,
         )
 
@@ -107,8 +109,8 @@ class _Reader:
     def _step(self, node: Node, verb: Verb) -> Step:
         value = verb.value.attribute if verb.value else ""
         allowed = [*(() if verb.target == "none" else grammar.TARGET), value, *verb.attribute_names, *grammar.COMMON]
-        own = self._attributes(node, allowed, value if verb.value and verb.value.needed else "")
-        values = [own[value]] if value in own else []
+        attributes = self._attributes(node, allowed, value if verb.value and verb.value.needed else "")
+        values = [attributes[value]] if value in attributes else []
         partner, expects = None, []
         for child in self._children(node, ("expect", "also" if verb.value and verb.value.many else "", verb.partner)):
             if child.tag == "expect":
@@ -121,33 +123,33 @@ class _Reader:
                 partner = self._target(child, self._leaf(child, grammar.TARGET), needed=True)
         return Step(
             str(node.tag),
-            self._target(node, own, needed=verb.target == "needed"),
+            self._target(node, attributes, needed=verb.target == "needed"),
             tuple(values),
-            {name: own[name] for name in verb.attribute_names if name in own},
+            {name: attributes[name] for name in verb.attribute_names if name in attributes},
             partner,
             tuple(expects),
-            Effect(own["effect"]) if "effect" in own else None,
-            own.get("optional") == "true",
-            own.get("timeout", ""),
-            own.get("on", ""),
+            Effect(attributes["effect"]) if "effect" in attributes else None,
+            attributes.get("optional") == "true",
+            attributes.get("timeout", ""),
+            attributes.get("on", ""),
             node.sourceline or 0,
         )
 
     def _expect(self, node: Node, extra: tuple[str, ...] = ()) -> Expect:
         return self._expectation(node, self._leaf(node, (*grammar.TARGET, *grammar.EXPECT, "gone", "exited", *extra)))
 
-    def _expectation(self, node: Node, own: dict[str, str]) -> Expect:
-        texts = {name: own.get(name, "") for name in grammar.EXPECT}
-        target = self._target(node, own, needed=False)
+    def _expectation(self, node: Node, attributes: dict[str, str]) -> Expect:
+        texts = {name: attributes.get(name, "") for name in grammar.EXPECT}
+        target = self._target(node, attributes, needed=False)
         if texts["status"] and not texts["request"]:
             raise self._invalid(node, "A status belongs to a request.", 'Add one, as in request="POST /orders".')
-        gone, exited = (own.get(flag) == "true" for flag in ("gone", "exited"))
+        gone, exited = (attributes.get(flag) == "true" for flag in ("gone", "exited"))
         if not (target or exited or any(texts.values())):
             raise self._invalid(node, f"<{node.tag!s}> checks nothing.", "Give it text, url, heading or a target.")
         return Expect(**texts, target=target, gone=gone, exited=exited, line=node.sourceline or 0)
 
-    def _target(self, node: Node, own: dict[str, str], *, needed: bool) -> Target | None:
-        target = Target(**{name: own.get(name, "") for name in grammar.TARGET})
+    def _target(self, node: Node, attributes: dict[str, str], *, needed: bool) -> Target | None:
+        target = Target(**{name: attributes.get(name, "") for name in grammar.TARGET})
         if target.role or target.name or target.css or target.xpath or target.near or (target.via and target.seen):
             return target
         if needed or target != Target():
@@ -155,25 +157,25 @@ class _Reader:
         return None
 
     def _seen(self, node: Node) -> tuple[str, Evidence]:
-        own = self._leaf(node, ("id", *grammar.EVIDENCE), "id")
-        return own.pop("id"), Evidence(**{grammar.EVIDENCE[name]: value for name, value in own.items()})
+        attributes = self._leaf(node, ("id", *grammar.EVIDENCE), "id")
+        return attributes.pop("id"), Evidence(**{grammar.EVIDENCE[name]: value for name, value in attributes.items()})
 
     def _leaf(self, node: Node, allowed: Collection[str], needed: str = "") -> dict[str, str]:
-        own = self._attributes(node, allowed, needed)
+        attributes = self._attributes(node, allowed, needed)
         list(self._children(node, ()))
-        return own
+        return attributes
 
     def _attributes(self, node: Node, allowed: Collection[str], *needed: str) -> dict[str, str]:
-        own = {name: xmltext.decode(value) for name, value in node.items() if "XMLSchema-instance}" not in name}
-        for name, value in own.items():
+        attributes = {name: xmltext.decode(value) for name, value in node.items() if "XMLSchema-instance}" not in name}
+        for name, value in attributes.items():
             if name not in allowed:
                 hint = did_you_mean(name, filter(None, allowed), '"{}"') or "Remove it."
                 raise self._invalid(node, f'<{node.tag!s}> has no attribute "{name}".', hint)
             if (shape := grammar.SHAPES.get(name)) and not re.fullmatch(shape.pattern, value):
                 raise self._invalid(node, f'{name}="{value}" is not valid.', f"Make it {shape.description}.")
-        if missing := next((name for name in needed if name and name not in own), ""):
+        if missing := next((name for name in needed if name and name not in attributes), ""):
             raise self._invalid(node, f'<{node.tag!s}> needs the attribute "{missing}".', f'Add {missing}="...".')
-        return own
+        return attributes
 
     def _children(self, node: Node, allowed: Collection[str]) -> Iterator[Node]:
         self._no_text(node, node.text)

@@ -25,15 +25,15 @@ def schema() -> bytes:
     _add(flow, "attribute", name="format", use="required", fixed=str(FORMAT))
     _type(root, "param", {}, grammar.PARAM, "name")
     _type(root, "secret", {}, grammar.SECRET, "name")
-    for tag, block in grammar.GROUPS.items():
-        names = (*block.options, *(grammar.CONDITION if block.asks else ("name",)))
-        _type(root, tag, {} if block.empty else body, names, *block.needed)
+    for tag, spec in grammar.GROUPS.items():
+        names = (*spec.options, *(grammar.CONDITION if spec.has_condition else ("name",)))
+        _type(root, tag, {} if spec.empty else body, names, *spec.needed)
     for verb in VERBS.values():
         if not verb.has(Trait.CHECKS):
             _step_type(root, verb)
-    _type(root, "target", {}, (), aims=True)
-    _type(root, "expectation", {}, (*grammar.EXPECT, "gone", "exited"), aims=True)
-    _type(root, "check-step", {}, (*grammar.EXPECT, "gone", "exited", "optional", "timeout", "on"), aims=True)
+    _type(root, "target", {}, (), has_target=True)
+    _type(root, "expectation", {}, (*grammar.EXPECT, "gone", "exited"), has_target=True)
+    _type(root, "check-step", {}, (*grammar.EXPECT, "gone", "exited", "optional", "timeout", "on"), has_target=True)
     _type(root, "evidence", {"seen": "seen"}, ())
     _type(root, "seen", {}, ("id", *grammar.EVIDENCE), "id")
     _type(root, "seal", {}, ("digest",), "digest")
@@ -51,18 +51,25 @@ def _step_type(root: Node, verb: Verb) -> None:
         children["also"] = f"{verb.name}-also"
         _type(root, f"{verb.name}-also", {}, (value,), value)
     own = filter(None, (value, *verb.attribute_names, *grammar.COMMON))
-    _type(root, verb.name, children, own, value if verb.value and verb.value.needed else "", aims=verb.target != "none")
+    _type(
+        root,
+        verb.name,
+        children,
+        own,
+        value if verb.value and verb.value.needed else "",
+        has_target=verb.target != "none",
+    )
 
 
 def _type(
-    root: Node, name: str, children: dict[str, str], attributes: Iterable[str], *needed: str, aims: bool = False
+    root: Node, name: str, children: dict[str, str], attributes: Iterable[str], *needed: str, has_target: bool = False
 ) -> Node:
     node = _add(root, "complexType", name=name)
     if children:
         choice = _add(node, "choice", minOccurs="0", maxOccurs="unbounded")
         for tag, kind in children.items():
             _add(choice, "element", name=tag, type=kind)
-    if aims:
+    if has_target:
         _add(node, "attributeGroup", ref="target")
     _attributes(node, attributes, *needed)
     return node

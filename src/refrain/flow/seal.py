@@ -1,4 +1,4 @@
-"""Digests of meaning: layout, comments, line ends and the order of attributes do not change them."""
+"""Computes digests of what a flow means. Layout, comments, line ends and the order of attributes do not count."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def target_digest(target: Target) -> str:
 
 
 def evidence_for(flow: Flow, target: Target) -> Evidence | None:
-    """What a person wrote wins: evidence that was taken for another wording of the target is ignored."""
+    """Gives a target's evidence, unless the target has been edited since: then what the person wrote wins."""
     evidence = flow.evidence.get(target.seen)
     return evidence if evidence and evidence.of == target_digest(target) else None
 

@@ -1,4 +1,4 @@
-"""Values with `{{ expressions }}` in them. Each is rendered once: what an expression gives is data."""
+"""Renders texts with `{{ expressions }}` in them. A text is rendered once, so what an expression gives is only data."""
 
 from __future__ import annotations
 
@@ -57,7 +57,7 @@ def checked_variable(name: str) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def split(template: str) -> tuple[Part, ...]:
-    """The literal texts and the expressions of a template, in order."""
+    """Splits a template into its literal texts and its expressions, in order."""
     parts: list[Part] = []
     position, literal = 0, ""
     while (start := template.find("{{", position)) >= 0:
@@ -75,7 +75,7 @@ def split(template: str) -> tuple[Part, ...]:
 
 
 def join(parts: Collection[Part]) -> str:
-    """The template that `split` takes apart into these."""
+    """Gives the template that `split` takes apart into these parts."""
     template, literal = "", ""
     for part in parts:
         if isinstance(part, str):
@@ -96,7 +96,7 @@ def reference(name: str) -> str:
 
 
 def from_command_line(text: str, declared: Collection[str]) -> str:
-    """The template for a typed argument, where `{{ name }}` of a declared name is a reference and all else is text."""
+    """Makes a template of a typed argument. `{{ name }}` of a declared name is a reference, and all else is text."""
     parts: list[Part] = []
     for index, piece in enumerate(re.split(r"(\{\{\s*\w+\s*(?:\|\s*totp\s*)?\}\})", text)):
         name, *filters = map(str.strip, piece[2:-2].split("|"))
@@ -105,7 +105,7 @@ def from_command_line(text: str, declared: Collection[str]) -> str:
 
 
 def names(template: str) -> set[str]:
-    """The variables that a template uses. Raises if one of its expressions is malformed."""
+    """Gives the variables that a template uses. Raises if one of its expressions is malformed."""
     return {name for part in split(template) if isinstance(part, Expression) for name in _names(part)}
 
 
@@ -134,7 +134,7 @@ def evaluate(expression: Expression, values: Values) -> str:
 
 
 def sole_expression(written: str) -> Expression:
-    """For an attribute that is one expression, with or without its braces."""
+    """Reads an attribute that is one expression, with or without its braces."""
     parts = split(written.strip()) if "{{" in written else (Expression(written.strip()),)
     if len(parts) != 1 or isinstance(parts[0], str):
         raise RefrainError(Code.INVALID_FLOW, f'"{written}" is not one expression.', "Put all of it inside one {{ }}.")
@@ -170,7 +170,7 @@ def render_script(template: str, values: Values) -> str:
 
 
 def file_name(value: str) -> str:
-    """A value as part of a path, from which it cannot lead into another folder."""
+    """Makes a value safe as part of a path, so that it cannot lead into another folder."""
     name = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", value)
     return name if name.strip(". ") else "_"
 

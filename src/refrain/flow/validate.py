@@ -1,4 +1,4 @@
-"""What a flow must satisfy beyond its grammar: it opens first, and every name is declared before its use."""
+"""Checks what the grammar cannot: that a flow opens first, and declares every name before it uses it."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from refrain.flow.model import (
 from refrain.flow.seal import evidence_for
 from refrain.flow.verbs import APP_ATTRIBUTES, BROWSER_ATTRIBUTES, Trait
 
-FAILURE = "failure"  # what <on-failure> knows of the failure
+FAILURE = "failure"  # the variable that tells <on-failure> what went wrong
 Item = Step | Group
 
 
@@ -34,7 +34,7 @@ def validate(flow: Flow, source: str) -> None:
 
 
 def problems(flow: Flow, source: str) -> list[RefrainError]:
-    """Each message starts with its file and line."""
+    """Gives every error in the flow. Each message starts with its file and line."""
     return _Validator(flow, source).run()
 
 
@@ -42,7 +42,7 @@ class _Validator:
     def __init__(self, flow: Flow, source: str) -> None:
         self._flow, self._source = flow, source
         self._found: list[RefrainError] = []
-        self._given: set[str] = set()
+        self._declared: set[str] = set()
         self._first, self._surface = next(flow.steps(), None), flow.surface
         self._open: set[str] = set()
 
@@ -50,26 +50,30 @@ class _Validator:
         declarations: list[Param | SecretName] = [*self._flow.params, *self._flow.secrets]
         for declared in declarations:
             with self._at(declared.file, declared.line):
-                if template.checked_variable(declared.name) in self._given:
+                if template.checked_variable(declared.name) in self._declared:
                     raise _wrong(f'"{declared.name}" is declared twice.', "Remove or rename one of them.")
-                self._given.add(declared.name)
-                _check_param(declared) if isinstance(declared, Param) else _check_secret(declared)
+                self._declared.add(declared.name)
+                if isinstance(declared, Param):
+                    _check_param(declared)
+                else:
+                    _check_secret(declared)
         first = self._first
         with self._at(first.file if first else "", first.line if first else 1):
             if not first or first.verb != "open":
                 raise _wrong("A flow's first step must be <open>.", 'Add <open url="https://..."/>.')
-        self._body(self._flow.body, {*self._given, *params.DAYS}, ())
+        self._body(self._flow.body, {*self._declared, *params.DAYS}, ())
         return self._found
 
     @contextmanager
     def _at(self, file: str, line: int) -> Iterator[None]:
+        """Collects an error that is raised inside, with this place."""
         try:
             yield
         except RefrainError as error:
             self._found.append(invalid(file or self._source, line, error.message, error.hint))
 
     def _body(self, body: tuple[Item, ...], known: set[str], within: tuple[str, ...]) -> None:
-        """Adds what the steps read to `known`."""
+        """Checks a body, and adds the names that its steps read into to `known`."""
         for before, item in zip((None, *body), body, strict=False):
             if isinstance(item, Step):
                 self._step(item, known, within)
@@ -80,10 +84,10 @@ class _Validator:
                     _check_names(str(template.sole_expression(item.options[key])), known)
             self._templates(item.condition_step(), known)
             own = {item.options["as"]} if item.kind == "for-each" else set()
-            if item.kind == "on-failure":  # it may run at any point, and then a reading that was not made is empty
+            if item.kind == "on-failure":  # it may run at any point; a variable that was not read yet is empty
                 own = {FAILURE, *(step.options.get("into", "") for step in self._flow.steps())}
             # <verify> runs in a later run, which has read nothing.
-            inner = {*self._given, *params.DAYS} if item.kind == "verify" else known | own
+            inner = {*self._declared, *params.DAYS} if item.kind == "verify" else known | own
             self._body(item.body, inner, (*within, item.kind))
             if item.kind not in ("on-failure", "verify"):
                 known |= inner - own
@@ -124,12 +128,12 @@ class _Validator:
                 _check_names(text, known)
 
     def _check_new_name(self, name: str) -> None:
-        if template.checked_variable(name) in self._given:
+        if template.checked_variable(name) in self._declared:
             raise _wrong(f'"{name}" is already a parameter or a secret.', "Choose another name.")
 
     def _check_group(self, group: Group, before: Item | None, within: tuple[str, ...]) -> None:
         kind = group.kind
-        if grammar.GROUPS[kind].asks and bool(group.condition) == ("test" in group.options):
+        if grammar.GROUPS[kind].has_condition and bool(group.condition) == ("test" in group.options):
             raise _wrong(f"<{kind}> needs one condition.", 'Give it either test="{{ ... }}", or text, url or a target.')
         if kind == "else" and not (isinstance(before, Group) and before.kind == "if"):
             raise _wrong("This <else> follows no <if>.", "Put it straight after </if>.")
@@ -173,7 +177,7 @@ def _check_secret(secret: SecretName) -> None:
 
 
 def templates_of(step: Step, flow: Flow | None = None) -> Iterator[tuple[int, str]]:
-    """Every template of a step with its line; given the flow, those of its evidence too."""
+    """Yields every template of a step with its line. Given the flow, it yields those of the step's evidence too."""
     texts = [*step.values, *step.options.values()]
     for target in step.targets():
         texts += [getattr(target, name) for name in grammar.TARGET]
@@ -192,30 +196,51 @@ def _check_open(step: Step) -> None:
         command.words_of(step.options["command"])
 
 
-def _check_step(step: Step) -> None:
-    if step.verb == "open":
-        _check_open(step)
-    if step.verb == "drag" and bool(step.partner) == ("by" in step.options):
+def _check_drag(step: Step) -> None:
+    if bool(step.partner) == ("by" in step.options):
         raise _wrong("<drag> needs one end.", 'Give it either a <to .../> child or by="DX,DY".')
-    if step.verb == "dialog" and "answer" not in step.options:
+    if step.target and step.partner and step.target.via != step.partner.via:
+        raise _wrong("Both ends of a drag are in pixels, or neither is.", 'Give both via="pixels".')
+
+
+def _check_dialog(step: Step) -> None:
+    if "answer" not in step.options:
         raise _wrong('<dialog> needs the attribute "answer".', 'Add answer="accept" or answer="dismiss".')
-    if step.verb == "get":
-        what = step.options.get("what", "text")
-        if bool(step.target) == (what in ("url", "title")):
-            raise _wrong(f'<get what="{what}"> {"takes no" if step.target else "needs a"} target.', "Mend the step.")
-        if step.partner and what != "table":
-            raise _wrong("Only a table has a next page.", 'Add what="table", or remove <next>.')
+
+
+def _check_get(step: Step) -> None:
+    what = step.options.get("what", "text")
+    if bool(step.target) == (what in ("url", "title")):
+        raise _wrong(f'<get what="{what}"> {"takes no" if step.target else "needs a"} target.', "Mend the step.")
+    if step.partner and what != "table":
+        raise _wrong("Only a table has a next page.", 'Add what="table", or remove <next>.')
+
+
+def _check_call(step: Step) -> None:
+    if not (step.options.get("server") and step.options.get("tool")):
+        raise _wrong("<call> needs a server and a tool.", 'Add server="..." and tool="...".')
+    arguments.parse(step.values[0] if step.values else "")
+
+
+# The verbs whose attributes depend on each other in ways that their specs cannot say.
+_VERB_CHECKS = {
+    "open": _check_open,
+    "drag": _check_drag,
+    "dialog": _check_dialog,
+    "get": _check_get,
+    "call": _check_call,
+}
+
+
+def _check_step(step: Step) -> None:
+    if check := _VERB_CHECKS.get(step.verb):
+        check(step)
     if step.has(Trait.CHECKS) and step.expects[0].request:
         raise _wrong("A request is the effect of a step.", "Move this <expect> inside the step that sends it.")
-    if step.verb == "call":
-        if not (step.options.get("server") and step.options.get("tool")):
-            raise _wrong("<call> needs a server and a tool.", 'Add server="..." and tool="...".')
-        arguments.parse(step.values[0] if step.values else "")
     for target in step.targets():
-        if target.via and (target is not step.target or not step.has(Trait.IN_PIXELS)) and target is not step.partner:
+        may_be_pixels = target is step.partner or (target is step.target and step.has(Trait.IN_PIXELS))
+        if target.via and not may_be_pixels:
             raise _wrong("Pixels can only be clicked, hovered, filled, dragged or read.", "Check with text alone.")
-        if step.target and step.partner and step.verb == "drag" and step.target.via != step.partner.via:
-            raise _wrong("Both ends of a drag are in pixels, or neither is.", 'Give both via="pixels".')
         if target.via and target != Target(name=target.name, row=target.row, via=target.via, seen=target.seen):
             raise _wrong("A target in pixels has only a name and a row.", "Remove the rest.")
         if any(template.names(selector) for selector in (target.css, target.xpath, target.role)):

@@ -1,4 +1,4 @@
-"""A flow in plain words."""
+"""Puts a flow into plain sentences, for `show` and for reports."""
 
 from __future__ import annotations
 
@@ -16,9 +16,10 @@ _EFFECTS = {Effect.WRITE: "  [writes]", Effect.IRREVERSIBLE: "  [cannot be taken
 
 
 def flow_in_words(flow: Flow, irreversible: Collection[int] = ()) -> list[str]:
-    """`irreversible` numbers the steps that the fence holds, marked or not."""
+    """`irreversible` holds the numbers of the steps that the fence would hold, whether or not they are marked so."""
     lines = [flow.name + (f": {flow.description}" if flow.description else "")]
-    lines += ["Its recording was interrupted, so it may lack its end."] * flow.interrupted
+    if flow.interrupted:
+        lines.append("Its recording was interrupted, so it may lack its end.")
     lines += [f"Takes {_param(param)}" for param in flow.params]
     lines += [f"Needs the secret {secret.name}" for secret in flow.secrets]
     return [*lines, "", *_body(flow.body, "", itertools.count(1), irreversible)]
@@ -31,7 +32,10 @@ def in_words(step: Step) -> str:
     def is_complete(text: str) -> bool:
         return all(fields[name] for name in re.findall(r"\{(\w+)", text))
 
-    wordings = [re.sub(r"\[(.*?)\]", lambda part: part[1] * is_complete(part[1]), text) for text in step.spec.wording]
+    def if_complete(bracketed: re.Match[str]) -> str:
+        return bracketed[1] if is_complete(bracketed[1]) else ""
+
+    wordings = [re.sub(r"\[(.*?)\]", if_complete, text) for text in step.spec.wording]
     said = next(filter(is_complete, wordings), wordings[0]).format_map(fields)
     return said[:1].upper() + said[1:]
 
@@ -60,11 +64,11 @@ def _body(body: Body, indent: str, numbers: Iterator[int], irreversible: Collect
             yield f"     {indent}{_heading(item)}:"
             yield from _body(item.body, f"{indent}  ", numbers, irreversible)
             continue
-        effect = Effect.IRREVERSIBLE if (number := next(numbers)) in irreversible else item.effect or Effect.READ
-        marks = (
-            f" ({item.on})" * bool(item.on) + (", if it is there" if item.optional else "") + _EFFECTS.get(effect, "")
-        )
-        yield f"{number:3}. {indent}{in_words(item)}{marks}"
+        number = next(numbers)
+        effect = Effect.IRREVERSIBLE if number in irreversible else item.effect or Effect.READ
+        surface = f" ({item.on})" if item.on else ""
+        optional = ", if it is there" if item.optional else ""
+        yield f"{number:3}. {indent}{in_words(item)}{surface}{optional}{_EFFECTS.get(effect, '')}"
         if not item.has(Trait.CHECKS):
             yield from (f"     {indent}  then {_expectation(expect)}" for expect in item.expects)
 

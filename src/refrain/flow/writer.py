@@ -1,4 +1,4 @@
-"""A flow as XML: one line a step at the top, the machine's evidence at the foot."""
+"""Writes a flow as XML: one line for each step at the top, and the recorder's evidence at the foot."""
 
 from __future__ import annotations
 
@@ -7,15 +7,15 @@ from collections.abc import Mapping
 from lxml import etree
 
 from refrain.flow import grammar, xmltext
-from refrain.flow.model import FORMAT, Expect, Flow, Group, Step, Target
+from refrain.flow.model import FORMAT, Body, Evidence, Expect, Flow, Group, Step, Target
 from refrain.flow.verbs import Trait
 
 Node = etree._Element
 
 
 def write_flow(flow: Flow) -> bytes:
-    own = {"name": flow.name, "description": flow.description or None, "folder": flow.folder or None}
-    root = _node(None, "flow", {"format": str(FORMAT)} | own | {"interrupted": _flag(flow.interrupted)})
+    header = {"name": flow.name, "description": flow.description or None, "folder": flow.folder or None}
+    root = _node(None, "flow", {"format": str(FORMAT)} | header | {"interrupted": _flag(flow.interrupted)})
     for param in flow.params:
         _node(root, "param", {name: getattr(param, name) for name in grammar.PARAM})
     for secret in flow.secrets:
@@ -24,9 +24,7 @@ def write_flow(flow: Flow) -> bytes:
     if flow.evidence:
         foot = _node(root, "evidence", {})
         for key, seen in flow.evidence.items():
-            _node(
-                foot, "seen", {"id": key} | {xml: getattr(seen, own) or None for xml, own in grammar.EVIDENCE.items()}
-            )
+            _node(foot, "seen", {"id": key} | evidence_attributes(seen))
     if flow.seal:
         _node(root, "seal", {"digest": flow.seal})
     etree.indent(root)
@@ -34,7 +32,7 @@ def write_flow(flow: Flow) -> bytes:
 
 
 def step_line(step: Step) -> str:
-    """A step's own tag, for messages."""
+    """Gives a step's own tag without its children, for messages."""
     node = _step(etree.Element("flow"), step)
     del node[:]
     node.attrib.pop("seen", "")
@@ -45,7 +43,11 @@ def target_attributes(target: Target | None) -> dict[str, str | None]:
     return {name: getattr(target, name) or None for name in grammar.TARGET} if target else {}
 
 
-def _body(parent: Node, body: tuple[Step | Group, ...]) -> None:
+def evidence_attributes(evidence: Evidence) -> dict[str, str | None]:
+    return {name: getattr(evidence, field) or None for name, field in grammar.EVIDENCE.items()}
+
+
+def _body(parent: Node, body: Body) -> None:
     for item in body:
         if isinstance(item, Group):
             condition = _expect(item.condition) if item.condition else {}

@@ -1,4 +1,4 @@
-"""What labels and messages mean. The words are data: `words.toml` here, and the user's `lexicon.toml`."""
+"""Knows what labels and messages mean. The words are data: `words.toml` here, and the user's `lexicon.toml`."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ FORMAT = 1
 
 
 class Lexicon:
+    """Named lists of phrases, and ways to look for them in a text. `kind` is the name of a list in `words.toml`."""
+
     def __init__(self, lists: Mapping[str, list[str]]) -> None:
         self._lists = lists
         self._patterns: dict[tuple[str, bool], re.Pattern[str]] = {}
@@ -27,7 +29,7 @@ class Lexicon:
         return Meanings(self._lists)
 
     def warm_up(self) -> None:
-        """Compiles now what the first steps would otherwise wait for."""
+        """Compiles the patterns that the first steps would otherwise wait for."""
         self.meanings.senses("")
         for kind in ("failure", "validation", "commit"):
             self._pattern(kind, "")
@@ -36,20 +38,22 @@ class Lexicon:
         return self._lists[kind]
 
     def find(self, kind: str, text: str) -> str:
-        """The first phrase of that kind in the text, or ""."""
+        """Gives the first phrase of that kind in the text, or ""."""
         match = self._pattern(kind, text).search(fold(text))
         return match[0] if match else ""
 
     def starts_with(self, kind: str, text: str) -> bool:
-        return bool(self._pattern(kind, text).match(_core(text)))
+        return bool(self._pattern(kind, text).match(_trimmed(text)))
 
     def is_exactly(self, kind: str, text: str) -> bool:
-        return bool(self._pattern(kind, text).fullmatch(_core(text)))
+        """Says whether the whole text is one phrase of that kind, apart from punctuation around it."""
+        return bool(self._pattern(kind, text).fullmatch(_trimmed(text)))
 
     def signs_out(self, label: str) -> bool:
         return self.meanings.compare("sign out", label) is Relation.SAME
 
     def without(self, kind: str, text: str) -> str:
+        """Gives the folded text with every phrase of that kind blanked out."""
         return self._pattern(kind, text).sub(" ", fold(text))
 
     def _pattern(self, kind: str, text: str) -> re.Pattern[str]:
@@ -59,7 +63,7 @@ class Lexicon:
         return self._patterns[key]
 
 
-def _core(text: str) -> str:
+def _trimmed(text: str) -> str:
     return re.sub(r"^\W+|\W+$", "", fold(text)) or fold(text)
 
 
@@ -69,7 +73,7 @@ def _shipped() -> dict[str, Any]:
 
 
 def load_lexicon() -> Lexicon:
-    """The shipped words, with those of `lexicon.toml` under REFRAIN_HOME added to each list."""
+    """Loads the shipped words, and adds those of `lexicon.toml` under REFRAIN_HOME to each list."""
     path = Path(home(), "lexicon.toml")
     lists = {kind: list(words) for kind, words in _shipped().items() if kind != "format"}
     for kind, words in read_toml(path, FORMAT).items():

@@ -1,4 +1,4 @@
-"""How one label stands to another: the same in other words, its opposite, a wider command, or something else."""
+"""Compares two labels by meaning: the same in other words, the opposite, a wider command, or something else."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from refrain.lexicon.text import CJK, fold, phrases
 
 NOT = "<not>"
 _WORD = re.compile(rf"[{CJK}]|\d+(?:[.,]\d+)*|[^\W\d_{CJK}]+(?:'[st])?[+#]*")
-_UNDOING = ("un", "dis", "de", "non", "in")
+_NEGATING_PREFIXES = ("un", "dis", "de", "non", "in")
 
 
 class Relation(StrEnum):
@@ -29,10 +29,12 @@ class Relation(StrEnum):
 
 
 class Meanings:
+    """Maps words to senses. A sense stands for a set of synonyms, such as "delete", "remove" and "删除"."""
+
     def __init__(self, lists: Mapping[str, list[str]]) -> None:
         self.senses = functools.lru_cache(maxsize=20_000)(self._senses)
         self._meaning: dict[str, str] = {}
-        self.actions, self.things = self._learn(lists["actions"]), self._learn(lists["things"])
+        self.actions, self.things = self._add_meanings(lists["actions"]), self._add_meanings(lists["things"])
         self._meaning |= {fold(word): NOT for word in lists["negations"]}
         self._meaning |= {fold(word): "" for word in lists["fillers"] if fold(word) not in self._meaning}
         self._meaning |= {fold(word): fold(word) for word in lists["scope"] if fold(word) not in self._meaning}
@@ -40,20 +42,20 @@ class Meanings:
         self.nouns = self.things - {sense for word in (*lists["done"], *lists["scope"]) for sense in self.senses(word)}
         # On each line the other languages follow the Chinese.
         self._foreign = {
-            way
+            word
             for line in (*lists["actions"], *lists["things"])
-            for way in _ways(re.split(f"[{CJK}](?=,)", line)[-1])
+            for word in _synonyms(re.split(f"[{CJK}](?=,)", line)[-1])
             if re.search(f"[{CJK}]", line)
         }
         self._scope = {self._meaning[fold(word)] for word in lists["scope"]}
         self._opposites = {
-            frozenset(sense for side in _ways(line) for sense in self.senses(side) or [side])
+            frozenset(sense for side in _synonyms(line) for sense in self.senses(side) or [side])
             for line in lists["opposites"]
         }
         self._need_their_object = {sense for word in lists["need_their_object"] for sense in self.senses(word)}
 
     def _senses(self, text: str) -> tuple[str, ...]:
-        """A text as a row of meanings, with no decoration and no words that say nothing."""
+        """Gives the senses of a text in order, without punctuation and filler words."""
         text = re.sub(r"\b((?:[a-z]\.){2,})", lambda initials: initials[0].replace(".", ""), fold(text))
         text = re.sub(r"(?<=\w) \+ (?=\w)", " & ", text)
         senses: list[str] = []
@@ -78,7 +80,7 @@ class Meanings:
         return fold(text) in self._foreign
 
     def compare(self, then: str, now: str, context: Iterable[str] = ()) -> Relation:
-        """`context` is what the page says it is about: its headings, say."""
+        """Says how a label has changed. `context` holds what the page is about, such as its headings."""
         old, new = self._label(then), self._label(now)
         if not old or not new:
             return Relation.SAME if fold(then) == fold(now) else Relation.UNRELATED
@@ -86,24 +88,20 @@ class Meanings:
         changed = dropped | added
         if not changed:
             # "Transfer from A to B" is not "Transfer from B to A".
-            turned = {"from", "to"} & set(old) and list(dict.fromkeys(old)) != list(dict.fromkeys(new))
-            return Relation.OPPOSITE if turned else Relation.SAME
-        if NOT in changed or (
-            len(changed) < 12 and any(self._opposed(one, other) for one in dropped for other in added)
-        ):
+            is_reversed = {"from", "to"} & set(old) and list(dict.fromkeys(old)) != list(dict.fromkeys(new))
+            return Relation.OPPOSITE if is_reversed else Relation.SAME
+        has_opposites = len(changed) < 12 and any(self._opposed(one, other) for one in dropped for other in added)
+        if NOT in changed or has_opposites:
             return Relation.OPPOSITE
         shared = set(old) & set(new)
         if changed & self._scope and shared:
             return Relation.WIDER
         if any(sense[0].isdigit() for sense in changed) and (shared or all(sense[0].isdigit() for sense in changed)):
             return Relation.OTHER
-        known = self.actions | self.things
         if dropped and added:
-            return (
-                Relation.OTHER
-                if (dropped & known and added & known) or (shared and changed & self.actions)
-                else Relation.UNRELATED
-            )
+            known = self.actions | self.things
+            swaps_meaning = (dropped & known and added & known) or (shared and changed & self.actions)
+            return Relation.OTHER if swaps_meaning else Relation.UNRELATED
         if changed & self.actions and shared & self.actions:
             return Relation.OTHER
         if shared <= self._need_their_object:
@@ -117,26 +115,28 @@ class Meanings:
         return senses[:1] if senses[1:] == ("edit",) and senses[0] in ("save", "submit", "apply", "ok") else senses
 
     def _opposed(self, one: str, other: str) -> bool:
-        undone = any(prefix + one == other or prefix + other == one for prefix in _UNDOING)
+        undone = any(prefix + one == other or prefix + other == one for prefix in _NEGATING_PREFIXES)
         return undone or frozenset((one, other)) in self._opposites
 
     def _sense(self, word: str) -> str:
         word = word.removesuffix("'s")
-        singular = (
-            re.sub(r"(?<=[a-z]{2})ies$", "y", word)
-            if word.endswith("ies")
-            else re.sub(r"(?<=[a-z]{2}[^sui])s$", "", word)
-        )
+        if word.endswith("ies"):
+            singular = re.sub(r"(?<=[a-z]{2})ies$", "y", word)
+        else:
+            singular = re.sub(r"(?<=[a-z]{2}[^sui])s$", "", word)
         return self._meaning.get(singular, singular) if singular not in ("new", "change") else word
 
-    def _learn(self, lines: list[str]) -> set[str]:
+    def _add_meanings(self, lines: list[str]) -> set[str]:
+        """Gives each line of synonyms one sense, and returns those senses."""
         meanings = set()
-        for ways in map(_ways, lines):
-            meaning = next((self._meaning[way] for way in ways if way in self._meaning), ways[0] if ways else "")
-            self._meaning |= dict.fromkeys(ways, meaning)
+        for synonyms in map(_synonyms, lines):
+            meaning = next(
+                (self._meaning[word] for word in synonyms if word in self._meaning), synonyms[0] if synonyms else ""
+            )
+            self._meaning |= dict.fromkeys(synonyms, meaning)
             meanings.add(meaning)
         return meanings
 
 
-def _ways(line: str) -> list[str]:
-    return [way for way in map(fold, re.split("[,，]", line)) if way]
+def _synonyms(line: str) -> list[str]:
+    return [word for word in map(fold, re.split("[,，]", line)) if word]

@@ -1,4 +1,4 @@
-"""Comparing what pages say, without regard to how they set it."""
+"""Normalises the texts of pages, so that they compare equal however they are typeset."""
 
 from __future__ import annotations
 
@@ -13,18 +13,19 @@ _LABEL_MARKS = re.compile(r"^[*＊\s]+|(?:[:：*＊…\s]|\.\.\.)+$")
 
 
 def squeeze(text: str) -> str:
+    """Collapses white space, and drops invisible characters."""
     return " ".join(_INVISIBLE.sub("", text).split())
 
 
 @functools.lru_cache(maxsize=8192)
 def fold(text: str) -> str:
-    """White space, case and character width aside."""
+    """Gives a text in which white space, case and character width make no difference."""
     text = squeeze(unicodedata.normalize("NFKC", text)).casefold().replace("’", "'")
     return re.sub(f"(?<=[{CJK}]) (?=[{CJK}])", "", text)
 
 
 def tidy(label: str) -> str:
-    """A label without its colon, its ellipsis, or the star that marks a required field."""
+    """Drops a label's colon, its ellipsis, and the star that marks a required field."""
     label = squeeze(label)
     return _LABEL_MARKS.sub("", label) or label
 
@@ -39,7 +40,7 @@ def snake_case(label: str) -> str:
 
 
 def path_words(url: str) -> str:
-    """The words in an address after its host."""
+    """Gives the words of an address after its host."""
     return re.sub(r"[\W_]+", " ", re.sub(r"^\w+://[^/]*", "", url)).strip()
 
 
@@ -49,7 +50,7 @@ def shorten(text: str, limit: int) -> str:
 
 
 def phrases(words: Iterable[str], *, for_ascii: bool = False) -> re.Pattern[str]:
-    """Matches any of them, longest first: as whole words, except in scripts that put no space between words."""
+    """Gives a regex for any of the words, longest first. It matches whole words, except in scripts with no spaces."""
     ordered = sorted(filter(None, map(fold, words)), key=len, reverse=True)
     if for_ascii:  # the same matches in such a text, from a pattern that compiles ten times faster
         return re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, filter(str.isascii, ordered))) or '(?!)'})(?!\w)")

@@ -1,4 +1,4 @@
-"""The parts of a text that will differ on another day: dates, times, amounts and generated tokens."""
+"""Finds the parts of a text that will differ on another day: dates, times, amounts and generated tokens."""
 
 from __future__ import annotations
 
