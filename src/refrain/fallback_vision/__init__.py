@@ -1,4 +1,4 @@
-"""Finding things in a screenshot: `pixels` does it with OCR and patches, and `model` asks a vision model by `chat`.
+"""Finds things in a screenshot. `pixels` uses OCR and image patches, and `model` asks a vision model through `chat`.
 
 Importing this package loads none of them. It holds only the plain data that they share with a flow.
 """

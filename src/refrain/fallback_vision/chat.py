@@ -1,4 +1,4 @@
-"""One call to a chat endpoint, counted, with its failures put into words. It needs no extra."""
+"""Calls a chat endpoint, counts the calls, and turns failures into clear errors. It needs no optional package."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class Reply:
 
 
 class Chat:
-    """One model and its budget of calls, which is the setting's unless `budget` is given. Calls block."""
+    """Talks to one model within a budget of calls, which is the setting's unless `budget` is given. Calls block."""
 
     def __init__(self, model: Model | None, budget: int | None = None) -> None:
         if model is None:
@@ -64,7 +64,10 @@ class Chat:
     def ask(
         self, messages: Sequence[Message], *, tools: Sequence[Message] = (), schema: Message | None = None
     ) -> Reply:
-        """`schema` is a JSON Schema that the endpoint is asked to keep to. Some ignore it."""
+        """Sends messages and returns the reply.
+
+        The endpoint is asked to keep to the JSON Schema `schema`; some ignore it.
+        """
         options: dict[str, Any] = {"temperature": 0}
         if tools:
             options["tools"] = list(tools)
@@ -93,7 +96,7 @@ class Chat:
                 raise self._failure(what, "Check the endpoint, and that its server is running.") from None
 
     def quoted(self, text: str) -> str:
-        """An endpoint's words, fit for a message. Some repeat the key that they refuse."""
+        """Shortens an endpoint's text for a message and masks the key, since some repeat the key that they refuse."""
         return shorten(text.replace(self._key, "[key]") if self._key else text, 240)
 
     def _post(self, messages: Sequence[Message], options: dict[str, Any]) -> str:
@@ -114,7 +117,7 @@ class Chat:
             return client.post("/chat/completions", body=request, cast_to=str)
 
     def _own_headers(self, request: Any) -> None:
-        """The library adds whatever OPENAI_* variables hold, which is meant for OpenAI and not for this endpoint."""
+        """Removes the headers that the library takes from OPENAI_* variables. They are not meant for this endpoint."""
         for name in [name for name in request.headers if name.lower() not in _HEADERS]:
             del request.headers[name]
         if self._key:
@@ -162,7 +165,7 @@ class Chat:
 
 
 def _host_of(endpoint: str) -> str:
-    """Without the user and password that an address may hold."""
+    """Returns the endpoint's host and port, without the user and password that an address may hold."""
     try:
         url = urlsplit(endpoint)
         if url.scheme in ("http", "https") and url.hostname and url.port != 0 and not re.search(r"\s", endpoint):
@@ -185,7 +188,7 @@ def _refused_options(error: openai.APIStatusError, options: Mapping[str, Any]) -
 
 
 def _pause_for(error: openai.APIStatusError) -> float | None:
-    """None if asking again soon would not help."""
+    """Returns the seconds to wait before a retry, or None if asking again soon would not help."""
     if (error.status_code != 429 and error.status_code < 500) or error.code == "insufficient_quota":
         return None
     asked = error.response.headers.get("retry-after", "")

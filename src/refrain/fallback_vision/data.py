@@ -1,4 +1,4 @@
-"""Plain data. Boxes and points are in the surface's own units, such as CSS pixels."""
+"""Holds the plain data of this package. Boxes and points are in the surface's own units, such as CSS pixels."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class Box:
         return Box(x, y, max(self.right, other.right) - x, max(self.bottom, other.bottom) - y)
 
     def shared_width(self, other: Box) -> float:
-        """Negative where there is a gap between them."""
+        """Returns how far two boxes overlap across. A gap between them gives a negative number."""
         return min(self.right, other.right) - max(self.x, other.x)
 
     def shared_height(self, other: Box) -> float:
@@ -87,13 +87,13 @@ class Kind(StrEnum):
     ICON = "icon"  # known by its patch
     SHAPE = "shape"  # a plain filled area, known by its colour and its outline
     FIELD = "field"  # a frame whose content varies, known by its label
-    VALUE = "value"  # text that varies, known by what stands about it
+    VALUE = "value"  # text that varies, known by what stands around it
     PLACE = "place"  # a blank point, known by the nearest text
 
 
 @dataclass(frozen=True)
 class Spot:
-    """Something on a screen. `text` is what it shows now; `point` is where to act."""
+    """Something that was found on a screenshot. `text` is what it shows there, and `point` is where to act."""
 
     box: Box
     point: tuple[float, float]
@@ -115,7 +115,10 @@ class Spot:
 
 @dataclass(frozen=True)
 class Pixels:
-    """What a flow keeps of a spot, as XML attributes. `text` and `row` may be replaced, and suffice by themselves."""
+    """What a flow stores about a spot, as XML attributes.
+
+    A flow's author may replace `text` and `row`, and those two are enough to find a target.
+    """
 
     text: str = ""  # the label; for a field or a value, the label that names it
     row: str = ""  # the key of its row, or the title of its card

@@ -1,4 +1,4 @@
-"""Comparing what OCR read with what was asked for, and taking a description apart."""
+"""Compares what OCR read with what was asked for, and takes a description apart into a label and a row."""
 
 from __future__ import annotations
 
@@ -33,12 +33,16 @@ class LabelQuery:
 
 
 def bare(text: str) -> str:
+    """Returns the text without spaces, and without the ornaments that OCR reads at its ends."""
     text = tidy(unicodedata.normalize("NFKC", text))
     return (tidy(_TRIMMED.sub("", text)) or text).replace(" ", "")
 
 
 def agrees(read: str, wanted: str) -> bool:
-    """Whole labels only. Spaces, case and letters that fonts draw alike are forgiven; a different digit never is."""
+    """Compares whole labels.
+
+    It forgives spaces, case and letters that fonts draw alike, but never a different digit.
+    """
     return _is_alike(read, wanted) or _is_alike(_SLIGHT.sub(" ", read), _SLIGHT.sub(" ", wanted))
 
 
@@ -48,17 +52,20 @@ def _is_alike(read: str, wanted: str) -> bool:
 
 
 def is_word(text: str) -> bool:
-    """OCR gives most icons a character, so one character alone is not taken for a word."""
+    """Says whether the text has two or more letters or digits. OCR reads most icons as one character."""
     return sum(map(str.isalnum, text)) >= 2
 
 
 def aspect_ratio(text: str) -> float:
-    """About how many times as wide as tall the text is drawn."""
+    """Estimates how many times as wide as tall the text is drawn."""
     return sum(1.05 if re.match(f"[{CJK}]", character) else 0.65 for character in squeeze(text))
 
 
 def parse_description(description: str, row: str = "") -> list[LabelQuery]:
-    """What a description may ask for, the most literal first: `Add item` is a label before it is the item `Add`."""
+    """Returns what a description may ask for, the most literal reading first.
+
+    For example, `Add item` is tried as a label before it is tried as the item `Add`.
+    """
     description = squeeze(description)
     if not description:
         raise RefrainError(Code.INVALID_INPUT, "The description is empty.", "Give the target's label, such as Save.")
@@ -69,7 +76,7 @@ def parse_description(description: str, row: str = "") -> list[LabelQuery]:
 
 
 def _labels(words: str) -> list[str]:
-    """Only articles and the kind of control are dropped. Any other word may narrow the target, and has to match."""
+    """Drops only articles and the kind of control. Any other word may narrow the target, and has to match."""
     named = re.fullmatch(rf"(?:the )?(?:{NOUNS}) (?:labell?ed|named|called|that says) (.+)", words, re.IGNORECASE)
     core = re.sub(rf"^the | (?:{NOUNS})$|(?:按钮|链接|图标|输入框|文本框|菜单)$", "", words, flags=re.IGNORECASE)
     without_article = re.sub("^the ", "", words, flags=re.IGNORECASE)

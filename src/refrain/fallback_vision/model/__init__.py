@@ -1,4 +1,4 @@
-"""Asking a vision model where something is, and checking what it says. Only a recording does; a replay never."""
+"""Asks a vision model where something is, and checks its answer. Only a recording does this, never a replay."""
 
 from refrain.fallback_vision import pixels as _pixels  # noqa: F401 (it says which extra is missing, so it goes first)
 from refrain.fallback_vision.model.locator import locate

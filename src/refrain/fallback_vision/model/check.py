@@ -1,4 +1,4 @@
-"""What the screen itself says to a model's answer."""
+"""Checks a model's answer against what OCR reads on the screenshot."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ _AFTER = re.compile(
 
 
 class AnswerRejected(Exception):
-    """Why an answer is not acted on, as the end of a sentence that begins "The model chose"."""
+    """Says why an answer is not acted on, as the end of a sentence that begins "The model chose"."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class AnswerChecker:
     purpose: Purpose
 
     def confirm(self, box: Box, claimed: str) -> Spot:
-        """The spot in the box, on which the model says it saw `claimed`. Raises Doubt."""
+        """Returns the spot in the box, where the model says that it saw `claimed`. Raises AnswerRejected."""
         spot = self._spot_in(box)
         layout = layout_of(self.screen)
         shown = spot.text if spot.kind is not Kind.VALUE else pixels.read(self.screen, spot.core)
@@ -100,11 +100,16 @@ class AnswerChecker:
 
 
 def _is_the_same(read: str, claimed: str) -> bool:
-    """A sign such as + counts as no text, whoever reads it."""
+    """Compares two readings of one spot. A sign such as + counts as no text in both."""
     return agrees(read, claimed) or not (is_word(read) or is_word(claimed))
 
 
 def is_lookalike(label: str, description: str, meanings: Meanings) -> bool:
+    """Says whether a label only resembles the one that a description gives.
+
+    A model is asked when no label matches, which is just when the nearest one tempts it. It may choose "Save" for "the
+    button that stores the draft". It may not choose "Confirm and continue" for "Confirm", nor "Save" for "Save as".
+    """
     queries = parse_description(description)
     if any(agrees(label, query.label) for query in queries):
         return False
@@ -121,7 +126,7 @@ def is_lookalike(label: str, description: str, meanings: Meanings) -> bool:
 
 
 def _key_words(text: str) -> set[str]:
-    """Its words; of Chinese, each pair of characters, since one alone is shared by unrelated words."""
+    """Returns the words that carry meaning. For Chinese these are pairs of characters, as unrelated words share one."""
     text = fold(text)
     pairs = re.findall(f"(?=([{CJK}]{{2}}))", text)
     return {word for word in _WORD.findall(text) if not re.match(f"[{CJK}]", word)}.union(pairs) - _STOP_WORDS

@@ -1,4 +1,4 @@
-"""The size at which a screenshot is sent, and how each family of models gives positions on it."""
+"""Picks the size at which a screenshot is sent, and converts the positions that each family of models gives on it."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ class SentImage:
     scale: float
 
     def box(self, numbers: Sequence[float], coordinates: Coordinates) -> Box:
-        """A model's four numbers, in the surface's units."""
+        """Converts a model's four numbers to a box in the surface's units."""
         left, top, right, bottom = numbers
         if coordinates is Coordinates.THOUSANDTHS_YX:
             top, left, bottom, right = numbers
@@ -58,7 +58,7 @@ class SentImage:
 
 
 def sent_image_for(width: int, height: int, scale: float) -> SentImage:
-    """For a screenshot of so many pixels, at `scale` pixels a unit."""
+    """Picks the size to send for a screenshot of so many pixels, which has `scale` pixels a unit."""
     by = min(1.0, _SHORT_SIDE * _SQUARE / min(width, height), _LONG_SIDE * _SQUARE / max(width, height))
     while True:
         across, down = (math.ceil(max(round(side * by), 1) / _SQUARE) for side in (width, height))

@@ -1,4 +1,4 @@
-"""From a description to a checked spot: by numbered marks first, then by a box."""
+"""Asks a model for the target of a description: first to pick a numbered mark, and then to give a box."""
 
 from __future__ import annotations
 
@@ -34,9 +34,10 @@ def locate(
     purpose: Purpose = "click",
     extra: Sequence[Box] = (),
 ) -> Spot:
-    """Raises NOT_FOUND unless the screen bears an answer out. `extra` are boxes to mark besides those that show.
+    """Returns the target's spot. Raises NOT_FOUND unless the screenshot confirms one of the model's answers.
 
-    `is_secret` is None only where there are no secrets, which saves reading the whole screen.
+    `extra` are boxes to mark besides those that are detected. Pass None for `is_secret` only where there are no
+    secrets; that saves reading the whole screen.
     """
     parse_description(description)  # refuses an empty one before anything is sent
     if is_secret and (is_secret(description) or is_secret(row)):

@@ -1,4 +1,4 @@
-"""The two questions that a model is asked, and the reading of its answers."""
+"""Builds the two prompts that a model is sent, and parses its answers."""
 
 from __future__ import annotations
 
@@ -32,7 +32,10 @@ class Prompt(Generic[Position]):
         return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
     def read(self, reply: str) -> tuple[Position | None, str]:
-        """Where the target is, if anywhere, and the text that the model saw there. Raises ValueError with the fault."""
+        """Returns the target's position, or None, and the text that the model saw there.
+
+        Raises ValueError for a bad reply.
+        """
         key = list(self.fields)[-1]
         answers = [each for each in _objects(reply) if key in each]
         if not answers:
@@ -88,7 +91,7 @@ def _is_number(value: Any) -> bool:
 
 
 def _objects(reply: str) -> list[dict[str, Any]]:
-    """Models wrap JSON in prose, fences or lists, and some think aloud first."""
+    """Finds the JSON objects in a reply. Models wrap them in prose, fences or lists, and some think aloud first."""
     reply = reply.rpartition("</think>")[2]
     found, end = [], 0
     for brace in re.finditer(r"\{", reply):

@@ -1,6 +1,8 @@
-"""Finding, remembering and reading things on a screenshot, with no model. Importing this loads OpenCV.
+"""Finds, records and reads things on a screenshot, with no model. Importing this package loads OpenCV.
 
-A look-up returns a `Spot`, or raises NOT_FOUND or AMBIGUOUS_TARGET with the reason.
+`layout` splits a screenshot into phrases, icons and frames. `by_label` and `by_point` find a target for a recording,
+`evidence` stores it, and `by_evidence` finds it again. A look-up returns a `Spot`, or raises NOT_FOUND or
+AMBIGUOUS_TARGET with the reason.
 """
 
 from refrain.errors import missing_extra

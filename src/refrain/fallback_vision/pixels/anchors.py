@@ -1,4 +1,4 @@
-"""Texts that stood about a target, and whether they stand about a candidate."""
+"""Stores the texts that stood around a recorded target, and checks whether they stand around a candidate."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def dump_anchors(anchors: Sequence[Anchor]) -> str:
 
 
 def parse_anchors(text: str) -> list[Anchor]:
-    """Raises ValueError or TypeError if the text is not what `written` gives."""
+    """Raises ValueError or TypeError if the text is not what `dump_anchors` gives."""
     anchors = [Anchor(*row) for row in json.loads(text or "[]")]
     for anchor in anchors:
         role, side, words, *numbers = astuple(anchor)
@@ -54,16 +54,22 @@ def parse_anchors(text: str) -> list[Anchor]:
 
 @dataclass(frozen=True)
 class PixelCandidate:
-    """A candidate among its twins. `zoom` is its size against the recorded one, which was `was` wide."""
+    """A spot that may be the target, with its `twins`: the other spots that look the same.
+
+    `zoom` is its size relative to the recorded target, whose width was `recorded_width`.
+    """
 
     layout: Layout
     spot: Spot
     twins: Sequence[Spot]
     zoom: float
-    was: float
+    recorded_width: float
 
     def has(self, anchor: Anchor, text: str, *, exactly: bool = False) -> bool:
-        """`exactly` is for a value with no column head, which only its place tells from the next cell."""
+        """Says whether the anchor stands where it did.
+
+        `exactly` is for a value with no column heading, which only its position tells from the next cell.
+        """
         layout, spot = self.layout, self.spot
         match anchor.side:
             case "title":
@@ -100,15 +106,12 @@ class PixelCandidate:
             if abs(box.centre[1] - core.centre[1] - anchor.y * zoom) > upright:
                 return False
         # Either text may have changed its length, and may be aligned left, centred or right.
-        return any(
-            abs(
-                box.x
-                + own * box.width
-                - core.x
-                - its * core.width
-                - (anchor.x + own * anchor.width - its * self.was) * zoom
-            )
-            <= slack
-            for own in ((0,) if text == anchor.text else (0, 0.5, 1))
-            for its in ((0, 0.5, 1) if self.spot.kind is Kind.VALUE else (0.5,))
-        )
+        anchor_alignments = (0,) if text == anchor.text else (0, 0.5, 1)
+        target_alignments = (0, 0.5, 1) if self.spot.kind is Kind.VALUE else (0.5,)
+
+        def drift(of_anchor: float, of_target: float) -> float:
+            now = box.x + of_anchor * box.width - core.x - of_target * core.width
+            recorded = anchor.x + of_anchor * anchor.width - of_target * self.recorded_width
+            return abs(now - recorded * zoom)
+
+        return any(drift(one, other) <= slack for one in anchor_alignments for other in target_alignments)

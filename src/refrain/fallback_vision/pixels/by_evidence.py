@@ -1,4 +1,4 @@
-"""Finding a remembered target again: its looks propose, OCR confirms, and anchors veto and break ties."""
+"""Finds a recorded target again. Its looks give candidates, OCR confirms them, and anchors veto them and break ties."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ DRAWN = (Kind.ICON, Kind.SHAPE)  # known by their looks, with no text
 
 @dataclass(frozen=True)
 class RecordedTarget:
-    """`Pixels`, parsed."""
+    """The parsed form of `Pixels`."""
 
     kind: Kind
     text: str
@@ -113,7 +113,7 @@ def gather_spots(layout: Layout, recorded: RecordedTarget, *, thorough: bool = F
 def judge_spots(
     layout: Layout, recorded: RecordedTarget, spots: list[Spot]
 ) -> tuple[list[PixelCandidate], list[tuple[Spot, str]]]:
-    """Those that pass, and the others, each with what speaks against it."""
+    """Returns the candidates that pass, and the other spots, each with the reason against it."""
     passed, refused = [], []
     for spot in spots:
         twins = (
@@ -129,6 +129,7 @@ def judge_spots(
 
 
 def _veto(candidate: PixelCandidate, recorded: RecordedTarget) -> str:
+    """Returns the reason why the candidate is not the target, or "" if there is none."""
     layout, spot = candidate.layout, candidate.spot
     exactly = recorded.kind is Kind.VALUE and not any(anchor.side == "column" for anchor in recorded.anchors)
     for anchor in recorded.anchors:
@@ -154,7 +155,7 @@ def _veto(candidate: PixelCandidate, recorded: RecordedTarget) -> str:
 
 
 def _is_resized(candidate: PixelCandidate, recorded: RecordedTarget) -> bool:
-    """A page that is scaled scales its text too."""
+    """Says whether a shape has changed its size while the text around it has not. Zooming a page scales both."""
     layout = candidate.layout
     zooms = [
         item.ink.width / anchor.width
@@ -201,7 +202,7 @@ def _with_click_point(layout: Layout, recorded: RecordedTarget, candidate: Pixel
 
 
 def _lettering(layout: Layout, recorded: RecordedTarget, core: Box) -> Box:
-    """Without a tick box or an icon before it that stood apart when it was recorded."""
+    """Returns the box without a leading tick box or icon that was separate from the text when it was recorded."""
     longer = core.width / core.height > 1.2 * recorded.size[0] / recorded.size[1]
     item = next((each for each in layout.items if each.ink == core), None)
     if longer and item and (sign := layout.sign_at(item, core.x)):

@@ -1,4 +1,4 @@
-"""From words to a spot."""
+"""Finds a spot by its label, and by its row if one is given."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from refrain.fallback_vision.wording import LabelQuery, parse_description
 
 
 def by_text(screen: Screen, description: str, row: str = "") -> Spot:
-    """The one thing whose whole label the description gives. Saying "button" sets unframed text aside."""
+    """Finds the one thing whose whole label the description gives. The word "button" prefers text in a frame."""
 
     def labelled(layout: Layout, wanted: LabelQuery) -> list[Spot]:
         spots = candidates.labels(layout, wanted.label)
@@ -26,12 +26,12 @@ def by_text(screen: Screen, description: str, row: str = "") -> Spot:
 
 
 def field_by_label(screen: Screen, description: str, row: str = "") -> Spot:
-    """The input box that a label before it, a label over it or its placeholder names."""
+    """Finds the input box that is named by a label before it, a label above it, or its placeholder."""
     return _find_one(screen, description, row, lambda at, wanted: candidates.fields(at, wanted.label), 'A field "{}"')
 
 
 def value_by_label(screen: Screen, description: str, row: str = "") -> Spot:
-    """The text that a label names: in its field, after it, or under it. With a row, the label heads a column."""
+    """Finds the text that a label names: in its field, after it, or under it. With a row, the label heads a column."""
     spot = _find_one(screen, description, row, _values, 'A value for "{}"')
     if spot.label:
         return spot

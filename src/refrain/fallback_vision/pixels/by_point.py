@@ -1,4 +1,4 @@
-"""From a point to a spot."""
+"""Works out what is drawn at a point."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _THINNEST = 10  # units; less is a stroke
 
 
 def spot_at(screen: Screen, x: float, y: float) -> Spot:
-    """The control about a point. The point is kept as it is."""
+    """Returns the control around a point. The spot keeps that point."""
     layout = _checked(screen, x, y)
     item = _item_at(layout, x, y)
     field = _smallest(candidates.field_boxes(layout), x, y)
@@ -45,14 +45,14 @@ def spot_at(screen: Screen, x: float, y: float) -> Spot:
 
 
 def field_at(screen: Screen, x: float, y: float) -> Spot:
-    """The same for a point that is to be typed into, so that what it shows now is not taken for its name."""
+    """Returns the field around a point that is to be typed into. Its present content is not taken for its name."""
     layout = _checked(screen, x, y)
     field = _smallest(candidates.field_boxes(layout), x, y)
     return _field(layout, field, x, y) if field else spot_at(screen, x, y)
 
 
 def value_at(screen: Screen, x: float, y: float) -> Spot:
-    """The same for a point that is to be read."""
+    """Returns the value at a point that is to be read."""
     layout = _checked(screen, x, y)
     item, field = _item_at(layout, x, y), _smallest(candidates.field_boxes(layout), x, y)
     if field and (item is None or item.framed) and candidates.names_of(layout, field):
@@ -64,7 +64,7 @@ def value_at(screen: Screen, x: float, y: float) -> Spot:
 
 
 def _is_a_shape(layout: Layout, shape: shapes.FilledShape, item: Item | None, field: Box | None) -> bool:
-    """Whether a plain area is a thing by itself, and not an empty field, a large letter or a part of an icon."""
+    """Says whether a plain area is a thing by itself, and not an empty field, a large letter or a part of an icon."""
     box, fill = shape.box, shapes.fill_of(layout.screen, shape.box, shape.colour)
     small = max(box.width, box.height) <= _ICON
     if shape.thickness < _THINNEST or fill.contrast < 30:

@@ -1,4 +1,4 @@
-"""Everything on a screen that could be the target, before its surroundings are looked at."""
+"""Lists everything on a screenshot that could be the target, without looking at its surroundings."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ LABELLED = re.compile(r"([^:：]*[^\W\d][^:：]*?)\s*(?::(?!//)|：)\s*(\S.*)") 
 
 
 def labels(layout: Layout, text: str, shape: float = 0) -> list[Spot]:
-    """`shape` is the recorded width over height, if it is known: ink of other proportions is then not read."""
+    """Finds the items with this text. Given `shape`, the recorded width over height, it skips OCR on other shapes."""
     items = [item for item in layout.items if not shape or 0.6 < item.ink.width / item.ink.height / shape < 1.65]
     return [layout.spot(item) for item in items if layout.has_text(item, text)]
 
 
 def icons(layout: Layout, patch: Patch, size: tuple[float, float], *, thorough: bool = False) -> list[Spot]:
-    """`size` is that of the icon's ink, which lies in the middle of the patch."""
+    """Finds the icons that match a patch. `size` is that of the icon's ink, which lies in the middle of the patch."""
     places: Iterable[tuple[float, float, float]]
     if thorough:
         places = sweep(layout.screen, patch)
@@ -64,7 +64,7 @@ def filled(layout: Layout, patch: Patch, size: tuple[float, float]) -> list[Spot
 
 
 def fields(layout: Layout, label: str = "") -> list[Spot]:
-    """The fields that a label beside or over them names; failing that, a placeholder. With no label, all of them."""
+    """Finds the fields that a label beside or above them names, or else a placeholder. With no label it lists all."""
     boxes = field_boxes(layout)
     named = [box for box in boxes if not label or any(layout.has_text(item, label) for item in names_of(layout, box))]
     named = named or [box for box in boxes if any(layout.has_text(item, label) for item in layout.within(box))]
@@ -76,7 +76,10 @@ def field_spot(layout: Layout, box: Box, label: str) -> Spot:
 
 
 def field_boxes(layout: Layout) -> list[Box]:
-    """Frames that are empty or written in from one side. A button's label is centred, and a shape is boldly filled."""
+    """Lists the frames that are empty or written in from one side.
+
+    That leaves out a button, whose label is centred, and a shape, which is boldly filled.
+    """
     found = []
     for frame in layout.frames:
         box = frame.box
@@ -95,7 +98,7 @@ def field_boxes(layout: Layout) -> list[Box]:
 
 
 def names_of(layout: Layout, box: Box) -> list[Item]:
-    """The text right before a field and the text right over it, the likelier label first."""
+    """Returns the text right before a field and the text right above it, the likelier label first."""
     first_line = replace(box, height=min(box.height, 40))
     others = [frame.box for frame in layout.frames if frame.box.shared_area(box) == 0]
     plain = [item for item in layout.items if not item.framed and not box.holds(*item.ink.centre)]
@@ -118,7 +121,7 @@ def names_of(layout: Layout, box: Box) -> list[Item]:
 
 
 def values(layout: Layout, label: str = "") -> list[Spot]:
-    """What follows `label:` in one phrase. With no label, every phrase, still unread."""
+    """Finds what follows `label:` within one phrase. With no label it lists every phrase, without reading it."""
     if not label:
         return [Spot(item.box, item.ink.centre, kind=Kind.VALUE, ink=item.ink) for item in layout.items]
     found = []

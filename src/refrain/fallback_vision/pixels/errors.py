@@ -1,4 +1,4 @@
-"""Why a look-up stopped, in words that say what is there instead."""
+"""Builds the errors of a failed look-up, which say what is on the screen instead."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def _where(layout: Layout, spot: Spot, twins: Sequence[Spot] = ()) -> str:
 
 
 def _closest(layout: Layout, text: str) -> str:
-    """Among what has been read already, since a replay asks again and again while it waits."""
+    """Names the most similar texts. It runs no OCR, since a replay asks again and again while it waits."""
     wanted, read = fold(bare(text)), {fold(bare(each)): each for each in layout.texts.values() if each}
     close = [each for each in read if wanted and wanted in each] + difflib.get_close_matches(wanted, read, n=3)
     return " or ".join(f'"{shorten(read[each], 60)}"' for each in list(dict.fromkeys(close))[:3] if each != wanted)

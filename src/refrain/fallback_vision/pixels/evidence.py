@@ -1,4 +1,4 @@
-"""What to keep of a spot so that it, and nothing like it, is found again."""
+"""Chooses what to record about a spot, so that a replay finds it again and finds nothing else."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _WEAK_KEY = re.compile(r"\W*\d{1,3}\W*|\W*[\d,]+\.\d+\W*|.*\d:\d\d.*|.*\d+([-/.]
 
 
 def remember(screen: Screen, spot: Spot) -> Pixels:
-    """Raises if nothing on the screen tells the spot from its twins, since no replay could then find it."""
+    """Returns the evidence for a spot. Raises if nothing tells it from its lookalikes, as no replay could find it."""
     layout, (x, y) = layout_of(screen), spot.point
     kind = spot.kind
     if kind is Kind.PLACE:
@@ -80,7 +80,10 @@ def remember(screen: Screen, spot: Spot) -> Pixels:
 
 
 def _anchor_sets(layout: Layout, spot: Spot, twins: list[Spot]) -> Iterator[list[Anchor]]:
-    """Sets of anchors to try, the best first. A lone target keeps its row too: tomorrow's lone row is another."""
+    """Yields sets of anchors to try, the best first.
+
+    Even the only target of its kind keeps its row, since the only row of a later run may be another one.
+    """
     unnamed = spot.kind in (Kind.VALUE, Kind.FIELD) and not spot.name
     alone = not unnamed and not any(twin.kind is spot.kind for twin in twins)
     level = [twin for twin in twins if twin.box.level_with(spot.box)]
@@ -167,7 +170,10 @@ def _anchor(role: AnchorRole, side: AnchorSide, text: str, spot: Spot, box: Box,
 
 
 def _landmark(layout: Layout, spot: Spot) -> Spot:
-    """Text before it on its line comes first: the blank end of a list entry belongs to that entry."""
+    """Finds the text that a blank place is known by.
+
+    Text before it on its line comes first, since the blank end of a list entry belongs to that entry.
+    """
     for item in [*cells_beside(layout, spot, "left")[:1], *_nearest(layout, spot)]:
         if is_word(text := layout.text(item)) and not _WEAK_KEY.fullmatch(text):
             return layout.spot(item)
@@ -177,7 +183,10 @@ def _landmark(layout: Layout, spot: Spot) -> Spot:
 
 
 def _icon_patch_box(layout: Layout, spot: Spot) -> Box:
-    """A square with a margin, so that a minus is not found inside a plus. It stays clear of frames and neighbours."""
+    """Returns the box of an icon's patch, which stays clear of frames and neighbours.
+
+    It is a square with a margin, so that a minus is not found inside a plus.
+    """
     core = spot.core
     half = 0.62 * max(core.width, core.height) + 1
     across, down = half - core.width / 2, half - core.height / 2

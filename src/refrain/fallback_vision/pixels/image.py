@@ -1,4 +1,4 @@
-"""Decoding, cropping and encoding screenshots."""
+"""Decodes, crops and encodes screenshots."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ def window_of(screen: Screen) -> Box:
 
 
 def cut(image: Image, box: Box) -> Image:
-    """A view of the part that lies inside the image. The box is in its pixels."""
+    """Returns a view of the part of a box that lies inside the image. The box is in the image's pixels."""
     left, top, right, bottom = (max(round(edge), 0) for edge in (box.x, box.y, box.right, box.bottom))
     return image[top:bottom, left:right]
 
@@ -52,17 +52,17 @@ def resized(image: Image, by: float) -> Image:
 
 
 def background_of(image: Image) -> Image:
-    """The background colour, judged from the rim."""
+    """Estimates the background colour from the image's rim."""
     return np.asarray(np.median(np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]), axis=0))
 
 
 def ink_of(image: Image) -> Image:
-    """How far each pixel is from the background, which is the same in a light theme and a dark one."""
+    """Returns how far each pixel is from the background, which is the same in a light theme and a dark one."""
     return np.asarray(np.abs(image.astype(np.float32) - background_of(image)).mean(axis=2), np.float32)
 
 
 def edges_of(image: Image, step: int) -> Image:
-    """1 where the colour changes by more than `step` towards the right or downwards."""
+    """Returns a mask with 1 where the colour changes by more than `step` towards the right or downwards."""
     shifted = cv2.copyMakeBorder(image, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
     change = cv2.max(cv2.absdiff(image, shifted[:-1, 1:]), cv2.absdiff(image, shifted[1:, :-1]))
     return np.asarray(cv2.inRange(change, np.zeros(3), np.full(3, float(step))) == 0, np.uint8)

@@ -1,4 +1,4 @@
-"""What stands where on a screen. Text is read only when something asks for it."""
+"""Splits a screenshot into phrases, icons, frames and rules. OCR reads an item only when its text is asked for."""
 
 from __future__ import annotations
 
@@ -20,11 +20,11 @@ _FAINT = 24  # ink that is nearer than this to its background is a shadow or a h
 
 @dataclass(frozen=True)
 class Item:
-    """A phrase or an icon. All that a button says is one item, even over two lines."""
+    """A phrase or an icon. A button's whole label is one item, even over two lines."""
 
     ink: Box
     parts: tuple[Box, ...]
-    frame: FramedArea | None = None  # the innermost about it
+    frame: FramedArea | None = None  # the innermost around it
     framed: bool = False  # it has that frame to itself
     on_picture: bool = False
 
@@ -52,12 +52,14 @@ class Layout:
         return " ".join(filter(None, (self.texts[part] for part in item.parts)))
 
     def has_text(self, item: Item, text: str) -> bool:
-        """Ink that is far too long or too short for the text is not read at all."""
+        """Says whether an item has this text. It skips OCR on ink that is far too long or too short for it."""
         drawn, expected = sum(part.width / part.height for part in item.parts), aspect_ratio(text)
         return 0.45 * expected - 0.5 <= drawn <= 1.8 * expected + 1.5 and agrees(self.text(item), text)
 
     def sign_at(self, item: Item, x: float) -> Box | None:
-        """A tick box or an icon there, at an end of the phrase, without which the phrase would read the same."""
+        """Returns the tick box or icon at `x`, if it is at an end of the phrase and the phrase reads the same without
+        it.
+        """
         if item.framed or item.on_picture or len(pieces := pieces_of(self.screen, item.ink, 0.12)) < 2:
             return None
         for sign, words in ((pieces[0], pieces[1:]), (pieces[-1], pieces[:-1])):
@@ -109,7 +111,7 @@ def in_lines(items: Iterable[Item]) -> list[list[Item]]:
 
 
 def _with_menu_bars_split(layout: Layout, line: list[Item]) -> list[Item]:
-    """All that is centred on a button is one label, however it is spaced."""
+    """Splits a menu bar into its items. Text that is centred on a button stays one label, however spaced."""
     loose = [
         item.ink
         for item in line
@@ -130,7 +132,7 @@ def _is_ink(screen: Screen, box: Box) -> bool:
 
 
 def _is_label(frame: FramedArea, parts: list[Box], frames: list[FramedArea]) -> bool:
-    """Whether the frame is a control with these as its label, and not a bar or a card that holds several things."""
+    """Says whether the frame is a control with these parts as its label, and not a bar or a card."""
     box, ink, tallest = frame.box, functools.reduce(Box.joined, parts), max(part.height for part in parts)
     centred = abs(ink.centre[0] - box.centre[0]) <= tallest
     spare = 14 if centred and abs(ink.centre[1] - box.centre[1]) <= tallest else 4  # a tile, or a place to drop things
@@ -147,7 +149,7 @@ def _is_label(frame: FramedArea, parts: list[Box], frames: list[FramedArea]) -> 
 
 
 def _label_of(parts: list[Box]) -> list[Box]:
-    """The words without the icon beside them, in reading order."""
+    """Returns the words without the icon beside them, in reading order."""
     words = [part for part in parts if part.width > 1.4 * part.height] or parts
     level = all(part.level_with(words[0]) for part in words)
     if level and len(words) < len(parts):  # a short last word, such as a number, is not an icon
@@ -156,7 +158,7 @@ def _label_of(parts: list[Box]) -> list[Box]:
 
 
 def _without_caret(image: Image) -> Image:
-    """A drawn caret reads as `l` or `1`. It is a bar at the end that overshoots the letters both ways."""
+    """Cuts off a caret, which OCR reads as `l` or `1`. It is a last bar that overshoots the letters both ways."""
     ink = ink_of(image)
     marked = ink > 0.3 * ink.max()
     rows = np.flatnonzero(marked.any(axis=1))

@@ -1,4 +1,4 @@
-"""What belongs with a spot: the cells of its row, the title of its card, the head of its column."""
+"""Finds what belongs with a spot: the cells of its row, the title of its card and the heading of its column."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from refrain.fallback_vision.wording import agrees, is_word
 
 
 def cells_beside(layout: Layout, spot: Spot, side: str, twins: Sequence[Spot] = ()) -> list[Item]:
-    """The unframed text to its left or right in its own row, nearest first."""
+    """Returns the unframed text to a spot's left or right in its own row, nearest first."""
     box, reach = spot.box, _reach(layout, spot.box)
     line = box if box.height < 3.5 * spot.core.height else spot.core
     about = [frame.box for frame in layout.frames if frame.box.holds(*box.centre)]
@@ -40,7 +40,7 @@ def cells_beside(layout: Layout, spot: Spot, side: str, twins: Sequence[Spot] = 
 
 
 def runs_with_text(layout: Layout, cells: Sequence[Item], key: str) -> list[list[Item]]:
-    """Each cell that says the key, and each pair that says it together, as a first name and a surname do."""
+    """Returns each cell that has this text, or each pair that has it together, as a first name and a surname do."""
     runs = [[cell] for cell in cells if layout.has_text(cell, key)]
     for index in range(len(cells) - 1 if not runs and " " in key else 0):
         pair = list(cells[index : index + 2])
@@ -50,7 +50,7 @@ def runs_with_text(layout: Layout, cells: Sequence[Item], key: str) -> list[list
 
 
 def card_of(layout: Layout, spot: Spot) -> Box | None:
-    """The smallest frame about it, or the band between two rules."""
+    """Returns the smallest frame around a spot, or the band between two rules."""
     box = spot.box
     cards = [frame.box for frame in layout.frames if frame.box.holds(*box.centre) and frame.box.area > 1.5 * box.area]
     above, below = _rules(layout, box)
@@ -68,7 +68,7 @@ def title_of(layout: Layout, spot: Spot) -> Item | None:
 
 
 def column_over(layout: Layout, spot: Spot) -> list[Item]:
-    """What is stacked over it with no long gap, nearest first."""
+    """Returns the items that are stacked above a spot with no long gap, nearest first."""
     column: list[Item] = []
     top = spot.box.y
     for item in sorted(layout.items, key=lambda item: -item.ink.y):
@@ -81,7 +81,7 @@ def column_over(layout: Layout, spot: Spot) -> list[Item]:
 
 
 def is_in_row(layout: Layout, spot: Spot, key: str, twins: Sequence[Spot]) -> bool:
-    """For a key that a person gave, and that nothing else is known about."""
+    """Says whether a spot is in the row of a key that a person gave, for which there is no recorded anchor."""
     left, right = (cells_beside(layout, spot, side, twins) for side in ("left", "right"))
     if runs_with_text(layout, left, key):
         return True
@@ -99,7 +99,7 @@ def _rules(layout: Layout, box: Box) -> tuple[Box | None, Box | None]:
 
 
 def _reach(layout: Layout, box: Box) -> tuple[float, float]:
-    """How far a row runs: no further than its panel or its rules, or it would take in a sidebar."""
+    """Returns a row's left and right ends: those of its panel or its rules, so that it takes in no sidebar."""
     panels = [f.box for f in layout.frames if not f.cell and f.box.holds(*box.centre) and f.box.area > 1.5 * box.area]
     rules = [rule for rule in _rules(layout, box) if rule and rule.gap_to(box) < 2 * max(box.height, 14)]
     limits = panels + sorted(rules, key=lambda rule: rule.width)[-1:]

@@ -1,4 +1,4 @@
-"""RapidOCR, asked for one line at a time. Reading a whole screen takes seconds, and a look-up needs little of it."""
+"""Runs RapidOCR on one line at a time. Reading a whole screen takes seconds, and a look-up needs little of it."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _LOCK = threading.Lock()  # the engine keeps each call's options
 
 
 def recognise(image: Image) -> str:
-    """The one line of text that fills the image, or nothing."""
+    """Returns the one line of text that fills the image, or ""."""
     ink = ink_of(image)
     if ink.max() < 1:
         return ""
@@ -32,7 +32,7 @@ def recognise(image: Image) -> str:
 
 
 def detect(image: Image) -> list[Box]:
-    """Where there is text on a picture, in its pixels."""
+    """Returns the boxes of the text on a picture, in its pixels."""
     with _LOCK:
         found = _engine()(np.ascontiguousarray(image), use_det=True, use_cls=False, use_rec=False)
     corners = getattr(found, "boxes", None)
@@ -40,7 +40,7 @@ def detect(image: Image) -> list[Box]:
 
 
 def recognise_on_picture(image: Image) -> str:
-    """As `recognise`, where there is no one background colour to take away."""
+    """Works like `recognise`, for an image that has no single background colour to take away."""
     with _LOCK:
         found = _engine()(np.ascontiguousarray(image), use_det=False, use_cls=False, use_rec=True)
     return squeeze(found.txts[0]) if found.txts and found.scores[0] >= _MIN_CONFIDENCE else ""
@@ -48,7 +48,7 @@ def recognise_on_picture(image: Image) -> str:
 
 @functools.lru_cache(maxsize=2048)
 def _recognise(line: bytes, width: int) -> str:
-    """Cached by pixels, since most of a screen is the same in the next screenshot."""
+    """Caches results by pixels, since most of a screen is the same in the next screenshot."""
     return recognise_on_picture(cv2.cvtColor(np.frombuffer(line, np.uint8).reshape(-1, width), cv2.COLOR_GRAY2BGR))
 
 

@@ -1,4 +1,4 @@
-"""Sorts a screenshot's edges into glyphs, frames, rules and pictures. It reads nothing."""
+"""Sorts a screenshot's edges into glyphs, frames, rules and pictures. It runs no OCR."""
 
 from __future__ import annotations
 
@@ -32,57 +32,73 @@ class Outlines:
 
 
 def trace(image: Image, scale: float) -> Outlines:
-    """Boxes are in units. A glyph is filed under the innermost frame about it."""
-    edges = edges_of(image, _STEP)
-    contours, tree = cv2.findContours(edges, cv2.RETR_TREE, cv2.CHAIN_APPROX_SIMPLE)
-    found = Outlines()
-    if not contours:
-        return found
-    boxes = [Box(*cv2.boundingRect(contour)).scaled(1 / scale) for contour in contours]
-    inside: dict[int, list[int]] = defaultdict(list)
-    for index, parent in enumerate(tree[0][:, 3].tolist()):
-        inside[parent].append(index)
+    """Returns an image's outlines, with boxes in units. A glyph is filed under the innermost frame around it."""
+    return _Tracer(edges_of(image, _STEP), scale).run()
 
-    def is_frame(hole: int) -> bool:
-        box = boxes[hole]
-        if min(box.width, box.height) < 12 or cv2.contourArea(contours[hole]) < 0.6 * box.area * scale**2:
+
+class _Tracer:
+    """Walks OpenCV's tree of contours, in which shapes and the holes inside them alternate. Both go by index."""
+
+    def __init__(self, edges: Image, scale: float) -> None:
+        self._edges, self._scale, self._found = edges, scale, Outlines()
+        self._contours, tree = cv2.findContours(edges, cv2.RETR_TREE, cv2.CHAIN_APPROX_SIMPLE)
+        self._boxes = [Box(*cv2.boundingRect(contour)).scaled(1 / scale) for contour in self._contours]
+        self._inside: dict[int, list[int]] = defaultdict(list)
+        for index, parent in enumerate(tree[0][:, 3].tolist() if self._contours else ()):
+            self._inside[parent].append(index)
+
+    def run(self) -> Outlines:
+        waiting: list[tuple[int, FramedArea | None]] = [(-1, None)]
+        while waiting:
+            area, frame = waiting.pop()
+            for shape in self._inside[area]:
+                waiting += self._sort_shape(shape, area, frame)
+        runs = cv2.morphologyEx(self._edges, cv2.MORPH_OPEN, np.ones((1, round(120 * self._scale) | 1), np.uint8))
+        lines = cv2.findContours(runs, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+        self._found.rules = [Box(*cv2.boundingRect(line)).scaled(1 / self._scale) for line in lines]
+        return self._found
+
+    def _sort_shape(self, shape: int, area: int, frame: FramedArea | None) -> list[tuple[int, FramedArea | None]]:
+        """Files a shape as a glyph or as a border. Returns a border's holes, each with the frame that it lies in."""
+        boxes, inside = self._boxes, self._inside
+        box, holes = boxes[shape], [hole for hole in inside[shape] if self._is_frame(hole)]
+        squarish = all(boxes[hole].width < 1.7 * boxes[hole].height for hole in holes)
+        if holes and squarish and _among_letters(shape, inside[area], boxes, inside):
+            holes = []
+        if not holes and not _is_structure(box, cut(self._edges, box.scaled(self._scale))):
+            self._found.glyphs[frame].append(box)
+            return []
+        own = {
+            hole: FramedArea(boxes[hole], cell=len(holes) > 1 and box.height > 1.7 * boxes[hole].height + 6)
+            for hole in holes
+        }
+        self._found.frames += own.values()
+        if min(box.width, box.height) > 8:
+            self._sort_border(shape, list(own.values()), frame)
+        return [(hole, own.get(hole, frame)) for hole in inside[shape]]
+
+    def _sort_border(self, shape: int, own: list[FramedArea], frame: FramedArea | None) -> None:
+        """Files a dense shape as a picture. Of any other, it files the letters that touch it."""
+        box, holes = self._boxes[shape], [self._contours[hole] for hole in self._inside[shape]]
+        mask = _mask_of(self._edges, box.scaled(self._scale), self._contours[shape], holes)
+        if box.height > 24 and box.width > 60 and mask.mean() > 0.3:
+            self._found.pictures.append(box)
+            return
+        for piece in _touching(mask, box, self._scale):
+            if not any(_is_corner(piece, each) for each in (box, *(each.box for each in own))):
+                around = [each for each in own if each.box.holds(*piece.centre)]
+                self._found.glyphs[min(around, key=lambda each: each.box.area, default=frame)].append(piece)
+
+    def _is_frame(self, hole: int) -> bool:
+        box = self._boxes[hole]
+        if min(box.width, box.height) < 12 or cv2.contourArea(self._contours[hole]) < 0.6 * box.area * self._scale**2:
             return False
         if box.width >= max(1.7 * box.height, 28) or min(box.width, box.height) > 44:
             return True
         # A small square is a button only if its content stands clear of it, as the strokes of 国 do not.
         clear = box.grown(-0.14 * box.height)
-        content = [boxes[each] for each in inside[hole]]
+        content = [self._boxes[each] for each in self._inside[hole]]
         return box.height >= 16 and bool(content) and all(clear.shared_area(b) > 0.97 * b.area for b in content)
-
-    waiting: list[tuple[int, FramedArea | None]] = [(-1, None)]
-    while waiting:
-        area, frame = waiting.pop()
-        for shape in inside[area]:
-            box, holes = boxes[shape], [hole for hole in inside[shape] if is_frame(hole)]
-            squarish = all(boxes[hole].width < 1.7 * boxes[hole].height for hole in holes)
-            if holes and squarish and _among_letters(shape, inside[area], boxes, inside):
-                holes = []
-            if not holes and not _is_structure(box, cut(edges, box.scaled(scale))):
-                found.glyphs[frame].append(box)
-                continue
-            own = {h: FramedArea(boxes[h], len(holes) > 1 and box.height > 1.7 * boxes[h].height + 6) for h in holes}
-            found.frames += own.values()
-            waiting += [(hole, own.get(hole, frame)) for hole in inside[shape]]
-            if min(box.width, box.height) <= 8:
-                continue
-            mask = _mask_of(edges, box.scaled(scale), contours[shape], [contours[hole] for hole in inside[shape]])
-            if box.height > 24 and box.width > 60 and mask.mean() > 0.3:
-                found.pictures.append(box)
-                continue
-            for piece in _touching(mask, box, scale):
-                if any(_is_corner(piece, each) for each in (box, *(boxes[hole] for hole in holes))):
-                    continue
-                about = [each for each in own.values() if each.box.holds(*piece.centre)]
-                found.glyphs[min(about, key=lambda each: each.box.area, default=frame)].append(piece)
-    runs = cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones((1, round(120 * scale) | 1), np.uint8))
-    lines = cv2.findContours(runs, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
-    found.rules = [Box(*cv2.boundingRect(line)).scaled(1 / scale) for line in lines]
-    return found
 
 
 def _is_structure(box: Box, edges: Image) -> bool:
@@ -91,7 +107,7 @@ def _is_structure(box: Box, edges: Image) -> bool:
 
 
 def _among_letters(shape: int, siblings: list[int], boxes: list[Box], inside: dict[int, list[int]]) -> bool:
-    """Whether a square with something in it is a character such as 回 or a bold o, going by its neighbours."""
+    """Says whether a square with something in it is a character such as 回 or a bold o, going by its neighbours."""
     box = boxes[shape]
     return box.height <= 44 and any(
         box.level_with(other := boxes[each])
@@ -104,7 +120,7 @@ def _among_letters(shape: int, siblings: list[int], boxes: list[Box], inside: di
 
 
 def _mask_of(edges: Image, box: Box, outer: Image, holes: list[Image]) -> Image:
-    """The pixels of one shape, without those of the shapes that it encloses."""
+    """Returns the pixels of one shape, without those of the shapes that it encloses."""
     part, offset = cut(edges, box), (-round(box.x), -round(box.y))
     mask = np.zeros_like(part)
     cv2.drawContours(mask, [outer], -1, (1,), cv2.FILLED, offset=offset)
@@ -114,7 +130,7 @@ def _mask_of(edges: Image, box: Box, outer: Image, holes: list[Image]) -> Image:
 
 
 def _touching(mask: Image, box: Box, scale: float) -> list[Box]:
-    """Letters that touch a border are one shape with it. They are what is left when its straight runs are gone."""
+    """Finds the letters that touch a border, and so form one shape with it, by removing the shape's straight runs."""
     across, down = (round(length * scale) | 1 for length in (24, min(0.8 * box.height, 22)))
     rest = mask.copy()
     for kernel in ((1, across), (down, 1)):

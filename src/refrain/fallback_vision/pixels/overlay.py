@@ -1,4 +1,4 @@
-"""Pictures for a person or a model to look at."""
+"""Draws numbered boxes on a screenshot, for a person or a model to look at."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
 def marks(screen: Screen, extra: Sequence[Box] = ()) -> list[Box]:
-    """Everything that could be acted on, in reading order. Where one of `extra` marks the same thing, it is kept."""
+    """Lists everything that could be acted on, in reading order. A box of `extra` wins over one for the same thing."""
     layout, window = layout_of(screen), window_of(screen)
     found: list[Box] = []
     for box in (*extra, *(item.box for item in layout.items), *field_boxes(layout)):
@@ -32,14 +32,14 @@ def marks(screen: Screen, extra: Sequence[Box] = ()) -> list[Box]:
 
 
 def annotate(screen: Screen, labelled: Iterable[tuple[str, Box]]) -> bytes:
-    """A PNG with each box outlined and tagged. Tags are drawn in ASCII."""
+    """Returns a PNG with each box outlined and tagged. Tags are drawn in ASCII."""
     return encode(
         tagged(image_of(screen), [(label, box.scaled(screen.scale)) for label, box in labelled], screen.scale)
     )
 
 
 def tagged(image: Image, labelled: Sequence[tuple[str, Box]], scale: float = 1) -> Image:
-    """Boxes are in the image's pixels. A tag goes where it hides least."""
+    """Outlines and tags boxes, which are in the image's pixels. A tag goes where it hides least."""
     image, taken = image.copy(), [box for _, box in labelled]
     whole, size, weight = Box(0, 0, image.shape[1], image.shape[0]), 0.4 * scale, max(round(scale), 1)
     for index, (label, box) in enumerate(labelled):

@@ -1,7 +1,7 @@
-"""Image patches: keeping one, and looking for it at any size and in any theme.
+"""Stores an image patch, and looks for it at any size and in any theme.
 
 No correlation is high enough to be safe, since a magnifier with a minus correlates well with one with a plus. So a
-place that correlates is only proposed. It is accepted if, once aligned, no small part of it differs.
+place that correlates is only a candidate. It is accepted if, once aligned, no small part of it differs.
 """
 
 from __future__ import annotations
@@ -50,7 +50,7 @@ class PatchMatch:
 
 
 def encode_patch(screen: Screen, box: Box, *, lettering: bool) -> tuple[str, float]:
-    """The patch in base64, and its scale. It is cut down in size and in shades to keep the flow short."""
+    """Returns the patch in base64, and its scale. It is reduced in size and in shades to keep the flow short."""
     image = crop(screen, box)
     by = min(1.0, 16 / image.shape[0], 240 / image.shape[1]) if lettering else min(1.0, 64 / max(image.shape[:2]))
     small = resized(image, by) // 17 * 17 if lettering else resized(image, by) // 5 * 5
@@ -106,7 +106,10 @@ def compare(screen: Screen, patch: Patch, x: float, y: float, zoom: float) -> Pa
 
 
 def sweep(screen: Screen, patch: Patch) -> Iterator[tuple[float, float, float]]:
-    """Every x, y and zoom at which the patch roughly correlates, best first. Slower than asking the layout."""
+    """Yields each x, y and zoom at which the patch roughly correlates, best first.
+
+    It is slower than using the layout.
+    """
     grey, wanted = (cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) for image in (image_of(screen), patch.image))
     peaks = []
     for zoom in np.geomspace(*ZOOMS, 17).tolist():
@@ -138,7 +141,7 @@ def _sampled(screen: Screen, left: float, top: float, step: float, columns: int,
 
 
 def _is_recoloured(one: Image, other: Image) -> bool:
-    """A theme changes how light an icon is. A red light that has turned green is another thing."""
+    """Compares hues and not lightness. A theme changes how light an icon is, but does not turn red into green."""
     tints = []
     for image in (one, other):
         ink = ink_of(image)

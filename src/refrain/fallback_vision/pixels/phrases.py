@@ -1,4 +1,7 @@
-"""Joins glyphs into phrases: runs of lettering with no gap wider than a space."""
+"""Joins glyphs into phrases, which are runs of lettering with no gap wider than a space.
+
+It also splits a menu bar into its items, which may stand closer together than phrases do.
+"""
 
 from __future__ import annotations
 
@@ -50,7 +53,7 @@ def _follows(one: Box, other: Box, reach: float) -> bool:
 
 
 def _with_marks(groups: list[tuple[Box, list[Box]]]) -> list[tuple[Box, list[Box]]]:
-    """Dots, accents, underscores and the bars of 三 lie over or under their letters, not level with them."""
+    """Adds dots, accents, underscores and the bars of 三 to their letters. They lie above or below, and not level."""
     kept: list[tuple[Box, list[Box]]] = []
     for box, members in sorted(groups, key=lambda group: -group[0].height):
         for index, (host, others) in enumerate(kept if box.height <= 8 else ()):
@@ -65,7 +68,7 @@ def _with_marks(groups: list[tuple[Box, list[Box]]]) -> list[tuple[Box, list[Box
 
 
 def _without_icons(glyphs: list[Box]) -> list[Box]:
-    """Parts a toolbar's icons, and a label from the icon or tick box beside it, which OCR would read as a letter."""
+    """Separates a toolbar's icons, and a label from the icon or tick box beside it, which OCR reads as a letter."""
     whole = functools.reduce(Box.joined, glyphs)
     words: list[Box] = []
     for glyph in sorted(glyphs, key=lambda glyph: glyph.x):
@@ -90,7 +93,7 @@ def _without_icons(glyphs: list[Box]) -> list[Box]:
 
 
 def pieces_of(screen: Screen, phrase: Box, apart: float = _APART) -> list[Box]:
-    """Its parts between blank gaps of at least that share of its height."""
+    """Splits a phrase at blank gaps that are wider than `apart` times its height."""
     about = phrase.grown(1).scaled(screen.scale)
     ink = ink_of(crop(screen, phrase.grown(1)))
     marked = ink > 0.2 * ink.max()
@@ -108,7 +111,7 @@ def pieces_of(screen: Screen, phrase: Box, apart: float = _APART) -> list[Box]:
 
 
 def split_menu_bar(screen: Screen, line: Sequence[Box], read: Callable[[Box], str]) -> dict[Box, list[Box]]:
-    """The phrases of a line that are several items of a bar: evenly spaced, capitalised, more than a space apart."""
+    """Splits the phrases that are several items of a bar: evenly spaced, capitalised, and more than a space apart."""
     pieces = {phrase: pieces_of(screen, phrase) for phrase in line if phrase.width > 3 * phrase.height}
     found: dict[Box, list[Box]] = {}
     for run in _even_runs([piece for phrase in line for piece in pieces.get(phrase, [phrase])]):

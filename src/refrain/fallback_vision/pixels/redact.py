@@ -1,4 +1,4 @@
-"""Blacking secrets out of a screenshot."""
+"""Blacks secrets out of a screenshot."""
 
 from __future__ import annotations
 
@@ -15,9 +15,9 @@ _SPELLINGS = 300  # tried for one text, those with the fewest changes first
 
 
 def cover(screen: Screen, is_secret: Callable[[str], bool], boxes: Sequence[Box] = ()) -> Screen:
-    """A screen on which every phrase that holds a secret is black, and reads as nothing.
+    """Returns a screenshot on which every phrase that holds a secret is black, and reads as nothing.
 
-    OCR can misread a secret, or see only its end. So all that is written in `boxes`, where one was typed, goes too.
+    OCR can misread a secret, or see only its end. So all text in `boxes`, where one was typed, is blacked out too.
     """
     layout = layout_of(screen)
 
@@ -60,7 +60,7 @@ def _runs(layout: Layout) -> Iterator[list[Item]]:
 
 
 def _spellings(text: str) -> Iterator[str]:
-    """The text as read, and as it may have been before OCR mistook a letter or two for their lookalikes."""
+    """Yields the text as read, and as it may have been before OCR mistook a letter or two for their lookalikes."""
     yield text
     yield text.replace(" ", "")
     swaps = [

@@ -1,4 +1,4 @@
-"""Plain filled shapes. With no text and no strokes, one is known by its colour, its outline and its proportions."""
+"""Recognises plain filled shapes. They have no text or strokes, so colour, outline and proportions identify them."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class FilledShape:
 
 @dataclass(frozen=True)
 class Fill:
-    """How the inside of a box stands out from what is about it."""
+    """Measures how the inside of a box stands out from its surroundings."""
 
     contrast: float
     tint: float
@@ -49,12 +49,12 @@ class Fill:
 
     @property
     def is_background(self) -> bool:
-        """As an empty field is, in any theme."""
+        """Whether it is as pale or as faint as an empty field is, in any theme."""
         return self.lightness >= 240 or self.contrast < (48 if self.is_grey else 30)
 
     @property
     def is_bold(self) -> bool:
-        """More than the wash that marks a field as required or wrong."""
+        """Whether it is stronger than the tint that marks a field as required or wrong."""
         return self.lightness < 195 and self.contrast >= 70
 
 
@@ -79,14 +79,14 @@ def _is_on(shape: FilledShape, x: float, y: float) -> bool:
 
 
 def encode_shape(shape: FilledShape) -> str:
-    """Its outline in its colour, as a patch. The rim is outside it, and so tells the colour."""
+    """Returns a shape's outline in its colour, as a patch. The patch's rim is outside it, and encodes the colour."""
     colour = shape.colour.astype(np.uint8)
     image = np.where(np.pad(_outline(shape), 1)[..., None], colour, colour ^ _OUTSIDE)
     return base64.b64encode(encode(image, tightly=True)).decode()
 
 
 def similar_shapes(screen: Screen, patch: Patch, size: tuple[float, float]) -> Iterator[tuple[FilledShape, str]]:
-    """The shapes of its colour, each with what speaks against it, if anything does."""
+    """Yields the shapes of the patch's colour, each with the reason against it, or "" if it matches."""
     colour = patch.image[0, 0] ^ _OUTSIDE
     inside = (patch.image == colour).all(axis=2).astype(np.uint8)
     wanted = cv2.resize(inside, (_SIDE + 2, _SIDE + 2))[1:-1, 1:-1] > 0
@@ -110,7 +110,7 @@ def _outline(shape: FilledShape) -> Image:
 
 
 def _coloured(screen: Screen, colour: Image) -> Iterator[FilledShape]:
-    """Areas of that colour with nothing drawn on them. One that spans the window is a background."""
+    """Yields the areas of this colour that have nothing drawn on them. One that spans the window is a background."""
     image = image_of(screen)
     mask = cv2.inRange(image, colour - _SAME, colour + _SAME)
     contours, tree = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)

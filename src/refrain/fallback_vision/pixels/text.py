@@ -1,4 +1,4 @@
-"""Reading a screen, and telling whether it has changed."""
+"""Reads the text on a screenshot, and tells whether the part around a target has changed."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _SEVERAL = 5  # a phrase so many times as wide as tall may be several controls
 
 
 def read(screen: Screen, box: Box) -> str:
-    """The text whose middle lies in the box, a line to a line."""
+    """Returns the text whose middle lies in the box, line by line."""
     layout = layout_of(screen)
     return "\n".join(_lines(layout, layout.within(box)))
 
@@ -30,13 +30,13 @@ def lines(screen: Screen) -> list[str]:
 
 
 def texts(screen: Screen) -> list[Spot]:
-    """Each phrase by itself, in reading order, without the characters that OCR makes of icons."""
+    """Returns each phrase by itself, in reading order, without the characters that OCR makes of icons."""
     layout = layout_of(screen)
     return [spot for spot in map(layout.spot, layout.items) if is_word(spot.text) or spot.text.isdecimal()]
 
 
 def unchanged(before: Screen, after: Screen, box: Box) -> bool:
-    """Compares the window's whole width about the box: a Delete button looks the same when its row is another."""
+    """Compares the window's whole width around the box, since a Delete button looks the same in another row."""
     if before.scale != after.scale or image_of(before).shape != image_of(after).shape:
         return False
     band = Box(0, box.y - _ABOUT, window_of(before).width, box.height + 2 * _ABOUT)
@@ -55,12 +55,17 @@ def _lines(layout: Layout, items: list[Item]) -> list[str]:
 
 
 def is_in_part(spot: Spot) -> bool:
-    """Whether its point may mean one part of it. A spot that was found by its words has its point in the middle."""
+    """Says whether a spot's point may mean only one part of it. A spot that was found by its label is taken whole."""
     core = spot.core
     return spot.kind is Kind.TEXT and core.width > _SEVERAL * core.height and spot.point != core.centre
 
 
 def letters_before(screen: Screen, phrase: Box, x: float) -> int:
+    """Counts the letters of a phrase that stand before `x`.
+
+    Links that stand close together read as one phrase. A share of its width would drift onto the next link when the
+    font or its spacing changes, but the number of letters before the point does not.
+    """
     if x - phrase.x < 0.4 * phrase.height:
         return 0
     start = replace(phrase, width=min(x - phrase.x, phrase.width)).grown(1 / screen.scale)
@@ -68,7 +73,7 @@ def letters_before(screen: Screen, phrase: Box, x: float) -> int:
 
 
 def after_letters(screen: Screen, phrase: Box, count: int, guess: float) -> float | None:
-    """An x with so many letters before it, by halving from the guess."""
+    """Finds an x with so many letters before it, by bisection from the guess."""
     low, high = phrase.x, phrase.right
     x = min(max(guess, low), high)
     while (seen := letters_before(screen, phrase, x)) != count:

@@ -1,4 +1,4 @@
-"""The running application: its life, the time that a call may take, and a fresh look at it."""
+"""Tracks the running application: whether it is alive, how long a call may take, and its latest tree."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from refrain.surfaces.desktop.backend import Desktop
 from refrain.surfaces.desktop.tree import Tree
 
 _MIN_TIMEOUT = 2.0  # seconds for a call that starts at or past the deadline
-_FRESH = 0.025  # less than a pause, so that whoever waits for something sees anew each time
+_FRESH = 0.025  # less than a pause, so that a caller who polls gets a new tree each time
 _TREE_TIMEOUT = 0.7  # seconds that an idle application with a window gets to offer a tree
 
 
@@ -34,7 +34,7 @@ class App:
         return exit_info is not None and not exit_info.status
 
     def check_alive(self) -> None:
-        """Raises after a crash, but not after a clean exit."""
+        """Raises APP_CRASHED after a crash, but not after a clean exit."""
         if (exit_info := self.program.exit_info()) and exit_info.status:
             how = f"ended with status {exit_info.status}"
             with suppress(ValueError):
@@ -44,6 +44,7 @@ class App:
 
     @asynccontextmanager
     async def time_limit(self, extra: float = 0) -> AsyncIterator[None]:
+        """Raises TIMEOUT if the body outlasts the deadline by more than `extra` seconds."""
         try:
             async with asyncio.timeout(max(self.deadline - time.monotonic(), _MIN_TIMEOUT) + extra):
                 yield
@@ -53,12 +54,13 @@ class App:
             raise RefrainError(Code.TIMEOUT, f"{self.program.name} does not answer.", hint) from None
 
     async def recent(self) -> Tree:
-        """The last survey if it can hardly be out of date. Whatever acts takes a new one."""
+        """Returns the latest tree if it can hardly be out of date, else a new one. Code that acts uses `read_tree`."""
         began, ended = self._read_times
         fresh = self.access.changed_at < began and time.monotonic() < ended + _FRESH
         return self.latest if fresh and not self.program.exit_info() else await self.read_tree()
 
     def invalidate(self) -> None:
+        """Makes the next call of `recent` read a new tree."""
         self._read_times = (0, 0)
 
     async def read_tree(self) -> Tree:
@@ -74,6 +76,7 @@ class App:
         return tree
 
     async def await_window(self, timeout: float) -> None:
+        """Waits for the first window, and briefly for its accessibility tree."""
         self.deadline = idle_since = time.monotonic() + timeout
         while time.monotonic() < self.deadline:
             tree, now = await self.read_tree(), time.monotonic()

@@ -1,4 +1,4 @@
-"""What the neutral layer needs of a platform. Its caller bounds the time of every call."""
+"""Declares what each platform has to provide. The caller sets the time limit of every call."""
 
 from __future__ import annotations
 
@@ -16,49 +16,52 @@ NodeAction = Literal["press", "open", "focus", "reveal"]
 
 
 class Accessibility(Protocol):
-    """The accessibility tree. A method that acts gives False if the control has no such way, having done nothing."""
+    """Reads and operates the accessibility tree.
+
+    A method that acts returns False, and does nothing, if the control does not support it.
+    """
 
     @property
     def changed_at(self) -> float:
-        """When the application was last known to change."""
+        """The time at which the application was last known to change."""
 
     async def roots(self) -> tuple[AccessibleNode, ...]:
-        """The windows that show, with what shows in them."""
+        """Returns the tree of each visible window."""
 
     async def read(self, node: AccessibleNode) -> AccessibleNode | None:
-        """As it is now, though perhaps without its children; None if it is gone."""
+        """Reads a node again, perhaps without its children. Returns None if it is gone."""
 
     async def folded(self, node: AccessibleNode) -> tuple[AccessibleNode, ...]:
-        """The items of a menu or a combo box, as far as they can be known without opening it."""
+        """Returns the items of a closed menu or combo box, as far as they can be known without opening it."""
 
     async def load_rows(self, node: AccessibleNode, *, restart: bool) -> bool:
-        """Brings the next rows of a partial list into the tree, or its first; False at its end."""
+        """Brings a partial list's next rows into the tree, or with `restart` its first. Returns False at its end."""
 
     def reset_rows(self) -> None:
-        """Partial lists go back to the rows that show."""
+        """Makes partial lists hold their visible rows again."""
 
     async def perform(self, node: AccessibleNode, move: NodeAction) -> bool: ...
 
     async def choose(self, holder: AccessibleNode, items: Sequence[AccessibleNode]) -> bool:
-        """Makes these the selection of a combo box, a list or a row of tabs."""
+        """Makes these items the selection of a combo box, a list or a row of tabs."""
 
     async def set_value(self, node: AccessibleNode, value: str) -> bool: ...
 
     async def append(self, node: AccessibleNode, text: str) -> bool:
-        """Adds to the end of a field, and leaves the caret there."""
+        """Adds text to the end of a field, and leaves the caret there."""
 
 
 class DesktopScreen(Protocol):
-    """The window system. Keys are named as in `acting/binding.py`."""
+    """Gives access to windows, real input, pixels and the clipboard. Keys are named as in `flow/keys.py`."""
 
     async def windows(self) -> list[Window]:
-        """Those of all applications that show, the frontmost first."""
+        """Returns the visible windows of all applications, the frontmost first."""
 
     async def window_at(self, point: Point) -> Window | None:
-        """The one that a click there would go to."""
+        """Returns the window that a click at this point would go to."""
 
     async def activate(self, window: Window) -> bool:
-        """Raises it, and says whether keys now go to it."""
+        """Raises the window, and says whether keys go to it."""
 
     async def drain(self, window: Window) -> None:
         """Returns once the window has handled the input sent so far."""
@@ -78,7 +81,7 @@ class DesktopScreen(Protocol):
     async def type(self, window: Window, text: str) -> None: ...
 
     async def select_all(self, window: Window) -> None:
-        """In a field of which nothing is known."""
+        """Selects the text of the focused field, in a way that works in any toolkit."""
 
     async def picture(self, box: Rect) -> Image: ...
 
@@ -94,7 +97,7 @@ class ExitInfo:
 
 
 class AppProcess(Protocol):
-    """The application's processes: the one that was started or attached to, and those that it starts."""
+    """Stands for the process that was started or attached to, together with those that it starts."""
 
     @property
     def name(self) -> str: ...
@@ -102,17 +105,17 @@ class AppProcess(Protocol):
     def owns(self, pid: int) -> bool: ...
 
     def note_window(self, pid: int) -> None:
-        """Notes that this process has a window, so that the application outlives a launcher that started it."""
+        """Notes that this process has a window, so that the application can outlive a launcher that started it."""
 
     def exit_info(self) -> ExitInfo | None: ...
 
     def is_working(self) -> bool:
-        """Whether it is computing or waiting for a disk at this instant."""
+        """Says whether the application is computing, or waiting for a disk, at this instant."""
 
 
 @dataclass(frozen=True)
 class InputEvent:
-    """Something that a person did to the application."""
+    """A press or release of a mouse button, or a key press, by a person."""
 
     kind: Literal["down", "up", "key"]
     point: Point = (0, 0)
@@ -127,7 +130,7 @@ InputListener = Callable[[Callable[[InputEvent], None]], AbstractAsyncContextMan
 
 @dataclass(frozen=True)
 class VncViewer:
-    """Where a person can watch a private desktop."""
+    """Tells a person where to watch a virtual desktop."""
 
     host: str
     port: int
@@ -136,6 +139,8 @@ class VncViewer:
 
 @dataclass(frozen=True)
 class Desktop:
+    """Bundles a platform's parts for one running application."""
+
     access: Accessibility
     screen: DesktopScreen
     program: AppProcess

@@ -1,4 +1,4 @@
-"""Words a node as an Element, so that targeting treats it as it does a page's."""
+"""Describes a widget as an Element, so that targeting treats it like an element of a web page."""
 
 from __future__ import annotations
 
@@ -24,11 +24,12 @@ _NEAR = 250  # pixels between a label and what it may be for
 
 
 def key_in(handle: str) -> str:
+    """Returns the node key that an element's handle holds."""
     return handle.rpartition("|")[0]
 
 
 def heading_of(top: Widget) -> str:
-    """A title without the mark of unsaved changes, which would make every edit look like another window."""
+    """Returns a window's title without the mark of unsaved changes, which would make it look like another window."""
     return squeeze(_UNSAVED.sub("", top.node.name))
 
 
@@ -46,7 +47,7 @@ def is_dialog(tree: Tree, top: Widget) -> bool:
 
 
 def is_listed(widget: Widget) -> bool:
-    """Whether it is a thing by itself, and not layout or the words on a control."""
+    """Says whether a widget counts by itself, as opposed to layout or the label inside a control."""
     node = widget.node
     if node.role in ("generic", "separator", "scrollbar") or (node.role in ("group", "img") and not node.label):
         return False
@@ -59,7 +60,7 @@ def is_listed(widget: Widget) -> bool:
 
 
 def name_of(widget: Widget) -> str:
-    """A menu item's shortcut is no part of it. As on a page, a button with only an icon is named by its tooltip."""
+    """Returns a widget's name, without a menu item's shortcut. A button with only an icon is named by its tooltip."""
     node = widget.node
     name = "" if node.role in MESSAGES else node.label.partition("\t")[0]
     return squeeze(name or (node.hint if node.role in TOGGLES | {"button"} else ""))
@@ -82,7 +83,7 @@ def text_of(widget: Widget) -> str:
 
 
 def dialog_text(top: Widget) -> str:
-    """What a dialog says, apart from what its controls hold."""
+    """Returns a dialog's title and labels, without the values of its controls."""
     labels = [each for each in top.walk() if each.node.role in ("text", "heading") and is_listed(each)]
     labels = [each for each in labels if not each.within(TABLES | CHOOSERS)]
     return shorten(" ".join(dict.fromkeys([heading_of(top), *map(name_of, labels)])), 400)
@@ -111,7 +112,7 @@ def state_of(widget: Widget) -> ControlState:
 
 
 def nearby_label(widget: Widget) -> tuple[str, bool]:
-    """The label to its left, or else above it, and whether that is plainly its own."""
+    """Returns the label to the widget's left, or else above it, and whether that label is clearly its own."""
     box = widget.node.box
     if not box or widget.parent is None or widget.in_popup or widget.within({"row", "menubar", "toolbar"}):
         return "", False
@@ -181,6 +182,7 @@ def row_texts(element: Element) -> list[str]:
 
 
 def capture_of(tree: Tree, widget: Widget, url: str, *, reading: bool) -> ElementCapture:
+    """Describes a widget for the recorder, with the widgets that could be mistaken for it."""
     element = element_of(tree, widget, url)
     name = "" if reading and element.name == element.text else element.name
     listed = [each for each in tree.widgets if is_listed(each) and tree.is_behind(each) == tree.is_behind(widget)]
@@ -245,7 +247,9 @@ def _landmark(widget: Widget) -> str:
 
 
 def _tag(widget: Widget) -> str:
-    """The tags by which `acting/` knows that a surface picks an option by itself, and that a field has one line."""
+    """Returns the HTML tag by which `acting/` knows that the surface picks options itself, or that a field has one
+    line.
+    """
     if widget.node.role in CHOOSERS | TABLES | {"tablist"}:
         return "select"
     if widget.node.role in ("textbox", "spinbutton"):
@@ -254,7 +258,7 @@ def _tag(widget: Widget) -> str:
 
 
 def _peers(widget: Widget) -> tuple[str, ...]:
-    """The names of the controls nearest to it in the order of reading. A list's items are data, and do not count."""
+    """Returns the names of the nearest controls in reading order. A list's items are data, and do not count."""
     controls = [
         each
         for each in widget.top.walk()

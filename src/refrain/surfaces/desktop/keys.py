@@ -1,4 +1,4 @@
-"""Key combinations, named as in `acting/binding.py`."""
+"""Takes key combinations apart. Keys are named as in `flow/keys.py`."""
 
 from __future__ import annotations
 
@@ -8,6 +8,6 @@ SOME_CHARACTER = "\ufffd"  # a key that types, though it is not known what
 
 
 def split_chord(chord: str) -> tuple[list[str], str]:
-    """The modifiers, and the key. A letter's case is left to Shift: Control+S is the shortcut Control+s."""
+    """Returns the modifiers and the key. Only Shift gives a letter its case, so Control+S means Control+s."""
     *held, key = re.split(r"(?<=\w)\+(?=.)", chord)
     return held, key.lower() if held and len(key) == 1 else key

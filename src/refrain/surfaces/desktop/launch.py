@@ -1,4 +1,4 @@
-"""What to open, and which platform opens it."""
+"""Describes the application to open, checks that description, and picks the platform that opens it."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ def running(launch: AppLaunch) -> AbstractAsyncContextManager[Desktop]:
 
 
 async def list_apps() -> list[dict[str, object]]:
-    """The applications that have a window on the user's desktop, the frontmost first."""
+    """Lists the applications that have a window on the user's desktop, the frontmost first."""
     async with platform().own_screen() as screen:
         try:
             windows = [each for each in await asyncio.wait_for(screen.windows(), 10) if each.pid and not each.popup]
@@ -69,7 +69,7 @@ async def list_apps() -> list[dict[str, object]]:
 
 
 def app_environment() -> dict[str, str]:
-    """Secrets and model keys come in REFRAIN_* variables, and are no business of an application's."""
+    """Returns the environment without the REFRAIN_* variables, which may hold secrets and model keys."""
     return {name: value for name, value in os.environ.items() if not name.upper().startswith("REFRAIN_")}
 
 
@@ -94,18 +94,20 @@ def pid_to_attach(wanted: str, windows: Sequence[Window]) -> int:
 
 def _check(launch: AppLaunch) -> None:
     if bool(launch.attach) == bool(launch.command and launch.command[0]):
-        raise _bad("Give either a command to start or an application to attach to.", "As in `desktop open mousepad`.")
+        raise _invalid(
+            "Give either a command to start or an application to attach to.", "As in `desktop open mousepad`."
+        )
     if any("\0" in word for word in launch.command):
-        raise _bad("The command holds a NUL character.", "Check the values that were put into it.")
+        raise _invalid("The command holds a NUL character.", "Check the values that were put into it.")
     if launch.attach and launch.virtual:
-        raise _bad("A virtual desktop starts empty, so it has nothing to attach to.", "Leave out --virtual.")
+        raise _invalid("A virtual desktop starts empty, so it has nothing to attach to.", "Leave out --virtual.")
     if launch.vnc and not launch.virtual:
-        raise _bad("Only a virtual desktop can be shown over VNC.", "Add --virtual.")
+        raise _invalid("Only a virtual desktop can be shown over VNC.", "Add --virtual.")
     if not launch.folder.is_dir():
-        raise _bad(f"There is no folder {launch.folder} to run the application in.", "Check the path.")
+        raise _invalid(f"There is no folder {launch.folder} to run the application in.", "Check the path.")
 
 
-def _bad(message: str, hint: str) -> RefrainError:
+def _invalid(message: str, hint: str) -> RefrainError:
     return RefrainError(Code.INVALID_INPUT, message, hint)
 
 

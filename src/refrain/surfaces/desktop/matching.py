@@ -1,4 +1,4 @@
-"""Which places an address or a target may mean. The rules that decide are in `targeting/`."""
+"""Lists the widgets that a selector or a target may mean. The rules that decide among them are in `targeting/`."""
 
 from __future__ import annotations
 

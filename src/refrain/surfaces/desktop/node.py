@@ -1,4 +1,4 @@
-"""What a platform says of an application, as plain data."""
+"""Holds what a platform reports about an application, as plain data."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _UNSHOWN = re.compile(r"<(head|style)\b.*?</\1>|</?(?:b|i|u|span|font|nobr)\b[^<
 
 
 def tooltip_text(tooltip: str) -> str:
-    """Qt hands over a tooltip's markup, and not what it shows."""
+    """Removes the markup from a tooltip, which Qt reports as it was written."""
     if not _RICH.search(tooltip):
         return tooltip
     return " ".join(html.unescape(re.sub(r"<[/!a-zA-Z][^<>]*>", " ", _UNSHOWN.sub("", tooltip))).split())
@@ -32,7 +32,7 @@ def tooltip_text(tooltip: str) -> str:
 
 @dataclass(frozen=True)
 class Rect:
-    """In pixels of the screen."""
+    """A rectangle in pixels of the screen. `&` gives the intersection of two, and `|` the rectangle around both."""
 
     x: int = 0
     y: int = 0
@@ -73,13 +73,15 @@ class Rect:
         return self.width * self.height
 
     def roughly_equals(self, other: Rect) -> bool:
-        """Whether both can be one window, measured with and without its title bar, border or shadow."""
+        """Says whether both can be one window, measured with and without its title bar, border or shadow."""
         sides = (self.x - other.x, self.y - other.y, self.right - other.right, self.bottom - other.bottom)
         return max(map(abs, sides)) <= 80
 
 
 @dataclass(frozen=True)
 class AccessibleNode:
+    """One node of the accessibility tree, as a backend read it."""
+
     key: str  # means something to its backend alone, and is never used by another process
     role: str  # as in ARIA; also "window", "text" for a label, and "generic" for what only holds or decorates
     name: str = ""
@@ -102,7 +104,7 @@ class AccessibleNode:
 
     @property
     def label(self) -> str:
-        """Its name, or for a control that has none, the words drawn on it."""
+        """Its name or, for a control that has none, the text drawn on it."""
         if self.name.strip() or self.role not in _NAMED_BY_CONTENT:
             return self.name.strip()
         drawn = (each.name.strip() for each in self.walk() if each.role in ("text", "cell"))
@@ -114,7 +116,7 @@ _NAMED_BY_CONTENT = frozenset({"button", "link", "option", "cell", "treeitem", "
 
 @dataclass(frozen=True)
 class Window:
-    """As the window system knows it, which it does even of an application with no accessibility tree."""
+    """A window as the window system reports it, which it does even for an application with no accessibility tree."""
 
     id: int
     pid: int

@@ -1,4 +1,4 @@
-"""An application as lines for a snapshot: a skeleton at first, and all of a part when that is asked for."""
+"""Renders a tree as the lines of a snapshot. The whole application has its long lists cut, and a part is complete."""
 
 from __future__ import annotations
 
@@ -118,7 +118,7 @@ class Outliner:
 
 
 def containing_text(among: Iterable[Widget], text: str) -> list[Widget]:
-    """What holds the text; for a cell, its row."""
+    """Returns the widgets that hold the text. For a cell it returns the row."""
     widgets = [each for each in among if is_listed(each) and each.parent]
     hits = [each for each in widgets if fold(text) in fold(f"{_words(each)} {shown_value(each)} {each.node.hint}")]
     return list(dict.fromkeys(each.within({"row"}) or each for each in hits))

@@ -1,4 +1,4 @@
-"""Looks at the application. Nothing here changes it."""
+"""Finds, reads and pictures the application's widgets. Nothing here changes its data."""
 
 from __future__ import annotations
 
@@ -35,6 +35,8 @@ _SEARCH_TIMEOUT = 10.0  # seconds for the rows that are out of view
 
 
 class DesktopQuery:
+    """The part of the Surface protocol that only reads."""
+
     def __init__(self, app: App, vault: Vault) -> None:
         self._app, self._vault = app, vault
         self._issued: dict[str, tuple[AccessibleNode, Element]] = {}  # by handle
@@ -62,7 +64,7 @@ class DesktopQuery:
         return Found(in_row, len(in_row))
 
     async def gather_openers(self, target: Target) -> Found:
-        """None: trying controls in search of a target is safe only where their writes can be blocked."""
+        """Offers none: trying controls in search of a target is safe only where their writes can be blocked."""
         return Found()
 
     async def gather_overlays(self) -> Found:
@@ -79,7 +81,7 @@ class DesktopQuery:
         tree = await self._app.recent()
         hit = tree.widget_at((tree.frame.x + round(x), tree.frame.y + round(y)))
         widget = next((each for each in (hit, *hit.ancestors()) if is_listed(each)), None) if hit else None
-        # What is drawn on a bare panel is not that panel.
+        # A point on a bare panel means what is drawn there, and not the panel.
         is_meant = widget and (
             widget.node.role in CONTROLS - {"listbox"} or not widget.children or widget.node.role == "cell"
         )
@@ -175,7 +177,7 @@ class DesktopQuery:
         return replace(outline, lines=(*outline.lines, *await self._further_rows(tree, text)))
 
     async def screenshot(self, *, whole: bool = False) -> bytes:
-        """Of the front window, whatever `whole` says: its pixels are the coordinates that gestures take."""
+        """Takes the front window, whatever `whole` says, since gestures take their coordinates from this picture."""
         tree = await self._app.read_tree()
         if not (tree.front and (window := tree.front.window)):
             raise RefrainError(Code.NOT_ACTIONABLE, f"{self._app.program.name} shows no window.", "Open it again.")
@@ -208,14 +210,17 @@ class DesktopQuery:
         return self._vault.holds(node.name) or self._vault.holds(node.value)
 
     def _password_in(self, node: AccessibleNode) -> str:
-        """Toolkits tell only a password's length, if that. So that is what reading back can check."""
+        """Returns the entered password, fitted to the field's length. Toolkits report no more than that length."""
         entered = self._passwords.get(node.key, "")
         if "unreadable" in node.states:
             return entered
         return entered[: len(node.value)].rjust(len(node.value), MASK)
 
     async def _further_rows(self, tree: Tree, text: str) -> list[OutlineLine]:
-        """Those of long lists that hold the text and are not in the survey. They have no refs, and go by their text."""
+        """Searches the rows of long lists that are not in the tree.
+
+        Their lines have no refs; a step names their text.
+        """
         lines: list[OutlineLine] = []
         give_up = time.monotonic() + _SEARCH_TIMEOUT
         try:
@@ -238,14 +243,14 @@ class DesktopQuery:
         return lines
 
     async def _next_rows(self, holder: Widget, *, restart: bool) -> Widget | None:
-        """The list with its next rows, if it has more."""
+        """Returns the list with its next rows loaded, or None at its end."""
         async with self._app.time_limit():
             if not await self._app.access.load_rows(holder.node, restart=restart):
                 return None
         return (await self._app.read_tree()).by_key.get(holder.node.key)
 
     async def _folded(self, widget: Widget) -> list[OutlineLine]:
-        """What a shut menu or combo box offers. These have no refs: `menu` and `select` take them by name."""
+        """Lists the items of a closed menu or combo box. They have no refs; `menu` and `select` take them by name."""
         is_shut = not any(each.in_popup for each in widget.walk() if each is not widget)
         if not (is_shut and (widget.node.role == "combobox" or widget.node.role in MENU_ITEMS)):
             return []
@@ -260,7 +265,10 @@ class DesktopQuery:
         return [OutlineLine(1, "control", (part,)) for part in parts if part.name]
 
     async def widget_of(self, element: Element) -> Widget:
-        """Its node, as long as that is still the same thing in the same process."""
+        """Returns an element's widget from a new tree.
+
+        Raises if it is gone, or has come to stand for something else.
+        """
         tree = await self._app.read_tree()
         if not (widget := tree.by_key.get(key_in(element.handle))):
             raise NotActionable("it went away")

@@ -1,4 +1,4 @@
-"""Waits for what a step set off, and words it as Effects."""
+"""Waits until the application has finished reacting to a step, and describes the result as an Observation."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from refrain.surfaces.desktop.tree import Tree
 from refrain.surfaces.observation import Message, Observation
 
 _CALM = 0.03  # seconds without an event; toolkits draw and lay out on a 60 Hz clock
-_UNSEEN_TIMERS = 3  # whoever asks for calm wants all effects, and here no pending timer can be seen
+_UNSEEN_TIMERS = 3  # times the calm that is asked for, since an application's pending timers cannot be seen
 _TIMEOUT = 3.0  # for an application that is never at rest, or stays on with no window
 _RECENT = 0.15
 
@@ -70,7 +70,10 @@ class DesktopSettler:
         )
 
     def numbers(self, tree: Tree) -> dict[int, int]:
-        """Windows count from 1 as they appear. Dialogs do not count, so one that shows only sometimes shifts none."""
+        """Numbers windows from 1 as they appear.
+
+        Dialogs get no number, so an occasional one shifts no other window's.
+        """
         plain = [top for top in tree.windows if top is tree.main or not is_dialog(tree, top)]
         for top in reversed(plain) if tree.complete else ():
             if top.window:
@@ -81,7 +84,7 @@ class DesktopSettler:
         return self.numbers(tree).get(tree.main.window.id, 1) if tree.main and tree.main.window else 1
 
     async def _await_rest(self, give_up: float, calm: float) -> None:
-        """Until it has handled its input, told of no change for `calm`, and is not computing."""
+        """Waits until the application has handled its input, is idle, and has reported no change for `calm` seconds."""
         app = self._app
         while True:
             if front := next((window for window in app.latest.own if not window.popup), None):

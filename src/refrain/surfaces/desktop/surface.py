@@ -1,4 +1,4 @@
-"""A desktop application as a Surface."""
+"""Implements the Surface protocol for one desktop application."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class DesktopSurface(DesktopQuery):
 
     @property
     def dialog(self) -> Dialog | None:
-        """Never one: an application's dialog is a window, with controls like any other."""
+        """Always None, since an application's dialog is a window with controls like any other."""
         return None
 
     @property
@@ -62,11 +62,11 @@ class DesktopSurface(DesktopQuery):
 
     @property
     def variables(self) -> dict[str, str]:
-        """The environment that leads another program to a virtual desktop."""
+        """The environment variables that another program needs to reach the virtual desktop."""
         return dict(self._app.desktop.variables)
 
     async def window_list(self) -> list[dict[str, object]]:
-        """The frontmost first. A dialog has no id, as it is in reach whichever window is current."""
+        """Lists the windows, the frontmost first. A dialog has no id, as it is in reach whichever window is current."""
         tree = await self._app.read_tree()
         numbers = self._settler.numbers(tree)
         return [
@@ -82,18 +82,18 @@ class DesktopSurface(DesktopQuery):
         ]
 
     def watching(self) -> AbstractAsyncContextManager[DesktopWatcher]:
-        """Meanwhile, what a person does to the application is seen. What `deliver` does is not."""
+        """Records what a person does to the application meanwhile. Input from `deliver` is left out."""
         return DesktopWatcher.watching(self._app.desktop)
 
     async def listing(self) -> dict[str, object]:
         return {"windows": await self.window_list()}
 
     def unwatched(self) -> AbstractAsyncContextManager[None]:
-        """Our own input is marked as such, so there is nothing to leave out."""
+        """Does nothing, since Refrain's own input is marked and never recorded as a person's."""
         return nullcontext()
 
     async def await_exit(self, deadline: float) -> bool:
-        """Whether it has exited cleanly by then. Raises if it crashes."""
+        """Says whether the application has exited cleanly by the deadline. Raises if it crashes."""
         while not self._app.program.exit_info() and time.monotonic() < deadline:
             await self.pause()
         self._app.check_alive()
@@ -116,7 +116,7 @@ class DesktopSurface(DesktopQuery):
         self._settler.begin(self._before)
 
     async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1) -> Observation:
-        """An application's timers cannot be seen, so there is none to `linger` for."""
+        """Ignores `linger`, since an application's timers cannot be seen."""
         return await self._settler.settle(deadline, calm)
 
     def observation(self) -> Observation:
@@ -132,7 +132,7 @@ class DesktopSurface(DesktopQuery):
         yield
 
     async def screen(self, lets_through: Callable[[Request], bool] | None) -> None:
-        """An application's requests cannot be seen, so there are none to ask about."""
+        """Does nothing, since an application's requests cannot be seen."""
 
     async def box_of(self, element: Element) -> tuple[float, ...]:
         with suppress(NotActionable):
@@ -142,7 +142,7 @@ class DesktopSurface(DesktopQuery):
         return ()
 
     async def close(self) -> None:
-        """Ends what was started. An application that was attached to stays."""
+        """Ends what Refrain started. An application that was attached to keeps running."""
         await self._stack.aclose()
 
     async def deliver(self, gesture: Gesture) -> Receipt:

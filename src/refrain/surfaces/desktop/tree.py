@@ -1,4 +1,4 @@
-"""One look at an application: its windows matched with their trees, and where each node stands."""
+"""Holds one reading of an application: its windows, matched with their accessibility trees."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ _FLOATING = MENU_ITEMS | {"combobox"}  # what these hold is drawn in a window of
 
 @dataclass(eq=False)
 class Widget:
+    """An accessibility node in its place in a Tree, with its parent, its children and its window."""
+
     node: AccessibleNode
     parent: Widget | None = None
     children: list[Widget] = field(default_factory=list)  # in the order of reading
@@ -37,6 +39,7 @@ class Widget:
             yield from child.walk()
 
     def within(self, roles: frozenset[str] | set[str]) -> Widget | None:
+        """Returns the nearest ancestor that has one of these roles."""
         return next((each for each in self.ancestors() if each.node.role in roles), None)
 
     @cached_property
@@ -51,7 +54,7 @@ class Widget:
 
     @property
     def visible_box(self) -> Rect:
-        """What no scrolling view cuts off."""
+        """The part of its box that no scrolling view cuts off."""
         box = Rect() if self.node.states & {"offscreen", "hidden"} else self.node.box
         for holder in self.ancestors():
             if holder.node.role in _FLOATING and self.in_popup:
@@ -62,6 +65,8 @@ class Widget:
 
 
 class Tree:
+    """The application at one moment. `main` is the current window, and `front` is the one that takes input."""
+
     def __init__(self, roots: Sequence[AccessibleNode], stack: Sequence[Window], owns: Callable[[int], bool]) -> None:
         """`stack` has the windows of all applications, the frontmost first."""
         self.stack, self.is_accessible = stack, bool(roots)
@@ -78,10 +83,14 @@ class Tree:
         self.front = self.modal or next(iter(self.windows), None)
 
     def is_in_scope(self, top: Widget) -> bool:
-        """The current window, the dialogs and the open menus are; like another tab, another window is not."""
+        """Says whether steps can reach this window: the current one, a dialog or an open menu.
+
+        Any other window is out of scope, as another tab is in a browser.
+        """
         return top in (self.main, self.modal) or top.node.role in DIALOGS or top not in self.windows
 
     def is_behind(self, widget: Widget) -> bool:
+        """Says whether a modal dialog keeps input from this widget."""
         return self.modal is not None and widget.top is not self.modal and widget.top in self.windows
 
     @cached_property
@@ -103,7 +112,7 @@ class Tree:
 
     @property
     def frame(self) -> Rect:
-        """What a screenshot shows, and whose corner coordinates count from: the front window and its open menus."""
+        """The area that a screenshot shows: the front window and its open menus. Coordinates count from its corner."""
         if not (self.front and self.front.window):
             return Rect()
         box = whole = self.front.window.box
@@ -112,18 +121,18 @@ class Tree:
         return Rect(box.x, box.y, whole.right - box.x, whole.bottom - box.y)
 
     def in_frame(self, widget: Widget) -> tuple[float, ...]:
-        """Its left, top, width and height in a screenshot; nothing if it is not in one."""
+        """Returns a widget's left, top, width and height in a screenshot, or nothing if it is not in one."""
         frame = self.frame
         box = widget.visible_box & frame if widget.top is self.front or widget.in_popup else Rect()
         return (box.x - frame.x, box.y - frame.y, box.width, box.height) if box else ()
 
     def window_at(self, point: Point) -> Window | None:
-        """None if another application's window is in the way."""
+        """Returns the application's window at this point, or None if another application's is in the way."""
         window = next((each for each in self.stack if point in each.box), None)
         return window if window in self.own else None
 
     def widget_at(self, point: Point) -> Widget | None:
-        """By geometry, since a toolkit's own hit test gives the widget under an open menu."""
+        """Finds the widget at a point by geometry, since a toolkit's own hit test ignores an open menu."""
         if not (window := self.window_at(point)):
             return None
         hits = [
@@ -191,7 +200,7 @@ def _widget_from(node: AccessibleNode, parent: Widget | None, known: set[str], p
 
 
 def _in_reading_order(nodes: Sequence[AccessibleNode]) -> Sequence[AccessibleNode]:
-    """Toolkits list children as they were added, which need not be as they stand."""
+    """Sorts nodes by position, since toolkits list children in the order in which they were added."""
     if not all(node.box for node in nodes):
         return nodes
     bands: list[list[AccessibleNode]] = []

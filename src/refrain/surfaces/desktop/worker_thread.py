@@ -1,4 +1,4 @@
-"""A thread for libraries whose calls block, so that a call that hangs can be given up."""
+"""Runs blocking library calls on a thread, so that the caller can give up on one that hangs."""
 
 from __future__ import annotations
 
@@ -14,14 +14,14 @@ _T = TypeVar("_T")
 
 
 class WorkerThread:
-    """Unlike an executor's thread, this one does not hold up the interpreter's exit."""
+    """Runs jobs in order. Unlike an executor's thread, it does not hold up the interpreter's exit."""
 
     def __init__(self, name: str) -> None:
         self._jobs: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = queue.SimpleQueue()
         threading.Thread(target=self._work, name=name, daemon=True).start()
 
     async def run(self, job: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
-        """A job that is given up before its turn never runs."""
+        """Returns the job's result. A job that is cancelled before its turn never runs."""
         result: Future[_T] = Future()
         self._jobs.put((result, lambda: job(*args, **kwargs)))
         return await asyncio.wrap_future(result)

@@ -1,1 +1,1 @@
-"""The accessibility tree on Linux, spoken directly over D-Bus."""
+"""Reads and operates the accessibility tree on Linux, by speaking AT-SPI directly over D-Bus."""

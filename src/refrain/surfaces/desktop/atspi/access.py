@@ -1,4 +1,4 @@
-"""AT-SPI as an Access."""
+"""Implements `backend.Accessibility` with AT-SPI."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ class AtspiAccess:
                 await connection.close()
 
     def limit_to(self, owns: Callable[[int], bool]) -> None:
-        """Other applications are neither asked nor heard."""
+        """Restricts all calls and events to the processes that `owns` accepts."""
         self._owns = owns
 
     async def roots(self) -> tuple[AccessibleNode, ...]:
@@ -83,7 +83,7 @@ class AtspiAccess:
         return tuple(each for top in inside for each in top.walk() if each.role in {*MENU_ITEMS, "option"})
 
     async def load_rows(self, node: AccessibleNode, *, restart: bool) -> bool:
-        """Rows that are out of sight can be read too, so nothing has to scroll."""
+        """Moves the range of rows that is read. AT-SPI can read rows that are out of sight, so nothing scrolls."""
         counter = "Accessible.ChildCount" if node.role == "listbox" else "Table.NRows"
         first = 0 if restart else self._first_rows.get(node.key, 0) + ROWS
         if first >= (await self._peer(node).one(get(path_of(node), counter)) or 0):
@@ -153,10 +153,11 @@ class AtspiAccess:
         return await peer.one(method(path, "Text.SetCaretOffset", "i", await peer.one(end) or 0)) is not None
 
     async def _send(self, peer: Peer, call: BusCall) -> None:
-        """Returns once the application has taken the call up, which may leave it inside a modal dialog.
+        """Makes a call that acts, and returns once the application has taken it up, even if it opens a modal dialog.
 
-        Until that closes, GTK serves nothing more on the connection that the call came by, so the call gets one of its
-        own. Qt withholds just this answer, but takes calls in order, so the answer to the next one will do.
+        Until that dialog closes, GTK serves nothing more on the connection that the call came by, so the call gets a
+        connection of its own. Qt withholds only this answer, but takes calls in order, so the answer to the next call
+        will do.
         """
         after = method(ROOT, "Accessible.GetRole")
         aside = await _direct(peer.address)
@@ -172,7 +173,7 @@ class AtspiAccess:
                 await aside.close()
 
     async def _menus_of(self, peer: Peer) -> list[str]:
-        """Qt's context menus are nowhere in its tree, and are known only by the event of their showing."""
+        """Returns the paths of Qt's open context menus. Its tree omits them, so they are known only from events."""
         shown = self._shown.get(peer.name, {})
         if new := [path for path, is_a_menu in shown.items() if not is_a_menu]:
             kinds = await peer.ask(*(method(path, "Accessible.GetRole") for path in new))
@@ -223,7 +224,7 @@ class AtspiAccess:
         peer = replace(peer, toolkit=await peer.one(get(ROOT, "Application.ToolkitName")) or "")
         # Qt leaves a call that it does not know unanswered.
         address = peer.toolkit != "Qt" and await peer.one(method(ROOT, "Application.GetApplicationBusAddress"))
-        direct = await _direct(address) if address else None  # past the bus daemon, a walk is quicker
+        direct = await _direct(address) if address else None  # past the bus daemon, reading is quicker
         return replace(peer, connection=direct, address=str(address)) if direct else peer
 
     def _note(self, signal: Message) -> None:

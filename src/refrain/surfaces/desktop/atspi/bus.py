@@ -1,4 +1,4 @@
-"""Calls over D-Bus, many at a time: a walk of the tree is thousands of small questions."""
+"""Makes D-Bus calls in batches, since reading a tree takes thousands of small ones."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class BusCall(NamedTuple):
 
 
 def method(path: str, name: str, signature: str = "", *body: Any) -> BusCall:
-    """`name` is as in "Accessible.GetRole"."""
+    """Builds a method call. `name` is written like "Accessible.GetRole"."""
     interface, _, member = name.partition(".")
     return BusCall(path, f"org.a11y.atspi.{interface}", member, signature, body)
 
@@ -44,7 +44,10 @@ def put(path: str, name: str, value: Variant) -> BusCall:
 
 
 class BusConnection:
-    """An answer is the reply's first value, True if it has none, and None for an error or a peer that is gone."""
+    """Sends calls and collects their answers.
+
+    An answer is the reply's first value, True if the reply has none, and None for an error or a peer that is gone.
+    """
 
     def __init__(self, bus: MessageBus) -> None:
         self._bus = bus

@@ -1,4 +1,4 @@
-"""Reads an application's tree. Siblings are asked together, and their subtrees side by side."""
+"""Reads an application's tree over AT-SPI. It asks about siblings in one batch, and reads subtrees concurrently."""
 
 from __future__ import annotations
 
@@ -25,6 +25,8 @@ _LEAVES = ("scrollbar", "separator", "img", "spinbutton")
 
 @dataclass(frozen=True)
 class _Context:
+    """Describes the parent of the nodes that are being read."""
+
     parent: str = ""  # its role; "" for a window
     depth: int = 0
     scrolled: bool = False  # in a view that scrolls, where what does not show may only be out of sight
@@ -41,7 +43,7 @@ def path_of(node: AccessibleNode) -> str:
 
 class TreeReader:
     def __init__(self, peer: Peer, first_rows: Mapping[str, int], *, folded: bool = False) -> None:
-        """`folded` reads what does not show too, but stops at a menu's items."""
+        """With `folded`, the reader includes hidden nodes too, but goes no deeper than a menu's items."""
         self._peer, self._first_rows, self._folded = peer, first_rows, folded
 
     async def windows(self, unlisted: Collection[str] = ()) -> list[AccessibleNode]:
@@ -140,7 +142,7 @@ class TreeReader:
         )
 
     async def _table(self, node: AccessibleNode, path: str, where: _Context) -> AccessibleNode | None:
-        """GTK and Qt give a table's cells in one flat list, so its rows are put together here."""
+        """Builds a table's rows, since GTK and Qt give its cells in one flat list."""
         height, width = await self._peer.ask(get(path, "Table.NRows"), get(path, "Table.NColumns"))
         if height is None or not width or width < 0:
             return None
@@ -156,7 +158,7 @@ class TreeReader:
         headers = [replace(cell, role="columnheader", children=()) for cell in headers]
 
         def keyed(cell: AccessibleNode, number: int) -> AccessibleNode:
-            """Qt makes a tree's cells anew each time that they are asked for."""
+            """Keys a Qt cell by its position, since Qt makes a tree's cells anew each time they are asked for."""
             by_position = replace(cell, key=f"{node.key}#{number},{cell.index}", address=path_of(cell))
             return by_position if self._peer.toolkit == "Qt" else cell
 
@@ -168,7 +170,7 @@ class TreeReader:
         return replace(node, children=tuple(rows), states=node.states | ({"partial"} if height > ROWS else set()))
 
     async def _first_row(self, node: AccessibleNode, path: str, count: int, *, table: bool) -> int:
-        """Where a search has got to, or else a little above what shows."""
+        """Returns the first row to read: where a search has got to, or else a little above the visible rows."""
         if node.key in self._first_rows:
             return max(0, min(self._first_rows[node.key], count - ROWS))
         point = (node.box.x + min(20, node.box.width // 2), node.box.centre[1])

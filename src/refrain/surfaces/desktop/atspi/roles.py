@@ -1,4 +1,4 @@
-"""AT-SPI's numbers for roles and states, in the neutral layer's words."""
+"""Maps AT-SPI's numbers for roles and states to the names that AccessibleNode uses."""
 
 from __future__ import annotations
 

@@ -72,10 +72,10 @@ def for_special_click(tree: Tree, click: InputEvent, url: str) -> UserAction | N
     hit = tree.widget_at(click.point)
     if hit is None or "disabled" in hit.node.states or tree.is_behind(hit):
         return None
-    target = _listed_about(hit)
+    target = _listed_around(hit)
     # A replay clicks the middle of its target. In a list that was clicked below its rows, that may be a row.
     if target and (
-        target.node.role in _ONE_TARGET or _listed_about(tree.widget_at(target.visible_box.centre)) is target
+        target.node.role in _ONE_TARGET or _listed_around(tree.widget_at(target.visible_box.centre)) is target
     ):
         return UserAction("click", capture_of(tree, target, url, reading=False), options=options)
     return lost(f"a {click.button} click on a place that no control marks")
@@ -139,7 +139,7 @@ def highlighted_item(tree: Tree) -> Widget | None:
     return next((each for each in reversed(items) if each.node.states & {"selected", "focused"}), None)
 
 
-def _listed_about(widget: Widget | None) -> Widget | None:
+def _listed_around(widget: Widget | None) -> Widget | None:
     return next(filter(is_listed, reversed(widget.path())), None) if widget else None
 
 

@@ -1,4 +1,4 @@
-"""Presses, sets and fills controls: by an accessibility action where there is one, and else by hand."""
+"""Presses, checks and fills controls: by an accessibility action where there is one, and otherwise by real input."""
 
 from __future__ import annotations
 
@@ -121,7 +121,7 @@ class Controls:
         return False
 
     async def _commit_spin_button(self, field: Widget) -> None:
-        """A spin button shows any text until it is left. Only then does it clamp and round it, and use the result."""
+        """Tabs out of a spin button and back. It clamps, rounds and uses its text only when it is left."""
         if not (field.node.role == "spinbutton" or field.within({"spinbutton"})) or field.within({"row"}):
             return  # a cell's editor would close
         window = await self._devices.activate(field.top)
@@ -143,7 +143,10 @@ class Controls:
         return self._devices.sent
 
     async def _await_release(self, widget: Widget) -> Widget:
-        """Keypads are made of toggle buttons that a timer releases. Pressed before that, one only goes up."""
+        """Waits for a toggle button that was just pressed to come up again.
+
+        Keypads are made of toggle buttons that a timer releases. A press before that would only release the button.
+        """
         give_up = self._pressed.pop(widget.node.key, 0) + _RELEASE_TIMEOUT
         while "checked" in widget.node.states and time.monotonic() < give_up:
             await asyncio.sleep(0.02)
@@ -152,7 +155,7 @@ class Controls:
 
 
 def field_in(widget: Widget) -> Widget:
-    """A combo box takes text through the field that it holds."""
+    """Returns the widget that takes the text: this one, or the field inside a combo box or spin button."""
     inner = widget.walk() if widget.node.role in ("combobox", "spinbutton") else [widget]
     fields = [each for each in inner if "editable" in each.node.states or each.node.role == "slider"]
     if not fields:
@@ -162,7 +165,7 @@ def field_in(widget: Widget) -> Widget:
 
 
 def check_typable(text: str, *, lines: bool) -> None:
-    """As keys, these would press the default button or move on to another control, unseen by the fence."""
+    """Refuses control characters. As keys they could press a button or leave the field, unseen by the fence."""
     if re.search(r"[\x00-\x09\x0b-\x1f\x7f]" if lines else r"[\x00-\x1f\x7f]", text):
         reason = "the text holds a line break, a tab or another control character; use `fill`, or `press` for the key"
         raise NotActionable(reason, final=True, code=Code.INVALID_INPUT)

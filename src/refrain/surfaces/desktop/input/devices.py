@@ -1,4 +1,4 @@
-"""Real pointer and keyboard input, sent only once it is sure to reach the right window."""
+"""Sends real pointer and keyboard input, and only once it is sure to reach the right window."""
 
 from __future__ import annotations
 
@@ -30,19 +30,21 @@ class Devices:
         self.last_check: Callable[[], Awaitable[None]] | None = None
 
     async def commit(self) -> None:
-        """Comes just before the input that cannot be called off."""
+        """Runs the gesture's last check and marks it as sent. Call it just before input that cannot be called off."""
         check, self.last_check = self.last_check, None
         if check:
             await check()
         self.sent = True
 
     async def refresh(self, widget: Widget) -> Widget:
+        """Reads the tree again, and returns the widget as it is there. Raises if it is gone or renamed."""
         now = (await self._app.read_tree()).by_key.get(widget.node.key)
         if not now or (now.node.role, now.node.label) != (widget.node.role, widget.node.label):
             raise NotActionable("it went away")
         return now
 
     async def activate(self, top: Widget | None) -> Window:
+        """Gives the keyboard to this window, or with None to the front one."""
         tree = self._app.latest
         top = tree.front if top is None or (top.window and top.window.popup) else top
         if not (top and top.window):
@@ -69,6 +71,7 @@ class Devices:
         raise NotActionable("it does not take the focus")
 
     async def reveal(self, widget: Widget) -> Widget:
+        """Scrolls a widget into view, by an accessibility action or else by the wheel."""
         if _is_in_view(widget):
             return widget
         if await self._app.access.perform(widget.node, "reveal"):
@@ -89,6 +92,7 @@ class Devices:
         return widget
 
     async def point_on(self, widget: Widget) -> Point:
+        """Returns the point at which to click a widget, after scrolling to it and raising its window."""
         widget = await self.reveal(widget)
         box = widget.visible_box
         # GTK's tab and a tree's item hold what they open, but are pressed at their label.
@@ -96,6 +100,7 @@ class Devices:
         return await self._uncover(point, widget)
 
     async def point_at(self, at: tuple[float, float]) -> Point:
+        """Turns a point of a screenshot into a point of the screen."""
         tree = self._app.latest
         frame = tree.frame
         if not frame:
@@ -187,7 +192,10 @@ class Devices:
             await asyncio.shield(self._screen.set_modifiers(keys, down=False))
 
     async def _uncover(self, point: Point, widget: Widget | None) -> Point:
-        """Raises the place's window if need be. With no place, any popup of the application will do."""
+        """Makes sure that a click at the point reaches the widget, raising its window if need be.
+
+        With no widget, any window or popup of the application will do.
+        """
         wanted = widget.top.window if widget and not widget.in_popup and not widget.within({"combobox"}) else None
         for may_raise in (wanted is not None and not self._app.latest.menu_is_open, False):
             window = await self._screen.window_at(point)
@@ -201,7 +209,7 @@ class Devices:
         return any("focused" in each.node.states for each in (await self.refresh(widget)).walk())
 
     async def _at_rest(self, widget: Widget) -> Widget:
-        """Scrolling may be animated."""
+        """Waits until a widget has stopped moving, since scrolling may be animated."""
         while (now := await self.refresh(widget)).node.box != widget.node.box:
             widget = now
             await asyncio.sleep(0.03)
@@ -221,7 +229,7 @@ def _scroll_view_of(widget: Widget) -> Widget | None:
 
 
 def _wheel_point(view: Widget) -> Point:
-    """Over a combo box or a slider the wheel would change its value, so a view that holds one is turned at its edge."""
+    """Returns where to turn the wheel: at the view's edge if it holds a control whose value the wheel would change."""
     box: Rect = view.visible_box
     turnable = any(each.node.role in ("combobox", "spinbutton", "slider", "tablist") for each in view.walk())
     return (box.right - 4, box.centre[1]) if turnable else box.centre

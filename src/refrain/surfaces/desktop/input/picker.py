@@ -1,4 +1,4 @@
-"""Picks by name: an item of a menu, and an option of a combo box, a list or a row of tabs."""
+"""Picks items by name from menus, combo boxes, lists and rows of tabs."""
 
 from __future__ import annotations
 
@@ -69,6 +69,7 @@ class ItemPicker:
         return Receipt(wanted)
 
     async def _listed(self, holder: Widget, label: str) -> Widget:
+        """Finds an item of a list, loading more of its rows if need be."""
         turns = 0
         while "partial" in holder.node.states and not _named(items_of(holder), label):
             if not await self._access.load_rows(holder.node, restart=not turns):
@@ -92,6 +93,7 @@ class ItemPicker:
         return Receipt(ControlState(chosen=(label_of_item(item),)))
 
     async def _without_opening(self, item: Widget, path: Sequence[str]) -> bool:
+        """Activates a menu item through accessibility alone. Returns False if the menus have to be opened."""
         for name in path:
             found = _named([Widget(node) for node in await self._access.folded(item.node)], name)
             if len(found) != 1 or "disabled" in found[0].node.states:
@@ -104,6 +106,7 @@ class ItemPicker:
         return self._devices.sent
 
     async def _open(self, opener: Widget) -> list[Widget]:
+        """Opens a menu or a drop-down list, and returns its items."""
         before = {key for key, widget in self._app.latest.by_key.items() if widget.in_popup}
 
         def inside(tree: Tree) -> list[Widget]:
@@ -146,7 +149,11 @@ def _has_fewer_popups(before: Tree, now: Tree) -> bool:
 
 
 def _first_items(tree: Tree, name: str) -> list[Widget]:
-    """Those of an open context menu if it has that name, or else those of the bar and the buttons that open menus."""
+    """Returns the items that a menu path starts from.
+
+    They are those of an open context menu if one of them has this name, and otherwise those of the menu bar, or the
+    buttons that open menus.
+    """
     items = [each for each in tree.widgets if each.node.role in MENU_ITEMS and not each.within(MENU_ITEMS)]
     if _named(floating := [each for each in items if each.in_popup], name):
         return floating

@@ -1,1 +1,1 @@
-"""Starting and ending programs on Linux, and the private desktop."""
+"""Starts and ends programs on Linux, and provides the virtual desktop."""

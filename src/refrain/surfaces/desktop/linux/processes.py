@@ -1,4 +1,4 @@
-"""Programs that cannot outlive their owner, and ones that were running already."""
+"""Starts programs so that they cannot outlive Refrain, and follows ones that were running already."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _KEPT_OUTPUT = 2000  # bytes, in memory only: an application may print what was 
 
 
 class ProcessTree:
-    """A process and its descendants. As it is, this is an application that was attached to."""
+    """Follows a process and its descendants. An application that was attached to uses this class directly."""
 
     def __init__(self, pid: int, name: str = "") -> None:
         self._head = psutil.Process(pid)  # knows its time of birth, so a reused pid is not taken for it
@@ -55,7 +55,7 @@ class ProcessTree:
 
 
 class SupervisedProcess(ProcessTree):
-    """A program under a keeper, which heads its family."""
+    """Follows a program that runs under `supervisor.py`. The supervisor is the root of its process tree."""
 
     def __init__(self, supervisor: asyncio.subprocess.Process, pid: int, name: str) -> None:
         super().__init__(supervisor.pid, name)
@@ -111,7 +111,7 @@ async def supervised(
     try:
         word, _, rest = (await supervisor.stdout.readline()).decode().strip().partition(" ")
         if word != "started":
-            message = f"Cannot start {command[0]}: {rest or 'its keeper did not run'}."
+            message = f"Cannot start {command[0]}: {rest or 'its supervisor did not run'}."
             raise RefrainError(Code.INVALID_INPUT, message, "Check the command, and that it is installed.")
         program = SupervisedProcess(supervisor, int(rest), Path(command[0]).name)
         following = asyncio.create_task(program.follow())
@@ -125,7 +125,7 @@ async def supervised(
 
 
 def search_path() -> str:
-    """cron and `env -i` give a short one, or none."""
+    """Returns PATH with the standard folders added, since cron and `env -i` give a short one or none."""
     folders = [*os.environ.get("PATH", "").split(os.pathsep), "/usr/local/bin", "/usr/bin", "/bin"]
     return os.pathsep.join(dict.fromkeys(filter(None, folders)))
 

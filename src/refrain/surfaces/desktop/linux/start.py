@@ -1,4 +1,4 @@
-"""Puts a Linux desktop together: the user's own, or a private one."""
+"""Assembles the Linux backend, on the user's own desktop or on a virtual one."""
 
 from __future__ import annotations
 
@@ -80,6 +80,6 @@ async def check_virtual(scratch: Path) -> str:
 
 
 async def own_bus_address(screen: XScreen) -> str:
-    """Looks where applications do, in their order."""
+    """Finds the accessibility bus by looking where applications do, in the same order."""
     known = os.environ.get("AT_SPI_BUS_ADDRESS") or await screen.accessibility_bus()
     return known or await ask_session_for_address()

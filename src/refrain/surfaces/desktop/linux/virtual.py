@@ -1,4 +1,4 @@
-"""A private desktop: an X server, a session bus, an accessibility bus and a window manager."""
+"""Starts a virtual desktop: an X server, a session bus, an accessibility bus and a window manager."""
 
 from __future__ import annotations
 

@@ -1,1 +1,1 @@
-"""The accessibility tree on Windows: UI Automation."""
+"""Reads and operates the accessibility tree on Windows, through UI Automation."""

@@ -1,4 +1,4 @@
-"""UI Automation as an Access."""
+"""Implements `backend.Accessibility` with UI Automation."""
 
 from __future__ import annotations
 
@@ -21,11 +21,11 @@ _IN_A_DIALOG = 1.0  # seconds after which an action that has not returned is tak
 
 class UiaAccess:
     def __init__(self, automation: Automation, windows: Callable[[], Awaitable[Sequence[Window]]]) -> None:
-        """`windows` gives the application's own."""
+        """`windows` returns the application's own windows."""
         self._automation, self._windows = automation, windows
         self._known: dict[str, CachedElement] = {}  # by key
         self._last: tuple[AccessibleNode, ...] = ()
-        self.changed_at = 0.0  # no events are subscribed to, so a change is known once a walk has met it
+        self.changed_at = 0.0  # no events are subscribed to, so a change is known once a reading has found it
 
     async def roots(self) -> tuple[AccessibleNode, ...]:
         windows = await self._windows()
@@ -47,7 +47,7 @@ class UiaAccess:
         return NodeBuilder(await self._texts(cached)).node(cached, node.index, scrolled=True) if cached else None
 
     async def folded(self, node: AccessibleNode) -> tuple[AccessibleNode, ...]:
-        """Most frameworks make a menu's items only as it opens, and then there are none here."""
+        """Often finds nothing, since most frameworks make a menu's items only as it opens."""
         if not (cached := await self._refreshed(node)):
             return ()
         self._known |= {key_of(each): each for each in walk(cached)}
@@ -59,7 +59,7 @@ class UiaAccess:
         return tuple(items(NodeBuilder({}, folded=True).node(cached)))
 
     async def load_rows(self, node: AccessibleNode, *, restart: bool) -> bool:
-        """A virtual list makes only the rows that show, so it has to scroll."""
+        """Scrolls the list, since a virtual list makes only the rows that show."""
         if restart:
             return await self._call(node, "Scroll", "SetScrollPercent", _NO_SCROLL, 0.0)
         cached = await self._refreshed(node)
@@ -68,7 +68,7 @@ class UiaAccess:
         return await self._call(node, "Scroll", "Scroll", _NO_AMOUNT, _LARGE_INCREMENT)
 
     def reset_rows(self) -> None:
-        """The rows that are here are always those that show."""
+        """Does nothing, since the tree always holds the visible rows."""
 
     async def perform(self, node: AccessibleNode, move: NodeAction) -> bool:
         if not (cached := self._cached(node)):
@@ -112,7 +112,7 @@ class UiaAccess:
         return await self._call(node, "Value", "SetValue", value.replace("\n", "\r\n"))
 
     async def append(self, node: AccessibleNode, text: str) -> bool:
-        """No pattern inserts text, so that is left to keys."""
+        """Leaves the job to keys, since no pattern inserts text."""
         return False
 
     async def _call(self, node: AccessibleNode, pattern: str, method: str, *arguments: object) -> bool:
@@ -151,7 +151,7 @@ class UiaAccess:
         return self._known.get(node.key.removesuffix("#row"))
 
     async def _run(self, job: Callable[..., _T], *arguments: object) -> _T:
-        """Each on a thread of its own, so that one that hangs holds up no other."""
+        """Runs each call on a thread of its own, so that one that hangs holds up no other."""
         worker = WorkerThread("uia")
         try:
             return await worker.run(job, *arguments)

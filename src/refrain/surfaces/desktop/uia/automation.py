@@ -1,4 +1,4 @@
-"""What the COM layer gives and takes: plain data, named as in Microsoft's documentation."""
+"""Declares the interface of the COM layer in plain data, with the names of Microsoft's documentation."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ PATTERNS = {
 
 @dataclass(frozen=True)
 class CachedElement:
-    """An element of the control view. A property that it does not support, as of a pattern it lacks, is absent."""
+    """An element of the control view. A property that the element does not support is absent."""
 
     element: object  # to be handed back
     properties: Mapping[str, Any]
@@ -63,7 +63,7 @@ class CachedElement:
 
 
 class ElementGone(Exception):
-    """UIA_E_ELEMENTNOTAVAILABLE and the like."""
+    """The element does not exist any more: UIA_E_ELEMENTNOTAVAILABLE and the like."""
 
 
 class CallRefused(Exception):
@@ -71,7 +71,7 @@ class CallRefused(Exception):
 
 
 class CallTimedOut(Exception):
-    """UIA_E_TIMEOUT. The application may yet act on the call."""
+    """The call ended in UIA_E_TIMEOUT. The application may still act on it."""
 
 
 class Automation(Protocol):
@@ -82,7 +82,7 @@ class Automation(Protocol):
     def refreshed(self, element: object) -> CachedElement: ...
 
     def text(self, element: object) -> str:
-        """By the Text pattern."""
+        """Reads an element's text through the Text pattern."""
 
     def focus(self, element: object) -> None: ...
 

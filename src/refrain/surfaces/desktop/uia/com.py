@@ -1,4 +1,4 @@
-"""The only code that touches COM. It decides nothing, as it can be run on Windows alone."""
+"""Makes all calls to COM. It holds no logic, since it can be run only on Windows."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""UI Automation's control types and properties, in the neutral layer's words."""
+"""Turns UI Automation's control types and properties into AccessibleNodes."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ _TALLEST_LINE = 48  # pixels; UI Automation does not say whether a field takes s
 
 
 def key_of(cached: CachedElement) -> str:
-    """A runtime id may be reused, but not while its process lives."""
+    """Joins the pid and the runtime id. A runtime id may be reused, but not while its process lives."""
     properties = cached.properties
     return f"{properties.get('ProcessId', 0)}/{'.'.join(map(str, properties.get('RuntimeId', ())))}"
 
@@ -65,7 +65,7 @@ def walk(cached: CachedElement) -> Iterator[CachedElement]:
 
 
 def needs_text(cached: CachedElement) -> bool:
-    """Whether what it holds can be had only through the Text pattern, which cannot be cached."""
+    """Says whether an element's text can be read only through the Text pattern, which cannot be cached."""
     properties = cached.properties
     has_text = (
         properties.get("IsTextPatternAvailable") and "ValueValue" not in properties and not properties.get("IsPassword")
@@ -77,7 +77,7 @@ class NodeBuilder:
     def __init__(
         self, texts: Mapping[str, str], windows: frozenset[int] = frozenset(), *, folded: bool = False
     ) -> None:
-        """An owned window is also its owner's child, so those of `windows` are left out there."""
+        """`windows` are the handles of top-level windows. Each is left out where it is also its owner's child."""
         self._texts, self._windows, self._folded = texts, windows, folded
 
     def top(self, cached: CachedElement, *, active: bool) -> AccessibleNode:
@@ -139,7 +139,7 @@ class NodeBuilder:
         return text.replace("\r\n", "\n").replace("\r", "\n") if role != "link" else ""
 
     def _table(self, cached: CachedElement, table: AccessibleNode) -> AccessibleNode:
-        """Frameworks nest rows and cells each in their own way, so both are put together from grid coordinates."""
+        """Builds rows and cells from grid coordinates, since each framework nests them in its own way."""
         nodes = {each.key: each for each in table.walk()}
         rows: dict[int, tuple[AccessibleNode | None, list[AccessibleNode]]] = {}
 

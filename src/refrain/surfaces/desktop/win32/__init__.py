@@ -1,1 +1,1 @@
-"""Processes, windows, pixels, real input and the clipboard on Windows."""
+"""Provides processes, windows, pixels, real input and the clipboard on Windows."""

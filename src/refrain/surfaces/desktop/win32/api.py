@@ -1,4 +1,4 @@
-"""The Win32 functions and structures that are used, declared for ctypes."""
+"""Declares for ctypes the Win32 functions and structures that Refrain uses."""
 
 from __future__ import annotations
 
@@ -36,6 +36,8 @@ class _EitherInput(ctypes.Union):
 
 
 class SendInputRecord(ctypes.Structure):
+    """The INPUT structure."""
+
     _fields_ = (("kind", w.DWORD), ("of", _EitherInput))
 
 
@@ -50,7 +52,7 @@ class JobLimits(ctypes.Structure):
 
 
 def _declare(library: Any, name: str, result: Any, *arguments: Any) -> None:
-    """Undeclared, a handle would be cut to 32 bits."""
+    """Sets a function's types. Without them, ctypes would cut a handle to 32 bits."""
     function = getattr(library, name)
     function.restype, function.argtypes = result, arguments
 

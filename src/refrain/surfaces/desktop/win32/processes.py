@@ -1,4 +1,4 @@
-"""Programs in a job object, which ends them when its owner ends, and ones that were running already."""
+"""Starts programs in a job object, which ends them when Refrain ends, and follows ones that were running already."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ _AS_ADMINISTRATOR = "Run Refrain as administrator too, or the application as an 
 
 
 class Processes:
-    """It holds a handle to each process, so that no pid can be reused meanwhile."""
+    """Follows an application's processes. It holds a handle to each, so that no pid can be reused meanwhile."""
 
     def __init__(self, pid: int, name: str, job: int | None = None) -> None:
         self.name, self._job, self._head = name, job, pid
@@ -68,7 +68,10 @@ class Processes:
         return ExitInfo(next(filter(None, statuses), 0))
 
     def is_working(self) -> bool:
-        """Windows does not cheaply tell a thread's state, so this is whether it has used the processor since last."""
+        """Says whether it has used the processor since the last call.
+
+        Windows has no cheap way to ask a thread's state.
+        """
         before, self._spent = self._spent, 0.0
         for pid in self._shown:
             with suppress(psutil.Error):
@@ -114,7 +117,7 @@ def attached(pid: int) -> Iterator[Processes]:
 
 
 def _suspended(command: list[str], environment: Mapping[str, str], folder: Path) -> subprocess.Popen[bytes]:
-    """So that it can start nothing before it is in the job."""
+    """Starts a program suspended, so that it can start nothing before it is in the job."""
     silent = subprocess.DEVNULL
     try:
         return subprocess.Popen(
@@ -128,7 +131,7 @@ def _suspended(command: list[str], environment: Mapping[str, str], folder: Path)
 
 
 def _is_elevated(pid: int) -> bool:
-    """A process whose token cannot be read has more rights than this one."""
+    """Says whether a process runs as administrator. One whose token cannot be read has more rights than this one."""
     token, elevated, size = wintypes.HANDLE(), wintypes.DWORD(), wintypes.DWORD()
     with _opened(pid, _TO_WATCH) as process:
         if not (process and advapi32.OpenProcessToken(process, _TOKEN_QUERY, ctypes.byref(token))):

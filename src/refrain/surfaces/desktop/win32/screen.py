@@ -1,4 +1,4 @@
-"""The Windows desktop as a Screen."""
+"""Implements `backend.DesktopScreen` on Windows."""
 
 from __future__ import annotations
 
@@ -78,7 +78,10 @@ class WindowsScreen:
         return False
 
     async def drain(self, window: Window) -> None:
-        """A sent message overtakes queued input, so its answer shows only that the window is taking messages."""
+        """Waits until the window takes messages.
+
+        That is all it can show, since a sent message overtakes queued input.
+        """
         for _ in range(2):
             await asyncio.sleep(0.02)
             while user32.IsWindow(window.id) and not user32.SendMessageTimeoutW(window.id, 0, 0, 0, 0, 20, None):

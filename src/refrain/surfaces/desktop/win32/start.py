@@ -1,4 +1,4 @@
-"""Puts the Windows desktop together."""
+"""Assembles the Windows backend."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ async def check_virtual(scratch: Path) -> str:
 
 @asynccontextmanager
 async def _automation() -> AsyncIterator[Automation]:
-    """Its thread stays until the end, as COM objects last only as long as their apartment."""
+    """Starts UI Automation on a thread that stays to the end, as COM objects last only as long as their apartment."""
 
     def create() -> Automation:
         from refrain.surfaces.desktop.uia.com import ComAutomation

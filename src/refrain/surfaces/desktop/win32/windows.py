@@ -1,4 +1,4 @@
-"""Top-level windows, in physical pixels on all monitors. None of these calls waits for an application."""
+"""Lists top-level windows, in physical pixels on all monitors. None of these calls waits for an application."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _NOT_WINDOWS = ("Progman", "WorkerW", "SysShadow", "tooltips_class32")
 
 
 def use_physical_pixels() -> None:
-    """UI Automation's rectangles are physical. A process that is not DPI-aware gets scaled ones from all else."""
+    """Makes this process DPI-aware, so that all calls give physical pixels, as UI Automation does."""
     with suppress(AttributeError):  # before Windows 10 1703
         if user32.SetProcessDpiAwarenessContext(ctypes.c_void_p(_PER_MONITOR_V2)):
             return
@@ -30,7 +30,7 @@ def use_physical_pixels() -> None:
 
 
 def windows() -> list[Window]:
-    """The frontmost first."""
+    """Returns the visible windows, the frontmost first."""
     handles: list[int] = []
 
     def note(handle: int, _: int) -> bool:
@@ -63,7 +63,7 @@ def _describe(handle: int) -> Window | None:
 
 
 def _box_of(handle: int) -> Rect:
-    """Without the invisible border that GetWindowRect includes."""
+    """Returns a window's box without the invisible border that GetWindowRect includes."""
     sides = wintypes.RECT()
     if dwmapi.DwmGetWindowAttribute(handle, _FRAME_BOUNDS, ctypes.byref(sides), ctypes.sizeof(sides)):
         user32.GetWindowRect(handle, ctypes.byref(sides))

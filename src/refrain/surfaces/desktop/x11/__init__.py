@@ -1,1 +1,1 @@
-"""Windows, pixels, real input and the clipboard on an X server."""
+"""Provides windows, pixels, real input and the clipboard on an X server."""

@@ -1,4 +1,4 @@
-"""The clipboard. On X it is no store: whoever copied last hands the text to whoever pastes."""
+"""Reads and sets the clipboard. X stores nothing: the client that copied last hands the text to the one that pastes."""
 
 from __future__ import annotations
 

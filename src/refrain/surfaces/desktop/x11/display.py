@@ -1,4 +1,4 @@
-"""One connection to an X server, and what it tells of windows. Every call blocks, and belongs to one thread."""
+"""Asks an X server about windows, over one connection. Every call blocks, and all must come from one thread."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class Display:
         return value.decode(errors="replace").rstrip("\0") if isinstance(value, bytes) else ""
 
     def pid_of(self, resource: int) -> int:
-        """The server's word, since Tk and others do not put their pid on their windows."""
+        """Asks the server which process owns a resource, since Tk and others do not put their pid on their windows."""
         with suppress(error.XError):
             if self.x.has_extension("X-Resource"):
                 ids = self.x.res_query_client_ids([{"client": resource, "mask": res.LocalClientPIDMask}]).ids
@@ -91,7 +91,7 @@ class Display:
         self.await_manager()
 
     def await_manager(self) -> None:
-        """A window manager holds clicks back and maps windows. Its answer shows that it has caught up."""
+        """Waits until the window manager has caught up. While it is busy, it holds back clicks and new windows."""
         if self._manager_answers is None and self.property(self.root, "_NET_SUPPORTING_WM_CHECK"):
             # Openbox answers without saying that it will, and misses what it is asked as it starts.
             self._manager_answers = any(self._ask_manager(_MANAGER_WAIT / 60) for _ in range(60))
@@ -113,7 +113,10 @@ class Display:
         return False
 
     def ping(self, window: Window) -> bool:
-        """An application answers in turn, so after all earlier input. False if it has not yet."""
+        """Says whether the application answered a ping in time.
+
+        It answers only after it has handled all earlier input.
+        """
         target, ping = self.window(window.id), self.x.get_atom("_NET_WM_PING")
         if not self.answers_pings(window):
             time.sleep(0.02)

@@ -1,4 +1,4 @@
-"""Keys by their names and by X's symbols for them."""
+"""Maps the names of keys and mouse buttons to X's numbers for them, and back."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ def symbol_of(key: str) -> int:
 
 
 def name_of(symbol: int) -> str:
-    """Empty for a modifier, and for any other key that neither has a name nor types."""
+    """Returns a symbol's key name or character, or "" for a modifier or another key that has neither."""
     if symbol in _NAMES:
         return _NAMES[symbol]
     if symbol in _KEYPAD:

@@ -1,4 +1,4 @@
-"""A person's clicks and keys, through the RECORD extension.
+"""Reports a person's clicks and keys, through the RECORD extension.
 
 RECORD sees every key on the display. Those for other applications are dropped here, on the recording thread, before
 they are even given a name. Changes of focus come in the same stream as the keys, so none is judged by a later focus.
@@ -63,7 +63,7 @@ class _RecordClient:
                 display.close()
             message = "The display lacks the RECORD extension, so a person cannot be watched."
             raise RefrainError(Code.DESKTOP_UNAVAILABLE, message, "Add --virtual --vnc, and work through VNC.")
-        self._ours = False  # between the marks about Refrain's own input
+        self._ours = False  # between the marks around Refrain's own input
         self._grabbed_by_another = False
         focus = self._asking.x.get_input_focus().focus
         self._focused = not isinstance(focus, int) and self._is_the_apps(focus.id)

@@ -1,4 +1,4 @@
-"""An X server as a Screen."""
+"""Implements `backend.DesktopScreen` on an X server."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ class XScreen:
 
     @property
     def client(self) -> int:
-        """How the server knows the connection that sends the input."""
+        """The server's id for the connection that sends Refrain's input."""
         return int(self._display.x.display.info.resource_id_base)
 
     def another_connection(self) -> Display:
@@ -60,7 +60,7 @@ class XScreen:
         return await self._run(self._display.text, self._display.root, "AT_SPI_BUS")
 
     async def window_manager(self) -> str:
-        """Its name; empty if there is none."""
+        """Returns the window manager's name, or "" if there is none."""
 
         def name() -> str:
             display = self._display
@@ -134,7 +134,10 @@ class XScreen:
         self._clipboard_owner = await self._run(lambda: clipboard.ClipboardOwner(self.another_connection(), text))
 
     async def _send_keys(self, window: Window, symbols: Sequence[int], held: Sequence[int]) -> None:
-        """An application looks a key up only as it handles it, so lent keys stay lent until they are needed again."""
+        """Types symbols, borrowing unused key codes for those that the layout lacks.
+
+        An application looks a key up only as it handles it, so a borrowed code is kept until another symbol needs it.
+        """
         given_back = False
         pinged = await self._run(self._display.answers_pings, window)
         if not pinged and await self._run(self._xtest.must_borrow, symbols):

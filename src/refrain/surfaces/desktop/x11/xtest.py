@@ -1,4 +1,4 @@
-"""Real input through the XTEST extension. Every call blocks."""
+"""Sends real input through the XTEST extension. Every call blocks."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class Xtest:
             self._x.xtest_fake_input(X.MotionNotify, x=point[0], y=point[1], root=self._display.root)
 
     def buttons(self, number: int, presses: Sequence[bool]) -> None:
-        """`number` is what applications see, which on a left-handed mouse is not the button's own."""
+        """Presses and releases a button. `number` is what applications see; a left-handed mouse swaps the real ones."""
         mapping = list(self._x.get_pointer_mapping())
         physical = mapping.index(number) + 1 if number in mapping else number
         with self._marked():
@@ -33,7 +33,7 @@ class Xtest:
                 self._x.xtest_fake_input(X.ButtonPress if down else X.ButtonRelease, physical)
 
     def send_keys(self, symbols: Sequence[int], held: Sequence[int] = ()) -> int:
-        """Strikes as many as there are keys for, and says how many. After `give_back` there are more."""
+        """Types as many symbols as there are key codes for, and returns how many. `give_back` frees borrowed codes."""
         state = self._display.root.query_pointer().mask
         layout, spare = self._layout()
         strokes: list[list[int]] = []
@@ -73,7 +73,7 @@ class Xtest:
         self._x.sync()
 
     def _layout(self) -> tuple[dict[int, list[int]], list[int]]:
-        """The keys to hold down for each symbol, and the keys that have none."""
+        """Returns the key codes to hold down for each symbol, and the codes that have no symbol."""
         first, last = self._x.display.info.min_keycode, self._x.display.info.max_keycode
         rows = dict(enumerate(self._x.get_keyboard_mapping(first, last - first + 1), first))
         plain = {row[0]: [code] for code, row in reversed(rows.items()) if row[0]}
@@ -83,7 +83,7 @@ class Xtest:
 
     @contextmanager
     def _marked(self) -> Iterator[None]:
-        """Between two empty requests, by which `record.py` tells this input from a person's."""
+        """Puts an empty request before and after the input, by which `record.py` tells it from a person's."""
         self._x.no_operation()
         try:
             yield
