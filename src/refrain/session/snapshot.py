@@ -45,7 +45,7 @@ async def look(opened: Opened, command: Command, timeout: float) -> dict[str, An
 
 
 async def apps() -> dict[str, Any]:
-    from refrain.surfaces.desktop.launch import list_apps
+    from refrain.surfaces.desktop.platforms import list_apps
 
     return {"apps": await list_apps()}
 

@@ -12,7 +12,7 @@ import pytest
 
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.surfaces.desktop.doctor import check_own_desktop, check_virtual_desktop
-from refrain.surfaces.desktop.launch import list_apps
+from refrain.surfaces.desktop.platforms import list_apps
 from refrain.surfaces.scratch import make_scratch, remove_scratch
 from tests.apps.desktop import GTK_FORM, button
 from tests.surfaces.desktop.driver import Driver

@@ -22,7 +22,8 @@ _LAST_WORK = 0.25  # seconds for a timer that it has set, which cannot be seen
 
 
 async def start_application(action: Action, scratch: Path, vault: Vault, *, vnc: bool = False) -> DesktopSurface:
-    from refrain.surfaces.desktop.launch import AppLaunch, platform
+    from refrain.surfaces.desktop.launch import AppLaunch
+    from refrain.surfaces.desktop.platforms import platform
 
     platform()  # says what is missing, before an import can fail for it
     from refrain.surfaces.desktop.surface import DesktopSurface

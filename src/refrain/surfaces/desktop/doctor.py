@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from refrain.surfaces.desktop.launch import platform
+from refrain.surfaces.desktop.platforms import platform
 
 
 async def check_own_desktop() -> str:

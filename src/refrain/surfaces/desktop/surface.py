@@ -14,7 +14,8 @@ from refrain.surfaces.desktop.capture.watcher import DesktopWatcher
 from refrain.surfaces.desktop.elements import is_dialog
 from refrain.surfaces.desktop.input.devices import Devices
 from refrain.surfaces.desktop.input.dispatch import Dispatcher
-from refrain.surfaces.desktop.launch import AppLaunch, running
+from refrain.surfaces.desktop.launch import AppLaunch
+from refrain.surfaces.desktop.platforms import running
 from refrain.surfaces.desktop.query import DesktopQuery
 from refrain.surfaces.desktop.settle import DesktopSettler
 from refrain.surfaces.observation import Dialog, Observation, Request
