@@ -14,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 
 from refrain.acting.action import Action
-from refrain.acting.fence.risk import StepContext
+from refrain.acting.context import StepContext
 from refrain.surfaces.protocol import Selector
 from tests.apps.django_admin import SIGN_IN, DjangoAdmin
 from tests.apps.dokuwiki import DokuWiki
@@ -50,15 +50,11 @@ DOKUWIKI = [
 
 
 async def judged(shell: InlineShell) -> list[tuple[str, str]]:
-    opened = shell.live._opened
-    opened.surface.set_deadline(asyncio.get_running_loop().time() + 30)
-    found = await opened.surface.look_up(
-        Selector("", css="a[href],button,[type=submit],[type=button]", nth=999), "click"
-    )
+    surface, fence = shell.live.session.current.surface, shell.live.session.context.runtime.fence
+    surface.set_deadline(asyncio.get_running_loop().time() + 30)
+    found = await surface.look_up(Selector("", css="a[href],button,[type=submit],[type=button]", nth=999), "click")
     shown = [each for each in found.elements if "hidden" not in each.traits]
-    return [
-        (each.name, opened.actor.fence.inspect(StepContext(Action("click"), each, url=each.page.url))) for each in shown
-    ]
+    return [(each.name, fence.inspect(StepContext(Action("click"), each, url=each.page.url))) for each in shown]
 
 
 def measure(shell: InlineShell, url: str, sign_in: list, pages: list) -> dict:

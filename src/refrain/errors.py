@@ -104,17 +104,18 @@ class RefrainError(Exception):
 
 
 def as_refrain_error(error: BaseException) -> RefrainError:
-    """Words any exception for a user, who is never shown a traceback."""
+    """Words any exception for a user, who is never shown a traceback. That of a fault in Refrain goes to a file."""
     if isinstance(error, RefrainError):
         return error
     if isinstance(error, OSError) and error.strerror:
         where = f"{error.filename}: " if error.filename else ""
         return RefrainError(Code.FILE_ERROR, where + error.strerror, "Check the path, its permissions and free space.")
-    return RefrainError(
-        Code.INTERNAL,
-        f"{type(error).__name__}: {error}",
-        "This is a fault in Refrain. Please report it, with the command that led to it.",
-    )
+    from refrain.log import save_traceback  # `logging` is slow to load, and most commands never need it
+
+    path = save_traceback(error)
+    where = f" and the traceback in {path}" if path else ""
+    hint = f"This is a fault in Refrain. Please report it, with the command that led to it{where}"
+    return RefrainError(Code.INTERNAL, f"{type(error).__name__}: {error}", hint)
 
 
 def missing_extra(name: str) -> RefrainError:

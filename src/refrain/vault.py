@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from refrain import log
 from refrain.errors import Code, RefrainError
 from refrain.home import home
 
@@ -82,6 +83,7 @@ class Vault:
         self.secrets: dict[str, Secret] = {}
         self._masked: list[Secret] = []
         self._pattern: re.Pattern[str] | None = None
+        log.mask_with(self)
 
     def add(self, secret: Secret, public_text: str = "") -> bool:
         """Keeps a secret, and says whether it will be masked.

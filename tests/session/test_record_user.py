@@ -136,7 +136,7 @@ def test_what_a_person_does_is_recorded_once_and_replays(quick, site, way):
     site.serve(pages)
     quick.open(site.url, "--watch")
     quick.wait(asyncio.sleep(0.3))
-    quick.wait(act(quick.live._opened.surface._tabs.current.page))
+    quick.wait(act(quick.live.session.current.surface._tabs.current.page))
     top = quick.close()
     assert verbs_of(top) == ["open", *verbs.split()], top
     done = list(site.told)
@@ -153,7 +153,7 @@ def test_a_password_that_is_shown_stays_a_secret_and_a_click_on_a_canvas_is_repo
 
     site.serve("<input type=password name=pw id=f><button onclick=\"f.type = 'text'\">Show</button><canvas></canvas>")
     quick.open(site.url, "--watch")
-    quick.wait(act(quick.live._opened.surface._tabs.current.page))
+    quick.wait(act(quick.live.session.current.surface._tabs.current.page))
     assert "a click on a canvas" in quick.browser("close").err
     assert "Canary" not in quick.flow and "shown-7" not in quick.flow and "pw_2" not in quick.flow
 

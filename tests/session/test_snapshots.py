@@ -84,7 +84,7 @@ def test_roles_and_names_are_those_that_the_browser_computes(quick, site):
 
     site.serve(NAMED)
     quick.open(site.url)
-    surface = quick.live._opened.surface
+    surface = quick.live.session.current.surface
 
     async def compare():
         elements = (await surface.look_up(Selector("", css="[data-t]"), "get")).elements

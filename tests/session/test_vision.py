@@ -29,7 +29,9 @@ def by_vision(shell, *argv):
 
 
 def centre(shell, target):
-    x, y, width, height = shell.wait(shell.live._opened.surface._tabs.current.page.evaluate("targets()"))[target]["box"]
+    x, y, width, height = shell.wait(shell.live.session.current.surface._tabs.current.page.evaluate("targets()"))[
+        target
+    ]["box"]
     return f"{x + width / 2},{y + height / 2}"
 
 

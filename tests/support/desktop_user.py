@@ -5,13 +5,14 @@ import os
 import subprocess
 import time
 
+from refrain.acting.locate.ready import wait_until_quiet
 from refrain.session.selectors import parse_selector
 from refrain.surfaces.desktop.elements import key_in
 
 
 class Hand:
     def __init__(self, quick, variables=None):
-        self._quick, self._side = quick, quick.live._opened.side
+        self._quick, self._side = quick, quick.live.session.current
         self._environment = os.environ | (variables or self._side.surface.variables)
 
     def xdotool(self, *words):
@@ -21,11 +22,11 @@ class Hand:
         self.xdotool("mousemove", *self._quick.wait(self._point(target)), "sleep", 0.2, "click", 1, "sleep", 0.45)
 
     async def _point(self, target):
-        surface, pursuer = self._side.surface, self._side.actor.pursuer
+        surface = self._side.surface
         surface.set_deadline(time.monotonic() + 20)
-        await pursuer.quiet(3)
-        element = await pursuer.wait_for(parse_selector(target, str, str), "snapshot", 20)
-        if self._side.step_recorder.on == "desktop":
+        await wait_until_quiet(surface, 3)
+        element = await self._side.actor.wait_for(parse_selector(target, str, str), "snapshot", 20)
+        if self._side.name == "desktop":
             return surface._app.latest.by_key[key_in(element.handle)].visible_box.centre
         x, y, width, height = await surface.box_of(element)
         page = surface._tabs.current.page

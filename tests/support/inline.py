@@ -18,7 +18,7 @@ from refrain.replayer import replay
 from refrain.session.directory import SessionDir
 from refrain.session.hosts.client import DESKTOP
 from refrain.session.hosts.daemon import Invocation
-from refrain.session.session import Session
+from refrain.session.hosts.host import SessionHost
 from refrain.surfaces.scratch import make_scratch, remove_scratch
 from refrain.surfaces.web import launch, surface
 from tests.support.shell import Ran, Shell
@@ -93,5 +93,5 @@ class InlineShell(Shell):
             return Ran(*main.answer(argv, self.folder, os.environ | self.env))
         argv = [DESKTOP, *argv] if program == "desktop" else argv
         if self.live is None or self.live.ended:
-            self.live = Session(SessionDir("default"), self.scratch)
+            self.live = SessionHost(SessionDir("default"), self.scratch)
         return Ran(*self.wait(session_commands.answer(self.live, Invocation(argv, self.folder, os.environ | self.env))))

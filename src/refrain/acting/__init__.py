@@ -1,1 +1,1 @@
-"""The one path of every step, recorded or replayed: resolve, fence, deliver, settle, verify."""
+"""Takes one step, recorded or replayed, on any surface. Start at `step.py`."""

@@ -1,29 +1,32 @@
-"""A step with its values put in, and what came of it."""
+"""What `acting/` is asked to do: a step with its values put in, and the mode that it is taken in."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from enum import StrEnum
-from typing import TYPE_CHECKING, Any
 
-from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.model import Effect
 from refrain.flow.pattern import Pattern
-from refrain.flow.verbs import HasVerb
+from refrain.flow.verbs import HasVerb, Kind
 from refrain.settings import STEP_TIMEOUT
-from refrain.surfaces.observation import Observation, Request
 from refrain.surfaces.protocol import Selector
 from refrain.targeting.bound import BoundTarget
-from refrain.targeting.element import Element, ElementCapture
+from refrain.targeting.exact import SEPARATOR
 
-if TYPE_CHECKING:
-    from refrain.targeting.resolver import Resolution
-
+# A way to find an element: as a command wrote it, or as a flow has it.
 Locator = Selector | BoundTarget
 
 
 @dataclass(frozen=True)
+class Mode:
+    recording: bool = False
+    rehearsing: bool = False  # a dry run: it stops short of the first write
+    healing: bool = False  # a target or an expectation may follow a redesign
+
+
+@dataclass(frozen=True)
 class Check:
+    """An <expect> with its values put in."""
+
     request: Pattern | None = None
     status: str = ""
     url: Pattern | None = None
@@ -48,11 +51,13 @@ class Check:
 
 @dataclass(frozen=True)
 class Action(HasVerb):
+    """A step with its values put in. `binding.py` makes one."""
+
     verb: str
     locator: Locator | None = None
     values: tuple[str, ...] = ()
     options: dict[str, str] = field(default_factory=dict)
-    partner: Locator | None = None
+    partner: Locator | None = None  # where a drag ends, or what turns a table's page
     checks: tuple[Check, ...] = ()
     effect: Effect | None = None
     optional: bool = False
@@ -60,84 +65,28 @@ class Action(HasVerb):
     timeout: float = STEP_TIMEOUT
     secrets: tuple[str, ...] = ()  # the names of those that its values hold
 
+    @property
+    def bound(self) -> BoundTarget | None:
+        """Its locator, if that comes from a flow."""
+        return self.locator if isinstance(self.locator, BoundTarget) else None
+
+    @property
+    def value_kind(self) -> Kind | None:
+        return self.spec.value.kind if self.spec.value else None
+
+    @property
+    def is_recorded(self) -> bool:
+        """Whether the recorder saw this step, as opposed to a person having typed it into the flow."""
+        return bool(self.bound and self.bound.evidence and self.bound.target.seen)
+
+    @property
+    def is_marked_as_write(self) -> bool:
+        return self.effect in (Effect.WRITE, Effect.IRREVERSIBLE)
+
+    def tolerates(self, error: str) -> bool:
+        """Whether this error also showed when the step was recorded, and worked."""
+        known = self.bound.patterns.get("errors") if self.bound else None
+        return known is not None and any(pattern.is_all_of(error) for pattern in known.alternatives(SEPARATOR))
+
     def __str__(self) -> str:
         return f"{self.verb} {self.values[0] if self.verb == 'menu' else self.locator or ''}".strip()
-
-
-class WriteStatus(StrEnum):
-    DONE = "done"
-    REJECTED = "rejected"
-    IN_DOUBT = "in doubt"
-
-
-@dataclass(frozen=True)
-class Write:
-    what: str
-    fate: WriteStatus
-    status: int = 0
-
-
-@dataclass(frozen=True)
-class Heal:
-    kind: str  # "target" or "expectation"
-    was: str
-    now: str
-    resolution: Resolution | None = None
-    unfolded: Element | None = None  # what had to be opened to get at it
-    check: Check | None = None
-    attribute: str = ""  # the one of the check that changed
-
-    @classmethod
-    def of_target(cls, bound: BoundTarget, resolution: Resolution, unfolded: Element | None) -> Heal:
-        return cls("target", str(bound), str(resolution.element), resolution, unfolded)
-
-    def as_json(self) -> dict[str, Any]:
-        winner, others = (self.resolution.winner, self.resolution.others) if self.resolution else (None, ())
-        differed = (
-            [each.words for each in winner.differences]
-            if winner
-            else [f"its {self.attribute or 'wording'} has changed"]
-        )
-        return {
-            "kind": self.kind,
-            "was": self.was,
-            "now": self.now,
-            "matched": winner.matched if winner else [],
-            "differed": differed + ([f"it is folded away under {self.unfolded}"] if self.unfolded else []),
-            "runners_up": [
-                {"element": str(each.element), "why_not": each.veto or "it is less alike"} for each in others
-            ],
-        }
-
-
-@dataclass
-class Outcome:
-    """Filled in as a step goes, so that a failure too can say how far it came."""
-
-    element: Element | None = None
-    capture: ElementCapture | None = None
-    partner: ElementCapture | None = None
-    risk: str = ""  # why the fence asked for approval
-    approval: str = ""  # and how it was given
-    rehearsed: str = ""  # in a rehearsal: the write that it stopped short of
-    may_write: bool = False
-    effect: Effect | None = None  # what it turned out to be, where no request can tell
-    delivered: Delivered = Delivered.NO
-    observation: Observation | None = None
-    requests: tuple[Request, ...] = ()  # those of its effects that are writes
-    writes: list[Write] = field(default_factory=list)
-    accounted: bool = False  # `writes` is final
-    errors: tuple[str, ...] = ()  # what the page complained of
-    value: Any = None
-    skipped: bool = False
-    heals: list[Heal] = field(default_factory=list)
-    unmet: list[Check] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-
-class TargetError(RefrainError):
-    """A target that was not found, or not alone, with the elements that came into question."""
-
-    def __init__(self, code: Code, message: str, hint: str, candidates: tuple[tuple[Element, str], ...] = ()) -> None:
-        super().__init__(code, message, hint)
-        self.candidates = candidates

@@ -1,250 +1,151 @@
-"""Takes one step: resolve, fence, deliver, settle, verify."""
+"""A step that sends input, from its first look to its verdict. `StepRunner.run` has the five stages in order."""
 
 from __future__ import annotations
 
 import time
-from contextlib import suppress
 from dataclasses import replace
 
-from refrain.acting.action import Action, Outcome, WriteStatus
-from refrain.acting.binding import check_uploads
-from refrain.acting.fence.fence import HeldStep, describe
-from refrain.acting.fence.gate import Gate
-from refrain.acting.fence.risk import StepContext
-from refrain.acting.locate.pixels import PixelFinder
-from refrain.acting.locate.retry import Pursuer
-from refrain.acting.steps.call import ToolServers
-from refrain.acting.steps.get import Reader
-from refrain.acting.steps.wait import Waiter
-from refrain.acting.verify.checks import Checker
+from refrain.acting.action import Action, Mode
+from refrain.acting.context import StepContext
+from refrain.acting.deliver import Delivery
+from refrain.acting.fence.gate import Admission, Gate
+from refrain.acting.locate.find import Finder
+from refrain.acting.locate.ready import refuse_while_dialog_is_open
+from refrain.acting.locate.retry import Retry
+from refrain.acting.locate.stage import Located, locate
+from refrain.acting.result import StepResult, as_failure, code_of
+from refrain.acting.verify.observe import Observer
 from refrain.acting.verify.readback import Readback
-from refrain.acting.verify.verdict import Verifier
-from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
-from refrain.flow.verbs import Trait
-from refrain.surfaces.protocol import Gesture, NotActionable, Receipt, Selector, Surface
-from refrain.targeting.bound import BoundTarget
-from refrain.targeting.element import CONTROLS, Element
+from refrain.acting.verify.verdict import Verdict, judge, judge_cut_short
+from refrain.acting.widgets import widget_for
+from refrain.acting.widgets.base import WidgetStep
+from refrain.errors import Delivered
+from refrain.surfaces.protocol import Gesture, NotActionable, Receipt
 from refrain.vault import Vault
 
-_CUT_SHORT = (Code.INTERRUPTED, Code.BROWSER_CRASHED, Code.APP_CRASHED, Code.INTERNAL)
+_LONGEST_RETYPED = 200  # characters
 
 
-class Actor:
-    def __init__(self, surface: Surface, gate: Gate, vault: Vault, tools: ToolServers, *, strict: bool = False) -> None:
-        self.surface, self.fence, self._gate, self._screen = surface, gate.fence, gate, gate.screen
-        lexicon, recording = self.fence.lexicon, gate.recording
-        self._vault, self._tools, self._recording = vault, tools, recording
-        self.pixel_finder = PixelFinder(surface, lexicon, vault)
-        self.pursuer = Pursuer(
-            surface, lexicon, self.pixel_finder, recording=recording, heals=not (recording or strict)
-        )
-        self.finder = self.pursuer.finder
-        self.reader = Reader(self.pursuer, vault, self._perform)
-        checker = Checker(surface, self.finder)
-        self._waiter = Waiter(self.pursuer, checker)
-        self.verifier = Verifier(
-            surface,
-            checker,
-            lexicon,
-            gate.reads,
-            recording=recording,
-            heals=self.pursuer.heals,
-            interrupt=gate.interrupt,
-        )
-        self._fields = Readback(surface, self.pixel_finder)
+class StepRunner:
+    def __init__(self, finder: Finder, gate: Gate, observer: Observer, vault: Vault, mode: Mode) -> None:
+        self._surface, self._finder, self._gate, self._observer = finder.surface, finder, gate, observer
+        self._vault, self._mode = vault, mode
+        self._readback = Readback(finder.surface, finder.pixel_finder)
 
-    async def perform(self, action: Action, outcome: Outcome) -> None:
-        """Fills in `outcome` whether the step works or not. Raises RefrainError if it does not."""
-        result = "done"
+    def start_clock(self, action: Action) -> None:
+        """Comes before any step, also one that sends no input. Raises if no step can be taken now."""
+        self._surface.set_deadline(time.monotonic() + action.timeout)
+        self._gate.fence.count_step()
+        refuse_while_dialog_is_open(self._surface, action.verb)
+
+    async def run(self, action: Action) -> StepResult:
+        """Raises nothing: a failure is in the result, with how far the step came."""
+        retry, delivery = Retry(self._finder, action, self._mode), Delivery(self._surface)
+        located, admission, receipt = Located(StepContext(action)), Admission(), Receipt()
+        verdict: Verdict | None = None
+        failure: BaseException | None = None
         try:
-            self._screen.begin(action, outcome)
-            await self.surface.screen(self._screen.lets_through if self._screen.needed else None)
-            await self._perform(action, outcome)
-            if not (outcome.accounted or self._recording):
-                self.verifier.account_late(outcome)
-        except BaseException as failure:
-            error = self._conclude(action, outcome, failure)
-            if isinstance(failure, Exception) and self._screen.withheld and error.code is not Code.FORBIDDEN:
-                outcome.rehearsed = f"{action.verb} {outcome.element or ''}".strip()
-                outcome.rehearsed += f", whose {self._screen.withheld[0]} was blocked"
-                return
-            result = error.code
-            if not isinstance(failure, Exception):
-                raise
-            raise error from None
-        finally:
-            if not action.has(Trait.CHECKS):
-                with suppress(OSError):  # it is over by now; a log that cannot be written stops the next write
-                    result = "rehearsed" if outcome.rehearsed else "skipped" if outcome.skipped else result
-                    self._gate.log("action", action, outcome, result=result)
-
-    def _conclude(self, action: Action, outcome: Outcome, failure: BaseException) -> RefrainError:
-        """Says of a failed step what it may have written."""
-        stopped = RefrainError(Code.INTERRUPTED, "")
-        error = as_refrain_error(failure) if isinstance(failure, Exception) else stopped
-        if outcome.delivered is Delivered.NO and not self._recording:
-            self.verifier.account_late(outcome)
-        if outcome.delivered is not Delivered.NO and not outcome.accounted:
-            self.verifier.note(action, outcome, self.surface.observation())
-            blocked = error.code in (Code.FORBIDDEN, Code.NEEDS_APPROVAL) or self._screen.withheld
-            if blocked and not outcome.requests:
-                outcome.delivered = Delivered.NO
-            elif outcome.may_write and error.code in _CUT_SHORT:  # its request may have left unseen
-                outcome.delivered = Delivered.UNKNOWN
-            self.verifier.account(action, outcome, failed=True)
-        fates = {write.fate for write in outcome.writes}
-        error.written = bool(fates - {WriteStatus.REJECTED})
-        error.delivered = Delivered.UNKNOWN if WriteStatus.IN_DOUBT in fates else outcome.delivered
-        if error.delivered is Delivered.UNKNOWN and not error.written:
-            error.delivered = Delivered.YES
-        return error
-
-    async def _perform(self, action: Action, outcome: Outcome) -> None:
-        self.surface.set_deadline(time.monotonic() + action.timeout)
-        self.fence.count()
-        self.pursuer.refuse_while_asking(action)
-        if action.verb == "if":
-            return await self._waiter.ask(action, outcome)
-        if action.has(Trait.CHECKS):
-            return await self._waiter.wait(action, outcome)
-        if action.verb == "get":
-            self.fence.check_place(self.surface.url)
-            return await self.reader.get(action, outcome)
-        if action.verb == "call":
-            return await self._tools.call(action, outcome, lambda context: self._gate.lets_pass(context, outcome))
-        if action.verb == "upload":
-            check_uploads(action)
-        return await self.pursuer.pursue(action, outcome, self._act)
-
-    async def _act(self, action: Action, outcome: Outcome, started: float) -> None:
-        element = outcome.element
-        if action.verb == "fill" and element and element.tag == "select":  # other recorders do not tell the two apart
-            action = replace(action, verb="select")
-        await self._check_ready(action, element, started)
-        partner = await self.finder.look(action.partner, "drop") if action.partner else None
-        if self._recording:
-            outcome.capture = await self.pursuer.capture(element, reading=False) if element else None
-            outcome.partner = await self.pursuer.capture(partner, reading=False) if partner else None
-        if action.verb == "dialog":
-            action = self._check_question(action)
-        context = StepContext(action, element, partner, await self._asked(action, element), self.surface.url)
-        if not await self._gate.lets_pass(context, outcome):
-            return
-        secret = bool(action.secrets) or any(map(self._vault.holds, action.values))
-        recheck = self._fields.recheck if self._fields.needs_recheck(action, element) else None
-        gesture = Gesture(
-            action.verb, element, action.values, action.options, partner, secret, recheck, may_write=outcome.may_write
+            async for attempt in retry:  # it goes round only while nothing has been delivered
+                with attempt:
+                    # 1. Locate: find the one element that is meant, and see that it is ready.
+                    located = await locate(self._finder, action, attempt, self._mode)
+                    # 2. Admit: ask the fence. A dry run stops here if the step writes.
+                    admission = await self._gate.admit(located.context)
+                    if admission.rehearsed:
+                        break
+                    # 3. Deliver: send the input, once.
+                    receipt = await self._deliver(located.context, admission, delivery)
+            if delivery.delivered is not Delivered.NO:
+                # 4. Observe: wait for what the input set off, and gather the facts.
+                facts = await self._observer.observe(located.context, may_write=admission.may_write)
+                # 5. Judge: decide from those facts, and then read back what was entered.
+                verdict = judge(facts)
+                self._observer.conclude(verdict)
+                if not verdict.error:
+                    self._gate.review(facts.action, facts.observation, facts.write_requests)
+                    verdict = await self._read_back(verdict, receipt, delivery)
+                failure = verdict.error
+        except BaseException as caught:
+            failure = as_failure(caught)
+            verdict = verdict or self._judge_cut_short(located.context, admission, delivery, failure)
+        result = StepResult(
+            element=retry.element,
+            capture=located.capture,
+            partner_capture=located.partner_capture,
+            skipped=retry.skipped,
+            rehearsed=admission.rehearsed,
+            value=receipt.value,
+            observation=self._surface.observation() if receipt.needless else None,
+            heals=retry.heals,
+            notes=retry.notes,
+            failure=failure,
         )
-        await self.verifier.begin(action, element)
-        if element and element.pixels:
-            at = [await self.pixel_finder.point(each) for each in (element, partner) if each]
-            gesture = replace(gesture, element=None, partner=None, at=tuple(at))
-        if action.verb == "select" and element and element.tag != "select":
-            receipt = await self._select_from_list(action, gesture, outcome)
+        return verdict.added_to(result) if verdict else result
+
+    async def _deliver(self, context: StepContext, admission: Admission, delivery: Delivery) -> Receipt:
+        await self._observer.start(context)
+        gesture = self._gesture(context, may_write=admission.may_write)
+        if context.element and context.element.pixels:
+            ends = filter(None, (context.element, context.partner))
+            points = [await self._finder.pixel_finder.point(end) for end in ends]
+            gesture = replace(gesture, element=None, partner=None, at=tuple(points))
+        if widget := widget_for(context.action, context.element):
+            step = WidgetStep(context.action, gesture, self._finder, delivery, self._gate, self._mode)
+            receipt = await widget.set_value(step)
         else:
-            receipt = await self._deliver(gesture, outcome)
-        outcome.value = receipt.value
-        if receipt.needless:
-            outcome.observation = self.surface.observation()
-            return
-        self.fence.passed(context)
-        deadline = time.monotonic() + action.timeout
-        self.surface.set_deadline(deadline)
-        await self.verifier.verify(action, outcome, deadline)
-        self._gate.after(action, outcome)
-        if (
-            element
-            and not (outcome.observation and outcome.observation.exited)
-            and (mismatch := await self._fields.mismatch(action, element, receipt, secret=secret))
-        ):
-            # Some masks take keys only. Typing the value again repeats nothing, since it replaces the first.
-            if action.verb != "fill" or outcome.writes or element.tag != "input" or len(action.values[0]) > 200:
-                raise mismatch
-            await self.surface.deliver(replace(gesture, verb="type", options={"clear": "true"}))
-            await self.verifier.verify(action, outcome, deadline)
-            if await self._fields.mismatch(action, element, receipt, secret=secret):
-                raise mismatch
-
-    async def _asked(self, action: Action, element: Element | None) -> str:
-        """The question that the step says yes to. Enter with no focus answers whatever box is open."""
-        if (dialog := self.surface.dialog) and action.options.get("answer") == "accept":
-            return dialog.text
-        if action.verb == "press" and action.values[0].endswith("Enter") and not (element and element.role in CONTROLS):
-            return next((each.overlay for each in (await self.surface.gather_overlays()).elements if each.dialog), "")
-        return ""
-
-    async def _deliver(self, gesture: Gesture, outcome: Outcome) -> Receipt:
-        before, outcome.delivered = outcome.delivered, Delivered.UNKNOWN
-        try:
-            receipt = await self.surface.deliver(gesture)
-        except NotActionable:
-            outcome.delivered = before
-            raise
-        except RefrainError as error:
-            if error.code not in (Code.TIMEOUT, Code.BROWSER_CRASHED):
-                outcome.delivered = error.delivered
-            raise
-        outcome.delivered = before if receipt.needless else Delivered.YES
+            receipt = await delivery.send(gesture)
+        if not receipt.needless:
+            self._gate.fence.note_taken(context)
         return receipt
 
-    async def _check_ready(self, action: Action, element: Element | None, started: float) -> None:
-        """An action is never delivered twice, so it waits here for the scripts that will give it its meaning."""
-        if element is None or element.pixels or action.verb in ("scroll", "hover"):
-            return
-        waited = time.monotonic() - started
-        was_wired = isinstance(locator := action.locator, BoundTarget) and any(
-            locator.has(trait) and trait not in element.traits for trait in ("wired", "handled")
+    def _gesture(self, context: StepContext, *, may_write: bool) -> Gesture:
+        action, element = context.action, context.element
+        return Gesture(
+            action.verb,
+            element,
+            action.values,
+            action.options,
+            context.partner,
+            secret=self._is_secret(action),
+            last_check=self._readback.recheck if self._readback.needs_recheck(action, element) else None,
+            may_write=may_write,
         )
-        if waited < action.timeout * 0.75:
-            if await self.surface.busy(scripts_only=True):
-                raise NotActionable("its page is still loading scripts")
-            deaf = "dead" in element.traits and action.has(Trait.ACTIVATES)
-            if (was_wired and deaf) or ((was_wired or deaf) and await self.surface.busy()):
-                raise NotActionable("nothing listens to it yet")
-        wanted = action.locator.patterns.get("choice") if isinstance(action.locator, BoundTarget) else None
-        if wanted and not wanted.is_all_of(element.choice):
-            would = f'would pick "{element.choice}"' if element.choice else "would pick nothing"
-            raise NotActionable(f'the key {would}, not "{wanted}"', code=Code.EXPECTATION_FAILED)
 
-    def _check_question(self, action: Action) -> Action:
-        """A dialog's own text is checked before it is answered; the rest of the step's checks come after."""
-        if not (dialog := self.surface.dialog):
-            raise NotActionable("no dialog is open", code=Code.NOT_FOUND, final=self._recording)
-        if "message" not in action.options:
-            return action
-        wanted = action.checks[0].text
-        if wanted and not wanted.is_all_of(dialog.text):
-            message = f'The dialog asks "{dialog.text}", not "{wanted}". It was not answered.'
-            raise RefrainError(
-                Code.EXPECTATION_FAILED, message, "If that is as it should be, correct the step's message."
-            )
-        return replace(action, checks=action.checks[1:])
+    def _is_secret(self, action: Action) -> bool:
+        return bool(action.secrets) or any(map(self._vault.holds, action.values))
 
-    async def _select_from_list(self, action: Action, gesture: Gesture, outcome: Outcome) -> Receipt:
-        """A select that a page drew itself: open it, then click each option."""
-        assert gesture.element
-        if gesture.element.role != "listbox":
-            await self._deliver(replace(gesture, verb="click"), outcome)
-        for label in action.values:
-            if "editable" in gesture.element.traits:
-                await self.surface.deliver(replace(gesture, verb="type", values=(label,), options={"clear": "true"}))
-            await self.surface.settle(time.monotonic() + action.timeout)
-            option = Selector(f'the option "{label}"', role="option", name=label)
-            if not (await self.surface.look_up(Selector("", role="option"), "click")).count and await self._shows(
-                label
-            ):
-                option = Selector(option.written, name=label)  # its options have no role
+    async def _read_back(self, verdict: Verdict, receipt: Receipt, delivery: Delivery) -> Verdict:
+        """Returns the verdict, with an error if the control does not hold what the step put into it."""
+        facts = verdict.facts
+        action, element, secret = facts.action, facts.element, self._is_secret(facts.action)
+        if element is None or facts.observation.exited:
+            return verdict
+        if not (mismatch := await self._readback.mismatch(action, element, receipt, secret=secret)):
+            return verdict
+        refused = replace(verdict, error=mismatch)
+        is_short_text = action.verb == "fill" and element.tag == "input" and len(action.values[0]) <= _LONGEST_RETYPED
+        if verdict.writes or not is_short_text:
+            return refused
+        # Some input masks take keys only. Typing the value repeats nothing, since it replaces the first try.
+        gesture = self._gesture(facts.context, may_write=facts.may_write)
+        try:
+            await delivery.send(replace(gesture, verb="type", options={"clear": "true"}))
+        except NotActionable:
+            return refused
+        second = judge(await self._observer.observe(facts.context, may_write=facts.may_write))
+        self._observer.conclude(second)
+        if not second.error and await self._readback.mismatch(action, element, receipt, secret=secret):
+            return replace(second, error=mismatch)
+        return second
 
-            async def click(picking: Action, picked: Outcome, started: float) -> None:
-                context = StepContext(picking, picked.element, url=self.surface.url)
-                if risk := self.fence.inspect(context):
-                    self._gate.approve(HeldStep(action, describe(context), context.url, risk), outcome)
-                await self._deliver(Gesture("click", picked.element), outcome)
-
-            await self.pursuer.pursue(
-                Action("click", option, effect=action.effect, timeout=action.timeout), Outcome(), click
-            )
-        return Receipt()
-
-    async def _shows(self, name: str) -> bool:
-        return bool((await self.surface.look_up(Selector("", name=name), "click")).count)
+    def _judge_cut_short(
+        self, context: StepContext, admission: Admission, delivery: Delivery, failure: BaseException
+    ) -> Verdict | None:
+        """For a step that failed before it had a verdict. If its input never went out, it needs none."""
+        if delivery.delivered is Delivered.NO:
+            return None
+        facts = self._observer.facts_so_far(context, may_write=admission.may_write)
+        blocked = bool(self._gate.network.withheld)
+        verdict = judge_cut_short(facts, delivery.delivered, code_of(failure), blocked=blocked)
+        self._observer.conclude(verdict)
+        return verdict

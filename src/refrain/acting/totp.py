@@ -17,7 +17,7 @@ class TotpClock:
         self._last: dict[tuple[str, ...], int] = {}  # the period whose code each step last took
 
     async def wait(self, step: Step, *, unused: bool) -> None:
-        """Until the step's code will last; with `unused`, also until it is one that no worker has typed."""
+        """Waits until the step's code will last. With `unused`, also until it is one that no worker has typed."""
         if not any(map(template.uses_totp, step.values)):
             return
         period = int((time.time() + _MARGIN) // _PERIOD)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable, Mapping
 from importlib import import_module
 from pathlib import Path
 
+from refrain import log
 from refrain.cli import render
 from refrain.cli.commands import PARSER
 from refrain.cli.parsing import Help, wants_json
@@ -46,7 +48,9 @@ def main(argv: list[str]) -> tuple[int, bytes, bytes]:
 def answer(argv: list[str], folder: Path, environment: Mapping[str, str]) -> render.Reply:
     as_json = wants_json(argv)
     try:
-        return _run(PARSER.parse(argv, folder, environment), argv)
+        command = PARSER.parse(argv, folder, environment)
+        with log.tracing(environment, folder, verbose=command.flag("verbose"), stream=sys.stderr):
+            return _run(command, argv)
     except Help as text:
         return 0, f"{text}\n", ""
     except KeyboardInterrupt:

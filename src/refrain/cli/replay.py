@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING
 from refrain.cli import render
 from refrain.cli.options import batch_of, inputs_of
 from refrain.errors import RefrainError
-from refrain.replayer.replay import conduct, single
+from refrain.replayer import replay as replayer
 from refrain.replayer.run import Run
 from refrain.session.commands import Command
-from refrain.vault import Vault
 
 if TYPE_CHECKING:
     from refrain.replayer.batch.run import OnProgress
@@ -38,17 +37,18 @@ def replay(command: Command) -> render.Reply:
 
 
 def _run(command: Command) -> render.Data:
-    run = Run(inputs_of(command), Vault())
-    if not (batch := batch_of(command)):
-        return conduct(run, single)
+    inputs, batch = inputs_of(command), batch_of(command)
+    run = Run(inputs)
+    if not batch:
+        return replayer.run_to_end(run, replayer.replay(run))
     from refrain.replayer.batch.run import run_batch
 
     with _bar(shown=sys.stderr.isatty() and not command.flag("quiet")) as progress:
         if command.texts("temporal"):
             from refrain.cli.temporal import submitter
 
-            return conduct(run, submitter(command, batch, progress))
-        return conduct(run, lambda run: run_batch(run, batch, progress))
+            return replayer.run_to_end(run, submitter(command, batch, progress)(run))
+        return replayer.run_to_end(run, run_batch(run, batch, progress))
 
 
 @contextmanager

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import asyncio
+import io
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TextIO
 
+from refrain import log
 from refrain.cli import DAEMON_MODULE, commands, render
 from refrain.cli.options import inputs_of
 from refrain.cli.parsing import Help, Parser, wants_json
@@ -14,8 +17,8 @@ from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS, EVERYWHERE, Command
 from refrain.session.directory import SessionDir
 from refrain.session.hosts import client, daemon
+from refrain.session.hosts.host import SessionHost
 from refrain.session.hosts.spawn import start_and_send
-from refrain.session.session import Session
 from refrain.session.snapshot import apps
 
 _REPLAY = "--from-refrain"  # marks a command line as one of `refrain`
@@ -41,24 +44,32 @@ def _parsed(argv: list[str], folder: Path, environment: Mapping[str, str]) -> Co
     return PARSER.parse(argv, folder, environment)
 
 
-async def answer(session: Session, request: daemon.Invocation) -> render.Reply:
-    as_json = wants_json(request.argv)
+async def answer(host: SessionHost, request: daemon.Invocation) -> render.Reply:
+    """Answers one command line in a session's daemon. The trace goes back with the reply, as the client prints both."""
+    trace = io.StringIO()
+    status, output, errors = await _answer(host, request, trace)
+    return status, output, trace.getvalue() + errors
+
+
+async def _answer(host: SessionHost, request: daemon.Invocation, trace: TextIO) -> render.Reply:
+    argv, folder, environment = request.argv, request.folder, request.environment
+    as_json, is_replay = wants_json(argv), argv[:1] == [_REPLAY]
     try:
-        if request.argv[:1] == [_REPLAY]:
-            command = commands.PARSER.parse(request.argv[1:], request.folder, request.environment)
-            data = await session.hand_over(inputs_of(command))
-        else:
-            data = await session.execute(_parsed(request.argv, request.folder, request.environment))
+        command = (
+            commands.PARSER.parse(argv[1:], folder, environment) if is_replay else _parsed(argv, folder, environment)
+        )
+        with log.tracing(environment, folder, verbose=command.flag("verbose"), stream=trace):
+            data = await (host.hand_over(inputs_of(command)) if is_replay else host.execute(command))
         return render.success(data, render.replay_lines if "run" in data else render.session_lines, as_json=as_json)
     except Help as text:
         return 0, f"{text}\n", ""
     except Exception as failure:
         error = as_refrain_error(failure)
-        error.message = session.vault.mask(error.message)
+        error.message = host.vault.mask(error.message)
         return render.failure(error, as_json=as_json)
     finally:
-        if client.opens(request.argv) and not session.is_open:  # the daemon was started for an `open` that failed
-            session.ended = True
+        if client.opens(argv) and not host.session:  # the daemon was started for an `open` that failed
+            host.ended = True
 
 
 def without_daemon(argv: list[str], problem: BaseException | None) -> tuple[int, bytes, bytes]:

@@ -12,7 +12,7 @@ from refrain.integrations.values import as_text
 from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS, EVERYWHERE, CommandSpec
 
 SURFACES: dict[str, Mapping[str, CommandSpec]] = {"browser": BROWSER_COMMANDS, "desktop": DESKTOP_COMMANDS}
-_SHELL_ONLY = ("json", "session", "stdin")
+_SHELL_ONLY = ("json", "session", "stdin", "verbose")
 _PLACEHOLDER_KINDS = {"FILE": Kind.PATH, "FOLDER": Kind.PATH, "URL": Kind.URL}
 
 

@@ -1,4 +1,4 @@
-"""Takes the steps of one run or one row. It knows an Actor and a Surface, and no browser."""
+"""Takes the steps of one replay or one row, in the order that `walk.py` gives. It knows no browser."""
 
 from __future__ import annotations
 
@@ -8,14 +8,18 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from refrain.acting.action import Action, Outcome, TargetError
-from refrain.acting.fence.audit import Audit
-from refrain.acting.fence.fence import Fence, HeldStep, refuse
-from refrain.acting.fence.gate import Gate, Hooks
-from refrain.acting.step import Actor
+from refrain.acting.action import Action, Mode
+from refrain.acting.actor import Actor, Runtime
+from refrain.acting.context import StepContext
+from refrain.acting.fence.fence import Fence
+from refrain.acting.fence.supervisor import HeldStep, Supervisor
+from refrain.acting.locate.errors import TargetError
+from refrain.acting.locate.ready import wait_until_quiet
+from refrain.acting.result import StepResult
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.flow.model import Body, Effect, Group
 from refrain.flow.validate import FAILURE
+from refrain.flow.verbs import BROWSER, DESKTOP
 from refrain.lexicon.text import shorten
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.prepare.program import PlannedStep
@@ -23,13 +27,13 @@ from refrain.replayer.resources import Surfaces
 from refrain.replayer.result import RunResult
 from refrain.replayer.walk import Walk, blank_unread, walk
 
-_LAST_LOOK = 3  # seconds for describing the page after a failure
-_NO_AMENDS = (Code.BROWSER_CRASHED, Code.INTERRUPTED, Code.FILE_ERROR, Code.NEEDS_APPROVAL, Code.FORBIDDEN)
+_LAST_LOOK_TIMEOUT = 3  # seconds for describing the page after a failure
+_NO_HANDLERS = (Code.BROWSER_CRASHED, Code.INTERRUPTED, Code.FILE_ERROR, Code.NEEDS_APPROVAL, Code.FORBIDDEN)
 
 Intent = Callable[[PlannedStep], Awaitable[None]]
 
 
-class Interpreter:
+class Interpreter(Supervisor):
     def __init__(
         self,
         plan: Plan,
@@ -39,41 +43,42 @@ class Interpreter:
         intend: Intent | None = None,
         only_looks: bool = False,
     ) -> None:
-        """`intend` is awaited before each write, and at once after one that nobody foresaw."""
-        self._plan, self._surfaces, self._result, self._intend = plan, surfaces, result, intend
-        self._program, self._resources = plan.program, surfaces.resources
-        self.gate = Gate(
-            Fence(self._resources.preflight.policy, plan.program.lexicon, plan.secret_origins()),
-            Audit(self._resources.bound_inputs.vault, run=result.run, flow=plan.program.flow.name, row=result.row),
-            plan.program.settings.reads,
-            Hooks(self._approve, self._before_step, self._before_write),
-            recording=False,
-            rehearsing=plan.inputs.dry_run or only_looks,
+        """`intend` records the intent to write. It is awaited before each write, or just after an unprefetchn one."""
+        self.plan, self.surfaces, self._result, self._intend = plan, surfaces, result, intend
+        self._program, self._resources = program, resources = plan.program, surfaces.resources
+        self.runtime = Runtime(
+            Mode(rehearsing=plan.inputs.dry_run or only_looks, healing=not plan.inputs.strict),
+            Fence(resources.preflight.policy, program.lexicon, plan.secret_origins()),
+            program.settings,
+            resources.bound_inputs.vault,
+            self,
+            resources.tools,
+            {"run": result.run, "flow": program.flow.name, "row": result.row},
         )
-        self._on = plan.program.surface
-        self._actors: dict[str, Actor] = {}
         self.current: PlannedStep | None = None  # the step that is being taken, or that failed
-        self.outcome = Outcome()  # of that step
+        self.last_result = StepResult()  # of that step
         self.signed_in = self.has_begun_writing = False
+        self._on = program.surface
+        self._actors: dict[str, Actor] = {}
         self._walk: Walk | None = None
-        self._needed: dict[int, bool] = {}  # for each <setup> that has been looked into
-        self._pictures: list[dict[str, Any]] = []
-        self._intended = False
+        self._setup_needed: dict[int, bool] = {}  # by the id of each <setup> that has been reached
+        self._pictures: list[dict[str, Any]] = []  # of the current step
+        self._intended = False  # the current step's intent is durable
 
     @property
     def actor(self) -> Actor:
-        """That of the surface which the current step is on."""
-        surface = self._surfaces.surface(self._on)
+        """The one for the surface that the current step is on."""
+        surface = self.surfaces.surface(self._on)
         if self._on not in self._actors or self._actors[self._on].surface is not surface:
-            self._actors[self._on] = self._surfaces.actor(surface, self.gate)
+            self._actors[self._on] = Actor(self.runtime, surface)
         return self._actors[self._on]
 
     async def run(self, body: Body | None = None) -> None:
-        self._walk = walk(self._program.flow.body if body is None else body, self._plan)
+        self._walk = walk(self._program.flow.body if body is None else body, self.plan)
         await self.go_on(again=False)
 
     async def go_on(self, *, again: bool) -> None:
-        """After a stop: with the step that stopped, or with the one after it."""
+        """Goes on after a stop: `again` with the step that stopped, or else with the one after it."""
         assert self._walk
         answer = await self._take(self.current) if again and self.current else None
         while not self._result.rehearsed:
@@ -81,22 +86,22 @@ class Interpreter:
             try:
                 self.current = self._walk.send(answer)
             except StopIteration:
-                self._leave_no_question(last)
+                self._refuse_open_dialog(last)
                 return
             answer = await self._take(self.current)
 
-    async def make_amends(self, error: RefrainError) -> None:
+    async def run_failure_handlers(self, error: RefrainError) -> None:
         """Runs each <on-failure> about the step that failed, the innermost first. The failure stands all the same."""
-        failed, plan = self.current, self._plan
-        if error.code in _NO_AMENDS or plan.inputs.dry_run or (failed and (failed.setup or failed.number == 1)):
+        failed, plan = self.current, self.plan
+        if error.code in _NO_HANDLERS or plan.inputs.dry_run or (failed and (failed.setup or failed.number == 1)):
             return
         bodies = [self._program.flow.body, *(group.body for group in (failed.within if failed else ()))]
         handlers = [
             each for body in bodies[::-1] for each in body if isinstance(each, Group) and each.kind == "on-failure"
         ]
         blank_unread(self._program.flow.body, plan)
-        told = self._resources.bound_inputs.vault.mask(error.message)
-        plan.values[FAILURE] = {"code": str(error.code), "message": told, "wrote": bool(self._result.writes)}
+        message = self.runtime.vault.mask(error.message)
+        plan.values[FAILURE] = {"code": str(error.code), "message": message, "wrote": bool(self._result.writes)}
         for handler in handlers:
             try:
                 await self.run(handler.body)
@@ -106,21 +111,86 @@ class Interpreter:
 
     async def return_to(self, url: str) -> None:
         """Loads a page that no step names."""
-        await self.actor.perform(Action("open", values=(url,), timeout=self._plan.inputs.timeout), Outcome())
+        result = await self.actor.take(Action("open", values=(url,), timeout=self.plan.inputs.timeout))
+        result.raise_if_failed()
 
     async def sign_in_shows(self, setup: Group) -> bool:
         """Whether the first thing that a <setup> needs is on the page."""
         if (first := self._first_needed(setup)) is None:
             return True
-        action = self._plan.action(first)
+        action, actor = self.plan.action(first), self.actor
         assert action.locator
-        self.actor.surface.set_deadline(time.monotonic() + action.timeout)
-        await self.actor.pursuer.quiet(action.timeout)
+        actor.surface.set_deadline(time.monotonic() + action.timeout)
+        await wait_until_quiet(actor.surface, action.timeout)
         try:
-            await self.actor.finder.look(action.locator, action.verb)
+            await actor.finder.look(action.locator, action.verb)
         except TargetError as error:
             return error.code is not Code.NOT_FOUND
         return True
+
+    def approve(self, held: HeldStep) -> str:
+        return self._resources.preflight.approve(self.current, held) if self.current else super().approve(held)
+
+    async def before_step(self, context: StepContext, *, is_risky: bool) -> None:
+        is_pictured = self.current and self._is_pictured(self.current, is_risky=is_risky)
+        if is_pictured and (context.element or is_risky) and not self._pictures:
+            self._pictures += await self._resources.screenshots.take(self.actor, "before", context.element)
+            self.actor.surface.set_deadline(time.monotonic() + context.action.timeout)
+
+    async def before_write(self) -> None:
+        if self._intend and self.current and not self._intended:
+            await self._intend(self.current)
+        self._intended = self.has_begun_writing = True
+
+    async def _take(self, planned: PlannedStep) -> bool:
+        """Takes one step and adds it to the run's result. Returns the answer, if the step is a condition."""
+        started, status = time.monotonic(), "failed"
+        self.last_result, self._pictures, self._intended = StepResult(), [], False
+        try:
+            self.last_result = await self._perform(planned)
+            self.last_result.raise_if_failed()
+            status = self.last_result.ending
+            await self._picture_the_end(planned)
+        except Exception as failure:
+            error = as_refrain_error(failure)
+            await self._describe_page(error)
+            raise self._program.located(error, planned) from None
+        finally:
+            self._result.add(planned, self.last_result, status, time.monotonic() - started, self._pictures)
+        result = self.last_result
+        if result.writes and not (self._intended or planned.setup):
+            await self.before_write()  # nobody foresaw this write
+        if (name := planned.step.options.get("into")) and not result.rehearsed:
+            self.plan.values[name] = "" if result.skipped else result.value
+            self._result.output(name, self.plan.values[name], repeated=bool(planned.inside("for-each", "while")))
+        return result.value is True
+
+    async def _perform(self, planned: PlannedStep) -> StepResult:
+        step, surfaces = planned.step, self.surfaces
+        if step.verb != "call":
+            self._on = step.surface(self._program.surface)
+        elif surfaces.browser and not surfaces.desktop:  # a tool needs no surface, so any that is open will do
+            self._on = BROWSER
+        if await self._is_passed_over(planned):
+            return StepResult(skipped=True)
+        if step.verb == "close":
+            if self._on == DESKTOP:  # a browser is shared with other rows, and ends with the run
+                await surfaces.end_application()
+            return StepResult()
+        await self._resources.totp.wait(step, unused=True)
+        action, learned = self.plan.action(planned), self._resources.preflight.learned
+        if step.verb == "open" and self._on == DESKTOP:  # there is no surface yet to take the step on
+            self.runtime.gate.start_step(action)
+            self.runtime.gate.admit_part(action, StepContext(action))
+            await surfaces.start_application(action)
+        if self._on == BROWSER and surfaces.browser:
+            surfaces.browser.prefetch(self.plan.target_after(planned))
+        result = await self.actor.take(
+            replace(action, effect=Effect.IRREVERSIBLE) if planned.number in learned else action
+        )
+        if result.risk and not (result.approval or result.rehearsed or result.failure):
+            learned.add(planned.number)
+        return result
 
     def _first_needed(self, setup: Group) -> PlannedStep | None:
         steps = (each for each in self._program.steps if each.setup is setup and each.step.target)
@@ -130,97 +200,44 @@ class Interpreter:
         """A profile, an attached browser or a batch's worker may still be signed in: then the form never shows."""
         if not (setup := planned.setup):
             return False
-        if id(setup) not in self._needed and planned is self._first_needed(setup):
-            needed = self._needed[id(setup)] = not self._surfaces.may_be_signed_in or await self.sign_in_shows(setup)
+        if id(setup) not in self._setup_needed and planned is self._first_needed(setup):
+            needed = not self.surfaces.may_be_signed_in or await self.sign_in_shows(setup)
+            self._setup_needed[id(setup)] = needed
             self.signed_in |= needed
             if not needed and not self._result.row:
                 self._result.notes.append(f'line {setup.line}: "{planned.goal or "<setup>"}" was not needed.')
-        return not self._needed.get(id(setup), True)
+        return not self._setup_needed.get(id(setup), True)
 
-    async def _take(self, planned: PlannedStep) -> bool:
-        outcome, started, status = Outcome(), time.monotonic(), "failed"
-        self.outcome, self._pictures, self._intended = outcome, [], False
-        if planned.step.verb != "call":
-            self._on = planned.step.surface(self._program.surface)
-        try:
-            if await self._is_passed_over(planned):
-                outcome.skipped = True
-            elif planned.step.verb != "close":
-                await self._perform(planned, outcome)
-            elif self._on == "desktop":  # a browser is shared with other rows, and ends with the run
-                await self._surfaces.end_application()
-            status = "rehearsed" if outcome.rehearsed else "skipped" if outcome.skipped else "done"
-            if status == "done" and self._is_pictured(planned, outcome):
-                self._pictures += await self._resources.screenshots.take(self.actor, "after")
-            elif status == "rehearsed":
-                self._pictures += await self._resources.screenshots.take(self.actor, "before", outcome.element)
-        except Exception as failure:
-            error = as_refrain_error(failure)
-            await self._look_at(error)
-            raise self._program.located(error, planned) from None
-        finally:
-            self._result.add(planned, outcome, status, time.monotonic() - started, self._pictures)
-        if outcome.writes and not (self._intended or planned.setup):
-            await self._before_write(Action(planned.step.verb), outcome)
-        if (name := planned.step.options.get("into")) and status != "rehearsed":
-            self._plan.values[name] = "" if outcome.skipped else outcome.value
-            self._result.output(name, self._plan.values[name], repeated=bool(planned.inside("for-each", "while")))
-        return outcome.value is True
+    def _is_pictured(self, planned: PlannedStep, *, is_risky: bool) -> bool:
+        return bool(planned.number and planned.step.verb != "close" and (is_risky or self.plan.inputs.pictures))
 
-    async def _perform(self, planned: PlannedStep, outcome: Outcome) -> None:
-        await self._resources.codes.wait(planned.step, unused=True)
-        action, learned = self._plan.action(planned), self._resources.preflight.learned
-        if action.verb == "open" and self._on == "desktop":
-            self.gate.admit_start(action, outcome)
-            await self._surfaces.start_application(action)
-        if action.verb == "call" and not self._surfaces.desktop and self._surfaces.browser:
-            self._on = "browser"
-        if self._on == "browser" and self._surfaces.browser:
-            self._surfaces.browser.prefetch(self._plan.target_after(planned))
-        await self.actor.perform(
-            replace(action, effect=Effect.IRREVERSIBLE) if planned.number in learned else action, outcome
-        )
-        if outcome.risk and not (outcome.approval or outcome.rehearsed):
-            learned.add(planned.number)
+    async def _picture_the_end(self, planned: PlannedStep) -> None:
+        result, screenshots = self.last_result, self._resources.screenshots
+        if result.rehearsed:
+            self._pictures += await screenshots.take(self.actor, "before", result.element)
+        elif not result.skipped and self._is_pictured(planned, is_risky=bool(result.risk)):
+            self._pictures += await screenshots.take(self.actor, "after")
 
-    def _approve(self, held: HeldStep) -> str:
-        return self._resources.preflight.approve(self.current, held) if self.current else refuse(held)
-
-    def _is_pictured(self, planned: PlannedStep, outcome: Outcome) -> bool:
-        return bool(planned.number and planned.step.verb != "close" and (outcome.risk or self._plan.inputs.pictures))
-
-    async def _before_step(self, action: Action, outcome: Outcome) -> None:
-        is_pictured = self.current and self._is_pictured(self.current, outcome)
-        if is_pictured and (outcome.element or outcome.risk) and not self._pictures:
-            self._pictures += await self._resources.screenshots.take(self.actor, "before", outcome.element)
-            self.actor.surface.set_deadline(time.monotonic() + action.timeout)
-
-    async def _before_write(self, action: Action, outcome: Outcome) -> None:
-        if self._intend and self.current and not self._intended:
-            await self._intend(self.current)
-        self._intended = self.has_begun_writing = True
-
-    def _leave_no_question(self, last: PlannedStep | None) -> None:
-        if last and (dialog := self._surfaces.browser and self._surfaces.browser.dialog):
+    def _refuse_open_dialog(self, last: PlannedStep | None) -> None:
+        if last and (dialog := self.surfaces.browser and self.surfaces.browser.dialog):
             message = f'The flow ended with the page asking "{dialog.text}".'
             error = RefrainError(Code.DIALOG_OPEN, message, 'Add <dialog answer="accept"/> if that is meant.')
             raise self._program.located(error, last)
 
-    async def _look_at(self, error: RefrainError) -> None:
-        """Adds what the page showed, in words and as a picture, as far as it still shows anything."""
+    async def _describe_page(self, error: RefrainError) -> None:
+        """Adds to an error what the page showed, in words and as a picture, as far as it still shows anything."""
         if isinstance(error, TargetError):
             error.message += "".join(f"\n  {element}{f': {why}' if why else ''}" for element, why in error.candidates)
         with suppress(RefrainError, OSError):
-            self.actor.surface.set_deadline(time.monotonic() + _LAST_LOOK)
-            observation = await self.actor.surface.settle(time.monotonic())
+            actor, screenshots = self.actor, self._resources.screenshots
+            actor.surface.set_deadline(time.monotonic() + _LAST_LOOK_TIMEOUT)
+            observation = await actor.surface.settle(time.monotonic())
             title = observation.page.heading or observation.page.title
             error.message += f"\nPage: {observation.page.url}" + (f' "{title}"' if title else "")
             shown = (each.text for each in observation.messages if each.tone in ("error", "alert"))
             errors = [text for text in dict.fromkeys(shown) if text not in error.message]
             error.message += "".join(f'\nIt shows: "{shorten(text, 300)}"' for text in errors[:3])
-            element = None if observation.navigated else self.outcome.element
-            for picture in await self._resources.screenshots.take(self.actor, "failure", element):
+            element = None if observation.navigated else self.last_result.element
+            for picture in await screenshots.take(actor, "failure", element):
                 self._pictures.append(picture)
-                self._result.screenshot = self._result.screenshot or str(
-                    self._resources.screenshots.path(picture["file"])
-                )
+                self._result.screenshot = self._result.screenshot or str(screenshots.path(picture["file"]))

@@ -17,9 +17,9 @@ from refrain.replayer.check import review
 from refrain.replayer.prepare.inputs import Inputs
 from refrain.replayer.prepare.program import Program
 from refrain.replayer.records import promotions
-from refrain.replayer.replay import conduct, perform
-from refrain.replayer.run import Data, Run
-from refrain.vault import Vault
+from refrain.replayer.records.record import Data
+from refrain.replayer.replay import replay, run_to_end
+from refrain.replayer.run import Run
 
 Ask = Callable[[list[str]], bool]
 
@@ -35,7 +35,11 @@ def promote(inputs: Inputs, out: Path | None, *, force: bool, live: bool, yes: b
     if yes:
         policy.check_flag("--yes")
     out = _destination(linked, inputs.caller_folder, out, force=force)
-    run = Run(replace(inputs, params=program.examples | dict(inputs.params), dry_run=not live), Vault())
+    run = Run(
+        replace(inputs, params=program.examples | dict(inputs.params), dry_run=not live),
+        program=program,
+        promoting=True,
+    )
     warnings = [f"{each['file']}:{each['line']}: {each['message']}" for each in findings]
 
     def seek_approval() -> None:
@@ -48,15 +52,14 @@ def promote(inputs: Inputs, out: Path | None, *, force: bool, live: bool, yes: b
             message = "\n".join([f"{linked.source} was not promoted, for want of approval.", *lines])
             raise RefrainError(Code.NEEDS_APPROVAL, message, f"A person runs this at a terminal{how}.")
 
-    async def rehearse(run: Run) -> None:
-        run.load(promoting=True, program=program)
-        run.prepare()
+    async def rehearse() -> None:
+        plan = run.plan_single()
         if live or not ask:
             seek_approval()
             run.preflight.approved = dict.fromkeys(run.preflight.risks, "promote")
-        await perform(run)
+        await replay(run, plan)
 
-    rehearsal = conduct(run, rehearse)
+    rehearsal = run_to_end(run, rehearse())
     if not live:
         run.preflight.risks |= {step["step"]: step["risk"] for step in run.result.steps if step["risk"]}
         seek_approval()

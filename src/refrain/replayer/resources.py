@@ -1,4 +1,4 @@
-"""What a run acts on: a browser's context, an application, or both. A batch has a stage for each worker."""
+"""What a run acts on: a browser's context, an application, or both. A batch has such surfaces for each worker."""
 
 from __future__ import annotations
 
@@ -21,25 +21,23 @@ from refrain.surfaces.protocol import Surface
 from refrain.surfaces.scratch import make_scratch, remove_scratch
 
 if TYPE_CHECKING:
-    from refrain.acting.fence.gate import Gate
-    from refrain.acting.step import Actor
     from refrain.surfaces.desktop.surface import DesktopSurface
     from refrain.surfaces.web.launch import Launch, RunningBrowser
     from refrain.surfaces.web.surface import WebSurface
 
 
 class RunResources:
-    """What all stages of a run share."""
+    """What all workers of a run share: the browser, tool servers, one-time codes and screenshots."""
 
     def __init__(self, bound_inputs: BoundInputs, preflight: Preflight, run: str) -> None:
         self.bound_inputs, self.preflight = bound_inputs, preflight
-        self.screenshots, self.codes = Screenshots(run), TotpClock()
+        self.screenshots, self.totp = Screenshots(run), TotpClock()
         self.tools = ToolServers(bound_inputs.program.settings.servers)
         self._browser: RunningBrowser | None = None
 
     @asynccontextmanager
     async def open(self, plan: Plan) -> AsyncIterator[None]:
-        """Keeps one browser running for all stages."""
+        """Keeps one browser running meanwhile, in which each `surfaces` gets a context."""
         async with AsyncExitStack() as stack:
             self._scratch = make_scratch()
             stack.callback(remove_scratch, self._scratch)
@@ -51,7 +49,7 @@ class RunResources:
             yield
 
     async def surfaces(self, plan: Plan, scratch: Path | None = None) -> Surfaces:
-        """With `scratch`, it has a browser of its own, which ends with it."""
+        """Inside `open`; or else with `scratch`, for surfaces with a browser of their own, which ends with them."""
         self._scratch = scratch or self._scratch
         if not plan.program.opening:
             return Surfaces(self, None, remembers=False)
@@ -91,12 +89,6 @@ class Surfaces:
         if not (surface := self.browser if name == "browser" else self.desktop):
             raise RefrainError(Code.NOT_ACTIONABLE, "No application is open.", "The flow must pass an <open> first.")
         return surface
-
-    def actor(self, surface: Surface, gate: Gate) -> Actor:
-        from refrain.acting.step import Actor  # loaded while the browser starts
-
-        bound_inputs = self.resources.bound_inputs
-        return Actor(surface, gate, bound_inputs.vault, self.resources.tools, strict=bound_inputs.inputs.strict)
 
     async def start_application(self, action: Action) -> None:
         await self.end_application()

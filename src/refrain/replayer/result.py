@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from refrain.acting.action import Heal, Outcome, WriteStatus
+from refrain.acting.result import Heal, StepResult, WriteStatus
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.wording import in_words
 from refrain.replayer.prepare.program import PlannedStep
@@ -36,30 +36,30 @@ class RunResult:
     heals: list[tuple[PlannedStep, Heal]] = field(default_factory=list)  # as `healed`, for making the diff
 
     def add(
-        self, planned: PlannedStep, outcome: Outcome, status: str, seconds: float, pictures: list[dict[str, Any]]
+        self, planned: PlannedStep, taken: StepResult, status: str, seconds: float, pictures: list[dict[str, Any]]
     ) -> None:
         step, where = planned.step, _where(planned)
         if planned.number or status == "failed":
-            told = {"words": in_words(step), "goal": planned.goal, "element": str(outcome.element or "")}
-            told |= {"risk": outcome.risk, "approval": outcome.approval}
-            told["doubt"] = "in doubt" if any(write.fate is WriteStatus.IN_DOUBT for write in outcome.writes) else ""
+            told = {"words": in_words(step), "goal": planned.goal, "element": str(taken.element or "")}
+            told |= {"risk": taken.risk, "approval": taken.approval}
+            told["doubt"] = "in doubt" if taken.has_write(WriteStatus.IN_DOUBT) else ""
             timed = {"verb": step.verb, "status": status, "ms": round(seconds * 1000)}
             self.steps.append(where | timed | told | {"pictures": pictures})
-        self.notes += [f"line {step.line}: {note}" for note in outcome.notes]
-        self.rehearsed = outcome.rehearsed and f"line {step.line}: {outcome.rehearsed}"
+        self.notes += [f"line {step.line}: {note}" for note in taken.notes]
+        self.rehearsed = taken.rehearsed and f"line {step.line}: {taken.rehearsed}"
         if status in ("done", "rehearsed") and all(known is not planned for known, _ in self.heals):
-            self.heals += [(planned, heal) for heal in outcome.heals]
-        if status != "failed" or outcome.delivered is not Delivered.NO:
-            self.healed += [told for heal in outcome.heals if (told := where | heal.as_json()) not in self.healed]
-        self.add_writes(planned, outcome)
+            self.heals += [(planned, heal) for heal in taken.heals]
+        if status != "failed" or taken.delivered is not Delivered.NO:
+            self.healed += [told for heal in taken.heals if (told := where | heal.as_json()) not in self.healed]
+        self.add_writes(planned, taken)
 
-    def add_writes(self, planned: PlannedStep, outcome: Outcome) -> None:
+    def add_writes(self, planned: PlannedStep, taken: StepResult) -> None:
         if planned.setup is None:
-            landed = [write for write in outcome.writes if write.fate is not WriteStatus.REJECTED]
-            self.writes += [_where(planned) | {"what": write.what, "state": write.fate} for write in landed]
+            landed = [write for write in taken.writes if write.status is not WriteStatus.REJECTED]
+            self.writes += [_where(planned) | {"what": write.what, "state": write.status} for write in landed]
 
     def output(self, name: str, value: Any, *, repeated: bool) -> None:
-        """A loop's readings are all kept: tables one after the other, and texts as a list."""
+        """Keeps a reading. All of a loop's are kept: tables one after the other, and texts as a list."""
         if not repeated:
             self.outputs[name] = value
             return
@@ -68,7 +68,7 @@ class RunResult:
         self.outputs[name] += value if isinstance(value, list) else [value]
 
     def conclude(self, error: RefrainError) -> RefrainError:
-        """A run's `delivered` covers all of it: "no" only if no write outside <setup> took effect or may have."""
+        """Makes a step's error the run's. Its `delivered` is "no" only if no write outside <setup> may have landed."""
         doubt = any(write["state"] == WriteStatus.IN_DOUBT for write in self.writes)
         error.written = bool(self.writes)
         error.delivered = Delivered.UNKNOWN if doubt else Delivered.YES if self.writes else Delivered.NO

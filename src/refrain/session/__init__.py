@@ -1,1 +1,1 @@
-"""A live session: its verbs, the daemon that holds it, and the client that speaks to that."""
+"""A live recording: commands come in, become steps, are taken, and are journalled. Start at `session.py`."""

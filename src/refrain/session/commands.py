@@ -63,6 +63,7 @@ EVERYWHERE = (
     Option("json", "Print one JSON object."),
     Option("timeout", "How long a step may wait, such as 4s or 500ms. Default: 10s.", "TIME"),
     Option("session", 'Which session. Default: $REFRAIN_SESSION, or "default".', "NAME"),
+    Option("verbose", "Trace each step's stages on standard error, with secrets masked."),
 )
 ALLOW = Option("allow-irreversible", "A person approves of steps that cannot be taken back.")
 BROWSER = (

@@ -13,7 +13,7 @@ from refrain.acting.binding import full_url
 from refrain.errors import Code, RefrainError
 from refrain.flow import arguments, grammar, template
 from refrain.flow.keys import key_name
-from refrain.flow.model import Expect, Step
+from refrain.flow.model import Expect, Step, Target
 from refrain.flow.parameterise import names_for
 from refrain.flow.pattern import escape_stars
 from refrain.flow.verbs import Attribute, Kind, Trait, Value
@@ -29,11 +29,23 @@ from refrain.targeting.bound import BoundTarget
 
 @dataclass(frozen=True)
 class Draft:
+    """A command as a step. Its target is still the caller's selector: the compiler words the flow's target later."""
+
     step: Step
     locator: Selector | None = None
     partner: Selector | None = None
     secret: bool = False  # its text is one, whatever field it goes into
-    pixels: tuple[BoundTarget, ...] = ()  # in place of the aim and the partner
+    pixels: tuple[BoundTarget, ...] = ()  # in place of the locator and the partner
+
+    @property
+    def acts(self) -> bool:
+        """Whether the step may change anything. A `get` does when it turns a table's pages."""
+        return not self.step.has(Trait.LOOKS) or self.partner is not None
+
+
+def no_targets(target: Target) -> Selector:
+    """For `bind`, which never meets a target in a command's step."""
+    raise AssertionError("a command's step has a selector, not a target")
 
 
 class Drafter:
@@ -138,7 +150,7 @@ class Drafter:
         return {"into": name} if name else {}
 
     def _scroll(self, command: Command, step: Step) -> Draft:
-        """Its words are told apart by their looks, so that any of them can be left out."""
+        """Its arguments are told apart by their form, so that any of them can be left out."""
         options, target = {}, None
         for word in filter(None, map(command.text, ("target", "direction", "pixels"))):
             kind = next(

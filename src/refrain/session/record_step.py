@@ -1,215 +1,215 @@
-"""Takes a session's steps and journals them."""
+"""Records a command's step: drafts it, has `acting/` take it, and journals it."""
 
 from __future__ import annotations
 
-import secrets
 import time
-from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from refrain.acting.action import Action, Outcome, TargetError, WriteStatus
+from refrain.acting.action import Action
+from refrain.acting.actor import Actor
 from refrain.acting.binding import Scope, bind
-from refrain.acting.fence.approvals import ApprovalRequest
-from refrain.acting.fence.fence import HeldStep, by_flag
-from refrain.acting.fence.gate import Gate, Hooks
-from refrain.acting.step import Actor
+from refrain.acting.locate.errors import TargetError
+from refrain.acting.locate.ready import refuse_while_dialog_is_open
+from refrain.acting.result import StepResult, WriteStatus
 from refrain.acting.totp import TotpClock
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.lint import SECRET_WORDS
-from refrain.flow.model import Effect, Target
+from refrain.flow.model import Step
 from refrain.flow.verbs import Trait
 from refrain.recorder.entry import Entry
-from refrain.recorder.recording import Recording
-from refrain.session.draft import Draft
+from refrain.session import dom_failures
+from refrain.session.commands import Command
+from refrain.session.context import SessionContext
+from refrain.session.draft import Draft, no_targets
+from refrain.session.options import timeout_of
+from refrain.session.record_user import UserRecorder
 from refrain.session.selectors import as_target
-from refrain.session.typed_values import TypedValues
-from refrain.session.view import View
-from refrain.surfaces.observation import Cause, Observation, Request
-from refrain.surfaces.protocol import Selector
+from refrain.session.surface_journal import SurfaceJournal
+from refrain.surfaces.observation import Observation
+from refrain.surfaces.protocol import LiveSurface, Selector
 
-_LATE = 5.0  # seconds within which what a step set off still counts as its effect
+_LONGEST_READING = 10_000  # characters of a step's result that the journal keeps
+_NOT_RECORDED = "Not recorded: a replay could not tell this element from others. Check a --text."
 
 
 class StepRecorder:
-    def __init__(self, actor: Actor, gate: Gate, recording: Recording, view: View, typed_values: TypedValues) -> None:
-        self._actor, self._recording, self._view = actor, recording, view
-        self._gate, self._typed_values, self._values, self._given = (
-            gate,
-            typed_values,
-            typed_values.values,
-            typed_values.given,
-        )
-        self.on = "desktop" if actor.surface.url.startswith("app:") else "browser"
-        self.places: list[int] = []  # of its entries in the journal
-        self.before_entry: Callable[[], Awaitable[None]] | None = None
-        self._last: tuple[int, Entry] | None = None  # the last step that acted
-        self._codes, self._session = TotpClock(), secrets.token_hex(8)
-        self._requests: dict[str, ApprovalRequest] = {}  # of the step under way
+    def __init__(
+        self, context: SessionContext, surface: LiveSurface, actor: Actor, journal: SurfaceJournal, *, approved: bool
+    ) -> None:
+        """`approved` says that --allow-irreversible was given to `open`."""
+        self._context, self._surface, self._actor, self._journal = context, surface, actor, journal
+        self._recording, self.approved = context.recording, approved
+        self.user_recorder: UserRecorder | None = None  # while a person is watched too
 
-    async def take(self, draft: Draft, folder: Path, timeout: float, *, approved: bool) -> Outcome:
-        outcome, surface = Outcome(), self._actor.surface
-        draft = replace(draft, step=replace(draft.step, on=self.on))
-        surface.set_deadline(time.monotonic() + timeout)
-        acts = not draft.step.has(Trait.LOOKS) or draft.partner is not None
-        if acts:
-            await self.catch_up()
-        draft = await self._completed(draft, timeout, outcome.notes)
-        await self._codes.wait(draft.step, unused=False)
-        action = self._action(draft, folder, timeout)
-        self._gate.hooks = Hooks(by_flag if approved else self._ask)
-        self._requests.clear()
+    async def record(self, command: Command) -> tuple[Step, StepResult]:
+        """By the DOM, or by vision once the DOM has failed twice."""
+        if command.name == "vision":
+            return await self._by_vision(command)
+        vision_gate, draft = self._recording.gate, None
+        only_looks = command.has(Trait.LOOKS) and not command.text("next")
+        if not (only_looks or command.name == "dialog"):  # no check can run while a dialog is open
+            vision_gate.admit_action()
         try:
-            await self._actor.perform(action, outcome)
+            draft = self._context.drafter.draft(command, self._surface.url)
+            result = await self.take(draft, command)
         except RefrainError as error:
-            if outcome.delivered is not Delivered.NO:
-                # What was typed is left out: it may have been a password that was meant for another field.
-                tried = self._entry(replace(draft, step=replace(draft.step, values=())), outcome)
-                self._recording.add(replace(tried, failed=error.code))
-                self._last = None
+            automatic = self._context.vision.is_automatic
+            if by_vision := dom_failures.count(vision_gate, command, draft, error, automatic=automatic):
+                return await self._by_vision_after(error, by_vision)
             raise
-        if self.before_entry and not acts:  # what a check has waited for may be a person's doing
-            await self.before_entry()
-        entry = await self._as_recorded(self._entry(draft, outcome), draft, outcome)
-        try:
-            looks = entry is None or (entry.verb == "get" and not {"into", "save"} & set(entry.step.options))
-            at = (
-                self._recording.add(entry, "" if looks else f"{entry.verb} {outcome.element or ''}".strip())
-                if entry
-                else 0
-            )
-        except OSError as error:
-            message = f"The step was taken, but could not be journalled: {error.strerror}."
-            raise RefrainError(
-                Code.FILE_ERROR, message, "Free some space.", delivered=outcome.delivered, written=bool(outcome.writes)
-            ) from None
-        self.places += [at] if entry else []
-        if entry and acts:
-            self._last = (at, entry) if entry.verb != "get" else None
+        if only_looks:
+            vision_gate.checked(command.surface)
+        else:
+            vision_gate.reset()
+        return draft.step, result
+
+    async def take(self, draft: Draft, command: Command) -> StepResult:
+        """Takes a drafted step and journals it. Raises if it fails."""
+        if command.flag("allow_irreversible"):
+            self._context.settings.policy.check_flag("--allow-irreversible")
+        self._context.supervisor.has_flag = self.approved or command.flag("allow_irreversible")
+        draft = replace(draft, step=replace(draft.step, on=self._journal.surface_name))
+        sends_input = draft.acts and draft.step.verb != "call"
+        async with self._surface.unwatched() if sends_input else nullcontext():
+            result = await self._take(draft, command.folder, timeout_of(command, self._context.timeout))
+        if result.delivered is not Delivered.NO:
+            self._context.vision.shown = None
+        if self.user_recorder:
+            self.user_recorder.count_windows()
+        return result
+
+    async def _take(self, draft: Draft, folder: Path, timeout: float) -> StepResult:
+        self._surface.set_deadline(time.monotonic() + timeout)
+        if draft.acts:
+            await self._journal.add_late_effects()
+        draft, notes = await self._completed(draft, timeout)
+        await TotpClock().wait(draft.step, unused=False)
+        result = await self._actor.take(self._bind(draft, folder, timeout))
+        if isinstance(result.failure, RefrainError) and result.delivered is not Delivered.NO:
+            # What was typed is left out: it may have been a password that was meant for another field.
+            tried = self._entry(replace(draft, step=replace(draft.step, values=())), result)
+            self._recording.add(replace(tried, failed=result.failure.code))
+            self._journal.forget_last()
+        result.raise_if_failed()
+        if self.user_recorder and not draft.acts:  # what a check has waited for may be a person's doing
+            await self.user_recorder.flush()
+        if entry := await self._as_recorded(self._entry(draft, result), draft):
+            self._write(entry, result, acts=draft.acts)
+        else:
+            result = replace(result, notes=(*result.notes, _NOT_RECORDED))
         if name := draft.step.options.get("into"):
-            self._values[name] = outcome.value
-        return outcome
+            self._context.typed_values.values[name] = result.value
+        return replace(result, notes=(*notes, *result.notes))
 
-    def forget_last(self) -> None:
-        """What comes from now on is someone else's doing."""
-        self._last = None
+    async def _by_vision(self, command: Command) -> tuple[Step, StepResult]:
+        vision_gate = self._recording.gate
+        vision_gate.admit_vision(command.surface)
+        refuse_while_dialog_is_open(self._surface, command.name)
+        self._context.runtime.fence.check_place(self._surface.url)
+        draft = await self._context.vision.draft(command, self._actor)
+        try:
+            result = await self.take(draft, command)
+        except RefrainError as error:
+            if error.delivered is not Delivered.NO:  # a try that did nothing does not use up the one step
+                vision_gate.used(command.surface)
+            raise
+        vision_gate.used(command.surface)
+        note = "That was by vision. Check it with `expect`, `wait`, `get` or `snapshot`."
+        return draft.step, replace(result, notes=(*result.notes, note))
 
-    async def catch_up(self, *, closing: bool = False) -> None:
-        """A step's effects can come after its answer: a debounced save, a timed redirect."""
-        surface = self._actor.surface
-        if self._last is None or surface.dialog:
-            return
-        (at, entry), self._last = self._last, None
-        if self.on == "desktop":
-            if entry.effect is Effect.WRITE and not entry.observation.exited:
-                late = await surface.settle(time.monotonic())
-                if (late.page.headings, late.exited) != (entry.observation.page.headings, False):
-                    self._recording.amend(
-                        at, replace(entry, observation=replace(entry.observation, page=late.page, exited=late.exited))
-                    )
-            return
-        if not closing and not _news(surface.observation(), entry.observation):
-            return
-        observation = await surface.settle(time.monotonic() + (_LATE if closing else 0), linger=_LATE if closing else 0)
-        news = _news(observation, entry.observation)
-        if entry.verb != "open" and news and all(each.after <= _LATE and each.cause is Cause.DIRECT for each in news):
-            surface.claim()
-            self._recording.amend(
-                at, replace(entry, observation=observation, writes=self._actor.verifier.writes_in(observation))
-            )
+    async def _by_vision_after(self, miss: RefrainError, command: Command) -> tuple[Step, StepResult]:
+        try:
+            return await self._by_vision(command)
+        except RefrainError as error:
+            error.message = f"{miss.message} Vision was tried: {error.message}"
+            raise
 
-    def _ask(self, held: HeldStep) -> str:
-        lines = self._recording.vault.mask_all([f"{held.what} ({held.risk})", f"on {held.url}"])
-        # What has been typed since is part of what would be sent, so an approval does not outlast another step.
-        request = ApprovalRequest([self._session, self._recording.undoable[-1:]], lines)
-        if how := self._requests.setdefault(request.id, request).granted():
-            return how
-        raise request.refusal(held.message, self._actor.fence.policy, before="Nothing was done.")
+    async def _completed(self, draft: Draft, timeout: float) -> tuple[Draft, list[str]]:
+        """Adds what only the page can tell: what a dialog asks, where the focus is, and whether text is a password."""
+        step, notes = draft.step, list[str]()
+        if dialog := self._surface.dialog:
+            if step.verb == "dialog":
+                draft = replace(draft, step=replace(step, options=step.options | {"message": dialog.text}))
+        elif draft.locator and draft.locator.focus:
+            draft = await self._with_focus(draft, draft.locator)
+        elif step.has(Trait.TYPES) and (locator := draft.pixels[0] if draft.pixels else draft.locator):
+            field = await self._actor.wait_for(locator, step.verb, timeout)
+            # Only its label tells that a drawn field is for a password.
+            secret = draft.secret or bool(field.pixels and SECRET_WORDS.search(f"{field.name} {field.hint}"))
+            typed = self._context.typed_values.typed(step.values[0], field, notes, secret=secret)
+            draft = replace(draft, step=replace(step, values=(typed,)), secret=secret)
+        return draft, notes
 
-    async def _completed(self, draft: Draft, timeout: float, notes: list[str]) -> Draft:
-        """Adds what only the page can tell: where the focus is, what a dialog asks, and whether text is a password."""
-        step, dialog = draft.step, self._actor.surface.dialog
-        if dialog:
-            return (
-                replace(draft, step=replace(step, options=step.options | {"message": dialog.text}))
-                if step.verb == "dialog"
-                else draft
-            )
-        if draft.locator and draft.locator.focus:
-            try:
-                element = await self._actor.finder.look(draft.locator, "press")
-            except TargetError:
-                return replace(draft, locator=None)
-            if "password" in element.traits and len(step.values[0].removeprefix("Shift+")) == 1:
-                raise RefrainError(
-                    Code.INVALID_INPUT, "Keys pressed in a password field would be recorded.", "Use `fill`."
-                )
-        if (locator := draft.pixels[0] if draft.pixels else draft.locator) and step.verb in ("fill", "type"):
-            element = await self._actor.pursuer.wait_for(locator, step.verb, timeout)
-            if element.pixels and SECRET_WORDS.search(f"{element.name} {element.hint}"):
-                draft = replace(draft, secret=True)  # only its label tells that a drawn field is for a password
-            typed = self._typed_values.typed(step.values[0], element, notes, secret=draft.secret)
-            return replace(draft, step=replace(step, values=(typed,)))
+    async def _with_focus(self, draft: Draft, focus: Selector) -> Draft:
+        try:
+            element = await self._actor.finder.look(focus, "press")
+        except TargetError:
+            return replace(draft, locator=None)
+        if "password" in element.traits and len(draft.step.values[0].removeprefix("Shift+")) == 1:
+            raise RefrainError(Code.INVALID_INPUT, "Keys pressed in a password field would be recorded.", "Use `fill`.")
         return draft
 
-    def _action(self, draft: Draft, folder: Path, timeout: float) -> Action:
-        step = draft.step
+    def _bind(self, draft: Draft, folder: Path, timeout: float) -> Action:
+        step, typed = draft.step, self._context.typed_values
         options = {name: text for name, text in step.options.items() if name != "message"}
-        vault = self._recording.vault
-        scope = Scope(self._values, timeout, folder, no_targets, str, self._given, folder, vault.secrets)
+        scope = Scope(
+            typed.values, timeout, folder, no_targets, str, typed.given, folder, self._recording.vault.secrets
+        )
         action = bind(replace(step, options=options, partner=None, timeout=""), scope)
         if step.has(Trait.CHECKS):
             return replace(action, checks=(replace(action.checks[0], locator=draft.locator),))
         locator, partner = (*draft.pixels, None)[:2] if draft.pixels else (draft.locator, draft.partner)
         return replace(action, locator=locator, partner=partner)
 
-    def _entry(self, draft: Draft, outcome: Outcome) -> Entry:
-        locator = draft.locator or Selector("")
-        if any(write.fate is WriteStatus.DONE for write in outcome.writes):
-            self._typed_values.accepted()
+    def _entry(self, draft: Draft, result: StepResult) -> Entry:
+        selector = draft.locator or Selector("")
+        if result.has_write(WriteStatus.DONE):
+            self._context.typed_values.accepted()
+        has_reading = isinstance(result.value, str) and draft.step.has(Trait.GIVES_VALUE)
         return Entry(
-            replace(draft.step, target=as_target(locator) if locator.nth else None),
-            outcome.capture,
-            outcome.partner,
-            locator.row,
-            locator.nth,
+            replace(draft.step, target=as_target(selector) if selector.nth else None),
+            result.capture,
+            result.partner_capture,
+            selector.row,
+            selector.nth,
             self._recording.goal,
-            outcome.observation or Observation(),
-            outcome.requests,
-            outcome.errors,
-            outcome.risk,
-            outcome.effect,
-            outcome.value[:10_000]
-            if isinstance(outcome.value, str) and draft.step.verb in ("get", "eval", "call", "clipboard")
-            else "",
+            result.observation or Observation(),
+            result.write_requests,
+            result.page_errors,
+            result.risk,
+            result.effect,
+            result.value[:_LONGEST_READING] if has_reading else "",
         )
 
-    async def _as_recorded(self, entry: Entry, draft: Draft, outcome: Outcome) -> Entry | None:
-        """A check on something that is gone has no element to describe, so it keeps the caller's own words."""
-        if not entry.has(Trait.CHECKS) or draft.locator is None or (entry.capture and not entry.step.expects[0].gone):
-            return entry
+    async def _as_recorded(self, entry: Entry, draft: Draft) -> Entry | None:
+        """A check on something that is gone has no element to describe, so it keeps the caller's own words.
+
+        Returns None if those words would not tell the element from others.
+        """
         selector = draft.locator
+        if not entry.has(Trait.CHECKS) or selector is None or (entry.capture and not entry.step.expects[0].gone):
+            return entry
         if selector.handle:
-            part = self._view.part(selector.written[1:])
+            part = self._context.view.part(selector.written[1:])
             selector = Selector(selector.written, role="" if part.role == "clickable" else part.role, name=part.name)
-            if not (selector.role or selector.name) or (await self._actor.surface.look_up(selector, "expect")).count:
-                outcome.notes.append("Not recorded: a replay could not tell this element from others. Check a --text.")
+            if not (selector.role or selector.name) or (await self._surface.look_up(selector, "expect")).count:
                 return None
         expect = replace(entry.step.expects[0], target=as_target(selector))
         return replace(entry, step=replace(entry.step, expects=(expect,), target=None), capture=None)
 
-
-def no_targets(target: Target) -> Selector:
-    raise AssertionError("a command's step has an address, not a target")
-
-
-def _news(now: Observation, then: Observation) -> list[Request]:
-    known = {(each.url, each.after) for each in then.requests}
-    fresh = [
-        each for each in now.requests if (each.url, each.after) not in known and each.cause is not Cause.BACKGROUND
-    ]
-    return [
-        each
-        for each in fresh
-        if each.own_site and each.cause is not Cause.ARRIVAL and (each.document or each.method != "GET")
-    ]
+    def _write(self, entry: Entry, result: StepResult, *, acts: bool) -> None:
+        is_get = entry.verb == "get"
+        is_a_glance = is_get and not {"into", "save"} & set(entry.step.options)
+        try:
+            position = self._journal.add(entry, "" if is_a_glance else f"{entry.verb} {result.element or ''}".strip())
+        except OSError as error:
+            message = f"The step was taken, but could not be journalled: {error.strerror}."
+            raise RefrainError(
+                Code.FILE_ERROR, message, "Free some space.", delivered=result.delivered, written=bool(result.writes)
+            ) from None
+        if acts and is_get:  # it turned pages
+            self._journal.forget_last()
+        elif acts:
+            self._journal.await_late_effects(position, entry)

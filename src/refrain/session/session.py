@@ -1,303 +1,303 @@
-"""A session from `open` to `close`. Each command gives plain data, which the layers above render."""
+"""An open session, from `open` to `close`: its surfaces, and what each command does with them."""
 
 from __future__ import annotations
 
 import os
 import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from refrain.acting.action import Outcome, TargetError
-from refrain.errors import Code, RefrainError, as_refrain_error
+from refrain.acting.fence.fence import Fence
+from refrain.acting.locate.errors import TargetError
+from refrain.acting.result import StepResult
+from refrain.acting.steps.call import ToolServers
+from refrain.errors import Code, RefrainError
 from refrain.files import check_destination
 from refrain.flow.model import Step
-from refrain.recorder.entry import Entry
+from refrain.flow.verbs import BROWSER, DESKTOP
+from refrain.lexicon import load_lexicon
+from refrain.recorder.entry import Entry, JournalHeader
 from refrain.recorder.recording import Recording, RecordingState
-from refrain.replayer.interpreter import Interpreter
-from refrain.replayer.prepare.inputs import Inputs
-from refrain.replayer.run import Run
-from refrain.session import step_summary, steps
+from refrain.session import snapshot
 from refrain.session.commands import Command
+from refrain.session.context import SessionContext
 from refrain.session.directory import SessionDir, sealed_data
 from refrain.session.draft import Draft
 from refrain.session.handover import Handover
-from refrain.session.opened import Opened
-from refrain.session.opening import join, start
+from refrain.session.open_command import OpenCommand
 from refrain.session.options import timeout_of
-from refrain.session.snapshot import apps, look
-from refrain.surfaces.protocol import OutlinePart
+from refrain.session.step_summary import summarise
+from refrain.session.surface_session import SurfaceSession
+from refrain.settings import load_settings
+from refrain.surfaces.protocol import LiveSurface, OutlinePart
 from refrain.vault import Vault
 
 Data = dict[str, Any]
-_OWN_WORDS = ("verb", "state", "path", "session", "secrets", "params")
-_CRASHES = {Code.BROWSER_CRASHED: "browser", Code.APP_CRASHED: "desktop"}
+_CRASHES = {Code.BROWSER_CRASHED: BROWSER, Code.APP_CRASHED: DESKTOP}
 
 
 class Session:
-    def __init__(self, directory: SessionDir, scratch: Path) -> None:
-        self.directory, self.scratch = directory, scratch
-        self.vault = Vault()
-        self.ended = False
-        self._opened: Opened | None = None
-        self._handover: Handover | None = None
+    def __init__(self, context: SessionContext, scratch: Path) -> None:
+        self.context, self._recording, self._scratch = context, context.recording, scratch
+        self.is_closed = False
+        self._surfaces: dict[str, SurfaceSession] = {}
+        self._owner = ""  # the surface that opened the recording, and whose `close` ends it
+        self._current = ""  # the surface of the command under way
+        self._handover: Handover | None = None  # the replay that waits for `resume`
+
+    @classmethod
+    async def start(
+        cls, command: Command, directory: SessionDir, scratch: Path, vault: Vault
+    ) -> tuple[Session, Step, list[str]]:
+        """Starts a surface and a recording. Also returns the step that opens the surface, and notes for the caller."""
+        opening, out = OpenCommand(command, vault, {}), command.path("out")
+        if out:
+            check_destination(out, overwrite=command.flag("force"))
+        settings = load_settings(command.folder, *([out.parent] if out else []))
+        fence, notes = Fence(settings.policy, load_lexicon()), directory.rescue()
+        surface, step = await opening.start_surface(settings, fence, scratch)
+        try:
+            name = command.text("name") or (out.stem if out else opening.flow_name)
+            header = JournalHeader(name, str(command.folder), str(out or ""), command.flag("force"), opening.params)
+            recording, tools = Recording.start(directory.journal, header, vault), ToolServers(settings.servers)
+            context = SessionContext(
+                directory.name, recording, settings, fence, tools, opening.values, timeout_of(command)
+            )
+        except BaseException:
+            await surface.close()
+            raise
+        context.vision.is_automatic = command.text("vision") == "auto"
+        if key := command.environment.get("REFRAIN_MODEL_KEY"):  # the daemon does not inherit it
+            context.vision.give_key(key)
+        session = cls(context, scratch)
+        session._add(surface, approved=command.flag("allow_irreversible"))
+        return session, step, notes
 
     @property
-    def is_open(self) -> bool:
-        return self._opened is not None
-
-    @property
-    def idle_timeout(self) -> float:
-        return self._opened.settings.idle_timeout if self._opened else 0
-
-    @property
-    def is_in_use_by_hand(self) -> bool:
-        """Whether a person has done something since this was last asked."""
-        user_recorders = (
-            [side.user_recorder for side in self._opened.sides.values() if side.user_recorder] if self._opened else []
-        )
-        busy = any(user_recorder.is_busy for user_recorder in user_recorders)
-        for user_recorder in user_recorders:
-            user_recorder.is_busy = False
-        return busy
+    def current(self) -> SurfaceSession:
+        """The surface that the command under way is for."""
+        if self._current not in self._surfaces:
+            hint = f"`{self._current} open` joins this recording."
+            raise RefrainError(Code.NO_SESSION, f"This session has no {self._current} open.", hint)
+        return self._surfaces[self._current]
 
     async def execute(self, command: Command) -> Data:
-        return await self._masked(self._execute(command))
-
-    async def hand_over(self, inputs: Inputs) -> Data:
-        """Replays a flow. If it stops at a step, the session stays open there and records."""
-        self._require_closed()
-        return await self._masked(self._hand_over(inputs))
-
-    async def _masked(self, work: Awaitable[Data]) -> Data:
-        """Nothing that leaves here holds a secret."""
-        try:
-            data: Data = self.vault.mask_all(await work, _OWN_WORDS)
-        except Exception as failure:
-            error = as_refrain_error(failure)
-            if isinstance(error, TargetError) and error.data is None and self._opened:
-                for element, why in error.candidates:
-                    ref = self._opened.view.ref(OutlinePart(element.role, element.name, handle=element.handle))
-                    error.message += f"\n- {element} [ref={ref}]" + (f": {why}" if why else "")
-            if error.code in _CRASHES and self._opened:
-                await self._note_crash(self._opened, error)
-            error.message, error.hint = self.vault.mask(error.message), self.vault.mask(error.hint)
-            raise error from None
-        return data
-
-    async def end(self, why: str) -> None:
-        self.ended = True
-        if opened := self._opened:
-            self._opened = None
-            with suppress(OSError):
-                opened.recording.interrupt(why)
-            await opened.close()
-
-    async def _note_crash(self, opened: Opened, error: RefrainError) -> None:
-        surface = _CRASHES[error.code]
-        if surface == opened.owner:
-            opened.recording.interrupt(f"the {'browser' if surface == 'browser' else 'application'} crashed")
-            error.hint = f"Nothing was restarted. Run `{surface} close` to keep the steps so far as a draft."
-        elif surface in opened.sides:
-            await opened.remove(surface)
-            opened.recording.note(f"The {surface} part crashed. Its steps up to there are in the flow.")
-            error.hint = f"The recording goes on. `{surface} open` starts it again."
-
-    async def _execute(self, command: Command) -> Data:
-        if command.name == "apps":
-            return await apps()
-        if not (opened := self._opened):
-            if command.name != "open":
-                raise RefrainError(Code.NO_SESSION, "The session is still starting.", "Wait for `open` to return.")
-            return await self._open_or_end(command)
-        timeout = timeout_of(command, opened.timeout)
-        await opened.turn_to(command.surface)
+        timeout = timeout_of(command, self.context.timeout)
+        await self._turn_to(command.surface)
         if goal := command.text("text" if command.name == "goal" else "goal"):
-            opened.recording.set_goal(goal)
-        match command.name:
-            case "open":
-                return await self._join(opened, command)
-            case "close":
-                return await (self._close if command.surface == opened.owner else self._leave)(opened, command)
-            case "status":
-                return self._status(opened)
-            case "goal":
-                return {"goal": opened.recording.goal}
-            case "resume":
-                return await self._resume(opened, command)
-            case "undo":
-                return {"undone": opened.recording.undo()}
-        opened.surface.set_deadline(time.monotonic() + timeout)
-        match command.name:
-            case "tab" | "windows" if not (command.text("id") or command.text("title")):
-                return await opened.surface.listing()
-            case "snapshot" | "find" | "screenshot":
-                return await look(opened, command, timeout)
-        return await self._told(opened, *await steps.take(opened, command))
+            self._recording.set_goal(goal)
+        about_the_session: dict[str, Callable[[Command], Awaitable[Data]]] = {
+            "open": self._join,
+            "close": self._close if command.surface == self._owner else self._leave,
+            "status": self._status,
+            "goal": self._goal,
+            "undo": self._undo,
+            "resume": self._resume,
+        }
+        if handler := about_the_session.get(command.name):
+            return await handler(command)
+        current = self.current
+        current.surface.set_deadline(time.monotonic() + timeout)
+        if command.name in ("tab", "windows") and not (command.text("id") or command.text("title")):
+            return await current.surface.listing()
+        if command.name in snapshot.COMMANDS:
+            return await snapshot.look(self.context, current.actor, command, timeout)
+        return await self._summary(*await current.steps.record(command))
 
-    async def _join(self, opened: Opened, command: Command) -> Data:
-        side = opened.sides.get(command.surface)
-        if side and not getattr(side.surface, "exited", False):
-            self._require_closed()
-        opened.recording.gate.admit_action()
-        step = await join(opened, command, self.scratch)
-        try:
-            return await self._first_step(opened, step, command)
-        except Exception:
-            if command.surface != opened.owner:
-                await opened.remove(command.surface)
-            raise
-
-    async def _leave(self, opened: Opened, command: Command) -> Data:
-        """Closing a part never ends the recording that it joined."""
-        side, name = opened.sides.get(command.surface), command.surface
-        if command.text("out"):
-            raise RefrainError(Code.INVALID_INPUT, "This is part of a recording.", f"Use `{opened.owner} close --out`.")
-        if side and command.flag("discard"):
-            opened.recording.drop(side.step_recorder.places)
-        elif side:
-            with suppress(RefrainError):
-                await side.catch_up(opened.timeout, closing=True)
-            opened.recording.add(Entry(Step("close", on=name)))
-        await opened.remove(name)
-        return {"state": opened.recording.state, "closed": name, "owner": opened.owner}
-
-    async def _first_step(self, opened: Opened, step: Step, command: Command) -> Data:
-        data = await self._told(opened, Draft(step), await steps.take_draft(opened, Draft(step), command))
+    async def take_first_step(self, step: Step, command: Command) -> Data:
+        """Takes the `open` step of the surface that has just been started."""
+        current = self.current
+        data = await self._summary(step, await current.steps.take(Draft(step), command))
         if command.flag("watch") or command.flag("headed"):
-            await opened.side.watch()
-        if viewer := getattr(opened.surface, "viewer", None):
+            await current.watch_user()
+        if viewer := getattr(current.surface, "viewer", None):
             data["vnc"] = f"{viewer.host}:{viewer.port}, password {viewer.password}"
         return data
 
-    async def _told(self, opened: Opened, draft: Draft, outcome: Outcome) -> Data:
-        if self._handover:
-            self._handover.note(outcome)
-        return await step_summary.tell(draft.step, outcome, opened.surface, opened.view, opened.lexicon)
-
-    def _require_closed(self) -> None:
-        if self._opened:
-            message = f'The session "{self.directory.name}" is already open.'
-            raise RefrainError(Code.IN_USE, message, "Go on in it, `close` it, or give another --session.")
-
-    async def _hand_over(self, inputs: Inputs) -> Data:
-        run, surfaces, handover = Run(inputs, self.vault), None, None
-        try:
-            run.load()
-            run.prepare()
-            run.preflight.require(run.about())
-            run.result.notes += self.directory.rescue()
-            with run.going():
-                surfaces = await run.resources.surfaces(run.plan, self.scratch)
-                interpreter = Interpreter(run.plan, surfaces, run.result)
-                self._handover = handover = Handover(run, surfaces, interpreter)
-                await interpreter.run()
-            return run.finished()
-        except Exception as failure:
-            error = run.failed(failure)
-            if surfaces and handover and handover.can_repair(error):
-                recording = Recording.start(self.directory.journal, handover.opening(), self.vault)
-                fence, name = interpreter.gate.fence, self.directory.name
-                self._opened = opened = Opened(
-                    recording, run.program.settings, fence, run.plan.values, name=name, timeout=inputs.timeout
-                )
-                await self._take_over(opened, handover)
-                opened.owner = run.program.surface
-                handover.stopped(self._opened.recording, error, self.directory.name)
-            raise error from None
-        finally:
-            self.ended = self._opened is None
-            if surfaces and self.ended:
-                await surfaces.close()
-
-    async def _take_over(self, opened: Opened, handover: Handover) -> None:
-        """The replay may have started or ended an application since it last stopped."""
-        inputs = handover.run.inputs
-        surfaces = handover.surfaces
-        for name, surface in (("browser", surfaces.browser), ("desktop", surfaces.desktop)):
+    async def take_over(self, handover: Handover) -> None:
+        """Records on a replay's surfaces. It may have started or ended an application since it last stopped."""
+        self._handover, inputs = handover, handover.run.inputs
+        for name, surface in ((BROWSER, handover.surfaces.browser), (DESKTOP, handover.surfaces.desktop)):
             if surface is None:
-                opened.sides.pop(name, None)
-            elif name not in opened.sides or opened.sides[name].surface is not surface:
-                side = opened.add(surface, approved=inputs.allow_irreversible)
-                if inputs.headed and name == "browser":
-                    await side.watch()
+                self._surfaces.pop(name, None)
+            elif name not in self._surfaces or self._surfaces[name].surface is not surface:
+                added = self._add(surface, approved=inputs.allow_irreversible)
+                if inputs.headed and name == BROWSER:
+                    await added.watch_user()
+        self._owner = handover.run.program.surface
 
-    async def _resume(self, opened: Opened, command: Command) -> Data:
-        if not (handover := self._handover):
-            raise RefrainError(
-                Code.INVALID_INPUT, "No replay is waiting.", "Start one with `refrain replay --hand-over`."
-            )
-        if out := command.path("out"):
-            check_destination(out, overwrite=command.flag("force"))
-        await opened.side.catch_up(opened.timeout, closing=True)
-        handover.settle_stop(opened.recording, retry=command.flag("retry"), drop=command.flag("drop"))
-        try:
-            try:
-                async with opened.surface.unwatched():
-                    data = await handover.resume()
-            finally:
-                await self._take_over(opened, handover)
-        except Exception as failure:
-            error = handover.run.failed(failure)
-            if handover.can_repair(error):
-                handover.stopped(opened.recording, error, self.directory.name)
-            else:
-                self._handover = None
-            raise error from None
-        self._handover = None
-        sealed = await self._close(opened, command)
-        return data | {"path": sealed["path"], "notes": [*data["notes"], *sealed["notes"]]}
+    def was_used_by_hand(self) -> bool:
+        """Whether a person has done something since this was last asked."""
+        recorders = [each.steps.user_recorder for each in self._surfaces.values() if each.steps.user_recorder]
+        was_busy = any(recorder.is_busy for recorder in recorders)
+        for recorder in recorders:
+            recorder.is_busy = False
+        return was_busy
 
-    async def _open_or_end(self, command: Command) -> Data:
-        """An `open` that fails leaves no session behind."""
+    async def explain(self, error: RefrainError) -> None:
+        """Adds to a command's error what only the session knows: refs for its candidates, or what a crash means."""
+        if isinstance(error, TargetError) and error.data is None:
+            for element, why in error.candidates:
+                ref = self.context.view.ref(OutlinePart(element.role, element.name, handle=element.handle))
+                error.message += f"\n- {element} [ref={ref}]" + (f": {why}" if why else "")
+        if error.code in _CRASHES:
+            await self._note_crash(error)
+
+    async def end(self, why: str) -> None:
+        """A recording that has not been sealed or discarded is kept as interrupted."""
+        with suppress(OSError):
+            self._recording.interrupt(why)
+        await self.context.runtime.tools.close()
+        for name in list(self._surfaces):
+            await self._remove(name)
+
+    async def _summary(self, step: Step, result: StepResult) -> Data:
+        if self._handover:
+            self._handover.add_writes(result)
+        return await summarise(step, result, self.current.surface, self.context.view, self.context.lexicon)
+
+    async def _join(self, command: Command) -> Data:
+        """Opens a further surface inside the recording, which stays its owner's."""
+        context, known = self.context, self._surfaces.get(command.surface)
+        if known and not known.has_exited:
+            raise already_open(context.name)
+        self._recording.gate.admit_action()
+        if flag := next(filter(command.flag, ("out", "name")), ""):
+            hint = f"Leave out --{flag} to join it, or give another --session."
+            raise RefrainError(Code.IN_USE, f"The {self._owner} has a recording open in this session.", hint)
+        declared = set(self._recording.vault.secrets)
+        opening = OpenCommand(command, self._recording.vault, context.typed_values.values)
+        await self._remove(command.surface)
+        surface, step = await opening.start_surface(context.settings, context.runtime.fence, self._scratch)
+        self._add(surface, approved=command.flag("allow_irreversible"))
+        context.typed_values.add(opening.params, opening.values, declared)
+        context.vision.is_automatic |= command.text("vision") == "auto"
         try:
-            notes: list[str] = []
-            self._opened, step = await start(command, self.directory, self.scratch, self.vault, notes)
-            data = await self._first_step(self._opened, step, command)
-            self._opened.recording.goal = command.text("goal")
-            return data | ({"notes": notes + data.get("notes", [])} if notes else {})
+            return await self.take_first_step(step, command)
         except Exception:
-            if self._opened:
-                self._opened.recording.discard()
-            await self.end("it could not be opened")
+            if command.surface != self._owner:
+                await self._remove(command.surface)
             raise
 
-    def _status(self, opened: Opened) -> Data:
-        recording, gate = opened.recording, opened.recording.gate
-        side = opened.sides.get(opened.on) or opened.sides.get(opened.owner)
-        if side and side.step_recorder.on == "browser":
-            side.surface.set_deadline(time.monotonic() + opened.timeout)  # raises if it has crashed
-        dialog = side.surface.dialog if side else None
-        return {
-            "session": self.directory.name,
-            "state": recording.state,
-            "pid": os.getpid(),
-            "url": side.surface.url if side else "",
-            "surfaces": list(opened.sides),
-            "steps": len(recording.undoable),
-            "goal": recording.goal,
-            "vision": "unchecked" if gate.unchecked_surface else "unlocked" if gate.is_open else "locked",
-            "out": recording.header.out,
-            "params": list(recording.header.params.keys() - self.vault.secrets.keys()),
-            "secrets": list(self.vault.secrets),
-        } | ({"dialog": vars(dialog)} if dialog else {})
+    async def _leave(self, command: Command) -> Data:
+        """Closes a surface that joined the recording, which goes on."""
+        name, leaving = command.surface, self._surfaces.get(command.surface)
+        if command.text("out"):
+            raise RefrainError(Code.INVALID_INPUT, "This is part of a recording.", f"Use `{self._owner} close --out`.")
+        if leaving and command.flag("discard"):
+            self._recording.drop(leaving.journal.positions)
+        elif leaving:
+            with suppress(RefrainError):
+                await leaving.catch_up(closing=True)
+            self._recording.add(Entry(Step("close", on=name)))
+        await self._remove(name)
+        return {"state": self._recording.state, "closed": name, "owner": self._owner}
 
-    async def _close(self, opened: Opened, command: Command) -> Data:
-        recording = opened.recording
+    async def _close(self, command: Command) -> Data:
+        recording = self._recording
         if command.flag("discard"):
             recording.discard()
-            data: Data = {"state": RecordingState.DISCARDED}
-        else:
-            for side in list(opened.sides.values()):
-                try:
-                    await side.catch_up(opened.timeout, closing=True)
-                    side.surface.set_deadline(time.monotonic() + opened.timeout)
-                except RefrainError as error:
-                    if error.code in _CRASHES:
-                        await self._note_crash(opened, error)
-            if self._handover:
-                recording.interrupt("it was closed before the rest of the flow had run")
-            data = sealed_data(recording.seal(opened.lexicon, command.path("out"), force=command.flag("force")))
-        await self.end("it was closed")
-        return data
+            self.is_closed = True
+            return {"state": RecordingState.DISCARDED}
+        for each in list(self._surfaces.values()):
+            try:
+                await each.catch_up(closing=True)
+                each.surface.set_deadline(time.monotonic() + self.context.timeout)  # raises if it has crashed
+            except RefrainError as error:
+                if error.code in _CRASHES:
+                    await self._note_crash(error)
+        if self._handover:
+            recording.interrupt("it was closed before the rest of the flow had run")
+        sealed = recording.seal(self.context.lexicon, command.path("out"), force=command.flag("force"))
+        self.is_closed = True
+        return sealed_data(sealed)
+
+    async def _status(self, _: Command) -> Data:
+        recording, vault = self._recording, self._recording.vault
+        shown = self._surfaces.get(self._current) or self._surfaces.get(self._owner)
+        if shown and shown.name == BROWSER:
+            shown.surface.set_deadline(time.monotonic() + self.context.timeout)  # raises if it has crashed
+        dialog = shown.surface.dialog if shown else None
+        vision = "unlocked" if recording.gate.is_open else "locked"
+        return {
+            "session": self.context.name,
+            "state": recording.state,
+            "pid": os.getpid(),
+            "url": shown.surface.url if shown else "",
+            "surfaces": list(self._surfaces),
+            "steps": len(recording.undoable),
+            "goal": recording.goal,
+            "vision": "unchecked" if recording.gate.unchecked_surface else vision,
+            "out": recording.header.out,
+            "params": list(recording.header.params.keys() - vault.secrets.keys()),
+            "secrets": list(vault.secrets),
+        } | ({"dialog": vars(dialog)} if dialog else {})
+
+    async def _goal(self, _: Command) -> Data:
+        return {"goal": self._recording.goal}
+
+    async def _undo(self, _: Command) -> Data:
+        return {"undone": self._recording.undo()}
+
+    async def _resume(self, command: Command) -> Data:
+        """Runs the rest of the replay that was handed over, and then closes."""
+        if not (handover := self._handover):
+            hint = "Start one with `refrain replay --hand-over`."
+            raise RefrainError(Code.INVALID_INPUT, "No replay is waiting.", hint)
+        if out := command.path("out"):
+            check_destination(out, overwrite=command.flag("force"))
+        await self.current.catch_up(closing=True)
+        handover.settle_stop(self._recording, retry=command.flag("retry"), drop=command.flag("drop"))
+        try:
+            try:
+                async with self.current.surface.unwatched():
+                    data = await handover.resume()
+            finally:
+                await self.take_over(handover)
+        except Exception as failure:
+            if handover.stops_again(failure):
+                raise handover.announce(self.context) from None
+            self._handover = None
+            raise handover.error from None
+        self._handover = None
+        sealed = await self._close(command)
+        return data | {"path": sealed["path"], "notes": [*data["notes"], *sealed["notes"]]}
+
+    def _add(self, surface: LiveSurface, *, approved: bool) -> SurfaceSession:
+        approved = approved or any(each.steps.approved for each in self._surfaces.values())
+        added = SurfaceSession(self.context, surface, approved=approved)
+        self._surfaces[added.name], self._current, self._owner = added, added.name, self._owner or added.name
+        return added
+
+    async def _remove(self, name: str) -> None:
+        if removed := self._surfaces.pop(name, None):
+            self._recording.gate.checked(name)
+            await removed.close()
+
+    async def _turn_to(self, name: str) -> None:
+        """A command comes after all that a person has done, and after what the other surface's last step set off."""
+        is_a_switch = name != self._current
+        for each in self._surfaces.values():
+            with suppress(RefrainError):  # a crash is told to a command for that surface
+                await each.catch_up(closing=is_a_switch and each.name == self._current)
+        if is_a_switch:
+            self._current, self.context.vision.shown = name, None
+            self.context.runtime.fence.left_page()
+            self._recording.gate.reset()
+
+    async def _note_crash(self, error: RefrainError) -> None:
+        name = _CRASHES[error.code]
+        if name == self._owner:
+            self._recording.interrupt(f"the {'browser' if name == BROWSER else 'application'} crashed")
+            error.hint = f"Nothing was restarted. Run `{name} close` to keep the steps so far as a draft."
+        elif name in self._surfaces:
+            await self._remove(name)
+            self._recording.note(f"The {name} part crashed. Its steps up to there are in the flow.")
+            error.hint = f"The recording goes on. `{name} open` starts it again."
+
+
+def already_open(name: str) -> RefrainError:
+    hint = "Go on in it, `close` it, or give another --session."
+    return RefrainError(Code.IN_USE, f'The session "{name}" is already open.', hint)

@@ -1,4 +1,4 @@
-"""`snapshot`, `find` and `screenshot`, which are never recorded."""
+"""The commands that only show what is there: `snapshot`, `find`, `screenshot` and `apps`. None is recorded."""
 
 from __future__ import annotations
 
@@ -8,31 +8,33 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from refrain.acting.action import Action
+from refrain.acting.actor import Actor
+from refrain.acting.locate.ready import refuse_while_dialog_is_open
 from refrain.errors import Code, RefrainError
 from refrain.fallback_vision import Box, Screen
 from refrain.files import state_folder, write_atomically
 from refrain.lexicon.text import shorten
 from refrain.session.commands import Command
-from refrain.session.opened import Opened
-from refrain.session.view import SNAPSHOT_BYTES
+from refrain.session.context import SessionContext
+from refrain.session.view import SNAPSHOT_BYTES, View
 from refrain.session.vision import LARGEST
 from refrain.surfaces.protocol import Selector
 from refrain.targeting.element import CONTROLS
 
+COMMANDS = ("snapshot", "find", "screenshot")
 _MARKED = CONTROLS | {"clickable"}
 
 
-async def look(opened: Opened, command: Command, timeout: float) -> dict[str, Any]:
-    surface = opened.surface
-    opened.actor.fence.check_place(surface.url)
-    opened.actor.pursuer.refuse_while_asking(Action(command.name))
+async def look(context: SessionContext, actor: Actor, command: Command, timeout: float) -> dict[str, Any]:
+    surface = actor.surface
+    context.runtime.fence.check_place(surface.url)
+    refuse_while_dialog_is_open(surface, command.name)
     if command.name == "screenshot":
-        return await _screenshot(opened, command)
+        return await _screenshot(context, actor, command)
     if command.name == "find" and not command.text("text").strip():
         raise RefrainError(Code.INVALID_INPUT, "find needs some text.", "As in `browser find A-1042`.")
-    selector = opened.drafter.selector(command)
-    element = await opened.actor.pursuer.wait_for(selector, "snapshot", timeout) if selector else None
+    selector = context.drafter.selector(command)
+    element = await actor.wait_for(selector, "snapshot", timeout) if selector else None
     limit = None if command.flag("all") else SNAPSHOT_BYTES
     outline = await surface.outline(
         budget=limit or 10**9, element=element, interactive=command.flag("interactive"), text=command.text("text")
@@ -40,8 +42,8 @@ async def look(opened: Opened, command: Command, timeout: float) -> dict[str, An
     if command.name == "find" and not outline.lines:
         raise RefrainError(Code.NOT_FOUND, f'The page does not say "{command.text("text")}".', "Try a shorter text.")
     if command.name == "snapshot":
-        opened.recording.gate.checked(command.surface)
-    return {"url": surface.url, "snapshot": opened.view.snapshot(outline, limit)}
+        context.recording.gate.checked(command.surface)
+    return {"url": surface.url, "snapshot": context.view.snapshot(outline, limit)}
 
 
 async def apps() -> dict[str, Any]:
@@ -50,42 +52,42 @@ async def apps() -> dict[str, Any]:
     return {"apps": await list_apps()}
 
 
-async def _screenshot(opened: Opened, command: Command) -> dict[str, Any]:
+async def _screenshot(context: SessionContext, actor: Actor, command: Command) -> dict[str, Any]:
     if command.flag("annotate") and command.flag("full"):
         raise RefrainError(Code.INVALID_INPUT, "--annotate marks only what is in the window.", "Leave out --full.")
     name = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.png"
-    path, pixel_finder = command.path("file") or state_folder("screenshots") / name, opened.actor.pixel_finder
+    path, pixel_finder = command.path("file") or state_folder("screenshots") / name, actor.pixel_finder
     data: dict[str, Any] = {"path": str(path)}
-    opened.vision.shown = screen = None if command.flag("full") else await pixel_finder.screen()
+    context.vision.shown = screen = None if command.flag("full") else await pixel_finder.screen()
     if screen and command.flag("annotate"):
-        png, data["marks"] = await _annotated(opened, await pixel_finder.covered(screen))
+        png, data["marks"] = await _annotated(context.view, actor, await pixel_finder.covered(screen))
     else:
-        png = screen.png if screen else await opened.surface.screenshot(whole=True)
-        if opened.recording.vault.secrets and await _may_draw_text(opened):
+        png = screen.png if screen else await actor.surface.screenshot(whole=True)
+        if context.recording.vault.secrets and await _may_draw_text(actor, command):
             with suppress(RefrainError):  # without the vision extra nothing can read it
                 png = (await pixel_finder.covered(screen or Screen(png))).png
     write_atomically(path, png)
     return data
 
 
-async def _may_draw_text(opened: Opened) -> bool:
-    if opened.actor.pixel_finder.are_open or opened.on == "desktop":
+async def _may_draw_text(actor: Actor, command: Command) -> bool:
+    if actor.pixel_finder.is_in_use or command.surface == "desktop":
         return True
-    return bool((await opened.surface.look_up(Selector("", css="canvas"), "snapshot")).count)
+    return bool((await actor.surface.look_up(Selector("", css="canvas"), "snapshot")).count)
 
 
-async def _annotated(opened: Opened, screen: Screen) -> tuple[bytes, list[dict[str, str]]]:
-    """Nodes go by their refs. All else that OCR finds gets a number, and is reached by its point."""
+async def _annotated(view: View, actor: Actor, screen: Screen) -> tuple[bytes, list[dict[str, str]]]:
+    """Marks each control with its ref. All else that OCR finds gets a number, and is reached by its point."""
     from refrain.fallback_vision import pixels
 
-    outline = await opened.surface.outline(budget=10**6, interactive=True)
+    outline = await actor.surface.outline(budget=10**6, interactive=True)
     parts = {part.handle: part for line in outline.lines for part in line.parts if part.handle and part.role in _MARKED}
-    boxes = await opened.surface.boxes(parts)
+    boxes = await actor.surface.boxes(parts)
     refs = {Box(*box): parts[handle] for handle, box in boxes.items() if box[2] * box[3] < LARGEST}
     numbers, marked = itertools.count(1), []
-    for box in await opened.actor.pixel_finder.slowly(pixels.marks, screen, list(refs)):
+    for box in await actor.pixel_finder.in_thread(pixels.marks, screen, list(refs)):
         part = refs.get(box)
-        text = part.name if part else await opened.actor.pixel_finder.slowly(pixels.read, screen, box)
-        marked.append((opened.view.ref(part) if part else str(next(numbers)), box, shorten(text, 60)))
+        text = part.name if part else await actor.pixel_finder.in_thread(pixels.read, screen, box)
+        marked.append((view.ref(part) if part else str(next(numbers)), box, shorten(text, 60)))
     png = pixels.annotate(screen, [(mark, box) for mark, box, _ in marked])
     return png, [{"mark": mark, "at": str(box), "text": text} for mark, box, text in marked]

@@ -23,15 +23,26 @@ class TypedValues:
         # Secrets that no write has accepted yet, with their fields: a second try at a password keeps its name.
         self._untried: dict[str, str] = {}
 
+    def add(self, params: dict[str, str], values: dict[str, Any], declared: set[str]) -> None:
+        """Takes in the values of an `open` that joins the recording. `declared` names the secrets from before it."""
+        recording = self._recording
+        recording.add_params(params)
+        for name in recording.vault.secrets.keys() - declared:
+            recording.declare_secret(name)
+        self.values.update(values)
+        self.given.update({name: values[name] for name in (*params, *recording.vault.secrets)})
+
     def accepted(self) -> None:
+        """A write has gone through, so the passwords typed so far were right."""
         self._untried.clear()
 
     def unread(self, element: Element) -> str:
-        """For a password that a person typed where it cannot be read."""
+        """Declares a secret for a password that a person typed where it cannot be read. Returns its template."""
         self._recording.declare_secret(name := self._name_for("", element))
         return template.reference(name)
 
     def typed(self, text: str, element: Element, notes: list[str], *, secret: bool) -> str:
+        """The template that the flow gets for this text. A password becomes a secret, which `notes` then tells."""
         value, vault, used = template.render(text, self.values), self._recording.vault, template.names(text)
         is_password = secret or "password" in element.traits
         if not used and (name := vault.named(value)) and (is_password or vault.holds(value)):

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import astuple, replace
 from typing import TYPE_CHECKING
 
+from refrain.acting.actor import Actor
 from refrain.acting.locate.pixels import evidence_of
-from refrain.acting.step import Actor
 from refrain.errors import Code, RefrainError
 from refrain.fallback_vision import Box, Kind, Pixels, Screen, Spot
 from refrain.fallback_vision.wording import agrees
@@ -36,6 +36,7 @@ class Vision:
         self._recording, self._drafter, self._model = recording, drafter, model
         self._chat: Chat | None = None
         self._how = ""
+        self.is_automatic = False  # the second DOM failure tries vision by itself
         self.shown: Screen | None = None  # the caller's last screenshot, if nothing was done since
 
     def give_key(self, key: str) -> None:
@@ -54,7 +55,7 @@ class Vision:
             if folder := command.path("debug"):
                 from refrain.fallback_vision import pixels
 
-                await actor.pixel_finder.slowly(
+                await actor.pixel_finder.in_thread(
                     pixels.dump, await actor.pixel_finder.covered(await actor.pixel_finder.screen()), folder
                 )
         return draft
@@ -101,12 +102,12 @@ class Vision:
         screen, bound = await pixel_finder.covered(screen), []
         for (words, point), verb, spot in zip(ends, verbs, spots, strict=False):
             at = {"fill": pixels.field_at, "get": pixels.value_at}.get(verb, pixels.spot_at)
-            spot = spot or await pixel_finder.slowly(at, screen, *point or ())
-            kept = await pixel_finder.slowly(pixels.remember, screen, spot)
+            spot = spot or await pixel_finder.in_thread(at, screen, *point or ())
+            kept = await pixel_finder.in_thread(pixels.remember, screen, spot)
             if point and row and not kept.row and verb != "drop":
                 kept = replace(kept, row=row)  # the step itself then looks for it there
             if point and (
-                other := await pixel_finder.slowly(_contradiction, screen, spot, kept, words, row * (verb != "drop"))
+                other := await pixel_finder.in_thread(_contradiction, screen, spot, kept, words, row * (verb != "drop"))
             ):
                 message = f"{point[0]:g},{point[1]:g} is not on what was described: {other}."
                 raise RefrainError(Code.NOT_FOUND, message, "Check the point against a new screenshot.")
@@ -120,7 +121,7 @@ class Vision:
         covered = await actor.pixel_finder.covered(screen)
         try:
             self._how = "ocr"
-            return await actor.pixel_finder.slowly(by_label, covered, words, row)
+            return await actor.pixel_finder.in_thread(by_label, covered, words, row)
         except RefrainError as error:
             if error.code is not Code.NOT_FOUND:  # no model is asked to choose among equals
                 raise
@@ -132,7 +133,7 @@ class Vision:
 
         chat = self._chat = self._chat or Chat(self._model)
         self._how, vault = "model", self._recording.vault
-        return await actor.pixel_finder.slowly(
+        return await actor.pixel_finder.in_thread(
             lambda: locate(
                 chat,
                 covered,

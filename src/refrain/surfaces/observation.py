@@ -33,6 +33,18 @@ class Request:
     after: float = 0  # seconds into the step
     raced: bool = False  # its page began to leave without waiting for the answer
 
+    @property
+    def succeeded(self) -> bool:
+        return 0 < self.status < 400
+
+    @property
+    def redirected(self) -> bool:
+        return 300 <= self.status < 400
+
+    @property
+    def failed(self) -> bool:
+        return self.status >= 400 or bool(self.failure)
+
     def __str__(self) -> str:
         return f"{self.method} {urlsplit(self.url).path}"
 

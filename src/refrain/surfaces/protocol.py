@@ -12,6 +12,7 @@ from refrain.flow.keys import held_keys
 from refrain.flow.model import Target
 from refrain.flow.verbs import HasVerb
 from refrain.surfaces.observation import Dialog, Observation, Request
+from refrain.surfaces.user_action import UserCapture
 from refrain.targeting.element import Element, ElementCapture
 
 
@@ -214,3 +215,16 @@ class Surface(Protocol):
     async def screenshot(self, *, whole: bool = False) -> bytes: ...
 
     async def close(self) -> None: ...
+
+
+class LiveSurface(Surface, Protocol):
+    """What a session needs besides."""
+
+    async def listing(self) -> dict[str, object]:
+        """Its tabs or its windows, as the `tab` and `windows` commands print them."""
+
+    def watching(self) -> AbstractAsyncContextManager[UserCapture]:
+        """Meanwhile it captures what a person does by hand."""
+
+    def unwatched(self) -> AbstractAsyncContextManager[None]:
+        """Meanwhile all input is Refrain's own, and is not captured."""

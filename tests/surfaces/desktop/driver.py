@@ -8,11 +8,11 @@ import subprocess
 import time
 from dataclasses import replace
 
-from refrain.acting.action import Action, Outcome
-from refrain.acting.fence.audit import Audit
-from refrain.acting.fence.fence import Fence, by_flag
-from refrain.acting.fence.gate import Gate, Hooks
-from refrain.acting.step import Actor
+from refrain.acting.action import Action, Mode
+from refrain.acting.actor import Actor, Runtime
+from refrain.acting.fence.fence import Fence
+from refrain.acting.fence.supervisor import BY_FLAG, Supervisor
+from refrain.acting.locate.ready import wait_until_quiet
 from refrain.acting.steps.call import ToolServers
 from refrain.errors import RefrainError
 from refrain.flow.keys import key_name
@@ -20,6 +20,7 @@ from refrain.lexicon import load_lexicon
 from refrain.policy import Policy
 from refrain.session.selectors import parse_selector
 from refrain.session.view import SNAPSHOT_BYTES, View
+from refrain.settings import load_settings
 from refrain.surfaces.desktop.elements import key_in
 from refrain.surfaces.desktop.launch import AppLaunch
 from refrain.surfaces.desktop.surface import DesktopSurface
@@ -40,6 +41,11 @@ async def caught_up(person):
             await asyncio.sleep(0.01)
 
 
+class _Approving(Supervisor):
+    def approve(self, held):
+        return BY_FLAG
+
+
 class Driver:
     def __init__(self, command, folder, *, recording=True, **launch):
         self.folder, self.vault, self._runner = folder, Vault(), asyncio.Runner()
@@ -54,8 +60,8 @@ class Driver:
             self._clean_up()
             raise
         fence = Fence(Policy(), load_lexicon())
-        gate = Gate(fence, Audit(self.vault), (), Hooks(by_flag), recording=self._recording)
-        self.actor = Actor(self.surface, gate, self.vault, ToolServers({}))
+        mode, settings = Mode(recording=self._recording, healing=not self._recording), load_settings(self.folder)
+        self.actor = Actor(Runtime(mode, fence, settings, self.vault, _Approving(), ToolServers({}), {}), self.surface)
         return self
 
     def __exit__(self, *_):
@@ -79,9 +85,9 @@ class Driver:
         return Action(verb, locator, tuple(words[bool(aimed) :]), options, timeout=timeout)
 
     def perform(self, action):
-        outcome = Outcome()
-        self.run(self.actor.perform(action, outcome))
-        return outcome
+        result = self.run(self.actor.take(action))
+        result.raise_if_failed()
+        return result
 
     def do(self, *words, **options):
         return self.perform(self.action(*words, **options))
@@ -101,7 +107,7 @@ class Driver:
         return self.run(self.surface.settle(deadline))
 
     def element(self, written, row=""):
-        return self.run(self.actor.pursuer.wait_for(self.locator(written, row), "snapshot", 10))
+        return self.run(self.actor.wait_for(self.locator(written, row), "snapshot", 10))
 
     def snapshot(self, written="", **options):
         element = self.element(written) if written else None
@@ -131,7 +137,7 @@ class Driver:
         else:
             self.xdotool(verb, "--delay", 30, what)
         self.run(asyncio.sleep(pause))
-        self.run(self.actor.pursuer.quiet(3))
+        self.run(wait_until_quiet(self.surface, 3))
         self.run(caught_up(self.person))
 
     @property

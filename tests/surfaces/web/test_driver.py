@@ -48,7 +48,7 @@ def test_events_come_before_the_reply_that_follows_them_and_odd_texts_pass_whole
         assert [reply["result"]["value"] for reply in replies] == texts
 
     quick.open(site.url)
-    quick.wait(ask(quick.live._opened.surface._tabs.current))
+    quick.wait(ask(quick.live.session.current.surface._tabs.current))
 
 
 @pytest.mark.parametrize("command", ["replay", "open"])

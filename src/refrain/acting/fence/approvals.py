@@ -22,7 +22,7 @@ LIFETIME = 3600  # seconds, of a request and then of its approval
 
 
 class ApprovalRequest:
-    """Asking for the same thing again gives the same id."""
+    """A request for a person's approval. Asking for the same thing again gives the same id."""
 
     def __init__(self, subject: Sequence[object], lines: Sequence[str]) -> None:
         """`subject` is all that the approval depends on, and `lines` is how a person is told of it."""

@@ -5,48 +5,19 @@ It guards against mistakes; it is no sandbox.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
 
 from refrain.acting.action import Action
+from refrain.acting.context import StepContext
 from refrain.acting.fence import rules
-from refrain.acting.fence.risk import StepContext, risk_of, risk_of_choice, risk_of_requests
+from refrain.acting.fence.risk import risk_of, risk_of_choice, risk_of_requests
 from refrain.errors import Code, RefrainError
 from refrain.flow.model import Effect
+from refrain.flow.verbs import Trait
 from refrain.lexicon import Lexicon
 from refrain.policy import Policy, Rule
 from refrain.surfaces.observation import Request
 from refrain.targeting.bound import BoundTarget
-
-_LEAVING = ("open", "goto", "back", "forward", "tab")
-
-
-@dataclass(frozen=True)
-class HeldStep:
-    """What a person is asked to approve."""
-
-    action: Action
-    what: str
-    url: str
-    risk: str
-
-    @property
-    def message(self) -> str:
-        return f"Held: {self.what} cannot be taken back ({self.risk})."
-
-    def refusal(self, hint: str) -> RefrainError:
-        return RefrainError(Code.NEEDS_APPROVAL, self.message, hint)
-
-
-Approve = Callable[[HeldStep], str]  # says how the step was approved, or raises
-
-
-def refuse(held: HeldStep) -> str:
-    raise held.refusal("Nothing was done. It needs a person's approval.")
-
-
-def by_flag(held: HeldStep) -> str:
-    return "--allow-irreversible"
 
 
 class Fence:
@@ -56,10 +27,12 @@ class Fence:
         """A secret that has no origins yet gets the one where it is first typed."""
         self.policy, self.lexicon = policy, lexicon
         self.secret_origins = {name: set(origins) for name, origins in (secret_origins or {}).items()}
-        self._prepared: dict[str, tuple[tuple[str, ...], str]] = {}  # by field: a risky choice that awaits its form
+        # By field: a risky choice and its risk. It does nothing until its form is handed in.
+        self._pending_choices: dict[str, tuple[tuple[str, ...], str]] = {}
         self._steps = 0
 
-    def count(self) -> None:
+    def count_step(self) -> None:
+        """Raises past the limit on the number of steps."""
         self._steps += 1
         if self._steps > self.policy.max_steps:
             message = f"The limit of {self.policy.max_steps:,} steps was reached."
@@ -68,18 +41,18 @@ class Fence:
     def inspect(self, context: StepContext) -> str:
         """Why the step needs approval; "" if it does not. Raises if it is forbidden."""
         action, element = context.action, context.element
-        prepared = self._handed_in(context)
+        choices = self._choices_submitted_by(context)
         labels = [context.label(self.lexicon), *context.chosen, *context.confirmed(self.lexicon)]
         labels += [
             context.partner.name if context.partner else "",
-            *(each for chosen, _ in prepared for each in chosen),
+            *(each for chosen, _ in choices for each in chosen),
         ]
-        here = [] if action.verb in _LEAVING else [context.url, element.page.url if element else ""]
+        here = [] if action.has(Trait.NAVIGATES) else [context.url, element.page.url if element else ""]
         urls, verbs = [*here, context.destination], [action.verb]
         for url in urls:
             self.check_origin(url)
         if rule := rules.about_step(self.policy.forbid, verbs, labels, urls):
-            raise forbidden(describe(context), rule)
+            raise forbidden(context.describe(), rule)
         scripted = action.verb == "eval" and not rules.about_step(self.policy.allow, verbs, [], urls)
         if scripted and (rule := next((rule for rule in self.policy.forbid if rule.label), None)):
             raise forbidden("a script, which could press anything,", rule)
@@ -87,46 +60,47 @@ class Fence:
             return f"by the rule {rule}"
         if action.effect is Effect.IRREVERSIBLE:
             return "the flow marks it as irreversible"
-        if action.effect and _chose_to_lower(action):
+        if action.effect and _effect_is_trusted(action):
             return ""
         own = [context.asked] if context.asked else [labels[0], *context.chosen]
         if rules.about_step(self.policy.allow, verbs, own, urls, wholly=True):
             return ""
         choice = "" if _awaits_its_form(context) else risk_of_choice(context, self.lexicon)
-        return risk_of(context, self.lexicon) or choice or next((risk for _, risk in prepared), "")
+        return risk_of(context, self.lexicon) or choice or next((risk for _, risk in choices), "")
 
-    def passed(self, context: StepContext) -> None:
+    def note_taken(self, context: StepContext) -> None:
         """Notes a step that was taken. A choice in a form does nothing yet, so it is the form's button that is held."""
         element, action = context.element, context.action
         if element and context.chosen and _awaits_its_form(context):
             field = f"{element.form}\n{element.field or element.path}"
-            self._prepared.pop(field, None)
+            self._pending_choices.pop(field, None)
             allowed = rules.about_step(self.policy.allow, [action.verb], context.chosen, [context.url], wholly=True)
             if not allowed and (risk := risk_of_choice(context, self.lexicon)):
-                self._prepared[field] = context.chosen, risk.replace("it ", "its form ", 1)
+                self._pending_choices[field] = context.chosen, risk.replace("it ", "its form ", 1)
 
     def risk_of_sent(self, writes: Sequence[Request]) -> str:
         unruled = [each for each in writes if not rules.about_request(self.policy.allow, each.method, each.url)]
         return risk_of_requests(unruled, self.lexicon)
 
     def left_page(self) -> None:
-        self._prepared.clear()
+        self._pending_choices.clear()
 
     def check_origin(self, url: str) -> None:
-        if file := rules.barring(self.policy, url):
+        if file := rules.file_that_bars(self.policy, url):
             message = f"Forbidden: {rules.origin_of(url)} is not among the origins in {file}."
             raise RefrainError(Code.FORBIDDEN, message, "If the job belongs there, a person can add it to that list.")
 
     def check_place(self, url: str) -> None:
-        """For a page that a redirect has led to, or that is only being read."""
+        """Raises if the page is forbidden. For one that a redirect has led to, or that is only being read."""
         self.check_origin(url)
         if rule := rules.about_step([rule for rule in self.policy.forbid if rule.url], [], [], [url]):
             raise forbidden(url.partition("?")[0], rule)
 
     def check_secrets(self, context: StepContext) -> None:
+        """Raises if the step would give a secret to an origin that it does not belong to."""
         action, element = context.action, context.element
         places = (
-            context.destination if action.verb in _LEAVING else "",
+            context.destination if action.has(Trait.NAVIGATES) else "",
             element.page.url if element else "",
             context.url,
         )
@@ -141,22 +115,14 @@ class Fence:
                 hint = f'Nothing was typed. If it is meant for there, write <secret name="{name}" origin="{origin}"/>.'
                 raise RefrainError(Code.FORBIDDEN, message, hint)
 
-    def _handed_in(self, context: StepContext) -> list[tuple[tuple[str, ...], str]]:
+    def _choices_submitted_by(self, context: StepContext) -> list[tuple[tuple[str, ...], str]]:
         element = context.element
         if element is None or not context.submits:
             return []
         if "submit" not in element.traits and not self.lexicon.starts_with("commit", context.label(self.lexicon)):
             return []
         form = element.form.partition("\n")[0]
-        return [each for field, each in self._prepared.items() if not form or field.startswith(f"{form}\n")]
-
-
-def describe(context: StepContext) -> str:
-    action = context.action
-    told = action.values if action.verb in ("press", "select", "menu", "goto", "open", "eval", "call") else ()
-    words = [action.verb, action.options.get("answer", ""), *(value[:200] for value in told)]
-    element = f"{'in ' if told else ''}{context.element}" if context.element else ""
-    return " ".join(filter(None, [*words, element]))
+        return [each for field, each in self._pending_choices.items() if not form or field.startswith(f"{form}\n")]
 
 
 def forbidden(what: str, rule: Rule) -> RefrainError:
@@ -169,7 +135,7 @@ def _awaits_its_form(context: StepContext) -> bool:
     return element is not None and bool(element.form) and "wired" not in element.traits
 
 
-def _chose_to_lower(action: Action) -> bool:
+def _effect_is_trusted(action: Action) -> bool:
     """An explicit effect wins, unless it was written for a harmless control and this is no longer that one."""
     locator = action.locator
     if not isinstance(locator, BoundTarget):

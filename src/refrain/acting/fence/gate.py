@@ -1,115 +1,108 @@
-"""A step's way through the fence: approval, the audit log, and the hooks that come before it is delivered."""
+"""The second stage of a step: asks the fence, gets approval where it is needed, and writes the audit log."""
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from refrain.acting.action import Action, Outcome
+from refrain import log
+from refrain.acting.action import Action, Mode
+from refrain.acting.context import StepContext
 from refrain.acting.fence.audit import Audit
-from refrain.acting.fence.fence import Approve, Fence, HeldStep, describe, refuse
+from refrain.acting.fence.fence import Fence
 from refrain.acting.fence.network import NetworkFilter
-from refrain.acting.fence.risk import StepContext
-from refrain.acting.verify.writes import may_write, surely_writes, writes_among
-from refrain.errors import Code, RefrainError
+from refrain.acting.fence.supervisor import HeldStep, StepApproval, Supervisor
+from refrain.acting.result import StepResult
+from refrain.acting.writes import may_write, surely_writes
 from refrain.flow.pattern import Pattern
+from refrain.flow.verbs import Kind
+from refrain.surfaces.observation import Observation, Request
 from refrain.surfaces.protocol import NotActionable
 
 
-async def _nothing(action: Action, outcome: Outcome) -> None:
-    pass
-
-
 @dataclass(frozen=True)
-class Hooks:
-    approve: Approve = refuse
-    before_step: Callable[[Action, Outcome], Awaitable[None]] = _nothing  # once the fence has let it pass
-    before_write: Callable[[Action, Outcome], Awaitable[None]] = _nothing  # last of all, if the step may write
+class Admission:
+    may_write: bool = False
+    rehearsed: str = ""  # in a dry run: the write that the step must stop short of
 
 
 class Gate:
-    """One for each session, run or row, whatever surfaces it has."""
+    """One for each recording, replay or row, whatever surfaces it has."""
 
     def __init__(
-        self,
-        fence: Fence,
-        audit: Audit,
-        reads: tuple[str, ...],
-        hooks: Hooks,
-        *,
-        recording: bool,
-        rehearsing: bool = False,
+        self, fence: Fence, audit: Audit, reads: Sequence[Pattern], supervisor: Supervisor, mode: Mode
     ) -> None:
-        self.fence, self._audit, self.hooks = fence, audit, hooks
-        self.recording, self._rehearsing = recording, rehearsing
-        self.reads = [Pattern.render(pattern, {}) for pattern in reads]
-        self.screen = NetworkFilter(
-            fence,
-            self.approve,
-            lambda sent: bool(writes_among([sent], self.reads, fence.lexicon)),
-            rehearsing=rehearsing,
-        )
+        self.fence, self._audit, self._supervisor, self._mode = fence, audit, supervisor, mode
+        self._approval = StepApproval(supervisor)
+        self.network = NetworkFilter(fence, reads, self._approval, rehearsing=mode.rehearsing)
+        self._notes: list[str] = []
 
-    async def lets_pass(self, context: StepContext, outcome: Outcome) -> bool:
-        """False where a rehearsal ends."""
+    def start_step(self, action: Action) -> None:
+        self._approval, self._notes = StepApproval(self._supervisor), []
+        self.network.start_step(action, self._approval)
+
+    async def admit(self, context: StepContext) -> Admission:
+        """Raises if the step is forbidden, or lacks approval."""
         action = context.action
+        self.network.element = context.element
         risk = self.fence.inspect(context)
         self.fence.check_secrets(context)
         writes = not action.in_setup and (bool(risk) or may_write(context))
-        if self._rehearsing and (
-            risk or (writes and surely_writes(context, self.fence.lexicon)) or action.verb == "download"
-        ):
+        if self._mode.rehearsing and self._ends_rehearsal(context, risk, writes=writes):
             if context.element and "disabled" in context.element.traits:
                 raise NotActionable("it is disabled")
-            outcome.risk, outcome.rehearsed = risk, describe(context)
-            return False
+            self._approval.risk = risk
+            log.trace("admit", "a dry run stops here")
+            return Admission(rehearsed=context.describe())
         if risk:
-            self.approve(HeldStep(action, describe(context), context.url, risk), outcome)
-        await self.hooks.before_step(action, outcome)
+            self._approval.require(HeldStep(action, context.describe(), context.url, risk))
+        log.trace("admit", "{}{}", "may write" if writes else "no write expected", ", approved" if risk else "")
+        await self._supervisor.before_step(context, is_risky=bool(self._approval.risk))
         if writes:
-            outcome.may_write = True
-            self.log("about to write", action, outcome)
-            await self.hooks.before_write(action, outcome)
-        return True
+            self.log("about to write", action, self.added_to(StepResult(context.element)))
+            await self._supervisor.before_write()
+        return Admission(may_write=writes)
 
-    def admit_start(self, action: Action, outcome: Outcome) -> None:
-        """An application is started before there is a surface to take the step on."""
-        if risk := self.fence.inspect(context := StepContext(action)):
-            self.approve(HeldStep(action, describe(context), "", risk), outcome)
+    def admit_part(self, action: Action, part: StepContext) -> None:
+        """Asks the fence alone, for an input that is only a part of a step: a widget's option, a program's start."""
+        if risk := self.fence.inspect(part):
+            self._approval.require(HeldStep(action, part.describe(), part.url, risk))
 
-    def approve(self, held: HeldStep, outcome: Outcome) -> None:
-        outcome.risk = held.risk
-        outcome.approval = outcome.approval or self.hooks.approve(held)
-
-    def interrupt(self) -> None:
-        """A request that was blocked will never be answered, so there is nothing to wait for."""
-        self.screen.raise_refusal()
-        if self.screen.withheld and self.screen.ends_rehearsal:
-            raise RefrainError(Code.EXPECTATION_FAILED, "A write was blocked.")
-
-    def after(self, action: Action, outcome: Outcome) -> None:
-        assert outcome.observation
-        if outcome.observation.navigated:
+    def review(self, action: Action, observation: Observation, writes: Sequence[Request]) -> None:
+        """After a step that worked: raises if it led to a forbidden page, and notes if it proved irreversible."""
+        if observation.navigated:
             self.fence.left_page()
-        if outcome.observation.page.url != outcome.observation.url_before:
-            self.fence.check_place(outcome.observation.page.url)
-        known = outcome.risk or (action.effect and not self.recording)
-        if not known and (risk := self.fence.risk_of_sent(outcome.requests)):
-            outcome.risk = risk
-            how = "the flow marks it" if self.recording else 'mark it effect="irreversible"'
-            outcome.notes.append(f"This step cannot be taken back ({risk}), so {how}.")
+        if observation.page.url != observation.url_before:
+            self.fence.check_place(observation.page.url)
+        is_known = self._approval.risk or (action.effect and not self._mode.recording)
+        if not is_known and (risk := self.fence.risk_of_sent(writes)):
+            self._approval.risk = risk
+            how = "the flow marks it" if self._mode.recording else 'mark it effect="irreversible"'
+            self._notes.append(f"This step cannot be taken back ({risk}), so {how}.")
 
-    def log(self, event: str, action: Action, outcome: Outcome, **facts: object) -> None:
-        page = (
-            outcome.element.page.url if outcome.element else outcome.observation.page.url if outcome.observation else ""
-        )
+    def added_to(self, result: StepResult) -> StepResult:
+        """The result, with what the fence has said of the current step."""
+        notes = (*result.notes, *self.network.notes, *self._notes)
+        return replace(result, risk=self._approval.risk, approval=self._approval.how, notes=notes)
+
+    def log(self, event: str, action: Action, step: StepResult, /, **facts: object) -> None:
+        if action.value_kind is Kind.URL:
+            page = "".join(action.values[:1])
+        else:
+            seen = step.element or step.observation
+            page = seen.page.url if seen else ""
         self._audit.record(
             event,
             verb=action.verb,
-            target=str(outcome.element or action.locator or ""),
-            page=("".join(action.values[:1]) if action.verb in ("open", "goto") else page).partition("?")[0],
-            risk=outcome.risk,
-            approval=outcome.approval,
-            writes=[f"{write.what} ({write.fate})" for write in outcome.writes],
+            target=str(step.element or action.locator or ""),
+            page=page.partition("?")[0],
+            risk=step.risk,
+            approval=step.approval,
+            writes=[f"{write.what} ({write.status})" for write in step.writes],
             **facts,
         )
+
+    def _ends_rehearsal(self, context: StepContext, risk: str, *, writes: bool) -> bool:
+        """A step that only may write is taken, and the network filter blocks its write if there is one."""
+        saves_a_file = context.action.verb == "download"
+        return bool(risk) or saves_a_file or (writes and surely_writes(context, self.fence.lexicon))

@@ -1,107 +1,19 @@
-"""Tells by their words which steps cannot be taken back: those that delete, pay, send or change rights."""
+"""Tells from labels and addresses which steps cannot be taken back: those that delete, pay, send or change rights."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from urllib.parse import parse_qsl, urljoin, urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
-from refrain.acting.action import Action
+from refrain.acting.context import StepContext
 from refrain.lexicon import Lexicon
-from refrain.lexicon.text import path_words, shorten
+from refrain.lexicon.text import shorten
 from refrain.surfaces.observation import Request
-from refrain.targeting.element import FIELDS, TOGGLES, Element
-
-ONLY_SELECT = FIELDS | TOGGLES | {"tab", "treeitem", "columnheader", "heading", "menu"}
-_PRESSING = ("click", "dblclick", "download", "upload", "call")
-
-
-@dataclass(frozen=True)
-class StepContext:
-    """A step, and what it is about to act on."""
-
-    action: Action
-    element: Element | None = None
-    partner: Element | None = None
-    asked: str = ""  # by the dialog that the step answers
-    url: str = ""
-
-    @property
-    def is_blind(self) -> bool:
-        """Whether it is in an application, whose requests can be neither seen nor blocked."""
-        return self.url.startswith("app:")
-
-    @property
-    def key(self) -> str:
-        return re.split(r"\+(?=.)", self.action.values[0])[-1] if self.action.verb == "press" else ""
-
-    @property
-    def presses(self) -> bool:
-        """Whether it sets its element off. A drag that ends where it began is a click."""
-        verb, element = self.action.verb, self.element
-        if element is None:
-            return False
-        in_place = verb == "drag" and (self.partner is None or self.partner.handle == element.handle)
-        return verb in _PRESSING or in_place or (self.key in ("Enter", "Space") and "editable" not in element.traits)
-
-    @property
-    def chosen(self) -> tuple[str, ...]:
-        """The options that it picks, or the box that it sets."""
-        verb, element = self.action.verb, self.element
-        if verb in ("select", "menu"):
-            return tuple(value.rpartition(">")[2].strip() if verb == "menu" else value for value in self.action.values)
-        toggles = element and element.role in TOGGLES and (self.presses or verb in ("check", "uncheck"))
-        return (element.name or element.column or element.near,) if element and toggles else ()
-
-    @property
-    def submits(self) -> bool:
-        element = self.element
-        if element is None:
-            return False
-        return (self.key == "Enter" and bool(element.submits)) or (self.presses and element.role == "button")
-
-    @property
-    def destination(self) -> str:
-        if self.action.verb in ("open", "goto"):
-            return "" if "folder" in self.action.options else self.action.values[0]
-        element = self.element
-        if not (element and element.href and self.presses):
-            return ""
-        address = urljoin(element.page.url, element.href)
-        only_scrolls = re.fullmatch(re.escape(element.page.url.partition("#")[0]) + r"#[\w-]*", address)
-        return "" if only_scrolls else address
-
-    def label(self, lexicon: Lexicon) -> str:
-        """Of the control that it sets off, which for Enter is not the one with the focus."""
-        if (element := self.element) is None:
-            return self.action.options.get("command", "") or self.action.options.get("attach", "")
-        if self.key == "Enter" and "editable" in element.traits and not element.submits:
-            breaks_a_line = element.tag == "textarea" and element.form and self.action.values[0] == "Enter"
-            may_send = element.role != "searchbox" and not (breaks_a_line or element.choice)
-            return next((peer for peer in element.peers if may_send and lexicon.is_exactly("sends", peer)), "")
-        if self.key == "Enter" and element.submits:
-            return element.submits
-        if not self.presses or element.role in ONLY_SELECT or element.type == "file":
-            return ""
-        worded = element.name if re.search(r"\w", element.name) else ""
-        return worded or element.hint or re.sub(r"[\W_]+", " ", f"{element.html_id} {element.classes}")
-
-    def confirmed(self, lexicon: Lexicon) -> list[str]:
-        """ "OK" and "Go" mean whatever was asked or chosen."""
-        element = self.element
-        if self.asked:
-            return [self.asked]
-        if element is None or not lexicon.starts_with("assent", self.label(lexicon)):
-            return []
-        if element.dialog:
-            return [element.overlay]
-        last_of_path = path_words(urlsplit(element.page.url).path.rstrip("/").rpartition("/")[2])
-        return [element.chosen, element.overlay, element.page.heading, element.near, last_of_path]
 
 
 def risk_of(context: StepContext, lexicon: Lexicon) -> str:
-    """Why the step needs a person's approval; "" if it does not. What it only chooses is `risk_of_choice`'s affair."""
+    """Why the step needs a person's approval; "" if it does not. `risk_of_choice` covers what it chooses."""
     action, element = context.action, context.element
     if action.verb == "eval" or re.match(r"(?is)data:.*(<script|\bon\w+=|%3Cscript|;base64)", context.destination):
         return "a script can do anything"
@@ -119,6 +31,7 @@ def risk_of(context: StepContext, lexicon: Lexicon) -> str:
 
 
 def risk_of_choice(context: StepContext, lexicon: Lexicon) -> str:
+    """The same for the option that the step picks, or the box that it sets."""
     element, verb = context.element, context.action.verb
     clears = verb == "uncheck" or (element is not None and verb != "check" and "checked" in element.traits)
     field = element.name or element.near if element and verb == "select" else ""
@@ -133,12 +46,11 @@ def risk_of_choice(context: StepContext, lexicon: Lexicon) -> str:
 
 
 def risk_of_requests(writes: Sequence[Request], lexicon: Lexicon) -> str:
-    """What a step turned out to send. A POST alone says nothing."""
+    """The same for the requests that a step turned out to send. A POST alone is no reason."""
     for write in writes:
         last = _last_part(write.url)
-        if write.method == "DELETE" or any(
-            lexicon.is_exactly(kind, last) for kind in ("destroying_paths", "paying_paths")
-        ):
+        destroys_or_pays = any(lexicon.is_exactly(kind, last) for kind in ("destroying_paths", "paying_paths"))
+        if write.method == "DELETE" or destroys_or_pays:
             return f"it sends {write}"
     return ""
 
@@ -159,7 +71,7 @@ def _by_label(context: StepContext, lexicon: Lexicon) -> str:
 
 
 def _by_address(context: StepContext, lexicon: Lexicon) -> str:
-    """As /orders/7/delete and ?do=remove do. With no record in it, /delete is just a page."""
+    """An address such as /orders/7/delete or ?do=remove destroys. With no record in it, /delete is just a page."""
     element, address = context.element, context.destination
     if element and context.submits and (element.submits or "submit" in element.traits):
         if any(lexicon.is_exactly(kind, context.label(lexicon)) for kind in ("dismiss", "backs_out")):

@@ -14,7 +14,7 @@ from refrain.policy import Policy, Rule
 
 
 def origin_of(url: str) -> str:
-    """Empty for a document that has none of its own, such as about:blank."""
+    """The origin of an address; "" for a document that has none of its own, such as about:blank."""
     parts = urlsplit(url.removeprefix("blob:"))
     if parts.scheme not in ("http", "https"):
         return f"{parts.scheme}://{parts.netloc * (parts.scheme == 'app')}" if parts.scheme in ("file", "app") else ""
@@ -22,7 +22,7 @@ def origin_of(url: str) -> str:
     return f"{parts.scheme}://{host.removesuffix(':443' if parts.scheme == 'https' else ':80')}"
 
 
-def barring(policy: Policy, url: str) -> str:
+def file_that_bars(policy: Policy, url: str) -> str:
     """The file whose `origins` leave this address out, if any."""
     origin = origin_of(url)
     for file, allowed in policy.origins if origin and not origin.startswith("app:") else ():
@@ -34,7 +34,10 @@ def barring(policy: Policy, url: str) -> str:
 def about_step(
     rules: Sequence[Rule], verbs: Sequence[str], labels: Sequence[str], urls: Sequence[str], *, wholly: bool = False
 ) -> Rule | None:
-    """A rule that loosens must name a label `wholly`: allowing "Remove" does not allow "Remove all"."""
+    """The first rule that applies to a step.
+
+    A rule that loosens must name the label `wholly`: allowing "Remove" does not allow "Remove all".
+    """
     for rule in rules:
         if rule.request or (rule.verb and rule.verb not in verbs):
             continue

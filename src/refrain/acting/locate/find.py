@@ -1,17 +1,18 @@
-"""One look for a step's element. Whoever calls decides how long to keep looking."""
+"""Looks once for the element that a locator means. `retry.py` decides how long to keep looking."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
-from refrain.acting.action import Locator, TargetError
+from refrain.acting.action import Locator
+from refrain.acting.locate.errors import TargetError
 from refrain.acting.locate.pixels import PixelFinder
 from refrain.errors import Code
 from refrain.flow.model import Target
 from refrain.lexicon import Lexicon
 from refrain.surfaces.protocol import Selector, Surface
 from refrain.targeting.bound import BoundTarget
-from refrain.targeting.element import Element
+from refrain.targeting.element import Element, ElementCapture
 from refrain.targeting.exact import mismatches
 from refrain.targeting.resolver import Match, Resolution, resolve
 from refrain.targeting.rows import what_changed
@@ -21,7 +22,7 @@ _LISTED = 8
 
 class Finder:
     def __init__(self, surface: Surface, lexicon: Lexicon, pixel_finder: PixelFinder) -> None:
-        self._surface, self._lexicon, self.pixel_finder = surface, lexicon, pixel_finder
+        self.surface, self.lexicon, self.pixel_finder = surface, lexicon, pixel_finder
 
     async def look(self, locator: Locator, verb: str) -> Element:
         """Raises TargetError unless exactly one element is meant."""
@@ -29,19 +30,23 @@ class Finder:
             return await (self.pixel_finder.look(locator, verb) if locator.target.via else self._resolve(locator, verb))
         return await (self._recall(locator) if locator.handle else self._look_up(locator, verb))
 
+    async def capture(self, element: Element, *, reading: bool = False) -> ElementCapture:
+        """What the compiler needs to word a target for it. `reading` says that the step reads it."""
+        return ElementCapture(element) if element.pixels else await self.surface.capture(element, reading=reading)
+
     async def _resolve(self, bound: BoundTarget, verb: str) -> Element:
-        found = await self._surface.gather(bound.target)
-        resolution = resolve(bound, [_as_used(element, verb) for element in found.elements], self._lexicon, heal=False)
+        found = await self.surface.gather(bound.target)
+        resolution = resolve(bound, [_as_used(element, verb) for element in found.elements], self.lexicon, heal=False)
         unseen = found.count - sum("hidden" not in element.traits for element in found.elements)
         if resolution.winner and unseen > 0 and not bound.target.nth:
             resolution = Resolution(Match.AMBIGUOUS, None, (resolution.winner,))
         if not resolution.winner:
-            raise missing(bound, resolution, max(unseen, 0))
+            raise not_found(bound, resolution, max(unseen, 0))
         return resolution.winner.element
 
     async def _recall(self, selector: Selector) -> Element:
-        recalled = await self._surface.recall(selector.handle)
-        change = what_changed(*recalled, self._lexicon) if recalled else "its element is no longer on the page"
+        recalled = await self.surface.recall(selector.handle)
+        change = what_changed(*recalled, self.lexicon) if recalled else "its element is no longer on the page"
         if recalled and not change:
             if selector.row and mismatches(Target(row=selector.row), recalled[1]):
                 raise TargetError(Code.STALE_REF, f"{selector.written} is {recalled[1]}.", "Check the ref and the row.")
@@ -49,7 +54,7 @@ class Finder:
         raise TargetError(Code.STALE_REF, f"{selector.written} is stale: {change}.", "Take a new snapshot.")
 
     async def _look_up(self, selector: Selector, verb: str) -> Element:
-        found = await self._surface.look_up(selector, verb)
+        found = await self.surface.look_up(selector, verb)
         wanted = Target(name=selector.name, row=selector.row)
         fitting = [_as_used(element, verb) for element in found.elements if not mismatches(wanted, element)]
         shown = [element for element in fitting if "hidden" not in element.traits]
@@ -71,7 +76,7 @@ class Finder:
         )
 
 
-def missing(bound: BoundTarget, resolution: Resolution, unseen: int = 0) -> TargetError:
+def not_found(bound: BoundTarget, resolution: Resolution, unseen: int = 0) -> TargetError:
     others = tuple((each.element, each.veto) for each in resolution.others[:_LISTED])
     if resolution.match is Match.ABSENT:
         hint = "If the page has changed, correct this step's target, or repair it with --hand-over."

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import TypeVar
 
-from refrain.acting.action import TargetError
+from refrain.acting.locate.errors import TargetError
 from refrain.errors import Code, RefrainError
 from refrain.fallback_vision import Box, Kind, Pixels, Screen, Spot
 from refrain.fallback_vision.wording import bare
@@ -45,12 +45,12 @@ class PixelFinder:
         self._secret_boxes: list[Box] = []
 
     @property
-    def are_open(self) -> bool:
-        """On a page where a step has needed pixels, what the screen shows counts as said."""
+    def is_in_use(self) -> bool:
+        """Whether a step on this page has needed pixels. If so, checks also read the screen."""
         return self._page is not None and self._page == self._surface.url.partition("#")[0]
 
     async def screen(self) -> Screen:
-        """The same object for the same picture, so that nothing is read twice."""
+        """Takes a screenshot. The same picture gives the same object, so that nothing is read twice."""
         self._surface.set_deadline(time.monotonic() + _TIME)
         png = await self._surface.screenshot()
         if not (self._screen and self._screen.png == png):
@@ -58,22 +58,23 @@ class PixelFinder:
         return self._screen
 
     async def covered(self, screen: Screen) -> Screen:
-        """A secret that a canvas has drawn is beyond the surface's own masking."""
+        """The screenshot with secrets blacked out. The surface cannot mask one that a canvas has drawn."""
         from refrain.fallback_vision import pixels
 
         if not self._vault.secrets:
             return screen
         if "covered" not in screen.cache:
-            boxes = self._secret_boxes if self.are_open else ()
-            screen.cache["covered"] = await self.slowly(pixels.cover, screen, self._vault.holds, boxes)
+            boxes = self._secret_boxes if self.is_in_use else ()
+            screen.cache["covered"] = await self.in_thread(pixels.cover, screen, self._vault.holds, boxes)
         covered: Screen = screen.cache["covered"]
         return covered
 
     async def picture(self, *, whole: bool = False) -> bytes:
         png = await self._surface.screenshot(whole=whole)
-        return (await self.covered(Screen(png))).png if self.are_open else png
+        return (await self.covered(Screen(png))).png if self.is_in_use else png
 
-    async def slowly(self, work: Callable[..., T], *arguments: object) -> T:
+    async def in_thread(self, work: Callable[..., T], *arguments: object) -> T:
+        """Runs OCR off the event loop, and then gives the surface fresh time."""
         result = await asyncio.to_thread(work, *arguments)
         self._surface.set_deadline(time.monotonic() + _TIME)
         return result
@@ -84,7 +85,7 @@ class PixelFinder:
         target, evidence = bound.target, bound.evidence or Evidence(kind=_KINDS.get(verb, ""))
         wanted = Pixels(target.name, target.row, **{name: getattr(evidence, name) for name in _KEPT})
         try:
-            spot = await self.slowly(pixels.find, screen := await self.screen(), wanted)
+            spot = await self.in_thread(pixels.find, screen := await self.screen(), wanted)
         except RefrainError as error:
             if error.code in (Code.NOT_FOUND, Code.AMBIGUOUS_TARGET):
                 raise TargetError(error.code, error.message, error.hint) from None
@@ -99,7 +100,7 @@ class PixelFinder:
             target.name,
             cells=(Cell(target.row),) if target.row else (),
             row_kind="table" if target.row else "",
-            overlay=await self.slowly(pixels.read, screen, spot.box.grown(_QUESTION)) if asks else "",
+            overlay=await self.in_thread(pixels.read, screen, spot.box.grown(_QUESTION)) if asks else "",
             page=Page(beneath.page.url if beneath else self._surface.url),
             tag="the place by" if spot.kind is Kind.PLACE else "picture",
             hint=evidence.hint,
@@ -122,12 +123,12 @@ class PixelFinder:
     async def phrases(self) -> list[str]:
         from refrain.fallback_vision import pixels
 
-        return [spot.text for spot in await self.slowly(pixels.texts, await self.covered(await self.screen()))]
+        return [spot.text for spot in await self.in_thread(pixels.texts, await self.covered(await self.screen()))]
 
-    async def show(self, pattern: Pattern) -> bool:
+    async def shows(self, pattern: Pattern) -> bool:
         from refrain.fallback_vision import pixels
 
-        lines = await self.slowly(pixels.lines, await self.screen())
+        lines = await self.in_thread(pixels.lines, await self.screen())
         return any(is_drawn_in(pattern, line) for line in lines)
 
     async def misread(self, element: Element, typed: str, *, secret: bool) -> str | None:
@@ -139,7 +140,7 @@ class PixelFinder:
             self._secret_boxes.append(box)
             return None
         for _ in range(3):  # for a late redraw, and for the caret to blink away
-            shown = await self.slowly(pixels.read, await self.screen(), box)
+            shown = await self.in_thread(pixels.read, await self.screen(), box)
             if reads_as(shown, typed) or (not typed.strip() and reads_as(shown, element.name)):  # its placeholder
                 return None
             await asyncio.sleep(0.3)
@@ -147,7 +148,10 @@ class PixelFinder:
 
 
 def reads_as(shown: str, typed: str) -> bool:
-    """Signs and marks count. A caret may read as a last l or I, and a long text has scrolled out at its start."""
+    """Whether OCR's reading of a field is the typed text, signs and marks included.
+
+    A caret may read as a last l or I, and a long text has scrolled out at its start.
+    """
 
     def spelled(text: str) -> str:
         return "".join(unicodedata.normalize("NFKC", text).split()).casefold().translate(_ALIKE)
@@ -158,7 +162,7 @@ def reads_as(shown: str, typed: str) -> bool:
 
 
 def is_drawn_in(pattern: Pattern, text: str) -> bool:
-    """OCR drops spaces and takes letters for their lookalikes. A whole line may do so too, but a part of one not."""
+    """Whether a line of OCR says this. OCR's lost spaces and lookalike letters are forgiven only for a whole line."""
     loosely = Pattern(tuple(map(_letters, pattern.pieces)))
     return pattern.is_in(text) or (any(loosely.pieces) and loosely.is_all_of(_letters(text)))
 

@@ -1,16 +1,17 @@
-"""Finds one step's element, trying harder as time passes: wait, scroll, unfold, and only then settle for a like one."""
+"""Recovers an element that is not there at first: scrolls to it, unfolds it, and only then heals to a like one."""
 
 from __future__ import annotations
 
 import time
 from dataclasses import replace
 
-from refrain.acting.action import Heal, Locator, TargetError
-from refrain.acting.locate.find import Finder, missing
+from refrain.acting.action import Locator
+from refrain.acting.locate.errors import TargetError
+from refrain.acting.locate.find import Finder, not_found
+from refrain.acting.result import Heal
 from refrain.errors import Code
 from refrain.flow.model import Target
-from refrain.lexicon import Lexicon
-from refrain.surfaces.protocol import Gesture, NotActionable, Surface
+from refrain.surfaces.protocol import Gesture, NotActionable
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
 from refrain.targeting.exact import key_cells
@@ -23,10 +24,10 @@ _UNFOLDING = 2.0  # seconds for a menu to open
 
 
 class Search:
-    def __init__(
-        self, surface: Surface, finder: Finder, lexicon: Lexicon, locator: Locator, verb: str, *, heal: bool
-    ) -> None:
-        self._surface, self._finder, self._lexicon = surface, finder, lexicon
+    """The looks for one step's element."""
+
+    def __init__(self, finder: Finder, locator: Locator, verb: str, *, heal: bool) -> None:
+        self._surface, self._finder, self._lexicon = finder.surface, finder, finder.lexicon
         self._locator, self._verb = locator, verb
         self._may_heal = heal and isinstance(locator, BoundTarget) and locator.evidence is not None
         self._tried, self._widened = isinstance(locator, BoundTarget) and bool(locator.target.via), False
@@ -40,35 +41,34 @@ class Search:
         self.heal, locator = None, self._locator
         if not (isinstance(locator, BoundTarget) and (self._widened or self._unfolded)):
             return await self._finder.look(locator, self._verb)
-        resolution = await self.resolution(locator)
+        resolution = await self.resolve_widely(locator)
         if not resolution.winner:
-            raise missing(locator, resolution)
+            raise not_found(locator, resolution)
         if resolution.match is Match.HEALED or self._unfolded:
             self.heal = Heal.of_target(locator, resolution, self._unfolded)
         return resolution.winner.element
 
     async def try_harder(self, error: TargetError) -> bool:
-        """For a page that has had its time. Says whether there is now something new to look at."""
+        """Called once the page has had its time. Returns whether the next look may find something new."""
         if self._tried:
             return False
         self._tried = True
         if error.code is Code.NOT_FOUND and await self._scroll():
             return True
-        if self._may_heal and isinstance(locator := self._locator, BoundTarget):
+        if not (isinstance(bound := self._locator, BoundTarget) and bound.evidence):
+            return False
+        resolution = await self.resolve_widely(bound)
+        if self._may_heal:
             self._widened = True
-            resolution = await self.resolution(locator)
             kept_its_label = resolution.winner is not None and "name" not in resolution.winner.missed
             if resolution.match is not Match.AMBIGUOUS and not kept_its_label:
-                await self._unfold(locator, blindly=resolution.winner is None)
-        elif (
-            isinstance(locator := self._locator, BoundTarget)
-            and locator.evidence
-            and (like := (await self.resolution(locator)).element)
-        ):
-            self.passed_over = ((like, "it would heal to this, were healing not forbidden"),)
+                await self._unfold(bound, blindly=resolution.winner is None)
+        elif resolution.element:
+            self.passed_over = ((resolution.element, "it would heal to this, were healing not forbidden"),)
         return self._widened
 
-    async def resolution(self, bound: BoundTarget) -> Resolution:
+    async def resolve_widely(self, bound: BoundTarget) -> Resolution:
+        """Resolves the target among all elements that it may have become."""
         looked_for = replace(bound, target=replace(bound.target, row="")) if self._portal else bound
         exact = await self._surface.gather(looked_for.target)
         like = await self._surface.gather_like(looked_for.target, related_roles(bound.target.role))
@@ -82,7 +82,7 @@ class Search:
         return resolve(bound, list(elements), self._lexicon)
 
     async def _scroll(self) -> bool:
-        """Through lists that draw only what shows, for a target that has words to know it by."""
+        """Scrolls through lists that draw only what shows. Returns whether the target came into view."""
         locator = self._locator
         target = locator.target if isinstance(locator, BoundTarget) else locator
         words = target.row or target.name or ("" if isinstance(locator, BoundTarget) else locator.text)
@@ -105,7 +105,7 @@ class Search:
     async def _is_there(self) -> bool:
         if self._may_heal and isinstance(locator := self._locator, BoundTarget) and locator.target.row:
             # Its row has come into view, though its control may have been reworded.
-            self._widened = (await self.resolution(locator)).match is not Match.ABSENT
+            self._widened = (await self.resolve_widely(locator)).match is not Match.ABSENT
             return self._widened
         try:
             await self._finder.look(self._locator, self._verb)
@@ -124,7 +124,7 @@ class Search:
                 continue
             for portal in (False, True) if of_its_row else (False,):
                 self._portal = portal
-                if (await self.resolution(bound)).winner:
+                if (await self.resolve_widely(bound)).winner:
                     self._unfolded = opener
                     return
             self._portal = False
@@ -133,7 +133,7 @@ class Search:
                 await self._toggle(recalled[1])
 
     async def _openers(self, bound: BoundTarget, *, blindly: bool) -> list[Element]:
-        """Those that are tied to a hidden match; `blindly`, also menus whose content is not drawn yet."""
+        """The controls that open a hidden match. With `blindly`, also menus whose content is not drawn yet."""
         row, found = bound.target.row, await self._surface.gather_openers(bound.target)
         safe = list(filter(self._only_opens, found.elements))
         tied = [each for each in safe if "tied" in each.traits]

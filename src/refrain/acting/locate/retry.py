@@ -1,124 +1,150 @@
-"""Keeps after a step's element, past whatever is in the way, for as long as nothing has been delivered."""
+"""The one retry loop: it tries a step again until its element can be acted on, or the time-out passes.
+
+    async for attempt in Retry(finder, action, mode):
+        with attempt:
+            element = await attempt.find()
+            ...
+
+The loop ends once the body gets through. It goes round on NotActionable and TargetError, which both promise that
+nothing was delivered, so no input is ever sent twice.
+"""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Awaitable, Callable
+from types import TracebackType
 
-from refrain.acting.action import Action, Locator, Outcome, TargetError
+from refrain import log
+from refrain.acting.action import Action, Mode
 from refrain.acting.locate import banners
+from refrain.acting.locate.errors import TargetError
 from refrain.acting.locate.find import Finder
-from refrain.acting.locate.pixels import PixelFinder
+from refrain.acting.locate.ready import QUIET_TIMEOUT, refuse_while_dialog_is_open
 from refrain.acting.locate.recover import Search
+from refrain.acting.result import Heal
 from refrain.errors import Code, Delivered, RefrainError
-from refrain.lexicon import Lexicon
-from refrain.lexicon.text import shorten
-from refrain.surfaces.protocol import Gesture, NotActionable, Surface
-from refrain.targeting.bound import BoundTarget
-from refrain.targeting.element import Element, ElementCapture
+from refrain.surfaces.protocol import NotActionable
+from refrain.targeting.element import Element
 
-QUIET_TIMEOUT = 3.0  # seconds for a page that is never quiet
 HEAL_DELAY = 0.5  # seconds that the exact thing gets to turn up on a quiet page, before a like one is taken for it
 _MOST_BANNERS = 3
 
-Attempt = Callable[[Action, Outcome, float], Awaitable[None]]  # also gets the time when the step began
 
+class Retry:
+    def __init__(self, finder: Finder, action: Action, mode: Mode) -> None:
+        self._surface, self._lexicon, self._action, self._mode = finder.surface, finder.lexicon, action, mode
+        may_heal = mode.healing and not action.optional
+        self._search = Search(finder, action.locator, action.verb, heal=may_heal) if action.locator else None
+        self._started = time.monotonic()
+        self._deadline = self._started + action.timeout
+        self._attempts = 0
+        self._miss: TargetError | NotActionable | None = None  # why the last attempt failed
+        self._traced = ""
+        self.element: Element | None = None  # the last one that was found
+        self.heals: tuple[Heal, ...] = ()
+        self.notes: tuple[str, ...] = ()  # one for each banner that was closed
+        self.skipped = False  # the step is optional, and was given up
 
-class Pursuer:
-    def __init__(
-        self, surface: Surface, lexicon: Lexicon, pixel_finder: PixelFinder, *, recording: bool, heals: bool
-    ) -> None:
-        self.surface, self.lexicon, self.recording, self.heals = surface, lexicon, recording, heals
-        self.finder = Finder(surface, lexicon, pixel_finder)
+    @property
+    def waited(self) -> float:
+        return time.monotonic() - self._started
 
-    def search(self, locator: Locator, verb: str, *, heal: bool = True) -> Search:
-        return Search(self.surface, self.finder, self.lexicon, locator, verb, heal=self.heals and heal)
+    async def find(self) -> Element | None:
+        """Looks once for the step's element. A step with no locator has none."""
+        if search := self._search:
+            self.element = await search.look()
+            self.heals = (search.heal,) if search.heal else ()
+        return self.element
 
-    def refuse_while_asking(self, action: Action) -> None:
-        if (dialog := self.surface.dialog) and action.verb != "dialog":
-            message = f'The page is asking "{shorten(dialog.text, 200)}", and takes nothing else until answered.'
-            raise RefrainError(Code.DIALOG_OPEN, message, "Answer it with `dialog accept` or `dialog dismiss`.")
+    def __aiter__(self) -> Retry:
+        return self
 
-    async def quiet(self, timeout: float) -> None:
-        give_up = time.monotonic() + min(timeout, QUIET_TIMEOUT)
-        while time.monotonic() < give_up and await self.surface.busy():
-            await self.surface.pause()
+    async def __anext__(self) -> Retry:
+        miss, self._miss = self._miss, None
+        if self._attempts and miss is None:
+            raise StopAsyncIteration
+        if miss and not await self._recover(miss):
+            self.skipped = True
+            raise StopAsyncIteration
+        self._attempts += 1
+        self._surface.set_deadline(self._deadline)
+        return self
 
-    async def capture(self, element: Element, *, reading: bool) -> ElementCapture:
-        return ElementCapture(element) if element.pixels else await self.surface.capture(element, reading=reading)
+    def __enter__(self) -> None:
+        pass
 
-    async def wait_for(self, locator: Locator, verb: str, timeout: float) -> Element:
-        outcome = Outcome()
-        await self.pursue(Action(verb, locator, timeout=timeout), outcome, None)
-        assert outcome.element
-        return outcome.element
+    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> bool:
+        if isinstance(error, NotActionable) or (isinstance(error, TargetError) and error.delivered is Delivered.NO):
+            self._miss = error
+        return self._miss is not None
 
-    async def pursue(self, action: Action, outcome: Outcome, attempt: Attempt | None) -> None:
-        """Finds the element and makes the attempt, which raises NotActionable to be tried again."""
-        started = time.monotonic()
-        deadline, closed = started + action.timeout, 0
-        search = self.search(action.locator, action.verb, heal=not action.optional) if action.locator else None
-        while True:
-            self.surface.set_deadline(deadline)
-            try:
-                outcome.element = await search.look() if search else None
-                outcome.heals = [search.heal] if search and search.heal else []
-                return await attempt(action, outcome, started) if attempt else None
-            except TargetError as missed:
-                if outcome.delivered is not Delivered.NO or missed.code is Code.STALE_REF:
-                    raise
-                missed.candidates = (search and search.passed_over) or missed.candidates
-                error: RefrainError = missed
-                quiet, waited = not await self.surface.busy(), time.monotonic() - started
-                ripe = (quiet and waited > min(HEAL_DELAY, action.timeout / 4)) or waited > action.timeout * 0.6
-                if action.optional and missed.code is Code.NOT_FOUND and (quiet or waited > QUIET_TIMEOUT):
-                    break
-                if ripe and search and outcome.element is None and await search.try_harder(missed):
-                    deadline = max(deadline, time.monotonic() + action.timeout / 2)
-                    continue
-                if missed.code is Code.AMBIGUOUS_TARGET and quiet and ripe:
-                    raise
-                in_the_way = quiet
-            except NotActionable as blocked:
-                error, in_the_way = _obstructed(action, outcome.element, blocked), blocked.covered
-                if blocked.final:
-                    raise error from None
-            self.refuse_while_asking(action)
-            if in_the_way and closed < _MOST_BANNERS and await self._close_banner(action, outcome):
-                closed, deadline = closed + 1, time.monotonic() + action.timeout
-            elif time.monotonic() < deadline:
-                await self.surface.pause()
-            elif action.optional:
-                break
-            else:
-                raise error from None
-        outcome.skipped = True
-        return None
+    async def _recover(self, miss: TargetError | NotActionable) -> bool:
+        """Prepares the next attempt. Returns False to skip an optional step, and raises to fail any other."""
+        self._trace(miss)
+        if isinstance(miss, TargetError):
+            return await self._after_no_match(miss)
+        error = self._as_error(miss)
+        if miss.final:
+            raise error from None
+        return await self._wait(error, may_be_covered=miss.covered)
 
-    async def _close_banner(self, action: Action, outcome: Outcome) -> bool:
-        about_such_a_box = (
-            isinstance(action.locator, BoundTarget) and action.locator.has("overlay") and outcome.element is None
-        )
-        if self.recording or action.optional or about_such_a_box:
+    async def _after_no_match(self, miss: TargetError) -> bool:
+        if miss.code is Code.STALE_REF:
+            raise miss
+        action, search = self._action, self._search
+        if search and search.passed_over:
+            miss.candidates = search.passed_over
+        quiet, waited = not await self._surface.busy(), self.waited
+        had_its_time = (quiet and waited > min(HEAL_DELAY, action.timeout / 4)) or waited > action.timeout * 0.6
+        if action.optional and miss.code is Code.NOT_FOUND and (quiet or waited > QUIET_TIMEOUT):
             return False
-        if not (control := banners.way_out((await self.surface.gather_overlays()).elements, self.lexicon)):
+        if had_its_time and search and self.element is None and await search.try_harder(miss):
+            self._deadline = max(self._deadline, time.monotonic() + action.timeout / 2)
+            return True
+        if miss.code is Code.AMBIGUOUS_TARGET and quiet and had_its_time:
+            raise miss
+        return await self._wait(miss, may_be_covered=quiet)
+
+    async def _wait(self, error: RefrainError, *, may_be_covered: bool) -> bool:
+        refuse_while_dialog_is_open(self._surface, self._action.verb)
+        if may_be_covered and (note := await self._close_banner()):
+            self.notes += (note,)
+            self._deadline = time.monotonic() + self._action.timeout
+        elif time.monotonic() < self._deadline:
+            await self._surface.pause()
+        elif self._action.optional:
             return False
-        try:
-            await self.surface.begin()
-            await self.surface.deliver(Gesture("click", control))
-        except NotActionable:
-            return False
-        await self.surface.settle(time.monotonic() + action.timeout)
-        self.surface.claim()  # where the page sends that choice is no write of the job's
-        outcome.notes.append(f'Closed a banner with "{control.name}": {shorten(control.overlay, 80)}')
+        else:
+            raise error from None
         return True
 
+    async def _close_banner(self) -> str:
+        action = self._action
+        seeks_such_a_box = action.bound is not None and action.bound.has("overlay") and self.element is None
+        if self._mode.recording or action.optional or seeks_such_a_box or len(self.notes) >= _MOST_BANNERS:
+            return ""
+        return await banners.close_one(self._surface, self._lexicon, action.timeout)
 
-def _obstructed(action: Action, element: Element | None, blocked: NotActionable) -> RefrainError:
-    hint = "Close what covers it first." if blocked.covered else "Nothing was done."
-    subject = f" {element}" if element else ""
-    return RefrainError(
-        blocked.code,
-        f"Cannot {'use the menu' if action.verb == 'menu' else action.verb}{subject}: {blocked.reason}.",
-        hint,
-    )
+    def _as_error(self, miss: NotActionable) -> RefrainError:
+        what = "use the menu" if self._action.verb == "menu" else self._action.verb
+        subject = f"{what} {self.element or ''}".strip()
+        hint = "Close what covers it first." if miss.covered else "Nothing was done."
+        return RefrainError(miss.code, f"Cannot {subject}: {miss.reason}.", hint)
+
+    def _trace(self, miss: TargetError | NotActionable) -> None:
+        """The loop goes round many times a second, so each reason is told once."""
+        # A reason may quote the step's value, as in "it has no option X".
+        why = miss.reason if isinstance(miss, NotActionable) and not self._action.values else miss.code
+        if why != self._traced:
+            self._traced = why
+            log.trace("retry", "{}", why)
+
+
+async def wait_for(finder: Finder, action: Action, mode: Mode) -> Element:
+    """Retries until the action's element is there. It need not be one that can be acted on."""
+    retry = Retry(finder, action, mode)
+    async for attempt in retry:
+        with attempt:
+            await attempt.find()
+    assert retry.element
+    return retry.element

@@ -6,12 +6,14 @@ import asyncio
 import json
 import os
 import tempfile
-from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
-from refrain.acting.action import Action, Outcome, Write, WriteStatus
-from refrain.acting.fence.risk import StepContext
+from refrain.acting.action import Action
+from refrain.acting.context import StepContext
+from refrain.acting.fence.gate import Gate
+from refrain.acting.result import StepResult, Write, WriteStatus, as_failure
 from refrain.errors import Code, Delivered, RefrainError, did_you_mean, missing_extra
 from refrain.flow.model import Effect
 from refrain.lexicon.text import path_words, shorten
@@ -48,36 +50,18 @@ class ToolServers:
     async def tools(self, name: str) -> list[RemoteTool]:
         return (await self._connected(name))[1]
 
-    async def call(self, action: Action, outcome: Outcome, passes: Callable[[StepContext], Awaitable[bool]]) -> None:
-        name, wanted = action.options["server"], action.options["tool"]
-        client, tools = await self._connected(name)
-        if not (tool := next((each for each in tools if each.name == wanted), None)):
-            hint = did_you_mean(wanted, (each.name for each in tools))
-            raise RefrainError(Code.NOT_FOUND, f'The server "{name}" has no tool "{wanted}".', hint)
-        traits = ("reads",) if tool.read_only else ("destroys",) if tool.destructive else ()
-        outcome.element = Element(role="tool", name=path_words(wanted), sections=(name,), traits=traits)
-        if not await passes(StepContext(action, outcome.element)):
-            return
-        writes = action.effect is not Effect.READ and (bool(action.effect) or not tool.read_only)
-        outcome.effect = Effect.WRITE if writes else Effect.READ
-        outcome.delivered, outcome.accounted = Delivered.UNKNOWN, True
-        outcome.writes = [Write(what := f"{wanted} of {name}", WriteStatus.IN_DOUBT)] * writes
-        try:
-            async with asyncio.timeout(timeout := self._servers[name].timeout):
-                result = await client.call_tool(wanted, json.loads(action.values[0]) if action.values else {})
-        except TimeoutError:
-            raise _failed(f"{what} did not answer within {timeout:g}s.", writes) from None
-        except Exception as failure:
-            raise _failed(f"{what} failed: {_cause(failure)}", writes) from None
-        outcome.delivered = Delivered.YES
-        text = "\n".join(part.text for part in result.content if part.type == "text")
-        outcome.value = text = text or json.dumps(result.structured_content or "", ensure_ascii=False).strip('"')
-        if result.is_error or len(text) > MOST_TEXT:
-            raise _failed(f'{what} {"failed" if result.is_error else "said too much"}: "{shorten(text, 400)}"', writes)
-        for check in action.checks:
-            if not check.text or check.text.is_in(text) == check.gone:
-                raise _failed(f'Expected {check}, but {what} said "{shorten(text, 400)}".', writes)
-        outcome.writes = [Write(what, WriteStatus.DONE)] * writes
+    async def tool(self, server: str, name: str) -> RemoteTool:
+        tools = await self.tools(server)
+        if not (tool := next((each for each in tools if each.name == name), None)):
+            hint = did_you_mean(name, (each.name for each in tools))
+            raise RefrainError(Code.NOT_FOUND, f'The server "{server}" has no tool "{name}".', hint)
+        return tool
+
+    async def call(self, server: str, name: str, arguments: dict[str, Any]) -> Any:
+        """Returns the SDK's result. Raises TimeoutError past the server's time-out."""
+        client, _ = await self._connected(server)
+        async with asyncio.timeout(self.server(server).timeout):
+            return await client.call_tool(name, arguments)
 
     async def close(self) -> None:
         self._closing.set()
@@ -121,12 +105,60 @@ class ToolServers:
                 del self._ready[name]
 
 
-async def list_tools(name: str, server: Server) -> list[RemoteTool]:
-    toolbox = ToolServers({name: server})
+async def call_tool(servers: ToolServers, gate: Gate, action: Action) -> StepResult:
+    """Takes a `call` step. The tool stands in for its element, so that the fence reads its name as a label."""
+    server, name = action.options["server"], action.options["tool"]
+    tool = await servers.tool(server, name)
+    traits = ("reads",) if tool.read_only else ("destroys",) if tool.destructive else ()
+    result = StepResult(Element(role="tool", name=path_words(name), sections=(server,), traits=traits))
+    what = f"{name} of {server}"
+    writes = action.effect is not Effect.READ and (bool(action.effect) or not tool.read_only)
+
+    def write(status: WriteStatus) -> tuple[Write, ...]:
+        return (Write(what, status),) if writes else ()
+
     try:
-        return await toolbox.tools(name)
+        if rehearsed := (await gate.admit(StepContext(action, result.element))).rehearsed:
+            return replace(result, rehearsed=rehearsed)
+        effect = Effect.WRITE if writes else Effect.READ
+        result = replace(result, effect=effect, delivered=Delivered.UNKNOWN, writes=write(WriteStatus.IN_DOUBT))
+        answer = await _answer(servers, action, what, writes)
+        result = replace(result, delivered=Delivered.YES, value=_text_of(answer))
+        if problem := _problem(action, what, result.value, is_error=answer.is_error):
+            raise _failed(problem, writes)
+    except BaseException as caught:
+        return replace(result, failure=as_failure(caught))
+    return replace(result, writes=write(WriteStatus.DONE))
+
+
+async def _answer(servers: ToolServers, action: Action, what: str, writes: bool) -> Any:
+    server = action.options["server"]
+    try:
+        return await servers.call(server, action.options["tool"], json.loads(action.values[0]) if action.values else {})
+    except TimeoutError:
+        raise _failed(f"{what} did not answer within {servers.server(server).timeout:g}s.", writes) from None
+    except Exception as failure:
+        raise _failed(f"{what} failed: {_cause(failure)}", writes) from None
+
+
+def _text_of(answer: Any) -> str:
+    text = "\n".join(part.text for part in answer.content if part.type == "text")
+    return text or json.dumps(answer.structured_content or "", ensure_ascii=False).strip('"')
+
+
+def _problem(action: Action, what: str, text: str, *, is_error: bool) -> str:
+    if is_error or len(text) > MOST_TEXT:
+        return f'{what} {"failed" if is_error else "said too much"}: "{shorten(text, 400)}"'
+    unmet = (check for check in action.checks if not check.text or check.text.is_in(text) == check.gone)
+    return next((f'Expected {check}, but {what} said "{shorten(text, 400)}".' for check in unmet), "")
+
+
+async def list_tools(name: str, server: Server) -> list[RemoteTool]:
+    servers = ToolServers({name: server})
+    try:
+        return await servers.tools(name)
     finally:
-        await toolbox.close()
+        await servers.close()
 
 
 async def _listed(client: Any) -> list[RemoteTool]:

@@ -1,21 +1,25 @@
-"""`get`: reads a page once it has stopped filling itself in."""
+"""`get`: reads a text, a value or a table, once the page has stopped filling itself in."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from refrain.acting import outputs
-from refrain.acting.action import Action, Locator, Outcome, TargetError
-from refrain.acting.locate.retry import Pursuer
+from refrain.acting.action import Action, Locator, Mode
+from refrain.acting.locate.errors import TargetError
+from refrain.acting.locate.find import Finder
+from refrain.acting.locate.ready import wait_until_quiet
+from refrain.acting.locate.recover import Search
+from refrain.acting.locate.retry import Retry
 from refrain.acting.outputs import MAX_PAGES, MAX_ROWS, Records
-from refrain.acting.verify.verdict import tolerated
-from refrain.acting.verify.writes import is_beacon, is_outage
+from refrain.acting.result import StepResult, as_failure
+from refrain.acting.step import StepRunner
+from refrain.acting.writes import is_beacon, is_outage
 from refrain.errors import Code, RefrainError
-from refrain.surfaces.observation import Cause, Request
+from refrain.surfaces.observation import Cause, Observation, Request
 from refrain.surfaces.protocol import NotActionable, Table
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
@@ -23,124 +27,161 @@ from refrain.vault import Vault
 
 
 class Reader:
-    def __init__(self, pursuer: Pursuer, vault: Vault, perform: Callable[[Action, Outcome], Awaitable[None]]) -> None:
-        """`perform` takes the clicks that turn a table's pages, so that they pass the fence like any other."""
-        self._pursuer, self._vault, self._perform = pursuer, vault, perform
-        self._surface, self._lexicon = pursuer.surface, pursuer.lexicon
+    def __init__(self, finder: Finder, steps: StepRunner, vault: Vault, mode: Mode) -> None:
+        """`steps` takes the clicks that turn a table's pages, so that they pass the fence like any other."""
+        self._finder, self._steps, self._vault, self._mode = finder, steps, vault, mode
+        self._surface, self._lexicon = finder.surface, finder.lexicon
 
-    async def get(self, action: Action, outcome: Outcome) -> None:
-        what = action.options.get("what", "text")
-        await self._await_data(action, outcome, lenient=self._pursuer.recording)
-        if what in ("url", "title"):
-            outcome.value = getattr((await self._surface.settle(time.monotonic())).page, what)
-        else:
-            await self._pursuer.pursue(action, outcome, self._attempt)
-        if outcome.skipped:
-            return
-        if what == "table":
-            outcome.value = await self._pages(action, outcome.value, outcome)
-        if path := action.options.get("save"):
-            named = outcome.value if what == "table" else {action.options.get("into", what): outcome.value}
-            masked = self._vault.mask_all(named)
-            outputs.save(Path(path), named if masked == named else masked)
+    async def get(self, action: Action) -> StepResult:
+        """Raises nothing: a failure is in the result, with the writes that turning pages has made."""
+        what, result = _what(action), StepResult()
+        try:
+            result = StepResult(notes=await self._await_data(action), observation=self._surface.observation())
+            if not self._mode.recording:
+                self._refuse_outage(action, self._surface.observation())
+            if what in ("url", "title"):
+                result = replace(result, value=getattr((await self._surface.settle(time.monotonic())).page, what))
+            else:
+                found = await self._read_element(action)
+                result = replace(found, observation=result.observation, notes=result.notes + found.notes)
+            if what == "table" and not (result.skipped or result.failure):
+                result = await self._read_on(action, result)
+            if "save" in action.options and not (result.skipped or result.failure):
+                self._save(action, result.value)
+        except BaseException as caught:
+            return replace(result, failure=as_failure(caught))
+        return result
 
-    async def _attempt(self, action: Action, outcome: Outcome, started: float) -> None:
-        assert outcome.element
-        outcome.value = await self._read(action, outcome.element)
-        if self._pursuer.recording:
-            outcome.capture = await self._pursuer.capture(outcome.element, reading=True)
-
-    async def _await_data(self, action: Action, outcome: Outcome, *, lenient: bool) -> None:
-        """What is read may be a stand-in until the page's own requests are answered, and for good if they fail."""
+    async def _await_data(self, action: Action) -> tuple[str, ...]:
+        """What shows may be a stand-in until the page's own requests are answered. Returns a note if one never is."""
         give_up = time.monotonic() + action.timeout
-        await self._pursuer.quiet(action.timeout)
+        await wait_until_quiet(self._surface, action.timeout)
         while pending := [each for each in self._surface.observation().requests if _is_awaited(each)]:
             if time.monotonic() > give_up:
-                outcome.notes.append(f"Read while {pending[0]} was still unanswered.")
-                break
+                return (f"Read while {pending[0]} was still unanswered.",)
             await self._surface.pause()
-            await self._pursuer.quiet(give_up - time.monotonic())
-        outcome.observation = self._surface.observation()
-        for request in outcome.observation.requests if not lenient else ():
-            usual = any(pattern.is_all_of(str(request)) for pattern in tolerated(action))
-            retried = any(each.url == request.url and 0 < each.status < 400 for each in outcome.observation.requests)
-            if is_outage(request) and not (usual or retried or is_beacon(request, self._lexicon)):
+            await wait_until_quiet(self._surface, give_up - time.monotonic())
+        return ()
+
+    def _refuse_outage(self, action: Action, observation: Observation) -> None:
+        for request in filter(is_outage, observation.requests):
+            succeeded_later = any(each.url == request.url and each.succeeded for each in observation.requests)
+            if not (succeeded_later or action.tolerates(str(request)) or is_beacon(request, self._lexicon)):
                 message = f"{request} was answered with HTTP {request.status}, so the page may show too little."
                 raise RefrainError(Code.NAVIGATION_FAILED, message, "Nothing was read.")
 
+    async def _read_element(self, action: Action) -> StepResult:
+        retry, result = Retry(self._finder, action, self._mode), StepResult()
+        try:
+            async for attempt in retry:
+                with attempt:
+                    element = await attempt.find()
+                    assert element
+                    value = await self._read(action, element)
+                    capture = await self._finder.capture(element, reading=True) if self._mode.recording else None
+                    result = StepResult(capture=capture, value=value)
+        except RefrainError as error:
+            result = StepResult(failure=error)
+        return replace(result, element=retry.element, skipped=retry.skipped, heals=retry.heals, notes=retry.notes)
+
     async def _read(self, action: Action, element: Element) -> Any:
         """Raises NotActionable while what it would read is only a placeholder."""
-        what = action.options.get("what", "text")
+        what = _what(action)
         if element.pixels:
             return self._vault.mask(element.text)
         if what == "table":
             return await self._surface.table(element, MAX_ROWS)
         if "password" in element.traits:
             raise NotActionable("it is a password field, which is never read", final=True)
-        if what == "value":
-            state = await self._surface.state(element)
-            text = None if state is None else state.value if state.checked is None else str(state.checked).lower()
-        else:
-            text = await self._surface.text(element)
+        text = await (self._value_of(element) if what == "value" else self._surface.text(element))
         if text is None:
             raise NotActionable("it went away as it was read")
-        if isinstance(action.locator, BoundTarget) and action.locator.has("filled"):
+        if action.bound and action.bound.has("filled"):
             if self._lexicon.is_exactly("progress", text):
                 raise NotActionable(f'it still says "{text}"', code=Code.EXPECTATION_FAILED)
             if not text.strip() and element.row_kind != "table" and what == "text":
                 raise NotActionable("it is empty, and was not when recorded", code=Code.EXPECTATION_FAILED)
         return text
 
-    async def _pages(self, action: Action, first: Table, outcome: Outcome) -> Records:
-        """Turns pages until the control that does so is gone or disabled, or turning changes nothing."""
-        pages = [first]
-        action = replace(action, locator=_on_any_page(action.locator), partner=_on_any_page(action.partner))
-        while action.partner and await self._can_turn(action):
-            if len(pages) >= MAX_PAGES or sum(len(page.rows) for page in pages) > MAX_ROWS:
-                message = f"The table goes on past the limit of {MAX_PAGES:,} pages or {MAX_ROWS:,} rows."
-                raise RefrainError(Code.EXPECTATION_FAILED, message, "Filter it first.")
-            turned, again = Outcome(), Outcome()
-            await self._perform(Action("click", action.partner, timeout=action.timeout), turned)
-            outcome.partner = outcome.partner or turned.capture
-            outcome.writes += turned.writes
-            if turned.rehearsed:
-                outcome.rehearsed = turned.rehearsed
-                break
-            await self._await_data(action, again, lenient=False)
-            await self._pursuer.pursue(action, again, self._attempt)
-            page, last = again.value, pages[-1]
-            if page.columns != first.columns:
-                raise RefrainError(Code.EXPECTATION_FAILED, "The next page has other columns.", "Check what turns it.")
-            if page in pages:
-                break
-            # "Load more" keeps the rows that were there.
-            grew = len(page.rows) > len(last.rows) and page.rows[: len(last.rows)] == last.rows
-            pages[len(pages) - grew :] = [page]
-        return Records(pages)
+    async def _value_of(self, element: Element) -> str | None:
+        if (state := await self._surface.state(element)) is None:
+            return None
+        return state.value if state.checked is None else str(state.checked).lower()
 
-    async def _can_turn(self, action: Action) -> bool:
-        assert action.partner
+    async def _read_on(self, action: Action, first: StepResult) -> StepResult:
+        """Turns pages until the control that does so is gone or disabled, or turning changes nothing."""
+        result, pages = first, [first.value]
+        action = replace(action, locator=_on_any_page(action.locator), partner=_on_any_page(action.partner))
         try:
-            return "disabled" not in (await self._pursuer.finder.look(action.partner, "click")).traits
+            while action.partner and await self._can_turn(action.partner):
+                _check_limits(pages)
+                self._steps.start_clock(click := Action("click", action.partner, timeout=action.timeout))
+                turn = await self._steps.run(click)
+                result = replace(result, writes=result.writes + turn.writes, rehearsed=turn.rehearsed)
+                result = replace(result, partner_capture=result.partner_capture or turn.capture)
+                turn.raise_if_failed()
+                if turn.rehearsed or (page := await self._next_page(action, pages[0])) in pages:
+                    break
+                pages = _with_page(pages, page)
+        except BaseException as caught:
+            return replace(result, failure=as_failure(caught))
+        return replace(result, value=Records(pages))
+
+    async def _next_page(self, action: Action, first: Table) -> Table:
+        await self._await_data(action)
+        self._refuse_outage(action, self._surface.observation())
+        read = await self._read_element(replace(action, optional=False))  # a table that goes missing now is cut short
+        read.raise_if_failed()
+        page: Table = read.value
+        if page.columns != first.columns:
+            raise RefrainError(Code.EXPECTATION_FAILED, "The next page has other columns.", "Check what turns it.")
+        return page
+
+    async def _can_turn(self, control: Locator) -> bool:
+        try:
+            return "disabled" not in (await self._finder.look(control, "click")).traits
         except TargetError as error:
             if error.code is Code.AMBIGUOUS_TARGET:
                 raise
-        if not (isinstance(action.partner, BoundTarget) and action.partner.evidence):
+        if not (isinstance(control, BoundTarget) and control.evidence):
             return False
         # A "Next" that has been reworded must not pass for the last page.
-        element = (await self._pursuer.search(action.partner, "click").resolution(action.partner)).element
+        element = (await Search(self._finder, control, "click", heal=True).resolve_widely(control)).element
         return element is not None and "disabled" not in element.traits
+
+    def _save(self, action: Action, value: Any) -> None:
+        what = _what(action)
+        named = value if what == "table" else {action.options.get("into", what): value}
+        masked = self._vault.mask_all(named)
+        # A table that needs no masking is saved as it is, since only it knows its columns when it has no rows.
+        outputs.save(Path(action.options["save"]), named if masked == named else masked)
+
+
+def _what(action: Action) -> str:
+    return action.options.get("what", "text")
 
 
 def _is_awaited(request: Request) -> bool:
-    open_ended = request.status or request.failure or request.abandoned or request.cause is Cause.BACKGROUND
-    return request.own_site and request.method == "GET" and not request.document and not open_ended
+    is_over = request.status or request.failure or request.abandoned
+    fetches_data = request.own_site and request.method == "GET" and not request.document
+    return fetches_data and not is_over and request.cause is not Cause.BACKGROUND
+
+
+def _check_limits(pages: list[Table]) -> None:
+    if len(pages) >= MAX_PAGES or sum(len(page.rows) for page in pages) > MAX_ROWS:
+        message = f"The table goes on past the limit of {MAX_PAGES:,} pages or {MAX_ROWS:,} rows."
+        raise RefrainError(Code.EXPECTATION_FAILED, message, "Filter it first.")
+
+
+def _with_page(pages: list[Table], page: Table) -> list[Table]:
+    """ "Load more" keeps the rows that were there, so such a page takes the place of the last one."""
+    last = pages[-1]
+    grew = len(page.rows) > len(last.rows) and page.rows[: len(last.rows)] == last.rows
+    return [*pages[:-1], page] if grew else [*pages, page]
 
 
 def _on_any_page(locator: Locator | None) -> Locator | None:
-    """Headings change from one page of a table to the next."""
-    return (
-        replace(locator, patterns={name: each for name, each in locator.patterns.items() if name == "errors"})
-        if isinstance(locator, BoundTarget)
-        else locator
-    )
+    """Headings change from one page of a table to the next, so they cannot say which element is meant."""
+    if not isinstance(locator, BoundTarget):
+        return locator
+    return replace(locator, patterns={name: each for name, each in locator.patterns.items() if name == "errors"})

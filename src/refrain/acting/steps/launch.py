@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refrain.acting.action import Action
-from refrain.acting.locate.retry import QUIET_TIMEOUT
+from refrain.acting.locate.ready import QUIET_TIMEOUT
 from refrain.errors import RefrainError
 from refrain.surfaces.protocol import Surface
 from refrain.vault import Vault
@@ -36,7 +36,7 @@ async def start_application(action: Action, scratch: Path, vault: Vault, *, vnc:
 
 
 async def let_finish(surface: Surface) -> None:
-    """Before an application is ended: it may still be saving."""
+    """Waits before an application is ended, since it may still be saving."""
     with suppress(RefrainError):
         surface.set_deadline(give_up := time.monotonic() + QUIET_TIMEOUT)
         await asyncio.sleep(_LAST_WORK)

@@ -1,13 +1,19 @@
-"""`expect` and `wait` as steps of their own."""
+"""`expect` and `wait` as steps of their own, and the condition of an <if> or a <while>."""
 
 from __future__ import annotations
 
 import time
 
-from refrain.acting.action import Action, Heal, Outcome
-from refrain.acting.locate.retry import HEAL_DELAY, Pursuer
+from refrain.acting.action import Action, Check, Mode
+from refrain.acting.context import StepContext
+from refrain.acting.locate.find import Finder
+from refrain.acting.locate.ready import wait_until_quiet
+from refrain.acting.locate.recover import Search
+from refrain.acting.locate.retry import HEAL_DELAY
+from refrain.acting.result import Heal, StepResult
 from refrain.acting.verify.checks import UNREADABLE, Checker
-from refrain.acting.verify.heal import mend
+from refrain.acting.verify.facts import Facts
+from refrain.acting.verify.heal import heal_checks
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.observation import Observation
 from refrain.targeting.bound import BoundTarget
@@ -15,33 +21,32 @@ from refrain.targeting.element import CONTROLS
 
 
 class Waiter:
-    def __init__(self, pursuer: Pursuer, checker: Checker) -> None:
-        self._pursuer, self._checker = pursuer, checker
+    def __init__(self, finder: Finder, mode: Mode) -> None:
+        self._finder, self._surface, self._checker, self._mode = finder, finder.surface, Checker(finder), mode
 
-    async def wait(self, action: Action, outcome: Outcome) -> None:
-        surface, check, started = self._pursuer.surface, action.checks[0], time.monotonic()
+    async def wait(self, action: Action) -> StepResult:
+        """Waits until the step's check holds. Raises if it does not by the time-out."""
+        surface, check, started = self._surface, action.checks[0], time.monotonic()
         if check.gone:
-            await self._pursuer.quiet(action.timeout)
+            await wait_until_quiet(surface, action.timeout)
         while shortfall := await self._checker.shortfall(check, observation := await surface.settle(time.monotonic())):
             waited = time.monotonic() - started
-            if self._pursuer.heals and waited > HEAL_DELAY and not await surface.busy():
-                outcome.heals = await self._mended(action, observation)
-            outcome.skipped = action.optional and waited > action.timeout and not outcome.heals
-            if outcome.heals or outcome.skipped:
-                return
+            may_heal = self._mode.healing and waited > HEAL_DELAY and not await surface.busy()
+            if may_heal and (heals := await self._heal(action, observation)):
+                return StepResult(heals=heals)
             if waited > action.timeout:
-                shown = [each.text for each in observation.messages if each.fresh or each.tone in ("error", "alert")]
-                says = "".join(f' The page says: "{text}"' for text in shown[:3])
-                hint = "If the page is just slow, raise --timeout."
-                raise RefrainError(Code.EXPECTATION_FAILED, f"Expected {check}, but {shortfall}.{says}", hint)
+                if action.optional:
+                    return StepResult(skipped=True)
+                raise _unmet(check, shortfall, observation)
             await surface.pause()
-        if self._pursuer.recording and (element := self._checker.element):
-            outcome.capture = await surface.capture(element, reading=element.role not in CONTROLS)
+        if self._mode.recording and (element := self._checker.element):
+            return StepResult(capture=await surface.capture(element, reading=element.role not in CONTROLS))
+        return StepResult()
 
-    async def ask(self, action: Action, outcome: Outcome) -> None:
-        """The condition of <if> or <while>. It is judged once the page is at rest; a `timeout` waits for a yes."""
-        surface, give_up = self._pursuer.surface, time.monotonic() + action.timeout
-        await self._pursuer.quiet(action.timeout)
+    async def ask(self, action: Action) -> StepResult:
+        """Answers a condition once the page is quiet. One that has its own `timeout` waits that long for a yes."""
+        surface, give_up = self._surface, time.monotonic() + action.timeout
+        await wait_until_quiet(surface, action.timeout)
         while True:
             shortfall = await self._checker.shortfall(action.checks[0], await surface.settle(time.monotonic()))
             unsure = shortfall == UNREADABLE or (bool(shortfall) and await surface.busy())
@@ -50,13 +55,21 @@ class Waiter:
             await surface.pause()
         if shortfall == UNREADABLE:
             raise RefrainError(Code.TIMEOUT, "The page cannot be read, so the condition is open.", "Raise --timeout.")
-        outcome.value = not shortfall
+        return StepResult(value=not shortfall)
 
-    async def _mended(self, action: Action, observation: Observation) -> list[Heal]:
+    async def _heal(self, action: Action, observation: Observation) -> tuple[Heal, ...]:
         check = action.checks[0]
-        if not isinstance(check.locator, BoundTarget):
-            return [] if check.url else mend(action, [check], None, observation, (), self._pursuer.lexicon)
-        if check.gone or check.text or check.url or check.heading or check.locator.evidence is None:
-            return []
-        resolution = await self._pursuer.search(check.locator, "expect").resolution(check.locator)
-        return [Heal.of_target(check.locator, resolution, None)] if resolution.winner else []
+        if not isinstance(bound := check.locator, BoundTarget):
+            facts = Facts(StepContext(action), observation, self._finder.lexicon)
+            return () if check.url else heal_checks(facts, (check,))
+        if check.gone or check.text or check.url or check.heading or bound.evidence is None:
+            return ()
+        resolution = await Search(self._finder, bound, "expect", heal=True).resolve_widely(bound)
+        return (Heal.of_target(bound, resolution, None),) if resolution.winner else ()
+
+
+def _unmet(check: Check, shortfall: str, observation: Observation) -> RefrainError:
+    shown = [each.text for each in observation.messages if each.fresh or each.tone in ("error", "alert")]
+    says = "".join(f' The page says: "{text}"' for text in shown[:3])
+    hint = "If the page is just slow, raise --timeout."
+    return RefrainError(Code.EXPECTATION_FAILED, f"Expected {check}, but {shortfall}.{says}", hint)

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import re
 
-from refrain.acting.action import Check, TargetError
+from refrain.acting.action import Check, Locator
+from refrain.acting.locate.errors import TargetError
 from refrain.acting.locate.find import Finder
 from refrain.acting.locate.pixels import is_drawn_in
 from refrain.errors import Code
+from refrain.flow.pattern import Pattern
 from refrain.lexicon.text import shorten
 from refrain.surfaces.observation import Cause, Observation, Request
-from refrain.surfaces.protocol import Surface
 from refrain.targeting.element import Element
+
+UNREADABLE = "the page cannot be read"
 
 
 class Checker:
-    def __init__(self, surface: Surface, finder: Finder) -> None:
-        self._surface, self._finder, self.pixel_finder = surface, finder, finder.pixel_finder
+    def __init__(self, finder: Finder) -> None:
+        self._surface, self._finder, self._pixels = finder.surface, finder, finder.pixel_finder
         self.element: Element | None = None  # what the last check with a target found
 
     async def shortfall(self, check: Check, observation: Observation, *, caused: bool = False) -> str:
@@ -27,50 +30,51 @@ class Checker:
             or _of_page(check, observation)
             or await self._of_content(check, observation, caused)
         )
-        if check.gone:
-            unsure = missing == UNREADABLE
-            return missing if unsure else "" if missing else "it is still there"
-        return missing
+        if not check.gone or missing == UNREADABLE:
+            return missing
+        return "" if missing else "it is still there"
 
     async def _of_content(self, check: Check, observation: Observation, caused: bool) -> str:
         if not (check.locator or check.text):
             return ""
         if self._surface.dialog:
             return UNREADABLE
-        if check.locator:
-            try:
-                self.element = await self._finder.look(check.locator, "expect")
-            except TargetError as error:
-                if error.code is not Code.AMBIGUOUS_TARGET:
-                    return "it is not on the page" if await self._surface.text() is not None else UNREADABLE
-                if check.text:
-                    raise
-                self.element = error.candidates[0][0]
-        if not check.text:
-            return ""
-        passing = [*observation.alerts, *(message.text for message in observation.messages if message.fresh)]
-        if not (check.locator or check.gone) and any(map(check.text.is_in, passing)):
-            return ""
-        drawn = [message.text for message in observation.messages if message.tone == "drawn"]
-        if not (check.locator or check.gone) and any(is_drawn_in(check.text, text) for text in drawn):
-            return ""
-        if (
-            caused
-            and not (check.locator or check.gone or observation.navigated)
-            and any(map(check.text.is_in, observation.said_before))
-        ):
-            return "only an earlier message says so"
+        if check.locator and (missing := await self._of_element(check.locator, must_be_alone=bool(check.text))):
+            return missing
+        return await self._of_text(check, check.text, observation, caused) if check.text else ""
+
+    async def _of_element(self, locator: Locator, *, must_be_alone: bool) -> str:
+        try:
+            self.element = await self._finder.look(locator, "expect")
+        except TargetError as error:
+            if error.code is not Code.AMBIGUOUS_TARGET:
+                return "it is not on the page" if await self._surface.text() is not None else UNREADABLE
+            if must_be_alone:
+                raise
+            self.element = error.candidates[0][0]
+        return ""
+
+    async def _of_text(self, check: Check, wanted: Pattern, observation: Observation, caused: bool) -> str:
+        if not (check.locator or check.gone):
+            if _was_said(wanted, observation):
+                return ""
+            if caused and not observation.navigated and any(map(wanted.is_in, observation.said_before)):
+                return "only an earlier message says so"
         if (text := await self._surface.text(self.element)) is None:
             return UNREADABLE
-        on_screen = (
-            self.pixel_finder.are_open and not check.locator and (check.gone or not (caused and observation.pictured))
-        )
-        if check.text.is_in(text) or (on_screen and await self.pixel_finder.show(check.text)):
+        # Where the screen was read before and after the step, only what is new on it counts.
+        was_compared = caused and observation.pictured and not check.gone
+        reads_the_screen = self._pixels.is_in_use and not (check.locator or was_compared)
+        if wanted.is_in(text) or (reads_the_screen and await self._pixels.shows(wanted)):
             return ""
         return f'it says "{shorten(text, 200)}"' if check.locator else "the page does not say so"
 
 
-UNREADABLE = "the page cannot be read"
+def _was_said(wanted: Pattern, observation: Observation) -> bool:
+    """Whether the step brought this message, even if it has vanished since."""
+    fresh = [*observation.alerts, *(message.text for message in observation.messages if message.fresh)]
+    drawn = [message.text for message in observation.messages if message.tone == "drawn"]
+    return any(map(wanted.is_in, fresh)) or any(is_drawn_in(wanted, text) for text in drawn)
 
 
 def requests_for(check: Check, observation: Observation) -> list[Request]:
@@ -86,7 +90,7 @@ def requests_for(check: Check, observation: Observation) -> list[Request]:
 def status_fits(check: Check, request: Request) -> bool:
     if check.status:
         return bool(re.fullmatch(check.status.replace("x", r"\d"), str(request.status)))
-    return 0 < request.status < 400 or request.abandoned
+    return request.succeeded or request.abandoned
 
 
 def _of_request(check: Check, observation: Observation) -> str:

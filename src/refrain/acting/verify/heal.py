@@ -4,73 +4,58 @@ from __future__ import annotations
 
 from urllib.parse import urljoin, urlsplit
 
-from refrain.acting.action import Action, Check, Heal
+from refrain.acting.action import Check
+from refrain.acting.result import Heal
 from refrain.acting.verify.checks import requests_for
-from refrain.acting.verify.messages import is_error, said
+from refrain.acting.verify.facts import Facts
+from refrain.acting.verify.messages import is_error, new_messages
 from refrain.flow.pattern import Pattern
-from refrain.lexicon import Lexicon
 from refrain.lexicon.meaning import Relation
 from refrain.lexicon.text import path_words
-from refrain.surfaces.observation import Cause, Observation, Request
-from refrain.targeting.bound import BoundTarget
-from refrain.targeting.element import Element
+from refrain.surfaces.observation import Cause, Request
 from refrain.targeting.rewording import is_same_heading, is_same_message
 
 
-def mend(
-    action: Action,
-    unmet: list[Check],
-    element: Element | None,
-    observation: Observation,
-    writes: tuple[Request, ...],
-    lexicon: Lexicon,
-) -> list[Heal]:
+def heal_checks(facts: Facts, unmet: tuple[Check, ...]) -> tuple[Heal, ...]:
     """A heal for every unmet check, or none at all."""
-    if any(check.gone or check.locator for check in unmet) or any(
-        is_error(each, lexicon) and each.text not in observation.said_before for each in said(observation)
-    ):
-        return []
-    # A confirmation is what may vouch for an address or a request that has changed.
-    confirmed = any(check.text and not check.gone for check in action.checks)
+    observation = facts.observation
+    complains = any(
+        is_error(each, facts.lexicon) and each.text not in observation.said_before for each in new_messages(observation)
+    )
+    if complains or any(check.gone or check.locator for check in unmet):
+        return ()
     heals = []
     for check in unmet:
-        if sum(map(bool, (check.text, check.heading, check.url, check.request))) != 1:
-            return []
-        if check.text:
-            kind, now = (
-                "text",
-                next((each.text for each in said(observation) if is_same_message(check.text, each.text, lexicon)), ""),
-            )
-        elif check.heading:
-            kind, now = (
-                "heading",
-                next((each for each in observation.page.headings if is_same_heading(check.heading, each, lexicon)), ""),
-            )
-        elif check.url:
-            kind, now = (
-                "url",
-                observation.page.url
-                if _arrived(action, check.url, element, observation, lexicon, confirmed=confirmed)
-                else "",
-            )
-        else:
-            sent = _sent(check, observation, writes, lexicon, confirmed=confirmed)
-            kind, now = "request", f"{sent.method} {sent.url} {sent.status}" if sent else ""
+        attribute, now = _in_its_place(check, facts)
         if not now:
-            return []
-        heals.append(Heal("expectation", str(check), now, check=check, attribute=kind))
-    return heals
+            return ()
+        heals.append(Heal("expectation", str(check), now, check=check, attribute=attribute))
+    return tuple(heals)
 
 
-def _arrived(
-    action: Action,
-    url: Pattern,
-    element: Element | None,
-    observation: Observation,
-    lexicon: Lexicon,
-    *,
-    confirmed: bool,
-) -> bool:
+def _in_its_place(check: Check, facts: Facts) -> tuple[str, str]:
+    """The check's one attribute, and what came that means the same; "" if nothing did."""
+    observation, lexicon = facts.observation, facts.lexicon
+    if sum(map(bool, (check.text, check.heading, check.url, check.request))) != 1:
+        return "", ""
+    if text := check.text:
+        said = (each.text for each in new_messages(observation))
+        return "text", next((each for each in said if is_same_message(text, each, lexicon)), "")
+    if heading := check.heading:
+        return "heading", next(
+            (each for each in observation.page.headings if is_same_heading(heading, each, lexicon)), ""
+        )
+    # Only an expected message can vouch for an address or a request that has changed.
+    confirmed = any(each.text and not each.gone for each in facts.action.checks)
+    if check.url:
+        return "url", observation.page.url if _arrived(check.url, facts, confirmed=confirmed) else ""
+    sent = _sent(check, facts, confirmed=confirmed)
+    return "request", f"{sent.method} {sent.url} {sent.status}" if sent else ""
+
+
+def _arrived(url: Pattern, facts: Facts, *, confirmed: bool) -> bool:
+    """Whether the page that the step led to is the expected one, under a new address."""
+    action, element, observation, lexicon = facts.action, facts.element, facts.observation, facts.lexicon
     page = observation.page
     if page.url == observation.url_before and not confirmed:
         return False
@@ -81,7 +66,7 @@ def _arrived(
     shown = " ".join((path_words(page.url), page.url, *page.headings))
     if not all(Pattern((value,)).is_in(shown) for value in url.values):
         return False
-    heading = action.locator.patterns.get("leads_to") if isinstance(action.locator, BoundTarget) else None
+    heading = action.bound.patterns.get("leads_to") if action.bound else None
     if heading and page.heading:
         return is_same_heading(heading, page.heading, lexicon)
     # With no heading to go by, only a link that has itself been given the new address will do.
@@ -93,16 +78,15 @@ def _arrived(
     )
 
 
-def _sent(
-    check: Check, observation: Observation, writes: tuple[Request, ...], lexicon: Lexicon, *, confirmed: bool
-) -> Request | None:
+def _sent(check: Check, facts: Facts, *, confirmed: bool) -> Request | None:
+    """The one request that stands for the expected one, with another path or status."""
     assert check.request
-    same = requests_for(check, observation)
-    own = same or [each for each in writes if each.cause in (Cause.DIRECT, Cause.INDIRECT)]
-    if len(own) != 1 or not 0 < own[0].status < 400:
+    same = requests_for(check, facts.observation)
+    own = same or [each for each in facts.write_requests if each.cause in (Cause.DIRECT, Cause.INDIRECT)]
+    if len(own) != 1 or not own[0].succeeded:
         return None
     then, now = (_last_word(path) for path in (str(check.request), urlsplit(own[0].url).path))
-    relation = lexicon.meanings.compare(then, now)
+    relation = facts.lexicon.meanings.compare(then, now)
     if relation.is_a_veto or not all(
         Pattern((value,)).is_in(own[0].url) or confirmed for value in check.request.values
     ):

@@ -15,8 +15,8 @@ _MOST_LINES = 15  # more new lines than this are a page of content, in which any
 _LONGEST_LINE = 200
 
 
-def said(observation: Observation) -> list[Message]:
-    """In a message box, in an alert(), or as plain new text."""
+def new_messages(observation: Observation) -> list[Message]:
+    """What the step made the page say: in a message box, in an alert(), or as plain new text."""
     alerts = [Message(text, "alert", fresh=True, gone=True) for text in observation.alerts]
     return [*alerts, *(message for message in observation.messages if message.fresh and not message.in_row)]
 
@@ -59,7 +59,7 @@ def with_drawn_text(observation: Observation, before: list[str], after: list[str
 
 
 def without_echoes(observation: Observation, typed: Sequence[str]) -> Observation:
-    """ "Ticket created: Cannot print" is no complaint if "Cannot print" is what was typed."""
+    """Notes each message without the typed texts: "Created: Cannot print" is no error if that title was typed."""
 
     def unechoed(message: Message) -> Message:
         text = message.text
@@ -71,5 +71,5 @@ def without_echoes(observation: Observation, typed: Sequence[str]) -> Observatio
 
 
 def _did_nothing(text: str, lexicon: Lexicon) -> bool:
-    """As in "0 rows updated"."""
+    """Whether it says that nothing was done, as in "0 rows updated"."""
     return bool(re.match(r"\D*(?<![\w#.:-])0 ?[^\W\d]", text) and lexicon.find("done", text))

@@ -8,6 +8,7 @@ from refrain.acting.action import Action
 from refrain.acting.locate.pixels import PixelFinder
 from refrain.acting.verify.values import holds, spoiled
 from refrain.errors import Code, RefrainError
+from refrain.flow.verbs import Trait
 from refrain.lexicon.text import shorten
 from refrain.surfaces.protocol import ControlState, Receipt, Surface
 from refrain.targeting.element import Element
@@ -28,7 +29,7 @@ class Readback:
         self._filled: list[_Filled] = []
 
     def needs_recheck(self, action: Action, element: Element | None) -> bool:
-        """Before a button or Enter, that is. Picking a suggestion is meant to change a field."""
+        """Whether the step may hand fields in, by a button or Enter. Picking a suggestion is meant to change one."""
         if not self._filled or element is None or element.pixels:
             return False
         if action.verb == "press":
@@ -37,7 +38,7 @@ class Readback:
         return action.verb == "click" and ("submit" in element.traits or (element.role == "button" and not in_a_picker))
 
     async def recheck(self) -> None:
-        """Pages clamp, clear and overwrite values when the focus leaves, or when their scripts arrive late."""
+        """Raises if a field no longer holds its value: pages change them when the focus leaves, or scripts load."""
         filled, self._filled = self._filled, []
         for each in filled:
             state = await self._surface.state(each.element)
@@ -47,7 +48,8 @@ class Readback:
     async def mismatch(
         self, action: Action, element: Element, receipt: Receipt, *, secret: bool
     ) -> RefrainError | None:
-        if action.verb not in ("fill", "type", "select", "check", "uncheck"):
+        """The error to fail the step with, if its control does not hold what was just put into it."""
+        if not action.has(Trait.EDITS):
             if action.verb != "hover" and not (action.verb == "press" and action.values[0] == "Tab"):
                 self._filled = []
             return None
@@ -64,7 +66,7 @@ class Readback:
             state = receipt.state
         if state is None:
             return None  # the change took the page elsewhere
-        if action.verb in ("fill", "type"):
+        if action.has(Trait.TYPES):
             return self._text_mismatch(action, element, state, secret)
         if (
             action.verb == "select"
@@ -75,7 +77,7 @@ class Readback:
             # A menu of commands goes back to its first entry once it has run one.
             if not self._surface.observation().requests:
                 return _refused(f'{element} went back to "{state.value}".')
-        elif action.verb != "select" and state.checked != (action.verb == "check"):
+        elif action.has(Trait.TOGGLES) and state.checked != (action.verb == "check"):
             return _refused(f"{element} is still {'checked' if state.checked else 'unchecked'} after the click.")
         return None
 

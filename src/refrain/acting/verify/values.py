@@ -42,9 +42,9 @@ def holds(wanted: str, shown: str, *, exactly: bool = False) -> bool:
 
 
 def spoiled(wanted: str, before: str, shown: str, beside: str) -> bool:
-    """For a field that has since lost the focus, when pages rewrite values freely ("2027-03-04" as "4 March").
+    """Whether a field that has since lost the focus plainly holds another value: emptied, put back, cut, or renumbered.
 
-    Only what is plainly another value counts: emptied, put back, cut, or another number.
+    Nothing else counts, since by then pages rewrite values freely ("2027-03-04" as "4 March").
     """
     if holds(wanted, shown):
         return False

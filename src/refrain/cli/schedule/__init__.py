@@ -21,17 +21,17 @@ from refrain.replayer.alerts import Alerts
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.run import Run
 from refrain.session.commands import Command
-from refrain.vault import Vault, variable_for
+from refrain.vault import variable_for
 
 _PASSED_ON = ("REFRAIN_BROWSER", "REFRAIN_SANDBOX", "PLAYWRIGHT_BROWSERS_PATH")
 
 
 def schedule(command: Command) -> render.Reply:
-    when, run = command.text("when"), Run(inputs_of(command), Vault())
+    when = command.text("when")
     data: render.Data = {"when": describe(when)}
     data["next"] = [f"{moment:%a %Y-%m-%d %H:%M}" for moment in next_times(when, datetime.datetime.now(), 3)]
     Alerts("", command.text("webhook"), command.folder, {})
-    run.load()
+    run = Run(inputs_of(command), records_failure=False)
     environment = {"REFRAIN_HOME": home()}
     files = [f"{variable_for(secret.name)}_FILE" for secret in run.program.flow.secrets]
     for name in filter(command.environment.get, (*_PASSED_ON, *files)):

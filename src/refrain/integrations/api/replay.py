@@ -17,11 +17,11 @@ from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.integrations.api.errors import flags_as_keywords
 from refrain.integrations.values import Value, environment_with, path_of, texts_of
 from refrain.replayer.prepare.inputs import Inputs
-from refrain.replayer.replay import perform
-from refrain.replayer.run import Data, Run
+from refrain.replayer.records.record import Data
+from refrain.replayer.replay import replay as replay_run
+from refrain.replayer.run import Run
 from refrain.session.hosts.loop_thread import LoopThread
 from refrain.settings import STEP_TIMEOUT
-from refrain.vault import Vault
 
 if TYPE_CHECKING:
     from playwright import async_api, sync_api
@@ -70,9 +70,9 @@ def replay(
         from refrain.surfaces.web.sync_page import in_loop_of
 
         with flags_as_keywords():
-            return _result(in_loop_of(page, lambda borrowed: _conduct(run, borrowed)))
+            return _result(in_loop_of(page, lambda borrowed: _run_to_end(run, borrowed)))
     side = LoopThread()
-    future = side.last(_conduct(run))
+    future = side.last(_run_to_end(run))
     try:
         with flags_as_keywords():
             return _result(future.result())
@@ -97,7 +97,7 @@ async def replay_async(
         from refrain.surfaces.web.borrowed import checked
 
         with flags_as_keywords():
-            return _result(await _conduct(run, checked(page)))
+            return _result(await _run_to_end(run, checked(page)))
     with flags_as_keywords():
         return _result(await run_aside(run))
 
@@ -124,13 +124,13 @@ def new_run(flow: str | os.PathLike[str], params: Mapping[str, object] | None, o
         headed=options.get("headed", False),
         browser={"profile": options["profile"]} if options.get("profile") else {},
     )
-    return Run(inputs, Vault())
+    return Run(inputs)
 
 
 async def run_aside(run: Run) -> Data:
     """Awaits the run, which goes on in a thread of its own."""
     side = LoopThread()
-    future = side.last(_conduct(run))
+    future = side.last(_run_to_end(run))
     ended = asyncio.wrap_future(future)
     ended.add_done_callback(lambda _: ended.exception())  # a caller that was cancelled never asks for it
     try:
@@ -142,20 +142,18 @@ async def run_aside(run: Run) -> Data:
         raise
 
 
-async def _conduct(run: Run, page: async_api.Page | None = None) -> Data:
+async def _run_to_end(run: Run, page: async_api.Page | None = None) -> Data:
     try:
-        run.load()
         if page is not None:
             from refrain.integrations.api.guest import Guest
 
             run.resources = Guest(run, page)
-        run.prepare()
-        await perform(run, signals=False)
-        return run.finished()
+        await replay_run(run, signals=False)
+        return run.record.finished()
     except Exception as failure:
-        raise run.failed(failure).with_traceback(None) from None  # its frames hold what was typed
+        raise run.record.failed(failure).with_traceback(None) from None  # its frames hold what was typed
     except asyncio.CancelledError as cancellation:
-        run.failed(cancellation)
+        run.record.failed(cancellation)
         raise
 
 

@@ -23,11 +23,10 @@ from refrain.integrations.service.store import OPEN, QUEUED, RUNNING, WAITING, D
 from refrain.replayer.batch.run import BatchRun
 from refrain.replayer.prepare.inputs import Inputs
 from refrain.replayer.prepare.program import PlannedStep
-from refrain.replayer.replay import conduct, single
+from refrain.replayer.replay import replay, run_to_end
 from refrain.replayer.run import Run
 from refrain.session.hosts.embedded import EmbeddedSession
 from refrain.settings import STEP_TIMEOUT
-from refrain.vault import Vault
 
 _TICK = 0.2  # seconds
 
@@ -83,7 +82,7 @@ class Runner:
     def _replay(self, request: Data) -> Data:
         body, path, timeout = request["body"], Path(request["path"]), request.get("timeout", STEP_TIMEOUT)
         inputs = Inputs(path, Path.cwd(), os.environ, request["params"], timeout=timeout, require_promoted=True)
-        run = Run(inputs, Vault())
+        run = Run(inputs)
 
         run.stopper.explain_signal = self.explain_signal
 
@@ -94,8 +93,7 @@ class Runner:
             progress = {"rows": total, "counts": dict(counts)}
             self._progress = lambda: progress
 
-        async def take_rows(run: Run) -> None:
-            run.load()
+        async def take_rows() -> None:
             running = BatchRun(
                 run, write_batch(self._store.folder(self._name), body, self._store.batch(self._name)), advance
             )
@@ -104,8 +102,8 @@ class Runner:
 
         if "rows" not in body:
             self._progress = lambda: {"steps": len(run.result.steps)}
-            return conduct(run, lambda run: single(run, intend=intend))
-        return conduct(run, take_rows)
+            return run_to_end(run, replay(run, intend=intend))
+        return run_to_end(run, take_rows())
 
     def _fail(self, error: RefrainError, earlier: StoredRun) -> None:
         """Ends the run, or leaves it to be taken again. `earlier` is the run as this process found it."""

@@ -19,7 +19,6 @@ from refrain.policy import Policy
 from refrain.replayer.prepare.inputs import Inputs
 from refrain.replayer.prepare.program import Program
 from refrain.replayer.run import Run
-from refrain.vault import Vault
 
 
 def submission_of(run: Run) -> Submission:
@@ -65,9 +64,7 @@ def run_of(submission: Submission, folder: Path, environment: Mapping[str, str])
     program.settings = replace(
         own, policy=_stricter(own.policy, submission.policy), reads=(*own.reads, *submission.reads)
     )
-    run = Run(inputs, Vault())
-    run.result.run = checked_name(submission.run, "run")
-    run.load(program=program)
+    run = Run(inputs, program=program, run_id=checked_name(submission.run, "run"), records_failure=False)
     if not own.policy.flags_off:  # a machine that refuses approval by flag also refuses another machine's approvals
         run.preflight.approved |= {int(number): how for number, how in submission.approved.items()}
     run.bound_inputs.today = datetime.date.fromisoformat(submission.today)

@@ -33,7 +33,6 @@ _STILL_OUT = (
 
 
 async def submit(run: Run, batch: Batch, address: str, progress: OnProgress | None = None) -> None:
-    run.load()
     await _RemoteBatchRun(run, batch, progress, address).go(signals=True)
 
 

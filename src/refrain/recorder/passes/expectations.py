@@ -6,8 +6,8 @@ import re
 from collections.abc import Collection
 from urllib.parse import urlsplit
 
-from refrain.acting.verify.messages import is_error, said
-from refrain.acting.verify.writes import is_beacon
+from refrain.acting.verify.messages import is_error, new_messages
+from refrain.acting.writes import is_beacon
 from refrain.flow.generalise import Generaliser
 from refrain.flow.model import Effect, Expect
 from refrain.flow.verbs import DESKTOP, Trait
@@ -123,7 +123,9 @@ def _confirms(text: str, lexicon: Lexicon) -> bool:
 
 def _drawn_message(entry: Entry, generaliser: Generaliser, lexicon: Lexicon, *, page_varies: bool) -> list[str]:
     """Gives the one phrase, new on the screen, that best says that a step in pixels has worked."""
-    new = [each.text for each in said(entry.observation) if each.tone == "drawn" and not is_error(each, lexicon)]
+    new = [
+        each.text for each in new_messages(entry.observation) if each.tone == "drawn" and not is_error(each, lexicon)
+    ]
     worded = [text for text in new if len(re.findall(r"[^\W\d]", text)) > 1]
     worded = [text for text in worded if not lexicon.starts_with("progress", text)]
     confirming = [text for text in worded if _confirms(text, lexicon)]
@@ -158,7 +160,7 @@ def _fresh_messages(entry: Entry, lexicon: Lexicon) -> list[Message]:
     observation = entry.observation
     return [
         message
-        for message in said(observation)
+        for message in new_messages(observation)
         if not is_error(message, lexicon)
         and message.tone != "drawn"
         and not lexicon.starts_with("progress", message.text)

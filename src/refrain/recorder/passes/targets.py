@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from refrain.acting.verify.writes import is_beacon, is_outage
+from refrain.acting.writes import is_beacon, is_outage
 from refrain.flow import template
 from refrain.flow.generalise import Generaliser
 from refrain.flow.model import Evidence, Target

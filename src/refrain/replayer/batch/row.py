@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from refrain.acting.action import WriteStatus
+from refrain.acting.result import WriteStatus
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.flow.model import Effect
 from refrain.flow.verbs import Trait
@@ -89,7 +89,7 @@ class RowRun:
             await interpreter.run(self._lead_in.rest)
         except RefrainError as error:
             self._note_way_in(interpreter)
-            await interpreter.make_amends(error)
+            await interpreter.run_failure_handlers(error)
             raise
 
     async def _enter(self, worker: Worker, interpreter: Interpreter) -> None:

@@ -17,8 +17,9 @@ from refrain.replayer.batch.ledger import Ledger, LedgerBatch, LedgerEntry, RowS
 from refrain.replayer.batch.row import RowRun
 from refrain.replayer.batch.rows import Batch, BatchRow, BatchRows
 from refrain.replayer.batch.worker import LeadIn, Worker
+from refrain.replayer.records.record import Data
 from refrain.replayer.result import OWN_WORDS
-from refrain.replayer.run import Data, Run, alone
+from refrain.replayer.run import Run, alone
 
 _MOST_DOUBTS_IN_A_ROW = 5  # then the batch stops
 _MOST_ROWS_WITH_STEPS = 400  # rows whose steps are kept for the report
@@ -28,7 +29,6 @@ OnProgress = Callable[[Counter[str], int], None]  # how many rows have each stat
 
 
 async def run_batch(run: Run, batch: Batch, progress: OnProgress | None = None, *, signals: bool = True) -> None:
-    run.load()
     await BatchRun(run, batch, progress).go(signals=signals)
 
 
@@ -43,9 +43,9 @@ class BatchRun:
         run.result.notes += self._batch_rows.notices
         if self.is_local:
             run.bound_inputs.read_secrets()
-        run.plan = self._batch_rows.validate(run.preflight)
+        self._plan = self._batch_rows.validate(run.preflight)
         self._check_options()
-        self._name = self._batch_rows.name(run.plan)
+        self._name = self._batch_rows.name(self._plan)
         self._summaries: dict[str, Data] = {}
         self._counts: Counter[str] = Counter()
         self._doubts_in_a_row = self._rows_with_steps = 0
@@ -59,8 +59,8 @@ class BatchRun:
             scheme = self._batch_rows.scheme(ledger_batch.scheme if ledger_batch and begun else None)
             self._rows = self._batch_rows.keyed(scheme)
             self._refuse_finished(ledger_batch)
-            with run.going(), run.stopper.watching(run.preflight.policy.max_time, signals=signals):
-                run.preflight.require(self._about(), [self._name.batch, [row.content for row in self._rows]])
+            subject = [self._name.batch, [row.content for row in self._rows]]
+            with run.running(self._plan, signals=signals, rows=self._about(), subject=subject):
                 self._ledger_batch = None if run.inputs.dry_run else self._ledger.begin(self._name, scheme)
                 try:
                     await self._work()
@@ -100,11 +100,11 @@ class BatchRun:
         return row.key in self._entries and self._entries[row.key].state is RowState.DONE
 
     def _about(self) -> list[str]:
-        """Describes the batch to the person who is asked to approve it."""
+        """Describes the rows to the person who is asked to approve it."""
         rows = self._rows
         shown = [", ".join(f"{name} = {text}" for name, text in row.cells.items()) for row in rows[:_SHOWN]]
         more = [f"and {len(rows) - _SHOWN:,} more"] if rows[_SHOWN:] else []
-        return [*self._run.about(), f"for each of the {len(rows):,} rows of {self._batch.rows}:", *shown, *more]
+        return [f"for each of the {len(rows):,} rows of {self._batch.rows}:", *shown, *more]
 
     async def _work(self) -> None:
         run, waiting = self._run, []
@@ -132,7 +132,7 @@ class BatchRun:
         return RowRun(self._run, self._lead_in, row, self._entries.get(row.key), keep)
 
     async def _open(self, stack: AsyncExitStack) -> None:
-        await stack.enter_async_context(self._run.resources.open(self._run.plan))
+        await stack.enter_async_context(self._run.resources.open(self._plan))
 
     async def _work_through(self, queue: Iterator[BatchRow], worker: Worker) -> None:
         try:
@@ -189,7 +189,7 @@ class BatchRun:
         known = {(each["step"], each["kind"]) for each in whole.healed}
         whole.healed += [each for each in part.healed if (each["step"], each["kind"]) not in known]
         if not whole.heals and part.heals:  # the diff is worded from one row's values
-            whole.heals, self._run.plan = part.heals, row_run.plan
+            whole.heals, self._run.record.plan = part.heals, row_run.plan
         whole.notes += [f"row {row_run.job.line}: {note}" for note in part.notes]
         whole.screenshot, whole.rehearsed = whole.screenshot or part.screenshot, whole.rehearsed or part.rehearsed
         pictured = any(step["pictures"] for step in part.steps)
@@ -199,7 +199,7 @@ class BatchRun:
     def _sum_up(self) -> None:
         """Adds each row's summary to the run's data, and saves the file of results."""
         summaries = [self._summaries.get(row.key) or self._report(row, None, "not run") for row in self._rows]
-        self._run.more = {
+        self._run.record.batch = {
             "batch": self._name.batch,
             "rows_file": str(self._batch.rows),
             "counts": dict(self._counts),
@@ -232,7 +232,7 @@ class BatchRun:
             table = run.vault.mask_all([line for row, summary in pairs for line in _result_lines(row, summary)])
         try:
             save(path, table)
-            run.more["results"] = str(path)
+            run.record.batch["results"] = str(path)
         except OSError as error:
             run.stopper.halt(RefrainError(Code.FILE_ERROR, f"{path}: {error.strerror}.", "Free some space."))
 

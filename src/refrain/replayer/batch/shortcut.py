@@ -27,10 +27,10 @@ def split_leap(body: Body) -> tuple[Body, Body]:
 
 
 async def way_out(interpreter: Interpreter) -> Target | None:
-    outcome = interpreter.outcome
-    if outcome.writes or outcome.risk or outcome.rehearsed or not _came_afresh(interpreter):
+    result = interpreter.last_result
+    if result.writes or result.risk or result.rehearsed or not _came_afresh(interpreter):
         return None
-    lexicon = interpreter.gate.fence.lexicon
+    lexicon = interpreter.runtime.lexicon
     for each in (await interpreter.actor.surface.gather_like(Target(role="link"), _ROLES)).elements:
         if each.role in _ROLES and "hidden" not in each.traits and lexicon.signs_out(each.name):
             return Target(role=each.role, name=each.name)
@@ -46,5 +46,5 @@ async def shows(interpreter: Interpreter, way_out: Target) -> bool:
 
 def _came_afresh(interpreter: Interpreter) -> bool:
     """An address that differs only after its # keeps the page, with all that the last row left in it."""
-    observation = interpreter.outcome.observation
+    observation = interpreter.last_result.observation
     return observation is not None and observation.navigated and not observation.cached

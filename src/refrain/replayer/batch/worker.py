@@ -107,7 +107,7 @@ class Worker:
                 Code.EXPECTATION_FAILED, f"The page does not show {self._way_out}.", "Check the sign-in."
             )
         except RefrainError as error:
-            if error.code in _HOPELESS or interpreter.has_begun_writing or interpreter.outcome.writes:
+            if error.code in _HOPELESS or interpreter.has_begun_writing or interpreter.last_result.writes:
                 raise  # to go there again would write twice
             return False
 

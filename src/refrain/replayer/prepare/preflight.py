@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from refrain.acting.action import Action
+from refrain.acting.context import StepContext
 from refrain.acting.fence import rules
 from refrain.acting.fence.approvals import ApprovalRequest
-from refrain.acting.fence.fence import Fence, HeldStep, by_flag, forbidden
-from refrain.acting.fence.risk import StepContext
+from refrain.acting.fence.fence import Fence, forbidden
+from refrain.acting.fence.supervisor import BY_FLAG, HeldStep
 from refrain.acting.steps.call import ToolServers
 from refrain.errors import Code, RefrainError
 from refrain.flow.model import Effect
@@ -92,7 +93,7 @@ class Preflight:
         if planned.number in self.approved:
             return self.approved[planned.number]
         if self._inputs.allow_irreversible:
-            return by_flag(held)
+            return BY_FLAG
         line = self._vault.mask(f"{self._program.linked.place(planned.step)}: {held.what} ({held.risk})")
         request = ApprovalRequest([*self._subject, planned.number], [line])
         if how := self._requests.setdefault(request.id, request).granted():

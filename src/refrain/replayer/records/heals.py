@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from refrain.acting.action import Heal
+from refrain.acting.result import Heal
 from refrain.errors import Code, RefrainError
 from refrain.files import check_destination, checked_name, refuse_newer, state_folder, write_atomically
 from refrain.flow import template

@@ -12,7 +12,7 @@ from refrain.files import state_folder, write_atomically
 from refrain.targeting.element import Element
 
 if TYPE_CHECKING:
-    from refrain.acting.step import Actor
+    from refrain.acting.actor import Actor
 
 MOST = 400  # of steps that worked, and as many again of failures
 _TIME = 3  # seconds for one

@@ -19,8 +19,8 @@ from filelock import Timeout
 
 from refrain.files import write_atomically
 from refrain.session.directory import SessionDir
+from refrain.session.hosts.host import SessionHost
 from refrain.session.hosts.spawn import FIRST_COMMAND
-from refrain.session.session import Session
 from refrain.surfaces.scratch import make_scratch, remove_scratch
 
 MAX_REQUEST = 8 * 1024 * 1024
@@ -34,7 +34,7 @@ class Invocation:
 
 
 Reply = tuple[int, str, str]  # exit status, output, error output
-Handler = Callable[[Session, Invocation], Awaitable[Reply]]
+Handler = Callable[[SessionHost, Invocation], Awaitable[Reply]]
 
 
 def serve(name: str, handle: Handler) -> None:
@@ -47,7 +47,7 @@ def serve(name: str, handle: Handler) -> None:
     scratch = make_scratch()
     try:
         write_atomically(directory.scratch_note, str(scratch).encode(), private=True)
-        asyncio.run(_Daemon(Session(directory, scratch), handle).run())
+        asyncio.run(_Daemon(SessionHost(directory, scratch), handle).run())
     finally:
         remove_scratch(scratch)
         directory.scratch_note.unlink(missing_ok=True)
@@ -55,8 +55,8 @@ def serve(name: str, handle: Handler) -> None:
 
 
 class _Daemon:
-    def __init__(self, session: Session, handle: Handler) -> None:
-        self._session, self._handle = session, handle
+    def __init__(self, host: SessionHost, handle: Handler) -> None:
+        self._host, self._handle = host, handle
         self._token = secrets.token_hex(16)
         self._turn = asyncio.Lock()  # fair, so commands run in the order that they came
         self._last_used = time.monotonic()
@@ -65,27 +65,27 @@ class _Daemon:
         self._signalled = False
 
     async def run(self) -> None:
-        session, loop = self._session, asyncio.get_running_loop()
+        host, loop = self._host, asyncio.get_running_loop()
         if sys.platform != "win32":
             for number in (signal.SIGTERM, signal.SIGINT):
                 loop.add_signal_handler(number, self._signal)
         address = await self._listen()
-        write_atomically(session.directory.address, f"{address}\n{self._token}".encode(), private=True)
-        while not (session.ended or self._signalled):
-            allowed = session.idle_timeout or FIRST_COMMAND
+        write_atomically(host.directory.address, f"{address}\n{self._token}".encode(), private=True)
+        while not (host.ended or self._signalled):
+            allowed = host.idle_timeout or FIRST_COMMAND
             left = allowed if self._turn.locked() else self._last_used + allowed - time.monotonic()
-            if left <= 0 and session.is_in_use_by_hand:
+            if left <= 0 and host.session and host.session.was_used_by_hand():
                 self._last_used = time.monotonic()
             elif left <= 0:
                 break
             self._woken.clear()
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._woken.wait(), left)
-        session.directory.address.unlink(missing_ok=True)
+        host.directory.address.unlink(missing_ok=True)
         for task in self._serving if self._signalled else ():
             task.cancel()
         async with self._turn:
-            await session.end("it was stopped by a signal" if self._signalled else "it was left idle")
+            await host.end("it was stopped by a signal" if self._signalled else "it was left idle")
         await asyncio.gather(*self._serving, return_exceptions=True)
 
     def _signal(self) -> None:
@@ -100,7 +100,7 @@ class _Daemon:
                 lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader(), self._connected), address
             )
             return address
-        address = str(self._session.scratch / "socket")
+        address = str(self._host.scratch / "socket")
         self._server = await asyncio.start_unix_server(self._connected, address)
         os.chmod(address, 0o600)
         return address
@@ -114,14 +114,14 @@ class _Daemon:
         try:
             request = await asyncio.wait_for(self._read(reader), 10)
             async with self._turn:
-                if reader.at_eof() or self._session.ended:
+                if reader.at_eof() or self._host.ended:
                     return  # while it waited its turn, its caller gave up or the session ended
                 writer.write(b"\1")
                 await writer.drain()
-                status, out, err = await self._handle(self._session, request)
+                status, out, err = await self._handle(self._host, request)
                 self._last_used = time.monotonic()
-                if self._session.ended:
-                    self._session.directory.address.unlink(missing_ok=True)
+                if self._host.ended:
+                    self._host.directory.address.unlink(missing_ok=True)
             output, errors = (text.encode(errors="replace") for text in (out, err))
             writer.write(bytes([status]) + len(output).to_bytes(4) + output + errors + b"\0")
             await writer.drain()

@@ -15,8 +15,9 @@ from refrain.errors import Code, RefrainError
 from refrain.files import state_folder, write_atomically
 from refrain.session.commands import Command
 from refrain.session.directory import SessionDir
+from refrain.session.hosts.host import SessionHost
 from refrain.session.hosts.loop_thread import LoopThread
-from refrain.session.session import Data, Session
+from refrain.session.session import Data
 from refrain.surfaces.scratch import make_scratch, remove_scratch
 
 
@@ -28,21 +29,21 @@ class EmbeddedSession:
         self._rescued = _rescue_abandoned(kind)
         self._directory = SessionDir(f"{kind}-{os.urandom(4).hex()}")
         self._directory.lock.acquire()
-        self._session = Session(self._directory, make_scratch())
-        write_atomically(self._directory.scratch_note, str(self._session.scratch).encode(), private=True)
+        self._host = SessionHost(self._directory, make_scratch())
+        write_atomically(self._directory.scratch_note, str(self._host.scratch).encode(), private=True)
         self._side, self._turn = LoopThread(daemon=True), asyncio.Lock()
         self._left: Future[list[str]] | None = None
 
     @property
     def ended(self) -> bool:
-        return self._session.ended or self._left is not None
+        return self._host.ended or self._left is not None
 
     @property
     def idle_timeout(self) -> float:
-        return self._session.idle_timeout
+        return self._host.idle_timeout
 
     def mask(self, text: str) -> str:
-        return self._session.vault.mask(text)
+        return self._host.vault.mask(text)
 
     def send(self, surface: str, verb: str, given: Mapping[str, Any]) -> Future[Data]:
         if self._left:
@@ -56,10 +57,10 @@ class EmbeddedSession:
 
     async def _execute(self, command: Command) -> Data:
         async with self._turn:
-            if self._session.ended:
+            if self._host.ended:
                 raise _over()
             try:
-                data, notes, self._rescued = await self._session.execute(command), self._rescued, []
+                data, notes, self._rescued = await self._host.execute(command), self._rescued, []
             except RefrainError as error:
                 raise error.with_traceback(None) from None  # its frames hold what was typed, and pytest prints them
             return data | ({"notes": [*notes, *data.get("notes", ())]} if notes else {})
@@ -67,10 +68,10 @@ class EmbeddedSession:
     async def _leave(self, why: str) -> list[str]:
         async with self._turn:
             try:
-                await self._session.end(why)
+                await self._host.end(why)
                 return self._directory.rescue()
             finally:
-                remove_scratch(self._session.scratch)
+                remove_scratch(self._host.scratch)
                 _vacate(self._directory)
 
 

@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
+from refrain import log
 from refrain.errors import Code, RefrainError
 from refrain.files import checked_name, state_folder
 from refrain.session.hosts import client
@@ -24,12 +25,19 @@ def start_and_send(name: str, argv: list[str], module: str) -> tuple[int, bytes,
     if sys.platform == "win32":
         detached = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
     environment = {key: value for key, value in os.environ.items() if not is_private(key)}
+    environment.pop(log.VARIABLE, None)  # each command brings its own
     environment["REFRAIN_HOME"] = str(log_path.parents[2])
-    with log_path.open("wb") as log:
+    with log_path.open("wb") as output:
         # -P: the caller's folder is no place to import from.
         command = [sys.executable, "-P", "-m", module, name]
         daemon = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd=log_path.parent, env=environment, **detached
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            cwd=log_path.parent,
+            env=environment,
+            **detached,
         )
     give_up = time.monotonic() + FIRST_COMMAND
     while time.monotonic() < give_up:

@@ -1,0 +1,121 @@
+"""The way into `acting/`: a Runtime for each recording, replay or row, and from it an Actor for each surface."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from refrain import log
+from refrain.acting.action import Action, Locator, Mode
+from refrain.acting.binding import check_uploads
+from refrain.acting.fence.audit import Audit
+from refrain.acting.fence.fence import Fence
+from refrain.acting.fence.gate import Gate
+from refrain.acting.fence.supervisor import Supervisor
+from refrain.acting.locate.find import Finder
+from refrain.acting.locate.pixels import PixelFinder
+from refrain.acting.locate.retry import wait_for
+from refrain.acting.result import StepResult, WriteStatus, as_failure
+from refrain.acting.step import StepRunner
+from refrain.acting.steps.call import ToolServers, call_tool
+from refrain.acting.steps.get import Reader
+from refrain.acting.steps.wait import Waiter
+from refrain.acting.verify.observe import Observer
+from refrain.errors import Code, Delivered, RefrainError
+from refrain.flow.pattern import Pattern
+from refrain.flow.verbs import CONDITION, Trait
+from refrain.settings import Settings
+from refrain.surfaces.protocol import Surface
+from refrain.targeting.element import Element
+from refrain.vault import Vault
+
+
+class Runtime:
+    """What the steps of one recording, replay or batch row share, whichever surfaces they are taken on."""
+
+    def __init__(
+        self,
+        mode: Mode,
+        fence: Fence,
+        settings: Settings,
+        vault: Vault,
+        supervisor: Supervisor,
+        tools: ToolServers,
+        owner: Mapping[str, str],
+    ) -> None:
+        """`owner` says in the audit log whose steps these are."""
+        log.follow_environment()
+        self.mode, self.fence, self.lexicon, self.vault, self.tools = mode, fence, fence.lexicon, vault, tools
+        self.reads = [Pattern.render(pattern, {}) for pattern in settings.reads]
+        self.gate = Gate(fence, Audit(vault, **owner), self.reads, supervisor, mode)
+
+
+class Actor:
+    """Takes steps on one surface."""
+
+    def __init__(self, runtime: Runtime, surface: Surface) -> None:
+        self.surface, self._runtime, self._gate, mode = surface, runtime, runtime.gate, runtime.mode
+        self.pixel_finder = PixelFinder(surface, runtime.lexicon, runtime.vault)
+        self.finder = Finder(surface, runtime.lexicon, self.pixel_finder)
+        self.observer = Observer(self.finder, runtime.gate.network, runtime.reads, mode)
+        self._steps = StepRunner(self.finder, runtime.gate, self.observer, runtime.vault, mode)
+        self._reader = Reader(self.finder, self._steps, runtime.vault, mode)
+        self._waiter = Waiter(self.finder, mode)
+
+    async def take(self, action: Action) -> StepResult:
+        """Raises nothing, so that the caller can record a step that failed. It must then call `raise_if_failed`."""
+        log.trace("step", "{} {}", action.verb, action.locator or "")
+        self._gate.start_step(action)
+        try:
+            network = self._gate.network
+            await self.surface.screen(network.lets_through if network.is_needed else None)
+            self._steps.start_clock(action)
+            result = await self._dispatch(action)
+        except BaseException as caught:
+            result = StepResult(failure=as_failure(caught))
+        result = self._finish(action, result)
+        log.trace("result", "{}, delivered: {}", result.ending, result.delivered)
+        if not action.has(Trait.CHECKS):
+            with suppress(OSError):  # the step is over; a log that cannot be written stops the next write
+                self._gate.log("action", action, result, result=result.ending)
+        return result
+
+    async def wait_for(self, locator: Locator, verb: str, timeout: float) -> Element:
+        """Finds an element without taking a step on it. `verb` says what it is wanted for."""
+        return await wait_for(self.finder, Action(verb, locator, timeout=timeout), self._runtime.mode)
+
+    async def _dispatch(self, action: Action) -> StepResult:
+        if action.has(Trait.CHECKS):
+            return await (self._waiter.ask if action.spec is CONDITION else self._waiter.wait)(action)
+        match action.verb:
+            case "get":
+                self._runtime.fence.check_place(self.surface.url)
+                return await self._reader.get(action)
+            case "call":
+                return await call_tool(self._runtime.tools, self._gate, action)
+            case "upload":
+                check_uploads(action)
+        return await self._steps.run(action)
+
+    def _finish(self, action: Action, result: StepResult) -> StepResult:
+        """Adds what any kind of step may have met: late writes, and what the fence did meanwhile."""
+        if result.delivered is Delivered.NO and not self._runtime.mode.recording:
+            result = replace(result, writes=result.writes + self.observer.late_writes())
+        result = self._gate.added_to(result)
+        if not isinstance(error := result.failure, RefrainError):
+            return result
+        if (withheld := self._gate.network.withheld) and error.code is not Code.FORBIDDEN:
+            # A dry run blocked the step's write, and that is what it failed of.
+            what = f"{action.verb} {result.element or ''}".strip()
+            return replace(result, rehearsed=f"{what}, whose {withheld[0]} was blocked", failure=None)
+        error.written = any(write.status is not WriteStatus.REJECTED for write in result.writes)
+        error.delivered = _delivered(result, written=error.written)
+        return result
+
+
+def _delivered(result: StepResult, *, written: bool) -> Delivered:
+    """For a failed step. "unknown" is only for one that may have written."""
+    if result.has_write(WriteStatus.IN_DOUBT):
+        return Delivered.UNKNOWN
+    return Delivered.YES if result.delivered is Delivered.UNKNOWN and not written else result.delivered

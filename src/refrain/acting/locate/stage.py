@@ -1,0 +1,60 @@
+"""The first stage of a step: finds all that it acts on, and checks that this is ready for it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from refrain import log
+from refrain.acting.action import Action, Mode
+from refrain.acting.context import StepContext
+from refrain.acting.locate.find import Finder
+from refrain.acting.locate.ready import check_ready
+from refrain.acting.locate.retry import Retry
+from refrain.errors import Code, RefrainError
+from refrain.surfaces.protocol import NotActionable, Surface
+from refrain.targeting.element import CONTROLS, Element, ElementCapture
+
+
+@dataclass(frozen=True)
+class Located:
+    context: StepContext
+    capture: ElementCapture | None = None  # only while recording
+    partner_capture: ElementCapture | None = None
+
+
+async def locate(finder: Finder, action: Action, attempt: Retry, mode: Mode) -> Located:
+    """Looks once. Raises TargetError or NotActionable if the step cannot be taken yet."""
+    surface = finder.surface
+    if element := await attempt.find():
+        log.trace("locate", "{}{}", element, " (healed)" if attempt.heals else "")
+        if action.verb == "fill" and element.tag == "select":  # other recorders do not tell the two apart
+            action = replace(action, verb="select")
+        await check_ready(surface, action, element, attempt.waited)
+    partner = await finder.look(action.partner, "drop") if action.partner else None
+    captures = [await finder.capture(each) if each and mode.recording else None for each in (element, partner)]
+    if action.verb == "dialog":
+        action = _check_dialog(surface, action, mode)
+    asked = await _question_answered(surface, action, element)
+    return Located(StepContext(action, element, partner, asked, surface.url), *captures)
+
+
+def _check_dialog(surface: Surface, action: Action, mode: Mode) -> Action:
+    """Checks the dialog's text before it is answered. Returns the action with only the checks that come after."""
+    if not (dialog := surface.dialog):
+        raise NotActionable("no dialog is open", code=Code.NOT_FOUND, final=mode.recording)
+    if "message" not in action.options:
+        return action
+    wanted = action.checks[0].text
+    if wanted and not wanted.is_all_of(dialog.text):
+        message = f'The dialog asks "{dialog.text}", not "{wanted}". It was not answered.'
+        raise RefrainError(Code.EXPECTATION_FAILED, message, "If that is as it should be, correct the step's message.")
+    return replace(action, checks=action.checks[1:])
+
+
+async def _question_answered(surface: Surface, action: Action, element: Element | None) -> str:
+    """The question that the step says yes to. Enter with no control in focus answers whatever box is open."""
+    if (dialog := surface.dialog) and action.options.get("answer") == "accept":
+        return dialog.text
+    if action.verb == "press" and action.values[0].endswith("Enter") and not (element and element.role in CONTROLS):
+        return next((each.overlay for each in (await surface.gather_overlays()).elements if each.dialog), "")
+    return ""

@@ -1,0 +1,59 @@
+"""What a widget must offer, and what it is given to work with."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from refrain.acting.action import Action, Locator, Mode
+from refrain.acting.context import StepContext
+from refrain.acting.deliver import Delivery
+from refrain.acting.fence.gate import Gate
+from refrain.acting.locate.errors import TargetError
+from refrain.acting.locate.find import Finder
+from refrain.acting.locate.retry import Retry
+from refrain.surfaces.protocol import Gesture, Receipt
+from refrain.targeting.element import Element
+
+
+@dataclass(frozen=True)
+class WidgetStep:
+    """A step on a widget. Each input after the first is retried by itself: the step as a whole never starts again."""
+
+    action: Action
+    gesture: Gesture  # what a native control would be sent
+    finder: Finder
+    delivery: Delivery
+    gate: Gate
+    mode: Mode
+
+    async def send(self, gesture: Gesture) -> None:
+        """Sends a gesture to an element that has been found already."""
+        async for attempt in Retry(self.finder, Action(gesture.verb, timeout=self.action.timeout), self.mode):
+            with attempt:
+                await self.delivery.send(gesture)
+
+    async def click(self, locator: Locator) -> None:
+        """Finds a part of the widget, such as an option, and clicks it if the fence allows."""
+        click = Action("click", locator, effect=self.action.effect, timeout=self.action.timeout)
+        try:
+            async for attempt in Retry(self.finder, click, self.mode):
+                with attempt:
+                    part = await attempt.find()
+                    self.gate.admit_part(self.action, StepContext(click, part, url=self.finder.surface.url))
+                    await self.delivery.send(Gesture("click", part))
+        except TargetError as error:
+            error.delivered = self.delivery.delivered  # which keeps the step's own loop from going round
+            raise
+
+    def as_verb(self, verb: str, *values: str, **options: str) -> Gesture:
+        """Another gesture for the step's own element."""
+        return replace(self.gesture, verb=verb, values=values, options=options)
+
+
+class Widget(Protocol):
+    def fits(self, action: Action, element: Element) -> bool:
+        """Whether this is the kind of widget that the element is, and the step one that it takes."""
+
+    async def set_value(self, step: WidgetStep) -> Receipt:
+        """Sends the inputs that give the widget the step's values."""

@@ -1,0 +1,37 @@
+"""A select that the page draws itself: a combobox or a listbox."""
+
+from __future__ import annotations
+
+import time
+
+from refrain.acting.action import Action
+from refrain.acting.widgets.base import WidgetStep
+from refrain.surfaces.protocol import Receipt, Selector, Surface
+from refrain.targeting.element import Element
+
+
+def fits(action: Action, element: Element) -> bool:
+    return action.verb == "select" and element.tag != "select"
+
+
+async def set_value(step: WidgetStep) -> Receipt:
+    """Opens the list, and clicks each option. A list with a search field gets each label typed first."""
+    element, surface = step.gesture.element, step.finder.surface
+    assert element
+    if element.role != "listbox":
+        await step.delivery.send(step.as_verb("click"))
+    for label in step.action.values:
+        if "editable" in element.traits:
+            await step.send(step.as_verb("type", label, clear="true"))
+        await surface.settle(time.monotonic() + step.action.timeout)
+        await step.click(await _option(surface, label))
+    return Receipt()
+
+
+async def _option(surface: Surface, label: str) -> Selector:
+    async def shows(selector: Selector) -> bool:
+        return bool((await surface.look_up(selector, "click")).count)
+
+    written = f'the option "{label}"'
+    has_no_roles = not await shows(Selector("", role="option")) and await shows(Selector("", name=label))
+    return Selector(written, role="" if has_no_roles else "option", name=label)

@@ -1,0 +1,85 @@
+"""The record of one run: it fills as the run goes, and ends as the command's data and a file in the history."""
+
+from __future__ import annotations
+
+import os
+import time
+from contextlib import suppress
+from typing import Any
+
+from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
+from refrain.replayer.prepare.inputs import Inputs, without_passwords
+from refrain.replayer.prepare.plan import Plan
+from refrain.replayer.prepare.program import Program
+from refrain.replayer.records import history
+from refrain.replayer.result import OWN_WORDS, RunResult
+from refrain.vault import Vault
+
+Data = dict[str, Any]
+
+
+class RunRecord:
+    """No secret is in the data or the errors that it gives."""
+
+    def __init__(self, inputs: Inputs, vault: Vault, result: RunResult) -> None:
+        self._inputs, self._vault, self._result = inputs, vault, result
+        self._program: Program | None = None
+        self._head: Data = {}
+        self.plan: Plan | None = None  # whose values the diff of a heal is worded from
+        self.batch: Data = {}  # what a batch adds to the data
+
+    def describe(self, program: Program) -> None:
+        """From here on, a failure leaves a record in the history."""
+        self._program = program
+        self._head = {"run": self._result.run, "flow": program.flow.name, "path": str(program.linked.path)}
+        self._head |= {"started": time.time(), "pid": os.getpid(), "dry_run": self._inputs.dry_run}
+
+    def started(self, plan: Plan, *, promoted: bool) -> None:
+        self.plan = plan
+        self._head |= {"site": plan.site.origin, "params": without_passwords(self._inputs.params), "promoted": promoted}
+        history.write(self._vault.mask_all(self._head, ("run", "path")) | {"status": "running"})
+
+    def finished(self) -> Data:
+        inputs = self._inputs
+        if inputs.dry_run and not self._result.rehearsed:
+            self._result.rehearsed = "nothing, as no write was found"
+        data = self._data()
+        if inputs.outputs and not (inputs.dry_run or self.batch):
+            from refrain.acting.outputs import save_outputs
+
+            save_outputs(inputs.outputs, data["outputs"])
+        self._keep(data, "rehearsed" if inputs.dry_run else "done", None)
+        return data
+
+    def failed(self, failure: BaseException) -> RefrainError:
+        """Returns the error to raise, which carries the run's data."""
+        stopped = RefrainError(Code.INTERRUPTED, "The replay was stopped.")
+        error = as_refrain_error(failure) if isinstance(failure, Exception) else stopped
+        if "rows" not in self.batch:
+            error = self._result.conclude(error)
+        error.message, error.hint = self._vault.mask(error.message), self._vault.mask(error.hint)
+        error.data = self._data()
+        partly = error.exit_status == 4 and error.delivered is not Delivered.UNKNOWN and error.code is not Code.IN_DOUBT
+        self._keep(error.data, "partly done" if partly else history.STATUSES[error.exit_status], error)
+        return error
+
+    def _data(self) -> Data:
+        result = self._result
+        if result.heals and self.plan:
+            from refrain.replayer.records.heals import propose
+
+            with suppress(OSError):  # the job is done, with or without a proposal
+                result.diff = propose(self.plan, result.heals, result.run, self._vault)
+        data = result.as_json(self._vault) | self.batch
+        if "rows" in data:
+            data["rows"] = [{key: value for key, value in row.items() if key != "steps"} for row in data["rows"]]
+        return data
+
+    def _keep(self, data: Data, status: str, error: RefrainError | None) -> None:
+        if not self._program:
+            return
+        record = self._vault.mask_all(self._head | {"steps": self._result.steps}, (*OWN_WORDS, "run", "path"))
+        record |= {"status": status, "seconds": round(time.time() - self._head["started"], 3)}
+        with suppress(OSError):  # the job is done, with or without its record
+            history.write(data | self.batch | record | ({"error": error.as_json()} if error else {}))
+            history.prune(self._program.settings)

@@ -1,0 +1,92 @@
+"""Holds a named session before, while and after it is open. The daemon and the embedded host both use it."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable
+from pathlib import Path
+
+from refrain.errors import Code, RefrainError, as_refrain_error
+from refrain.replayer.prepare.inputs import Inputs
+from refrain.replayer.run import Run
+from refrain.session import snapshot
+from refrain.session.commands import Command
+from refrain.session.directory import SessionDir
+from refrain.session.handover import Handover, replay_until_stop
+from refrain.session.session import Data, Session, already_open
+from refrain.vault import Vault
+
+_OWN_WORDS = ("verb", "state", "path", "session", "secrets", "params")  # keys whose values no page or user wrote
+
+
+class SessionHost:
+    """Each command gives plain data, which the layers above render. No secret is in that data, or in an error."""
+
+    def __init__(self, directory: SessionDir, scratch: Path) -> None:
+        self.directory, self.scratch, self.vault = directory, scratch, Vault()
+        self.session: Session | None = None
+        self.ended = False
+
+    @property
+    def idle_timeout(self) -> float:
+        return self.session.context.settings.idle_timeout if self.session else 0
+
+    async def execute(self, command: Command) -> Data:
+        return await self._masked(self._execute(command))
+
+    async def hand_over(self, inputs: Inputs) -> Data:
+        """Replays a flow. If it stops at a step, the session stays open there and records."""
+        if self.session:
+            raise already_open(self.directory.name)
+        return await self._masked(self._hand_over(inputs))
+
+    async def end(self, why: str) -> None:
+        session, self.session, self.ended = self.session, None, True
+        if session:
+            await session.end(why)
+
+    async def _execute(self, command: Command) -> Data:
+        if command.name == "apps":
+            return await snapshot.apps()
+        if not (session := self.session):
+            return await self._open(command)
+        data = await session.execute(command)
+        if session.is_closed:
+            await self.end("it was closed")
+        return data
+
+    async def _open(self, command: Command) -> Data:
+        """An `open` that fails leaves no session behind."""
+        if command.name != "open":
+            raise RefrainError(Code.NO_SESSION, "The session is still starting.", "Wait for `open` to return.")
+        try:
+            self.session, step, notes = await Session.start(command, self.directory, self.scratch, self.vault)
+            data = await self.session.take_first_step(step, command)
+        except Exception:
+            if self.session:
+                self.session.context.recording.discard()
+            await self.end("it could not be opened")
+            raise
+        self.session.context.recording.goal = command.text("goal")
+        return data | ({"notes": notes + data.get("notes", [])} if notes else {})
+
+    async def _hand_over(self, inputs: Inputs) -> Data:
+        try:
+            ending = await replay_until_stop(Run(inputs, self.vault), self.directory, self.scratch)
+            if not isinstance(ending, Handover):
+                return ending
+            self.session = Session(ending.new_context(self.directory), self.scratch)
+            await self.session.take_over(ending)
+            raise ending.announce(self.session.context)
+        finally:
+            self.ended = self.session is None
+
+    async def _masked(self, work: Awaitable[Data]) -> Data:
+        try:
+            data: Data = self.vault.mask_all(await work, _OWN_WORDS)
+        except Exception as failure:
+            error = as_refrain_error(failure)
+            if self.session:
+                await self.session.explain(error)
+            error.message, error.hint = self.vault.mask(error.message), self.vault.mask(error.hint)
+            raise error from None
+        return data
