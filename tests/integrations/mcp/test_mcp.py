@@ -143,7 +143,7 @@ def test_two_flows_never_share_a_tool(quick, site):
 )
 def test_a_model_reaches_no_file_outside_its_folder(tmp_path, name, arguments):
     tools = {tool.name: tool for tool in command_tools()}
-    assert tools["browser_download"].given({"target": "a", "path": "out/n-{{ n }}.csv"}, tmp_path)
-    assert tools["browser_goto"].given({"url": "localhost:8000/a"}, tmp_path)
+    assert tools["browser_download"].parse({"target": "a", "path": "out/n-{{ n }}.csv"}, tmp_path)
+    assert tools["browser_goto"].parse({"url": "localhost:8000/a"}, tmp_path)
     with pytest.raises(RefrainError):
-        tools[f"browser_{name}"].given(arguments, tmp_path)
+        tools[f"browser_{name}"].parse(arguments, tmp_path)
