@@ -5,11 +5,11 @@ Text is masked here, before it reaches `logging`, so no handler that a program a
 
 from __future__ import annotations
 
+import datetime
 import logging
 import os
 import re
 import sys
-import time
 import traceback
 import weakref
 from collections.abc import Iterator, Mapping
@@ -69,7 +69,7 @@ def follow_environment() -> None:
 def save_traceback(error: BaseException) -> Path | None:
     """Writes the traceback to a private file under REFRAIN_HOME. Returns None if that cannot be done."""
     folder = Path(home(), "logs")
-    path = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}.txt"
+    path = folder / f"{datetime.datetime.now():%Y%m%d-%H%M%S-%f}-{os.getpid()}.txt"
     try:
         folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.mkdir(mode=0o700, exist_ok=True)
@@ -95,8 +95,12 @@ def _handlers_for(environment: Mapping[str, str], folder: Path, verbose: bool, s
         handlers.append(logging.StreamHandler(stream))
     if setting.lower() not in (*_TO_THE_TERMINAL, *_OFF):
         path = folder / os.path.expanduser(setting)
-        path.touch(0o600)
-        handlers.append(logging.FileHandler(path, encoding="utf-8", errors="backslashreplace"))
+        try:
+            path.touch(0o600)
+            handlers.append(logging.FileHandler(path, encoding="utf-8", errors="backslashreplace"))
+        except OSError as error:
+            error.filename = f"{VARIABLE}={setting}"  # which the error's message begins with
+            raise
     return handlers
 
 

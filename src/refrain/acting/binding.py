@@ -21,6 +21,8 @@ from refrain.flow.verbs import Kind
 
 @dataclass(frozen=True)
 class Scope:
+    """All that binding a step needs besides the step."""
+
     values: template.Values
     timeout: float
     folder: Path  # what the step's own relative paths start from
@@ -61,7 +63,7 @@ def bind(step: Step, scope: Scope) -> Action:
 
 
 def full_url(written: str) -> str:
-    """An address as people type it, made whole. Only kinds that load a page are let through."""
+    """Completes an address as people type it. Refuses any scheme that does not load a page, such as javascript:."""
     url = written.strip()
     if re.match(r"[\w.-]+(:\d+)?([/?#]|$)|\[", url):
         url = ("http://" if re.match(r"localhost|[0-9.]+([:/]|$)|\[", url) else "https://") + url

@@ -1,4 +1,4 @@
-"""Results as files. A page's text stays text, even in a spreadsheet."""
+"""Saves what a flow has read as CSV or JSON. A page's text stays text, even in a spreadsheet."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class Records(list[dict[str, str]]):
 
 
 def save(path: Path, value: Any) -> None:
-    """As JSON, or as CSV: a table, or else one row of named values."""
+    """Saves JSON or CSV, by the path's ending. The value is a table, or else one row of named values."""
     if path.suffix.lower() == ".json":
         write_atomically(path, json.dumps(value, ensure_ascii=False, indent=2, default=str).encode() + b"\n")
         return
@@ -55,7 +55,7 @@ def save(path: Path, value: Any) -> None:
 
 
 def save_outputs(path: Path, outputs: dict[str, Any]) -> None:
-    """In CSV, a run's one table has each of its other outputs as a further column."""
+    """Saves a run's outputs. In CSV, its one table has each of its other outputs as a further column."""
     save(path, outputs if path.suffix.lower() == ".json" else as_rows(outputs))
 
 

@@ -25,7 +25,7 @@ class Alerts:
             raise RefrainError(Code.INVALID_INPUT, "The webhook is not a web address.", "Start it with https://.")
 
     def send(self, flow: str, error: RefrainError) -> list[str]:
-        """Says what went wrong with the alerts themselves."""
+        """Sends the alerts. Returns what went wrong with sending them."""
         data = error.data or {}
         facts = {"flow": flow, "run": data.get("run", ""), "status": error.exit_status}
         # Chat services show `text`, and would take <!channel> from a page for markup.

@@ -50,12 +50,12 @@ def review(path: Path, caller_folder: Path, *, promoting: bool = False) -> dict[
 
 
 def on_paper(program: Program, folder: Path) -> Preflight:
-    """With its examples for values. A step that needs another value is passed over."""
+    """Applies the fence, with the examples for values. A step that needs another value is passed over."""
     examples = program.examples
     bound_inputs = BoundInputs(program, Inputs(program.linked.path, folder, {}, examples), Vault())
     preflight = Preflight(bound_inputs, promoting=True)
     if template.names(program.address) <= bound_inputs.values(examples).keys():
-        preflight.survey(Plan(bound_inputs), files=False)
+        preflight.check_plan(Plan(bound_inputs), files=False)
     return preflight
 
 

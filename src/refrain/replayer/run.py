@@ -56,7 +56,7 @@ class Run:
         self.bound_inputs.read_secrets()
         plan = Plan(self.bound_inputs)
         plan.check_outputs()
-        self.preflight.survey(plan)
+        self.preflight.check_plan(plan)
         return plan
 
     @contextmanager

@@ -43,7 +43,7 @@ class Stopper:
                 loop.remove_signal_handler(number)
 
     def interrupt(self) -> None:
-        """A second time, it grants nothing its moment."""
+        """Stops the run. A second call also cancels the work that is finishing a write."""
         if self.why:
             self._cancel()
         self.stop(RefrainError(Code.INTERRUPTED, self.explain_signal()))
@@ -58,7 +58,7 @@ class Stopper:
             asyncio.get_running_loop().call_later(GRACE, self._cancel)
 
     def halt(self, why: RefrainError) -> None:
-        """No new work begins, and what is under way goes on."""
+        """Lets no new work begin. What is under way goes on."""
         self.halted = self.halted or _copy(why)
 
     def check(self) -> None:
@@ -66,7 +66,7 @@ class Stopper:
             raise RefrainError(Code.INTERRUPTED, "The batch was stopped before this row began.")
 
     async def run(self, work: Coroutine[Any, Any, None], is_writing: Callable[[], bool] = bool) -> None:
-        """Raises the reason for the stop if that cuts the work short."""
+        """Does work that a stop can cancel. Raises the reason for the stop if that cuts the work short."""
         task = asyncio.ensure_future(work)
         self._tasks[task] = is_writing
         if self.why:
@@ -86,5 +86,5 @@ class Stopper:
 
 
 def _copy(error: RefrainError) -> RefrainError:
-    """Each task that is stopped adds its own facts to its error."""
+    """A copy for each task that is stopped, since each adds its own facts to its error."""
     return RefrainError(error.code, error.message, error.hint, approval=error.approval, flag=error.flag)

@@ -39,7 +39,7 @@ def walk(body: Body, plan: Plan) -> Walk:
 
 
 def blank_unread(body: Body, plan: Plan) -> None:
-    """What a step that was not reached would have read is empty."""
+    """Gives an empty value to each variable whose step was not reached."""
     for step in steps_of(body):
         if name := step.options.get("into"):
             plan.values.setdefault(name, [] if step.options.get("what") == "table" else "")

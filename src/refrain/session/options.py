@@ -39,7 +39,7 @@ def shaped(name: str, value: str, called: str = "") -> str:
 
 
 def browser_options(command: Command) -> dict[str, str]:
-    """As the attributes of <open>, with passwords apart from addresses."""
+    """The browser's options as attributes of <open>. Passwords are taken out of addresses."""
     options = {name: command.text(name) for name in ("profile", "locale", "timezone") if command.text(name)}
     if viewport := command.text("viewport"):
         options["viewport"] = shaped("viewport", viewport)

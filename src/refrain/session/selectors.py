@@ -42,7 +42,7 @@ def parse_selector(written: str, handle_of: Callable[[str], str], render: Callab
 
 
 def as_target(selector: Selector) -> Target:
-    """The address itself as a flow's target, for when there is no one element to describe."""
+    """The selector itself as a flow's target, for when there is no one element to describe."""
     texts = (
         selector.role,
         selector.name or selector.text or selector.label,

@@ -1,4 +1,4 @@
-"""Snapshots as text, and the refs in them."""
+"""Writes a surface's outline as the text of a snapshot, and remembers which element each ref stands for."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from refrain.vault import Vault
 SNAPSHOT_BYTES = 12_000
 CHANGE_BYTES = 2_500
 _LONG_TABLE = 40  # rows, past which links and boxes are written without their roles
+_FEWEST_LEFT_OUT = 4  # lines of a site's navigation; fewer are simply shown again
 _MOST_REFS = 200_000
 _DRILL_DOWN = "`find TEXT` or `snapshot TARGET` shows a part, `snapshot --all` everything"
 
@@ -46,29 +47,32 @@ class View:
         return self._text(list(outline.lines), limit, cut=outline.cut)
 
     def changes(self, outline: Outline, *, new_page: bool) -> str:
-        """The controls that have no ref yet. On a new page, links that the last one had too are left out, and so are
-        such buttons above its heading: those belong to the site, where one below it may be the next step."""
+        """What a step brought: the controls that have no ref yet, and a new page's headings."""
         lines = [line for line in outline.lines if line.kind != "message"]
         lines = [line for line in lines if (new_page and line.kind in ("heading", "box")) or self._is_new(line)]
-        repeated = []
-        if new_page:
-            title = next((at for at, line in enumerate(lines) if "level=1" in line.parts[0].states), 0)
-            said = [_links_of(line, or_buttons=at < title) for at, line in enumerate(lines)]
-            names = {name for words in self._links for name in words}
-            known = (
-                line
-                for at, (line, words) in enumerate(zip(lines, said, strict=True))
-                if words in self._links or (words and at < title and names.issuperset(words))
-            )
-            repeated = [line for line in known if "level=1" not in line.parts[0].states]
-            self._links = set(filter(None, said))
-        if len(repeated) < 4:
-            repeated = []
+        repeated = self._repeated(lines) if new_page else []
         lines = [line for line in lines if line not in repeated]
         depths = [*(line.depth for line in lines[1:]), -1]
         lines = [line for line, depth in zip(lines, depths, strict=False) if line.kind != "box" or depth > line.depth]
         text = self._text(lines, CHANGE_BYTES, cut=outline.cut)
         return f"{text}\n(and {len(repeated)} more as on the last page)".strip() if repeated else text
+
+    def _repeated(self, lines: list[OutlineLine]) -> list[OutlineLine]:
+        """The site's own navigation: the links that the last page had too, and such buttons above the main heading.
+
+        A button below that heading is always shown, since it may be the next step.
+        """
+        title = next((at for at, line in enumerate(lines) if "level=1" in line.parts[0].states), 0)
+        links = [_links_of(line, or_buttons=at < title) for at, line in enumerate(lines)]
+        names = {name for words in self._links for name in words}
+        known = (
+            line
+            for at, (line, words) in enumerate(zip(lines, links, strict=True))
+            if words in self._links or (words and at < title and names.issuperset(words))
+        )
+        repeated = [line for line in known if "level=1" not in line.parts[0].states]
+        self._links = set(filter(None, links))
+        return repeated if len(repeated) >= _FEWEST_LEFT_OUT else []
 
     def _is_new(self, line: OutlineLine) -> bool:
         return any(part.handle and part.handle not in self._refs for part in line.parts)

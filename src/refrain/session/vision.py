@@ -43,7 +43,7 @@ class Vision:
         self._model = self._model and replace(self._model, key=key)
 
     async def draft(self, command: Command, actor: Actor) -> Draft:
-        """An ordinary step if the place has a node with an identity of its own; otherwise one in pixels."""
+        """Drafts an ordinary step if an element of its own is at the place that was found, and else one in pixels."""
         step, ends = self._asked(command)
         recording, before, how = self._recording, self._usage(), ""
         try:
@@ -157,7 +157,7 @@ class Vision:
 
 
 def _contradiction(screen: Screen, spot: Spot, kept: Pixels, words: str, row: str) -> str:
-    """A description is free text. It speaks against a point only if it plainly names something else that shows."""
+    """Why the description does not fit the point, or "". It is free text, so it must plainly name something else."""
     from refrain.fallback_vision import pixels
 
     if row and kept.row and not agrees(kept.row, row):

@@ -1,4 +1,4 @@
-"""What `acting/` needs of a surface."""
+"""The interface between `acting/` and a browser or an application: query it, send it input, and observe it."""
 
 from __future__ import annotations
 
@@ -38,19 +38,23 @@ class Selector:
 
 @dataclass(frozen=True)
 class Found:
+    """The elements that a query came up with."""
+
     elements: tuple[Element, ...] = ()
     count: int = 0  # of those that show, which may be more than were described
 
 
 @dataclass(frozen=True)
 class Gesture(HasVerb):
+    """One input for a surface to send: a verb, on an element that has been found already."""
+
     verb: str
     element: Element | None = None
     values: tuple[str, ...] = ()
     options: dict[str, str] = field(default_factory=dict)
     partner: Element | None = None
-    secret: bool = False
-    # Runs when the input has moved the focus and can still be called off, which it does by raising.
+    secret: bool = False  # its text must not show in a screenshot
+    # Runs once the input has moved the focus but can still be called off. It raises to call the input off.
     last_check: Callable[[], Awaitable[None]] | None = None
     at: tuple[tuple[float, float], ...] = ()  # with no element: where in the window, and where a drag ends
     may_write: bool = False
@@ -72,12 +76,12 @@ class ControlState:
     checked: bool | None = None
     chosen: tuple[str, ...] = ()
     beside: str = ""  # the text about an empty field
-    recycled: bool = False
+    recycled: bool = False  # its node now stands for another row
 
 
 @dataclass(frozen=True)
 class Receipt:
-    """What delivering gave at once."""
+    """What a surface returns for a gesture, before anything that it set off has been awaited."""
 
     state: ControlState | None = None
     value: object = None
@@ -110,12 +114,14 @@ class OutlineLine:
 
 @dataclass(frozen=True)
 class Outline:
+    """What shows, line by line, for a snapshot."""
+
     lines: tuple[OutlineLine, ...] = ()
     cut: bool = False
 
 
 class NotActionable(Exception):
-    """Nothing was delivered. Unless it is `final`, it may pass."""
+    """The gesture cannot be sent now, and nothing of it was. Unless this is `final`, the step tries again."""
 
     def __init__(
         self, reason: str, *, final: bool = False, covered: bool = False, code: Code = Code.NOT_ACTIONABLE
@@ -125,7 +131,7 @@ class NotActionable(Exception):
 
 
 class Surface(Protocol):
-    """Deadlines are on the clock of `time.monotonic`. No call outlasts the last one given to `allow` by much."""
+    """Deadlines are on the clock of `time.monotonic`. No call outlasts the last one given to `set_deadline` by much."""
 
     @property
     def dialog(self) -> Dialog | None: ...
@@ -134,9 +140,14 @@ class Surface(Protocol):
     def url(self) -> str: ...
 
     def set_deadline(self, deadline: float) -> None:
-        """Also raises if the application has died."""
+        """Bounds the calls that follow. Raises if the application has died."""
 
-    async def look_up(self, selector: Selector, verb: str) -> Found: ...
+    async def close(self) -> None: ...
+
+    # Query
+
+    async def look_up(self, selector: Selector, verb: str) -> Found:
+        """The elements that a command's selector may mean. `verb` says what they are wanted for."""
 
     async def recall(self, handle: str) -> tuple[Element, Element] | None:
         """What a handle stood for when it was given, and what its node is now."""
@@ -150,50 +161,26 @@ class Surface(Protocol):
     async def gather_openers(self, target: Target) -> Found:
         """The controls that may unfold the target."""
 
-    def writes_blocked(self) -> AbstractAsyncContextManager[None]:
-        """Meanwhile no write leaves the application, and it stays on its page."""
+    async def gather_overlays(self) -> Found:
+        """The controls of whatever lies over the page, such as a banner or a dialog."""
 
-    async def screen(self, lets_through: Callable[[Request], bool] | None) -> None:
-        """Until given None, asks before each request leaves. One that is blocked is no part of any step's effects."""
+    async def element_at(self, x: float, y: float, verb: str) -> Element | None:
+        """What a person would mean by that point of a screenshot."""
+
+    async def capture(self, element: Element, *, reading: bool) -> ElementCapture:
+        """The element together with those that are most easily taken for it."""
 
     async def box_of(self, element: Element) -> tuple[float, ...]:
         """Brings it into view, and gives its left, top, width and height in a screenshot; nothing if it cannot."""
 
     async def boxes(self, handles: Collection[str]) -> dict[str, tuple[float, ...]]:
-        """The same for those of many that are in view already."""
-
-    async def element_at(self, x: float, y: float, verb: str) -> Element | None:
-        """What a person would mean by that point of a screenshot."""
-
-    async def gather_overlays(self) -> Found: ...
-
-    async def capture(self, element: Element, *, reading: bool) -> ElementCapture: ...
+        """The same for many, but only for those that are in view already."""
 
     async def scroll_on(self, text: str) -> bool:
-        """Brings more of a long list into being; false once all of it has been through."""
+        """Scrolls a long list on, in search of a text. Returns False once all of it has been through."""
 
-    async def end_search(self) -> None: ...
-
-    async def busy(self, *, scripts_only: bool = False) -> bool:
-        """Whether what shows may yet change by itself."""
-
-    async def pause(self) -> None:
-        """Returns when something has happened, or very soon anyway."""
-
-    async def begin(self) -> None:
-        """Effects count from here."""
-
-    async def deliver(self, gesture: Gesture) -> Receipt:
-        """Raises NotActionable only if nothing was delivered."""
-
-    async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1) -> Observation:
-        """Waits for what the step set off, timers of up to `linger` seconds too, and for `calm` with no change."""
-
-    def observation(self) -> Observation:
-        """What is known so far, without asking the application."""
-
-    def claim(self) -> tuple[Request, ...]:
-        """The requests since the last call. Those that nobody claims are carried into the next step's effects."""
+    async def end_search(self) -> None:
+        """Ends what `scroll_on` began."""
 
     async def state(self, element: Element) -> ControlState | None: ...
 
@@ -214,7 +201,36 @@ class Surface(Protocol):
 
     async def screenshot(self, *, whole: bool = False) -> bytes: ...
 
-    async def close(self) -> None: ...
+    # Input
+
+    async def deliver(self, gesture: Gesture) -> Receipt:
+        """Sends the input. Raises NotActionable only if nothing was sent, as for a verb that it does not have."""
+
+    def writes_blocked(self) -> AbstractAsyncContextManager[None]:
+        """Meanwhile no write leaves the application, and it stays on its page."""
+
+    async def screen(self, lets_through: Callable[[Request], bool] | None) -> None:
+        """Until given None, asks before each request leaves. One that is blocked is no part of any observation."""
+
+    # Observe
+
+    async def begin(self) -> None:
+        """Starts a new observation, just before a step is delivered."""
+
+    async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1) -> Observation:
+        """Waits for what the step set off, timers of up to `linger` seconds too, and for `calm` with no change."""
+
+    def observation(self) -> Observation:
+        """What is known so far, without asking the application."""
+
+    def claim(self) -> tuple[Request, ...]:
+        """The requests since the last call. Any that are not claimed count in the next step's observation."""
+
+    async def busy(self, *, scripts_only: bool = False) -> bool:
+        """Whether what shows may yet change by itself."""
+
+    async def pause(self) -> None:
+        """Returns when something has happened, or very soon anyway."""
 
 
 class LiveSurface(Surface, Protocol):

@@ -1,4 +1,4 @@
-"""What a surface tells of a person whom it watches."""
+"""What a surface reports of a person who does the job by hand."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ class UserAction:
     options: dict[str, str] = field(default_factory=dict)
     password: bool = False  # a fill of a password field. In an application it has no value
     partner: ElementCapture | None = None  # where a drag ended
-    at: tuple[tuple[int, int], ...] = ()  # with no sighting: where in the window
+    at: tuple[tuple[int, int], ...] = ()  # with no capture: where in the window
     observation: Observation | None = None  # how the application stood afterwards
 
     @property
@@ -30,7 +30,7 @@ class UserAction:
 
 class UserCapture(Protocol):
     def __aiter__(self) -> AsyncIterator[UserAction]:
-        """Each deed once it is finished."""
+        """Yields each action once it is finished."""
 
     async def flush(self) -> list[UserAction]:
-        """Those not yet given, with the one that is under way."""
+        """Returns the actions that were not yielded yet, with the one that is under way."""

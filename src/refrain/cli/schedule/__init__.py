@@ -70,7 +70,7 @@ def _warnings(command: Command, run: Run, environment: dict[str, str]) -> Iterat
     """Warns of what may go wrong in a scheduled run, and raises for what would fail every time."""
     if not command.text("rows"):
         run.bound_inputs.require_all_but()
-        run.preflight.survey(Plan(run.bound_inputs), files=False)
+        run.preflight.check_plan(Plan(run.bound_inputs), files=False)
     marked = any(planned.step.effect == "irreversible" for planned in run.program.steps)
     if not run.preflight.promotion:
         if (marked or run.preflight.risks) and not command.flag("allow_irreversible"):

@@ -80,7 +80,7 @@ class RowActivity:
         if halted := run.stopper.halted:  # so a wrong password is tried once on each worker
             return _failed(halted, run)
         plan = Plan(run.bound_inputs, task.row.params)
-        run.preflight.survey(plan)
+        run.preflight.check_plan(plan)
         if run.preflight.risks.keys() - run.preflight.approved.keys() and not run.inputs.allow_irreversible:
             message = "By the worker's policy, this flow has steps that need an approval which it lacks."
             raise RefrainError(Code.NEEDS_APPROVAL, message, "Promote the flow on the worker's machine too.")

@@ -7,7 +7,8 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
-from refrain.replayer.batch.worker import LeadIn, Worker
+from refrain.replayer.batch.lead_in import LeadIn
+from refrain.replayer.batch.worker import Worker
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.records import history
 from refrain.replayer.run import Run

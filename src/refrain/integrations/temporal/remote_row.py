@@ -22,10 +22,11 @@ from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.integrations.temporal.client import with_retries
 from refrain.integrations.temporal.messages import QUEUE, RowReport, RowTask, Submission, pack, unpack
 from refrain.integrations.temporal.workflows import RowWorkflow
+from refrain.replayer.batch.lead_in import LeadIn
 from refrain.replayer.batch.ledger import LedgerEntry, RowState
 from refrain.replayer.batch.row import RowRun
 from refrain.replayer.batch.rows import BatchRow
-from refrain.replayer.batch.worker import LeadIn, Worker
+from refrain.replayer.batch.worker import Worker
 from refrain.replayer.run import Run
 from refrain.replayer.stop import GRACE
 
@@ -73,11 +74,11 @@ class RemoteRow(RowRun):
         is_started = stage == "sent" and self._is_in_doubt()
         number += stage == "ended"
         while True:
-            name = f"{self._remote_batch.id}/{self.job.key}/{number}"
+            name = f"{self._remote_batch.id}/{self.row.key}/{number}"
             if not is_started:
                 await self._start(name, doubt)
             report = await self._report_of(name)
-            entry = report.entry or LedgerEntry(RowState.FAILED, self.job.label, self.job.content, report.message)
+            entry = report.entry or LedgerEntry(RowState.FAILED, self.row.label, self.row.content, report.message)
             is_own = report.run == self._remote_batch.submission.run
             if is_own or not (doubt and entry.state is RowState.FAILED):  # another's failure settles no doubt of ours
                 await self._note(entry, f"ended {name}")
@@ -92,8 +93,8 @@ class RemoteRow(RowRun):
 
     async def _start(self, name: str, doubt: LedgerEntry | None) -> None:
         """Starts a try. The row is in doubt locally until that ends, so that no run without Temporal takes it too."""
-        client, task = self._remote_batch.client, pack(RowTask(self._remote_batch.submission, self.job, doubt))
-        waiting = LedgerEntry(RowState.IN_DOUBT, self.job.label, self.job.content, _HANDED_OVER)
+        client, task = self._remote_batch.client, pack(RowTask(self._remote_batch.submission, self.row, doubt))
+        waiting = LedgerEntry(RowState.IN_DOUBT, self.row.label, self.row.content, _HANDED_OVER)
         if not doubt:
             await self._note(waiting, f"sending {name}")
         with suppress(WorkflowAlreadyStartedError):
@@ -118,7 +119,7 @@ class RemoteRow(RowRun):
         except (LookupError, WorkflowFailureError) as error:
             how = "is no longer kept" if isinstance(error, LookupError) else "was ended from outside"
             return RowReport(
-                entry=LedgerEntry(RowState.IN_DOUBT, self.job.label, self.job.content, f"Its workflow {how}.")
+                entry=LedgerEntry(RowState.IN_DOUBT, self.row.label, self.row.content, f"Its workflow {how}.")
             )
         finally:
             withdrawing.cancel()

@@ -1,4 +1,4 @@
-"""Takes one row: writes its intent before each write, and says what became of it."""
+"""Takes one row of a batch. The intent to write is in the ledger before each write, so no row is written twice."""
 
 from __future__ import annotations
 
@@ -8,11 +8,12 @@ from dataclasses import replace
 
 from refrain.acting.result import WriteStatus
 from refrain.errors import Code, RefrainError, as_refrain_error
-from refrain.flow.model import Effect
+from refrain.flow.model import Effect, Group
 from refrain.flow.verbs import Trait
+from refrain.replayer.batch.lead_in import LeadIn
 from refrain.replayer.batch.ledger import LedgerEntry, RowState
 from refrain.replayer.batch.rows import BatchRow
-from refrain.replayer.batch.worker import LeadIn, Worker
+from refrain.replayer.batch.worker import Worker
 from refrain.replayer.interpreter import Interpreter
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.prepare.program import PlannedStep, Program
@@ -30,15 +31,15 @@ class RowRun:
         self,
         run: Run,
         lead_in: LeadIn,
-        job: BatchRow,
+        row: BatchRow,
         entry: LedgerEntry | None,
         keep: Callable[[LedgerEntry], Awaitable[None]],
     ) -> None:
         """`entry` is what the ledger has of the row. `keep` returns once a new one is durable."""
         self._run, self._lead_in, self._keep = run, lead_in, keep
-        self.job, self.entry = job, entry
-        self.plan = Plan(run.bound_inputs, job.params)
-        self.result = RunResult(run.result.run, job.label)
+        self.row, self.entry = row, entry
+        self.plan = Plan(run.bound_inputs, row.params)
+        self.result = RunResult(run.result.run, row.label)
         self.error: RefrainError | None = None
         self.is_fatal = self.is_writing = self.was_tried = False
         self._intent: PlannedStep | None = None
@@ -46,73 +47,76 @@ class RowRun:
     async def take(self, worker: Worker) -> None:
         """Raises nothing: `entry` and `error` say how it went."""
         try:
-            if not self._is_in_doubt() or await self._verify(worker, may_deny=True):
+            if not self._is_in_doubt() or await self._verify(worker, may_retry=True):
                 self.was_tried = True
                 await self._run.stopper.run(self._attempts(worker), lambda: self.is_writing)
-                await self._set(RowState.DONE)
+                await self._set_state(RowState.DONE)
         except Exception as failure:
-            worker.take_the_long_way()
+            worker.forget_shortcut()
             self.error = error = self.result.conclude(as_refrain_error(failure))
             self.is_fatal |= error.code in _FATAL
             with suppress(RefrainError):  # the ledger keeps the intent, which errs on the safe side
                 if self.was_tried:
-                    await self._set(RowState.IN_DOUBT if self.result.writes else RowState.FAILED, error.message)
+                    await self._set_state(RowState.IN_DOUBT if self.result.writes else RowState.FAILED, error.message)
                     if self._is_in_doubt() and not self.is_fatal:
-                        await self._verify(worker, may_deny=False)
+                        await self._verify(worker, may_retry=False)
+
+    def _new_result(self) -> RunResult:
+        return RunResult(self.result.run, self.row.label)
 
     def _is_in_doubt(self) -> bool:
         return self.entry is not None and self.entry.state is RowState.IN_DOUBT
 
     async def _attempts(self, worker: Worker) -> None:
-        interpreter, is_in = await self._interpreter(worker, self.result), False
-        if worker.may_leap(self.plan) and not (is_in := await worker.leaps_in(interpreter)):
-            self.result = RunResult(self.result.run, self.job.label)
+        """Takes the row, and takes it once more if it wrote nothing and the sign-in turns out to have expired."""
+        interpreter, took_shortcut = await self._interpreter(worker, self.result), False
+        if worker.has_shortcut(self.plan) and not (took_shortcut := await worker.take_shortcut(interpreter)):
+            self.result = self._new_result()
             interpreter = await self._interpreter(worker, self.result)
         try:
-            await self._attempt(worker, interpreter, is_in=is_in)
+            await self._attempt(worker, interpreter, took_shortcut=took_shortcut)
         except RefrainError as error:
             if self.result.writes or interpreter.signed_in or self.is_fatal or error.code in _FATAL:
                 raise
-            if not await self._had_expired(worker):
+            if not await self._sign_in_had_expired(worker):
                 raise
             self.plan, self.result = (
-                Plan(self._run.bound_inputs, self.job.params),
-                RunResult(self.result.run, self.job.label),
+                Plan(self._run.bound_inputs, self.row.params),
+                self._new_result(),
             )
             await self._attempt(worker, await self._interpreter(worker, self.result))
 
-    async def _attempt(self, worker: Worker, interpreter: Interpreter, *, is_in: bool = False) -> None:
+    async def _attempt(self, worker: Worker, interpreter: Interpreter, *, took_shortcut: bool = False) -> None:
         try:
-            if self._lead_in.body and not is_in:
-                await self._enter(worker, interpreter)
-                await worker.leap(interpreter)
+            if self._lead_in.body and not took_shortcut:
+                await self._sign_in(worker, interpreter)
+                await worker.take_first_goto(interpreter)
             await interpreter.run(self._lead_in.rest)
         except RefrainError as error:
-            self._note_way_in(interpreter)
+            self._note_if_lead_in_failed(interpreter)
             await interpreter.run_failure_handlers(error)
             raise
 
-    async def _enter(self, worker: Worker, interpreter: Interpreter) -> None:
+    async def _sign_in(self, worker: Worker, interpreter: Interpreter) -> None:
         try:
-            await worker.enter(interpreter, self.plan, self._run.stopper.check)
+            await worker.sign_in(interpreter, self._run.stopper)
         except RefrainError as error:
-            self._note_way_in(interpreter)
+            self._note_if_lead_in_failed(interpreter)
             if self.is_fatal:
                 self._run.stopper.halt(error)  # now, before the next worker tries the same password
             raise
 
-    def _note_way_in(self, interpreter: Interpreter) -> None:
-        failed, own = interpreter.current, self.job.params.keys()
+    def _note_if_lead_in_failed(self, interpreter: Interpreter) -> None:
+        """A failure to open or sign in ends the batch, unless this row's own values went into that."""
+        failed, own = interpreter.current, self.row.params.keys()
         if failed and (failed.setup or failed.number == 1):
             self.is_fatal |= not own & (self._lead_in.who if failed.setup else self._lead_in.where)
 
-    async def _had_expired(self, worker: Worker) -> bool:
+    async def _sign_in_had_expired(self, worker: Worker) -> bool:
         if not self._lead_in.setups:
             return False
         with suppress(RefrainError):
-            await self._enter(
-                worker, probe := await self._interpreter(worker, RunResult(self.result.run, self.job.label))
-            )
+            await self._sign_in(worker, probe := await self._interpreter(worker, self._new_result()))
             return probe.signed_in
         return False
 
@@ -124,10 +128,10 @@ class RowRun:
         if not planned.is_aside:
             self._intent = planned
         place = self._run.program.linked.place(planned.step)
-        await self._set(RowState.IN_DOUBT, f"{place}: the run ended at or after this write.")
+        await self._set_state(RowState.IN_DOUBT, f"{place}: the run ended at or after this write.")
         self.is_writing = True
 
-    async def _set(self, state: RowState, why: str = "") -> None:
+    async def _set_state(self, state: RowState, why: str = "") -> None:
         intent, vault, writes = self._intent, self._run.vault, self.result.writes
         first = intent is not None and all(
             write["step"] == intent.number and write["state"] != WriteStatus.DONE for write in writes
@@ -135,52 +139,56 @@ class RowRun:
         last = intent is not None and _is_last(intent, self._run.program)
         outputs = self.result.as_json(vault)["outputs"]
         entry = LedgerEntry(
-            state, self.job.label, self.job.content, vault.mask(why), first, last, outputs, self.result.run
+            state, self.row.label, self.row.content, vault.mask(why), first, last, outputs, self.result.run
         )
         await self._keep(entry)
         self.entry = entry
 
-    async def _verify(self, worker: Worker, *, may_deny: bool) -> bool:
-        """Looks whether the write in doubt has landed, and says whether the row may be run again.
+    async def _verify(self, worker: Worker, *, may_retry: bool) -> bool:
+        """Runs <verify> to see whether the write in doubt has landed. Returns whether the row may be run again.
 
-        A no counts only in a later run, and only twice over: a server may still be busy with the write.
+        The row is retried only after <verify> has failed twice in a later run: the write may still be on its way.
         """
         entry, block = self.entry, self._run.program.group("verify")
         if not (entry and entry.last and block) or self._run.inputs.dry_run:
             return False
-        may_deny = may_deny and entry.first and entry.content == self.job.content
-
-        async def look() -> None:
-            for _ in range(2 if may_deny else 1):
-                seen = RunResult(self.result.run, self.job.label)
-                interpreter = await self._interpreter(worker, seen, only_looks=True)
-                await self._enter(worker, interpreter)
-                try:
-                    await interpreter.run(block.body)
-                except RefrainError as error:
-                    said_no = error.code is Code.EXPECTATION_FAILED and interpreter.current
-                    if not (said_no and interpreter.current and interpreter.current.step is block.body[-1]):
-                        raise
-                    surface = interpreter.actor.surface
-                    if surface.url.startswith("http") and (await surface.look_up(_PASSWORD, "expect")).count:
-                        raise RefrainError(Code.EXPECTATION_FAILED, "It was led to a sign-in page.") from None
-                    continue
-                if seen.rehearsed:
-                    raise RefrainError(Code.FORBIDDEN, f"It may not write ({seen.rehearsed}).")
-                outputs = entry.outputs | seen.as_json(self._run.vault)["outputs"]
-                await self._keep(done := replace(entry, state=RowState.DONE, why="<verify> found it.", outputs=outputs))
-                self.entry, self.error = done, None
-                return
-            if may_deny:
-                await self._keep(undone := replace(entry, state=RowState.FAILED, why="<verify> did not find it."))
-                self.entry = undone
-
+        may_retry = may_retry and entry.first and entry.content == self.row.content
         try:
-            await self._run.stopper.run(look())
+            await self._run.stopper.run(self._settle_doubt(worker, entry, block, may_retry=may_retry))
         except RefrainError as error:
             self.is_fatal |= error.code in _FATAL
             self.result.notes.append(f"<verify> could not tell: {error.message}")
         return self.entry is not None and self.entry.state is RowState.FAILED
+
+    async def _settle_doubt(self, worker: Worker, entry: LedgerEntry, block: Group, *, may_retry: bool) -> None:
+        for _ in range(2 if may_retry else 1):
+            if found := await self._look_for_write(worker, block):
+                outputs = entry.outputs | found.as_json(self._run.vault)["outputs"]
+                await self._keep(done := replace(entry, state=RowState.DONE, why="<verify> found it.", outputs=outputs))
+                self.entry, self.error = done, None
+                return
+        if may_retry:
+            await self._keep(undone := replace(entry, state=RowState.FAILED, why="<verify> did not find it."))
+            self.entry = undone
+
+    async def _look_for_write(self, worker: Worker, block: Group) -> RunResult | None:
+        """Runs <verify> once. Returns None if its last check says no, and raises if it cannot tell."""
+        result = self._new_result()
+        interpreter = await self._interpreter(worker, result, only_looks=True)
+        await self._sign_in(worker, interpreter)
+        try:
+            await interpreter.run(block.body)
+        except RefrainError as error:
+            at_last_check = interpreter.current is not None and interpreter.current.step is block.body[-1]
+            if not (at_last_check and error.code is Code.EXPECTATION_FAILED):
+                raise
+            surface = interpreter.actor.surface
+            if surface.url.startswith("http") and (await surface.look_up(_PASSWORD, "expect")).count:
+                raise RefrainError(Code.EXPECTATION_FAILED, "It was led to a sign-in page.") from None
+            return None
+        if result.rehearsed:
+            raise RefrainError(Code.FORBIDDEN, f"It may not write ({result.rehearsed}).")
+        return result
 
 
 def _is_last(intent: PlannedStep, program: Program) -> bool:

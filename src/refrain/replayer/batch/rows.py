@@ -90,7 +90,7 @@ class BatchRows:
         for row in self._rows:
             try:
                 self._refuse_empty_cells(row)
-                preflight.survey(Plan(self._bound_inputs, self._params_of(row)))
+                preflight.check_plan(Plan(self._bound_inputs, self._params_of(row)))
             except RefrainError as error:
                 error.message = f"{self._source.at(row.line)}: {error.message}"
                 if error.code is Code.FORBIDDEN:

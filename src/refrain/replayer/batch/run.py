@@ -13,10 +13,11 @@ from refrain.acting.binding import check_table_path
 from refrain.acting.outputs import as_rows, save
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.files import check_destination, state_folder
+from refrain.replayer.batch.lead_in import LeadIn
 from refrain.replayer.batch.ledger import Ledger, LedgerBatch, LedgerEntry, RowState
 from refrain.replayer.batch.row import RowRun
 from refrain.replayer.batch.rows import Batch, BatchRow, BatchRows
-from refrain.replayer.batch.worker import LeadIn, Worker
+from refrain.replayer.batch.worker import Worker
 from refrain.replayer.records.record import Data
 from refrain.replayer.result import OWN_WORDS
 from refrain.replayer.run import Run, alone
@@ -185,12 +186,12 @@ class BatchRun:
         summary["ms"] = round(seconds * 1000)
         if row_run.error and summary["status"] != "not run":
             summary |= {"code": row_run.error.code, "why": vault.mask(row_run.error.message)}
-        whole.writes += [{"row": row_run.job.line} | write for write in part.writes]
+        whole.writes += [{"row": row_run.row.line} | write for write in part.writes]
         known = {(each["step"], each["kind"]) for each in whole.healed}
         whole.healed += [each for each in part.healed if (each["step"], each["kind"]) not in known]
         if not whole.heals and part.heals:  # the diff is worded from one row's values
             whole.heals, self._run.record.plan = part.heals, row_run.plan
-        whole.notes += [f"row {row_run.job.line}: {note}" for note in part.notes]
+        whole.notes += [f"row {row_run.row.line}: {note}" for note in part.notes]
         whole.screenshot, whole.rehearsed = whole.screenshot or part.screenshot, whole.rehearsed or part.rehearsed
         pictured = any(step["pictures"] for step in part.steps)
         if not self._rows_with_steps or pictured or (row_run.error and self._rows_with_steps < _MOST_ROWS_WITH_STEPS):

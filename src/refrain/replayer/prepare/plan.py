@@ -54,7 +54,10 @@ class Plan:
         return replace(action, in_setup=planned.setup is not None)
 
     def target_after(self, planned: PlannedStep) -> Target | None:
-        """That of the next step in the file, if this one has nothing to wait for. A selector may be malformed."""
+        """The next step's target, to be looked up early if this step has nothing to wait for.
+
+        One with a CSS or XPath selector is left alone, since that may be malformed.
+        """
         step, following = planned.step, self.program.steps[planned.number : planned.number + 1]
         target = following[0].step.target if following and planned.number else None
         if step.expects or step.effect or not target or target.css or target.xpath or target.via:
@@ -81,7 +84,7 @@ class Plan:
             made = made or step.verb == "download" or "save" in step.options
 
     def secret_origins(self) -> dict[str, set[str]]:
-        """One that names none, in a flow that opens no site, belongs to the application that it is first typed in."""
+        """Where each secret may be typed. One that is left out belongs to the application it is first typed in."""
         steps = reversed(self.program.steps)
         opens = {each.step.file: each for each in steps if each.step.verb == "open" and each.step.values}
         origins = {}

@@ -1,4 +1,4 @@
-"""The fence for a whole run: what can be told on paper is refused, or approved, before the first step."""
+"""Applies the fence to a whole run before its first step, as far as the flow's text tells what each step does."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from refrain.acting.fence.supervisor import BY_FLAG, HeldStep
 from refrain.acting.steps.call import ToolServers
 from refrain.errors import Code, RefrainError
 from refrain.flow.model import Effect
+from refrain.flow.verbs import Trait
 from refrain.flow.wording import in_words
 from refrain.lexicon.text import path_words
 from refrain.replayer.prepare.inputs import BoundInputs
@@ -51,16 +52,16 @@ class Preflight:
         self._subject: list[object] = []
         self._requests: dict[str, ApprovalRequest] = {}
 
-    def survey(self, plan: Plan, *, files: bool = True) -> None:
+    def check_plan(self, plan: Plan, *, files: bool = True) -> None:
         """Notes the irreversible steps of a run or a row. Raises if one is forbidden, or cannot take its values."""
-        # Paper does not tell which page a step is on, so a rule that allows on some pages is left to the step itself.
+        # The flow does not tell which page a step is on, so a rule that allows on some pages is left to the step.
         allow = tuple(replace(rule, url="") for rule in self.policy.allow)
         fence = Fence(replace(self.policy, allow=allow), self._program.lexicon)
         for planned, action in plan.known_actions(files=files):
             try:
                 if action and action.verb == "call":
                     ToolServers(self._program.settings.servers).server(action.options["server"])
-                if risk := fence.inspect(_on_paper(planned, action)) or self._by_request(fence, plan, action):
+                if risk := fence.inspect(_context_from_flow(planned, action)) or self._by_request(fence, plan, action):
                     self.risks.setdefault(planned.number, risk)
             except RefrainError as error:
                 raise self._program.located(error, planned) from None
@@ -124,7 +125,8 @@ def _expected_requests(plan: Plan, action: Action | None) -> Iterator[tuple[str,
             yield method.upper(), plan.site.origin + address if address.startswith("/") else address
 
 
-def _on_paper(planned: PlannedStep, action: Action | None) -> StepContext:
+def _context_from_flow(planned: PlannedStep, action: Action | None) -> StepContext:
+    """What the fence would see of a step, guessed from its target alone."""
     step = planned.step
     if action is None:  # its values come from the page
         return StepContext(Action("eval" if step.verb == "eval" else "hover", effect=step.effect))
@@ -135,10 +137,12 @@ def _on_paper(planned: PlannedStep, action: Action | None) -> StepContext:
         asked = action.options.get("message", "") if action.options.get("answer") == "accept" else ""
         return StepContext(action, asked=asked)
     element = Element(role=locator.target.role, name=locator.target.name, near=locator.target.near)
+    # The target of these is not what they set off, so only the page can tell their risk.
+    is_indirect = (step.has(Trait.ACTIVATES) and not step.has(Trait.PRESSES)) or step.verb == "upload"
     # The recorder saw the control itself, and a choice may only be waiting for its form's button. Rules still apply.
     harmless = (locator.evidence and not locator.has("risky") and "name" not in locator.given) or StepContext(
         action, element
     ).chosen
-    if (harmless or step.verb in ("drag", "press", "upload")) and action.effect is not Effect.IRREVERSIBLE:
+    if (harmless or is_indirect) and action.effect is not Effect.IRREVERSIBLE:
         action = replace(action, locator=None, effect=Effect.READ)
     return StepContext(action, element)

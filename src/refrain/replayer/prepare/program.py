@@ -18,7 +18,7 @@ from refrain.settings import load_settings
 
 @dataclass(frozen=True)
 class PlannedStep:
-    """A step, or a group's condition, with what stands about it."""
+    """A step, or a group's condition, with its place in the flow."""
 
     step: Step
     number: int = 0  # from 1, in the order of the linked flow; a condition has none
@@ -35,7 +35,7 @@ class PlannedStep:
 
     @property
     def is_aside(self) -> bool:
-        """Whether a run that goes well never reaches it."""
+        """Whether it is in <on-failure> or <verify>, which a run that goes well never reaches."""
         return self.inside("on-failure", "verify") is not None
 
 
@@ -88,6 +88,7 @@ class Program:
         return next((item for item in self.flow.body if isinstance(item, Group) and item.kind == kind), None)
 
     def located(self, error: RefrainError, planned: PlannedStep) -> RefrainError:
+        """Puts the step's file, line and XML in front of the error's message."""
         goal = f' in "{planned.goal}"' if planned.goal else ""
         what = f"step {planned.number}{goal}, {step_line(planned.step)}" if planned.number else f"a condition{goal}"
         error.message = f"{self.linked.place(planned.step)}: {what}\n{error.message}"

@@ -36,7 +36,7 @@ def newest_first() -> Iterator[Record]:
 
 
 def find(run: str) -> Record:
-    """By its id, or a start or an end that only one has; with none, the latest."""
+    """Finds a run by its id, or by a start or an end of it that only one run has. With no id, the latest."""
     folders = [each for each in _folders() if (each / _FILE).exists()]
     fitting = [each for each in folders if each.name.startswith(run) or each.name.endswith(run)]
     if len(fitting) == 1 or (fitting and not run):
@@ -46,7 +46,7 @@ def find(run: str) -> Record:
 
 
 def prune(settings: Settings) -> None:
-    """Only age removes a run that is in doubt, or still going."""
+    """Removes old runs. One that is in doubt or still going is removed only by age, never by count."""
     oldest = time.time() - settings.keep_days * 86400
     names = sorted((name for name in os.listdir(state_folder("runs")) if _is_a_run(name)), reverse=True)
     cut = time.strftime("%Y%m%d-%H%M%S", time.localtime(oldest))

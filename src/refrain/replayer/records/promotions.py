@@ -41,7 +41,7 @@ def every() -> list[Promotion]:
 
 
 def of(linked: Linked) -> Promotion | None:
-    """None for a draft. Raises for a promoted flow whose meaning has changed since."""
+    """The flow's promotion, or None for a draft. Raises for a promoted flow whose meaning has changed since."""
     here = at(linked.path)
     if here and here.digest == linked.digest:
         return here

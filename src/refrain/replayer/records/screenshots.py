@@ -24,7 +24,7 @@ class Screenshots:
         self._taken = {True: 0, False: 0}
 
     async def take(self, actor: Actor, when: str, element: Element | None = None) -> list[dict[str, Any]]:
-        """One picture or none: it is never worth failing a step for."""
+        """Returns one picture, or none if it cannot be taken: a picture is never worth failing a step for."""
         failed, surface = when == "failure", actor.surface
         with suppress(RefrainError, OSError):
             surface.set_deadline(time.monotonic() + _TIME)

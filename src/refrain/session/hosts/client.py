@@ -1,4 +1,4 @@
-"""Sends one command to a session's daemon. Every `browser` call pays for what this imports, so it is next to nothing.
+"""Sends one command to a session's daemon. Every `browser` call pays for what this imports, so it imports little.
 
 The channel is a Unix socket in a private folder, or a named pipe on Windows. Its address and a token are in a file
 that only this user can read. A request is its length in four bytes, then NUL-separated fields; a reply is one

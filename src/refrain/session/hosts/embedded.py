@@ -51,7 +51,7 @@ class EmbeddedSession:
         return self._side.submit(self._execute(Command(verb, given, self._folder, self._environment, surface)))
 
     def leave(self, why: str) -> Future[list[str]]:
-        """Steps that were not sealed are kept as an interrupted draft, of which the notes tell."""
+        """Ends the session. Steps that were not sealed are kept as an interrupted draft, which the notes name."""
         self._left = self._left or self._side.last(self._leave(why))
         return self._left
 
@@ -76,14 +76,14 @@ class EmbeddedSession:
 
 
 async def outcome_of(future: Future[Any]) -> Any:
-    """A caller that is cancelled stops waiting, and the command goes on to its end."""
+    """Awaits a command. A caller that is cancelled stops waiting, and the command goes on to its end."""
     waiting = asyncio.wrap_future(future)
     waiting.add_done_callback(lambda _: waiting.cancelled() or waiting.exception())
     return await asyncio.shield(waiting)
 
 
 def _rescue_abandoned(kind: str) -> list[str]:
-    """Nobody knows the name of a seat whose process was killed, so the next of its kind keeps its steps."""
+    """Keeps the steps of embedded sessions whose process was killed. Nobody knows their names, so nobody else can."""
     notes = []
     for scratch_note in state_folder("sessions").glob(f"{kind}-{'[0-9a-f]' * 8}/scratch"):
         with suppress(RefrainError, OSError):  # as when its lock is still held

@@ -1,5 +1,4 @@
-"""An event loop on a thread of its own. It serves callers with no loop, with a busy one, and with one that cannot
-start processes alike."""
+"""An event loop on a thread of its own, for callers that have no loop, a busy one, or one that starts no processes."""
 
 from __future__ import annotations
 
@@ -23,7 +22,7 @@ class LoopThread:
         return asyncio.run_coroutine_threadsafe(work, self.loop)
 
     def last(self, work: Coroutine[Any, Any, T]) -> Future[T]:
-        """The thread ends after this work."""
+        """Submits the last work. The thread ends after it."""
         future = self.submit(work)
         future.add_done_callback(lambda _: self.loop.call_soon_threadsafe(self._over.set))
         return future

@@ -1,4 +1,4 @@
-"""Starts a session's daemon. `open` waits for what this imports, and then for the daemon's imports, so it is little."""
+"""Starts a session's daemon. Every `open` waits for what this imports, so it imports little."""
 
 from __future__ import annotations
 

@@ -1,0 +1,40 @@
+"""A step's stages, as its trace shows them, and what the retry loop may never do."""
+
+import re
+
+from tests.support.scenario import button
+
+FORM = "<label>Name <input id=f></label><label>Password <input type=password></label>" + button("Save")
+DROPDOWN = """<div role=combobox aria-label=Size tabindex=0 onclick="tell('opened'); list.hidden = false">Choose</div>
+<div role=listbox id=list hidden><div role=option>Small</div></div>"""
+
+
+def stages(trace):
+    return re.findall(r"(?m)^\d\d:\d\d:\d\d\.\d{3} (\w+)", trace)
+
+
+def test_the_trace_has_each_stage_in_order_and_nothing_that_was_typed(quick, site):
+    site.serve(FORM)
+    quick.open(site.url)
+    typed = [
+        quick.browser("fill", "label=Name", "Ada Lovelace", "--verbose"),
+        quick.browser("fill", "label=Password", "correct-horse-7", "--verbose"),
+    ]
+    assert all("deliver" in ran.err and "Ada" not in ran.err and "horse" not in ran.err for ran in typed)
+    clicked = quick.browser("click", "text=Save", "--verbose")
+    assert stages(clicked.err) == ["step", "locate", "admit", "deliver", "observe", "judge", "result"]
+    assert 'button "Save"' in clicked.err and "POST /told: done" in clicked.err and not stages(clicked.out)
+    assert not stages(quick.browser("hover", "text=Save").said)
+    quick.close()
+
+    quick.env |= {"REFRAIN_LOG": "trace.log", "REFRAIN_SECRET_PASSWORD": "correct-horse-7"}
+    quick.replay()
+    logged = (quick.folder / "trace.log").read_text()
+    assert stages(logged).count("judge") >= 4 and "Ada" not in logged and "horse" not in logged
+
+
+def test_a_drawn_select_that_lacks_the_option_is_opened_only_once(quick, site):
+    site.serve(DROPDOWN)
+    quick.open(site.url)
+    error = quick.fails("select", "role=combobox", "Huge", "--timeout", "500ms")
+    assert error["code"] == "NOT_FOUND" and error["delivered"] != "no" and site.told == ["opened"]
