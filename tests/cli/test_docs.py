@@ -60,3 +60,11 @@ def test_the_flow_that_was_typed_from_nothing_runs(quick, site):
     (quick.folder / FLOW).write_text(re.search(r"(?s)```xml\n(.*?)```", (DOCS / "flow-format.md").read_text())[1])
     quick.replay("--base-url", site.url, note="-5 * {{ 2 }}")
     assert site.told == ["-5 * {{ 2 }}"]
+
+
+def test_the_architecture_page_names_files_that_exist():
+    named = re.findall(r"`([\w/*]+\.(?:py|js|toml)|[\w/*]+/)`", (DOCS / "architecture.md").read_text())
+    places = [ROOT / "src" / "refrain", ROOT]
+    assert [
+        name for name in named if not any(any(place.glob(name)) for place in places) and not any(places[0].rglob(name))
+    ] == []

@@ -7,7 +7,7 @@ from refrain.errors import Code, Delivered, RefrainError
 from refrain.surfaces.protocol import Gesture, NotActionable, Receipt, Surface
 
 
-class Delivery:
+class Sender:
     """All input of one step goes through here, so `delivered` is right at any moment, even if the step is cancelled."""
 
     def __init__(self, surface: Surface) -> None:

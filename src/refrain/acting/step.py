@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from refrain.acting.action import Action, Mode
 from refrain.acting.context import StepContext
-from refrain.acting.deliver import Delivery
+from refrain.acting.deliver import Sender
 from refrain.acting.fence.gate import Admission, Gate
 from refrain.acting.locate.find import Finder
 from refrain.acting.locate.ready import refuse_while_dialog_is_open
@@ -40,7 +40,7 @@ class StepRunner:
 
     async def run(self, action: Action) -> StepResult:
         """Raises nothing: a failure is in the result, with how far the step came."""
-        retry, delivery = Retry(self._finder, action, self._mode), Delivery(self._surface)
+        retry, sender = Retry(self._finder, action, self._mode), Sender(self._surface)
         located, admission, receipt = Located(StepContext(action)), Admission(), Receipt()
         verdict: Verdict | None = None
         failure: BaseException | None = None
@@ -54,8 +54,8 @@ class StepRunner:
                     if admission.rehearsed:
                         break
                     # 3. Deliver: send the input, once.
-                    receipt = await self._deliver(located.context, admission, delivery)
-            if delivery.delivered is not Delivered.NO:
+                    receipt = await self._deliver(located.context, admission, sender)
+            if sender.delivered is not Delivered.NO:
                 # 4. Observe: wait for what the input set off, and gather the facts.
                 facts = await self._observer.observe(located.context, may_write=admission.may_write)
                 # 5. Judge: decide from those facts, and then read back what was entered.
@@ -63,11 +63,11 @@ class StepRunner:
                 self._observer.conclude(verdict)
                 if not verdict.error:
                     self._gate.review(facts.action, facts.observation, facts.write_requests)
-                    verdict = await self._read_back(verdict, receipt, delivery)
+                    verdict = await self._read_back(verdict, receipt, sender)
                 failure = verdict.error
         except BaseException as caught:
             failure = as_failure(caught)
-            verdict = verdict or self._judge_cut_short(located.context, admission, delivery, failure)
+            verdict = verdict or self._judge_cut_short(located.context, admission, sender, failure)
         result = StepResult(
             element=retry.element,
             capture=located.capture,
@@ -82,7 +82,7 @@ class StepRunner:
         )
         return verdict.added_to(result) if verdict else result
 
-    async def _deliver(self, context: StepContext, admission: Admission, delivery: Delivery) -> Receipt:
+    async def _deliver(self, context: StepContext, admission: Admission, sender: Sender) -> Receipt:
         await self._observer.start(context)
         gesture = self._gesture(context, may_write=admission.may_write)
         if context.element and context.element.pixels:
@@ -90,10 +90,10 @@ class StepRunner:
             points = [await self._finder.pixel_finder.point(end) for end in ends]
             gesture = replace(gesture, element=None, partner=None, at=tuple(points))
         if widget := widget_for(context.action, context.element):
-            step = WidgetStep(context.action, gesture, self._finder, delivery, self._gate, self._mode)
+            step = WidgetStep(context.action, gesture, self._finder, sender, self._gate, self._mode)
             receipt = await widget.set_value(step)
         else:
-            receipt = await delivery.send(gesture)
+            receipt = await sender.send(gesture)
         if not receipt.needless:
             self._gate.fence.note_taken(context)
         return receipt
@@ -114,7 +114,7 @@ class StepRunner:
     def _is_secret(self, action: Action) -> bool:
         return bool(action.secrets) or any(map(self._vault.holds, action.values))
 
-    async def _read_back(self, verdict: Verdict, receipt: Receipt, delivery: Delivery) -> Verdict:
+    async def _read_back(self, verdict: Verdict, receipt: Receipt, sender: Sender) -> Verdict:
         """Returns the verdict, with an error if the control does not hold what the step put into it."""
         facts = verdict.facts
         action, element, secret = facts.action, facts.element, self._is_secret(facts.action)
@@ -129,7 +129,7 @@ class StepRunner:
         # Some input masks take keys only. Typing the value repeats nothing, since it replaces the first try.
         gesture = self._gesture(facts.context, may_write=facts.may_write)
         try:
-            await delivery.send(replace(gesture, verb="type", options={"clear": "true"}))
+            await sender.send(replace(gesture, verb="type", options={"clear": "true"}))
         except NotActionable:
             return refused
         second = judge(await self._observer.observe(facts.context, may_write=facts.may_write))
@@ -139,13 +139,13 @@ class StepRunner:
         return second
 
     def _judge_cut_short(
-        self, context: StepContext, admission: Admission, delivery: Delivery, failure: BaseException
+        self, context: StepContext, admission: Admission, sender: Sender, failure: BaseException
     ) -> Verdict | None:
         """For a step that failed before it had a verdict. If its input never went out, it needs none."""
-        if delivery.delivered is Delivered.NO:
+        if sender.delivered is Delivered.NO:
             return None
         facts = self._observer.facts_so_far(context, may_write=admission.may_write)
         blocked = bool(self._gate.network.withheld)
-        verdict = judge_cut_short(facts, delivery.delivered, code_of(failure), blocked=blocked)
+        verdict = judge_cut_short(facts, sender.delivered, code_of(failure), blocked=blocked)
         self._observer.conclude(verdict)
         return verdict

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from refrain.acting.action import Action, Locator, Mode
 from refrain.acting.context import StepContext
-from refrain.acting.deliver import Delivery
+from refrain.acting.deliver import Sender
 from refrain.acting.fence.gate import Gate
 from refrain.acting.locate.errors import TargetError
 from refrain.acting.locate.find import Finder
@@ -23,7 +23,7 @@ class WidgetStep:
     action: Action
     gesture: Gesture  # what a native control would be sent
     finder: Finder
-    delivery: Delivery
+    sender: Sender
     gate: Gate
     mode: Mode
 
@@ -31,7 +31,7 @@ class WidgetStep:
         """Sends a gesture to an element that has been found already."""
         async for attempt in Retry(self.finder, Action(gesture.verb, timeout=self.action.timeout), self.mode):
             with attempt:
-                await self.delivery.send(gesture)
+                await self.sender.send(gesture)
 
     async def click(self, locator: Locator) -> None:
         """Finds a part of the widget, such as an option, and clicks it if the fence allows."""
@@ -41,9 +41,9 @@ class WidgetStep:
                 with attempt:
                     part = await attempt.find()
                     self.gate.admit_part(self.action, StepContext(click, part, url=self.finder.surface.url))
-                    await self.delivery.send(Gesture("click", part))
+                    await self.sender.send(Gesture("click", part))
         except TargetError as error:
-            error.delivered = self.delivery.delivered  # which keeps the step's own loop from going round
+            error.delivered = self.sender.delivered  # which keeps the step's own loop from going round
             raise
 
     def as_verb(self, verb: str, *values: str, **options: str) -> Gesture:
@@ -51,7 +51,7 @@ class WidgetStep:
         return replace(self.gesture, verb=verb, values=values, options=options)
 
 
-class Widget(Protocol):
+class WidgetKind(Protocol):
     def fits(self, action: Action, element: Element) -> bool:
         """Whether this is the kind of widget that the element is, and the step one that it takes."""
 
