@@ -2,6 +2,7 @@ import pytest
 
 from tests.apps import dokuwiki
 from tests.apps.jobs import OrderJob, WikiJob
+from tests.support.shell import FLOW
 
 
 def recorded_once_and_replayed(shell, job):
@@ -16,12 +17,18 @@ def recorded_once_and_replayed(shell, job):
 
 
 def test_django_admin(quick, django):
+    """The exported script is tried here too, because the recording takes long."""
     job = OrderJob(django)
     top = recorded_once_and_replayed(quick, job)
     assert not [word for word in ("Users", "oops", "2027-02-31", "nth=") if word in top]
     refused = quick.replay_fails("--timeout", "10s", **job.values(quick, 3) | {"due": "2027-02-31"})
     assert refused.status == 4 and "Enter a valid date." in refused.error["message"]
     assert [write["what"] for write in refused.data["writes"]] == ["POST /admin/office/customer/add/"]
+
+    quick.put("job.py", quick.refrain("export", FLOW).out)
+    given = job.values(quick, 4)
+    ran = quick.python("job.py", *(f"--{name}={value}" for name, value in given.items()))
+    assert ran.status == 0 and job.is_done(quick, given), ran.said + quick.flow
 
 
 def test_dokuwiki(quick, tmp_path):

@@ -3,7 +3,11 @@
 import shutil
 import subprocess
 import sys
+import tomllib
+from importlib import metadata
 from pathlib import Path
+
+from packaging.requirements import Requirement
 
 from refrain.home import home
 from tests.apps.django_admin import SIGN_IN, DjangoAdmin
@@ -83,11 +87,11 @@ def test_the_job_is_recorded_and_repeated_with_another_name(shell, django, tmp_p
     assert "Canary" not in "".join(shell.transcript)
 
 
-def test_it_replays_as_from_cron_and_against_another_server(shell, django, tmp_path):
-    record(shell, django)
+def test_it_replays_as_from_cron_and_against_another_server(quick, django, tmp_path):
+    record(quick, django)
     bare = ["env", "-i", "PATH=/usr/bin:/bin", f"REFRAIN_HOME={home()}", f"REFRAIN_SECRET_PASSWORD={PASSWORD}"]
     with DjangoAdmin(tmp_path / "other") as other:
-        command = [shell.programs / "refrain", "replay", shell.folder / FLOW, "--set", "group=Night shift"]
+        command = [quick.programs / "refrain", "replay", quick.folder / FLOW, "--set", "group=Night shift"]
         done = subprocess.run(
             [*bare, "PYTHONPROFILEIMPORTTIME=1", *command, "--base-url", other.url],
             cwd="/",
@@ -100,6 +104,21 @@ def test_it_replays_as_from_cron_and_against_another_server(shell, django, tmp_p
     assert done.stdout == b"done: 8 steps, 2 writes\n"
     assert b"\x1b" not in done.stderr
     assert b"playwright" in done.stderr and b"openai" not in done.stderr
+
+
+def link_dependencies(requirements, site_packages, linked):
+    """Links what these requirements need from our environment into another, which saves pip from fetching it."""
+    for requirement in map(Requirement, requirements):
+        if requirement.marker and not requirement.marker.evaluate({"extra": ""}):
+            continue
+        package = metadata.distribution(requirement.name)
+        if package.name in linked:
+            continue
+        linked.add(package.name)
+        for name in {file.parts[0] for file in package.files} - {"..", "__pycache__"}:
+            if not (site_packages / name).exists():
+                (site_packages / name).symlink_to(package.locate_file(name))
+        link_dependencies(package.requires or [], site_packages, linked)
 
 
 def test_it_runs_when_installed_outside_the_checkout_from_git_or_a_wheel(django, tmp_path):
@@ -116,6 +135,9 @@ def test_it_runs_when_installed_outside_the_checkout_from_git_or_a_wheel(django,
     run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "copy", cwd=copy)
     run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", "dist", copy)
     run(sys.executable, "-m", "venv", "--without-pip", "venv")
+    # Only what pyproject.toml declares is there, so an undeclared import still fails.
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
+    link_dependencies(declared, next((tmp_path / "venv").glob("lib/*/site-packages")), set())
     install = (sys.executable, "-m", "pip", "--python", "venv/bin/python", "install", "--quiet", "--no-compile")
     run(*install, "--constraint", ROOT / "requirements.lock", f"git+{copy.as_uri()}")
     shutil.rmtree(copy)

@@ -40,14 +40,15 @@ def test_a_run_is_quiet_when_it_works_and_raises_the_alarm_when_not(shell, site)
     assert shell.replay(*alarms, ok=False).status == 2 and len(site.posts) == 3
 
 
-def test_exclusive_runs_do_not_overlap(shell, desk):
+def test_exclusive_runs_do_not_overlap(shell, quick, desk):
     desk.flow_for(shell)
+    quick.env = shell.env
     first = shell.start("refrain", "replay", FLOW, "--exclusive", "--set", "note=stuck")
     eventually(lambda: desk.notes, 60)
-    assert shell.replay_fails("--exclusive", note="second").error["code"] == "IN_USE"
+    assert quick.replay_fails("--exclusive", note="second").error["code"] == "IN_USE"
     first.kill()
     first.communicate()
-    shell.replay("--exclusive", note="third")
+    quick.replay("--exclusive", note="third")
     assert desk.notes == ["stuck", "third"]
 
 

@@ -24,13 +24,13 @@ def test_flow_1_keeps_its_seal_and_its_evidence():
     assert [bool(evidence_for(flow, step.target)) for step in flow.steps() if step.target] == [True] * 7
 
 
-def test_journal_1_closes_into_a_flow_that_runs_even_with_a_torn_last_line(shell):
+def test_journal_1_closes_into_a_flow_that_runs_even_with_a_torn_last_line(shell, quick):
     journal = state_folder("sessions", "default") / "journal.jsonl"
     journal.write_bytes((SAMPLES / "journal-1.jsonl").read_bytes() + b'{"event": "step", "ent')
     shell.browser("close", "--out", FLOW)
     with Shop() as shop:
-        shell.env["REFRAIN_SECRET_PASSWORD"] = shop.password
-        shell.replay("--base-url", shop.url, order="A-1041", reason="Late")
+        quick.env["REFRAIN_SECRET_PASSWORD"] = shop.password
+        quick.replay("--base-url", shop.url, order="A-1041", reason="Late")
         assert shop.orders["A-1041"].reason == "Late"
 
 

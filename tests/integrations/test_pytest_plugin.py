@@ -1,7 +1,4 @@
-import sys
-
 from tests.support.notes_site import HEAD, STEPS
-from tests.support.shell import Ran
 
 CONFTEST = """
 import os, pytest
@@ -32,9 +29,7 @@ def test_the_page_is_lent_and_given_back(page):
 
 
 def run_pytest(shell, *argv):
-    process = shell.start(sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *argv)
-    out, err = process.communicate(timeout=200)
-    return Ran(process.returncode, out, err)
+    return shell.python("-m", "pytest", "-q", "-p", "no:cacheprovider", *argv)
 
 
 def test_flows_are_tests_on_playwrights_page_but_only_when_asked(shell, desk):

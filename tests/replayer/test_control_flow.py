@@ -92,11 +92,11 @@ def test_a_value_of_the_wrong_type_is_refused_with_its_line(cli, site, kind, val
     assert ran.status == 2 and ran.error["message"].startswith(f"{FLOW}:1: v: ")
 
 
-def test_a_hand_over_inside_a_loop_goes_on_from_there(shell, site):
+def test_a_hand_over_inside_a_loop_goes_on_from_there(quick, site):
     site.serve(button("One") + button("Zwei") + button("Three"))
-    shell.write(site.url, """<for-each in="['One', 'Two', 'Three']" as="it"><click name="{{ it }}"/></for-each>""")
-    shell.replay_fails("--hand-over")
-    shell.browser("eval", "document.querySelectorAll('button')[1].textContent = 'Two'")
-    shell.browser("undo")
-    shell.browser("resume", "--retry")
+    quick.write(site.url, """<for-each in="['One', 'Two', 'Three']" as="it"><click name="{{ it }}"/></for-each>""")
+    quick.replay_fails("--hand-over")
+    quick.browser("eval", "document.querySelectorAll('button')[1].textContent = 'Two'")
+    quick.browser("undo")
+    quick.browser("resume", "--retry")
     assert site.told[::2] == ["One", "Three"] and len(site.told) == 3

@@ -69,9 +69,9 @@ def test_users_can_teach_it_words(quick, site):
     assert "Healed line 4" in quick.replay().err and site.told == ["first", "end"]
 
 
-def test_a_hand_over_repairs_just_the_steps_that_stopped(shell, site):
+def test_a_hand_over_repairs_just_the_steps_that_stopped(shell, quick, site):
     site.serve(page("Save"))
-    shell.record(site.url, *JOB, note="first")
+    quick.record(site.url, *JOB, note="first")
     shell.edit("<fill ", "<!-- keep me --><fill ")
     assert shell.replay("--hand-over", note="unchanged").out.startswith("done: 4 steps")
     assert shell.browser("status", "--json").data["state"] == "none"
@@ -92,28 +92,28 @@ def test_a_hand_over_repairs_just_the_steps_that_stopped(shell, site):
         '-<click role="button" name="Finish" effect="write"',
         '+<click role="button" name="Wrap up" effect="write"',
     ]
-    shell.run("refrain", "replay", draft, "--strict", "--set", "note=third")
+    quick.run("refrain", "replay", draft, "--strict", "--set", "note=third")
     assert site.told[2:] == ["third", "end"]
 
 
-def test_a_delivered_step_is_never_resumed_twice_and_a_new_check_replaces_the_old(shell, site):
+def test_a_delivered_step_is_never_resumed_twice_and_a_new_check_replaces_the_old(quick, site):
     site.serve(page("Save"))
-    shell.record(site.url, *JOB)
+    quick.record(site.url, *JOB)
     site.serve(page("Save", says="In the queue"))
-    assert shell.replay_fails("--hand-over").status == 4
-    assert "never sent twice" in shell.fails("resume")["message"]
-    shell.browser("expect", "--text", "In the queue")
-    shell.browser("resume", "--out", "new.xml")
+    assert quick.replay_fails("--hand-over").status == 4
+    assert "never sent twice" in quick.fails("resume")["message"]
+    quick.browser("expect", "--text", "In the queue")
+    quick.browser("resume", "--out", "new.xml")
     assert site.told == ["first", "end"]
-    assert changed_lines(shell.flow, (shell.folder / "new.xml").read_text()) == [
+    assert changed_lines(quick.flow, (quick.folder / "new.xml").read_text()) == [
         '-<expect text="Saved"/>',
         '+<expect text="In the queue"/>',
     ]
 
 
-def test_a_step_that_is_now_needed_first_goes_before_the_one_that_stopped(shell, site):
+def test_a_step_that_is_now_needed_first_goes_before_the_one_that_stopped(shell, quick, site):
     site.serve(page("Save"))
-    shell.record(site.url, *JOB)
+    quick.record(site.url, *JOB)
     site.serve(
         page("Save") + "<dialog id=d><button onclick='d.close()'>Stay</button></dialog><script>d.showModal()</script>"
     )

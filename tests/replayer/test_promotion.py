@@ -54,25 +54,25 @@ def test_a_flow_that_fails_its_rehearsal_or_was_interrupted_is_not_promoted(quic
     assert not (quick.folder / "recordings").exists()
 
 
-def test_a_person_promotes_and_approves_at_a_terminal(shell, site):
+def test_a_person_promotes_and_approves_at_a_terminal(shell, quick, site):
     site.serve(button("Delete") + button("Pay"))
     shell.write(site.url, '<click name="Delete"/>')
     assert shell.at_terminal("promote", FLOW, answer="n").status == 3 and not (shell.folder / PROMOTED).exists()
     assert 'its label is "Delete"' in shell.at_terminal("promote", FLOW, answer="y").out
     assert (shell.folder / PROMOTED).exists()
 
-    asked = re.search(r"approve (\w+)", shell.refrain("replay", FLOW, ok=False).err)[1]
-    assert asked in shell.refrain("approve").out and shell.refrain("approve", asked, ok=False).status == 3
+    asked = re.search(r"approve (\w+)", quick.refrain("replay", FLOW, ok=False).err)[1]
+    assert asked in quick.refrain("approve").out and shell.refrain("approve", asked, ok=False).status == 3
     assert shell.at_terminal("approve", asked, answer="y").status == 0
-    shell.refrain("replay", FLOW)
-    assert shell.refrain("replay", FLOW, ok=False).status == 3 and site.told == ["Delete"]
+    quick.refrain("replay", FLOW)
+    assert quick.refrain("replay", FLOW, ok=False).status == 3 and site.told == ["Delete"]
 
-    shell.open(site.url)
-    asked = re.search(r"approve (\w+)", shell.fails("click", "text=Pay")["hint"])[1]
+    quick.open(site.url)
+    asked = re.search(r"approve (\w+)", quick.fails("click", "text=Pay")["hint"])[1]
     assert 'button "Pay"' in shell.at_terminal("approve", asked, answer="y").out
-    assert shell.fails("click", "text=Delete")["status"] == 3
-    shell.browser("click", "text=Pay")
-    assert shell.fails("click", "text=Pay")["status"] == 3 and site.told == ["Delete", "Pay"]
+    assert quick.fails("click", "text=Delete")["status"] == 3
+    quick.browser("click", "text=Pay")
+    assert quick.fails("click", "text=Pay")["status"] == 3 and site.told == ["Delete", "Pay"]
     assert [line["event"] for line in audit()].count("approved") == 2
 
 

@@ -122,20 +122,20 @@ def test_a_job_on_a_canvas_replays_with_no_model_after_things_have_moved(quick, 
     assert site.told == [f"submit:{later[0]}|", "plus", f"delete:{later[1]}"]
 
 
-def test_a_replay_stops_at_a_lookalike_and_when_the_screen_does_not_answer(shell, site):
+def test_a_replay_stops_at_a_lookalike_and_when_the_screen_does_not_answer(shell, quick, site):
     site.serve(canvas.PAGES)
-    shell.open(site.url + canvas.path(), "--vision", "auto")
-    shell.fails("click", "text=Confirm", "--timeout", "50ms")
-    assert "by vision" in shell.browser("click", "text=Confirm", "--timeout", "50ms").err
-    shell.browser("expect", "--text", "Done confirm")
-    assert "Vision: 1 look-up, 0 model calls" in shell.browser("close").err
+    quick.open(site.url + canvas.path(), "--vision", "auto")
+    quick.fails("click", "text=Confirm", "--timeout", "50ms")
+    assert "by vision" in quick.browser("click", "text=Confirm", "--timeout", "50ms").err
+    quick.browser("expect", "--text", "Done confirm")
+    assert "Vision: 1 look-up, 0 model calls" in quick.browser("close").err
     shell.env["PYTHONPROFILEIMPORTTIME"] = "1"
     assert not re.search(r"\| +openai", shell.replay().err) and site.told == ["confirm"] * 2
     del shell.env["PYTHONPROFILEIMPORTTIME"]
     site.pages = canvas.PAGES | {"/canvas.js": canvas.PAGES["/canvas.js"].replace("${words.done} ${what}", "Try later")}
-    assert shell.replay_fails().error["code"] == "IN_DOUBT"
+    assert quick.replay_fails().error["code"] == "IN_DOUBT"
     shell.edit("/canvas?", "/canvas?remove=confirm")
-    assert shell.replay_fails().error["code"] == "NOT_FOUND" and len(site.told) == 3
+    assert quick.replay_fails().error["code"] == "NOT_FOUND" and len(site.told) == 3
 
 
 def test_a_closed_shadow_root_and_a_drag(quick, site):

@@ -89,7 +89,9 @@ class InlineShell(Shell):
         return _wait(work)
 
     def execute(self, program, argv):
-        if program == "refrain":
+        if program == "refrain" and "--hand-over" in argv:  # it runs in a session's daemon, and so in our session
+            argv = [session_commands._REPLAY, *argv]
+        elif program == "refrain":
             return Ran(*main.answer(argv, self.folder, os.environ | self.env))
         argv = [DESKTOP, *argv] if program == "desktop" else argv
         if self.live is None or self.live.ended:

@@ -92,6 +92,11 @@ class Shell:
     def refrain(self, *argv, ok=True):
         return self.run("refrain", *argv, ok=ok)
 
+    def python(self, *argv):
+        process = self.start(sys.executable, *argv)
+        out, err = process.communicate(timeout=200)
+        return Ran(process.returncode, out, err)
+
     def put(self, name, text):
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_text(text, encoding="utf-8")

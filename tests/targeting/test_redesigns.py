@@ -1,9 +1,12 @@
-"""The site changed between recording and replay. Follow the target where a person would; otherwise stop."""
+"""The site changed between recording and replay. Follow the target where a person would; otherwise stop.
+
+test_rewording.py has more changes of a label or a heading, without a browser.
+"""
 
 import pytest
 
 from tests.support.scenario import Kind, button
-from tests.support.site import Answer, redirect
+from tests.support.site import Answer, Site, redirect
 
 
 def bar(label="Save", tells="it", more="id=go", heading="Profile", beside="Preview"):
@@ -15,7 +18,7 @@ def follows(before, after, steps=(("click", "#go"),), told=("it",), **more):
 
 
 def stops(before, after, words="", steps=(("click", "#go"),), **more):
-    return Kind(before, list(steps), [], later=after, stops=words or "NOT_FOUND", **more)
+    return Kind(before, list(steps), [], later=after, stops=words or "NOT_FOUND", **{"at_first_target": True} | more)
 
 
 def relabelled(then, now, resolution, **more):
@@ -58,19 +61,9 @@ OPEN_RUN = [("click", "#go"), ("click", "text=Run")]
 
 KINDS = {
     "a synonym": relabelled("Sign in", "Log in", follows),
-    "a Chinese synonym": relabelled("新增", "添加", follows),
     "decoration": relabelled("Save", "💾 SAVE your changes…", follows),
     "a count": relabelled("Export", "Export (12)", follows),
-    "the page's own subject": relabelled("Save", "Save profile", follows),
     "an opposite": relabelled("Enable", "Disable", stops),
-    "an undoing": relabelled("Pin", "Unpin", stops),
-    "a Chinese negation": relabelled("保存", "不保存", stops),
-    "a wider scope": relabelled("Approve", "Approve all", stops),
-    "a wider scope in Chinese": relabelled("导出", "全部导出", stops),
-    "a second action": relabelled("Save", "Save and close", stops),
-    "another object": relabelled("Close", "Close profile", stops),
-    "another number": relabelled("Open batch 7", "Open batch 8", stops),
-    "one foreign word": relabelled("Save", "Zapisz", stops),
     "an irreversible step reworded": relabelled("Delete", "Remove", stops, words="cannot be taken back"),
     "an irreversible step redrawn": follows(bar("Delete"), "<h1>Profile</h1><a href=# onclick=\"tell('it')\">Delete</a>"),
     "a whole translation": follows(bar(), "<html lang=pl>" + bar("Zapisz", heading="Ustawienia użytkownika", beside="Podgląd")),
@@ -88,14 +81,8 @@ KINDS = {
     "another field in its place": stops(form("Phone", "Fax"), form("Mobile", "Fax"), steps=FILL),
     "somebody else's field": stops(form("Email", "Fax"), form("Manager email", "Fax"), steps=FILL),
     "a reworded heading": follows(bar(heading="Settings"), bar(heading="Preferences")),
-    "a renamed page": follows(bar(heading="Draft"), bar(heading="Document editor")),
-    "another kind of page": stops(bar(heading="Customers"), bar(tells="WRONG", heading="Suppliers")),
     "another record": stops(bar(heading="Ann Lee"), bar(tells="WRONG", heading="Bo Chen")),
-    "another numbered record": stops(bar(heading="Invoice 1042"), bar(tells="WRONG", heading="Invoice 1043")),
     "not the record that a parameter names": stops(bar(heading="Order A-17"), bar(tells="WRONG", heading="Order A-17"), "not about", values={"order": ("A-17", "A-1")}),
-    "another amount": relabelled("Top up $20.00", "Top up $2,000.00", stops),
-    "another count of things to change": relabelled("Archive 3 items", "Archive 300 items", stops),
-    "another subject in the heading": stops(bar(heading="Customers"), bar(tells="WRONG", heading="Customer invoices")),
     "another record in a translation": stops(bar(heading="Acme"), "<html lang=de>" + bar("Speichern", "WRONG", heading="Globex", beside="Vorschau")),
     "another record under a label": stops(bar() + "<dl><dt>Order<dd>SO-1001</dl>", bar(tells="WRONG") + "<dl><dt>Order<dd>SO-2002</dl>", "SO-2002"),
     "a lookalike of the parameter under a label": stops(bar() + "<p><b>Ref:</b> SO-1001", bar(tells="WRONG") + "<p><b>Ref:</b> SO-20021", "SO-20021", values={"ref": ("SO-1001", "SO-2002")}),
@@ -130,10 +117,22 @@ KINDS = {
     "an endpoint that moved": follows(SAVES % ("/api/profile", "Saved"), SAVES % ("/told", "Saved")),
     "another endpoint and no confirmation": Kind(SAVES % ("/api/profile", ""), [("click", "#go")], ["it"], later=SAVES % ("/told", ""), stops="IN_DOUBT", status=4),
     "a link that moved": follows(LINKED, {"/": "<h1>Home</h1><a href=/app/stats>Reports</a>", "/app/stats": LINKED["/reports"]}, OPEN_RUN),
-    "a link that leads to signing in": stops(LINKED, LINKED | {"/reports": redirect("/gate"), "/gate": "<h1>Welcome</h1>" + button("Run", "WRONG")}, "Expected the address", OPEN_RUN),
+    "a link that leads to signing in": stops(LINKED, LINKED | {"/reports": redirect("/gate"), "/gate": "<h1>Welcome</h1>" + button("Run", "WRONG")}, "Expected the address", OPEN_RUN, at_first_target=False),
 }  # fmt: skip
 
 
+@pytest.fixture(scope="module")
+def site():
+    """One for all redesigns, because its address is part of the recordings that they share."""
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture(scope="module")
+def recordings():
+    return {}
+
+
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_redesign(quick, site, kind):
-    KINDS[kind].check(quick, site)
+def test_a_redesign(quick, site, recordings, kind):
+    KINDS[kind].check(quick, site, recordings)

@@ -1,6 +1,5 @@
 import ast
 import json
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,9 +14,8 @@ from refrain.integrations.playwright_export.expressions import ExpressionWriter,
 from refrain.integrations.playwright_export.runtime import Job
 from refrain.integrations.playwright_export.script import export
 from refrain.replayer.prepare.program import Program
-from tests.apps.jobs import OrderJob
 from tests.support.notes_site import STEPS as DESK_STEPS
-from tests.support.shell import FLOW, Ran
+from tests.support.shell import FLOW
 from tests.support.site import Answer
 
 TEXTS = st.text(st.sampled_from("{}'\"\\*#\n\r\0\x85\u2028\ud800 aN李"))
@@ -36,27 +34,12 @@ STEPS = """<get what="table" role="table" into="class"/>
 <get role="cell" row="Bellows" column="Stock" into="stock"/>"""
 
 
-def python(shell, *argv):
-    process = shell.start(sys.executable, *argv)
-    out, err = process.communicate(timeout=200)
-    return Ran(process.returncode, out, err)
-
-
-def test_an_exported_script_does_a_recorded_django_job(quick, django):
-    job = OrderJob(django)
-    job.record(quick)
-    quick.put("job.py", quick.refrain("export", FLOW).out)
-    given = job.values(quick, 1)
-    ran = python(quick, "job.py", *(f"--{name}={value}" for name, value in given.items()))
-    assert ran.status == 0 and job.is_done(quick, given), ran.said + quick.flow
-
-
 def test_an_exported_test_passes_only_if_the_job_happens(quick, desk):
     desk.flow_for(quick, steps=DESK_STEPS.replace('effect="write"', 'timeout="2s"'))
     quick.refrain("export", FLOW, "--to", "pytest", "--out", "test_good.py")
     quick.edit('"First"', '"rejected"')
     quick.refrain("export", FLOW, "--to", "pytest", "--out", "test_bad.py")
-    ran = python(quick, "-m", "pytest", "-q", "-p", "no:refrain")
+    ran = quick.python("-m", "pytest", "-q", "-p", "no:refrain")
     assert "1 failed, 1 passed" in ran.out and "FAILED test_bad.py" in ran.out and desk.notes == ["First"], ran.said
 
 
@@ -65,7 +48,7 @@ def test_control_steps_dialogs_files_and_frames_are_carried_over(quick, site):
     site.serve({"/": PAGE, "/frame": frame, "/file": Answer(b"the report", headers={"Content-Type": "text/plain"})})
     quick.write(site.url, STEPS, '<param name="least" type="integer" default="3"/><param name="名"/>')
     quick.refrain("export", FLOW, "--out", "job.py")
-    ran = python(quick, "job.py", "--value", "../x")
+    ran = quick.python("job.py", "--value", "../x")
     assert site.told == ["Bell", "cleared", "the report", '"); print(../x'], ran.said
     assert json.loads(ran.out)["stock"] == "4" and (quick.folder / "out/.._x.txt").exists()
 
@@ -99,7 +82,7 @@ def test_a_script_types_what_a_replay_would_and_fails_when_its_second_write_does
     steps += f'<press key="Enter" timeout="1s">{expect}</press>' * 2
     quick.write(site.url, steps, '<param name="sum" type="number"/><param name="rush" type="boolean"/>')
     quick.refrain("export", FLOW, "--out", "job.py")
-    ran = python(quick, "job.py", "--sum", "12.50", "--rush", "no")
+    ran = quick.python("job.py", "--sum", "12.50", "--rush", "no")
     assert ran.status == 1 and "/save" in ran.err and site.posts == [("/save", "12.50 false 25")] * 2, ran.said
 
 

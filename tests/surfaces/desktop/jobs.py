@@ -31,7 +31,7 @@ def replay_bare(shell, job, run):
     )
     with meddling(process, job.command[0], run) as moved:
         answer = json.loads(process.communicate(timeout=120)[0])
-    assert answer["ok"], answer
+    assert answer["ok"] and not answer["data"]["healed"], answer
     assert moved, "the window was never moved"
     assert not [
         each for each in psutil.process_iter(["environ"]) if (each.info["environ"] or {}).get("MARK") == mark[5:]

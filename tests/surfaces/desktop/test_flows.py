@@ -25,6 +25,7 @@ NOTES = {
 def test_a_job_replays_from_cron_with_new_values(quick, name):
     top = record(quick, JOBS[name])
     assert ('<expect exited="true"/>' in top) == (name != "pasted") and " on=" not in top
+    assert "exited=" not in top.partition('path="File > Quit"')[0]
     assert replay_bare(quick, JOBS[name], 1)
 
 
@@ -52,7 +53,7 @@ def test_the_shipped_mixed_flow_replays(quick, site):
     assert "Stock: 七 boxes" in site.posts[0][1]
 
 
-def test_a_desktop_part_joins_a_recording_and_neither_its_crash_nor_its_close_ends_it(shell, site):
+def test_a_desktop_part_joins_a_recording_and_neither_its_crash_nor_its_close_ends_it(shell, quick, site):
     site.serve(NOTES)
     shell.open(site.url, line="Counted")
     shell.browser("download", "text=Download the note", "note.txt")
@@ -69,7 +70,7 @@ def test_a_desktop_part_joins_a_recording_and_neither_its_crash_nor_its_close_en
     shell.browser("click", "text=Upload")
     top = shell.close()
     assert "interrupted" not in top and "gtk_form" not in top and 'value="{{ line }}" on="desktop"' in top
-    shell.replay(line="Again")
+    quick.replay(line="Again")
     assert "Stock: Again" in site.posts[1][1]
 
 

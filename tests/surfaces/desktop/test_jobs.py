@@ -33,9 +33,9 @@ def test_galculator_multiplies_even_with_a_digit_twice_in_a_row(tmp_path):
         assert app.xdotool("getmouselocation") == pointer
 
 
-@pytest.mark.parametrize("name", ["pasted", "mousepad", "featherpad"])
-def test_a_job_is_recorded_and_replayed_with_new_values_in_a_moved_and_resized_window(tmp_path, name):
-    job = JOBS[name]
+def test_a_job_is_recorded_and_replayed_with_new_values_in_a_moved_and_resized_window(tmp_path):
+    """test_flows.py does the same through the commands, and with the editors too."""
+    job = JOBS["pasted"]
     values = job.values(tmp_path, 0)
     with Driver(job.command, tmp_path) as app:
         recorded = [app.do(*step) for step in job.steps(values)]
