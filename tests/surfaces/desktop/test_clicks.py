@@ -4,11 +4,15 @@ import asyncio
 import time
 from pathlib import Path
 
+import pytest
+
 from refrain.surfaces.protocol import Gesture
 from tests.apps.desktop import GTK_FORM, button
 from tests.support.desktop_user import Hand
 from tests.support.shell import FLOW, verbs_of
 from tests.surfaces.desktop.driver import Driver
+
+pytestmark = pytest.mark.programs
 
 GTK_LIST = (GTK_FORM[0], str(Path(GTK_FORM[1]).with_name("gtk_list.py")))
 CONTROL = 4  # its bit in an X server's state of the keyboard
@@ -83,11 +87,13 @@ def test_a_qt_context_menu_used_by_hand_replays(quick):
     quick.put("note.txt", "stale")
     quick.desktop("open", "featherpad --standalone note.txt", "--virtual", "--watch", "--out", FLOW)
     hand = Hand(quick)
+    click(quick, hand, 'role=tab[name="note.txt"]', 3)
+    click(quick, hand, "role=textbox", 3)  # only closes that menu
     for name in ("Select All", "To Upper Case"):
         click(quick, hand, "role=textbox", 3)
         click(quick, hand, item(name))
     quick.desktop("menu", "File > Save")
-    assert verbs_of(quick.close("desktop")) == ["open", "click", "menu", "click", "menu", "menu"]
+    assert verbs_of(quick.close("desktop")) == ["open", "click", "press", "click", "menu", "click", "menu", "menu"]
     assert (quick.folder / "note.txt").read_text().strip() == "STALE"
     quick.put("note.txt", "fresh")
     quick.replay()
@@ -124,3 +130,14 @@ def test_a_click_at_a_point_takes_a_button_and_modifiers_and_a_cancelled_one_rel
         assert not display.root.query_pointer().mask & CONTROL
         display.close()
         (tmp_path / "go").touch()
+
+
+def test_an_item_is_chosen_by_sliding_to_it_with_the_right_button_held(quick):
+    quick.desktop("open", *GTK_LIST, "--virtual", "--watch", "--out", FLOW)
+    hand = Hand(quick)
+    hand.xdotool("mousemove", *quick.wait(hand._point(cell("Date"))), "sleep", 0.3, "mousedown", 3, "sleep", 0.7)
+    x, y = quick.wait(hand._point(item("Pack")))
+    hand.xdotool("mousemove", x - 2, y, "sleep", 0.1, "mousemove", x, y, "sleep", 0.3, "mouseup", 3, "sleep", 0.5)
+    assert verbs_of(quick.close("desktop")) == ["open", "click", "menu"]
+    quick.replay()
+    assert logged(quick.folder) == ["Pack Date"] * 2

@@ -5,7 +5,7 @@ from __future__ import annotations
 from refrain.surfaces.desktop.capture import actions
 from refrain.surfaces.desktop.capture.edits import EditTracker
 from refrain.surfaces.desktop.capture.queue import ActionQueue
-from refrain.surfaces.desktop.capture.tracker import MENU_WAIT, TrackedEvent, TreeTracker
+from refrain.surfaces.desktop.capture.tracker import TrackedEvent, TreeTracker
 from refrain.surfaces.desktop.elements import capture_of
 from refrain.surfaces.desktop.keys import SOME_CHARACTER, split_chord
 from refrain.surfaces.desktop.node import PRESSABLE
@@ -15,6 +15,7 @@ from refrain.surfaces.user_action import UserAction
 _EDITING_SHORTCUTS = frozenset("acvxyz")
 _MOVES_IN_TEXT = ("Backspace", "Delete", "Insert", "Home", "End", "PageUp", "PageDown", "Space", "Arrow")
 _MOVES_IN_LIST = ("Home", "End", "PageUp", "PageDown", "Arrow")
+_MENU_WAIT = 0.15  # seconds for a menu to open or close after a key
 
 
 class KeyboardCapture:
@@ -77,7 +78,7 @@ class KeyboardCapture:
             presses_default_button = key == "Enter" and focus.node.role != "button"
             action = _press(chord) if presses_default_button else actions.for_activation(tree, focus, self._url)
             await self._queue.add_observed(action)
-        elif (held == ["Alt"] or key == "F10") and (await self._tracker.read_after_input(MENU_WAIT)).menu_is_open:
+        elif (held == ["Alt"] or key == "F10") and (await self._tracker.read_after_input(_MENU_WAIT)).menu_is_open:
             self._menu_keys, self._menu_key_at = [chord], event.arrived_at
         else:
             capture = capture_of(tree, field, self._url, reading=False) if field and key == "Enter" else None
@@ -108,7 +109,7 @@ class KeyboardCapture:
                 await self._queue.add_observed(_press(chord))
 
     async def _has_closed_menu(self) -> bool:
-        return not (await self._tracker.read_after_input(MENU_WAIT)).menu_is_open
+        return not (await self._tracker.read_after_input(_MENU_WAIT)).menu_is_open
 
     async def _combo_box_for(self, event: TrackedEvent, key: str) -> Widget | None:
         """Returns the combo box that the key moved in, opened or closed. GTK does not say that one has the focus."""

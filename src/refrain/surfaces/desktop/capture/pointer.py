@@ -7,7 +7,7 @@ from dataclasses import replace
 from refrain.surfaces.desktop.capture import actions
 from refrain.surfaces.desktop.capture.edits import EditTracker
 from refrain.surfaces.desktop.capture.queue import ActionQueue
-from refrain.surfaces.desktop.capture.tracker import MENU_WAIT, TimedTree, TrackedEvent, TreeTracker
+from refrain.surfaces.desktop.capture.tracker import TimedTree, TrackedEvent
 from refrain.surfaces.desktop.capture.windows import WindowTracker
 from refrain.surfaces.desktop.node import PRESSABLE
 from refrain.surfaces.desktop.tree import Widget
@@ -15,11 +15,8 @@ from refrain.surfaces.user_action import UserAction
 
 
 class PointerCapture:
-    def __init__(
-        self, url: str, tracker: TreeTracker, queue: ActionQueue, edits: EditTracker, windows: WindowTracker
-    ) -> None:
+    def __init__(self, url: str, queue: ActionQueue, edits: EditTracker, windows: WindowTracker) -> None:
         self._url, self._queue, self._edits, self._windows = url, queue, edits, windows
-        self._tracker = tracker
         self._down: TrackedEvent | None = None
 
     async def on_down(self, down: TrackedEvent) -> None:
@@ -65,9 +62,6 @@ class PointerCapture:
         start, end = down.tree.widget_at(down.input.point), up.tree.widget_at(up.input.point)
         if down.tree.menu_is_open and not (start and start.in_popup):
             await self._note_dismissal(down)
-            # Qt passes the click on to what is under it, which may open another context menu.
-            if actions.has_context_menu(await self._tracker.read_after_input(MENU_WAIT)):
-                await self._add(actions.for_special_click(down.tree, down.input, self._url), down.before)
         elif end and actions.is_in_open_menu(end):
             await self._add_menu_item(down, up, end)
 

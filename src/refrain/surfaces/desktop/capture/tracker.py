@@ -17,7 +17,6 @@ from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.backend import InputEvent
 from refrain.surfaces.desktop.tree import Tree
 
-MENU_WAIT = 0.15  # seconds for a menu to open or close after an input
 _STALE_AFTER = 0.25  # seconds after which the tree is read again, even if the application has reported no change
 
 

@@ -32,7 +32,7 @@ class DesktopWatcher:
         self._queue = ActionQueue(app, self._tracker)
         self._edits = EditTracker(app, self._tracker, self._queue)
         self._windows = WindowTracker(self._queue, self._edits)
-        self._pointer = PointerCapture(app.url, self._tracker, self._queue, self._edits, self._windows)
+        self._pointer = PointerCapture(app.url, self._queue, self._edits, self._windows)
         self._keyboard = KeyboardCapture(app.url, self._tracker, self._queue, self._edits)
         self._lock = asyncio.Lock()  # held while events are handled
         self._over = False
