@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from refrain.errors import RefrainError
 from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.capture import actions
-from refrain.surfaces.desktop.capture.queue import ActionQueue
+from refrain.surfaces.desktop.capture.queue import DesktopActionQueue
 from refrain.surfaces.desktop.capture.tracker import TimedTree, TrackedEvent, TreeTracker
 from refrain.surfaces.desktop.elements import state_of
 from refrain.surfaces.desktop.tree import Tree, Widget
@@ -43,7 +43,7 @@ class Edit:
 
 
 class EditTracker:
-    def __init__(self, app: App, tracker: TreeTracker, queue: ActionQueue) -> None:
+    def __init__(self, app: App, tracker: TreeTracker, queue: DesktopActionQueue) -> None:
         self._app, self._tracker, self._queue = app, tracker, queue
         self.current: Edit | None = None
         self.focus_may_have_moved = False  # there was a click or a Tab since the field's last key

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from refrain.surfaces.desktop.capture import actions
 from refrain.surfaces.desktop.capture.edits import EditTracker
-from refrain.surfaces.desktop.capture.queue import ActionQueue
+from refrain.surfaces.desktop.capture.queue import DesktopActionQueue
 from refrain.surfaces.desktop.capture.tracker import TrackedEvent, TreeTracker
 from refrain.surfaces.desktop.elements import capture_of
 from refrain.surfaces.desktop.keys import SOME_CHARACTER, split_chord
@@ -19,7 +19,7 @@ _MENU_WAIT = 0.15  # seconds for a menu to open or close after a key
 
 
 class KeyboardCapture:
-    def __init__(self, url: str, tracker: TreeTracker, queue: ActionQueue, edits: EditTracker) -> None:
+    def __init__(self, url: str, tracker: TreeTracker, queue: DesktopActionQueue, edits: EditTracker) -> None:
         self._url, self._tracker, self._queue, self._edits = url, tracker, queue, edits
         self._menu_keys: list[str] = []  # the keys that opened the open menu, and moved in it
         self._menu_key_at = 0.0

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from refrain.surfaces.desktop.capture import actions
 from refrain.surfaces.desktop.capture.edits import EditTracker
-from refrain.surfaces.desktop.capture.queue import ActionQueue
+from refrain.surfaces.desktop.capture.queue import DesktopActionQueue
 from refrain.surfaces.desktop.capture.tracker import TimedTree, TrackedEvent
 from refrain.surfaces.desktop.capture.windows import WindowTracker
 from refrain.surfaces.desktop.node import PRESSABLE
@@ -15,7 +15,7 @@ from refrain.surfaces.user_action import UserAction
 
 
 class PointerCapture:
-    def __init__(self, url: str, queue: ActionQueue, edits: EditTracker, windows: WindowTracker) -> None:
+    def __init__(self, url: str, queue: DesktopActionQueue, edits: EditTracker, windows: WindowTracker) -> None:
         self._url, self._queue, self._edits, self._windows = url, queue, edits, windows
         self._down: TrackedEvent | None = None
 

@@ -17,7 +17,7 @@ _DOUBLE_CLICK = 0.4  # seconds
 _SETTLE_TIMEOUT = 3.0
 
 
-class ActionQueue:
+class DesktopActionQueue:
     def __init__(self, app: App, tracker: TreeTracker) -> None:
         self._tracker, self._settler = tracker, DesktopSettler(app)
         self.ready: deque[UserAction] = deque()

@@ -14,7 +14,7 @@ from refrain.surfaces.desktop.capture import actions
 from refrain.surfaces.desktop.capture.edits import EditTracker
 from refrain.surfaces.desktop.capture.keyboard import KeyboardCapture
 from refrain.surfaces.desktop.capture.pointer import PointerCapture
-from refrain.surfaces.desktop.capture.queue import ActionQueue
+from refrain.surfaces.desktop.capture.queue import DesktopActionQueue
 from refrain.surfaces.desktop.capture.tracker import TreeTracker
 from refrain.surfaces.desktop.capture.windows import WindowTracker
 from refrain.surfaces.user_action import UserAction
@@ -29,7 +29,7 @@ class DesktopWatcher:
         # It has an App of its own, so that a step that is under way keeps its deadline and its trees.
         self._app = app = App(desktop)
         self._tracker = TreeTracker(app)
-        self._queue = ActionQueue(app, self._tracker)
+        self._queue = DesktopActionQueue(app, self._tracker)
         self._edits = EditTracker(app, self._tracker, self._queue)
         self._windows = WindowTracker(self._queue, self._edits)
         self._pointer = PointerCapture(app.url, self._queue, self._edits, self._windows)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from refrain.surfaces.desktop.capture.edits import EditTracker
-from refrain.surfaces.desktop.capture.queue import ActionQueue
+from refrain.surfaces.desktop.capture.queue import DesktopActionQueue
 from refrain.surfaces.desktop.capture.tracker import TrackedEvent
 from refrain.surfaces.desktop.elements import heading_of, is_dialog
 from refrain.surfaces.desktop.tree import Widget
@@ -11,7 +11,7 @@ from refrain.surfaces.user_action import UserAction
 
 
 class WindowTracker:
-    def __init__(self, queue: ActionQueue, edits: EditTracker) -> None:
+    def __init__(self, queue: DesktopActionQueue, edits: EditTracker) -> None:
         self._queue, self._edits = queue, edits
         self._last_used = ""  # the node key of the window that took the last input
         self._open: set[str] = set()  # those of all windows at that time
