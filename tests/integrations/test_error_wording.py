@@ -14,9 +14,11 @@ from refrain.replayer.batch.rows import BatchRows
 from refrain.replayer.prepare.inputs import BoundInputs, Inputs
 from refrain.replayer.prepare.program import Program
 from refrain.vault import Vault
+from tests.support.model import ScriptedModel, calls
+from tests.support.scenario import button
 from tests.support.shell import FLOW
 
-NOWHERE = "https://shop.example/"  # every run here is refused before a browser starts
+NOWHERE = "https://shop.example/"  # the runs that name it are refused before a browser starts
 
 
 def test_python_is_told_of_keywords_and_a_shell_of_flags(quick):
@@ -58,3 +60,19 @@ def test_the_service_names_rows_and_keys_as_its_caller_sent_them(quick, tmp_path
     assert rows_of({"note": "a", "my --key": "b"}).notices == [
         '"rows": Ignored, as the flow has no use for them: "my --key".'
     ]
+
+
+def test_do_takes_the_common_options_and_offers_only_flags_that_it_has(cli, site):
+    site.serve(button("Delete account"))
+    with ScriptedModel() as model, pytest.MonkeyPatch.context() as patch:
+        for name, value in model.environment().items():
+            patch.setenv(name, value)
+
+        def hint_of(reply, *options):
+            model.script(reply)
+            return cli.refrain("do", "Leave", "--url", site.url, "--json", *options, ok=False).error["hint"]
+
+        held = hint_of(calls("click", target="button"), "--verbose")
+        assert held.startswith("It was not taken. Run this at a terminal") and "--allow" not in held
+        assert hint_of(calls("snapshot"), "--max-steps", "1").endswith("Or add --max-steps 2.")
+    assert site.told == []

@@ -23,7 +23,8 @@ from refrain.session.options import assignments
 from refrain.settings import load_settings
 
 _LONGEST_GOAL = 10_000
-_OWN = ("goal", "url", "app", "json", "session", "max_steps", "max_time", "max_tokens")  # the rest are `open`'s
+# Every other option of `do` is passed on to `open`.
+_OWN = ("goal", "url", "app", "max_steps", "max_time", "max_tokens", *command_calls.SHELL_ONLY)
 
 
 def do(command: Command) -> render.Reply:

@@ -12,7 +12,7 @@ from refrain.integrations.values import as_text
 from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS, EVERYWHERE, CommandSpec
 
 SURFACES: dict[str, Mapping[str, CommandSpec]] = {"browser": BROWSER_COMMANDS, "desktop": DESKTOP_COMMANDS}
-_SHELL_ONLY = ("json", "session", "stdin", "verbose")
+SHELL_ONLY = ("json", "session", "stdin", "verbose")
 _PLACEHOLDER_KINDS = {"FILE": Kind.PATH, "FOLDER": Kind.PATH, "URL": Kind.URL}
 
 
@@ -40,7 +40,7 @@ def arguments_of(spec: CommandSpec) -> list[CommandParameter]:
 
 
 def parameters_of(spec: CommandSpec) -> dict[str, CommandParameter]:
-    options = [_option(each) for each in (*spec.options, *EVERYWHERE) if each.name not in _SHELL_ONLY]
+    options = [_option(each) for each in (*spec.options, *EVERYWHERE) if each.name not in SHELL_ONLY]
     return {parameter.name: parameter for parameter in (*arguments_of(spec), *options)}
 
 

@@ -34,9 +34,9 @@ class ModelClient:
     def ask(self, messages: Sequence[Message], tools: Sequence[Message] = (), schema: Message | None = None) -> Reply:
         limits, usage = self._limits, self._chat.usage
         if tools and self.steps >= limits.steps:
-            raise _reached(f"{limits.steps:,} steps", "--max-steps")
+            raise _reached(f"{limits.steps:,} steps", f"--max-steps {2 * limits.steps}")
         if self.tokens >= limits.tokens:
-            raise _reached(f"{limits.tokens:,} tokens", "--max-tokens")
+            raise _reached(f"{limits.tokens:,} tokens", f"--max-tokens {2 * limits.tokens}")
         self._chat.model = replace(self._chat.model, timeout=min(self._request_timeout, self._time_left()))
         self.steps += bool(tools)
         before = usage.input_tokens + usage.output_tokens
@@ -50,10 +50,10 @@ class ModelClient:
 
     def _time_left(self) -> float:
         if (left := self._deadline - time.monotonic()) <= 0:
-            raise _reached(f"{self._limits.time:g}s", "--max-time")
+            raise _reached(f"{self._limits.time:g}s", f"--max-time {2 * self._limits.time:g}s")
         return left
 
 
-def _reached(limit: str, option: str) -> RefrainError:
+def _reached(limit: str, higher_limit: str) -> RefrainError:
     message = f"The job was not done within the limit of {limit}."
-    return RefrainError(Code.LIMIT_REACHED, message, f"Raise {option}, or make the goal smaller.")
+    return RefrainError(Code.LIMIT_REACHED, message, "Make the goal smaller.", flag=higher_limit)
