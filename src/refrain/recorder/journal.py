@@ -120,7 +120,12 @@ class Journal:
         return contents
 
     def _line(self, event: dict[str, Any]) -> bytes:
-        return json.dumps(self._vault.mask_all(event, _UNMASKED_KEYS)).encode() + b"\n"
+        masked = self._vault.mask_all(event, _UNMASKED_KEYS)
+        # In these the user chooses the keys, and may choose one such as "answer".
+        for record, key in ((masked, "params"), (masked.get("opening"), "params"), (masked.get("stop"), "variables")):
+            if record and key in record:
+                record[key] = self._vault.mask_all(record[key])
+        return json.dumps(masked).encode() + b"\n"
 
 
 def _events(path: Path) -> list[dict[str, Any]]:
