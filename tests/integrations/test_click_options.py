@@ -52,12 +52,12 @@ def test_import_names_the_clicks_that_a_flow_cannot_make():
     ]
 
 
-def test_an_exported_script_clicks_as_the_recording_did(cli, site):
+def test_an_exported_script_clicks_as_the_recording_did(quick, site):
     site.serve(PAGE)
-    cli.put("clicks.json", json.dumps(recording(site.url)))
-    cli.refrain("import", "clicks.json", "--out", FLOW)
-    cli.refrain("export", FLOW, "--out", "job.py")
-    subprocess.run([sys.executable, cli.folder / "job.py"], check=True, timeout=200)
+    quick.put("clicks.json", json.dumps(recording(site.url)))
+    quick.refrain("import", "clicks.json", "--out", FLOW)
+    quick.refrain("export", FLOW, "--out", "job.py")
+    subprocess.run([sys.executable, quick.folder / "job.py"], check=True, timeout=200)
     assert site.told == SEEN_BY_THE_PAGE
 
 

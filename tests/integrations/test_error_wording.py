@@ -62,7 +62,7 @@ def test_the_service_names_rows_and_keys_as_its_caller_sent_them(quick, tmp_path
     ]
 
 
-def test_do_takes_the_common_options_and_offers_only_flags_that_it_has(cli, site):
+def test_do_takes_the_common_options_and_offers_only_flags_that_it_has(quick, site):
     site.serve(button("Delete account"))
     with ScriptedModel() as model, pytest.MonkeyPatch.context() as patch:
         for name, value in model.environment().items():
@@ -70,7 +70,7 @@ def test_do_takes_the_common_options_and_offers_only_flags_that_it_has(cli, site
 
         def hint_of(reply, *options):
             model.script(reply)
-            return cli.refrain("do", "Leave", "--url", site.url, "--json", *options, ok=False).error["hint"]
+            return quick.refrain("do", "Leave", "--url", site.url, "--json", *options, ok=False).error["hint"]
 
         held = hint_of(calls("click", target="button"), "--verbose")
         assert held.startswith("It was not taken. Run this at a terminal") and "--allow" not in held
