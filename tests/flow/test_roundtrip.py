@@ -80,9 +80,11 @@ def groups(draw, inner):
     options = draw(
         st.fixed_dictionaries(needed, optional={name: optional[name] for name in optional if name not in needed})
     )
-    condition = draw(st.none() | st.builds(Expect, text=words, target=st.none() | targets)) if block.asks else None
+    condition = (
+        draw(st.none() | st.builds(Expect, text=words, target=st.none() | targets)) if block.has_condition else None
+    )
     return Group(
-        kind, "" if block.asks else draw(texts), () if block.empty else draw(tuples(inner)), options, condition
+        kind, "" if block.has_condition else draw(texts), () if block.empty else draw(tuples(inner)), options, condition
     )
 
 
