@@ -27,11 +27,14 @@ class ActionQueue:
     async def wait_for_values(self) -> None:
         await asyncio.gather(*(values for _, values in self._entries if values), return_exceptions=True)
 
-    def take_ready(self) -> list[UserAction]:
+    def take_ready(self, current: UserAction | None) -> list[UserAction]:
+        """Keeps back a click that the `current` action may yet turn into a double click."""
         ready = []
         while self._entries:
             action, late_values = self._entries[0]
             if late_values and not late_values.done():
+                break
+            if len(self._entries) == 1 and current and may_be_double_click(action, current):
                 break
             self._entries.popleft()
             ready.append(with_direction(_with_values(action, late_values) if late_values else action))

@@ -50,7 +50,7 @@ class WebCapture:
 
     async def __aiter__(self) -> AsyncIterator[UserAction]:
         while True:
-            for action in self._timeline.finished.take_ready():
+            for action in self._timeline.finished.take_ready(self._timeline.current):
                 yield action
             await asyncio.sleep(_POLL_INTERVAL)
 
@@ -63,7 +63,7 @@ class WebCapture:
             await self._tabs.top_frame.each("setCaptureMuted", False)
         self._timeline.finish()
         await self._timeline.finished.wait_for_values()
-        return self._timeline.finished.take_ready()
+        return self._timeline.finished.take_ready(self._timeline.current)
 
     @asynccontextmanager
     async def muted(self) -> AsyncIterator[None]:

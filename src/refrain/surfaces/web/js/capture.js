@@ -9,12 +9,20 @@ const HOVER_TIME = 700; // ms within which what appears is the pointer's doing
 let muted = false;
 /** @type {El | null} The field whose value is being reported. */ let edited = null;
 /** @type {{el: El, x: number, y: number, dragging?: boolean} | null} */ let pressed = null;
-/** @type {{el: El, at: number} | null} */ let hovered = null;
+/** @type {{el: El, at: number, pageWasBusy: boolean} | null} */ let hovered = null;
 /** @type {Set<El>} */ let inSight = new Set();
 /** @type {WeakMap<El, El>} */ let revealedBy = new WeakMap();
 /** @type {File[]} */ const chosenFiles = [];
 /** @type {WeakSet<El>} A "show" button does not make a password any less of one. */ const passwords = new WeakSet();
 let actedAt = -Infinity;
+let actionPending = true; // the last action, or the page's loading, may still have effects
+/** @type {Set<Node>} What has been added or restyled since `inSight` was updated. */ const changedNodes = new Set();
+
+const changeObserver = new MutationObserver((records) => {
+  for (const record of records) {
+    for (const node of record.type === "attributes" ? [record.target] : record.addedNodes) if (changedNodes.size < 2000) changedNodes.add(node);
+  }
+});
 
 /** @param {object} message */
 const report = (message) => /** @type {any} */ (globalThis).refrainReport?.(JSON.stringify(message));
@@ -24,7 +32,7 @@ function setCaptureMuted(mute) {
   muted = mute;
   for (const field of everywhere("input[type=password]")) passwords.add(field);
   if (mute) edited = pressed = hovered = null;
-  else noteRevealed();
+  else creditToHover(newlyInSight());
 }
 
 /** @param {El} el */
@@ -34,17 +42,48 @@ function captureOf(el) {
   return rivals({ role, name, near: name || role ? "" : near }, { handle, near, cells });
 }
 
-/** Whatever has come into sight just after the pointer came onto something was revealed by that. */
-function noteRevealed() {
-  const pool = everywhere(`${CONTROLS},li,[onclick]`);
-  const now = new Set(pool.length > 3000 ? [] : pool.filter(visible));
-  const fresh = [...now].filter((el) => !inSight.has(el));
-  if (hovered && inSight.size && performance.now() - hovered.at < HOVER_TIME && hovered.at > actedAt + HOVER_TIME) {
-    const cause = ancestry(hovered.el).find((el) => !fresh.some((other) => holds(other, el)));
-    const isAbout = (/** @type {El} */ el) => cause && (holds(closest(cause, `li,${TABLE_ROW}`) ?? parentOf(cause) ?? cause, el) || overlayOf(el));
-    if (cause && !cause.matches("html,body")) for (const el of fresh.filter(isAbout)) revealedBy.set(el, cause);
-  }
-  inSight = now;
+/** Gives the controls that have come into sight since the last call. */
+function newlyInSight() {
+  changeObserver.observe(document, { subtree: true, childList: true, attributes: true });
+  changedNodes.clear();
+  actionPending &&= pageIsBusy();
+  const pool = everywhere(`${CONTROLS},li,[onclick]`), before = inSight;
+  inSight = new Set(pool.length > 3000 ? [] : pool.filter(visible));
+  return before.size ? [...inSight].filter((el) => !before.has(el)) : [];
+}
+
+/** Whether the page is loading, or waits for an answer or a short timer. */
+function pageIsBusy() {
+  const notes = askHook("notes");
+  const isDue = (/** @type {[number, string]} */ [seconds, whose]) => seconds <= 1 && (whose === "input" || whose === "load");
+  return document.readyState !== "complete" || !!notes?.waiting || !!notes?.sending || !!notes?.timers.some(isDue);
+}
+
+/**
+ * Notes that the hovered element revealed these, unless something else may have.
+ * @param {El[]} fresh @param {boolean} atOnce They showed as the pointer came, before any script ran.
+ */
+function creditToHover(fresh, atOnce = false) {
+  if (!hovered || (hovered.pageWasBusy && !atOnce)) return;
+  if (performance.now() - hovered.at >= HOVER_TIME || hovered.at <= actedAt + HOVER_TIME) return;
+  const cause = ancestry(hovered.el).find((el) => !fresh.some((other) => holds(other, el)));
+  if (!cause || cause.matches("html,body")) return;
+  const around = closest(cause, `li,${TABLE_ROW}`) ?? parentOf(cause) ?? cause;
+  for (const el of fresh) if (holds(around, el) || overlayOf(el)) revealedBy.set(el, cause);
+}
+
+/**
+ * Only a :hover rule can have acted on this event so far. What a script has changed, or what the pointer has come
+ * onto, was there before, however late the last poll was.
+ * @param {El} target
+ */
+function pointerCameOnto(target) {
+  const changed = new Set(changedNodes), fresh = newlyInSight();
+  const isOnFresh = fresh.some((el) => holds(el, target));
+  const earlier = new Set(fresh.filter((el) => isOnFresh || ancestry(el).some((node) => changed.has(node))));
+  creditToHover([...earlier]);
+  hovered = { el: intendedControl(target, "hover"), at: performance.now(), pageWasBusy: actionPending };
+  creditToHover(fresh.filter((el) => !earlier.has(el)), true);
 }
 
 /** Gives the hovers that it takes to get at an element, each as it looked before it had revealed anything. @param {El} el @returns {object[]} */
@@ -63,7 +102,7 @@ function hoversFor(el, depth = 0) {
 function beginAction(verb, el, more = {}) {
   reportValue();
   const hovers = el ? hoversFor(el) : [], capture = el && captureOf(el), before = currentStatus();
-  [edited, actedAt, revealedBy] = [null, performance.now(), new WeakMap()];
+  [edited, actedAt, actionPending, revealedBy] = [null, performance.now(), true, new WeakMap()];
   report({ verb, capture, hovers, before, said: begin().messages, top: window === top, ...more });
 }
 
@@ -76,7 +115,7 @@ function reportValue() {
 function edit(field) {
   if (isPassword(field)) passwords.add(field);
   if (edited !== field) beginAction("fill", field, { values: [""], password: passwords.has(field) });
-  edited = field;
+  [edited, actedAt, actionPending] = [field, performance.now(), true];
   for (const delay of [0, 100]) setTimeout(() => edited === field && reportValue(), delay); // after masks and editors
 }
 
@@ -93,10 +132,7 @@ function onTrusted(type, handle) {
 /** @param {El} el */
 const clickVerb = (el) => (checkedOf(el) === null || el.type === "checkbox" ? "click" : checkedOf(el) && roleOf(el) !== "radio" ? "uncheck" : "check");
 
-onTrusted("pointerover", (_, el) => {
-  hovered = { el: intendedControl(el, "hover"), at: performance.now() };
-  noteRevealed();
-});
+onTrusted("pointerover", (_, el) => pointerCameOnto(el));
 onTrusted("pointerdown", (event, target) => {
   const el = intendedControl(target, "click");
   pressed = null;

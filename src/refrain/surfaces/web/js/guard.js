@@ -1,7 +1,19 @@
 // Gets ready to act: finds a point that really hits the element, and guards that input arrives nowhere else.
 
 /** @typedef {{x: number, y: number}} Point */
-/** @type {{el: El | null, handle: string, state: "waiting" | "hit" | "blocked", keys: boolean, checksRow?: boolean} | null} */
+/**
+ * @typedef {object} Guard
+ * @property {El | null} el The element that the input is for. It is null in a frame above the element's.
+ * @property {string} handle
+ * @property {"waiting" | "hit" | "blocked"} state
+ * @property {boolean} keys Whether it guards keys, or else the pointer.
+ * @property {Point} [point] Where the pointer is to press.
+ * @property {boolean} [checksRow] Whether the row is to be checked again at the release.
+ * @property {boolean} [coveredByFrame]
+ * @property {Press} [press] The first press, until its release.
+ */
+/** @typedef {{on: El, handled: boolean, unheard: boolean}} Press */
+/** @type {Guard | null} */
 let guard = null;
 /** @type {El | null} What is being dragged, which may cover the place where it is to go. */
 let dragged = null;
@@ -18,10 +30,15 @@ function checkInput(event) {
     const path = /** @type {El[]} */ (event.composedPath());
     const onIt = !!el && (path.includes(el) || labelsOf(el).some((label) => path.includes(label)));
     guard.state = onIt && stillTheSame(el, guard.handle) ? "hit" : "blocked";
+    if (el && guard.state === "hit" && event.type === "pointerdown") {
+      guard.press = followPress(path.includes(el) ? el : path[0], /** @type {PointerEvent} */ (event));
+    }
   } else if (event.type === "pointerup") {
     memos = new Map();
     if (guard.checksRow && el?.isConnected && !inTheSameRow(el, guard.handle)) guard.state = "blocked";
+    if (guard.press && releaseMissed(guard.press, /** @type {PointerEvent} */ (event))) guard.state = "blocked";
     guard.checksRow = false;
+    guard.press = undefined;
   }
   if (guard.state === "blocked") {
     event.preventDefault();
@@ -29,6 +46,48 @@ function checkInput(event) {
   }
 }
 for (const type of `${PRESSES} keydown keypress keyup beforeinput`.split(" ")) addEventListener(type, checkInput, true);
+
+/** Runs `then` once the page's own listeners have had an event that is in its capture phase. @param {Event} event @param {() => void} then */
+function afterListeners(event, then) {
+  const done = new AbortController();
+  for (const node of event.composedPath()) {
+    node.addEventListener(event.type, (seen) => {
+      if (seen === event && !event.cancelBubble && node !== window) return;
+      done.abort();
+      if (seen === event) then();
+    }, { signal: done.signal });
+  }
+}
+
+/** @param {El} el @param {{clientX: number, clientY: number}} pointer */
+const liesUnder = (el, { clientX: x, clientY: y }) =>
+  [...el.getClientRects()].some((box) => x >= box.left - 1 && x <= box.right + 1 && y >= box.top - 1 && y <= box.bottom + 1);
+
+/**
+ * Notes whether the page acts on the press itself, by moving the element or sending a request. Such a press has been
+ * delivered wherever its release lands, and must not be repeated.
+ * @param {El} on @param {PointerEvent} event @returns {Press}
+ */
+function followPress(on, event) {
+  const unheard = PRESS_ROLES.has(roleOf(on)) && !!askHook("notes") && !listensTo(on, "pointerdown mousedown", true);
+  const press = { on, handled: false, unheard };
+  const effects = () => JSON.stringify([liesUnder(on, event), moving(on), askHook("notes")?.calls]);
+  const compareAround = (/** @type {Event} */ each) => {
+    const before = effects(), handledBefore = press.handled;
+    press.handled = true; // it stays so if a listener stops the event before ours
+    afterListeners(each, () => (press.handled = handledBefore || effects() !== before));
+  };
+  compareAround(event);
+  addEventListener("mousedown", (each) => guard?.press === press && compareAround(each), { capture: true, once: true });
+  return press;
+}
+
+/** Whether the element has left the pointer since the press, so that it gets no click. @param {Press} press @param {PointerEvent} release */
+function releaseMissed({ on, handled, unheard }, release) {
+  if (handled || release.composedPath().includes(on)) return false;
+  // If anything listens to the press, it may be what has covered or removed the element, as with a list of suggestions.
+  return unheard || (on.isConnected && visible(on) && !liesUnder(on, release));
+}
 
 // A press moves the focus, at which a page may put another record into the row. What the press itself did comes before.
 for (const type of ["change", "blur"]) {
@@ -54,9 +113,24 @@ function inTheSameRow(el, handle) {
   return cells.every((cell) => !steady(cell.text) || identityOf(el).cells.some(({ text }) => text === cell.text));
 }
 
+/** A frame that has come in front of the element takes the press, and no event of it arrives here. @param {Guard} guard */
+function wentIntoFrame({ el, point, coveredByFrame }) {
+  const front = point && elementAt(point.x, point.y);
+  return !!coveredByFrame || (!!el && !!front && isOtherFrame(front, el));
+}
+
+/** @param {El} front @param {El} el */
+const isOtherFrame = (front, el) => front.matches("iframe,frame,object,embed") && !holds(el, front);
+
+// The frame may be gone again by the time of `disarm`, but the press has moved the focus into it.
+addEventListener("blur", (event) => {
+  const front = event.target === window && focused();
+  if (guard?.point && guard.el && front && isOtherFrame(front, guard.el)) guard.coveredByFrame = true;
+}, true);
+
 /** Ends the guard and says what it saw. */
 function disarm() {
-  const state = guard?.state ?? "none";
+  const state = guard?.state === "waiting" && wentIntoFrame(guard) ? "blocked" : (guard?.state ?? "none");
   guard = null;
   return state;
 }
@@ -148,7 +222,7 @@ function prepare(handle, by) {
     if (!holds(el, focused()) || !frameHasFocus()) return { obstacle: "it does not take the focus" };
     if (by === "text" && (el.readOnly || attribute(el, "aria-readonly") === "true")) return { obstacle: "it is read-only" };
   }
-  guard = by === "hover" || by === "script" ? null : { el, handle, state: "waiting", keys: !pointing };
+  guard = by === "hover" || by === "script" ? null : { el, handle, state: "waiting", keys: !pointing, point: pointing ? point : undefined };
   return { point, checked: checkedOf(el), empty: !valueOf(el) };
 }
 

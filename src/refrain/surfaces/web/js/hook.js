@@ -14,6 +14,7 @@
 
   let step = 0;
   let waiting = { count: 0 };
+  let sending = { count: 0 }; // this step's XMLHttpRequests that are under way
   let drawing = false; // the page has asked for the next frame
   /** @type {Event | null} */ let input = null;
   /** @type {Cause | null} */ let running = null;
@@ -125,6 +126,14 @@
     note(args[0], args[1]);
     return Reflect.apply(original, self, args);
   });
+  wrap(XMLHttpRequest.prototype, "send", (original, self, args) => {
+    const own = sending, result = Reflect.apply(original, self, args);
+    if (self.readyState !== XMLHttpRequest.DONE && cause().kind === "input") {
+      own.count += 1;
+      listen.call(self, "loadend", () => (own.count -= 1), { once: true });
+    }
+    return result;
+  });
   wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
     const target = self ?? window;
     if (typeof args[0] === "string" && TRACKED_EVENTS.test(args[0]) && typeof target === "object") {
@@ -153,6 +162,7 @@
     const pending = [...timers.values()].filter(({ cause }) => cause.kind !== "repeat");
     const detail = stringify({
       waiting: waiting.count,
+      sending: sending.count,
       drawing,
       calls: [...calls],
       // [seconds, whose]: set off by this step, by the page's loading, or by something else.
@@ -165,6 +175,7 @@
       step += 1;
       calls = new Map();
       waiting = { count: 0 };
+      sending = { count: 0 };
     }
     window.dispatchEvent(new CustomEvent("refrain:answer", { detail }));
   }, true);
