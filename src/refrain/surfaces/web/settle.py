@@ -11,9 +11,10 @@ from refrain import serde
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.observation import Cause, Dialog, Message, Observation
 from refrain.surfaces.web.frames import Frame
+from refrain.surfaces.web.sites import host_of
 from refrain.surfaces.web.tab import DialogOpened, PageGone
 from refrain.surfaces.web.tabs import Tabs
-from refrain.surfaces.web.traffic import TrackedRequest, Traffic, site_of
+from refrain.surfaces.web.traffic import TrackedRequest, Traffic
 from refrain.targeting.element import Page
 
 LINGER_TIMEOUT = 3.0  # seconds for what may never end: a hanging image, a long poll, a spinner that is only decoration
@@ -67,7 +68,7 @@ class PageObserver:
         """Forgets the last step's effects. `said` are the messages that already show."""
         tab, self._begun = self._tabs.current, True
         self.traffic.begin(LINGER_TIMEOUT)
-        self.traffic.sites = {site_of(tab.page.url), *(self.traffic.sites if tab.dialog else ())}
+        self.traffic.own_hosts = {host_of(tab.page.url), *(self.traffic.own_hosts if tab.dialog else ())}
         self._tabs.alerts.clear()
         self._tabs.downloads.clear()
         tab.popups_due.clear()
@@ -78,7 +79,7 @@ class PageObserver:
 
     def acting_in(self, frame: Frame, url: str) -> None:
         self._acting = frame
-        self.traffic.sites.add(site_of(url))
+        self.traffic.own_hosts.add(host_of(url))
 
     async def settle(self, deadline: float, calm: float, linger: float) -> Observation:
         started = time.monotonic()

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import ipaddress
 import json
 import re
 import time
 import zlib
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from playwright import async_api as playwright
 
 from refrain.surfaces.observation import Cause, Request
+from refrain.surfaces.web.sites import host_of, same_site
 from refrain.surfaces.web.tabs import Tabs
 
 _TRACKED_TYPES = {"document", "fetch", "xhr", "script"}  # beacons come as "ping"
@@ -58,7 +57,7 @@ class Traffic:
         self.began = time.monotonic()
         self.log: list[TrackedRequest] = []
         self.polling: set[str] = set()
-        self.sites: set[str] = set()
+        self.own_hosts: set[str] = set()  # of the pages that the step acted in or led to
         self.posted: dict[playwright.Page, bool] = {}  # whether each tab shows the answer to a form
         context = tabs.running.context
         tabs.listeners.on(context, "request", self._started)
@@ -102,7 +101,7 @@ class Traffic:
         return [each for each in self._open.values() if self.cause_of(each) is not Cause.BACKGROUND]
 
     def is_own_site(self, each: TrackedRequest) -> bool:
-        return site_of(each.url) in self.sites or each.is_top_document
+        return each.is_top_document or self._is_own(each.url)
 
     def report(self) -> tuple[Request, ...]:
         return tuple(self.as_request(each) for each in self.log if each.type != "script")
@@ -134,7 +133,7 @@ class Traffic:
             return None
         top = frame is None or frame.parent_frame is None
         document = request.is_navigation_request() and (top or request.method != "GET")
-        own_site = document or site_of(request.url) in self.sites
+        own_site = document or self._is_own(request.url)
         return Request(
             request.method, request.url, document=document, own_site=own_site, asks_only=_asks_only(_body(request))
         )
@@ -148,6 +147,10 @@ class Traffic:
                 self._since -= 1
             self.log = [other for other in self.log if other is not each]
         self._notify()
+
+    def _is_own(self, url: str) -> bool:
+        host = host_of(url)
+        return host in self.own_hosts or any(same_site(host, own) for own in self.own_hosts)
 
     def _started(self, request: playwright.Request) -> None:
         self.count += 1
@@ -187,7 +190,7 @@ class Traffic:
         if each.type == "document" and each.frame and replaces and not 300 <= each.status < 400:
             self._arrived.add(each.frame)
             if each.is_top_document:
-                self.sites.add(site_of(each.url))
+                self.own_hosts.add(host_of(each.url))
                 self.posted = {page: was for page, was in self.posted.items() if not page.is_closed()}
                 self.posted[each.frame.page] = each.method != "GET"
             for request, other in list(self._open.items()):
@@ -208,16 +211,6 @@ class Traffic:
     def _abandon(self, request: playwright.Request) -> None:
         each = self._open.pop(request)
         each.done, each.abandoned = True, not each.status
-
-
-def site_of(url: str) -> str:
-    """The registered domain, nearly: two labels, or three under an ending such as co.uk."""
-    host = urlsplit(url).hostname or ""
-    with suppress(ValueError):
-        return str(ipaddress.ip_address(host))
-    labels = host.split(".")
-    two_part = len(labels[-1]) == 2 and labels[-2:-1] in (["co"], ["com"], ["org"], ["net"], ["gov"], ["ac"], ["edu"])
-    return ".".join(labels[-3 if two_part else -2 :])
 
 
 def _frame_of(request: playwright.Request) -> playwright.Frame | None:
