@@ -39,6 +39,7 @@ class Tab:
         self.top_frame_id = ""
         self.documents: dict[str, int] = {}  # how many each frame has shown
         self.popups_due: list[float] = []  # when it asked for each new tab that has not opened yet
+        self._held_keys: list[str] = []
         self._leaving: dict[str, float] = {}
         self._remote: dict[str, CDPSession] = {}
         self._interrupted: asyncio.Future[None] = asyncio.get_running_loop().create_future()
@@ -108,6 +109,19 @@ class Tab:
                 await self.race(session.detach())
         return None
 
+    async def hold_key(self, key: str) -> None:
+        self._held_keys.append(key)
+        await self.race(self.page.keyboard.down(key))
+
+    async def release_keys(self) -> None:
+        """Lets go of all held keys. An open dialog would swallow the events, so call it again after the answer."""
+        if self.dialog:
+            return
+        keys, self._held_keys = self._held_keys, []
+        if keys:
+            with suppress(PageGone, DialogOpened, RefrainError):  # the events are on their way in any case
+                await self.race(asyncio.gather(*map(self.page.keyboard.up, reversed(keys))))
+
     def dialog_opened(self, dialog: Dialog) -> None:
         self.dialog = dialog
         self.interrupt()
@@ -162,6 +176,9 @@ class Tab:
     def _requested(self, params: dict[str, Any]) -> None:
         if params["disposition"] == "currentTab":
             self._leaving[params["frameId"]] = time.monotonic()
+            self._notify()
+        elif params["disposition"] in ("newTab", "newWindow") and not self.popups_due:  # as by a middle click on a link
+            self.popups_due.append(time.monotonic())
             self._notify()
 
     def _navigated(self, params: dict[str, Any]) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+from refrain.flow import keys
 from refrain.flow.verbs import Trait, spec_of
 from refrain.surfaces.observation import Cause, Observation
 from refrain.surfaces.user_action import UserAction
@@ -18,7 +19,12 @@ _PICKER_TYPES = ("date", "time", "datetime-local", "month", "week", "color", "ra
 
 def action_from(frame: Frame, report: dict[str, Any]) -> UserAction:
     capture, values = capture_from(frame, report["capture"]), tuple(report.get("values", ()))
-    return UserAction(report["verb"], capture, values, password=report.get("password", False))
+    options = {}
+    if report.get("button", "left") != "left":
+        options["button"] = report["button"]
+    if report.get("modifiers"):
+        options["modifiers"] = keys.modifier_list(",".join(report["modifiers"]))
+    return UserAction(report["verb"], capture, values, options, password=report.get("password", False))
 
 
 def capture_from(frame: Frame, answer: dict[str, Any] | None) -> ElementCapture | None:
@@ -36,7 +42,9 @@ def on_same_element(first: UserAction, second: UserAction) -> bool:
 
 
 def may_be_double_click(first: UserAction, second: UserAction) -> bool:
-    return first.verb == second.verb == "click" and on_same_element(first, second)
+    """Is true of two plain clicks on one element: `dblclick` has no button and no modifiers."""
+    plain = not (first.options or second.options)
+    return plain and first.verb == second.verb == "click" and on_same_element(first, second)
 
 
 def picks_a_suggestion(typing: UserAction, following: UserAction | None) -> bool:

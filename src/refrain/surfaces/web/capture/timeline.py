@@ -36,7 +36,7 @@ class Timeline:
         """Finishes the current action and begins the reported one, after any switch of tab and hovers that it took."""
         action = actions.action_from(frame, report)
         if action.verb == "upload" and self.current and self.current.verb == "click" and self.opened_chooser:
-            self.current, self.opened_chooser = replace(self.current, verb="upload"), False
+            self.current, self.opened_chooser = replace(self.current, verb="upload", options={}), False
             return
         if report["top"] and frame.tab is self._tabs.current:
             self._observer.record([(frame, report["before"])])
@@ -75,7 +75,7 @@ class Timeline:
             case "drag" if action.capture:
                 partner = actions.capture_from(frame, report["partner"])
                 self.current = replace(action, verb="drag", partner=partner, options=report["options"])
-            case "dblclick" if action.verb == "click":
+            case "dblclick" if action.verb == "click" and not action.options:
                 self.current = replace(self.finished.take_first_click(action) or action, verb="dblclick")
             case "" if action.verb == "press":
                 self.current = None
@@ -97,7 +97,7 @@ class Timeline:
             observation = replace(observation, url_before=action.observation.page.url, navigated=True)
         if action.verb == "click" and self._tabs.downloads:
             name = Path(self._tabs.downloads[0].suggested_filename).name
-            action = replace(action, verb="download", values=(name,))
+            action = replace(action, verb="download", values=(name,), options={})
         if action.verb == "fill" and actions.picks_a_suggestion(action, following):
             action = replace(action, verb="type", options={"clear": "true"})
         if not actions.did_nothing(action, observation, following):

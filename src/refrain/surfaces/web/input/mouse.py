@@ -2,23 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING, Literal, cast
 
+from refrain.surfaces.protocol import Gesture
 from refrain.surfaces.web.node import Point
 from refrain.surfaces.web.tab import Tab
 
 if TYPE_CHECKING:
     from cdp_use.cdp.input.commands import DispatchMouseEventParameters
+    from cdp_use.cdp.input.types import MouseButton
 
 DRAG_STEPS = 12
+_BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
+_MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 
 
 class Mouse:
-    """The mouse at one point of a tab."""
+    """The mouse at one point of a tab, with the gesture's button and modifiers."""
 
-    def __init__(self, tab: Tab, point: Point) -> None:
+    def __init__(self, tab: Tab, point: Point, gesture: Gesture) -> None:
         self._tab, self._point = tab, point
+        self._button, self._keys = gesture.button, gesture.held_keys
+
+    @asynccontextmanager
+    async def modifiers_held(self) -> AsyncIterator[None]:
+        """Holds the keys down meanwhile, for pages that follow key events and not the flags of a click."""
+        try:
+            for key in self._keys:
+                await self._tab.hold_key(key)
+            yield
+        finally:
+            await self._tab.release_keys()
 
     def move(self) -> DispatchMouseEventParameters:
         return self._event("mouseMoved")
@@ -41,8 +57,9 @@ class Mouse:
             "type": kind,
             "x": self._point["x"],
             "y": self._point["y"],
-            "button": "left" if count else "none",
-            "buttons": int(kind == "mousePressed"),
+            "button": cast("MouseButton", self._button) if count else "none",
+            "buttons": _BUTTON_BITS[self._button] if kind == "mousePressed" else 0,
+            "modifiers": sum(_MODIFIER_BITS[key] for key in self._keys),
             "clickCount": count,
         }
 

@@ -32,6 +32,7 @@ async def answer_dialog(delivery: Delivery) -> None:
             await tab.race(dialog.accept(gesture.values[0] if gesture.values else dialog.default_value))
         else:
             await tab.race(dialog.dismiss())
+        await tab.release_keys()
         for frame in delivery.tabs.top_frame.subtree():  # the input that opened it left its guard armed
             await frame.call("disarm")
 

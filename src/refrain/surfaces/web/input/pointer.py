@@ -5,31 +5,41 @@ from __future__ import annotations
 import math
 from contextlib import suppress
 
-from refrain.surfaces.protocol import NotActionable
+from refrain.surfaces.protocol import Gesture, NotActionable
 from refrain.surfaces.web.input.delivery import Delivery
 from refrain.surfaces.web.input.mouse import DRAG_STEPS, Mouse, shifted
+from refrain.surfaces.web.node import Node
 from refrain.surfaces.web.tab import DialogOpened, PageGone
 
 
 async def click(delivery: Delivery, times: int = 1) -> None:
     node, gesture = delivery.node, delivery.gesture
-    mouse = Mouse(node.frame.tab, await node.point("pointer"))
-    press, release, *further = mouse.clicks(times)
-    with suppress(PageGone, DialogOpened):  # the click closed its tab, or opened a dialog
-        if gesture.last_check:
-            # The press moves the focus, at which a page may change its fields. Only the release makes the click.
-            await mouse.send([mouse.move(), press])
-            try:
-                await node.run_last_check(gesture)
-            except BaseException:
-                await node.frame.call("cancelInput")
-                await mouse.send([release])
-                await node.disarm()
-                raise
-            await mouse.send([release, *further])
-        else:
-            await mouse.send([mouse.move(), press, release, *further])
-        await node.confirm()
+    mouse = Mouse(node.frame.tab, await node.point("pointer"), gesture)
+    async with mouse.modifiers_held():
+        with suppress(PageGone, DialogOpened):  # the click closed its tab, or opened a dialog
+            await _send_clicks(node, mouse, gesture, times)
+            await node.confirm()
+
+
+async def _send_clicks(node: Node, mouse: Mouse, gesture: Gesture, times: int) -> None:
+    """Runs the gesture's last check as late as the click can still be called off."""
+    events = [mouse.move(), *mouse.clicks(times)]
+    if not gesture.last_check:
+        await mouse.send(events)
+        return
+    # A press moves the focus, at which a page may change its fields, and only the release makes the click. But a
+    # context menu opens at the press.
+    early = [] if gesture.button == "right" else events[:2]
+    await mouse.send(early)
+    try:
+        await node.run_last_check(gesture)
+    except BaseException:
+        await node.frame.call("cancelInput")
+        if early:
+            await mouse.send(events[2:3])  # the release, which the guard swallows
+        await node.disarm()
+        raise
+    await mouse.send(events[len(early) :])
 
 
 async def double_click(delivery: Delivery) -> None:
@@ -38,7 +48,7 @@ async def double_click(delivery: Delivery) -> None:
 
 async def hover(delivery: Delivery) -> None:
     node = delivery.node
-    mouse = Mouse(node.frame.tab, await node.point("hover"))
+    mouse = Mouse(node.frame.tab, await node.point("hover"), delivery.gesture)
     with suppress(PageGone, DialogOpened):
         await mouse.send([mouse.move()])
 

@@ -12,10 +12,11 @@ from refrain.surfaces.web.tab import DialogOpened, PageGone
 
 
 async def click(delivery: Delivery, times: int = 1) -> None:
-    mouse = Mouse(delivery.tab, _points(delivery)[0])
-    with suppress(PageGone, DialogOpened):
-        await mouse.send([mouse.move()])  # by itself, because a canvas may find what is under it only as it draws
-        await mouse.send(mouse.clicks(times))
+    mouse = Mouse(delivery.tab, _points(delivery)[0], delivery.gesture)
+    async with mouse.modifiers_held():
+        with suppress(PageGone, DialogOpened):
+            await mouse.send([mouse.move()])  # by itself, because a canvas may find what is under it only as it draws
+            await mouse.send(mouse.clicks(times))
 
 
 async def double_click(delivery: Delivery) -> None:
@@ -23,7 +24,7 @@ async def double_click(delivery: Delivery) -> None:
 
 
 async def hover(delivery: Delivery) -> None:
-    mouse = Mouse(delivery.tab, _points(delivery)[0])
+    mouse = Mouse(delivery.tab, _points(delivery)[0], delivery.gesture)
     with suppress(PageGone, DialogOpened):
         await mouse.send([mouse.move()])
 
@@ -40,7 +41,7 @@ async def drag(delivery: Delivery) -> None:
 
 async def fill(delivery: Delivery) -> None:
     tab = delivery.tab
-    mouse = Mouse(tab, _points(delivery)[0])
+    mouse = Mouse(tab, _points(delivery)[0], delivery.gesture)
     with suppress(PageGone, DialogOpened):
         await mouse.send([mouse.move()])
         await mouse.send(mouse.clicks(1))

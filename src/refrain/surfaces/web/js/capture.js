@@ -136,11 +136,12 @@ onTrusted("pointerover", (_, el) => pointerCameOnto(el));
 onTrusted("pointerdown", (event, target) => {
   const el = intendedControl(target, "click");
   pressed = null;
-  if (event.button === 2) beginAction("lost", null, { values: ["a click with the right button"] });
   if (target.localName === "canvas") return beginAction("lost", null, { values: ["a click on a canvas, which needs `vision`"] });
-  if (event.button || el.matches("select,html") || closest(target, "select") || (el.localName === "input" && PICKED.test(el.type))) return;
-  pressed = { el, x: event.clientX, y: event.clientY };
-  beginAction(clickVerb(el), el);
+  if (event.button > 2 || el.matches("select,html") || closest(target, "select") || (el.localName === "input" && PICKED.test(el.type))) return;
+  const button = ["left", "middle", "right"][event.button];
+  const modifiers = ["Alt", "Control", "Meta", "Shift"].filter((key) => event.getModifierState(key));
+  if (button === "left") pressed = { el, x: event.clientX, y: event.clientY };
+  beginAction(button === "left" && !modifiers.length ? clickVerb(el) : "click", el, { button, modifiers });
 });
 onTrusted("dragstart", () => pressed && (pressed.dragging = true));
 for (const type of ["pointerup", "drop"]) {

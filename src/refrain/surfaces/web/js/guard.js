@@ -40,12 +40,16 @@ function checkInput(event) {
     guard.checksRow = false;
     guard.press = undefined;
   }
+  if (guard.state === "hit" && event.type === "contextmenu") {
+    guard.press = undefined; // the right click has arrived, wherever its release lands
+    afterListeners(event, () => event.preventDefault()); // no step could close the browser's own menu
+  }
   if (guard.state === "blocked") {
     event.preventDefault();
     event.stopImmediatePropagation();
   }
 }
-for (const type of `${PRESSES} keydown keypress keyup beforeinput`.split(" ")) addEventListener(type, checkInput, true);
+for (const type of `${PRESSES} contextmenu auxclick keydown keypress keyup beforeinput`.split(" ")) addEventListener(type, checkInput, true);
 
 /** Runs `then` once the page's own listeners have had an event that is in its capture phase. @param {Event} event @param {() => void} then */
 function afterListeners(event, then) {

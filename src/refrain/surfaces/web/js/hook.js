@@ -6,8 +6,8 @@
   Object.defineProperty(window, installed, { value: true });
 
   /** @typedef {{kind: "input" | "repeat" | "other", step: number, depth: number}} Cause */
-  const INPUTS = `click dblclick mousedown mouseup mouseover mousemove pointerdown pointerup pointerover keydown keyup
-    keypress beforeinput input change submit focus blur dragstart drop dragend wheel scroll`.split(/\s+/);
+  const INPUTS = `click dblclick contextmenu auxclick mousedown mouseup mouseover mousemove pointerdown pointerup
+    pointerover keydown keyup keypress beforeinput input change submit focus blur dragstart drop dragend wheel scroll`.split(/\s+/);
   const TRACKED_EVENTS = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|input|change|keydown|keyup|submit|scroll)$/;
   const listen = EventTarget.prototype.addEventListener;
   const stringify = JSON.stringify;

@@ -5,7 +5,7 @@ const MORE_FRAMES = 3; // for a page that asks for one after another, as an endl
 /** @type {Promise<unknown> | null} The frame after the last input, until it is drawn. */ let frameDue = null;
 /** @type {"" | "text" | "action"} The most significant input that has not been waited for. */ let pendingInput = "";
 
-for (const type of "click keydown change drop input".split(" ")) {
+for (const type of "click contextmenu auxclick keydown change drop input".split(" ")) {
   addEventListener(type, () => {
     frameDue ??= nextFrame().then(() => (frameDue = null));
     pendingInput = type === "input" ? pendingInput || "text" : "action";
