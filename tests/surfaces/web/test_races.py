@@ -48,7 +48,7 @@ def test_a_press_that_the_page_acts_on_is_not_repeated(quick, site):
 
 def recorded_by_hand(quick, site, act):
     quick.open(site.url, "--watch")
-    quick.wait(act(quick.live._opened.surface._tabs.current.page))
+    quick.wait(act(quick.live.session.current.surface._tabs.current.page))
     return verbs_of(quick.close())[1:]
 
 
