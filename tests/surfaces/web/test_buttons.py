@@ -25,7 +25,7 @@ SEEN = "contextmenu,auxclick alt Alt,click ctrl shift Control Shift,click"
 
 
 def surface_of(quick):
-    return quick.live._opened.surface
+    return quick.live.session.current.surface
 
 
 def test_buttons_and_modifiers_reach_an_element_and_no_key_stays_down(quick, site):

@@ -148,6 +148,7 @@ class WebSurface(WebQuery):
         if gesture.secret or self._vault.secrets:
             environment.refuse_if_logged()
         delivery = Delivery(gesture, self._tabs, self._observer.traffic)
+        await delivery.tab.release_keys()  # any that a dialog kept down, if a person has answered it
         try:
             if gesture.element:
                 self._observer.acting_in(delivery.node.frame, gesture.element.page.url)
