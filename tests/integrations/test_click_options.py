@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import refrain
 from refrain.integrations.chrome_import.convert import Conversion
 from refrain.integrations.model_tools import command_tools
 from tests.support.shell import FLOW
@@ -65,3 +66,14 @@ def test_a_model_is_offered_both_on_each_surface(tmp_path):
     asked = {"target": "e1", "button": "right", "modifiers": "ctrl"}
     parsed = {tool.name: tool.parse(asked, tmp_path) for tool in command_tools() if tool.spec.name == "click"}
     assert parsed == {"browser_click": asked, "desktop_click": asked}
+
+
+def test_a_learning_import_and_python_click_so_and_record_it(quick, site):
+    site.serve(PAGE)
+    quick.put("clicks.json", json.dumps(recording(site.url)))
+    quick.refrain("import", "clicks.json", "--out", FLOW, "--learn")
+    assert site.told == SEEN_BY_THE_PAGE
+    assert quick.flow.count('button="right"') == 2 and 'modifiers="ctrl,shift"' in quick.flow
+    with refrain.record(site.url, quick.folder / "python.xml") as session:
+        session.click("#a", button="right", modifiers="shift")
+    assert site.told[-1] == "2 shift" and 'modifiers="shift"' in session.path.read_text()
