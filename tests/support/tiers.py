@@ -21,6 +21,7 @@ _PROGRAMS = re.compile(
     """,
     re.VERBOSE,
 )
+_ROUGH_SECONDS = {"django": 20, "shell": 6, "temporal": 6}  # of a test that uses the fixture
 _ADVICE = "Use the fixture `quick` or `shell`, or mark the test with `pytest.mark.programs`."
 
 _refused = None  # while a quick test runs: the commands that it was not allowed to start
@@ -53,7 +54,7 @@ def pytest_collection_modifyitems(items):
 def _rough_seconds(item):
     if not item.get_closest_marker("programs"):
         return 0
-    return 6 if {"shell", "django"} & set(item.fixturenames) else 2
+    return max(_ROUGH_SECONDS.get(fixture, 2) for fixture in ("programs", *item.fixturenames))
 
 
 def _refuse_programs(event, arguments):
