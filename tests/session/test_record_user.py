@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -119,7 +120,7 @@ WAYS = {
     "a suggestion": (SUGGESTS, suggestion, "type click", ["Berlin"]),
     "a hover menu": (MENU, hover, "hover click", ["Monthly"]),
     "a select and a box": ("<select id=s aria-label=Country><option>--<option>Jamaica<option>Japan</select><label><input type=checkbox id=c>Gift</label><button onclick='tell(s.value + c.checked)'>Save</button>", choices, "select check click", ["Jamaicatrue"]),
-    "an upload": ("<input type=file id=f hidden onchange='tell(f.files[0].name)'><button onclick='f.click()'>Attach</button>", upload, "upload", ["test_by_hand.py"]),
+    "an upload": ("<input type=file id=f hidden onchange='tell(f.files[0].name)'><button onclick='f.click()'>Attach</button>", upload, "upload", [Path(__file__).name]),
     "a drag": ("<p id=a draggable=true>Parcel<p id=b ondragover='return false' ondrop='tell(1)'>Outbox", lambda page: page.drag_and_drop("#a", "#b"), "drag", ["1"]),
     "a slider": ("<input type=range id=f aria-label=Level value=0><button onclick='tell(f.value)'>Save</button>", slide, "fill click", ["50"]),
     "a double click": ("<button ondblclick='tell(1)'>Open</button>", lambda page: page.dblclick("button"), "dblclick", ["1"]),
