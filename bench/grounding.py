@@ -16,7 +16,7 @@ from refrain.errors import Code, RefrainError
 from refrain.fallback_vision.chat import Chat
 from refrain.fallback_vision.model import locate
 from refrain.settings import load_settings
-from tests.fallback_vision.screenshots import open_studio
+from tests.fallback_vision.screenshots import open_camera
 
 # None is a label that OCR alone would find. {row} is the key of a row.
 TARGETS = {
@@ -35,17 +35,17 @@ TARGETS = {
 }
 
 
-def look_ups(studio, count, seed):
+def look_ups(camera, count, seed):
     """Every fourth target is removed, so that the right answer is none."""
     dice = random.Random(seed)
     for number in range(count):
         options = {"lang": dice.choice(["en", "zh"]), "theme": dice.choice(["light", "dark"])}
         options |= {"scale": dice.choice([0.8, 1, 1.25, 1.5]), "seed": dice.randrange(1, 10**6)}
         density, target = dice.choice([1, 2]), dice.choice(sorted(TARGETS))
-        rows = [name.split(":")[1] for name in studio.shot(density, **options).boxes if name.startswith("edit:")]
+        rows = [name.split(":")[1] for name in camera.shot(density, **options).boxes if name.startswith("edit:")]
         row = dice.choice(rows)
         description, target = TARGETS[target].format(row=row), target.format(row=row)
-        yield studio.shot(density, **options, remove=[target] if number % 4 == 3 else []), target, description
+        yield camera.shot(density, **options, remove=[target] if number % 4 == 3 else []), target, description
 
 
 def judge(chat, shot, target, description) -> tuple[str, str]:
@@ -69,8 +69,8 @@ def main() -> int:
     except RefrainError as error:
         parser.error(f"{error.message} {error.hint}")
     tally, started = {"present": Counter(), "removed": Counter()}, time.monotonic()
-    with open_studio() as studio:
-        for shot, target, description in look_ups(studio, options.count, options.seed):
+    with open_camera() as camera:
+        for shot, target, description in look_ups(camera, options.count, options.seed):
             verdict, why = judge(chat, shot, target, description)
             group = "present" if target in shot.boxes else "removed"
             tally[group][verdict] += 1

@@ -21,7 +21,7 @@ from refrain.errors import RefrainError
 from refrain.fallback_vision import Box, Screen, pixels
 from tests.apps.django_admin import DjangoAdmin
 from tests.apps.server import PASSWORD
-from tests.fallback_vision.screenshots import Shot, open_studio
+from tests.fallback_vision.screenshots import Shot, open_camera
 
 SCALES = (0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2)
 ICONS = ("plus", "minus", "up", "down", "zoomIn", "zoomOut", "close")
@@ -57,7 +57,7 @@ class Case:
         return f"{self.target.split(':')[0]}:{self.other_row}" if self.other_row else self.target
 
 
-def canvas_cases(studio, seeds):
+def canvas_cases(camera, seeds):
     for seed in seeds:
         dice = random.Random(seed)
         common = {
@@ -67,12 +67,12 @@ def canvas_cases(studio, seeds):
         }
         first = {"scale": dice.choice((1, 1, *SCALES)), "theme": dice.choice(["light", "light", "dark"]), "seed": seed}
         second = {"scale": dice.choice(SCALES), "theme": dice.choice(["light", "dark"]), "seed": seed + 1000}
-        before = studio.shot(**common, **first)
+        before = camera.shot(**common, **first)
         keys = dice.sample([name.split(":")[1] for name in before.boxes if name.startswith("edit:")], 5)
         icons, buttons, plans = dice.sample(ICONS, 5), dice.sample(BUTTONS, 5), dice.sample(["basic", "plus"], 2)
         gone = [*icons[3:], *buttons[3:], f"delete:{keys[0]}", f"flag:{keys[1]}", f"choose:{plans[0]}"]
         density = 2 if second["scale"] <= 1 and dice.random() < 0.5 else 1
-        after = studio.shot(
+        after = camera.shot(
             density, **common, **second, total=dice.randrange(9, 9000), remove=[*gone, f"row:{keys[2]}"]
         )
         groups = {
@@ -90,9 +90,9 @@ def canvas_cases(studio, seeds):
         yield Case("removed", before, after, f"delete:{keys[3]}", keys[2], note)
 
 
-def django_cases(studio, seeds):
+def django_cases(camera, seeds):
     def shot(url, zoom, width, theme, hidden=()):
-        page = studio.browser.new_page(
+        page = camera.browser.new_page(
             viewport={"width": width, "height": 720}, device_scale_factor=zoom, color_scheme=theme, storage_state=state
         )
         page.goto(url)
@@ -102,7 +102,7 @@ def django_cases(studio, seeds):
         return Shot(screen, boxes, {})
 
     with tempfile.TemporaryDirectory() as folder, DjangoAdmin(Path(folder, "admin")) as admin:
-        page = studio.browser.new_page()
+        page = camera.browser.new_page()
         page.goto(admin.admin)
         page.fill("[name=username]", "ops")
         page.fill("[name=password]", PASSWORD)
@@ -152,8 +152,8 @@ def main() -> int:
     parser.add_argument("--dump", type=Path, help="save the screens of those look-ups here")
     options = parser.parse_args()
     tally, times = defaultdict(Counter), []
-    with open_studio() as studio:
-        for case in {"canvas": canvas_cases, "django": django_cases}[options.screens](studio, options.seeds):
+    with open_camera() as camera:
+        for case in {"canvas": canvas_cases, "django": django_cases}[options.screens](camera, options.seeds):
             verdict, why = judge(case, times)
             tally[case.group][verdict] += 1
             if verdict == "wrong" or (verdict != "right" and options.verbose):

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.apps.django_admin import DjangoAdmin
 from tests.apps.server import CACHE
-from tests.support.notes_site import Desk
+from tests.support.notes_site import NotesSite
 from tests.support.shell import Shell
 from tests.support.site import Site
 
@@ -57,7 +57,7 @@ def shell(programs, tmp_path):
 
 
 @pytest.fixture
-def quick(programs, tmp_path):
+def inline(programs, tmp_path):
     """The same commands inside this process, which saves starting Python for each. The browser is real."""
     from tests.support.inline import InlineShell
 
@@ -81,6 +81,7 @@ def django(programs, tmp_path):
 
 
 @pytest.fixture
-def desk():
-    with Desk() as desk:
-        yield desk
+def notes_site():
+    """A site with a sign-in and a form, whose writes can be made to fail in each way."""
+    with NotesSite() as notes_site:
+        yield notes_site

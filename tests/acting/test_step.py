@@ -13,28 +13,28 @@ def stages(trace):
     return re.findall(r"(?m)^\d\d:\d\d:\d\d\.\d{3} (\w+)", trace)
 
 
-def test_the_trace_has_each_stage_in_order_and_nothing_that_was_typed(quick, site):
+def test_the_trace_has_each_stage_in_order_and_nothing_that_was_typed(inline, site):
     site.serve(FORM)
-    quick.open(site.url)
+    inline.open(site.url)
     typed = [
-        quick.browser("fill", "label=Name", "Ada Lovelace", "--verbose"),
-        quick.browser("fill", "label=Password", "correct-horse-7", "--verbose"),
+        inline.browser("fill", "label=Name", "Ada Lovelace", "--verbose"),
+        inline.browser("fill", "label=Password", "correct-horse-7", "--verbose"),
     ]
     assert all("deliver" in ran.err and "Ada" not in ran.err and "horse" not in ran.err for ran in typed)
-    clicked = quick.browser("click", "text=Save", "--verbose")
+    clicked = inline.browser("click", "text=Save", "--verbose")
     assert stages(clicked.err) == ["step", "locate", "admit", "deliver", "observe", "judge", "result"]
     assert 'button "Save"' in clicked.err and "POST /told: done" in clicked.err and not stages(clicked.out)
-    assert not stages(quick.browser("hover", "text=Save").said)
-    quick.close()
+    assert not stages(inline.browser("hover", "text=Save").said)
+    inline.close()
 
-    quick.env |= {"REFRAIN_LOG": "trace.log", "REFRAIN_SECRET_PASSWORD": "correct-horse-7"}
-    quick.replay()
-    logged = (quick.folder / "trace.log").read_text()
+    inline.env |= {"REFRAIN_LOG": "trace.log", "REFRAIN_SECRET_PASSWORD": "correct-horse-7"}
+    inline.replay()
+    logged = (inline.folder / "trace.log").read_text()
     assert stages(logged).count("judge") >= 4 and "Ada" not in logged and "horse" not in logged
 
 
-def test_a_drawn_select_that_lacks_the_option_is_opened_only_once(quick, site):
+def test_a_drawn_select_that_lacks_the_option_is_opened_only_once(inline, site):
     site.serve(DROPDOWN)
-    quick.open(site.url)
-    error = quick.fails("select", "role=combobox", "Huge", "--timeout", "500ms")
+    inline.open(site.url)
+    error = inline.fails("select", "role=combobox", "Huge", "--timeout", "500ms")
     assert error["code"] == "NOT_FOUND" and error["delivered"] != "no" and site.told == ["opened"]

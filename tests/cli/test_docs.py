@@ -51,14 +51,14 @@ def test_every_example_parses(parser, verbs):
             assert parser.parse(shlex.split(verb.example), Path(), {}).name == verb.name
 
 
-def test_the_flow_that_was_typed_from_nothing_runs(quick, site):
+def test_the_flow_that_was_typed_from_nothing_runs(inline, site):
     site.serve(
         {
             "/notes": "<label>Note <input id=n></label><button onclick=\"tell(n.value); this.after(' Saved ' + n.value)\">Save</button>"
         }
     )
-    (quick.folder / FLOW).write_text(re.search(r"(?s)```xml\n(.*?)```", (DOCS / "flow-format.md").read_text())[1])
-    quick.replay("--base-url", site.url, note="-5 * {{ 2 }}")
+    (inline.folder / FLOW).write_text(re.search(r"(?s)```xml\n(.*?)```", (DOCS / "flow-format.md").read_text())[1])
+    inline.replay("--base-url", site.url, note="-5 * {{ 2 }}")
     assert site.told == ["-5 * {{ 2 }}"]
 
 

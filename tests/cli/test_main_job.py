@@ -87,11 +87,11 @@ def test_the_job_is_recorded_and_repeated_with_another_name(shell, django, tmp_p
     assert "Canary" not in "".join(shell.transcript)
 
 
-def test_it_replays_as_from_cron_and_against_another_server(quick, django, tmp_path):
-    record(quick, django)
+def test_it_replays_as_from_cron_and_against_another_server(inline, django, tmp_path):
+    record(inline, django)
     bare = ["env", "-i", "PATH=/usr/bin:/bin", f"REFRAIN_HOME={home()}", f"REFRAIN_SECRET_PASSWORD={PASSWORD}"]
     with DjangoAdmin(tmp_path / "other") as other:
-        command = [quick.programs / "refrain", "replay", quick.folder / FLOW, "--set", "group=Night shift"]
+        command = [inline.programs / "refrain", "replay", inline.folder / FLOW, "--set", "group=Night shift"]
         done = subprocess.run(
             [*bare, "PYTHONPROFILEIMPORTTIME=1", *command, "--base-url", other.url],
             cwd="/",

@@ -40,34 +40,34 @@ def test_a_run_is_quiet_when_it_works_and_raises_the_alarm_when_not(shell, site)
     assert shell.replay(*alarms, ok=False).status == 2 and len(site.posts) == 3
 
 
-def test_exclusive_runs_do_not_overlap(shell, quick, desk):
-    desk.flow_for(shell)
-    quick.env = shell.env
+def test_exclusive_runs_do_not_overlap(shell, inline, notes_site):
+    notes_site.flow_for(shell)
+    inline.env = shell.env
     first = shell.start("refrain", "replay", FLOW, "--exclusive", "--set", "note=stuck")
-    eventually(lambda: desk.notes, 60)
-    assert quick.replay_fails("--exclusive", note="second").error["code"] == "IN_USE"
+    eventually(lambda: notes_site.notes, 60)
+    assert inline.replay_fails("--exclusive", note="second").error["code"] == "IN_USE"
     first.kill()
     first.communicate()
-    quick.replay("--exclusive", note="third")
-    assert desk.notes == ["stuck", "third"]
+    inline.replay("--exclusive", note="third")
+    assert notes_site.notes == ["stuck", "third"]
 
 
-def test_old_runs_are_pruned_but_not_one_in_doubt(quick, desk):
+def test_old_runs_are_pruned_but_not_one_in_doubt(inline, notes_site):
     state_folder().joinpath("refrain.toml").write_text("keep_runs = 1")
     ancient = state_folder("runs", "20200101-000000-abcdef")
-    desk.flow_for(quick)
+    notes_site.flow_for(inline)
     for note in ("landed", "one", "two"):
-        quick.replay(note=note, ok=False)
-    assert [run["status"] for run in quick.refrain("runs", "--json").data["runs"]] == ["done", "in doubt"]
+        inline.replay(note=note, ok=False)
+    assert [run["status"] for run in inline.refrain("runs", "--json").data["runs"]] == ["done", "in doubt"]
     assert not ancient.exists()
 
 
-def test_a_report_shows_the_run_outlines_the_target_and_keeps_page_text_as_text(quick, site):
+def test_a_report_shows_the_run_outlines_the_target_and_keeps_page_text_as_text(inline, site):
     place = "position:absolute; left:320px; top:200px; width:128px; height:80px"
     site.serve(f"<h1>{HOSTILE.replace('<', '&lt;')}</h1><button style='{place}' onclick='tell(1)'>Delete</button>")
-    quick.write(site.url, '<get role="heading" into="title"/><click name="Delete"/><expect text="Gone"/>')
-    run = quick.replay_fails().data["run"]
-    page_path = quick.refrain("report").out.strip()
+    inline.write(site.url, '<get role="heading" into="title"/><click name="Delete"/><expect text="Gone"/>')
+    run = inline.replay_fails().data["run"]
+    page_path = inline.refrain("report").out.strip()
     with sync_playwright() as playwright:
         program = find_browser(os.environ.get("REFRAIN_BROWSER", ""), playwright.chromium.executable_path, headed=False)
         page = playwright.chromium.launch(executable_path=program.path).new_page()
@@ -80,8 +80,8 @@ def test_a_report_shows_the_run_outlines_the_target_and_keeps_page_text_as_text(
         picture, outline = page.locator("img").first.bounding_box(), page.locator(".target").bounding_box()
         assert (outline["x"] - picture["x"]) / picture["width"] == pytest.approx(320 / 1280, abs=0.01)
         assert outline["height"] / picture["height"] == pytest.approx(80 / 800, abs=0.01)
-    quick.refrain("report", run[-6:], "--out", "junit.xml")
-    suite = etree.parse(quick.folder / "junit.xml").find("testsuite")
+    inline.refrain("report", run[-6:], "--out", "junit.xml")
+    suite = etree.parse(inline.folder / "junit.xml").find("testsuite")
     assert (suite.get("tests"), suite.get("failures")) == ("4", "1") and "Gone" in suite.find("*/failure").text
 
 

@@ -9,12 +9,12 @@ collect_ignore = [] if os.environ.get("TEST_MODEL_ENDPOINT") else ["test_real_mo
 
 
 @pytest.fixture(scope="module")
-def studio(programs):
+def camera(programs):
     """For a module, not a session: Playwright's event loop holds the thread, and other tests need one of their own."""
-    from tests.fallback_vision.screenshots import open_studio
+    from tests.fallback_vision.screenshots import open_camera
 
-    with open_studio() as studio:
-        yield studio
+    with open_camera() as camera:
+        yield camera
 
 
 @pytest.fixture

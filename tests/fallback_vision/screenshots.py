@@ -23,7 +23,9 @@ class Shot:
         return next((name for name, box in self.boxes.items() if box.holds(*spot.point)), None)
 
 
-class Studio:
+class Camera:
+    """Draws the canvas application with the given options, and takes screenshots of it."""
+
     def __init__(self, browser, site):
         self.browser, self.site, self._pages = browser, site, {}
 
@@ -63,8 +65,8 @@ class Studio:
 
 
 @contextmanager
-def open_studio():
+def open_camera():
     program = os.environ.get("REFRAIN_BROWSER") or shutil.which("chromium-headless-shell") or shutil.which("chromium")
     with Site() as site, sync_playwright() as playwright:
         site.serve(canvas.PAGES)
-        yield Studio(playwright.chromium.launch(executable_path=program), site)
+        yield Camera(playwright.chromium.launch(executable_path=program), site)

@@ -12,10 +12,10 @@ from refrain.settings import Model
 
 @pytest.mark.timeout(1200)
 @pytest.mark.parametrize(("description", "target"), [("Print", "print"), ("Confirm", None)])
-def test_a_real_model_is_understood_and_its_mistakes_are_caught(studio, description, target):
+def test_a_real_model_is_understood_and_its_mistakes_are_caught(camera, description, target):
     name, key = os.environ.get("TEST_MODEL", "local"), os.environ.get("TEST_MODEL_KEY", "")
     chat = Chat(Model(name, os.environ["TEST_MODEL_ENDPOINT"], key, timeout=300))
-    shot = studio.of_html(
+    shot = camera.of_html(
         "<style>button{font:24px DejaVu Sans;padding:10px 20px;margin:24px}</style>"
         "<button id=print>Print</button><button id=close>Close</button><button id=proceed>Confirm and continue</button>",
         width=500,

@@ -24,13 +24,13 @@ def test_flow_1_keeps_its_seal_and_its_evidence():
     assert [bool(evidence_for(flow, step.target)) for step in flow.steps() if step.target] == [True] * 7
 
 
-def test_journal_1_closes_into_a_flow_that_runs_even_with_a_torn_last_line(shell, quick):
+def test_journal_1_closes_into_a_flow_that_runs_even_with_a_torn_last_line(shell, inline):
     journal = state_folder("sessions", "default") / "journal.jsonl"
     journal.write_bytes((SAMPLES / "journal-1.jsonl").read_bytes() + b'{"event": "step", "ent')
     shell.browser("close", "--out", FLOW)
     with Shop() as shop:
-        quick.env["REFRAIN_SECRET_PASSWORD"] = shop.password
-        quick.replay("--base-url", shop.url, order="A-1041", reason="Late")
+        inline.env["REFRAIN_SECRET_PASSWORD"] = shop.password
+        inline.replay("--base-url", shop.url, order="A-1041", reason="Late")
         assert shop.orders["A-1041"].reason == "Late"
 
 
@@ -48,10 +48,10 @@ def test_heal_1_is_still_applied(cli):
     assert cli.flow == (SAMPLES / "flow-1.xml").read_text(encoding="utf-8")
 
 
-def test_profile_1_still_signs_in(quick, site):
+def test_profile_1_still_signs_in(inline, site):
     shutil.copy(SAMPLES / "profile-1.json", state_folder("profiles") / "work.json")
     site.serve({"/": lambda request: f"<h1>{request.headers['Cookie']}</h1>"})
-    assert "ticket=sample" in quick.open(site.url, "--profile", "work").out
+    assert "ticket=sample" in inline.open(site.url, "--profile", "work").out
 
 
 def test_settings_1_and_lexicon_1(tmp_path, monkeypatch):

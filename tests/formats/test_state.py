@@ -16,18 +16,18 @@ from tests.support.notes_site import PASSWORD
 SAMPLES = Path(__file__).parent
 
 
-def test_promotion_1_still_approves_and_ledger_1_still_keeps_rows_from_being_written_twice(quick, desk):
+def test_promotion_1_still_approves_and_ledger_1_still_keeps_rows_from_being_written_twice(inline, notes_site):
     shutil.copy(SAMPLES / "promotion-1.json", state_folder("promotions") / "sample.json")
     with closing(sqlite3.connect(state_folder() / "ledger.sqlite")) as ledger, ledger:
         ledger.executescript((SAMPLES / "ledger-1.sql").read_text())
-        ledger.execute("update batches set site = ?", [desk.url])
-    quick.put("flow.xml", (SAMPLES / "promoted-1.xml").read_text())
-    quick.put("rows.csv", "note\none\nrejected two\nlanded three")
-    quick.env["REFRAIN_SECRET_PASSWORD"], desk.misbehaves = PASSWORD, False
-    options = ("--rows", "rows.csv", "--base-url", desk.url, "--require-promoted", "--json")
-    rows = quick.refrain("replay", "flow.xml", *options, ok=False).data["rows"]
+        ledger.execute("update batches set site = ?", [notes_site.url])
+    inline.put("flow.xml", (SAMPLES / "promoted-1.xml").read_text())
+    inline.put("rows.csv", "note\none\nrejected two\nlanded three")
+    inline.env["REFRAIN_SECRET_PASSWORD"], notes_site.misbehaves = PASSWORD, False
+    options = ("--rows", "rows.csv", "--base-url", notes_site.url, "--require-promoted", "--json")
+    rows = inline.refrain("replay", "flow.xml", *options, ok=False).data["rows"]
     assert [row["status"] for row in rows] == ["done before", "done", "in doubt"]
-    assert rows[0]["outputs"] == {"receipt": "Saved one"} and desk.notes == ["rejected two"]
+    assert rows[0]["outputs"] == {"receipt": "Saved one"} and notes_site.notes == ["rejected two"]
 
 
 def test_run_1_is_still_listed_and_reported(cli):

@@ -53,12 +53,12 @@ def test_import_names_the_clicks_that_a_flow_cannot_make():
     ]
 
 
-def test_an_exported_script_clicks_as_the_recording_did(quick, site):
+def test_an_exported_script_clicks_as_the_recording_did(inline, site):
     site.serve(PAGE)
-    quick.put("clicks.json", json.dumps(recording(site.url)))
-    quick.refrain("import", "clicks.json", "--out", FLOW)
-    quick.refrain("export", FLOW, "--out", "job.py")
-    subprocess.run([sys.executable, quick.folder / "job.py"], check=True, timeout=200)
+    inline.put("clicks.json", json.dumps(recording(site.url)))
+    inline.refrain("import", "clicks.json", "--out", FLOW)
+    inline.refrain("export", FLOW, "--out", "job.py")
+    subprocess.run([sys.executable, inline.folder / "job.py"], check=True, timeout=200)
     assert site.told == SEEN_BY_THE_PAGE
 
 
@@ -68,12 +68,12 @@ def test_a_model_is_offered_both_on_each_surface(tmp_path):
     assert parsed == {"browser_click": asked, "desktop_click": asked}
 
 
-def test_a_learning_import_and_python_click_so_and_record_it(quick, site):
+def test_a_learning_import_and_python_click_so_and_record_it(inline, site):
     site.serve(PAGE)
-    quick.put("clicks.json", json.dumps(recording(site.url)))
-    quick.refrain("import", "clicks.json", "--out", FLOW, "--learn")
+    inline.put("clicks.json", json.dumps(recording(site.url)))
+    inline.refrain("import", "clicks.json", "--out", FLOW, "--learn")
     assert site.told == SEEN_BY_THE_PAGE
-    assert quick.flow.count('button="right"') == 2 and 'modifiers="ctrl,shift"' in quick.flow
-    with refrain.record(site.url, quick.folder / "python.xml") as session:
+    assert inline.flow.count('button="right"') == 2 and 'modifiers="ctrl,shift"' in inline.flow
+    with refrain.record(site.url, inline.folder / "python.xml") as session:
         session.click("#a", button="right", modifiers="shift")
     assert site.told[-1] == "2 shift" and 'modifiers="shift"' in session.path.read_text()

@@ -21,10 +21,10 @@ from tests.support.shell import FLOW
 NOWHERE = "https://shop.example/"  # the runs that name it are refused before a browser starts
 
 
-def test_python_is_told_of_keywords_and_a_shell_of_flags(quick):
-    quick.write(NOWHERE, '<click name="Close" effect="irreversible"/>')
-    flow = quick.folder / FLOW
-    assert "Or add --allow-irreversible." in quick.refrain("replay", FLOW, ok=False).err
+def test_python_is_told_of_keywords_and_a_shell_of_flags(inline):
+    inline.write(NOWHERE, '<click name="Close" effect="irreversible"/>')
+    flow = inline.folder / FLOW
+    assert "Or add --allow-irreversible." in inline.refrain("replay", FLOW, ok=False).err
     for call in (lambda: refrain.replay(flow), lambda: asyncio.run(refrain.replay_async(flow))):
         with pytest.raises(RefrainError) as held:
             call()
@@ -36,10 +36,10 @@ def test_python_is_told_of_keywords_and_a_shell_of_flags(quick):
     assert exists.value.as_json()["hint"].endswith("Or pass force=True.")
 
 
-def test_the_service_names_rows_and_keys_as_its_caller_sent_them(quick, tmp_path):
-    quick.write(NOWHERE, '<fill name="Note" value="{{ note }}"/>', '<param name="note"/>')
-    inputs = Inputs(Path(FLOW), quick.folder, {})
-    bound_inputs = BoundInputs(Program(inputs.path, quick.folder), inputs, Vault())
+def test_the_service_names_rows_and_keys_as_its_caller_sent_them(inline, tmp_path):
+    inline.write(NOWHERE, '<fill name="Note" value="{{ note }}"/>', '<param name="note"/>')
+    inputs = Inputs(Path(FLOW), inline.folder, {})
+    bound_inputs = BoundInputs(Program(inputs.path, inline.folder), inputs, Vault())
 
     def rows_of(*rows):
         return BatchRows(bound_inputs, write_batch(tmp_path, {"rows": rows}))
@@ -62,7 +62,7 @@ def test_the_service_names_rows_and_keys_as_its_caller_sent_them(quick, tmp_path
     ]
 
 
-def test_do_takes_the_common_options_and_offers_only_flags_that_it_has(quick, site):
+def test_do_takes_the_common_options_and_offers_only_flags_that_it_has(inline, site):
     site.serve(button("Delete account"))
     with ScriptedModel() as model, pytest.MonkeyPatch.context() as patch:
         for name, value in model.environment().items():
@@ -70,7 +70,7 @@ def test_do_takes_the_common_options_and_offers_only_flags_that_it_has(quick, si
 
         def hint_of(reply, *options):
             model.script(reply)
-            return quick.refrain("do", "Leave", "--url", site.url, "--json", *options, ok=False).error["hint"]
+            return inline.refrain("do", "Leave", "--url", site.url, "--json", *options, ok=False).error["hint"]
 
         held = hint_of(calls("click", target="button"), "--verbose")
         assert held.startswith("It was not taken. Run this at a terminal") and "--allow" not in held

@@ -32,9 +32,9 @@ def run_pytest(shell, *argv):
     return shell.python("-m", "pytest", "-q", "-p", "no:cacheprovider", *argv)
 
 
-def test_flows_are_tests_on_playwrights_page_but_only_when_asked(shell, desk):
-    desk.flow_for(shell)
-    shell.env["SITE"] = desk.url
+def test_flows_are_tests_on_playwrights_page_but_only_when_asked(shell, notes_site):
+    notes_site.flow_for(shell)
+    shell.env["SITE"] = notes_site.url
     flow = f'<flow format="1" name="NAME">{HEAD}\n<open url="https://shop.example/"/>\n{STEPS}</flow>'
     shell.put("flows/add.xml", flow.replace("NAME", "add"))
     shell.put("flows/bad.xml", flow.replace("NAME", "bad").replace('"First"', '"rejected"'))
@@ -45,4 +45,4 @@ def test_flows_are_tests_on_playwrights_page_but_only_when_asked(shell, desk):
     ran = run_pytest(shell, "--refrain-flows", "flows/*.xml")
     assert "1 failed, 2 passed" in ran.out and "FAILED flows/bad.xml::bad" in ran.out, ran.said
     assert "bad.xml:6: step 6" in ran.out and "That is not allowed" in ran.out and "replaying.py" not in ran.out
-    assert desk.notes == ["First", "lent", "by hand"]
+    assert notes_site.notes == ["First", "lent", "by hand"]

@@ -28,7 +28,7 @@ def follow(shell, skill, site=""):
         assert not code or (ran.status and code[1] in ran.said), f"{line}: {ran.said}"
 
 
-def test_every_command_of_the_browser_skill_does_as_it_says(quick, site):
+def test_every_command_of_the_browser_skill_does_as_it_says(inline, site):
     site.serve(
         {
             "/": SIGN_IN,
@@ -38,14 +38,14 @@ def test_every_command_of_the_browser_skill_does_as_it_says(quick, site):
             "POST /save": lambda request: (ORDER + "<p role=status>Saved {0}").format(request.query["id"]),
         }
     )
-    quick.env["REFRAIN_SECRET_PASSWORD"] = "Canary-skill-4z"
-    follow(quick, "browser", site.url)
+    inline.env["REFRAIN_SECRET_PASSWORD"] = "Canary-skill-4z"
+    follow(inline, "browser", site.url)
     assert [post for post in site.posts if post[0] != "/in"] == [("/save", "id=A-1042&note=Call+first")]
 
 
-def test_every_command_of_the_desktop_skill_does_as_it_says(quick):
-    follow(quick, "desktop")
-    assert "Call first\n" in quick.transcript and 'value="{{ note }}"' in (quick.folder / "note.xml").read_text()
+def test_every_command_of_the_desktop_skill_does_as_it_says(inline):
+    follow(inline, "desktop")
+    assert "Call first\n" in inline.transcript and 'value="{{ note }}"' in (inline.folder / "note.xml").read_text()
 
 
 @pytest.mark.parametrize("name", skills())

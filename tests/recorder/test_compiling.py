@@ -23,14 +23,14 @@ PAGES = {
 }
 
 
-def test_a_messy_session(quick, site):
+def test_a_messy_session(inline, site):
     site.serve(PAGES)
-    quick.open(site.url, name="Blue mug", count="1", spare="never used")
-    quick.browser("click", "text=Accept")
+    inline.open(site.url, name="Blue mug", count="1", spare="never used")
+    inline.browser("click", "text=Accept")
     for link, works in (("Help", True), ("Old", False), ("Add to cart", True)):
-        assert (quick.browser("click", f"text={link}", ok=False).status == 0) is works
-        quick.browser("back")
-    quick.fails("click", "#nothing", "--timeout", "100ms")
+        assert (inline.browser("click", f"text={link}", ok=False).status == 0) is works
+        inline.browser("back")
+    inline.fails("click", "#nothing", "--timeout", "100ms")
     for step in [
         ("snapshot",), ("scroll", "down"), ("get", "text", "h1"), ("goal", "Add the item"), ("click", "text=New"), ("goto", "/form"),
         ("click", "label=Name"), ("fill", "label=Name", "Blue mgu"), ("get", "text", "dd"), ("fill", "label=Number", "N-4471"),
@@ -38,9 +38,9 @@ def test_a_messy_session(quick, site):
         ("press", "z"), ("press", "Backspace"), ("check", "label=Rush"), ("undo",), ("click", "text=Restart"), ("dialog", "dismiss"),
         ("click", "text=Save"),
     ]:  # fmt: skip
-        quick.browser(*step)
-    top = quick.close().replace(site.url, "")
-    assert '"spare" is no parameter' in quick.transcript[-1]
+        inline.browser(*step)
+    top = inline.close().replace(site.url, "")
+    assert '"spare" is no parameter' in inline.transcript[-1]
     assert [line.strip() for line in top.splitlines()[1:]] == [
         '<param name="name" example="Blue mug"/>',
         '<param name="count" example="1"/>',
@@ -68,11 +68,11 @@ def test_a_messy_session(quick, site):
         "</goal>",
     ]
     site.serve(PAGES | {"/form": PAGES["/form"].replace("N-4471", "N-5000")})
-    quick.replay(name="Jug", count="25")
+    inline.replay(name="Jug", count="25")
     assert site.told == ["Jug,N-5000,25,1 of {{ x }}!"]
 
 
-def test_a_row_is_not_named_by_what_the_job_changes_or_by_a_chance_value(quick, site):
+def test_a_row_is_not_named_by_what_the_job_changes_or_by_a_chance_value(inline, site):
     def page(*rows):
         return (
             "<table><tr><th>#<th>Seen<th>Due<th>Item<th>Boxes<th>"
@@ -84,27 +84,27 @@ def test_a_row_is_not_named_by_what_the_job_changes_or_by_a_chance_value(quick, 
         )
 
     site.serve(page(("Nut", 3), ("Bolt", 5)))
-    assert 'row="Bolt"' in quick.record(site.url, ("click", "#Bolt"), ("fill", "input", "5"), boxes="5")
+    assert 'row="Bolt"' in inline.record(site.url, ("click", "#Bolt"), ("fill", "input", "5"), boxes="5")
     site.serve(page(("Bolt", 5), ("Nut", 3)))
-    quick.replay(boxes="3")
+    inline.replay(boxes="3")
     assert site.told == ["Bolt"]
 
 
-def test_two_parameters_with_one_value_are_never_guessed_at(quick, site):
+def test_two_parameters_with_one_value_are_never_guessed_at(inline, site):
     site.serve("<label>Width <input id=w></label><label>Other <input id=o></label>")
-    quick.open(site.url, height="10", width="10")
-    quick.browser("fill", "#w", "10")
-    assert "not clear" in quick.fails("fill", "#o", "10")["message"]
-    quick.browser("fill", "#o", "{{ height }}")
-    top = quick.close()
+    inline.open(site.url, height="10", width="10")
+    inline.browser("fill", "#w", "10")
+    assert "not clear" in inline.fails("fill", "#o", "10")["message"]
+    inline.browser("fill", "#o", "{{ height }}")
+    top = inline.close()
     assert 'name="Width" value="{{ width }}"' in top and 'name="Other" value="{{ height }}"' in top
 
 
-def test_setting_a_password_is_the_job_and_not_a_sign_in(quick, site):
+def test_setting_a_password_is_the_job_and_not_a_sign_in(inline, site):
     site.serve(
         "<h1>Add user</h1><form onsubmit='tell(1); return false'><input type=password name=pw><button>Save</button></form>"
     )
-    top = quick.record(site.url, ("fill", "input", "canary-1"), ("click", "button"))
+    top = inline.record(site.url, ("fill", "input", "canary-1"), ("click", "button"))
     assert "<setup" not in top and 'effect="write"' in top
 
 

@@ -23,15 +23,15 @@ def changed_lines(before, after):
     return [line[0] + line[2:].strip().partition(" seen=")[0] for line in difflib.ndiff(*tops) if line[0] in "+-"]
 
 
-def test_a_heal_explains_itself_and_is_applied_only_when_asked(quick, site):
+def test_a_heal_explains_itself_and_is_applied_only_when_asked(inline, site):
     site.serve(page())
-    quick.record(site.url, *JOB, note="first")
-    quick.edit("<fill ", "<!-- keep me -->\n  <fill   ")
-    recorded = quick.flow
+    inline.record(site.url, *JOB, note="first")
+    inline.edit("<fill ", "<!-- keep me -->\n  <fill   ")
+    recorded = inline.flow
     site.serve(page("Log in"))
-    assert '"Log in": it would heal' in quick.replay_fails("--strict", note="x").error["message"] and site.told == []
+    assert '"Log in": it would heal' in inline.replay_fails("--strict", note="x").error["message"] and site.told == []
 
-    data = quick.replay("--json", note="x").data
+    data = inline.replay("--json", note="x").data
     (target,) = data["healed"]
     assert (target["was"], target["now"], target["differed"]) == (
         'button "Sign in"',
@@ -39,39 +39,39 @@ def test_a_heal_explains_itself_and_is_applied_only_when_asked(quick, site):
         ['its label "Log in" says the same'],
     )
     assert "id" in target["matched"] and "Finish" in target["runners_up"][0]["element"]
-    assert '+  <click role="button" name="Log in"' in data["diff"] and quick.flow == recorded
+    assert '+  <click role="button" name="Log in"' in data["diff"] and inline.flow == recorded
 
-    quick.run("refrain", "heal", data["run"])
-    assert changed_lines(recorded, quick.flow) == [
+    inline.run("refrain", "heal", data["run"])
+    assert changed_lines(recorded, inline.flow) == [
         '-<click role="button" name="Sign in" effect="write"',
         '+<click role="button" name="Log in" effect="write"',
     ]
-    assert quick.replay("--strict", "--json", note="y").data["healed"] == []
-    quick.edit("keep me", "edited since")
-    assert "has changed since" in quick.run("refrain", "heal", data["run"], ok=False).err
-    assert quick.run("refrain", "heal", "no-such-run", ok=False).status == 2
+    assert inline.replay("--strict", "--json", note="y").data["healed"] == []
+    inline.edit("keep me", "edited since")
+    assert "has changed since" in inline.run("refrain", "heal", data["run"], ok=False).err
+    assert inline.run("refrain", "heal", "no-such-run", ok=False).status == 2
 
 
-def test_an_edited_target_does_not_heal_back_to_the_old_button(quick, site):
+def test_an_edited_target_does_not_heal_back_to_the_old_button(inline, site):
     site.serve(page("Save"))
-    quick.record(site.url, *JOB)
-    quick.edit('name="Save"', 'name="Store"')
+    inline.record(site.url, *JOB)
+    inline.edit('name="Save"', 'name="Store"')
     site.told.clear()
-    assert quick.replay_fails().error["code"] == "NOT_FOUND" and site.told == []
+    assert inline.replay_fails().error["code"] == "NOT_FOUND" and site.told == []
 
 
-def test_users_can_teach_it_words(quick, site):
+def test_users_can_teach_it_words(inline, site):
     site.serve(page("Book"))
-    quick.record(site.url, *JOB)
+    inline.record(site.url, *JOB)
     site.serve(page("Reserve"))
-    quick.replay_fails()
+    inline.replay_fails()
     (state_folder() / "lexicon.toml").write_text('actions = ["book, reserve"]')
-    assert "Healed line 4" in quick.replay().err and site.told == ["first", "end"]
+    assert "Healed line 4" in inline.replay().err and site.told == ["first", "end"]
 
 
-def test_a_hand_over_repairs_just_the_steps_that_stopped(shell, quick, site):
+def test_a_hand_over_repairs_just_the_steps_that_stopped(shell, inline, site):
     site.serve(page("Save"))
-    quick.record(site.url, *JOB, note="first")
+    inline.record(site.url, *JOB, note="first")
     shell.edit("<fill ", "<!-- keep me --><fill ")
     assert shell.replay("--hand-over", note="unchanged").out.startswith("done: 4 steps")
     assert shell.browser("status", "--json").data["state"] == "none"
@@ -92,28 +92,28 @@ def test_a_hand_over_repairs_just_the_steps_that_stopped(shell, quick, site):
         '-<click role="button" name="Finish" effect="write"',
         '+<click role="button" name="Wrap up" effect="write"',
     ]
-    quick.run("refrain", "replay", draft, "--strict", "--set", "note=third")
+    inline.run("refrain", "replay", draft, "--strict", "--set", "note=third")
     assert site.told[2:] == ["third", "end"]
 
 
-def test_a_delivered_step_is_never_resumed_twice_and_a_new_check_replaces_the_old(quick, site):
+def test_a_delivered_step_is_never_resumed_twice_and_a_new_check_replaces_the_old(inline, site):
     site.serve(page("Save"))
-    quick.record(site.url, *JOB)
+    inline.record(site.url, *JOB)
     site.serve(page("Save", says="In the queue"))
-    assert quick.replay_fails("--hand-over").status == 4
-    assert "never sent twice" in quick.fails("resume")["message"]
-    quick.browser("expect", "--text", "In the queue")
-    quick.browser("resume", "--out", "new.xml")
+    assert inline.replay_fails("--hand-over").status == 4
+    assert "never sent twice" in inline.fails("resume")["message"]
+    inline.browser("expect", "--text", "In the queue")
+    inline.browser("resume", "--out", "new.xml")
     assert site.told == ["first", "end"]
-    assert changed_lines(quick.flow, (quick.folder / "new.xml").read_text()) == [
+    assert changed_lines(inline.flow, (inline.folder / "new.xml").read_text()) == [
         '-<expect text="Saved"/>',
         '+<expect text="In the queue"/>',
     ]
 
 
-def test_a_step_that_is_now_needed_first_goes_before_the_one_that_stopped(shell, quick, site):
+def test_a_step_that_is_now_needed_first_goes_before_the_one_that_stopped(shell, inline, site):
     site.serve(page("Save"))
-    quick.record(site.url, *JOB)
+    inline.record(site.url, *JOB)
     site.serve(
         page("Save") + "<dialog id=d><button onclick='d.close()'>Stay</button></dialog><script>d.showModal()</script>"
     )
@@ -126,11 +126,11 @@ def test_a_step_that_is_now_needed_first_goes_before_the_one_that_stopped(shell,
     assert site.told == ["first", "end"]
 
 
-def test_jobs_recorded_on_django_2_2_replay_on_5_2(quick, django, tmp_path):
+def test_jobs_recorded_on_django_2_2_replay_on_5_2(inline, django, tmp_path):
     with DjangoAdmin(tmp_path / "old", old=True) as old:
-        OrderJob(old).record(quick)
-        (quick.folder / FLOW).rename(quick.folder / "order.xml")
-        quick.record(
+        OrderJob(old).record(inline)
+        (inline.folder / FLOW).rename(inline.folder / "order.xml")
+        inline.record(
             old.admin, *SIGN_IN,
             ("click", 'role=link[name="Add"]', "--row", "Groups"), ("fill", "label=Name", "Staff"), ("click", "[name=_save]"),
             ("click", "#result_list a"), ("fill", "label=Name", "Crew"), ("press", "Enter"),
@@ -138,10 +138,10 @@ def test_jobs_recorded_on_django_2_2_replay_on_5_2(quick, django, tmp_path):
             ("click", ".deletelink"), ("click", "[type=submit]"), ("click", "text=Log out"),
             first="Staff", second="Crew",
         )  # fmt: skip
-    quick.env["REFRAIN_SECRET_PASSWORD"] = PASSWORD
-    print(quick.replay("--base-url", django.url, first="Interns", second="Trainees").said)
+    inline.env["REFRAIN_SECRET_PASSWORD"] = PASSWORD
+    print(inline.replay("--base-url", django.url, first="Interns", second="Trainees").said)
     assert django.groups() == ["Trainees"]
-    (quick.folder / "order.xml").replace(quick.folder / FLOW)
+    (inline.folder / "order.xml").replace(inline.folder / FLOW)
     job = OrderJob(django)
-    print(quick.replay("--base-url", django.url, **job.values(quick, 1)).said)
-    assert job.is_done(quick, job.values(quick, 1))
+    print(inline.replay("--base-url", django.url, **job.values(inline, 1)).said)
+    assert job.is_done(inline, job.values(inline, 1))

@@ -17,97 +17,99 @@ def audit():
     return [json.loads(line) for log in Path(home(), "audit").iterdir() for line in log.read_text().splitlines()]
 
 
-def test_a_promoted_flow_runs_unasked_until_it_or_what_it_includes_changes(quick, site):
+def test_a_promoted_flow_runs_unasked_until_it_or_what_it_includes_changes(inline, site):
     site.serve(button("Delete") + button("Save"))
-    quick.put("part.xml", '<flow format="1"><click name="Save"/></flow>')
-    quick.write(site.url, '<!-- why -->\n<click name="Delete"/><include file="part.xml"/>')
-    refused = quick.refrain("promote", FLOW, ok=False)
+    inline.put("part.xml", '<flow format="1"><click name="Save"/></flow>')
+    inline.write(site.url, '<!-- why -->\n<click name="Delete"/><include file="part.xml"/>')
+    refused = inline.refrain("promote", FLOW, ok=False)
     assert refused.status == 3 and 'Click "Delete"' in refused.err
-    assert quick.refrain("promote", FLOW, "--yes").out.strip().endswith(PROMOTED) and site.told == []
-    copy = quick.folder / PROMOTED
+    assert inline.refrain("promote", FLOW, "--yes").out.strip().endswith(PROMOTED) and site.told == []
+    copy = inline.folder / PROMOTED
     copy.write_bytes(text := copy.read_bytes().replace(b"\n", b"\r\n  "))
-    quick.refrain("replay", PROMOTED, "--require-promoted")
+    inline.refrain("replay", PROMOTED, "--require-promoted")
     assert site.told == ["Delete", "Save"] and b"<!-- why -->" in text
     assert any(line.get("approval", "").startswith("promoted by") for line in audit())
-    assert quick.refrain("replay", FLOW, "--require-promoted", "--allow-irreversible", ok=False).status == 3
+    assert inline.refrain("replay", FLOW, "--require-promoted", "--allow-irreversible", ok=False).status == 3
 
     copy.write_bytes(text.replace(b'"Delete"', b'"Save"'))
-    assert "changed since" in quick.refrain("replay", PROMOTED, "--allow-irreversible", ok=False).err
+    assert "changed since" in inline.refrain("replay", PROMOTED, "--allow-irreversible", ok=False).err
     copy.write_bytes(text)
-    quick.put("part.xml", '<flow format="1"><click name="Delete"/></flow>')
-    assert quick.refrain("replay", PROMOTED, ok=False).status == quick.refrain("check", PROMOTED, ok=False).status == 3
+    inline.put("part.xml", '<flow format="1"><click name="Delete"/></flow>')
+    assert (
+        inline.refrain("replay", PROMOTED, ok=False).status == inline.refrain("check", PROMOTED, ok=False).status == 3
+    )
     assert len(site.told) == 2
-    quick.refrain("promote", PROMOTED, "--yes", "--live")
+    inline.refrain("promote", PROMOTED, "--yes", "--live")
     assert site.told[2:] == ["Delete", "Delete"]
 
     shutil.rmtree(Path(home(), "promotions"))  # a seal is no approval
-    assert quick.refrain("replay", PROMOTED, ok=False).status == 3
+    assert inline.refrain("replay", PROMOTED, ok=False).status == 3
 
 
-def test_a_flow_that_fails_its_rehearsal_or_was_interrupted_is_not_promoted(quick, site):
+def test_a_flow_that_fails_its_rehearsal_or_was_interrupted_is_not_promoted(inline, site):
     site.serve(button("Save"))
-    quick.write(site.url, '<click name="Keep" effect="write"/>')
-    assert quick.refrain("promote", FLOW, "--yes", "--timeout", "300ms", ok=False).status == 1
-    quick.edit('"Keep"', '"Save"')
-    quick.edit('format="1"', 'format="1" interrupted="true"')
-    assert quick.refrain("promote", FLOW, "--yes", ok=False).status == 2
-    assert not (quick.folder / "recordings").exists()
+    inline.write(site.url, '<click name="Keep" effect="write"/>')
+    assert inline.refrain("promote", FLOW, "--yes", "--timeout", "300ms", ok=False).status == 1
+    inline.edit('"Keep"', '"Save"')
+    inline.edit('format="1"', 'format="1" interrupted="true"')
+    assert inline.refrain("promote", FLOW, "--yes", ok=False).status == 2
+    assert not (inline.folder / "recordings").exists()
 
 
-def test_a_person_promotes_and_approves_at_a_terminal(shell, quick, site):
+def test_a_person_promotes_and_approves_at_a_terminal(shell, inline, site):
     site.serve(button("Delete") + button("Pay"))
     shell.write(site.url, '<click name="Delete"/>')
     assert shell.at_terminal("promote", FLOW, answer="n").status == 3 and not (shell.folder / PROMOTED).exists()
     assert 'its label is "Delete"' in shell.at_terminal("promote", FLOW, answer="y").out
     assert (shell.folder / PROMOTED).exists()
 
-    asked = re.search(r"approve (\w+)", quick.refrain("replay", FLOW, ok=False).err)[1]
-    assert asked in quick.refrain("approve").out and shell.refrain("approve", asked, ok=False).status == 3
+    asked = re.search(r"approve (\w+)", inline.refrain("replay", FLOW, ok=False).err)[1]
+    assert asked in inline.refrain("approve").out and shell.refrain("approve", asked, ok=False).status == 3
     assert shell.at_terminal("approve", asked, answer="y").status == 0
-    quick.refrain("replay", FLOW)
-    assert quick.refrain("replay", FLOW, ok=False).status == 3 and site.told == ["Delete"]
+    inline.refrain("replay", FLOW)
+    assert inline.refrain("replay", FLOW, ok=False).status == 3 and site.told == ["Delete"]
 
-    quick.open(site.url)
-    asked = re.search(r"approve (\w+)", quick.fails("click", "text=Pay")["hint"])[1]
+    inline.open(site.url)
+    asked = re.search(r"approve (\w+)", inline.fails("click", "text=Pay")["hint"])[1]
     assert 'button "Pay"' in shell.at_terminal("approve", asked, answer="y").out
-    assert quick.fails("click", "text=Delete")["status"] == 3
-    quick.browser("click", "text=Pay")
-    assert quick.fails("click", "text=Pay")["status"] == 3 and site.told == ["Delete", "Pay"]
+    assert inline.fails("click", "text=Delete")["status"] == 3
+    inline.browser("click", "text=Pay")
+    assert inline.fails("click", "text=Pay")["status"] == 3 and site.told == ["Delete", "Pay"]
     assert [line["event"] for line in audit()].count("approved") == 2
 
 
-def test_the_policy_can_switch_the_flags_off(quick, site):
+def test_the_policy_can_switch_the_flags_off(inline, site):
     site.serve(button("Delete"))
-    quick.write(site.url, '<click name="Delete"/>')
-    quick.put("refrain.toml", "[fence]\napproval_flags = false")
+    inline.write(site.url, '<click name="Delete"/>')
+    inline.put("refrain.toml", "[fence]\napproval_flags = false")
     for argv in (("replay", FLOW, "--allow-irreversible"), ("promote", FLOW, "--yes"), ("promote", FLOW, "--live")):
-        assert quick.refrain(*argv, ok=False).status == 3
-    assert quick.fails("open", site.url, "--allow-irreversible")["status"] == 3
-    quick.open(site.url)
-    assert quick.fails("click", "button", "--allow-irreversible")["status"] == 3 and site.told == []
+        assert inline.refrain(*argv, ok=False).status == 3
+    assert inline.fails("open", site.url, "--allow-irreversible")["status"] == 3
+    inline.open(site.url)
+    assert inline.fails("click", "button", "--allow-irreversible")["status"] == 3 and site.told == []
 
 
-def test_a_dry_run_signs_in_and_stops_short_of_the_first_write(quick, desk):
-    desk.flow_for(quick)
-    data = quick.refrain("replay", FLOW, "--dry-run", "--json", "--set", "note=a", "--outputs", "o.json").data
-    assert 'click button "Save"' in data["rehearsed"] and desk.sign_ins == ["ops"]
-    desk.flow_for(
-        quick,
+def test_a_dry_run_signs_in_and_stops_short_of_the_first_write(inline, notes_site):
+    notes_site.flow_for(inline)
+    data = inline.refrain("replay", FLOW, "--dry-run", "--json", "--set", "note=a", "--outputs", "o.json").data
+    assert 'click button "Save"' in data["rehearsed"] and notes_site.sign_ins == ["ops"]
+    notes_site.flow_for(
+        inline,
         steps=STEPS.replace('<click name="Save" effect="write">', '<press key="Enter">').replace(
             '{{ note }}"/></click>', '{{ note }}"/></press>'
         ),
     )
-    assert "POST /save was blocked" in quick.refrain("replay", FLOW, "--dry-run", "--set", "note=a").out
-    assert desk.notes == [] and not (quick.folder / "o.json").exists()
+    assert "POST /save was blocked" in inline.refrain("replay", FLOW, "--dry-run", "--set", "note=a").out
+    assert notes_site.notes == [] and not (inline.folder / "o.json").exists()
 
 
-def test_a_dry_run_blocks_writes_that_no_step_is_known_to_make(quick, site):
+def test_a_dry_run_blocks_writes_that_no_step_is_known_to_make(inline, site):
     site.serve(
         "<script>tell('load'); navigator.sendBeacon('/told', 'beacon')</script><input oninput='tell(1)' aria-label=A>"
         + button("Save")
     )
-    quick.write(site.url, '<fill name="A" value="x"/><click name="Save"/>')
-    assert "Save" in quick.refrain("replay", FLOW, "--dry-run").out and site.posts == []
+    inline.write(site.url, '<fill name="A" value="x"/><click name="Save"/>')
+    assert "Save" in inline.refrain("replay", FLOW, "--dry-run").out and site.posts == []
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 
 from tests.apps.desktop import TK_FORM
 from tests.apps.server import PASSWORD
-from tests.support.desktop_user import Hand
+from tests.support.desktop_user import DesktopUser
 from tests.support.scenario import button
 from tests.support.shell import verbs_of
 from tests.surfaces.desktop.driver import Driver
@@ -132,54 +132,54 @@ WAYS = {
 
 
 @pytest.mark.parametrize("way", WAYS)
-def test_what_a_person_does_is_recorded_once_and_replays(quick, site, way):
+def test_what_a_person_does_is_recorded_once_and_replays(inline, site, way):
     pages, act, verbs, told = WAYS[way]
     site.serve(pages)
-    quick.open(site.url, "--watch")
-    quick.wait(asyncio.sleep(0.3))
-    quick.wait(act(quick.live.session.current.surface._tabs.current.page))
-    top = quick.close()
+    inline.open(site.url, "--watch")
+    inline.wait(asyncio.sleep(0.3))
+    inline.wait(act(inline.live.session.current.surface._tabs.current.page))
+    top = inline.close()
     assert verbs_of(top) == ["open", *verbs.split()], top
     done = list(site.told)
     assert done == told if told else done[0].startswith("你好") and done[0].endswith("€")
-    quick.replay()
+    inline.replay()
     assert site.told == done * 2
 
 
-def test_a_password_that_is_shown_stays_a_secret_and_a_click_on_a_canvas_is_reported(quick, site):
+def test_a_password_that_is_shown_stays_a_secret_and_a_click_on_a_canvas_is_reported(inline, site):
     async def act(page):
         for target, text in (("#f", "Canary-"), ("button", ""), ("#f", "shown-7"), ("canvas", "")):
             await page.click(target)
             await page.keyboard.type(text)
 
     site.serve("<input type=password name=pw id=f><button onclick=\"f.type = 'text'\">Show</button><canvas></canvas>")
-    quick.open(site.url, "--watch")
-    quick.wait(act(quick.live.session.current.surface._tabs.current.page))
-    assert "a click on a canvas" in quick.browser("close").err
-    assert "Canary" not in quick.flow and "shown-7" not in quick.flow and "pw_2" not in quick.flow
+    inline.open(site.url, "--watch")
+    inline.wait(act(inline.live.session.current.surface._tabs.current.page))
+    assert "a click on a canvas" in inline.browser("close").err
+    assert "Canary" not in inline.flow and "shown-7" not in inline.flow and "pw_2" not in inline.flow
 
 
 def test_a_django_job_by_xdotool_mixed_with_a_command_is_as_clean_and_keeps_no_password(
-    quick, django, tmp_path, monkeypatch
+    inline, django, tmp_path, monkeypatch
 ):
-    with Driver(TK_FORM, tmp_path) as desk:
-        for name, value in (desk.surface.variables | {"REFRAIN_BROWSER": shutil.which("chromium") or ""}).items():
+    with Driver(TK_FORM, tmp_path) as desktop:
+        for name, value in (desktop.surface.variables | {"REFRAIN_BROWSER": shutil.which("chromium") or ""}).items():
             monkeypatch.setenv(name, value)
-        quick.open(django.admin, "--headed", name="Night shift")
-        hand = Hand(quick, desk.surface.variables)
-        hand.click("label=Username")
-        hand.xdotool("type", "--delay", 20, f"ops\t{PASSWORD}")
-        hand.xdotool("key", "Return")
-        hand.click('css=a[href="/admin/auth/group/add/"]')
-        hand.click("[name=_save]")  # a wrong turn: the name is empty
-        quick.browser("fill", "label=Name", "Night")
-        hand.click("label=Name")
-        hand.xdotool("type", "--delay", 20, " shift")
-        hand.click("[name=_save]")
-        top = quick.close()
+        inline.open(django.admin, "--headed", name="Night shift")
+        user = DesktopUser(inline, desktop.surface.variables)
+        user.click("label=Username")
+        user.xdotool("type", "--delay", 20, f"ops\t{PASSWORD}")
+        user.xdotool("key", "Return")
+        user.click('css=a[href="/admin/auth/group/add/"]')
+        user.click("[name=_save]")  # a wrong turn: the name is empty
+        inline.browser("fill", "label=Name", "Night")
+        user.click("label=Name")
+        user.xdotool("type", "--delay", 20, " shift")
+        user.click("[name=_save]")
+        top = inline.close()
     assert verbs_of(top) == ["open", "fill", "fill", "press", "click", "fill", "click"], top
     assert "<setup" in top and 'value="{{ name }}"' in top and "was added successfully" in top
     assert not [path for path in tmp_path.rglob("*.*") if path.is_file() and b"Canary-7f3" in path.read_bytes()]
-    quick.env["REFRAIN_SECRET_PASSWORD"] = PASSWORD
-    quick.replay(name="Day shift")
+    inline.env["REFRAIN_SECRET_PASSWORD"] = PASSWORD
+    inline.replay(name="Day shift")
     assert django.groups() == ["Night shift", "Day shift"]

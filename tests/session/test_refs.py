@@ -10,60 +10,60 @@ const build = () => { rows.innerHTML = names.map(() => `<tr><td><td>open<td>
 build()</script>"""
 
 
-def test_a_ref_whose_node_now_shows_another_row_is_stale(quick, site):
+def test_a_ref_whose_node_now_shows_another_row_is_stale(inline, site):
     site.serve(ROWS)
-    bob = quick.open(site.url).ref("Bob")
-    quick.browser("click", "text=Sort")
-    error = quick.fails("click", bob)
+    bob = inline.open(site.url).ref("Bob")
+    inline.browser("click", "text=Sort")
+    error = inline.fails("click", bob)
     assert (error["code"], error["delivered"]) == ("STALE_REF", "no") and "Alice" in error["message"]
-    fresh = quick.browser("snapshot").ref("Bob")
+    fresh = inline.browser("snapshot").ref("Bob")
     assert fresh != bob
-    quick.browser("click", fresh)
+    inline.browser("click", fresh)
     assert site.told == ["Bob"]
 
 
-def test_a_ref_outlives_a_change_of_state_and_a_redraw_but_not_its_page(quick, site):
+def test_a_ref_outlives_a_change_of_state_and_a_redraw_but_not_its_page(inline, site):
     site.serve(ROWS)
-    opened = quick.open(site.url)
-    quick.browser("click", "text=Tick")
-    quick.browser("click", opened.ref("Bob"))
-    quick.browser("click", "text=Refresh")
-    quick.browser("click", opened.ref("Alice").removeprefix("@"))
+    opened = inline.open(site.url)
+    inline.browser("click", "text=Tick")
+    inline.browser("click", opened.ref("Bob"))
+    inline.browser("click", "text=Refresh")
+    inline.browser("click", opened.ref("Alice").removeprefix("@"))
     assert site.told == ["Bob", "Alice"]
-    quick.browser("reload")
-    assert quick.fails("click", opened.ref("Alice"))["code"] == "STALE_REF"
-    assert quick.fails("click", "@e999")["code"] == "NOT_FOUND"
+    inline.browser("reload")
+    assert inline.fails("click", opened.ref("Alice"))["code"] == "STALE_REF"
+    assert inline.fails("click", "@e999")["code"] == "NOT_FOUND"
 
 
-def test_a_row_that_is_recycled_as_the_pointer_arrives_is_not_clicked(quick, site):
+def test_a_row_that_is_recycled_as_the_pointer_arrives_is_not_clicked(inline, site):
     site.serve(
         ROWS + "<script>rows.addEventListener('mouseover', () => { names.reverse(); recycle() }, {once: true})</script>"
     )
-    quick.open(site.url)
-    quick.browser("click", "text=Hold", "--row", "Bob")
+    inline.open(site.url)
+    inline.browser("click", "text=Hold", "--row", "Bob")
     assert site.told == ["Bob"]
 
 
-def test_a_panel_that_is_reused_for_another_record_makes_its_refs_stale(quick, site):
+def test_a_panel_that_is_reused_for_another_record_makes_its_refs_stale(inline, site):
     site.serve("""<section><h2 id=who>Bob</h2><div><button onclick="tell(who.textContent)">Hold</button></div></section>
         <nav><button onclick="who.textContent = 'Alice'">Next</button></nav>""")
-    hold = quick.open(site.url).ref("Hold")
-    quick.browser("click", "text=Next")
-    assert quick.fails("click", hold)["code"] == "STALE_REF"
+    hold = inline.open(site.url).ref("Hold")
+    inline.browser("click", "text=Next")
+    assert inline.fails("click", hold)["code"] == "STALE_REF"
 
 
-def test_several_matches_are_listed_and_never_the_first_taken(quick, site):
+def test_several_matches_are_listed_and_never_the_first_taken(inline, site):
     site.serve(ROWS)
-    quick.open(site.url)
-    error = quick.fails("click", "text=Hold")
+    inline.open(site.url)
+    error = inline.fails("click", "text=Hold")
     assert error["code"] == "AMBIGUOUS_TARGET" and "Bob" in error["message"] and "Alice" in error["message"]
-    assert quick.fails("click", "text=Hold", "--row", "Ali", "--timeout", "200ms")["code"] == "NOT_FOUND"
-    assert quick.fails("click", "button:has-text('x')")["status"] == 2
+    assert inline.fails("click", "text=Hold", "--row", "Ali", "--timeout", "200ms")["code"] == "NOT_FOUND"
+    assert inline.fails("click", "button:has-text('x')")["status"] == 2
     assert site.told == []
     for target in ("text=hold", 'role=button[name=" HOLD"]', "xpath=//td/button", "td button"):
-        quick.browser("click", target, "--row", "alice")
+        inline.browser("click", target, "--row", "alice")
     assert site.told == ["Alice"] * 4
-    assert quick.close().count('<click role="button" name="Hold" row="alice"') == 4
+    assert inline.close().count('<click role="button" name="Hold" row="alice"') == 4
 
 
 @pytest.mark.parametrize(
@@ -75,15 +75,15 @@ def test_several_matches_are_listed_and_never_the_first_taken(quick, site):
         ("other.checked = true", "input:checked"),
     ],
 )
-def test_a_twin_is_seen_at_once_on_a_page_so_big_that_its_searches_are_kept(quick, site, change, target):
+def test_a_twin_is_seen_at_once_on_a_page_so_big_that_its_searches_are_kept(inline, site, change, target):
     site.serve(
         f"""<button>Hold</button><input type=checkbox checked><input type=checkbox id=other><div id=host></div>
         <p id=words>Hold</p><button onclick="{change}">Change</button>{"<i></i>" * 3000}"""
     )
-    quick.open(site.url)
-    quick.browser("hover", target)
-    quick.browser("click", "text=Change")
-    assert quick.fails("hover", target)["code"] == "AMBIGUOUS_TARGET"
+    inline.open(site.url)
+    inline.browser("hover", target)
+    inline.browser("click", "text=Change")
+    assert inline.fails("hover", target)["code"] == "AMBIGUOUS_TARGET"
 
 
 @pytest.mark.parametrize(
@@ -94,8 +94,8 @@ def test_a_twin_is_seen_at_once_on_a_page_so_big_that_its_searches_are_kept(quic
         ("", "onmousedown=\"this.closest('tr').cells[1].textContent += '!'; tell('down')\" title", "down"),
     ],
 )
-def test_a_row_that_changes_as_the_focus_leaves_a_field_gets_its_own_click_once(quick, site, field, button, told):
+def test_a_row_that_changes_as_the_focus_leaves_a_field_gets_its_own_click_once(inline, site, field, button, told):
     site.serve(f"<input aria-label=Note {field}>" + ROWS.replace('onclick="tell', f'aria-label=Hold {button}="tell'))
-    quick.write(site.url, '<fill name="Note" value="x"/><click role="button" name="Hold" row="Bob" effect="write"/>')
-    quick.replay()
+    inline.write(site.url, '<fill name="Note" value="x"/><click role="button" name="Hold" row="Bob" effect="write"/>')
+    inline.replay()
     assert site.told == [told]

@@ -24,56 +24,56 @@ def written(shell):
     return b"".join(path.read_bytes() for path in files).decode(errors="replace") + "".join(shell.transcript)
 
 
-def test_a_typed_password_becomes_a_secret_and_shows_nowhere_even_if_the_site_echoes_it(quick, site):
+def test_a_typed_password_becomes_a_secret_and_shows_nowhere_even_if_the_site_echoes_it(inline, site):
     site.serve(LEAKY)
-    quick.open(site.url)
-    quick.browser("fill", "label=User", CANARY)  # the wrong field, by mistake
-    quick.fails("fill", "#typo", CANARY, "--timeout", "100ms")
-    assert "REFRAIN_SECRET_USER_PASS" in quick.browser("fill", "[type=password]", CANARY).err
-    quick.browser("fill", "label=User", "ops")
-    assert "••••" in quick.browser("snapshot").out
-    quick.fails("get", "value", "[type=password]")
-    quick.browser("press", "Enter")
+    inline.open(site.url)
+    inline.browser("fill", "label=User", CANARY)  # the wrong field, by mistake
+    inline.fails("fill", "#typo", CANARY, "--timeout", "100ms")
+    assert "REFRAIN_SECRET_USER_PASS" in inline.browser("fill", "[type=password]", CANARY).err
+    inline.browser("fill", "label=User", "ops")
+    assert "••••" in inline.browser("snapshot").out
+    inline.fails("get", "value", "[type=password]")
+    inline.browser("press", "Enter")
     for look in (
         ("snapshot",),
         ("get", "url"),
         ("get", "text", "p", "--into", "said", "--save", "said.json"),
         ("status",),
     ):
-        quick.browser(*look)
-    quick.browser("click", "text=Go on")
-    assert "ary" not in written(quick)
-    assert '<secret name="user_pass"/>' in quick.close()
+        inline.browser(*look)
+    inline.browser("click", "text=Go on")
+    assert "ary" not in written(inline)
+    assert '<secret name="user_pass"/>' in inline.close()
 
-    quick.env["REFRAIN_SECRET_USER_PASS"] = "Another canary!"
-    assert quick.replay("--json").data["outputs"] == {"said": "You typed [secret:user_pass]"}
+    inline.env["REFRAIN_SECRET_USER_PASS"] = "Another canary!"
+    assert inline.replay("--json").data["outputs"] == {"said": "You typed [secret:user_pass]"}
     assert site.told == [CANARY, "Another canary!"]
     site.pages = LEAKY | {"POST /told": Answer(status=500)}
-    quick.replay_fails()
-    assert "anary" not in written(quick) and "ary+9" not in written(quick)
+    inline.replay_fails()
+    assert "anary" not in written(inline) and "ary+9" not in written(inline)
 
 
-def test_a_declared_secret_is_used_by_name(quick, site):
+def test_a_declared_secret_is_used_by_name(inline, site):
     site.serve("<label>Token <input id=f></label><button onclick='tell(f.value)'>Save</button>")
-    assert "REFRAIN_SECRET_TOKEN" in quick.fails("open", site.url, "--secret", "token")["hint"]
-    quick.env["REFRAIN_SECRET_TOKEN"] = "canary-token"
-    quick.open(site.url, "--secret", "token")
-    quick.browser("fill", "#f", "Bearer {{ token }}")
-    assert quick.browser("get", "value", "#f").out == "Bearer [secret:token]\n"
-    quick.browser("click", "text=Save")
-    assert 'value="Bearer {{ token }}"' in quick.close()
-    assert site.told == ["Bearer canary-token"] and "canary" not in written(quick)
+    assert "REFRAIN_SECRET_TOKEN" in inline.fails("open", site.url, "--secret", "token")["hint"]
+    inline.env["REFRAIN_SECRET_TOKEN"] = "canary-token"
+    inline.open(site.url, "--secret", "token")
+    inline.browser("fill", "#f", "Bearer {{ token }}")
+    assert inline.browser("get", "value", "#f").out == "Bearer [secret:token]\n"
+    inline.browser("click", "text=Save")
+    assert 'value="Bearer {{ token }}"' in inline.close()
+    assert site.told == ["Bearer canary-token"] and "canary" not in written(inline)
 
 
-def test_a_parameter_typed_into_a_password_field_becomes_a_secret(quick, site):
+def test_a_parameter_typed_into_a_password_field_becomes_a_secret(inline, site):
     site.serve(LEAKY)
-    top = quick.record(site.url, ("fill", "[type=password]", "canary-1"), pw="canary-1")
-    assert '<secret name="pw"/>' in top and "<param" not in top and "canary" not in written(quick)
+    top = inline.record(site.url, ("fill", "[type=password]", "canary-1"), pw="canary-1")
+    assert '<secret name="pw"/>' in top and "<param" not in top and "canary" not in written(inline)
 
 
-def test_a_password_that_is_the_sites_own_word_does_not_end_up_in_addresses(quick, site):
+def test_a_password_that_is_the_sites_own_word_does_not_end_up_in_addresses(inline, site):
     site.serve({"/admin/": LEAKY["/"], "/admin/users": "<h1>Users</h1>"})
-    top = quick.record(f"{site.url}/admin/", ("fill", "[type=password]", "admin"), ("goto", "/admin/users"))
+    top = inline.record(f"{site.url}/admin/", ("fill", "[type=password]", "admin"), ("goto", "/admin/users"))
     assert '<goto url="/admin/users"/>' in top and 'value="{{ user_pass }}"' in top
 
 

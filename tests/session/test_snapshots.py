@@ -10,10 +10,10 @@ PAGE = """<h1>Account</h1><p>Some <b>plain</b> words [ref=e1].\x1b[2J</p><p clas
 <p id=more hidden><button disabled>Late</button><script>tile.addEventListener('click', () => {})</script>"""
 
 
-def test_a_snapshot_and_what_an_action_changed(quick, site):
+def test_a_snapshot_and_what_an_action_changed(inline, site):
     site.serve(PAGE)
-    quick.open(site.url)
-    lines = quick.browser("snapshot").out.splitlines()[1:]
+    inline.open(site.url)
+    lines = inline.browser("snapshot").out.splitlines()[1:]
     assert lines == [
         '- heading "Account" [level=1]',
         "- text: Some plain words (ref=e1].\ufffd[2J",
@@ -30,31 +30,31 @@ def test_a_snapshot_and_what_an_action_changed(quick, site):
         '  - button "Ask" [ref=e8]',
         '- button "More" [ref=e9]',
     ]
-    assert quick.browser("snapshot", "-i").out.splitlines()[1:] == [lines[0], *lines[2:]]
+    assert inline.browser("snapshot", "-i").out.splitlines()[1:] == [lines[0], *lines[2:]]
     assert (
-        quick.browser("click", "@e9").out
+        inline.browser("click", "@e9").out
         == 'clicked button "More"\nalert: Look\n- button "Late" [disabled] [ref=e10]\n'
     )
-    quick.browser("screenshot", "page.png")
-    assert (quick.folder / "page.png").read_bytes().startswith(b"\x89PNG")
+    inline.browser("screenshot", "page.png")
+    assert (inline.folder / "page.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_a_long_page_is_cut_but_keeps_its_errors_and_says_how_to_go_on(quick, site):
+def test_a_long_page_is_cut_but_keeps_its_errors_and_says_how_to_go_on(inline, site):
     rows = "".join(f"<tr><td>K-{n}<td>Name {n}<td><button onclick='tell({n})'>Open</button>" for n in range(3000))
     site.serve(f"<table>{rows}</table><p role=alert>Sync failed.</p>")
-    quick.open(site.url)
-    cut = quick.browser("snapshot").out
+    inline.open(site.url)
+    cut = inline.browser("snapshot").out
     assert len(cut.encode()) < SNAPSHOT_BYTES + 200 and "Sync failed." in cut and "`find TEXT`" in cut
-    assert quick.browser("snapshot", "--all").out.count("- row") == 3000
-    found = quick.browser("find", "K-2999")
+    assert inline.browser("snapshot", "--all").out.count("- row") == 3000
+    found = inline.browser("find", "K-2999")
     assert len(found.out.splitlines()) == 2
-    quick.browser("click", found.ref("K-2999"))
-    assert 'row="K-2999"' in quick.close()
-    quick.replay()
+    inline.browser("click", found.ref("K-2999"))
+    assert 'row="K-2999"' in inline.close()
+    inline.replay()
     assert site.told == ["2999"] * 2
 
 
-def test_djangos_list_of_a_hundred_users_fits_in_ten_kilobytes(quick, django):
+def test_djangos_list_of_a_hundred_users_fits_in_ten_kilobytes(inline, django):
     for number in range(99):
         django.query(
             "insert into auth_user (username, email, first_name, last_name, password, is_superuser, is_staff, is_active, date_joined)"
@@ -62,10 +62,10 @@ def test_djangos_list_of_a_hundred_users_fits_in_ten_kilobytes(quick, django):
             f"user{number:03}",
             f"user{number:03}@example.com",
         )
-    quick.open(f"{django.admin}auth/user/")
+    inline.open(f"{django.admin}auth/user/")
     for step in SIGN_IN:
-        quick.browser(*step)
-    snapshot = quick.browser("snapshot", "--all").out
+        inline.browser(*step)
+    snapshot = inline.browser("snapshot", "--all").out
     assert snapshot.count("@example.com") == 100
     print(len(snapshot.encode()), "bytes")
     assert len(snapshot.encode()) <= 10_000
@@ -79,12 +79,12 @@ NAMED = """<a href=/ data-t>A <img alt=logo> link</a><button data-t aria-label=S
 <button data-t><svg width=9 height=9><title>Zoom</title></svg></button><fieldset data-t><legend>Group</legend></fieldset><nav data-t aria-label=Top></nav>"""
 
 
-def test_roles_and_names_are_those_that_the_browser_computes(quick, site):
+def test_roles_and_names_are_those_that_the_browser_computes(inline, site):
     from refrain.surfaces.protocol import Selector
 
     site.serve(NAMED)
-    quick.open(site.url)
-    surface = quick.live.session.current.surface
+    inline.open(site.url)
+    surface = inline.live.session.current.surface
 
     async def compare():
         elements = (await surface.look_up(Selector("", css="[data-t]"), "get")).elements
@@ -97,24 +97,24 @@ def test_roles_and_names_are_those_that_the_browser_computes(quick, site):
             assert (element.role, element.name) == (theirs["role"]["value"], squeeze(theirs["name"]["value"]))
         return len(elements)
 
-    assert quick.wait(compare()) == NAMED.count("data-t")
+    assert inline.wait(compare()) == NAMED.count("data-t")
 
 
-def test_a_new_page_leaves_out_the_sites_own_controls_but_not_the_next_step(quick, site):
+def test_a_new_page_leaves_out_the_sites_own_controls_but_not_the_next_step(inline, site):
     top = "".join(f"<a href=/{word}>{word}</a> " for word in ("Home", "News", "Help")) + "<button>Dark theme</button>"
     step = top + "<h1>Step %s</h1><form action=/two><button>Next</button></form>"
     site.serve({"/": step % 1, "/two": step % 2})
-    quick.open(site.url)
-    changes = quick.browser("click", "text=Next", "--json").data["changes"]
+    inline.open(site.url)
+    changes = inline.browser("click", "text=Next", "--json").data["changes"]
     assert '"Step 2"' in changes and 'button "Next"' in changes and "4 more" in changes and "theme" not in changes
 
 
-def test_links_that_moved_into_a_sidebar_are_left_out_but_not_those_below_the_heading(quick, site):
+def test_links_that_moved_into_a_sidebar_are_left_out_but_not_those_below_the_heading(inline, site):
     def table(*verbs):
         cells = [[f"<td><a href=/two>{word}</a>" for word in (name, *verbs)] for name in ("Ann", "Bo", "Cy", "Di")]
         return "<table>" + "".join("<tr>" + "".join(row) for row in cells) + "</table>"
 
     site.serve({"/": "<h1>Home</h1>" + table("Add", "Change"), "/two": f"{table('Add')}<h1>Two</h1>{table('Change')}"})
-    quick.open(site.url)
-    changes = quick.browser("click", "text=Ann", "--json").data["changes"]
+    inline.open(site.url)
+    changes = inline.browser("click", "text=Ann", "--json").data["changes"]
     assert changes.count('link "Change"') == 4 and "Add" not in changes and "4 more" in changes

@@ -44,7 +44,7 @@ def model(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_whatever_the_commands_vision_follows_two_failures_once_and_is_checked(quick, site, seed):
+def test_whatever_the_commands_vision_follows_two_failures_once_and_is_checked(inline, site, seed):
     """The model is the rule in three lines; the server says which presses really happened."""
     site.serve(button("Eye", more=f"style='{PLACE}'") + button("Dom") + button("Delete") + "<p>Hello")
     commands = {
@@ -54,10 +54,10 @@ def test_whatever_the_commands_vision_follows_two_failures_once_and_is_checked(q
         "status": ("status",), "find": ("find", "Hello"), "goal": ("goal",), "outside": ("vision", "click", "Eye", "--at", "9999,1"),
     }  # fmt: skip
     chance, failures, owed, goal, pressed = random.Random(seed), 0, False, "", []
-    quick.open(site.url)
+    inline.open(site.url)
     for name in chance.choices([*commands, *["miss", "vision"] * 3], k=120):
         named = [chance.choice("AB")] * (name == "goal")
-        ran = quick.browser(*commands[name], *named, "--json", ok=False)
+        ran = inline.browser(*commands[name], *named, "--json", ok=False)
         code = ran.error["code"] if ran.status else ""
         if name == "goal":
             failures, goal = failures * (named[0] == goal), named[0]
@@ -76,21 +76,21 @@ def test_whatever_the_commands_vision_follows_two_failures_once_and_is_checked(q
             assert ("browser vision click" in ran.error["hint"]) == (failures >= 2)
         assert site.told == pressed
     assert pressed.count("Eye") > 1
-    closed = quick.browser("close", "--json").data
+    closed = inline.browser("close", "--json").data
     assert all(len(each["why"]) == 2 for each in closed["escalations"]) and closed["model"]["calls"] == 0
-    assert 'via="pixels"' not in quick.flow and quick.flow.count('role="button" name="Eye"') == pressed.count("Eye")
+    assert 'via="pixels"' not in inline.flow and inline.flow.count('role="button" name="Eye"') == pressed.count("Eye")
 
 
-def test_a_point_in_a_frame_compiles_down_to_its_node(quick, site):
+def test_a_point_in_a_frame_compiles_down_to_its_node(inline, site):
     site.serve(
         {
             "/": "<iframe src=ELSEWHERE/in style='margin:50px; border:9px solid; width:400px; height:300px'></iframe>",
             "/in": f"<input aria-label=City onchange='tell(this.value)' style='{PLACE}'>",
         }
     )
-    quick.open(site.url, city="Bergen")
-    by_vision(quick, "fill", "the city", "Bergen", "--at", "200,190")
-    assert '<fill role="textbox" name="City" value="{{ city }}"' in quick.close()
+    inline.open(site.url, city="Bergen")
+    by_vision(inline, "fill", "the city", "Bergen", "--at", "200,190")
+    assert '<fill role="textbox" name="City" value="{{ city }}"' in inline.close()
 
 
 @pytest.mark.parametrize(
@@ -100,108 +100,108 @@ def test_a_point_in_a_frame_compiles_down_to_its_node(quick, site):
         ("zh", ("姓名", "提交", "删除", "合计"), ("李雷", "王芳"), ("韩梅梅", "张伟")),
     ],
 )
-def test_a_job_on_a_canvas_replays_with_no_model_after_things_have_moved(quick, site, lang, words, then, later):
+def test_a_job_on_a_canvas_replays_with_no_model_after_things_have_moved(inline, site, lang, words, then, later):
     site.serve(canvas.PAGES)
-    quick.open(site.url + canvas.path(lang=lang), name=then[0], who=then[1])
-    by_vision(quick, "fill", words[0], then[0])
-    by_vision(quick, "click", words[1])
-    by_vision(quick, "click", "the plus icon", "--at", centre(quick, "plus"))
-    unlock(quick)
-    assert quick.fails("vision", "click", words[2], "--row", then[1])["code"] == "NEEDS_APPROVAL"
-    quick.browser("vision", "click", words[2], "--row", then[1], "--allow-irreversible")
-    quick.browser("snapshot")
-    assert by_vision(quick, "get", words[3], "--into", "total").out.strip() == "120.00"
-    top = quick.close()
+    inline.open(site.url + canvas.path(lang=lang), name=then[0], who=then[1])
+    by_vision(inline, "fill", words[0], then[0])
+    by_vision(inline, "click", words[1])
+    by_vision(inline, "click", "the plus icon", "--at", centre(inline, "plus"))
+    unlock(inline)
+    assert inline.fails("vision", "click", words[2], "--row", then[1])["code"] == "NEEDS_APPROVAL"
+    inline.browser("vision", "click", words[2], "--row", then[1], "--allow-irreversible")
+    inline.browser("snapshot")
+    assert by_vision(inline, "get", words[3], "--into", "total").out.strip() == "120.00"
+    top = inline.close()
     assert (
         f'<click name="{words[2]}" row="{{{{ who }}}}" via="pixels" effect="irreversible"' in top
         and "<expect text=" in top
     )
-    quick.edit(f"lang={lang}", f"lang={lang}&amp;seed=4&amp;theme=dark&amp;scale=1.25&amp;total=75.5")
+    inline.edit(f"lang={lang}", f"lang={lang}&amp;seed=4&amp;theme=dark&amp;scale=1.25&amp;total=75.5")
     site.told.clear()
-    assert quick.replay("--json", name=later[0], who=later[1]).data["outputs"] == {"total": "75.50"}
+    assert inline.replay("--json", name=later[0], who=later[1]).data["outputs"] == {"total": "75.50"}
     assert site.told == [f"submit:{later[0]}|", "plus", f"delete:{later[1]}"]
 
 
-def test_a_replay_stops_at_a_lookalike_and_when_the_screen_does_not_answer(shell, quick, site):
+def test_a_replay_stops_at_a_lookalike_and_when_the_screen_does_not_answer(shell, inline, site):
     site.serve(canvas.PAGES)
-    quick.open(site.url + canvas.path(), "--vision", "auto")
-    quick.fails("click", "text=Confirm", "--timeout", "50ms")
-    assert "by vision" in quick.browser("click", "text=Confirm", "--timeout", "50ms").err
-    quick.browser("expect", "--text", "Done confirm")
-    assert "Vision: 1 look-up, 0 model calls" in quick.browser("close").err
+    inline.open(site.url + canvas.path(), "--vision", "auto")
+    inline.fails("click", "text=Confirm", "--timeout", "50ms")
+    assert "by vision" in inline.browser("click", "text=Confirm", "--timeout", "50ms").err
+    inline.browser("expect", "--text", "Done confirm")
+    assert "Vision: 1 look-up, 0 model calls" in inline.browser("close").err
     shell.env["PYTHONPROFILEIMPORTTIME"] = "1"
     assert not re.search(r"\| +openai", shell.replay().err) and site.told == ["confirm"] * 2
     del shell.env["PYTHONPROFILEIMPORTTIME"]
     site.pages = canvas.PAGES | {"/canvas.js": canvas.PAGES["/canvas.js"].replace("${words.done} ${what}", "Try later")}
-    assert quick.replay_fails().error["code"] == "IN_DOUBT"
+    assert inline.replay_fails().error["code"] == "IN_DOUBT"
     shell.edit("/canvas?", "/canvas?remove=confirm")
-    assert quick.replay_fails().error["code"] == "NOT_FOUND" and len(site.told) == 3
+    assert inline.replay_fails().error["code"] == "NOT_FOUND" and len(site.told) == 3
 
 
-def test_a_closed_shadow_root_and_a_drag(quick, site):
+def test_a_closed_shadow_root_and_a_drag(inline, site):
     inner = "<button onclick=tell(1) style='margin:40px; font-size:16px'>Recalculate</button>"
     site.serve(
         canvas.PAGES
         | {"/": f'<div id=h></div><script>h.attachShadow({{mode: "closed"}}).innerHTML = "{inner}"</script>'}
     )
-    quick.open(site.url)
-    by_vision(quick, "click", "Recalculate button")
-    quick.browser("goto", canvas.path())
-    by_vision(quick, "drag", "Parcel", "Outbox")
-    assert quick.close().count('via="pixels"') == 3
-    quick.replay()
+    inline.open(site.url)
+    by_vision(inline, "click", "Recalculate button")
+    inline.browser("goto", canvas.path())
+    by_vision(inline, "drag", "Parcel", "Outbox")
+    assert inline.close().count('via="pixels"') == 3
+    inline.replay()
     assert site.told == ["1", "drop:parcel>outbox"] * 2
 
 
-def test_the_model_comes_last_sees_no_secret_and_is_counted(quick, site, model):
+def test_the_model_comes_last_sees_no_secret_and_is_counted(inline, site, model):
     site.serve(canvas.PAGES)
-    quick.env["REFRAIN_SECRET_KEY"] = "Canary4821zebra"
-    quick.open(site.url + canvas.path(), "--secret", "key")
-    by_vision(quick, "fill", "City", "{{ key }}")
-    marks = quick.browser("screenshot", "marks.png", "--annotate", "--json").data["marks"]
+    inline.env["REFRAIN_SECRET_KEY"] = "Canary4821zebra"
+    inline.open(site.url + canvas.path(), "--secret", "key")
+    by_vision(inline, "fill", "City", "{{ key }}")
+    marks = inline.browser("screenshot", "marks.png", "--annotate", "--json").data["marks"]
     assert model.asked == [] and "Canary" not in str(marks)
     model.script({"text": "Help", "mark": int(next(each["mark"] for each in marks if each["text"] == "Help"))})
-    by_vision(quick, "click", "the link for getting assistance", "--debug", "seen")
+    by_vision(inline, "click", "the link for getting assistance", "--debug", "seen")
     assert site.told == ["help"]
     for png in (
         model.asked[0].png,
-        (quick.folder / "marks.png").read_bytes(),
-        Path(quick.browser("screenshot").out.strip()).read_bytes(),
+        (inline.folder / "marks.png").read_bytes(),
+        Path(inline.browser("screenshot").out.strip()).read_bytes(),
     ):
         assert "zebra" not in "".join(pixels.lines(Screen(png)))
-    assert "Help" in (debug := (quick.folder / "seen" / "screen.json").read_text()) and "zebra" not in debug
-    closed = quick.browser("close", "--json").data
+    assert "Help" in (debug := (inline.folder / "seen" / "screen.json").read_text()) and "zebra" not in debug
+    closed = inline.browser("close", "--json").data
     assert (closed["model"]["calls"], closed["model"]["input_tokens"]) == (1, INPUT_TOKENS)
     assert [each["how"] for each in closed["escalations"]] == ["ocr", "model"]
 
 
-def test_a_point_on_a_stale_screenshot_is_refused(quick, site):
+def test_a_point_on_a_stale_screenshot_is_refused(inline, site):
     site.serve(
         button("Keep", more=f"style='{PLACE}'")
         + "<script>(async () => { while (!(await fetch('/now')).ok) await new Promise((on) => setTimeout(on, 200)); document.querySelector('button').textContent = 'Drop' })()</script>"
     )
-    quick.open(site.url)
-    unlock(quick)
-    assert re.search(r"e\d+ at 160,120: Keep", quick.browser("screenshot", "--annotate").out)
+    inline.open(site.url)
+    unlock(inline)
+    assert re.search(r"e\d+ at 160,120: Keep", inline.browser("screenshot", "--annotate").out)
     site.pages["/now"] = "Now"
-    quick.browser("wait", "--text", "Drop")
-    assert quick.fails("vision", "click", "Keep", "--at", "150,120")["code"] == "STALE_REF" and site.told == []
+    inline.browser("wait", "--text", "Drop")
+    assert inline.fails("vision", "click", "Keep", "--at", "150,120")["code"] == "STALE_REF" and site.told == []
 
 
-def test_a_point_that_its_own_words_contradict_is_refused_and_a_scroll_to_a_canvas_is_kept(quick, site):
+def test_a_point_that_its_own_words_contradict_is_refused_and_a_scroll_to_a_canvas_is_kept(inline, site):
     site.serve(
         canvas.PAGES | {"/canvas": canvas.PAGES["/canvas"].replace("<canvas", "<p style='height: 900px'></p><canvas")}
     )
-    quick.open(site.url + canvas.path())
-    quick.browser("scroll", "bottom")
-    unlock(quick)
-    x, y = map(float, centre(quick, "edit:Alice").split(","))
+    inline.open(site.url + canvas.path())
+    inline.browser("scroll", "bottom")
+    unlock(inline)
+    x, y = map(float, centre(inline, "edit:Alice").split(","))
     at = f"{x},{y + 800 - canvas.HEIGHT}"
-    assert "Alice" in quick.fails("vision", "click", "Edit", "--row", "Bob", "--at", at)["message"]
-    assert "Cancel" in quick.fails("vision", "click", "Cancel", "--at", at)["message"]
-    quick.browser("vision", "click", "Edit", "--row", "Alice", "--at", at)
-    quick.close()
-    quick.replay()
+    assert "Alice" in inline.fails("vision", "click", "Edit", "--row", "Bob", "--at", at)["message"]
+    assert "Cancel" in inline.fails("vision", "click", "Cancel", "--at", at)["message"]
+    inline.browser("vision", "click", "Edit", "--row", "Alice", "--at", at)
+    inline.close()
+    inline.replay()
     assert site.told == ["edit:Alice"] * 2
 
 

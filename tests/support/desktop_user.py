@@ -1,4 +1,4 @@
-"""A person at an X display, by xdotool. Where to point is asked of the session, as a person would see it."""
+"""Plays a person at an X display with xdotool. It asks the open session where each target is on the screen."""
 
 import asyncio
 import os
@@ -10,16 +10,16 @@ from refrain.session.selectors import parse_selector
 from refrain.surfaces.desktop.elements import key_in
 
 
-class Hand:
-    def __init__(self, quick, variables=None):
-        self._quick, self._side = quick, quick.live.session.current
+class DesktopUser:
+    def __init__(self, inline, variables=None):
+        self._inline, self._side = inline, inline.live.session.current
         self._environment = os.environ | (variables or self._side.surface.variables)
 
     def xdotool(self, *words):
         subprocess.run(["xdotool", *map(str, words)], env=self._environment, check=True)
 
     def click(self, target):
-        self.xdotool("mousemove", *self._quick.wait(self._point(target)), "sleep", 0.2, "click", 1, "sleep", 0.45)
+        self.xdotool("mousemove", *self._inline.wait(self._point(target)), "sleep", 0.2, "click", 1, "sleep", 0.45)
 
     async def _point(self, target):
         surface = self._side.surface

@@ -1,4 +1,4 @@
-"""The commands without their processes: the same parser, session, replayer and rendering.
+"""Runs the commands inside the test's process, with the same parser, session, replayer and rendering.
 
 Starting a browser takes longer than most tests, so plain sessions and runs share one, each in contexts of its own.
 """
@@ -40,6 +40,7 @@ def _wait(work):
 
 @asynccontextmanager
 async def _shared(wanted):
+    """Stands in for `launch.started`. A launch that needs a browser of its own still gets one."""
     if wanted.headed or wanted.cdp or wanted.options.get("profile") or asyncio.get_running_loop() is not _loop():
         async with _started(wanted) as own:
             yield own

@@ -18,7 +18,7 @@ _SIGN_IN = "<h1>Sign in</h1><form method=post action=/in><label>User <input name
 _FORM = "<h1>Notes</h1><form method=post action=/save><label>Note <input name=note></label><button>Save</button></form>"
 
 
-class Desk(Site):
+class NotesSite(Site):
     def __init__(self):
         super().__init__()
         self.notes, self.tickets, self.sign_ins, self.tries = [], {}, [], 0

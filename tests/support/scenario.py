@@ -1,4 +1,4 @@
-"""A kind of page: record some steps on it, replay them, and ask the server what was done."""
+"""A scenario records some steps on a page, replays them, and asks the server what was done."""
 
 import re
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ def button(label, tells=None, more=""):
 
 
 @dataclass(frozen=True)
-class Kind:
+class Scenario:
     page: str | dict
     steps: list
     told: list  # what the replay must do

@@ -22,7 +22,7 @@ _PROGRAMS = re.compile(
     re.VERBOSE,
 )
 _ROUGH_SECONDS = {"django": 20, "shell": 6, "temporal": 6}  # of a test that uses the fixture
-_ADVICE = "Use the fixture `quick` or `shell`, or mark the test with `pytest.mark.programs`."
+_ADVICE = "Use the fixture `inline` or `shell`, or mark the test with `pytest.mark.programs`."
 
 _refused = None  # while a quick test runs: the commands that it was not allowed to start
 

@@ -5,7 +5,7 @@ test_rewording.py has more changes of a label or a heading, without a browser.
 
 import pytest
 
-from tests.support.scenario import Kind, button
+from tests.support.scenario import Scenario, button
 from tests.support.site import Answer, Site, redirect
 
 
@@ -14,11 +14,13 @@ def bar(label="Save", tells="it", more="id=go", heading="Profile", beside="Previ
 
 
 def follows(before, after, steps=(("click", "#go"),), told=("it",), **more):
-    return Kind(before, list(steps), list(told), later=after, **more)
+    return Scenario(before, list(steps), list(told), later=after, **more)
 
 
 def stops(before, after, words="", steps=(("click", "#go"),), **more):
-    return Kind(before, list(steps), [], later=after, stops=words or "NOT_FOUND", **{"at_first_target": True} | more)
+    return Scenario(
+        before, list(steps), [], later=after, stops=words or "NOT_FOUND", **{"at_first_target": True} | more
+    )
 
 
 def relabelled(then, now, resolution, **more):
@@ -59,7 +61,7 @@ ASKS = "<h1>People</h1><div role=dialog><h2>Confirm</h2><p>%s</p><button id=go o
 LINKED = {"/": "<h1>Home</h1><a id=go href=/reports>Reports</a>", "/reports": "<h1>Reports</h1>" + button("Run", "it")}
 OPEN_RUN = [("click", "#go"), ("click", "text=Run")]
 
-KINDS = {
+SCENARIOS = {
     "a synonym": relabelled("Sign in", "Log in", follows),
     "decoration": relabelled("Save", "💾 SAVE your changes…", follows),
     "a count": relabelled("Export", "Export (12)", follows),
@@ -113,9 +115,9 @@ KINDS = {
     "a menu button whose write is blocked": follows(bar(), "<h1>Profile</h1>" + MENU % "tell('WRONG'); this.nextSibling.hidden ^= 1" + f"<div hidden>{button('Save', 'it')}</div>"),
     "the exact one that is still loading": follows(bar(), {"/": bar("Store", "WRONG") + "<script src=/late.js async></script>", "/late.js": Answer(f"document.body.insertAdjacentHTML('beforeend', `{button('Save', 'it')}`)", delay=1.5)}),
     "a reworded message": follows(SAVES % ("/told", "Saved"), SAVES % ("/told", "Your changes have been stored.")),
-    "another message": Kind(SAVES % ("/told", "Saved"), [("click", "#go")], ["it"], later=SAVES % ("/told", "Queued for review"), stops="Queued for review", status=4),
+    "another message": Scenario(SAVES % ("/told", "Saved"), [("click", "#go")], ["it"], later=SAVES % ("/told", "Queued for review"), stops="Queued for review", status=4),
     "an endpoint that moved": follows(SAVES % ("/api/profile", "Saved"), SAVES % ("/told", "Saved")),
-    "another endpoint and no confirmation": Kind(SAVES % ("/api/profile", ""), [("click", "#go")], ["it"], later=SAVES % ("/told", ""), stops="IN_DOUBT", status=4),
+    "another endpoint and no confirmation": Scenario(SAVES % ("/api/profile", ""), [("click", "#go")], ["it"], later=SAVES % ("/told", ""), stops="IN_DOUBT", status=4),
     "a link that moved": follows(LINKED, {"/": "<h1>Home</h1><a href=/app/stats>Reports</a>", "/app/stats": LINKED["/reports"]}, OPEN_RUN),
     "a link that leads to signing in": stops(LINKED, LINKED | {"/reports": redirect("/gate"), "/gate": "<h1>Welcome</h1>" + button("Run", "WRONG")}, "Expected the address", OPEN_RUN, at_first_target=False),
 }  # fmt: skip
@@ -133,6 +135,6 @@ def recordings():
     return {}
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_a_redesign(quick, site, recordings, kind):
-    KINDS[kind].check(quick, site, recordings)
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_a_redesign(inline, site, recordings, scenario):
+    SCENARIOS[scenario].check(inline, site, recordings)

@@ -18,45 +18,45 @@ HELD = {
 
 
 @pytest.mark.parametrize("way", HELD)
-def test_an_irreversible_step_is_held_when_recorded_and_when_replayed(quick, site, way):
+def test_an_irreversible_step_is_held_when_recorded_and_when_replayed(inline, site, way):
     page, (*before, last) = HELD[way]
     site.serve(page)
-    quick.open(site.url)
+    inline.open(site.url)
     for step in before:
-        quick.browser(*step)
-    error = quick.fails(*last)
+        inline.browser(*step)
+    error = inline.fails(*last)
     assert (error["code"], error["status"], error["retry"], site.told) == ("NEEDS_APPROVAL", 3, "safe", [])
-    quick.browser(*last, "--allow-irreversible")
-    assert quick.close().count('effect="irreversible"') == 1
+    inline.browser(*last, "--allow-irreversible")
+    assert inline.close().count('effect="irreversible"') == 1
     site.told.clear()
-    assert quick.run("refrain", "replay", FLOW, ok=False).status == 3 and site.told == []
+    assert inline.run("refrain", "replay", FLOW, ok=False).status == 3 and site.told == []
 
 
-def test_a_flow_typed_by_hand_is_held_too_unless_it_says_otherwise(quick, site):
+def test_a_flow_typed_by_hand_is_held_too_unless_it_says_otherwise(inline, site):
     site.serve(button("Remove") + button("Remove filters") + button("Save"))
-    quick.write(site.url, '<click name="Remove filters"/><click name="Save"/><click name="Remove"/>')
-    assert quick.run("refrain", "replay", FLOW, "--json", ok=False).error["code"] == "NEEDS_APPROVAL"
+    inline.write(site.url, '<click name="Remove filters"/><click name="Save"/><click name="Remove"/>')
+    assert inline.run("refrain", "replay", FLOW, "--json", ok=False).error["code"] == "NEEDS_APPROVAL"
     assert site.told == []
-    quick.write(site.url, '<click name="Remove filters"/><click name="Save"/><click css="button:first-of-type"/>')
-    assert quick.run("refrain", "replay", FLOW, "--json", ok=False).error["code"] == "NEEDS_APPROVAL"
+    inline.write(site.url, '<click name="Remove filters"/><click name="Save"/><click css="button:first-of-type"/>')
+    assert inline.run("refrain", "replay", FLOW, "--json", ok=False).error["code"] == "NEEDS_APPROVAL"
     assert site.told == ["Remove filters", "Save"]
-    quick.write(site.url, '<click name="Remove" effect="write"/>')
-    quick.run("refrain", "replay", FLOW)
-    quick.write(site.url, '<click name="{{ what }}" effect="write"/>', '<param name="what"/>')
-    assert quick.run("refrain", "replay", FLOW, "--set", "what=Remove", ok=False).status == 3
+    inline.write(site.url, '<click name="Remove" effect="write"/>')
+    inline.run("refrain", "replay", FLOW)
+    inline.write(site.url, '<click name="{{ what }}" effect="write"/>', '<param name="what"/>')
+    assert inline.run("refrain", "replay", FLOW, "--set", "what=Remove", ok=False).status == 3
     assert site.told[2:] == ["Remove"]
 
 
-def test_a_target_that_is_edited_into_a_risky_one_does_not_keep_its_mild_effect(quick, site):
+def test_a_target_that_is_edited_into_a_risky_one_does_not_keep_its_mild_effect(inline, site):
     site.serve(button("Save") + button("Delete"))
-    quick.record(site.url, ("click", "text=Save"))
-    quick.edit('name="Save"', 'name="Delete"')
-    assert quick.refrain("replay", FLOW, ok=False).status == 3 and site.told == ["Save"]
-    assert "[cannot be taken back]" in quick.refrain("show", FLOW).out
+    inline.record(site.url, ("click", "text=Save"))
+    inline.edit('name="Save"', 'name="Delete"')
+    assert inline.refrain("replay", FLOW, ok=False).status == 3 and site.told == ["Save"]
+    assert "[cannot be taken back]" in inline.refrain("show", FLOW).out
 
 
-def test_a_write_that_a_timer_sends_is_waited_for(quick, site):
+def test_a_write_that_a_timer_sends_is_waited_for(inline, site):
     site.serve("<button onclick='setTimeout(tell, 1500, 1)'>Save</button>")
-    quick.write(site.url, '<click name="Save" effect="write"/>')
-    quick.replay()
+    inline.write(site.url, '<click name="Save" effect="write"/>')
+    inline.replay()
     assert site.told == ["1"]

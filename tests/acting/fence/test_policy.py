@@ -35,28 +35,28 @@ WAYS = {
 
 
 @pytest.mark.parametrize("way", WAYS)
-def test_what_the_sample_policy_forbids_never_runs(quick, site, way):
+def test_what_the_sample_policy_forbids_never_runs(inline, site, way):
     page, (*before, last) = WAYS[way]
     site.serve(page)
-    quick.put("refrain.toml", SAMPLE)
-    quick.open(site.url, "--allow-irreversible")
+    inline.put("refrain.toml", SAMPLE)
+    inline.open(site.url, "--allow-irreversible")
     for step in before:
-        quick.browser(*step)
-    error = quick.fails(*last)
+        inline.browser(*step)
+    error = inline.fails(*last)
     assert (error["code"], error["status"], site.posts) == ("FORBIDDEN", 3, [])
 
 
-def test_typed_line_breaks_and_script_addresses_set_nothing_off(quick, site):
+def test_typed_line_breaks_and_script_addresses_set_nothing_off(inline, site):
     site.serve(FORM.format("<input><button>Pay</button>"))
-    quick.open(site.url)
+    inline.open(site.url)
     for step in (
         ("type", "input", "a\n"),
         ("fill", "input", "a\r"),
         ("goto", "javascript:tell(1)"),
         ("goto", "data:text/html,<script>1</script>"),
     ):
-        quick.browser(*step, ok=False)
-    assert site.posts == [] and quick.browser("get", "url").out.startswith(site.url)
+        inline.browser(*step, ok=False)
+    assert site.posts == [] and inline.browser("get", "url").out.startswith(site.url)
 
 
 @pytest.mark.parametrize(
@@ -77,27 +77,27 @@ def test_a_forbidden_step_stops_a_replay_before_its_first_whatever_the_flow_says
     assert cli.refrain("promote", FLOW, "--yes", ok=False).status == 3
 
 
-def test_confirm_and_allow_rules_move_a_step_between_tiers(quick, site):
+def test_confirm_and_allow_rules_move_a_step_between_tiers(inline, site):
     site.serve(
         button("Recalculate")
         + button("Remove")
         + button("Remove all")
         + "<button onclick=\"fetch('/close', {method: 'POST'})\">Next</button>"
     )
-    quick.put("refrain.toml", '[fence]\nconfirm = ["recalculate", {request = "POST /close"}]\nallow = ["Remove"]')
-    quick.open(site.url)
+    inline.put("refrain.toml", '[fence]\nconfirm = ["recalculate", {request = "POST /close"}]\nallow = ["Remove"]')
+    inline.open(site.url)
     for label in ("Recalculate", "Remove all", "Next"):
-        assert quick.fails("click", f"text={label}")["code"] == "NEEDS_APPROVAL"
-    quick.browser("click", "text=Remove")
+        assert inline.fails("click", f"text={label}")["code"] == "NEEDS_APPROVAL"
+    inline.browser("click", "text=Remove")
     assert site.posts == [("/told", "Remove")]
 
 
-def test_a_step_that_turns_out_to_delete_is_marked(quick, site):
+def test_a_step_that_turns_out_to_delete_is_marked(inline, site):
     site.serve("<button onclick=\"fetch('/items/7/delete', {method: 'POST'})\">Tidy</button>")
-    assert 'effect="irreversible"' in quick.record(site.url, ("click", "button"))
+    assert 'effect="irreversible"' in inline.record(site.url, ("click", "button"))
 
 
-def test_a_job_stays_within_the_allowed_origins(quick, site):
+def test_a_job_stays_within_the_allowed_origins(inline, site):
     seen = []
     page = "<a href=ELSEWHERE/far>Away</a><a href=/hop>Hop</a><button onclick=\"window.open('ELSEWHERE/far')\">Pop</button>"
     site.serve(
@@ -108,38 +108,38 @@ def test_a_job_stays_within_the_allowed_origins(quick, site):
             "/far": lambda _: seen.append(1) or "",
         }
     )
-    quick.put("refrain.toml", f'[fence]\norigins = ["{site.url}"]')
-    assert quick.fails("open", f"{site.elsewhere}/far")["code"] == "FORBIDDEN"
-    quick.open(site.url)
+    inline.put("refrain.toml", f'[fence]\norigins = ["{site.url}"]')
+    assert inline.fails("open", f"{site.elsewhere}/far")["code"] == "FORBIDDEN"
+    inline.open(site.url)
     for step in (("goto", f"{site.elsewhere}/far"), ("click", "text=Away"), ("click", "text=Pop")):
-        assert quick.fails(*step)["code"] == "FORBIDDEN"
-    assert quick.fails("click", "text=Hop")["code"] == quick.fails("click", "text=Save")["code"] == "FORBIDDEN"
+        assert inline.fails(*step)["code"] == "FORBIDDEN"
+    assert inline.fails("click", "text=Hop")["code"] == inline.fails("click", "text=Save")["code"] == "FORBIDDEN"
     assert seen == site.told == []
 
 
-def test_a_secret_is_typed_only_where_it_was_recorded(quick, site):
+def test_a_secret_is_typed_only_where_it_was_recorded(inline, site):
     field = "<label>Key <input type=password name=key oninput='tell(location.hostname)'></label>"
     site.serve({"/": field})
-    quick.env["REFRAIN_SECRET_KEY"] = "Canary-origin-77"
-    quick.open(site.url, "--secret", "key")
-    quick.browser("fill", "input", "{{ key }}")
-    quick.browser("goto", site.elsewhere)
+    inline.env["REFRAIN_SECRET_KEY"] = "Canary-origin-77"
+    inline.open(site.url, "--secret", "key")
+    inline.browser("fill", "input", "{{ key }}")
+    inline.browser("goto", site.elsewhere)
     assert (
-        quick.fails("fill", "input", "{{ key }}")["code"]
-        == quick.fails("fill", "input", "Canary-origin-77")["code"]
+        inline.fails("fill", "input", "{{ key }}")["code"]
+        == inline.fails("fill", "input", "Canary-origin-77")["code"]
         == "FORBIDDEN"
     )
-    assert quick.fails("goto", site.elsewhere + "/?k={{ key }}")["code"] == "FORBIDDEN"
-    quick.browser("undo")
-    quick.close()
-    quick.replay("--base-url", site.elsewhere)
+    assert inline.fails("goto", site.elsewhere + "/?k={{ key }}")["code"] == "FORBIDDEN"
+    inline.browser("undo")
+    inline.close()
+    inline.replay("--base-url", site.elsewhere)
     assert site.told == ["127.0.0.1", "localhost"]
     for page in (lambda request: redirect(site.elsewhere + "/far"), "<iframe src=ELSEWHERE/far></iframe>"):
         site.serve({"/": page, "/far": field})
-        assert quick.replay_fails().error["code"] == "FORBIDDEN" and site.told == []
-    quick.record(site.url, ("fill", "input", "Canary-origin-77"))
-    assert f'<secret name="key" origin="{site.elsewhere}"/>' in quick.flow
-    quick.replay()
+        assert inline.replay_fails().error["code"] == "FORBIDDEN" and site.told == []
+    inline.record(site.url, ("fill", "input", "Canary-origin-77"))
+    assert f'<secret name="key" origin="{site.elsewhere}"/>' in inline.flow
+    inline.replay()
 
 
 def test_secrets_come_from_files_and_the_keyring(shell, site):
@@ -169,36 +169,36 @@ def test_a_secret_can_be_piped_in(shell, site):
     assert "Canary" not in shell.flow + said.stdout + said.stderr
 
 
-def test_a_one_time_code_is_part_of_signing_in(quick, site):
+def test_a_one_time_code_is_part_of_signing_in(inline, site):
     codes = pyotp.TOTP(seed := "JBSWY3DPEHPK3PXPJBSWY3DPEHPK3PXP")
     site.serve({
         "/": "<h1>Sign in</h1><form method=post action=/in><label>Password <input type=password name=password></label><button>Sign in</button></form>",
         "POST /in": "<form method=post action=/code><label>Code <input name=code></label><button>Verify</button></form>",
         "POST /code": lambda request: "<h1>Welcome</h1>" if codes.verify(request.query["code"], valid_window=1) else "No",
     })  # fmt: skip
-    quick.env |= {"REFRAIN_SECRET_SEED": seed, "REFRAIN_SECRET_PASSWORD": "Canary-code-55"}
-    quick.open(site.url, "--secret", "seed")
+    inline.env |= {"REFRAIN_SECRET_SEED": seed, "REFRAIN_SECRET_PASSWORD": "Canary-code-55"}
+    inline.open(site.url, "--secret", "seed")
     for step in (
         ("fill", "input", "Canary-code-55"),
         ("click", "button"),
         ("fill", "input", "{{ seed | totp }}"),
         ("click", "button"),
     ):
-        quick.browser(*step)
-    assert re.search(r"(?s)<setup.*seed \| totp.*Verify.*</setup>", quick.close())
-    assert quick.replay("--json").data["writes"] == []
+        inline.browser(*step)
+    assert re.search(r"(?s)<setup.*seed \| totp.*Verify.*</setup>", inline.close())
+    assert inline.replay("--json").data["writes"] == []
 
 
-def test_pictures_show_no_secret(quick, site):
+def test_pictures_show_no_secret(inline, site):
     def picture(secret):
         site.serve(
             "<body style='font: 20px monospace; caret-color: transparent'><input style='font: inherit; caret-color: inherit' oninput='echo.textContent = this.value'><p id=echo>"
         )
-        quick.env["REFRAIN_SECRET_KEY"] = secret
-        quick.open(site.url, "--secret", "key")
-        quick.browser("fill", "input", "{{ key }}")
-        path = Path(quick.browser("screenshot").out.strip())
-        quick.browser("close", "--discard")
+        inline.env["REFRAIN_SECRET_KEY"] = secret
+        inline.open(site.url, "--secret", "key")
+        inline.browser("fill", "input", "{{ key }}")
+        path = Path(inline.browser("screenshot").out.strip())
+        inline.browser("close", "--discard")
         return path.read_bytes()
 
     assert picture("Canary-one-1234") == picture("WWWWWW_two_9876") != picture("Short-3")

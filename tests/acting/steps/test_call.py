@@ -33,35 +33,35 @@ server.run()
 
 
 @pytest.fixture
-def notes(quick, site):
+def notes(inline, site):
     site.serve("<p>Hi")
-    quick.put("server.py", SERVER)
-    quick.put("notes", "")
-    command = json.dumps([sys.executable, str(quick.folder / "server.py"), str(quick.folder / "notes")])
+    inline.put("server.py", SERVER)
+    inline.put("notes", "")
+    command = json.dumps([sys.executable, str(inline.folder / "server.py"), str(inline.folder / "notes")])
     broken = json.dumps([sys.executable, "-c", "raise SystemExit('No licence')"])
     (state_folder() / "refrain.toml").write_text(
         f'[mcp.crm]\ncommand = {command}\ntimeout = "12s"\n[mcp.broken]\ncommand = {broken}'
     )
-    return lambda: (quick.folder / "notes").read_text().splitlines()
+    return lambda: (inline.folder / "notes").read_text().splitlines()
 
 
-def test_calls_are_fenced_recorded_and_replayed_with_values_as_data(quick, site, notes):
-    quick.open(site.url, who="Ada Byron")
-    assert quick.browser("call", "crm", "find", '{"name": "Ada Byron"}', "--into", "found").out == "id of Ada Byron\n"
-    quick.browser("call", "crm", "note", '{"text": "{{ found }}"}')
-    assert quick.fails("call", "crm", "delete_customer")["code"] == "NEEDS_APPROVAL"
-    assert "Did you mean find" in quick.fails("call", "crm", "fnd")["hint"]
-    assert "No licence" in quick.fails("call", "broken", "find")["message"]
-    assert quick.fails("call", "crm", "find", "[1]")["status"] == quick.fails("call", "other", "find")["status"] == 2
-    quick.close()
-    assert "note" in quick.replay("--dry-run", who="Bob").out
-    assert len(quick.replay("--json", who='x", "text": "y').data["writes"]) == 1
+def test_calls_are_fenced_recorded_and_replayed_with_values_as_data(inline, site, notes):
+    inline.open(site.url, who="Ada Byron")
+    assert inline.browser("call", "crm", "find", '{"name": "Ada Byron"}', "--into", "found").out == "id of Ada Byron\n"
+    inline.browser("call", "crm", "note", '{"text": "{{ found }}"}')
+    assert inline.fails("call", "crm", "delete_customer")["code"] == "NEEDS_APPROVAL"
+    assert "Did you mean find" in inline.fails("call", "crm", "fnd")["hint"]
+    assert "No licence" in inline.fails("call", "broken", "find")["message"]
+    assert inline.fails("call", "crm", "find", "[1]")["status"] == inline.fails("call", "other", "find")["status"] == 2
+    inline.close()
+    assert "note" in inline.replay("--dry-run", who="Bob").out
+    assert len(inline.replay("--json", who='x", "text": "y').data["writes"]) == 1
     assert notes() == ["id of Ada Byron", 'id of x", "text": "y']
 
 
-def test_a_write_that_does_not_answer_is_in_doubt_and_a_flow_cannot_name_a_program(quick, site, notes):
-    quick.write(site.url, """<call server="crm" tool="note" arguments='{"text": "stuck"}'/>""")
-    assert quick.replay_fails().status == 4 and notes() == ["stuck"]
-    quick.put("refrain.toml", '[mcp.near]\ncommand = ["true"]')
-    quick.edit('"crm"', '"near"')
-    assert quick.refrain("replay", FLOW, ok=False).status == 2
+def test_a_write_that_does_not_answer_is_in_doubt_and_a_flow_cannot_name_a_program(inline, site, notes):
+    inline.write(site.url, """<call server="crm" tool="note" arguments='{"text": "stuck"}'/>""")
+    assert inline.replay_fails().status == 4 and notes() == ["stuck"]
+    inline.put("refrain.toml", '[mcp.near]\ncommand = ["true"]')
+    inline.edit('"crm"', '"near"')
+    assert inline.refrain("replay", FLOW, ok=False).status == 2

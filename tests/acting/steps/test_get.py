@@ -16,16 +16,16 @@ TABLES = {
 
 
 @pytest.mark.parametrize("markup", TABLES)
-def test_a_table_is_an_output_in_json_and_csv(quick, site, markup):
+def test_a_table_is_an_output_in_json_and_csv(inline, site, markup):
     site.serve(TABLES[markup])
-    quick.record(site.url, ("get", "table", "#t", "--into", "people", "--save", "people.json"))
-    assert quick.replay("--json", "--outputs", "all.csv").data["outputs"] == {"people": PEOPLE}
-    assert json.loads((quick.folder / "people.json").read_text()) == PEOPLE
-    assert (quick.folder / "all.csv").read_text("utf-8-sig").splitlines() == ["Name,City", "Ann,Oslo", "李雷,'=1+1"]
+    inline.record(site.url, ("get", "table", "#t", "--into", "people", "--save", "people.json"))
+    assert inline.replay("--json", "--outputs", "all.csv").data["outputs"] == {"people": PEOPLE}
+    assert json.loads((inline.folder / "people.json").read_text()) == PEOPLE
+    assert (inline.folder / "all.csv").read_text("utf-8-sig").splitlines() == ["Name,City", "Ann,Oslo", "李雷,'=1+1"]
 
 
 @pytest.mark.parametrize("end", ["", "<button disabled>Next</button>"])
-def test_a_table_is_read_across_however_many_pages_there_are(quick, site, end):
+def test_a_table_is_read_across_however_many_pages_there_are(inline, site, end):
     def pages(count):
         def page(request):
             number = int(request.query.get("p", 1))
@@ -35,23 +35,23 @@ def test_a_table_is_read_across_however_many_pages_there_are(quick, site, end):
         return page
 
     site.serve({"/": pages(2)})
-    quick.record(site.url, ("get", "table", "table", "--next", "text=Next", "--into", "rows"))
+    inline.record(site.url, ("get", "table", "table", "--next", "text=Next", "--into", "rows"))
     for count in (4, 1):
         site.serve({"/": pages(count)})
-        rows = quick.replay("--json").data["outputs"]["rows"]
+        rows = inline.replay("--json").data["outputs"]["rows"]
         assert [row["N"] for row in rows] == [f"{n}{c}" for n in range(1, count + 1) for c in "ab"]
 
 
-def test_a_virtual_table_is_read_whole(quick, site):
+def test_a_virtual_table_is_read_whole(inline, site):
     site.serve("""<div role=grid id=g style="height:120px;overflow:auto"><div id=rows style="height:1500px;position:relative"></div></div><script>
         (g.onscroll = () => rows.innerHTML = [0, 1, 2, 3, 4, 5].map(i => i + Math.floor(g.scrollTop / 30)).filter(i => i < 50).map(i =>
           `<div role=row style="position:absolute;top:${i * 30}px"><span role=gridcell>${i}</span> <span role=gridcell>same</span></div>`).join(''))()</script>""")
-    quick.open(site.url)
-    rows = quick.browser("get", "table", "#g", "--json").data["value"]
+    inline.open(site.url)
+    rows = inline.browser("get", "table", "#g", "--json").data["value"]
     assert [row["column 1"] for row in rows] == [str(number) for number in range(50)]
 
 
-def test_texts_and_values_are_found_again_by_where_they_stand(quick, site):
+def test_texts_and_values_are_found_again_by_where_they_stand(inline, site):
     def page(n):
         return f"""<script>document.title = 'T{n}'</script><h1>Head {n}</h1><p>Total: <b>{n}.00</b></p><table><tr><th>Item<th>Price<tr><td>Nut<td id=p>{n}
             <tr><td>Bolt<td>0</table><label>Note <input value=v{n}></label><span id=code>C{n}</span>"""
@@ -65,9 +65,9 @@ def test_texts_and_values_are_found_again_by_where_they_stand(quick, site):
         "code": "text #code",
         "title": "title",
     }
-    quick.record(site.url, *(("get", *words.split(), "--into", name) for name, words in reads.items()))
+    inline.record(site.url, *(("get", *words.split(), "--into", name) for name, words in reads.items()))
     site.serve(page(2))
-    outputs = quick.replay("--json").data["outputs"]
+    outputs = inline.replay("--json").data["outputs"]
     assert outputs == {"head": "Head 2", "total": "2.00", "price": "2", "note": "v2", "code": "C2", "title": "T2"}
 
 

@@ -25,8 +25,8 @@ NONE, NOWHERE = {"text": "", "mark": None}, {"text": "", "box": None}
 
 
 @pytest.fixture(scope="module")
-def shot(studio):
-    return studio.shot(seed=3)
+def shot(camera):
+    return camera.shot(seed=3)
 
 
 def mark(shot, name, text=None):
@@ -50,12 +50,12 @@ def refusal(*arguments, **options) -> RefrainError:
     return caught.value
 
 
-def test_a_chosen_mark_becomes_a_spot_that_a_replay_finds(endpoint, studio, shot):
+def test_a_chosen_mark_becomes_a_spot_that_a_replay_finds(endpoint, camera, shot):
     endpoint.script(mark(shot, "zoomIn"))
     spot = ask(endpoint, shot, "the magnifier with a plus")
     assert (shot.under(spot), spot.kind, len(endpoint.asked)) == ("zoomIn", Kind.ICON, 1)
     assert "the magnifier with a plus" in endpoint.asked[0].prompt
-    later = studio.shot(seed=8, theme="dark")
+    later = camera.shot(seed=8, theme="dark")
     assert later.under(pixels.find(later.screen, pixels.remember(shot.screen, spot))) == "zoomIn"
 
 
@@ -89,8 +89,8 @@ def as_qwen25(width, height):
 
 
 @pytest.fixture(scope="module")
-def dense(studio):
-    return studio.shot(2, seed=5, scale=1.25)
+def dense(camera):
+    return camera.shot(2, seed=5, scale=1.25)
 
 
 @pytest.mark.parametrize(
@@ -207,10 +207,10 @@ def test_any_reply_is_read_soundly_or_faulted(where, text, prose):
             assert isinstance(seen, str) and (place is None or is_sound(place))
 
 
-def test_a_secret_reaches_the_model_in_neither_picture_nor_words(endpoint, studio):
+def test_a_secret_reaches_the_model_in_neither_picture_nor_words(endpoint, camera):
     vault = Vault()
     vault.add(Secret("token", "Tr0ub4dor-x91"))
-    shot = studio.shot(note="Key Tr0ub4dor-x91")
+    shot = camera.shot(note="Key Tr0ub4dor-x91")
     assert "ub4dor" in " ".join(pixels.lines(shot.screen))
     endpoint.script(NONE, NOWHERE)
     refusal(endpoint, shot, "the star", is_secret=vault.holds)
@@ -253,8 +253,8 @@ def test_a_label_that_is_only_like_the_description_is_told_apart(description, la
     assert is_lookalike(label, description, load_lexicon().meanings) is refused
 
 
-def test_the_grounding_bench_tells_right_from_refused_wrong_and_failed(endpoint, studio):
-    shot, target, description = next(grounding.look_ups(studio, 1, seed=1))
+def test_the_grounding_bench_tells_right_from_refused_wrong_and_failed(endpoint, camera):
+    shot, target, description = next(grounding.look_ups(camera, 1, seed=1))
     other = "minus"  # never a target there
     endpoint.script(mark(shot, target), NONE, NOWHERE, mark(shot, other))
     chat = Chat(endpoint.model())

@@ -12,8 +12,8 @@ from refrain.vault import Secret, Vault
 
 
 @pytest.fixture(scope="module")
-def plain(studio):
-    return studio.shot()
+def plain(camera):
+    return camera.shot()
 
 
 def refusal(function, *arguments) -> RefrainError:
@@ -27,26 +27,26 @@ def remembered(shot, name, at=pixels.spot_at) -> Pixels:
 
 
 @pytest.mark.parametrize("seed", [1, 2])  # Chinese, English
-def test_targets_are_found_after_moves_and_changes_of_scale_and_theme(studio, seed):
-    verdicts = [judge(case, []) for case in canvas_cases(studio, [seed])]
+def test_targets_are_found_after_moves_and_changes_of_scale_and_theme(camera, seed):
+    verdicts = [judge(case, []) for case in canvas_cases(camera, [seed])]
     assert [why for verdict, why in verdicts if verdict == "wrong"] == []
     assert sum(verdict == "right" for verdict, _ in verdicts) >= 0.9 * len(verdicts) > 20
 
 
-def test_what_was_remembered_does_the_job_on_a_changed_screen(studio, plain):
+def test_what_was_remembered_does_the_job_on_a_changed_screen(camera, plain):
     field = pixels.remember(plain.screen, pixels.field_by_label(plain.screen, "City"))
     delete = pixels.remember(plain.screen, pixels.by_text(plain.screen, "Delete", "Alice"))
     status = pixels.remember(plain.screen, pixels.value_by_label(plain.screen, "Status"))
-    page, shot = studio.page(), studio.shot(seed=7, theme="dark", scale=1.25)
+    page, shot = camera.page(), camera.shot(seed=7, theme="dark", scale=1.25)
     page.mouse.click(*pixels.find(shot.screen, field).point)
     page.keyboard.type("Oslo")
-    assert pixels.find(studio.again().screen, field).text == "Oslo"
+    assert pixels.find(camera.again().screen, field).text == "Oslo"
     for memory in (Pixels("Submit"), replace(delete, row="Bob")):
         with page.expect_response("**/told"):
-            page.mouse.click(*pixels.find(studio.again().screen, memory).point)
-    assert studio.site.told == ["submit:|Oslo", "delete:Bob"]
-    assert pixels.find(studio.again().screen, status).text == "Done delete:Bob"
-    assert refusal(pixels.find, studio.again().screen, replace(delete, row="Bob")).code is Code.NOT_FOUND
+            page.mouse.click(*pixels.find(camera.again().screen, memory).point)
+    assert camera.site.told == ["submit:|Oslo", "delete:Bob"]
+    assert pixels.find(camera.again().screen, status).text == "Done delete:Bob"
+    assert refusal(pixels.find, camera.again().screen, replace(delete, row="Bob")).code is Code.NOT_FOUND
 
 
 @pytest.mark.parametrize(
@@ -62,8 +62,8 @@ def test_a_description_finds_its_whole_label(plain, description, target):
     assert plain.under(pixels.by_text(plain.screen, description)) == target
 
 
-def test_chinese_descriptions_name_rows_and_fields(studio):
-    shot = studio.shot(lang="zh")
+def test_chinese_descriptions_name_rows_and_fields(camera):
+    shot = camera.shot(lang="zh")
     assert shot.under(pixels.by_text(shot.screen, "王芳那一行的删除按钮")) == "delete:王芳"
     assert shot.under(pixels.field_by_label(shot.screen, "姓名输入框")) == "name"
 
@@ -73,8 +73,8 @@ def test_twins_are_listed_and_never_chosen_among(plain):
     assert error.code is Code.AMBIGUOUS_TARGET and "5 times" in error.message and '"Bobby"' in error.message
 
 
-def test_a_missing_label_is_not_taken_for_a_longer_one(studio):
-    error = refusal(pixels.by_text, studio.shot(remove=["confirm"]).screen, "Confirm")
+def test_a_missing_label_is_not_taken_for_a_longer_one(camera):
+    error = refusal(pixels.by_text, camera.shot(remove=["confirm"]).screen, "Confirm")
     assert error.code is Code.NOT_FOUND and '"Confirm and continue"' in error.message
 
 
@@ -89,14 +89,14 @@ def test_a_replaced_text_is_looked_for_instead_of_the_patch(plain):
     assert plain.under(pixels.find(plain.screen, replace(remembered(plain, "save"), text="Cancel"))) == "cancel"
 
 
-def test_large_bold_letters_are_not_taken_for_buttons(studio):
-    shot = studio.shot(scale=2, seed=14, theme="dark")
+def test_large_bold_letters_are_not_taken_for_buttons(camera):
+    shot = camera.shot(scale=2, seed=14, theme="dark")
     assert pixels.value_by_label(shot.screen, "Total").text == "120.00"
 
 
 @pytest.mark.parametrize(("seed", "target"), [(5004, "amount:Alice"), (5018, "minus")])
-def test_a_toolbar_heads_no_column_and_a_small_word_is_no_minus(studio, seed, target):
-    (case,) = [case for case in canvas_cases(studio, [seed]) if case.target == target]
+def test_a_toolbar_heads_no_column_and_a_small_word_is_no_minus(camera, seed, target):
+    (case,) = [case for case in canvas_cases(camera, [seed]) if case.target == target]
     assert judge(case, [])[0] == "right"
 
 
@@ -118,9 +118,9 @@ ROW = "<tr><td>{0}<td><button id={0}>Remove</button>"
         ),
     ],
 )
-def test_what_only_resembles_the_target_is_refused(studio, before, after):
-    memory = remembered(studio.of_html(BUTTON + before), "Ann")
-    error = refusal(pixels.find, studio.of_html(BUTTON + after).screen, memory)
+def test_what_only_resembles_the_target_is_refused(camera, before, after):
+    memory = remembered(camera.of_html(BUTTON + before), "Ann")
+    error = refusal(pixels.find, camera.of_html(BUTTON + after).screen, memory)
     assert error.code in (Code.NOT_FOUND, Code.AMBIGUOUS_TARGET)
 
 
@@ -143,13 +143,13 @@ ROUND = "border-radius:50%"
         ((100, 100), ROUND, "Controls"),
     ],
 )
-def test_a_filled_shape_is_known_by_its_colour_outline_and_proportions(studio, size, form, heading):
+def test_a_filled_shape_is_known_by_its_colour_outline_and_proportions(camera, size, form, heading):
     beside = 30 + size[0]
-    before = studio.of_html(heading + shape("green", 20, 44, size, form, "it") + shape("red", beside, 44, size, form))
+    before = camera.of_html(heading + shape("green", 20, 44, size, form, "it") + shape("red", beside, 44, size, form))
     memory = remembered(before, "it")
     swapped = heading + shape("red", 20, 44, size, form) + shape("green", beside, 100, size, form, "it")
     for zoom in (0.8, 1.5):
-        after = studio.of_html(f"<body style=zoom:{zoom}>{swapped}")
+        after = camera.of_html(f"<body style=zoom:{zoom}>{swapped}")
         assert after.under(pixels.find(after.screen, memory)) == "it"
     others = [
         shape("red", 20, 44, size, form),
@@ -158,71 +158,71 @@ def test_a_filled_shape_is_known_by_its_colour_outline_and_proportions(studio, s
         shape("green", 240, 200, (size[0], 0.7 * size[1]), form),
         shape("green", 460, 44, (size[0] / 2, size[1] / 2), form) if heading else "",
     ]
-    assert refusal(pixels.find, studio.of_html(heading + "".join(others)).screen, memory).code is Code.NOT_FOUND
+    assert refusal(pixels.find, camera.of_html(heading + "".join(others)).screen, memory).code is Code.NOT_FOUND
 
 
-def test_a_shaded_shape_is_no_field_and_a_field_is_no_shape(studio):
+def test_a_shaded_shape_is_no_field_and_a_field_is_no_shape(camera):
     green, red = (
-        studio.of_html("Controls" + shape(f"linear-gradient({colours})", 20, 44, (120, 50), name="it"))
+        camera.of_html("Controls" + shape(f"linear-gradient({colours})", 20, 44, (120, 50), name="it"))
         for colours in ("#0a0,#060", "#e00,#900")
     )
-    field = studio.of_html("Controls<br><input id=it style=margin-top:6px>")
+    field = camera.of_html("Controls<br><input id=it style=margin-top:6px>")
     for shot in (green, field):
         memory = remembered(shot, "it")
         assert shot.under(pixels.find(shot.screen, memory)) == "it"
         assert refusal(pixels.find, red.screen, memory).code is Code.NOT_FOUND
 
 
-def test_an_item_of_a_menu_bar_is_found_but_no_word_of_a_label(studio):
+def test_an_item_of_a_menu_bar_is_found_but_no_word_of_a_label(camera):
     bar = "".join(f"<span id={name} style=padding:7px>{name}</span>" for name in ("File", "Document", "Help"))
     labels = (
         "<p style=font-family:monospace>Confirm And Continue<p style=word-spacing:7px>Confirm and continue"
         "<p><button style=word-spacing:7px>Confirm And Continue</button>"
     )
-    shot = studio.of_html(BUTTON + bar + labels)
+    shot = camera.of_html(BUTTON + bar + labels)
     assert shot.under(pixels.by_text(shot.screen, "Help")) == "Help"
     assert shot.under(pixels.find(shot.screen, remembered(shot, "Document"))) == "Document"
     assert refusal(pixels.by_text, shot.screen, "Confirm").code is Code.NOT_FOUND
 
 
-def test_a_tick_box_that_reads_as_part_of_its_label_is_not_that_label(studio):
+def test_a_tick_box_that_reads_as_part_of_its_label_is_not_that_label(camera):
     form = "<p><input type=checkbox {}>Paying by post<p><input type=checkbox>Gift wrapping"
-    shot = studio.of_html(form.format("id=it"))
+    shot = camera.of_html(form.format("id=it"))
     memory = remembered(shot, "it")
     assert shot.under(pixels.find(shot.screen, memory)) == "it"
-    gone = studio.of_html(form.format("style=visibility:hidden"))
+    gone = camera.of_html(form.format("style=visibility:hidden"))
     assert refusal(pixels.find, gone.screen, memory).code is Code.NOT_FOUND
 
 
-def test_one_link_in_a_run_of_links_is_hit_when_their_widths_change(studio):
+def test_one_link_in_a_run_of_links_is_hit_when_their_widths_change(camera):
     run = "<p><a style={}>View the public site</a> / <a id=help>Help</a> / <a id=out>Log out</a>"
-    memory = remembered(studio.of_html(run.format("")), "help")
-    shifted = studio.of_html(run.format("letter-spacing:3px"))
+    memory = remembered(camera.of_html(run.format("")), "help")
+    shifted = camera.of_html(run.format("letter-spacing:3px"))
     assert shifted.under(pixels.find(shifted.screen, memory)) == "help"
     assert shifted.under(pixels.find(shifted.screen, replace(memory, letters=""))) != "help"
 
 
-def test_what_nothing_tells_from_its_twins_is_not_remembered(studio):
-    shot = studio.of_html(BUTTON + "<table>" + ROW.format("Ann") * 3)
+def test_what_nothing_tells_from_its_twins_is_not_remembered(camera):
+    shot = camera.of_html(BUTTON + "<table>" + ROW.format("Ann") * 3)
     middle = pixels.spot_at(shot.screen, shot.boxes["Ann"].centre[0], shot.boxes["Ann"].y - 30)
     assert middle.text == "Remove"
     assert refusal(pixels.remember, shot.screen, middle).code is Code.AMBIGUOUS_TARGET
 
 
-def test_a_screenshot_is_stale_once_the_targets_row_is_another(studio):
-    before = studio.shot(rows=["Alice", "Bob"])
+def test_a_screenshot_is_stale_once_the_targets_row_is_another(camera):
+    before = camera.shot(rows=["Alice", "Bob"])
     box = before.boxes["delete:Alice"]
-    assert pixels.unchanged(before.screen, studio.shot(rows=["Alice", "Bob"], note="12:01").screen, box)
-    studio.page().mouse.click(*before.boxes["name"].centre)  # only a caret appears
-    assert pixels.unchanged(before.screen, studio.again().screen, box)
-    assert not pixels.unchanged(before.screen, studio.shot(rows=["Bob", "Alice"]).screen, box)
-    assert not pixels.unchanged(before.screen, studio.shot(rows=["Alice", "Bob"], scale=0.8).screen, box)
+    assert pixels.unchanged(before.screen, camera.shot(rows=["Alice", "Bob"], note="12:01").screen, box)
+    camera.page().mouse.click(*before.boxes["name"].centre)  # only a caret appears
+    assert pixels.unchanged(before.screen, camera.again().screen, box)
+    assert not pixels.unchanged(before.screen, camera.shot(rows=["Bob", "Alice"]).screen, box)
+    assert not pixels.unchanged(before.screen, camera.shot(rows=["Alice", "Bob"], scale=0.8).screen, box)
 
 
-def test_a_covered_secret_is_in_no_picture_anchor_or_dump(studio, tmp_path):
+def test_a_covered_secret_is_in_no_picture_anchor_or_dump(camera, tmp_path):
     vault = Vault()
     vault.add(Secret("token", "Kl0I-tangerine-77"))
-    shot = studio.of_html(
+    shot = camera.of_html(
         BUTTON + "<p>Kl0I-tangerine-77 &emsp; <button id=copy>Copy</button>"
         "<p style=width:110px>Kl0I-tangerine-77<p><input id=typed value=half-shown>"
     )
@@ -233,8 +233,8 @@ def test_a_covered_secret_is_in_no_picture_anchor_or_dump(studio, tmp_path):
     assert shot.under(pixels.find(shot.screen, memory)) == "copy"
 
 
-def test_the_dump_holds_boxes_texts_and_scores(studio, plain, tmp_path):
-    shot = studio.shot(remove=["zoomIn"])
+def test_the_dump_holds_boxes_texts_and_scores(camera, plain, tmp_path):
+    shot = camera.shot(remove=["zoomIn"])
     refusal(pixels.find, shot.screen, remembered(plain, "zoomIn"))
     record = json.loads(pixels.dump(shot.screen, tmp_path, "step").read_text(encoding="utf-8"))
     (save,) = [item for item in record["items"] if item["text"] == "Save"]
@@ -264,9 +264,9 @@ def test_a_damaged_record_is_an_invalid_flow(plain, damage):
     assert refusal(pixels.find, plain.screen, replace(remembered(plain, "up"), **damage)).code is Code.INVALID_FLOW
 
 
-def test_bad_screens_and_points_get_clear_errors(studio, plain):
+def test_bad_screens_and_points_get_clear_errors(camera, plain):
     assert refusal(pixels.lines, Screen(b"not a picture")).code is Code.INVALID_INPUT
     assert "900 by 560" in refusal(pixels.spot_at, plain.screen, 900, 10).hint
-    blank = studio.of_html("").screen
+    blank = camera.of_html("").screen
     assert pixels.lines(blank) == [] and refusal(pixels.by_text, blank, "Save").code is Code.NOT_FOUND
     assert refusal(pixels.remember, blank, pixels.spot_at(blank, 0, 0)).code is Code.NOT_FOUND

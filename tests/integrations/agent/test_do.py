@@ -39,8 +39,8 @@ def by_ref(tool, label, **more):
     return lambda asked: calls(tool, target=re.findall(rf'"{label}" \[ref=(e\d+)', asked.prompt)[-1], **more)
 
 
-def test_a_model_that_stumbles_still_leaves_a_clean_flow_and_never_sees_the_secret(quick, desk, model):
-    quick.env["REFRAIN_SECRET_PASSWORD"] = PASSWORD
+def test_a_model_that_stumbles_still_leaves_a_clean_flow_and_never_sees_the_secret(inline, notes_site, model):
+    inline.env["REFRAIN_SECRET_PASSWORD"] = PASSWORD
     model.script(
         BROKEN,
         "I have done it.",
@@ -59,17 +59,23 @@ def test_a_model_that_stumbles_still_leaves_a_clean_flow_and_never_sees_the_secr
         AGREES,
     )
     ran = do(
-        quick, desk.url, "--set", "note=First", "--secret", "password", goal=f"Sign in with {PASSWORD}; add a note"
+        inline,
+        notes_site.url,
+        "--set",
+        "note=First",
+        "--secret",
+        "password",
+        goal=f"Sign in with {PASSWORD}; add a note",
     )
-    assert ran.status == 0 and desk.notes == ["First"], ran.said
+    assert ran.status == 0 and notes_site.notes == ["First"], ran.said
     answers = {0: "not a JSON", 1: "Call a tool", 2: "NOT_FOUND", 3: "VISION_LOCKED", 4: "does not show"}
     answers |= {9: "No note", 12: "just written"}
     assert [turn for turn, words in answers.items() if words not in told(model, turn)] == []
     assert "e999" in json.dumps(model.asked[-2].body) and "finish" not in model.asked[-1].prompt
-    assert PASSWORD not in json.dumps([each.body for each in model.asked]) + quick.flow + ran.said
+    assert PASSWORD not in json.dumps([each.body for each in model.asked]) + inline.flow + ran.said
     model.script()
-    quick.replay(note="Second")
-    assert desk.notes == ["First", "Second"] and model.asked == []
+    inline.replay(note="Second")
+    assert notes_site.notes == ["First", "Second"] and model.asked == []
 
 
 @pytest.mark.parametrize(
@@ -104,20 +110,20 @@ def test_a_model_that_stumbles_still_leaves_a_clean_flow_and_never_sees_the_secr
     ],
     ids=["nonsense", "loop", "delete", "false claim", "gives up", "steps", "tokens", "time"],
 )
-def test_a_model_that_misbehaves_is_stopped(quick, site, model, script, options, code, said, status):
+def test_a_model_that_misbehaves_is_stopped(inline, site, model, script, options, code, said, status):
     site.serve(PAGE)
     model.script(*script)
-    ran = do(quick, site.url, *options)
+    ran = do(inline, site.url, *options)
     assert (ran.error["code"], ran.status) == (code, status) and said in ran.error["message"], ran.said
-    assert site.told == (["Save"] if status == 4 else []) and not (quick.folder / FLOW).exists()
-    assert all('interrupted="true"' in draft.read_text() for draft in quick.folder.rglob("*.xml"))
+    assert site.told == (["Save"] if status == 4 else []) and not (inline.folder / FLOW).exists()
+    assert all('interrupted="true"' in draft.read_text() for draft in inline.folder.rglob("*.xml"))
 
 
-def test_a_write_is_neither_repeated_with_more_patience_nor_dropped_unsaid(quick, site, model):
+def test_a_write_is_neither_repeated_with_more_patience_nor_dropped_unsaid(inline, site, model):
     site.serve("<button onclick=\"tell('saved'); this.after(' All kept')\">Save</button>")
     clicks = calls("click", target="button"), calls("click", target="button", timeout="20s")
     model.script(*clicks, calls("undo"), calls("finish", proof="All kept"), AGREES)
-    assert "may not do the job" in do(quick, site.url).data["notes"][-1] and site.told == ["saved"]
+    assert "may not do the job" in do(inline, site.url).data["notes"][-1] and site.told == ["saved"]
 
 
 def test_at_a_terminal_it_waits_while_a_person_approves_elsewhere(shell, site, model):
@@ -139,15 +145,15 @@ def test_at_a_terminal_it_waits_while_a_person_approves_elsewhere(shell, site, m
         os.close(theirs)
 
 
-def test_tools_of_the_users_own_servers_are_recorded_and_replay_with_no_model(quick, site, model):
+def test_tools_of_the_users_own_servers_are_recorded_and_replay_with_no_model(inline, site, model):
     site.serve("<p>Hi")
-    quick.put("server.py", SERVER)
-    command = json.dumps([sys.executable, str(quick.folder / "server.py"), str(quick.folder / "notes")])
+    inline.put("server.py", SERVER)
+    command = json.dumps([sys.executable, str(inline.folder / "server.py"), str(inline.folder / "notes")])
     broken = f"[mcp.broken]\ncommand = {json.dumps([sys.executable, '-c', 'exit(chr(63) * 3)'])}"
     (state_folder() / "refrain.toml").write_text(broken)
-    assert 'The MCP server "broken" did not start: ???' in do(quick, site.url).error["message"] and not model.asked
+    assert 'The MCP server "broken" did not start: ???' in do(inline, site.url).error["message"] and not model.asked
 
-    quick.put("refrain.toml", broken)  # a folder chooses no program
+    inline.put("refrain.toml", broken)  # a folder chooses no program
     (state_folder() / "refrain.toml").write_text(f"[mcp.crm]\ncommand = {command}")
     model.script(
         calls("mcp_crm_find", name="Ada Byron", keep_as="found"),
@@ -155,19 +161,19 @@ def test_tools_of_the_users_own_servers_are_recorded_and_replay_with_no_model(qu
         calls("finish", proof="noted"),
         AGREES,
     )
-    ran = do(quick, site.url, "--set", "who=Ada Byron")
-    assert ran.status == 0 and quick.flow.count("<call ") == 2, ran.said
-    quick.replay(who="Bob")
-    assert (quick.folder / "notes").read_text() == "id of Ada Byron\nid of Bob\n" and len(model.asked) == 4
+    ran = do(inline, site.url, "--set", "who=Ada Byron")
+    assert ran.status == 0 and inline.flow.count("<call ") == 2, ran.said
+    inline.replay(who="Bob")
+    assert (inline.folder / "notes").read_text() == "id of Ada Byron\nid of Bob\n" and len(model.asked) == 4
 
 
-def test_a_job_in_a_desktop_application(quick, model):
+def test_a_job_in_a_desktop_application(inline, model):
     keys = [calls("click", target=f'role=button[name="{key}"]') for key in "9*8="]
     model.script(
         *keys, calls("get", what="value", target="role=textbox", into="total"), calls("finish", proof="72"), AGREES
     )
-    ran = quick.refrain("do", "Multiply", "--app", "galculator", "--virtual", "--out", FLOW, "--json")
-    assert ran.data["outputs"] == {"total": "72"} and 'command="galculator"' in quick.flow
+    ran = inline.refrain("do", "Multiply", "--app", "galculator", "--virtual", "--out", FLOW, "--json")
+    assert ran.data["outputs"] == {"total": "72"} and 'command="galculator"' in inline.flow
 
 
 def test_a_signal_ends_it_with_its_steps_kept(shell, site, model):

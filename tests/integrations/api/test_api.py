@@ -27,9 +27,9 @@ def test_importing_the_package_loads_nothing_else():
     assert [getattr(refrain, name).__name__ for name in refrain.__all__] == refrain.__all__
 
 
-def test_a_recorded_job_loads_and_replays_with_no_trace_in_the_program(here, desk):
+def test_a_recorded_job_loads_and_replays_with_no_trace_in_the_program(here, notes_site):
     before = dict(os.environ), signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM)
-    with refrain.record(desk.url, FLOW, params={"note": "First"}, secrets=SECRETS) as session:
+    with refrain.record(notes_site.url, FLOW, params={"note": "First"}, secrets=SECRETS) as session:
         session.fill("label=User", "ops")
         session.fill("label=Password", "{{ password }}")
         session.press("Enter")
@@ -42,13 +42,13 @@ def test_a_recorded_job_loads_and_replays_with_no_trace_in_the_program(here, des
     assert ([each.name for each in flow.params], flow.secrets, flow.outputs) == (["note"], ("password",), ("receipt",))
     assert (flow.effect, flow.promoted) == ("write", False)
     result = refrain.replay(flow, {"note": "第二 {{ 2 }}"}, secrets=SECRETS)
-    assert desk.notes == ["First", "第二 {{ 2 }}"] and result.outputs == {"receipt": "Saved 第二 {{ 2 }}"}
+    assert notes_site.notes == ["First", "第二 {{ 2 }}"] and result.outputs == {"receipt": "Saved 第二 {{ 2 }}"}
     assert before == (dict(os.environ), signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM))
     assert PASSWORD not in here.flow and not list(Path(os.environ["REFRAIN_HOME"], "sessions").iterdir())
 
 
-def test_inside_a_running_loop_runs_go_side_by_side_and_leave_the_environment_alone(here, desk):
-    desk.flow_for(here)
+def test_inside_a_running_loop_runs_go_side_by_side_and_leave_the_environment_alone(here, notes_site):
+    notes_site.flow_for(here)
 
     async def program():
         before = dict(os.environ)
@@ -63,36 +63,36 @@ def test_inside_a_running_loop_runs_go_side_by_side_and_leave_the_environment_al
         return *runs.result(), refrain.replay(FLOW, {"note": 12}, secrets=SECRETS)
 
     first, refused, blocking = asyncio.run(program())
-    assert desk.notes == ["a", "12"] and len(first.writes) == len(blocking.writes) == 1
+    assert notes_site.notes == ["a", "12"] and len(first.writes) == len(blocking.writes) == 1
     assert (refused.code, refused.delivered, refused.exit_status) == ("EXPECTATION_FAILED", "no", 1)
 
 
-def test_the_browser_inherits_no_secret(here, desk, monkeypatch):
+def test_the_browser_inherits_no_secret(here, notes_site, monkeypatch):
     monkeypatch.setenv("REFRAIN_SECRET_PASSWORD", PASSWORD)
     before = set(psutil.Process().children())  # other tests share a browser that stays
-    with refrain.record(desk.url, secrets={"password": None}):
+    with refrain.record(notes_site.url, secrets={"password": None}):
         (driver,) = [each for each in set(psutil.Process().children()) - before if "run-driver" in each.cmdline()]
         (browser,) = driver.children()
         assert PASSWORD not in browser.environ().values() and "refrain-" in browser.environ()["TMPDIR"]
 
 
-def test_a_cancelled_run_lets_its_write_finish_and_says_so(here, desk):
-    desk.flow_for(here)
+def test_a_cancelled_run_lets_its_write_finish_and_says_so(here, notes_site):
+    notes_site.flow_for(here)
 
     async def program():
         task = asyncio.ensure_future(refrain.replay_async(FLOW, {"note": "slow"}, secrets=SECRETS))
-        await asyncio.to_thread(eventually, lambda: desk.notes, 60)
+        await asyncio.to_thread(eventually, lambda: notes_site.notes, 60)
         task.cancel()
         with pytest.raises(asyncio.CancelledError, match="refrain report"):
             await task
 
     asyncio.run(program())
-    assert desk.notes == ["slow"] and "running" not in here.refrain("runs").out
+    assert notes_site.notes == ["slow"] and "running" not in here.refrain("runs").out
 
 
-def test_a_program_that_fails_leaves_an_interrupted_draft(here, desk):
+def test_a_program_that_fails_leaves_an_interrupted_draft(here, notes_site):
     async def program():
-        async with refrain.record(desk.url, FLOW) as session:
+        async with refrain.record(notes_site.url, FLOW) as session:
             await session.fill("label=User", "ops")
             await session.run("click", "text=Nothing", timeout=0.2)
 
@@ -102,16 +102,18 @@ def test_a_program_that_fails_leaves_an_interrupted_draft(here, desk):
     assert failure.value.code == "NOT_FOUND" and draft.name != FLOW and 'interrupted="true"' in draft.read_text()
 
 
-def test_the_steps_of_a_killed_program_are_kept_by_the_next(here, desk):
-    code = f"import os, refrain\nwith refrain.record({desk.url!r}) as it: it.fill('label=User', 'ops'); os._exit(9)"
+def test_the_steps_of_a_killed_program_are_kept_by_the_next(here, notes_site):
+    code = (
+        f"import os, refrain\nwith refrain.record({notes_site.url!r}) as it: it.fill('label=User', 'ops'); os._exit(9)"
+    )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 9
-    with refrain.record(desk.url, FLOW):
+    with refrain.record(notes_site.url, FLOW):
         (draft,) = here.folder.glob("recordings/drafts/*.xml")
     assert 'value="ops"' in draft.read_text() and not list(Path(os.environ["REFRAIN_HOME"], "sessions").iterdir())
 
 
-def test_an_async_program_lends_its_page(here, desk):
-    desk.flow_for(here)
+def test_an_async_program_lends_its_page(here, notes_site):
+    notes_site.flow_for(here)
 
     async def program():
         async with async_playwright() as playwright:
@@ -120,7 +122,7 @@ def test_an_async_program_lends_its_page(here, desk):
             await refrain.replay_async(FLOW, {"note": "lent"}, page=page, secrets=SECRETS)
             return await page.get_by_role("status").inner_text()
 
-    assert asyncio.run(program()) == "Saved lent" and desk.notes == ["lent"]
+    assert asyncio.run(program()) == "Saved lent" and notes_site.notes == ["lent"]
 
 
 @pytest.mark.parametrize(
@@ -137,12 +139,12 @@ def test_an_async_program_lends_its_page(here, desk):
         ({"note": "a"}, {"dry_run": "no"}, "`dry_run` is a str"),
     ],
 )
-def test_a_bad_call_touches_nothing(cli, desk, monkeypatch, params, options, said):
+def test_a_bad_call_touches_nothing(cli, notes_site, monkeypatch, params, options, said):
     monkeypatch.chdir(cli.folder)
-    desk.flow_for(cli)
+    notes_site.flow_for(cli)
     with pytest.raises(refrain.RefrainError, match=said) as failure:
         refrain.replay(FLOW, params, **options)
-    assert failure.value.exit_status == 2 and desk.tries == 0
+    assert failure.value.exit_status == 2 and notes_site.tries == 0
 
 
 @pytest.mark.parametrize("call", [refrain.replay, refrain.load])

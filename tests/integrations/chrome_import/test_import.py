@@ -59,27 +59,27 @@ def browser_path():
         return find_browser("", playwright.chromium.executable_path).path
 
 
-def test_an_import_does_what_puppeteer_does_and_learning_adds_evidence(quick, site):
+def test_an_import_does_what_puppeteer_does_and_learning_adds_evidence(inline, site):
     site.serve({"/": FORM, "POST /order": redirect("/orders/17"), "/orders/17": "<p id=done role=status>Order placed"})
     # A file holds one selector a step, so only a live session can get past one that is out of date.
     recording = json.dumps(ORDER).replace("http://shop.example", site.url)
-    quick.put("stale.json", recording)
-    quick.put("order.json", recording.replace('["#gone"], ', ""))
-    puppeteer("run", quick.folder / "order.json", browser_path())
+    inline.put("stale.json", recording)
+    inline.put("order.json", recording.replace('["#gone"], ', ""))
+    puppeteer("run", inline.folder / "order.json", browser_path())
     (theirs,) = site.posts
     assert "product=p2&wrap=on&marks=rg" in theirs[1]
 
-    quick.env["REFRAIN_SECRET_PASSWORD"] = PASSWORD
-    assert quick.refrain("import", "order.json", "--out", FLOW, "--json").data["lost"] == []
-    assert 'url="/orders/*"' in quick.flow and 'viewport="1100x700"' in quick.flow and PASSWORD not in quick.flow
-    quick.replay()
+    inline.env["REFRAIN_SECRET_PASSWORD"] = PASSWORD
+    assert inline.refrain("import", "order.json", "--out", FLOW, "--json").data["lost"] == []
+    assert 'url="/orders/*"' in inline.flow and 'viewport="1100x700"' in inline.flow and PASSWORD not in inline.flow
+    inline.replay()
     assert site.posts == [theirs] * 2
 
     learning = ("--learn", "--allow-irreversible", "--timeout", "2s", "--set", f"customer={CUSTOMER}")
-    quick.refrain("import", "stale.json", "--out", FLOW, "--force", *learning)
-    assert site.posts == [theirs] * 3 and PASSWORD not in quick.flow + "".join(quick.transcript)
-    assert "<evidence>" in quick.flow and 'request="POST /order"' in quick.flow
-    quick.replay(customer="Ann")
+    inline.refrain("import", "stale.json", "--out", FLOW, "--force", *learning)
+    assert site.posts == [theirs] * 3 and PASSWORD not in inline.flow + "".join(inline.transcript)
+    assert "<evidence>" in inline.flow and 'request="POST /order"' in inline.flow
+    inline.replay(customer="Ann")
     assert site.posts[3][1] == "who=Ann&" + theirs[1].partition("&")[2]
 
 

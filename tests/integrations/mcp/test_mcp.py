@@ -26,11 +26,11 @@ async def call(client, tool, /, ok=True, **arguments):
     return result
 
 
-def test_a_job_recorded_through_the_server_becomes_a_tool_once_promoted(quick, django):
-    quick.env["REFRAIN_SECRET_PASSWORD"] = PASSWORD
+def test_a_job_recorded_through_the_server_becomes_a_tool_once_promoted(inline, django):
+    inline.env["REFRAIN_SECRET_PASSWORD"] = PASSWORD
 
     async def agent():
-        async with connect(quick) as client:
+        async with connect(inline) as client:
             tools = {tool.name: tool for tool in (await client.list_tools()).tools}
             assert {f"browser_{verb}" for verb in BROWSER_COMMANDS} - tools.keys() == {"browser_resume"}
             assert (
@@ -51,7 +51,7 @@ def test_a_job_recorded_through_the_server_becomes_a_tool_once_promoted(quick, d
             await call(client, "browser_close")
             await call(client, "flow_add_group", ok=False, group="Too soon")
             async with client.listen(tools_list_changed=True) as changes:
-                await asyncio.to_thread(quick.refrain, "promote", "add-group.xml", "--yes")
+                await asyncio.to_thread(inline.refrain, "promote", "add-group.xml", "--yes")
                 await asyncio.wait_for(anext(aiter(changes)), 20)
             tool = (await client.list_tools()).tools[0]
             assert (tool.name, tool.input_schema["required"]) == ("flow_add_group", ["group"])
@@ -62,10 +62,10 @@ def test_a_job_recorded_through_the_server_becomes_a_tool_once_promoted(quick, d
 
     asyncio.run(agent())
     assert django.groups() == ["Editors", "审核 & Co"]
-    assert "--set group=VALUE" in quick.refrain("flows", "GROUP").out and not quick.refrain("flows", "refund").out
-    promoted = quick.folder / "recordings/promoted/add-group.xml"
+    assert "--set group=VALUE" in inline.refrain("flows", "GROUP").out and not inline.refrain("flows", "refund").out
+    promoted = inline.folder / "recordings/promoted/add-group.xml"
     promoted.write_text(promoted.read_text().replace('"ops"', '"root"'))
-    listing = quick.refrain("flows", "--json").data
+    listing = inline.refrain("flows", "--json").data
     assert listing["flows"] == [] and "has been changed" in listing["notes"][0]
 
 
@@ -97,17 +97,17 @@ def test_only_a_person_approves_and_a_client_that_leaves_loses_no_step(shell, si
     eventually(lambda: list(shell.folder.glob("jobs/recordings/drafts/*.xml")))
 
 
-def test_a_flows_parameter_reaches_no_further_than_a_verb(quick, site):
+def test_a_flows_parameter_reaches_no_further_than_a_verb(inline, site):
     site.serve('<label>Scan <input type=file onchange="files[0].text().then(tell)"></label>')
-    quick.put("scan.txt", "inside")
-    quick.put("../private.txt", "outside")
+    inline.put("scan.txt", "inside")
+    inline.put("../private.txt", "outside")
     head = f'<param name="site" default="{site.url}"/><param name="scan" example="scan.txt"/>'
-    quick.write("{{ site }}/", '<upload name="Scan" file="{{ scan }}" effect="write"/>', head)
-    quick.refrain("promote", FLOW, "--yes")
+    inline.write("{{ site }}/", '<upload name="Scan" file="{{ scan }}" effect="write"/>', head)
+    inline.refrain("promote", FLOW, "--yes")
 
     async def agent():
-        async with connect(quick) as client:
-            for values in ({"scan": "../private.txt"}, {"scan": "scan.txt", "site": quick.folder.as_uri()}):
+        async with connect(inline) as client:
+            for values in ({"scan": "../private.txt"}, {"scan": "scan.txt", "site": inline.folder.as_uri()}):
                 assert "FORBIDDEN" in (await call(client, "flow_flow", ok=False, **values)).content[0].text
             await call(client, "flow_flow", scan="scan.txt", site=site.url)
 
@@ -115,12 +115,12 @@ def test_a_flows_parameter_reaches_no_further_than_a_verb(quick, site):
     assert site.told == ["inside"]
 
 
-def test_two_flows_never_share_a_tool(quick, site):
+def test_two_flows_never_share_a_tool(inline, site):
     head = '<param name="count" type="integer" default="2"/><param name="size" choices="S|M" example="S"/>'
-    quick.write(site.url, "", head)
+    inline.write(site.url, "", head)
     for out in ("a/flow.xml", "b/flow.xml"):
-        quick.refrain("promote", FLOW, "--out", out)
-    first, second = quick.refrain("flows", "--json").data["flows"]
+        inline.refrain("promote", FLOW, "--out", out)
+    first, second = inline.refrain("flows", "--json").data["flows"]
     assert first["tool"] != second["tool"] and re.fullmatch(r"flow_flow_\w{6}", first["tool"])
     assert [(each["type"], each["choices"]) for each in first["params"]] == [("integer", []), ("text", ["S", "M"])]
 

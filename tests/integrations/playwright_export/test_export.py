@@ -34,23 +34,25 @@ STEPS = """<get what="table" role="table" into="class"/>
 <get role="cell" row="Bellows" column="Stock" into="stock"/>"""
 
 
-def test_an_exported_test_passes_only_if_the_job_happens(quick, desk):
-    desk.flow_for(quick, steps=DESK_STEPS.replace('effect="write"', 'timeout="2s"'))
-    quick.refrain("export", FLOW, "--to", "pytest", "--out", "test_good.py")
-    quick.edit('"First"', '"rejected"')
-    quick.refrain("export", FLOW, "--to", "pytest", "--out", "test_bad.py")
-    ran = quick.python("-m", "pytest", "-q", "-p", "no:refrain")
-    assert "1 failed, 1 passed" in ran.out and "FAILED test_bad.py" in ran.out and desk.notes == ["First"], ran.said
+def test_an_exported_test_passes_only_if_the_job_happens(inline, notes_site):
+    notes_site.flow_for(inline, steps=DESK_STEPS.replace('effect="write"', 'timeout="2s"'))
+    inline.refrain("export", FLOW, "--to", "pytest", "--out", "test_good.py")
+    inline.edit('"First"', '"rejected"')
+    inline.refrain("export", FLOW, "--to", "pytest", "--out", "test_bad.py")
+    ran = inline.python("-m", "pytest", "-q", "-p", "no:refrain")
+    assert "1 failed, 1 passed" in ran.out and "FAILED test_bad.py" in ran.out and notes_site.notes == ["First"], (
+        ran.said
+    )
 
 
-def test_control_steps_dialogs_files_and_frames_are_carried_over(quick, site):
+def test_control_steps_dialogs_files_and_frames_are_carried_over(inline, site):
     frame = "<label>Note <input onkeydown=\"event.key == 'Enter' && tell(value)\"></label>"
     site.serve({"/": PAGE, "/frame": frame, "/file": Answer(b"the report", headers={"Content-Type": "text/plain"})})
-    quick.write(site.url, STEPS, '<param name="least" type="integer" default="3"/><param name="名"/>')
-    quick.refrain("export", FLOW, "--out", "job.py")
-    ran = quick.python("job.py", "--value", "../x")
+    inline.write(site.url, STEPS, '<param name="least" type="integer" default="3"/><param name="名"/>')
+    inline.refrain("export", FLOW, "--out", "job.py")
+    ran = inline.python("job.py", "--value", "../x")
     assert site.told == ["Bell", "cleared", "the report", '"); print(../x'], ran.said
-    assert json.loads(ran.out)["stock"] == "4" and (quick.folder / "out/.._x.txt").exists()
+    assert json.loads(ran.out)["stock"] == "4" and (inline.folder / "out/.._x.txt").exists()
 
 
 def test_what_cannot_be_exported_is_named_and_the_script_refuses_to_start(cli, site, monkeypatch):
@@ -75,14 +77,14 @@ def test_what_cannot_be_exported_is_named_and_the_script_refuses_to_start(cli, s
 
 
 @pytest.mark.parametrize("expect", ["", '<expect request="POST /save"/>'])
-def test_a_script_types_what_a_replay_would_and_fails_when_its_second_write_does(quick, site, expect):
+def test_a_script_types_what_a_replay_would_and_fails_when_its_second_write_does(inline, site, expect):
     page = "<label>Sum <input onkeydown=\"event.key == 'Enter' && fetch('/save', {method: 'POST', body: value})\">"
     site.serve({"/": page, "POST /save": lambda _: Answer(status=200 if len(site.posts) == 1 else 500)})
     steps = '<fill name="Sum" value="{{ sum }} {{ rush }} {{ sum * 2 }}"/>'
     steps += f'<press key="Enter" timeout="1s">{expect}</press>' * 2
-    quick.write(site.url, steps, '<param name="sum" type="number"/><param name="rush" type="boolean"/>')
-    quick.refrain("export", FLOW, "--out", "job.py")
-    ran = quick.python("job.py", "--sum", "12.50", "--rush", "no")
+    inline.write(site.url, steps, '<param name="sum" type="number"/><param name="rush" type="boolean"/>')
+    inline.refrain("export", FLOW, "--out", "job.py")
+    ran = inline.python("job.py", "--sum", "12.50", "--rush", "no")
     assert ran.status == 1 and "/save" in ran.err and site.posts == [("/save", "12.50 false 25")] * 2, ran.said
 
 

@@ -7,8 +7,8 @@ from tests.support.service import Service, promote
 from tests.support.shell import eventually
 
 
-def test_a_cancelled_batch_and_a_cancelled_or_declined_goal_name_no_signal_terminal_or_flag(shell, desk, site):
-    desk.flow_for(shell)
+def test_a_cancelled_batch_and_a_cancelled_or_declined_goal_name_no_signal_terminal_or_flag(shell, notes_site, site):
+    notes_site.flow_for(shell)
     promote(shell, "notes")
     site.serve(button("Delete account"))
     with ScriptedModel() as model:
@@ -16,7 +16,7 @@ def test_a_cancelled_batch_and_a_cancelled_or_declined_goal_name_no_signal_termi
         model.script(calls("click", target="button"), calls("click", target="button"))
         with Service(shell) as service:
             batch = service.start(flow="notes", rows=[{"note": number} for number in range(200)])
-            eventually(lambda: desk.notes, 60)
+            eventually(lambda: notes_site.notes, 60)
             service.ask("POST", f"/runs/{batch}/cancel")
             error = service.end_of(batch)["error"]
             assert error["message"].endswith("The batch stopped early: The run was cancelled."), error

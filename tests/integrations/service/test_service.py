@@ -26,10 +26,10 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture
-def notes(shell, desk):
-    desk.flow_for(shell)
+def notes(shell, notes_site):
+    notes_site.flow_for(shell)
     promote(shell, "notes")
-    return desk
+    return notes_site
 
 
 def test_it_does_not_start_without_a_fit_token_or_port(cli, site):
@@ -43,8 +43,8 @@ def test_it_does_not_start_without_a_fit_token_or_port(cli, site):
         assert ran.status == 2 and words in ran.err, ran.said
 
 
-def test_every_route_but_health_needs_its_own_token_and_bad_requests_are_explained(shell, desk):
-    notes = desk
+def test_every_route_but_health_needs_its_own_token_and_bad_requests_are_explained(shell, notes_site):
+    notes = notes_site
     notes.flow_for(shell, head=f'{HEAD}<secret name="door"/>')
     promote(shell, "notes")
     notes.flow_for(shell)  # a draft

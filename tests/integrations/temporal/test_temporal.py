@@ -42,44 +42,46 @@ async def histories(address):
     return [each async for each in client.list_workflows("WorkflowType='refrain.row'").map_histories()]
 
 
-def test_a_worker_with_only_the_secret_takes_each_row_once_whoever_submits_it(quick, desk, temporal, tmp_path):
+def test_a_worker_with_only_the_secret_takes_each_row_once_whoever_submits_it(inline, notes_site, temporal, tmp_path):
     temporal.worker(tmp_path / "worker", REFRAIN_SECRET_PASSWORD=PASSWORD)
     sign_in, _, rest = STEPS.partition("</setup>")
-    quick.put("parts/in.xml", f'<flow format="1"><secret name="password"/>{sign_in}</setup></flow>')
-    quick.write(desk.url, f'<include file="parts/in.xml"/>{rest}', '<param name="note"/>')
-    quick.put("rows.csv", "note\none\nrejected two\nlanded three\nlost four\n")
-    ran = submit(quick, temporal.address, "--timeout", "30s")
+    inline.put("parts/in.xml", f'<flow format="1"><secret name="password"/>{sign_in}</setup></flow>')
+    inline.write(notes_site.url, f'<include file="parts/in.xml"/>{rest}', '<param name="note"/>')
+    inline.put("rows.csv", "note\none\nrejected two\nlanded three\nlost four\n")
+    ran = submit(inline, temporal.address, "--timeout", "30s")
     assert (ran.status, statuses(ran)) == (4, ["done", "failed", "in doubt", "in doubt"]), ran.said
     assert ran.data["rows"][0]["outputs"] == {"receipt": "Saved one"}
-    assert sorted(desk.notes) == ["landed three", "one"] and desk.sign_ins == ["ops"]
+    assert sorted(notes_site.notes) == ["landed three", "one"] and notes_site.sign_ins == ["ops"]
 
-    desk.misbehaves = False
+    notes_site.misbehaves = False
     shutil.rmtree(tmp_path / "home")  # as on another machine
-    assert "was begun with no --key" in submit(quick, temporal.address, "--key", "note").error["message"]
-    ran = submit(quick, temporal.address)
+    assert "was begun with no --key" in submit(inline, temporal.address, "--key", "note").error["message"]
+    ran = submit(inline, temporal.address)
     assert statuses(ran) == ["done before", "done", "in doubt", "in doubt"], ran.said
 
-    quick.refrain("runs", "resolve", "lost four", "--not-done")
-    quick.edit("</flow>", f"{VERIFY}</flow>")
-    ran = submit(quick, temporal.address)
+    inline.refrain("runs", "resolve", "lost four", "--not-done")
+    inline.edit("</flow>", f"{VERIFY}</flow>")
+    ran = submit(inline, temporal.address)
     assert (ran.status, statuses(ran)) == (0, ["done before", "done before", "done", "done"]), ran.said
-    assert sorted(desk.notes) == ["landed three", "lost four", "one", "rejected two"]
+    assert sorted(notes_site.notes) == ["landed three", "lost four", "one", "rejected two"]
 
-    quick.edit('<param name="note"/>', '<param name="note"/><secret name="door"/>')
-    ran = submit(quick, temporal.address, "--batch", "second")
+    inline.edit('<param name="note"/>', '<param name="note"/><secret name="door"/>')
+    ran = submit(inline, temporal.address, "--batch", "second")
     assert ran.status == 2 and "On the worker " in ran.error["message"], ran.said
 
-    quick.edit('<secret name="door"/>', "")
-    quick.put("rows.csv", "note\nfive\n")
-    signed_in = len(desk.sign_ins)
-    last = quick.start("refrain", "replay", FLOW, "--rows", "rows.csv", "--temporal", temporal.address)
-    eventually(lambda: desk.sign_ins[signed_in:], 60)
-    assert temporal.stop_workers() == [0] and desk.notes[-1] == "five"  # the only worker finishes its row as it stops
+    inline.edit('<secret name="door"/>', "")
+    inline.put("rows.csv", "note\nfive\n")
+    signed_in = len(notes_site.sign_ins)
+    last = inline.start("refrain", "replay", FLOW, "--rows", "rows.csv", "--temporal", temporal.address)
+    eventually(lambda: notes_site.sign_ins[signed_in:], 60)
+    assert (
+        temporal.stop_workers() == [0] and notes_site.notes[-1] == "five"
+    )  # the only worker finishes its row as it stops
     last.terminate()
     last.communicate()
     log = (tmp_path / "worker/log").read_text()
     assert '"door" has no value' in log and "Traceback" not in log
-    ran = submit(quick, temporal.address, "--batch", "second", "--timeout", "1s")  # Temporal still lists the worker
+    ran = submit(inline, temporal.address, "--batch", "second", "--timeout", "1s")  # Temporal still lists the worker
     assert (ran.status, ran.error["code"]) == (1, "TEMPORAL_UNAVAILABLE") and "No worker" in ran.said, ran.said
     kept = b"".join(
         event.SerializeToString() for each in asyncio.run(histories(temporal.address)) for event in each.events
@@ -118,10 +120,10 @@ def test_a_lost_attempt_can_write_no_more_and_is_repeated_only_if_it_had_not(tem
     asyncio.run(check())
 
 
-def test_what_cannot_be_sent_is_refused_with_nothing_run(cli, desk):
-    desk.flow_for(cli, head='<param name="note"/><param name="pin" default=""/><secret name="password"/>')
+def test_what_cannot_be_sent_is_refused_with_nothing_run(cli, notes_site):
+    notes_site.flow_for(cli, head='<param name="note"/><param name="pin" default=""/><secret name="password"/>')
     cli.put("rows.csv", "note\none\n")
-    closed = desk.url.removeprefix("http://")  # it is no Temporal
+    closed = notes_site.url.removeprefix("http://")  # it is no Temporal
     for address, options, status, words in [
         ("nowhere", (), 2, "HOST:PORT"),
         (closed, ("--set", "pin=1234"), 2, "looks like a secret"),
@@ -131,7 +133,7 @@ def test_what_cannot_be_sent_is_refused_with_nothing_run(cli, desk):
         ran = submit(cli, address, *options)
         assert ran.status == status and words in ran.said, ran.said
     assert "is not a rate" in cli.refrain("worker", "--temporal", closed, "--rate", "fast", ok=False).err
-    assert desk.notes == []
+    assert notes_site.notes == []
 
 
 def test_a_rate_spaces_the_rows_of_its_site_alone():

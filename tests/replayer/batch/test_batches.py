@@ -29,80 +29,80 @@ def statuses(ran):
     return [row["status"] for row in ran.data["rows"]]
 
 
-def test_each_row_is_done_once_by_workers_that_each_sign_in_once(quick, desk):
-    desk.flow_for(quick)
+def test_each_row_is_done_once_by_workers_that_each_sign_in_once(inline, notes_site):
+    notes_site.flow_for(inline)
     notes = [f"note {number}" for number in range(7)] + ["=1+1", "twin", "twin"]
-    rows(quick, *(f"{note},x" for note in notes), header=" NOTE ,Other")
-    ran = quick.refrain(*ROWS, "--workers", "2", "--outputs", "out.csv")
-    assert sorted(desk.notes) == sorted(notes) and desk.sign_ins == ["ops", "ops"]
+    rows(inline, *(f"{note},x" for note in notes), header=" NOTE ,Other")
+    ran = inline.refrain(*ROWS, "--workers", "2", "--outputs", "out.csv")
+    assert sorted(notes_site.notes) == sorted(notes) and notes_site.sign_ins == ["ops", "ops"]
     assert "rows: 10 done" in ran.out and '"Other"' in ran.err and "\x1b" not in ran.said
-    results = list(csv.DictReader((quick.folder / "out.csv").open()))
+    results = list(csv.DictReader((inline.folder / "out.csv").open()))
     assert results[0] == {"note": "note 0", "receipt": "Saved note 0", "status": "done", "why": ""}
     assert results[7]["note"] == "'=1+1"
-    again = batch(quick)
-    assert again.status == 2 and "--batch" in again.error["hint"] and len(desk.notes) == 10
-    rows(quick, "twin", "new")
-    assert batch(quick).status == 2
-    quick.refrain(*ROWS, "--batch", "{{ today }}")
-    assert desk.notes[10:] == ["twin", "new"]
+    again = batch(inline)
+    assert again.status == 2 and "--batch" in again.error["hint"] and len(notes_site.notes) == 10
+    rows(inline, "twin", "new")
+    assert batch(inline).status == 2
+    inline.refrain(*ROWS, "--batch", "{{ today }}")
+    assert notes_site.notes[10:] == ["twin", "new"]
     assert not [path for path in Path(home()).rglob("*") if path.is_file() and PASSWORD.encode() in path.read_bytes()]
 
 
-def test_a_rerun_retries_only_what_surely_did_not_happen(quick, desk):
-    desk.flow_for(quick)
-    rows(quick, "one", "rejected two", "landed three", "lost four", "five")
-    ran = batch(quick)
+def test_a_rerun_retries_only_what_surely_did_not_happen(inline, notes_site):
+    notes_site.flow_for(inline)
+    rows(inline, "one", "rejected two", "landed three", "lost four", "five")
+    ran = batch(inline)
     assert (ran.status, ran.error["code"], ran.error["retry"]) == (4, "IN_DOUBT", "unsafe")
     assert statuses(ran) == ["done", "failed", "in doubt", "in doubt", "done"]
-    desk.misbehaves = False
-    quick.edit('<fill name="Note"', '<fill role="textbox" name="Note"')  # a repaired flow carries on
-    rows(quick, "five", "six", "lost four", "landed three", "rejected two", "one")
-    ran = batch(quick, "--base-url", desk.url + "/")
+    notes_site.misbehaves = False
+    inline.edit('<fill name="Note"', '<fill role="textbox" name="Note"')  # a repaired flow carries on
+    rows(inline, "five", "six", "lost four", "landed three", "rejected two", "one")
+    ran = batch(inline, "--base-url", notes_site.url + "/")
     assert statuses(ran) == ["done before", "done", "in doubt", "in doubt", "done", "done before"] and ran.status == 4
-    doubts = quick.refrain("runs", "resolve", "--json").data["rows"]
+    doubts = inline.refrain("runs", "resolve", "--json").data["rows"]
     assert [row["key"] for row in doubts] == ["landed three", "lost four"]
-    quick.refrain("runs", "resolve", doubts[0]["id"], "--done")
-    quick.refrain("runs", "resolve", "lost four", "--not-done")
-    assert quick.refrain("runs", "resolve", "one", "--not-done", ok=False).status == 2
-    assert batch(quick).status == 0
-    assert desk.notes == ["one", "landed three", "five", "six", "rejected two", "lost four"]
+    inline.refrain("runs", "resolve", doubts[0]["id"], "--done")
+    inline.refrain("runs", "resolve", "lost four", "--not-done")
+    assert inline.refrain("runs", "resolve", "one", "--not-done", ok=False).status == 2
+    assert batch(inline).status == 0
+    assert notes_site.notes == ["one", "landed three", "five", "six", "rejected two", "lost four"]
 
 
-def test_verify_settles_a_doubt_but_takes_a_no_only_in_a_later_run(quick, desk):
-    desk.flow_for(quick, VERIFY)
-    rows(quick, "landed one", "lost two")
-    assert statuses(batch(quick)) == ["done", "in doubt"]
-    desk.misbehaves = False
-    assert statuses(batch(quick)) == ["done before", "done"] and desk.notes == ["landed one", "lost two"]
+def test_verify_settles_a_doubt_but_takes_a_no_only_in_a_later_run(inline, notes_site):
+    notes_site.flow_for(inline, VERIFY)
+    rows(inline, "landed one", "lost two")
+    assert statuses(batch(inline)) == ["done", "in doubt"]
+    notes_site.misbehaves = False
+    assert statuses(batch(inline)) == ["done before", "done"] and notes_site.notes == ["landed one", "lost two"]
 
 
 @pytest.mark.parametrize("verify", [VERIFY, VERIFY.replace("/list", "/nowhere")])
-def test_a_row_with_a_landed_write_is_never_restarted(quick, desk, verify):
+def test_a_row_with_a_landed_write_is_never_restarted(inline, notes_site, verify):
     first = '<fill name="Note" value="head"/><click name="Save" effect="write"/>\n<fill name="Note"'
-    desk.flow_for(quick, verify, STEPS.replace('<fill name="Note"', first))
-    rows(quick, "rejected one")
-    assert statuses(batch(quick)) == ["in doubt"]
-    desk.misbehaves = False
-    assert statuses(batch(quick)) == ["in doubt"] and desk.notes == ["head"]
+    notes_site.flow_for(inline, verify, STEPS.replace('<fill name="Note"', first))
+    rows(inline, "rejected one")
+    assert statuses(batch(inline)) == ["in doubt"]
+    notes_site.misbehaves = False
+    assert statuses(batch(inline)) == ["in doubt"] and notes_site.notes == ["head"]
 
 
-def test_a_batch_keeps_its_way_of_telling_rows_apart(quick, desk):
-    desk.flow_for(quick)
-    rows(quick, "1,one", "2,rejected", header="Row ID,note")
-    assert statuses(batch(quick, "--key", "row_id")) == ["done", "failed"]
-    assert batch(quick).status == 2
-    rows(quick, "2,two", "1,changed", header="Row ID,note")
-    ran = batch(quick, "--key", "Row ID")
-    assert desk.notes == ["one", "two"] and "other values" in str(ran.data["notes"])
+def test_a_batch_keeps_its_way_of_telling_rows_apart(inline, notes_site):
+    notes_site.flow_for(inline)
+    rows(inline, "1,one", "2,rejected", header="Row ID,note")
+    assert statuses(batch(inline, "--key", "row_id")) == ["done", "failed"]
+    assert batch(inline).status == 2
+    rows(inline, "2,two", "1,changed", header="Row ID,note")
+    ran = batch(inline, "--key", "Row ID")
+    assert notes_site.notes == ["one", "two"] and "other values" in str(ran.data["notes"])
 
 
-def test_a_new_optional_column_does_not_make_rows_new(quick, desk):
-    desk.flow_for(quick)
-    rows(quick, "one", "rejected")
-    batch(quick)
-    desk.flow_for(quick, head=HEAD + '<param name="tag" default=""/>')
-    rows(quick, "one,a", "two,b", header="note,tag")
-    assert statuses(batch(quick)) == ["done before", "done"]
+def test_a_new_optional_column_does_not_make_rows_new(inline, notes_site):
+    notes_site.flow_for(inline)
+    rows(inline, "one", "rejected")
+    batch(inline)
+    notes_site.flow_for(inline, head=HEAD + '<param name="tag" default=""/>')
+    rows(inline, "one,a", "two,b", header="note,tag")
+    assert statuses(batch(inline)) == ["done before", "done"]
 
 
 @pytest.mark.parametrize(
@@ -117,43 +117,45 @@ def test_a_new_optional_column_does_not_make_rows_new(quick, desk):
         ("note\none", ("--outputs", "rows.csv"), "would replace"),
     ],
 )
-def test_every_row_is_validated_before_the_first_runs(cli, desk, text, options, words):
-    desk.flow_for(cli, head=HEAD + '<param name="n" type="integer" default="1"/>')
+def test_every_row_is_validated_before_the_first_runs(cli, notes_site, text, options, words):
+    notes_site.flow_for(cli, head=HEAD + '<param name="n" type="integer" default="1"/>')
     cli.put("rows.csv", text)
     ran = batch(cli, *options)
-    assert ran.status == 2 and re.search(words, ran.error["message"]) and desk.tries == 0
+    assert ran.status == 2 and re.search(words, ran.error["message"]) and notes_site.tries == 0
 
 
-def test_an_expired_sign_in_is_made_again_and_a_wrong_password_is_tried_once(quick, desk):
-    desk.flow_for(quick)
-    desk.saves_per_sign_in = 2
-    rows(quick, *"abcde")
-    quick.env["REFRAIN_SECRET_PASSWORD"] = "not the password"
-    ran = batch(quick, "--workers", "3")
-    assert (ran.status, desk.tries, sorted(statuses(ran))) == (1, 1, ["failed", *["not run"] * 4])
-    quick.env["REFRAIN_SECRET_PASSWORD"] = PASSWORD
-    assert batch(quick).status == 0 and desk.notes == list("abcde") and len(desk.sign_ins) == 3
+def test_an_expired_sign_in_is_made_again_and_a_wrong_password_is_tried_once(inline, notes_site):
+    notes_site.flow_for(inline)
+    notes_site.saves_per_sign_in = 2
+    rows(inline, *"abcde")
+    inline.env["REFRAIN_SECRET_PASSWORD"] = "not the password"
+    ran = batch(inline, "--workers", "3")
+    assert (ran.status, notes_site.tries, sorted(statuses(ran))) == (1, 1, ["failed", *["not run"] * 4])
+    inline.env["REFRAIN_SECRET_PASSWORD"] = PASSWORD
+    assert batch(inline).status == 0 and notes_site.notes == list("abcde") and len(notes_site.sign_ins) == 3
 
 
-def test_a_first_page_that_always_asks_for_a_password_is_answered_once(quick, desk):
-    asking = desk.pages["/"]
-    desk.pages["/door"] = lambda request: asking(SimpleNamespace(headers={"Cookie": ""}))
-    desk.flow_for(quick)
-    quick.edit(desk.url, f"{desk.url}/door")
-    rows(quick, *"abc")
-    assert batch(quick).status == 0 and desk.notes == list("abc") and desk.sign_ins == ["ops"]
+def test_a_first_page_that_always_asks_for_a_password_is_answered_once(inline, notes_site):
+    asking = notes_site.pages["/"]
+    notes_site.pages["/door"] = lambda request: asking(SimpleNamespace(headers={"Cookie": ""}))
+    notes_site.flow_for(inline)
+    inline.edit(notes_site.url, f"{notes_site.url}/door")
+    rows(inline, *"abc")
+    assert batch(inline).status == 0 and notes_site.notes == list("abc") and notes_site.sign_ins == ["ops"]
 
 
 NOTE = "<form method=post action=/save><label>Note <input name=note></label><button>Save</button></form>"
 
 
 @pytest.mark.parametrize("shown", ["<a href=/out>Log out</a>", ""])
-def test_a_page_that_writes_as_it_loads_is_not_loaded_twice_for_a_row(quick, desk, shown):
+def test_a_page_that_writes_as_it_loads_is_not_loaded_twice_for_a_row(inline, notes_site, shown):
     first = "<a href=/out>Log out</a>" + NOTE
-    desk.pages["/new"] = lambda _: f"{shown}{NOTE}<script>tell('claim')</script>" if desk.notes else first
-    desk.flow_for(quick, steps=STEPS.replace("</setup>", '</setup><goto url="/new"/>'))
-    rows(quick, "a", "b")
-    assert (batch(quick).status, desk.notes) == ((0, ["a", "b"]) if shown else (4, ["a"])) and desk.told == ["claim"]
+    notes_site.pages["/new"] = lambda _: f"{shown}{NOTE}<script>tell('claim')</script>" if notes_site.notes else first
+    notes_site.flow_for(inline, steps=STEPS.replace("</setup>", '</setup><goto url="/new"/>'))
+    rows(inline, "a", "b")
+    assert (batch(inline).status, notes_site.notes) == (
+        (0, ["a", "b"]) if shown else (4, ["a"])
+    ) and notes_site.told == ["claim"]
 
 
 @pytest.mark.parametrize(
@@ -165,148 +167,155 @@ def test_a_page_that_writes_as_it_loads_is_not_loaded_twice_for_a_row(quick, des
         ("Log out", 200, "max-age=600", 8),
     ],
 )
-def test_only_a_way_to_sign_out_spares_a_row_the_first_page(quick, desk, way_out, stranger, cache, landings):
-    home, visits = desk.pages["/"], []
-    desk.pages["/"] = lambda request: (visits.append(1), home(request))[1]
-    desk.pages["/new"] = lambda request: (
+def test_only_a_way_to_sign_out_spares_a_row_the_first_page(inline, notes_site, way_out, stranger, cache, landings):
+    home, visits = notes_site.pages["/"], []
+    notes_site.pages["/"] = lambda request: (visits.append(1), home(request))[1]
+    notes_site.pages["/new"] = lambda request: (
         Answer(f"<a href=/out>{way_out}</a>{NOTE}", headers={"Cache-Control": cache})
         if "Notes" in home(request)
         else Answer(NOTE, stranger)
     )
-    desk.flow_for(quick, steps=STEPS.replace("</setup>", '</setup><goto url="/new"/>'))
-    desk.saves_per_sign_in = 3
-    rows(quick, *"abcde")
-    assert batch(quick).status == 0 and desk.notes == list("abcde") and len(desk.sign_ins) == 2
-    assert len(desk.posts) == 5 + 2  # a stranger's form was never sent
+    notes_site.flow_for(inline, steps=STEPS.replace("</setup>", '</setup><goto url="/new"/>'))
+    notes_site.saves_per_sign_in = 3
+    rows(inline, *"abcde")
+    assert batch(inline).status == 0 and notes_site.notes == list("abcde") and len(notes_site.sign_ins) == 2
+    assert len(notes_site.posts) == 5 + 2  # a stranger's form was never sent
     assert len(visits) == landings
 
 
-def test_a_tab_that_is_swapped_for_a_new_one_keeps_its_session_storage(quick, site, monkeypatch):
+def test_a_tab_that_is_swapped_for_a_new_one_keeps_its_session_storage(inline, site, monkeypatch):
     monkeypatch.setattr("refrain.surfaces.web.surface._REQUESTS_A_TAB", 0)
     site.serve(
         """<input aria-label=Note id=f><script>window.name ||= Math.random()</script>
         <button onclick="tell([sessionStorage.all = (sessionStorage.all ?? '') + f.value, window.name].join())">Save</button>"""
     )
     steps = '<fill name="Note" value="{{ note }}"/><click name="Save" effect="write"/>'
-    quick.write(f"{site.url}/#list", steps, '<param name="note"/>')
-    rows(quick, *"abc")
-    assert batch(quick).status == 0
+    inline.write(f"{site.url}/#list", steps, '<param name="note"/>')
+    rows(inline, *"abc")
+    assert batch(inline).status == 0
     notes, tabs = zip(*(told.split(",") for told in site.told), strict=True)
     assert notes == ("a", "ab", "abc") and len(set(tabs)) == 3
 
 
-def test_a_sign_in_that_expires_inside_a_row_costs_no_row(quick, desk):
-    desk.flow_for(quick)
-    save = desk.pages["POST /save"]
-    desk.pages["POST /save"] = lambda request: (len(desk.posts) == 3 and desk.tickets.clear(), save(request))[1]
-    rows(quick, "a", "b")
-    assert batch(quick).status == 0 and desk.notes == ["a", "b"] and len(desk.sign_ins) == 2
+def test_a_sign_in_that_expires_inside_a_row_costs_no_row(inline, notes_site):
+    notes_site.flow_for(inline)
+    save = notes_site.pages["POST /save"]
+    notes_site.pages["POST /save"] = lambda request: (
+        len(notes_site.posts) == 3 and notes_site.tickets.clear(),
+        save(request),
+    )[1]
+    rows(inline, "a", "b")
+    assert batch(inline).status == 0 and notes_site.notes == ["a", "b"] and len(notes_site.sign_ins) == 2
 
 
-def test_rows_that_sign_in_as_different_people_do(quick, desk):
-    desk.flow_for(quick, steps=STEPS.replace('"ops"', '"{{ user }}"'), head=HEAD + '<param name="user"/>')
-    rows(quick, "a,ann", "b,ann", "c,bob", header="note,user")
-    assert batch(quick).status == 0 and desk.sign_ins == ["ann", "bob"]
+def test_rows_that_sign_in_as_different_people_do(inline, notes_site):
+    notes_site.flow_for(inline, steps=STEPS.replace('"ops"', '"{{ user }}"'), head=HEAD + '<param name="user"/>')
+    rows(inline, "a,ann", "b,ann", "c,bob", header="note,user")
+    assert batch(inline).status == 0 and notes_site.sign_ins == ["ann", "bob"]
 
 
-def test_a_dry_batch_writes_nothing_and_leaves_the_batch_open(quick, desk):
-    desk.flow_for(quick)
-    rows(quick, "a", "b")
-    assert statuses(batch(quick, "--dry-run")) == ["rehearsed"] * 2 and desk.notes == []
-    assert statuses(batch(quick)) == ["done"] * 2
+def test_a_dry_batch_writes_nothing_and_leaves_the_batch_open(inline, notes_site):
+    notes_site.flow_for(inline)
+    rows(inline, "a", "b")
+    assert statuses(batch(inline, "--dry-run")) == ["rehearsed"] * 2 and notes_site.notes == []
+    assert statuses(batch(inline)) == ["done"] * 2
 
 
-def test_a_site_that_fails_every_write_does_not_get_every_row(quick, desk):
-    desk.flow_for(quick)
-    rows(quick, *(f"landed {number}" for number in range(7)))
-    assert statuses(batch(quick)) == ["in doubt"] * 5 + ["not run"] * 2
+def test_a_site_that_fails_every_write_does_not_get_every_row(inline, notes_site):
+    notes_site.flow_for(inline)
+    rows(inline, *(f"landed {number}" for number in range(7)))
+    assert statuses(batch(inline)) == ["in doubt"] * 5 + ["not run"] * 2
 
 
-def test_after_a_kill_during_a_write_that_row_is_in_doubt_and_a_second_run_is_kept_out(shell, desk):
-    desk.flow_for(shell)
+def test_after_a_kill_during_a_write_that_row_is_in_doubt_and_a_second_run_is_kept_out(shell, notes_site):
+    notes_site.flow_for(shell)
     rows(shell, "a", "stuck b", "c")
     first = shell.start("refrain", *ROWS)
-    eventually(lambda: len(desk.notes) == 2, 60)
+    eventually(lambda: len(notes_site.notes) == 2, 60)
     assert batch(shell).error["code"] == "IN_USE"
     assert shell.refrain("runs", "resolve", "stuck b", "--not-done", "--json", ok=False).error["code"] == "IN_USE"
     first.kill()
     first.communicate()
     assert "killed" in shell.refrain("runs").out
-    assert statuses(batch(shell)) == ["done before", "in doubt", "done"] and desk.notes == ["a", "stuck b", "c"]
+    assert statuses(batch(shell)) == ["done before", "in doubt", "done"] and notes_site.notes == ["a", "stuck b", "c"]
 
 
-def test_sigterm_lets_the_write_under_way_finish_and_starts_no_other(shell, desk):
-    desk.flow_for(shell)
+def test_sigterm_lets_the_write_under_way_finish_and_starts_no_other(shell, notes_site):
+    notes_site.flow_for(shell)
     rows(shell, "slow a", "b")
     process = shell.start("refrain", *ROWS, "--json")
-    eventually(lambda: desk.notes, 60)
+    eventually(lambda: notes_site.notes, 60)
     process.send_signal(signal.SIGTERM)
     answer = json.loads(process.communicate()[0])
     assert (process.returncode, answer["error"]["code"]) == (4, "INTERRUPTED")
     assert [row["status"] for row in answer["data"]["rows"]] == ["done", "not run"]
 
 
-def test_a_ledger_that_cannot_be_written_stops_the_batch_before_the_write(quick, desk):
-    desk.flow_for(quick)
-    rows(quick, "rejected")
-    batch(quick)
+def test_a_ledger_that_cannot_be_written_stops_the_batch_before_the_write(inline, notes_site):
+    notes_site.flow_for(inline)
+    rows(inline, "rejected")
+    batch(inline)
     with closing(sqlite3.connect(Path(home(), "ledger.sqlite"))) as ledger:
         ledger.execute(
             "create trigger full before insert on rows when new.label > 'a' begin select raise(fail, 'disk is full'); end"
         )
-    rows(quick, "a", "b", "c")
-    ran = batch(quick)
-    assert ran.error["code"] == "FILE_ERROR" and desk.notes == ["a"] and statuses(ran) == ["done", "failed", "not run"]
+    rows(inline, "a", "b", "c")
+    ran = batch(inline)
+    assert (
+        ran.error["code"] == "FILE_ERROR"
+        and notes_site.notes == ["a"]
+        and statuses(ran) == ["done", "failed", "not run"]
+    )
 
 
-def test_a_full_disk_stops_a_run_before_its_write(quick, desk):
-    desk.flow_for(quick)
-    rows(quick, "a", "b")
+def test_a_full_disk_stops_a_run_before_its_write(inline, notes_site):
+    notes_site.flow_for(inline)
+    rows(inline, "a", "b")
 
-    def fill_up(request, save=desk.pages["POST /save"]):
+    def fill_up(request, save=notes_site.pages["POST /save"]):
         for log in Path(home(), "audit").iterdir():
             log.unlink()
             log.symlink_to("/dev/full")
         return save(request)
 
-    desk.pages["POST /save"] = fill_up
-    ran = batch(quick)
-    assert ran.error["code"] == "FILE_ERROR" and "No space" in ran.error["message"] and desk.notes == ["a"]
+    notes_site.pages["POST /save"] = fill_up
+    ran = batch(inline)
+    assert ran.error["code"] == "FILE_ERROR" and "No space" in ran.error["message"] and notes_site.notes == ["a"]
 
 
-def test_a_terminal_gets_a_progress_bar(shell, desk):
-    desk.flow_for(shell)
+def test_a_terminal_gets_a_progress_bar(shell, notes_site):
+    notes_site.flow_for(shell)
     rows(shell, "slow a", "slow b")
     assert "1/2" in shell.at_terminal(*ROWS, answer="").out
 
 
-def test_a_finished_batch_stays_finished_when_other_rows_are_added(quick, desk):
-    desk.flow_for(quick)
+def test_a_finished_batch_stays_finished_when_other_rows_are_added(inline, notes_site):
+    notes_site.flow_for(inline)
     for note, status in (("a", 0), ("rejected", 1), ("a", 2)):
-        rows(quick, note)
-        assert batch(quick).status == status
+        rows(inline, note)
+        assert batch(inline).status == status
 
 
-def test_a_save_that_posts_to_another_site_is_not_repeated(quick, site):
+def test_a_save_that_posts_to_another_site_is_not_repeated(inline, site):
     site.serve("<button onclick=\"fetch('ELSEWHERE/api', {method: 'POST', mode: 'no-cors'})\">Save</button>")
-    assert 'effect="write"' in quick.record(site.url, ("click", "button"))
-    quick.write(site.url, '<click name="Save"/><expect text="{{ note }}" timeout="100ms"/>', '<param name="note"/>')
-    rows(quick, "a")
-    assert statuses(batch(quick)) == statuses(batch(quick)) == ["in doubt"] and len(site.posts) == 2
+    assert 'effect="write"' in inline.record(site.url, ("click", "button"))
+    inline.write(site.url, '<click name="Save"/><expect text="{{ note }}" timeout="100ms"/>', '<param name="note"/>')
+    rows(inline, "a")
+    assert statuses(batch(inline)) == statuses(batch(inline)) == ["in doubt"] and len(site.posts) == 2
 
 
-def test_a_step_that_turns_out_to_delete_is_held_for_the_next_row(quick, site):
+def test_a_step_that_turns_out_to_delete_is_held_for_the_next_row(inline, site):
     site.serve("<button onclick=\"fetch('/7/delete', {method: 'POST'})\">Tidy</button>")
-    rows(quick, "a", "b", "c")
-    quick.write(site.url, '<click name="Tidy"><expect request="POST /*/delete"/></click>', '<param name="note"/>')
-    assert batch(quick).status == 3 and site.posts == []
-    quick.write(site.url, '<click name="Tidy"/>', '<param name="note"/>')
-    ran = batch(quick)
+    rows(inline, "a", "b", "c")
+    inline.write(site.url, '<click name="Tidy"><expect request="POST /*/delete"/></click>', '<param name="note"/>')
+    assert batch(inline).status == 3 and site.posts == []
+    inline.write(site.url, '<click name="Tidy"/>', '<param name="note"/>')
+    ran = batch(inline)
     assert statuses(ran) == ["done", "failed", "not run"] and "refrain approve" in ran.error["hint"]
 
 
-def test_a_password_column_is_in_no_record(quick, desk):
-    desk.flow_for(quick, head='<param name="note"/><param name="password"/>')
-    rows(quick, f"a,{PASSWORD}", f"rejected,{PASSWORD}", header="note,password")
-    assert PASSWORD not in batch(quick).said and desk.notes == ["a"]
+def test_a_password_column_is_in_no_record(inline, notes_site):
+    notes_site.flow_for(inline, head='<param name="note"/><param name="password"/>')
+    rows(inline, f"a,{PASSWORD}", f"rejected,{PASSWORD}", header="note,password")
+    assert PASSWORD not in batch(inline).said and notes_site.notes == ["a"]
     assert not [path for path in Path(home()).rglob("*") if path.is_file() and PASSWORD.encode() in path.read_bytes()]

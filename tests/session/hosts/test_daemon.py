@@ -42,7 +42,7 @@ def scratch_of(processes):
 
 
 @pytest.mark.parametrize("whole_group", [False, True])
-def test_close_recovers_every_acknowledged_step_after_the_daemon_is_killed(shell, quick, site, whole_group):
+def test_close_recovers_every_acknowledged_step_after_the_daemon_is_killed(shell, inline, site, whole_group):
     site.serve(FORM)
     shell.open(site.url, note="first")
     shell.browser("fill", "#note", "first")
@@ -56,7 +56,7 @@ def test_close_recovers_every_acknowledged_step_after_the_daemon_is_killed(shell
     assert 'interrupted="true"' in shell.close()
     eventually(lambda: not any(map(alive, children)))
     assert not scratch.exists()
-    quick.replay(note="second")
+    inline.replay(note="second")
     assert site.told == ["first", "second"]
 
 
@@ -160,19 +160,19 @@ finally:
     assert {name for name in loaded if not name.startswith("refrain")} <= {"_socket", "gc"}
 
 
-def test_an_existing_file_is_never_overwritten_unasked(quick, site):
+def test_an_existing_file_is_never_overwritten_unasked(inline, site):
     site.serve(FORM)
-    (quick.folder / "taken.xml").write_text("mine")
-    assert quick.fails("open", site.url, "--out", "taken.xml")["status"] == 2
-    quick.browser("open", site.url, "--out", FLOW)
-    quick.browser("fill", "#note", "safe")
-    (quick.folder / FLOW).write_text("appeared meanwhile")
-    assert quick.fails("close")["status"] == 2
-    quick.browser("click", "text=Save")
-    quick.browser("close", "--out", "new/other.xml")
-    assert (quick.folder / "taken.xml").read_text() == "mine" and quick.flow == "appeared meanwhile"
-    assert [path.name for path in (quick.folder / "new").iterdir()] == ["other.xml"]
-    assert "<click" in (quick.folder / "new/other.xml").read_text()
+    (inline.folder / "taken.xml").write_text("mine")
+    assert inline.fails("open", site.url, "--out", "taken.xml")["status"] == 2
+    inline.browser("open", site.url, "--out", FLOW)
+    inline.browser("fill", "#note", "safe")
+    (inline.folder / FLOW).write_text("appeared meanwhile")
+    assert inline.fails("close")["status"] == 2
+    inline.browser("click", "text=Save")
+    inline.browser("close", "--out", "new/other.xml")
+    assert (inline.folder / "taken.xml").read_text() == "mine" and inline.flow == "appeared meanwhile"
+    assert [path.name for path in (inline.folder / "new").iterdir()] == ["other.xml"]
+    assert "<click" in (inline.folder / "new/other.xml").read_text()
 
 
 def test_an_open_that_fails_leaves_no_session(shell, site):

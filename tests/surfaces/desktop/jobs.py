@@ -29,7 +29,7 @@ def replay_bare(shell, job, run):
     process = subprocess.Popen(
         ["env", "-i", "PATH=/usr/bin:/bin", f"REFRAIN_HOME={home()}", mark, *command], cwd="/", stdout=subprocess.PIPE
     )
-    with meddling(process, job.command[0], run) as moved:
+    with moving_window(process, job.command[0], run) as moved:
         answer = json.loads(process.communicate(timeout=120)[0])
     assert answer["ok"] and not answer["data"]["healed"], answer
     assert moved, "the window was never moved"
@@ -40,10 +40,10 @@ def replay_bare(shell, job, run):
 
 
 @contextmanager
-def meddling(process, program, run):
+def moving_window(process, program, run):
     moved = []
 
-    def meddle():
+    def move_window():
         while process.poll() is None and not moved:
             with suppress(psutil.Error, StopIteration, subprocess.TimeoutExpired):
                 app = next(
@@ -56,7 +56,7 @@ def meddling(process, program, run):
                     moved.append(True)
             time.sleep(0.01)
 
-    thread = threading.Thread(target=meddle)
+    thread = threading.Thread(target=move_window)
     thread.start()
     try:
         yield moved

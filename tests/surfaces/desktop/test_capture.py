@@ -22,8 +22,8 @@ def watched(command, folder):
             app.run(stack.aclose())
 
 
-def worded(deeds):
-    return [(deed.verb, *([deed.element.name] if deed.element else []), *deed.values) for deed in deeds]
+def worded(actions):
+    return [(action.verb, *([action.element.name] if action.element else []), *action.values) for action in actions]
 
 
 def item(name):
@@ -45,14 +45,14 @@ def test_clicks_and_keys_on_a_calculator_but_not_the_surfaces_own(tmp_path):
         app.do("dblclick", button("AC"))
         app.by_hand("key", "7")
         app.by_hand("key", "ctrl+c")
-        deeds = app.run(app.person.flush())
-    assert worded(deeds) == [("click", "1"), ("click", "1"), ("click", "*"), ("press", "7"), ("press", "Control+c")]
+        actions = app.run(app.person.flush())
+    assert worded(actions) == [("click", "1"), ("click", "1"), ("click", "*"), ("press", "7"), ("press", "Control+c")]
 
 
 @pytest.mark.parametrize(("name", "field"), [("mousepad", "Name:"), ("featherpad", "File name:")])
 def test_a_note_written_by_hand_is_its_final_values_and_menus(tmp_path, name, field):
-    async def all_deeds():
-        return [deed async for deed in app.person]
+    async def all_actions():
+        return [action async for action in app.person]
 
     file = tmp_path / "n.txt"
     with watched(JOBS[name].command, tmp_path) as app:
@@ -68,16 +68,16 @@ def test_a_note_written_by_hand_is_its_final_values_and_menus(tmp_path, name, fi
         app.by_hand("key", "End", pause=0.4)  # GTK ignores Enter until it has checked the name
         app.by_hand("key", "Return", pause=0.8)
         app.by_hand("key", "ctrl+q")
-        deeds = app.run(asyncio.wait_for(all_deeds(), 10))
+        actions = app.run(asyncio.wait_for(all_actions(), 10))
     assert file.read_text().strip() == "Hello\nthere"
-    assert worded(deeds) == [
+    assert worded(actions) == [
         ("fill", "", "Hello\nthere"),
         ("menu", "File > Save As"),
         ("fill", field, str(file)),
         ("press", field, "Enter"),
         ("press", "Control+q"),
     ]
-    assert deeds[0].element.value == "" and deeds[2].element.dialog and deeds[-1].observation.exited
+    assert actions[0].element.value == "" and actions[2].element.dialog and actions[-1].observation.exited
 
 
 def test_a_form_filled_by_hand_keeps_no_password_and_nothing_of_another_application(tmp_path):
@@ -100,9 +100,9 @@ def test_a_form_filled_by_hand_keeps_no_password_and_nothing_of_another_applicat
                 click_in(app, "Visitors", 150, 75)
             finally:
                 other.kill()
-        deeds = app.run(app.person.flush())
+        actions = app.run(app.person.flush())
     assert (tmp_path / "saved.txt").read_text() == "nobodyelsewhere\n" and (tmp_path / "saved.json").exists()
-    assert worded(deeds) == [
+    assert worded(actions) == [
         ("fill", "Name:", "Ann"),
         ("fill", "PIN:"),
         ("select", "Size:", "Large"),
@@ -112,7 +112,7 @@ def test_a_form_filled_by_hand_keeps_no_password_and_nothing_of_another_applicat
         ("click", "Yes"),
         ("menu", "File > Save"),
     ]
-    assert [deed.password for deed in deeds].index(True) == 1 and "hunter2" not in repr(deeds)
+    assert [action.password for action in actions].index(True) == 1 and "hunter2" not in repr(actions)
 
 
 def test_a_quick_typist_loses_no_field_and_keys_in_a_combo_box_are_one_choice(tmp_path):
@@ -134,13 +134,13 @@ def test_going_to_another_window_is_a_step_but_its_opening_is_not(tmp_path):
         app.do("menu", "File > Ledger")
         app.by_hand("click", button("Balance"))
         click_in(app, "Order", gift[0] + 8, gift[1] + 8)
-        deeds = app.run(app.person.flush())
-    assert worded(deeds) == [("click", "Balance"), ("window", "Order"), ("check", "Gift")]
+        actions = app.run(app.person.flush())
+    assert worded(actions) == [("click", "Balance"), ("window", "Order"), ("check", "Gift")]
 
 
 def test_with_no_tree_clicks_are_points_and_typing_is_reported_as_lost(tmp_path):
     with watched(TK_FORM, tmp_path) as app:
         click_in(app, "Visitors", 150, 25)
         app.by_hand("type", "hunter2")
-        deeds = app.run(app.person.flush())
-    assert [(deed.verb, deed.at) for deed in deeds] == [("click", ((150, 25),)), ("lost", ())]
+        actions = app.run(app.person.flush())
+    assert [(action.verb, action.at) for action in actions] == [("click", ((150, 25),)), ("lost", ())]

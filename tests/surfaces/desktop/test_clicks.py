@@ -8,7 +8,7 @@ import pytest
 
 from refrain.surfaces.protocol import Gesture
 from tests.apps.desktop import GTK_FORM, button
-from tests.support.desktop_user import Hand
+from tests.support.desktop_user import DesktopUser
 from tests.support.shell import FLOW, verbs_of
 from tests.surfaces.desktop.driver import Driver
 
@@ -31,73 +31,73 @@ def logged(folder):
     return (folder / "log.txt").read_text().splitlines()
 
 
-def click(quick, hand, target, number=1, held=""):
+def click(inline, user, target, number=1, held=""):
     down, up = (("keydown", held), ("keyup", held)) if held else ((), ())
-    point = quick.wait(hand._point(target))
-    hand.xdotool("mousemove", *point, "sleep", 0.3, *down, "click", number, "sleep", 0.5, *up)
+    point = inline.wait(user._point(target))
+    user.xdotool("mousemove", *point, "sleep", 0.3, *down, "click", number, "sleep", 0.5, *up)
 
 
-def test_clicks_by_command_reach_the_application_and_replay(quick):
-    quick.desktop("open", *GTK_LIST, "--virtual", "--out", FLOW)
-    quick.desktop("click", cell("Apple"))
-    quick.desktop("click", cell("Cherry"), "--modifiers", "ctrl")
-    quick.desktop("click", cell("Cherry"), "--button", "right")
-    assert 'menuitem "Pack"' in quick.desktop("snapshot").out
-    quick.desktop("click", item("Pack"))
-    quick.desktop("click", cell("Elder"), "--modifiers", "shift")
-    quick.desktop("click", cell("Date"), "--button", "right")
-    quick.desktop("menu", "Label > Ripe")
-    quick.desktop("click", button("Probe"), "--button", "middle")
-    quick.desktop("click", button("Probe"), "--modifiers", "shift,ctrl")
-    quick.close("desktop")
-    assert logged(quick.folder) == LOG
-    quick.replay()
-    assert logged(quick.folder) == LOG * 2
+def test_clicks_by_command_reach_the_application_and_replay(inline):
+    inline.desktop("open", *GTK_LIST, "--virtual", "--out", FLOW)
+    inline.desktop("click", cell("Apple"))
+    inline.desktop("click", cell("Cherry"), "--modifiers", "ctrl")
+    inline.desktop("click", cell("Cherry"), "--button", "right")
+    assert 'menuitem "Pack"' in inline.desktop("snapshot").out
+    inline.desktop("click", item("Pack"))
+    inline.desktop("click", cell("Elder"), "--modifiers", "shift")
+    inline.desktop("click", cell("Date"), "--button", "right")
+    inline.desktop("menu", "Label > Ripe")
+    inline.desktop("click", button("Probe"), "--button", "middle")
+    inline.desktop("click", button("Probe"), "--modifiers", "shift,ctrl")
+    inline.close("desktop")
+    assert logged(inline.folder) == LOG
+    inline.replay()
+    assert logged(inline.folder) == LOG * 2
 
 
-def test_clicks_by_hand_are_recorded_with_the_menus_they_open_and_replay(quick):
-    quick.desktop("open", *GTK_LIST, "--virtual", "--watch", "--out", FLOW)
-    hand = Hand(quick)
-    click(quick, hand, cell("Apple"))
-    click(quick, hand, cell("Cherry"), held="ctrl")
-    click(quick, hand, cell("Cherry"), 3)
-    click(quick, hand, item("Pack"))
-    click(quick, hand, cell("Elder"), held="shift")
-    click(quick, hand, cell("Date"), 3)
-    click(quick, hand, item("Label"))
-    click(quick, hand, item("Ripe"))
-    click(quick, hand, cell("Date"), 3)
-    click(quick, hand, button("Hang"))  # only closes the menu
-    click(quick, hand, button("Probe"), 2)
-    click(quick, hand, cell("Date"), 3)
-    quick.wait(hand._point(item("Pack")))
-    hand.xdotool("sleep", 0.3, "key", "Escape", "sleep", 0.5)
-    click(quick, hand, button("Probe"), held="ctrl+shift")
-    top = quick.close("desktop")
+def test_clicks_by_hand_are_recorded_with_the_menus_they_open_and_replay(inline):
+    inline.desktop("open", *GTK_LIST, "--virtual", "--watch", "--out", FLOW)
+    user = DesktopUser(inline)
+    click(inline, user, cell("Apple"))
+    click(inline, user, cell("Cherry"), held="ctrl")
+    click(inline, user, cell("Cherry"), 3)
+    click(inline, user, item("Pack"))
+    click(inline, user, cell("Elder"), held="shift")
+    click(inline, user, cell("Date"), 3)
+    click(inline, user, item("Label"))
+    click(inline, user, item("Ripe"))
+    click(inline, user, cell("Date"), 3)
+    click(inline, user, button("Hang"))  # only closes the menu
+    click(inline, user, button("Probe"), 2)
+    click(inline, user, cell("Date"), 3)
+    inline.wait(user._point(item("Pack")))
+    user.xdotool("sleep", 0.3, "key", "Escape", "sleep", 0.5)
+    click(inline, user, button("Probe"), held="ctrl+shift")
+    top = inline.close("desktop")
     assert (
         " ".join(verbs_of(top)) == "open click click click menu click click menu click press click click press click"
     ), top
     assert top.count('button="right"') == 4 and 'modifiers="ctrl,shift"' in top and 'path="Label > Ripe"' in top
-    assert logged(quick.folder) == LOG
-    quick.replay()
-    assert logged(quick.folder) == LOG * 2
+    assert logged(inline.folder) == LOG
+    inline.replay()
+    assert logged(inline.folder) == LOG * 2
 
 
-def test_a_qt_context_menu_used_by_hand_replays(quick):
-    quick.put("note.txt", "stale")
-    quick.desktop("open", "featherpad --standalone note.txt", "--virtual", "--watch", "--out", FLOW)
-    hand = Hand(quick)
-    click(quick, hand, 'role=tab[name="note.txt"]', 3)
-    click(quick, hand, "role=textbox", 3)  # only closes that menu
+def test_a_qt_context_menu_used_by_hand_replays(inline):
+    inline.put("note.txt", "stale")
+    inline.desktop("open", "featherpad --standalone note.txt", "--virtual", "--watch", "--out", FLOW)
+    user = DesktopUser(inline)
+    click(inline, user, 'role=tab[name="note.txt"]', 3)
+    click(inline, user, "role=textbox", 3)  # only closes that menu
     for name in ("Select All", "To Upper Case"):
-        click(quick, hand, "role=textbox", 3)
-        click(quick, hand, item(name))
-    quick.desktop("menu", "File > Save")
-    assert verbs_of(quick.close("desktop")) == ["open", "click", "press", "click", "menu", "click", "menu", "menu"]
-    assert (quick.folder / "note.txt").read_text().strip() == "STALE"
-    quick.put("note.txt", "fresh")
-    quick.replay()
-    assert (quick.folder / "note.txt").read_text().strip() == "FRESH"
+        click(inline, user, "role=textbox", 3)
+        click(inline, user, item(name))
+    inline.desktop("menu", "File > Save")
+    assert verbs_of(inline.close("desktop")) == ["open", "click", "press", "click", "menu", "click", "menu", "menu"]
+    assert (inline.folder / "note.txt").read_text().strip() == "STALE"
+    inline.put("note.txt", "fresh")
+    inline.replay()
+    assert (inline.folder / "note.txt").read_text().strip() == "FRESH"
 
 
 def test_a_second_right_click_on_one_spot_opens_the_menu_again(tmp_path):
@@ -132,12 +132,12 @@ def test_a_click_at_a_point_takes_a_button_and_modifiers_and_a_cancelled_one_rel
         (tmp_path / "go").touch()
 
 
-def test_an_item_is_chosen_by_sliding_to_it_with_the_right_button_held(quick):
-    quick.desktop("open", *GTK_LIST, "--virtual", "--watch", "--out", FLOW)
-    hand = Hand(quick)
-    hand.xdotool("mousemove", *quick.wait(hand._point(cell("Date"))), "sleep", 0.3, "mousedown", 3, "sleep", 0.7)
-    x, y = quick.wait(hand._point(item("Pack")))
-    hand.xdotool("mousemove", x - 2, y, "sleep", 0.1, "mousemove", x, y, "sleep", 0.3, "mouseup", 3, "sleep", 0.5)
-    assert verbs_of(quick.close("desktop")) == ["open", "click", "menu"]
-    quick.replay()
-    assert logged(quick.folder) == ["Pack Date"] * 2
+def test_an_item_is_chosen_by_sliding_to_it_with_the_right_button_held(inline):
+    inline.desktop("open", *GTK_LIST, "--virtual", "--watch", "--out", FLOW)
+    user = DesktopUser(inline)
+    user.xdotool("mousemove", *inline.wait(user._point(cell("Date"))), "sleep", 0.3, "mousedown", 3, "sleep", 0.7)
+    x, y = inline.wait(user._point(item("Pack")))
+    user.xdotool("mousemove", x - 2, y, "sleep", 0.1, "mousemove", x, y, "sleep", 0.3, "mouseup", 3, "sleep", 0.5)
+    assert verbs_of(inline.close("desktop")) == ["open", "click", "menu"]
+    inline.replay()
+    assert logged(inline.folder) == ["Pack Date"] * 2

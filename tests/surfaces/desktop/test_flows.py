@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.apps.desktop import GTK_FORM, JOBS, TK_FORM, TK_NAME, button
-from tests.support.desktop_user import Hand
+from tests.support.desktop_user import DesktopUser
 from tests.support.shell import FLOW, sets, verbs_of
 from tests.support.site import Answer
 from tests.surfaces.desktop.jobs import record, replay_bare
@@ -22,23 +22,23 @@ NOTES = {
 
 
 @pytest.mark.parametrize("name", ["pasted", "mousepad", "featherpad"])
-def test_a_job_replays_from_cron_with_new_values(quick, name):
-    top = record(quick, JOBS[name])
+def test_a_job_replays_from_cron_with_new_values(inline, name):
+    top = record(inline, JOBS[name])
     assert ('<expect exited="true"/>' in top) == (name != "pasted") and " on=" not in top
     assert "exited=" not in top.partition('path="File > Quit"')[0]
-    assert replay_bare(quick, JOBS[name], 1)
+    assert replay_bare(inline, JOBS[name], 1)
 
 
-def test_a_save_that_is_the_last_step_is_waited_for_in_every_row(quick):
-    job, values = JOBS["mousepad"], JOBS["mousepad"].values(quick.folder, 0)
-    quick.desktop("open", " ".join(job.command), "--virtual", "--out", FLOW, *sets(values))
+def test_a_save_that_is_the_last_step_is_waited_for_in_every_row(inline):
+    job, values = JOBS["mousepad"], JOBS["mousepad"].values(inline.folder, 0)
+    inline.desktop("open", " ".join(job.command), "--virtual", "--out", FLOW, *sets(values))
     for step in job.steps(values)[:-1]:
-        quick.desktop(*step)
-    assert '<expect heading="Save As" gone="true"/>' in quick.close("desktop")
-    assert 'button "Save"' in quick.replay("--dry-run", **job.values(quick.folder, 1)).out
-    rows = [job.values(quick.folder, run) for run in (1, 2)] + [values | {"text": "Other"}]
-    quick.put("rows.json", json.dumps(rows))
-    assert [row["status"] for row in quick.replay_fails("--rows", "rows.json").data["rows"]] == [
+        inline.desktop(*step)
+    assert '<expect heading="Save As" gone="true"/>' in inline.close("desktop")
+    assert 'button "Save"' in inline.replay("--dry-run", **job.values(inline.folder, 1)).out
+    rows = [job.values(inline.folder, run) for run in (1, 2)] + [values | {"text": "Other"}]
+    inline.put("rows.json", json.dumps(rows))
+    assert [row["status"] for row in inline.replay_fails("--rows", "rows.json").data["rows"]] == [
         "done",
         "done",
         "in doubt",
@@ -46,14 +46,14 @@ def test_a_save_that_is_the_last_step_is_waited_for_in_every_row(quick):
     assert all(job.is_done(each, "") for each in (values, *rows[:2]))
 
 
-def test_the_shipped_mixed_flow_replays(quick, site):
+def test_the_shipped_mixed_flow_replays(inline, site):
     site.serve(NOTES)
-    shutil.copy(Path(__file__).parents[3] / "recordings" / "edit-note.xml", quick.folder / FLOW)
-    quick.replay("--base-url", site.url, line="七 boxes", file="it's a $(note).txt")
+    shutil.copy(Path(__file__).parents[3] / "recordings" / "edit-note.xml", inline.folder / FLOW)
+    inline.replay("--base-url", site.url, line="七 boxes", file="it's a $(note).txt")
     assert "Stock: 七 boxes" in site.posts[0][1]
 
 
-def test_a_desktop_part_joins_a_recording_and_neither_its_crash_nor_its_close_ends_it(shell, quick, site):
+def test_a_desktop_part_joins_a_recording_and_neither_its_crash_nor_its_close_ends_it(shell, inline, site):
     site.serve(NOTES)
     shell.open(site.url, line="Counted")
     shell.browser("download", "text=Download the note", "note.txt")
@@ -70,35 +70,35 @@ def test_a_desktop_part_joins_a_recording_and_neither_its_crash_nor_its_close_en
     shell.browser("click", "text=Upload")
     top = shell.close()
     assert "interrupted" not in top and "gtk_form" not in top and 'value="{{ line }}" on="desktop"' in top
-    quick.replay(line="Again")
+    inline.replay(line="Again")
     assert "Stock: Again" in site.posts[1][1]
 
 
-def test_an_application_with_no_tree_goes_through_the_vision_gate_and_replays_by_pixels(quick):
-    quick.desktop("open", *TK_FORM, "--virtual", "--out", FLOW, "--set", "name=Ann Lee")
-    assert quick.desktop("vision", "click", "Save", "--json", ok=False).error["code"] == "VISION_LOCKED"
+def test_an_application_with_no_tree_goes_through_the_vision_gate_and_replays_by_pixels(inline):
+    inline.desktop("open", *TK_FORM, "--virtual", "--out", FLOW, "--set", "name=Ann Lee")
+    assert inline.desktop("vision", "click", "Save", "--json", ok=False).error["code"] == "VISION_LOCKED"
     for step in (("fill", "Name", "Ann Lee", "--at", "{},{}".format(*TK_NAME)), ("click", "Save")):
         for _ in range(2):
-            hint = quick.desktop("click", "text=Save", "--timeout", "50ms", "--json", ok=False).error["hint"]
+            hint = inline.desktop("click", "text=Save", "--timeout", "50ms", "--json", ok=False).error["hint"]
         assert "desktop vision click Save" in hint
-        quick.desktop("vision", *step)
-        quick.desktop("snapshot")
-    assert quick.close("desktop").count('via="pixels"') == 2
-    quick.replay("--dry-run", name="Dry Run")
-    quick.replay(name="Zoe Park")
-    assert (quick.folder / "saved.txt").read_text().splitlines() == ["Ann Lee", "Zoe Park"]
+        inline.desktop("vision", *step)
+        inline.desktop("snapshot")
+    assert inline.close("desktop").count('via="pixels"') == 2
+    inline.replay("--dry-run", name="Dry Run")
+    inline.replay(name="Zoe Park")
+    assert (inline.folder / "saved.txt").read_text().splitlines() == ["Ann Lee", "Zoe Park"]
 
 
-def test_a_command_is_split_before_its_values_go_in(quick):
-    quick.put("app.py", "import sys, tkinter\nopen('argv', 'w').write(repr(sys.argv[1:]))\ntkinter.Tk().mainloop()")
-    quick.put(
+def test_a_command_is_split_before_its_values_go_in(inline):
+    inline.put("app.py", "import sys, tkinter\nopen('argv', 'w').write(repr(sys.argv[1:]))\ntkinter.Tk().mainloop()")
+    inline.put(
         FLOW,
         """<flow format="1"><param name="v"/><open command="/usr/bin/python3 app.py 'a b'{{ v }} {{ v | upper }}" virtual="true"/></flow>""",
     )
-    quick.replay(v="; touch 'x' $HOME")
-    assert (quick.folder / "argv").read_text() == repr(["a b; touch 'x' $HOME", "; TOUCH 'X' $HOME"])
-    quick.put("refrain.toml", '[fence]\nforbid = [{verb = "open", label = "python3"}]')
-    assert quick.replay_fails(v="x").error["code"] == "FORBIDDEN"
+    inline.replay(v="; touch 'x' $HOME")
+    assert (inline.folder / "argv").read_text() == repr(["a b; touch 'x' $HOME", "; TOUCH 'X' $HOME"])
+    inline.put("refrain.toml", '[fence]\nforbid = [{verb = "open", label = "python3"}]')
+    assert inline.replay_fails(v="x").error["code"] == "FORBIDDEN"
 
 
 @pytest.mark.parametrize(
@@ -118,30 +118,30 @@ def test_a_step_on_the_wrong_surface_is_refused(cli, steps, words):
 
 
 @pytest.mark.parametrize("name", ["mousepad", "featherpad"])
-def test_a_note_written_by_hand_compiles_as_cleanly_and_replays(quick, name):
-    job, values = JOBS[name], JOBS[name].values(quick.folder, 0) | {"text": "Order ready"}
-    quick.desktop("open", " ".join(job.command), "--virtual", "--watch", "--out", FLOW, *sets(values))
-    hand = Hand(quick)
-    hand.click("role=textbox")
-    hand.xdotool("type", "--delay", 20, "Order reaf")
-    hand.xdotool("key", "BackSpace", "d", "y")
-    hand.click('role=menuitem[name="File"]')
-    hand.click('role=menuitem[name="Save As"]')
-    quick.desktop("fill", job.name_field, values["file"])
-    hand.click(button("Save"))
-    quick.desktop("wait", job.name_field, "--gone")
-    hand.xdotool("key", "ctrl+q", "sleep", 1)
-    top = quick.close("desktop")
+def test_a_note_written_by_hand_compiles_as_cleanly_and_replays(inline, name):
+    job, values = JOBS[name], JOBS[name].values(inline.folder, 0) | {"text": "Order ready"}
+    inline.desktop("open", " ".join(job.command), "--virtual", "--watch", "--out", FLOW, *sets(values))
+    user = DesktopUser(inline)
+    user.click("role=textbox")
+    user.xdotool("type", "--delay", 20, "Order reaf")
+    user.xdotool("key", "BackSpace", "d", "y")
+    user.click('role=menuitem[name="File"]')
+    user.click('role=menuitem[name="Save As"]')
+    inline.desktop("fill", job.name_field, values["file"])
+    user.click(button("Save"))
+    inline.desktop("wait", job.name_field, "--gone")
+    user.xdotool("key", "ctrl+q", "sleep", 1)
+    top = inline.close("desktop")
     assert verbs_of(top) == ["open", "fill", "menu", "fill", "click", "wait", "press"], top
     assert 'name="Save" effect="write"' in top
-    assert replay_bare(quick, job, 2)
+    assert replay_bare(inline, job, 2)
 
 
-def test_a_sum_keyed_in_by_hand_replays(quick):
-    quick.desktop("open", "galculator", "--virtual", "--watch", "--out", FLOW)
-    hand = Hand(quick)
+def test_a_sum_keyed_in_by_hand_replays(inline):
+    inline.desktop("open", "galculator", "--virtual", "--watch", "--out", FLOW)
+    user = DesktopUser(inline)
     for key in "123*456=":
-        hand.click(button(key))
-    assert quick.desktop("get", "text", "role=textbox", "--into", "product").out == "56088\n"
-    assert verbs_of(quick.close("desktop")) == ["open", *["click"] * 8, "get"]
-    assert quick.replay("--json").data["outputs"] == {"product": "56088"}
+        user.click(button(key))
+    assert inline.desktop("get", "text", "role=textbox", "--into", "product").out == "56088\n"
+    assert verbs_of(inline.close("desktop")) == ["open", *["click"] * 8, "get"]
+    assert inline.replay("--json").data["outputs"] == {"product": "56088"}

@@ -24,13 +24,13 @@ a.onclick = a.oncontextmenu = a.onauxclick = (e) => {
 SEEN = "contextmenu,auxclick alt Alt,click ctrl shift Control Shift,click"
 
 
-def surface_of(quick):
-    return quick.live.session.current.surface
+def surface_of(inline):
+    return inline.live.session.current.surface
 
 
-def test_buttons_and_modifiers_reach_an_element_and_no_key_stays_down(quick, site):
+def test_buttons_and_modifiers_reach_an_element_and_no_key_stays_down(inline, site):
     site.serve(NOTING)
-    quick.record(
+    inline.record(
         site.url,
         ("click", "#a", "--button", "right"),
         ("click", "#a", "--button", "middle", "--modifiers", "alt"),
@@ -40,20 +40,20 @@ def test_buttons_and_modifiers_reach_an_element_and_no_key_stays_down(quick, sit
         ("click", "#a"),
         ("click", "#done"),
     )
-    quick.replay()
+    inline.replay()
     assert site.told == [SEEN, SEEN]
 
 
-def test_they_reach_a_point(quick, site):
+def test_they_reach_a_point(inline, site):
     site.serve(NOTING)
-    quick.open(site.url)
+    inline.open(site.url)
     for options in ({"button": "right"}, {"button": "middle", "modifiers": "alt"}, {"modifiers": "ctrl,shift"}, {}):
-        quick.wait(surface_of(quick).deliver(Gesture("click", options=options, at=((20, 20),))))
-    quick.browser("click", "#done")
+        inline.wait(surface_of(inline).deliver(Gesture("click", options=options, at=((20, 20),))))
+    inline.browser("click", "#done")
     assert site.told == [SEEN]
 
 
-def test_the_guard_and_the_last_check_stop_them_too(quick, site):
+def test_the_guard_and_the_last_check_stop_them_too(inline, site):
     async def refuse():
         raise RefrainError(Code.EXPECTATION_FAILED, "No.", "")
 
@@ -70,24 +70,24 @@ def test_the_guard_and_the_last_check_stop_them_too(quick, site):
         return await page.evaluate("[...seen, ...down]")
 
     site.serve(NOTING)
-    quick.open(site.url)
-    assert quick.wait(act(surface_of(quick), surface_of(quick)._tabs.current.page)) == []
+    inline.open(site.url)
+    assert inline.wait(act(surface_of(inline), surface_of(inline)._tabs.current.page)) == []
 
 
 @pytest.mark.parametrize("option", [("--button", "middle"), ("--modifiers", "ctrl"), ("--modifiers", "shift")])
-def test_a_link_that_opens_in_a_new_tab_is_followed_there(quick, site, option):
+def test_a_link_that_opens_in_a_new_tab_is_followed_there(inline, site, option):
     there = Answer(button("Save", "there"), delay=0.3)
     site.serve({"/": "<a href=/two>Two</a>" + button("Save", "here"), "/two": there})
-    quick.open(site.url)
-    assert "/two" in quick.browser("click", "text=Two", *option).out
+    inline.open(site.url)
+    assert "/two" in inline.browser("click", "text=Two", *option).out
     for step in (("click", "text=Save"), ("tab", "1"), ("click", "text=Save")):
-        quick.browser(*step)
-    quick.close()
-    quick.replay()
+        inline.browser(*step)
+    inline.close()
+    inline.replay()
     assert site.told == ["there", "here"] * 2
 
 
-def test_a_person_is_recorded_with_them(quick, site):
+def test_a_person_is_recorded_with_them(inline, site):
     async def act(page):
         await page.click("#a", button="right")
         await page.click("#a", button="middle", modifiers=["Alt"])
@@ -96,11 +96,11 @@ def test_a_person_is_recorded_with_them(quick, site):
         await page.click("#done")
 
     site.serve(NOTING)
-    quick.open(site.url, "--watch")
-    quick.wait(act(surface_of(quick)._tabs.current.page))
-    top = quick.close()
+    inline.open(site.url, "--watch")
+    inline.wait(act(surface_of(inline)._tabs.current.page))
+    top = inline.close()
     assert verbs_of(top) == ["open", *["click"] * 5], top
     options = [re.findall(r'(?:button|modifiers)="(.*?)"', step) for step in re.findall("<click .*", top)]
     assert options == [["right"], ["middle", "alt"], ["ctrl,shift"], [], []]
-    quick.replay()
+    inline.replay()
     assert site.told == [SEEN, SEEN]

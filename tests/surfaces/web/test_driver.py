@@ -33,7 +33,7 @@ def test_only_one_file_touches_the_insides_of_playwright():
     assert [file.name for file in files if insides.search(file.read_text(encoding="utf-8"))] == ["sync_page.py"]
 
 
-def test_events_come_before_the_reply_that_follows_them_and_odd_texts_pass_whole(quick, site):
+def test_events_come_before_the_reply_that_follows_them_and_odd_texts_pass_whole(inline, site):
     texts = ["é\0雪😀\ud800" * 200_000, '{"id":1000000001,']
 
     async def ask(tab):
@@ -47,8 +47,8 @@ def test_events_come_before_the_reply_that_follows_them_and_odd_texts_pass_whole
         replies = await asyncio.gather(*(tab.send("Runtime.evaluate", {"expression": json.dumps(t)}) for t in texts))
         assert [reply["result"]["value"] for reply in replies] == texts
 
-    quick.open(site.url)
-    quick.wait(ask(quick.live.session.current.surface._tabs.current))
+    inline.open(site.url)
+    inline.wait(ask(inline.live.session.current.surface._tabs.current))
 
 
 @pytest.mark.parametrize("command", ["replay", "open"])

@@ -63,16 +63,16 @@ def test_attaching_uses_a_running_browser_and_leaves_it_running(shell, site, tmp
     assert shell.fails("open", "--cdp", debugger)["code"] == "BROWSER_UNAVAILABLE"
 
 
-def test_settings_that_affect_a_replay_are_kept_in_the_flow_and_passwords_are_not(quick, site):
+def test_settings_that_affect_a_replay_are_kept_in_the_flow_and_passwords_are_not(inline, site):
     def guarded(request):
         if request.headers["Authorization"] != "Basic " + base64.b64encode(b"ops:canary:1").decode():
             return Answer(status=401, headers={"WWW-Authenticate": "Basic"})
         return "<button onclick='tell([innerWidth, navigator.language, Intl.DateTimeFormat().resolvedOptions().timeZone])'>Run</button>"
 
     site.serve({"/": guarded})
-    assert quick.fails("open", site.url)["code"] == "NAVIGATION_FAILED"
-    assert quick.fails("open", site.url, "--timezone", "Mars/Olympus")["status"] == 2
-    quick.open(
+    assert inline.fails("open", site.url)["code"] == "NAVIGATION_FAILED"
+    assert inline.fails("open", site.url, "--timezone", "Mars/Olympus")["status"] == 2
+    inline.open(
         site.url,
         "--viewport",
         "700x500",
@@ -83,19 +83,19 @@ def test_settings_that_affect_a_replay_are_kept_in_the_flow_and_passwords_are_no
         "--http-credentials",
         "ops:canary:1",
     )
-    quick.browser("click", "button")
-    assert 'http-password="{{ http_password }}"' in quick.close() and "canary" not in quick.flow
-    quick.env["REFRAIN_SECRET_HTTP_PASSWORD"] = "canary:1"
-    quick.replay()
-    quick.replay("--locale", "fr-FR")
+    inline.browser("click", "button")
+    assert 'http-password="{{ http_password }}"' in inline.close() and "canary" not in inline.flow
+    inline.env["REFRAIN_SECRET_HTTP_PASSWORD"] = "canary:1"
+    inline.replay()
+    inline.replay("--locale", "fr-FR")
     assert site.told == ["700,de-DE,Asia/Tokyo"] * 2 + ["700,fr-FR,Asia/Tokyo"]
 
 
-def test_a_proxy_is_used_again_at_replay(quick, site):
+def test_a_proxy_is_used_again_at_replay(inline, site):
     with Site() as proxy:
         proxy.serve(button("Run"))
-        quick.open(site.url, "--proxy", proxy.url)
-        quick.browser("click", "text=Run")
-        quick.close()
-        quick.replay()
+        inline.open(site.url, "--proxy", proxy.url)
+        inline.browser("click", "text=Run")
+        inline.close()
+        inline.replay()
         assert (proxy.posts, site.posts) == ([("/told", "Run")] * 2, [])

@@ -19,47 +19,47 @@ BETWEEN_PRESS_AND_RELEASE = {
 
 
 @pytest.mark.parametrize("change", BETWEEN_PRESS_AND_RELEASE)
-def test_a_click_that_did_not_arrive_is_tried_again(quick, site, change):
+def test_a_click_that_did_not_arrive_is_tried_again(inline, site, change):
     field = f'<input id=f aria-label=Name onblur="{BETWEEN_PRESS_AND_RELEASE[change]}">'
     site.serve(f"<body onclick='event.target.id || tell(\"missed\")'>{field}<div id=gap></div>{SAVE.format('')}")
-    quick.record(site.url, ("fill", "#f", "Ada"), ("click", "#save"))
+    inline.record(site.url, ("fill", "#f", "Ada"), ("click", "#save"))
     assert site.told == ["saved"]
-    quick.replay()
+    inline.replay()
     assert site.told == ["saved"] * 2
 
 
-def test_a_click_that_lands_in_a_frame_instead_is_tried_again(quick, site):
+def test_a_click_that_lands_in_a_frame_instead_is_tried_again(inline, site):
     frame = "<iframe id=ad style='position:fixed;inset:0;width:99%;height:99%' hidden></iframe>"
     covers_once = "onpointermove='this.onpointermove = null; ad.hidden = false'"
     site.serve(SAVE.format(covers_once) + frame + "<script>ad.contentWindow.onclick = () => ad.remove()</script>")
-    quick.record(site.url, ("click", "#save"))
+    inline.record(site.url, ("click", "#save"))
     assert site.told == ["saved"]
 
 
-def test_a_press_that_the_page_acts_on_is_not_repeated(quick, site):
+def test_a_press_that_the_page_acts_on_is_not_repeated(inline, site):
     site.serve(
         f'<div id=gap></div><button id=add onmousedown="event.stopPropagation(); {PUSH}">Add</button>'
         f'<button id=send onpointerdown="tell(\'sent\')" onfocus="{PUSH}">Send</button>'
         "<button id=done onclick='tell(gap.offsetHeight)'>Done</button>"
     )
-    quick.record(site.url, ("click", "#add"), ("click", "#send"), ("click", "#done"))
+    inline.record(site.url, ("click", "#add"), ("click", "#send"), ("click", "#done"))
     assert site.told == ["sent", "180"]
 
 
-def recorded_by_hand(quick, site, act):
-    quick.open(site.url, "--watch")
-    quick.wait(act(quick.live.session.current.surface._tabs.current.page))
-    return verbs_of(quick.close())[1:]
+def recorded_by_hand(inline, site, act):
+    inline.open(site.url, "--watch")
+    inline.wait(act(inline.live.session.current.surface._tabs.current.page))
+    return verbs_of(inline.close())[1:]
 
 
-def test_what_appeared_before_the_pointer_came_is_not_put_down_to_a_hover(quick, site, monkeypatch):
+def test_what_appeared_before_the_pointer_came_is_not_put_down_to_a_hover(inline, site, monkeypatch):
     async def act(page):
         await page.evaluate("list.hidden = false")
         await page.click("text=Berlin")
 
     monkeypatch.setattr(watcher, "_POLL_INTERVAL", 600)  # no poll sees the list before the pointer does
     site.serve(f"{button('Other')}<div><p>Cities<ul id=list hidden><li>{button('Berlin')}</ul></div>")
-    assert recorded_by_hand(quick, site, act) == ["click"]
+    assert recorded_by_hand(inline, site, act) == ["click"]
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_what_appeared_before_the_pointer_came_is_not_put_down_to_a_hover(quick,
     ["fetch('/slow').then(show)", "const r = new XMLHttpRequest(); r.open('GET', '/slow'); r.onload = show; r.send()"],
     ids=["fetch", "XMLHttpRequest"],
 )
-def test_a_late_answer_to_a_click_is_not_put_down_to_a_hover(quick, site, request_script):
+def test_a_late_answer_to_a_click_is_not_put_down_to_a_hover(inline, site, request_script):
     async def act(page):
         await page.click("text=Search")
         await asyncio.sleep(0.8)  # longer than a click's effects are taken for its own without more ado
@@ -79,20 +79,20 @@ def test_a_late_answer_to_a_click_is_not_put_down_to_a_hover(quick, site, reques
     page = f"""<button onclick="{request_script}">Search</button><div><p>Results</p><p id=list hidden>{button("Berlin")}
     </div><script>const show = () => list.hidden = false</script>"""
     site.serve({"/": page, "/slow": lambda _: (answer.wait(60), "")[1]})
-    assert recorded_by_hand(quick, site, act) == ["click", "click"]
+    assert recorded_by_hand(inline, site, act) == ["click", "click"]
 
 
-def test_a_menu_that_a_script_opens_on_hover_keeps_its_hover(quick, site):
+def test_a_menu_that_a_script_opens_on_hover_keeps_its_hover(inline, site):
     async def act(page):
         await page.hover("text=Reports")
         await page.click("text=Monthly")
 
     menu = f"<ul><li onmouseenter='list.hidden = false'>Reports<ul id=list hidden><li>{button('Monthly')}</ul></ul>"
     site.serve(menu)
-    assert recorded_by_hand(quick, site, act) == ["hover", "click"]
+    assert recorded_by_hand(inline, site, act) == ["hover", "click"]
 
 
-def test_a_double_click_is_one_step_even_if_the_recorder_looks_in_the_middle_of_it(quick, site):
+def test_a_double_click_is_one_step_even_if_the_recorder_looks_in_the_middle_of_it(inline, site):
     async def act(page):
         await page.click("button")
         await page.mouse.down(click_count=2)
@@ -100,4 +100,4 @@ def test_a_double_click_is_one_step_even_if_the_recorder_looks_in_the_middle_of_
         await page.mouse.up(click_count=2)
 
     site.serve("<button ondblclick='tell(1)'>Open</button>")
-    assert recorded_by_hand(quick, site, act) == ["dblclick"] and site.told == ["1"]
+    assert recorded_by_hand(inline, site, act) == ["dblclick"] and site.told == ["1"]
