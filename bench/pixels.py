@@ -18,7 +18,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from refrain.errors import RefrainError
-from refrain.fallback_vision import Box, Screen, pixels
+from refrain.fallback_vision import Box, Screenshot, pixels
 from tests.apps.django_admin import DjangoAdmin
 from tests.apps.server import PASSWORD
 from tests.fallback_vision.screenshots import Shot, open_camera
@@ -97,7 +97,7 @@ def django_cases(camera, seeds):
         )
         page.goto(url)
         boxes = {name: Box(*box).scaled(zoom) for name, box in page.evaluate(ADMIN_CONTROLS, hidden).items()}
-        screen = Screen(page.screenshot())  # at scale 1, so that the zoom has to be found out
+        screen = Screenshot(page.screenshot())  # at scale 1, so that the zoom has to be found out
         page.close()
         return Shot(screen, boxes, {})
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 from playwright.sync_api import sync_playwright
 
-from refrain.fallback_vision import Box, Screen
+from refrain.fallback_vision import Box, Screenshot
 from tests.apps import canvas
 from tests.support.site import Site
 
 
 @dataclass(frozen=True)
 class Shot:
-    screen: Screen
+    screen: Screenshot
     boxes: dict[str, Box]
     labels: dict[str, str]
 
@@ -45,7 +45,7 @@ class Camera:
         page = self.page(density)
         targets = page.evaluate("targets()")
         return Shot(
-            Screen(page.screenshot(), density),
+            Screenshot(page.screenshot(), density),
             {name: Box(*each["box"]) for name, each in targets.items()},
             {name: each["label"] for name, each in targets.items()},
         )
@@ -56,7 +56,7 @@ class Camera:
         page.set_content(f'<meta charset=utf-8><body style="font:14px DejaVu Sans;margin:20px">{html}')
         found = {each.get_attribute("id"): each for each in page.query_selector_all("[id]")}
         shot = Shot(
-            Screen(page.screenshot()),
+            Screenshot(page.screenshot()),
             {name: Box(**each.bounding_box()) for name, each in found.items()},
             {name: each.text_content() for name, each in found.items()},
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from refrain.acting.locate.pixels import reads_as
-from refrain.fallback_vision import Screen, pixels
+from refrain.fallback_vision import Screenshot, pixels
 from tests.apps import canvas
 from tests.support.model import INPUT_TOKENS, ScriptedModel
 from tests.support.scenario import button
@@ -168,7 +168,7 @@ def test_the_model_comes_last_sees_no_secret_and_is_counted(inline, site, model)
         (inline.folder / "marks.png").read_bytes(),
         Path(inline.browser("screenshot").out.strip()).read_bytes(),
     ):
-        assert "zebra" not in "".join(pixels.lines(Screen(png)))
+        assert "zebra" not in "".join(pixels.lines(Screenshot(png)))
     assert "Help" in (debug := (inline.folder / "seen" / "screen.json").read_text()) and "zebra" not in debug
     closed = inline.browser("close", "--json").data
     assert (closed["model"]["calls"], closed["model"]["input_tokens"]) == (1, INPUT_TOKENS)

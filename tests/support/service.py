@@ -5,8 +5,8 @@ import re
 from http.client import HTTPConnection
 from types import SimpleNamespace
 
+from refrain.replayer import promotions
 from refrain.replayer.prepare.program import Program
-from refrain.replayer.records import promotions
 from tests.support.shell import FLOW, eventually
 
 TOKEN, APPROVER = "callers-token-5d1c9e77", "approvers-token-0b34aa12"

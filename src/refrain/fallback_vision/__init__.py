@@ -3,6 +3,6 @@
 Importing this package loads none of them. It holds only the plain data that they share with a flow.
 """
 
-from refrain.fallback_vision.data import Box, Kind, Pixels, Screen, Spot
+from refrain.fallback_vision.data import Box, Pixels, Screenshot, Spot, SpotKind
 
-__all__ = ["Box", "Kind", "Pixels", "Screen", "Spot"]
+__all__ = ["Box", "Pixels", "Screenshot", "Spot", "SpotKind"]

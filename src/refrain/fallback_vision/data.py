@@ -67,7 +67,7 @@ class Box:
 
 
 @dataclass(frozen=True, eq=False)
-class Screen:
+class Screenshot:
     """One screenshot. `scale` is image pixels per unit. It is decoded and read once, however often it is searched."""
 
     png: bytes = field(repr=False)
@@ -81,7 +81,7 @@ class Screen:
             )
 
 
-class Kind(StrEnum):
+class SpotKind(StrEnum):
     BUTTON = "button"  # a label in a frame of its own
     TEXT = "text"  # a label with no frame: a link, a menu item, a cell
     ICON = "icon"  # known by its patch
@@ -98,7 +98,7 @@ class Spot:
     box: Box
     point: tuple[float, float]
     text: str = ""
-    kind: Kind = Kind.TEXT
+    kind: SpotKind = SpotKind.TEXT
     label: str = ""  # what names a field or a value
     row: str = ""  # the key that it was picked by
     ink: Box | None = None  # the lettering or icon inside the box
@@ -106,11 +106,11 @@ class Spot:
     @property
     def core(self) -> Box:
         """The part whose size does not depend on padding."""
-        return self.box if self.kind is Kind.FIELD else self.ink or self.box
+        return self.box if self.kind is SpotKind.FIELD else self.ink or self.box
 
     @property
     def name(self) -> str:
-        return self.label if self.kind in (Kind.FIELD, Kind.VALUE) else self.text
+        return self.label if self.kind in (SpotKind.FIELD, SpotKind.VALUE) else self.text
 
 
 @dataclass(frozen=True)

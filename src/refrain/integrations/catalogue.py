@@ -13,8 +13,8 @@ from refrain.errors import RefrainError
 from refrain.flow.model import Group, items_of
 from refrain.integrations.api.flows import Flow, Parameter, outline
 from refrain.lexicon.text import shorten
+from refrain.replayer import promotions
 from refrain.replayer.prepare.program import Program
-from refrain.replayer.records import promotions
 
 _LONGEST_NAME = 48  # models take 64 characters, and clients put the server's name first
 _KINDS = {"integer": "integer", "number": "number", "boolean": "boolean"}

@@ -11,11 +11,11 @@ from refrain.flow import template
 from refrain.flow.linker import link
 from refrain.flow.lint import lint
 from refrain.flow.validate import problems
+from refrain.replayer import promotions
 from refrain.replayer.prepare.inputs import BoundInputs, Inputs
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.prepare.preflight import Preflight
 from refrain.replayer.prepare.program import Program
-from refrain.replayer.records import promotions
 from refrain.vault import Vault
 
 Finding = dict[str, Any]

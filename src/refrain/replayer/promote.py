@@ -13,10 +13,10 @@ from refrain.files import check_destination, write_atomically
 from refrain.flow.editing import Editor
 from refrain.flow.linker import Linked, link
 from refrain.flow.template import file_name
+from refrain.replayer import promotions
 from refrain.replayer.check import review
 from refrain.replayer.prepare.inputs import Inputs
 from refrain.replayer.prepare.program import Program
-from refrain.replayer.records import promotions
 from refrain.replayer.records.record import Data
 from refrain.replayer.replay import replay, run_to_end
 from refrain.replayer.run import Run

@@ -17,8 +17,8 @@ from refrain.flow.model import Expect, Step, Target
 from refrain.flow.parameterise import names_for
 from refrain.flow.pattern import escape_stars
 from refrain.flow.verbs import Attribute, Kind, Trait, Value
+from refrain.session import PIPED
 from refrain.session.commands import Command
-from refrain.session.hosts.client import PIPED
 from refrain.session.options import shaped, timeout_of, without_credentials
 from refrain.session.selectors import as_target, parse_selector
 from refrain.session.view import View

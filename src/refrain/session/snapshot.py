@@ -11,7 +11,7 @@ from typing import Any
 from refrain.acting.actor import Actor
 from refrain.acting.locate.ready import refuse_while_dialog_is_open
 from refrain.errors import Code, RefrainError
-from refrain.fallback_vision import Box, Screen
+from refrain.fallback_vision import Box, Screenshot
 from refrain.files import state_folder, write_atomically
 from refrain.lexicon.text import shorten
 from refrain.session.commands import Command
@@ -65,7 +65,7 @@ async def _screenshot(context: SessionContext, actor: Actor, command: Command) -
         png = screen.png if screen else await actor.surface.screenshot(whole=True)
         if context.recording.vault.secrets and await _may_draw_text(actor, command):
             with suppress(RefrainError):  # without the vision extra nothing can read it
-                png = (await pixel_finder.covered(screen or Screen(png))).png
+                png = (await pixel_finder.covered(screen or Screenshot(png))).png
     write_atomically(path, png)
     return data
 
@@ -76,7 +76,7 @@ async def _may_draw_text(actor: Actor, command: Command) -> bool:
     return bool((await actor.surface.look_up(Selector("", css="canvas"), "snapshot")).count)
 
 
-async def _annotated(view: View, actor: Actor, screen: Screen) -> tuple[bytes, list[dict[str, str]]]:
+async def _annotated(view: View, actor: Actor, screen: Screenshot) -> tuple[bytes, list[dict[str, str]]]:
     """Marks each control with its ref. All else that OCR finds gets a number, and is reached by its point."""
     from refrain.fallback_vision import pixels
 

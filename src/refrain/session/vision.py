@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from refrain.acting.actor import Actor
 from refrain.acting.locate.pixels import evidence_of
 from refrain.errors import Code, RefrainError
-from refrain.fallback_vision import Box, Kind, Pixels, Screen, Spot
+from refrain.fallback_vision import Box, Pixels, Screenshot, Spot, SpotKind
 from refrain.fallback_vision.wording import agrees
 from refrain.flow.model import Step, Target
 from refrain.recorder.escalation import Escalation
@@ -37,7 +37,7 @@ class Vision:
         self._chat: Chat | None = None
         self._how = ""
         self.is_automatic = False  # the second DOM failure tries vision by itself
-        self.shown: Screen | None = None  # the caller's last screenshot, if nothing was done since
+        self.shown: Screenshot | None = None  # the caller's last screenshot, if nothing was done since
 
     def give_key(self, key: str) -> None:
         self._model = self._model and replace(self._model, key=key)
@@ -114,7 +114,7 @@ class Vision:
             bound.append(BoundTarget(Target(name=kept.text, row=kept.row, via="pixels"), evidence_of(kept, words)))
         return Draft(step, pixels=tuple(bound))
 
-    async def _described(self, words: str, row: str, verb: str, screen: Screen, actor: Actor) -> Spot:
+    async def _described(self, words: str, row: str, verb: str, screen: Screenshot, actor: Actor) -> Spot:
         from refrain.fallback_vision import pixels
 
         by_label = {"fill": pixels.field_by_label, "get": pixels.value_by_label}.get(verb, pixels.by_text)
@@ -147,7 +147,7 @@ class Vision:
     def _usage(self) -> tuple[int, ...]:
         return astuple(self._chat.usage) if self._chat else (0, 0, 0)
 
-    def _check_fresh(self, then: Screen | None, now: Screen, box: Box) -> None:
+    def _check_fresh(self, then: Screenshot | None, now: Screenshot, box: Box) -> None:
         if then and then.png != now.png:
             from refrain.fallback_vision import pixels
 
@@ -156,16 +156,16 @@ class Vision:
                 raise RefrainError(Code.STALE_REF, message, "Take a new screenshot, and try again.")
 
 
-def _contradiction(screen: Screen, spot: Spot, kept: Pixels, words: str, row: str) -> str:
+def _contradiction(screen: Screenshot, spot: Spot, kept: Pixels, words: str, row: str) -> str:
     """Why the description does not fit the point, or "". It is free text, so it must plainly name something else."""
     from refrain.fallback_vision import pixels
 
     if row and kept.row and not agrees(kept.row, row):
         return f'it is in the row of "{kept.row}"'
-    if spot.kind in (Kind.BUTTON, Kind.TEXT, Kind.PLACE):
+    if spot.kind in (SpotKind.BUTTON, SpotKind.TEXT, SpotKind.PLACE):
         with suppress(RefrainError):
             if not (named := pixels.by_text(screen, words, row)).box.grown(8).holds(*spot.point) and (
-                spot.kind is not Kind.PLACE or named.kind is Kind.BUTTON
+                spot.kind is not SpotKind.PLACE or named.kind is SpotKind.BUTTON
             ):
                 return f'"{named.text}" is at {named.box}'
     return ""
@@ -191,7 +191,7 @@ def _point(command: Command, option: str) -> Point | None:
     return float(point[1]), float(point[2])
 
 
-def _check_inside(screen: Screen, point: Point) -> None:
+def _check_inside(screen: Screenshot, point: Point) -> None:
     width, height = (int.from_bytes(screen.png[at : at + 4]) for at in (16, 20))
     if not (0 <= point[0] < width and 0 <= point[1] < height):
         raise _usage(f"{point[0]:g},{point[1]:g} is outside the window.", f"Give a point within {width} by {height}.")

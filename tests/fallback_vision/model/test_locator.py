@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from bench import grounding
 from refrain.errors import Code, RefrainError
-from refrain.fallback_vision import Kind, Screen, pixels
+from refrain.fallback_vision import Screenshot, SpotKind, pixels
 from refrain.fallback_vision.chat import Chat
 from refrain.fallback_vision.model import locate
 from refrain.fallback_vision.model.check import is_lookalike
@@ -53,7 +53,7 @@ def refusal(*arguments, **options) -> RefrainError:
 def test_a_chosen_mark_becomes_a_spot_that_a_replay_finds(endpoint, camera, shot):
     endpoint.script(mark(shot, "zoomIn"))
     spot = ask(endpoint, shot, "the magnifier with a plus")
-    assert (shot.under(spot), spot.kind, len(endpoint.asked)) == ("zoomIn", Kind.ICON, 1)
+    assert (shot.under(spot), spot.kind, len(endpoint.asked)) == ("zoomIn", SpotKind.ICON, 1)
     assert "the magnifier with a plus" in endpoint.asked[0].prompt
     later = camera.shot(seed=8, theme="dark")
     assert later.under(pixels.find(later.screen, pixels.remember(shot.screen, spot))) == "zoomIn"
@@ -215,7 +215,7 @@ def test_a_secret_reaches_the_model_in_neither_picture_nor_words(endpoint, camer
     endpoint.script(NONE, NOWHERE)
     refusal(endpoint, shot, "the star", is_secret=vault.holds)
     for asked in endpoint.asked:
-        read = " ".join(pixels.lines(Screen(asked.png)))
+        read = " ".join(pixels.lines(Screenshot(asked.png)))
         assert "Dispatch" in read and "ub4dor" not in read
     assert refusal(endpoint, shot, "beside Tr0ub4dor-x91", is_secret=vault.holds).code is Code.INVALID_INPUT
     assert len(endpoint.asked) == 2

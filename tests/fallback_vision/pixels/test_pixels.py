@@ -7,7 +7,7 @@ import pytest
 
 from bench.pixels import canvas_cases, judge
 from refrain.errors import Code, RefrainError
-from refrain.fallback_vision import Kind, Pixels, Screen, pixels
+from refrain.fallback_vision import Pixels, Screenshot, SpotKind, pixels
 from refrain.vault import Secret, Vault
 
 
@@ -228,7 +228,12 @@ def test_a_covered_secret_is_in_no_picture_anchor_or_dump(camera, tmp_path):
     )
     covered = pixels.cover(shot.screen, vault.holds, [shot.boxes["typed"]])
     memory = pixels.remember(covered, pixels.by_text(covered, "Copy"))
-    kept = [memory.row, memory.anchors, pixels.dump(covered, tmp_path).read_text(), *pixels.lines(Screen(covered.png))]
+    kept = [
+        memory.row,
+        memory.anchors,
+        pixels.dump(covered, tmp_path).read_text(),
+        *pixels.lines(Screenshot(covered.png)),
+    ]
     assert [text for text in kept if "tangerine" in text or "shown" in text] == []
     assert shot.under(pixels.find(shot.screen, memory)) == "copy"
 
@@ -254,7 +259,7 @@ def test_a_point_gives_the_kind_of_thing_under_it(plain):
     kinds = {
         name: pixels.spot_at(plain.screen, *plain.boxes[name].centre).kind for name in ("save", "help", "up", "name")
     }
-    assert kinds == {"save": Kind.BUTTON, "help": Kind.TEXT, "up": Kind.ICON, "name": Kind.FIELD}
+    assert kinds == {"save": SpotKind.BUTTON, "help": SpotKind.TEXT, "up": SpotKind.ICON, "name": SpotKind.FIELD}
 
 
 @pytest.mark.parametrize(
@@ -265,7 +270,7 @@ def test_a_damaged_record_is_an_invalid_flow(plain, damage):
 
 
 def test_bad_screens_and_points_get_clear_errors(camera, plain):
-    assert refusal(pixels.lines, Screen(b"not a picture")).code is Code.INVALID_INPUT
+    assert refusal(pixels.lines, Screenshot(b"not a picture")).code is Code.INVALID_INPUT
     assert "900 by 560" in refusal(pixels.spot_at, plain.screen, 900, 10).hint
     blank = camera.of_html("").screen
     assert pixels.lines(blank) == [] and refusal(pixels.by_text, blank, "Save").code is Code.NOT_FOUND

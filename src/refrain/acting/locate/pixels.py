@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from refrain.acting.locate.errors import TargetError
 from refrain.errors import Code, RefrainError
-from refrain.fallback_vision import Box, Kind, Pixels, Screen, Spot
+from refrain.fallback_vision import Box, Pixels, Screenshot, Spot, SpotKind
 from refrain.fallback_vision.wording import bare
 from refrain.flow.model import Evidence
 from refrain.flow.pattern import Pattern
@@ -26,7 +26,8 @@ from refrain.vault import Vault
 T = TypeVar("T")
 _TIME = 5.0  # seconds for the surface to answer, however long OCR has taken
 _KEPT = [field.name for field in fields(Pixels) if field.name not in ("text", "row")]
-_KINDS = {"fill": Kind.FIELD, "get": Kind.VALUE}
+_KINDS = {"fill": SpotKind.FIELD, "get": SpotKind.VALUE}
+_ROLES = {"fill": "textbox", "get": "", "drop": ""}  # what a place passes for, by what it is wanted for
 _QUESTION = 220  # units about an OK, in which what it answers may stand
 _ALIKE = str.maketrans("i1|o", "lll0")
 
@@ -38,8 +39,8 @@ def evidence_of(pixels: Pixels, description: str) -> Evidence:
 class PixelFinder:
     def __init__(self, surface: Surface, lexicon: Lexicon, vault: Vault) -> None:
         self._surface, self._lexicon, self._vault = surface, lexicon, vault
-        self._screen: Screen | None = None
-        self._found: dict[str, tuple[Screen, Spot]] = {}
+        self._screen: Screenshot | None = None
+        self._found: dict[str, tuple[Screenshot, Spot]] = {}
         self._handles = (f"pixels:{number}" for number in itertools.count(1))
         self._page: str | None = None  # where pixels were last used
         self._secret_boxes: list[Box] = []
@@ -49,15 +50,15 @@ class PixelFinder:
         """Whether a step on this page has needed pixels. If so, checks also read the screen."""
         return self._page is not None and self._page == self._surface.url.partition("#")[0]
 
-    async def screen(self) -> Screen:
+    async def screen(self) -> Screenshot:
         """Takes a screenshot. The same picture gives the same object, so that nothing is read twice."""
         self._surface.set_deadline(time.monotonic() + _TIME)
         png = await self._surface.screenshot()
         if not (self._screen and self._screen.png == png):
-            self._screen = Screen(png)
+            self._screen = Screenshot(png)
         return self._screen
 
-    async def covered(self, screen: Screen) -> Screen:
+    async def covered(self, screen: Screenshot) -> Screenshot:
         """The screenshot with secrets blacked out. The surface cannot mask one that a canvas has drawn."""
         from refrain.fallback_vision import pixels
 
@@ -66,12 +67,12 @@ class PixelFinder:
         if "covered" not in screen.cache:
             boxes = self._secret_boxes if self.is_in_use else ()
             screen.cache["covered"] = await self.in_thread(pixels.cover, screen, self._vault.holds, boxes)
-        covered: Screen = screen.cache["covered"]
+        covered: Screenshot = screen.cache["covered"]
         return covered
 
     async def picture(self, *, whole: bool = False) -> bytes:
         png = await self._surface.screenshot(whole=whole)
-        return (await self.covered(Screen(png))).png if self.is_in_use else png
+        return (await self.covered(Screenshot(png))).png if self.is_in_use else png
 
     async def in_thread(self, work: Callable[..., T], *arguments: object) -> T:
         """Runs OCR off the event loop, and then gives the surface fresh time."""
@@ -94,15 +95,16 @@ class PixelFinder:
         self._found = dict(list(self._found.items())[-1:]) | {handle: (screen, spot)}  # a drag has two
         asks = self._lexicon.starts_with("assent", spot.text)
         beneath = await self._surface.element_at(*spot.point, "get")
+        is_a_button = spot.kind is not SpotKind.PLACE
         return Element(
             handle,
-            "textbox" if verb == "fill" else "" if verb in ("get", "drop") or spot.kind is Kind.PLACE else "button",
+            _ROLES.get(verb, "button" if is_a_button else ""),
             target.name,
             cells=(Cell(target.row),) if target.row else (),
             row_kind="table" if target.row else "",
             overlay=await self.in_thread(pixels.read, screen, spot.box.grown(_QUESTION)) if asks else "",
             page=Page(beneath.page.url if beneath else self._surface.url),
-            tag="the place by" if spot.kind is Kind.PLACE else "picture",
+            tag="the place by" if spot.kind is SpotKind.PLACE else "picture",
             hint=evidence.hint,
             text=spot.text,
             path=handle,

@@ -1,6 +1,6 @@
-"""The rules that can fail a delivered step. They are pure, and the first in `RULES` that finds a problem decides.
+"""The rules that can fail a delivered step. They are pure, and the first in `RULES` that objects decides.
 
-To add a rule, write a function from Facts to a Problem or None, and give it its place in the table at the end.
+To add a rule, write a function from Facts to an Objection or None, and give it its place in the table at the end.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from refrain.surfaces.observation import Cause, Message, Request
 
 
 @dataclass(frozen=True)
-class Problem:
+class Objection:
     message: str
     code: Code = Code.EXPECTATION_FAILED
 
@@ -27,7 +27,7 @@ class Problem:
 @dataclass(frozen=True)
 class VerdictRule:
     name: str  # as the trace shows it
-    apply: Callable[[Facts], Problem | None]
+    apply: Callable[[Facts], Objection | None]
     final: bool = False  # waiting cannot undo it, so the observe stage stops as soon as it applies
 
 
@@ -45,50 +45,50 @@ def dialog_lingers(facts: Facts) -> bool:
     return closes and element.dialog in windows[1:] and len(windows) == facts.windows_before
 
 
-def _form_invalid(facts: Facts) -> Problem | None:
+def _form_invalid(facts: Facts) -> Objection | None:
     invalid = facts.observation.invalid
     if invalid and facts.action.has(Trait.ACTIVATES) and not facts.write_requests:
-        return Problem(f"The form was not sent. {' '.join(invalid)}")
+        return Objection(f"The form was not sent. {' '.join(invalid)}")
     return None
 
 
-def _write_failed(facts: Facts) -> Problem | None:
+def _write_failed(facts: Facts) -> Objection | None:
     for request in facts.write_requests:
         succeeded_later = any(str(other) == str(request) and other.succeeded for other in facts.write_requests)
         renewed_its_token = request.status in (401, 419) and succeeded_later
         if request.failed and not (request.cause is Cause.ARRIVAL or renewed_its_token or _is_expected(facts, request)):
-            return Problem(f"{request} {_how_it_failed(request)}.")
+            return Objection(f"{request} {_how_it_failed(request)}.")
     return None
 
 
-def _timed_out(facts: Facts) -> Problem | None:
+def _timed_out(facts: Facts) -> Objection | None:
     awaited = facts.observation.unsettled
-    return Problem(f"Time ran out while waiting for {awaited}.", Code.TIMEOUT) if awaited else None
+    return Objection(f"Time ran out while waiting for {awaited}.", Code.TIMEOUT) if awaited else None
 
 
-def _page_failed(facts: Facts) -> Problem | None:
+def _page_failed(facts: Facts) -> Objection | None:
     for request in facts.observation.requests:
         brings_its_data = not facts.recording and request.cause is Cause.DIRECT and is_outage(request)
         is_needed = request == facts.observation.arrival or brings_its_data
         if is_needed and request.failed and not (_is_expected(facts, request) or is_beacon(request, facts.lexicon)):
-            return Problem(f"{request.url} {_how_it_failed(request)}.", Code.NAVIGATION_FAILED)
+            return Objection(f"{request.url} {_how_it_failed(request)}.", Code.NAVIGATION_FAILED)
     return None
 
 
-def _dialog_still_open(facts: Facts) -> Problem | None:
+def _dialog_still_open(facts: Facts) -> Objection | None:
     if dialog_lingers(facts) and not (facts.recording or facts.action.is_recorded):
-        return Problem("Its dialog is still open. If it should be, give the step an <expect>.")
+        return Objection("Its dialog is still open. If it should be, give the step an <expect>.")
     return None
 
 
-def _expectation_unmet(facts: Facts) -> Problem | None:
+def _expectation_unmet(facts: Facts) -> Objection | None:
     if facts.heals or not facts.shortfalls:
         return None
     (check, why), dialog = facts.shortfalls[0], facts.observation.dialog
-    return Problem(f"Expected {check}, but {why}." + (f' The page asks: "{dialog.text}".' if dialog else ""))
+    return Objection(f"Expected {check}, but {why}." + (f' The page asks: "{dialog.text}".' if dialog else ""))
 
 
-def _refused_on_the_page(facts: Facts) -> Problem | None:
+def _refused_on_the_page(facts: Facts) -> Objection | None:
     """A button such as Save sent nothing and led nowhere, and the page complains."""
     observation, element = facts.observation, facts.element
     if facts.write_requests or not _page_complains(facts):
@@ -96,11 +96,11 @@ def _refused_on_the_page(facts: Facts) -> Problem | None:
     says_commit = element is not None and facts.lexicon.starts_with("commit", element.name)
     stayed = not observation.navigated and observation.page.url == observation.url_before
     if stayed and (observation.submitted or facts.may_write or says_commit):
-        return Problem("It was not accepted.")
+        return Objection("It was not accepted.")
     return None
 
 
-def _write_answered_with_error(facts: Facts) -> Problem | None:
+def _write_answered_with_error(facts: Facts) -> Objection | None:
     observation = facts.observation
     if not facts.write_requests or not _page_complains(facts):
         return None
@@ -108,7 +108,7 @@ def _write_answered_with_error(facts: Facts) -> Problem | None:
     redirected = any(request.redirected for request in facts.write_requests)
     if moved_on and redirected and (facts.recording or facts.action.in_setup):
         return None  # the page that it led to has troubles of its own
-    return Problem(f"{facts.write_requests[-1]} was answered with an error.")
+    return Objection(f"{facts.write_requests[-1]} was answered with an error.")
 
 
 def _page_complains(facts: Facts) -> bool:

@@ -8,7 +8,7 @@ from refrain.acting.result import StepResult, Write, WriteStatus
 from refrain.acting.verify.checks import requests_for
 from refrain.acting.verify.facts import Facts
 from refrain.acting.verify.messages import new_messages
-from refrain.acting.verify.rules import RULES, Problem
+from refrain.acting.verify.rules import RULES, Objection
 from refrain.acting.verify.write_status import (
     effect_in_application,
     form_is_back,
@@ -54,10 +54,10 @@ class Verdict:
 def judge(facts: Facts) -> Verdict:
     """For a step that was delivered and observed to its end."""
     for rule in RULES:
-        if problem := rule.apply(facts):
+        if objection := rule.apply(facts):
             rejected = _was_rejected(facts)
             verdict = _with_writes(Verdict(facts, Delivered.YES, rule=rule.name), rejected=rejected)
-            return replace(verdict, error=_error(problem, verdict, rejected=rejected))
+            return replace(verdict, error=_error(objection, verdict, rejected=rejected))
     return _with_writes(Verdict(facts, Delivered.YES))
 
 
@@ -114,17 +114,17 @@ def _write_with_no_request(facts: Facts, *, failed: bool) -> tuple[bool, Effect 
     return bool(action.effect) and not (lacks_its_request or only_edits_a_form), None
 
 
-def _error(problem: Problem, verdict: Verdict, *, rejected: bool) -> RefrainError:
+def _error(objection: Objection, verdict: Verdict, *, rejected: bool) -> RefrainError:
     observation = verdict.facts.observation
     shown = verdict.facts.errors or [
         each for each in new_messages(observation) if each.tone != "text" or not observation.navigated
     ]
     quoted = " ".join(f'"{text}"' for text in dict.fromkeys(each.text for each in shown[:_QUOTED]))
-    message = problem.message + (f" The page says: {quoted}" if quoted else "")
+    message = objection.message + (f" The page says: {quoted}" if quoted else "")
     statuses = {write.status for write in verdict.writes}
     if WriteStatus.IN_DOUBT in statuses:
         return RefrainError(Code.IN_DOUBT, message, "The write may have happened. Look before you try it again.")
     if WriteStatus.REJECTED in statuses or observation.invalid or rejected:
         hint = "It was rejected, so nothing was saved. Correct the values."
         return RefrainError(Code.EXPECTATION_FAILED, message, hint)
-    return RefrainError(problem.code, message, _HINTS.get(problem.code, "This step wrote nothing."))
+    return RefrainError(objection.code, message, _HINTS.get(objection.code, "This step wrote nothing."))

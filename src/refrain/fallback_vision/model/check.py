@@ -8,7 +8,7 @@ from typing import Literal
 
 from refrain.errors import RefrainError
 from refrain.fallback_vision import pixels
-from refrain.fallback_vision.data import Box, Kind, Screen, Spot
+from refrain.fallback_vision.data import Box, Screenshot, Spot, SpotKind
 from refrain.fallback_vision.pixels import candidates
 from refrain.fallback_vision.pixels.image import window_of
 from refrain.fallback_vision.pixels.layout import layout_of
@@ -49,7 +49,7 @@ class AnswerRejected(Exception):
 
 @dataclass(frozen=True)
 class AnswerChecker:
-    screen: Screen
+    screen: Screenshot
     description: str
     row: str
     purpose: Purpose
@@ -58,7 +58,7 @@ class AnswerChecker:
         """Returns the spot in the box, where the model says that it saw `claimed`. Raises AnswerRejected."""
         spot = self._spot_in(box)
         layout = layout_of(self.screen)
-        shown = spot.text if spot.kind is not Kind.VALUE else pixels.read(self.screen, spot.core)
+        shown = spot.text if spot.kind is not SpotKind.VALUE else pixels.read(self.screen, spot.core)
         what = f'"{spot.name or shown}" at {spot.box}' if spot.name or shown else f"the {spot.kind} at {spot.box}"
         if not any(_is_the_same(text, claimed) for text in {shown, spot.text, spot.label or shown}):
             seen = f'"{claimed}"' if claimed else "no text"
@@ -68,7 +68,7 @@ class AnswerChecker:
         queries = parse_description(self.description, self.row)
         if self.purpose == "click" and not any(agrees(spot.name, query.label) for query in queries):
             exact = [each for query in queries for each in candidates.labels(layout, query.label)]
-            if any(each.kind is Kind.BUTTON for each in exact):
+            if any(each.kind is SpotKind.BUTTON for each in exact):
                 raise AnswerRejected(f'{what}, although another control says "{exact[0].text}"')
         row = "" if agrees(spot.name, queries[0].label) and not self.row else queries[-1].row
         if not row or (not self.row and _NO_KEY.fullmatch(row)):
@@ -90,11 +90,11 @@ class AnswerChecker:
             spot = at(self.screen, *point)
         except RefrainError:
             raise AnswerRejected(f"{box}, where there is no text") from None
-        if spot.kind is Kind.PLACE:
+        if spot.kind is SpotKind.PLACE:
             raise AnswerRejected(f"{box}, where nothing is drawn")
         if len(inside) > 1 and (box.area > _ROOMY * spot.box.area or sum(item.framed for item in inside) > 1):
             raise AnswerRejected(f"a box at {box} that holds several things")
-        if self.purpose == "fill" and spot.kind in (Kind.BUTTON, Kind.ICON, Kind.SHAPE):
+        if self.purpose == "fill" and spot.kind in (SpotKind.BUTTON, SpotKind.ICON, SpotKind.SHAPE):
             raise AnswerRejected(f"the {spot.kind} at {spot.box}, which is not a field")
         return spot
 

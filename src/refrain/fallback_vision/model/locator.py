@@ -10,7 +10,7 @@ import cv2
 from refrain.errors import Code, RefrainError
 from refrain.fallback_vision import pixels
 from refrain.fallback_vision.chat import Chat, Message
-from refrain.fallback_vision.data import Box, Screen, Spot
+from refrain.fallback_vision.data import Box, Screenshot, Spot
 from refrain.fallback_vision.model.check import AnswerChecker, AnswerRejected, Purpose
 from refrain.fallback_vision.model.coordinates import SentImage, coordinates_of, sent_image_for
 from refrain.fallback_vision.model.prompts import Position, Prompt, box_prompt, mark_prompt
@@ -26,7 +26,7 @@ _PURPOSES = {"click": "", "fill": " (the input box to type in, not its label)", 
 
 def locate(
     chat: Chat,
-    screen: Screen,
+    screen: Screenshot,
     description: str,
     *,
     is_secret: Callable[[str], bool] | None,
@@ -92,7 +92,7 @@ def _answer(chat: Chat, prompt: Prompt[Position], picture: str) -> tuple[Positio
     )
 
 
-def _picture(screen: Screen, sent: SentImage, marks: Sequence[Box] = ()) -> str:
+def _picture(screen: Screenshot, sent: SentImage, marks: Sequence[Box] = ()) -> str:
     image = resized(image_of(screen), sent.scale / screen.scale)
     below, beside = sent.height - image.shape[0], sent.width - image.shape[1]
     image = cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_CONSTANT, value=(128, 128, 128))

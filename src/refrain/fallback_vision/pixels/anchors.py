@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from typing import Literal
 
-from refrain.fallback_vision.data import Box, Kind, Spot
+from refrain.fallback_vision.data import Box, Spot, SpotKind
 from refrain.fallback_vision.pixels.layout import Layout
 from refrain.fallback_vision.pixels.neighbours import cells_beside, column_over, runs_with_text, title_of
 
@@ -76,7 +76,7 @@ class PixelCandidate:
                 title = title_of(layout, spot)
                 if title is None or not layout.has_text(title, text):
                     return False
-                return spot.kind is not Kind.VALUE or self._is_placed(anchor, text, title.ink)
+                return spot.kind is not SpotKind.VALUE or self._is_placed(anchor, text, title.ink)
             case "column":
                 return any(layout.has_text(item, text) for item in column_over(layout, spot))
             case "near":
@@ -88,7 +88,7 @@ class PixelCandidate:
             placed = self._is_placed(anchor, text, functools.reduce(Box.joined, (cell.ink for cell in run)))
             if exactly and not (placed and between == anchor.between):
                 continue
-            if spot.kind is Kind.VALUE and not (placed or between == anchor.between):
+            if spot.kind is SpotKind.VALUE and not (placed or between == anchor.between):
                 continue  # what was taken for its column's head may have moved over another column
             # The same name in another column, such as an owner's, is not the row's key.
             if (beyond <= anchor.beyond or (exactly and not between)) and (between <= anchor.between or placed):
@@ -107,7 +107,7 @@ class PixelCandidate:
                 return False
         # Either text may have changed its length, and may be aligned left, centred or right.
         anchor_alignments = (0,) if text == anchor.text else (0, 0.5, 1)
-        target_alignments = (0, 0.5, 1) if self.spot.kind is Kind.VALUE else (0.5,)
+        target_alignments = (0, 0.5, 1) if self.spot.kind is SpotKind.VALUE else (0.5,)
 
         def drift(of_anchor: float, of_target: float) -> float:
             now = box.x + of_anchor * box.width - core.x - of_target * core.width

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass, replace
 
 from refrain.errors import Code, RefrainError
-from refrain.fallback_vision.data import Box, Kind, Pixels, Screen, Spot
+from refrain.fallback_vision.data import Box, Pixels, Screenshot, Spot, SpotKind
 from refrain.fallback_vision.pixels import candidates, shapes
 from refrain.fallback_vision.pixels.anchors import Anchor, PixelCandidate, parse_anchors
 from refrain.fallback_vision.pixels.by_label import by_text, field_by_label, value_by_label
@@ -18,14 +18,14 @@ from refrain.fallback_vision.pixels.patches import Patch, decode_patch, is_faded
 from refrain.fallback_vision.pixels.text import after_letters
 from refrain.fallback_vision.wording import agrees
 
-DRAWN = (Kind.ICON, Kind.SHAPE)  # known by their looks, with no text
+DRAWN = (SpotKind.ICON, SpotKind.SHAPE)  # known by their looks, with no text
 
 
 @dataclass(frozen=True)
 class RecordedTarget:
     """The parsed form of `Pixels`."""
 
-    kind: Kind
+    kind: SpotKind
     text: str
     row: str
     reworded: bool  # the text was replaced, so that neither the patch nor the width is true of it
@@ -37,15 +37,15 @@ class RecordedTarget:
     framed: bool = False
 
     def __str__(self) -> str:
-        nouns = {Kind.FIELD: "The field", Kind.VALUE: "The value", Kind.PLACE: "The place by"}
+        nouns = {SpotKind.FIELD: "The field", SpotKind.VALUE: "The value", SpotKind.PLACE: "The place by"}
         named = f'{nouns.get(self.kind, "")} "{self.text}"'.strip() if self.text else f"The recorded {self.kind}"
         key = next((anchor for anchor in self.anchors if anchor.role == "key"), Anchor("key", "left", ""))
         return f"{named} {key.describe(self.row)}" if self.row else named
 
 
-def find(screen: Screen, pixels: Pixels) -> Spot:
+def find(screen: Screenshot, pixels: Pixels) -> Spot:
     if not pixels.size and pixels.text:  # typed, not recorded
-        named = {Kind.FIELD.value: field_by_label, Kind.VALUE.value: value_by_label}.get(pixels.kind, by_text)
+        named = {SpotKind.FIELD.value: field_by_label, SpotKind.VALUE.value: value_by_label}.get(pixels.kind, by_text)
         return named(screen, pixels.text, pixels.row)
     layout, recorded = layout_of(screen), parse_pixels(pixels)
     passed, refused = judge_spots(layout, recorded, gather_spots(layout, recorded))
@@ -59,18 +59,18 @@ def find(screen: Screen, pixels: Pixels) -> Spot:
     if len(passed) > 1:
         raise ambiguous(layout, str(recorded), [each.spot for each in passed])
     if not passed:
-        unnamed = recorded.kind in (Kind.VALUE, Kind.FIELD) and not recorded.text
+        unnamed = recorded.kind in (SpotKind.VALUE, SpotKind.FIELD) and not recorded.text
         raise not_found(layout, str(recorded), recorded.text or recorded.row, () if unnamed else refused)
     return _with_click_point(layout, recorded, passed[0])
 
 
 def parse_pixels(pixels: Pixels) -> RecordedTarget:
     try:
-        kind, (width, height), (x, y) = Kind(pixels.kind), _pair(pixels.size), _pair(pixels.click or "0.5,0.5")
+        kind, (width, height), (x, y) = SpotKind(pixels.kind), _pair(pixels.size), _pair(pixels.click or "0.5,0.5")
         patch = decode_patch(pixels.patch, float(pixels.scale)) if pixels.patch else None
         anchors = tuple(parse_anchors(pixels.anchors))
         letters = int(pixels.letters) if pixels.letters else None
-        named = patch if kind in DRAWN else pixels.text or (kind in (Kind.FIELD, Kind.VALUE) and anchors)
+        named = patch if kind in DRAWN else pixels.text or (kind in (SpotKind.FIELD, SpotKind.VALUE) and anchors)
         if min(width, height) <= 0 or not named:
             raise ValueError(pixels)
     except (ValueError, TypeError):
@@ -94,13 +94,13 @@ def parse_pixels(pixels: Pixels) -> RecordedTarget:
 
 def gather_spots(layout: Layout, recorded: RecordedTarget, *, thorough: bool = False) -> list[Spot]:
     match recorded.kind:
-        case Kind.FIELD:
+        case SpotKind.FIELD:
             return candidates.fields(layout, recorded.text)
-        case Kind.VALUE:
+        case SpotKind.VALUE:
             return candidates.values(layout, recorded.text)
-        case Kind.SHAPE if recorded.patch and not recorded.text:
+        case SpotKind.SHAPE if recorded.patch and not recorded.text:
             return candidates.filled(layout, recorded.patch, recorded.size)
-        case Kind.ICON if recorded.patch and not (recorded.reworded and recorded.text):
+        case SpotKind.ICON if recorded.patch and not (recorded.reworded and recorded.text):
             spots = candidates.icons(layout, recorded.patch, recorded.size)
             if thorough:
                 swept = candidates.icons(layout, recorded.patch, recorded.size, thorough=True)
@@ -117,7 +117,9 @@ def judge_spots(
     passed, refused = [], []
     for spot in spots:
         twins = (
-            [] if recorded.kind is Kind.VALUE and not recorded.text else [each for each in spots if each is not spot]
+            []
+            if recorded.kind is SpotKind.VALUE and not recorded.text
+            else [each for each in spots if each is not spot]
         )
         candidate = PixelCandidate(layout, spot, twins, _zoom(recorded, spot), recorded.size[0])
         if why := _veto(candidate, recorded):
@@ -131,7 +133,7 @@ def judge_spots(
 def _veto(candidate: PixelCandidate, recorded: RecordedTarget) -> str:
     """Returns the reason why the candidate is not the target, or "" if there is none."""
     layout, spot = candidate.layout, candidate.spot
-    exactly = recorded.kind is Kind.VALUE and not any(anchor.side == "column" for anchor in recorded.anchors)
+    exactly = recorded.kind is SpotKind.VALUE and not any(anchor.side == "column" for anchor in recorded.anchors)
     for anchor in recorded.anchors:
         text = recorded.row if anchor.role == "key" else anchor.text
         # Without its key a labelled target is looked for anywhere. Anything else would then be any text or any box.
@@ -143,13 +145,13 @@ def _veto(candidate: PixelCandidate, recorded: RecordedTarget) -> str:
     if recorded.row and not keyed and not is_in_row(layout, spot, recorded.row, candidate.twins):
         return f'is not in the row of "{recorded.row}"'
     # A heading may say what a button said. But pointing at a link can give it a frame, and then it has not moved.
-    if {recorded.kind, spot.kind} == {Kind.BUTTON, Kind.TEXT} and _hints(candidate, recorded) < 2:
-        return "is plain text, not a button" if recorded.kind is Kind.BUTTON else "is a button, not plain text"
+    if {recorded.kind, spot.kind} == {SpotKind.BUTTON, SpotKind.TEXT} and _hints(candidate, recorded) < 2:
+        return "is plain text, not a button" if recorded.kind is SpotKind.BUTTON else "is a button, not plain text"
     if recorded.framed and spot.box == spot.core and _hints(candidate, recorded) < 2:
         return "is a bare sign, not a button"
-    if recorded.kind is Kind.SHAPE:
+    if recorded.kind is SpotKind.SHAPE:
         return "is of another size, going by the text about it" if _is_resized(candidate, recorded) else ""
-    if recorded.patch and recorded.kind is not Kind.PLACE and is_faded(layout.screen, spot.core, recorded.patch):
+    if recorded.patch and recorded.kind is not SpotKind.PLACE and is_faded(layout.screen, spot.core, recorded.patch):
         return "is faded, as if disabled or behind a dialog"
     return ""
 
@@ -171,29 +173,29 @@ def _hints(candidate: PixelCandidate, recorded: RecordedTarget) -> int:
 
 
 def _zoom(recorded: RecordedTarget, spot: Spot) -> float:
-    if recorded.reworded or recorded.kind in (Kind.FIELD, Kind.VALUE):
+    if recorded.reworded or recorded.kind in (SpotKind.FIELD, SpotKind.VALUE):
         return spot.core.height / recorded.size[1]
     return max(spot.core.width, spot.core.height) / max(recorded.size)
 
 
 def _with_click_point(layout: Layout, recorded: RecordedTarget, candidate: PixelCandidate) -> Spot:
     spot, core = replace(candidate.spot, row=recorded.row), candidate.spot.core
-    if recorded.kind is Kind.PLACE:
+    if recorded.kind is SpotKind.PLACE:
         x = core.x + recorded.click[0] * recorded.size[0] * candidate.zoom
         y = core.centre[1] + (recorded.click[1] - 0.5) * recorded.size[1] * candidate.zoom
         if not window_of(layout.screen).holds(x, y) or any(item.box.holds(x, y) for item in layout.items):
             raise not_found(layout, str(recorded), refused=[(spot, "no longer has a blank place there")])
-        return Spot(Box(x, y, 0, 0).grown(8), (x, y), kind=Kind.PLACE, row=recorded.row)
-    if recorded.kind in (Kind.VALUE, Kind.ICON) and not spot.text:
-        spot = replace(spot, text=_text_in(layout, spot) if recorded.kind is Kind.VALUE else recorded.text)
-    if spot.kind is Kind.TEXT and not recorded.reworded:
+        return Spot(Box(x, y, 0, 0).grown(8), (x, y), kind=SpotKind.PLACE, row=recorded.row)
+    if recorded.kind in (SpotKind.VALUE, SpotKind.ICON) and not spot.text:
+        spot = replace(spot, text=_text_in(layout, spot) if recorded.kind is SpotKind.VALUE else recorded.text)
+    if spot.kind is SpotKind.TEXT and not recorded.reworded:
         core = _lettering(layout, recorded, core)
     point = core.x + recorded.click[0] * core.width, core.y + recorded.click[1] * core.height
     if recorded.letters is not None and not recorded.reworded:
         if (across := after_letters(layout.screen, core, recorded.letters, point[0])) is None:
             raise not_found(layout, str(recorded), refused=[(spot, "cannot be read as far as the recorded place")])
         return replace(spot, point=(across, core.centre[1]))
-    if spot.kind is Kind.SHAPE:  # its box may hold more than it does
+    if spot.kind is SpotKind.SHAPE:  # its box may hold more than it does
         if not ((under := shapes.shape_at(layout.screen, *point)) and under.box.shared_area(core) > 0.8 * core.area):
             raise not_found(layout, str(recorded), refused=[(spot, "no longer covers the recorded point")])
         return replace(spot, point=point)

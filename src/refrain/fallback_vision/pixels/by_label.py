@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from refrain.fallback_vision.data import Kind, Screen, Spot
+from refrain.fallback_vision.data import Screenshot, Spot, SpotKind
 from refrain.fallback_vision.pixels import candidates
 from refrain.fallback_vision.pixels.errors import ambiguous, not_found
 from refrain.fallback_vision.pixels.layout import Layout, layout_of
@@ -13,24 +13,24 @@ from refrain.fallback_vision.pixels.neighbours import cells_beside, column_over,
 from refrain.fallback_vision.wording import LabelQuery, parse_description
 
 
-def by_text(screen: Screen, description: str, row: str = "") -> Spot:
+def by_text(screen: Screenshot, description: str, row: str = "") -> Spot:
     """Finds the one thing whose whole label the description gives. The word "button" prefers text in a frame."""
 
     def labelled(layout: Layout, wanted: LabelQuery) -> list[Spot]:
         spots = candidates.labels(layout, wanted.label)
-        framed = [spot for spot in spots if spot.kind is Kind.BUTTON]
+        framed = [spot for spot in spots if spot.kind is SpotKind.BUTTON]
         rest = description.casefold().replace(wanted.label.casefold(), "", 1)
         return framed if framed and ("button" in rest or "按钮" in rest) else spots
 
     return _find_one(screen, description, row, labelled, '"{}"')
 
 
-def field_by_label(screen: Screen, description: str, row: str = "") -> Spot:
+def field_by_label(screen: Screenshot, description: str, row: str = "") -> Spot:
     """Finds the input box that is named by a label before it, a label above it, or its placeholder."""
     return _find_one(screen, description, row, lambda at, wanted: candidates.fields(at, wanted.label), 'A field "{}"')
 
 
-def value_by_label(screen: Screen, description: str, row: str = "") -> Spot:
+def value_by_label(screen: Screenshot, description: str, row: str = "") -> Spot:
     """Finds the text that a label names: in its field, after it, or under it. With a row, the label heads a column."""
     spot = _find_one(screen, description, row, _values, 'A value for "{}"')
     if spot.label:
@@ -64,7 +64,7 @@ def _values(layout: Layout, wanted: LabelQuery) -> list[Spot]:
 
 
 def _find_one(
-    screen: Screen, words: str, row: str, gather: Callable[[Layout, LabelQuery], list[Spot]], what: str
+    screen: Screenshot, words: str, row: str, gather: Callable[[Layout, LabelQuery], list[Spot]], what: str
 ) -> Spot:
     layout, queries = layout_of(screen), parse_description(words, row)
     for wanted in queries:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from refrain.errors import Code, RefrainError
-from refrain.fallback_vision.data import Box, Kind, Screen, Spot
+from refrain.fallback_vision.data import Box, Screenshot, Spot, SpotKind
 from refrain.fallback_vision.pixels import candidates, shapes
 from refrain.fallback_vision.pixels.image import crop, edges_of, window_of
 from refrain.fallback_vision.pixels.layout import Item, Layout, layout_of
@@ -16,7 +16,7 @@ _ICON = 48  # units; a sign up to this size may be redrawn by a theme
 _THINNEST = 10  # units; less is a stroke
 
 
-def spot_at(screen: Screen, x: float, y: float) -> Spot:
+def spot_at(screen: Screenshot, x: float, y: float) -> Spot:
     """Returns the control around a point. The spot keeps that point."""
     layout = _checked(screen, x, y)
     item = _item_at(layout, x, y)
@@ -32,26 +32,26 @@ def spot_at(screen: Screen, x: float, y: float) -> Spot:
         spot = replace(layout.spot(item), point=(x, y))
         if is_word(spot.text):
             sign = layout.sign_at(item, x)  # its label would still be there when it has gone
-            return Spot(sign, (x, y), kind=Kind.ICON, ink=sign) if sign else spot
-        return replace(spot, kind=Kind.ICON, text=spot.text if spot.text.isascii() and spot.text.isdigit() else "")
+            return Spot(sign, (x, y), kind=SpotKind.ICON, ink=sign) if sign else spot
+        return replace(spot, kind=SpotKind.ICON, text=spot.text if spot.text.isascii() and spot.text.isdigit() else "")
     shape = _smallest([frame.box for frame in layout.frames], x, y)
     is_empty = shape and not layout.within(shape)
     if shape and is_empty and (max(shape.width, shape.height) <= _SHAPE or shapes.fill_of(screen, shape).is_bold):
-        return Spot(shape, (x, y), kind=Kind.ICON, ink=shape)
+        return Spot(shape, (x, y), kind=SpotKind.ICON, ink=shape)
     about = Box(x, y, 0, 0).grown(20)
     if edges_of(crop(screen, about.grown(-8)), 9).mean() > 0.3:
-        return Spot(about, (x, y), kind=Kind.ICON, ink=about)
-    return Spot(about.grown(-12), (x, y), kind=Kind.PLACE)
+        return Spot(about, (x, y), kind=SpotKind.ICON, ink=about)
+    return Spot(about.grown(-12), (x, y), kind=SpotKind.PLACE)
 
 
-def field_at(screen: Screen, x: float, y: float) -> Spot:
+def field_at(screen: Screenshot, x: float, y: float) -> Spot:
     """Returns the field around a point that is to be typed into. Its present content is not taken for its name."""
     layout = _checked(screen, x, y)
     field = _smallest(candidates.field_boxes(layout), x, y)
     return _field(layout, field, x, y) if field else spot_at(screen, x, y)
 
 
-def value_at(screen: Screen, x: float, y: float) -> Spot:
+def value_at(screen: Screenshot, x: float, y: float) -> Spot:
     """Returns the value at a point that is to be read."""
     layout = _checked(screen, x, y)
     item, field = _item_at(layout, x, y), _smallest(candidates.field_boxes(layout), x, y)
@@ -60,7 +60,7 @@ def value_at(screen: Screen, x: float, y: float) -> Spot:
     if item is None or not (text := layout.text(item)):
         raise RefrainError(Code.NOT_FOUND, f"There is no text at {x:.0f},{y:.0f}.", "Give a point on the lettering.")
     match = candidates.LABELLED.fullmatch(text)
-    return Spot(item.box, (x, y), match[2] if match else text, Kind.VALUE, match[1] if match else "", ink=item.ink)
+    return Spot(item.box, (x, y), match[2] if match else text, SpotKind.VALUE, match[1] if match else "", ink=item.ink)
 
 
 def _is_a_shape(layout: Layout, shape: shapes.FilledShape, item: Item | None, field: Box | None) -> bool:
@@ -80,7 +80,7 @@ def _is_a_shape(layout: Layout, shape: shapes.FilledShape, item: Item | None, fi
     return not (fill.is_grey and max(box.width, box.height) <= _ICON / 1.5)
 
 
-def _checked(screen: Screen, x: float, y: float) -> Layout:
+def _checked(screen: Screenshot, x: float, y: float) -> Layout:
     window = window_of(screen)
     if not (0 <= x < window.width and 0 <= y < window.height):
         raise RefrainError(

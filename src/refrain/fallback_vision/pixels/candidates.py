@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from refrain.fallback_vision.data import Box, Kind, Spot
+from refrain.fallback_vision.data import Box, Spot, SpotKind
 from refrain.fallback_vision.pixels import shapes
 from refrain.fallback_vision.pixels.layout import Item, Layout
 from refrain.fallback_vision.pixels.patches import ZOOMS, Patch, compare, sweep
@@ -53,7 +53,7 @@ def icons(layout: Layout, patch: Patch, size: tuple[float, float], *, thorough: 
             flaw = f'it is part of "{layout.text(host)}"'
         layout.notes.append((ink, flaw or f"likeness {match.likeness:.2f}, worst part {match.worst:.2f}"))
         if not flaw:
-            found.append(Spot(host.box if host and host.framed else ink, (x, y), kind=Kind.ICON, ink=ink))
+            found.append(Spot(host.box if host and host.framed else ink, (x, y), kind=SpotKind.ICON, ink=ink))
     return found
 
 
@@ -72,7 +72,7 @@ def fields(layout: Layout, label: str = "") -> list[Spot]:
 
 
 def field_spot(layout: Layout, box: Box, label: str) -> Spot:
-    return Spot(box, box.centre, " ".join(map(layout.text, layout.within(box))), Kind.FIELD, label)
+    return Spot(box, box.centre, " ".join(map(layout.text, layout.within(box))), SpotKind.FIELD, label)
 
 
 def field_boxes(layout: Layout) -> list[Box]:
@@ -123,10 +123,10 @@ def names_of(layout: Layout, box: Box) -> list[Item]:
 def values(layout: Layout, label: str = "") -> list[Spot]:
     """Finds what follows `label:` within one phrase. With no label it lists every phrase, without reading it."""
     if not label:
-        return [Spot(item.box, item.ink.centre, kind=Kind.VALUE, ink=item.ink) for item in layout.items]
+        return [Spot(item.box, item.ink.centre, kind=SpotKind.VALUE, ink=item.ink) for item in layout.items]
     found = []
     for item in layout.items:
         long_enough = item.ink.width > 0.5 * aspect_ratio(label) * item.ink.height
         if long_enough and (match := LABELLED.fullmatch(layout.text(item))) and agrees(match[1], label):
-            found.append(Spot(item.box, item.ink.centre, match[2], Kind.VALUE, label, ink=item.ink))
+            found.append(Spot(item.box, item.ink.centre, match[2], SpotKind.VALUE, label, ink=item.ink))
     return found

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from refrain.errors import Code, RefrainError
-from refrain.fallback_vision.data import Box, Kind, Pixels, Screen, Spot
+from refrain.fallback_vision.data import Box, Pixels, Screenshot, Spot, SpotKind
 from refrain.fallback_vision.pixels import shapes
 from refrain.fallback_vision.pixels.anchors import Anchor, AnchorRole, AnchorSide, dump_anchors
 from refrain.fallback_vision.pixels.by_evidence import DRAWN, RecordedTarget, gather_spots, judge_spots
@@ -27,23 +27,23 @@ _TRIED = 8  # nearest texts that are tried as anchors
 _WEAK_KEY = re.compile(r"\W*\d{1,3}\W*|\W*[\d,]+\.\d+\W*|.*\d:\d\d.*|.*\d+([-/.])\d+\1\d+.*")
 
 
-def remember(screen: Screen, spot: Spot) -> Pixels:
+def remember(screen: Screenshot, spot: Spot) -> Pixels:
     """Returns the evidence for a spot. Raises if nothing tells it from its lookalikes, as no replay could find it."""
     layout, (x, y) = layout_of(screen), spot.point
     kind = spot.kind
-    if kind is Kind.PLACE:
+    if kind is SpotKind.PLACE:
         spot = _landmark(layout, spot)
     core = spot.core
     patch, scale = "", screen.scale
-    if kind is Kind.ICON:
+    if kind is SpotKind.ICON:
         patch, scale = encode_patch(screen, _icon_patch_box(layout, spot), lettering=False)
-    elif kind is Kind.SHAPE and (shape := shapes.shape_at(screen, x, y)):
+    elif kind is SpotKind.SHAPE and (shape := shapes.shape_at(screen, x, y)):
         patch = shapes.encode_shape(shape)
-    elif kind in (Kind.BUTTON, Kind.TEXT):
+    elif kind in (SpotKind.BUTTON, SpotKind.TEXT):
         patch, scale = encode_patch(screen, core.grown(1), lettering=True)
     size = core.width, core.height
     recorded = RecordedTarget(kind, spot.name, "", False, size, patch=decode_patch(patch, scale) if patch else None)
-    spots = gather_spots(layout, recorded, thorough=True) if spot.name or kind is not Kind.TEXT else []
+    spots = gather_spots(layout, recorded, thorough=True) if spot.name or kind is not SpotKind.TEXT else []
     own = min((each for each in spots if each.core.holds(*core.centre)), key=lambda s: s.core.area, default=None)
     unknown = RefrainError(
         Code.NOT_FOUND,
@@ -64,7 +64,7 @@ def remember(screen: Screen, spot: Spot) -> Pixels:
                 shown=spot.name,
                 size=f"{core.width:.1f},{core.height:.1f}",
                 click=f"{(x - core.x) / core.width:.3f},{(y - core.y) / core.height:.3f}",
-                framed="true" if kind is Kind.ICON and own.box != own.core else "",
+                framed="true" if kind is SpotKind.ICON and own.box != own.core else "",
                 letters=str(letters_before(screen, core, x)) if is_in_part(spot) else "",
                 anchors=dump_anchors([*anchors, *_hints(layout, spot)]),
                 scale=f"{scale:.4g}",
@@ -84,21 +84,21 @@ def _anchor_sets(layout: Layout, spot: Spot, twins: list[Spot]) -> Iterator[list
 
     Even the only target of its kind keeps its row, since the only row of a later run may be another one.
     """
-    unnamed = spot.kind in (Kind.VALUE, Kind.FIELD) and not spot.name
+    unnamed = spot.kind in (SpotKind.VALUE, SpotKind.FIELD) and not spot.name
     alone = not unnamed and not any(twin.kind is spot.kind for twin in twins)
     level = [twin for twin in twins if twin.box.level_with(spot.box)]
-    keys = list(_key_anchors(layout, spot, [] if unnamed and spot.kind is Kind.VALUE else twins, alone=alone))
+    keys = list(_key_anchors(layout, spot, [] if unnamed and spot.kind is SpotKind.VALUE else twins, alone=alone))
     if spot.row:
         keys = [replace(key, text=spot.row) for key in keys if agrees(key.text, spot.row)] or keys
     for key in keys:
         in_line = key.side in ("left", "right")
-        if in_line and level and (spot.kind is not Kind.VALUE or key.between):
+        if in_line and level and (spot.kind is not SpotKind.VALUE or key.between):
             yield from ([key, head] for head in _column_anchors(layout, spot, level))
         yield [key]
     if alone:
         yield []
     elif not spot.row or not keys:
-        rivals = [] if spot.kind is Kind.VALUE else twins
+        rivals = [] if spot.kind is SpotKind.VALUE else twins
         slack = min([3 * spot.core.height, *(0.4 * math.dist(spot.box.centre, twin.box.centre) for twin in rivals)])
         near = [item for item in _nearest(layout, spot) if not _WEAK_KEY.fullmatch(layout.text(item))]
         near.sort(key=lambda item: not layout.has_text(item, spot.row))
@@ -114,7 +114,7 @@ def _key_anchors(layout: Layout, spot: Spot, twins: Sequence[Spot], *, alone: bo
     for side in sides:
         cells = cells_beside(layout, spot, side, twins)
         singles = [[cell] for cell in (reversed(cells) if side == "left" else cells)]
-        if spot.kind is Kind.VALUE and len(cells) > 1 and layout.text(cells[0]).endswith((":", "：")):
+        if spot.kind is SpotKind.VALUE and len(cells) > 1 and layout.text(cells[0]).endswith((":", "：")):
             singles.insert(0, cells[:1])
         pairs = [cells[index : index + 2] for index in reversed(range(len(cells) - 1))]
         for run in runs_with_text(layout, cells, spot.row) + singles + ([] if alone else pairs):
@@ -141,7 +141,7 @@ def _key_anchors(layout: Layout, spot: Spot, twins: Sequence[Spot], *, alone: bo
 
 def _column_anchors(layout: Layout, spot: Spot, level: Sequence[Spot]) -> Iterator[Anchor]:
     def is_in_table(item: Item) -> bool:  # a toolbar over it is not
-        return not item.framed or spot.kind is not Kind.VALUE
+        return not item.framed or spot.kind is not SpotKind.VALUE
 
     for item in reversed(list(itertools.takewhile(is_in_table, column_over(layout, spot)))):
         in_heading = any(other.ink.level_with(item.ink) for other in layout.items if other is not item)
@@ -152,9 +152,9 @@ def _column_anchors(layout: Layout, spot: Spot, level: Sequence[Spot]) -> Iterat
 
 
 def _hints(layout: Layout, spot: Spot) -> list[Anchor]:
-    if spot.kind is Kind.VALUE:
+    if spot.kind is SpotKind.VALUE:
         return []
-    near = [item for item in _nearest(layout, spot) if not (item.framed and spot.kind is Kind.FIELD)]
+    near = [item for item in _nearest(layout, spot) if not (item.framed and spot.kind is SpotKind.FIELD)]
     return [_anchor("hint", "near", layout.text(item), spot, item.ink, spot.core.height) for item in near[:_HINTS]]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from refrain.errors import Code, RefrainError
-from refrain.fallback_vision.data import Box, Screen
+from refrain.fallback_vision.data import Box, Screenshot
 
 Image = NDArray[Any]
 
@@ -22,7 +22,7 @@ def encode(image: Image, *, tightly: bool = False) -> bytes:
     return cv2.imencode(".png", image, [cv2.IMWRITE_PNG_COMPRESSION, 9 if tightly else 3])[1].tobytes()
 
 
-def image_of(screen: Screen) -> Image:
+def image_of(screen: Screenshot) -> Image:
     if "image" not in screen.cache:
         if (decoded := decode(screen.png)) is None:
             raise RefrainError(Code.INVALID_INPUT, "The screenshot is not a readable image.", "Take it again, as PNG.")
@@ -31,7 +31,7 @@ def image_of(screen: Screen) -> Image:
     return image
 
 
-def window_of(screen: Screen) -> Box:
+def window_of(screen: Screenshot) -> Box:
     height, width = image_of(screen).shape[:2]
     return Box(0, 0, width / screen.scale, height / screen.scale)
 
@@ -42,7 +42,7 @@ def cut(image: Image, box: Box) -> Image:
     return image[top:bottom, left:right]
 
 
-def crop(screen: Screen, box: Box) -> Image:
+def crop(screen: Screenshot, box: Box) -> Image:
     return cut(image_of(screen), box.scaled(screen.scale))
 
 

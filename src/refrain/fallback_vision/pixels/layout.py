@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from refrain.fallback_vision.data import Box, Kind, Screen, Spot
+from refrain.fallback_vision.data import Box, Screenshot, Spot, SpotKind
 from refrain.fallback_vision.pixels import ocr
 from refrain.fallback_vision.pixels.image import Image, crop, image_of, ink_of
 from refrain.fallback_vision.pixels.outlines import FramedArea, trace
@@ -35,7 +35,7 @@ class Item:
 
 @dataclass
 class Layout:
-    screen: Screen
+    screen: Screenshot
     items: list[Item]
     frames: list[FramedArea]
     rules: list[Box]
@@ -73,11 +73,11 @@ class Layout:
         return [item for item in self.items if box.holds(*item.ink.centre)]
 
     def spot(self, item: Item) -> Spot:
-        kind = Kind.BUTTON if item.framed else Kind.TEXT
+        kind = SpotKind.BUTTON if item.framed else SpotKind.TEXT
         return Spot(item.box, item.ink.centre, self.text(item), kind, ink=item.ink)
 
 
-def layout_of(screen: Screen) -> Layout:
+def layout_of(screen: Screenshot) -> Layout:
     if "layout" not in screen.cache:
         outlines = trace(image_of(screen), screen.scale)
         items = []
@@ -123,11 +123,11 @@ def _with_menu_bars_split(layout: Layout, line: list[Item]) -> list[Item]:
     ]
 
 
-def _size(box: Box, screen: Screen) -> tuple[float, float]:
+def _size(box: Box, screen: Screenshot) -> tuple[float, float]:
     return box.width / screen.scale, box.height / screen.scale
 
 
-def _is_ink(screen: Screen, box: Box) -> bool:
+def _is_ink(screen: Screenshot, box: Box) -> bool:
     return max(box.width, box.height) >= 5 and ink_of(crop(screen, box.grown(1))).max() >= _FAINT
 
 

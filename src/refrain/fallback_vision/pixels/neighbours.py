@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from refrain.fallback_vision.data import Box, Kind, Spot
+from refrain.fallback_vision.data import Box, Spot, SpotKind
 from refrain.fallback_vision.pixels.layout import Item, Layout
 from refrain.fallback_vision.wording import agrees, is_word
 
@@ -86,7 +86,7 @@ def is_in_row(layout: Layout, spot: Spot, key: str, twins: Sequence[Spot]) -> bo
     if runs_with_text(layout, left, key):
         return True
     level = [twin for twin in twins if twin.box.level_with(spot.box) and twin.box.x > spot.box.x]
-    if (spot.kind is Kind.VALUE or not (left and level)) and runs_with_text(layout, right, key):
+    if (spot.kind is SpotKind.VALUE or not (left and level)) and runs_with_text(layout, right, key):
         return True
     title = None if left else title_of(layout, spot)
     return title is not None and layout.has_text(title, key)

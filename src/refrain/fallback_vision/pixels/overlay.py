@@ -9,7 +9,7 @@ from pathlib import Path
 
 import cv2
 
-from refrain.fallback_vision.data import Box, Screen
+from refrain.fallback_vision.data import Box, Screenshot
 from refrain.fallback_vision.pixels.candidates import field_boxes
 from refrain.fallback_vision.pixels.image import Image, encode, image_of, window_of
 from refrain.fallback_vision.pixels.layout import layout_of
@@ -19,7 +19,7 @@ _COLOURS = ((30, 30, 200), (30, 120, 20), (170, 70, 10), (150, 20, 150), (0, 95,
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
-def marks(screen: Screen, extra: Sequence[Box] = ()) -> list[Box]:
+def marks(screen: Screenshot, extra: Sequence[Box] = ()) -> list[Box]:
     """Lists everything that could be acted on, in reading order. A box of `extra` wins over one for the same thing."""
     layout, window = layout_of(screen), window_of(screen)
     found: list[Box] = []
@@ -31,7 +31,7 @@ def marks(screen: Screen, extra: Sequence[Box] = ()) -> list[Box]:
     return sorted(found, key=lambda box: (box.centre[1] // 16, box.x))
 
 
-def annotate(screen: Screen, labelled: Iterable[tuple[str, Box]]) -> bytes:
+def annotate(screen: Screenshot, labelled: Iterable[tuple[str, Box]]) -> bytes:
     """Returns a PNG with each box outlined and tagged. Tags are drawn in ASCII."""
     return encode(
         tagged(image_of(screen), [(label, box.scaled(screen.scale)) for label, box in labelled], screen.scale)
@@ -61,7 +61,7 @@ def tagged(image: Image, labelled: Sequence[tuple[str, Box]], scale: float = 1) 
     return image
 
 
-def dump(screen: Screen, folder: Path, name: str = "screen") -> Path:
+def dump(screen: Screenshot, folder: Path, name: str = "screen") -> Path:
     """Writes NAME.png and NAME.json: every box, its text, and what look-ups so far made of it. Cover secrets first."""
     layout = layout_of(screen)
 

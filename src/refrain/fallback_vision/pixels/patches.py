@@ -14,7 +14,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from refrain.fallback_vision.data import Box, Screen
+from refrain.fallback_vision.data import Box, Screenshot
 from refrain.fallback_vision.pixels.image import Image, background_of, crop, decode, encode, image_of, ink_of, resized
 
 ZOOMS = (0.37, 2.7)  # from a recording at 2 to a replay at 0.8, and the other way
@@ -49,7 +49,7 @@ class PatchMatch:
         return "it has another colour" if self.recoloured else ""
 
 
-def encode_patch(screen: Screen, box: Box, *, lettering: bool) -> tuple[str, float]:
+def encode_patch(screen: Screenshot, box: Box, *, lettering: bool) -> tuple[str, float]:
     """Returns the patch in base64, and its scale. It is reduced in size and in shades to keep the flow short."""
     image = crop(screen, box)
     by = min(1.0, 16 / image.shape[0], 240 / image.shape[1]) if lettering else min(1.0, 64 / max(image.shape[:2]))
@@ -67,11 +67,11 @@ def decode_patch(text: str, scale: float) -> Patch:
     return Patch(image, scale)
 
 
-def is_faded(screen: Screen, box: Box, patch: Patch) -> bool:
+def is_faded(screen: Screenshot, box: Box, patch: Patch) -> bool:
     return bool(ink_of(crop(screen, box.grown(1))).max() < _FADED * ink_of(patch.image).max())
 
 
-def compare(screen: Screen, patch: Patch, x: float, y: float, zoom: float) -> PatchMatch | None:
+def compare(screen: Screenshot, patch: Patch, x: float, y: float, zoom: float) -> PatchMatch | None:
     """Aligns the patch with what is near a point, at about that zoom."""
     by = _SIDE / max(patch.image.shape[:2])
     width, height = patch.size
@@ -105,7 +105,7 @@ def compare(screen: Screen, patch: Patch, x: float, y: float, zoom: float) -> Pa
     return PatchMatch(box, zoom, likeness, worst, bool(shown.size) and _is_recoloured(patch.image, shown))
 
 
-def sweep(screen: Screen, patch: Patch) -> Iterator[tuple[float, float, float]]:
+def sweep(screen: Screenshot, patch: Patch) -> Iterator[tuple[float, float, float]]:
     """Yields each x, y and zoom at which the patch roughly correlates, best first.
 
     It is slower than using the layout.
@@ -132,7 +132,7 @@ def sweep(screen: Screen, patch: Patch) -> Iterator[tuple[float, float, float]]:
     return (peak[1:] for peak in sorted(peaks)[:60])
 
 
-def _sampled(screen: Screen, left: float, top: float, step: float, columns: int, rows: int) -> Image:
+def _sampled(screen: Screenshot, left: float, top: float, step: float, columns: int, rows: int) -> Image:
     pixels = step * screen.scale
     x, y = (edge * screen.scale + (pixels - 1) / 2 for edge in (left, top))
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP

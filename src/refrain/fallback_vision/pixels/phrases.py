@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from refrain.fallback_vision.data import Box, Screen
+from refrain.fallback_vision.data import Box, Screenshot
 from refrain.fallback_vision.pixels.image import crop, ink_of
 from refrain.fallback_vision.wording import aspect_ratio, is_word
 
@@ -92,7 +92,7 @@ def _without_icons(glyphs: list[Box]) -> list[Box]:
     return [head, rest] if square and proud and rest.width > 1.4 * rest.height else [whole]
 
 
-def pieces_of(screen: Screen, phrase: Box, apart: float = _APART) -> list[Box]:
+def pieces_of(screen: Screenshot, phrase: Box, apart: float = _APART) -> list[Box]:
     """Splits a phrase at blank gaps that are wider than `apart` times its height."""
     about = phrase.grown(1).scaled(screen.scale)
     ink = ink_of(crop(screen, phrase.grown(1)))
@@ -110,7 +110,7 @@ def pieces_of(screen: Screen, phrase: Box, apart: float = _APART) -> list[Box]:
     return pieces
 
 
-def split_menu_bar(screen: Screen, line: Sequence[Box], read: Callable[[Box], str]) -> dict[Box, list[Box]]:
+def split_menu_bar(screen: Screenshot, line: Sequence[Box], read: Callable[[Box], str]) -> dict[Box, list[Box]]:
     """Splits the phrases that are several items of a bar: evenly spaced, capitalised, and more than a space apart."""
     pieces = {phrase: pieces_of(screen, phrase) for phrase in line if phrase.width > 3 * phrase.height}
     found: dict[Box, list[Box]] = {}

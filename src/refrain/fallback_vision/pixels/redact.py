@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from refrain.fallback_vision.data import Box, Screen
+from refrain.fallback_vision.data import Box, Screenshot
 from refrain.fallback_vision.pixels.image import cut, encode, image_of
 from refrain.fallback_vision.pixels.layout import Item, Layout, layout_of
 
@@ -14,7 +14,7 @@ _CONFUSED = ("lI1|", "O0o", "S5", "_ ")
 _SPELLINGS = 300  # tried for one text, those with the fewest changes first
 
 
-def cover(screen: Screen, is_secret: Callable[[str], bool], boxes: Sequence[Box] = ()) -> Screen:
+def cover(screen: Screenshot, is_secret: Callable[[str], bool], boxes: Sequence[Box] = ()) -> Screenshot:
     """Returns a screenshot on which every phrase that holds a secret is black, and reads as nothing.
 
     OCR can misread a secret, or see only its end. So all text in `boxes`, where one was typed, is blacked out too.
@@ -36,7 +36,7 @@ def cover(screen: Screen, is_secret: Callable[[str], bool], boxes: Sequence[Box]
     for item in hidden:
         cut(image, item.ink.grown(2).scaled(screen.scale))[:] = 0
         texts.update(dict.fromkeys(item.parts, ""))
-    covered = Screen(encode(image), screen.scale)
+    covered = Screenshot(encode(image), screen.scale)
     # The layout stays, or a black bar would count as a frame, and rows would differ from those that a replay sees.
     covered.cache.update(image=image, layout=replace(layout, screen=covered, texts=texts, notes=[]))
     return covered

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from refrain.fallback_vision.data import Box, Kind, Screen, Spot
+from refrain.fallback_vision.data import Box, Screenshot, Spot, SpotKind
 from refrain.fallback_vision.pixels.image import Image, background_of, crop, encode, image_of
 from refrain.fallback_vision.pixels.patches import ZOOMS, Patch
 
@@ -32,7 +32,7 @@ class FilledShape:
 
     @property
     def spot(self) -> Spot:
-        return Spot(self.box, self.box.centre, kind=Kind.SHAPE, ink=self.box)
+        return Spot(self.box, self.box.centre, kind=SpotKind.SHAPE, ink=self.box)
 
 
 @dataclass(frozen=True)
@@ -58,14 +58,14 @@ class Fill:
         return self.lightness < 195 and self.contrast >= 70
 
 
-def fill_of(screen: Screen, box: Box, colour: Image | None = None) -> Fill:
+def fill_of(screen: Screenshot, box: Box, colour: Image | None = None) -> Fill:
     if colour is None:
         colour = np.median(crop(screen, box)[::2, ::2].reshape(-1, 3), axis=0)
     contrast = np.abs(colour - background_of(crop(screen, box.grown(5)))).max()
     return Fill(float(contrast), float(np.ptp(colour)), float(colour.min()))
 
 
-def shape_at(screen: Screen, x: float, y: float) -> FilledShape | None:
+def shape_at(screen: Screenshot, x: float, y: float) -> FilledShape | None:
     image, column, row = image_of(screen), int(x * screen.scale), int(y * screen.scale)
     about = image[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
     shapes = _coloured(screen, np.median(about.reshape(-1, 3), axis=0).round())
@@ -85,7 +85,7 @@ def encode_shape(shape: FilledShape) -> str:
     return base64.b64encode(encode(image, tightly=True)).decode()
 
 
-def similar_shapes(screen: Screen, patch: Patch, size: tuple[float, float]) -> Iterator[tuple[FilledShape, str]]:
+def similar_shapes(screen: Screenshot, patch: Patch, size: tuple[float, float]) -> Iterator[tuple[FilledShape, str]]:
     """Yields the shapes of the patch's colour, each with the reason against it, or "" if it matches."""
     colour = patch.image[0, 0] ^ _OUTSIDE
     inside = (patch.image == colour).all(axis=2).astype(np.uint8)
@@ -109,7 +109,7 @@ def _outline(shape: FilledShape) -> Image:
     return np.asarray(cv2.resize(shape.mask.astype(np.float32), (_SIDE, _SIDE), interpolation=cv2.INTER_AREA) > 0.5)
 
 
-def _coloured(screen: Screen, colour: Image) -> Iterator[FilledShape]:
+def _coloured(screen: Screenshot, colour: Image) -> Iterator[FilledShape]:
     """Yields the areas of this colour that have nothing drawn on them. One that spans the window is a background."""
     image = image_of(screen)
     mask = cv2.inRange(image, colour - _SAME, colour + _SAME)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from refrain.fallback_vision.data import Box, Kind, Screen, Spot
+from refrain.fallback_vision.data import Box, Screenshot, Spot, SpotKind
 from refrain.fallback_vision.pixels import ocr
 from refrain.fallback_vision.pixels.image import crop, image_of, window_of
 from refrain.fallback_vision.pixels.layout import Item, Layout, in_lines, layout_of
@@ -18,24 +18,24 @@ _NOISE = 24  # of 255
 _SEVERAL = 5  # a phrase so many times as wide as tall may be several controls
 
 
-def read(screen: Screen, box: Box) -> str:
+def read(screen: Screenshot, box: Box) -> str:
     """Returns the text whose middle lies in the box, line by line."""
     layout = layout_of(screen)
     return "\n".join(_lines(layout, layout.within(box)))
 
 
-def lines(screen: Screen) -> list[str]:
+def lines(screen: Screenshot) -> list[str]:
     layout = layout_of(screen)
     return _lines(layout, layout.items)
 
 
-def texts(screen: Screen) -> list[Spot]:
+def texts(screen: Screenshot) -> list[Spot]:
     """Returns each phrase by itself, in reading order, without the characters that OCR makes of icons."""
     layout = layout_of(screen)
     return [spot for spot in map(layout.spot, layout.items) if is_word(spot.text) or spot.text.isdecimal()]
 
 
-def unchanged(before: Screen, after: Screen, box: Box) -> bool:
+def unchanged(before: Screenshot, after: Screenshot, box: Box) -> bool:
     """Compares the window's whole width around the box, since a Delete button looks the same in another row."""
     if before.scale != after.scale or image_of(before).shape != image_of(after).shape:
         return False
@@ -57,10 +57,10 @@ def _lines(layout: Layout, items: list[Item]) -> list[str]:
 def is_in_part(spot: Spot) -> bool:
     """Says whether a spot's point may mean only one part of it. A spot that was found by its label is taken whole."""
     core = spot.core
-    return spot.kind is Kind.TEXT and core.width > _SEVERAL * core.height and spot.point != core.centre
+    return spot.kind is SpotKind.TEXT and core.width > _SEVERAL * core.height and spot.point != core.centre
 
 
-def letters_before(screen: Screen, phrase: Box, x: float) -> int:
+def letters_before(screen: Screenshot, phrase: Box, x: float) -> int:
     """Counts the letters of a phrase that stand before `x`.
 
     Links that stand close together read as one phrase. A share of its width would drift onto the next link when the
@@ -72,7 +72,7 @@ def letters_before(screen: Screen, phrase: Box, x: float) -> int:
     return sum(map(str.isalnum, ocr.recognise(crop(screen, start))))
 
 
-def after_letters(screen: Screen, phrase: Box, count: int, guess: float) -> float | None:
+def after_letters(screen: Screenshot, phrase: Box, count: int, guess: float) -> float | None:
     """Finds an x with so many letters before it, by bisection from the guess."""
     low, high = phrase.x, phrase.right
     x = min(max(guess, low), high)

@@ -9,8 +9,8 @@ from pathlib import Path
 from refrain.flow.model import Effect
 from refrain.flow.params import choices_of
 from refrain.integrations.values import path_of
+from refrain.replayer import promotions
 from refrain.replayer.prepare.program import Program
-from refrain.replayer.records import promotions
 
 
 @dataclass(frozen=True, kw_only=True)

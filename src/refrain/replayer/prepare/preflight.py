@@ -17,10 +17,10 @@ from refrain.flow.model import Effect
 from refrain.flow.verbs import Trait
 from refrain.flow.wording import in_words
 from refrain.lexicon.text import path_words
+from refrain.replayer import promotions
 from refrain.replayer.prepare.inputs import BoundInputs
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.prepare.program import PlannedStep
-from refrain.replayer.records import promotions
 from refrain.surfaces.observation import Request
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element

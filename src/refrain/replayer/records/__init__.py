@@ -1,1 +1,1 @@
-"""What runs leave under REFRAIN_HOME: their history, screenshots, proposed heals, promotions and reports."""
+"""What runs leave under REFRAIN_HOME: their history, screenshots, proposed heals and reports."""

@@ -19,9 +19,9 @@ from refrain.flow.model import Evidence, Target
 from refrain.flow.parameterise import Parameteriser
 from refrain.flow.seal import evidence_for, target_digest
 from refrain.lexicon.text import tidy
+from refrain.replayer import promotions
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.prepare.program import PlannedStep
-from refrain.replayer.records import promotions
 from refrain.targeting.similarity import appearance_of
 from refrain.vault import Vault, mask_of
 

@@ -9,10 +9,10 @@ import os
 import sys
 
 from refrain.home import home
+from refrain.session import PIPED
 
 FORWARDED = "REFRAIN_"  # the daemon is told these variables, and no others
 DESKTOP = "--from-desktop"  # marks a command line as one of `desktop`
-PIPED = "REFRAIN_SECRET_"  # the one that carries what --stdin read; no secret has an empty name
 
 
 class Unreachable(Exception):
