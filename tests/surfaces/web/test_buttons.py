@@ -74,12 +74,14 @@ def test_the_guard_and_the_last_check_stop_them_too(inline, site):
     assert inline.wait(act(surface_of(inline), surface_of(inline)._tabs.current.page)) == []
 
 
-@pytest.mark.parametrize("option", [("--button", "middle"), ("--modifiers", "ctrl"), ("--modifiers", "shift")])
-def test_a_link_that_opens_in_a_new_tab_is_followed_there(inline, site, option):
-    there = Answer(button("Save", "there"), delay=0.3)
+@pytest.mark.parametrize(
+    ("option", "delay"), [("--button=middle", 0), ("--modifiers=ctrl", 1.3), ("--modifiers=shift", 0)]
+)
+def test_a_link_that_opens_in_a_new_tab_is_followed_there(inline, site, option, delay):
+    there = Answer(button("Save", "there"), delay=delay)
     site.serve({"/": "<a href=/two>Two</a>" + button("Save", "here"), "/two": there})
     inline.open(site.url)
-    assert "/two" in inline.browser("click", "text=Two", *option).out
+    assert "/two" in inline.browser("click", "text=Two", option).out
     for step in (("click", "text=Save"), ("tab", "1"), ("click", "text=Save")):
         inline.browser(*step)
     inline.close()

@@ -167,9 +167,9 @@ class PageObserver:
                 return f"an answer to {self.traffic.as_request(each)}"
         if self._navigating():
             return "the page to load"
-        due = [since for tab in self._tabs.open() for since in tab.popups_due]
+        due = [until for tab in self._tabs.open() for until in tab.popups_due]
         opening = any(each.type == "document" and not each.frame for each in self.traffic.pending())
-        return "a new tab" if any(time.monotonic() - since < 1 or opening for since in due) else ""
+        return "a new tab" if any(time.monotonic() < until or opening for until in due) else ""
 
     def _lingering(self, statuses: Statuses, linger: float, start_up: float = _START_UP_TIMER) -> bool:
         """Says whether a frame is still loading, shows a spinner, or has a timer that is worth waiting for."""

@@ -16,6 +16,9 @@ from refrain.surfaces.web.scripts import WORLD, loader
 
 T = TypeVar("T")
 _MIN_CALL_TIMEOUT = 5  # seconds that a call gets even when its step is out of time: it is not what was slow
+_POPUP_TIMEOUT = 1  # seconds within which a popup shows up, at least as a request
+# A middle or Control click on a link opens a tab of which nothing is reported until its server has answered.
+_LINK_TAB_TIMEOUT = 8
 _NAVIGATION_NOTICE = 0.5  # seconds within which a navigation that was asked for shows up as a request
 
 
@@ -38,7 +41,7 @@ class Tab:
         self.deadline = 0.0
         self.top_frame_id = ""
         self.documents: dict[str, int] = {}  # how many each frame has shown
-        self.popups_due: list[float] = []  # when it asked for each new tab that has not opened yet
+        self.popups_due: list[float] = []  # for each new tab that it has asked for, until when that is awaited
         self._held_keys: list[str] = []
         self._leaving: dict[str, float] = {}
         self._remote: dict[str, CDPSession] = {}
@@ -153,7 +156,7 @@ class Tab:
     async def _connect(self) -> CDPSession:
         session = await self.page.context.new_cdp_session(self.page)
         self._follow(session)
-        session.on("Page.windowOpen", lambda _: self.popups_due.append(time.monotonic()))
+        session.on("Page.windowOpen", lambda _: self.popups_due.append(time.monotonic() + _POPUP_TIMEOUT))
         # Asked of the browser, not of the page, which may be held up by a dialog. A tab's id is its top frame's.
         self.top_frame_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
         await asyncio.gather(
@@ -177,8 +180,8 @@ class Tab:
         if params["disposition"] == "currentTab":
             self._leaving[params["frameId"]] = time.monotonic()
             self._notify()
-        elif params["disposition"] in ("newTab", "newWindow") and not self.popups_due:  # as by a middle click on a link
-            self.popups_due.append(time.monotonic())
+        elif params["disposition"] in ("newTab", "newWindow") and params["url"].startswith(("http", "file")):
+            self.popups_due.append(time.monotonic() + _LINK_TAB_TIMEOUT)
             self._notify()
 
     def _navigated(self, params: dict[str, Any]) -> None:
