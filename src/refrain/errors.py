@@ -67,6 +67,7 @@ class RefrainError(Exception):
         written: bool = False,
         approval: str = "",
         flag: str = "",
+        quotes: tuple[str, ...] = (),
     ) -> None:
         super().__init__(message)
         self.code, self.message, self.hint = code, message, hint
@@ -74,6 +75,7 @@ class RefrainError(Exception):
         self.written = written  # a write took effect, or may have
         self.approval = approval  # the id of the request that a person can approve
         self.flag = flag  # an option that would let the command through, for a caller who has a command line
+        self.quotes = quotes  # the page's own messages, as far as `message` has them
         self.data: dict[str, Any] | None = None
 
     @property

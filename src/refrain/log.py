@@ -10,6 +10,7 @@ import logging
 import os
 import re
 import sys
+import threading
 import traceback
 import weakref
 from collections.abc import Iterator, Mapping
@@ -22,6 +23,7 @@ from refrain.home import home
 VARIABLE = "REFRAIN_LOG"
 KEPT_TRACEBACKS = 50
 _TO_THE_TERMINAL = ("1", "true", "yes", "on", "debug")
+_LONGEST_LINE = 400
 _OFF = ("", "0", "false", "no", "off")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -34,17 +36,19 @@ class Masker(Protocol):
 
 
 _maskers: weakref.WeakSet[Masker] = weakref.WeakSet()
+_maskers_lock = threading.Lock()  # runs on other threads add theirs
 
 
 def mask_with(masker: Masker) -> None:
     """Has it mask all that is logged, for as long as it lives."""
-    _maskers.add(masker)
+    with _maskers_lock:
+        _maskers.add(masker)
 
 
 def trace(stage: str, template: str, *facts: object) -> None:
-    """Logs one line about a stage of the current step. Never pass it text that the step types."""
+    """Logs one line about a stage of the current step. Never pass it the step's value, or text that was cut short."""
     if logger.isEnabledFor(logging.DEBUG):
-        logger.debug("%-7s %s", stage, _CONTROL.sub(" ", _masked(template.format(*facts))))
+        logger.debug("%-7s %s", stage, _CONTROL.sub(" ", _masked(template.format(*facts)))[:_LONGEST_LINE])
 
 
 @contextmanager
@@ -83,7 +87,9 @@ def save_traceback(error: BaseException) -> Path | None:
 
 
 def _masked(text: str) -> str:
-    for masker in list(_maskers):
+    with _maskers_lock:
+        maskers = list(_maskers)
+    for masker in maskers:
         text = masker.mask(text)
     return text
 

@@ -1,8 +1,14 @@
 """A step's stages, as its trace shows them, and what the retry loop may never do."""
 
 import re
+from types import SimpleNamespace
 
+import pytest
+
+from refrain.acting import widgets
+from refrain.surfaces.protocol import NotActionable, Receipt
 from tests.support.scenario import button
+from tests.support.shell import eventually
 
 FORM = "<label>Name <input id=f></label><label>Password <input type=password></label>" + button("Save")
 DROPDOWN = """<div role=combobox aria-label=Size tabindex=0 onclick="tell('opened'); list.hidden = false">Choose</div>
@@ -38,3 +44,23 @@ def test_a_drawn_select_that_lacks_the_option_is_opened_only_once(inline, site):
     inline.open(site.url)
     error = inline.fails("select", "role=combobox", "Huge", "--timeout", "500ms")
     assert error["code"] == "NOT_FOUND" and error["delivered"] != "no" and site.told == ["opened"]
+
+
+async def _blocked_after_a_click(step):
+    await step.send(step.as_verb("click"))
+    raise NotActionable("its list is not there yet")
+
+
+async def _sends_nothing(step):
+    return Receipt()
+
+
+@pytest.mark.parametrize(("set_value", "told"), [(_blocked_after_a_click, ["opened"]), (_sends_nothing, [])])
+def test_a_faulty_widget_is_neither_started_again_nor_taken_for_done(inline, site, monkeypatch, set_value, told):
+    widget = SimpleNamespace(fits=lambda action, element: action.verb == "select", set_value=set_value)
+    monkeypatch.setattr(widgets, "WIDGETS", (widget,))
+    site.serve(DROPDOWN)
+    inline.open(site.url)
+    ran = inline.execute("browser", ["select", "role=combobox", "Small", "--timeout", "2s", "--json"])
+    eventually(lambda: site.told == told)
+    assert ran.status != 0 and (ran.error["delivered"] == "no") == (not told)

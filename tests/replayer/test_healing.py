@@ -111,6 +111,19 @@ def test_a_delivered_step_is_never_resumed_twice_and_a_new_check_replaces_the_ol
     ]
 
 
+def test_a_hand_over_keeps_the_flows_lock_and_the_policys_time_limit(inline, site):
+    site.serve(page("Save"))
+    inline.record(site.url, *JOB)
+    site.serve(page("Lodge"))
+    inline.replay_fails("--hand-over", "--exclusive")
+    assert inline.replay_fails("--exclusive").error["code"] == "IN_USE"
+    inline.browser("close", "--discard")
+
+    inline.put("refrain.toml", '[fence]\nmax_time = "500ms"\n')
+    assert inline.replay_fails("--hand-over", "--exclusive").error["code"] == "LIMIT_REACHED"
+    assert site.told == []
+
+
 def test_a_step_that_is_now_needed_first_goes_before_the_one_that_stopped(shell, inline, site):
     site.serve(page("Save"))
     inline.record(site.url, *JOB)

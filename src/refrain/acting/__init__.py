@@ -1,1 +1,1 @@
-"""Takes one step, recorded or replayed, on any surface. Start at `step.py`."""
+"""Takes one step, recorded or replayed, on any surface. `actor.py` is the way in, and `step.py` has the stages."""

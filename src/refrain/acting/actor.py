@@ -1,54 +1,27 @@
-"""The way into `acting/`: a Runtime for each recording, replay or row, and from it an Actor for each surface."""
+"""The way into `acting/`: an Actor takes any step on its surface, and logs it."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
 from refrain import log
-from refrain.acting.action import Action, Locator, Mode
+from refrain.acting.action import Action, Locator
 from refrain.acting.binding import check_uploads
-from refrain.acting.fence.audit import Audit
-from refrain.acting.fence.fence import Fence
-from refrain.acting.fence.gate import Gate
-from refrain.acting.fence.supervisor import Supervisor
 from refrain.acting.locate.find import Finder
 from refrain.acting.locate.pixels import PixelFinder
 from refrain.acting.locate.retry import wait_for
-from refrain.acting.result import StepResult, WriteStatus, as_failure
+from refrain.acting.result import StepResult, Write, WriteStatus, as_failure
+from refrain.acting.runtime import Runtime
 from refrain.acting.step import StepRunner
-from refrain.acting.steps.call import ToolServers, call_tool
+from refrain.acting.steps.call import call_tool
 from refrain.acting.steps.get import Reader
 from refrain.acting.steps.wait import Waiter
 from refrain.acting.verify.observe import Observer
 from refrain.errors import Code, Delivered, RefrainError
-from refrain.flow.pattern import Pattern
 from refrain.flow.verbs import CONDITION, Trait
-from refrain.settings import Settings
 from refrain.surfaces.protocol import Surface
 from refrain.targeting.element import Element
-from refrain.vault import Vault
-
-
-class Runtime:
-    """What the steps of one recording, replay or batch row share, whichever surfaces they are taken on."""
-
-    def __init__(
-        self,
-        mode: Mode,
-        fence: Fence,
-        settings: Settings,
-        vault: Vault,
-        supervisor: Supervisor,
-        tools: ToolServers,
-        owner: Mapping[str, str],
-    ) -> None:
-        """`owner` says in the audit log whose steps these are."""
-        log.follow_environment()
-        self.mode, self.fence, self.lexicon, self.vault, self.tools = mode, fence, fence.lexicon, vault, tools
-        self.reads = [Pattern.render(pattern, {}) for pattern in settings.reads]
-        self.gate = Gate(fence, Audit(vault, **owner), self.reads, supervisor, mode)
 
 
 class Actor:
@@ -69,8 +42,8 @@ class Actor:
         self._gate.start_step(action)
         try:
             network = self._gate.network
-            await self.surface.screen(network.lets_through if network.is_needed else None)
-            self._steps.start_clock(action)
+            await self.surface.filter_requests(network.lets_through if network.is_needed else None)
+            self._steps.begin(action)
             result = await self._dispatch(action)
         except BaseException as caught:
             result = StepResult(failure=as_failure(caught))
@@ -96,7 +69,11 @@ class Actor:
                 return await call_tool(self._runtime.tools, self._gate, action)
             case "upload":
                 check_uploads(action)
-        return await self._steps.run(action)
+        try:
+            return await self._steps.run(action)
+        except Exception as fault:  # `run` reports a step's own failures, so this one came while it judged one
+            unknown = (Write(str(action), WriteStatus.IN_DOUBT),)
+            return StepResult(delivered=Delivered.UNKNOWN, writes=unknown, failure=as_failure(fault))
 
     def _finish(self, action: Action, result: StepResult) -> StepResult:
         """Adds what any kind of step may have met: late writes, and what the fence did meanwhile."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from dataclasses import replace
 
+from refrain import log
 from refrain.acting.action import Action, Mode
 from refrain.acting.context import StepContext
 from refrain.acting.deliver import Sender
@@ -19,11 +20,11 @@ from refrain.acting.verify.readback import Readback
 from refrain.acting.verify.verdict import Verdict, judge, judge_cut_short
 from refrain.acting.widgets import widget_for
 from refrain.acting.widgets.base import WidgetStep
-from refrain.errors import Delivered
 from refrain.surfaces.protocol import Gesture, NotActionable, Receipt
 from refrain.vault import Vault
 
 _LONGEST_RETYPED = 200  # characters
+_VALUE_NOT_HELD = "value not held"  # the rule of a verdict that the read-back has overturned
 
 
 class StepRunner:
@@ -32,18 +33,20 @@ class StepRunner:
         self._vault, self._mode = vault, mode
         self._readback = Readback(finder.surface, finder.pixel_finder)
 
-    def start_clock(self, action: Action) -> None:
-        """Comes before any step, also one that sends no input. Raises if no step can be taken now."""
+    def begin(self, action: Action) -> None:
+        """Starts the time-out of any step, and counts it. Raises past the limit on steps, or while a dialog is open."""
         self._surface.set_deadline(time.monotonic() + action.timeout)
         self._gate.fence.count_step()
         refuse_while_dialog_is_open(self._surface, action.verb)
 
     async def run(self, action: Action) -> StepResult:
         """Raises nothing: a failure is in the result, with how far the step came."""
-        retry, sender = Retry(self._finder, action, self._mode), Sender(self._surface)
+        sender = Sender(self._surface)
+        retry = Retry(self._finder, action, self._mode, sender)
         located, admission, receipt = Located(StepContext(action)), Admission(), Receipt()
         verdict: Verdict | None = None
         failure: BaseException | None = None
+        judged_inputs = 0
         try:
             async for attempt in retry:  # it goes round only while nothing has been delivered
                 with attempt:
@@ -55,19 +58,20 @@ class StepRunner:
                         break
                     # 3. Deliver: send the input, once.
                     receipt = await self._deliver(located.context, admission, sender)
-            if sender.delivered is not Delivered.NO:
+            if sender.inputs or not (retry.skipped or admission.rehearsed or receipt.needless):
+                assert sender.inputs, "a step that sent nothing must not pass for done"
                 # 4. Observe: wait for what the input set off, and gather the facts.
                 facts = await self._observer.observe(located.context, may_write=admission.may_write)
                 # 5. Judge: decide from those facts, and then read back what was entered.
-                verdict = judge(facts)
-                self._observer.conclude(verdict)
-                if not verdict.error:
-                    self._gate.review(facts.action, facts.observation, facts.write_requests)
-                    verdict = await self._read_back(verdict, receipt, sender)
+                verdict, judged_inputs = judge(facts), sender.inputs
+                verdict = await self._confirm(verdict, receipt)
+                if _may_need_keys(verdict):
+                    verdict = await self._type_instead(verdict, receipt, sender)
                 failure = verdict.error
         except BaseException as caught:
             failure = as_failure(caught)
-            verdict = verdict or self._judge_cut_short(located.context, admission, sender, failure)
+            if sender.inputs > judged_inputs:
+                verdict = self._judge_cut_short(located.context, admission, sender, failure)
         result = StepResult(
             element=retry.element,
             capture=located.capture,
@@ -114,38 +118,46 @@ class StepRunner:
     def _is_secret(self, action: Action) -> bool:
         return bool(action.secrets) or any(map(self._vault.holds, action.values))
 
-    async def _read_back(self, verdict: Verdict, receipt: Receipt, sender: Sender) -> Verdict:
-        """Returns the verdict, with an error if the control does not hold what the step put into it."""
-        facts = verdict.facts
-        action, element, secret = facts.action, facts.element, self._is_secret(facts.action)
-        if element is None or facts.observation.exited:
+    async def _confirm(self, verdict: Verdict, receipt: Receipt) -> Verdict:
+        """Ends the observation. Fails a step that worked if its control does not hold what was put into it."""
+        self._observer.conclude(verdict)
+        facts, action = verdict.facts, verdict.facts.action
+        if verdict.error:
             return verdict
-        if not (mismatch := await self._readback.mismatch(action, element, receipt, secret=secret)):
+        self._gate.review(action, facts.observation, facts.write_requests)
+        if facts.element is None or facts.observation.exited:
             return verdict
-        refused = replace(verdict, error=mismatch)
-        is_short_text = action.verb == "fill" and element.tag == "input" and len(action.values[0]) <= _LONGEST_RETYPED
-        if verdict.writes or not is_short_text:
-            return refused
-        # Some input masks take keys only. Typing the value repeats nothing, since it replaces the first try.
-        gesture = self._gesture(facts.context, may_write=facts.may_write)
+        if mismatch := await self._readback.mismatch(action, facts.element, receipt, secret=self._is_secret(action)):
+            log.trace("judge", _VALUE_NOT_HELD)
+            return replace(verdict, rule=_VALUE_NOT_HELD, error=mismatch)
+        return verdict
+
+    async def _type_instead(self, first: Verdict, receipt: Receipt, sender: Sender) -> Verdict:
+        """Takes stages 3 to 5 once more, key by key. That repeats nothing, since it replaces the first text."""
+        context, may_write = first.facts.context, first.facts.may_write
         try:
-            await sender.send(replace(gesture, verb="type", options={"clear": "true"}))
+            await sender.send(
+                replace(self._gesture(context, may_write=may_write), verb="type", options={"clear": "true"})
+            )
         except NotActionable:
-            return refused
-        second = judge(await self._observer.observe(facts.context, may_write=facts.may_write))
-        self._observer.conclude(second)
-        if not second.error and await self._readback.mismatch(action, element, receipt, secret=secret):
-            return replace(second, error=mismatch)
-        return second
+            return first
+        second = await self._confirm(judge(await self._observer.observe(context, may_write=may_write)), receipt)
+        return replace(second, error=first.error) if second.rule == _VALUE_NOT_HELD else second
 
     def _judge_cut_short(
         self, context: StepContext, admission: Admission, sender: Sender, failure: BaseException
-    ) -> Verdict | None:
-        """For a step that failed before it had a verdict. If its input never went out, it needs none."""
-        if sender.delivered is Delivered.NO:
-            return None
+    ) -> Verdict:
+        """For a step that failed after an input had gone out, and before that input was judged."""
         facts = self._observer.facts_so_far(context, may_write=admission.may_write)
         blocked = bool(self._gate.network.withheld)
         verdict = judge_cut_short(facts, sender.delivered, code_of(failure), blocked=blocked)
         self._observer.conclude(verdict)
         return verdict
+
+
+def _may_need_keys(verdict: Verdict) -> bool:
+    """Whether a `fill` may have failed only because the field has an input mask that takes nothing but keys."""
+    action, element = verdict.facts.action, verdict.facts.element
+    if verdict.rule != _VALUE_NOT_HELD or verdict.writes or action.verb != "fill":
+        return False
+    return element is not None and element.tag == "input" and len(action.values[0]) <= _LONGEST_RETYPED

@@ -58,7 +58,7 @@ class Recording:
     def __init__(self, journal: Journal, header: JournalHeader, vault: Vault) -> None:
         self.journal, self.header, self.vault = journal, header, vault
         self.state, self.why = RecordingState.RECORDING, ""
-        self.goal, self.gate = "", VisionGate()
+        self.goal, self.vision_gate = "", VisionGate()
         self.undoable: list[tuple[int, str]] = []  # the journal index and summary of each step that `undo` can drop
         self._count = 0
 
@@ -94,7 +94,7 @@ class Recording:
         """Naming the same subgoal again does not begin another."""
         if goal != self.goal:
             self.goal = goal
-            self.gate.reset()
+            self.vision_gate.reset()
 
     def note(self, text: str) -> None:
         """Keeps a note for `close` to print."""

@@ -9,13 +9,14 @@ from dataclasses import replace
 from typing import Any
 
 from refrain.acting.action import Action, Mode
-from refrain.acting.actor import Actor, Runtime
+from refrain.acting.actor import Actor
 from refrain.acting.context import StepContext
 from refrain.acting.fence.fence import Fence
 from refrain.acting.fence.supervisor import HeldStep, Supervisor
 from refrain.acting.locate.errors import TargetError
 from refrain.acting.locate.ready import wait_until_quiet
 from refrain.acting.result import StepResult
+from refrain.acting.runtime import Runtime
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.flow.model import Body, Effect, Group
 from refrain.flow.validate import FAILURE
@@ -34,6 +35,8 @@ Intent = Callable[[PlannedStep], Awaitable[None]]
 
 
 class Interpreter(Supervisor):
+    """It is also its steps' Supervisor: it approves them, takes their pictures, and records the intent to write."""
+
     def __init__(
         self,
         plan: Plan,
@@ -43,7 +46,7 @@ class Interpreter(Supervisor):
         intend: Intent | None = None,
         only_looks: bool = False,
     ) -> None:
-        """`intend` records the intent to write. It is awaited before each write, or just after an unprefetchn one."""
+        """`intend` records the intent to write. It is awaited before each write, or just after an unforeseen one."""
         self.plan, self.surfaces, self._result, self._intend = plan, surfaces, result, intend
         self._program, self._resources = program, resources = plan.program, surfaces.resources
         self.runtime = Runtime(
@@ -179,10 +182,8 @@ class Interpreter(Supervisor):
             return StepResult()
         await self._resources.totp.wait(step, unused=True)
         action, learned = self.plan.action(planned), self._resources.preflight.learned
-        if step.verb == "open" and self._on == DESKTOP:  # there is no surface yet to take the step on
-            self.runtime.gate.start_step(action)
-            self.runtime.gate.admit_part(action, StepContext(action))
-            await surfaces.start_application(action)
+        if step.verb == "open" and self._on == DESKTOP and (failed := await self._start_application(action)):
+            return failed
         if self._on == BROWSER and surfaces.browser:
             surfaces.browser.prefetch(self.plan.target_after(planned))
         result = await self.actor.take(
@@ -191,6 +192,17 @@ class Interpreter(Supervisor):
         if result.risk and not (result.approval or result.rehearsed or result.failure):
             learned.add(planned.number)
         return result
+
+    async def _start_application(self, action: Action) -> StepResult | None:
+        """Comes before its `open` step, which needs a surface to be taken on. Returns the step's result if it fails."""
+        gate = self.runtime.gate
+        gate.start_step(action)
+        try:
+            gate.admit_part(action, StepContext(action))
+            await self.surfaces.start_application(action)
+        except RefrainError as error:
+            return gate.added_to(StepResult(failure=error))
+        return None
 
     def _first_needed(self, setup: Group) -> PlannedStep | None:
         steps = (each for each in self._program.steps if each.setup is setup and each.step.target)
@@ -235,7 +247,7 @@ class Interpreter(Supervisor):
             title = observation.page.heading or observation.page.title
             error.message += f"\nPage: {observation.page.url}" + (f' "{title}"' if title else "")
             shown = (each.text for each in observation.messages if each.tone in ("error", "alert"))
-            errors = [text for text in dict.fromkeys(shown) if text not in error.message]
+            errors = [text for text in dict.fromkeys(shown) if text not in error.quotes]
             error.message += "".join(f'\nIt shows: "{shorten(text, 300)}"' for text in errors[:3])
             element = None if observation.navigated else self.last_result.element
             for picture in await screenshots.take(actor, "failure", element):

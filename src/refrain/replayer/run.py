@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 
 from refrain.errors import Code, RefrainError
 from refrain.files import state_folder
@@ -34,10 +34,12 @@ class Run:
     ) -> None:
         """Reads the flow, unless given its `program`, and checks the inputs against it.
 
-        A failure to do so ends the run and is recorded, unless the caller only prepares one, or works for another.
+        If that fails, the failure goes into the history of runs. `schedule` and a Temporal worker switch this off
+        with `records_failure`: the first runs nothing, and the second works for a run that is recorded elsewhere.
         """
         self.inputs, self.vault, self.stopper = inputs, vault or Vault(), Stopper()
         self.result = RunResult(run_id) if run_id else RunResult()
+        self._has_lock = False
         self.record = RunRecord(inputs, self.vault, self.result)
         try:
             self.program = program or Program(inputs.path, inputs.caller_folder)
@@ -65,11 +67,24 @@ class Run:
 
         A batch gives its first row's plan, `rows` to show to whoever approves, and the `subject` that approval is for.
         """
-        with alone(self.program.linked.path, "This flow") if self.inputs.exclusive else nullcontext():
+        with self.exclusively():
             self.record.started(plan, promoted=self.preflight.promotion is not None)
             with self.stopper.watching(self.preflight.policy.max_time, signals=signals):
                 self.preflight.require([*self._about(plan), *rows], subject)
                 yield
+
+    @contextmanager
+    def exclusively(self) -> Iterator[None]:
+        """Under --exclusive, keeps other runs of the flow out. A hand-over holds this while a person repairs, too."""
+        if self._has_lock or not self.inputs.exclusive:
+            yield
+            return
+        with alone(self.program.linked.path, "This flow"):
+            self._has_lock = True
+            try:
+                yield
+            finally:
+                self._has_lock = False
 
     def _about(self, plan: Plan) -> list[str]:
         where = f" on {plan.site.origin}{plan.site.prefix}" if self.program.opening else ""

@@ -6,10 +6,10 @@ import secrets
 from typing import Any
 
 from refrain.acting.action import Mode
-from refrain.acting.actor import Runtime
 from refrain.acting.fence.approvals import ApprovalRequest
 from refrain.acting.fence.fence import Fence
 from refrain.acting.fence.supervisor import BY_FLAG, HeldStep, Supervisor
+from refrain.acting.runtime import Runtime
 from refrain.acting.steps.call import ToolServers
 from refrain.policy import Policy
 from refrain.recorder.recording import Recording

@@ -22,8 +22,7 @@ def count(
     """Notes a failed command. If that unlocks vision: returns the command to try at once, or adds a hint."""
     if not _is_a_dom_failure(error, command) or gate.unchecked_surface:
         return None
-    first_line = error.message.partition("\n")[0]
-    gate.failed(f"{command.name}: {first_line}")
+    gate.failed(f"{command.name}: {error.message}")
     if not gate.is_open:
         return None
     by_vision = _as_vision(command, draft)

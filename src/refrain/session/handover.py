@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 import itertools
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -32,10 +32,13 @@ _BEYOND_REPAIR = (
 async def replay_until_stop(run: Run, directory: SessionDir, scratch: Path) -> dict[str, Any] | Handover:
     """Returns the run's data if it gets through, or a Handover if it stops at a step that can be repaired."""
     interpreter: Interpreter | None = None
+    lock = ExitStack()
     async with AsyncExitStack() as unless_handed_over:
+        unless_handed_over.callback(lock.close)
         unless_handed_over.push_async_callback(run.resources.tools.close)
         try:
             plan = run.plan_single()
+            lock.enter_context(run.exclusively())
             with run.running(plan, signals=False):
                 run.result.notes += directory.rescue()
                 surfaces = await run.resources.surfaces(plan, scratch)
@@ -48,7 +51,7 @@ async def replay_until_stop(run: Run, directory: SessionDir, scratch: Path) -> d
             if not (interpreter and _can_repair(interpreter, error)):
                 raise error from None
             unless_handed_over.pop_all()
-            return Handover(run, interpreter, error)
+            return Handover(run, interpreter, error, lock)
 
 
 def _can_repair(interpreter: Interpreter, error: RefrainError) -> bool:
@@ -60,8 +63,8 @@ def _can_repair(interpreter: Interpreter, error: RefrainError) -> bool:
 class Handover:
     """A replay that has stopped at a step, and waits."""
 
-    def __init__(self, run: Run, interpreter: Interpreter, error: RefrainError) -> None:
-        self.run, self.error = run, error
+    def __init__(self, run: Run, interpreter: Interpreter, error: RefrainError, lock: ExitStack) -> None:
+        self.run, self.error, self._lock = run, error, lock
         self._interpreter, self._plan, self.surfaces = interpreter, interpreter.plan, interpreter.surfaces
         self._steps_at_stop = 0  # how many steps the recording had when the replay last stopped
         self._retries = False
@@ -117,11 +120,15 @@ class Handover:
         self.run.result.steps[-1]["status"] = "handed over"
 
     async def resume(self) -> dict[str, Any]:
-        """The time that a person took over the repair does not count towards the run's limit."""
+        """Runs the rest. The run's time limit starts anew, so a person's repair does not count towards it."""
         run, interpreter = self.run, self._interpreter
-        with run.stopper.watching(run.preflight.policy.max_time, signals=False):
+        with run.running(self._plan, signals=False):
             await run.stopper.run(interpreter.go_on(again=self._retries), lambda: interpreter.has_begun_writing)
         return run.record.finished()
+
+    def close(self) -> None:
+        """Lets other runs of the flow in again."""
+        self._lock.close()
 
     def stops_again(self, failure: Exception) -> bool:
         """Records a failure of `resume` as `error`, and says whether that too can be repaired."""

@@ -47,7 +47,7 @@ class StepRecorder:
         """By the DOM, or by vision once the DOM has failed twice."""
         if command.name == "vision":
             return await self._by_vision(command)
-        vision_gate, draft = self._recording.gate, None
+        vision_gate, draft = self._recording.vision_gate, None
         only_looks = command.has(Trait.LOOKS) and not command.text("next")
         if not (only_looks or command.name == "dialog"):  # no check can run while a dialog is open
             vision_gate.admit_action()
@@ -104,7 +104,7 @@ class StepRecorder:
         return replace(result, notes=(*notes, *result.notes))
 
     async def _by_vision(self, command: Command) -> tuple[Step, StepResult]:
-        vision_gate = self._recording.gate
+        vision_gate = self._recording.vision_gate
         vision_gate.admit_vision(command.surface)
         refuse_while_dialog_is_open(self._surface, command.name)
         self._context.runtime.fence.check_place(self._surface.url)

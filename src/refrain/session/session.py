@@ -149,6 +149,7 @@ class Session:
         """A recording that has not been sealed or discarded is kept as interrupted."""
         with suppress(OSError):
             self._recording.interrupt(why)
+        self._end_handover()
         await self.context.runtime.tools.close()
         for name in list(self._surfaces):
             await self._remove(name)
@@ -163,7 +164,7 @@ class Session:
         context, known = self.context, self._surfaces.get(command.surface)
         if known and not known.has_exited:
             raise already_open(context.name)
-        self._recording.gate.admit_action()
+        self._recording.vision_gate.admit_action()
         if flag := next(filter(command.flag, ("out", "name")), ""):
             hint = f"Leave out --{flag} to join it, or give another --session."
             raise RefrainError(Code.IN_USE, f"The {self._owner} has a recording open in this session.", hint)
@@ -220,7 +221,7 @@ class Session:
         if shown and shown.name == BROWSER:
             shown.surface.set_deadline(time.monotonic() + self.context.timeout)  # raises if it has crashed
         dialog = shown.surface.dialog if shown else None
-        vision = "unlocked" if recording.gate.is_open else "locked"
+        vision = "unlocked" if recording.vision_gate.is_open else "locked"
         return {
             "session": self.context.name,
             "state": recording.state,
@@ -229,7 +230,7 @@ class Session:
             "surfaces": list(self._surfaces),
             "steps": len(recording.undoable),
             "goal": recording.goal,
-            "vision": "unchecked" if recording.gate.unchecked_surface else vision,
+            "vision": "unchecked" if recording.vision_gate.unchecked_surface else vision,
             "out": recording.header.out,
             "params": list(recording.header.params.keys() - vault.secrets.keys()),
             "secrets": list(vault.secrets),
@@ -259,11 +260,16 @@ class Session:
         except Exception as failure:
             if handover.stops_again(failure):
                 raise handover.announce(self.context) from None
-            self._handover = None
+            self._end_handover()
             raise handover.error from None
-        self._handover = None
+        self._end_handover()
         sealed = await self._close(command)
         return data | {"path": sealed["path"], "notes": [*data["notes"], *sealed["notes"]]}
+
+    def _end_handover(self) -> None:
+        if self._handover:
+            self._handover.close()
+        self._handover = None
 
     def _add(self, surface: LiveSurface, *, approved: bool) -> SurfaceSession:
         approved = approved or any(each.steps.approved for each in self._surfaces.values())
@@ -273,7 +279,7 @@ class Session:
 
     async def _remove(self, name: str) -> None:
         if removed := self._surfaces.pop(name, None):
-            self._recording.gate.checked(name)
+            self._recording.vision_gate.checked(name)
             await removed.close()
 
     async def _turn_to(self, name: str) -> None:
@@ -285,7 +291,7 @@ class Session:
         if is_a_switch:
             self._current, self.context.vision.shown = name, None
             self.context.runtime.fence.left_page()
-            self._recording.gate.reset()
+            self._recording.vision_gate.reset()
 
     async def _note_crash(self, error: RefrainError) -> None:
         name = _CRASHES[error.code]

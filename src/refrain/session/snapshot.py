@@ -42,7 +42,7 @@ async def look(context: SessionContext, actor: Actor, command: Command, timeout:
     if command.name == "find" and not outline.lines:
         raise RefrainError(Code.NOT_FOUND, f'The page does not say "{command.text("text")}".', "Try a shorter text.")
     if command.name == "snapshot":
-        context.recording.gate.checked(command.surface)
+        context.recording.vision_gate.checked(command.surface)
     return {"url": surface.url, "snapshot": context.view.snapshot(outline, limit)}
 
 

@@ -63,7 +63,7 @@ class SurfaceJournal:
         are_its_own = all(each.after <= _LATE and each.cause is Cause.DIRECT for each in late)
         if entry.verb == "open" or not (late and are_its_own):
             return None
-        self._surface.claim()
+        self._surface.claim_requests()
         return replace(entry, observation=now, writes=self._actor.observer.writes_in(now))
 
 

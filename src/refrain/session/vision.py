@@ -51,7 +51,9 @@ class Vision:
             how = self._how
         finally:
             used = (now - then for now, then in zip(self._usage(), before, strict=True))
-            recording.add_escalation(Escalation(recording.goal, ends[0][0], tuple(recording.gate.failures), how, *used))
+            recording.add_escalation(
+                Escalation(recording.goal, ends[0][0], tuple(recording.vision_gate.failures), how, *used)
+            )
             if folder := command.path("debug"):
                 from refrain.fallback_vision import pixels
 

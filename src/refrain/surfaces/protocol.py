@@ -209,12 +209,12 @@ class Surface(Protocol):
     def writes_blocked(self) -> AbstractAsyncContextManager[None]:
         """Meanwhile no write leaves the application, and it stays on its page."""
 
-    async def screen(self, lets_through: Callable[[Request], bool] | None) -> None:
+    async def filter_requests(self, lets_through: Callable[[Request], bool] | None) -> None:
         """Until given None, asks before each request leaves. One that is blocked is no part of any observation."""
 
     # Observe
 
-    async def begin(self) -> None:
+    async def start_observing(self) -> None:
         """Starts a new observation, just before a step is delivered."""
 
     async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1) -> Observation:
@@ -223,7 +223,7 @@ class Surface(Protocol):
     def observation(self) -> Observation:
         """What is known so far, without asking the application."""
 
-    def claim(self) -> tuple[Request, ...]:
+    def claim_requests(self) -> tuple[Request, ...]:
         """The requests since the last call. Any that are not claimed count in the next step's observation."""
 
     async def busy(self, *, scripts_only: bool = False) -> bool:

@@ -9,10 +9,11 @@ import time
 from dataclasses import replace
 
 from refrain.acting.action import Action, Mode
-from refrain.acting.actor import Actor, Runtime
+from refrain.acting.actor import Actor
 from refrain.acting.fence.fence import Fence
 from refrain.acting.fence.supervisor import BY_FLAG, Supervisor
 from refrain.acting.locate.ready import wait_until_quiet
+from refrain.acting.runtime import Runtime
 from refrain.acting.steps.call import ToolServers
 from refrain.errors import RefrainError
 from refrain.flow.keys import key_name
@@ -102,7 +103,7 @@ class Driver:
     def at(self, verb, *points, values=(), **options):
         deadline = time.monotonic() + 10
         self.surface.set_deadline(deadline)
-        self.run(self.surface.begin())
+        self.run(self.surface.start_observing())
         self.run(self.surface.deliver(Gesture(verb, values=values, options=options, at=points)))
         return self.run(self.surface.settle(deadline))
 

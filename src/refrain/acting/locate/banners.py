@@ -22,12 +22,12 @@ async def close_one(surface: Surface, lexicon: Lexicon, timeout: float) -> str:
     if not (control := _way_out((await surface.gather_overlays()).elements, lexicon)):
         return ""
     try:
-        await surface.begin()
+        await surface.start_observing()
         await surface.deliver(Gesture("click", control))
     except NotActionable:
         return ""
     await surface.settle(time.monotonic() + timeout)
-    surface.claim()  # where the page sends that choice is no write of the job's
+    surface.claim_requests()  # where the page sends that choice is no write of the job's
     return f'Closed a banner with "{control.name}": {shorten(control.overlay, 80)}'
 
 

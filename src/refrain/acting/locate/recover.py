@@ -165,7 +165,7 @@ class Search:
     async def _toggle(self, opener: Element) -> bool:
         async with self._surface.writes_blocked():
             give_up = time.monotonic() + _UNFOLDING
-            await self._surface.begin()
+            await self._surface.start_observing()
             try:
                 await self._surface.deliver(Gesture("hover" if "hover" in opener.traits else "click", opener))
             except NotActionable:

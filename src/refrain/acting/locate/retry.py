@@ -5,8 +5,8 @@
             element = await attempt.find()
             ...
 
-The loop ends once the body gets through. It goes round on NotActionable and TargetError, which both promise that
-nothing was delivered, so no input is ever sent twice.
+The loop ends once the body gets through. It goes round on NotActionable and TargetError, and only if the
+body has sent nothing, so no input is ever sent twice.
 """
 
 from __future__ import annotations
@@ -16,13 +16,14 @@ from types import TracebackType
 
 from refrain import log
 from refrain.acting.action import Action, Mode
+from refrain.acting.deliver import Sender
 from refrain.acting.locate import banners
 from refrain.acting.locate.errors import TargetError
 from refrain.acting.locate.find import Finder
 from refrain.acting.locate.ready import QUIET_TIMEOUT, refuse_while_dialog_is_open
 from refrain.acting.locate.recover import Search
 from refrain.acting.result import Heal
-from refrain.errors import Code, Delivered, RefrainError
+from refrain.errors import Code, RefrainError
 from refrain.surfaces.protocol import NotActionable
 from refrain.targeting.element import Element
 
@@ -31,7 +32,9 @@ _MOST_BANNERS = 3
 
 
 class Retry:
-    def __init__(self, finder: Finder, action: Action, mode: Mode) -> None:
+    def __init__(self, finder: Finder, action: Action, mode: Mode, sender: Sender | None = None) -> None:
+        """A body that sends input must do so through `sender`."""
+        self._sender, self._inputs_before = sender, sender.inputs if sender else 0
         self._surface, self._lexicon, self._action, self._mode = finder.surface, finder.lexicon, action, mode
         may_heal = mode.healing and not action.optional
         self._search = Search(finder, action.locator, action.verb, heal=may_heal) if action.locator else None
@@ -39,7 +42,7 @@ class Retry:
         self._deadline = self._started + action.timeout
         self._attempts = 0
         self._miss: TargetError | NotActionable | None = None  # why the last attempt failed
-        self._traced = ""
+        self._traced: set[str] = set()
         self.element: Element | None = None  # the last one that was found
         self.heals: tuple[Heal, ...] = ()
         self.notes: tuple[str, ...] = ()  # one for each banner that was closed
@@ -54,6 +57,9 @@ class Retry:
         if search := self._search:
             self.element = await search.look()
             self.heals = (search.heal,) if search.heal else ()
+            # Not str(element), which cuts its texts short: half a secret would not be masked.
+            found = f'{self.element.role or self.element.tag} "{self.element.name}"'
+            self._trace("locate", f"{found} (healed)" if self.heals else found)
         return self.element
 
     def __aiter__(self) -> Retry:
@@ -74,13 +80,19 @@ class Retry:
         pass
 
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> bool:
-        if isinstance(error, NotActionable) or (isinstance(error, TargetError) and error.delivered is Delivered.NO):
+        if not isinstance(error, NotActionable | TargetError):
+            return False
+        if self._sender is None or self._sender.inputs == self._inputs_before:
             self._miss = error
-        return self._miss is not None
+            return True
+        if isinstance(error, NotActionable):
+            raise self._as_error(error) from None
+        return False
 
     async def _recover(self, miss: TargetError | NotActionable) -> bool:
         """Prepares the next attempt. Returns False to skip an optional step, and raises to fail any other."""
-        self._trace(miss)
+        # A reason may quote the step's value, as in "it has no option X".
+        self._trace("retry", miss.reason if isinstance(miss, NotActionable) and not self._action.values else miss.code)
         if isinstance(miss, TargetError):
             return await self._after_no_match(miss)
         error = self._as_error(miss)
@@ -121,6 +133,8 @@ class Retry:
     async def _close_banner(self) -> str:
         action = self._action
         seeks_such_a_box = action.bound is not None and action.bound.has("overlay") and self.element is None
+        if self._inputs_before:  # a widget is open, and a click elsewhere would close it
+            return ""
         if self._mode.recording or action.optional or seeks_such_a_box or len(self.notes) >= _MOST_BANNERS:
             return ""
         return await banners.close_one(self._surface, self._lexicon, action.timeout)
@@ -129,15 +143,15 @@ class Retry:
         what = "use the menu" if self._action.verb == "menu" else self._action.verb
         subject = f"{what} {self.element or ''}".strip()
         hint = "Close what covers it first." if miss.covered else "Nothing was done."
+        if self._sender and self._sender.inputs:
+            hint = "The step had begun. Look at the page before you try it again."
         return RefrainError(miss.code, f"Cannot {subject}: {miss.reason}.", hint)
 
-    def _trace(self, miss: TargetError | NotActionable) -> None:
-        """The loop goes round many times a second, so each reason is told once."""
-        # A reason may quote the step's value, as in "it has no option X".
-        why = miss.reason if isinstance(miss, NotActionable) and not self._action.values else miss.code
-        if why != self._traced:
-            self._traced = why
-            log.trace("retry", "{}", why)
+    def _trace(self, stage: str, text: str) -> None:
+        """The loop goes round many times a second, so each thing is told once."""
+        if text not in self._traced:
+            self._traced.add(text)
+            log.trace(stage, "{}", text)
 
 
 async def wait_for(finder: Finder, action: Action, mode: Mode) -> Element:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from refrain import log
 from refrain.acting.action import Action, Mode
 from refrain.acting.context import StepContext
 from refrain.acting.locate.find import Finder
@@ -26,7 +25,6 @@ async def locate(finder: Finder, action: Action, attempt: Retry, mode: Mode) -> 
     """Looks once. Raises TargetError or NotActionable if the step cannot be taken yet."""
     surface = finder.surface
     if element := await attempt.find():
-        log.trace("locate", "{}{}", element, " (healed)" if attempt.heals else "")
         if action.verb == "fill" and element.tag == "select":  # other recorders do not tell the two apart
             action = replace(action, verb="select")
         await check_ready(surface, action, element, attempt.waited)

@@ -28,7 +28,7 @@ from refrain.vault import Vault
 
 class Reader:
     def __init__(self, finder: Finder, steps: StepRunner, vault: Vault, mode: Mode) -> None:
-        """`steps` takes the clicks that turn a table's pages, so that they pass the fence like any other."""
+        """`steps` takes the clicks that turn a table's pages, which pass the fence under this step's approval."""
         self._finder, self._steps, self._vault, self._mode = finder, steps, vault, mode
         self._surface, self._lexicon = finder.surface, finder.lexicon
 
@@ -115,10 +115,12 @@ class Reader:
         try:
             while action.partner and await self._can_turn(action.partner):
                 _check_limits(pages)
-                self._steps.start_clock(click := Action("click", action.partner, timeout=action.timeout))
+                self._steps.begin(click := Action("click", action.partner, timeout=action.timeout))
                 turn = await self._steps.run(click)
                 result = replace(result, writes=result.writes + turn.writes, rehearsed=turn.rehearsed)
                 result = replace(result, partner_capture=result.partner_capture or turn.capture)
+                if turn.writes:  # so that a `get` which fails later is not offered for a retry
+                    result = replace(result, delivered=turn.delivered)
                 turn.raise_if_failed()
                 if turn.rehearsed or (page := await self._next_page(action, pages[0])) in pages:
                     break

@@ -72,4 +72,6 @@ def _unmet(check: Check, shortfall: str, observation: Observation) -> RefrainErr
     shown = [each.text for each in observation.messages if each.fresh or each.tone in ("error", "alert")]
     says = "".join(f' The page says: "{text}"' for text in shown[:3])
     hint = "If the page is just slow, raise --timeout."
-    return RefrainError(Code.EXPECTATION_FAILED, f"Expected {check}, but {shortfall}.{says}", hint)
+    return RefrainError(
+        Code.EXPECTATION_FAILED, f"Expected {check}, but {shortfall}.{says}", hint, quotes=tuple(shown[:3])
+    )

@@ -58,7 +58,7 @@ class Observer:
         needs_text = may_write or any(check.text for check in action.checks)
         in_pixels = element.pixels if element else self._pixels.is_in_use and action.verb == "press"
         self._drawn_before = await self._pixels.phrases() if in_pixels and needs_text else None
-        await surface.begin()
+        await surface.start_observing()
         self._windows_before = len(surface.observation().page.headings) if surface.url.startswith("app:") else None
 
     async def observe(self, context: StepContext, *, may_write: bool) -> Facts:
@@ -100,7 +100,7 @@ class Observer:
 
     def conclude(self, verdict: Verdict) -> None:
         """Ends the step's observation: the requests so far are accounted for, and are no later step's."""
-        self._surface.claim()
+        self._surface.claim_requests()
         if verdict.error:
             self._last_complaints = {error.text for error in verdict.facts.errors}
         writes = "".join(f"; {write.what}: {write.status}" for write in verdict.writes if write.http_status)
@@ -108,7 +108,7 @@ class Observer:
 
     def late_writes(self) -> tuple[Write, ...]:
         """An earlier step's write may land while a later one only looks."""
-        late = writes_among(self._surface.claim(), self._reads, self._lexicon)
+        late = writes_among(self._surface.claim_requests(), self._reads, self._lexicon)
         return tuple(Write(str(each), status_of(replace(each, cause=Cause.EARLIER)), each.status) for each in late)
 
     def writes_in(self, observation: Observation) -> tuple[Request, ...]:
@@ -159,7 +159,7 @@ def _traced(facts: Facts) -> Facts:
     observation, checks = facts.observation, len(facts.action.checks)
     log.trace(
         "observe",
-        "{}; {} requests, {} of them writes; {} new messages, {} of them errors; {} of {} checks hold",
+        "{}; requests: {} (writes: {}); new messages: {} (errors: {}); checks that hold: {} of {}",
         "a new page" if observation.navigated else "the same page",
         len(observation.requests),
         len(facts.write_requests),

@@ -50,8 +50,8 @@ class Readback:
     ) -> RefrainError | None:
         """The error to fail the step with, if its control does not hold what was just put into it."""
         if not action.has(Trait.EDITS):
-            if action.verb != "hover" and not (action.verb == "press" and action.values[0] == "Tab"):
-                self._filled = []
+            if action.has(Trait.ACTIVATES) and not (action.verb == "press" and action.values[0] == "Tab"):
+                self._filled = []  # it may have handed them in, or changed them on purpose
             return None
         if element.pixels:
             shown = await self._pixel_finder.misread(element, action.values[0], secret=secret)

@@ -9,7 +9,6 @@ from refrain.acting.action import Action, Locator, Mode
 from refrain.acting.context import StepContext
 from refrain.acting.deliver import Sender
 from refrain.acting.fence.gate import Gate
-from refrain.acting.locate.errors import TargetError
 from refrain.acting.locate.find import Finder
 from refrain.acting.locate.retry import Retry
 from refrain.surfaces.protocol import Gesture, Receipt
@@ -28,23 +27,24 @@ class WidgetStep:
     mode: Mode
 
     async def send(self, gesture: Gesture) -> None:
-        """Sends a gesture to an element that has been found already."""
-        async for attempt in Retry(self.finder, Action(gesture.verb, timeout=self.action.timeout), self.mode):
+        """Sends a gesture to the step's own element."""
+        if not self.sender.inputs:  # the step's own loop still retries this one, and finds the element anew for it
+            await self.sender.send(gesture)
+            return
+        async for attempt in Retry(
+            self.finder, Action(gesture.verb, timeout=self.action.timeout), self.mode, self.sender
+        ):
             with attempt:
                 await self.sender.send(gesture)
 
     async def click(self, locator: Locator) -> None:
         """Finds a part of the widget, such as an option, and clicks it if the fence allows."""
         click = Action("click", locator, effect=self.action.effect, timeout=self.action.timeout)
-        try:
-            async for attempt in Retry(self.finder, click, self.mode):
-                with attempt:
-                    part = await attempt.find()
-                    self.gate.admit_part(self.action, StepContext(click, part, url=self.finder.surface.url))
-                    await self.sender.send(Gesture("click", part))
-        except TargetError as error:
-            error.delivered = self.sender.delivered  # which keeps the step's own loop from going round
-            raise
+        async for attempt in Retry(self.finder, click, self.mode, self.sender):
+            with attempt:
+                part = await attempt.find()
+                self.gate.admit_part(self.action, StepContext(click, part, url=self.finder.surface.url))
+                await self.sender.send(Gesture("click", part))
 
     def as_verb(self, verb: str, *values: str, **options: str) -> Gesture:
         """Another gesture for the step's own element."""
@@ -56,4 +56,7 @@ class WidgetKind(Protocol):
         """Whether this is the kind of widget that the element is, and the step one that it takes."""
 
     async def set_value(self, step: WidgetStep) -> Receipt:
-        """Sends the inputs that give the widget the step's values."""
+        """Sends the inputs that give the widget the step's values. If it has them already, the receipt is `needless`.
+
+        The value is read back afterwards as the surface reports it (`Surface.state`), as for a native control.
+        """

@@ -19,7 +19,7 @@ async def set_value(step: WidgetStep) -> Receipt:
     element, surface = step.gesture.element, step.finder.surface
     assert element
     if element.role != "listbox":
-        await step.sender.send(step.as_verb("click"))
+        await step.send(step.as_verb("click"))
     for label in step.action.values:
         if "editable" in element.traits:
             await step.send(step.as_verb("type", label, clear="true"))

@@ -112,7 +112,7 @@ class DesktopSurface(DesktopQuery):
     async def pause(self) -> None:
         await asyncio.sleep(0.03)
 
-    async def begin(self) -> None:
+    async def start_observing(self) -> None:
         self._in_step, self._before = True, await self._app.recent()
         self._settler.begin(self._before)
 
@@ -123,7 +123,7 @@ class DesktopSurface(DesktopQuery):
     def observation(self) -> Observation:
         return self._settler.observation()
 
-    def claim(self) -> tuple[Request, ...]:
+    def claim_requests(self) -> tuple[Request, ...]:
         self._in_step = False
         return ()
 
@@ -132,7 +132,7 @@ class DesktopSurface(DesktopQuery):
         """Blocks nothing. `gather_openers` offers nothing to try for that reason."""
         yield
 
-    async def screen(self, lets_through: Callable[[Request], bool] | None) -> None:
+    async def filter_requests(self, lets_through: Callable[[Request], bool] | None) -> None:
         """Does nothing, since an application's requests cannot be seen."""
 
     async def box_of(self, element: Element) -> tuple[float, ...]:

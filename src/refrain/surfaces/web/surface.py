@@ -82,7 +82,7 @@ class WebSurface(WebQuery):
     async def pause(self) -> None:
         await self._tabs.pause()
 
-    async def begin(self) -> None:
+    async def start_observing(self) -> None:
         await self._observer.begin()
 
     async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1) -> Observation:
@@ -91,7 +91,7 @@ class WebSurface(WebQuery):
     def observation(self) -> Observation:
         return self._observer.observation()
 
-    def claim(self) -> tuple[Request, ...]:
+    def claim_requests(self) -> tuple[Request, ...]:
         return self._observer.traffic.claim()
 
     @asynccontextmanager
@@ -109,9 +109,9 @@ class WebSurface(WebQuery):
             yield
         finally:
             await self._tabs.listeners.unroute(block_writes)
-            self.claim()  # they never left, so they are no later step's writes
+            self.claim_requests()  # they never left, so they are no later step's writes
 
-    async def screen(self, lets_through: Callable[[Request], bool] | None) -> None:
+    async def filter_requests(self, lets_through: Callable[[Request], bool] | None) -> None:
         before, self._lets_through = self._lets_through, lets_through
         if (before is None) != (lets_through is None):
             listeners = self._tabs.listeners
