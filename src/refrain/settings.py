@@ -13,6 +13,7 @@ from refrain.errors import Code, RefrainError
 from refrain.files import check_table, read_toml
 from refrain.home import home
 from refrain.policy import Policy, read_policy
+from refrain.variables import process_environment
 
 FORMAT = 1
 STEP_TIMEOUT = 10.0
@@ -114,5 +115,5 @@ def _model(table: Mapping[str, Any]) -> Model | None:
         hint = "Set REFRAIN_MODEL_ENDPOINT, or `endpoint` under [model], as in https://api.openai.com/v1."
         raise RefrainError(Code.INVALID_INPUT, f'The model "{name}" has no endpoint.', hint)
     timeout = seconds(table["timeout"]) if "timeout" in table else Model.timeout
-    key = os.environ.get("REFRAIN_MODEL_KEY", "")
+    key = process_environment().get("REFRAIN_MODEL_KEY", "")
     return Model(name, endpoint, key, table.get("coordinates", ""), timeout, table.get("calls", Model.calls))

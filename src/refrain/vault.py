@@ -34,11 +34,6 @@ def variable_for(name: str) -> str:
     return f"REFRAIN_SECRET_{name.upper()}"
 
 
-def is_private(variable: str) -> bool:
-    """Says whether an environment variable is one that no other program may inherit."""
-    return variable.startswith("REFRAIN_SECRET_") or (variable.endswith(("_KEY", "_TOKEN")) and "REFRAIN_" in variable)
-
-
 def read_secret(name: str, environment: Mapping[str, str], host: str = "") -> Secret:
     """Reads from the environment, a file or the keyring. NAME@HOST is tried first, as many sites have a "password"."""
     variable, keys = variable_for(name), [f"{name}@{host}", name] if host else [name]

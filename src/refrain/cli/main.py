@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Callable, Mapping
 from importlib import import_module
@@ -14,6 +13,7 @@ from refrain.cli.commands import PARSER
 from refrain.cli.parsing import Help, wants_json
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.session.commands import Command
+from refrain.variables import process_environment, withdraw_private
 
 # The module of `refrain.cli` and the function that answer each command. Only that module is loaded.
 HANDLERS = {
@@ -42,7 +42,9 @@ _NOT_HANDED_OVER = ("rows", "key", "batch", "workers", "temporal", "dry_run", "m
 
 
 def main(argv: list[str]) -> tuple[int, bytes, bytes]:
-    return render.encoded(answer(argv, Path.cwd(), os.environ))
+    if "--hand-over" not in argv:  # which sends its variables on to a daemon, and starts no browser itself
+        withdraw_private()
+    return render.encoded(answer(argv, Path.cwd(), process_environment()))
 
 
 def answer(argv: list[str], folder: Path, environment: Mapping[str, str]) -> render.Reply:

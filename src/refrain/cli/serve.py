@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from refrain import log
 from refrain.cli import render
 from refrain.cli.commands import MOST_WORKERS
 from refrain.cli.options import number_of
@@ -15,6 +16,7 @@ from refrain.errors import missing_extra
 from refrain.session.commands import Command
 from refrain.session.options import timeout_of
 from refrain.settings import STEP_TIMEOUT
+from refrain.variables import process_environment, withdraw_private
 
 if TYPE_CHECKING:
     from refrain.integrations.service.runner import Runner
@@ -31,7 +33,10 @@ def serve(command: Command) -> render.Reply:
     port = 0 if command.text("port") == "0" else number_of(command, "port", 65535) or PORT
     slots, timeout = number_of(command, "workers", MOST_WORKERS) or 1, timeout_of(command)
     credentials = auth.credentials_of(command.environment, host, command.texts("allow_host"))
-    server.serve((host, port), credentials, slots, timeout, __name__, command.folder, command.environment, render.tell)
+    environment = dict(command.environment)
+    if command.flag("verbose"):  # the steps are taken in a process for each run
+        environment.setdefault(log.VARIABLE, "1")
+    server.serve((host, port), credentials, slots, timeout, __name__, command.folder, environment, render.tell)
     return 0, "", ""
 
 
@@ -48,7 +53,7 @@ def _do(request: render.Data, runner: Runner) -> render.Data:
     given = {"goal": body["goal"], "url": body["url"], "set": values, "secret": tuple(body.get("secrets", ()))}
     given["timeout"] = f"{request.get('timeout', STEP_TIMEOUT):f}s"
     return run_goal(
-        Command("do", given, folder, os.environ),
+        Command("do", given, folder, process_environment()),
         lambda session: Operator(
             render.for_a_model,
             tell=runner.count_step,
@@ -62,6 +67,7 @@ def _do(request: render.Data, runner: Runner) -> render.Data:
 def _take_run(name: str) -> None:
     from refrain.integrations.service.runner import Runner
 
+    withdraw_private()
     Runner(name).perform(_do)
 
 

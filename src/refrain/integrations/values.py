@@ -10,6 +10,7 @@ from pathlib import Path
 
 from refrain.errors import Code, RefrainError
 from refrain.flow.template import checked_variable
+from refrain.variables import process_environment
 from refrain.vault import variable_for
 
 Value = str | int | float | bool | Decimal | datetime.date | os.PathLike[str]
@@ -53,4 +54,4 @@ def environment_with(secrets: Mapping[str, str | None] | None) -> dict[str, str]
     given = {name: value for name, value in _by_name("secrets", secrets).items() if value is not None}
     if empty := next((name for name, value in given.items() if value == ""), None):
         raise RefrainError(Code.INVALID_INPUT, f'The secret "{empty}" is empty.', "Give its value, or leave it out.")
-    return {**os.environ, **{variable_for(name): text for name, text in texts_of(given).items()}}
+    return {**process_environment(), **{variable_for(name): text for name, text in texts_of(given).items()}}

@@ -12,7 +12,7 @@ from pathlib import Path
 from urllib.error import HTTPError
 
 from refrain.errors import Code, RefrainError
-from refrain.vault import is_private
+from refrain.variables import is_private
 
 _COMMAND_TIME, _WEBHOOK_TIME = 60, 10  # seconds
 

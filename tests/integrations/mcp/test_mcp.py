@@ -3,6 +3,7 @@ import os
 import re
 
 import jsonschema
+import psutil
 import pytest
 from mcp import Client, StdioServerParameters
 
@@ -41,6 +42,9 @@ def test_a_job_recorded_through_the_server_becomes_a_tool_once_promoted(inline, 
                 assert "allow_irreversible" not in tool.input_schema["properties"]
             given = {"url": django.admin, "out": "add-group.xml", "set": ["group=Editors"], "secret": ["password"]}
             page = (await call(client, "browser_open", **given)).content[0].text
+            (server,) = [each for each in psutil.Process().children() if "mcp" in each.cmdline()]
+            (driver,) = [each for each in server.children() if "run-driver" in each.cmdline()]
+            assert PASSWORD not in driver.environ().values()
             await call(client, "browser_fill", target=re.search(r"Username.*ref=(e\d+)", page)[1], text="ops")
             await call(client, "browser_fill", target="label=Password", text="{{ password }}")
             await call(client, "browser_press", key="Enter")

@@ -27,6 +27,7 @@ from refrain.replayer.replay import replay, run_to_end
 from refrain.replayer.run import Run
 from refrain.session.hosts.embedded import EmbeddedSession
 from refrain.settings import STEP_TIMEOUT
+from refrain.variables import process_environment
 
 _TICK = 0.2  # seconds
 
@@ -81,7 +82,9 @@ class Runner:
 
     def _replay(self, request: Data) -> Data:
         body, path, timeout = request["body"], Path(request["path"]), request.get("timeout", STEP_TIMEOUT)
-        inputs = Inputs(path, Path.cwd(), os.environ, request["params"], timeout=timeout, require_promoted=True)
+        inputs = Inputs(
+            path, Path.cwd(), process_environment(), request["params"], timeout=timeout, require_promoted=True
+        )
         run = Run(inputs)
 
         run.stopper.explain_signal = self.explain_signal

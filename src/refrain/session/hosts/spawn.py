@@ -13,7 +13,7 @@ from refrain import log
 from refrain.errors import Code, RefrainError
 from refrain.files import checked_name, state_folder
 from refrain.session.hosts import client
-from refrain.vault import is_private
+from refrain.variables import is_private
 
 FIRST_COMMAND = 60  # seconds that a new daemon waits to be opened
 

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from refrain.errors import Code, RefrainError
 from refrain.files import state_folder
-from refrain.vault import is_private
+from refrain.variables import is_private
 
 _INSPECTOR_VARIABLES = ("PWDEBUG", "npm_config_pwdebug")
 _DEBUG_VARIABLES = ("DEBUG", "DEBUGP", *_INSPECTOR_VARIABLES)
