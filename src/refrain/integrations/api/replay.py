@@ -65,17 +65,20 @@ def replay(
     **options: Unpack[Options],
 ) -> Result:
     """Runs a flow, in a browser of its own or on a Playwright page. Raises RefrainError unless the job happened."""
-    run = new_run(flow, params, options)
-    if page is not None:
+    with flags_as_keywords():
+        run = new_run(flow, params, options)
+        if page is None:
+            return _result(_run_aside_and_wait(run))
         from refrain.surfaces.web.sync_page import in_loop_of
 
-        with flags_as_keywords():
-            return _result(in_loop_of(page, lambda borrowed: _run_to_end(run, borrowed)))
+        return _result(in_loop_of(page, lambda borrowed: _run_to_end(run, borrowed)))
+
+
+def _run_aside_and_wait(run: Run) -> Data:
     side = LoopThread()
     future = side.last(_run_to_end(run))
     try:
-        with flags_as_keywords():
-            return _result(future.result())
+        return future.result()
     except BaseException as interruption:
         if not future.done():  # Ctrl-C, or an exception from one of the caller's signal handlers
             _stop(side, run)
@@ -92,14 +95,13 @@ async def replay_async(
     **options: Unpack[Options],
 ) -> Result:
     """Does what `replay` does. Cancelling it stops the run, and a write that has begun gets a moment to finish."""
-    run = new_run(flow, params, options)
-    if page is not None:
+    with flags_as_keywords():
+        run = new_run(flow, params, options)
+        if page is None:
+            return _result(await run_aside(run))
         from refrain.surfaces.web.borrowed import checked
 
-        with flags_as_keywords():
-            return _result(await _run_to_end(run, checked(page)))
-    with flags_as_keywords():
-        return _result(await run_aside(run))
+        return _result(await _run_to_end(run, checked(page)))
 
 
 def new_run(flow: str | os.PathLike[str], params: Mapping[str, object] | None, options: Options) -> Run:
