@@ -1,5 +1,6 @@
 """The trace, and the files that keep tracebacks."""
 
+import asyncio
 import io
 import logging
 import re
@@ -87,3 +88,25 @@ def test_a_file_that_cannot_be_written_is_a_clear_error(cli):
     cli.env["REFRAIN_LOG"] = "no/such/folder/trace.log"
     ran = cli.refrain("runs", ok=False)
     assert ran.status != 0 and "REFRAIN_LOG" in ran.err and "no/such/folder" in ran.err
+
+
+def test_a_full_disk_ends_the_trace_with_one_note_and_no_error(tmp_path):
+    stream = io.StringIO()
+    with log.tracing({"REFRAIN_LOG": "/dev/full"}, tmp_path, verbose=False, stream=stream):
+        log.trace("locate", "{}", "a button")
+        log.trace("admit", "{}", "may write")
+    assert stream.getvalue() == "Note: the trace ends here, as REFRAIN_LOG=/dev/full cannot be written.\n"
+
+
+def test_workers_side_by_side_each_name_their_own_row(caplog):
+    async def worker(row):
+        with log.place(f"row {row}"):
+            await asyncio.sleep(0)
+            log.trace("step", "{}", row)
+
+    async def batch():
+        await asyncio.gather(worker("A"), worker("B"))
+
+    with caplog.at_level(logging.DEBUG, "refrain"):
+        asyncio.run(batch())
+    assert [record.getMessage() for record in caplog.records] == ["[row A] step    A", "[row B] step    B"]

@@ -14,7 +14,8 @@ import threading
 import traceback
 import weakref
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Protocol, TextIO
 
@@ -28,6 +29,7 @@ _OFF = ("", "0", "false", "no", "off")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 logger = logging.getLogger("refrain")
+_place: ContextVar[str] = ContextVar("place", default="")  # for each task, since workers take steps side by side
 _handlers: list[logging.Handler] = []  # ours, as opposed to those of a program that imports Refrain
 
 
@@ -45,10 +47,21 @@ def mask_with(masker: Masker) -> None:
         _maskers.add(masker)
 
 
+@contextmanager
+def place(where: str) -> Iterator[None]:
+    """Meanwhile this task's lines say which step they are about, such as "row A-1042, line 14"."""
+    token = _place.set(f"[{where}] ")
+    try:
+        yield
+    finally:
+        _place.reset(token)
+
+
 def trace(stage: str, template: str, *facts: object) -> None:
     """Logs one line about a stage of the current step. Never pass it the step's value, or text that was cut short."""
     if logger.isEnabledFor(logging.DEBUG):
-        logger.debug("%-7s %s", stage, _CONTROL.sub(" ", _masked(template.format(*facts)))[:_LONGEST_LINE])
+        line = _masked(f"{_place.get()}{stage:<7} {template.format(*facts)}")
+        logger.debug("%s", _CONTROL.sub(" ", line)[:_LONGEST_LINE].rstrip())
 
 
 @contextmanager
@@ -86,6 +99,33 @@ def save_traceback(error: BaseException) -> Path | None:
     return path
 
 
+class _Handler(logging.StreamHandler[TextIO]):
+    """A trace that cannot be written must not change how a job ends."""
+
+    def __init__(self, stream: TextIO, time_format: str = "%H:%M:%S") -> None:
+        super().__init__(stream)
+        self.setFormatter(logging.Formatter("%(asctime)s.%(msecs)03d %(message)s", time_format))
+
+    def handleError(self, record: logging.LogRecord) -> None:
+        self.setLevel(logging.CRITICAL)
+
+
+class _FileHandler(_Handler):
+    def __init__(self, path: Path, warnings: TextIO) -> None:
+        super().__init__(path.open("a", encoding="utf-8", errors="backslashreplace"), "%Y-%m-%d %H:%M:%S")
+        self._path, self._warnings = path, warnings
+
+    def handleError(self, record: logging.LogRecord) -> None:
+        super().handleError(record)
+        with suppress(OSError):
+            self._warnings.write(f"Note: the trace ends here, as {VARIABLE}={self._path} cannot be written.\n")
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self.stream.close()
+        super().close()
+
+
 def _masked(text: str) -> str:
     with _maskers_lock:
         maskers = list(_maskers)
@@ -98,12 +138,12 @@ def _handlers_for(environment: Mapping[str, str], folder: Path, verbose: bool, s
     setting = environment.get(VARIABLE, "").strip()
     handlers: list[logging.Handler] = []
     if verbose or setting.lower() in _TO_THE_TERMINAL:
-        handlers.append(logging.StreamHandler(stream))
+        handlers.append(_Handler(stream))
     if setting.lower() not in (*_TO_THE_TERMINAL, *_OFF):
         path = folder / os.path.expanduser(setting)
         try:
             path.touch(0o600)
-            handlers.append(logging.FileHandler(path, encoding="utf-8", errors="backslashreplace"))
+            handlers.append(_FileHandler(path, warnings=stream))
         except OSError as error:
             error.filename = f"{VARIABLE}={setting}"  # which the error's message begins with
             raise
@@ -111,7 +151,6 @@ def _handlers_for(environment: Mapping[str, str], folder: Path, verbose: bool, s
 
 
 def _add(handler: logging.Handler) -> None:
-    handler.setFormatter(logging.Formatter("%(asctime)s.%(msecs)03d %(message)s", "%H:%M:%S"))
     _handlers.append(handler)
     logger.addHandler(handler)
     logger.setLevel(logging.DEBUG)

@@ -16,7 +16,7 @@ DROPDOWN = """<div role=combobox aria-label=Size tabindex=0 onclick="tell('opene
 
 
 def stages(trace):
-    return re.findall(r"(?m)^\d\d:\d\d:\d\d\.\d{3} (\w+)", trace)
+    return re.findall(r"(?m)\d\d:\d\d:\d\d\.\d{3} (?:\[line \d+\] )?(\w+)", trace)
 
 
 def test_the_trace_has_each_stage_in_order_and_nothing_that_was_typed(inline, site):
@@ -37,6 +37,15 @@ def test_the_trace_has_each_stage_in_order_and_nothing_that_was_typed(inline, si
     inline.replay()
     logged = (inline.folder / "trace.log").read_text()
     assert stages(logged).count("judge") >= 4 and "Ada" not in logged and "horse" not in logged
+    assert all(re.match(r"\d{4}-\S+ \S+ \[line \d+\] ", line) for line in logged.splitlines())
+
+
+def test_a_click_says_how_it_was_done_and_a_repeated_list_adds_up(inline, site):
+    site.serve("<button onclick='tell([event.ctrlKey, event.shiftKey])'>Pick</button>" + button("Delete"))
+    inline.open(site.url)
+    picked = inline.browser("click", "text=Pick", "--modifiers", "Shift", "--modifiers", "control")
+    assert picked.out.startswith('clicked button "Pick" (modifiers=ctrl,shift)\n') and site.told == ["true,true"]
+    assert 'click button=right button "Delete"' in inline.fails("click", "text=Delete", "--button", "right")["message"]
 
 
 def test_a_drawn_select_that_lacks_the_option_is_opened_only_once(inline, site):

@@ -75,6 +75,11 @@ class Action(HasVerb):
         return self.spec.value.kind if self.spec.value else None
 
     @property
+    def verb_and_manner(self) -> str:
+        """Such as "click button=right"."""
+        return " ".join([self.verb, *(f"{name}={text}" for name, text in self.spec.manner(self.options).items())])
+
+    @property
     def is_recorded(self) -> bool:
         """Whether the recorder saw this step, as opposed to a person having typed it into the flow."""
         return bool(self.bound and self.bound.evidence and self.bound.target.seen)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -19,7 +20,7 @@ from refrain.acting.steps.get import Reader
 from refrain.acting.steps.wait import Waiter
 from refrain.acting.verify.observe import Observer
 from refrain.errors import Code, Delivered, RefrainError
-from refrain.flow.verbs import CONDITION, Trait
+from refrain.flow.verbs import CONDITION, Kind, Trait
 from refrain.surfaces.protocol import Surface
 from refrain.targeting.element import Element
 
@@ -38,7 +39,7 @@ class Actor:
 
     async def take(self, action: Action) -> StepResult:
         """Raises nothing, so that the caller can record a step that failed. It must then call `raise_if_failed`."""
-        log.trace("step", "{} {}", action.verb, action.locator or "")
+        log.trace("step", "{} {}", action.verb_and_manner, _subject(action))
         self._gate.start_step(action)
         try:
             network = self._gate.network
@@ -48,7 +49,7 @@ class Actor:
         except BaseException as caught:
             result = StepResult(failure=as_failure(caught))
         result = self._finish(action, result)
-        log.trace("result", "{}, delivered: {}", result.ending, result.delivered)
+        log.trace("result", "{}" if action.has(Trait.LOOKS) else "{}, delivered: {}", result.ending, result.delivered)
         if not action.has(Trait.CHECKS):
             with suppress(OSError):  # the step is over; a log that cannot be written stops the next write
                 self._gate.log("action", action, result, result=result.ending)
@@ -89,6 +90,16 @@ class Actor:
         error.written = any(write.status is not WriteStatus.REJECTED for write in result.writes)
         error.delivered = _delivered(result, written=error.written)
         return result
+
+
+def _subject(action: Action) -> str:
+    """What the step is about, for the trace. It has no typed text, and no query, which may hold a token."""
+    if action.has(Trait.CHECKS):
+        return str(action.checks[0])
+    if action.value_kind is Kind.URL and "folder" not in action.options:
+        return re.split("[?#]", action.values[0])[0]
+    is_a_named_key = action.value_kind is Kind.KEY and len(action.values[0].removeprefix("Shift+")) > 1
+    return " ".join(filter(None, [action.values[0] if is_a_named_key else "", str(action.locator or "")]))
 
 
 def _delivered(result: StepResult, *, written: bool) -> Delivered:

@@ -106,7 +106,7 @@ class StepContext:
         """The step in a few words, for whoever is asked to approve it. Typed text is left out."""
         action = self.action
         shown = action.values if action.has(Trait.SHOWS_VALUE) else ()
-        words = [action.verb, action.options.get("answer", ""), *(value[:200] for value in shown)]
+        words = [action.verb_and_manner, action.options.get("answer", ""), *(value[:200] for value in shown)]
         if self.element:
             words.append(f"in {self.element}" if shown else str(self.element))
         return " ".join(filter(None, words))

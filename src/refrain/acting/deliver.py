@@ -38,14 +38,8 @@ class Sender:
                 self._settle_last(error.delivered)
             raise
         self._settle_last(Delivered.NO if receipt.needless else Delivered.YES)
-        log.trace("deliver", "{}: {}", _named(gesture), "not needed" if receipt.needless else "sent")
+        log.trace("deliver", "{}: {}", gesture.verb, "not needed" if receipt.needless else "sent")
         return receipt
 
     def _settle_last(self, delivered: Delivered) -> None:
         self._sent[-1:] = [] if delivered is Delivered.NO else [delivered]
-
-
-def _named(gesture: Gesture) -> str:
-    """For the trace: the verb, with those of its options that hold no user's text."""
-    fixed = [each.name for each in gesture.spec.attributes if each.shape and each.name in gesture.options]
-    return " ".join([gesture.verb, *(f"{name}={gesture.options[name]}" for name in fixed)])

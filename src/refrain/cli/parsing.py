@@ -117,5 +117,14 @@ def _unshielded(value: object) -> object:
 def _option(option: Option) -> click.Option:
     names = [f"--{option.name}", *([f"-{option.short}"] if option.short else [])]
     return click.Option(
-        names, is_flag=not option.value, multiple=option.many, metavar=option.value or None, help=option.help
+        names,
+        is_flag=not option.value,
+        multiple=option.many or option.is_list,
+        callback=_joined if option.is_list else None,
+        metavar=option.value or None,
+        help=option.help,
     )
+
+
+def _joined(_context: click.Context, _option: click.Parameter, lists: tuple[str, ...]) -> str | None:
+    return ",".join(lists) if lists else None

@@ -139,7 +139,8 @@ def _step(data: Data) -> list[str]:
     if "value" in data:
         return _value(data["value"])
     past = VERBS[data["verb"]].past
-    lines = [f"{past} {data['target']}"] if past else []
+    manner = ", ".join(f"{name}={text}" for name, text in data.get("manner", {}).items())
+    lines = [f"{past} {data['target']}" + (f" ({manner})" if manner else "")] if past else []
     lines += [f"{name}: {data[name]}" for name in ("path", "tab", "url", "window", "vnc") if name in data]
     lines += ["the application has exited"] if "exited" in data else []
     for name, label in (("writes", "wrote"), ("alerts", "alert"), ("errors", "error"), ("messages", "status")):

@@ -6,7 +6,7 @@ and give each of its surfaces a handler (`surfaces/*/input`). Other code asks fo
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, Flag, auto
 from typing import Literal
@@ -72,6 +72,7 @@ class Option:
     value: str = ""  # what its value is called; a flag has none
     many: bool = False
     short: str = ""
+    is_list: bool = False  # its value has commas, and to give it twice adds to that list
 
 
 @dataclass(frozen=True)
@@ -127,6 +128,11 @@ class Verb:
     def has(self, traits: Trait) -> bool:
         """Whether it has any of them."""
         return bool(self.traits & traits)
+
+    def manner(self, options: Mapping[str, str]) -> dict[str, str]:
+        """Those of a step's options that say how it is done, such as its mouse button. None holds a user's text."""
+        names = (each.name for each in self.attributes if each.shape and each.option)
+        return {name: options[name] for name in names if name in options}
 
     @property
     def attribute_names(self) -> tuple[str, ...]:
@@ -185,7 +191,12 @@ _ALL = (
                 Shape(
                     keys.MODIFIER_LIST, 'a list of alt, ctrl, meta and shift, such as "ctrl,shift"', keys.modifier_list
                 ),
-                Option("modifiers", "Keys to hold meanwhile, out of alt, ctrl, meta and shift: ctrl,shift.", "KEYS"),
+                Option(
+                    "modifiers",
+                    "Keys to hold meanwhile, out of alt, ctrl, meta and shift: ctrl,shift.",
+                    "KEYS",
+                    is_list=True,
+                ),
             ),
         ),
         past="clicked",

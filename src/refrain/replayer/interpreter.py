@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from refrain import log
 from refrain.acting.action import Action, Mode
 from refrain.acting.actor import Actor
 from refrain.acting.context import StepContext
@@ -148,9 +149,11 @@ class Interpreter(Supervisor):
     async def _take(self, planned: PlannedStep) -> bool:
         """Takes one step and adds it to the run's result. Returns the answer, if the step is a condition."""
         started, status = time.monotonic(), "failed"
+        row = f"row {self._result.row}, " if self._result.row else ""
         self.last_result, self._pictures, self._intended = StepResult(), [], False
         try:
-            self.last_result = await self._perform(planned)
+            with log.place(f"{row}line {planned.step.line}"):
+                self.last_result = await self._perform(planned)
             self.last_result.raise_if_failed()
             status = self.last_result.ending
             await self._picture_the_end(planned)

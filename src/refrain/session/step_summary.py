@@ -21,6 +21,7 @@ _MOST_MESSAGES = 20
 
 async def summarise(step: Step, result: StepResult, surface: Surface, view: View, lexicon: Lexicon) -> Data:
     data: Data = {"verb": step.verb, "target": str(result.element or ""), "notes": list(result.notes)}
+    data["manner"] = step.spec.manner(step.options)
     observation = result.observation
     if observation and not step.has(Trait.LOOKS):
         new_page = observation.navigated or observation.tab != observation.tab_before or step.verb == "open"

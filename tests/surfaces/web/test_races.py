@@ -46,6 +46,33 @@ def test_a_press_that_the_page_acts_on_is_not_repeated(inline, site):
     assert site.told == ["sent", "180"]
 
 
+FILES = """<input id=f aria-label=Filter><div id=gap></div>
+<ul>%s</ul><button id=done onclick='tell([...document.querySelectorAll(".on span")].map((each) => each.textContent))'>Done</button>
+<script>for (const item of document.querySelectorAll('li')) item.onmousedown = () => item.classList.toggle('on')</script>"""
+
+
+def files(on_focus):
+    item = '<li><span id={0} tabindex=-1 onfocus="{1}"><b>{0}.txt</b></span> <i>2 KB</i>'
+    return FILES % "".join(item.format(name, on_focus) for name in ("north", "south"))
+
+
+def test_an_item_that_becomes_a_button_with_the_focus_is_pressed_once(inline, site):
+    site.serve(files("this.role = 'button'"))
+    steps = [("click", "text=north.txt"), ("click", "text=south.txt", "--modifiers", "ctrl"), ("click", "#done")]
+    inline.record(site.url, ("fill", "#f", "txt"), *steps)
+    inline.replay()
+    assert site.told == ["north.txt,south.txt"] * 2
+
+
+def test_a_press_with_a_modifier_is_not_repeated_when_its_item_slides_away(inline, site):
+    site.serve(files(PUSH))
+    inline.open(site.url)
+    error = inline.fails("click", "text=north.txt", "--modifiers", "ctrl")
+    assert (error["code"], error["delivered"]) == ("NOT_ACTIONABLE", "yes")
+    inline.browser("click", "#done")
+    assert site.told == ["north.txt"]
+
+
 def recorded_by_hand(inline, site, act):
     inline.open(site.url, "--watch")
     inline.wait(act(inline.live.session.current.surface._tabs.current.page))

@@ -36,9 +36,10 @@ class Gate:
         self._approval = StepApproval(supervisor)
         self.network = NetworkFilter(fence, reads, self._approval, rehearsing=mode.rehearsing)
         self._notes: list[str] = []
+        self._is_traced = False
 
     def start_step(self, action: Action) -> None:
-        self._approval, self._notes = StepApproval(self._supervisor), []
+        self._approval, self._notes, self._is_traced = StepApproval(self._supervisor), [], False
         self.network.start_step(action, self._approval)
 
     async def admit(self, context: StepContext) -> Admission:
@@ -56,7 +57,9 @@ class Gate:
             return Admission(rehearsed=context.describe())
         if risk:
             self._approval.require(HeldStep(action, context.describe(), context.url, risk))
-        log.trace("admit", "{}{}", "may write" if writes else "no write expected", ", approved" if risk else "")
+        if not self._is_traced:  # a step that is retried comes here many times a second
+            log.trace("admit", "{}{}", "may write" if writes else "no write expected", ", approved" if risk else "")
+            self._is_traced = True
         await self._supervisor.before_step(context, is_risky=bool(self._approval.risk))
         if writes:
             self.log("about to write", action, self.added_to(StepResult(context.element)))

@@ -104,7 +104,7 @@ class Observer:
         if verdict.error:
             self._last_complaints = {error.text for error in verdict.facts.errors}
         writes = "".join(f"; {write.what}: {write.status}" for write in verdict.writes if write.http_status)
-        log.trace("judge", "{}{}", verdict.rule or "worked", writes)
+        log.trace("judge", "{}{}", verdict.rule or "no rule objects", writes)
 
     def late_writes(self) -> tuple[Write, ...]:
         """An earlier step's write may land while a later one only looks."""
@@ -157,15 +157,11 @@ class Observer:
 def _traced(facts: Facts) -> Facts:
     """The page's texts are only counted: they may repeat what was typed."""
     observation, checks = facts.observation, len(facts.action.checks)
-    log.trace(
-        "observe",
-        "{}; requests: {} (writes: {}); new messages: {} (errors: {}); checks that hold: {} of {}",
-        "a new page" if observation.navigated else "the same page",
-        len(observation.requests),
-        len(facts.write_requests),
-        len(new_messages(observation)),
-        len(facts.errors),
-        checks - len(facts.shortfalls),
-        checks,
-    )
+    seen = [f"new messages: {len(new_messages(observation))} (errors: {len(facts.errors)})"]
+    if not facts.context.in_application:
+        page = "a new page" if observation.navigated else "the same page"
+        seen[:0] = [page, f"requests: {len(observation.requests)} (writes: {len(facts.write_requests)})"]
+    if checks:
+        seen.append(f"checks that hold: {checks - len(facts.unmet)} of {checks}")
+    log.trace("observe", "{}", "; ".join([*seen, *(f"missing: {check}" for check in facts.unmet)]))
     return facts

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from refrain.errors import Code
+from refrain.errors import Code, Delivered, RefrainError
 from refrain.surfaces.protocol import Gesture, NotActionable
 from refrain.surfaces.web.frames import Call, Frame
 from refrain.surfaces.web.tab import DialogOpened, PageGone
@@ -67,6 +67,10 @@ class Node:
         read_back: list[Call] = [("stateOf", (self.handle,))] if reads_back else []
         prefetches, self.frame.prefetches = self.frame.prefetches, []
         seen = await self.disarm([*read_back, ("pageStatus", (True,)), *read_back, *prefetches])
+        if "pressed" in seen:
+            message = "It moved or changed between the press and the release, so the click was stopped."
+            hint = "The page may have acted on the press, which is therefore not repeated. Look at the page."
+            raise RefrainError(Code.NOT_ACTIONABLE, message, hint, delivered=Delivered.YES)
         if "blocked" in seen or (seen[:1] == ["waiting"] and self.frame.is_remote):
             raise NotActionable("it moved or changed just as it was to be used, so the input was stopped")
 

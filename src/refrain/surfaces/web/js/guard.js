@@ -10,9 +10,10 @@
  * @property {Point} [point] Where the pointer is to press.
  * @property {boolean} [checksRow] Whether the row is to be checked again at the release.
  * @property {boolean} [coveredByFrame]
+ * @property {boolean} [pressCounts] Whether the click was stopped after a press that must not be repeated.
  * @property {Press} [press] The first press, until its release.
  */
-/** @typedef {{on: El, handled: boolean, unheard: boolean}} Press */
+/** @typedef {{on: El, handled: boolean, unheard: boolean, toggles: boolean}} Press */
 /** @type {Guard | null} */
 let guard = null;
 /** @type {El | null} What is being dragged, which may cover the place where it is to go. */
@@ -37,6 +38,7 @@ function checkInput(event) {
     memos = new Map();
     if (guard.checksRow && el?.isConnected && !inTheSameRow(el, guard.handle)) guard.state = "blocked";
     if (guard.press && releaseMissed(guard.press, /** @type {PointerEvent} */ (event))) guard.state = "blocked";
+    guard.pressCounts ||= guard.state === "blocked" && (guard.press?.handled || guard.press?.toggles);
     guard.checksRow = false;
     guard.press = undefined;
   }
@@ -74,7 +76,9 @@ const liesUnder = (el, { clientX: x, clientY: y }) =>
  */
 function followPress(on, event) {
   const unheard = PRESS_ROLES.has(roleOf(on)) && !!askHook("notes") && !listensTo(on, "pointerdown mousedown", true);
-  const press = { on, handled: false, unheard };
+  // Lists add to their selection at a press with a modifier, and a second one would take the item out again.
+  const toggles = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
+  const press = { on, handled: false, unheard, toggles };
   const effects = () => JSON.stringify([liesUnder(on, event), moving(on), askHook("notes")?.calls]);
   const compareAround = (/** @type {Event} */ each) => {
     const before = effects(), handledBefore = press.handled;
@@ -114,7 +118,12 @@ function inTheSameRow(el, handle) {
   const then = JSON.parse(issued.get(handle)?.stamp ?? "{}");
   const steady = (/** @type {string} */ text) => !/\d+:\d\d|\bago\b|\d ?(%|s$)|前$/.test(text);
   /** @type {Cell[]} */ const cells = then.row_kind && then.row_kind !== "loose" ? then.cells : [];
-  return cells.every((cell) => !steady(cell.text) || identityOf(el).cells.some(({ text }) => text === cell.text));
+  // A row may make a control of a cell as it gets the focus. Its words are then no cell, but they are still the row's.
+  const row = rowOf(el)?.node;
+  const listsOthers = (/** @type {El} */ part) => part.matches("select,[role=listbox],[role=menu]"); // it may name any record
+  const isWritten = (/** @type {string} */ wanted) => !!row && piecesOf(row, listsOthers).some(({ text }) => text === wanted);
+  const isThere = (/** @type {Cell} */ cell) => identityOf(el).cells.some(({ text }) => text === cell.text) || isWritten(cell.text);
+  return cells.every((cell) => !steady(cell.text) || isThere(cell));
 }
 
 /** A frame that has come in front of the element takes the press, and no event of it arrives here. @param {Guard} guard */
@@ -135,8 +144,9 @@ addEventListener("blur", (event) => {
 /** Ends the guard and says what it saw. */
 function disarm() {
   const state = guard?.state === "waiting" && wentIntoFrame(guard) ? "blocked" : (guard?.state ?? "none");
+  const pressCounts = guard?.pressCounts;
   guard = null;
-  return state;
+  return pressCounts ? "pressed" : state;
 }
 
 /** Has the guard swallow the rest of a click. */
