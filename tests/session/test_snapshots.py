@@ -89,7 +89,7 @@ def test_roles_and_names_are_those_that_the_browser_computes(inline, site):
     async def compare():
         elements = (await surface.look_up(Selector("", css="[data-t]"), "get")).elements
         for element in elements:
-            node = surface.node(element.handle)
+            node = surface._tabs.node(element.handle)
             tree = await node.frame.send_to_node(
                 node.handle, "Accessibility.getPartialAXTree", {"fetchRelatives": False}
             )
