@@ -58,8 +58,9 @@ class StepRunner:
                         break
                     # 3. Deliver: send the input, once.
                     receipt = await self._deliver(located.context, admission, sender)
-            if sender.inputs or not (retry.skipped or admission.rehearsed or receipt.needless):
-                assert sender.inputs, "a step that sent nothing must not pass for done"
+            if not (sender.inputs or retry.skipped or admission.rehearsed or receipt.needless):
+                raise RuntimeError("the step sent nothing, and must not pass for done")
+            if sender.inputs:
                 # 4. Observe: wait for what the input set off, and gather the facts.
                 facts = await self._observer.observe(located.context, may_write=admission.may_write)
                 # 5. Judge: decide from those facts, and then read back what was entered.
