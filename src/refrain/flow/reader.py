@@ -17,6 +17,7 @@ from refrain.flow.verbs import VERBS, Trait, Verb
 
 Node = etree._Element
 _BODY = (*VERBS, *grammar.GROUPS)
+_EXPECT = (*grammar.TARGET, *grammar.EXPECT, "gone", "exited")
 _NAME_IT = 'Say what it acts on, as in role="button" name="Save", or css="#save".'
 
 
@@ -101,9 +102,15 @@ class _Reader:
             message = f"The flow passes the limit of {grammar.MAX_STEPS:,} steps here."
             raise self._invalid(node, message, "Split the job into several flows.")
         if VERBS[tag].has(Trait.CHECKS):
-            expect = self._expect(node, ("optional", "timeout", "on"))
-            optional, timeout = node.get("optional") == "true", node.get("timeout", "")
-            return Step(tag, expects=(expect,), optional=optional, timeout=timeout, on=node.get("on", ""), line=line)
+            attributes = self._leaf(node, (*_EXPECT, "optional", "timeout", "on"))
+            return Step(
+                tag,
+                expects=(self._expectation(node, attributes),),
+                optional=attributes.get("optional") == "true",
+                timeout=attributes.get("timeout", ""),
+                on=attributes.get("on", ""),
+                line=line,
+            )
         return self._step(node, VERBS[tag])
 
     def _step(self, node: Node, verb: Verb) -> Step:
@@ -114,7 +121,7 @@ class _Reader:
         partner, expects = None, []
         for child in self._children(node, ("expect", "also" if verb.value and verb.value.many else "", verb.partner)):
             if child.tag == "expect":
-                expects.append(self._expect(child))
+                expects.append(self._expectation(child, self._leaf(child, _EXPECT)))
             elif child.tag == "also":
                 values.append(self._leaf(child, (value,), value)[value])
             elif partner:
@@ -134,9 +141,6 @@ class _Reader:
             attributes.get("on", ""),
             node.sourceline or 0,
         )
-
-    def _expect(self, node: Node, extra: tuple[str, ...] = ()) -> Expect:
-        return self._expectation(node, self._leaf(node, (*grammar.TARGET, *grammar.EXPECT, "gone", "exited", *extra)))
 
     def _expectation(self, node: Node, attributes: dict[str, str]) -> Expect:
         texts = {name: attributes.get(name, "") for name in grammar.EXPECT}
@@ -171,8 +175,10 @@ class _Reader:
             if name not in allowed:
                 hint = did_you_mean(name, filter(None, allowed), '"{}"') or "Remove it."
                 raise self._invalid(node, f'<{node.tag!s}> has no attribute "{name}".', hint)
-            if (shape := grammar.SHAPES.get(name)) and not re.fullmatch(shape.pattern, value):
-                raise self._invalid(node, f'{name}="{value}" is not valid.', f"Make it {shape.description}.")
+            if shape := grammar.SHAPES.get(name):
+                if (normal := shape.read(value)) is None:
+                    raise self._invalid(node, f'{name}="{value}" is not valid.', f"Make it {shape.description}.")
+                attributes[name] = normal
         if missing := next((name for name in needed if name and name not in attributes), ""):
             raise self._invalid(node, f'<{node.tag!s}> needs the attribute "{missing}".', f'Add {missing}="...".')
         return attributes

@@ -6,6 +6,7 @@ and give each of its surfaces a handler (`surfaces/*/input`). Other code asks fo
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, Flag, auto
@@ -54,7 +55,12 @@ class Shape:
 
     pattern: str  # valid in both Python and XSD
     description: str
-    normalise: Callable[[str], str] = str  # turns other spellings on a command line into the one that a flow has
+    respell: Callable[[str], str] = str  # for spellings that differ by more than letter case
+
+    def read(self, written: str) -> str | None:
+        """The value in the spelling that code expects, or None if it does not have this shape in any spelling."""
+        spellings = (written, self.respell(written.strip().lower()))  # one that fits is kept: seals are taken over it
+        return next((each for each in spellings if re.fullmatch(self.pattern, each)), None)
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -183,7 +189,7 @@ _ALL = (
         attributes=(
             Attribute(
                 "button",
-                Shape("left|right|middle", '"left", "right" or "middle"', str.lower),
+                Shape("left|right|middle", '"left", "right" or "middle"'),
                 Option("button", "The mouse button: left, right or middle. Default: left.", "BUTTON"),
             ),
             Attribute(

@@ -32,7 +32,7 @@ def timeout_of(command: Command, default: float = STEP_TIMEOUT) -> float:
 def shaped(name: str, value: str, called: str = "") -> str:
     """The value as a flow's attribute of that name has it. Raises if it does not have that attribute's shape."""
     shape = grammar.SHAPES[name]
-    if not re.fullmatch(shape.pattern, normal := shape.normalise(value)):
+    if (normal := shape.read(value)) is None:
         message = f'"{value}" is not valid for {called or f"--{name}"}.'
         raise RefrainError(Code.INVALID_INPUT, message, f"Make it {shape.description}.")
     return normal
