@@ -18,6 +18,7 @@ def flow_with(step):
             '<click name="North" button="Right" modifiers="Shift + Control"/>',
             '<click name="North" button="right" modifiers="ctrl,shift"/>',
         ),
+        ('<click name="North" modifiers="shift,ctrl,shift"/>', '<click name="North" modifiers="ctrl,shift"/>'),
         (
             '<click name="Pay" effect="Irreversible" optional="TRUE" timeout=" 4S"/>',
             '<click name="Pay" effect="irreversible" optional="true" timeout="4s"/>',

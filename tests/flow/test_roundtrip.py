@@ -7,6 +7,7 @@ from lxml import etree
 
 import refrain.flow
 from refrain.flow import grammar
+from refrain.flow.keys import modifier_list
 from refrain.flow.model import Effect, Evidence, Expect, Flow, Group, Param, SecretName, Step, Target
 from refrain.flow.reader import read_flow
 from refrain.flow.schema import schema
@@ -39,7 +40,10 @@ words = texts.filter(bool)
 
 
 def value_of(attribute):
-    return st.from_regex(grammar.SHAPES[attribute].pattern, fullmatch=True) if attribute in grammar.SHAPES else texts
+    if attribute not in grammar.SHAPES:
+        return texts
+    fitting = st.from_regex(grammar.SHAPES[attribute].pattern, fullmatch=True)
+    return fitting.map(modifier_list) if attribute == "modifiers" else fitting  # a Step has them in one order
 
 
 targets = st.builds(

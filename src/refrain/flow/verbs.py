@@ -53,14 +53,14 @@ class Kind(Enum):
 class Shape:
     """What an attribute that is no template may hold."""
 
-    pattern: str  # valid in both Python and XSD
+    pattern: str  # in lower case, and valid in both Python and XSD
     description: str
     respell: Callable[[str], str] = str  # for spellings that differ by more than letter case
 
     def read(self, written: str) -> str | None:
         """The value in the spelling that code expects, or None if it does not have this shape in any spelling."""
-        spellings = (written, self.respell(written.strip().lower()))  # one that fits is kept: seals are taken over it
-        return next((each for each in spellings if re.fullmatch(self.pattern, each)), None)
+        normal = self.respell(written.strip().lower())
+        return normal if re.fullmatch(self.pattern, normal) else None
 
     @property
     def choices(self) -> tuple[str, ...]:
