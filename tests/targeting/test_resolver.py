@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from refrain.lexicon import load_lexicon
 from refrain.lexicon.meaning import Relation
-from refrain.lexicon.text import phrases
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.describe import DescribeContext, describe
 from refrain.targeting.element import Cell, Element, ElementCapture, Page
@@ -98,8 +97,3 @@ def test_removing_it_never_yields_another(page, seed, whole_row):
 )
 def test_what_one_label_is_to_another(then, now, relation):
     assert LEXICON.meanings.compare(then, now, ["Orders"]) is relation
-
-
-@given(st.lists(st.text("ab é删-", max_size=4), max_size=4), st.text("ab _-1", max_size=12))
-def test_the_quick_pattern_finds_the_same_phrases_in_ascii(words, text):
-    assert phrases(words, for_ascii=True).findall(text) == phrases(words).findall(text)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 
-from refrain.lexicon.text import CJK, fold, phrases
+from refrain.lexicon.phrase_set import PhraseSet
+from refrain.lexicon.text import CJK, fold
 
 NOT = "<not>"
 _WORD = re.compile(rf"[{CJK}]|\d+(?:[.,]\d+)*|[^\W\d_{CJK}]+(?:'[st])?[+#]*")
@@ -31,28 +32,25 @@ class Relation(StrEnum):
 class Meanings:
     """Maps words to senses. A sense stands for a set of synonyms, such as "delete", "remove" and "删除"."""
 
-    def __init__(self, lists: Mapping[str, list[str]]) -> None:
+    def __init__(self, words: Callable[[str], list[str]], english: Callable[[str], list[str]]) -> None:
+        """`words` gives a list of the lexicon by its name, and `english` gives its English part."""
         self.senses = functools.lru_cache(maxsize=20_000)(self._senses)
         self._meaning: dict[str, str] = {}
-        self.actions, self.things = self._add_meanings(lists["actions"]), self._add_meanings(lists["things"])
-        self._meaning |= {fold(word): NOT for word in lists["negations"]}
-        self._meaning |= {fold(word): "" for word in lists["fillers"] if fold(word) not in self._meaning}
-        self._meaning |= {fold(word): fold(word) for word in lists["scope"] if fold(word) not in self._meaning}
-        self._phrases = phrases(word for word in self._meaning if word != "+")
-        self.nouns = self.things - {sense for word in (*lists["done"], *lists["scope"]) for sense in self.senses(word)}
-        # On each line the other languages follow the Chinese.
-        self._foreign = {
-            word
-            for line in (*lists["actions"], *lists["things"])
-            for word in _synonyms(re.split(f"[{CJK}](?=,)", line)[-1])
-            if re.search(f"[{CJK}]", line)
+        self.actions, self.things = self._add_meanings(words("actions")), self._add_meanings(words("things"))
+        self._meaning |= {fold(word): NOT for word in words("negations")}
+        self._meaning |= {fold(word): "" for word in words("fillers") if fold(word) not in self._meaning}
+        self._meaning |= {fold(word): fold(word) for word in words("scope") if fold(word) not in self._meaning}
+        self._phrases = PhraseSet(word for word in self._meaning if word != "+")
+        self.nouns = self.things - {
+            sense for word in (*english("done"), *english("scope")) for sense in self.senses(word)
         }
-        self._scope = {self._meaning[fold(word)] for word in lists["scope"]}
+        self._english = {word for line in (*english("actions"), *english("things")) for word in _synonyms(line)}
+        self._scope = {self._meaning[fold(word)] for word in words("scope")}
         self._opposites = {
             frozenset(sense for side in _synonyms(line) for sense in self.senses(side) or [side])
-            for line in lists["opposites"]
+            for line in words("opposites")
         }
-        self._need_their_object = {sense for word in lists["need_their_object"] for sense in self.senses(word)}
+        self._need_their_object = {sense for word in words("need_their_object") for sense in self.senses(word)}
 
     def _senses(self, text: str) -> tuple[str, ...]:
         """Gives the senses of a text in order, without punctuation and filler words."""
@@ -60,11 +58,10 @@ class Meanings:
         text = re.sub(r"(?<=\w) \+ (?=\w)", " & ", text)
         senses: list[str] = []
         position = 0
-        for phrase in [*self._phrases.finditer(text), None]:
-            senses += map(self._sense, _WORD.findall(text, position, phrase.start() if phrase else len(text)))
-            if phrase:
-                senses.append(self._meaning[phrase[0]])
-                position = phrase.end()
+        for start, end in self._phrases.spans(text):
+            senses += [*map(self._sense, _WORD.findall(text, position, start)), self._meaning[text[start:end]]]
+            position = end
+        senses += map(self._sense, _WORD.findall(text, position))
         return tuple(filter(None, senses))
 
     def knows(self, text: str) -> bool:
@@ -76,8 +73,9 @@ class Meanings:
         return bool(senses) and all(sense in self.actions or sense in self.things for sense in senses)
 
     def is_foreign(self, text: str) -> bool:
-        """Whether it is one of the lexicon's words from a language other than English and Chinese."""
-        return fold(text) in self._foreign
+        """Whether it is one of the lexicon's words from a language other than English."""
+        sense = self._meaning.get(fold(text))
+        return (sense in self.actions or sense in self.things) and fold(text) not in self._english
 
     def compare(self, then: str, now: str, context: Iterable[str] = ()) -> Relation:
         """Says how a label has changed. `context` holds what the page is about, such as its headings."""

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff\ue000-\uf8ff]")  # the last range holds icon fonts
+_SPACE_IN_CJK = re.compile(f"(?<=[{CJK}]) (?=[{CJK}])")
 _LABEL_MARKS = re.compile(r"^[*＊\s]+|(?:[:：*＊…\s]|\.\.\.)+$")
 
 
@@ -20,8 +21,10 @@ def squeeze(text: str) -> str:
 @functools.lru_cache(maxsize=8192)
 def fold(text: str) -> str:
     """Gives a text in which white space, case and character width make no difference."""
+    if text.isascii():
+        return " ".join(text.lower().split())
     text = squeeze(unicodedata.normalize("NFKC", text)).casefold().replace("’", "'")
-    return re.sub(f"(?<=[{CJK}]) (?=[{CJK}])", "", text)
+    return _SPACE_IN_CJK.sub("", text) if " " in text else text
 
 
 def tidy(label: str) -> str:
@@ -49,11 +52,9 @@ def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-def phrases(words: Iterable[str], *, for_ascii: bool = False) -> re.Pattern[str]:
+def phrases(words: Iterable[str]) -> re.Pattern[str]:
     """Gives a regex for any of the words, longest first. It matches whole words, except in scripts with no spaces."""
     ordered = sorted(filter(None, map(fold, words)), key=len, reverse=True)
-    if for_ascii:  # the same matches in such a text, from a pattern that compiles ten times faster
-        return re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, filter(str.isascii, ordered))) or '(?!)'})(?!\w)")
     unspaced = [re.escape(word) for word in ordered if re.search(f"[{CJK}]", word)]
     spaced = "|".join(re.escape(word) for word in ordered if not re.search(f"[{CJK}]", word)) or "(?!)"
     return re.compile("|".join([*unspaced, rf"(?<![^\W{CJK}])(?:{spaced})(?![^\W{CJK}])"]))
