@@ -1,4 +1,4 @@
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 
 from hypothesis import given, settings
@@ -8,7 +8,7 @@ from lxml import etree
 import refrain.flow
 from refrain.flow import grammar
 from refrain.flow.keys import modifier_list
-from refrain.flow.model import Effect, Evidence, Expect, Flow, Group, Param, SecretName, Step, Target
+from refrain.flow.model import Effect, Evidence, Expect, Flow, Group, Param, Role, SecretName, Sent, Step, Target
 from refrain.flow.reader import read_flow
 from refrain.flow.schema import schema
 from refrain.flow.seal import digest, evidence_for, sealed, target_digest
@@ -61,9 +61,11 @@ def steps(draw):
         return replace(step, expects=(draw(expects),))
     form, value = step.spec, step.spec.value
     values = value and st.lists(value_of(value.attribute), min_size=value.needed, max_size=3 if value.many else 1)
+    target = draw({"needed": targets, "allowed": st.none() | targets, "none": st.none()}[form.target])
     return replace(
         step,
-        target=draw({"needed": targets, "allowed": st.none() | targets, "none": st.none()}[form.target]),
+        target=target,
+        seen="" if target else draw(texts),
         values=tuple(draw(values)) if value else (),
         options=draw(st.fixed_dictionaries({}, optional={name: value_of(name) for name in form.attribute_names})),
         partner=draw(st.none() | targets) if form.partner else None,
@@ -93,13 +95,15 @@ def groups(draw, inner):
 
 
 items = st.recursive(steps(), groups, max_leaves=4)
+sent = st.builds(Sent, st.sampled_from(Role), words, texts, texts, st.just("") | value_of("status"), texts, texts)
+evidence = st.builds(Evidence, sent=tuples(sent), **dict.fromkeys(list(grammar.EVIDENCE.values())[::5], texts))
 flows = st.builds(
     Flow,
     texts,
     tuples(st.builds(Param, texts, st.none() | texts, st.none() | texts)),
     tuples(st.builds(SecretName, texts)),
     tuples(items),
-    st.dictionaries(texts, st.builds(Evidence, **{field.name: texts for field in fields(Evidence)[::5]}), max_size=2),
+    st.dictionaries(texts, evidence, max_size=2),
     st.booleans(),
     texts,
 )

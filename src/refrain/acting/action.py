@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from refrain.flow.model import Effect
+from refrain.acting.recorded import Recorded
+from refrain.flow.model import Effect, Sent
 from refrain.flow.pattern import Pattern
 from refrain.flow.verbs import HasVerb, Kind
 from refrain.settings import STEP_TIMEOUT
@@ -64,6 +65,11 @@ class Action(HasVerb):
     in_setup: bool = False
     timeout: float = STEP_TIMEOUT
     secrets: tuple[str, ...] = ()  # the names of those that its values hold
+    recorded: Recorded | None = None
+    known_reads: tuple[Sent, ...] = ()  # what any step of its flow was seen to send that is no write
+    # Its place in its flow:
+    is_last: bool = False  # only checks follow it
+    precedes_secret: bool = False  # the next step types a secret
 
     @property
     def bound(self) -> BoundTarget | None:
@@ -90,7 +96,8 @@ class Action(HasVerb):
 
     def tolerates(self, error: str) -> bool:
         """Whether this error also showed when the step was recorded, and worked."""
-        known = self.bound.patterns.get("errors") if self.bound else None
+        own = self.recorded.messages if self.recorded else None
+        known = self.bound.patterns.get("errors") if self.bound else own
         return known is not None and any(pattern.is_all_of(error) for pattern in known.alternatives(SEPARATOR))
 
     def __str__(self) -> str:

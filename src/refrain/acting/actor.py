@@ -14,6 +14,7 @@ from refrain.acting.locate.pixels import PixelFinder
 from refrain.acting.locate.retry import wait_for
 from refrain.acting.result import StepResult, Write, WriteStatus, as_failure
 from refrain.acting.runtime import Runtime
+from refrain.acting.standing import Standing
 from refrain.acting.step import StepRunner
 from refrain.acting.steps.call import call_tool
 from refrain.acting.steps.get import Reader
@@ -31,7 +32,7 @@ class Actor:
     def __init__(self, runtime: Runtime, surface: Surface) -> None:
         self.surface, self._runtime, self._gate, mode = surface, runtime, runtime.gate, runtime.mode
         self.pixel_finder = PixelFinder(surface, runtime.lexicon, runtime.vault)
-        self.finder = Finder(surface, runtime.lexicon, self.pixel_finder)
+        self.finder = Finder(surface, runtime.lexicon, self.pixel_finder, runtime.gate)
         self.observer = Observer(self.finder, runtime.gate.network, runtime.reads, mode)
         self._steps = StepRunner(self.finder, runtime.gate, self.observer, runtime.vault, mode)
         self._reader = Reader(self.finder, self._steps, runtime.vault, mode)
@@ -79,16 +80,16 @@ class Actor:
     def _finish(self, action: Action, result: StepResult) -> StepResult:
         """Adds what any kind of step may have met: late writes, and what the fence did meanwhile."""
         if result.delivered is Delivered.NO and not self._runtime.mode.recording:
-            result = replace(result, writes=result.writes + self.observer.late_writes())
-        result = self._gate.added_to(result)
+            result = replace(result, writes=result.writes + self.observer.late_writes(action))
+        result = self._gate.end_step(action, result)
         if not isinstance(error := result.failure, RefrainError):
             return result
         if (withheld := self._gate.network.withheld) and error.code is not Code.FORBIDDEN:
             # A dry run blocked the step's write, and that is what it failed of.
             what = f"{action.verb} {result.element or ''}".strip()
             return replace(result, rehearsed=f"{what}, whose {withheld[0]} was blocked", failure=None)
-        error.written = any(write.status is not WriteStatus.REJECTED for write in result.writes)
-        error.delivered = _delivered(result, written=error.written)
+        standing = Standing.of(write.status for write in result.writes)
+        standing.stamp(error, input_went_out=result.delivered is not Delivered.NO)
         return result
 
 
@@ -100,10 +101,3 @@ def _subject(action: Action) -> str:
         return re.split("[?#]", action.values[0])[0]
     is_a_named_key = action.value_kind is Kind.KEY and len(action.values[0].removeprefix("Shift+")) > 1
     return " ".join(filter(None, [action.values[0] if is_a_named_key else "", str(action.locator or "")]))
-
-
-def _delivered(result: StepResult, *, written: bool) -> Delivered:
-    """For a failed step. "unknown" is only for one that may have written."""
-    if result.has_write(WriteStatus.IN_DOUBT):
-        return Delivered.UNKNOWN
-    return Delivered.YES if result.delivered is Delivered.UNKNOWN and not written else result.delivered

@@ -16,6 +16,9 @@ from refrain.targeting.resolver import Resolution
 
 
 class WriteStatus(StrEnum):
+    """A verdict, on a step or on one of its writes."""
+
+    NOT_SENT = "not sent"
     DONE = "done"
     REJECTED = "rejected"
     IN_DOUBT = "in doubt"
@@ -87,6 +90,7 @@ class StepResult:
     unmet: tuple[Check, ...] = ()
     # Judge
     writes: tuple[Write, ...] = ()
+    signs_in: bool = False  # so its writes are none of the job's
     effect: Effect | None = None  # what it turned out to be, where no request can tell
     # Any stage
     heals: tuple[Heal, ...] = ()

@@ -17,7 +17,7 @@ from refrain.acting.locate.stage import Located, locate
 from refrain.acting.result import StepResult, as_failure, code_of
 from refrain.acting.verify.observe import Observer
 from refrain.acting.verify.readback import Readback
-from refrain.acting.verify.verdict import Verdict, judge, judge_cut_short
+from refrain.acting.verify.verdict import Verdict, judge
 from refrain.acting.widgets import widget_for
 from refrain.acting.widgets.base import WidgetStep
 from refrain.surfaces.protocol import Gesture, NotActionable, Receipt
@@ -151,7 +151,7 @@ class StepRunner:
         """For a step that failed after an input had gone out, and before that input was judged."""
         facts = self._observer.facts_so_far(context, may_write=admission.may_write)
         blocked = bool(self._gate.network.withheld)
-        verdict = judge_cut_short(facts, sender.delivered, code_of(failure), blocked=blocked)
+        verdict = judge(replace(facts, cut_short=code_of(failure), delivered=sender.delivered, blocked=blocked))
         self._observer.conclude(verdict)
         return verdict
 

@@ -11,7 +11,7 @@ from lxml import etree
 
 from refrain.flow import grammar, xmltext
 from refrain.flow.document import parse
-from refrain.flow.model import Evidence, Flow, SecretName, Step
+from refrain.flow.model import FORMAT, Evidence, Flow, SecretName, Step
 from refrain.flow.reader import read_flow
 from refrain.flow.seal import digest
 from refrain.flow.verbs import VERBS, Trait
@@ -102,6 +102,7 @@ class Editor:
         splices = list(self._splices)
         if self._evidence:
             splices.append(self._evidence_insertion())
+            self.set(self.root, {"format": str(FORMAT)})
         content = self._spliced(splices, self._attributes)
         if (seal := self.root.find("seal")) is not None and self.flow.seal == digest(self.flow):
             new_seal = {"digest": digest(read_flow(content, self._source))}
@@ -132,7 +133,7 @@ class Editor:
     def _evidence_insertion(self) -> _Splice:
         lines = _lines(Flow("", evidence=self._evidence))
         if seen := list(self.root.iter("seen")):
-            return self._insertion([line.strip() for line in lines[1:-1]], seen[-1], after=True)
+            return self._insertion([line[2:] for line in lines[1:-1]], seen[-1], after=True)
         last = [node for node in self.root.iterchildren(etree.Element) if node.tag != "seal"][-1]
         return self._insertion(lines, last, after=True)
 

@@ -54,7 +54,7 @@ class Generaliser:
             generated = (
                 re.search(r"\d", re.sub(r"^v\d+$", "", rest)) or self._with_wildcards(rest, numbers=False) != rest
             )
-            if generated or names & set(made_from) or self._is_ambiguous(names):
+            if generated or _is_a_token(rest) or names & set(made_from) or self._is_ambiguous(names):
                 segments.append("*")
             else:
                 segments.append(_as_pattern(parts))
@@ -99,6 +99,11 @@ class Generaliser:
         for volatile in (MOMENT, TOKEN, NUMBER if numbers else AMOUNT):
             text = volatile.sub(_ANY, text)
         return text
+
+
+def _is_a_token(segment: str) -> bool:
+    """Whether a part of a path with no digit is random all the same: it changes case more often than words do."""
+    return len(segment) >= 16 and len(re.findall("[a-z][A-Z]|[A-Z]{2}[a-z]", segment)) >= len(segment) / 5
 
 
 def _as_pattern(parts: Collection[Part]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, fields
 
-from refrain.flow.model import Evidence, Target
+from refrain.flow.model import Evidence, Sent, Target
 from refrain.flow.verbs import FLAG, VERBS, Shape
 
 MAX_BYTES = 16 * 1024 * 1024
@@ -42,7 +42,8 @@ TARGET = tuple(field.name for field in fields(Target))
 EXPECT = ("request", "status", "url", "heading", "text")
 CONDITION = (*TARGET, "url", "heading", "text", "gone")
 COMMON = ("effect", "optional", "timeout", "on")
-EVIDENCE = {field.name.replace("_", "-"): field.name for field in fields(Evidence)}
+EVIDENCE = {field.name.replace("_", "-"): field.name for field in fields(Evidence) if field.name != "sent"}
+SENT = {"as" if field.name == "role" else field.name.replace("_", "-"): field.name for field in fields(Sent)}
 
 # These attributes are not templates, and must have a fixed shape.
 SHAPES = {

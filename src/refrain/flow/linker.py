@@ -132,7 +132,11 @@ def _stamped(body: Body, file: str, folder: str, prefix: str, surface: str) -> B
             options = ({"on": surface} if condition and surface else {}) | item.options
             return replace(item, body=tuple(map(stamp, item.body)), options=options, condition=condition, file=file)
         expects = tuple(replace(expect, target=prefixed(expect.target)) for expect in item.expects)
-        targets = {"target": prefixed(item.target), "partner": prefixed(item.partner)}
+        targets = {
+            "target": prefixed(item.target),
+            "partner": prefixed(item.partner),
+            "seen": item.seen and prefix + item.seen,
+        }
         return replace(item, **targets, expects=expects, on=item.surface(surface), file=file, folder=folder)  # type: ignore[arg-type]
 
     return tuple(map(stamp, body))

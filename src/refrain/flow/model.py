@@ -8,13 +8,21 @@ from enum import StrEnum
 
 from refrain.flow.verbs import BROWSER, DESKTOP, HasVerb, Kind
 
-FORMAT = 1
+FORMAT = 2  # format 1 has no <sent>, and no `seen` on a step with no target; it is read as it stands
 
 
 class Effect(StrEnum):
     READ = "read"
     WRITE = "write"
     IRREVERSIBLE = "irreversible"
+
+
+class Role(StrEnum):
+    """What a request is to the job."""
+
+    WRITE = "write"
+    READ = "read"
+    ASIDE = "aside"  # no write of the job's, and the page does as well without it: analytics, a panel's state
 
 
 @dataclass(frozen=True)
@@ -75,6 +83,7 @@ class Step(HasVerb):
     line: int = field(default=0, compare=False)
     file: str = field(default="", compare=False)  # the included flow that it stands in, if any
     folder: str = ""  # where that flow's relative paths start, from the including flow's folder
+    seen: str = ""  # the id of its evidence, if it has no target to hold that
 
     @property
     def value_kind(self) -> Kind | None:
@@ -142,8 +151,22 @@ class SecretName:
 
 
 @dataclass(frozen=True)
+class Sent:
+    """A kind of request or socket message that a step sent when it was recorded. It holds none of their data."""
+
+    role: Role
+    request: str  # its method and path, as "POST /orders/*"
+    call: str = ""  # its RPC method, GraphQL operation or route
+    # Only for a write:
+    carries: str = ""  # the names whose values were in it, with spaces between
+    status: str = ""  # such as "2xx"; "1xx" for a message that had a reply
+    marks: str = ""  # of its answer, as `Request.answers` has them
+    leads_to: str = ""  # the path that it redirected to, and the keys of that address's query
+
+
+@dataclass(frozen=True)
 class Evidence:
-    """What the recorder saw of a target's element. It counts only while the target still has the digest `of`."""
+    """What the recorder saw of a target's element and of its step. It counts only while that has the digest `of`."""
 
     of: str = ""
     # Appearance, which ranks the candidates.
@@ -177,7 +200,8 @@ class Evidence:
     # Behaviour.
     traits: str = ""
     leads_to: str = ""  # the heading of the page that the step led to
-    errors: str = ""  # error texts that showed although the step worked, joined by " | "
+    errors: str = ""  # alerts and errors that showed although the step worked, joined by " | "
+    sent: tuple[Sent, ...] = ()
     # For a target in pixels. `fallback_vision` writes and reads these.
     kind: str = ""
     shown: str = ""

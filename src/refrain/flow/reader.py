@@ -12,7 +12,20 @@ from lxml import etree
 from refrain.errors import RefrainError, did_you_mean
 from refrain.flow import grammar, xmltext
 from refrain.flow.document import invalid, parse
-from refrain.flow.model import FORMAT, Effect, Evidence, Expect, Flow, Group, Param, SecretName, Step, Target
+from refrain.flow.model import (
+    FORMAT,
+    Effect,
+    Evidence,
+    Expect,
+    Flow,
+    Group,
+    Param,
+    Role,
+    SecretName,
+    Sent,
+    Step,
+    Target,
+)
 from refrain.flow.verbs import VERBS, Trait, Verb
 
 Node = etree._Element
@@ -115,9 +128,16 @@ class _Reader:
 
     def _step(self, node: Node, verb: Verb) -> Step:
         value = verb.value.attribute if verb.value else ""
-        allowed = [*(() if verb.target == "none" else grammar.TARGET), value, *verb.attribute_names, *grammar.COMMON]
+        allowed = [
+            *(("seen",) if verb.target == "none" else grammar.TARGET),
+            value,
+            *verb.attribute_names,
+            *grammar.COMMON,
+        ]
         attributes = self._attributes(node, allowed, value if verb.value and verb.value.needed else "")
         values = [attributes[value]] if value in attributes else []
+        is_bare = verb.target != "needed" and attributes.keys() & set(grammar.TARGET) == {"seen"}
+        seen = attributes.pop("seen") if is_bare else ""
         partner, expects = None, []
         for child in self._children(node, ("expect", "also" if verb.value and verb.value.many else "", verb.partner)):
             if child.tag == "expect":
@@ -140,6 +160,7 @@ class _Reader:
             attributes.get("timeout", ""),
             attributes.get("on", ""),
             node.sourceline or 0,
+            seen=seen,
         )
 
     def _expectation(self, node: Node, attributes: dict[str, str]) -> Expect:
@@ -161,8 +182,15 @@ class _Reader:
         return None
 
     def _seen(self, node: Node) -> tuple[str, Evidence]:
-        attributes = self._leaf(node, ("id", *grammar.EVIDENCE), "id")
-        return attributes.pop("id"), Evidence(**{grammar.EVIDENCE[name]: value for name, value in attributes.items()})
+        attributes = self._attributes(node, ("id", *grammar.EVIDENCE), "id")
+        key, sent = attributes.pop("id"), tuple(map(self._sent, self._children(node, ("sent",))))
+        return key, Evidence(**{grammar.EVIDENCE[name]: value for name, value in attributes.items()}, sent=sent)
+
+    def _sent(self, node: Node) -> Sent:
+        attributes = self._leaf(node, grammar.SENT, "request")
+        if (role := attributes.pop("as", "")) not in tuple(Role):
+            raise self._invalid(node, f'as="{role}" is not valid.', 'Make it "write", "read" or "aside".')
+        return Sent(Role(role), **{grammar.SENT[name]: value for name, value in attributes.items()})
 
     def _leaf(self, node: Node, allowed: Collection[str], needed: str = "") -> dict[str, str]:
         attributes = self._attributes(node, allowed, needed)

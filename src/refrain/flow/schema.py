@@ -22,7 +22,8 @@ def schema() -> bytes:
     body |= {tag: tag for tag in grammar.GROUPS}
     top = {tag: tag for tag in ("param", "secret", "evidence", "seal")}
     flow = _type(root, "flow", top | body, grammar.FLOW)
-    _add(flow, "attribute", name="format", use="required", fixed=str(FORMAT))
+    number = _add(_add(flow, "attribute", name="format", use="required"), "simpleType")
+    _add(_add(number, "restriction", base="xs:positiveInteger"), "maxInclusive", value=str(FORMAT))
     _type(root, "param", {}, grammar.PARAM, "name")
     _type(root, "secret", {}, grammar.SECRET, "name")
     for tag, spec in grammar.GROUPS.items():
@@ -35,7 +36,8 @@ def schema() -> bytes:
     _type(root, "expectation", {}, (*grammar.EXPECT, "gone", "exited"), has_target=True)
     _type(root, "check-step", {}, (*grammar.EXPECT, "gone", "exited", "optional", "timeout", "on"), has_target=True)
     _type(root, "evidence", {"seen": "seen"}, ())
-    _type(root, "seen", {}, ("id", *grammar.EVIDENCE), "id")
+    _type(root, "seen", {"sent": "sent"}, ("id", *grammar.EVIDENCE), "id")
+    _type(root, "sent", {}, grammar.SENT, "as", "request")
     _type(root, "seal", {}, ("digest",), "digest")
     _attributes(_add(root, "attributeGroup", name="target"), grammar.TARGET)
     for name, shape in grammar.SHAPES.items():
@@ -50,7 +52,7 @@ def _step_type(root: Node, verb: Verb) -> None:
     if verb.value and verb.value.many:
         children["also"] = f"{verb.name}-also"
         _type(root, f"{verb.name}-also", {}, (value,), value)
-    own = filter(None, (value, *verb.attribute_names, *grammar.COMMON))
+    own = filter(None, (value, *verb.attribute_names, *grammar.COMMON, "seen" if verb.target == "none" else ""))
     _type(
         root,
         verb.name,

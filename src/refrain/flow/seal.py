@@ -8,13 +8,14 @@ from dataclasses import replace
 
 from lxml import etree
 
-from refrain.flow.model import Evidence, Flow, Target
+from refrain.flow.model import Evidence, Flow, Step, Target
 from refrain.flow.writer import target_attributes, write_flow
 
 
 def digest(flow: Flow) -> str:
     # Taken over XML names, which are public and stay, rather than over the fields of our classes.
     root = etree.fromstring(write_flow(replace(flow, seal="")), etree.XMLParser(huge_tree=True))
+    root.set("format", "1")  # the number says how a flow is written, and not what it means
     return "sha256:" + _hash([[node.tag, sorted(node.items()), len(node)] for node in root.iter()])
 
 
@@ -34,6 +35,19 @@ def evidence_for(flow: Flow, target: Target) -> Evidence | None:
     """Gives a target's evidence, unless the target has been edited since: then what the person wrote wins."""
     evidence = flow.evidence.get(target.seen)
     return evidence if evidence and evidence.of == target_digest(target) else None
+
+
+def step_digest(step: Step) -> str:
+    """For a step with no target. What a page sends as it opens is known by its paths, whatever the site."""
+    return _hash([step.verb, *(() if step.verb == "open" else step.values), step.options.get("answer", "")])[:8]
+
+
+def evidence_of(flow: Flow, step: Step) -> Evidence | None:
+    """Gives the evidence of a step's target, or its own if it has no target."""
+    if step.target:
+        return evidence_for(flow, step.target)
+    evidence = flow.evidence.get(step.seen)
+    return evidence if evidence and evidence.of == step_digest(step) else None
 
 
 def _hash(data: object) -> str:

@@ -21,7 +21,7 @@ from refrain.flow.model import (
     Target,
     items_of,
 )
-from refrain.flow.seal import evidence_for
+from refrain.flow.seal import evidence_for, evidence_of
 from refrain.flow.verbs import APP_ATTRIBUTES, BROWSER_ATTRIBUTES, Trait
 
 FAILURE = "failure"  # the variable that tells <on-failure> what went wrong
@@ -183,6 +183,8 @@ def templates_of(step: Step, flow: Flow | None = None) -> Iterator[tuple[int, st
         texts += [getattr(target, name) for name in grammar.TARGET]
         if flow and (evidence := evidence_for(flow, target)):
             texts += [getattr(evidence, name) for name in EVIDENCE_PATTERNS]
+    if flow and not step.target and (own := evidence_of(flow, step)):
+        texts.append(own.errors)
     yield from ((step.line, text) for text in texts if text)
     yield from ((expect.line, getattr(expect, name)) for expect in step.expects for name in grammar.EXPECT)
 

@@ -24,7 +24,9 @@ def write_flow(flow: Flow) -> bytes:
     if flow.evidence:
         foot = _node(root, "evidence", {})
         for key, seen in flow.evidence.items():
-            _node(foot, "seen", {"id": key} | evidence_attributes(seen))
+            node = _node(foot, "seen", {"id": key} | evidence_attributes(seen))
+            for sent in seen.sent:
+                _node(node, "sent", {name: getattr(sent, field) or None for name, field in grammar.SENT.items()})
     if flow.seal:
         _node(root, "seal", {"digest": flow.seal})
     etree.indent(root)
@@ -64,7 +66,7 @@ def _step(parent: Node, step: Step) -> Node:
     verb = step.spec
     holder = verb.value.attribute if verb.value else ""
     attributes = target_attributes(step.target)
-    seen = attributes.pop("seen", None)
+    seen = attributes.pop("seen", step.seen or None)
     if step.values:
         attributes[holder] = step.values[0]
     attributes |= {name: step.options.get(name) for name in verb.attribute_names}

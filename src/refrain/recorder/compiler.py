@@ -11,13 +11,14 @@ from refrain.lexicon import Lexicon
 from refrain.recorder.journal import JournalContents
 from refrain.recorder.passes.assemble import assemble
 from refrain.recorder.passes.banners import mark_banners
+from refrain.recorder.passes.confirmations import mark_confirmations
 from refrain.recorder.passes.dialogs import drop_error_dialogs, note_closed_dialogs
 from refrain.recorder.passes.edits import merge_edits
 from refrain.recorder.passes.exploration import drop_detours, drop_idle_steps
 from refrain.recorder.passes.failures import drop_failures
-from refrain.recorder.passes.polling import drop_polling
 from refrain.recorder.passes.sign_in import mark_sign_in
 from refrain.recorder.passes.variables import name_used_reads
+from refrain.recorder.passes.writes import drop_polling, settle_writes
 
 
 def compile_flow(
@@ -42,10 +43,12 @@ def run_passes(contents: JournalContents, lexicon: Lexicon, folder: Path) -> tup
     entries = drop_failures(entries, notes)
     entries = note_closed_dialogs(entries)
     entries = name_used_reads(entries, {*params, *contents.secrets}, params)
+    entries = settle_writes(entries, lexicon)
     entries = drop_idle_steps(entries, notes)
     entries = drop_detours(entries, lexicon, notes)
     entries = merge_edits(entries)
     entries = mark_banners(entries, lexicon)
     entries = mark_sign_in(entries, lexicon)
+    entries = mark_confirmations(entries)
     flow = assemble(entries, contents, lexicon, folder, notes)
     return flow, list(dict.fromkeys(notes))

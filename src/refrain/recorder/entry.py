@@ -56,6 +56,8 @@ class Entry:
     delivered: bool = True
     # The compiler's passes set these.
     setup: bool = False  # it is part of signing in
+    sends_password: bool = False  # and is the step of that which hands the password in
+    opener: bool = False  # it only opened the confirmation of something irreversible
     banner: bool = False  # it answers a consent banner or the like
 
     @property

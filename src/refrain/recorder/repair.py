@@ -76,5 +76,8 @@ def _with_evidence(step: Step, flow: Flow, editor: Editor) -> Step:
         editor.put_evidence(key := editor.unused_evidence_id(), flow.evidence[target.seen])
         return replace(target, seen=key)
 
+    if step.seen:
+        editor.put_evidence(key := editor.unused_evidence_id(), flow.evidence[step.seen])
+        step = replace(step, seen=key)
     expects = tuple(replace(expect, target=renumbered(expect.target)) for expect in step.expects)
     return replace(step, target=renumbered(step.target), partner=renumbered(step.partner), expects=expects)

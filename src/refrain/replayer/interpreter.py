@@ -164,7 +164,7 @@ class Interpreter(Supervisor):
         finally:
             self._result.add(planned, self.last_result, status, time.monotonic() - started, self._pictures)
         result = self.last_result
-        if result.writes and not (self._intended or planned.setup):
+        if result.writes and not (self._intended or planned.setup or result.signs_in):
             await self.before_write()  # nobody foresaw this write
         if (name := planned.step.options.get("into")) and not result.rehearsed:
             self.plan.values[name] = "" if result.skipped else result.value

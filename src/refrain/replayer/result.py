@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from refrain.acting.result import Heal, StepResult, WriteStatus
+from refrain.acting.standing import Standing
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.wording import in_words
 from refrain.replayer.prepare.program import PlannedStep
@@ -54,7 +55,7 @@ class RunResult:
         self.add_writes(planned, taken)
 
     def add_writes(self, planned: PlannedStep, taken: StepResult) -> None:
-        if planned.setup is None:
+        if planned.setup is None and not taken.signs_in:
             landed = [write for write in taken.writes if write.status is not WriteStatus.REJECTED]
             self.writes += [_where(planned) | {"what": write.what, "state": write.status} for write in landed]
 
@@ -67,11 +68,14 @@ class RunResult:
             self.outputs[name] = []
         self.outputs[name] += value if isinstance(value, list) else [value]
 
+    @property
+    def standing(self) -> Standing:
+        return Standing.of(write["state"] for write in self.writes)
+
     def conclude(self, error: RefrainError) -> RefrainError:
         """Makes a step's error the run's. Its `delivered` is "no" only if no write outside <setup> may have landed."""
-        doubt = any(write["state"] == WriteStatus.IN_DOUBT for write in self.writes)
-        error.written = bool(self.writes)
-        error.delivered = Delivered.UNKNOWN if doubt else Delivered.YES if self.writes else Delivered.NO
+        self.standing.stamp(error)
+        doubt = self.standing.is_in_doubt
         if error.code is Code.IN_DOUBT and not doubt:
             error.code, error.hint = Code.EXPECTATION_FAILED, "The job itself had not begun. Check the sign-in."
         elif error.code is Code.INVALID_INPUT and self.steps[1:]:

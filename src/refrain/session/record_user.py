@@ -12,11 +12,11 @@ from refrain.acting.actor import Actor
 from refrain.acting.context import StepContext
 from refrain.acting.result import StepResult
 from refrain.acting.verify.facts import Facts
-from refrain.acting.verify.write_status import effect_in_application, form_is_back, posted_to_another_site
-from refrain.acting.writes import activates_in_application
-from refrain.errors import Code, RefrainError
+from refrain.acting.verify.verdict import judge
+from refrain.acting.writes.steps import activates_in_application
+from refrain.errors import RefrainError
 from refrain.flow import template
-from refrain.flow.model import Effect, Step
+from refrain.flow.model import Step
 from refrain.flow.verbs import Trait
 from refrain.recorder.entry import Entry
 from refrain.session.context import SessionContext
@@ -62,7 +62,8 @@ class UserRecorder:
             self._recording.note(f"Something that was done by hand is not in the flow: {why}.")
             return
         facts = self._facts(done)
-        risk = self._risk_of(facts)
+        risk, verdict = self._risk_of(facts), judge(facts)
+        result = verdict.added_to(StepResult(done.element, risk=risk))
         entry = Entry(
             Step(done.verb, values=self._values(done), options=done.options, on=self._journal.surface_name),
             done.capture,
@@ -70,17 +71,18 @@ class UserRecorder:
             goal=self._recording.goal,
             observation=facts.observation,
             writes=facts.write_requests,
-            errors=tuple(error.text for error in facts.errors),
+            errors=result.page_errors,
             risk=risk,
-            effect=self._effect_of(facts),
+            effect=verdict.effect,
         )
-        if _was_rejected(entry):
-            self._recording.add(replace(entry, failed=Code.EXPECTATION_FAILED))
+        # A try that the page turned down is left out of the flow, as a failed command is. A person may have gone on
+        # before an answer came, which is no failure.
+        if verdict.error and entry.has(Trait.SUBMITS) and verdict.rule not in ("no answer", "page failed"):
+            self._recording.add(replace(entry, failed=verdict.error.code))
         else:
             self._journal.add(entry, f"{done.verb} {done.element or ''}".strip())
             if entry.writes:
                 self._typed_values.accepted()
-        result = StepResult(done.element, risk=risk, observation=facts.observation)
         self._runtime.gate.log("done by hand", facts.action, result)
 
     def _facts(self, done: UserAction) -> Facts:
@@ -93,7 +95,11 @@ class UserRecorder:
             done.options.get("message", "") if done.options.get("answer") == "accept" else "",
             observation.url_before or self._actor.surface.url,
         )
-        return self._actor.observer.facts_of(context, observation)
+        facts = self._actor.observer.facts_of(context, observation)
+        if not context.in_application:
+            return facts
+        before, self._windows = self._windows, len(observation.page.headings) or self._windows
+        return replace(facts, may_write=activates_in_application(context), windows_before=before)
 
     def _risk_of(self, facts: Facts) -> str:
         """The fence cannot hold a person back. It marks the step, so that it will hold a replay."""
@@ -108,15 +114,6 @@ class UserRecorder:
             fence.left_page()
         return risk
 
-    def _effect_of(self, facts: Facts) -> Effect | None:
-        observation = facts.observation
-        before, self._windows = self._windows, len(observation.page.headings) or self._windows
-        if not facts.context.in_application:
-            return Effect.WRITE if posted_to_another_site(facts.element, observation, facts.lexicon) else None
-        if activates_in_application(facts.context):
-            return effect_in_application(facts.element, before, observation)
-        return None
-
     def _values(self, done: UserAction) -> tuple[str, ...]:
         values = tuple(map(template.escape, done.values))
         if done.verb == "download":  # a replay keeps it where the recording was begun
@@ -127,13 +124,3 @@ class UserRecorder:
             with suppress(RefrainError):  # two parameters have this value, and the compiler takes the first
                 values = (self._typed_values.typed(values[0], done.element, [], secret=done.password),)
         return values
-
-
-def _was_rejected(entry: Entry) -> bool:
-    """Whether the page turned the step down. Such a try is left out of the flow, as a failed command is."""
-    observation = entry.observation
-    if not entry.has(Trait.SUBMITS):
-        return False
-    refused = any(400 <= write.status < 500 for write in entry.writes)
-    came_back = bool(entry.errors and entry.writes) and form_is_back(entry.element, observation)
-    return bool(observation.invalid and not entry.writes) or refused or came_back

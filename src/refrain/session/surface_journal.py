@@ -6,6 +6,7 @@ import time
 from dataclasses import replace
 
 from refrain.acting.actor import Actor
+from refrain.acting.verify.messages import new_messages
 from refrain.flow.model import Effect
 from refrain.flow.verbs import BROWSER, DESKTOP
 from refrain.recorder.entry import Entry
@@ -55,26 +56,37 @@ class SurfaceJournal:
         return replace(entry, observation=replace(then, page=now.page, exited=now.exited))
 
     async def _with_late_requests(self, entry: Entry, closing: bool) -> Entry | None:
-        if not closing and not _new_requests(self._surface.observation(), entry.observation):
+        then = entry.observation
+        awaits_a_reply = any(each.is_message for each in entry.writes) and not new_messages(then)
+        if not (closing or awaits_a_reply or _new_requests(self._surface.observation(), then)):
             return None
-        wait = _LATE if closing else 0
-        now = await self._surface.settle(time.monotonic() + wait, linger=wait)
-        late = _new_requests(now, entry.observation)
-        are_its_own = all(each.after <= _LATE and each.cause is Cause.DIRECT for each in late)
-        if entry.verb == "open" or not (late and are_its_own):
+        if (facts := await self._actor.observer.look_again(_LATE if closing else 0)) is None:
+            return None
+        late, now = _new_requests(facts.observation, then), facts.observation
+        if any(each.document and not _is_the_steps(each) for each in late):
+            return None
+        writes = tuple(each for each in facts.write_requests if each not in late or _is_the_steps(each))
+        has_more_effects = awaits_a_reply or any(each.document or each in writes for each in late)
+        if not (late or has_more_effects):
             return None
         self._surface.claim_requests()
-        return replace(entry, observation=now, writes=self._actor.observer.writes_in(now))
+        if entry.verb == "open" or not has_more_effects:
+            return replace(entry, observation=replace(then, requests=(*then.requests, *late), polling=now.polling))
+        return replace(entry, observation=now, writes=writes)
+
+
+def _is_the_steps(late: Request) -> bool:
+    """Whether it belongs to the step before it, and not to the time that has passed."""
+    is_soon = late.after <= _LATE and not late.document
+    return late.cause is Cause.DIRECT or is_soon or (bool(late.carries) and not late.document)
 
 
 def _new_requests(now: Observation, then: Observation) -> list[Request]:
-    """The navigations and posts to the page's own site that have come since."""
+    """What has come since, other than the GETs of scripts."""
     known = {(each.url, each.after) for each in then.requests}
+    is_a_page = {each: each.document and each.own_site and each.cause is not Cause.ARRIVAL for each in now.requests}
     return [
         each
         for each in now.requests
-        if (each.url, each.after) not in known
-        and each.cause not in (Cause.BACKGROUND, Cause.ARRIVAL)
-        and each.own_site
-        and (each.document or each.method != "GET")
+        if (each.url, each.after) not in known and (is_a_page[each] or each.method != "GET")
     ]

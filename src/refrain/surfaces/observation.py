@@ -2,12 +2,23 @@
 
 from __future__ import annotations
 
+import zlib
 from dataclasses import dataclass, field
 from enum import StrEnum
 from urllib.parse import urlsplit
 
 from refrain.serde import stored_as
 from refrain.targeting.element import Page
+
+MESSAGE = "WS"  # stands for the method of a message over a WebSocket
+UNREADABLE = "?"  # among what a request carries: a body that the browser does not give
+# The keys of a query that say what is to be done, and not to which record. The most telling come first.
+ROUTING_KEYS = ("action", "_action", "do", "op", "cmd", "call", "task", "_task", "route", "controller")
+
+
+def value_digest(value: str) -> str:
+    """Stands for a typed value. It has only sixteen bits, so that it does not give the value away."""
+    return f"{zlib.crc32(value.strip().encode(errors='replace')) & 0xFFFF:04x}"
 
 
 class Cause(StrEnum):
@@ -20,9 +31,11 @@ class Cause(StrEnum):
 
 @dataclass(frozen=True)
 class Request:
+    """A request, or a message over a socket."""
+
     method: str
     url: str
-    status: int = 0  # 0 while there is no answer
+    status: int = 0  # 0 while there is no answer; a message that has had a reply has 101
     failure: str = ""
     abandoned: bool = False  # its page went away before the answer came
     cause: Cause = Cause.INDIRECT
@@ -32,6 +45,14 @@ class Request:
     kind: str = ""  # the same for requests that differ only in their numbers
     after: float = 0  # seconds into the step
     raced: bool = False  # its page began to leave without waiting for the answer
+    call: str = ""  # the RPC methods, GraphQL operations or routes that it names
+    carries: tuple[str, ...] = ()  # the `value_digest` of each typed or chosen value that is in it
+    # The marks of its answer, or of each reply: "json", "text" or "empty", and then any of `path` (it is there),
+    # `path{}` (it is an object), `path=constant`, `!path` (it reports an error) and `[]` (it is a list of records).
+    answers: tuple[str, ...] = ()
+    brings_data: bool = False  # its answer is more than a receipt
+    beacon: bool = False  # sent in a way by which the page gets no answer
+    binary: bool = False
 
     @property
     def succeeded(self) -> bool:
@@ -45,8 +66,12 @@ class Request:
     def failed(self) -> bool:
         return self.status >= 400 or bool(self.failure)
 
+    @property
+    def is_message(self) -> bool:
+        return self.method == MESSAGE
+
     def __str__(self) -> str:
-        return f"{self.method} {urlsplit(self.url).path}"
+        return f"{self.method} {urlsplit(self.url).path or '/'}"
 
 
 @dataclass(frozen=True)
@@ -85,6 +110,15 @@ class Observation:
     dialog: Dialog | None = field(default=None, metadata=stored_as("question"))
     invalid: tuple[str, ...] = ()  # why the browser would not submit a form
     submitted: bool = False
+    modals: tuple[str, ...] = ()  # what each dialog says that has opened in the page or the application
+    flagged: tuple[str, ...] = ()  # the labels of the fields that the page has marked as invalid
+    closed_modal: bool = False
+    opens_a_form: bool = False  # one shows that did not before
+    still_filled: bool = True  # as many fields hold text as before
+    row_changed: bool = False  # the row that was acted in reads differently, or is gone
+    shown_before: tuple[str, ...] = ()  # the lines of the page before that are like a new message
+    asks_password: bool = False
+    watched: bool = False  # every channel was watched; false only in a journal of format 1
     forms: tuple[str, ...] = ()
     changed: bool = False
     pictured: bool = False  # the screen was read before and after

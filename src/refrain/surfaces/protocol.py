@@ -217,8 +217,11 @@ class Surface(Protocol):
     async def start_observing(self) -> None:
         """Starts a new observation, just before a step is delivered."""
 
-    async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1) -> Observation:
-        """Waits for what the step set off, timers of up to `linger` seconds too, and for `calm` with no change."""
+    async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1, motion: bool = False) -> Observation:
+        """Waits for what the step set off, timers of up to `linger` seconds too, and for `calm` with no change.
+
+        With `motion`, a step that has sent nothing yet also waits for the animations whose end the page listens for.
+        """
 
     def observation(self) -> Observation:
         """What is known so far, without asking the application."""

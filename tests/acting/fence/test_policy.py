@@ -104,7 +104,7 @@ def test_a_job_stays_within_the_allowed_origins(inline, site):
         {
             "/": page,
             "/hop": lambda _: redirect(f"{site.elsewhere}/landing"),
-            "/landing": button("Save"),
+            "/landing": lambda _: seen.append(2) or "",
             "/far": lambda _: seen.append(1) or "",
         }
     )
@@ -113,7 +113,7 @@ def test_a_job_stays_within_the_allowed_origins(inline, site):
     inline.open(site.url)
     for step in (("goto", f"{site.elsewhere}/far"), ("click", "text=Away"), ("click", "text=Pop")):
         assert inline.fails(*step)["code"] == "FORBIDDEN"
-    assert inline.fails("click", "text=Hop")["code"] == inline.fails("click", "text=Save")["code"] == "FORBIDDEN"
+    assert inline.fails("click", "text=Hop")["code"] == "FORBIDDEN"
     assert seen == site.told == []
 
 

@@ -11,7 +11,7 @@ from refrain.acting.context import StepContext
 from refrain.acting.result import Heal, WriteStatus
 from refrain.acting.verify.facts import Facts
 from refrain.acting.verify.rules import RULES
-from refrain.acting.verify.verdict import judge, judge_cut_short
+from refrain.acting.verify.verdict import judge
 from refrain.errors import Code, Delivered
 from refrain.flow.pattern import Pattern
 from refrain.lexicon import load_lexicon

@@ -11,6 +11,7 @@ from tests.support.site import Answer, redirect
 FILL_SAVE = [("fill", "#f", "12"), ("click", "#save")]
 RUN = [("click", "text=Run")]
 FORM = "<h1>New</h1><form method=post action=/add>%s<label>Name <input name=n></label><button>Run</button></form>"
+REFUSED = FORM.replace("<input", "<input aria-invalid=true value=again") % "<p class=error>Name is taken."
 ADDS = {"/": FORM % "", "POST /add": redirect("/done"), "/done": "<h1>List</h1><p class=success>Added 1 item."}
 AJAX = "<p id=m></p><button onclick=\"tell('ran').then(() => { m.className = '%s'; m.innerText = '%s' })\">Run</button>"
 
@@ -46,7 +47,8 @@ SCENARIOS = {
     "a write answered with 422": Scenario(button("Run"), RUN, ["Run"], later={"/": button("Run"), "POST /told": Answer(status=422)}, stops="'retry': 'safe'"),
     "a write answered with 500": Scenario(button("Run"), RUN, ["Run"], later={"/": button("Run"), "POST /told": Answer(status=500)}, stops="IN_DOUBT", status=4),
     "a write with no answer": Scenario(button("Run"), RUN, ["Run"], later={"/": button("Run"), "POST /told": Answer(delay=9)}, stops="IN_DOUBT", status=4),
-    "its own form with errors": Scenario(ADDS, RUN, [], later=ADDS | {"POST /add": FORM % "<p class=error>Name is taken."}, stops="Name is taken."),
+    "its own form with errors": Scenario(ADDS, RUN, [], later=ADDS | {"POST /add": REFUSED}, stops="Name is taken."),
+    "its own form with an error about no field": Scenario(ADDS, RUN, [], later=ADDS | {"POST /add": FORM % "<p class=error>Name is required."}, stops="IN_DOUBT", status=4),
     "a sign-in page in place of the result": Scenario(ADDS, RUN, [], later=ADDS | {"POST /add": redirect("/login"), "/login": "<h1>Sign in</h1>"}, stops="IN_DOUBT", status=4),
     "a missing confirmation": Scenario(ADDS, RUN, [], later=ADDS | {"/done": "<h1>List</h1>"}, stops="Added * item", status=4),
     "an error inside a 200": Scenario(AJAX % ("", ""), RUN, ["ran"], later=AJAX % ("error", "Something went wrong"), stops="Something went wrong", status=4),
@@ -87,7 +89,7 @@ def test_a_replay_stops(inline, site, scenario):
 
 def test_a_recording_is_told_as_much_and_keeps_only_what_worked(inline, site):
     def add(request):
-        return redirect("/done") if request.query.get("n") == "good" else FORM % "<p class=error>Name is taken."
+        return redirect("/done") if request.query.get("n") == "good" else REFUSED
 
     site.serve(ADDS | {"POST /add": add})
     inline.open(site.url)

@@ -13,9 +13,11 @@ from refrain.acting.fence.fence import Fence
 from refrain.acting.fence.network import NetworkFilter
 from refrain.acting.fence.supervisor import HeldStep, StepApproval, Supervisor
 from refrain.acting.result import StepResult
-from refrain.acting.writes import may_write, surely_writes
+from refrain.acting.writes.sign_in import SignIn
+from refrain.acting.writes.steps import may_write, surely_writes
+from refrain.errors import RefrainError
 from refrain.flow.pattern import Pattern
-from refrain.flow.verbs import Kind
+from refrain.flow.verbs import Kind, Trait
 from refrain.surfaces.observation import Observation, Request
 from refrain.surfaces.protocol import NotActionable
 
@@ -35,20 +37,23 @@ class Gate:
         self.fence, self._audit, self._supervisor, self._mode = fence, audit, supervisor, mode
         self._approval = StepApproval(supervisor)
         self.network = NetworkFilter(fence, reads, self._approval, rehearsing=mode.rehearsing)
+        self.sign_in = SignIn(fence.lexicon)
         self._notes: list[str] = []
         self._is_traced = False
 
     def start_step(self, action: Action) -> None:
         self._approval, self._notes, self._is_traced = StepApproval(self._supervisor), [], False
         self.network.start_step(action, self._approval)
+        self.sign_in.start_step()
 
     async def admit(self, context: StepContext) -> Admission:
         """Raises if the step is forbidden, or lacks approval."""
         action = context.action
-        self.network.element = context.element
         risk = self.fence.inspect(context)
         self.fence.check_secrets(context)
-        writes = not action.in_setup and (bool(risk) or may_write(context))
+        signs_in = self.sign_in.admit(context, is_risky=bool(risk))
+        self.network.admit(context, signs_in=signs_in)
+        writes = not signs_in and (bool(risk) or action.in_setup or may_write(context, self.fence.lexicon))
         if self._mode.rehearsing and self._ends_rehearsal(context, risk, writes=writes):
             if context.element and "disabled" in context.element.traits:
                 raise NotActionable("it is disabled")
@@ -61,7 +66,7 @@ class Gate:
             log.trace("admit", "{}{}", "may write" if writes else "no write expected", ", approved" if risk else "")
             self._is_traced = True
         await self._supervisor.before_step(context, is_risky=bool(self._approval.risk))
-        if writes:
+        if writes or (action.bound and action.bound.has("opener")):  # a site may stop asking first
             self.log("about to write", action, self.added_to(StepResult(context.element)))
             await self._supervisor.before_write()
         return Admission(may_write=writes)
@@ -70,6 +75,13 @@ class Gate:
         """Asks the fence alone, for an input that is only a part of a step: a widget's option, a program's start."""
         if risk := self.fence.inspect(part):
             self._approval.require(HeldStep(action, part.describe(), part.url, risk))
+
+    def admits_aside(self, part: StepContext) -> bool:
+        """Whether the fence lets through, unasked, an input that only clears the way, such as closing a banner."""
+        try:
+            return not self.fence.inspect(part)
+        except RefrainError:
+            return False
 
     def review(self, action: Action, observation: Observation, writes: Sequence[Request]) -> None:
         """After a step that worked: raises if it led to a forbidden page, and notes if it proved irreversible."""
@@ -82,6 +94,12 @@ class Gate:
             self._approval.risk = risk
             how = "the flow marks it" if self._mode.recording else 'mark it effect="irreversible"'
             self._notes.append(f"This step cannot be taken back ({risk}), so {how}.")
+
+    def end_step(self, action: Action, result: StepResult) -> StepResult:
+        """Notes how the step ended. Gives its result with all that the fence has to add."""
+        if not (result.skipped or (action.has(Trait.LOOKS) and result.failure)):
+            self.sign_in.note_result(result.observation, worked=not result.failure, wrote=bool(result.writes))
+        return replace(self.added_to(result), signs_in=self.sign_in.is_under_way)
 
     def added_to(self, result: StepResult) -> StepResult:
         """The result, with what the fence has said of the current step."""
@@ -108,4 +126,10 @@ class Gate:
     def _ends_rehearsal(self, context: StepContext, risk: str, *, writes: bool) -> bool:
         """A step that only may write is taken, and the network filter blocks its write if there is one."""
         saves_a_file = context.action.verb == "download"
-        return bool(risk) or saves_a_file or (writes and surely_writes(context, self.fence.lexicon))
+        cannot_be_blocked = context.in_application and bool(context.action.bound and context.action.bound.has("opener"))
+        return (
+            bool(risk)
+            or saves_a_file
+            or cannot_be_blocked
+            or (writes and (context.action.in_setup or surely_writes(context, self.fence.lexicon)))
+        )

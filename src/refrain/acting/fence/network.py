@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from refrain.acting.action import Action
+from refrain.acting.context import StepContext
 from refrain.acting.fence import rules
 from refrain.acting.fence.fence import Fence, forbidden
 from refrain.acting.fence.supervisor import HeldStep, StepApproval
-from refrain.acting.writes import READING_METHODS, writes_among
+from refrain.acting.writes import names
+from refrain.acting.writes.requests import READING_METHODS, known_role
 from refrain.errors import Code, RefrainError
-from refrain.flow.model import Effect
+from refrain.flow.model import Effect, Role
 from refrain.flow.pattern import Pattern
 from refrain.flow.verbs import Trait
-from refrain.surfaces.observation import Request
+from refrain.surfaces.observation import Cause, Request
 from refrain.targeting.element import Element
 
 
@@ -23,17 +25,36 @@ class NetworkFilter:
         """`reads` are the requests that the user's settings call reads, whatever their method."""
         self._fence, self._reads, self._rehearsing = fence, reads, rehearsing
         self._refusal: RefrainError | None = None  # for a request of the current step, or since the last
+        self._has_acted = False  # on the page that shows
+        self._is_aside = False
+        self._unprompted: set[tuple[str, str]] = set()  # the blocked requests that no input had set off
         self.start_step(Action("open"), approval)
 
     def start_step(self, action: Action, approval: StepApproval) -> None:
         self._action, self._approval = action, approval
-        self.element: Element | None = None  # the step's, once it is found
+        self._element: Element | None = None  # the step's, once it is found
+        self._signs_in = action.in_setup
+        self._is_prompted = False  # the step is one that sets things off, and has been admitted
         self.withheld: list[Request] = []  # the writes that a dry run has blocked during the step
         self.notes: list[str] = []
 
+    def admit(self, context: StepContext, *, signs_in: bool) -> None:
+        action, self._element, self._signs_in = context.action, context.element, signs_in
+        self._is_prompted = action.has(Trait.ACTIVATES) and not action.optional
+        self._has_acted = not (signs_in or action.has(Trait.NAVIGATES))
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Meanwhile the input only clears the way, so a dry run goes on whatever it has to block."""
+        self._is_aside = True
+        try:
+            yield
+        finally:
+            self._is_aside = False
+
     @property
     def is_needed(self) -> bool:
-        """Filtering costs the browser its cache, so it is on only where there is something to filter."""
+        """Filtering slows every request, so it is on only where there is something to filter."""
         policy = self._fence.policy
         confirms = any(rule.request for rule in policy.confirm)
         forbids = any(rule.request or rule.url for rule in policy.forbid)
@@ -44,13 +65,12 @@ class NetworkFilter:
         if refusal := self._refusal:
             self._refusal = None
             raise refusal
-        # What a page sends by itself as it loads or polls is blocked too, but the dry run goes on.
-        if self._action.has(Trait.ACTIVATES) and any(each.own_site for each in self.withheld):
+        if self._is_prompted and any((str(each), each.call) not in self._unprompted for each in self.withheld):
             raise RefrainError(Code.EXPECTATION_FAILED, "A write was blocked.")
 
     def lets_through(self, request: Request) -> bool:
         """The surface asks this before each request leaves."""
-        sends_data = not request.document and request.method not in READING_METHODS
+        sends_data = not request.document and (request.method not in READING_METHODS or names.says_change(request))
         if sends_data and rules.file_that_bars(self._fence.policy, request.url):
             note = f"Blocked what the page sent to {rules.origin_of(request.url)}, which is not an allowed origin."
             if note not in self.notes:
@@ -69,16 +89,34 @@ class NetworkFilter:
         if rule := rules.about_request(policy.forbid, request.method, request.url):
             raise forbidden(f"the request {request}", rule)
         rule = rules.about_request(policy.confirm, request.method, request.url)
-        if self._rehearsing and (rule or self._is_write_of_the_job(request)):
-            self.withheld.append(request)
+        if self._rehearsing and (role := Role.WRITE if rule else self._role_in_a_dry_run(request)) is not Role.READ:
+            self.withheld += [request] if role is Role.WRITE else []
+            # What a page sends by itself as it loads or polls is blocked too, but the dry run goes on.
+            if not (self._has_acted or request.is_message) or request.cause in (Cause.ARRIVAL, Cause.BACKGROUND):
+                self._unprompted.add((str(request), request.call))
             return False
         if rule and not self._approval.how:
-            what = f"{self._action.verb} {self.element or ''}".strip()
+            what = f"{self._action.verb} {self._element or ''}".strip()
             self._approval.require(HeldStep(self._action, what, request.url, f"it sends {request}, by the rule {rule}"))
         return True
 
-    def _is_write_of_the_job(self, request: Request) -> bool:
-        """To any site. Signing in is no part of the job, and a step that is marked as a read is believed."""
-        if self._action.in_setup or self._action.effect is Effect.READ:
-            return False
-        return bool(writes_among([replace(request, own_site=True)], self._reads, self._fence.lexicon))
+    def _role_in_a_dry_run(self, request: Request) -> Role:
+        """No answer can be waited for, so what is not known to be a read is held back."""
+        action = self._action
+        if self._is_aside and request.method not in READING_METHODS:
+            return Role.ASIDE
+        if self._signs_in and (action.in_setup or not names.says_write(request) or request.method == "GET"):
+            return Role.READ
+        role = known_role(request, action, self._reads)
+        is_unseen = not action.recorded and action.effect is not Effect.READ and action.has(Trait.ACTIVATES)
+        if request.method == "GET" and is_unseen and request.cause is not Cause.ARRIVAL and names.says_change(request):
+            return Role.WRITE
+        if role or names.says_read(request):
+            return role or Role.READ
+        is_its_own = not self._has_acted or request.cause in (Cause.ARRIVAL, Cause.BACKGROUND)
+        if request.is_message and is_its_own and not (request.carries or names.says_write(request)):
+            return Role.READ  # a page that is drawn over a socket stays empty without these
+        is_incidental = request.beacon or names.says_analytics(request) or names.says_layout(request)
+        if is_incidental and not request.carries:
+            return Role.ASIDE
+        return Role.WRITE

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fnmatch
 import functools
+import re
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
@@ -15,7 +16,7 @@ from refrain.policy import Policy, Rule
 
 def origin_of(url: str) -> str:
     """The origin of an address; "" for a document that has none of its own, such as about:blank."""
-    parts = urlsplit(url.removeprefix("blob:"))
+    parts = urlsplit(re.sub(r"^ws(?=s?:)", "http", url.removeprefix("blob:")))
     if parts.scheme not in ("http", "https"):
         return f"{parts.scheme}://{parts.netloc * (parts.scheme == 'app')}" if parts.scheme in ("file", "app") else ""
     host = parts.netloc.rpartition("@")[2].lower()

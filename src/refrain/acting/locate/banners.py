@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 
+from refrain.acting.fence.gate import Gate
+from refrain.acting.locate.aside import take_aside
 from refrain.lexicon import Lexicon
 from refrain.lexicon.text import shorten
-from refrain.surfaces.protocol import Gesture, NotActionable, Surface
+from refrain.surfaces.protocol import Gesture, Surface
 from refrain.targeting.element import Element
 
 
@@ -17,25 +18,16 @@ def is_in_banner(element: Element, lexicon: Lexicon) -> bool:
     return bool(lexicon.find("banner", element.overlay) or (element.overlay and "cookie" in element.name.lower()))
 
 
-async def close_one(surface: Surface, lexicon: Lexicon, timeout: float) -> str:
+async def close_one(surface: Surface, lexicon: Lexicon, gate: Gate, timeout: float) -> str:
     """Closes a banner, if one shows. Returns a note that says which, or ""."""
-    if not (control := _way_out((await surface.gather_overlays()).elements, lexicon)):
-        return ""
-    try:
-        await surface.start_observing()
-        await surface.deliver(Gesture("click", control))
-    except NotActionable:
-        return ""
-    await surface.settle(time.monotonic() + timeout)
-    surface.claim_requests()  # where the page sends that choice is no write of the job's
-    return f'Closed a banner with "{control.name}": {shorten(control.overlay, 80)}'
+    for control in _ways_out((await surface.gather_overlays()).elements, lexicon):
+        if await take_aside(surface, gate, Gesture("click", control), "to close a banner", timeout):
+            return f'Closed a banner with "{control.name}": {shorten(control.overlay, 80)}'
+    return ""
 
 
-def _way_out(controls: Sequence[Element], lexicon: Lexicon) -> Element | None:
-    """The least committal way to close a banner. There is none if all that it offers is to accept."""
+def _ways_out(controls: Sequence[Element], lexicon: Lexicon) -> list[Element]:
+    """The ways to close a banner, the least committal first. There is none if all that it offers is to accept."""
     in_banner = [each for each in controls if each.role in ("button", "link", "") and is_in_banner(each, lexicon)]
-    for kind in ("refuse", "dismiss"):
-        choices = [each for each in in_banner if lexicon.is_exactly(kind, each.name) and "behind" not in each.traits]
-        if choices:
-            return choices[-1]
-    return None
+    in_front = [each for each in reversed(in_banner) if "behind" not in each.traits]
+    return [each for kind in ("refuse", "dismiss") for each in in_front if lexicon.is_exactly(kind, each.name)]

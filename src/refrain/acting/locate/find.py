@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from refrain.acting.action import Locator
+from refrain.acting.fence.gate import Gate
 from refrain.acting.locate.errors import TargetError
 from refrain.acting.locate.pixels import PixelFinder
 from refrain.errors import Code
@@ -21,7 +22,9 @@ _LISTED = 8
 
 
 class Finder:
-    def __init__(self, surface: Surface, lexicon: Lexicon, pixel_finder: PixelFinder) -> None:
+    def __init__(self, surface: Surface, lexicon: Lexicon, pixel_finder: PixelFinder, gate: Gate) -> None:
+        """`gate` is asked about the inputs that a search may need, such as opening a menu."""
+        self.gate = gate
         self.surface, self.lexicon, self.pixel_finder = surface, lexicon, pixel_finder
 
     async def look(self, locator: Locator, verb: str) -> Element:

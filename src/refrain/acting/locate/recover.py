@@ -6,12 +6,13 @@ import time
 from dataclasses import replace
 
 from refrain.acting.action import Locator
+from refrain.acting.locate.aside import take_aside
 from refrain.acting.locate.errors import TargetError
 from refrain.acting.locate.find import Finder, not_found
 from refrain.acting.result import Heal
 from refrain.errors import Code
 from refrain.flow.model import Target
-from refrain.surfaces.protocol import Gesture, NotActionable
+from refrain.surfaces.protocol import Gesture
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
 from refrain.targeting.exact import key_cells
@@ -163,14 +164,11 @@ class Search:
         return not acts and ("opens" in traits or element.role == "tab") and ("tied" in traits or not element.name)
 
     async def _toggle(self, opener: Element) -> bool:
+        gesture = Gesture("hover" if "hover" in opener.traits else "click", opener)
         async with self._surface.writes_blocked():
-            give_up = time.monotonic() + _UNFOLDING
-            await self._surface.start_observing()
-            try:
-                await self._surface.deliver(Gesture("hover" if "hover" in opener.traits else "click", opener))
-            except NotActionable:
+            observation = await take_aside(self._surface, self._finder.gate, gesture, "to unfold a menu", _UNFOLDING)
+            if observation is None:
                 return False
-            observation = await self._surface.settle(give_up)
             if observation.dialog:
                 await self._surface.deliver(Gesture("dialog", options={"answer": "dismiss"}))
         return not (observation.dialog or observation.navigated)

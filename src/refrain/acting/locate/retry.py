@@ -36,6 +36,7 @@ class Retry:
         """A body that sends input must do so through `sender`."""
         self._sender, self._inputs_before = sender, sender.inputs if sender else 0
         self._surface, self._lexicon, self._action, self._mode = finder.surface, finder.lexicon, action, mode
+        self._gate = finder.gate
         may_heal = mode.healing and not action.optional
         self._search = Search(finder, action.locator, action.verb, heal=may_heal) if action.locator else None
         self._started = time.monotonic()
@@ -137,7 +138,7 @@ class Retry:
             return ""
         if self._mode.recording or action.optional or seeks_such_a_box or len(self.notes) >= _MOST_BANNERS:
             return ""
-        return await banners.close_one(self._surface, self._lexicon, action.timeout)
+        return await banners.close_one(self._surface, self._lexicon, self._gate, action.timeout)
 
     def _as_error(self, miss: NotActionable) -> RefrainError:
         what = "use the menu" if self._action.verb == "menu" else self._action.verb

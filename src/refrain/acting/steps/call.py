@@ -13,11 +13,14 @@ from typing import Any
 from refrain.acting.action import Action
 from refrain.acting.context import StepContext
 from refrain.acting.fence.gate import Gate
-from refrain.acting.result import StepResult, Write, WriteStatus, as_failure
+from refrain.acting.result import StepResult
+from refrain.acting.verify.facts import Facts
+from refrain.acting.verify.verdict import judge
 from refrain.errors import Code, Delivered, RefrainError, did_you_mean, missing_extra
 from refrain.flow.model import Effect
 from refrain.lexicon.text import path_words, shorten
 from refrain.settings import Server
+from refrain.surfaces.observation import Observation
 from refrain.targeting.element import Element
 
 MOST_TEXT = 1_000_000  # characters of one answer
@@ -111,34 +114,29 @@ async def call_tool(servers: ToolServers, gate: Gate, action: Action) -> StepRes
     tool = await servers.tool(server, name)
     traits = ("reads",) if tool.read_only else ("destroys",) if tool.destructive else ()
     result = StepResult(Element(role="tool", name=path_words(name), sections=(server,), traits=traits))
-    what = f"{name} of {server}"
+    context = StepContext(action, result.element)
+    if (admission := await gate.admit(context)).rehearsed:
+        return replace(result, rehearsed=admission.rehearsed)
     writes = action.effect is not Effect.READ and (bool(action.effect) or not tool.read_only)
-
-    def write(status: WriteStatus) -> tuple[Write, ...]:
-        return (Write(what, status),) if writes else ()
-
+    facts = Facts(context, Observation(), gate.fence.lexicon, may_write=writes)
     try:
-        if rehearsed := (await gate.admit(StepContext(action, result.element))).rehearsed:
-            return replace(result, rehearsed=rehearsed)
-        effect = Effect.WRITE if writes else Effect.READ
-        result = replace(result, effect=effect, delivered=Delivered.UNKNOWN, writes=write(WriteStatus.IN_DOUBT))
-        answer = await _answer(servers, action, what, writes)
-        result = replace(result, delivered=Delivered.YES, value=_text_of(answer))
-        if problem := _problem(action, what, result.value, is_error=answer.is_error):
-            raise _failed(problem, writes)
+        answer = await servers.call(server, name, json.loads(action.values[0]) if action.values else {})
     except BaseException as caught:
-        return replace(result, failure=as_failure(caught))
-    return replace(result, writes=write(WriteStatus.DONE))
-
-
-async def _answer(servers: ToolServers, action: Action, what: str, writes: bool) -> Any:
-    server = action.options["server"]
-    try:
-        return await servers.call(server, action.options["tool"], json.loads(action.values[0]) if action.values else {})
-    except TimeoutError:
-        raise _failed(f"{what} did not answer within {servers.server(server).timeout:g}s.", writes) from None
-    except Exception as failure:
-        raise _failed(f"{what} failed: {_cause(failure)}", writes) from None
+        if not isinstance(caught, Exception):
+            stopped = judge(replace(facts, cut_short=Code.INTERRUPTED, delivered=Delivered.UNKNOWN))
+            return replace(stopped.added_to(result), observation=None, failure=caught)
+        is_late = isinstance(caught, TimeoutError)
+        problem = (
+            f"did not answer within {servers.server(server).timeout:g}s." if is_late else f"failed: {_cause(caught)}"
+        )
+        facts = replace(facts, tool_failure=f"{name} of {server} {problem}", delivered=Delivered.UNKNOWN)
+    else:
+        result = replace(result, value=_text_of(answer))
+        facts = replace(
+            facts, tool_failure=_problem(action, f"{name} of {server}", result.value, is_error=answer.is_error)
+        )
+    verdict = judge(facts)
+    return replace(verdict.added_to(result), observation=None, failure=verdict.error)
 
 
 def _text_of(answer: Any) -> str:
@@ -171,12 +169,6 @@ async def _listed(client: Any) -> list[RemoteTool]:
             tools.append(RemoteTool(each.name, each.description or "", each.input_schema, *hints))
         if not (cursor := page.next_cursor):
             return tools
-
-
-def _failed(message: str, writes: bool) -> RefrainError:
-    if writes:
-        return RefrainError(Code.IN_DOUBT, message, "It may have taken effect. Look before you try it again.")
-    return RefrainError(Code.TOOL_FAILED, message, "It only reads, so it is safe to try again.")
 
 
 def _cause(failure: BaseException) -> str:

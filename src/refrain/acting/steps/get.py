@@ -17,7 +17,7 @@ from refrain.acting.locate.retry import Retry
 from refrain.acting.outputs import MAX_PAGES, MAX_ROWS, Records
 from refrain.acting.result import StepResult, as_failure
 from refrain.acting.step import StepRunner
-from refrain.acting.writes import is_beacon, is_outage
+from refrain.acting.writes.requests import is_outage
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.observation import Cause, Observation, Request
 from refrain.surfaces.protocol import NotActionable, Table
@@ -66,7 +66,7 @@ class Reader:
     def _refuse_outage(self, action: Action, observation: Observation) -> None:
         for request in filter(is_outage, observation.requests):
             succeeded_later = any(each.url == request.url and each.succeeded for each in observation.requests)
-            if not (succeeded_later or action.tolerates(str(request)) or is_beacon(request, self._lexicon)):
+            if not (succeeded_later or action.tolerates(str(request))):
                 message = f"{request} was answered with HTTP {request.status}, so the page may show too little."
                 raise RefrainError(Code.NAVIGATION_FAILED, message, "Nothing was read.")
 
@@ -115,7 +115,8 @@ class Reader:
         try:
             while action.partner and await self._can_turn(action.partner):
                 _check_limits(pages)
-                self._steps.begin(click := Action("click", action.partner, timeout=action.timeout))
+                click = Action("click", action.partner, timeout=action.timeout, known_reads=action.known_reads)
+                self._steps.begin(click := replace(click, recorded=action.recorded))
                 turn = await self._steps.run(click)
                 result = replace(result, writes=result.writes + turn.writes, rehearsed=turn.rehearsed)
                 result = replace(result, partner_capture=result.partner_capture or turn.capture)

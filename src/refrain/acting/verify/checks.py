@@ -21,6 +21,7 @@ class Checker:
     def __init__(self, finder: Finder) -> None:
         self._surface, self._finder, self._pixels = finder.surface, finder, finder.pixel_finder
         self.element: Element | None = None  # what the last check with a target found
+        self.text_before: str | None = None  # of the page, where a text must be new on it
 
     async def shortfall(self, check: Check, observation: Observation, *, caused: bool = False) -> str:
         """What is there instead; "" if the check holds. With `caused`, an earlier step's message does not count."""
@@ -62,6 +63,10 @@ class Checker:
                 return "only an earlier message says so"
         if (text := await self._surface.text(self.element)) is None:
             return UNREADABLE
+        if caused and self.text_before and not (check.locator or check.gone or observation.navigated):
+            then, now = (sum(map(wanted.is_in, each.splitlines())) for each in (self.text_before, text))
+            if then and now <= then:
+                return "the page said so before, and does not say so again"
         # Where the screen was read before and after the step, only what is new on it counts.
         was_compared = caused and observation.pictured and not check.gone
         reads_the_screen = self._pixels.is_in_use and not (check.locator or was_compared)
@@ -82,7 +87,8 @@ def requests_for(check: Check, observation: Observation) -> list[Request]:
         request
         for request in observation.requests
         if check.request
-        and request.cause not in (Cause.BACKGROUND, Cause.EARLIER)
+        and request.cause is not Cause.EARLIER
+        and (request.cause is not Cause.BACKGROUND or request.carries)
         and check.request.matches_request(request.method, request.url)
     ]
 
@@ -90,7 +96,7 @@ def requests_for(check: Check, observation: Observation) -> list[Request]:
 def status_fits(check: Check, request: Request) -> bool:
     if check.status:
         return bool(re.fullmatch(check.status.replace("x", r"\d"), str(request.status)))
-    return request.succeeded or request.abandoned
+    return request.succeeded or request.abandoned or request.is_message
 
 
 def _of_request(check: Check, observation: Observation) -> str:

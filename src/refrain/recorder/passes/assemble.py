@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import os
 import re
 from dataclasses import replace
@@ -10,24 +11,30 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from refrain.acting.fence.rules import origin_of
+from refrain.acting.writes.names import says_change
 from refrain.flow import arguments, command, template
 from refrain.flow.generalise import Generaliser
 from refrain.flow.model import Body, Effect, Evidence, Expect, Flow, Group, Param, SecretName, Step, Target
 from refrain.flow.parameterise import Parameteriser
+from refrain.flow.seal import step_digest
 from refrain.flow.validate import templates_of
-from refrain.flow.verbs import Kind, Trait
+from refrain.flow.verbs import DESKTOP, Kind, Trait
 from refrain.flow.writer import step_line
 from refrain.lexicon import Lexicon
 from refrain.lexicon.text import fold
 from refrain.recorder.entry import Entry
 from refrain.recorder.journal import JournalContents
 from refrain.recorder.passes.expectations import derive_expectations, effect_of, own_writes
+from refrain.recorder.passes.outcomes import with_outcome
 from refrain.recorder.passes.targets import TargetBuilder
 from refrain.recorder.passes.warnings import warnings_for
+from refrain.settings import STEP_TIMEOUT
+from refrain.surfaces.observation import Request
 from refrain.targeting.element import ElementCapture
 from refrain.vault import mask_of
 
 _DEFAULTS = {"what": "text", "button": "left", "modifiers": ""}  # a flow leaves these out
+_SLOW = 4.0  # seconds; a step whose write leaves later than this gets that much more time
 _RECENT = 30  # how many of the latest variables, and texts of the current record, are looked for in a page
 
 
@@ -103,6 +110,7 @@ class _StepBuilder:
         self._variables: dict[str, str] = {}
         self._record_texts: list[str] = []  # of the record that the run's values have chosen
         self._typed_names: set[str] = set()
+        self._typed_texts: set[str] = set()  # of those, the ones that were all of a text field's value
         self._page_varies = self._after_write = False
 
     def build(self, at: int, entry: Entry) -> Step:
@@ -120,8 +128,30 @@ class _StepBuilder:
         )
         if self._changing.includes(entry.observation.page.heading):
             derived = tuple(each for each in derived if not each.heading or "{{" in each.heading or each.gone)
-        step = replace(step, expects=(*step.expects, *derived))
-        self._notes += [f"{text}: {step_line(step)}" for text in warnings_for(step, entry, self._params, page_varied)]
+        step = self._with_outcome(
+            replace(step, expects=(*step.expects, *derived)), entry, self._generaliser(parameteriser)
+        )
+        if late := max((each.after for each in own_writes(entry) if each.after > _SLOW), default=0):
+            step = replace(step, timeout=step.timeout or f"{math.ceil(late + STEP_TIMEOUT)}s")
+        evidence = self.evidence.get(step.target.seen if step.target else step.seen, Evidence())
+        self._notes += [
+            f"{text}: {step_line(step)}" for text in warnings_for(step, entry, evidence, self._params, page_varied)
+        ]
+        return step
+
+    def _with_outcome(self, step: Step, entry: Entry, generaliser: Generaliser) -> Step:
+        """Adds to the step's evidence. One with no target gets evidence only if there is something to keep."""
+        if step.has(Trait.CHECKS) or step.verb == "call":
+            return step
+        key = step.target.seen if step.target else f"s{len(self.evidence) + 1}"
+        evidence = self.evidence.get(key, Evidence(of=step_digest(step)))
+        evidence = with_outcome(evidence, entry, step, generaliser, sorted(self._typed_texts))
+        may_be_mistaken = step.has(Trait.ACTIVATES) or (
+            step.verb == "goto" and says_change(entry.observation.arrival or Request("GET", ""))
+        )
+        if key and (step.target or evidence.sent or (may_be_mistaken and evidence.traits and entry.step.on != DESKTOP)):
+            self.evidence[key] = evidence
+            return step if step.target else replace(step, seen=key)
         return step
 
     def _generaliser(self, parameteriser: Parameteriser) -> Generaliser:
@@ -154,6 +184,10 @@ class _StepBuilder:
             self._page_varies, self._record_texts = False, []
         if entry.enters_value:
             self._typed_names |= in_values
+        if entry.has(Trait.TYPES):
+            self._typed_texts |= {
+                name for name in in_values & self._params.keys() if step.values[0] == template.reference(name)
+            }
         if entry.has(Trait.TYPES) and element and element.value.strip():
             self._record_texts.append(element.value)
         if chose_a_record and element:

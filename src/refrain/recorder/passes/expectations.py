@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
-from urllib.parse import urlsplit
+from collections.abc import Collection, Iterator
+from urllib.parse import parse_qsl, urlsplit
 
 from refrain.acting.verify.messages import is_error, new_messages
-from refrain.acting.writes import is_beacon
+from refrain.acting.writes.names import says_analytics
+from refrain.flow import template
 from refrain.flow.generalise import Generaliser
 from refrain.flow.model import Effect, Expect
+from refrain.flow.pattern import Pattern
 from refrain.flow.verbs import DESKTOP, Trait
 from refrain.lexicon import Lexicon
 from refrain.recorder.entry import Entry
-from refrain.surfaces.observation import Cause, Message, Request
+from refrain.surfaces.observation import ROUTING_KEYS, Cause, Message, Request
+
+_FEW_LINES = 3
 
 
 def effect_of(entry: Entry) -> Effect | None:
@@ -24,7 +28,9 @@ def effect_of(entry: Entry) -> Effect | None:
 
 def own_writes(entry: Entry) -> list[Request]:
     """Gives the writes that a step sent. Only if it sent none do those of the page that it led to count."""
-    own = [write for write in entry.writes if write.cause in (Cause.DIRECT, Cause.INDIRECT)]
+    own = [write for write in entry.writes if write.cause in (Cause.DIRECT, Cause.INDIRECT, Cause.BACKGROUND)]
+    if entry.setup:  # what follows the sign-in's own request is the loading of the page behind it
+        own = [write for write in own if write is own[0] or write.document]
     return own or [write for write in entry.writes if write.cause is Cause.ARRIVAL and write.status < 400]
 
 
@@ -38,10 +44,11 @@ def derive_expectations(
     """
     if entry.observation.exited:
         return (Expect(exited=True),)
-    if entry.banner or entry.observation.dialog or entry.has(Trait.LOOKS | Trait.SELF_EVIDENT):
-        return ()
     writes = own_writes(entry)
-    expects = [_request(write, generaliser) for write in writes if write.cause is not Cause.ARRIVAL]
+    is_evident = entry.has(Trait.SELF_EVIDENT) and not (entry.verb == "goto" and writes)
+    if entry.banner or entry.observation.dialog or entry.has(Trait.LOOKS) or is_evident:
+        return ()
+    expects = [_request(each, generaliser) for each in writes if _is_told_by_its_address(each, entry)]
     url = _new_address(entry, generaliser, typed if writes else ())
     if url.strip("/*") or url == "/":
         expects.append(Expect(url=url))
@@ -49,7 +56,7 @@ def derive_expectations(
         expects.append(Expect(heading=generaliser.heading(dialog, numbers=True), gone=True))
 
     may_confirm = writes or entry.effect is Effect.WRITE or (last and entry.has(Trait.ACTIVATES))
-    messages = _messages(entry, generaliser, lexicon) if may_confirm else []
+    messages = _messages(entry, generaliser, lexicon, wrote=bool(writes)) if may_confirm else []
     messages = messages or _drawn_message(entry, generaliser, lexicon, page_varies=page_varies)
     expects += [Expect(text=text) for text in messages[-2:]]
 
@@ -58,23 +65,59 @@ def derive_expectations(
         if _is_worth_checking(heading, url, lexicon, page_varies=page_varies):
             expects.append(Expect(heading=heading))
     if last and not expects:
-        expects += [_request(each, generaliser) for each in _job_done_by_get(entry, lexicon)]
-    return tuple(dict.fromkeys(expects))
+        expects += [_request(each, generaliser) for each in _job_done_by_get(entry)]
+    return tuple(each for each in dict.fromkeys(expects) if _proves_something(each, entry, generaliser))
+
+
+def _is_told_by_its_address(write: Request, entry: Entry) -> bool:
+    """Where reads go to the same address, only the evidence can tell the write from them."""
+    reads = (each for each in entry.observation.requests if each not in entry.writes and each.method == write.method)
+    is_shared = any(each.url == write.url and each.call != write.call for each in reads)
+    return not (write.is_message or write.cause is Cause.ARRIVAL or is_shared)
+
+
+def _proves_something(expect: Expect, entry: Entry, generaliser: Generaliser) -> bool:
+    """It does not if it would fit anything, or held before its step."""
+    if expect.request:
+        address = expect.request.partition(" ")[2]
+        return address == "/" or bool(re.search(r"[^/*?]", address))
+    if expect.url:
+        return not _as_recorded(expect.url, generaliser).matches_url(entry.observation.url_before)
+    if expect.heading and not expect.gone and entry.element:
+        return not any(map(_as_recorded(expect.heading, generaliser).is_all_of, entry.element.page.headings))
+    return not (expect.text and _was_shown_before(expect.text, entry, generaliser))
+
+
+def _was_shown_before(text: str, entry: Entry, generaliser: Generaliser) -> bool:
+    """A message box that says the same again is news, and a replay tells that from the box of an earlier step."""
+    observation, pattern = entry.observation, _as_recorded(text, generaliser)
+    boxes = " ".join(observation.said_before)
+    return any(pattern.is_in(line) and not (boxes and pattern.is_in(boxes)) for line in observation.shown_before)
+
+
+def _as_recorded(written: str, generaliser: Generaliser) -> Pattern:
+    values = generaliser.parameteriser.values
+    return Pattern.render(written, {name: values.get(name, "") for name in template.names(written)})
 
 
 def _request(request: Request, generaliser: Generaliser) -> Expect:
     # A request that is sent as its page leaves may or may not be answered in time.
     status = f"{request.status // 100}xx" if request.status and not request.raced else ""
-    return Expect(request=f"{request.method} {generaliser.address(request.url)}", status=status)
+    # Another site's host may differ where the flow runs, and --base-url does not move its paths.
+    address = ("" if request.own_site else "*") + generaliser.address(request.url.partition("#")[0])
+    query = dict(parse_qsl(urlsplit(request.url).query))
+    routes = [f"{key}={query[key]}" for key in ROUTING_KEYS if re.fullmatch(r"[A-Za-z_/.-]{1,40}", query.get(key, ""))]
+    route = next((f"?*{each}*" for each in routes if not generaliser.parameteriser.mentions(each)), "")
+    return Expect(request=f"{request.method} {address}{route}", status=status)
 
 
-def _job_done_by_get(entry: Entry, lexicon: Lexicon) -> list[Request]:
+def _job_done_by_get(entry: Entry) -> list[Request]:
     """Some sites do the job itself by GET, so a button's first request stands in for a write."""
     if entry.verb != "click" or entry.element is None or entry.element.role != "button":
         return []
     requests = entry.observation.requests
     sent = [each for each in requests if each.cause is Cause.DIRECT and each.own_site and not each.document]
-    return [each for each in sent[:1] if 0 < each.status < 400 and not is_beacon(each, lexicon)]
+    return [each for each in sent[:1] if 0 < each.status < 400 and not says_analytics(each)]
 
 
 def _new_address(entry: Entry, generaliser: Generaliser, typed: Collection[str]) -> str:
@@ -134,26 +177,54 @@ def _drawn_message(entry: Entry, generaliser: Generaliser, lexicon: Lexicon, *, 
     return list(filter(None, map(generaliser.message, confirming or steady)))[:1]
 
 
-def _messages(entry: Entry, generaliser: Generaliser, lexicon: Lexicon) -> list[str]:
-    """Gives a pattern for each new message that says that the step has worked."""
-    navigated, parameteriser = entry.observation.navigated, generaliser.parameteriser
+def _messages(entry: Entry, generaliser: Generaliser, lexicon: Lexicon, *, wrote: bool) -> list[str]:
+    """Gives a pattern for each new message that says that the step has worked, from the surest kind that there is."""
+    for texts in _candidates(entry, generaliser, lexicon, wrote=wrote):
+        patterns = [generaliser.message(_confirming_part(text, generaliser, lexicon)) for text in texts]
+        if new := [
+            each for each in dict.fromkeys(patterns) if each and not _was_shown_before(each, entry, generaliser)
+        ]:
+            return new
+    return []
+
+
+def _candidates(entry: Entry, generaliser: Generaliser, lexicon: Lexicon, *, wrote: bool) -> Iterator[list[str]]:
+    observation, parameteriser = entry.observation, generaliser.parameteriser
+    same_page = not observation.navigated
     fresh = _fresh_messages(entry, lexicon)
     boxed = [each for each in fresh if each.tone != "text"]
     unboxed = [each.text for each in fresh if each.tone == "text"]
 
     # A new page is full of boxes that only look like messages, so there one must say that something worked.
     # The same goes for an application, whose status bar also tells where the caret is.
-    texts = [each.text for each in boxed if each.tone == "success" or _confirms(each.text, lexicon)]
-    if not texts and not navigated and entry.step.on != DESKTOP:
-        texts = [each.text for each in boxed if each.tone == "alert" or each.live]
-    if not texts:
-        sentences = [text for text in unboxed if not navigated or re.search(r"[.!。！]$", text)]
-        texts = [text for text in sentences if _confirms(text, lexicon)][:1]
-    patterns = [generaliser.message(_confirming_part(text, generaliser, lexicon)) for text in texts]
-    if not patterns and not navigated:  # a value itself may have turned up, as a list's new item
-        names = [name for text in unboxed for name in parameteriser.names_in(text)]
-        patterns = [generaliser.message(parameteriser.values[name]) for name in names[:1]]
-    return list(dict.fromkeys(filter(None, patterns)))
+    yield [each.text for each in boxed if each.tone == "success" or _confirms(each.text, lexicon)]
+    if same_page and entry.step.on != DESKTOP:
+        news = [each for each in boxed if each.tone == "alert" or each.live]
+        yield [each.text for each in news if not each.gone] or [each.text for each in news]
+    yield [text for text in unboxed if (same_page or _is_a_sentence(text)) and _confirms(text, lexicon)][:1]
+
+    # In a language that the lexicon does not know, a confirmation is the little that is new on a page like the last.
+    form_is_back = (
+        entry.element is not None and bool(entry.element.form) and entry.element.form_fields in observation.forms
+    )
+    few = [each.text for each in boxed if not each.gone] + unboxed
+    if wrote and not entry.setup:
+        yield [each.text for each in boxed if each.live and _is_a_sentence(each.text)][:1]
+        if len(few) <= _FEW_LINES and (same_page or form_is_back or not observation.forms):
+            yield [text for text in few if _is_a_sentence(text)][:1]
+    if same_page:  # a value itself may have turned up, as a list's new item
+        yield [parameteriser.values[name] for text in unboxed for name in parameteriser.names_in(text)][:1]
+    if wrote and not entry.setup and (same_page or form_is_back) and len(few) == 1:
+        yield [text for text in few if text != text.upper() or not text.isascii() if not re.search("[:：]", text)]
+    if wrote and same_page and not any("=" in marks for each in entry.writes for marks in each.answers):
+        rows = [each.text for each in observation.messages if each.in_row and each.tone == "text"]
+        yield [
+            parameteriser.values[name] for text in rows[:1] if len(rows) == 1 for name in parameteriser.names_in(text)
+        ][:1]
+
+
+def _is_a_sentence(text: str) -> bool:
+    return bool(re.search(r"[^\W\d].*[^.][.!。！]$", text))
 
 
 def _fresh_messages(entry: Entry, lexicon: Lexicon) -> list[Message]:
@@ -163,7 +234,7 @@ def _fresh_messages(entry: Entry, lexicon: Lexicon) -> list[Message]:
         for message in new_messages(observation)
         if not is_error(message, lexicon)
         and message.tone != "drawn"
-        and not lexicon.starts_with("progress", message.text)
+        and not (lexicon.starts_with("progress", message.text) or message.text.endswith(("…", "...")))
         and (message.text not in observation.said_before or message.tone == "success" or not observation.navigated)
     ]
 

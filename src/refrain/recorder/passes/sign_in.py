@@ -1,13 +1,15 @@
-"""Marks the steps that sign in, which become the flow's `<setup>`."""
+"""Marks the steps that sign in, which become the flow's `<setup>`. They are known by their shape, in any language."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
+from refrain.acting.fence.rules import origin_of
+from refrain.acting.writes import names
+from refrain.acting.writes.sign_in import MOST_FIELDS, makes_an_account
 from refrain.flow import template
 from refrain.flow.verbs import Trait
 from refrain.lexicon import Lexicon
-from refrain.lexicon.text import path_words
 from refrain.recorder.entry import Entry
 
 
@@ -15,16 +17,42 @@ def mark_sign_in(entries: list[Entry], lexicon: Lexicon) -> list[Entry]:
     """Starts from each typed password, and extends the sign-in backwards and forwards from there."""
     marked = list(entries)
     for at, entry in enumerate(entries):
-        if not (entry.has(Trait.TYPES) and entry.element_is("password")):
+        if not (entry.has(Trait.TYPES) and entry.element_is("password")) or marked[at].setup:
             continue
-        submit = _next_submit(entries, at + 1, len(entries))
-        if submit is None or not _is_sign_in(entries[at : submit + 1], lexicon):
+        if (submit := _next_submit(entries, at + 1, len(entries))) is None:
             continue
-        start, end = at, _last_step(entries, submit)
-        while start > 1 and _leads_up(entries[start - 1], entry, lexicon):
-            start -= 1
-        marked[start : end + 1] = [replace(each, setup=True) for each in marked[start : end + 1]]
+        start, end = _first_step(entries, at), _last_step(entries, submit)
+        if _is_sign_in(marked, start, submit, lexicon) and (
+            end + 1 < len(entries) or _says_so(entries[submit], lexicon)
+        ):
+            marked[submit] = replace(marked[submit], sends_password=True)
+            marked[start : end + 1] = [replace(each, setup=True) for each in marked[start : end + 1]]
     return marked
+
+
+def _first_step(entries: list[Entry], password: int) -> int:
+    """The other fields of its form come before it, and perhaps a page for the user's name, or a link to the form."""
+    start, field = password, entries[password].element
+    assert field
+
+    def same_form(entry: Entry) -> bool:
+        element = entry.element
+        is_beside = element is not None and (element.page.url, element.form) == (field.page.url, field.form)
+        return entry.has(Trait.EDITS) and is_beside and not entry.writes
+
+    while start > 1 and same_form(entries[start - 1]):
+        start -= 1
+    before = entries[start - 1]
+    brought_it_up = start > 1 and before.has(Trait.SUBMITS) and not (before.banner or before.risk or before.setup)
+    if not brought_it_up:
+        return start
+    gave_a_name = start > 2 and entries[start - 2].has(Trait.TYPES) and not entries[start - 3].has(Trait.EDITS)
+    if gave_a_name and start == password and not any(map(names.says_write, before.writes)):
+        return start - 2
+    is_all_that_came_before = all(
+        each.verb == "open" or each.banner or each.has(Trait.LOOKS) for each in entries[: start - 1]
+    )
+    return start - 1 if is_all_that_came_before and not before.writes else start
 
 
 def _last_step(entries: list[Entry], submit: int) -> int:
@@ -46,38 +74,46 @@ def _types_a_code(entry: Entry) -> bool:
 def _next_submit(entries: list[Entry], start: int, stop: int) -> int | None:
     """Finds the step that sends the form. If an unusual click sent something first, what follows may be the job."""
     for at, entry in enumerate(entries[start:stop], start):
-        sent = not entry.banner and (entry.writes or entry.moved or entry.observation.submitted)
-        if sent and (entry.verb == "click" or entry.key == "Enter"):
+        observation = entry.observation
+        sent = (
+            entry.writes
+            or entry.moved
+            or observation.submitted
+            or (observation.watched and not observation.asks_password)
+        )
+        if sent and not entry.banner and (entry.verb == "click" or entry.key == "Enter"):
             return at if entry.step.is_plain_click or entry.key == "Enter" else None
     return None
 
 
-def _is_sign_in(steps: list[Entry], lexicon: Lexicon) -> bool:
-    """Adding a user and changing a password also have password fields, but they are the job itself."""
-    passwords = {each.element.path for each in steps[:-1] if each.element and "password" in each.element.traits}
-    submit = steps[-1]
-    label = (submit.element.submits or submit.element.name) if submit.element else ""
-    saves = lexicon.find("commit", label) and not (
-        lexicon.find("sign_in", label) or lexicon.is_exactly("neutral", label)
+def _is_sign_in(entries: list[Entry], start: int, submit: int, lexicon: Lexicon) -> bool:
+    """Adding a user and changing a password also have password fields, but they are the job itself.
+
+    A sign-in has one password and few other fields, and it comes before any work on its site.
+    """
+    fields = [each.element for each in entries[start:submit] if each.element and each.has(Trait.TYPES)]
+    passwords = {each.path for each in fields if "password" in each.traits}
+    entry = entries[submit]
+    if len(passwords) != 1 or len({each.path for each in fields}) > MOST_FIELDS + 1 or entry.risk:
+        return False
+    if makes_an_account(_label(entry), lexicon):
+        return False
+    if _says_so(entry, lexicon):
+        return True
+    site = origin_of(entry.observation.url_before)
+    has_begun = any(
+        (each.setup or each.writes) and not each.banner and origin_of(each.observation.url_before) == site
+        for each in entries[:start]
     )
-    if len(passwords) != 1 or submit.risk or saves:
-        return False
-    requests = " ".join(path_words(str(write)) for write in submit.writes)
-    return bool(lexicon.find("sign_in", f"{label} {requests}")) or _on_sign_in_page(steps[0], lexicon)
+    is_new = any("new-password" in each.traits for each in fields) or any(map(names.says_write, entry.writes))
+    is_through = entry.moved or not entry.observation.asks_password
+    return is_through and not (has_begun or is_new)
 
 
-def _leads_up(before: Entry, password: Entry, lexicon: Lexicon) -> bool:
-    """Says whether an earlier step is part of the sign-in: another field of its form, or the link to it."""
-    if before.element is None or password.element is None:
-        return False
-    if before.has(Trait.EDITS) and before.element.page.url == password.element.page.url:
-        return before.element.form == password.element.form and not before.writes
-    is_link = before.step.is_plain_click and lexicon.starts_with("sign_in", before.element.name)
-    return is_link or (not before.setup and _on_sign_in_page(before, lexicon))
+def _says_so(submit: Entry, lexicon: Lexicon) -> bool:
+    """A name can stand in for the rest of the shape: the job may sign in again midway, or do nothing else."""
+    return any(map(names.says_sign_in, submit.writes)) or lexicon.is_exactly("sign_in", _label(submit))
 
 
-def _on_sign_in_page(entry: Entry, lexicon: Lexicon) -> bool:
-    assert entry.element
-    page = entry.element.page
-    words = f"{page.heading} {page.title} {entry.element.dialog} {path_words(page.url.partition('?')[0])}"
-    return bool(lexicon.find("sign_in", words))
+def _label(submit: Entry) -> str:
+    return (submit.element.submits or submit.element.name) if submit.element else ""

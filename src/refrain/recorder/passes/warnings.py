@@ -5,19 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
+from refrain.acting.verify.answers import SIGNS
 from refrain.flow import template
-from refrain.flow.model import Step
+from refrain.flow.model import Evidence, Role, Step
 from refrain.flow.parameterise import is_short, whole_words
 from refrain.flow.verbs import DESKTOP, Kind, Trait
 from refrain.recorder.entry import Entry
-from refrain.surfaces.observation import Cause
+from refrain.surfaces.observation import MESSAGE
 
 
-def warnings_for(step: Step, entry: Entry, params: Mapping[str, str], page_varies: bool) -> Iterator[str]:
+def warnings_for(
+    step: Step, entry: Entry, evidence: Evidence, params: Mapping[str, str], page_varies: bool
+) -> Iterator[str]:
     """`page_varies` says that the page on which the step is taken depends on the run's values."""
     yield from _about_target(step, entry, page_varies)
     yield from _about_short_values(step, params)
-    yield from _about_checks(step, entry)
+    yield from _about_checks(step, entry, evidence)
 
 
 def _about_target(step: Step, entry: Entry, page_varies: bool) -> Iterator[str]:
@@ -37,16 +40,22 @@ def _about_short_values(step: Step, params: Mapping[str, str]) -> Iterator[str]:
             yield f'"{value}" is too short to be sure of; if it is meant as {template.reference(name)}, write that'
 
 
-def _about_checks(step: Step, entry: Entry) -> Iterator[str]:
+def _about_checks(step: Step, entry: Entry, evidence: Evidence) -> Iterator[str]:
+    writes = [each for each in evidence.sent if each.role is Role.WRITE]
+    is_shown = any(not each.request or each.status == "3xx" for each in step.expects) or entry.observation.navigated
+    is_shown = (
+        is_shown or bool(SIGNS.keys() & set(evidence.traits.split())) or any("=" in each.marks for each in writes)
+    )
+    if step.effect and (writes or step.expects) and not is_shown:
+        checked = (
+            "that it was sent"
+            if all(each.request.startswith(MESSAGE) for each in writes) and writes
+            else "its HTTP status"
+        )
+        yield f"The page showed no sign that this worked, so only {checked} is checked"
     if step.expects:
-        only_statuses = all(expect.request and expect.status != "3xx" for expect in step.expects)
-        if step.effect and only_statuses and not entry.observation.navigated:
-            yield "The page showed no sign that this worked, so only its HTTP status is checked"
         return
     if step.target and step.target.via and (step.has(Trait.SUBMITS) or step.verb == "drag"):
         yield "Nothing on the screen showed that this worked; add an <expect>"
     if entry.step.on == DESKTOP and step.effect and entry.element and entry.element.dialog:
         yield "Nothing showed that this worked; add an <expect>"
-    sent = [each for each in entry.observation.requests if each.cause is Cause.DIRECT and each.method != "GET"]
-    if step.has(Trait.SUBMITS) and not all(each.own_site for each in sent):
-        yield "This sent something to another site, and nothing checks the result; add an <expect>"

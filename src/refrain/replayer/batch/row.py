@@ -57,7 +57,7 @@ class RowRun:
             self.is_fatal |= error.code in _FATAL
             with suppress(RefrainError):  # the ledger keeps the intent, which errs on the safe side
                 if self.was_tried:
-                    await self._set_state(RowState.IN_DOUBT if self.result.writes else RowState.FAILED, error.message)
+                    await self._set_state(RowState.IN_DOUBT if error.written else RowState.FAILED, error.message)
                     if self._is_in_doubt() and not self.is_fatal:
                         await self._verify(worker, may_retry=False)
 
@@ -109,8 +109,9 @@ class RowRun:
     def _note_if_lead_in_failed(self, interpreter: Interpreter) -> None:
         """A failure to open or sign in ends the batch, unless this row's own values went into that."""
         failed, own = interpreter.current, self.row.params.keys()
-        if failed and (failed.setup or failed.number == 1):
-            self.is_fatal |= not own & (self._lead_in.who if failed.setup else self._lead_in.where)
+        was_signing_in = bool(failed and failed.setup) or interpreter.runtime.gate.sign_in.may_have_failed
+        if failed and (was_signing_in or failed.number == 1):
+            self.is_fatal |= not own & (self._lead_in.who if was_signing_in else self._lead_in.where)
 
     async def _sign_in_had_expired(self, worker: Worker) -> bool:
         if not self._lead_in.setups:

@@ -10,12 +10,15 @@ from dataclasses import replace
 from refrain.acting.action import Action
 from refrain.acting.binding import Scope, bind, check_table_path, check_uploads, full_url
 from refrain.acting.fence.rules import origin_of
+from refrain.acting.recorded import Recorded
 from refrain.errors import Code, RefrainError
 from refrain.files import check_destination
 from refrain.flow import template
-from refrain.flow.model import Expect, Target
-from refrain.flow.seal import evidence_for
+from refrain.flow.model import Evidence, Expect, Target
+from refrain.flow.pattern import Pattern
+from refrain.flow.seal import evidence_for, evidence_of
 from refrain.flow.validate import templates_of
+from refrain.flow.verbs import Trait
 from refrain.replayer.prepare.inputs import BoundInputs, Site
 from refrain.replayer.prepare.program import PlannedStep
 from refrain.targeting.bound import BoundTarget
@@ -51,7 +54,15 @@ class Plan:
             action = replace(action, options={"patient": "true"})
         if self.inputs.dry_run:
             action.options.pop("save", "")
-        return replace(action, in_setup=planned.setup is not None)
+        recorded, program = self._recorded(evidence_of(flow, step)), self.program
+        return replace(
+            action,
+            in_setup=planned.setup is not None,
+            recorded=recorded,
+            known_reads=program.reads if recorded or step.has(Trait.LOOKS) else program.unmistakable_reads,
+            is_last=planned is program.last_action,
+            precedes_secret=program.types_a_secret(planned.number + 1),
+        )
 
     def target_after(self, planned: PlannedStep) -> Target | None:
         """The next step's target, to be looked up early if this step has nothing to wait for.
@@ -103,6 +114,13 @@ class Plan:
             if len(tables) > 1 and path.suffix.lower() == ".csv":
                 hint = 'Use a .json file, or give each <get> its own save="FILE.csv".'
                 raise RefrainError(Code.INVALID_INPUT, f"{len(tables)} tables do not fit in one CSV file.", hint)
+
+    def _recorded(self, evidence: Evidence | None) -> Recorded | None:
+        if evidence is None or "watched" not in (traits := frozenset(evidence.traits.split())):
+            return None
+        messages = Pattern.render(evidence.errors, self.values) if evidence.errors else None
+        names = {name for sent in evidence.sent for name in sent.carries.split()} & self.values.keys()
+        return Recorded(evidence.sent, traits, messages, {name: str(self.values[name]) for name in names})
 
     def _opened(self, planned: PlannedStep) -> str:
         try:

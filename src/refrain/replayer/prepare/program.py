@@ -8,9 +8,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from refrain.errors import RefrainError
+from refrain.flow import template
 from refrain.flow.linker import link
-from refrain.flow.model import Body, Group, Step
+from refrain.flow.model import Body, Group, Role, Sent, Step
+from refrain.flow.seal import evidence_of
 from refrain.flow.validate import validate
+from refrain.flow.verbs import Trait
 from refrain.flow.writer import step_line
 from refrain.lexicon import load_lexicon
 from refrain.settings import load_settings
@@ -66,6 +69,32 @@ class Program:
     def opening(self) -> PlannedStep | None:
         """The step that opens the browser, if any does."""
         return next((each for each in self.steps if each.step.verb == "open" and each.step.values), None)
+
+    @functools.cached_property
+    def last_action(self) -> PlannedStep | None:
+        """The step after which a run that goes well only checks."""
+        acting = (each for each in reversed(self.steps) if not (each.is_aside or each.step.has(Trait.CHECKS)))
+        return next((each for each in acting if each.step.verb != "close"), None)
+
+    @functools.cached_property
+    def reads(self) -> tuple[Sent, ...]:
+        """What the recording saw that is no write. When a page sends such a thing varies, so any step may meet it."""
+        return tuple(dict.fromkeys(each for each in self._sent() if each.role is not Role.WRITE))
+
+    @functools.cached_property
+    def unmistakable_reads(self) -> tuple[Sent, ...]:
+        """Those that also hold for a step that nobody has seen: no write looks the same, or could."""
+        writes = {(each.request, each.call) for each in self._sent() if each.role is Role.WRITE}
+        named = (each for each in self.reads if each.call or each.role is Role.ASIDE or each.request[:3] != "WS ")
+        return tuple(each for each in named if (each.request, each.call) not in writes)
+
+    def types_a_secret(self, number: int) -> bool:
+        step = self.steps[number - 1].step if 1 < number <= len(self.steps) else Step("if")
+        names = {name for text in step.values for name in template.names(text)} if step.has(Trait.TYPES) else set()
+        return any(secret.name in names for secret in self.flow.secrets)
+
+    def _sent(self) -> Iterator[Sent]:
+        return (sent for each in self.steps if (seen := evidence_of(self.flow, each.step)) for sent in seen.sent)
 
     @property
     def address(self) -> str:

@@ -127,7 +127,7 @@ _LOOKS = ("html_id", "field", "type", "test_id", "classes", "href", "hint", "lan
 
 
 def _updated(evidence: Evidence, target: Target, changes: dict[str, str]) -> Evidence:
-    return replace(evidence, **changes | {"of": target_digest(target)})
+    return replace(evidence, **changes | {"of": target_digest(target)})  # type: ignore[arg-type]
 
 
 def _expectation(heal: Heal, general: Generaliser, plan: Plan, vault: Vault) -> dict[str, str | None]:

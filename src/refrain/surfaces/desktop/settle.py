@@ -64,6 +64,8 @@ class DesktopSettler:
             messages=tuple(_messages(now, said_before)),
             said_before=said_before,
             changed=[top.node for top in now.tops] != [top.node for top in self.before.tops],
+            modals=tuple(text for text in _dialogs(now) if text not in _dialogs(self.before)),
+            watched=True,
             exited=self._app.exited,
             tab_before=self.number_of(self.before),
             tab=self.number_of(now) if now.main else self.number_of(self.before),
@@ -102,6 +104,10 @@ class DesktopSettler:
             await asyncio.sleep(calm / 3)
             idle = idle and not self._app.program.is_working()
         return idle
+
+
+def _dialogs(tree: Tree) -> list[str]:
+    return [dialog_text(top) for top in tree.windows if top is not tree.main and is_dialog(tree, top)]
 
 
 def _messages(tree: Tree, said_before: tuple[str, ...]) -> list[Message]:

@@ -116,7 +116,7 @@ class DesktopSurface(DesktopQuery):
         self._in_step, self._before = True, await self._app.recent()
         self._settler.begin(self._before)
 
-    async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1) -> Observation:
+    async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1, motion: bool = False) -> Observation:
         """Ignores `linger`, since an application's timers cannot be seen."""
         return await self._settler.settle(deadline, calm)
 

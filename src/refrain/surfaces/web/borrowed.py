@@ -31,4 +31,4 @@ async def borrow(page: Page, launch: Launch) -> WebSurface:
         tabs = Tabs(RunningContext(page.context.browser, page.context, None, None))
         stack.push_async_callback(tabs.listeners.remove_all)
         await tabs.start_on(page)
-        return WebSurface(tabs, stack.pop_all(), launch)
+        return await WebSurface.on(tabs, stack, launch)

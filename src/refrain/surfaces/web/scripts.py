@@ -33,6 +33,17 @@ def script(name: str) -> str:
 
 
 @functools.cache
+def page_hook() -> str:
+    """Gives the script for a page's own world."""
+    return f"(() => {{\n{script('sockets')}\n{script('hook')}\n}})();"
+
+
+@functools.cache
+def worker_hook() -> str:
+    return f"(() => {{\n{script('sockets')}\n{script('worker')}\n}})();"
+
+
+@functools.cache
 def loader() -> str:
     """Gives a script that does nothing until LOAD runs. A tab is sent it, and compiles it, once for all documents."""
     body = "\n".join(map(script, _SCRIPTS))

@@ -33,6 +33,9 @@ class PageObserver:
         self._start = self._last = Observation()
         self._explained = self._begun = True
         self._acting: Frame | None = None
+        # Each frame's `stateOfForms` in js/status.js, as the step began and at the last look.
+        self._before: list[dict[str, Any]] = []
+        self._states: list[dict[str, Any]] = []
 
     @property
     def dialog(self) -> Dialog | None:
@@ -62,18 +65,19 @@ class PageObserver:
     def _begin_with(self, answers: Statuses) -> None:
         if answers:
             self._explain(answers)
+        self._states = [answer["state_of_forms"] for _, answer in answers]
         self.restart(tuple(text for _, answer in answers for text in answer["messages"]))
 
     def restart(self, said: tuple[str, ...]) -> None:
         """Forgets the last step's effects. `said` are the messages that already show."""
-        tab, self._begun = self._tabs.current, True
+        tab, self._begun, self._before = self._tabs.current, True, self._states
         self.traffic.begin(LINGER_TIMEOUT)
         self.traffic.own_hosts = {host_of(tab.page.url), *(self.traffic.own_hosts if tab.dialog else ())}
         self._tabs.alerts.clear()
         self._tabs.downloads.clear()
         tab.popups_due.clear()
         self._start = Observation(
-            Page(tab.page.url), tab.page.url, said_before=said, tab=tab.number, tab_before=tab.number
+            Page(tab.page.url), tab.page.url, said_before=said, tab=tab.number, tab_before=tab.number, watched=True
         )
         self._last = self._start
 
@@ -81,7 +85,7 @@ class PageObserver:
         self._acting = frame
         self.traffic.own_hosts.add(host_of(url))
 
-    async def settle(self, deadline: float, calm: float, linger: float) -> Observation:
+    async def settle(self, deadline: float, calm: float, linger: float, *, motion: bool = False) -> Observation:
         started = time.monotonic()
         while not self._tabs.current.dialog:
             under_way = len(self._awaited()), len(self._caused())
@@ -93,6 +97,7 @@ class PageObserver:
                 status["calm"] < calm for _, status in statuses
             )
             lingering = restless or self._lingering(statuses, linger) or not self._is_explained()
+            lingering = lingering or self.traffic.is_being_answered() or (motion and self._is_moving(statuses))
             # An answer that came during the look may not have been handled yet: look once more.
             if not (awaited or lingering or self._awaited()) and under_way == (0, len(self._caused())):
                 break
@@ -105,7 +110,7 @@ class PageObserver:
     async def busy(self, *, scripts_only: bool) -> bool:
         if scripts_only:
             return any(each.type == "script" and each.age < LINGER_TIMEOUT for each in self.traffic.pending())
-        if self._navigating() or not (statuses := await self.poll(barrier=True)):
+        if self._navigating() or self.traffic.is_being_answered() or not (statuses := await self.poll(barrier=True)):
             return True
         if any(each.age < LINGER_TIMEOUT or self.traffic.is_own_site(each) for each in self.traffic.pending()):
             return True
@@ -158,12 +163,8 @@ class PageObserver:
     def _blocking_reason(self) -> str:
         """Names what the step cannot be judged without, or gives ""."""
         for each in self.traffic.pending():
-            writes = each.method != "GET" and each.cause is not Cause.ARRIVAL and self.traffic.is_own_site(each)
-            if (
-                not each.status
-                and each.age < time.monotonic() - self.traffic.began + 1
-                and (writes or each.is_top_document)
-            ):
+            is_a_page = each.is_top_document or (each.type == "document" and each.method != "GET")
+            if is_a_page and not each.status and each.age < time.monotonic() - self.traffic.began + 1:
                 return f"an answer to {self.traffic.as_request(each)}"
         if self._navigating():
             return "the page to load"
@@ -188,6 +189,12 @@ class PageObserver:
             if recent and any(delay <= longest.get(whose, -1) for delay, whose in timers):
                 return True
         return False
+
+    def _is_moving(self, statuses: Statuses) -> bool:
+        if time.monotonic() - self.traffic.began > LINGER_TIMEOUT:
+            return False
+        has_sent = any(each.method != "GET" and each.cause is Cause.DIRECT for each in self.traffic.log)
+        return not has_sent and any(status["hook"] and status["hook"].get("moving") for _, status in statuses)
 
     def _is_explained(self) -> bool:
         """Says whether the browser has reported every request that the page says it sent, or has had time to."""
@@ -215,6 +222,15 @@ class PageObserver:
         self._explain(statuses)
         top = statuses[0][1]
         moved = [status for frame, status in statuses[1:] if frame is self._acting and not status["began"]]
+        self._states = states = [status["state_of_forms"] for _, status in statuses]
+
+        def new(key: str) -> tuple[str, ...]:
+            old = {text for state in self._before for text in state[key]}
+            return tuple(text for state in states for text in state[key] if text not in old)
+
+        # A field of a page that has come anew was marked by the answer, whatever the page before showed.
+        anew = [text for _, status in statuses if not status["began"] for text in status["state_of_forms"]["flagged"]]
+        filled_before = sum(state["filled"] for state in self._before)
         self._last = replace(
             self._start,
             page=serde.load(Page, top["page"]),
@@ -224,7 +240,14 @@ class PageObserver:
             messages=tuple(serde.load(Message, each) for _, status in statuses for each in status["messages"]),
             invalid=tuple(dict.fromkeys(text for _, status in statuses for text in status["invalid"])),
             submitted=any(status["submitted"] for _, status in statuses),
-            forms=tuple(form for _, status in statuses for form in status["forms"]),
+            modals=new("modals"),
+            closed_modal=sum(len(each["modals"]) for each in states)
+            < sum(len(each["modals"]) for each in self._before),
+            opens_a_form=bool(new("forms")),
+            flagged=tuple(dict.fromkeys((*new("flagged"), *anew))),
+            still_filled=sum(state["filled"] for state in states) >= filled_before,
+            asks_password=any(state["password"] for state in states),
+            forms=tuple(form for state in states for form in state["forms"]),
             changed=any(status["changed"] or not status["began"] for _, status in statuses),
             tab=self._tabs.current.number,
         )

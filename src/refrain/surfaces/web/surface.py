@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext, suppress
-
-from playwright.async_api import Error, Route
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 
 from refrain.errors import Code
+from refrain.flow.verbs import Trait
 from refrain.surfaces.observation import Dialog, Observation, Request
 from refrain.surfaces.protocol import Gesture, NotActionable, Receipt
 from refrain.surfaces.web import environment
 from refrain.surfaces.web.capture.watcher import WebCapture
+from refrain.surfaces.web.channels import Channels
 from refrain.surfaces.web.input.delivery import Delivery
 from refrain.surfaces.web.input.dispatch import handler_for
 from refrain.surfaces.web.input.page import answer_dialog
@@ -25,11 +25,20 @@ _REQUESTS_A_TAB = 1000  # each holds some 30 KB until its tab is closed
 
 
 class WebSurface(WebQuery):
-    def __init__(self, tabs: Tabs, stack: AsyncExitStack, launch: Launch) -> None:
+    def __init__(self, tabs: Tabs, launch: Launch) -> None:
         super().__init__(tabs, launch.vault)
-        self._observer, self._stack, self._origin = PageObserver(tabs), stack, launch.origin
+        self._observer, self._stack, self._origin = PageObserver(tabs), AsyncExitStack(), launch.origin
         self._capture: WebCapture | None = None
-        self._lets_through: Callable[[Request], bool] | None = None
+        self._channels = Channels(tabs, self._observer.traffic)
+
+    @classmethod
+    async def on(cls, tabs: Tabs, stack: AsyncExitStack, launch: Launch) -> WebSurface:
+        """Makes a surface of tabs that have been started. It takes over what `stack` has to close."""
+        surface = cls(tabs, launch)
+        await surface._channels.start()
+        surface._stack.push_async_callback(surface._channels.stop)  # last, since a page may send as it closes
+        surface._stack.push_async_exit(stack.pop_all())
+        return surface
 
     @classmethod
     async def start(
@@ -44,7 +53,7 @@ class WebSurface(WebQuery):
             tabs = Tabs(running)
             await tabs.start(reuse=reuse_tab)
             stack.push_async_callback(tabs.close_own if launch.cdp else running.save_profile)
-            return cls(tabs, stack.pop_all(), launch)
+            return await cls.on(tabs, stack, launch)
 
     @property
     def dialog(self) -> Dialog | None:
@@ -85,8 +94,8 @@ class WebSurface(WebQuery):
     async def start_observing(self) -> None:
         await self._observer.begin()
 
-    async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1) -> Observation:
-        return await self._observer.settle(deadline, calm, linger)
+    async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1, motion: bool = False) -> Observation:
+        return await self._observer.settle(deadline, calm, linger, motion=motion)
 
     def observation(self) -> Observation:
         return self._observer.observation()
@@ -96,39 +105,19 @@ class WebSurface(WebQuery):
 
     @asynccontextmanager
     async def writes_blocked(self) -> AsyncIterator[None]:
-        async def block_writes(route: Route) -> None:
-            request = route.request
-            with suppress(Error):
-                if request.method in ("GET", "HEAD", "OPTIONS") and not request.is_navigation_request():
-                    await route.fallback()
-                else:
-                    await route.abort("aborted")
+        def only_fetches(request: Request) -> bool:
+            is_a_fetch = request.method in ("GET", "HEAD", "OPTIONS") and not request.document
+            return is_a_fetch and (outer is None or outer(request))
 
-        await self._tabs.listeners.route(block_writes)
+        outer = self._channels.filter
+        await self._channels.set_filter(only_fetches)
         try:
             yield
         finally:
-            await self._tabs.listeners.unroute(block_writes)
-            self.claim_requests()  # they never left, so they are no later step's writes
+            await self._channels.set_filter(outer)
 
     async def filter_requests(self, lets_through: Callable[[Request], bool] | None) -> None:
-        before, self._lets_through = self._lets_through, lets_through
-        if (before is None) != (lets_through is None):
-            listeners = self._tabs.listeners
-            with suppress(Error):  # a browser that has died lets nothing through, and the step will say so
-                await (
-                    listeners.route(self._filter_request) if lets_through else listeners.unroute(self._filter_request)
-                )
-
-    async def _filter_request(self, route: Route) -> None:
-        traffic = self._observer.traffic
-        with suppress(Error):
-            request = traffic.proposed(route.request)
-            if request is None or self._lets_through is None or self._lets_through(request):
-                await route.fallback()
-            else:
-                traffic.forget(route.request)
-                await route.abort("aborted")
+        await self._channels.set_filter(lets_through)
 
     async def start_over(self) -> None:
         """Leaves one tab and no open dialog, as the next row of a batch expects."""
@@ -148,6 +137,10 @@ class WebSurface(WebQuery):
         if gesture.secret or self._vault.secrets:
             environment.refuse_if_logged()
         delivery = Delivery(gesture, self._tabs, self._observer.traffic)
+        if not gesture.secret:
+            picked = gesture.element and gesture.element.role in ("option", "radio")
+            typed = gesture.values if gesture.has(Trait.TYPES | Trait.CHOOSES) else ()
+            self._observer.traffic.note_values([gesture.element.name] if gesture.element and picked else typed)
         await delivery.tab.release_keys()  # any that a dialog kept down, if a person has answered it
         try:
             if gesture.element:

@@ -39,7 +39,8 @@ class Tab:
         self.dialog: Dialog | None = None
         self.crashed = False
         self.deadline = 0.0
-        self.top_frame_id = ""
+        self.top_frame_id = self.context_id = ""
+        self._is_identified = asyncio.Event()
         self.documents: dict[str, int] = {}  # how many each frame has shown
         self.popups_due: list[float] = []  # for each new tab that it has asked for, until when that is awaited
         self._held_keys: list[str] = []
@@ -48,6 +49,7 @@ class Tab:
         self._interrupted: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._session = asyncio.ensure_future(self._connect())
         self._session.add_done_callback(_ignore_failure)
+        self._session.add_done_callback(lambda _: self._is_identified.set())
         listeners.on(page, "close", lambda _: self.interrupt())
         listeners.on(page, "crash", lambda _: self._crash())
 
@@ -60,6 +62,10 @@ class Tab:
     def leaving(self) -> bool:
         """Is true just after a frame has asked to navigate."""
         return any(time.monotonic() - since < _NAVIGATION_NOTICE for since in self._leaving.values())
+
+    async def identified(self) -> None:
+        """Returns once its ids are known, or never will be. Unlike `session`, it does not wait for the page."""
+        await self._is_identified.wait()
 
     async def session(self) -> CDPSession:
         return self._session.result() if self._is_connected() else await self.race(asyncio.shield(self._session))
@@ -158,7 +164,9 @@ class Tab:
         self._follow(session)
         session.on("Page.windowOpen", lambda _: self.popups_due.append(time.monotonic() + _POPUP_TIMEOUT))
         # Asked of the browser, not of the page, which may be held up by a dialog. A tab's id is its top frame's.
-        self.top_frame_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
+        target = (await session.send("Target.getTargetInfo"))["targetInfo"]
+        self.top_frame_id, self.context_id = target["targetId"], target.get("browserContextId", "")
+        self._is_identified.set()
         await asyncio.gather(
             session.send("Page.enable"),
             session.send(

@@ -13,7 +13,7 @@ from refrain.surfaces.web.frames import Frame
 from refrain.surfaces.web.launch import RunningContext, refused_settings
 from refrain.surfaces.web.listeners import Listeners
 from refrain.surfaces.web.node import Node
-from refrain.surfaces.web.scripts import script
+from refrain.surfaces.web.scripts import page_hook
 from refrain.surfaces.web.tab import PageGone, Tab
 from refrain.surfaces.web.tab_replacement import replacement_for
 
@@ -22,7 +22,7 @@ _PAUSE = 0.03  # seconds between looks at a page that has sent no event
 
 class Tabs:
     def __init__(self, running: RunningContext) -> None:
-        self.running, self.listeners = running, Listeners(running.context)
+        self.running, self.listeners = running, Listeners()
         self.top_frames: dict[Page, Frame] = {}
         self.alerts: list[str] = []
         self.downloads: list[Download] = []
@@ -39,7 +39,7 @@ class Tabs:
     async def start(self, *, reuse: bool) -> None:
         """Opens the first tab. With `reuse` it takes an attached browser's own, as an Electron app allows no other."""
         context = self.running.context
-        await context.add_init_script(script("hook"))
+        await context.add_init_script(page_hook())
         if not (reuse and self._foreign):
             try:
                 self._adopt(page := await context.new_page())
@@ -52,11 +52,11 @@ class Tabs:
         self._foreign.discard(page)
         self._adopt(page)
         with suppress(Error):
-            await page.evaluate(script("hook"))
+            await page.evaluate(page_hook())
 
     async def start_on(self, page: Page) -> None:
         """Starts on a page that another program has opened."""
-        await self.running.context.add_init_script(script("hook"))
+        await self.running.context.add_init_script(page_hook())
         self._foreign.discard(page)
         self._adopt(page)
 

@@ -72,6 +72,7 @@ class Timeline:
         match report.get("becomes"):
             case None if action.verb == "fill":
                 self.current = replace(action, values=tuple(report["values"]))
+                self._observer.traffic.note_values(report["values"], replacing=action.values)
             case "drag" if action.capture:
                 partner = actions.capture_from(frame, report["partner"])
                 self.current = replace(action, verb="drag", partner=partner, options=report["options"])
@@ -111,6 +112,8 @@ class Timeline:
         return observation
 
     def _begin(self, action: UserAction) -> None:
+        if action.verb in ("fill", "select") and not action.password:
+            self._observer.traffic.note_values(action.values)
         self.current, self._began_at, self._began_in = action, time.monotonic(), self._document()
 
     def _switch_to(self, tab: Tab) -> None:

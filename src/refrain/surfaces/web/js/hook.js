@@ -1,4 +1,4 @@
-// Runs in the page's own world before its scripts. It changes no behaviour. It notes which timers and requests a
+// Runs in the page's own world before its scripts, after sockets.js. It changes no behaviour. It notes which timers and requests a
 // step set off, and which elements listen, and tells the isolated world when that asks with an event.
 (() => {
   const installed = Symbol.for("refrain");
@@ -8,7 +8,8 @@
   /** @typedef {{kind: "input" | "repeat" | "other", step: number, depth: number}} Cause */
   const INPUTS = `click dblclick contextmenu auxclick mousedown mouseup mouseover mousemove pointerdown pointerup
     pointerover keydown keyup keypress beforeinput input change submit focus blur dragstart drop dragend wheel scroll`.split(/\s+/);
-  const TRACKED_EVENTS = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|input|change|keydown|keyup|submit|scroll)$/;
+  const TRACKED_EVENTS = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|input|change|keydown|keyup|submit|scroll|transitionend|animationend)$/;
+  const MOTION_ENDS = ["transitionend", "animationend"];
   const listen = EventTarget.prototype.addEventListener;
   const stringify = JSON.stringify;
 
@@ -26,9 +27,16 @@
 
   for (const type of INPUTS) listen.call(window, type, (event) => (input = event), { capture: true, passive: true });
 
+  /** @type {WeakSet<Animation>} */ const animatedBefore = new WeakSet();
+  /** @type {WeakMap<object, number>} The step that set each element in motion. */ const movedIn = new WeakMap();
+  /** @type {Event | null} */ let motionEnd = null;
+  for (const type of MOTION_ENDS) listen.call(window, type, (event) => (motionEnd = event), { capture: true, passive: true });
+
   /** @returns {Cause} */
-  const cause = () =>
-    input?.eventPhase && step ? { kind: "input", step, depth: 0 } : (running ?? { kind: "other", step, depth: 0 });
+  function cause() {
+    const since = input?.eventPhase ? step : motionEnd?.eventPhase && movedIn.get(/** @type {object} */ (motionEnd.target));
+    return since ? { kind: "input", step: since, depth: 0 } : (running ?? { kind: "other", step, depth: 0 });
+  }
 
   /** Keeps a cause for a callback, and for the promise reactions that follow it. @param {Cause} given */
   async function enter(given) {
@@ -92,16 +100,28 @@
     wrap(window, name, (original, self, args) => (timers.delete(args[0]), Reflect.apply(original, self, args)));
   }
 
-  /** @param {unknown} method @param {unknown} url */
+  /** Notes what set a request off, and gives that. @param {unknown} method @param {unknown} url */
   function note(method, url) {
     const { kind, step: since } = cause();
     const current = since === step;
-    const why = kind === "input" ? (current ? "direct" : "earlier") : kind === "other" && current ? "indirect" : "background";
+    const why = kind === "repeat" || !(current || since) ? "background" : !current ? "earlier" : kind === "input" ? "direct" : "indirect";
     const address = URL.parse?.(String(url), document.baseURI);
-    if (!address?.protocol.startsWith("http") || calls.size > 500) return;
+    if (!address || !/^(http|ws)/.test(address.protocol) || calls.size > 500) return why;
     const key = `${String(method).toUpperCase()} ${address.origin}${address.pathname}${address.search}`;
     const whys = calls.get(key) ?? [];
     if (whys.length < 100) calls.set(key, [...whys, why]);
+    return why;
+  }
+
+  watchSockets((report) => /** @type {any} */ (window).refrainReport(report), (url) => note("WS", url));
+  wrap(Navigator.prototype, "sendBeacon", (original, self, args) => (note("POST", args[0]), Reflect.apply(original, self, args)));
+
+  /** The browser gives Refrain an answer only once it has been read, which the page may never do. @param {Response} response */
+  async function readThrough(response) {
+    const reader = /event-stream/.test(response.headers.get("content-type") ?? "") ? null : response.clone().body?.getReader();
+    for (let size = 0, part; reader && !(part = await reader.read()).done; ) {
+      if ((size += part.value.length) > 1e6) return void reader.cancel();
+    }
   }
 
   /** @param {Promise<unknown>} promise */
@@ -114,8 +134,12 @@
   wrap(window, "fetch", (original, self, args) => {
     const [resource, init] = args;
     const request = resource instanceof Request ? resource : null;
-    note(init?.method ?? request?.method ?? "GET", request?.url ?? resource);
-    const answer = Reflect.apply(original, self, args);
+    const method = init?.method ?? request?.method ?? "GET";
+    const why = note(method, request?.url ?? resource);
+    let answer = Reflect.apply(original, self, args);
+    if (why === "direct" || !/^get$/i.test(method)) {
+      answer = answer.then((/** @type {Response} */ response) => (readThrough(response).catch(() => {}), response));
+    }
     return cause().kind === "input" ? awaited(answer) : answer;
   });
   // The browser reports a fetch as finished only once its body is read, which a page may never do.
@@ -149,6 +173,20 @@
   /** @param {any} target @param {string[]} types */
   const listensTo = (target, types) => types.some((type) => target[`on${type}`] || heard.get(target)?.has(type));
 
+  /** Whether this step has set off a motion that will end, and whose end the page waits for. */
+  function isMoving() {
+    let moving = false;
+    for (const animation of document.getAnimations().slice(0, 100)) {
+      const target = /** @type {KeyframeEffect | null} */ (animation.effect)?.target;
+      if (!target || animatedBefore.has(animation) || animation.playState !== "running") continue;
+      movedIn.set(target, step);
+      let heard = !(animation instanceof CSSTransition || animation instanceof CSSAnimation) || listensTo(window, MOTION_ENDS);
+      for (let /** @type {Node | null} */ node = target; node && !heard; node = node.parentNode) heard = listensTo(node, MOTION_ENDS);
+      moving ||= heard && Number(animation.effect?.getComputedTiming().endTime) <= 3000;
+    }
+    return moving;
+  }
+
   // Answers by cancelling the event: does this element listen? With "+" first: it, or anything above it?
   listen.call(window, "refrain:hears", (event) => {
     event.stopImmediatePropagation();
@@ -164,6 +202,7 @@
       waiting: waiting.count,
       sending: sending.count,
       drawing,
+      moving: step > 0 && isMoving(),
       calls: [...calls],
       // [seconds, whose]: set off by this step, by the page's loading, or by something else.
       timers: pending.slice(0, 200).map(({ delay, cause }) => [
@@ -173,6 +212,7 @@
     });
     if (/** @type {CustomEvent} */ (event).detail === "begin") {
       step += 1;
+      for (const animation of document.getAnimations()) animatedBefore.add(animation);
       calls = new Map();
       waiting = { count: 0 };
       sending = { count: 0 };

@@ -22,7 +22,45 @@ function isMessage(el) {
   const marked = el.matches("[role=alert],[role=status],[aria-live],output") || MESSAGE_CLASS.test(`${attribute(el, "class")} ${attribute(el, "id")}`.replace(/([a-z])([A-Z])/g, "$1-$2"));
   const wraps = () => /error|invalid/i.test(attribute(el, "class")) && hasOwnText(el); // an error that holds its field
   return marked && (el.textContent ?? "").length < 4000 && (!el.querySelector("input:not([type=hidden]),select,textarea,table") || wraps())
-    && visible(el) && !!textOf(el, isControl);
+    && visible(el) && !!textOf(el, isControl) && !foldedAway(el);
+}
+
+/** Whether it is in a part that is folded shut or pushed out of the window. A toast may only be on its way in. @param {El} el */
+function foldedAway(el) {
+  const box = el.getBoundingClientRect();
+  const cutOff = ancestry(el).slice(1).some((above) => {
+    const { overflowY, position } = styleOf(above);
+    if (position === "fixed" && box.top >= innerHeight && above.scrollHeight <= above.clientHeight + 1) return true;
+    return /hidden|clip|auto|scroll/.test(overflowY) && !above.matches("html,body") && above.clientHeight === 0 && styleOf(el).position === "static";
+  });
+  return cutOff && !closest(el, `${LIVE},[class*=toast i]`) && !ancestry(el).some((node) => node.getAnimations().length);
+}
+
+const FIELD = "input:not([type=hidden],[type=submit],[type=button]),select,textarea";
+
+/** The fields that an error message is about: those that name it, or the few that share a small box with it. @param {El} message */
+function fieldsBeside(message) {
+  const id = attribute(message, "id") && CSS.escape(attribute(message, "id"));
+  const naming = id ? everywhere(`[aria-describedby~="${id}"],[aria-errormessage~="${id}"]`).filter((el) => el.matches(FIELD)) : [];
+  const box = ancestry(message).slice(0, 4).find((node) => node.querySelector(FIELD));
+  const isSmall = box && !box.matches("form,body,main") && !box.querySelector("button,[type=submit]") && within(box, FIELD).length <= 3;
+  return [...naming, ...(isSmall ? within(box, FIELD).slice(0, 1) : [])];
+}
+
+/** What a refusal changes: open dialogs, fields that are marked invalid, and how many fields hold text. @param {Map<El, Message>} messages */
+function stateOfForms(messages) {
+  const texts = everywhere("input:not([type=hidden],[type=checkbox],[type=radio],[type=submit],[type=button]),textarea").slice(0, 300);
+  // Angular's own class is also on a required field that nobody has touched.
+  const marked = everywhere("[aria-invalid=true],:is(input,select,textarea):is([class*=invalid i],[class*=error i])").slice(0, 30)
+    .filter((el) => attribute(el, "aria-invalid") === "true" || /(^|[\s_-])(invalid|error)(\s|$)/i.test(attribute(el, "class").replaceAll("ng-invalid", "")));
+  const beside = [...messages].filter(([, { tone }]) => tone === "error").slice(0, 30).flatMap(([el]) => fieldsBeside(el));
+  return {
+    forms: everywhere("form").slice(0, 30).filter(visible).map(formSignature),
+    modals: everywhere(`${DIALOG},.modal`).slice(0, 30).filter(visible).map((el) => textOf(el, undefined, 200)).filter(Boolean),
+    flagged: [...marked, ...beside].filter(visible).map((el) => nameOf(el) || el.name || "A field"),
+    filled: texts.filter((el) => el.value && !/^(password|file)$/.test(el.type)).length,
+    password: texts.some((el) => el.type === "password" && visible(el)),
+  };
 }
 
 /** @param {El} el @returns {Message} */
@@ -94,9 +132,10 @@ function observeRoots() {
 /** A step begins: from here on, what the page does is the step's doing. Gives the hook's notes up to now. */
 function begin() {
   observeRoots();
-  messagesBefore = new Map([...messagesNow()].map(([el, { text }]) => [el, text]));
+  const messages = messagesNow();
+  messagesBefore = new Map([...messages].map(([el, { text }]) => [el, text]));
   [messagesSince, touched, invalid, submitted, began] = [new Map(), new Set(), [], false, true];
-  return { hook: askHook("begin"), messages: [...messagesBefore.values()], url: location.href };
+  return { hook: askHook("begin"), messages: [...messagesBefore.values()], url: location.href, state_of_forms: stateOfForms(messages) };
 }
 
 /** Gives the page's status. With `barrier`, it first waits for the reaction to the last input. @param {boolean} barrier */
@@ -108,7 +147,8 @@ async function pageStatus(barrier) {
 function currentStatus() {
   memos = new Map();
   observeRoots();
-  const showing = [...messagesNow()].map(([el, message]) => ({ ...message, fresh: messagesBefore.get(el) !== message.text }));
+  const messages = messagesNow();
+  const showing = [...messages].map(([el, message]) => ({ ...message, fresh: messagesBefore.get(el) !== message.text }));
   const passed = [...messagesSince.values()].filter(({ text }) => !showing.some((message) => message.text === text));
   return {
     document: DOCUMENT_ID,
@@ -121,8 +161,8 @@ function currentStatus() {
     hook: askHook("notes"),
     page: pageFacts(),
     messages: [...passed.map((message) => ({ ...message, fresh: true, gone: true })), ...showing],
-    forms: everywhere("form").slice(0, 30).filter(visible).map(formSignature),
     changed: touched.size > 0,
+    state_of_forms: stateOfForms(messages),
     invalid,
     submitted,
   };

@@ -1,39 +1,21 @@
-"""Which steps and which requests write. The fence asks before a step, and the verdict after it."""
+"""Whether a step may write, as far as can be told before it is taken."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from urllib.parse import urlsplit
 
 from refrain.acting.context import ONLY_SELECT, StepContext
+from refrain.acting.writes.names import has_a_record
+from refrain.acting.writes.requests import link_says_it_writes
 from refrain.flow.model import Effect
-from refrain.flow.pattern import Pattern
 from refrain.flow.verbs import Trait
 from refrain.lexicon import Lexicon
-from refrain.surfaces.observation import Cause, Request
 
-READING_METHODS = ("GET", "HEAD", "OPTIONS")
 # Enter, Delete, Space, a function key, or a shortcut other than select all, copy and paste.
 _COMMAND_KEYS = re.compile(r"Enter$|^(Delete|Space|F\d+)$|(Control|Alt|Meta).*\+(?![acv]$)\w$")
 
 
-def writes_among(requests: Sequence[Request], reads: Sequence[Pattern], lexicon: Lexicon) -> tuple[Request, ...]:
-    """`reads` are the requests that the user's settings call reads, whatever their method."""
-
-    def is_write(request: Request) -> bool:
-        if request.method in READING_METHODS or not request.own_site or request.asks_only:
-            return False
-        if request.cause is Cause.BACKGROUND or (request.cause is Cause.ARRIVAL and not request.status):
-            return False
-        return not is_beacon(request, lexicon) and not any(
-            pattern.matches_request(request.method, request.url) for pattern in reads
-        )
-
-    return tuple(filter(is_write, requests))
-
-
-def may_write(context: StepContext) -> bool:
+def may_write(context: StepContext, lexicon: Lexicon) -> bool:
     """Whether the step may write. A recorded one says so by its `effect`; nobody has seen what a typed one does."""
     action, element = context.action, context.element
     if action.effect:
@@ -42,6 +24,10 @@ def may_write(context: StepContext) -> bool:
         return True
     if element and action.verb == "call":
         return "reads" not in element.traits
+    if action.recorded:
+        return False
+    if _link_may_write(context, lexicon):
+        return True
     if context.in_application:
         return not action.is_recorded and activates_in_application(context)
     if element is None:
@@ -74,22 +60,13 @@ def activates_in_application(context: StepContext) -> bool:
 
 def surely_writes(context: StepContext, lexicon: Lexicon) -> bool:
     """Whether a dry run must stop before a step that may write. It takes the others, and blocks their requests."""
-    unstoppable = context.in_application or context.action.verb == "call"
+    unstoppable = context.in_application or context.action.verb == "call" or _link_may_write(context, lexicon)
     return bool(context.action.effect) or unstoppable or lexicon.starts_with("commit", context.label(lexicon))
 
 
-def is_beacon(request: Request, lexicon: Lexicon) -> bool:
-    """Whether its path is that of analytics."""
-    parts = urlsplit(request.url).path.strip("/").split("/")
-    return not request.document and (
-        (len(parts) <= 2 and lexicon.is_exactly("beacons", parts[-1])) or parts[0] in ("analytics", "telemetry")
-    )
-
-
-def is_outage(request: Request) -> bool:
-    """Whether the site failed to give what its own page asked for, so that page may now show too little."""
-    return (
-        request.own_site
-        and request.cause is not Cause.BACKGROUND
-        and (request.status >= 500 or request.status in (401, 403, 429))
-    )
+def _link_may_write(context: StepContext, lexicon: Lexicon) -> bool:
+    """For a link that nobody has seen to be a read. No filter can tell its GET from one that only asks for a page."""
+    action = context.action
+    is_confirmed = action.is_recorded and any(check.text and not check.gone for check in action.checks)
+    ends_the_job = (action.is_last or is_confirmed) and action.verb == "click" and has_a_record(context.destination)
+    return ends_the_job or link_says_it_writes(context, lexicon)

@@ -1,0 +1,141 @@
+"""Keeps what success looked like as evidence: what a step sent, what was answered, and what the page showed.
+
+All of it is generalised over the job's values. No body, query, header or answer's data is kept.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from urllib.parse import parse_qsl, urlsplit
+
+from refrain.acting.verify.answers import signs_of
+from refrain.acting.verify.messages import new_messages
+from refrain.acting.writes import names
+from refrain.acting.writes.requests import READING_METHODS, is_aside
+from refrain.flow import template
+from refrain.flow.generalise import Generaliser
+from refrain.flow.model import Evidence, Role, Sent, Step
+from refrain.flow.pattern import Pattern
+from refrain.recorder.entry import Entry
+from refrain.recorder.passes.expectations import own_writes
+from refrain.surfaces.observation import Cause, Request, value_digest
+from refrain.targeting.exact import SEPARATOR
+
+_MOST_SENT = 40  # kinds of request for one step
+
+
+def with_outcome(
+    evidence: Evidence, entry: Entry, step: Step, generaliser: Generaliser, typed: Sequence[str]
+) -> Evidence:
+    """`typed` names the values that have been typed so far."""
+    observation = entry.observation
+    if not observation.watched:
+        return evidence
+    writes = [] if entry.banner else own_writes(entry)
+    others = [each for each in observation.requests if each.method not in READING_METHODS and each not in writes]
+    sent = [
+        *_merged([_write(each, entry, step, generaliser, typed) for each in writes]),
+        *(
+            _other(each, entry, generaliser)
+            for each in others
+            if each.cause is not Cause.EARLIER or each not in entry.writes
+        ),
+    ]
+    acts = bool(step.effect or writes)
+    traits = {
+        "watched": True,  # all its channels were, so it sent nothing but what is listed
+        "opener": entry.opener,  # it only opened the confirmation of something irreversible
+        "signed-in": entry.setup and entry.sends_password and not observation.asks_password,
+        "modal": acts and bool(observation.modals),  # a dialog opened
+        "asks": acts and bool(observation.dialog),  # so did a confirm() or a prompt()
+        "invalid": acts and bool(observation.flagged),  # a field was marked as invalid
+    }
+    # What the page did counts where it said nothing: see `acting/verify/answers.py`.
+    says_nothing = not any((each.text or each.heading) and not each.gone for each in step.expects)
+    signs = sorted(signs_of(entry.element, observation)) if writes and says_nothing and not entry.setup else []
+    errors = [*evidence.errors.split(SEPARATOR), *(_alerts(entry, step, generaliser) if acts else ())]
+    return replace(
+        evidence,
+        traits=" ".join([*evidence.traits.split(), *(trait for trait, has in traits.items() if has), *signs]),
+        errors=SEPARATOR.join(dict.fromkeys(filter(None, errors))),
+        sent=tuple(dict.fromkeys(sent))[:_MOST_SENT],
+    )
+
+
+def _write(request: Request, entry: Entry, step: Step, generaliser: Generaliser, typed: Sequence[str]) -> Sent:
+    values = generaliser.parameteriser.values
+    carried = [name for name in typed if name in values and value_digest(values[name]) in request.carries]
+    # A socket also brings news of other things, so only a reply that is all alike is taken for the answer.
+    marks = request.answers[0].split() if len(request.answers) == 1 else []
+    if step.target and template.names(step.target.name):  # the run's values choose the button, and so the answer
+        marks = [mark for mark in marks if not re.search("=(?!ok$|success$|0$)", mark)]
+    marks = [mark for mark in marks if mark != "[]" and not _holds_data(mark, generaliser)]
+    has_status = bool(request.status) and not request.raced
+    return Sent(
+        Role.WRITE,
+        _request(request, generaliser),
+        _call(request, generaliser),
+        " ".join(carried),
+        f"{request.status // 100}xx" if has_status else "",
+        " ".join(marks) if has_status else "",
+        _leads_to(entry, generaliser) if request.redirected and request.document and not entry.setup else "",
+    )
+
+
+def _merged(writes: list[Sent]) -> list[Sent]:
+    """Of several writes of one kind, such as messages over one socket, the one that carried most stands for all."""
+    ordered = sorted(writes, key=lambda each: len(each.carries))
+    return list({(each.request, each.call): each for each in ordered}.values())
+
+
+def _other(request: Request, entry: Entry, generaliser: Generaliser) -> Sent:
+    is_a_draft = names.says_draft(request) and not request.is_message
+    role = Role.ASIDE if entry.banner or is_aside(request) or is_a_draft else Role.READ
+    return Sent(role, _request(request, generaliser), _call(request, generaliser))
+
+
+def _request(request: Request, generaliser: Generaliser) -> str:
+    return f"{request.method} {_path(request.url, generaliser)}"
+
+
+def _path(url: str, generaliser: Generaliser) -> str:
+    segments = generaliser.address(url.partition("#")[0]).split("/")
+    return "/".join("*" if "{{" in each or "\\" in each else each for each in segments)
+
+
+def _call(request: Request, generaliser: Generaliser) -> str:
+    """A call that the run's values choose, as `action=approved` may be, is any call."""
+    return "*" if _holds_data(request.call, generaliser) else request.call
+
+
+def _holds_data(text: str, generaliser: Generaliser) -> bool:
+    words = {word.casefold() for word in re.split(r"[\s./=!]+", text)}
+    known = (*generaliser.parameteriser.values.values(), *generaliser.data)
+    return "[secret:" in text or any(value.casefold() in words for value in known if len(value) > 2)
+
+
+def _leads_to(entry: Entry, generaliser: Generaliser) -> str:
+    observation = entry.observation
+    if observation.frame_page or observation.tab != observation.tab_before:
+        return ""
+    before, after = (
+        {key for key, _ in parse_qsl(urlsplit(url).query, True)}
+        for url in (observation.url_before, observation.page.url)
+    )
+    keys = sorted(key for key in after - before if re.fullmatch(r"[A-Za-z_-]{1,20}", key))
+    path = _path(observation.page.url, generaliser)
+    return f"{path}?{'&'.join(keys)}" if keys else path
+
+
+def _alerts(entry: Entry, step: Step, generaliser: Generaliser) -> list[str]:
+    """The alerts that came with success, and that no expectation has."""
+    values = generaliser.parameteriser.values
+    expected = [
+        Pattern.render(each.text, values)
+        for each in step.expects
+        if each.text and set(template.names(each.text)) <= set(values)
+    ]
+    alerts = [each.text for each in new_messages(entry.observation) if each.tone == "alert"]
+    return [generaliser.message(text) for text in alerts if not any(pattern.is_in(text) for pattern in expected)]

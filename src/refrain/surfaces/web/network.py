@@ -1,0 +1,167 @@
+"""Reaches what Playwright's API hides, through the browser's own CDP session.
+
+That is every kind of worker, and every request before it leaves: from any page, frame or worker, and at each hop of a
+redirect. One browser may serve several surfaces, so each thing is given to the surface that it belongs to.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import time
+import weakref
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any, Protocol
+
+from playwright.async_api import Browser, CDPSession, Error
+
+from refrain.surfaces.web.workers import WorkerSession
+
+Json = dict[str, Any]
+_WORKERS = ("worker", "shared_worker", "service_worker")
+_REPORT_TIMEOUT = 1.0  # seconds for Playwright to report a request that the browser has paused
+_MOST_FRAMES = 5000
+_networks: weakref.WeakKeyDictionary[Browser, asyncio.Future[BrowserNetwork]] = weakref.WeakKeyDictionary()
+
+
+class Member(Protocol):
+    """A surface, as its browser's network sees it."""
+
+    @property
+    def is_filtering(self) -> bool: ...
+
+    async def owns(self, target: Json) -> bool:
+        """Whether a tab, a worker, or a frame in a process of its own is this surface's."""
+
+    def has_reported(self, method: str, url: str) -> bool:
+        """Whether one of its pages has just made this request."""
+
+    def lets_through(self, method: str, url: str, body: str | None, kind: str, frame: str) -> bool: ...
+
+    async def adopt(self, worker: WorkerSession) -> None: ...
+
+
+class BrowserNetwork:
+    def __init__(self, browser: Browser, session: CDPSession, *, is_ours: bool) -> None:
+        self._browser, self._session, self._is_ours = weakref.ref(browser), session, is_ours
+        self._members: list[Member] = []
+        self._owners: dict[str, list[Member]] = {}  # by the id of a frame or a worker
+        self._workers: dict[str, WorkerSession] = {}  # by session id
+        self._adoptions: dict[str, asyncio.Task[None]] = {}  # by target id
+        self._tasks: set[asyncio.Task[None]] = set()
+        session.on("Target.targetCreated", lambda event: self._found(event["targetInfo"]))
+        session.on("Target.receivedMessageFromTarget", self._received)
+        session.on("Target.detachedFromTarget", self._detached)
+        session.on("Fetch.requestPaused", lambda event: self._start(self._decide(event)) and None)
+
+    @classmethod
+    async def join(cls, browser: Browser, member: Member, *, is_ours: bool) -> BrowserNetwork:
+        """`is_ours` says that Refrain started the browser, so that nothing in it is anyone else's."""
+
+        async def connect() -> BrowserNetwork:
+            return cls(browser, await browser.new_browser_cdp_session(), is_ours=is_ours)
+
+        if browser not in _networks:
+            _networks[browser] = asyncio.ensure_future(connect())
+        network = await _networks[browser]
+        network._members.append(member)
+        if len(network._members) == 1:
+            discovery = {"discover": True, "filter": [{"type": kind} for kind in _WORKERS]}
+            await asyncio.gather(network._session.send("Target.setDiscoverTargets", discovery), network.update())
+        return network
+
+    async def leave(self, member: Member) -> None:
+        self._members.remove(member)
+        self._owners.clear()
+        if self._members:
+            await self.update()
+            return
+        if browser := self._browser():
+            _networks.pop(browser, None)
+        with suppress(Exception):  # the browser may be dead already, in any number of ways
+            await asyncio.wait_for(self._session.detach(), 3)
+
+    async def update(self) -> None:
+        """Pauses all requests while any surface filters them.
+
+        Otherwise it pauses only the scripts of shared workers, so that a worker is watched before it can send anything.
+        """
+        pattern = {} if any(each.is_filtering for each in self._members) else {"resourceType": "Other"}
+        with suppress(Error):  # a browser that has died lets nothing through, and the step will say so
+            await self._session.send("Fetch.enable", {"patterns": [{"urlPattern": "*", **pattern}]})
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        self._tasks.add(task := asyncio.ensure_future(work))
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    def _found(self, target: Json) -> None:
+        key = target["targetId"]
+        self._adoptions[key] = self._start(self._adopt(target))
+        self._adoptions[key].add_done_callback(lambda _: self._adoptions.pop(key, None))
+
+    async def _adopt(self, target: Json) -> None:
+        with suppress(Error):  # it has ended already
+            if owner := next(iter([each for each in list(self._members) if await each.owns(target)]), None):
+                # Playwright gives no way to speak to a flat session that it did not open itself.
+                attach = {"targetId": target["targetId"], "flatten": False}
+                key = (await self._session.send("Target.attachToTarget", attach))["sessionId"]
+                self._workers[key] = WorkerSession(self._session, key, target["type"])
+                await owner.adopt(self._workers[key])
+
+    def _received(self, event: Json) -> None:
+        if worker := self._workers.get(event["sessionId"]):
+            worker.receive(event["message"])
+
+    def _detached(self, event: Json) -> None:
+        if worker := self._workers.pop(event["sessionId"], None):
+            worker.end()
+
+    async def _decide(self, paused: Json) -> None:
+        request, kind, frame = paused["request"], paused["resourceType"], paused["frameId"]
+        allowed = False
+        try:
+            if self._adoptions and kind in ("Other", "Script"):
+                await asyncio.wait(list(self._adoptions.values()), timeout=_REPORT_TIMEOUT)
+            judges = await self._owners_of(frame, request) if any(each.is_filtering for each in self._members) else []
+            body = body_of(request)
+            allowed = all(each.lets_through(request["method"], request["url"], body, kind, frame) for each in judges)
+        finally:
+            answer = {"requestId": paused["requestId"]} | ({} if allowed else {"errorReason": "Aborted"})
+            with suppress(Error):  # its page has gone
+                await self._session.send("Fetch.continueRequest" if allowed else "Fetch.failRequest", answer)
+
+    async def _owners_of(self, frame: str, request: Json) -> list[Member]:
+        browser = self._browser()
+        if self._is_ours and browser and len(browser.contexts) == 1:
+            return self._members
+        if frame in self._owners:
+            return self._owners[frame]
+        try:
+            target = (await self._session.send("Target.getTargetInfo", {"targetId": frame}))["targetInfo"]
+            owners = [each for each in list(self._members) if await each.owns(target)]
+        except Error:  # a frame in its parent's process is no target, so only its requests tell whose it is
+            owners = await self._reporters_of(request)
+            if self._is_ours and len(owners) != 1:
+                return owners or self._members
+        if len(self._owners) > _MOST_FRAMES:
+            self._owners.clear()
+        self._owners[frame] = owners
+        return owners
+
+    async def _reporters_of(self, request: Json) -> list[Member]:
+        give_up = time.monotonic() + _REPORT_TIMEOUT
+        while True:
+            found = [each for each in self._members if each.has_reported(request["method"], request["url"])]
+            if found or time.monotonic() > give_up:
+                return found
+            await asyncio.sleep(0.005)
+
+
+def body_of(request: Json) -> str | None:
+    """The body of one of CDP's requests. It is None where the browser does not give it, as with a file in it."""
+    parts = request.get("postDataEntries", [])
+    if request.get("hasPostData") and not (parts and all("bytes" in part for part in parts)):
+        return None
+    return b"".join(base64.b64decode(part["bytes"]) for part in parts).decode(errors="replace")
