@@ -97,10 +97,12 @@ class StepContext:
             return [self.asked]
         if element is None or not lexicon.starts_with("assent", self.label(lexicon)):
             return []
+        if element.href and not lexicon.is_exactly("assent", re.split("[,，、]", self.label(lexicon))[0]):
+            return []  # a link such as "Go to the manual"
         if element.dialog:
             return [element.overlay]
         last_of_path = path_words(urlsplit(element.page.url).path.rstrip("/").rpartition("/")[2])
-        return [element.chosen, element.overlay, element.page.heading, element.near, last_of_path]
+        return [element.chosen, element.question, element.overlay, element.page.heading, element.near, last_of_path]
 
     def describe(self) -> str:
         """The step in a few words, for whoever is asked to approve it. Typed text is left out."""

@@ -41,7 +41,7 @@ class Lexicon:
     def words(self, kind: str) -> list[str]:
         english = self._languages["en"]
         others = (lists.get(kind, ()) for lists in self._languages.values() if lists is not english)
-        return [*english[kind], *itertools.chain(*others)]
+        return [*english[kind], *itertools.chain(*others), *(self.words("changes") if kind == "acts" else ())]
 
     def find(self, kind: str, text: str) -> str:
         """Gives the first phrase of that kind in the text, or ""."""
@@ -68,6 +68,11 @@ class Lexicon:
     def without(self, kind: str, text: str) -> str:
         """Gives the folded text with every phrase of that kind blanked out."""
         return self._set(kind).blanked(fold(text))
+
+    def without_false_friends(self, text: str, language: str) -> str:
+        """Gives the folded text without the words that are harmless in that language, such as "de" or "pt-BR"."""
+        lists = self._languages.get(language.partition("-")[0].lower(), {})
+        return PhraseSet(map(fold, lists.get("false_friends", ()))).blanked(fold(text))
 
     def _set(self, kind: str, *, verb_last: bool = False) -> PhraseSet:
         if (kind, verb_last) not in self._sets:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from refrain.lexicon.text import CJK
 
 _UNSPACED = re.compile(f"[{CJK}]")
+_HANGUL = re.compile("[\uac00-\ud7af]")
 _LETTER = re.compile(rf"[^\W{CJK}]")
 _TOKEN = re.compile(rf"[^\W{CJK}]+|\S")
 
@@ -47,5 +48,7 @@ class PhraseSet:
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:
+    if end == start + 1 and _HANGUL.match(text, start):  # one Korean syllable is part of too many words
+        return not (_HANGUL.match(text, end) or (start > 0 and _HANGUL.match(text, start - 1)))
     touches_a_letter = _LETTER.match(text, end) or (start > 0 and _LETTER.match(text, start - 1))
     return not touches_a_letter or bool(_UNSPACED.search(text, start, end))

@@ -21,6 +21,16 @@ class Cell:
     shared: bool = False  # another row has it too; known only while recording
     own: bool = False  # it is the element's own text
     editable: bool = False
+    badge: bool = False  # it is drawn as a status
+
+
+@dataclass(frozen=True)
+class Input:
+    """A field that takes text, in the form that an element hands in."""
+
+    kind: str  # "text", "lines", "search", "code" (for one use), "password" or "new-password"
+    label: str = ""  # with its name in the form
+    filled: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,11 +79,17 @@ class Element:
     submits: str = ""  # the label of the button that Enter would press
     chosen: str = ""  # the options selected in its form
     choice: str = ""  # the suggestion that is highlighted
+    icons: tuple[str, ...] = ()  # the names that may say what its icon shows, such as classes and file names
+    request: str = ""  # "METHOD address", where the markup says what pressing it, or Enter in it, sends
+    inputs: tuple[Input, ...] = ()  # of its form, or of the box that serves as one
+    question: str = ""  # what the box around it says, if that has the shape of a confirmation
     pixels: Evidence | None = None  # for something that was found on a screenshot, and is no node
     # Any of: hidden, behind (a modal), wired (it has a listener), handled (its form has), dead (nothing would hear a
     # click), labelled (`near` is plainly its label), badge (a number in its name is set apart), opens, shut, checked,
     # submit, clickable (though it has no role), editable, password, disabled, selected (by the target's css or xpath),
-    # unlisted (only css or xpath finds it), tied (it unfolds something that fits the target), hover (when hovered).
+    # unlisted (only css or xpath finds it), tied (it unfolds something that fits the target), hover (when hovered),
+    # danger (it is styled so), confirms (its markup asks first), dismisses (its markup only closes its box), alert (it
+    # is in an alertdialog), picks (it moves options between two lists of a form).
     traits: tuple[str, ...] = ()
 
     @property

@@ -13,8 +13,9 @@ from refrain.lexicon.meaning import Relation
 from refrain.lexicon.text import fold, same_label
 from refrain.lexicon.volatile import is_volatile, looks_generated
 from refrain.targeting.bound import BoundTarget
-from refrain.targeting.element import FIELDS, Element
+from refrain.targeting.element import CONTROLS, FIELDS, Element
 from refrain.targeting.exact import SEPARATOR, without_counts
+from refrain.targeting.icons import irreversible_icon
 from refrain.targeting.identity import Difference
 from refrain.targeting.rewording import heading_relation
 from refrain.targeting.similarity import Likeness
@@ -85,6 +86,9 @@ def _of_row_key(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Diffe
 def _of_name(bound: BoundTarget, element: Element, found: Likeness, lexicon: Lexicon) -> Difference:
     then = bound.target.name
     now = element.name or (element.near if element.role in FIELDS else "")
+    icon = "" if re.search(r"\w", now) else irreversible_icon(element, lexicon)
+    if icon and not lexicon.find("irreversible", then):
+        return Difference(f'its icon "{icon}" cannot be taken back')
     if not now:
         return Difference(
             "it has no label any more", veto="name" in bound.given or not _is_anchored(bound, element, found)
@@ -106,9 +110,7 @@ def _of_name(bound: BoundTarget, element: Element, found: Likeness, lexicon: Lex
         return Difference(words, veto=not _names_the_same_record(bound, now, relation))
     if relation in (Relation.SAME, Relation.FULLER):
         return Difference(words, veto=False)
-    if is_translated(bound, element, lexicon) and (
-        _is_anchored(bound, element, found) or _shares_an_identifier(bound, element)
-    ):
+    if is_translated(bound, element, lexicon) and _does_the_same(bound, element, found, lexicon):
         return Difference(f'its label "{now}" is on a page that was translated as a whole', veto=False)
     # The lexicon cannot judge these words. Only the link's address, or the field's own name, can vouch for them.
     only_reads = bound.effect in (None, Effect.READ) and "wired" not in element.traits
@@ -116,6 +118,26 @@ def _of_name(bound: BoundTarget, element: Element, found: Likeness, lexicon: Lex
     called_so = lexicon.meanings.compare(element.field.replace("_", " "), now) is Relation.SAME
     is_the_field = found.get("field") == 1 and called_so and relation is Relation.UNRELATED
     return Difference(words, veto=not (is_the_link or is_the_field))
+
+
+def _does_the_same(bound: BoundTarget, element: Element, found: Likeness, lexicon: Lexicon) -> bool:
+    """Says whether something vouches for an element whose translated label the lexicon does not know.
+
+    An id and a place are enough for what only takes a value or shows something. They may have passed to another action,
+    so a control that acts needs what the server goes by: its address, or its name in the form.
+    """
+    traits = set(element.traits)
+    acts = element.role in CONTROLS - FIELDS - {"tab"} or "clickable" in traits
+    only_unfolds = "opens" in traits and bound.effect in (None, Effect.READ)
+    if only_unfolds or not acts:
+        return _is_anchored(bound, element, found) or _shares_an_identifier(bound, element)
+    if element.href:
+        return found.get("href") == 1 and not (element.request or element.href.startswith("#") or "wired" in traits)
+    if found.get("field") != 1:
+        return False
+    # Radio buttons share a name, and so do buttons that are named "action".
+    says_so = lexicon.meanings.compare(bound.target.name, element.field.replace("_", " ")) is Relation.SAME
+    return element.role in ("checkbox", "switch") or ("submit" in traits and says_so)
 
 
 def _names_the_same_record(bound: BoundTarget, now: str, relation: Relation) -> bool:

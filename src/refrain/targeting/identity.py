@@ -13,6 +13,7 @@ from refrain.lexicon.text import same_label, tidy
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
 from refrain.targeting.exact import SEPARATOR, key_cells
+from refrain.targeting.namesakes import namesake_detail
 from refrain.targeting.records import asks_otherwise, is_a_name, other_record
 from refrain.targeting.rewording import comparable, heading_relation
 from refrain.targeting.rows import lasting_cells
@@ -46,8 +47,11 @@ def _of_row_key(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Itera
         held = [cell.column for cell in key_cells(row, element)]
         if held and not _is_among(evidence.key_column, held, lexicon):
             yield Difference(f'"{row}" is in its column "{held[0]}", not "{evidence.key_column}"')
-    confirming = evidence.cells.split(SEPARATOR) if evidence.cells and element.row_kind == "table" else []
-    if confirming and not any(key_cells(text, element) for text in confirming):
+    confirming = evidence.cells.split(SEPARATOR) if evidence.cells else []
+    if bound.has("namesakes"):
+        if other := namesake_detail(row or bound.target.name, confirming, element, lexicon):
+            yield Difference(f'its row has "{other}", not "{evidence.cells}", so it may be a namesake')
+    elif confirming and element.row_kind == "table" and not any(key_cells(text, element) for text in confirming):
         yield Difference(f'its row has "{row}", but none of "{evidence.cells}"')
 
 

@@ -6,15 +6,19 @@ It guards against mistakes; it is no sandbox.
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 from refrain.acting.action import Action
 from refrain.acting.context import StepContext
 from refrain.acting.fence import rules
+from refrain.acting.fence.access import edits_rights
+from refrain.acting.fence.confirmation import answers_or_leaves, confirms
 from refrain.acting.fence.risk import risk_of, risk_of_choice, risk_of_requests
 from refrain.errors import Code, RefrainError
 from refrain.flow.model import Effect
 from refrain.flow.verbs import Trait
 from refrain.lexicon import Lexicon
+from refrain.lexicon.text import same_label, shorten
 from refrain.policy import Policy, Rule
 from refrain.surfaces.observation import Request
 from refrain.targeting.bound import BoundTarget
@@ -29,6 +33,8 @@ class Fence:
         self.secret_origins = {name: set(origins) for name, origins in (secret_origins or {}).items()}
         # By field: a risky choice and its risk. It does nothing until its form is handed in.
         self._pending_choices: dict[str, tuple[tuple[str, ...], str]] = {}
+        # The last press, if it was irreversible by the look of it. It may only have opened a confirmation.
+        self._opener: StepContext | None = None
         self._steps = 0
 
     def count_step(self) -> None:
@@ -40,15 +46,14 @@ class Fence:
 
     def inspect(self, context: StepContext) -> str:
         """Why the step needs approval; "" if it does not. Raises if it is forbidden."""
-        action, element = context.action, context.element
+        action = context.action
         choices = self._choices_submitted_by(context)
         labels = [context.label(self.lexicon), *context.chosen, *context.confirmed(self.lexicon)]
         labels += [
             context.partner.name if context.partner else "",
             *(each for chosen, _ in choices for each in chosen),
         ]
-        here = [] if action.has(Trait.NAVIGATES) else [context.url, element.page.url if element else ""]
-        urls, verbs = [*here, context.destination], [action.verb]
+        urls, verbs = _urls(context), [action.verb]
         for url in urls:
             self.check_origin(url)
         if rule := rules.about_step(self.policy.forbid, verbs, labels, urls):
@@ -58,19 +63,36 @@ class Fence:
             raise forbidden("a script, which could press anything,", rule)
         if rule := rules.about_step(self.policy.confirm, verbs, labels, urls):
             return f"by the rule {rule}"
+        is_only_opener = _is_recorded_opener(context) and action.effect is not Effect.IRREVERSIBLE
+        return "" if is_only_opener else self._risk(context)
+
+    def _risk(self, context: StepContext) -> str:
+        """Why the step needs approval, apart from the rules that forbid or confirm."""
+        action = context.action
         if action.effect is Effect.IRREVERSIBLE:
             return "the flow marks it as irreversible"
         if action.effect and _effect_is_trusted(action):
             return ""
-        own = [context.asked] if context.asked else [labels[0], *context.chosen]
-        if rules.about_step(self.policy.allow, verbs, own, urls, wholly=True):
+        own = [context.asked] if context.asked else [context.label(self.lexicon), *context.chosen]
+        if rules.about_step(self.policy.allow, [action.verb], own, _urls(context), wholly=True):
             return ""
         choice = "" if _awaits_its_form(context) else risk_of_choice(context, self.lexicon)
-        return risk_of(context, self.lexicon) or choice or next((risk for _, risk in choices), "")
+        submitted = next((risk for _, risk in self._choices_submitted_by(context)), "")
+        return risk_of(context, self.lexicon) or choice or submitted or self._risk_of_confirming(context)
+
+    def _risk_of_confirming(self, context: StepContext) -> str:
+        if self._opener is None or not confirms(context, self._opener, self.lexicon):
+            return ""
+        return f"it confirms the step before it: {shorten(self._opener.describe(), 80)}"
 
     def note_taken(self, context: StepContext) -> None:
         """Notes a step that was taken. A choice in a form does nothing yet, so it is the form's button that is held."""
         element, action = context.element, context.action
+        if answers_or_leaves(context) or context.key == "Delete":
+            self._opener = context if self._risk(_as_if_it_acted(context)) else None
+        if element and edits_rights(context, self.lexicon):
+            risk = f'its form changes rights: "{shorten(element.name, 80)}"'
+            self._pending_choices[f"{element.form}\n{element.path}"] = (), risk
         if element and context.chosen and _awaits_its_form(context):
             field = f"{element.form}\n{element.field or element.path}"
             self._pending_choices.pop(field, None)
@@ -130,6 +152,30 @@ def forbidden(what: str, rule: Rule) -> RefrainError:
     return RefrainError(Code.FORBIDDEN, f"Forbidden: {what} falls under the rule {rule}.", hint)
 
 
+def _urls(context: StepContext) -> list[str]:
+    """The addresses that a step is on, and the one that it leads to."""
+    element = context.element
+    here = [] if context.action.has(Trait.NAVIGATES) else [context.url, element.page.url if element else ""]
+    return [*here, context.destination]
+
+
+def _is_recorded_opener(context: StepContext) -> bool:
+    """Whether the recording showed that this very control only opens a confirmation."""
+    bound, element = context.action.locator, context.element
+    if not isinstance(bound, BoundTarget) or element is None or not bound.has("opener"):
+        return False
+    # A label that is all a parameter may be another command in each run, and a healed one was never tried.
+    is_all_given = any(same_label(value, bound.target.name) for value in bound.name_values)
+    return not is_all_given and (not bound.target.name or same_label(bound.target.name, element.name))
+
+
+def _as_if_it_acted(context: StepContext) -> StepContext:
+    """The same step, on a control that does not say that it only opens something."""
+    if (element := context.element) is None:
+        return context
+    return replace(context, element=replace(element, traits=tuple(set(element.traits) - {"opens"})))
+
+
 def _awaits_its_form(context: StepContext) -> bool:
     element = context.element
     return element is not None and bool(element.form) and "wired" not in element.traits
@@ -140,5 +186,7 @@ def _effect_is_trusted(action: Action) -> bool:
     locator = action.locator
     if not isinstance(locator, BoundTarget):
         return True
+    if locator.has("opener"):  # its effect holds only while `_is_recorded_opener` does
+        return False
     # A `seen` with no evidence is a target that was edited, and the effect may be the recorder's for the old one.
     return "name" not in locator.given and (locator.has("risky") or not locator.target.seen)

@@ -1,12 +1,16 @@
-"""Tells from labels and addresses which steps cannot be taken back: those that delete, pay, send or change rights."""
+"""Tells which steps cannot be taken back: those that delete, pay, send or change rights."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from urllib.parse import parse_qsl, urlsplit
 
 from refrain.acting.context import StepContext
+from refrain.acting.fence.access import is_a_right, risk_to_access, title_about_access
+from refrain.acting.fence.confirmation import risk_of_assent
+from refrain.acting.fence.forms import only_submits
+from refrain.acting.fence.labels import says_irreversible
+from refrain.acting.fence.structure import last_part, risk_of_address, risk_of_looks
 from refrain.lexicon import Lexicon
 from refrain.lexicon.text import shorten
 from refrain.surfaces.observation import Request
@@ -24,10 +28,10 @@ def risk_of(context: StepContext, lexicon: Lexicon) -> str:
         return "the Delete key removes whatever is selected"
     if action.verb == "press" and re.fullmatch(r"(Shift\+)?Alt\+(Shift\+)?\w", action.values[0]):
         return "an access key can press any button"
-    if context.partner and (risk := _says("it drops onto", context.partner.name, lexicon)):
+    if context.partner and (risk := says_irreversible("it drops onto", context.partner.name, lexicon)):
         return risk
-    confirms = (_says("it confirms", text, lexicon) for text in context.confirmed(lexicon))
-    return _by_label(context, lexicon) or next(filter(None, confirms), "") or _by_address(context, lexicon)
+    signs = (_by_label, risk_of_assent, risk_of_address, risk_to_access, risk_of_looks)
+    return next(filter(None, (sign(context, lexicon) for sign in signs)), "")
 
 
 def risk_of_choice(context: StepContext, lexicon: Lexicon) -> str:
@@ -37,10 +41,13 @@ def risk_of_choice(context: StepContext, lexicon: Lexicon) -> str:
     field = element.name or element.near if element and verb == "select" else ""
     if lexicon.find("filters", field):
         return ""
+    among_rights = (
+        element is not None and title_about_access(element, lexicon) and not lexicon.find("notices", element.name)
+    )
     for label in context.chosen:
         if lexicon.starts_with("irreversible", lexicon.without("harmless", label)) and not clears:
             return f'it chooses "{shorten(label, 80)}"'
-        if verb != "menu" and any(_is_a_right(text, lexicon) for text in (label, field)):
+        if verb != "menu" and (among_rights or any(is_a_right(text, lexicon) for text in (label, field))):
             return f'it changes rights: "{shorten(label, 80)}"'
     return ""
 
@@ -48,46 +55,26 @@ def risk_of_choice(context: StepContext, lexicon: Lexicon) -> str:
 def risk_of_requests(writes: Sequence[Request], lexicon: Lexicon) -> str:
     """The same for the requests that a step turned out to send. A POST alone is no reason."""
     for write in writes:
-        last = _last_part(write.url)
+        last = last_part(write.url)
         destroys_or_pays = any(lexicon.is_exactly(kind, last) for kind in ("destroying_paths", "paying_paths"))
         if write.method == "DELETE" or destroys_or_pays:
             return f"it sends {write}"
     return ""
 
 
-def _is_a_right(text: str, lexicon: Lexicon) -> bool:
-    return len(text.split()) <= 4 and bool(lexicon.find("rights", text)) and not lexicon.find("notices", text)
-
-
 def _by_label(context: StepContext, lexicon: Lexicon) -> str:
     element, label = context.element, context.label(lexicon)
-    if element is None or (context.presses and "opens" in element.traits):
+    if (
+        element is None
+        or (context.presses and {"opens", "picks"} & set(element.traits))
+        or only_submits(context, lexicon)
+    ):
         return ""
     if not context.presses:
-        return _says("Enter presses", label, lexicon)
-    # A link or a row is often named by data, as in "How to delete a file"; a command starts with its verb.
-    is_data = element.role not in ("button", "tool") and label == element.name and len(label.split()) > 3
-    return "" if is_data and not lexicon.starts_with("irreversible", label) else _says("its label is", label, lexicon)
-
-
-def _by_address(context: StepContext, lexicon: Lexicon) -> str:
-    """An address such as /orders/7/delete or ?do=remove destroys. With no record in it, /delete is just a page."""
-    element, address = context.element, context.destination
-    if element and context.submits and (element.submits or "submit" in element.traits):
-        if any(lexicon.is_exactly(kind, context.label(lexicon)) for kind in ("dismiss", "backs_out")):
+        return says_irreversible("Enter presses", label, lexicon, element)
+    # A link or a row is often named by data, as in "How to delete a file"; a command leads with its verb.
+    if element.role not in ("button", "tool") and label == element.name:
+        is_long = len(label.split()) > 3 and not lexicon.starts_with("irreversible", label)
+        if is_long or lexicon.starts_with("explains", label):
             return ""
-        address = element.form.partition("\n")[2].partition(" ")[0]
-    elif not re.search(r"\d|=", urlsplit(address).path + urlsplit(address).query):
-        return ""
-    commands = [value for key, value in parse_qsl(urlsplit(address).query) if key in ("action", "do", "op", "cmd")]
-    destroys = any(lexicon.is_exactly("destroying_paths", word) for word in (_last_part(address), *commands))
-    return f"it leads to {urlsplit(address).path}" if destroys else ""
-
-
-def _last_part(url: str) -> str:
-    named = [part for part in urlsplit(url).path.split("/") if part and not re.search(r"\d", part)]
-    return re.split(r"[._-]", named[-1])[0] if named else ""
-
-
-def _says(how: str, text: str, lexicon: Lexicon) -> str:
-    return f'{how} "{shorten(text, 80)}"' if lexicon.find("irreversible", lexicon.without("harmless", text)) else ""
+    return says_irreversible("its label is", label, lexicon, element)

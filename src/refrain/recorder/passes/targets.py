@@ -20,6 +20,7 @@ from refrain.recorder.entry import Entry
 from refrain.targeting.describe import DescribeContext, describe, has_count
 from refrain.targeting.element import CONTROLS, Cell, Element, ElementCapture
 from refrain.targeting.exact import SEPARATOR, key_cells, mismatches, without_counts, without_details
+from refrain.targeting.namesakes import telling_details
 from refrain.targeting.records import is_a_name, naming_facts
 from refrain.targeting.rows import lasting_cells
 from refrain.targeting.similarity import appearance_of
@@ -68,13 +69,17 @@ class TargetBuilder:
             return target, replace(evidence, peers="" if self.page_varies else evidence.peers)
         needs_label = element.role == "radio" or (bool(plain.css) and not plain.row and "labelled" in element.traits)
         keys = key_cells(plain.row, element) if plain.row else []
+        is_fixed = "{{" not in (target.row or target.name)
+        cells = self._other_cells(element, keys) if is_fixed and not entry.row else ""
+        details = self._details(element, plain, entry) if is_fixed else ""
         return target, replace(
             evidence,
+            traits=f"{evidence.traits} namesakes".strip() if details else evidence.traits,  # `cells` says who it is
             near=self._pattern(element.near) if needs_label and not plain.near else "",
             others=self._lookalikes(capture),
             leads_to=self._leads_to(entry) if primary else "",
             key_column=keys[0].column if len(keys) == 1 else "",
-            cells=self._other_cells(element, keys) if "{{" not in target.row and not entry.row else "",
+            cells=details or cells,
             section=self._section(element, plain),
             dialog=self._pattern(element.dialog),
             about=self._about(element),
@@ -150,6 +155,13 @@ class TargetBuilder:
             if not (cell.own or cell.shared or cell.editable) and cell.column != keys[0].column
         ]
         return "" if any(map(self._parameteriser.mentions, others)) else SEPARATOR.join(others[:4])
+
+    def _details(self, element: Element, plain: Target, entry: Entry) -> str:
+        """Lists what tells the row's record from a namesake, for a step that does more than read it."""
+        if entry.verb == "get" or entry.has(Trait.CHECKS):
+            return ""
+        details = telling_details(plain.row or plain.name, element, self.lexicon, self.job_changes)
+        return SEPARATOR.join(text for text in details if not self._parameteriser.mentions(text))
 
     def _leads_to(self, entry: Entry) -> str:
         heading = entry.observation.page.heading

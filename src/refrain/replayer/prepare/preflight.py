@@ -85,8 +85,11 @@ class Preflight:
             return
         more = f" So do {len(waiting) - 1} more." if waiting[1:] else ""
         message = f"This step needs approval, as it cannot be taken back ({self.risks[waiting[0]]}).{more}"
+        for_good = (
+            f"The flow's promotion does not cover this step, so {self._promote_again()}" if self.promotion else ""
+        )
         error = request.refusal(
-            message, self.policy, before="Nothing was run.", after="For good, use `refrain promote`."
+            message, self.policy, before="Nothing was run.", after=for_good or "For good, use `refrain promote`."
         )
         raise self._program.located(error, self._program.steps[waiting[0] - 1])
 
@@ -100,7 +103,13 @@ class Preflight:
         if how := self._requests.setdefault(request.id, request).granted():
             return how
         hint = 'Mark the step effect="irreversible", and it is asked about before the first step.'
+        if self.promotion:  # a rehearsal may stop short of this step, so only the mark makes sure that it is covered
+            hint = 'The promotion does not cover this step. Mark it effect="irreversible" in the flow, and '
+            hint += self._promote_again()
         raise request.refusal(held.message, self.policy, after=hint)
+
+    def _promote_again(self) -> str:
+        return f"promote it again: `refrain promote {self._program.linked.source}`."
 
     def _by_request(self, fence: Fence, plan: Plan, action: Action | None) -> str:
         for method, url in _expected_requests(plan, action):
@@ -111,6 +120,7 @@ class Preflight:
             if (
                 action
                 and not action.effect
+                and not (action.bound and action.bound.has("opener"))
                 and method != "GET"
                 and (risk := fence.risk_of_sent([Request(method, url)]))
             ):

@@ -13,6 +13,7 @@ _SCRIPTS = (
     "aria",
     "rows",
     "context",
+    "intent",
     "facts",
     "find",
     "unfold",

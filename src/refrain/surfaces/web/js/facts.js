@@ -126,6 +126,11 @@ function traitsOf(el) {
     submit: isSubmit(el),
     editable: takesText(el),
     password: isPassword(el),
+    danger: looksDangerous(el),
+    confirms: asksFirst(el),
+    dismisses: dismisses(el),
+    picks: movesOptions(el),
+    alert: !!closest(el, "[role=alertdialog]"),
   }).flatMap(([trait, has]) => (has ? trait : []));
 }
 
@@ -178,6 +183,10 @@ function factsOf(el, recording = false) {
     submits: button && el.localName === "input" && !isSubmit(el) ? nameOf(button) : "",
     chosen: form ? memo("chosen", form, () => within(form, "select:not([multiple])").slice(0, 10).map(valueOf).join(" | ")) : "",
     choice: el === focused() && takesText(el) ? choiceOf(el) : "",
+    icons: iconsOf(el),
+    request: requestOf(el.localName === "input" && takesText(el) && button ? button : el),
+    inputs: inputsAround(el),
+    question: questionOf(el),
     traits: [...traitsOf(el), ...(labelled ? ["labelled"] : [])],
   };
 }

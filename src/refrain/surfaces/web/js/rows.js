@@ -1,11 +1,12 @@
 // Finds the row that an element is in, be it a table's, a list's or a card, and that row's cells.
 
-/** @typedef {{text: string, column?: string, own?: boolean, editable?: boolean, shared?: boolean}} Cell */
+/** @typedef {{text: string, column?: string, own?: boolean, editable?: boolean, shared?: boolean, badge?: boolean}} Cell */
 
 const TABLE_ROW = "tr,[role=row]";
 const TABLE = "table,[role=table],[role=grid],[role=treegrid]";
 const CELL = "td,th,[role=cell],[role=gridcell],[role=rowheader],[role=columnheader]";
 const HEADING = "h1,h2,h3,h4,h5,h6,[role=heading]";
+const BADGE = "time,[role=status],[class*=status i],[class*=state i],[class*=badge i],[class*=pill i],[class*=chip i]";
 const NO_ROW_BEYOND = "html,body,main,dialog,[role=dialog],[role=alertdialog],[role=main],nav,[role=toolbar],[role=tablist]";
 
 /** Controls whose words are not the row's. @param {El} el */
@@ -152,7 +153,7 @@ function cellsOf(el) {
   for (const [part, column] of parts) {
     const pieces = memo("pieces", part, () => piecesOf(part));
     const own = (/** @type {El} */ holder) => el !== row.node && isOwn(el, holder);
-    cells.push(...pieces.map(({ text, holder }) => ({ text, column, own: own(holder) })));
+    cells.push(...pieces.map(({ text, holder }) => ({ text, column, own: own(holder), ...(holder.matches(BADGE) && { badge: true }) })));
     if (pieces.length > 1 && row.kind === "table") {
       cells.push({ text: textOf(part, mute, 300), column, own: pieces.some(({ holder }) => own(holder)) });
     }
