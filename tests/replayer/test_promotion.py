@@ -140,3 +140,18 @@ def test_check_lists_every_error_and_passes_the_shipped_flow_which_show_tells(cl
     shipped = Path(__file__).parents[2] / "recordings" / "refund-order.xml"
     assert "valid, 0 warnings, 1 irreversible step" in cli.refrain("check", shipped).out
     assert 'Click the button "Refund"  [cannot be taken back]' in cli.refrain("show", shipped).out
+
+
+def test_a_step_that_its_promotion_does_not_cover_asks_for_another_promotion(inline, site):
+    site.serve(button("Lodge"))
+    for name, target in (("early", 'name="Lodge"'), ("late", 'css="button"')):
+        inline.write(site.url, f"<click {target}/>")
+        inline.refrain("promote", FLOW, "--yes", "--out", f"{name}.xml")
+    Path(home(), "lexicon.toml").write_text('irreversible = ["lodge"]')
+    early, late = (inline.refrain("replay", f"{name}.xml", ok=False) for name in ("early", "late"))
+    assert early.status == late.status == 3 and site.told == []
+    assert "Nothing was run" in early.err and "promote it again: `refrain promote early.xml`" in early.err
+    assert 'Mark it effect="irreversible"' in late.err and "promote it again" in late.err
+    inline.refrain("promote", "early.xml", "--yes")
+    inline.refrain("replay", "early.xml")
+    assert site.told == ["Lodge"]

@@ -60,7 +60,7 @@ def test_a_label_that_says_the_same_is_followed(then, now):
         ("Open batch 7", "Open batch 8"),
         ("Top up $20.00", "Top up $2,000.00"),
         ("Archive 3 items", "Archive 300 items"),
-        ("Save", "Zapisz"),
+        ("Save", "Tallenna"),
     ],
 )
 def test_a_label_that_says_something_else_is_refused(then, now):
@@ -83,3 +83,37 @@ def test_a_page_that_was_only_renamed_is_accepted(then, now):
 )
 def test_a_page_about_something_else_is_refused(then, now):
     assert now in refusal(resolution(toolbar(heading=then), toolbar(heading=now)))
+
+
+def translated(label, heading="Tiedot", beside="Esikatselu", **facts):
+    """The toolbar in another language. Each button has kept its id and its place."""
+    first, second = toolbar(label, heading)
+    page = replace(first.page, language="fi")
+    return [replace(first, name=beside, page=page), replace(second, peers=(beside,), page=page, **facts)]
+
+
+def in_english(heading="Profile", **facts):
+    first, second = toolbar(heading=heading)
+    return [first, replace(second, **{"page": replace(second.page, language="en")} | facts)]
+
+
+@pytest.mark.parametrize("label", ["Usuń", "Odrzuć", "Poista", "Tallenna", "Zapisz i wyślij"])
+def test_on_a_translated_page_an_id_and_a_place_do_not_vouch_for_a_button(label):
+    assert label in refusal(resolution(in_english(html_id="save"), translated(label, html_id="save")))
+
+
+def test_on_a_translated_page_the_lexicon_or_what_the_server_goes_by_vouches():
+    assert resolution(in_english("Order details"), translated("Zapisz", "Szczegóły zamówienia")).element
+    for facts, is_followed in [
+        ({"field": "save", "traits": ("submit",)}, True),
+        ({"field": "action", "traits": ("submit",)}, False),
+        ({"role": "link", "href": "/save", "traits": ()}, True),
+        ({"role": "checkbox", "field": "kept"}, True),
+        ({"role": "radio", "field": "kept"}, False),
+    ]:
+        assert bool(resolution(in_english(**facts), translated("Tallenna", **facts)).element) is is_followed
+
+
+def test_a_button_that_became_a_waste_basket_is_refused():
+    first, second = toolbar()
+    assert "icon" in refusal(resolution(toolbar(), [first, replace(second, name="", icons=("fa-trash",))]))

@@ -102,7 +102,8 @@ class StepContext:
         if element.dialog:
             return [element.overlay]
         last_of_path = path_words(urlsplit(element.page.url).path.rstrip("/").rpartition("/")[2])
-        return [element.chosen, element.question, element.overlay, element.page.heading, element.near, last_of_path]
+        question = "" if element.inputs else element.question  # the text around a form is about much else
+        return [element.chosen, question, element.overlay, element.page.heading, element.near, last_of_path]
 
     def describe(self) -> str:
         """The step in a few words, for whoever is asked to approve it. Typed text is left out."""

@@ -107,6 +107,14 @@ class Meanings:
         about = {sense for text in context for sense in self.senses(text)} - self.actions
         return Relation.FULLER if changed <= about else Relation.PARTIAL
 
+    def is_no_translation(self, then: str, now: str) -> bool:
+        """Whether `now` cannot be `then` in another language. Unknown words may stand for those that seem dropped."""
+        relation = self.compare(then, now)
+        added = set(self.senses(now)) - set(self.senses(then))
+        known = self.actions | self.things | self._scope
+        is_plain = any(sense in known or sense[0].isdigit() for sense in added) or not added
+        return relation is Relation.OPPOSITE or (relation.is_a_veto and is_plain)
+
     def _label(self, text: str) -> tuple[str, ...]:
         senses = self.senses(text)
         # In "保存更改" and "Save change", the second verb is only the thing that is saved.

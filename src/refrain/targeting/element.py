@@ -82,6 +82,7 @@ class Element:
     icons: tuple[str, ...] = ()  # the names that may say what its icon shows, such as classes and file names
     request: str = ""  # "METHOD address", where the markup says what pressing it, or Enter in it, sends
     inputs: tuple[Input, ...] = ()  # of its form, or of the box that serves as one
+    warning: str = ""  # what its markup has confirm() ask
     question: str = ""  # what the box around it says, if that has the shape of a confirmation
     pixels: Evidence | None = None  # for something that was found on a screenshot, and is no node
     # Any of: hidden, behind (a modal), wired (it has a listener), handled (its form has), dead (nothing would hear a

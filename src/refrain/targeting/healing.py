@@ -163,7 +163,7 @@ def _of_place(attribute: str, bound: BoundTarget, shown: list[str], element: Ele
         if same and (attribute not in bound.given or same_label(wanted, text)):
             return Difference(f'its {attribute} is "{text}", not "{wanted}"', veto=False, key=attribute, now=text)
     now = next(filter(None, shown), "")
-    unknown = attribute not in bound.given and not lexicon.meanings.compare(wanted, now).is_a_veto
+    unknown = attribute not in bound.given and not lexicon.meanings.is_no_translation(wanted, now)
     translated = unknown and _shares_an_identifier(bound, element) and is_translated(bound, element, lexicon)
     return Difference(f'its {attribute} is "{now}", not "{wanted}"', veto=not translated, key=attribute, now=now)
 

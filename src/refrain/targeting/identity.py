@@ -50,7 +50,7 @@ def _of_row_key(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Itera
     confirming = evidence.cells.split(SEPARATOR) if evidence.cells else []
     if bound.has("namesakes"):
         if other := namesake_detail(row or bound.target.name, confirming, element, lexicon):
-            yield Difference(f'its row has "{other}", not "{evidence.cells}", so it may be a namesake')
+            yield Difference(f'its row has "{other}", and the recorded one "{evidence.cells}": it may be a namesake')
     elif confirming and element.row_kind == "table" and not any(key_cells(text, element) for text in confirming):
         yield Difference(f'its row has "{row}", but none of "{evidence.cells}"')
 
@@ -162,8 +162,16 @@ def _of_title(
         if _is_a_new_name(pattern, now, relations[0], lexicon) and recorded_peers(bound):
             yield Difference(words, veto=False, key=key, now=shown[0])
             return
-    same_record = re.findall(r"\d+", then) == re.findall(r"\d+", now) and not relations[0].is_a_veto
-    translated = same_record and not _are_names(then, now, lexicon) and is_translated(bound, element, lexicon)
+    same_record = re.findall(r"\d+", then) == re.findall(r"\d+", now) and all(
+        Pattern((value,)).is_in(shown[0]) for value in pattern.values
+    )
+    says_otherwise = relations[0].is_a_veto and meanings.is_no_translation(then, now)
+    translated = (
+        same_record
+        and not says_otherwise
+        and not _are_names(then, now, lexicon)
+        and is_translated(bound, element, lexicon)
+    )
     yield Difference(words, veto=not translated, key=key, now=shown[0])
 
 

@@ -19,7 +19,7 @@ _EMAIL = re.compile(r"\S+@\S+\.\w+")
 
 
 def telling_details(key: str, element: Element, lexicon: Lexicon, changes: Callable[[str], bool]) -> list[str]:
-    """Gives the texts that say which of several records of one name the row is. `key` is what names the row.
+    """Gives what says which of several records of one name the row is, as "Team: Sales". `key` names the row.
 
     An id or an email address is enough. Next best are columns such as the department. Other texts may be a state in
     words that the lexicon does not know, so they count only beside a person's or a firm's name.
@@ -29,9 +29,10 @@ def telling_details(key: str, element: Element, lexicon: Lexicon, changes: Calla
         return []
     details = _details(key, element, lexicon, changes)
     ids = [cell for cell in details if _is_an_id(cell, lexicon)]
-    telling = [cell for cell in details if lexicon.find("namesake_columns", cell.column)]
+    telling = [cell for cell in details if _tells(cell, lexicon)]
     words = [cell for cell in details if _looks_like_a_name(key) and not re.search(r"\d", cell.text)]
-    return list(dict.fromkeys(cell.text for cell in ids or telling or words))[:_MOST_DETAILS]
+    texts = (f"{cell.column}: {cell.text}" if cell.column else cell.text for cell in ids or telling or words)
+    return list(dict.fromkeys(texts))[:_MOST_DETAILS]
 
 
 def namesake_detail(key: str, recorded: Sequence[str], element: Element, lexicon: Lexicon) -> str:
@@ -40,17 +41,29 @@ def namesake_detail(key: str, recorded: Sequence[str], element: Element, lexicon
     A detail that is no longer shown at all, as when its column was dropped, says nothing.
     """
     shown = fold(" | ".join(cell.text for cell in element.cells))
-    missing = [text for text in recorded if not phrases([text]).search(shown)]
-    known = phrases(recorded)
+    before = [_labelled(text) for text in recorded]
+    known = phrases(cell.text for cell in before)
     new = [cell for cell in _details(key, element, lexicon) if not known.search(fold(cell.text))]
-    if not missing:
-        return ""
-    is_all_gone = len(missing) == len(recorded)
-    for cell in new:
-        tells = _is_an_id(cell, lexicon) or lexicon.find("namesake_columns", cell.column)
-        if tells or (is_all_gone and not re.search(r"\d", cell.text)):
-            return cell.text
+    for old in (cell for cell in before if not phrases([cell.text]).search(shown)):
+        under_it = [cell for cell in element.cells if _tells(old, lexicon) and same_label(cell.column, old.column)]
+        if rivals := under_it or [cell for cell in new if _may_replace(cell, old, lexicon)]:
+            return rivals[0].text
     return ""
+
+
+def _may_replace(new: Cell, old: Cell, lexicon: Lexicon) -> bool:
+    if _EMAIL.fullmatch(old.text):
+        return bool(_EMAIL.fullmatch(new.text))
+    if old.column and new.column:
+        return same_label(old.column, new.column) or (_tells(old, lexicon) and _tells(new, lexicon))
+    return bool(re.search(r"\d", old.text)) == bool(re.search(r"\d", new.text))
+
+
+def _tells(cell: Cell, lexicon: Lexicon) -> bool:
+    """Says whether its column is one that tells namesakes apart, as "Job" is and "Job status" is not."""
+    if not cell.column or any(lexicon.find(kind, cell.column) for kind in ("state_columns", "changing_columns")):
+        return False
+    return _is_an_id(cell, lexicon) or bool(lexicon.find("namesake_columns", cell.column))
 
 
 def _details(
@@ -63,25 +76,30 @@ def _details(
     parts = [
         part
         for cell in element.cells
-        if not (cell.own or cell.editable or key in cell.text or any(badge in cell.text for badge in badges))
+        if not (cell.own or cell.editable or same_label(key, cell.text) or any(badge in cell.text for badge in badges))
         for part in ([cell] if cell.column else _parts(cell))
     ]
-    return [
-        cell
-        for cell in lasting_cells(replace(element, cells=tuple(parts)), lexicon, changes)
-        if not (same_label(cell.text, key) or _is_passing(cell, lexicon))
-    ]
+    lasting = lasting_cells(replace(element, cells=tuple(parts)), lexicon, changes)
+    # A date of birth lasts, although it is a date.
+    kept = [cell for cell in parts if cell in lasting or (_tells(cell, lexicon) and not changes(cell.text))]
+    return [cell for cell in kept if not (same_label(cell.text, key) or _is_passing(cell, lexicon))]
 
 
 def _parts(cell: Cell) -> list[Cell]:
-    """Takes a line apart. In "Team: Sales", the label serves as the column."""
-    labelled = (re.split(r": |：", text, maxsplit=1) for text in _BETWEEN_DETAILS.split(cell.text))
-    return [Cell(text, "".join(label)) for *label, text in labelled if text and not text.endswith(":")]
+    return [_labelled(text) for text in _BETWEEN_DETAILS.split(cell.text) if text and not text.endswith(":")]
+
+
+def _labelled(text: str) -> Cell:
+    """In "Team: Sales", the label serves as the column."""
+    *label, value = re.split(r": |：", text, maxsplit=1)
+    return Cell(value, "".join(label))
 
 
 def _is_passing(cell: Cell, lexicon: Lexicon) -> bool:
     """Says whether a text may well change while its record stays the same."""
-    if _is_an_id(cell, lexicon) or lexicon.find("namesake_columns", cell.column):
+    if lexicon.is_exactly("states", cell.text) or not re.search(r"\w", cell.text):
+        return True
+    if _tells(cell, lexicon) or _EMAIL.fullmatch(cell.text):
         return False
     is_a_state = lexicon.find("changing_columns", cell.column) or lexicon.find("states", cell.text)
     return bool(is_a_state) or len(cell.text.split()) > _LONGEST_DETAIL

@@ -43,7 +43,7 @@ def is_translated(bound: BoundTarget, element: Element, lexicon: Lexicon) -> boo
     if len(changed) < 2 or len(changed) * 3 < len(pairs) * 2:
         return False
     relations = [lexicon.meanings.compare(then, now) for then, now in changed]
-    if any(relation.is_a_veto for relation in relations):
+    if any(lexicon.meanings.is_no_translation(then, now) for then, now in changed):
         return False
     before, after = (" ".join(texts) for texts in zip(*changed, strict=True))
     tagged = bool(evidence.language and element.page.language) and evidence.language[:2] != element.page.language[:2]

@@ -49,8 +49,11 @@ def is_a_right(text: str, lexicon: Lexicon) -> bool:
 
 def title_about_access(element: Element, lexicon: Lexicon) -> str:
     """Gives the title of the element's section, dialog or page, if that is about rights; otherwise ""."""
-    titles = (*element.sections[:1], element.dialog or element.page.heading)
-    return next((each for each in titles if len(each.split()) <= _LONGEST_TITLE and lexicon.find("access", each)), "")
+    for title in (*element.sections[:1], element.dialog or element.page.heading):
+        refuses = any(lexicon.find(kind, title) for kind in ("failure", "negations"))  # "Permission denied"
+        if len(title.split()) <= _LONGEST_TITLE and lexicon.find("access", title) and not refuses:
+            return title
+    return ""
 
 
 def _is_a_command(label: str, lexicon: Lexicon) -> bool:

@@ -34,7 +34,7 @@ def confirms(context: StepContext, opener: StepContext, lexicon: Lexicon) -> boo
     element = context.element
     if context.asked:
         return True
-    if element is None or not _says_yes(context, element, lexicon):
+    if element is None or not _says_yes(context, element, lexicon) or lexicon.find("sign_in", context.label(lexicon)):
         return False
     before = opener.element or Element()
     question = element.overlay if context.in_application and element.dialog and element.peers else element.question
@@ -64,7 +64,6 @@ def _says_yes(context: StepContext, element: Element, lexicon: Lexicon) -> bool:
         return True
     if _leads_elsewhere(element):
         return False
-    # A button that acts may close its box as well.
     return "dismisses" not in element.traits or "danger" in element.traits
 
 
@@ -79,7 +78,7 @@ def _leads_elsewhere(element: Element) -> bool:
 
 def _is_on_confirmation_page(element: Element, opener: StepContext) -> bool:
     """Such a page is where the opener led, and its button hands in nothing, or a word that was typed to confirm."""
-    if element.role != "button" and not element.submits:
+    if not (element.submits or "submit" in element.traits or (element.role == "button" and element.text)):
         return False
     if element.row_kind == "table" or element.landmark not in ("", "main") or len(element.inputs) > 1:
         return False

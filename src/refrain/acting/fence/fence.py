@@ -77,7 +77,12 @@ class Fence:
         if rules.about_step(self.policy.allow, [action.verb], own, _urls(context), wholly=True):
             return ""
         choice = "" if _awaits_its_form(context) else risk_of_choice(context, self.lexicon)
-        submitted = next((risk for _, risk in self._choices_submitted_by(context)), "")
+        choices = (
+            []
+            if self.lexicon.is_exactly("sign_in", context.label(self.lexicon))
+            else self._choices_submitted_by(context)
+        )
+        submitted = next((risk for _, risk in choices), "")
         return risk_of(context, self.lexicon) or choice or submitted or self._risk_of_confirming(context)
 
     def _risk_of_confirming(self, context: StepContext) -> str:

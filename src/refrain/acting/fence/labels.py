@@ -8,8 +8,6 @@ from refrain.lexicon import Lexicon
 from refrain.lexicon.text import CJK, shorten
 from refrain.targeting.element import Element
 
-_SHORTEST_TELLING_WORD = 3  # letters; shorter words are shared by too many languages
-
 
 def says_irreversible(how: str, text: str, lexicon: Lexicon, element: Element | None = None) -> str:
     """Gives `how` with the quoted text, if that deletes, pays, sends or changes rights; otherwise ""."""
@@ -41,10 +39,10 @@ def is_readable_label(label: str, lexicon: Lexicon) -> bool:
 
 def is_readable_question(text: str, lexicon: Lexicon) -> bool:
     """Whether a question seems to be in one of the lexicon's languages, so that a delete in it would have been seen."""
-    if re.search(f"[{CJK}]", text) or _names_an_action(text, lexicon) or lexicon.find("asks", text):
-        return True
-    words = [word for word in re.findall(r"\w+", text) if len(word) >= _SHORTEST_TELLING_WORD]
-    return any(lexicon.is_exactly("fillers", word) for word in words)
+    has_known_words = _names_an_action(text, lexicon) or any(
+        lexicon.find(kind, text) for kind in ("asks", "common_words")
+    )
+    return has_known_words or bool(re.search(f"[{CJK}]", text))
 
 
 def _names_an_action(text: str, lexicon: Lexicon) -> bool:

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from refrain.acting.context import ONLY_SELECT, StepContext
 from refrain.acting.fence.forms import signs_in
-from refrain.acting.fence.labels import backs_out, is_readable_label
+from refrain.acting.fence.labels import backs_out, is_readable_label, is_readable_question, says_irreversible
 from refrain.lexicon import Lexicon
 from refrain.lexicon.text import path_words, snake_case
 from refrain.targeting.element import Element
@@ -41,7 +41,11 @@ def risk_of_looks(context: StepContext, lexicon: Lexicon) -> str:
     traits, has_label = set(element.traits), bool(re.search(r"[^\W\d]", element.name))
     if {"opens", "picks"} & traits or is_readable_label(element.name, lexicon) or signs_in(context, lexicon):
         return ""
-    if "confirms" in traits:
+    # The answer to a confirm() is a step of its own, so a question that can be read is left to that step.
+    is_left_to_answer = says_irreversible("", element.warning, lexicon) or (
+        has_label and is_readable_question(element.warning, lexicon)
+    )
+    if "confirms" in traits or (element.warning and not is_left_to_answer):
         return "it asks for a confirmation, and its label does not say what for"
     # A plain link with words on it is often a record's name, and one with no record in its address opens a page.
     is_plain_link = element.role == "link" and bool(element.href) and not element.request and "wired" not in traits

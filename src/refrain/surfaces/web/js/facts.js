@@ -186,6 +186,7 @@ function factsOf(el, recording = false) {
     icons: iconsOf(el),
     request: requestOf(el.localName === "input" && takesText(el) && button ? button : el),
     inputs: inputsAround(el),
+    warning: warningOf(el),
     question: questionOf(el),
     traits: [...traitsOf(el), ...(labelled ? ["labelled"] : [])],
   };

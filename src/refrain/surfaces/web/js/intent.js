@@ -56,17 +56,24 @@ function looksDangerous(el) {
     [...plainClasses(part), ...variants.flatMap((name) => [attribute(part, name), attribute(part, `data-${name}`)])].join(" "))));
 }
 
-/** Whether its markup, or its form's, has the person confirm first. @param {El} el */
-function asksFirst(el) {
-  const parts = canBePressed(el) ? [...controlAndHost(el), ...(isSubmit(el) ? [/** @type {El} */ (el.form)] : [])] : [];
-  return parts.some((part) => Element.prototype.getAttributeNames.call(part).some((name) =>
-    /[-:]confirm$/.test(name) || (/^on(click|submit)$/.test(name) && /\bconfirm\(/.test(attribute(part, name)))));
+/** The control, and the form that it hands in. @param {El} el */
+const controlAndForm = (el) => (canBePressed(el) ? [...controlAndHost(el), ...(isSubmit(el) ? [/** @type {El} */ (el.form)] : [])] : []);
+
+/** Whether an attribute such as data-confirm has the person confirm first. @param {El} el */
+const asksFirst = (el) => controlAndForm(el).some((part) => Element.prototype.getAttributeNames.call(part).some((name) => /[-:]confirm$/.test(name)));
+
+/** What a handler in its markup passes to confirm(), as it is written there. @param {El} el */
+function warningOf(el) {
+  const handlers = controlAndForm(el).flatMap((part) => ["onclick", "onsubmit", "href"].map((name) => attribute(part, name)));
+  const call = /\bconfirm\(\s*(?:(["'`])((?:\\.|(?!\1).)*)\1)?/.exec(handlers.join("\n"));
+  return call ? (call[2] || "…").slice(0, 200) : "";
 }
 
 /** Whether its markup says that it only closes its box. @param {El} el */
 function dismisses(el) {
   if (!canBePressed(el)) return false;
-  const closes = el.getAttributeNames().some((name) => /^data-.*(dismiss|close|cancel)/.test(name));
+  const closes = el.getAttributeNames().some((name) => /^data-.*(dismiss|close|cancel)$/.test(name))
+    && !listensTo(el, PRESSES) && !/primary|confirm/.test(attribute(el, "class")); // a button that acts may close its box too
   const isNamedSo = [...plainClasses(el), attribute(el, "id"), attribute(el, "value"), attribute(el, "command"), attribute(el, "data-testid")]
     .some((name) => /\b(cancel|close|dismiss|reject|no)( btn| button)?$/.test(wordsOfName(name)));
   return closes || isNamedSo || el.type === "reset" || attribute(el, "popovertargetaction") === "hide";
@@ -146,7 +153,8 @@ function questionOf(el) {
       const text = textOf(box, mute, 400);
       const floats = !!dialog || box.matches("[popover],[role=tooltip]") || /^(absolute|fixed)$/.test(styleOf(box).position);
       const answers = shown.filter((each) => each.matches(PRESSABLE) && /\p{L}.|[^\0-\u2fff]/u.test(textOf(each) || each.value || ""));
-      return /[?？؟]/.test(text) || (floats && answers.length > 1) ? text : "";
+      const asks = /[?？؟]/.test(textOf(box, (part) => mute(part) || part.matches("a"), 400));
+      return asks || (floats && answers.length > 1) ? text : "";
     });
     if (question !== "") return question ?? "";
   }
