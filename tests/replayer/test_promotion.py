@@ -155,3 +155,14 @@ def test_a_step_that_its_promotion_does_not_cover_asks_for_another_promotion(inl
     inline.refrain("promote", "early.xml", "--yes")
     inline.refrain("replay", "early.xml")
     assert site.told == ["Lodge"]
+
+
+def test_a_recorded_opener_needs_no_approval_before_the_first_step(inline, site):
+    site.serve("<button onclick='this.after(1)'>Delete</button>")
+    inline.open(site.url, "--allow-irreversible")
+    inline.browser("click", "text=Delete")
+    inline.close()
+    inline.edit(' effect="irreversible"', "")
+    assert inline.refrain("replay", FLOW, ok=False).status == 3
+    inline.edit("risky", "risky opener")
+    assert inline.refrain("replay", FLOW).status == 0
