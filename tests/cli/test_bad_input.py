@@ -31,7 +31,7 @@ BAD_FLOWS = {
     "no value": (flow('<fill name="Note"/>'), 3, 'needs the attribute "value"'),
     "empty check": (flow("<expect/>"), 3, "checks nothing"),
     "loose text": (flow('<fill name="Note" value="">hello</fill>'), 3, "loose text"),
-    "newer format": ('<flow format="2">\n<teleport/></flow>', 1, "Upgrade Refrain"),
+    "newer format": ('<flow format="3">\n<teleport/></flow>', 1, "Upgrade Refrain"),
     "no format": ("<flow/>", 1, "needs a format"),
     "dtd": (
         '<?xml version="1.0"?>\n<!DOCTYPE flow [<!ENTITY x SYSTEM "file:///no/such/file">]>\n' + flow("&x;"),

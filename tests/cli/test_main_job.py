@@ -34,7 +34,7 @@ def record(shell, django):
 def test_the_job_is_recorded_and_repeated_with_another_name(shell, django, tmp_path):
     top = record(shell, django)
     assert top.replace(django.url, "") == (
-        '<flow format="1" name="flow">\n'
+        '<flow format="2" name="flow">\n'
         '  <param name="group" example="Auditors"/>\n'
         '  <secret name="password"/>\n'
         '  <open url="/admin/"/>\n'

@@ -32,6 +32,12 @@ class Lexicon:
     def meanings(self) -> Meanings:
         return Meanings(self.words, lambda kind: self._languages["en"][kind])
 
+    @functools.cached_property
+    def shipped(self) -> Lexicon:
+        """The same without the user's words."""
+        languages = {name: lists for name, lists in self._languages.items() if name != "user"}
+        return Lexicon(languages) if self._languages.get("user") else self
+
     def warm_up(self) -> None:
         """Prepares the lists that the first steps would otherwise wait for."""
         self.meanings.senses("")

@@ -3,94 +3,203 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refrain.acting.action import Action, Check
 from refrain.acting.context import StepContext
+from refrain.acting.recorded import Recorded
 from refrain.acting.result import Heal, WriteStatus
+from refrain.acting.standing import Standing
 from refrain.acting.verify.facts import Facts
+from refrain.acting.verify.heal import heal_checks
 from refrain.acting.verify.rules import RULES
 from refrain.acting.verify.verdict import judge
-from refrain.errors import Code, Delivered
+from refrain.acting.writes.requests import writes_of
+from refrain.acting.writes.steps import may_write
+from refrain.errors import Code, Delivered, RefrainError
+from refrain.flow.model import Effect, Role, Sent
 from refrain.flow.pattern import Pattern
-from refrain.lexicon import load_lexicon
-from refrain.surfaces.observation import Cause, Message, Observation, Request
+from refrain.lexicon import Lexicon, shipped_languages
+from refrain.surfaces.observation import Cause, Message, Observation, Request, value_digest
 from refrain.targeting.element import Element, Page
 
+NOT_SENT, DONE, REJECTED, IN_DOUBT = WriteStatus
 URL = "https://shop.example/orders"
 SAVE = Element("1", "button", "Save", page=Page(URL))
 SAVED = Check(text=Pattern(("Saved",)))
-ERROR = Message("Something went wrong", "error", fresh=True)
-LEXICON = load_lexicon()
+ERROR = Message("Etwas ging schief", "error", fresh=True)
+LEXICON = Lexicon(shipped_languages())
+SENT = Sent(Role.WRITE, "POST /orders/*", carries="name", status="2xx", marks="json code=0")
 
 
 def post(status, **more):
     return Request("POST", f"{URL}/7", status, cause=Cause.DIRECT, **more)
 
 
-def facts(*writes, errors=(), element=SAVE, checks=(), shortfalls=(), **seen):
-    observation = Observation(**{"page": Page(URL), "url_before": URL, "requests": writes, "messages": errors} | seen)
+def facts(*writes, messages=(), element=SAVE, checks=(), shortfalls=(), **seen):
+    observation = Observation(**{"page": Page(URL), "url_before": URL, "requests": writes, "messages": messages} | seen)
     context = StepContext(Action("click", checks=checks), element, url=URL)
-    return Facts(context, observation, LEXICON, write_requests=writes, errors=errors, shortfalls=shortfalls)
+    return Facts(context, observation, LEXICON, write_requests=writes, messages=messages, shortfalls=shortfalls)
+
+
+def marked(given, *sent, traits=None):
+    """The same facts for a step that is marked as a write. With `traits`, it was recorded."""
+    recorded = None if traits is None else Recorded(sent, frozenset(traits), values={"name": "Ada Byron"})
+    action = replace(given.action, effect=Effect.WRITE, recorded=recorded)
+    return replace(given, context=replace(given.context, action=action), may_write=True)
+
+
+def as_recorded(*, answer="json code=0", value="Ada Byron", traits=(), **seen):
+    return marked(facts(post(200, answers=(answer,), carries=(value_digest(value),)), **seen), SENT, traits=traits)
 
 
 def lingering():
     ok, windows = replace(SAVE, name="OK", dialog="Rename"), Page("app://files", headings=("Files", "Rename"))
-    return replace(facts(element=ok, page=windows), may_write=True, windows_before=2)
+    given = facts(element=ok, page=windows)
+    return replace(given, context=replace(given.context, url="app://files"), may_write=True, windows_before=2)
 
 
 BROKEN_PAGE = Request("GET", URL, 503, document=True)
 CASES = {
-    "form invalid": (facts(invalid=("Name is required.",)), Code.EXPECTATION_FAILED, []),
-    "write failed": (facts(post(500)), Code.IN_DOUBT, [WriteStatus.IN_DOUBT]),
-    "timed out": (facts(unsettled="the page"), Code.TIMEOUT, []),
-    "page failed": (facts(requests=(BROKEN_PAGE,), arrival=BROKEN_PAGE), Code.NAVIGATION_FAILED, []),
-    "dialog still open": (lingering(), Code.IN_DOUBT, [WriteStatus.IN_DOUBT]),
-    "expectation unmet": (
-        facts(post(200), checks=(SAVED,), shortfalls=((SAVED, "the page does not say so"),)),
-        Code.IN_DOUBT,
-        [WriteStatus.IN_DOUBT],
-    ),
-    "refused on the page": (facts(errors=(ERROR,)), Code.EXPECTATION_FAILED, []),
-    "write answered with an error": (facts(post(200), errors=(ERROR,)), Code.IN_DOUBT, [WriteStatus.IN_DOUBT]),
+    "blocked": (replace(marked(facts()), cut_short=Code.FORBIDDEN), NOT_SENT),
+    "cut short": (replace(marked(facts()), cut_short=Code.BROWSER_CRASHED), IN_DOUBT),
+    "tool failed": (replace(facts(), tool_failure="It is locked."), NOT_SENT),
+    "form invalid": (facts(invalid=("Name is required.",)), NOT_SENT),
+    "refused by status": (facts(post(422)), REJECTED),
+    "write failed": (facts(post(500)), IN_DOUBT),
+    "timed out": (facts(unsettled="the page"), NOT_SENT),
+    "page failed": (facts(requests=(BROKEN_PAGE,), arrival=BROKEN_PAGE), NOT_SENT),
+    "no answer": (facts(post(0)), IN_DOUBT),
+    "form came back": (facts(post(200), flagged=("Name",)), REJECTED),
+    "answer reports an error": (facts(post(200, answers=("json !errors",))), IN_DOUBT),
+    "expectation unmet": (facts(post(200), checks=(SAVED,), shortfalls=((SAVED, "it is not there"),)), IN_DOUBT),
+    "write missing": (marked(facts(), SENT, traits=()), NOT_SENT),
+    "answer differs": (as_recorded(answer="json code"), IN_DOUBT),
+    "new alert": (as_recorded(messages=(Message("Saldo ei riitä", "alert", fresh=True),)), IN_DOUBT),
+    "new dialog": (as_recorded(modals=("Tallennetaanko silti?",)), IN_DOUBT),
+    "invalid field": (as_recorded(flagged=("Name",)), IN_DOUBT),
+    "sign missing": (as_recorded(traits=("cleared",)), IN_DOUBT),
+    "nothing happened": (marked(facts()), NOT_SENT),
+    "dialog still open": (lingering(), IN_DOUBT),
+    "page complains": (facts(post(200), messages=(Message("Could not save", "text", fresh=True),)), IN_DOUBT),
 }
 
 
 @pytest.mark.parametrize("rule", [rule.name for rule in RULES])
-def test_each_rule_decides_its_own_case(rule):
-    given, code, statuses = CASES[rule]
+def test_each_rule_decides_its_own_case_and_is_named(rule):
+    given, status = CASES[rule]
     verdict = judge(given)
-    assert (verdict.rule, verdict.error.code, [write.status for write in verdict.writes]) == (rule, code, statuses)
+    assert (verdict.rule, verdict.status) == (rule, status) and f'"{rule}"' in verdict.error.message
+    assert (
+        (verdict.error.code is Code.IN_DOUBT)
+        == (status is IN_DOUBT)
+        == Standing.of(w.status for w in verdict.writes).is_in_doubt
+    )
+    assert all(f'"{each.text}"' in verdict.error.message for each in given.messages)
 
 
-def test_a_write_that_nothing_speaks_against_is_done():
-    verdict = judge(facts(post(303)))
-    assert verdict.error is None and [write.status for write in verdict.writes] == [WriteStatus.DONE]
+def test_a_write_that_comes_again_as_recorded_is_done():
+    for each in (facts(post(303)), as_recorded(), as_recorded(traits=("cleared",), still_filled=False)):
+        verdict = judge(each)
+        assert verdict.error is None and [write.status for write in verdict.writes] == [DONE]
 
 
-def test_a_refused_write_is_rejected():
-    assert [write.status for write in judge(facts(post(422))).writes] == [WriteStatus.REJECTED]
+def test_a_write_that_lacks_the_rows_value_is_in_doubt():
+    assert "did not carry the value of name" in judge(as_recorded(value="The row before")).error.message
+
+
+@pytest.mark.parametrize("request_", [post(408), post(409), post(412), replace(post(404), method="DELETE")])
+def test_a_status_that_may_answer_a_resend_is_no_rejection(request_):
+    assert judge(facts(request_)).status is IN_DOUBT
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        facts(post(200), flagged=("Name",), still_filled=False, messages=(ERROR,)),
+        facts(post(201), flagged=("Name",)),
+        facts(post(200), post(422)),
+        facts(post(200), messages=(replace(ERROR, text="Name is required.", in_form=True),)),
+        facts(post(200), flagged=("Name",), navigated=True, messages=(ERROR,)),
+    ],
+)
+def test_a_rejection_needs_its_whole_proof(given):
+    assert judge(given).status is IN_DOUBT
 
 
 def test_a_healed_expectation_fails_nothing():
-    unmet = CASES["expectation unmet"][0]
-    assert judge(replace(unmet, heals=(Heal("expectation", "Saved", "Stored"),))).error is None
+    assert judge(replace(CASES["expectation unmet"][0], heals=(Heal("expectation", "Saved", "Stored"),))).error is None
 
 
-def test_a_crash_during_a_possible_write_leaves_it_in_doubt():
-    verdict = judge_cut_short(replace(facts(), may_write=True), Delivered.YES, Code.BROWSER_CRASHED, blocked=False)
-    assert verdict.delivered is Delivered.UNKNOWN and [w.status for w in verdict.writes] == [WriteStatus.IN_DOUBT]
+def test_a_step_that_was_shown_to_read_wrote_nothing_when_its_page_hangs():
+    lost = replace(facts(), cut_short=Code.TIMEOUT, delivered=Delivered.UNKNOWN)
+    recorded = replace(lost, context=replace(lost.context, action=replace(lost.action, recorded=Recorded())))
+    assert (judge(lost).status, judge(recorded).status) == (IN_DOUBT, NOT_SENT)
 
 
-def test_a_step_whose_request_the_fence_blocked_delivered_nothing():
-    verdict = judge_cut_short(replace(facts(), may_write=True), Delivered.YES, Code.FORBIDDEN, blocked=False)
-    assert verdict.delivered is Delivered.NO and not verdict.writes
+@pytest.mark.parametrize(
+    ("statuses", "delivered", "exit_status"),
+    [([], "no", 1), ([REJECTED], "no", 1), ([DONE, REJECTED], "yes", 4), ([DONE, IN_DOUBT], "unknown", 4)],
+)
+def test_what_follows_from_verdicts(statuses, delivered, exit_status):
+    Standing.of(statuses).stamp(error := RefrainError(Code.NOT_FOUND, "It is not there."))
+    assert (error.delivered, error.exit_status) == (delivered, exit_status)
+    assert (error.as_json()["retry"] == "safe") == (exit_status == 1)
 
 
 @given(st.lists(st.integers(200, 599), min_size=1, max_size=3), st.booleans())
 def test_a_step_works_exactly_when_all_its_writes_are_done(statuses, complains):
     writes = [replace(post(status), url=f"{URL}/{at}") for at, status in enumerate(statuses)]
-    verdict = judge(facts(*writes, errors=(ERROR,) if complains else ()))
-    assert (verdict.error is None) == all(write.status is WriteStatus.DONE for write in verdict.writes)
+    verdict = judge(facts(*writes, messages=(ERROR,) if complains else ()))
+    assert (verdict.error is None) == all(write.status is DONE for write in verdict.writes)
     assert (verdict.error is None) == (max(statuses) < 400 and not complains)
+
+
+WORDS = ["zorp", "blat", "frob", "saved", "error", "required", "failed", "not"]
+phrases = st.lists(st.sampled_from(WORDS), min_size=1, max_size=3).map(" ".join)
+LISTS = [kind for kind, words in shipped_languages()["en"].items() if isinstance(words, list)]
+lines = phrases | st.tuples(phrases, phrases).map(", ".join)
+requests = st.builds(
+    Request,
+    st.sampled_from(["GET", "POST", "WS"]),
+    st.sampled_from([f"{URL}/7/zorp", "https://shop.example/blat", "https://shop.example/metrics"]),
+    st.sampled_from([0, 200, 200, 200, 303, 409, 422]),
+    cause=st.sampled_from([Cause.DIRECT, Cause.INDIRECT]),
+    document=st.booleans(),
+)
+messages = st.builds(
+    Message, phrases, st.sampled_from(["", "text", "alert", "error", "success"]), st.booleans(), fresh=st.just(True)
+)
+
+
+@st.composite
+def steps(draw):
+    """Gives a function that takes a lexicon through all that leads to one step's verdict."""
+    element = replace(SAVE, name=draw(phrases), role=draw(st.sampled_from(["button", "link"])), overlay=draw(phrases))
+    checks = draw(st.lists(phrases.map(lambda text: Check(text=Pattern((text,)))), max_size=1))
+    action = Action("click", checks=tuple(checks), effect=draw(st.sampled_from([None, Effect.WRITE])))
+    action = replace(action, recorded=draw(st.sampled_from([None, Recorded(), Recorded((SENT,))])))
+    said, flagged = tuple(draw(st.lists(messages, max_size=2))), ("Name",) * draw(st.booleans())
+    seen = Observation(Page(URL), URL, requests=tuple(draw(st.lists(requests, max_size=2))), messages=said)
+    seen = replace(seen, flagged=flagged, submitted=draw(st.booleans()), changed=draw(st.booleans()))
+    unmet = tuple((each, "it is not there") for each in checks if not any(each.text.is_in(m.text) for m in said))
+    context = StepContext(action, element, url=URL)
+
+    def verdict(lexicon):
+        writes = writes_of(context, seen, (), lexicon)
+        given = Facts(context, seen, lexicon, False, may_write(context, lexicon), writes, said, unmet)
+        return judge(replace(given, heals=heal_checks(given, given.unmet)) if unmet and action.effect else given)
+
+    return verdict
+
+
+@settings(max_examples=400)
+@given(steps(), st.lists(lines, min_size=1, max_size=3), st.sets(st.sampled_from(LISTS), min_size=8))
+def test_more_words_never_make_a_verdict_done_rejected_or_not_sent(verdict, words, kinds):
+    before = verdict(LEXICON)
+    richer = Lexicon({**shipped_languages(), "user": dict.fromkeys(kinds, words)})
+    richer.__dict__["shipped"] = LEXICON  # only to save building it again
+    after = verdict(richer)
+    assert after.status in (before.status, IN_DOUBT)
+    assert after.error or not before.error

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from urllib.parse import urljoin, urlsplit
 
 from refrain.acting.action import Check
@@ -24,6 +25,8 @@ def heal_checks(facts: Facts, unmet: tuple[Check, ...]) -> tuple[Heal, ...]:
     )
     if complains or any(check.gone or check.locator for check in unmet):
         return ()
+    if facts.own_writes or facts.may_write:  # no word that a user adds can make a write done
+        facts = replace(facts, lexicon=facts.lexicon.shipped)
     heals = []
     for check in unmet:
         attribute, now = _in_its_place(check, facts)

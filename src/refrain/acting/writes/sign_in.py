@@ -6,6 +6,7 @@ from refrain.acting.context import StepContext
 from refrain.flow.verbs import Trait
 from refrain.lexicon import Lexicon
 from refrain.surfaces.observation import Observation
+from refrain.targeting.element import Element
 
 MOST_FIELDS = 3  # besides the password: a user, and perhaps a company and a code
 
@@ -13,6 +14,13 @@ MOST_FIELDS = 3  # besides the password: a user, and perhaps a company and a cod
 def makes_an_account(label: str, lexicon: Lexicon) -> bool:
     """Adding a user and changing a password have password fields too. Words can only speak against a sign-in."""
     return any(lexicon.find(kind, label) for kind in ("creates", "changes"))
+
+
+def has_more_than_a_sign_in(element: Element | None) -> bool:
+    """Whether its form has a second password, a new one, or more fields than signing in takes."""
+    inputs = element.inputs if element else ()
+    passwords = [each.kind for each in inputs if each.kind.endswith("password")]
+    return passwords not in ([], ["password"]) or len(inputs) > MOST_FIELDS + 1
 
 
 class SignIn:
@@ -62,4 +70,5 @@ class SignIn:
             return self._has_a_code and len(self._fields) == 1 and not self._passwords
         if not self._passwords:  # a site may ask for the user's name on a page of its own
             return context.action.precedes_secret and len(self._fields) == 1
-        return len(self._passwords) == 1 and len(self._fields) <= MOST_FIELDS and not self.may_have_failed
+        is_small = len(self._fields) <= MOST_FIELDS and not has_more_than_a_sign_in(context.element)
+        return len(self._passwords) == 1 and is_small and not self.may_have_failed

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from refrain.acting.fence.rules import origin_of
 from refrain.acting.writes import names
-from refrain.acting.writes.sign_in import MOST_FIELDS, makes_an_account
+from refrain.acting.writes.sign_in import MOST_FIELDS, has_more_than_a_sign_in, makes_an_account
 from refrain.flow import template
 from refrain.flow.verbs import Trait
 from refrain.lexicon import Lexicon
@@ -105,7 +105,7 @@ def _is_sign_in(entries: list[Entry], start: int, submit: int, lexicon: Lexicon)
         (each.setup or each.writes) and not each.banner and origin_of(each.observation.url_before) == site
         for each in entries[:start]
     )
-    is_new = any("new-password" in each.traits for each in fields) or any(map(names.says_write, entry.writes))
+    is_new = has_more_than_a_sign_in(entry.element) or any(map(names.says_write, entry.writes))
     is_through = entry.moved or not entry.observation.asks_password
     return is_through and not (has_begun or is_new)
 

@@ -105,6 +105,8 @@ def _shows_it_reads(
             return True
         if names.says_write(request) or label_writes:
             return False
+        if lexicon.is_exactly("beacons", urlsplit(request.url).path.rpartition("/")[2]) and is_silent and acting:
+            return not request.carries
         if _name(request) in loads and (request.brings_data or not request.carries):
             return True
         is_a_list = any(marks.endswith("[]") for marks in request.answers) and observation.still_filled

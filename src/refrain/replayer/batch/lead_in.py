@@ -23,6 +23,7 @@ class LeadIn:
         self.body = flow[:end]
         self.first_goto, self.rest = _split_first_goto(flow[end:]) if self.body else ((), flow)
         self.sign_in_steps = self.body or (opening, *self.setups)
+        self.signs_in_unmarked = not self.setups and any(program.types_a_secret(each.number) for each in program.steps)
         # The parameters that say who signs in, and those that say where that leads.
         self.who = _names_in(_templates(tuple(self.setups))) | _names_in(opening.options.values())
         self.where = _names_in(_templates(self.sign_in_steps))

@@ -120,9 +120,13 @@ class BatchRun:
         queue, gate = iter(waiting), asyncio.Lock()
         async with AsyncExitStack() as stack:
             await run.stopper.run(self._open(stack))
+            workers = [Worker(run.resources, self._lead_in, gate) for _ in waiting[: self._batch.workers]]
+            if self._lead_in.signs_in_unmarked:  # the first row goes alone, so that a wrong password is tried once
+                stack.push_async_callback(workers[0].close)
+                await self._take(next(queue), workers[0])
             async with asyncio.TaskGroup() as group:
-                for _ in range(min(self._batch.workers, len(waiting))):
-                    group.create_task(self._work_through(queue, Worker(run.resources, self._lead_in, gate)))
+                for worker in workers:
+                    group.create_task(self._work_through(queue, worker))
 
     def _is_waiting(self, entry: LedgerEntry) -> bool:
         """Whether a row that the ledger knows is taken again: to be run, or to be verified."""

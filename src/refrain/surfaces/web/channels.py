@@ -119,11 +119,13 @@ class Channels:
 
         worker.on("Runtime.bindingCalled", reported)
         calls = [worker.post("Runtime.enable", {}), worker.post("Runtime.addBinding", {"name": "refrainReport"})]
-        calls.append(worker.evaluate(f"{self._hold_script()};\n{worker_hook()}"))
         if worker.kind == "shared_worker":  # Playwright reports the requests of the other kinds
             self._follow_requests(worker)
             calls.append(worker.post("Network.enable", {}))
-        await asyncio.gather(*calls)
+        installing = worker.install(
+            lambda: f"{self._hold_script()};\n{worker_hook()}", lambda: self._traffic.script_started(worker.url)
+        )
+        await asyncio.gather(*calls, installing)
 
     def _follow_requests(self, worker: WorkerSession) -> None:
         traffic = self._traffic

@@ -107,7 +107,7 @@ class BrowserNetwork:
                 # Playwright gives no way to speak to a flat session that it did not open itself.
                 attach = {"targetId": target["targetId"], "flatten": False}
                 key = (await self._session.send("Target.attachToTarget", attach))["sessionId"]
-                self._workers[key] = WorkerSession(self._session, key, target["type"])
+                self._workers[key] = WorkerSession(self._session, key, target["type"], target["url"])
                 await owner.adopt(self._workers[key])
 
     def _received(self, event: Json) -> None:

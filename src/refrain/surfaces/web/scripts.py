@@ -41,7 +41,7 @@ def page_hook() -> str:
 
 @functools.cache
 def worker_hook() -> str:
-    return f"(() => {{\n{script('sockets')}\n{script('worker')}\n}})();"
+    return f"(() => {{\n{script('sockets')}\n{script('worker')}\nreturn watchWorker();\n}})();"
 
 
 @functools.cache

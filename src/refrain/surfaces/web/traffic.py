@@ -251,6 +251,12 @@ class Traffic:
             self._notify()
         return each
 
+    def script_started(self, url: str) -> None:
+        """Playwright never reports the end of the request for a shared worker's script."""
+        for key in [key for key, each in self._open.items() if (each.type, each.url) == ("script", url)]:
+            self._abandon(key)
+        self._notify()
+
     def sent_message(self, socket: str, url: str, text: str, kind: str, cause: Cause) -> None:
         each = self._tracked(MESSAGE, url, text, kind, None)
         each.cause = Cause.ARRIVAL if self._arrived and cause is Cause.INDIRECT else cause

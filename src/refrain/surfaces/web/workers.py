@@ -14,16 +14,16 @@ Json = dict[str, Any]
 
 
 class WorkerSession:
-    def __init__(self, browser: CDPSession, key: str, kind: str) -> None:
+    def __init__(self, browser: CDPSession, key: str, kind: str, url: str) -> None:
         """`kind` is "worker", "shared_worker" or "service_worker"."""
-        self._browser, self._key, self.kind = browser, key, kind
-        self._listeners: dict[str, Callable[[Json], None]] = {}
+        self._browser, self._key, self.kind, self.url = browser, key, kind, url
+        self._listeners: dict[str, Callable[[Json], object]] = {}
         self._replies: dict[int, Callable[[Json], None]] = {}
         self._posting: set[asyncio.Future[None]] = set()
         self._count = 0
         self.has_ended = False
 
-    def on(self, event: str, listener: Callable[[Json], None]) -> None:
+    def on(self, event: str, listener: Callable[[Json], object]) -> None:
         self._listeners[event] = listener
 
     def post(self, method: str, params: Json, then: Callable[[Json], None] | None = None) -> asyncio.Future[None]:
@@ -41,6 +41,38 @@ class WorkerSession:
 
     def evaluate(self, script: str) -> asyncio.Future[None]:
         return self.post("Runtime.evaluate", {"expression": script})
+
+    def install(self, script: Callable[[], str], then: Callable[[], None]) -> asyncio.Future[Any]:
+        """Runs a script before the worker's own, and again whenever the worker starts anew.
+
+        A new worker lacks most of its globals until its own script is about to run, so it is paused there. The script
+        gives false while that is so. `then` is called once it has given true.
+        """
+
+        def attempt(*, is_paused: bool) -> asyncio.Future[None]:
+            def ended(result: Json) -> None:
+                if result.get("result", {}).get("value") is not False:
+                    self.post("Debugger.disable", {})
+                    then()
+                elif is_paused:
+                    self.post("Debugger.resume", {})
+
+            return self.post("Runtime.evaluate", {"expression": script()}, ended)
+
+        def start() -> asyncio.Future[Any]:
+            calls = [attempt(is_paused=False), self.post("Debugger.enable", {})]
+            calls.append(
+                self.post("Debugger.setInstrumentationBreakpoint", {"instrumentation": "beforeScriptExecution"})
+            )
+            return asyncio.gather(*calls)
+
+        def restarted(_: Json) -> None:
+            start()
+            self.post("Runtime.runIfWaitingForDebugger", {})
+
+        self.on("Debugger.paused", lambda _: attempt(is_paused=True))
+        self.on("Inspector.targetReloadedAfterCrash", restarted)
+        return start()
 
     def receive(self, text: str) -> None:
         message = json.loads(text)

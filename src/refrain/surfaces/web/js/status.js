@@ -174,7 +174,9 @@ function shownText(handle) {
   if (handle) return el ? readText(el) : null;
   const hosted = roots().slice(1).map((root) => /** @type {El} */ (/** @type {ShadowRoot} */ (root).host)).filter(rendered);
   const buttons = everywhere("input[type=submit],input[type=button]").filter(visible).map((button) => button.value);
-  return [document.body?.innerText ?? "", ...hosted.map((host) => textOf(host, undefined, 100000)), ...buttons].join("\n");
+  const folded = everywhere("[class*=error i]").slice(0, 50).filter((box) => rendered(box) && foldedAway(box));
+  const shown = folded.reduce((text, box) => text.replace(box.innerText, ""), document.body?.innerText ?? "");
+  return [shown, ...hosted.map((host) => textOf(host, undefined, 100000)), ...buttons].join("\n");
 }
 
 /** @param {El} el @returns {string} */

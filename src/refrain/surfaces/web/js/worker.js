@@ -1,7 +1,10 @@
 // Runs in a worker, after sockets.js. Refrain hears through a binding, and answers by calling `refrainAnswer`.
-(() => {
+
+/** Gives whether it is in place. */
+function watchWorker() {
   const scope = /** @type {any} */ (globalThis), report = scope.refrainReport;
-  if (scope.refrainAnswer) return;
+  if (scope.refrainAnswer) return true;
+  if (!scope.setInterval) return false; // a worker gets such things only as its own script is about to run
   /** @type {((allowed: boolean) => void)[]} */ const waiting = [];
   let repeating = false;
 
@@ -27,4 +30,5 @@
     }),
     () => (repeating ? "background" : "indirect"),
   );
-})();
+  return true;
+}
