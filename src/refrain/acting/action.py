@@ -67,6 +67,7 @@ class Action(HasVerb):
     secrets: tuple[str, ...] = ()  # the names of those that its values hold
     recorded: Recorded | None = None
     known_reads: tuple[Sent, ...] = ()  # what any step of its flow was seen to send that is no write
+    turns_a_page: bool = False  # it is the click by which a `get` reads on
     # Its place in its flow:
     is_last: bool = False  # only checks follow it
     precedes_secret: bool = False  # the next step types a secret

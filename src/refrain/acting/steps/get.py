@@ -116,11 +116,13 @@ class Reader:
             while action.partner and await self._can_turn(action.partner):
                 _check_limits(pages)
                 click = Action("click", action.partner, timeout=action.timeout, known_reads=action.known_reads)
-                self._steps.begin(click := replace(click, recorded=action.recorded))
+                self._steps.begin(click := replace(click, recorded=action.recorded, turns_a_page=True))
                 turn = await self._steps.run(click)
                 result = replace(result, writes=result.writes + turn.writes, rehearsed=turn.rehearsed)
                 result = replace(result, partner_capture=result.partner_capture or turn.capture)
-                if turn.writes:  # so that a `get` which fails later is not offered for a retry
+                if not turn.writes:  # the recorder learns from this what turning a page sends
+                    result = replace(result, observation=turn.observation)
+                else:  # so that a `get` which fails later is not offered for a retry
                     result = replace(result, delivered=turn.delivered)
                 turn.raise_if_failed()
                 if turn.rehearsed or (page := await self._next_page(action, pages[0])) in pages:

@@ -190,7 +190,7 @@ class _Step:
     def _is_view_control(self) -> bool:
         """Whether the step only changes what is shown: a tab, a fold, a column's header, the pointer or the scroll."""
         action, element = self.context.action, self.context.element
-        if action.has(Trait.PASSIVE):
+        if action.has(Trait.PASSIVE) or action.turns_a_page:
             return True
         is_one = element is not None and (element.role in _VIEW_ROLES or "opens" in element.traits)
         return is_one and action.verb in ("click", "expand") and not (element and "submit" in element.traits)

@@ -111,6 +111,7 @@ class _StepBuilder:
         self._record_texts: list[str] = []  # of the record that the run's values have chosen
         self._typed_names: set[str] = set()
         self._typed_texts: set[str] = set()  # of those, the ones that were all of a text field's value
+        self._requests: tuple[Request, ...] = ()
         self._page_varies = self._after_write = False
 
     def build(self, at: int, entry: Entry) -> Step:
@@ -145,7 +146,8 @@ class _StepBuilder:
             return step
         key = step.target.seen if step.target else f"s{len(self.evidence) + 1}"
         evidence = self.evidence.get(key, Evidence(of=step_digest(step)))
-        evidence = with_outcome(evidence, entry, step, generaliser, sorted(self._typed_texts))
+        evidence = with_outcome(evidence, entry, step, generaliser, sorted(self._typed_texts), self._requests)
+        self._requests = (*self._requests[-200:], *entry.observation.requests)
         may_be_mistaken = step.has(Trait.ACTIVATES) or (
             step.verb == "goto" and says_change(entry.observation.arrival or Request("GET", ""))
         )

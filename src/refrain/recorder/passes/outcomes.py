@@ -6,7 +6,7 @@ All of it is generalised over the job's values. No body, query, header or answer
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from urllib.parse import parse_qsl, urlsplit
 
@@ -27,14 +27,22 @@ _MOST_SENT = 40  # kinds of request for one step
 
 
 def with_outcome(
-    evidence: Evidence, entry: Entry, step: Step, generaliser: Generaliser, typed: Sequence[str]
+    evidence: Evidence,
+    entry: Entry,
+    step: Step,
+    generaliser: Generaliser,
+    typed: Sequence[str],
+    earlier: Collection[Request],
 ) -> Evidence:
-    """`typed` names the values that have been typed so far."""
+    """`typed` names the values that have been typed so far, and `earlier` are the requests of the steps before."""
     observation = entry.observation
     if not observation.watched:
         return evidence
     writes = [] if entry.banner else own_writes(entry)
-    others = [each for each in observation.requests if each.method not in READING_METHODS and each not in writes]
+    # A step that sent no input still has the observation of the one before.
+    others = [
+        each for each in observation.requests if each.method not in READING_METHODS and each not in (*writes, *earlier)
+    ]
     sent = [
         *_merged([_write(each, entry, step, generaliser, typed) for each in writes]),
         *(
