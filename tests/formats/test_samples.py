@@ -9,6 +9,8 @@ import pytest
 from refrain.cli.demo.site import Shop
 from refrain.errors import RefrainError
 from refrain.files import state_folder
+from refrain.flow.editing import Editor
+from refrain.flow.model import Evidence, Role, Sent
 from refrain.flow.reader import read_flow
 from refrain.flow.seal import digest, evidence_for
 from refrain.lexicon import load_lexicon
@@ -22,6 +24,32 @@ def test_flow_1_keeps_its_seal_and_its_evidence():
     flow = read_flow((SAMPLES / "flow-1.xml").read_bytes(), "flow.xml")
     assert digest(flow) == flow.seal
     assert [bool(evidence_for(flow, step.target)) for step in flow.steps() if step.target] == [True] * 7
+
+
+def test_flow_2_keeps_its_seal_and_what_its_steps_sent():
+    flow = read_flow((SAMPLES / "flow-2.xml").read_bytes(), "flow.xml")
+    assert digest(flow) == flow.seal
+    sent = [each for evidence in flow.evidence.values() for each in evidence.sent]
+    assert [(each.request, each.carries) for each in sent] == [("POST /login", ""), ("POST /orders/*", "reason")]
+
+
+@pytest.mark.parametrize("sample", ["flow-1.xml", "flow-2.xml"])
+def test_a_flow_of_each_format_is_rehearsed_and_runs(inline, sample):
+    shutil.copy(SAMPLES / sample, inline.folder / FLOW)
+    with Shop() as shop:
+        inline.env["REFRAIN_SECRET_PASSWORD"] = shop.password
+        options, values = ("--base-url", shop.url, "--json"), {"order": "A-1041", "reason": "Late"}
+        assert "Refund" in inline.replay("--dry-run", *options, **values).data["rehearsed"]
+        assert shop.orders["A-1041"].reason == ""
+        inline.replay(*options, **values)
+        assert shop.orders["A-1041"].reason == "Late"
+
+
+def test_a_flow_of_format_1_that_gains_evidence_becomes_format_2_with_its_seal():
+    editor = Editor((SAMPLES / "flow-1.xml").read_bytes(), "flow.xml")
+    editor.put_evidence("s9", Evidence(sent=(Sent(Role.WRITE, "POST /a"),)))
+    flow = read_flow(content := editor.result(), "flow.xml")
+    assert b'format="2"' in content and flow.evidence["s9"].sent and digest(flow) == flow.seal
 
 
 def test_journal_1_closes_into_a_flow_that_runs_even_with_a_torn_last_line(shell, inline):

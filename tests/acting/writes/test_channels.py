@@ -43,6 +43,8 @@ WAYS = {
         "POST /old": Answer(status=307, headers={"Location": "/told"}),
     },
     "a beacon": {"/": f"go.onclick = () => {{ navigator.sendBeacon('/told', f.value); {SHOW} }}"},
+    "a script's GET": {"/": f"go.onclick = () => fetch('/do?n=' + f.value).then(() => {SHOW})"},
+    "a picture": {"/": f"go.onclick = () => {{ new Image().src = '/do?n=' + f.value; {SHOW} }}"},
     "the end of a transition": {"/": "go.onclick = () => f.style = 'transition: opacity .3s; opacity: 0'; f.ontransitionend = () => tell(f.value)"},
     "an outbox": {"/": f"const box = []; setInterval(() => box.length && tell(box.pop()), 400); go.onclick = () => {{ box.push(f.value); {SHOW} }}"},
 }  # fmt: skip
@@ -51,7 +53,7 @@ TYPED = '<fill name="Name" value="{{ name }}"/><click name="Kirjaa"/><wait text=
 
 def serve(site, way):
     pages = {"/": PAGE % WAYS[way]["/"], "WS /ws": lambda text: site.told.append(text) or "ok"}
-    site.serve(WAYS[way] | pages)
+    site.serve(WAYS[way] | pages | {"/do": lambda request: site.told.append(request.query["n"]) or Answer(b"ok")})
 
 
 @pytest.mark.parametrize("way", WAYS)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from refrain.acting.action import Action
 from refrain.acting.context import StepContext
@@ -27,6 +28,7 @@ class NetworkFilter:
         self._refusal: RefrainError | None = None  # for a request of the current step, or since the last
         self._has_acted = False  # on the page that shows
         self._is_aside = False
+        self._told: set[tuple[str, str]] = set()
         self._unprompted: set[tuple[str, str]] = set()  # the blocked requests that no input had set off
         self.start_step(Action("open"), approval)
 
@@ -90,7 +92,8 @@ class NetworkFilter:
             raise forbidden(f"the request {request}", rule)
         rule = rules.about_request(policy.confirm, request.method, request.url)
         if self._rehearsing and (role := Role.WRITE if rule else self._role_in_a_dry_run(request)) is not Role.READ:
-            self.withheld += [request] if role is Role.WRITE else []
+            if role is Role.WRITE:
+                self._withhold(request)
             # What a page sends by itself as it loads or polls is blocked too, but the dry run goes on.
             if not (self._has_acted or request.is_message) or request.cause in (Cause.ARRIVAL, Cause.BACKGROUND):
                 self._unprompted.add((str(request), request.call))
@@ -99,6 +102,13 @@ class NetworkFilter:
             what = f"{self._action.verb} {self._element or ''}".strip()
             self._approval.require(HeldStep(self._action, what, request.url, f"it sends {request}, by the rule {rule}"))
         return True
+
+    def _withhold(self, request: Request) -> None:
+        """Says so once where the dry run goes on, since a later step may fail for want of the answer."""
+        self.withheld.append(request)
+        if not self._is_prompted and (str(request), request.call) not in self._told:
+            self._told.add((str(request), request.call))
+            self.notes.append(f"The dry run blocked {request}, which may write. If it only reads, add it to `reads`.")
 
     def _role_in_a_dry_run(self, request: Request) -> Role:
         """No answer can be waited for, so what is not known to be a read is held back."""
@@ -109,8 +119,11 @@ class NetworkFilter:
             return Role.READ
         role = known_role(request, action, self._reads)
         is_unseen = not action.recorded and action.effect is not Effect.READ and action.has(Trait.ACTIVATES)
-        if request.method == "GET" and is_unseen and request.cause is not Cause.ARRIVAL and names.says_change(request):
-            return Role.WRITE
+        if request.method == "GET" and is_unseen and request.cause is not Cause.ARRIVAL:
+            # The last action's answer is of no use to a dry run, so there it holds back whatever hands a value in.
+            hands_in = action.is_last and bool(request.carries) and not names.says_read(replace(request, method="POST"))
+            if names.says_change(request) or (self._is_prompted and hands_in):
+                return Role.WRITE
         if role or names.says_read(request):
             return role or Role.READ
         is_its_own = not self._has_acted or request.cause in (Cause.ARRIVAL, Cause.BACKGROUND)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from urllib.parse import parse_qsl, urlsplit
 
 from refrain.acting.recorded import path_fits
@@ -43,8 +44,12 @@ def how_answer_differs(sent: Sent, request: Request) -> str:
 
 
 def lacks_values(sent: Sent, request: Request, values: dict[str, str]) -> bool:
-    """Whether it carries none of the values that it carried when recorded. A site may respell numbers and dates."""
-    wanted = [values[name] for name in sent.carries.split() if sum(map(str.isalpha, values.get(name, ""))) > 3]
+    """Whether it carries none of the values that it carried when recorded.
+
+    Only plain words are looked for, since a site may respell numbers, dates, punctuation and other scripts.
+    """
+    given = (values.get(name, "") for name in sent.carries.split())
+    wanted = [each for each in given if each.isascii() and re.search(r"[A-Za-z][\w ]{3}\w", each)]
     return bool(wanted) and not {UNREADABLE, *map(value_digest, wanted)} & set(request.carries)
 
 

@@ -65,7 +65,8 @@ class Observer:
         deadline = started + action.timeout
         self._surface.set_deadline(deadline)
         # Nothing says what such a step sends, and a page may show "Saved" before a timer sends the write.
-        awaits_a_write = action.is_marked_as_write and not action.recorded and not context.in_application
+        ends_the_job = action.is_last and action.has(Trait.ACTIVATES)
+        awaits_a_write = (action.is_marked_as_write or ends_the_job) and not (action.recorded or context.in_application)
         facts: Facts | None = None
         while True:
             earlier_shortfalls = facts.shortfalls if facts else ()

@@ -145,7 +145,9 @@ class _Step:
         action = context.action
         gets = [each for each in requests if each.method == "GET" and (each.own_site or each.cause is Cause.DIRECT)]
         gets = [each for each in gets if not names.goes_to_a_tracker(each)]
-        first = next((each for each in gets if each.document or each.cause is Cause.DIRECT), None)
+        telling = (each for each in gets if names.says_change(each) or (each.carries and not each.brings_data))
+        first = next((each for each in gets if each.document), None) or next(telling, None)
+        first = first or next((each for each in gets if each.cause is Cause.DIRECT), None)
         if first is None or not (action.has(Trait.ACTIVATES) or action.verb == "goto") or action.verb == "download":
             return [first] if first and action.is_marked_as_write and action.verb != "download" else []
         asks_first = (observation.opens_a_form or observation.modals) and not first.redirected
@@ -158,6 +160,9 @@ class _Step:
             return [first] if (is_a_receipt or first.redirected) and self._is_confirmed(surely=True) else []
         label = context.label(self.lexicon)
         says_so = names.says_change(first) or (len(label.split()) <= 4 and _changes(label, self.lexicon))
+        if not (first.document or first.brings_data) and first.answers:  # a script got nothing but a receipt
+            says_so = says_so or names.says_write(first) or says_it_writes(label, self.lexicon)
+        says_so = says_so or (observation.submitted and bool(self.lexicon.find("creates", label)))
         searches = observation.submitted or context.submits or first.brings_data
         brought_a_message = self._is_confirmed(surely=bool(searches) and (first.document or first.brings_data))
         return [first] if says_so or brought_a_message or self._was_sent_on(first, searches=bool(searches)) else []

@@ -16,7 +16,10 @@ _COMMAND_KEYS = re.compile(r"Enter$|^(Delete|Space|F\d+)$|(Control|Alt|Meta).*\+
 
 
 def may_write(context: StepContext, lexicon: Lexicon) -> bool:
-    """Whether the step may write. A recorded one says so by its `effect`; nobody has seen what a typed one does."""
+    """Whether the step may write. A recorded one says so by its `effect`.
+
+    Nobody has seen what a typed one does, and the recorder of format 1 did not see every channel.
+    """
     action, element = context.action, context.element
     if action.effect:
         return action.effect is not Effect.READ
@@ -34,7 +37,7 @@ def may_write(context: StepContext, lexicon: Lexicon) -> bool:
         return (
             action.has(Trait.ACTIVATES) and context.key in ("", "Enter") and action.options.get("answer") != "dismiss"
         )
-    if not action.bound or action.bound.evidence:
+    if not action.bound:
         return False
     has_listener = "wired" in element.traits
     return (action.has(Trait.ACTIVATES) and not (element.href and not has_listener)) or (
@@ -61,7 +64,8 @@ def activates_in_application(context: StepContext) -> bool:
 def surely_writes(context: StepContext, lexicon: Lexicon) -> bool:
     """Whether a dry run must stop before a step that may write. It takes the others, and blocks their requests."""
     unstoppable = context.in_application or context.action.verb == "call" or _link_may_write(context, lexicon)
-    return bool(context.action.effect) or unstoppable or lexicon.starts_with("commit", context.label(lexicon))
+    says_so = not context.action.is_recorded and lexicon.starts_with("commit", context.label(lexicon))
+    return bool(context.action.effect) or unstoppable or says_so
 
 
 def _link_may_write(context: StepContext, lexicon: Lexicon) -> bool:

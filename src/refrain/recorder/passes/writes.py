@@ -25,9 +25,17 @@ def drop_polling(entries: list[Entry]) -> list[Entry]:
     """A request is recognised as a poll only after it has come a few times."""
     polls = {kind for entry in entries for kind in entry.observation.polling}
 
+    sent: set[str] = set()  # the values that a step's own write has carried
+
     def is_no_poll(write: Request) -> bool:
-        is_an_outbox = write.cause is Cause.BACKGROUND and bool(write.carries)
-        return write.cause is Cause.DIRECT or write.document or write.kind not in polls or is_an_outbox
+        is_an_outbox = write.cause is Cause.BACKGROUND and not set(write.carries) <= sent
+        is_own = (
+            write.cause is Cause.DIRECT
+            or write.document
+            or (write.kind not in polls and write.cause is not Cause.BACKGROUND)
+        )
+        sent.update(write.carries if is_own else ())
+        return is_own or is_an_outbox
 
     return [replace(entry, writes=tuple(filter(is_no_poll, entry.writes))) for entry in entries]
 
@@ -101,7 +109,7 @@ def _shows_it_reads(
             return is_its_page and request.document and not request.redirected and observation.opens_a_form
         if request.method not in ("POST", "WS") or request.status == 201:
             return False
-        if only_edits and not entry.moved and _is_handed_in(request, acting):
+        if (only_edits or request.cause is Cause.BACKGROUND) and not entry.moved and _is_handed_in(request, acting):
             return True
         if names.says_write(request) or label_writes:
             return False
@@ -140,6 +148,8 @@ def _what_did_the_job(entry: Entry, *, is_checked: bool) -> tuple[Request, ...]:
     receipts = [each for each in own if not (each.brings_data or each.asks_only or names.says_read(each))]
     if posts := [each for each in receipts if each.method != "GET"]:
         return tuple(posts)
-    direct = [each for each in receipts if each.cause is Cause.DIRECT and names.has_a_record(each.url)]
+    direct = [
+        each for each in receipts if (each.cause is Cause.DIRECT or each.carries) and names.has_a_record(each.url)
+    ]
     is_a_search = entry.observation.submitted or bool(entry.key)
     return tuple(each for each in direct[:1] if not (each.document and (is_checked or is_a_search)))

@@ -11,7 +11,8 @@ from dataclasses import replace
 
 from refrain.acting.binding import check_table_path
 from refrain.acting.outputs import as_rows, save
-from refrain.errors import Code, Delivered, RefrainError
+from refrain.acting.standing import Standing
+from refrain.errors import Code, RefrainError
 from refrain.files import check_destination, state_folder
 from refrain.replayer.batch.lead_in import LeadIn
 from refrain.replayer.batch.ledger import Ledger, LedgerBatch, LedgerEntry, RowState
@@ -259,11 +260,8 @@ class BatchRun:
                 error.code = halted.code
             error.message += f" The batch stopped early: {halted.message}"
             error.approval, error.flag = halted.approval, halted.flag
-        error.written = has_written or bool(self._counts["done before"] and self._ledger_batch)
-        if has_doubts:
-            error.delivered = Delivered.UNKNOWN
-        elif has_written:
-            error.delivered = Delivered.YES
+        Standing(has_written or has_doubts, has_doubts).stamp(error)
+        error.written |= bool(self._counts["done before"] and self._ledger_batch)  # the batch is partly done
         return error
 
     def _hint(self, halted: RefrainError | None) -> str:

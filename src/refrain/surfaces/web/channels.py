@@ -105,7 +105,7 @@ class Channels:
         is_top = any(tab.top_frame_id == frame for tab in self._tabs.open()) or self._traffic.recent.get((method, url))
         request = self._traffic.proposed(method, url, body, kind.lower(), in_top_frame=bool(is_top))
         allowed = self._filter(request)
-        self._traffic.note_decision(method, url, allowed=allowed)
+        self._traffic.note_decision(method, url, body, allowed=allowed)
         return allowed
 
     async def adopt(self, worker: WorkerSession) -> None:

@@ -20,12 +20,13 @@ _ERROR_KEY = re.compile(
     r"(?i)(user_?|validation_?|field_?)?errors?|err|exception|exc|fault|failure|failed|has_?errors?"
 )
 _STATUS_KEY = re.compile(r"(?i).*(code|status|errno)|ok|success(ful)?|succeeded|result|ret|rc|state|stat|outcome")
+_CODE_KEY = re.compile(r"(?i)(err|error|ret|result|status)?_?code|errno|ret|ok|success")
 _SUCCESS_KEY = re.compile(r"(?i)ok|(is_?)?success(ful)?|succeeded|saved|status|result")
 _COUNT_KEY = re.compile(r"(?i).*(affected|updated|modified|deleted|inserted|changed).*")
 _FAILURE = re.compile(r"(?i)error|err|fail(ed|ure)?|ko|nok")
 _ENVELOPE = 5  # an object with more keys than this is a record, whose values are its own data
 _MOST_MARKS = 12
-_DATA_BYTES = 300  # an answer that is longer brings something back
+DATA_BYTES = 300  # an answer that is longer brings something back
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def answer_of(text: str, request_body: str, *, is_message: bool = False) -> Answ
         if _FAILURE.fullmatch(word) or word == "false":
             return Answer("text !text")
         known = f" text={word}" if word in ("ok", "true", "success", "done") else ""
-        return Answer(f"text{known}" if word else "empty", len(text) > _DATA_BYTES)
+        return Answer(f"text{known}" if word else "empty", len(text) > DATA_BYTES)
     echoes = unquote_plus(request_body).casefold()
     objects = [each for each in said[:20] if isinstance(each, dict)] if isinstance(said, list) else [said]
     marks = dict.fromkeys(f"!{path}" for each in objects for path in _errors(each, "", 0))
@@ -80,17 +81,17 @@ def answer_of(text: str, request_body: str, *, is_message: bool = False) -> Answ
     members = said.values() if isinstance(said, dict) and len(said) <= _ENVELOPE else [said]
     lists = any(isinstance(each, list) and each and isinstance(each[0], dict | list) for each in members)
     kept = " ".join(["json", *list(marks)[:_MOST_MARKS], *(["[]"] if lists else [])])
-    return Answer(kept, len(text) > _DATA_BYTES or _holds_a_list(said, 0), _reference(said))
+    return Answer(kept, len(text) > DATA_BYTES or _holds_a_list(said, 0), _reference(said))
 
 
 def carries(body: str, value: str) -> bool:
     """Whether a body holds a value that was typed, however it is encoded."""
     longest = max(re.findall(r"\w[\w ]{0,39}", value), key=len, default="").strip()
-    probe = (longest if len(longest) > 4 else value.strip()[:40]).lower()
+    probe = longest if len(longest) > 4 else value.strip()[:40]
     texts = (body.lower(), unquote_plus(body).lower())
     edge = r"(?<![a-z0-9]){}(?![a-z0-9])" if len(probe) < 6 else "{}"
-    spellings = {probe, json.dumps(longest if len(longest) > 4 else value.strip()[:40])[1:-1].lower()}
-    return any(re.search(edge.format(re.escape(each)), text) for each in spellings for text in texts)
+    spellings = {probe, json.dumps(probe)[1:-1], json.dumps(probe, ensure_ascii=False)[1:-1]}
+    return any(re.search(edge.format(re.escape(each.lower())), text) for each in spellings for text in texts)
 
 
 def _parsed(text: str) -> dict[str, Any] | list[Any] | None:
@@ -186,17 +187,26 @@ def _shape(said: dict[str, Any], prefix: str, echoes: str, *, is_message: bool) 
         if not _KEY.fullmatch(key) or value is None or key in ("jsonrpc", "extensions"):
             continue
         is_status = bool(_STATUS_KEY.fullmatch(key)) or (is_message and key in _MESSAGE_KEYS)
-        is_data = f'"{key.casefold()}"' in echoes and not is_message
-        if isinstance(value, dict):
+        is_echo = f'"{key.casefold()}"' in echoes and not is_message
+        # Deeper down, or in a larger object, most values are a record's own.
+        may_tell = (is_envelope and (is_status or not prefix or len(said) < 3)) or (
+            not prefix and _CODE_KEY.fullmatch(key)
+        )
+        if isinstance(value, dict) and is_envelope and "id" not in said.keys() - _echoed_id(said, echoes):
             yield f"{prefix}{key}{{}}"
-            if is_envelope and prefix.count(".") < 2 and len(value) <= 3:
+            if prefix.count(".") < 2:
                 yield from _shape(value, f"{prefix}{key}.", echoes, is_message=False)
-        elif isinstance(value, int) and _COUNT_KEY.fullmatch(key):
+        elif type(value) is int and _COUNT_KEY.fullmatch(key) and (is_envelope or "affected" in key.lower()):
             yield f"{prefix}{key}={'some' if value else 'none'}"
-        elif is_envelope and not is_data and _is_constant(key, value, echoes, is_status=is_status):
+        elif may_tell and not is_echo and _is_constant(key, value, echoes, is_status=is_status):
             yield f"{prefix}{key}={str(value).lower()}"
-        elif (key == "id" or (is_envelope and not prefix)) and not (key == "id" and is_data):
+        elif not is_echo if key == "id" else is_envelope and not prefix:
             yield prefix + key
+
+
+def _echoed_id(said: dict[str, Any], echoes: str) -> set[str]:
+    """The `id` of an RPC's answer is the call's own, and makes no record of it."""
+    return {"id"} if '"id"' in echoes and said.keys() & {"result", "payload", "data"} else set()
 
 
 def _is_constant(key: str, value: Any, echoes: str, *, is_status: bool) -> bool:

@@ -14,7 +14,8 @@ from refrain.surfaces.web.frames import Frame
 from refrain.surfaces.web.sites import host_of
 from refrain.surfaces.web.tab import DialogOpened, PageGone
 from refrain.surfaces.web.tabs import Tabs
-from refrain.surfaces.web.traffic import TrackedRequest, Traffic
+from refrain.surfaces.web.tracked import TrackedRequest
+from refrain.surfaces.web.traffic import Traffic
 from refrain.targeting.element import Page
 
 LINGER_TIMEOUT = 3.0  # seconds for what may never end: a hanging image, a long poll, a spinner that is only decoration

@@ -3,70 +3,25 @@
 from __future__ import annotations
 
 import asyncio
-import re
 import time
-import zlib
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
-from urllib.parse import urlsplit
 
 from playwright import async_api as playwright
 
-from refrain.surfaces.observation import MESSAGE, UNREADABLE, Cause, Request, value_digest
-from refrain.surfaces.web.payloads import Answer, Payload, answer_of, carries, payload_of
+from refrain.surfaces.observation import MESSAGE, Cause, Request
+from refrain.surfaces.web.payloads import DATA_BYTES, Answer, answer_of, payload_of
 from refrain.surfaces.web.sites import host_of, same_site
 from refrain.surfaces.web.tabs import Tabs
+from refrain.surfaces.web.tracked import LONGEST_BODY, TrackedRequest, track
 
 _FETCHES = ("fetch", "xhr", "message", "binary message")  # what a script sends, and js/hook.js can explain
 _TRACKED_TYPES = {"document", "script", "ping", *_FETCHES}
 _MAX_LOGGED = 2000
 _MOST_VALUES = 40
-_LONGEST_BODY = 1_000_000  # characters of a request or an answer that are read
-_BODY_TIMEOUT = 1.0  # seconds for an answer's body to follow its status
-_REPLY_TIMEOUT = 1.0  # seconds for a socket's reply, since many messages get none
-_REPLY_GAP = 0.15  # seconds without another reply, after which there are no more
-_BLOCKED_FOR = 2.0  # seconds within which a report of a request is that of one that was blocked
-
-
-@dataclass(eq=False)
-class TrackedRequest:
-    method: str
-    url: str
-    type: str
-    frame: playwright.Frame | None
-    kind: str
-    payload: Payload
-    carries: tuple[str, ...]
-    body: str  # in memory only, to tell which words of its answer are an echo
-    started: float = field(default_factory=time.monotonic)
-    cause: Cause = Cause.INDIRECT
-    status: int = 0
-    answered_at: float = 0
-    answers: list[Answer] = field(default_factory=list)
-    awaits_body: bool = False
-    failure: str = ""
-    abandoned: bool = False
-    raced: bool = False
-
-    @property
-    def is_top_document(self) -> bool:
-        return self.type == "document" and self.frame is not None and self.frame.parent_frame is None
-
-    @property
-    def age(self) -> float:
-        return time.monotonic() - self.started
-
-    @property
-    def is_being_answered(self) -> bool:
-        """Whether more of its answer is likely to come in a moment."""
-        since = time.monotonic() - self.answered_at
-        if self.method != MESSAGE:
-            return self.awaits_body and since < _BODY_TIMEOUT
-        if self.cause is Cause.BACKGROUND or self.age > 3 * _REPLY_TIMEOUT:
-            return False
-        return since < _REPLY_GAP if self.status else self.age < _REPLY_TIMEOUT and self.payload.call != "ping"
+_FIRST_GETS = 3
+_SAME_WITHIN = 2.0  # seconds within which two reports of a request may be of the same one
 
 
 class Traffic:
@@ -74,7 +29,8 @@ class Traffic:
         self._is_ours, self._notify = tabs.is_ours, tabs.notify
         self._open: dict[Hashable, TrackedRequest] = {}
         self._messages: dict[str, list[TrackedRequest]] = {}  # the latest that were sent, by socket
-        self._blocked: dict[tuple[str, str], float] = {}
+        self._blocked: list[TrackedRequest] = []
+        self._unpaired: list[TrackedRequest] = []  # see `_count_once`
         self._values: list[str] = []
         self._reading: set[asyncio.Future[None]] = set()
         self._arrived: set[playwright.Frame] = set()
@@ -88,6 +44,7 @@ class Traffic:
         self.own_hosts: set[str] = set()  # of the pages that the step acted in or led to
         self.posted: dict[playwright.Page, bool] = {}  # whether each tab shows the answer to a form
         context = tabs.running.context
+        self._has_service_workers = lambda: bool(context.service_workers)
         tabs.listeners.on(context, "request", self._on_request)
         tabs.listeners.on(context, "response", self._on_response)
         for event in ("requestfinished", "requestfailed"):
@@ -132,12 +89,18 @@ class Traffic:
         return Cause.BACKGROUND if unsure and each.kind in self.polling else each.cause
 
     def pending(self) -> list[TrackedRequest]:
-        """The requests that are under way. Nothing waits for a beacon."""
+        """The requests that are under way. Nothing waits for a beacon, nor long for what a timer sends."""
         for key, each in list(self._open.items()):
             if each.frame and (each.frame.is_detached() or each.frame.page.is_closed()):
                 self._abandon(key)
         return [
-            each for each in self._open.values() if self.cause_of(each) is not Cause.BACKGROUND and each.type != "ping"
+            each
+            for each in self._open.values()
+            if each.type != "ping"
+            and (
+                self.cause_of(each) is not Cause.BACKGROUND
+                or (each.carries and each.method != "GET" and each.age < _SAME_WITHIN)
+            )
         ]
 
     def is_being_answered(self) -> bool:
@@ -155,26 +118,7 @@ class Traffic:
         return tuple(self.as_request(each) for each in unclaimed if each.type != "script")
 
     def as_request(self, each: TrackedRequest) -> Request:
-        return Request(
-            each.method,
-            each.url,
-            each.status,
-            each.failure,
-            each.abandoned,
-            self.cause_of(each),
-            each.type == "document",
-            self.is_own_site(each),
-            each.payload.asks_only,
-            each.kind,
-            round(each.started - self.began, 2),
-            each.raced,
-            each.payload.call,
-            each.carries,
-            tuple(dict.fromkeys(answer.marks for answer in each.answers)),
-            any(answer.brings_data for answer in each.answers),
-            each.type == "ping",
-            each.type == "binary message",
-        )
+        return each.as_request(self.cause_of(each), own_site=self.is_own_site(each), since=self.began)
 
     def proposed(
         self,
@@ -188,33 +132,32 @@ class Traffic:
     ) -> Request:
         """Describes a request or a message that has not left yet."""
         is_document = kind == "document" and (in_top_frame or method != "GET")
-        each = self._tracked(method, url, body, "fetch" if kind == "document" and not is_document else kind, None)
+        each = track(self._values, method, url, body, "fetch" if kind == "document" and not is_document else kind, None)
         each.cause = Cause.ARRIVAL if self._arrived and cause is Cause.INDIRECT and not is_document else cause
         return self.as_request(each)
 
-    def note_decision(self, method: str, url: str, *, allowed: bool) -> None:
+    def note_decision(self, method: str, url: str, body: str | None, *, allowed: bool) -> None:
         """Drops a request that was blocked before it left, whether it has been reported yet or not."""
+        decided = track((), method, url, body, "fetch", None)
+        self._blocked = [each for each in self._blocked if each.age < _SAME_WITHIN and not each.is_like(decided)]
         if allowed:
-            self._blocked.pop((method, url), None)
             return
-        self._blocked = {key: when for key, when in self._blocked.items() if time.monotonic() - when < _BLOCKED_FOR}
-        same = [key for key, each in self._open.items() if (each.method, each.url, each.status) == (method, url, 0)]
-        if not same:
-            self._blocked[method, url] = time.monotonic()
-        for each in map(self._open.pop, same[-1:]):
-            self._reported -= any(other is each for other in self.log[: self._reported])
-            self._since -= any(other is each for other in self.log[: self._since])
-            self.log = [other for other in self.log if other is not each]
+        self._blocked.append(decided)
+        for key in [key for key, each in self._open.items() if each.is_like(decided) and not each.status]:
+            self._forget(self._open.pop(key))
         self._notify()
 
     def started(
         self, key: Hashable, method: str, url: str, body: str | None, kind: str, frame: playwright.Frame | None = None
-    ) -> None:
-        was_blocked = time.monotonic() - self._blocked.pop((method, url), -_BLOCKED_FOR) < _BLOCKED_FOR
-        is_tracked = kind in _TRACKED_TYPES or method != "GET"
-        if was_blocked or not is_tracked or not url.startswith(("http", "file")):
-            return
-        each = self._tracked(method, url, body, kind, frame)
+    ) -> TrackedRequest | None:
+        may_be_a_beacon = kind == "image" and "?" in url and frame not in self._arrived and bool(self._values)
+        is_tracked = kind in _TRACKED_TYPES or method != "GET" or may_be_a_beacon
+        if not is_tracked or not url.startswith(("http", "file")):
+            return None
+        each = track(self._values, method, url, body, "ping" if may_be_a_beacon else kind, frame)
+        was_blocked = any(other.age < _SAME_WITHIN and other.is_like(each) for other in self._blocked)
+        if was_blocked or (may_be_a_beacon and not each.carries):
+            return None
         if each.type != "document" and frame in self._arrived:
             each.cause = Cause.ARRIVAL
         elif each.is_top_document:
@@ -227,11 +170,14 @@ class Traffic:
         )
         self._open[key] = each
         self._add(each)
+        return each
 
     def answered(self, key: Hashable, status: int) -> TrackedRequest | None:
         if each := self._open.get(key):
             each.status, each.answered_at = status, time.monotonic()
-            may_say_how = each.method != "GET" or (each.cause is Cause.DIRECT and bool(urlsplit(each.url).query))
+            # The hook may not have said yet what caused a GET, so the first few of a step are all read.
+            is_early = each.cause in (Cause.DIRECT, Cause.INDIRECT) and each in self.log[self._since :][:_FIRST_GETS]
+            may_say_how = each.method != "GET" or is_early
             each.awaits_body = may_say_how and each.type in _FETCHES and 200 <= status < 300 and status != 204
             self._notify()
         return each
@@ -240,7 +186,7 @@ class Traffic:
         """`body` is None if the browser no longer has it."""
         each.awaits_body = False
         if body is not None:
-            each.answers.append(answer_of(body, each.body) if len(body) < _LONGEST_BODY else Answer("", True))
+            each.answers.append(answer_of(body, each.body) if len(body) < LONGEST_BODY else Answer("", True))
         self._notify()
 
     def ended(self, key: Hashable, failure: str = "") -> TrackedRequest | None:
@@ -258,7 +204,7 @@ class Traffic:
         self._notify()
 
     def sent_message(self, socket: str, url: str, text: str, kind: str, cause: Cause) -> None:
-        each = self._tracked(MESSAGE, url, text, kind, None)
+        each = track(self._values, MESSAGE, url, text, kind, None)
         each.cause = Cause.ARRIVAL if self._arrived and cause is Cause.INDIRECT else cause
         if each.payload.call != "ping":
             earlier = self._messages.pop(socket, [])
@@ -276,25 +222,17 @@ class Traffic:
             each.answers += [] if text is None else [answer_of(text, each.body, is_message=True)]
             self._notify()
 
-    def _tracked(
-        self, method: str, url: str, body: str | None, kind: str, frame: playwright.Frame | None
-    ) -> TrackedRequest:
-        text, parts = (body or "")[:_LONGEST_BODY], urlsplit(url)
-        is_script = kind == "script"
-        payload = Payload() if is_script else payload_of(url, text, is_message=method == MESSAGE)
-        searched = "" if method == "GET" else text if method == MESSAGE else f"{parts.query} {text}"
-        carried = [value_digest(value) for value in self._values if searched and carries(searched, value)]
-        if (body is None and kind != "ping") or len(text) == _LONGEST_BODY:
-            carried.append(UNREADABLE)
-        fingerprint = _fingerprint(f"{method} {parts.path} {text[:300]}")
-        return TrackedRequest(method, url, kind, frame, fingerprint, payload, tuple(carried), text[:20_000])
-
     def _add(self, each: TrackedRequest) -> None:
         if len(self.log) >= _MAX_LOGGED:  # a page left to poll between commands
             self.log[self._since :] = [old for old in self.log[self._since :] if old.cause is Cause.DIRECT][-100:]
             self._reported = min(self._reported, len(self.log))
         self.log.append(each)
         self._notify()
+
+    def _forget(self, each: TrackedRequest) -> None:
+        self._reported -= each in self.log[: self._reported]
+        self._since -= each in self.log[: self._since]
+        self.log = [other for other in self.log if other is not each]
 
     def _is_own(self, url: str) -> bool:
         host = host_of(url)
@@ -308,12 +246,23 @@ class Traffic:
         if len(self.recent) > _MAX_LOGGED:
             self.recent = dict(list(self.recent.items())[-200:])
         self.recent[method, url] = request.is_navigation_request() and not (frame and frame.parent_frame)
-        if request.service_worker:
-            # It passes on what a page has asked for, or it belongs to a site in someone else's tab.
-            is_passed_on = any((each.method, each.url) == (method, url) for each in self._open.values())
-            if is_passed_on or not self._is_own(request.service_worker.url):
-                return
-        self.started(request, method, url, _body(request), request.resource_type, frame)
+        if request.service_worker and not self._is_own(request.service_worker.url):
+            return  # it belongs to a site in someone else's tab
+        each = self.started(request, method, url, _body(request), request.resource_type, frame)
+        if each and (request.service_worker or self._has_service_workers()):
+            each.by_service_worker = bool(request.service_worker)
+            self._count_once(each)
+
+    def _count_once(self, each: TrackedRequest) -> None:
+        """A service worker passes on what a page asks for. The two are reported in either order; the page's is kept."""
+        self._unpaired = [other for other in self._unpaired if other.age < _SAME_WITHIN]
+        twins = (other for other in self._unpaired if other.by_service_worker != each.by_service_worker)
+        if not (twin := next(filter(each.is_like, twins), None)):
+            self._unpaired.append(each)
+            return
+        self._unpaired.remove(twin)
+        self._forget(passed_on := each if each.by_service_worker else twin)
+        self._open = {key: other for key, other in self._open.items() if other is not passed_on}
 
     def _on_response(self, response: playwright.Response) -> None:
         if not (each := self.answered(response.request, response.status)):
@@ -331,7 +280,10 @@ class Traffic:
                 if other is not each and other.frame is each.frame:
                     self._abandon(key)
         streams = "event-stream" in headers.get("content-type", "")
-        each.awaits_body &= not streams
+        length = headers.get("content-length", "")
+        is_plainly_data = each.method == "GET" and length.isdecimal() and int(length) > DATA_BYTES
+        each.answers += [Answer("", brings_data=True)] if each.awaits_body and is_plainly_data else []
+        each.awaits_body &= not (streams or is_plainly_data)
         if each.awaits_body:
             self._reading.add(reading := asyncio.ensure_future(self._read(each, response)))
             reading.add_done_callback(self._reading.discard)
@@ -362,9 +314,4 @@ def _body(request: playwright.Request) -> str | None:
         return ""
     if (body := request.post_data_buffer) is None:
         return None if "content-type" in request.headers else ""
-    return body[:_LONGEST_BODY].decode(errors="replace")
-
-
-def _fingerprint(text: str) -> str:
-    # Only sixteen bits, so that it tells nothing of a body that held a secret.
-    return f"{zlib.crc32(re.sub(r'[0-9a-f]*[0-9][0-9a-f]*', '', text[:300]).encode()) & 0xFFFF:04x}"
+    return body[:LONGEST_BODY].decode(errors="replace")

@@ -119,8 +119,9 @@
   /** The browser gives Refrain an answer only once it has been read, which the page may never do. @param {Response} response */
   async function readThrough(response) {
     const reader = /event-stream/.test(response.headers.get("content-type") ?? "") ? null : response.clone().body?.getReader();
+    const began = performance.now(); // an answer that streams on must end when the page stops reading it
     for (let size = 0, part; reader && !(part = await reader.read()).done; ) {
-      if ((size += part.value.length) > 1e6) return void reader.cancel();
+      if ((size += part.value.length) > 1e6 || performance.now() - began > 2000) return void reader.cancel();
     }
   }
 
@@ -137,7 +138,7 @@
     const method = init?.method ?? request?.method ?? "GET";
     const why = note(method, request?.url ?? resource);
     let answer = Reflect.apply(original, self, args);
-    if (why === "direct" || !/^get$/i.test(method)) {
+    if (why !== "background" || !/^get$/i.test(method)) {
       answer = answer.then((/** @type {Response} */ response) => (readThrough(response).catch(() => {}), response));
     }
     return cause().kind === "input" ? awaited(answer) : answer;
