@@ -61,6 +61,7 @@ def test_the_job_is_recorded_and_repeated_with_another_name(shell, django, tmp_p
         '    <click role="button" name="Log out" effect="write">\n'
         '      <expect request="POST /admin/logout/" status="2xx"/>\n'
         '      <expect url="/admin/logout/"/>\n'
+        '      <expect text="Thanks for spending some quality time with the web site today."/>\n'
         "    </click>\n"
         "  </goal>\n"
     )

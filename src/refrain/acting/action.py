@@ -70,6 +70,7 @@ class Action(HasVerb):
     turns_a_page: bool = False  # it is the click by which a `get` reads on
     # Its place in its flow:
     is_last: bool = False  # only checks follow it
+    precedes_check: bool = False  # the next step is an expectation
     precedes_secret: bool = False  # the next step types a secret
 
     @property

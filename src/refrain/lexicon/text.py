@@ -47,6 +47,11 @@ def path_words(url: str) -> str:
     return re.sub(r"[\W_]+", " ", re.sub(r"^\w+://[^/]*", "", url)).strip()
 
 
+def is_a_sentence(text: str) -> bool:
+    """Whether it has letters and a full stop. One that trails off, as "Saving..." does, is not over."""
+    return bool(re.search(r"[^\W\d].*(?<!\.)[.!。！]$", text))
+
+
 def shorten(text: str, limit: int) -> str:
     text = squeeze(text)
     return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -18,7 +18,7 @@ from refrain.recorder.passes.exploration import drop_detours, drop_idle_steps
 from refrain.recorder.passes.failures import drop_failures
 from refrain.recorder.passes.sign_in import mark_sign_in
 from refrain.recorder.passes.variables import name_used_reads
-from refrain.recorder.passes.writes import drop_polling, settle_writes
+from refrain.recorder.passes.writes import drop_polling, find_the_job, settle_writes
 
 
 def compile_flow(
@@ -49,6 +49,7 @@ def run_passes(contents: JournalContents, lexicon: Lexicon, folder: Path) -> tup
     entries = merge_edits(entries)
     entries = mark_banners(entries, lexicon)
     entries = mark_sign_in(entries, lexicon)
+    entries = find_the_job(entries)
     entries = mark_confirmations(entries)
     flow = assemble(entries, contents, lexicon, folder, notes)
     return flow, list(dict.fromkeys(notes))

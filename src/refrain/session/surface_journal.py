@@ -57,7 +57,9 @@ class SurfaceJournal:
 
     async def _with_late_requests(self, entry: Entry, closing: bool) -> Entry | None:
         then = entry.observation
-        awaits_a_reply = any(each.is_message for each in entry.writes) and not new_messages(then)
+        # A socket's reply may take its time, and 202 says that the work has only been taken on.
+        said = [each for each in new_messages(then) if not each.text.endswith(("…", "..."))]
+        awaits_a_reply = any((each.is_message and not said) or each.status == 202 for each in entry.writes)
         if not (closing or awaits_a_reply or _new_requests(self._surface.observation(), then)):
             return None
         if (facts := await self._actor.observer.look_again(_LATE if closing else 0)) is None:

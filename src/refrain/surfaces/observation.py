@@ -67,6 +67,15 @@ class Request:
         return self.status >= 400 or bool(self.failure)
 
     @property
+    def is_the_steps(self) -> bool:
+        """Whether the step's own page sent it during the step, and not by habit."""
+        return self.cause in (Cause.DIRECT, Cause.INDIRECT)
+
+    @property
+    def brings_a_list(self) -> bool:
+        return any(marks.endswith("[]") for marks in self.answers)
+
+    @property
     def is_message(self) -> bool:
         return self.method == MESSAGE
 
@@ -80,6 +89,7 @@ class Message:
     # By its markup: "error", "success", "alert" or none. New text in no message box is "text", or by OCR "drawn".
     tone: str = ""
     live: bool = False  # the page marks it as news, as opposed to a box that only looks like a message
+    warns: bool = False  # by its markup
     in_form: bool = False
     in_row: bool = False
     fresh: bool = False  # it appeared during the step

@@ -117,3 +117,20 @@ def test_unfolding_a_menu_is_judged_by_the_fence_and_logged(inline, site):
     assert any("to unfold a menu" in file.read_text() for file in state_folder("audit").iterdir())
     inline.put("refrain.toml", '[fence]\nforbid = ["More"]')
     assert inline.replay_fails().status == 1 and site.told == ["job"]
+
+
+def test_a_warning_leaves_a_typed_write_in_doubt_unless_an_expectation_vouches_for_it(inline, site):
+    site.serve({"/": FORM % "", "POST /": FORM % "<p class=box-warning>Nimi on varattu."})
+    inline.write(site.url, '<click name="Kirjaa"/>')
+    assert inline.replay_fails().status == 4
+    inline.write(site.url, '<click name="Kirjaa"/><expect heading="Asiakas"/>')
+    inline.replay()
+
+
+def test_what_a_site_says_after_it_has_taken_work_on_is_expected(inline, site):
+    page = after("setTimeout(() => t.innerHTML = '<p role=status>%s', 1100)")
+    site.serve({"/": page % "Tallennettu.", "POST /api": as_json({}, 202)})
+    inline.open(site.url)
+    inline.browser("click", "#go")
+    inline.browser("wait", "--text", "Tallennettu")
+    assert '<expect text="Tallennettu."/>' in inline.close().partition("</click>")[0]

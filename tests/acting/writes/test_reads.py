@@ -120,3 +120,38 @@ def test_making_a_login_is_no_signing_in(inline, site):
     )
     inline.replay("--dry-run")
     assert len(site.told) == 1
+
+
+def test_a_form_that_asks_for_the_password_to_sign_is_no_signing_in(inline, site):
+    site.serve({"/": FORM % ("Asiakirja", "/told", "Allekirjoita"), "POST /told": "<a href=/>Takaisin</a>"})
+    inline.env["REFRAIN_SECRET_PASSWORD"] = "c4nary-Zq81"
+    steps = '<fill name="Tunnus" value="Read and agreed"/><fill name="Salasana" value="{{ password }}"/>'
+    inline.write(site.url, steps + '<click name="Allekirjoita"/><click name="Takaisin"/>', '<secret name="password"/>')
+    assert inline.replay("--dry-run", "--json").data["rehearsed"] and site.told == []
+
+
+def test_the_last_click_after_signing_in_is_the_job_whatever_it_looks_like(inline, site):
+    guarded(site)
+    site.pages |= {"/job": "<a href='/x?id=7'>Palauta</a>", "/x": "<h1>Valmis</h1>"}
+    steps = ("fill", "[name=u]", "ops"), ("fill", "[name=p]", "c4nary-Zq81"), ("click", "button"), ("click", "a")
+    assert 'name="Palauta" effect="write"' in inline.record(site.url, *steps)
+
+
+ON_THE_SERVER = """<button id=n>Uusi</button><dialog id=d><label>Nimi <input id=f></label><button id=go>Kirjaa</button></dialog>
+<script>const w = new WebSocket(`ws://${location.host}/ws`), event = (...args) => w.send('42' + JSON.stringify(['event', args]));
+n.onclick = () => event(1); f.oninput = () => event(2, f.value); go.onclick = () => event(3);
+w.onmessage = ({data}) => data == 'open' ? d.showModal() : data == 'close' && d.close()</script>"""
+
+
+def test_where_the_server_keeps_the_form_only_its_button_writes(inline, site):
+    def event(text):
+        number = json.loads(text[2:])[1][0]
+        site.told += ["saved"] * (number == 3)
+        return ["open", "ok", "close"][number - 1]
+
+    site.serve({"/": ON_THE_SERVER, "WS /ws": event})
+    top = inline.record(site.url, ("click", "#n"), ("fill", "#f", "Ada Byron"), ("click", "#go"), name="Ada Byron")
+    assert top.count("effect=") == 1
+    assert "Kirjaa" in inline.replay("--dry-run", "--json", name="Kay Moss").data["rehearsed"] and site.told == [
+        "saved"
+    ]

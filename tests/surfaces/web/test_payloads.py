@@ -75,11 +75,22 @@ def differs(then, now):
         ({"affected": 1}, {"affected": 3}, {"affected": 0}),
         ({}, {}, {"virhe": "ei"}),
         ({"id": 1}, {"id": 2}, "<html>Sign in</html>"),
+        ("1", "27", "0"),
+        ({"code": 0, **dict.fromkeys("abcdef", "x")}, {"code": 0, "a": 1}, {"code": 7, **dict.fromkeys("abcdef", "x")}),
         ("OK", "ok\n", "Doublon"),
     ],
 )
 def test_an_answer_is_compared_by_its_shape_and_constants(recorded, alike, refusal):
     assert (differs(recorded, alike), differs(recorded, refusal)) == (False, True)
+
+
+def test_an_answer_that_the_recording_missed_differs_from_nothing():
+    assert not how_answer_differs(Sent(Role.WRITE, "POST /x"), Request("POST", URL, 200, answers=("json ok=true",)))
+
+
+def test_a_record_with_a_list_in_it_is_no_list():
+    assert not answer_of('{"id": 7, "tags": [{"id": 1}]}', "").brings_data
+    assert answer_of('{"id": 7, "result": [{"id": 1}]}', '{"id": 7}').marks.endswith("[]")
 
 
 CANARY = "c4nary-Zq81"

@@ -76,7 +76,7 @@ class Gate:
         if risk := self.fence.inspect(part):
             self._approval.require(HeldStep(action, part.describe(), part.url, risk))
 
-    def admits_aside(self, part: StepContext) -> bool:
+    def admits_unasked(self, part: StepContext) -> bool:
         """Whether the fence lets through, unasked, an input that only clears the way, such as closing a banner."""
         try:
             return not self.fence.inspect(part)

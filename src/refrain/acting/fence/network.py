@@ -27,7 +27,7 @@ class NetworkFilter:
         self._fence, self._reads, self._rehearsing = fence, reads, rehearsing
         self._refusal: RefrainError | None = None  # for a request of the current step, or since the last
         self._has_acted = False  # on the page that shows
-        self._is_aside = False
+        self._is_clearing = False
         self._told: set[tuple[str, str]] = set()
         self._unprompted: set[tuple[str, str]] = set()  # the blocked requests that no input had set off
         self.start_step(Action("open"), approval)
@@ -46,13 +46,13 @@ class NetworkFilter:
         self._has_acted = not (signs_in or action.has(Trait.NAVIGATES))
 
     @contextmanager
-    def aside(self) -> Iterator[None]:
+    def clearing_the_way(self) -> Iterator[None]:
         """Meanwhile the input only clears the way, so a dry run goes on whatever it has to block."""
-        self._is_aside = True
+        self._is_clearing = True
         try:
             yield
         finally:
-            self._is_aside = False
+            self._is_clearing = False
 
     @property
     def is_needed(self) -> bool:
@@ -113,7 +113,7 @@ class NetworkFilter:
     def _role_in_a_dry_run(self, request: Request) -> Role:
         """No answer can be waited for, so what is not known to be a read is held back."""
         action = self._action
-        if self._is_aside and request.method not in READING_METHODS:
+        if self._is_clearing and request.method not in READING_METHODS:
             return Role.ASIDE
         if self._signs_in and (action.in_setup or not names.says_write(request) or request.method == "GET"):
             return Role.READ
@@ -129,7 +129,4 @@ class NetworkFilter:
         is_its_own = not self._has_acted or request.cause in (Cause.ARRIVAL, Cause.BACKGROUND)
         if request.is_message and is_its_own and not (request.carries or names.says_write(request)):
             return Role.READ  # a page that is drawn over a socket stays empty without these
-        is_incidental = request.beacon or names.says_analytics(request) or names.says_layout(request)
-        if is_incidental and not request.carries:
-            return Role.ASIDE
-        return Role.WRITE
+        return Role.ASIDE if names.is_incidental(request) and not request.carries else Role.WRITE

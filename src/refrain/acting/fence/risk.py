@@ -30,7 +30,7 @@ def risk_of(context: StepContext, lexicon: Lexicon) -> str:
         return "an access key can press any button"
     if context.partner and (risk := says_irreversible("it drops onto", context.partner.name, lexicon)):
         return risk
-    signs = (_by_label, risk_of_assent, risk_of_address, risk_to_access, risk_of_looks)
+    signs = (_by_label, _grants_a_right, risk_of_assent, risk_of_address, risk_to_access, risk_of_looks)
     return next(filter(None, (sign(context, lexicon) for sign in signs)), "")
 
 
@@ -57,9 +57,23 @@ def risk_of_requests(writes: Sequence[Request], lexicon: Lexicon) -> str:
     for write in writes:
         last = last_part(write.url)
         destroys_or_pays = any(lexicon.is_exactly(kind, last) for kind in ("destroying_paths", "paying_paths"))
-        if write.method == "DELETE" or destroys_or_pays:
+        changes_rights = re.search(
+            r"(?i)/(access_?(mode|level)|permissions?|privileges?|grant)/?$", write.url.partition("?")[0]
+        )
+        if write.method == "DELETE" or destroys_or_pays or changes_rights:
             return f"it sends {write}"
     return ""
+
+
+def _grants_a_right(context: StepContext, lexicon: Lexicon) -> str:
+    """An item such as "Administrator" in the menu of someone's row. In the site's own menu it only leads to a page."""
+    element = context.element
+    if element is None or not context.presses or element.href or "opens" in element.traits:
+        return ""
+    is_an_item = element.role in ("menuitem", "option") or (not element.role and bool(element.overlay))
+    in_a_row = element.row_kind in ("table", "list") and element.landmark not in ("navigation", "banner")
+    label = element.name or element.text
+    return f'it changes rights: "{label}"' if is_an_item and in_a_row and is_a_right(label, lexicon) else ""
 
 
 def _by_label(context: StepContext, lexicon: Lexicon) -> str:

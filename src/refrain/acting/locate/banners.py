@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from refrain.acting.fence.gate import Gate
-from refrain.acting.locate.aside import take_aside
+from refrain.acting.locate.clearing import clear_the_way
 from refrain.lexicon import Lexicon
 from refrain.lexicon.text import shorten
 from refrain.surfaces.protocol import Gesture, Surface
@@ -21,7 +21,7 @@ def is_in_banner(element: Element, lexicon: Lexicon) -> bool:
 async def close_one(surface: Surface, lexicon: Lexicon, gate: Gate, timeout: float) -> str:
     """Closes a banner, if one shows. Returns a note that says which, or ""."""
     for control in _ways_out((await surface.gather_overlays()).elements, lexicon):
-        if await take_aside(surface, gate, Gesture("click", control), "to close a banner", timeout):
+        if await clear_the_way(surface, gate, Gesture("click", control), "to close a banner", timeout):
             return f'Closed a banner with "{control.name}": {shorten(control.overlay, 80)}'
     return ""
 

@@ -6,7 +6,7 @@ import time
 from dataclasses import replace
 
 from refrain.acting.action import Locator
-from refrain.acting.locate.aside import take_aside
+from refrain.acting.locate.clearing import clear_the_way
 from refrain.acting.locate.errors import TargetError
 from refrain.acting.locate.find import Finder, not_found
 from refrain.acting.result import Heal
@@ -166,7 +166,7 @@ class Search:
     async def _toggle(self, opener: Element) -> bool:
         gesture = Gesture("hover" if "hover" in opener.traits else "click", opener)
         async with self._surface.writes_blocked():
-            observation = await take_aside(self._surface, self._finder.gate, gesture, "to unfold a menu", _UNFOLDING)
+            observation = await clear_the_way(self._surface, self._finder.gate, gesture, "to unfold a menu", _UNFOLDING)
             if observation is None:
                 return False
             if observation.dialog:

@@ -38,9 +38,10 @@ def errors_in(request: Request, sent: Sent | None = None) -> list[str]:
 
 
 def how_answer_differs(sent: Sent, request: Request) -> str:
-    """Gives "" if any of its answers is like the recorded one, or if the browser no longer had its answer."""
-    differences = [_difference(sent.marks.split(), marks.split()) for marks in request.answers if marks]
-    return differences[-1] if sent.marks and differences and all(differences) else ""
+    """Gives "" if any of its answers is like the recorded one, or if the browser no longer had one of the two."""
+    then = sent.marks.split()
+    differences = [_difference(then, marks.split()) for marks in request.answers if marks and then]
+    return differences[-1] if differences and all(differences) else ""
 
 
 def lacks_values(sent: Sent, request: Request, values: dict[str, str]) -> bool:
@@ -63,9 +64,9 @@ def _difference(then: list[str], now: list[str]) -> str:
     if then[0] != now[0]:
         # An empty answer may gain a body as a site grows, but then that body must itself say that all is well.
         says_ok = then[0] == "empty" and any(mark.endswith(("=true", "=ok", "=success", "=0")) for mark in now)
-        return "" if says_ok else f"is {_KINDS[now[0]]}, and was {_KINDS[then[0]]} when recorded"
-    constants = dict(mark.split("=") for mark in now if "=" in mark)
-    for path, constant in (mark.split("=") for mark in then if "=" in mark):
+        return "" if says_ok else f"is {_KINDS[now[0]]}, and was {_KINDS.get(then[0], then[0])} when recorded"
+    constants = dict(mark.split("=", 1) for mark in now if "=" in mark)
+    for path, constant in (mark.split("=", 1) for mark in then if "=" in mark):
         if constants.get(path) != constant:
             has = f"{path} = {constants[path]}" if path in constants else f"another {path}"
             return f"has {has}, and had {constant} when recorded"

@@ -14,6 +14,7 @@ from refrain.targeting.element import Element
 
 _MOST_LINES = 15  # more new lines than this are a page of content, in which any words may stand
 _LONGEST_LINE = 200
+_EXCEPTION = re.compile(r"(?:[\w.]+(?:Error|Exception)\b\s*(?::|Traceback)|Traceback \()")  # as programs print one
 _WORD = re.compile(rf"[{CJK}]|\w+")
 _NO_ERRORS = re.compile(
     r"(?i)(?<![\w.,])(?:0|no|without) (?:errors?|failed|failures?)\b|\b(?:errors|failed): ?0\b(?![.,]\d)"
@@ -39,7 +40,7 @@ def complains(message: Message, lexicon: Lexicon) -> bool:
         return False
     if message.tone in ("text", "drawn"):
         is_headed = re.match(r"\w+ ?[:：!,]|\w+$|(?i:error) ", text) and lexicon.starts_with("failure", text)
-        return bool(is_headed or lexicon.find("plain_failure", text))
+        return bool(is_headed or _EXCEPTION.match(text) or lexicon.find("plain_failure", text))
     return bool((message.tone == "alert" and lexicon.find("validation", text)) or lexicon.find("failure", text))
 
 
@@ -61,6 +62,8 @@ def with_plain_text(observation: Observation, element: Element | None, before: s
     ]
     kinds = ([each for each in new if not each.in_row], [each for each in new if each.in_row])
     plain = [each for kind in kinds if len(kind) <= _MOST_LINES for each in kind]
+    if not (plain or observation.navigated):
+        plain = [each for each in new if _EXCEPTION.match(each.text)][:1]
     key = (
         next((cell.text for cell in element.cells if not cell.own), "")
         if element and element.row_kind != "loose"

@@ -38,8 +38,8 @@ class Proves(Enum):
 
     NOT_SENT = auto()
     REJECTED = auto()
-    FAILURE = auto()  # in doubt, unless no write can have left
-    DOUBT = auto()  # in doubt, unless nothing at all can have left
+    DOUBT_IF_WRITTEN = auto()  # not sent, if no write can have left
+    DOUBT_IF_SENT = auto()  # not sent, only if nothing at all can have left
 
 
 class Waiting(Enum):
@@ -54,7 +54,7 @@ class Waiting(Enum):
 class VerdictRule:
     name: str  # as errors and the trace show it
     apply: Callable[[Facts], Objection | None]
-    proves: Proves = Proves.FAILURE
+    proves: Proves = Proves.DOUBT_IF_WRITTEN
     waiting: Waiting = Waiting.NEEDLESS
 
 
@@ -127,9 +127,14 @@ def _page_failed(facts: Facts) -> Objection | None:
 def _no_answer(facts: Facts) -> Objection | None:
     """A page that leaves takes its requests with it, and many messages over a socket get no reply."""
     for request, sent in _with_recorded(facts):
-        wants_one = bool(sent and sent.status) if request.is_message else request.cause is not Cause.ARRIVAL
-        if wants_one and not (request.status or request.abandoned or request.failure or facts.observation.dialog):
-            return Objection(f"Time ran out while waiting for an answer to {request}.", Code.TIMEOUT)
+        had_one = bool(sent and sent.status)
+        if request.is_message:
+            lacks_one = had_one and not any(each.status for each in facts.own_writes if each.url == request.url)
+        else:
+            is_excused = request.cause is Cause.ARRIVAL or (request.abandoned and (not had_one or facts.is_confirmed))
+            lacks_one = not (request.status or request.failure or is_excused)
+        if lacks_one and not facts.observation.dialog:
+            return Objection(f"No answer to {request} came in time.", Code.TIMEOUT)
     return None
 
 
@@ -224,7 +229,9 @@ def _nothing_happened(facts: Facts) -> Objection | None:
 
 
 def _new_alert(facts: Facts) -> Objection | None:
-    """An error by its markup. Any other alert counts only where a recording shows that none belongs here."""
+    """An error by its markup. A warning counts unless an <expect> vouches for the step, and any other alert only
+    where a recording shows that none belongs here.
+    """
     action, observation = facts.action, facts.observation
     wrote = bool(facts.own_writes) or action.is_marked_as_write
     stayed = not observation.navigated and observation.page.url == observation.url_before
@@ -232,9 +239,11 @@ def _new_alert(facts: Facts) -> Objection | None:
         return None
     # The recorder of format 1 made an expectation of every alert on the same page.
     is_known = action.recorded or (action.is_recorded and stayed and not facts.is_confirmed)
+    is_unchecked = not (facts.recording or action.precedes_check or any(not each.request for each in action.checks))
+    minds_warnings = wrote and (stayed or facts.form_is_back) and (bool(action.recorded) or is_unchecked)
     for message in _unexpected(facts):
         is_alert = message.tone == "alert" and is_known and wrote and (stayed or not facts.is_confirmed)
-        if message.tone == "error" or is_alert:
+        if message.tone == "error" or is_alert or (message.warns and minds_warnings):
             return Objection(
                 f"{facts.own_writes[-1]} was answered with an alert." if facts.own_writes else "It was not accepted."
             )
@@ -413,6 +422,6 @@ RULES = (
     VerdictRule("invalid field", _invalid_field),
     VerdictRule("sign missing", _sign_missing, waiting=Waiting.MAY_MEND),
     VerdictRule("nothing happened", _nothing_happened, Proves.NOT_SENT),
-    VerdictRule("dialog still open", _dialog_still_open, Proves.DOUBT),
-    VerdictRule("page complains", _page_complains, Proves.DOUBT),
+    VerdictRule("dialog still open", _dialog_still_open, Proves.DOUBT_IF_SENT),
+    VerdictRule("page complains", _page_complains, Proves.DOUBT_IF_SENT),
 )

@@ -104,9 +104,9 @@ def _status_after(proves: Proves, facts: Facts) -> WriteStatus:
     match proves:
         case Proves.REJECTED:
             return WriteStatus.REJECTED
-        case Proves.FAILURE if facts.own_writes or _may_have_written_unseen(facts):
+        case Proves.DOUBT_IF_WRITTEN if facts.own_writes or _may_have_written_unseen(facts):
             return WriteStatus.IN_DOUBT
-        case Proves.DOUBT if _anything_left(facts):
+        case Proves.DOUBT_IF_SENT if _anything_left(facts):
             return WriteStatus.IN_DOUBT
     return WriteStatus.NOT_SENT
 
@@ -162,7 +162,9 @@ def _error(objection: Objection, rule: str, status: WriteStatus, facts: Facts) -
     quotes = tuple(dict.fromkeys(texts[:_QUOTED]))
     quoted = " ".join(f'"{text}"' for text in quotes)
     message = objection.message + (f" The page says: {quoted}" if quoted else "")
-    if status is WriteStatus.IN_DOUBT:
+    if status is WriteStatus.IN_DOUBT and facts.action.in_setup:
+        code, hint = Code.EXPECTATION_FAILED, "Check the sign-in."
+    elif status is WriteStatus.IN_DOUBT:
         code, hint = Code.IN_DOUBT, "The write may have happened. Look before you try it again."
     elif status is WriteStatus.REJECTED or observation.invalid or (observation.flagged and errors):
         code, hint = Code.EXPECTATION_FAILED, "It was rejected, so nothing was saved. Correct the values."

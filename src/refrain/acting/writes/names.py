@@ -16,17 +16,18 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_READING = _words("""get search find fetch lookup autocomplete suggest suggestions typeahead count describe retrieve
-    browse preview validate calculate poll longpoll longpolling ping pong heartbeat keepalive onchange negotiate""")
-# In a path these may be nouns: POST /list can make a list.
-_READING_CALLS = _words("read list load query show view filter version")
+_READING = _words("""get search find fetch lookup autocomplete suggest suggestions typeahead describe retrieve browse
+    poll longpoll longpolling ping pong heartbeat keepalive onchange negotiate""")
+# In a path these may be nouns, or do more than they say: POST /list can make a list.
+_READING_CALLS = _words("read list load query show view filter version count preview calculate validate")
 _LISTENING = _words("subscribe unsubscribe sub unsub join connect connection hello init ack auth authenticate")
 _FETCHING_PATHS = _READING_CALLS | _words("bus events data page grid table rows options info detail details")
-_CHANGING = _words("""delete del remove destroy trash untrash approve reject accept decline deny toggle enable disable
-    activate deactivate restore mark vote upvote unsubscribe cancel pay refund publish unpublish revoke""")
-_WRITING = _CHANGING | _words("""create add new insert save store write update upsert modify set put patch unlink move
-    copy confirm submit send post charge book archive assign register signup upload import execute exec run apply close
-    complete claim reserve generate mutation increment next lock reset""")
+_CHANGING = _words("""delete del remove destroy trash untrash approve unapprove reject accept decline deny toggle enable
+    disable activate deactivate restore mark vote upvote unsubscribe cancel pay refund publish unpublish revoke rollback
+    revert undo purge spam unspam unwatch unblock unlock""")
+_WRITING = _CHANGING | _words("""create add new insert save saved store write update upsert modify set put patch unlink
+    move copy confirm submit send post charge book archive assign register signup upload import execute exec run apply
+    close complete claim reserve generate mutation increment next lock reset button""")
 _LAYOUT = re.compile(
     r"(^|_)(layouts?|workspaces?|(view|tree|ui|grid|table)_state|prefs?|preferences?|widths?|sidebar)(_|$)"
 )
@@ -76,7 +77,14 @@ def has_a_record(url: str) -> bool:
 
 
 def says_layout(request: Request) -> bool:
-    return request.method != "DELETE" and bool(_LAYOUT.search(snake_case(_whole_name(request))))
+    """By its call, or by the end of its path. A PUT has the layout's own name after that."""
+    last = urlsplit(request.url).path.strip("/").split("/")[-2 if request.method == "PUT" else -1 :]
+    return request.method != "DELETE" and bool(_LAYOUT.search(snake_case(request.call or " ".join(last))))
+
+
+def is_incidental(request: Request) -> bool:
+    """Whether it looks like something that a page sends on the side."""
+    return request.beacon or says_analytics(request) or says_layout(request)
 
 
 def says_draft(request: Request) -> bool:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from refrain.acting.context import ONLY_SELECT, StepContext
+from refrain.acting.writes.gets import link_says_it_writes
 from refrain.acting.writes.names import has_a_record
-from refrain.acting.writes.requests import link_says_it_writes
 from refrain.flow.model import Effect
 from refrain.flow.verbs import Trait
 from refrain.lexicon import Lexicon

@@ -14,6 +14,7 @@ from refrain.flow.model import Effect, Expect
 from refrain.flow.pattern import Pattern
 from refrain.flow.verbs import DESKTOP, Trait
 from refrain.lexicon import Lexicon
+from refrain.lexicon.text import is_a_sentence
 from refrain.recorder.entry import Entry
 from refrain.surfaces.observation import ROUTING_KEYS, Cause, Message, Request
 
@@ -56,7 +57,7 @@ def derive_expectations(
         expects.append(Expect(heading=generaliser.heading(dialog, numbers=True), gone=True))
 
     may_confirm = writes or entry.effect is Effect.WRITE or (last and entry.has(Trait.ACTIVATES))
-    messages = _messages(entry, generaliser, lexicon, wrote=bool(writes)) if may_confirm else []
+    messages = _messages(entry, generaliser, lexicon, typed, wrote=bool(writes)) if may_confirm else []
     messages = messages or _drawn_message(entry, generaliser, lexicon, page_varies=page_varies)
     expects += [Expect(text=text) for text in messages[-2:]]
 
@@ -116,7 +117,11 @@ def _job_done_by_get(entry: Entry) -> list[Request]:
     if entry.verb != "click" or entry.element is None or entry.element.role != "button":
         return []
     requests = entry.observation.requests
-    sent = [each for each in requests if each.cause is Cause.DIRECT and each.own_site and not each.document]
+    sent = [
+        each
+        for each in requests
+        if each.cause is Cause.DIRECT and each.own_site and each.method == "GET" and not each.document
+    ]
     return [each for each in sent[:1] if 0 < each.status < 400 and not says_analytics(each)]
 
 
@@ -177,9 +182,11 @@ def _drawn_message(entry: Entry, generaliser: Generaliser, lexicon: Lexicon, *, 
     return list(filter(None, map(generaliser.message, confirming or steady)))[:1]
 
 
-def _messages(entry: Entry, generaliser: Generaliser, lexicon: Lexicon, *, wrote: bool) -> list[str]:
+def _messages(
+    entry: Entry, generaliser: Generaliser, lexicon: Lexicon, typed: Collection[str], *, wrote: bool
+) -> list[str]:
     """Gives a pattern for each new message that says that the step has worked, from the surest kind that there is."""
-    for texts in _candidates(entry, generaliser, lexicon, wrote=wrote):
+    for texts in _candidates(entry, generaliser, lexicon, typed, wrote=wrote):
         patterns = [generaliser.message(_confirming_part(text, generaliser, lexicon)) for text in texts]
         if new := [
             each for each in dict.fromkeys(patterns) if each and not _was_shown_before(each, entry, generaliser)
@@ -188,7 +195,9 @@ def _messages(entry: Entry, generaliser: Generaliser, lexicon: Lexicon, *, wrote
     return []
 
 
-def _candidates(entry: Entry, generaliser: Generaliser, lexicon: Lexicon, *, wrote: bool) -> Iterator[list[str]]:
+def _candidates(
+    entry: Entry, generaliser: Generaliser, lexicon: Lexicon, typed: Collection[str], *, wrote: bool
+) -> Iterator[list[str]]:
     observation, parameteriser = entry.observation, generaliser.parameteriser
     same_page = not observation.navigated
     fresh = _fresh_messages(entry, lexicon)
@@ -201,7 +210,7 @@ def _candidates(entry: Entry, generaliser: Generaliser, lexicon: Lexicon, *, wro
     if same_page and entry.step.on != DESKTOP:
         news = [each for each in boxed if each.tone == "alert" or each.live]
         yield [each.text for each in news if not each.gone] or [each.text for each in news]
-    yield [text for text in unboxed if (same_page or _is_a_sentence(text)) and _confirms(text, lexicon)][:1]
+    yield [text for text in unboxed if (same_page or is_a_sentence(text)) and _confirms(text, lexicon)][:1]
 
     # In a language that the lexicon does not know, a confirmation is the little that is new on a page like the last.
     form_is_back = (
@@ -209,22 +218,24 @@ def _candidates(entry: Entry, generaliser: Generaliser, lexicon: Lexicon, *, wro
     )
     few = [each.text for each in boxed if not each.gone] + unboxed
     if wrote and not entry.setup:
-        yield [each.text for each in boxed if each.live and _is_a_sentence(each.text)][:1]
+        yield [each.text for each in boxed if each.live and is_a_sentence(each.text)][:1]
         if len(few) <= _FEW_LINES and (same_page or form_is_back or not observation.forms):
-            yield [text for text in few if _is_a_sentence(text)][:1]
-    if same_page:  # a value itself may have turned up, as a list's new item
-        yield [parameteriser.values[name] for text in unboxed for name in parameteriser.names_in(text)][:1]
+            yield [text for text in few if is_a_sentence(text)][:1]
+    if same_page:  # a value that was typed may have turned up, as a list's new item
+        yield [
+            parameteriser.values[name] for text in unboxed for name in parameteriser.names_in(text) if name in typed
+        ][:1]
     if wrote and not entry.setup and (same_page or form_is_back) and len(few) == 1:
         yield [text for text in few if text != text.upper() or not text.isascii() if not re.search("[:：]", text)]
     if wrote and same_page and not any("=" in marks for each in entry.writes for marks in each.answers):
         rows = [each.text for each in observation.messages if each.in_row and each.tone == "text"]
         yield [
-            parameteriser.values[name] for text in rows[:1] if len(rows) == 1 for name in parameteriser.names_in(text)
+            parameteriser.values[name]
+            for text in rows[:1]
+            if len(rows) == 1
+            for name in parameteriser.names_in(text)
+            if name in typed
         ][:1]
-
-
-def _is_a_sentence(text: str) -> bool:
-    return bool(re.search(r"[^\W\d].*[^.][.!。！]$", text))
 
 
 def _fresh_messages(entry: Entry, lexicon: Lexicon) -> list[Message]:

@@ -12,8 +12,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from refrain.acting.verify.answers import signs_of
 from refrain.acting.verify.messages import new_messages
-from refrain.acting.writes import names
-from refrain.acting.writes.requests import READING_METHODS, is_aside
+from refrain.acting.writes.requests import READING_METHODS, can_be_held_back
 from refrain.flow import template
 from refrain.flow.generalise import Generaliser
 from refrain.flow.model import Evidence, Role, Sent, Step
@@ -99,8 +98,7 @@ def _merged(writes: list[Sent]) -> list[Sent]:
 
 
 def _other(request: Request, entry: Entry, generaliser: Generaliser) -> Sent:
-    is_a_draft = names.says_draft(request) and not request.is_message
-    role = Role.ASIDE if entry.banner or is_aside(request) or is_a_draft else Role.READ
+    role = Role.ASIDE if entry.banner or can_be_held_back(request) else Role.READ
     return Sent(role, _request(request, generaliser), _call(request, generaliser))
 
 
@@ -145,5 +143,5 @@ def _alerts(entry: Entry, step: Step, generaliser: Generaliser) -> list[str]:
         for each in step.expects
         if each.text and set(template.names(each.text)) <= set(values)
     ]
-    alerts = [each.text for each in new_messages(entry.observation) if each.tone == "alert"]
+    alerts = [each.text for each in new_messages(entry.observation) if each.tone == "alert" or each.warns]
     return [generaliser.message(text) for text in alerts if not any(pattern.is_in(text) for pattern in expected)]

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from refrain.acting.fence.rules import origin_of
 from refrain.acting.writes import names
-from refrain.acting.writes.sign_in import MOST_FIELDS, has_more_than_a_sign_in, makes_an_account
+from refrain.acting.writes.sign_in import has_its_shape, makes_an_account
 from refrain.flow import template
 from refrain.flow.verbs import Trait
 from refrain.lexicon import Lexicon
@@ -38,7 +39,7 @@ def _first_step(entries: list[Entry], password: int) -> int:
     def same_form(entry: Entry) -> bool:
         element = entry.element
         is_beside = element is not None and (element.page.url, element.form) == (field.page.url, field.form)
-        return entry.has(Trait.EDITS) and is_beside and not entry.writes
+        return entry.has(Trait.EDITS) and is_beside and all(each.is_message for each in entry.writes)
 
     while start > 1 and same_form(entries[start - 1]):
         start -= 1
@@ -89,25 +90,23 @@ def _next_submit(entries: list[Entry], start: int, stop: int) -> int | None:
 def _is_sign_in(entries: list[Entry], start: int, submit: int, lexicon: Lexicon) -> bool:
     """Adding a user and changing a password also have password fields, but they are the job itself.
 
-    A sign-in has one password and few other fields, and it comes before any work on its site.
+    A sign-in has the right form, comes before any work on its site, and is through when it ends.
     """
-    fields = [each.element for each in entries[start:submit] if each.element and each.has(Trait.TYPES)]
-    passwords = {each.path for each in fields if "password" in each.traits}
-    entry = entries[submit]
-    if len(passwords) != 1 or len({each.path for each in fields}) > MOST_FIELDS + 1 or entry.risk:
-        return False
-    if makes_an_account(_label(entry), lexicon):
+    typed = {each.element.path: each for each in entries[start:submit] if each.element and each.has(Trait.TYPES)}
+    others = [
+        re.sub(r"\{\{.*?\}\}", "x", each.step.values[0]) for each in typed.values() if not each.element_is("password")
+    ]
+    entry, passwords = entries[submit], len(typed) - len(others)
+    if entry.risk or passwords != 1 or makes_an_account(_label(entry), lexicon):
         return False
     if _says_so(entry, lexicon):
         return True
     site = origin_of(entry.observation.url_before)
-    has_begun = any(
-        (each.setup or each.writes) and not each.banner and origin_of(each.observation.url_before) == site
-        for each in entries[:start]
-    )
-    is_new = has_more_than_a_sign_in(entry.element) or any(map(names.says_write, entry.writes))
+    work = (each for each in entries[:start] if (each.setup or each.writes) and not each.banner)
+    has_begun = any(origin_of(each.observation.url_before) == site for each in work)
     is_through = entry.moved or not entry.observation.asks_password
-    return is_through and not (has_begun or is_new)
+    stores = any(names.says_write(each) for each in entry.writes if not each.is_message)
+    return is_through and not (has_begun or stores) and has_its_shape(entry.element, passwords, others, lexicon)
 
 
 def _says_so(submit: Entry, lexicon: Lexicon) -> bool:

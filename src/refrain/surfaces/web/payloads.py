@@ -72,16 +72,18 @@ def answer_of(text: str, request_body: str, *, is_message: bool = False) -> Answ
         if _FAILURE.fullmatch(word) or word == "false":
             return Answer("text !text")
         known = f" text={word}" if word in ("ok", "true", "success", "done") else ""
+        if re.fullmatch(r"-?\d{1,18}", word):  # a count, an id or a code
+            known = " text=some" if int(word) > 0 else " text=none"
         return Answer(f"text{known}" if word else "empty", len(text) > DATA_BYTES)
     echoes = unquote_plus(request_body).casefold()
     objects = [each for each in said[:20] if isinstance(each, dict)] if isinstance(said, list) else [said]
     marks = dict.fromkeys(f"!{path}" for each in objects for path in _errors(each, "", 0))
     if isinstance(said, dict):
         marks |= dict.fromkeys(_shape(said, "", echoes, is_message=is_message))
-    members = said.values() if isinstance(said, dict) and len(said) <= _ENVELOPE else [said]
-    lists = any(isinstance(each, list) and each and isinstance(each[0], dict | list) for each in members)
-    kept = " ".join(["json", *list(marks)[:_MOST_MARKS], *(["[]"] if lists else [])])
-    return Answer(kept, len(text) > DATA_BYTES or _holds_a_list(said, 0), _reference(said))
+    lists = _lists_in(said, echoes, 0)
+    has_records = any(each and isinstance(each[0], dict | list) for each in lists)
+    kept = " ".join(["json", *list(marks)[:_MOST_MARKS], *(["[]"] if has_records else [])])
+    return Answer(kept, len(text) > DATA_BYTES or bool(lists), _reference(said))
 
 
 def carries(body: str, value: str) -> bool:
@@ -220,8 +222,11 @@ def _is_constant(key: str, value: Any, echoes: str, *, is_status: bool) -> bool:
     return is_status and bool(is_a_word) and (says_ok or not (is_data or value.casefold() in echoes))
 
 
-def _holds_a_list(said: Any, depth: int) -> bool:
+def _lists_in(said: Any, echoes: str, depth: int) -> list[list[Any]]:
+    """The lists that an answer consists of. Those within a record, such as its tags, are only parts of that."""
     if isinstance(said, list):
-        return True
-    members = (value for key, value in said.items() if not _ERROR_KEY.fullmatch(key)) if isinstance(said, dict) else ()
-    return depth < 3 and any(_holds_a_list(value, depth + 1) for value in members)
+        return [said]
+    if not isinstance(said, dict) or depth > 2 or "id" in said.keys() - _echoed_id(said, echoes):
+        return []
+    members = (value for key, value in said.items() if not _ERROR_KEY.fullmatch(key))
+    return [found for value in members for found in _lists_in(value, echoes, depth + 1)]

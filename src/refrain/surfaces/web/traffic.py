@@ -44,7 +44,7 @@ class Traffic:
         self.own_hosts: set[str] = set()  # of the pages that the step acted in or led to
         self.posted: dict[playwright.Page, bool] = {}  # whether each tab shows the answer to a form
         context = tabs.running.context
-        self._has_service_workers = lambda: bool(context.service_workers)
+        self._context = context
         tabs.listeners.on(context, "request", self._on_request)
         tabs.listeners.on(context, "response", self._on_response)
         for event in ("requestfinished", "requestfailed"):
@@ -249,7 +249,7 @@ class Traffic:
         if request.service_worker and not self._is_own(request.service_worker.url):
             return  # it belongs to a site in someone else's tab
         each = self.started(request, method, url, _body(request), request.resource_type, frame)
-        if each and (request.service_worker or self._has_service_workers()):
+        if each and (request.service_worker or self._context.service_workers):
             each.by_service_worker = bool(request.service_worker)
             self._count_once(each)
 

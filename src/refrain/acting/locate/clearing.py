@@ -12,12 +12,12 @@ from refrain.surfaces.observation import Observation
 from refrain.surfaces.protocol import Gesture, NotActionable, Surface
 
 
-async def take_aside(surface: Surface, gate: Gate, gesture: Gesture, why: str, timeout: float) -> Observation | None:
+async def clear_the_way(surface: Surface, gate: Gate, gesture: Gesture, why: str, timeout: float) -> Observation | None:
     """Gives None if nothing was sent: the fence would hold or forbid it, or its control cannot be used."""
     action = Action(gesture.verb)
-    if not gate.admits_aside(StepContext(action, gesture.element, url=surface.url)):
+    if not gate.admits_unasked(StepContext(action, gesture.element, url=surface.url)):
         return None
-    with gate.network.aside():
+    with gate.network.clearing_the_way():
         try:
             await surface.start_observing()
             await surface.deliver(gesture)

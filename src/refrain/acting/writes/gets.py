@@ -1,0 +1,92 @@
+"""Finds the GET that changed something. Nearly all GETs only ask, so here it is the write that must be shown."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import parse_qsl, unquote_plus, urlsplit
+
+from refrain.acting.context import StepContext
+from refrain.acting.writes import names
+from refrain.acting.writes.taken import TakenStep, says_it_changes, says_it_writes
+from refrain.flow.verbs import Trait
+from refrain.lexicon import Lexicon
+from refrain.surfaces.observation import ROUTING_KEYS, Cause, Request
+
+_TOKEN_KEY = re.compile(r"(?i)_?token|.*nonce|.*[cx]srf.*|sectok|sesskey|authenticity_token")
+
+
+def link_says_it_writes(context: StepContext, lexicon: Lexicon) -> bool:
+    """Whether the label or the address of a link says, before it is followed, that it changes a record."""
+    address = context.destination
+    if not address or context.action.verb in ("open", "download"):
+        return False
+    query = dict(parse_qsl(urlsplit(address).query))
+    request = Request("GET", address, call="/".join(query[key] for key in reversed(ROUTING_KEYS) if key in query))
+    return _says_so(request, context, lexicon)
+
+
+def get_that_wrote(step: TakenStep, requests: list[Request]) -> Request | None:
+    """It is marked so, says so, was redirected away, or brought a message. `requests` are the step's own."""
+    action, observation = step.context.action, step.observation
+    if (first := _first_get(requests)) is None or action.verb == "download":
+        return None
+    if action.is_marked_as_write:
+        return first
+    if not (action.verb == "goto" or action.has(Trait.ACTIVATES)) or step.changes_the_view or observation.asks_password:
+        return None
+    if step.asks_first and not first.redirected and not step.is_confirmed(surely=True):
+        return None
+    is_a_receipt = not first.document and not first.brings_data
+    if not names.has_a_record(first.url):
+        is_unusual = (is_a_receipt and bool(first.answers)) or first.redirected
+        return first if is_unusual and step.is_confirmed(surely=True) else None
+    saves = (
+        is_a_receipt and bool(first.answers) and (names.says_write(first) or says_it_writes(step.label, step.lexicon))
+    )
+    saves = saves or (observation.submitted and bool(step.lexicon.find("creates", step.label)))
+    # A page of results has its count in a message box.
+    may_search = observation.submitted or step.context.submits or first.brings_data
+    is_confirmed = step.is_confirmed(surely=may_search and not is_a_receipt)
+    wrote = saves or is_confirmed or _says_so(first, step.context, step.lexicon)
+    return first if wrote or _was_sent_away(first, step, may_search=may_search) else None
+
+
+def _first_get(requests: list[Request]) -> Request | None:
+    """The page that it asked for, or else the most telling of what its scripts did."""
+    gets = [each for each in requests if each.method == "GET" and not names.goes_to_a_tracker(each)]
+    gets = [each for each in gets if each.own_site or each.cause is Cause.DIRECT]
+    kinds = (
+        (each for each in gets if each.document),
+        (each for each in gets if names.says_change(each) or (each.carries and not each.brings_data)),
+        (each for each in gets if each.cause is Cause.DIRECT),
+    )
+    return next((each for kind in kinds for each in kind), None)
+
+
+def _says_so(request: Request, context: StepContext, lexicon: Lexicon) -> bool:
+    """A site guards a link that acts with a token. One that puts its token in every address shows nothing by that."""
+    asked, here = (
+        {key for key, value in parse_qsl(urlsplit(url).query) if len(value) >= 8} for url in (request.url, context.url)
+    )
+    is_a_link = context.element is not None and bool(context.element.href)
+    is_guarded = is_a_link and any(map(_TOKEN_KEY.fullmatch, asked - here))
+    by_label = says_it_changes(context.label(lexicon), lexicon) and names.has_a_record(request.url)
+    return is_guarded or by_label or names.says_change(request)
+
+
+def _was_sent_away(request: Request, step: TakenStep, *, may_search: bool) -> bool:
+    """Whether it was redirected as after a write, and not merely to the proper address of what it asked for."""
+    if not (request.redirected and request.document):
+        return False
+    asked, before, after = map(urlsplit, (request.url, step.observation.url_before, step.observation.page.url))
+    if asked.path.strip("/").lower() in after.path.lower() and asked.path != before.path:
+        return False
+    named = _words(" ".join([*re.findall(r"\d+", asked.path), *(value for _, value in parse_qsl(asked.query))]))
+    kept = _words(f"{after.path} {after.query}")
+    if after.path == before.path and step.context.action.verb != "goto":
+        return not named <= kept
+    return not (may_search or named & kept or after.netloc != asked.netloc or step.observation.opens_a_form)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", unquote_plus(text).casefold()))
