@@ -50,6 +50,7 @@ CASES = {
         wrote(replace(LINK, href="/x"), get("/x?action=frob&token=9f8e7d6c5b"), ends_at="/x"),
     ),
     "a link that is respelled": (False, wrote(LINK, get("/w?t=A+B", 301), get("/wiki/A_B"), ends_at="/wiki/A_B")),
+    "a path that is respelled": (False, wrote(LINK, get("/w/7%20B", 301), get("/w/7_B"), ends_at="/w/7_B")),
     "a tab's state": (False, wrote(TAB, post("/x"))),
     "a tab that deletes": (True, wrote(TAB, post("/x/delete"))),
     "a poll": (False, wrote(BUTTON, post("/x", cause=Cause.BACKGROUND))),

@@ -240,7 +240,8 @@ def _new_alert(facts: Facts) -> Objection | None:
     # The recorder of format 1 made an expectation of every alert on the same page.
     is_known = action.recorded or (action.is_recorded and stayed and not facts.is_confirmed)
     is_unchecked = not (facts.recording or action.precedes_check or any(not each.request for each in action.checks))
-    minds_warnings = wrote and (stayed or facts.form_is_back) and (bool(action.recorded) or is_unchecked)
+    is_its_answer = stayed or facts.form_is_back or not any(each.redirected for each in facts.own_writes)
+    minds_warnings = wrote and is_its_answer and (bool(action.recorded) or is_unchecked)
     for message in _unexpected(facts):
         is_alert = message.tone == "alert" and is_known and wrote and (stayed or not facts.is_confirmed)
         if message.tone == "error" or is_alert or (message.warns and minds_warnings):

@@ -6,7 +6,7 @@ These are no part of the lexicon. They are the same in every language, and a use
 from __future__ import annotations
 
 import re
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from refrain.lexicon.text import snake_case
 from refrain.surfaces.observation import Request
@@ -73,7 +73,7 @@ def says_change(request: Request) -> bool:
 
 def has_a_record(url: str) -> bool:
     parts = urlsplit(url)
-    return bool(parts.query or re.search(r"\d", re.sub(r"/v\d+/", "/", parts.path)))
+    return bool(parts.query or re.search(r"\d", re.sub(r"/v\d+/", "/", unquote(parts.path))))
 
 
 def says_layout(request: Request) -> bool:
