@@ -122,6 +122,12 @@ def test_a_form_that_sets_a_password_is_held_in_any_language():
     assert not risk(submit("Save", NAME, empty, empty)) and not risk(submit("Cancel", PASSWORD, PASSWORD))
 
 
+def test_a_right_in_the_menu_of_a_row_is_held_but_not_in_the_sites_own():
+    in_a_row = click("Administrador", role="menuitem", row_kind="list")
+    fence = Fence(Policy(), load_lexicon())
+    assert fence.inspect(in_a_row) and not fence.inspect(click("Administrador", role="menuitem"))
+
+
 def test_signing_in_is_never_held():
     assert not risk(submit("Anmelden", NAME, PASSWORD, PASSWORD))
     assert not risk(submit("Kirjaudu", NAME, replace(PASSWORD, kind="new-password")))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 import time
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
@@ -313,5 +314,6 @@ def _body(request: playwright.Request) -> str | None:
     if request.method == "GET":
         return ""
     if (body := request.post_data_buffer) is None:
-        return None if "content-type" in request.headers else ""
+        is_plain = re.search("json|urlencoded|text/plain|^$", request.headers.get("content-type", ""))
+        return "" if is_plain else None
     return body[:LONGEST_BODY].decode(errors="replace")
