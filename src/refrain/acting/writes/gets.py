@@ -81,7 +81,9 @@ def _was_sent_away(request: Request, step: TakenStep, *, may_search: bool) -> bo
     asked, before, after = map(urlsplit, (request.url, step.observation.url_before, step.observation.page.url))
     if _words(asked.path) <= _words(after.path) and asked.path != before.path:
         return False
-    named = _words(" ".join([*re.findall(r"\d+", unquote_plus(asked.path)), *(value for _, value in parse_qsl(asked.query))]))
+    named = _words(
+        " ".join([*re.findall(r"\d+", unquote_plus(asked.path)), *(value for _, value in parse_qsl(asked.query))])
+    )
     kept = _words(f"{after.path} {after.query}")
     if after.path == before.path and step.context.action.verb != "goto":
         return not named <= kept

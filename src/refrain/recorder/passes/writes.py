@@ -190,7 +190,9 @@ def _comes_with_opening_a_record(request: Request, step: _Hindsight) -> bool:
     entry, element = step.entry, step.entry.element
     is_a_record = element is not None and element.role in ("link", "row", "cell", "gridcell", "listitem", "option")
     is_a_record = is_a_record or (entry.verb == "dblclick" and element is not None and element.role != "button")
-    has_fetched = any(each.method == "GET" and each.succeeded and each.after < request.after for each in entry.observation.requests)
+    has_fetched = any(
+        each.method == "GET" and each.succeeded and each.after < request.after for each in entry.observation.requests
+    )
     is_chained = request.cause is Cause.INDIRECT and request.method != "GET" and not request.carries
     is_edited = any(each.has(Trait.TYPES) for each in step.acting[:3]) and any(each.writes for each in step.acting)
     return is_a_record and has_fetched and is_chained and is_edited and step.is_silent and not step.label_writes(entry)
