@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,8 +13,9 @@ from playwright.async_api import CDPSession
 
 from refrain.surfaces.observation import Observation
 from refrain.surfaces.user_action import UserAction
-from refrain.surfaces.web.tab import Tab
+from refrain.surfaces.web.tab import PageGone, Tab
 
+_COMMIT_TIMEOUT = 3.0  # seconds
 _REPORT_GAP = 0.5  # seconds by which the page may report a navigation before the browser does
 
 LateValues = asyncio.Future[tuple[str, ...]]  # the values of an action, where the browser must be asked for them
@@ -66,9 +68,19 @@ def with_direction(action: UserAction) -> UserAction:
     return replace(action, verb=action.values[0], values=action.values[1:])
 
 
+async def _history(tab: Tab) -> Any:
+    """The page may report its arrival before the browser has made it the tab's own, and that refuses the call."""
+    give_up = time.monotonic() + _COMMIT_TIMEOUT
+    while time.monotonic() < give_up:
+        with suppress(PageGone):
+            return await tab.send("Page.getNavigationHistory")
+        await asyncio.sleep(0.01)
+    raise PageGone
+
+
 async def _direction(tab: Tab, url_left: str) -> tuple[str, ...]:
     """Gives the verb, and for a jump over several entries also the address."""
-    history = await tab.send("Page.getNavigationHistory")
+    history = await _history(tab)
     urls, at = [entry["url"] for entry in history["entries"]], history["currentIndex"]
     if urls[at + 1 : at + 2] == [url_left]:
         return ("back",)
