@@ -57,6 +57,8 @@ def test_attaching_uses_a_running_browser_and_leaves_it_running(shell, site, tmp
         shell.browser("click", "text=Run")
         shell.close()
         shell.replay("--cdp", debugger)
+        shell.write(site.url, '<click name="Run"/>')  # nothing says that it writes, so only the network can stop it
+        assert "was blocked" in shell.replay("--cdp", debugger, "--dry-run").out
         assert site.told == ["Run", "Run"] and tabs() == 1
     finally:
         os.killpg(chrome.pid, signal.SIGKILL)

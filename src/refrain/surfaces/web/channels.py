@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 from typing import Any
 
-from playwright.async_api import BrowserContext, Error, Page
+from playwright.async_api import BrowserContext, Error
 
 from refrain.surfaces.observation import MESSAGE, Cause, Request
 from refrain.surfaces.web.network import BrowserNetwork, Json, body_of
@@ -73,14 +73,12 @@ class Channels:
         script, context = self._hold_script(), self._tabs.running.context
         with suppress(Error):  # a browser that has died lets nothing through, and the step will say so
             await self._holding.aclose()
-            # In someone else's browser, only our own tabs hold their messages.
-            owners: list[BrowserContext | Page] = [context]
-            if not self._tabs.running.executable:
-                owners = [tab.page for tab in self._tabs.open()]
-            for owner in owners if self.is_filtering else ():
-                await self._holding.enter_async_context(await owner.add_init_script(script))
+            if self.is_filtering:
+                await self._holding.enter_async_context(await context.add_init_script(script))
+        # Someone else's tab that was loaded meanwhile has been asking too, and must stop.
+        pages = [tab.page for tab in self._tabs.open()] if self.is_filtering else context.pages
         settings: list[Awaitable[Any]] = [each.evaluate(script) for each in self._workers if not each.has_ended]
-        settings += [frame.evaluate(script) for tab in self._tabs.open() for frame in tab.page.frames]
+        settings += [frame.evaluate(script) for page in pages for frame in page.frames]
         await asyncio.wait([asyncio.gather(*settings, return_exceptions=True)], timeout=_PAGE_TIMEOUT)
 
     async def owns(self, target: Json) -> bool:

@@ -16,6 +16,7 @@ from typing import Any, Protocol
 
 from playwright.async_api import Browser, CDPSession, Error
 
+from refrain.errors import Code, RefrainError
 from refrain.surfaces.web.workers import WorkerSession
 
 Json = dict[str, Any]
@@ -88,8 +89,18 @@ class BrowserNetwork:
         Otherwise it pauses only the scripts of shared workers, so that a worker is watched before it can send anything.
         """
         pattern = {} if any(each.is_filtering for each in self._members) else {"resourceType": "Other"}
-        with suppress(Error):  # a browser that has died lets nothing through, and the step will say so
+        try:
             await self._session.send("Fetch.enable", {"patterns": [{"urlPattern": "*", **pattern}]})
+        except Error as error:
+            # A browser that has died lets nothing through, and the step will say so.
+            if (
+                not pattern
+                and "closed" not in error.message
+                and (browser := self._browser())
+                and browser.is_connected()
+            ):
+                message = "This browser does not let its requests be checked, as a dry run and the fence's rules need."
+                raise RefrainError(Code.BROWSER_UNAVAILABLE, message, "Use a current Chrome or Chromium.") from None
 
     def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         self._tasks.add(task := asyncio.ensure_future(work))

@@ -51,8 +51,7 @@ class Tabs:
         page = next((page for page in reversed(context.pages) if not page.url.startswith("devtools")), context.pages[0])
         self._foreign.discard(page)
         self._adopt(page)
-        with suppress(Error):
-            await page.evaluate(page_hook())
+        await asyncio.gather(*(frame.evaluate(page_hook()) for frame in page.frames), return_exceptions=True)
 
     async def start_on(self, page: Page) -> None:
         """Starts on a page that another program has opened."""
