@@ -1,0 +1,63 @@
+"""Reads numbers as people and pages write them. `1.500` has two readings, and the caller must know which one holds."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from decimal import Decimal
+from typing import Literal
+
+Mark = Literal[".", ","]  # the decimal mark
+MARKS: tuple[Mark, ...] = (".", ",")
+
+_MOST_CHARACTERS = 100
+_OTHER_SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'", "٬": "'", "٫": "."})
+_SIGNED = re.compile(r"(?P<before>[+-]?) *(?P<digits>[0-9.,' ]*[0-9]) *(?P<after>-?)")
+
+
+def spellings(text: str) -> dict[Mark, str]:
+    """Gives the number as `-1234.50`, for each decimal mark under which the text is a number. All its digits are kept.
+
+    The text may have a currency sign, grouped digits of any script, and a minus in front, behind or as brackets.
+    """
+    if len(text) > _MOST_CHARACTERS:
+        return {}
+    bare = "".join(_simplified(each) for each in unicodedata.normalize("NFC", text)).translate(_OTHER_SIGNS).strip()
+    if bare.startswith("(") and bare.endswith(")"):
+        bare = f"-{bare[1:-1].strip()}"
+    signed = _SIGNED.fullmatch(bare)
+    if not signed or (signed["before"] and signed["after"]):
+        return {}
+    sign = signed["before"] or signed["after"]
+    return {mark: sign + digits for mark in MARKS if (digits := _ungrouped(signed["digits"], mark))}
+
+
+def readings(text: str) -> set[Decimal]:
+    """The values that the text can stand for: none, one, or two if only the decimal mark could decide."""
+    return {Decimal(each) for each in spellings(text).values()}
+
+
+def _simplified(character: str) -> str:
+    match unicodedata.category(character):
+        case "Sc":
+            return ""
+        case "Zs":
+            return " "
+        case "Nd":
+            return str(unicodedata.digit(character))
+        case "No":  # ½ and ² are not digits of the number
+            return character
+    return unicodedata.normalize("NFKC", character)
+
+
+def _ungrouped(digits: str, mark: Mark) -> str:
+    whole, found, fraction = digits.partition(mark)
+    if found and not fraction.isdecimal():
+        return ""
+    # Groups have three digits. In India, those before the last have two.
+    grouped = re.fullmatch(r"[1-9]\d{0,2}(\D)(?:(?:\d{3}\1)*|(?:\d{2}\1)+)\d{3}", whole)
+    if grouped:
+        whole = whole.replace(grouped[1], "")
+    elif whole and not whole.isdecimal():
+        return ""
+    return f"{whole}.{fraction}" if found else whole
