@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from refrain.acting.outputs import save
 from refrain.errors import Code, RefrainError
-from refrain.replayer.row_files import FileRow, read_rows
+from refrain.replayer.row_files import read_rows
 
 CLEAN = [{"order_id": "007", "note": "a, b"}, {"order_id": "A-2"}]
 
@@ -76,7 +76,8 @@ def test_untidy_files_read_as_clean_ones_whatever_their_suffix(read, content):
 
 def test_a_row_knows_the_line_that_it_starts_on(read):
     found = read('sep=,\norder_id,note\n\n1,"x\r\ny"\n,z\n')
-    assert found.rows == (FileRow(4, {"order_id": "1", "note": "x\ny"}), FileRow(6, {"order_id": "", "note": "z"}))
+    assert [row.line for row in found.rows] == [4, 6]
+    assert values(found) == [{"order_id": "1", "note": "x\ny"}, {"order_id": "", "note": "z"}]
     assert [row.line for row in read('[\n{"order_id":\n1},\n{"order_id": 2}]').rows] == [2, 4]
 
 

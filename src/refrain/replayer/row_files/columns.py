@@ -88,4 +88,4 @@ class WantedColumns:
                 raise invalid(source.at(line), f'The value of "{name}" {cell.what}.', cell.hint)
             if cell or name in self.needed:
                 values[name] = cell
-        return FileRow(line, values)
+        return FileRow(line, values, values)
