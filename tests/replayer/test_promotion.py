@@ -56,6 +56,18 @@ def test_a_flow_that_fails_its_rehearsal_or_was_interrupted_is_not_promoted(inli
     assert not (inline.folder / "recordings").exists()
 
 
+@pytest.mark.parametrize("command", [["replay"], ["replay", "--rows", "rows.csv"], ["check"], ["promote", "--live"]])
+@pytest.mark.parametrize("flow", ["part.xml", "whole.xml"])
+def test_an_interrupted_flow_is_refused_before_its_first_step(cli, site, flow, command):
+    steps = f'<param name="n" default="1"/><open url="{site.url}"/>'
+    cli.put("part.xml", f'<flow format="1" name="part" interrupted="true">{steps}</flow>')
+    cli.put("whole.xml", f'<flow format="1" name="whole">{steps}<include file="part.xml"/></flow>')
+    cli.put("rows.csv", "n\n2\n")
+    ran = cli.refrain(command[0], flow, *command[1:], ok=False)
+    assert ran.status == 2 and "part.xml:1" in ran.out + ran.err and 'remove interrupted="true"' in ran.out + ran.err
+    assert "interrupted" in cli.refrain("show", flow).out
+
+
 def test_a_person_promotes_and_approves_at_a_terminal(shell, inline, site):
     site.serve(button("Delete") + button("Pay"))
     shell.write(site.url, '<click name="Delete"/>')

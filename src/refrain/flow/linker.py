@@ -42,6 +42,15 @@ class Linked:
     def place(self, item: Step | Group | Param | SecretName) -> str:
         return f"{item.file or self.source}:{item.line or 1}"
 
+    def refuse_if_interrupted(self) -> None:
+        """Raises if this flow, or one that it includes, may lack steps. To reach its end would not be to do the job."""
+        if not self.flow.interrupted:
+            return
+        marked = (path for path, part in zip(self.included, self.parts, strict=True) if part.interrupted)
+        source = self.source if self.own.interrupted else str(next(marked))
+        hint = 'Add the steps that are missing, if any, and try it with --dry-run. Then remove interrupted="true".'
+        raise invalid(source, 1, "This flow is marked as interrupted, so it may do only part of its job.", hint)
+
 
 def link(path: Path, source: str, content: bytes | None = None) -> Linked:
     """Reads a flow and what it includes. `source` is its name in messages, and `content` stands in for the file."""

@@ -56,9 +56,6 @@ def _of_declarations(flow: Flow) -> Iterator[Finding]:
         if _date_in(param.default or ""):
             hint = 'If it should move with the calendar, write default="{{ yesterday }}" or the like.'
             yield Finding(param, "date", f'The default of "{param.name}" is a fixed date.', hint)
-    if flow.interrupted:
-        hint = 'See that it ends as it should, and then remove interrupted="true".'
-        yield Finding(Step("", line=1), "interrupted", "Its recording was interrupted.", hint)
 
 
 def _fragility(target: Target) -> tuple[str, str] | None:

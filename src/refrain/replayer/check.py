@@ -37,6 +37,7 @@ def review(path: Path, caller_folder: Path, *, promoting: bool = False) -> dict[
         try:
             data["irreversible"] = on_paper(program, caller_folder).lines()
             data["promoted"] = not promoting and promotions.of(linked) is not None
+            linked.refuse_if_interrupted()
         except RefrainError as error:
             errors = [error]
     findings += [_finding("error", error.code.lower(), error.message, error.hint, str(path)) for error in errors]

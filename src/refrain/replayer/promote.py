@@ -29,9 +29,6 @@ def promote(inputs: Inputs, out: Path | None, *, force: bool, live: bool, yes: b
     findings = review(inputs.path, inputs.caller_folder, promoting=True)["findings"]
     program = Program(inputs.path, inputs.caller_folder)
     linked, policy = program.linked, program.settings.policy
-    if program.flow.interrupted:
-        hint = 'See that it ends as it should, remove interrupted="true", and promote it then.'
-        raise RefrainError(Code.INVALID_FLOW, f"{linked.source}: its recording was interrupted.", hint)
     if yes:
         policy.check_flag("--yes")
     out = _destination(linked, inputs.caller_folder, out, force=force)

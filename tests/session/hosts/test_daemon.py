@@ -56,6 +56,7 @@ def test_close_recovers_every_acknowledged_step_after_the_daemon_is_killed(shell
     assert 'interrupted="true"' in shell.close()
     eventually(lambda: not any(map(alive, children)))
     assert not scratch.exists()
+    inline.edit(' interrupted="true"', "")
     inline.replay(note="second")
     assert site.told == ["first", "second"]
 

@@ -35,6 +35,8 @@ class Preflight:
             max_steps=min(policy.max_steps, inputs.max_steps or policy.max_steps),
             max_time=min(policy.max_time, inputs.max_time),
         )
+        if not (inputs.dry_run or promoting):
+            self._program.linked.refuse_if_interrupted()
         if inputs.allow_irreversible:
             policy.check_flag("--allow-irreversible")
         self.promotion = None if promoting else promotions.of(self._program.linked)
