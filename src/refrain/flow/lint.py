@@ -38,13 +38,35 @@ def lint(flow: Flow, lexicon: Lexicon) -> list[Finding]:
     return found
 
 
+def senseless_comparisons(flow: Flow) -> Iterator[Finding]:
+    """Finds the comparisons that come out the same, or fail, whatever a run is given."""
+    computed = [
+        (item, part)
+        for item in items_of(flow.body)
+        for text in _templates(item, flow)
+        for part in template.split(text)
+        if isinstance(part, template.Expression) and not template.is_name(part.source)
+    ]
+    if not computed:
+        return
+    from refrain.flow.expressions import comparisons  # it loads Jinja, which most flows do without
+
+    known = comparisons.known_names(flow)
+    for item, expression in computed:
+        for message, hint in comparisons.complaints(expression.source, known):
+            yield Finding(item, "comparison", f"{expression} cannot mean what it says: {message}.", hint)
+
+
+def _templates(item: Step | Group, flow: Flow) -> list[str]:
+    texts = [text for _, text in templates_of(item if isinstance(item, Step) else item.condition_step(), flow)]
+    keys = sorted(item.options.keys() & {"test", "in"}) if isinstance(item, Group) else []
+    return texts + [str(template.sole_expression(item.options[key])) for key in keys]
+
+
 def _of_declarations(flow: Flow) -> Iterator[Finding]:
     used: set[str] = set()
     for item in items_of(flow.body):
-        texts = [text for _, text in templates_of(item if isinstance(item, Step) else item.condition_step(), flow)]
-        if isinstance(item, Group):
-            texts += [str(template.sole_expression(item.options[key])) for key in item.options.keys() & {"test", "in"}]
-        used.update(*map(template.names, texts))
+        used.update(*map(template.names, _templates(item, flow)))
     declarations: list[Param | SecretName] = [*flow.params, *flow.secrets]
     for declared in declarations:
         if declared.name not in used:

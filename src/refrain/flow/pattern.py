@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote, unquote_plus, urlsplit
 
-from refrain.flow.template import Values, evaluate, split
+from refrain.flow.template import Values, evaluated
 
 _NOT_NEGATED = "".join(
     f"(?<!{words})" for words in ("not ", "n't ", "not be ", "n't be ", "not been ", "[未不]", "没有")
@@ -38,10 +38,10 @@ class Pattern:
     @classmethod
     def render(cls, template: str, values: Values) -> Pattern:
         pieces, given = [""], []
-        for part in split(template):
+        for part, text in evaluated(template, values):
             if not isinstance(part, str):
-                given.append(evaluate(part, values))
-                pieces[-1] += given[-1]
+                given.append(text)
+                pieces[-1] += text
                 continue
             for token in re.split(r"(\\[\\*]|\*+)", part):
                 if token.startswith("*"):

@@ -5,17 +5,17 @@ from __future__ import annotations
 import functools
 import itertools
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from decimal import Decimal
+from typing import Any
 from urllib.parse import quote
 
 from refrain.errors import Code, RefrainError
+from refrain.flow.expressions import limits, reading
+from refrain.lexicon.text import shorten
 
-if TYPE_CHECKING:
-    from jinja2.sandbox import SandboxedEnvironment
-
-MAX_EXPRESSION = 1000
 # No possessive quantifiers: Python before 3.11.5 gets them wrong. The alternatives are disjoint, so this is linear.
 _EXPRESSION = re.compile(r"""\{\{((?:[^'"}]|\}(?!\})|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")*)\}\}""", re.DOTALL)
 _BRACES = {"'{{'": "{{", "'{'": "{"}
@@ -112,14 +112,21 @@ def names(template: str) -> set[str]:
 def value_of(expression: Expression, values: Values) -> Any:
     if expression.source in values:
         return values[expression.source]
-    try:
-        value = _compiled(expression.source)(**values)
-        bool(value)  # what is undefined says so only when it is used
-    except Exception as error:  # an expression can fail in any way that Python can
-        message = f"{expression} has no value: {str(error).rstrip('.')}."
-        hint = getattr(error, "hint", "Check the expression and what it is given.")
-        raise RefrainError(Code.INVALID_INPUT, message, hint) from None
-    return value
+    # Imported late: most flows use plain names only, and need not wait for Jinja to load.
+    from refrain.flow.expressions import evaluator
+
+    with _blamed(expression):
+        return evaluator.evaluate(expression.source, values)
+
+
+def holds(expression: Expression, values: Values) -> bool:
+    """Works an expression out as a condition."""
+    with _blamed(expression):
+        if expression.source in values:
+            return reading.truth(values[expression.source])
+        from refrain.flow.expressions import evaluator
+
+        return bool(evaluator.evaluate(expression.source, values, as_condition=True))
 
 
 def uses_totp(template: str) -> bool:
@@ -128,9 +135,25 @@ def uses_totp(template: str) -> bool:
 
 def evaluate(expression: Expression, values: Values) -> str:
     value = value_of(expression, values)
+    if type(value) is str:
+        return value
     if type(value) is float:
-        return f"{value:.15g}"  # so that 0.1 + 0.2 is typed as 0.3
+        return f"{Decimal(f'{value + 0.0:.15g}'):f}"  # with no exponent, no noise of binary fractions and no -0
+    if isinstance(value, list | tuple | dict):
+        with _blamed(expression):
+            limits.text_size(value)
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def evaluated(template: str, values: Values) -> Iterator[tuple[Part, str]]:
+    """Yields each part of a template with its text."""
+    size = 0
+    for part in split(template):
+        text = part if isinstance(part, str) else evaluate(part, values)
+        if text is not part and (size := size + len(text)) > limits.MAX_RENDERED:
+            message = f"With {part}, one attribute passes the limit of {limits.MAX_RENDERED:,} characters."
+            raise RefrainError(Code.INVALID_INPUT, message, "Put less into it.")
+        yield part, text
 
 
 def sole_expression(written: str) -> Expression:
@@ -142,7 +165,7 @@ def sole_expression(written: str) -> Expression:
 
 
 def render(template: str, values: Values, encode: Callable[[str], str] = str) -> str:
-    return "".join(part if isinstance(part, str) else encode(evaluate(part, values)) for part in split(template))
+    return "".join(text if isinstance(part, str) else encode(text) for part, text in evaluated(template, values))
 
 
 def render_url(template: str, values: Values) -> str:
@@ -151,13 +174,12 @@ def render_url(template: str, values: Values) -> str:
     `{{ folder | safe }}` keeps its slashes.
     """
 
-    def spell(index: int, part: Part) -> str:
-        if isinstance(part, str):
-            return part
-        kept = "/" if re.search(r"\|\s*safe$", part.source) else ""
-        return quote(evaluate(part, values), safe=kept, errors="replace") if index else evaluate(part, values)
+    def spell(index: int, part: Part, text: str) -> str:
+        if isinstance(part, str) or not index:
+            return text
+        return quote(text, safe="/" if re.search(r"\|\s*safe$", part.source) else "", errors="replace")
 
-    return "".join(spell(index, part) for index, part in enumerate(split(template)))
+    return "".join(spell(index, *each) for index, each in enumerate(evaluated(template, values)))
 
 
 def render_script(template: str, values: Values) -> str:
@@ -178,24 +200,21 @@ def file_name(value: str) -> str:
 def _names(expression: Expression) -> set[str]:
     if is_name(expression.source):
         return {expression.source}
-    from jinja2 import TemplateError, meta
+    from refrain.flow.expressions import evaluator
 
-    if len(expression.source) > MAX_EXPRESSION:
-        raise RefrainError(Code.INVALID_FLOW, f"An expression is over {MAX_EXPRESSION} characters.", "Shorten it.")
     try:
-        _compiled(expression.source)
-        return meta.find_undeclared_variables(_environment().parse(str(expression)))
-    except (TemplateError, RecursionError, SyntaxError) as error:
-        raise RefrainError(Code.INVALID_FLOW, f"{expression} is not a valid expression: {error}", _HINT) from None
+        return evaluator.names(expression.source)
+    except RefrainError as error:
+        written = shorten(str(expression), 120)
+        message = f"{written} is not a valid expression: {error.message.rstrip('.')}."
+        raise RefrainError(Code.INVALID_FLOW, message, error.hint or _HINT) from None
 
 
-def _environment() -> SandboxedEnvironment:
-    # Imported late: most flows use plain names only, and need not wait for Jinja to load.
-    from refrain.flow.expressions import ENVIRONMENT
-
-    return ENVIRONMENT
-
-
-@functools.lru_cache(maxsize=1024)
-def _compiled(source: str) -> Callable[..., Any]:
-    return _environment().compile_expression(source, undefined_to_none=False)
+@contextmanager
+def _blamed(expression: Expression) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # an expression can fail in any way that Python can
+        message = f"{expression} has no value: {str(error).rstrip('.')}."
+        hint = error.hint if isinstance(error, RefrainError) else "Check the expression and what it is given."
+        raise RefrainError(Code.INVALID_INPUT, message, hint) from None

@@ -9,7 +9,7 @@ from typing import Any
 from refrain.errors import Code, RefrainError
 from refrain.flow import template
 from refrain.flow.linker import link
-from refrain.flow.lint import lint
+from refrain.flow.lint import lint, senseless_comparisons
 from refrain.flow.validate import problems
 from refrain.replayer import promotions
 from refrain.replayer.prepare.inputs import BoundInputs, Inputs
@@ -34,12 +34,14 @@ def review(path: Path, caller_folder: Path, *, promoting: bool = False) -> dict[
         program = Program(path, caller_folder)
         for each in lint(program.flow, program.lexicon):
             findings.append(_finding("warning", each.rule, f"{linked.place(each.item)}: {each.message}", each.hint))
+        for each in senseless_comparisons(program.flow):
+            errors.append(RefrainError(Code.INVALID_FLOW, f"{linked.place(each.item)}: {each.message}", each.hint))
         try:
             data["irreversible"] = on_paper(program, caller_folder).lines()
             data["promoted"] = not promoting and promotions.of(linked) is not None
             linked.refuse_if_interrupted()
         except RefrainError as error:
-            errors = [error]
+            errors.append(error)
     findings += [_finding("error", error.code.lower(), error.message, error.hint, str(path)) for error in errors]
     findings.sort(key=lambda finding: (finding["file"], finding["line"]))
     if errors:

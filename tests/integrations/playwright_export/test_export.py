@@ -1,4 +1,6 @@
 import ast
+import datetime
+import itertools
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -108,3 +110,24 @@ def test_recorded_text_cannot_become_code(before, after, value):
         written = template.join([before, template.Expression(expression), after])
         assert eval(coder.text(written), values) == before + shown + after
     assert ast.parse(comment(before)).body == []
+
+
+OPERANDS = ["900", "4321", "12.5", "12.50", "1.500", "1,200.00", "1200", "007", "7", "0", "", "no", "false", "true"]
+OPERANDS += ["Ann", "A-9", "A-10", "2027-03-04", "4 March 2027", 7, 0.1, True, datetime.date(2027, 3, 4)]
+
+
+@pytest.mark.parametrize(
+    "source", ["a == b", "a > b", "a in [b, 1]", "a + b", "a * b", "a | float - b", "not a or b", "a and b"]
+)
+def test_a_script_works_out_what_a_replay_does_or_else_stops(source):
+    coder, expression, agreed = ExpressionWriter(), template.Expression(source), 0
+    coder.declare("a"), coder.declare("b")
+    code = compile(coder.text(str(expression)), "script", "eval")
+    for a, b in itertools.product(OPERANDS, repeat=2):
+        try:
+            theirs = eval(code, {"a": a, "b": b, "Job": Job})
+        except (ValueError, TypeError):
+            continue
+        assert theirs == template.evaluate(expression, {"a": a, "b": b}), (a, b)
+        agreed += 1
+    assert agreed > 80

@@ -6,12 +6,11 @@ import builtins
 import keyword
 import re
 from collections.abc import Callable, Collection, Sequence
-from typing import Any
 
 from jinja2 import nodes
 
 from refrain.flow import template
-from refrain.flow.expressions import ENVIRONMENT
+from refrain.flow.expressions.evaluator import parse
 from refrain.flow.template import Expression, Part
 
 _OWN = ("job", "page", "site", "outputs", "run", "os", "re", "time", "json", "datetime", "help", "headed", "Job")
@@ -22,8 +21,8 @@ _FILTERS = {
     "lower": "str({}).lower()",
     "trim": "str({}).strip()",
     "length": "len({})",
-    "int": "int(float({}))",
-    "float": "float({})",
+    "int": "int(Job.number({}))",
+    "float": "float(Job.number({}))",
     "string": "str({})",
     "safe": "{}",
 }
@@ -90,10 +89,9 @@ class ExpressionWriter:
                     pieces[-1].append(str(token)[1] if token in ("\\*", "\\\\") else token)
         return f"({', '.join(map(self.joined, pieces))})" if pieces[1:] else self.joined(pieces[0])
 
-    def value(self, expression: Expression) -> str:
-        output: Any = ENVIRONMENT.parse(str(expression)).body[0]
+    def value(self, expression: Expression, *, as_condition: bool = False) -> str:
         try:
-            return self._node(output.nodes[0])
+            return (self._holds if as_condition else self._node)(parse(expression.source))
         except NotCarried:
             raise NotCarried(f"the expression {expression} has no counterpart here") from None
 
@@ -117,11 +115,30 @@ class ExpressionWriter:
                 return f"{self._node(node.node)}[{self._node(node.arg)}]"
             case nodes.Filter() if node.node and node.name in _FILTERS and not (node.args or node.kwargs):
                 return _FILTERS[node.name].format(self._node(node.node))
+            case nodes.List():
+                return f"[{', '.join(map(self._node, node.items))}]"
             case nodes.Compare():
-                rest = (f"{_COMPARISONS[each.op]} {self._node(each.expr)}" for each in node.ops)
-                return f"({self._node(node.expr)} {' '.join(rest)})"
+                sides = [self._node(each) for each in (node.expr, *(operand.expr for operand in node.ops))]
+                calls = (
+                    f"Job.compare({sides[at]}, {literal(_COMPARISONS[operand.op])}, {sides[at + 1]})"
+                    for at, operand in enumerate(node.ops)
+                )
+                return f"({' and '.join(calls)})" if node.ops[1:] else next(calls)
+            case nodes.Not():
+                return f"(not {self._holds(node.node)})"
+            case nodes.And():
+                return f"({self._node(node.right)} if {self._holds(node.left)} else {self._node(node.left)})"
+            case nodes.Or():
+                return f"({self._node(node.left)} or {self._node(node.right)})"
+            case nodes.Add(left=nodes.Const(value=str())) | nodes.Add(right=nodes.Const(value=str())):
+                return f"({self._node(node.left)} + {self._node(node.right)})"
             case nodes.BinExpr() if node.operator != "**":
-                return f"({self._node(node.left)} {node.operator} {self._node(node.right)})"
-            case nodes.UnaryExpr():
-                return f"({node.operator} {self._node(node.node)})"
+                return f"Job.calculate({self._node(node.left)}, {literal(node.operator)}, {self._node(node.right)})"
+            case nodes.Neg():
+                return f'Job.calculate(0, "-", {self._node(node.node)})'
         raise NotCarried
+
+    def _holds(self, node: nodes.Node) -> str:
+        if isinstance(node, nodes.And | nodes.Or):
+            return f"({self._holds(node.left)} {node.operator} {self._holds(node.right)})"
+        return self._node(node) if isinstance(node, nodes.Compare | nodes.Not) else f"Job.is_true({self._node(node)})"

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import operator
 import os
 import re
 import shutil
 import time
 from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote, urlsplit
@@ -15,6 +18,10 @@ from playwright.sync_api import Dialog, Error, Frame, Locator, Page, Request, Re
 
 T = TypeVar("T")
 Words = str | tuple[str, ...]  # in a tuple, anything may stand between the parts
+
+OPERATORS: dict[str, Callable[[Any, Any], Any]] = {"==": operator.eq, "!=": operator.ne, "<": operator.lt}
+OPERATORS |= {"<=": operator.le, ">": operator.gt, ">=": operator.ge, "+": operator.add, "-": operator.sub}
+OPERATORS |= {"*": operator.mul, "/": operator.truediv, "//": operator.floordiv, "%": operator.mod}
 
 
 class Number(float):
@@ -186,7 +193,48 @@ class Job:
 
     @staticmethod
     def is_true(value: object) -> bool:
+        if isinstance(value, str) and re.fullmatch(r"(?i)\s*(no|n|off|否|\W*0[\W0]*)\s*", value):
+            raise ValueError(f"As a condition, {value!r} may mean false, or a text that is not empty")
         return value.strip().lower() not in ("", "false") if isinstance(value, str) else bool(value)
+
+    @staticmethod
+    def number(value: object) -> Fraction:
+        """Only a plainly written number is read. 1.500 is fifteen hundred in half of the world."""
+        is_plain = re.fullmatch(r"(?!-?[1-9]\d{0,2}\.\d{3}$)-?\d+(\.\d+)?", str(value).strip())
+        if isinstance(value, bool) or not (is_plain or isinstance(value, int | float)):
+            raise ValueError(f"{value!r} is not plainly a number")
+        return Fraction(str(value))
+
+    @staticmethod
+    def compare(left: Any, how: str, right: Any) -> bool:
+        """Numbers compare as numbers, also if they are texts. Where the meaning is not plain, this raises."""
+        if how in ("in", "not in"):
+            found = left in right if isinstance(right, str) else any(Job.compare(left, "==", each) for each in right)
+            return found == (how == "in")
+        pair, texts = [left, right], [each for each in (left, right) if isinstance(each, str)]
+        if any(isinstance(each, bool) for each in pair) and how in ("==", "!="):
+            pair = [Job.boolean(str(each)) for each in pair]
+        elif all(re.fullmatch(r"\d{4}-\d\d-\d\d", str(each)) for each in pair):
+            pair = [str(each) for each in pair]
+        elif texts[1:] and how in ("==", "!="):
+            figures = {re.sub(r"\D", "", each).strip("0") for each in texts}
+            if left != right and len(figures) == 1 and all(re.fullmatch(r"\W*\d[\W\d]*", it) for it in texts):
+                raise ValueError(f"{left!r} and {right!r} may be one number; compare them as numbers")
+        elif how in ("==", "!=") and re.fullmatch(r"\s*0\d+\s*", "".join(texts)):
+            raise ValueError(f"{texts[0]!r} may be a code, or a number")
+        elif not texts[1:] or re.search(r"\d", left + right):
+            pair = [Job.number(each) for each in pair]
+        return bool(OPERATORS[how](*pair))
+
+    @staticmethod
+    def calculate(left: Any, sign: str, right: Any) -> Any:
+        """Calculates exactly, so that 0.1 + 0.2 is 0.3."""
+        if sign == "+" and isinstance(left, str) and isinstance(right, str):
+            if all(re.fullmatch(r"\W*\d[\W\d]*", each) for each in (left, right)):
+                raise ValueError(f"{left!r} + {right!r} may be a sum, or one text after the other")
+            return left + right
+        result = OPERATORS[sign](Job.number(left), Job.number(right))
+        return int(result) if result.denominator == 1 else float(result)
 
     @staticmethod
     def boolean(text: str) -> bool:
@@ -198,7 +246,7 @@ class Job:
     @staticmethod
     def text(value: object) -> str:
         if type(value) is float:
-            return f"{value:.15g}"  # so that 0.1 + 0.2 is typed as 0.3
+            return f"{Decimal(f'{value + 0.0:.15g}'):f}"  # with no exponent, no noise of binary fractions and no -0
         return str(value).lower() if isinstance(value, bool) else str(value)
 
     @staticmethod

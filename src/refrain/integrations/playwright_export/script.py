@@ -55,7 +55,7 @@ def export(program: Program, form: str) -> Export:
     imports, _, helpers = runtime.partition("\n\n")[2].partition("\n\nT = ")
     own = "\n".join([*run, "", "", *entry])
     modules = "".join(f"import {name}\n" for name in ("argparse", "datetime", "json") if f"{name}." in own)
-    imports = imports.replace("import os\n", modules + "import os\n")
+    imports = imports.replace("import operator\n", modules + "import operator\n")
     if form == "pytest":
         imports = imports.replace("from playwright", "import pytest\nfrom playwright")
     head = [

@@ -112,7 +112,7 @@ class StepWriter:
         if group.condition:
             self._refuse_unhandled(group.condition_step())
             return f"job.sees({', '.join([*self._checks(group.condition), *_timeout(group.condition_step())])})"
-        return f"job.is_true({self._expressions.value(template.sole_expression(group.options['test']))})"
+        return self._expressions.value(template.sole_expression(group.options["test"]), as_condition=True)
 
     def _step(self, step: Step, following: Body) -> Iterator[str]:
         self._refuse_unhandled(step)

@@ -1,0 +1,244 @@
+"""The filters, tests and methods that an expression may use. Most are Jinja's own, held to the limits."""
+
+from __future__ import annotations
+
+import datetime
+import decimal
+import functools
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextvars import ContextVar
+from typing import Any
+
+from jinja2 import StrictUndefined, Undefined
+from jinja2.filters import make_attrgetter
+from jinja2.sandbox import SandboxedEnvironment
+
+from refrain.errors import did_you_mean
+from refrain.flow import dates, numbers
+from refrain.flow.expressions import limits, operators, reading
+from refrain.flow.expressions.reading import Text, shown, unclear
+
+TODAY: ContextVar[datetime.date] = ContextVar("today")  # of the run whose expression is being worked out
+
+_TEXT_FILTERS = """
+    capitalize center e escape filesizeformat forceescape indent lower safe striptags title tojson trim truncate upper
+    urlencode wordcount wordwrap
+"""
+_LIST_FILTERS = """
+    batch dictsort first groupby items last list map random reject rejectattr reverse select selectattr slice unique
+"""
+_METHODS: dict[type, str] = {
+    str: """
+        capitalize casefold center count endswith find format index isalnum isalpha isascii isdecimal isdigit islower
+        isnumeric isspace istitle isupper join ljust lower lstrip partition removeprefix removesuffix replace rfind
+        rindex rjust rpartition rsplit rstrip split splitlines startswith strip swapcase title upper zfill
+    """,
+    dict: "get items keys values",
+    list: "count index",
+    float: "is_integer",
+    datetime.date: "isocalendar isoformat isoweekday replace strftime toordinal weekday",
+}
+_COMPARING_TESTS = {
+    "eq": "== eq equalto",
+    "ne": "!= ne",
+    "gt": "> gt greaterthan",
+    "gteq": ">= ge",
+    "lt": "< lt lessthan",
+    "lteq": "<= le",
+    "in": "in",
+}
+_ROUNDINGS = {"common": decimal.ROUND_HALF_UP, "ceil": decimal.ROUND_CEILING, "floor": decimal.ROUND_FLOOR}
+
+
+class _Environment(SandboxedEnvironment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """A row's column comes first, also if it is named `items`. A method is no value."""
+        if isinstance(obj, Mapping):
+            return obj[attribute] if attribute in obj else self._no_column(obj, attribute)
+        found = super().getattr(obj, attribute)
+        if callable(found) and not isinstance(found, Undefined):
+            raise unclear(f'"{attribute}" is a method', f"Write {attribute}().")
+        return found
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        return self.getattr(obj, argument) if isinstance(argument, str) else super().getitem(obj, argument)
+
+    def _no_column(self, row: Mapping[Any, Any], name: str) -> Undefined:
+        return self.undefined(f'there is no column "{name}". {did_you_mean(name, [str(each) for each in row])}'.strip())
+
+
+ENVIRONMENT = _Environment(undefined=StrictUndefined)
+
+
+def defined(value: Any) -> Any:
+    """What is undefined says so only when it is used. An `if` that has no `else` gives an empty text."""
+    return str(value) if isinstance(value, Undefined) else value
+
+
+def call_method(subject: Any, name: str, arguments: list[Any], named: dict[str, Any]) -> Any:
+    subject = defined(subject)
+    offered = next((names.split() for kind, names in _METHODS.items() if isinstance(subject, kind)), [])
+    if name not in offered:
+        raise unclear(f"{shown(subject)} has no method {name}()", did_you_mean(name, offered) or "Use a filter.")
+    given = [*arguments, *named.values()]
+    if not isinstance(subject, dict):
+        limits.require_call(name, subject, given)
+    if name == "join" and given:
+        limits.require_join(subject, given[0])
+    if name == "strftime":
+        limits.require_percent_format("".join(map(str, given)), [])
+    if name == "format":
+        limits.require_brace_format(subject, given)
+    result = (ENVIRONMENT.wrap_str_format(getattr(subject, name)) or getattr(subject, name))(*arguments, **named)
+    return limits.made(list(result) if name in ("items", "keys", "values") else result)
+
+
+def _between(text: object, before: str, after: str = "") -> str:
+    """Cuts a value out of a sentence."""
+    _, opened, rest = str(text).partition(before) if before else ("", "", str(text))
+    value, closed, _ = rest.partition(after) if after else (rest, "", "")
+    if opened != before or closed != after or not value.strip():
+        raise ValueError(f'"{text}" has nothing between "{before}" and "{after}"')
+    return value.strip()
+
+
+def _date(value: object, pattern: str = "") -> object:
+    day = dates.day(str(value), TODAY.get())
+    return dates.format_day(day, pattern) if pattern else day
+
+
+def _totp(seed: object) -> str:
+    """The code that an authenticator app would show now, from its key or its otpauth:// address."""
+    import pyotp
+
+    try:
+        text = str(seed).strip()
+        with warnings.catch_warnings(action="ignore"):  # that the key is short, which is the site's choice
+            generator: Any = pyotp.parse_uri(text) if text.startswith("otpauth:") else pyotp.TOTP("".join(text.split()))
+            return str(generator.now())
+    except (ValueError, AttributeError):
+        raise ValueError("it is neither a base32 key nor an otpauth://totp address") from None
+
+
+def _number(value: Any, mark: numbers.Mark | None = None) -> decimal.Decimal:
+    """Jinja's `float` and `int` give 0 for what they cannot read, which would then be typed or compared."""
+    if mark not in (None, *numbers.MARKS):
+        hint = "Give '.' or ','. For a value that may be empty, write | default(0, true) first."
+        raise unclear(f"{shown(mark)} is no decimal mark", hint)
+    return reading.number(defined(value), mark)
+
+
+def _round(value: Any, precision: int = 0, method: str = "common") -> float:
+    """Rounds as on paper. In binary, 2.675 is a little less, and Python takes a half to the even side."""
+    if method not in _ROUNDINGS:
+        raise unclear(f"{shown(method)} is no way to round", did_you_mean(method, _ROUNDINGS))
+    if abs(precision) > limits.MAX_DIGITS:
+        raise limits.exceeded(f"{limits.MAX_DIGITS} digits in a number")
+    context = decimal.Context(3 * limits.MAX_DIGITS, _ROUNDINGS[method])
+    rounded = context.quantize(_number(value), decimal.Decimal(1).scaleb(-precision))
+    return int(rounded) if isinstance(value, int) else float(rounded) + 0.0  # never -0
+
+
+def _abs(value: Any) -> Any:
+    return abs(operators.calculate(defined(value), "*", 1))
+
+
+def _format(pattern: Any, *arguments: Any, **named: Any) -> str:
+    return operators.formatted(str(pattern), named or arguments)
+
+
+def _replace(text: Any, old: Any, new: Any, count: int = -1) -> str:
+    return str(call_method(str(text), "replace", [str(old), str(new), count], {}))
+
+
+def _picked(items: Any, attribute: str | int | None) -> list[Any]:
+    pick = make_attrgetter(ENVIRONMENT, attribute)
+    return [defined(pick(each)) for each in items]
+
+
+def _join(items: Any, d: Any = "", attribute: str | int | None = None) -> str:
+    picked = _picked(items, attribute)
+    limits.require_join(str(d), picked)
+    return str(d).join(map(str, picked))
+
+
+def _sum(items: Any, attribute: str | int | None = None, start: Any = 0) -> Any:
+    picked = _picked(items, attribute)
+    with decimal.localcontext(prec=3 * limits.MAX_DIGITS):
+        total = sum(reading.column(picked), _number(start))
+    return int(total) if total == int(total) and not any(isinstance(each, float) for each in picked) else float(total)
+
+
+def _sort(items: Any, reverse: bool = False, case_sensitive: bool = False, attribute: Any = None) -> list[Any]:
+    items, columns = list(items), []
+    for name in attribute.split(",") if isinstance(attribute, str) else [attribute]:
+        values = _picked(items, name)
+        values = [
+            limits.made(each.lower()) if isinstance(each, str) and not case_sensitive else each for each in values
+        ]
+        columns.append(operators.sort_keys(values, TODAY.get()))
+    keys = list(zip(*columns, strict=True))
+    return [items[at] for at in sorted(range(len(items)), key=keys.__getitem__, reverse=reverse)]
+
+
+def _extreme(items: Any, case_sensitive: bool = False, attribute: Any = None, *, greatest: bool) -> Any:
+    ordered = _sort(items, greatest, case_sensitive, attribute)
+    return ordered[0] if ordered else ENVIRONMENT.undefined("the list is empty")
+
+
+def _limited(name: str, function: Callable[..., Any], *, on_text: bool) -> Callable[..., Any]:
+    """Gives a filter that keeps the limits, and that leaves no work for later: a lazy result is made a list at once."""
+    skipped = int(hasattr(function, "jinja_pass_arg"))  # Jinja hands such a filter its context before the value
+    test_at = {"select": 0, "reject": 0, "selectattr": 1, "rejectattr": 1}.get(name)
+
+    @functools.wraps(function)
+    def limited(*given: Any, **named: Any) -> Any:
+        subject, *arguments = given[skipped:]
+        if on_text:
+            limits.require_call(name, defined(subject), [*arguments, *named.values()])
+        else:
+            limits.require_list_call(name, defined(subject), [*arguments, *named.values()])
+        if len(arguments) == test_at:  # Jinja's own default would take "false" for true
+            given = (*given, "holds")
+        result = function(*given, **named)
+        result = list(result) if isinstance(result, Iterator) else result
+        if name in ("map", "batch", "slice"):  # these can put one long text into a list many times
+            limits.spend(limits.text_size(result, limits.MAX_TOTAL))
+        return limits.made(result)
+
+    return limited
+
+
+def _comparing(how: str) -> Callable[[Any, Any], bool]:
+    return lambda left, right: operators.compare(defined(left), how, defined(right), TODAY.get())
+
+
+def _filters(jinjas: Mapping[str, Callable[..., Any]]) -> dict[str, Callable[..., Any]]:
+    on_text: dict[str, Callable[..., Any]] = {name: jinjas[name] for name in _TEXT_FILTERS.split()}
+    on_text |= {"between": _between, "date": _date, "totp": _totp, "format": _format, "replace": _replace}
+    on_text |= {"string": lambda value: Text(value), "round": _round, "abs": _abs}
+    on_text["float"] = lambda value, mark=None: float(_number(value, mark))
+    on_text["int"] = lambda value, mark=None: int(_number(value, mark))
+    on_lists: dict[str, Callable[..., Any]] = {name: jinjas[name] for name in _LIST_FILTERS.split()}
+    on_lists |= {"join": _join, "sum": _sum, "sort": _sort}
+    on_lists |= {"max": functools.partial(_extreme, greatest=True), "min": functools.partial(_extreme, greatest=False)}
+    return (
+        {name: jinjas[name] for name in ("default", "d", "length", "count")}  # these make nothing
+        | {name: _limited(name, function, on_text=True) for name, function in on_text.items()}
+        | {name: _limited(name, function, on_text=False) for name, function in on_lists.items()}
+    )
+
+
+ENVIRONMENT.globals.clear()
+ENVIRONMENT.filters = _filters(ENVIRONMENT.filters)
+ENVIRONMENT.tests |= {name: _comparing(how) for how, names in _COMPARING_TESTS.items() for name in names.split()}
+ENVIRONMENT.tests |= {
+    "holds": reading.truth,
+    # Jinja's own apply %, which formats a text.
+    "odd": lambda value: _number(value) % 2 != 0,
+    "even": lambda value: _number(value) % 2 == 0,
+    "divisibleby": lambda value, num: operators.calculate(float(_number(value)), "%", num) == 0,
+    "lower": lambda value: ENVIRONMENT.call_filter("string", value).islower(),
+    "upper": lambda value: ENVIRONMENT.call_filter("string", value).isupper(),
+}
