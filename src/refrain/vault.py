@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
+import functools
+import itertools
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from refrain import log
+from refrain.credentials import credentials_in, mask_credentials
+from refrain.credentials import mask_of as mask_of
 from refrain.errors import Code, RefrainError
 from refrain.home import home
 
 _LONGEST = 16 * 1024
 _REVEALING = 10  # this many characters from the start of a secret are masked even without the rest
 _SHORT = 6  # a shorter secret is masked only as a whole word, or it would be found all over ordinary text
+_LONGEST_CUT = 60  # characters before an ellipsis that are looked for
+_MOST_HIDDEN = 1000  # values of earlier rows that stay masked, since a page may still show them
+_MASK = re.compile(r"\[secret:\w+\]")
+_ENTITIES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos"}
 
 
 @dataclass(frozen=True)
@@ -24,10 +32,6 @@ class Secret:
 
     def __str__(self) -> str:
         return mask_of(self.name)
-
-
-def mask_of(name: str) -> str:
-    return f"[secret:{name}]"
 
 
 def variable_for(name: str) -> str:
@@ -76,9 +80,13 @@ class Vault:
 
     def __init__(self) -> None:
         self.secrets: dict[str, Secret] = {}
-        self._masked: list[Secret] = []
-        self._pattern: re.Pattern[str] | None = None
+        self._masked: list[_Spellings] = []
+        self._hidden: dict[str, _Spellings] = {}  # by value, the latest last
         log.mask_with(self)
+
+    @property
+    def has_secrets(self) -> bool:
+        return bool(self.secrets or self._hidden)
 
     def add(self, secret: Secret, public_text: str = "") -> bool:
         """Keeps a secret, and says whether it will be masked.
@@ -87,66 +95,158 @@ class Vault:
         would turn every address that holds the word into one that holds the password.
         """
         self.secrets[secret.name] = secret
-        value = secret.value
-        if not value.strip() or (re.fullmatch(r"[a-z]{1,8}|\d{1,4}", value) and _whole(value).search(public_text)):
-            return False
-        self._masked = sorted([*self._masked, secret], key=lambda known: -len(known.value))
-        spellings = "|".join(f"({_spellings(known.value)})" for known in self._masked)
-        self._pattern = re.compile(rf"\[secret:\w+\]|{spellings}")
-        return True
+        if can_mask := _can_mask(secret.value, public_text):
+            self._masked.append(_Spellings(secret))
+        return can_mask
+
+    def hide(self, secret: Secret, public_text: str = "") -> None:
+        """Masks a value that is no <secret> of the flow, such as a row's password."""
+        if _can_mask(secret.value, public_text):
+            self._hidden[secret.value] = self._hidden.pop(secret.value, _Spellings(secret))
+        if len(self._hidden) > _MOST_HIDDEN:
+            del self._hidden[next(iter(self._hidden))]
+
+    def reveal(self, value: str) -> None:
+        """Undoes `hide`, for a value that has turned out to be ordinary data."""
+        self._hidden.pop(value, None)
+
+    def unused_name(self, base: str, taken: Collection[str] = ()) -> str:
+        """Gives a name under which no other value is masked."""
+        used = {*taken, *self.secrets, *(each.secret.name for each in self._hidden.values())}
+        names = (f"{base}_{copy}" if copy > 1 else base for copy in itertools.count(1))
+        return next(name for name in names if name not in used)
 
     def named(self, value: str) -> str | None:
         """Gives the name of the secret that has this value."""
         return next((name for name, secret in self.secrets.items() if secret.value == value), None)
 
     def holds(self, text: str) -> bool:
-        return self.mask(text) != text
+        """Whether the text has a value that was added or hidden."""
+        return bool(_places(text, self._all()))
 
     def spellings_in(self, text: str) -> list[str]:
-        """Lists the secrets that are in a text, spelled as they are there."""
-        return list({hit[0] for hit in self._pattern.finditer(text) if hit.lastindex}) if self._pattern else []
+        """Lists what `mask` would take out of a text, spelled as it is there."""
+        spans = [(start, end) for start, end, _ in _places(text, self._all())]
+        spans += [(each.start, each.end) for each in credentials_in(text)]
+        return list({text[start:end] for start, end in spans})
 
     def mask(self, text: str) -> str:
-        if self._pattern is None:
-            return text
-        return self._pattern.sub(lambda hit: str(self._masked[hit.lastindex - 1]) if hit.lastindex else hit[0], text)
+        """Masks the known secrets, and whatever else has the form of a credential."""
+        return mask_credentials(self.mask_known(text))
+
+    def mask_known(self, text: str) -> str:
+        """Masks only the values that were added or hidden."""
+        return _replaced(text, _places(text, self._all()))
 
     def mask_all(self, data: Any, skipped_keys: Collection[str] = ()) -> Any:
         """Masks every text in plain JSON data, except under `skipped_keys`."""
-        if isinstance(data, str):
-            return self.mask(data)
-        if isinstance(data, list | tuple):
-            return [self.mask_all(item, skipped_keys) for item in data]
-        if isinstance(data, dict):
-            return {
-                key: item if key in skipped_keys else self.mask_all(item, skipped_keys) for key, item in data.items()
-            }
-        return data
+        return map_texts(data, self.mask, skipped_keys)
+
+    def mask_outputs(self, data: Any, own: Iterable[Secret] = ()) -> Any:
+        """For what the user asked to have read. Only the flow's secrets and the row's `own` are taken out of that."""
+        known = [*self._masked, *(self._hidden[each.value] for each in own if each.value in self._hidden)]
+        if not known:
+            return data
+        masked = map_texts(data, lambda text: _replaced(text, _places(text, known, surely=True)))
+        return data if masked == data else masked  # a table that is left as it is knows its columns
+
+    def _all(self) -> list[_Spellings]:
+        return [*self._masked, *self._hidden.values()]
 
 
-def _whole(value: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w){re.escape(value)}(?!\w)")
+def map_texts(data: Any, change: Callable[[str], str], skipped_keys: Collection[str] = ()) -> Any:
+    if isinstance(data, str):
+        return change(data)
+    if isinstance(data, list | tuple):
+        return [map_texts(item, change, skipped_keys) for item in data]
+    if isinstance(data, dict):
+        return {
+            key: item if key in skipped_keys else map_texts(item, change, skipped_keys) for key, item in data.items()
+        }
+    return data
 
 
-def _spellings(value: str) -> str:
-    """Matches the value as typed, URL-encoded, quoted with backslashes, or with its white space collapsed.
+def _can_mask(value: str, public_text: str) -> bool:
+    is_public = re.fullmatch(r"[a-z]{1,8}|\d{1,4}", value) and re.search(rf"(?<!\w){value}(?!\w)", public_text)
+    return bool(value.strip()) and not is_public
 
-    A long one is also matched in another case, and cut short.
+
+def _places(text: str, known: Iterable[_Spellings], *, surely: bool = False) -> list[tuple[int, int, Secret]]:
+    """Finds the secrets in a text, from the left. Of two that start together, the longer counts."""
+    lowered = text.lower()
+    found = [(*span, each.secret) for each in known if each.clue in lowered for span in each.spans(text, surely=surely)]
+    masks = [hit.span() for hit in _MASK.finditer(text)] if found else []
+    places: list[tuple[int, int, Secret]] = []
+    for start, end, secret in sorted(found, key=lambda place: (place[0], -place[1], len(place[2].value))):
+        if any(first <= start < last for first, last in masks):
+            continue
+        if places and start < places[-1][1]:
+            places[-1] = (places[-1][0], max(end, places[-1][1]), places[-1][2])
+        else:
+            places.append((start, end, secret))
+    return places
+
+
+def _replaced(text: str, places: list[tuple[int, int, Secret]]) -> str:
+    for start, end, secret in reversed(places):
+        text = f"{text[:start]}{secret}{text[end:]}"
+    return text
+
+
+class _Spellings:
+    """Finds a value as typed, escaped for an address, JSON or HTML, or with its white space collapsed.
+
+    A long one is also found in another case, and cut short.
     """
 
-    def spell(character: str) -> str:
-        encoded = "".join(f"%{byte:02x}" for byte in character.encode(errors="replace"))
-        if character.isspace():
-            return rf"(?:\s|\+|(?i:{encoded}))?"
-        quoted = "" if character.isalnum() else r"\\?"
-        return f"(?:{quoted}{re.escape(character)}|(?i:{encoded}))"
+    def __init__(self, secret: Secret) -> None:
+        self.secret, self._value = secret, secret.value.strip()
+        # No escaping changes letters and digits, so a text without these needs no closer look.
+        self.clue = max(re.findall(r"[A-Za-z0-9]*", self._value[:4]), key=len).lower()
 
-    spelled = list(map(spell, value.strip()))
-    if len(value) < _SHORT:
-        return rf"(?<!\w){''.join(spelled)}(?!\w)"
-    if len(spelled) <= _REVEALING:
-        return "".join(spelled)
-    if re.fullmatch(r"[a-z ]+", value[:_REVEALING], re.IGNORECASE):  # such a start may be an ordinary word
-        return f"(?i:{''.join(spelled)})"
-    start, optional_rest = spelled[:_REVEALING], [f"(?:{each})?" for each in spelled[_REVEALING:]]
-    return f"(?i:{''.join(start + optional_rest)})"
+    def spans(self, text: str, *, surely: bool) -> Iterator[tuple[int, int]]:
+        """`surely` passes over what only starts as the value does, or has it among other digits."""
+        for hit in self._pattern.finditer(text):
+            start, end = hit.span()
+            if surely and hit.lastgroup != "whole" and re.match(r"[\w-]", text[end : end + 1]):
+                continue
+            if surely and self._value.isdecimal() and re.search(r"\d", text[start - 1 : start] + text[end : end + 1]):
+                continue
+            yield start, end
+
+    @functools.cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        value, spelled = self._value, list(map(_spell, self._value))
+        whole = f"(?P<whole>{''.join(spelled)})"
+        if len(value) < _SHORT:
+            return re.compile(rf"(?:(?<!\w)|(?<=%[0-9A-F]{{2}})){whole}(?!\w)")
+        # A start that is all letters may be an ordinary word, so it gives nothing away and must stay.
+        word = len(re.findall(r"(?i)^[a-z ]*", value)[0])
+        starts = [rf"{_start_of(spelled[:_LONGEST_CUT], max(4, min(word + 1, _REVEALING)))}(?=…|\.\.\.)"]
+        if len(value) <= _REVEALING:
+            return re.compile("|".join([whole, *starts]))
+        if word < _REVEALING:
+            starts.insert(0, "".join(spelled[:_REVEALING] + [f"(?:{each})?" for each in spelled[_REVEALING:]]))
+        return re.compile("|".join([whole, *starts]), re.IGNORECASE)
+
+
+def _start_of(spelled: list[str], least: int) -> str:
+    """Matches any start of the value that has at least so many characters."""
+    rest = spelled[least:]
+    return "".join(spelled[:least]) + "".join(f"(?:{each}" for each in rest) + ")?" * len(rest)
+
+
+def _spell(character: str) -> str:
+    if character.isascii() and character.isalnum():
+        return character
+    code, units = ord(character), character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+    escapes = [
+        "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace")),
+        "".join(rf"\\u{unit}" for unit in units),
+        rf"&#0*{code};|&#x0*{code:x};",
+        *([f"&{_ENTITIES[character]};"] if character in _ENTITIES else []),
+    ]
+    escaped = f"(?i:{'|'.join(escapes)})"
+    if character.isspace():
+        return rf"(?:{escaped}|\s|\+|\\[nrt])?"
+    return rf"(?:{escaped}|\\?{re.escape(character)})"

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from refrain.home import home
 from refrain.vault import Secret, Vault
-from tests.support.site import Answer
+from tests.support.leaks import leaks
+from tests.support.site import Answer, redirect
 
 CANARY = 'Can"ary 9&x/é'
 LEAKY = {
@@ -75,6 +76,69 @@ def test_a_password_that_is_the_sites_own_word_does_not_end_up_in_addresses(inli
     site.serve({"/admin/": LEAKY["/"], "/admin/users": "<h1>Users</h1>"})
     top = inline.record(f"{site.url}/admin/", ("fill", "[type=password]", "admin"), ("goto", "/admin/users"))
     assert '<goto url="/admin/users"/>' in top and 'value="{{ user_pass }}"' in top
+
+
+KEY, OTHER, CSRF = "c4naryZq81xT0pQ7", "0therC4naryLm55vB2", "csrfC4naryXw7Tt0pQ5vLm3K"
+SHAPED = "ghp_c4naryShapedZq81xT0pQ7"
+SETTINGS = """<h1>Settings</h1><label>API-Schlüssel <input id=a></label><label>Header <input id=b></label>
+    <label>Tenant token <input id=c></label><label>Token count <input id=d></label><label>PIN code <input id=e></label>
+    <p role=status id=said></p><button onclick="tell([a, b, c, d, e].map((it) => it.value).join('|'));
+    said.textContent = 'Saved ' + a.value">Save</button>"""
+
+
+def test_keys_in_plain_fields_become_secrets_and_other_values_do_not(inline, site):
+    site.serve(SETTINGS)
+    fills = zip("abcde", (KEY, f"Bearer {SHAPED}", OTHER, "4096", "560001"), strict=True)
+    inline.open(site.url, tenant=OTHER)
+    for field, text in fills:
+        inline.browser("fill", f"#{field}", text)
+    inline.browser("click", "text=Save")
+    inline.browser("snapshot")
+    assert not leaks(inline, KEY, OTHER, SHAPED)
+    top = inline.close()
+    assert "needs --set tenant=..., $REFRAIN_SECRET_API_KEY, $REFRAIN_SECRET_API_KEY_2" in inline.transcript[-1]
+    assert all(f'value="{text}"' in top for text in ("Bearer {{ api_key_2 }}", "4096", "560001"))
+
+    inline.env |= {"REFRAIN_SECRET_API_KEY": OTHER[::-1], "REFRAIN_SECRET_API_KEY_2": SHAPED}
+    inline.replay("--verbose", tenant=KEY[::-1])
+    assert site.told[1] == f"{OTHER[::-1]}|Bearer {SHAPED}|{KEY[::-1]}|4096|560001"
+    assert not leaks(inline, KEY, OTHER, SHAPED, KEY[::-1], OTHER[::-1])
+
+
+def test_tokens_in_addresses_reach_no_file_and_the_flow_still_replays(inline, site):
+    def pages(csrf):
+        return {
+            "/": lambda request: redirect(f"/home;jsessionid={csrf}#access_token={csrf}x"),
+            f"/home;jsessionid={csrf}": f"<h1>Home</h1><a href='/edit?id=7&_token={csrf}'>Edit</a>",
+            "/edit": f"""<h1>Edit</h1><form method=post action='/save?csrf={csrf}'>
+                <input type=hidden name=_token value={csrf}><button>Save</button></form>""",
+            "POST /save": f"<h1>Saved</h1><p id=key>Your key is {SHAPED}.</p><a href=/s?token={OTHER}>Share</a>",
+            "/use": lambda request: (
+                f"""<label>Code <input id=f></label>
+                <button onclick="tell('{request.query["sig"]} ' + f.value)">Use</button>"""
+            ),
+        }
+
+    site.serve(pages(CSRF))
+    inline.open(f"{site.url}/?api_key={KEY}", "--verbose")
+    for step in (("click", "text=Edit"), ("click", "text=Save"), ("snapshot",), ("status",)):
+        inline.browser(*step)
+    assert not leaks(inline, KEY, CSRF, SHAPED, OTHER)
+    inline.browser("get", "text", "#key")
+    inline.transcript.clear()
+    inline.browser("goto", f"{site.elsewhere}/use?sig=a%2Bb%2F{OTHER}%3D")
+    inline.browser("fill", "#f", SHAPED)
+    inline.browser("click", "text=Use")
+    assert not leaks(inline, KEY, CSRF, SHAPED, OTHER)
+    assert "/?api_key={{ api_key }}" in inline.close()
+    assert "needs $REFRAIN_SECRET_API_KEY, $REFRAIN_SECRET_SIG\n" in inline.transcript[-1]
+    assert not leaks(inline, KEY, CSRF, SHAPED, OTHER)
+
+    site.serve(pages(CSRF[::-1]))
+    inline.env |= {"REFRAIN_SECRET_API_KEY": KEY, "REFRAIN_SECRET_SIG": f"a+b/{OTHER}="}
+    assert inline.replay("--strict", "--json").data["healed"] == []
+    assert site.told == [f"a+b/{OTHER}= {SHAPED}"]
+    assert not leaks(inline, KEY, CSRF[::-1], OTHER)
 
 
 @given(st.text(st.characters(codec="utf-8"), min_size=6, max_size=20).filter(lambda text: len(text.strip()) > 5))

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import itertools
+import json
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
 from refrain import serde
+from refrain.credentials import credentials_in
 from refrain.errors import Code, RefrainError
 from refrain.files import check_destination, write_atomically
 from refrain.flow.reader import read_flow
 from refrain.flow.writer import write_flow
-from refrain.lexicon import Lexicon
+from refrain.lexicon import Lexicon, load_lexicon
+from refrain.lexicon.secrets import names_a_secret
 from refrain.recorder.compiler import compile_flow
 from refrain.recorder.entry import Entry, JournalHeader, ReplayStop
 from refrain.recorder.escalation import Escalation, VisionGate
@@ -60,11 +63,13 @@ class Recording:
         self.state, self.why = RecordingState.RECORDING, ""
         self.goal, self.vision_gate = "", VisionGate()
         self.undoable: list[tuple[int, str]] = []  # the journal index and summary of each step that `undo` can drop
+        self.before_adding: Callable[[Entry], None] = lambda entry: None  # the last chance to learn a secret
         self._count = 0
 
     @classmethod
     def start(cls, path: Path, header: JournalHeader, vault: Vault) -> Recording:
         recording = cls(Journal(path, vault), header, vault)
+        recording._hide_params(header.params)
         recording.journal.start(header)
         for name in vault.secrets:
             recording.declare_secret(name)
@@ -84,6 +89,7 @@ class Recording:
     def add(self, entry: Entry, summary: str = "") -> int:
         """Journals a step and gives its index. One with a summary can be undone."""
         self._require_recording()
+        self.before_adding(entry)
         self.journal.append({"event": "step", "entry": serde.dump(entry)})
         self._count += 1
         if summary:
@@ -101,6 +107,7 @@ class Recording:
         self.journal.append({"event": "note", "note": text})
 
     def add_params(self, params: dict[str, str]) -> None:
+        self._hide_params(params)
         self.journal.append({"event": "params", "params": params})
         self.header.params.update(params)
 
@@ -143,6 +150,19 @@ class Recording:
         self.journal.mask_again()
         self.declare_secret(secret.name)
         return masked
+
+    def hide(self, secret: Secret) -> None:
+        """Keeps a value out of the journal that the flow will get as a parameter, or read for itself."""
+        self.vault.hide(secret, self.journal.path.read_text(encoding="utf-8").replace(json.dumps(secret.value), ""))
+        self.journal.mask_again()
+
+    def _hide_params(self, params: dict[str, str]) -> None:
+        lexicon = load_lexicon()
+        for name, value in params.items():
+            if names_a_secret(name, lexicon):
+                self.vault.hide(Secret(name, value))
+            for each in credentials_in(masked := self.vault.mask_known(value)):
+                self.vault.hide(Secret(self.vault.unused_name(name), each.value_in(masked)))
 
     def interrupt(self, why: str) -> None:
         if self.state is RecordingState.RECORDING:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from refrain.errors import Code, RefrainError
 from refrain.files import state_folder
-from refrain.replayer.prepare.inputs import BoundInputs, Inputs, without_passwords
+from refrain.replayer.prepare.inputs import BoundInputs, Inputs
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.prepare.preflight import Preflight
 from refrain.replayer.prepare.program import Program
@@ -88,7 +88,8 @@ class Run:
 
     def _about(self, plan: Plan) -> list[str]:
         where = f" on {plan.site.origin}{plan.site.prefix}" if self.program.opening else ""
-        values = [f"{name} = {text}" for name, text in without_passwords(self.inputs.params).items()]
+        shown = self.bound_inputs.secret_params.shown(self.inputs.params)
+        values = [f"{name} = {text}" for name, text in shown.items()]
         return [f"Run {self.program.linked.path}{where}", *values]
 
 

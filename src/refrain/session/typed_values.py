@@ -5,13 +5,18 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from refrain.credentials import Credential, credentials_in
 from refrain.errors import Code, RefrainError
 from refrain.flow import template
 from refrain.flow.parameterise import names_for
 from refrain.flow.template import unused_name
+from refrain.flow.verbs import Kind
+from refrain.lexicon import load_lexicon
 from refrain.lexicon.text import snake_case
+from refrain.recorder.entry import Entry
 from refrain.recorder.recording import Recording
 from refrain.targeting.element import Element
+from refrain.targeting.secret_fields import is_for_a_secret
 from refrain.vault import Secret, variable_for
 
 
@@ -22,6 +27,9 @@ class TypedValues:
         self.given = {name: values[name] for name in (*recording.header.params, *recording.vault.secrets)}
         # Secrets that no write has accepted yet, with their fields: a second try at a password keeps its name.
         self._untried: dict[str, str] = {}
+        self._lexicon = load_lexicon()
+        self._readings: list[str] = []
+        recording.before_adding = self._find_credentials
 
     def add(self, params: dict[str, str], values: dict[str, Any], declared: set[str]) -> None:
         """Takes in the values of an `open` that joins the recording. `declared` names the secrets from before it."""
@@ -42,9 +50,11 @@ class TypedValues:
         return template.reference(name)
 
     def typed(self, text: str, element: Element, notes: list[str], *, secret: bool) -> str:
-        """The template that the flow gets for this text. A password becomes a secret, which `notes` then tells."""
+        """The template that the flow gets for this text. A password or key becomes a secret, as `notes` tells."""
         value, vault, used = template.render(text, self.values), self._recording.vault, template.names(text)
         is_password = secret or "password" in element.traits
+        if not is_password and value.strip() and self._is_credential(value, element):
+            is_password = not self._hide_if_supplied(value, used)
         if not used and (name := vault.named(value)) and (is_password or vault.holds(value)):
             return template.reference(name)
         if is_password and value and not used & (self.values.keys() - self._recording.header.params.keys()):
@@ -56,6 +66,60 @@ class TypedValues:
                 Code.INVALID_INPUT, message, f"Type '{template.reference(names[0])}' instead of the value."
             )
         return text
+
+    def _is_credential(self, value: str, element: Element) -> bool:
+        has_the_shape = any(each.value_in(value) == value.strip() for each in credentials_in(value))
+        return has_the_shape or is_for_a_secret(element, value, self._lexicon)
+
+    def _is_a_key(self, value: str, element: Element) -> bool:
+        is_password = "password" in element.traits or self._lexicon.find("passwords", element.name)
+        return not is_password and self._is_credential(value, element)
+
+    def _hide_if_supplied(self, value: str, used: set[str]) -> bool:
+        """Says whether a replay gets this value as a parameter, or reads it. Then it is only masked."""
+        recording, params = self._recording, self._recording.header.params
+        if used & recording.vault.secrets.keys() or recording.vault.named(value):
+            return bool(used)
+        if names := names_for(value, params) or sorted(used & params.keys() if len(used) == 1 else ()):
+            recording.hide(Secret(names[0], params[names[0]]))
+        elif used or any(value in text for text in (*self._readings, *params.values())):
+            # A reading is cut only at something that has a digit, so its mask must have one.
+            recording.hide(Secret(recording.vault.unused_name("token_1", self.values), value))
+        else:
+            return False
+        return True
+
+    def _find_credentials(self, entry: Entry) -> None:
+        """Learns the keys and tokens that stand in a step, so that each has a mask of its own in the journal."""
+        step, vault = entry.step, self._recording.vault
+        for text in (*step.values, template.escape(entry.row)) if step.value_kind is not Kind.PATH else ():
+            literal = vault.mask_known("".join(map(self._spelled, template.split(text))))
+            for each in credentials_in(literal):
+                self._take_in(each, each.value_in(literal), for_a_tool=step.verb == "call")
+        self._readings += [entry.read] if entry.read else []
+        element = entry.element or Element()
+        shown = (entry.read, element.name, element.near, *element.sections, *(cell.text for cell in element.cells))
+        for text in map(vault.mask_known, shown):
+            for each in credentials_in(text):
+                vault.hide(Secret(vault.unused_name(f"{each.name}_1", self.values), each.value_in(text)))
+
+    def _spelled(self, part: template.Part) -> str:
+        return part if isinstance(part, str) else str(self.values.get(part.source, part))
+
+    def _take_in(self, credential: Credential, value: str, *, for_a_tool: bool) -> None:
+        recording = self._recording
+        if recording.vault.holds(value) or self._hide_if_supplied(value, set()):
+            return
+        name = recording.vault.unused_name(
+            credential.name if template.is_name(credential.name) else "token", self.values
+        )
+        if for_a_tool:  # which is given no <secret>
+            recording.vault.hide(Secret(name, value))
+            recording.add_params({name: value})
+            recording.journal.mask_again()
+        else:
+            recording.add_secret(Secret(name, value), "")
+        self.values[name] = self.given[name] = value
 
     def _new_secret(self, value: str, element: Element, notes: list[str]) -> str:
         recording, name = self._recording, self._name_for(value, element)
@@ -73,7 +137,7 @@ class TypedValues:
             element.field,
             element.name,
             element.near,
-            "password",
+            "api_key" if self._is_a_key(value, element) else "password",
         ]
         base = next(name for label in labels if template.is_name(name := snake_case(label)) and name.isascii())
         if base in recording.header.params and recording.header.params[base] != value:

@@ -9,6 +9,7 @@ import re
 from collections.abc import Mapping
 from urllib.parse import parse_qsl, urlsplit
 
+from refrain.credentials import credentials_in, is_session_key, mask_credentials
 from refrain.flow.model import Evidence
 from refrain.lexicon.text import CJK, fold, shorten
 from refrain.lexicon.volatile import looks_generated
@@ -46,7 +47,7 @@ def appearance_of(element: Element) -> Evidence:
         type=element.type,
         test_id=element.test_id,
         classes=element.classes,
-        href=shorten(element.href, 300),
+        href=shorten(mask_credentials(element.href), 300),
         hint=element.hint,
         path=element.path,
         box=" ".join(map(str, element.box)),
@@ -104,20 +105,30 @@ def address_likeness(one: str, other: str) -> float:
     keys = [address_key(one), address_key(other)]
     if keys[0] == keys[1]:
         return 1.0
+    # Evidence keeps no token. Any but a session's may be all that says where a link leads, so that is never a match.
+    keys = [address_key(mask_credentials(each)) for each in (one, other)]
     return 0.8 * _overlap(*(_words(key) - {"com", "html", "php", "en", "us"} for key in keys))
 
 
 @functools.lru_cache(maxsize=8192)
 def address_key(href: str) -> str:
-    """Drops what does not change where an address leads: its scheme, "www", a final "/" or ".html", and tracking."""
+    """Drops what does not change where an address leads: its scheme, "www", a final "/" or ".html", and tracking.
+
+    CSRF tokens and the ids of sessions go too, masked or not.
+    """
     try:
-        parts = urlsplit(href)
+        parts = urlsplit(re.sub(r"(?i);\w*sessionid=[^?#/]*", "", href))
     except ValueError:
         return href
-    query = sorted(f"{name}={value}" for name, value in parse_qsl(parts.query) if not _TRACKING.fullmatch(name))
+    query = sorted(f"{name}={value}" for name, value in parse_qsl(parts.query) if not _is_incidental(name, value))
     return " ".join(
         [parts.netloc.removeprefix("www.") + re.sub(r"(?:/index)?\.html?$|/$", "", parts.path), *query, parts.fragment]
     ).strip()
+
+
+def _is_incidental(name: str, value: str) -> bool:
+    is_of_session = is_session_key(name) and (value.startswith("[secret:") or credentials_in(f"?{name}={value}"))
+    return bool(is_of_session or _TRACKING.fullmatch(name))
 
 
 @functools.lru_cache(maxsize=8192)

@@ -62,7 +62,7 @@ class PixelFinder:
         """The screenshot with secrets blacked out. The surface cannot mask one that a canvas has drawn."""
         from refrain.fallback_vision import pixels
 
-        if not self._vault.secrets:
+        if not self._vault.has_secrets:
             return screen
         if "covered" not in screen.cache:
             boxes = self._secret_boxes if self.is_in_use else ()

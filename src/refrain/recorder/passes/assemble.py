@@ -26,6 +26,7 @@ from refrain.recorder.entry import Entry
 from refrain.recorder.journal import JournalContents
 from refrain.recorder.passes.expectations import derive_expectations, effect_of, own_writes
 from refrain.recorder.passes.outcomes import with_outcome
+from refrain.recorder.passes.secrets import MASK, LeftoverMasks, without_secret_cells
 from refrain.recorder.passes.targets import TargetBuilder
 from refrain.recorder.passes.warnings import warnings_for
 from refrain.settings import STEP_TIMEOUT
@@ -48,22 +49,29 @@ def assemble(entries: list[Entry], contents: JournalContents, lexicon: Lexicon, 
         for name, value in contents.params.items()
         if name in used
     )
-    secrets = tuple(_secret(name, entries, steps) for name in dict.fromkeys(contents.secrets) if name in used)
+    declared = dict.fromkeys([*contents.secrets, *builder.leftovers.masks])
+    secrets = tuple(_secret(name, entries, steps) for name in declared if name in used)
     return replace(flow, params=params, secrets=secrets)
 
 
 def _secret(name: str, entries: list[Entry], steps: list[Step]) -> SecretName:
-    """A secret lists the origins that it was typed into only if one of them is not the flow's own."""
+    """A secret lists the origins that it was given to only if one of them is not the flow's own."""
     pages = [
-        entry.element.page.url if entry.element else entry.observation.url_before
+        _given_to(entry)
         for entry, step in zip(entries, steps, strict=True)
-        if step.value_kind is not Kind.URL and any(name in template.names(text) for text in step.values)
+        if any(name in template.names(text) for text in step.values)
     ]
     origins = sorted(set(filter(None, map(origin_of, pages))))
     first_open = _first_browser_open(entries)
     opened = first_open.step.values[0] if first_open else ""
     own_origin = origin_of(first_open.observation.page.url if first_open and opened.startswith("{{") else opened)
     return SecretName(name, " ".join(origins) if set(origins) - {own_origin} else None)
+
+
+def _given_to(entry: Entry) -> str:
+    if entry.step.value_kind is Kind.URL:
+        return _fixed_origin(entry.step.values[0])
+    return entry.element.page.url if entry.element else entry.observation.url_before
 
 
 def _first_browser_open(entries: list[Entry]) -> Entry | None:
@@ -98,6 +106,7 @@ class _StepBuilder:
         masks = {name: mask_of(name) for name in contents.secrets}
         self._params = {name: value for name, value in contents.header.params.items() if value not in masks.values()}
         self._inputs = self._params | masks
+        self.leftovers = LeftoverMasks({*self._inputs, *(entry.step.options.get("into", "") for entry in entries)})
         self._last_action = max((at for at, entry in enumerate(entries) if not entry.has(Trait.LOOKS)), default=0)
         self._changing = _ChangingTexts(entries)
         self._flow_reads = any(entry.verb == "get" for entry in entries)
@@ -167,14 +176,23 @@ class _StepBuilder:
         return replace(
             step,
             target=None if step.has(Trait.CHECKS) else target,
-            values=tuple(self._value(text, entry, parameteriser) for text in step.values),
+            values=tuple(self.leftovers.named(self._value(text, entry, parameteriser)) for text in step.values),
             options=self._options(step, generaliser),
             partner=self._target(entry.partner, entry, generaliser, primary=False) or step.partner,
-            expects=tuple(_parameterised(expect, target, parameteriser) for expect in step.expects),
+            expects=tuple(self._expectation(expect, target, parameteriser) for expect in step.expects),
             effect=effect_of(entry),
             optional=entry.banner,
             on="" if step.on == implied_surface else step.on,
         )
+
+    def _expectation(self, expect: Expect, described: Target | None, parameteriser: Parameteriser) -> Expect:
+        """What the caller asked to check stays as it was written, except that values become their names."""
+        target = described or expect.target
+        if target and not described:
+            name, row = (self.leftovers.named(parameteriser.text(each)) for each in (target.name, target.row))
+            target = replace(target, name=name, row=row)
+        text, url = (MASK.sub("*", each) for each in (parameteriser.text(expect.text), parameteriser.url(expect.url)))
+        return replace(expect, target=target, text=text, url=url)
 
     def _advance(self, step: Step, entry: Entry) -> None:
         """Notes how this step bears on the pages after it."""
@@ -214,6 +232,7 @@ class _StepBuilder:
             for name, value in generaliser.parameteriser.values.items()
             if value != entry.read and (value in (entry.row, *cells) or re.search(r"\d", value))
         }
+        capture = without_secret_cells(capture, (*naming_values.values(), entry.row))
         builder = TargetBuilder(
             replace(generaliser, parameteriser=Parameteriser(naming_values)),
             self._lexicon,
@@ -223,6 +242,10 @@ class _StepBuilder:
             flow_reads=self._flow_reads,
         )
         target, evidence = builder.build(capture, entry, primary=primary)
+        if MASK.search(words := f"{target.name} {target.near} {target.row} {target.section}"):
+            self.leftovers.named(words)
+            with_masks = replace(generaliser, parameteriser=Parameteriser(naming_values | self.leftovers.masks))
+            target, evidence = replace(builder, generaliser=with_masks).build(capture, entry, primary=primary)
         if entry.banner:
             evidence = replace(evidence, heading="", about="", section="")
         key = f"s{len(self.evidence) + 1}"
@@ -260,8 +283,8 @@ class _StepBuilder:
         if "folder" in options and (folder := self._path(options.pop("folder"), Parameteriser({}))) != ".":
             options["folder"] = folder
         if "message" in options:
-            options["message"] = generaliser.literal(options["message"])
-        return options
+            options["message"] = MASK.sub("*", generaliser.literal(options["message"]))
+        return {name: self.leftovers.named(text) for name, text in options.items()}
 
     def _path(self, text: str, parameteriser: Parameteriser) -> str:
         """The journal has a path in full, unless it starts with a parameter. A flow has it from its own folder."""
@@ -278,14 +301,6 @@ def _fixed_origin(url: str) -> str:
     """Gives the scheme and host of a template, or "" if a parameter is part of them."""
     parts = urlsplit(url) if re.match(r"https?://[^{]*?(/|$)", url) else None
     return f"{parts.scheme}://{parts.netloc}" if parts else ""
-
-
-def _parameterised(expect: Expect, described: Target | None, parameteriser: Parameteriser) -> Expect:
-    """What the caller asked to check stays as it was written, except that values become their names."""
-    target = described or expect.target
-    if target and not described:
-        target = replace(target, name=parameteriser.text(target.name), row=parameteriser.text(target.row))
-    return replace(expect, target=target, text=parameteriser.text(expect.text), url=parameteriser.url(expect.url))
 
 
 def _grouped(entries: list[Entry], steps: list[Step]) -> Body:

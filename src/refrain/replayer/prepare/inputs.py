@@ -19,6 +19,7 @@ from refrain.flow.lint import SECRET_WORDS
 from refrain.flow.model import Param, SecretName
 from refrain.flow.writer import write_flow
 from refrain.replayer.prepare.program import Program
+from refrain.replayer.prepare.secret_params import SecretParams
 from refrain.settings import STEP_TIMEOUT
 from refrain.vault import Vault, mask_of, read_secret, variable_for
 
@@ -52,6 +53,8 @@ class BoundInputs:
         self.program, self.inputs, self.vault = program, inputs, vault
         self.today = _today(inputs.browser.get("timezone") or program.browser_options.get("timezone", ""))
         self.days = params.date_variables(self.today)
+        self.secret_params = SecretParams(program, vault)
+        self.secret_params.hide(inputs.params)
         declared = {param.name: param for param in program.flow.params}
         secrets = {secret.name: secret for secret in program.flow.secrets}
         for name in inputs.params:

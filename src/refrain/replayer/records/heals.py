@@ -33,9 +33,7 @@ def propose(plan: Plan, heals: list[tuple[PlannedStep, Heal]], run: str, vault: 
     """Keeps the healed flow with the run, and gives the diff of its steps; "" if nothing in it would change."""
     linked = plan.program.linked
     editor = Editor(linked.content, linked.source)
-    values = {
-        name: value for name, value in plan.values.items() if isinstance(value, str) and name not in vault.secrets
-    }
+    values = {name: vault.mask(value) for name, value in plan.values.items() if isinstance(value, str)}
     general = Generaliser(Parameteriser(values | {name: mask_of(name) for name in vault.secrets}))
     for planned, heal in heals:
         if not planned.own_number:
@@ -111,6 +109,8 @@ def _edit_target(
             "near": "" if element.name and not target.name else words.get("near", target.near),
         }
     new = replace(target, **words)
+    if any("[secret:" in text for text in words.values()):
+        return  # only a secret's own value would name it
     if "css" in winner.missed or not (new.name or new.near or new.row or new.css) or evidence is None or heal.unfolded:
         return  # there are no words for it that are sure to fit it alone; it will heal again
     editor.set(editor.step(planned.own_number), {name: text or None for name, text in words.items()})

@@ -43,7 +43,7 @@ class Launch:
     meanwhile: Callable[[], None] = lambda: None  # work that can be done while the browser starts
 
     def check_secrets_unlogged(self) -> None:
-        if self.vault.secrets or any(map(self.options.get, ("profile", "http-password", "proxy-password"))):
+        if self.vault.has_secrets or any(map(self.options.get, ("profile", "http-password", "proxy-password"))):
             environment.refuse_if_logged()
 
 

@@ -185,9 +185,6 @@ class WebQuery:
     @asynccontextmanager
     async def _secrets_masked(self) -> AsyncIterator[None]:
         """Hides secrets meanwhile. A frame is sent only those that it already shows."""
-        if not self._vault.secrets:
-            yield
-            return
         for frame, text in await self._each("allText"):
             await frame.call("maskSecrets", self._vault.spellings_in(text))
         try:

@@ -134,10 +134,12 @@ class WebSurface(WebQuery):
 
     async def deliver(self, gesture: Gesture) -> Receipt:
         handler = handler_for(gesture)
-        if gesture.secret or self._vault.secrets:
+        if gesture.secret or self._vault.has_secrets:
             environment.refuse_if_logged()
         delivery = Delivery(gesture, self._tabs, self._observer.traffic)
-        if not gesture.secret:
+        # A plain field's value may be masked only because some password equals it, and a write must still carry it.
+        is_plain = gesture.element is not None and "password" not in gesture.element.traits
+        if not gesture.secret or (is_plain and self._vault.mask_outputs([*gesture.values]) == [*gesture.values]):
             picked = gesture.element and gesture.element.role in ("option", "radio")
             typed = gesture.values if gesture.has(Trait.TYPES | Trait.CHOOSES) else ()
             self._observer.traffic.note_values([gesture.element.name] if gesture.element and picked else typed)

@@ -1,0 +1,40 @@
+"""Tells from a field's label, or the name of a parameter or a column, whether its value is a secret."""
+
+from __future__ import annotations
+
+import re
+
+from refrain.lexicon import Lexicon
+from refrain.lexicon.text import fold, snake_case
+
+_LONGEST_LABEL = 8  # words; a longer one is a question or an instruction, which may mention anything
+_SHORTEST_IN_COMPOUND = 6  # letters
+
+
+def names_a_secret(label: str, lexicon: Lexicon) -> bool:
+    """True for "API key", "Startpasswort" and "user_pw"; false for "API key name", "Token count" and "PIN code"."""
+    main = re.sub(r"[(（].*", "", label).strip() or label
+    words = re.sub(r"\d+", " ", snake_case(main).replace("_", " ")).split()
+    text = " ".join(words)
+    if not words or len(words) > _LONGEST_LABEL:
+        return False
+    texts = (text, fold(main))  # the first has lost its hyphens and apostrophes
+    if any(_is_only_about_one(each, lexicon) for each in texts):
+        return False
+    if any(lexicon.find(kind, each) for kind in ("passwords", "credentials") for each in texts):
+        return True
+    in_compounds = (each for kind in ("passwords", "credentials") for each in lexicon.words(kind))
+    endings = tuple(fold(each).replace(" ", "") for each in in_compounds if len(each) >= _SHORTEST_IN_COMPOUND)
+    return text == "pass" or lexicon.is_exactly("credentials_if_last", words[-1]) or words[-1].endswith(endings)
+
+
+def takes_a_secret(labels: tuple[str, ...], value: str, lexicon: Lexicon) -> bool:
+    """Whether a value is a secret in a field with these labels. A sentence is one only under a label as short as
+    "Recovery phrase"."""
+    is_prose = len(re.findall(r"(?<!\S)[^\W\d]{2,}(?!\S)", value)) > 2
+    return any(names_a_secret(label, lexicon) and not (is_prose and len(label.split()) > 3) for label in labels)
+
+
+def _is_only_about_one(text: str, lexicon: Lexicon) -> bool:
+    rest = lexicon.without("passwords", lexicon.without("credentials", text))
+    return bool(lexicon.find("about_credentials", rest))
