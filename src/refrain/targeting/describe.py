@@ -172,8 +172,10 @@ def _key_cells(
     if not ranked and others:
         ranked = sorted((cell for cell in cells if not cell.own and not cell.shared), key=lambda c: is_volatile(c.text))
     best = ranked[:1]
+    # The row of another group may be just like it, though there is no other group today.
+    group = [] if given else [cell for cell in lasting if cell.spans and cell not in best][:1]
     if not best or (is_unique(best) and (given or not best[0].shared)):
-        return best
+        return group + best
     first = best[0] if given or not lasting else lasting[0]
     pairs = ([first, cell] for cell in [*lasting, *cells] if fold(cell.text) != fold(first.text) and not cell.own)
     return next(filter(is_unique, pairs), best)

@@ -22,6 +22,7 @@ class Cell:
     own: bool = False  # it is the element's own text
     editable: bool = False
     badge: bool = False  # it is drawn as a status
+    spans: bool = False  # it covers other rows too, as the name of their group does
 
 
 @dataclass(frozen=True)

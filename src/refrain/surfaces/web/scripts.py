@@ -11,6 +11,7 @@ _SCRIPTS = (
     "dom",
     "roots",
     "aria",
+    "layout",
     "rows",
     "context",
     "intent",

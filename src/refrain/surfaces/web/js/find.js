@@ -44,6 +44,11 @@ function inRow(row) {
   });
   return (el) => {
     const tableRow = closest(el, TABLE_ROW);
+    const others = tableRow ? memo("otherCells", tableRow, () => cellsFromOtherRows(tableRow)) : [];
+    if (others.length) {
+      const text = lettersAndDigits([tableRow, ...others].map((node) => node?.textContent).join(""));
+      if (words.every((word) => text.includes(word))) return true;
+    }
     if (tableRow && !hasQuickly(tableRow)) return false;
     const node = rowOf(el)?.node;
     return !!node && has(node);

@@ -1,10 +1,7 @@
 // Finds the row that an element is in, be it a table's, a list's or a card, and that row's cells.
 
-/** @typedef {{text: string, column?: string, own?: boolean, editable?: boolean, shared?: boolean, badge?: boolean}} Cell */
+/** @typedef {{text: string, column?: string, own?: boolean, editable?: boolean, shared?: boolean, badge?: boolean, spans?: boolean}} Cell */
 
-const TABLE_ROW = "tr,[role=row]";
-const TABLE = "table,[role=table],[role=grid],[role=treegrid]";
-const CELL = "td,th,[role=cell],[role=gridcell],[role=rowheader],[role=columnheader]";
 const HEADING = "h1,h2,h3,h4,h5,h6,[role=heading]";
 const BADGE = "time,[role=status],[class*=status i],[class*=state i],[class*=badge i],[class*=pill i],[class*=chip i]";
 const NO_ROW_BEYOND = "html,body,main,dialog,[role=dialog],[role=alertdialog],[role=main],nav,[role=toolbar],[role=tablist]";
@@ -96,52 +93,13 @@ function rowOf(el) {
   });
 }
 
-/** @param {El} row @returns {El[]} */
-function cellsIn(row) {
-  const direct = /** @type {El[]} */ ([...childrenOf(row)].filter((child) => isElement(child) && child.matches(CELL)));
-  if (direct.length) return direct;
-  const nested = within(row, CELL);
-  return nested.length ? nested : elementsIn(row);
-}
-
-/** A table's column headers, one for each column that they span. @param {El | null} table @returns {string[]} */
-function headersOf(table) {
-  if (!table) return [];
-  return memo("headers", table, () => {
-    const isHeader = (/** @type {El} */ cell) => cell.matches("th,[role=columnheader]") || !!closest(cell, "thead");
-    const rows = [];
-    for (const row of /** @type {Iterable<El>} */ (table.querySelectorAll(TABLE_ROW))) {
-      const cells = cellsIn(row);
-      if (!cells.some(isHeader) || cells.some((cell) => !isHeader(cell) && textOf(cell))) break;
-      rows.push(cells);
-    }
-    const words = (/** @type {El} */ cell) => textOf(cell, (part) => /sort(options|priority)/.test(attribute(part, "class")), 80);
-    return spread(rows, words).reduce((above, row) => row.map((text, index) =>
-      above[index] && above[index] !== text ? collapseSpace(`${above[index]} ${text}`) : text), []);
-  });
-}
-
-/** Lays cells out on a grid, repeating those that span. @param {El[][]} rows @param {(cell: El) => string} read */
-function spread(rows, read) {
-  /** @type {string[][]} */ const grid = rows.map(() => []);
-  rows.forEach((cells, down) => {
-    let across = 0;
-    for (const cell of cells) {
-      while (grid[down][across] !== undefined) across++;
-      const text = read(cell);
-      for (const line of grid.slice(down, down + (cell.rowSpan || 1))) {
-        for (let column = across; column < across + (cell.colSpan || 1); column++) line[column] = text;
-      }
-    }
-  });
-  return grid.map((line) => Array.from(line, (text) => text ?? ""));
-}
-
-/** Each cell of a table's row with its header. @param {El} row @returns {[El, string][]} */
+/** Each cell of a table's row with its header: also those that reach into it from above, or are pinned beside it. @param {El} row @returns {[El, string][]} */
 function headedCells(row) {
-  const headers = headersOf(closest(row, TABLE));
-  let index = 0;
-  return cellsIn(row).map((cell) => [cell, headers[(index += cell.colSpan || 1) - (cell.colSpan || 1)] ?? ""]);
+  const headers = headersOf(tableOf(row));
+  /** @type {Map<El, string>} */ const headed = new Map();
+  for (const line of linesOf(row)) line.forEach((cell, column) => headed.has(cell) || headed.set(cell, headers[column] ?? ""));
+  // A cell that spans rows and holds much, such as a side bar, lays out the page and is no part of a record.
+  return [...headed].filter(([cell]) => holds(row, cell) || memo("pieces", cell, () => piecesOf(cell)).length <= 10);
 }
 
 /** @param {El} el @returns {Cell[]} */
@@ -150,7 +108,9 @@ function cellsOf(el) {
   if (!row) return [];
   /** @type {[El, string][]} */ const parts = row.kind === "table" ? headedCells(row.node) : [[row.node, ""]];
   /** @type {Cell[]} */ const cells = [];
+  const ownCell = parts.find(([part]) => holds(part, el))?.[0];
   for (const [part, column] of parts) {
+    const from = cells.length;
     const pieces = memo("pieces", part, () => piecesOf(part));
     const own = (/** @type {El} */ holder) => el !== row.node && isOwn(el, holder);
     cells.push(...pieces.map(({ text, holder }) => ({ text, column, own: own(holder), ...(holder.matches(BADGE) && { badge: true }) })));
@@ -167,6 +127,7 @@ function cellsOf(el) {
       const buttons = within(part, "button");
       if (buttons.length === 1 && textOf(buttons[0])) cells.push({ text: textOf(buttons[0]), column, editable: true });
     }
+    if (rowSpanOf(part) > (ownCell ? rowSpanOf(ownCell) : 1)) for (const cell of cells.slice(from)) cell.spans = true;
   }
   return cells.slice(0, 60);
 }
@@ -183,6 +144,6 @@ function markShared(row, cells) {
   const texts = others.map((other) => collapseSpace(other.textContent));
   for (const cell of cells) {
     const suspects = others.filter((_, index) => texts[index].includes(cell.text)).slice(0, 200);
-    cell.shared = suspects.some((other) => piecesOf(other).some(({ text }) => text === cell.text));
+    cell.shared = cell.spans || suspects.some((other) => piecesOf(other).some(({ text }) => text === cell.text));
   }
 }

@@ -33,13 +33,13 @@ function tableNow(el) {
   const table = el.matches(TABLE) ? el : inner.length === 1 ? inner[0] : null;
   if (!table && inner.length) throw new Error(`it holds ${inner.length} tables`);
   if (table) {
-    const columns = headersOf(table);
+    const columns = Array.from(headersOf(table), (name) => name ?? "");
     const rows = within(table, TABLE_ROW).filter((row) => closest(parentOf(row), TABLE) === table && rendered(row) && !closest(row, "thead"));
     const isHeader = (/** @type {El} */ row) => cellsIn(row).every((cell) => cell.matches("th,[role=columnheader]") || !textOf(cell)) && !!row.querySelector("th,[role=columnheader]");
     // One cell across the whole table is a remark, such as "No results".
     const isRemark = (/** @type {El} */ row) => columns.length > 1 && cellsIn(row).length === 1 && cellsIn(row)[0].colSpan >= columns.length;
     const body = rows.filter((row) => !(columns.length && isHeader(row)) && !isRemark(row) && cellsIn(row).length);
-    return { columns, rows: spread(body.map(cellsIn), cellText).map((texts, index) => [body[index], texts]) };
+    return { columns, rows: layOut(body).map((line, index) => [body[index], Array.from(line, (cell) => (cell ? cellText(cell) : ""))]) };
   }
   const rows = boxRows(el);
   if (!rows.length) throw new Error("it has no rows and columns");
