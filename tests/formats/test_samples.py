@@ -56,6 +56,7 @@ def test_journal_1_closes_into_a_flow_that_runs_even_with_a_torn_last_line(shell
     journal = state_folder("sessions", "default") / "journal.jsonl"
     journal.write_bytes((SAMPLES / "journal-1.jsonl").read_bytes() + b'{"event": "step", "ent')
     shell.browser("close", "--out", FLOW)
+    shell.edit(' interrupted="true"', "")
     with Shop() as shop:
         inline.env["REFRAIN_SECRET_PASSWORD"] = shop.password
         inline.replay("--base-url", shop.url, order="A-1041", reason="Late")

@@ -51,11 +51,11 @@ def test_a_run_ends_at_its_time_limit(inline, site):
 
 def test_an_included_flow_shares_values_keeps_its_folder_and_is_named_in_errors(inline, site):
     site.serve(NOTE + "<h1>Desk</h1>")
-    part = f'<flow format="1"><param name="note"/><open url="{site.url}"/>\n{save("{{ note }}")}\n<get role="heading" save="h.json"/></flow>'
+    part = f'<flow format="1"><param name="note"/><open url="{site.url}"/>\n{save("{{ note }}")}\n<get role="heading" save="{{{{ note }}}}.json"/></flow>'
     inline.put("parts/note.xml", part)
     inline.write(site.url, """<for-each in="['a', 'b']" as="note"><include file="parts/note.xml"/></for-each>""")
     inline.replay()
-    assert site.told == ["a", "b"] and json.loads((inline.folder / "parts/h.json").read_text()) == {"text": "Desk"}
+    assert site.told == ["a", "b"] and json.loads((inline.folder / "parts/b.json").read_text()) == {"text": "Desk"}
     inline.put("parts/note.xml", part.replace('"Save"', '"Keep"'))
     assert inline.replay_fails().error["message"].startswith("parts/note.xml:2: step 4")
     inline.put("parts/note.xml", '<flow format="1"><include file="../flow.xml"/></flow>')

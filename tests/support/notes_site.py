@@ -13,7 +13,9 @@ STEPS = """<setup><fill name="User" value="ops"/><fill name="Password" value="{{
 <fill name="Note" value="{{ note }}"/>
 <click name="Save" effect="write"><expect text="Saved {{ note }}"/></click>
 <get role="status" into="receipt"/>"""
-VERIFY = '<verify><goto url="/list"/><expect text="[{{ note }}]" timeout="300ms"/></verify>'
+VERIFY = (
+    '<verify><goto url="/list"/><get css="p" into="receipt"/><expect text="[{{ note }}]" timeout="300ms"/></verify>'
+)
 _SIGN_IN = "<h1>Sign in</h1><form method=post action=/in><label>User <input name=u></label><label>Password <input type=password name=p></label><button>Sign in</button></form>"
 _FORM = "<h1>Notes</h1><form method=post action=/save><label>Note <input name=note></label><button>Save</button></form>"
 

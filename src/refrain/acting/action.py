@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from refrain.acting.recorded import Recorded
 from refrain.flow.model import Effect, Sent
@@ -68,6 +70,7 @@ class Action(HasVerb):
     recorded: Recorded | None = None
     known_reads: tuple[Sent, ...] = ()  # what any step of its flow was seen to send that is no write
     turns_a_page: bool = False  # it is the click by which a `get` reads on
+    free_path: Callable[[Path], Path] = Path  # where a download goes whose name is the site's choice
     # Its place in its flow:
     is_last: bool = False  # only checks follow it
     precedes_check: bool = False  # the next step is an expectation
@@ -95,6 +98,11 @@ class Action(HasVerb):
     @property
     def is_marked_as_write(self) -> bool:
         return self.effect in (Effect.WRITE, Effect.IRREVERSIBLE)
+
+    @property
+    def saves_to_a_folder(self) -> bool:
+        """Whether it is a download that gets the site's name for its file."""
+        return self.verb == "download" and (self.values[0].endswith(("/", "\\")) or Path(self.values[0]).is_dir())
 
     def tolerates(self, error: str) -> bool:
         """Whether this error also showed when the step was recorded, and worked."""

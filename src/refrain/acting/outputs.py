@@ -7,7 +7,6 @@ import io
 import json
 import re
 from collections.abc import Sequence
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -52,24 +51,6 @@ def save(path: Path, value: Any) -> None:
     csv.writer(text).writerows([map(_inert, columns), *cells])
     # The mark tells Excel that it is UTF-8; plain ASCII needs none, and other readers do better without it.
     write_atomically(path, text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig"))
-
-
-def save_outputs(path: Path, outputs: dict[str, Any]) -> None:
-    """Saves a run's outputs. In CSV, its one table has each of its other outputs as a further column."""
-    save(path, outputs if path.suffix.lower() == ".json" else as_rows(outputs))
-
-
-def as_rows(outputs: dict[str, Any]) -> list[dict[str, Any]]:
-    """The rows of its one table, or of the lists that a loop read, each with the other outputs."""
-    lists = {name: value for name, value in outputs.items() if isinstance(value, list)}
-    name = next((name for name, value in lists.items() if all(isinstance(row, dict) for row in value)), "")
-    others = {key: value for key, value in outputs.items() if key != name and (name or key not in lists)}
-    rows: list[dict[str, Any]] = (
-        lists[name]
-        if name
-        else [dict(zip(lists, cells, strict=True)) for cells in zip_longest(*lists.values(), fillvalue="")]
-    )
-    return [others | row for row in rows] if others and rows else rows if lists else [others]
 
 
 def _inert(text: str) -> str:

@@ -114,6 +114,8 @@ class StepRunner:
             secret=self._is_secret(action),
             last_check=self._readback.recheck if self._readback.needs_recheck(action, element) else None,
             may_write=may_write,
+            free_path=action.free_path,
+            recorded_a_file=action.recorded is not None and "file" in action.recorded.traits,
         )
 
     def _is_secret(self, action: Action) -> bool:

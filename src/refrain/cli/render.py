@@ -97,6 +97,7 @@ def replay_lines(data: Data) -> tuple[list[str], list[str]]:
         lines = [f"rehearsed: {count(done, 'step')}, and stopped short of {data['rehearsed']}"]
     for name, value in data["outputs"].items():
         lines += [f"{name}:", *_value(value)] if isinstance(value, list) else [f"{name}: {_value(value)[0]}"]
+    lines += [f"saved: {path}" for path in data.get("files", ())]
     return [*lines, data["path"]] if "path" in data else lines, _heals(data) + notes(data)
 
 
@@ -114,7 +115,7 @@ def columns(table: Sequence[Sequence[str]]) -> list[str]:
 
 
 def _batch(data: Data) -> list[str]:
-    undone = [row for row in data["rows"] if row["status"] in ("failed", "in doubt")]
+    undone = [row for row in data["rows"] if row["status"] in ("failed", "changed", "in doubt")]
     lines = []
     for row in undone[:_ROWS_TOLD]:
         lines.append(f"row {row['line']} ({row['key']}): {row['status']}" + (f" as {row['id']}" if "id" in row else ""))

@@ -90,6 +90,12 @@ class Step(HasVerb):
         return self.spec.value.kind if self.spec.value else None
 
     @property
+    def saves_to(self) -> str:
+        """The path of the file that it saves, if it saves one."""
+        saves_its_value = self.value_kind is Kind.PATH and self.verb != "upload" and self.values
+        return self.values[0] if saves_its_value else self.options.get("save", "")
+
+    @property
     def is_plain_click(self) -> bool:
         """Whether it is a left click with no key held. What any other click does is up to the page."""
         is_left = self.options.get("button", "left") == "left"

@@ -54,6 +54,7 @@ class Entry:
     read: str = ""  # what `get` gave
     failed: str = ""  # the error's code
     delivered: bool = True
+    got_a_file: bool = False  # it downloaded something that is no web page
     # The compiler's passes set these.
     setup: bool = False  # it is part of signing in
     sends_password: bool = False  # and is the step of that which hands the password in

@@ -6,6 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from refrain import log
@@ -27,6 +28,7 @@ from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.prepare.program import PlannedStep
 from refrain.replayer.resources import Surfaces
 from refrain.replayer.result import RunResult
+from refrain.replayer.saved_files import Saver
 from refrain.replayer.walk import Walk, blank_unread, walk
 
 _LAST_LOOK_TIMEOUT = 3  # seconds for describing the page after a failure
@@ -105,6 +107,7 @@ class Interpreter(Supervisor):
         ]
         blank_unread(self._program.flow.body, plan)
         message = self.runtime.vault.mask(error.message)
+        plan.turns = ()
         plan.values[FAILURE] = {"code": str(error.code), "message": message, "wrote": bool(self._result.writes)}
         for handler in handlers:
             try:
@@ -168,7 +171,7 @@ class Interpreter(Supervisor):
             await self.before_write()  # nobody foresaw this write
         if (name := planned.step.options.get("into")) and not result.rehearsed:
             self.plan.values[name] = "" if result.skipped else result.value
-            self._result.output(name, self.plan.values[name], repeated=bool(planned.inside("for-each", "while")))
+            self._result.output(name, self.plan.values[name], self.plan.turns)
         return result.value is True
 
     async def _perform(self, planned: PlannedStep) -> StepResult:
@@ -189,11 +192,25 @@ class Interpreter(Supervisor):
             return failed
         if self._on == BROWSER and surfaces.browser:
             surfaces.browser.prefetch(self.plan.target_after(planned))
-        result = await self.actor.take(
-            replace(action, effect=Effect.IRREVERSIBLE) if planned.number in learned else action
-        )
+        if planned.number in learned:
+            action = replace(action, effect=Effect.IRREVERSIBLE)
+        result = await (self._take_and_save(planned, action) if step.saves_to else self.actor.take(action))
         if result.risk and not (result.approval or result.rehearsed or result.failure):
             learned.add(planned.number)
+        return result
+
+    async def _take_and_save(self, planned: PlannedStep, action: Action) -> StepResult:
+        """Takes a step that saves a file, which may not replace one that this run or its batch has saved."""
+        files, written = self._resources.saved_files, planned.step.saves_to
+        saver = Saver(self._result.row_key, planned.number, tuple(turn.number for turn in self.plan.turns))
+        path = action.options.get("save", "") if "save" in planned.step.options else action.values[0]
+        is_named_by_site = action.saves_to_a_folder
+        if path and not is_named_by_site and not self._program.uploads_again(written):
+            files.claim(Path(path), saver)
+        result = await self.actor.take(replace(action, free_path=lambda wanted: files.free_path(wanted, saver)))
+        if path and not (result.failure or result.skipped or result.rehearsed):
+            saved = str(result.value) if is_named_by_site else path
+            self._result.files += [] if saved in self._result.files[-1:] else [saved]
         return result
 
     async def _start_application(self, action: Action) -> StepResult | None:

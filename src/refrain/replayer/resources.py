@@ -17,6 +17,7 @@ from refrain.replayer.prepare.inputs import BoundInputs
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.prepare.preflight import Preflight
 from refrain.replayer.records.screenshots import Screenshots
+from refrain.replayer.saved_files import SavedFiles
 from refrain.surfaces.protocol import Surface
 from refrain.surfaces.scratch import make_scratch, remove_scratch
 
@@ -32,6 +33,7 @@ class RunResources:
     def __init__(self, bound_inputs: BoundInputs, preflight: Preflight, run: str) -> None:
         self.bound_inputs, self.preflight = bound_inputs, preflight
         self.screenshots, self.totp = Screenshots(run), TotpClock()
+        self.saved_files = SavedFiles()
         self.tools = ToolServers(bound_inputs.program.settings.servers)
         self._browser: RunningBrowser | None = None
 

@@ -12,6 +12,7 @@ from refrain.acting.standing import Standing
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.wording import in_words
 from refrain.replayer.prepare.program import PlannedStep
+from refrain.replayer.readings import Reading, Turn, rows_of
 from refrain.vault import Vault
 
 _PUBLIC = ("step", "line", "file", "verb", "status", "ms")
@@ -25,11 +26,14 @@ def _new_id() -> str:
 @dataclass
 class RunResult:
     run: str = field(default_factory=_new_id)
-    row: str = ""  # its key, in a batch
+    row: str = ""  # its label, in a batch
+    row_key: str = ""
     steps: list[dict[str, Any]] = field(default_factory=list)  # with all that a report tells of them
     writes: list[dict[str, Any]] = field(default_factory=list)  # outside <setup>, and done or in doubt
     healed: list[dict[str, Any]] = field(default_factory=list)
     outputs: dict[str, Any] = field(default_factory=dict)
+    readings: list[Reading] = field(default_factory=list)  # the same, each with the turns that it was read in
+    files: list[str] = field(default_factory=list)  # those that its steps saved
     notes: list[str] = field(default_factory=list)
     screenshot: str = ""
     diff: str = ""
@@ -59,14 +63,22 @@ class RunResult:
             landed = [write for write in taken.writes if write.status is not WriteStatus.REJECTED]
             self.writes += [_where(planned) | {"what": write.what, "state": write.status} for write in landed]
 
-    def output(self, name: str, value: Any, *, repeated: bool) -> None:
+    def output(self, name: str, value: Any, turns: tuple[Turn, ...]) -> None:
         """Keeps a reading. All of a loop's are kept: tables one after the other, and texts as a list."""
-        if not repeated:
+        self.readings.append(Reading(name, value, turns))
+        if not turns:
             self.outputs[name] = value
             return
-        if not isinstance(self.outputs.get(name), list):
-            self.outputs[name] = []
+        earlier = self.outputs.get(name)
+        if type(earlier) is not list:  # a table from before the loop is left as it was read
+            self.outputs[name] = list(earlier) if isinstance(earlier, list) else []
         self.outputs[name] += value if isinstance(value, list) else [value]
+
+    def output_rows(self, vault: Vault) -> list[dict[str, Any]]:
+        """Its outputs as one table, for a CSV file."""
+        rows: list[dict[str, Any]] = vault.mask_all(rows_of(self.readings))
+        # A table with no rows still knows its columns.
+        return rows or next((each.value for each in self.readings if isinstance(each.value, list)), [])
 
     @property
     def standing(self) -> Standing:
@@ -95,6 +107,7 @@ class RunResult:
             masked = vault.mask_all(value, () if name == "outputs" else OWN_WORDS)
             data[name] = value if masked == value else masked  # a table that is left as it is knows its columns
         optional = {"screenshot": self.screenshot, "diff": self.diff, "rehearsed": vault.mask(self.rehearsed)}
+        optional |= {"files": vault.mask_all(self.files)}
         return data | {name: value for name, value in optional.items() if value}
 
 

@@ -10,6 +10,7 @@ from refrain.flow import template
 from refrain.flow.model import Body, Group, Step, steps_of
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.prepare.program import PlannedStep
+from refrain.replayer.readings import Turn
 
 Walk = Generator[PlannedStep, bool | None, None]
 
@@ -30,9 +31,9 @@ def walk(body: Body, plan: Plan) -> Walk:
             case "else" if not held:
                 yield from walk(item.body, plan)
             case "for-each":
-                for value in _items(item, plan):
+                for number, value in enumerate(_items(item, plan), 1):
                     plan.values[item.options["as"]] = value
-                    yield from walk(item.body, plan)
+                    yield from _turn(item, Turn(number, value), plan)
             case "while":
                 yield from _repeat(item, plan)
         blank_unread(item.body, plan)
@@ -52,7 +53,14 @@ def _repeat(group: Group, plan: Plan) -> Walk:
             message = f"The condition of <while> still holds after {most:,} rounds."
             error = RefrainError(Code.LIMIT_REACHED, message, "If the job needs more, raise its max.")
             raise plan.program.located(error, plan.program.planned(group))
-        yield from walk(group.body, plan)
+        yield from _turn(group, Turn(rounds), plan)
+
+
+def _turn(loop: Group, turn: Turn, plan: Plan) -> Walk:
+    outer = plan.turns
+    plan.turns = (*outer, turn)
+    yield from walk(loop.body, plan)
+    plan.turns = outer
 
 
 def _holds(group: Group, plan: Plan) -> Generator[PlannedStep, bool | None, bool]:

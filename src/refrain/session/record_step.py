@@ -27,6 +27,7 @@ from refrain.session.options import timeout_of
 from refrain.session.record_user import UserRecorder
 from refrain.session.selectors import as_target
 from refrain.session.surface_journal import SurfaceJournal
+from refrain.surfaces.file_kinds import is_web_page
 from refrain.surfaces.observation import Observation
 from refrain.surfaces.protocol import LiveSurface, Selector
 
@@ -168,6 +169,7 @@ class StepRecorder:
         if result.has_write(WriteStatus.DONE):
             self._context.typed_values.accepted()
         has_reading = isinstance(result.value, str) and draft.step.has(Trait.GIVES_VALUE)
+        is_download = draft.step.verb == "download" and isinstance(result.value, str)
         return Entry(
             replace(draft.step, target=as_target(selector) if selector.nth else None),
             result.capture,
@@ -181,6 +183,7 @@ class StepRecorder:
             result.risk,
             result.effect,
             result.value[:_LONGEST_READING] if has_reading else "",
+            got_a_file=is_download and not is_web_page(Path(result.value)),
         )
 
     async def _as_recorded(self, entry: Entry, draft: Draft) -> Entry | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Collection
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Protocol
 
 from refrain.errors import Code
@@ -58,6 +59,9 @@ class Gesture(HasVerb):
     last_check: Callable[[], Awaitable[None]] | None = None
     at: tuple[tuple[float, float], ...] = ()  # with no element: where in the window, and where a drag ends
     may_write: bool = False
+    # For a download:
+    free_path: Callable[[Path], Path] = Path  # where a file goes whose name is the site's choice
+    recorded_a_file: bool = False  # as opposed to a web page
 
     @property
     def button(self) -> str:

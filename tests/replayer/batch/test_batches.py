@@ -76,6 +76,16 @@ def test_verify_settles_a_doubt_but_takes_a_no_only_in_a_later_run(inline, notes
     assert statuses(batch(inline)) == ["done before", "done"] and notes_site.notes == ["landed one", "lost two"]
 
 
+def test_verify_does_not_make_a_row_done_that_lacks_an_output(inline, notes_site):
+    notes_site.flow_for(inline, VERIFY.replace('<get css="p" into="receipt"/>', ""))
+    rows(inline, "landed one")
+    ran = batch(inline)
+    assert statuses(ran) == ["in doubt"] and '"receipt" was not read' in ran.data["rows"][0]["why"]
+    notes_site.flow_for(inline, VERIFY)
+    assert batch(inline).data["rows"][0]["outputs"] == {"receipt": "Notes: [landed one]"}
+    assert notes_site.notes == ["landed one"]
+
+
 @pytest.mark.parametrize("verify", [VERIFY, VERIFY.replace("/list", "/nowhere")])
 def test_a_row_with_a_landed_write_is_never_restarted(inline, notes_site, verify):
     first = '<fill name="Note" value="head"/><click name="Save" effect="write"/>\n<fill name="Note"'
@@ -93,7 +103,8 @@ def test_a_batch_keeps_its_way_of_telling_rows_apart(inline, notes_site):
     assert batch(inline).status == 2
     rows(inline, "2,two", "1,changed", header="Row ID,note")
     ran = batch(inline, "--key", "Row ID")
-    assert notes_site.notes == ["one", "two"] and "other values" in str(ran.data["notes"])
+    assert notes_site.notes == ["one", "two"] and statuses(ran) == ["done", "changed"] and ran.status == 4
+    assert ran.data["rows"][1]["why"] == 'It was run with note = "one", and now has "changed".'
 
 
 def test_a_new_optional_column_does_not_make_rows_new(inline, notes_site):
@@ -101,7 +112,7 @@ def test_a_new_optional_column_does_not_make_rows_new(inline, notes_site):
     rows(inline, "one", "rejected")
     batch(inline)
     notes_site.flow_for(inline, head=HEAD + '<param name="tag" default=""/>')
-    rows(inline, "one,a", "two,b", header="note,tag")
+    rows(inline, "one,", "two,b", header="note,tag")
     assert statuses(batch(inline)) == ["done before", "done"]
 
 

@@ -17,7 +17,7 @@ from refrain import serde
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.integrations.temporal.browsers import BrowserPool, WarmBrowser
 from refrain.integrations.temporal.client import with_retries
-from refrain.integrations.temporal.messages import Data, RowReport, RowTask, is_too_large, pack, unpack
+from refrain.integrations.temporal.messages import MOST_BYTES, Data, RowReport, RowTask, is_too_large, pack, unpack
 from refrain.integrations.temporal.packaging import run_of
 from refrain.integrations.temporal.rate_limit import RateLimiter
 from refrain.integrations.temporal.workflows import TAKE
@@ -88,7 +88,14 @@ class RowActivity:
 
         async def keep(entry: LedgerEntry) -> None:
             if is_too_large(entry):
-                entry = replace(entry, outputs={}, why=f"{entry.why} Its outputs were too large to send.".strip())
+                if entry.state is RowState.DONE:
+                    message = (
+                        f"The row's outputs come to more than {MOST_BYTES >> 10} KiB, which Temporal cannot carry."
+                    )
+                    raise RefrainError(
+                        Code.LIMIT_REACHED, message, "Give the <get> a save=, or run it without --temporal."
+                    )
+                entry = replace(entry, outputs={}, output_rows=None, last=False)  # so <verify> cannot make it done
             if not await self._update("keep", attempt, pack(entry)):
                 raise RefrainError(Code.INTERRUPTED, "Temporal has taken this row from this worker.")
 

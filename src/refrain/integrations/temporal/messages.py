@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from refrain import serde
 from refrain.files import refuse_newer
 from refrain.policy import Policy
+from refrain.replayer.batch.keys import BatchRow
 from refrain.replayer.batch.ledger import LedgerEntry
-from refrain.replayer.batch.rows import BatchRow
 
 FORMAT = 1
 QUEUE = "refrain"

@@ -22,10 +22,10 @@ from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.integrations.temporal.client import with_retries
 from refrain.integrations.temporal.messages import QUEUE, RowReport, RowTask, Submission, pack, unpack
 from refrain.integrations.temporal.workflows import RowWorkflow
+from refrain.replayer.batch.keys import BatchRow, entry_for
 from refrain.replayer.batch.lead_in import LeadIn
 from refrain.replayer.batch.ledger import LedgerEntry, RowState
 from refrain.replayer.batch.row import RowRun
-from refrain.replayer.batch.rows import BatchRow
 from refrain.replayer.batch.worker import Worker
 from refrain.replayer.run import Run
 from refrain.replayer.stop import GRACE
@@ -57,9 +57,11 @@ class RemoteRow(RowRun):
         job: BatchRow,
         entry: LedgerEntry | None,
         keep: Callable[[LedgerEntry], Awaitable[None]],
+        has_changed: Callable[[LedgerEntry], bool],
     ) -> None:
+        """`has_changed` says whether an entry was made with other values than the row has now."""
         super().__init__(run, lead_in, job, entry, keep)
-        self._remote_batch = batch
+        self._remote_batch, self._has_changed = batch, has_changed
         self.was_done_before = False
 
     async def take(self, worker: Worker) -> None:
@@ -78,7 +80,7 @@ class RemoteRow(RowRun):
             if not is_started:
                 await self._start(name, doubt)
             report = await self._report_of(name)
-            entry = report.entry or LedgerEntry(RowState.FAILED, self.row.label, self.row.content, report.message)
+            entry = report.entry or entry_for(self.row, RowState.FAILED, report.message)
             is_own = report.run == self._remote_batch.submission.run
             if is_own or not (doubt and entry.state is RowState.FAILED):  # another's failure settles no doubt of ours
                 await self._note(entry, f"ended {name}")
@@ -86,7 +88,7 @@ class RemoteRow(RowRun):
             if is_own:
                 return self._adopt(report)
             self.was_done_before = entry.state is RowState.DONE
-            may_verify = doubt and doubt.last and self._run.program.group("verify")
+            may_verify = doubt and doubt.last and not self._has_changed(doubt) and self._run.program.group("verify")
             if self.was_done_before or (doubt and not may_verify) or self._run.stopper.halted:
                 return None
             number, is_started = number + 1, False
@@ -94,7 +96,7 @@ class RemoteRow(RowRun):
     async def _start(self, name: str, doubt: LedgerEntry | None) -> None:
         """Starts a try. The row is in doubt locally until that ends, so that no run without Temporal takes it too."""
         client, task = self._remote_batch.client, pack(RowTask(self._remote_batch.submission, self.row, doubt))
-        waiting = LedgerEntry(RowState.IN_DOUBT, self.row.label, self.row.content, _HANDED_OVER)
+        waiting = entry_for(self.row, RowState.IN_DOUBT, _HANDED_OVER)
         if not doubt:
             await self._note(waiting, f"sending {name}")
         with suppress(WorkflowAlreadyStartedError):
@@ -118,9 +120,7 @@ class RemoteRow(RowRun):
             return unpack(RowReport, await self._unless_stopped(handle.result))
         except (LookupError, WorkflowFailureError) as error:
             how = "is no longer kept" if isinstance(error, LookupError) else "was ended from outside"
-            return RowReport(
-                entry=LedgerEntry(RowState.IN_DOUBT, self.row.label, self.row.content, f"Its workflow {how}.")
-            )
+            return RowReport(entry=entry_for(self.row, RowState.IN_DOUBT, f"Its workflow {how}."))
         finally:
             withdrawing.cancel()
 

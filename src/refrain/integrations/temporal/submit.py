@@ -6,7 +6,7 @@ import hashlib
 import json
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
-from dataclasses import astuple
+from dataclasses import replace
 from datetime import timedelta
 
 from temporalio.client import Client, WorkflowFailureError
@@ -19,9 +19,10 @@ from refrain.integrations.temporal.messages import MOST_BYTES, QUEUE, Data, RowT
 from refrain.integrations.temporal.packaging import submission_of
 from refrain.integrations.temporal.remote_row import ONCE, RemoteBatch, RemoteRow, stage_of
 from refrain.integrations.temporal.workflows import BatchWorkflow, RollCallWorkflow
-from refrain.replayer.batch.ledger import KeyScheme, LedgerEntry, RowState
+from refrain.replayer.batch.keys import BatchRow
+from refrain.replayer.batch.ledger import BatchName, KeyScheme, LedgerEntry, RowState
 from refrain.replayer.batch.row import RowRun
-from refrain.replayer.batch.rows import Batch, BatchRow, describe_key
+from refrain.replayer.batch.rows import Batch, describe_key
 from refrain.replayer.batch.run import BatchRun, OnProgress
 from refrain.replayer.run import Run
 
@@ -34,6 +35,11 @@ _STILL_OUT = (
 
 async def submit(run: Run, batch: Batch, address: str, progress: OnProgress | None = None) -> None:
     await _RemoteBatchRun(run, batch, progress, address).go(signals=True)
+
+
+def _workflow_id(name: BatchName) -> str:
+    parts = [name.flow, name.site, name.batch, *([name.variant] if name.variant else [])]
+    return f"refrain/{hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]}"
 
 
 def _is_out(entry: LedgerEntry) -> bool:
@@ -50,12 +56,12 @@ class _RemoteBatchRun(BatchRun):
         self._address = address
         self._sent: dict[str, RemoteRow] = {}
 
-    def _is_waiting(self, entry: LedgerEntry) -> bool:
-        return _is_out(entry) or super()._is_waiting(entry)
+    def _is_waiting(self, row: BatchRow, entry: LedgerEntry) -> bool:
+        return _is_out(entry) or super()._is_waiting(row, entry)
 
     def _hint(self, halted: RefrainError | None) -> str:
         # Someone who finds no such row on the site, and does it another way, may yet see a worker do it too.
-        return _STILL_OUT if any(map(_is_out, self._entries.values())) else super()._hint(halted)
+        return _STILL_OUT if any(map(_is_out, self._resumed.entries.values())) else super()._hint(halted)
 
     async def _open(self, stack: AsyncExitStack) -> None:
         submission = submission_of(self._run)
@@ -63,17 +69,21 @@ class _RemoteBatchRun(BatchRun):
             message = f"The flow and one row's values come to more than {MOST_BYTES >> 10} KiB."
             raise RefrainError(Code.INVALID_INPUT, message, "Split the flow, or run it without --temporal.")
         client = await connect(self._address)
-        batch = f"refrain/{hashlib.sha256(json.dumps(astuple(self._name)).encode()).hexdigest()[:24]}"
+        batch = _workflow_id(self._name)
         try:
             await self._wait_for_a_worker(client)
+            await self._refuse_earlier_format(client)
             await self._agree_on_keys(client, batch)
         except LookupError as error:
             raise RefrainError(Code.TEMPORAL_UNAVAILABLE, str(error), "Check TEMPORAL_NAMESPACE.") from None
         self._remote_batch = RemoteBatch(client, batch, submission)
 
     def _row_run(self, row: BatchRow, keep: Callable[[LedgerEntry], Awaitable[None]]) -> RowRun:
+        def has_changed(entry: LedgerEntry) -> bool:
+            return bool(self._resumed.change(row, entry))
+
         self._sent[row.key] = RemoteRow(
-            self._remote_batch, self._run, self._lead_in, row, self._entries.get(row.key), keep
+            self._remote_batch, self._run, self._lead_in, row, self._resumed.entries.get(row.key), keep, has_changed
         )
         return self._sent[row.key]
 
@@ -103,10 +113,21 @@ class _RemoteBatchRun(BatchRun):
             hint = f"Start one with `refrain worker --temporal {self._address}`."
             raise RefrainError(Code.TEMPORAL_UNAVAILABLE, f"No worker takes rows from {self._address}.", hint) from None
 
+    async def _refuse_earlier_format(self, client: Client) -> None:
+        """In format 1 a batch has other keys, and no variant. Only a ledger that has it knows how to go on with it."""
+        if not self._resumed.scheme.by_value:
+            return
+        with suppress(LookupError):
+            handle = client.get_workflow_handle(_workflow_id(replace(self._name, variant="")))
+            described = await with_retries(client, handle.describe)
+            if not unpack(KeyScheme, await described.memo_value("scheme")).by_value:
+                message = "In Temporal, this batch was begun by an earlier release, from another machine."
+                raise RefrainError(Code.INVALID_INPUT, message, "Finish it from that machine, or give a new --batch.")
+
     async def _agree_on_keys(self, client: Client, batch: str) -> None:
         """Raises if another machine began this batch with other keys, under which all rows would look new."""
-        assert self._ledger_batch
-        memo = {"scheme": pack(self._ledger_batch.scheme), "batch": ascii(str(self._name))}
+        memo = {"scheme": pack(self._resumed.scheme), "batch": ascii(str(self._name))}
+        memo["writes"] = writes = json.dumps(self._resumed.flow.writes)
         with suppress(WorkflowAlreadyStartedError):
             await with_retries(
                 client,
@@ -116,7 +137,12 @@ class _RemoteBatchRun(BatchRun):
             )
         described = await with_retries(client, client.get_workflow_handle(batch).describe)
         fixed = unpack(KeyScheme, await described.memo_value("scheme"))
-        if fixed != self._ledger_batch.scheme:
+        if fixed != self._resumed.scheme:
             was = describe_key(fixed, self._batch.terms)
             message = f"In Temporal, this batch was begun with {was}, by the columns {', '.join(fixed.columns)}."
             raise RefrainError(Code.INVALID_INPUT, message, "Go on in the same way, or give a new --batch.")
+        # A machine that has rows of the batch has seen its flow being repaired. Any other goes by what it writes.
+        if not self._resumed.entries and await described.memo_value("writes", writes) != writes:
+            message = f'In Temporal, this batch was begun by a flow "{self._name.flow}" that writes by other steps.'
+            hint = "Go on from the machine that began it. If this is another job, rename it or give a new --batch."
+            raise RefrainError(Code.INVALID_INPUT, message, hint)

@@ -58,6 +58,7 @@ def with_outcome(
         "modal": acts and bool(observation.modals),  # a dialog opened
         "asks": acts and bool(observation.dialog),  # so did a confirm() or a prompt()
         "invalid": acts and bool(observation.flagged),  # a field was marked as invalid
+        "file": entry.got_a_file,
     }
     # What the page did counts where it said nothing: see `acting/verify/answers.py`.
     says_nothing = not any((each.text or each.heading) and not each.gone for each in step.expects)

@@ -8,31 +8,45 @@ from __future__ import annotations
 import json
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
+from refrain import serde
 from refrain.errors import Code, RefrainError
 from refrain.files import refuse_newer, state_folder
 
-FORMAT = 1
-_SCHEMA = f"""
-begin immediate;
-create table if not exists batches (
-    id integer primary key, flow text not null, site text not null, name text not null,
-    columns text not null, keyed integer not null, finished real,
-    unique (flow, site, name));
-create table if not exists rows (
-    id integer primary key, batch integer not null references batches, key text not null,
-    state text not null, label text not null, content text not null, why text not null,
-    first integer not null, last integer not null, outputs text not null, run text not null, time real not null,
-    unique (batch, key));
-pragma user_version = {FORMAT};
-commit;
-"""
-_FIELDS = "state, label, content, why, first, last, outputs, run"
+FORMAT = 2
+# Each script leads from the format before it, so a new ledger is made the way an old one is brought up to date.
+_MIGRATIONS = (
+    """
+    create table batches (
+        id integer primary key, flow text not null, site text not null, name text not null,
+        columns text not null, keyed integer not null, finished real,
+        unique (flow, site, name));
+    create table rows (
+        id integer primary key, batch integer not null references batches, key text not null,
+        state text not null, label text not null, content text not null, why text not null,
+        first integer not null, last integer not null, outputs text not null, run text not null, time real not null,
+        unique (batch, key));
+    """,
+    """
+    create table new_batches (
+        id integer primary key, flow text not null, site text not null, name text not null,
+        columns text not null, keyed integer not null, finished real,
+        variant text not null, by_value integer not null, identity text not null, shared text not null,
+        unique (flow, site, name, variant));
+    insert into new_batches select *, '', 0, 'null', 'null' from batches;
+    drop table batches;
+    alter table new_batches rename to batches;
+    alter table rows add column row_values text not null default 'null';
+    alter table rows add column files text not null default '[]';
+    alter table rows add column output_rows text not null default 'null';
+    """,
+)
+_FIELDS = "state, label, content, why, first, last, outputs, run, row_values, files, output_rows"
 
 
 class RowState(StrEnum):
@@ -48,9 +62,22 @@ class BatchName:
     flow: str
     site: str
     batch: str
+    variant: str = ""  # its values of --set, and a number if another flow of the name has the same ones
 
     def __str__(self) -> str:
-        return f'{f"batch {self.batch}" if self.batch else "the batch"} of "{self.flow}" on {self.site}'
+        variant = f" with {self.variant}" if "=" in self.variant else f" {self.variant}".rstrip()
+        return f'{f"batch {self.batch}" if self.batch else "the batch"} of "{self.flow}" on {self.site}{variant}'
+
+
+@dataclass(frozen=True)
+class FlowIdentity:
+    """What tells a flow from another of its name. `flows.py` makes and compares these."""
+
+    paths: tuple[str, ...]  # its own, and its draft's if it is promoted
+    steps: str  # a digest of what it does, which leaves out how it signs in and what it checks
+    writes: tuple[str, ...]  # the labels of the steps that write
+    fields: tuple[str, ...]  # the labels of what it fills in
+    requests: tuple[str, ...]  # the writes that were recorded
 
 
 @dataclass(frozen=True)
@@ -59,12 +86,16 @@ class KeyScheme:
 
     columns: tuple[str, ...]
     keyed: bool  # by --key; otherwise by their values and which occurrence of them a row is
+    by_value: bool = False  # in format 1, a key is made of the cells as they are written
 
 
 @dataclass(frozen=True)
 class LedgerBatch:
     id: int
+    name: BatchName
     scheme: KeyScheme
+    flow: FlowIdentity | None  # as of its last run
+    shared: dict[str, str | None] | None  # see `RowKeys.shared`; one of format 1 has None, and takes any values
 
 
 @dataclass(frozen=True)
@@ -77,7 +108,15 @@ class LedgerEntry:
     last: bool = False  # the write in doubt is the row's last
     outputs: dict[str, Any] = field(default_factory=dict)
     run: str = ""
+    values: dict[str, str] | None = None  # with fingerprints for secrets; an entry of format 1 has None
+    files: tuple[str, ...] = ()  # those that it saved
+    output_rows: list[dict[str, Any]] | None = None  # its outputs as a table, if a loop read some of them
     id: int = 0
+
+    @property
+    def has_written(self) -> bool:
+        """Whether it has, or may have."""
+        return self.state is not RowState.FAILED
 
 
 class Ledger:
@@ -86,35 +125,53 @@ class Ledger:
         self.path.touch(0o600)
         with self._explaining_errors():
             self._db = sqlite3.connect(self.path, timeout=30, isolation_level=None)
-            if found := self._db.execute("pragma user_version").fetchone()[0]:
-                refuse_newer(self.path, found, FORMAT)
-            else:
-                from filelock import FileLock
-
-                with FileLock(state_folder("locks") / "ledger"):  # changing the journal mode does not wait its turn
-                    self._db.execute("pragma journal_mode = wal")
-                    self._db.executescript(_SCHEMA)
+            if self._format() < FORMAT:
+                self._migrate()
             self._db.execute("pragma synchronous = full")
             self._db.execute("pragma fullfsync = on")
 
     def close(self) -> None:
         self._db.close()
 
-    def find(self, name: BatchName) -> LedgerBatch | None:
-        sql = "select id, columns, keyed from batches where (flow, site, name) = (?, ?, ?)"
-        for number, columns, keyed in self._run(sql, name.flow, name.site, name.batch):
-            return LedgerBatch(number, KeyScheme(tuple(json.loads(columns)), bool(keyed)))
-        return None
+    def named(self, name: BatchName) -> list[LedgerBatch]:
+        """Gives the batches of that name, whatever their variant, oldest first."""
+        sql = "select id, variant, columns, keyed, by_value, identity, shared from batches"
+        found = self._run(f"{sql} where (flow, site, name) = (?, ?, ?) order by id", name.flow, name.site, name.batch)
+        return [
+            LedgerBatch(
+                number,
+                replace(name, variant=variant),
+                KeyScheme(tuple(json.loads(columns)), bool(keyed), bool(by_value)),
+                None if identity == "null" else serde.load(FlowIdentity, json.loads(identity)),
+                json.loads(shared),
+            )
+            for number, variant, columns, keyed, by_value, identity, shared in found
+        ]
 
-    def begin(self, name: BatchName, scheme: KeyScheme) -> LedgerBatch:
-        self._run(
-            "insert into batches (flow, site, name, columns, keyed) values (?, ?, ?, ?, ?)"
-            " on conflict do update set columns = excluded.columns, keyed = excluded.keyed",
-            *(name.flow, name.site, name.batch, json.dumps(scheme.columns), scheme.keyed),
+    def begin(
+        self, name: BatchName, scheme: KeyScheme, flow: FlowIdentity, shared: dict[str, str | None] | None
+    ) -> LedgerBatch:
+        fields = ("columns", "keyed", "by_value", "identity", "shared")
+        [(number,)] = self._run(
+            f"insert into batches (flow, site, name, variant, {', '.join(fields)}) values (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            f" on conflict do update set {_updates(fields)} returning id",
+            *(*astuple(name), json.dumps(scheme.columns), scheme.keyed, scheme.by_value),
+            *(json.dumps(serde.dump(flow)), json.dumps(shared)),
         )
-        batch = self.find(name)
-        assert batch
-        return batch
+        return LedgerBatch(number, name, scheme, flow, shared)
+
+    def last_run(self, batch: LedgerBatch) -> str:
+        found = self._run("select run from rows where batch = ? order by time desc limit 1", batch.id)
+        return found[0][0] if found else ""
+
+    def files_of_other_batches(self, name: BatchName) -> list[tuple[str, str]]:
+        """Gives the path and the row's key of each file that this flow has saved under another batch id."""
+        sql = (
+            "select key, files from rows join batches on batch = batches.id"
+            " where (flow, site, variant) = (?, ?, ?) and name != ? and files != '[]'"
+        )
+        found = self._run(sql, name.flow, name.site, name.variant, name.batch)
+        return [(path, key) for key, files in found for path in json.loads(files)]
 
     def finish(self, batch: LedgerBatch) -> None:
         self._run("update batches set finished = (select max(time) from rows where batch = ?1) where id = ?1", batch.id)
@@ -132,23 +189,36 @@ class Ledger:
 
     def put(self, batch: LedgerBatch, key: str, entry: LedgerEntry) -> int:
         """Stores the entry, which is on disk when this returns, and gives the row's id."""
-        updates = ", ".join(f"{name} = excluded.{name}" for name in (*_FIELDS.split(", "), "time"))
         [(number,)] = self._run(
-            f"insert into rows (batch, key, {_FIELDS}, time) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-            f" on conflict do update set {updates} returning id",
+            f"insert into rows (batch, key, {_FIELDS}, time) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            f" on conflict do update set {_updates([*_FIELDS.split(', '), 'time'])} returning id",
             *(batch.id, key, entry.state, entry.label, entry.content, entry.why, entry.first, entry.last),
-            *(json.dumps(entry.outputs, default=str), entry.run, time.time()),
+            *(json.dumps(entry.outputs, default=str), entry.run, json.dumps(entry.values), json.dumps(entry.files)),
+            *(json.dumps(entry.output_rows, default=str), time.time()),
         )
         return int(number)
 
     def doubts(self) -> list[tuple[BatchName, LedgerEntry]]:
-        sql = f"select flow, site, name, {_FIELDS}, rows.id from rows join batches on batch = batches.id"
+        sql = f"select flow, site, name, variant, {_FIELDS}, rows.id from rows join batches on batch = batches.id"
         rows = self._run(f"{sql} where state = ? order by rows.id", RowState.IN_DOUBT)
-        return [(BatchName(flow, site, batch), _entry(*rest)) for flow, site, batch, *rest in rows]
+        return [(BatchName(*row[:4]), _entry(*row[4:])) for row in rows]
 
     def settle(self, entry: LedgerEntry, state: RowState, why: str) -> None:
         sql = "update rows set state = ?, why = ?, time = ? where id = ? and state = ?"
         self._run(sql, state, why, time.time(), entry.id, RowState.IN_DOUBT)
+
+    def _format(self) -> int:
+        if found := int(self._db.execute("pragma user_version").fetchone()[0]):
+            refuse_newer(self.path, found, FORMAT)
+        return found
+
+    def _migrate(self) -> None:
+        from filelock import FileLock
+
+        with FileLock(state_folder("locks") / "ledger"):  # changing the journal mode does not wait its turn
+            self._db.execute("pragma journal_mode = wal")
+            scripts = "".join(_MIGRATIONS[self._format() :])
+            self._db.executescript(f"begin immediate; {scripts} pragma user_version = {FORMAT}; commit;")
 
     def _run(self, sql: str, *values: object) -> list[Any]:
         # SQLite takes no half of a surrogate pair, which a page or a command line can hold.
@@ -165,6 +235,11 @@ class Ledger:
             raise RefrainError(Code.FILE_ERROR, f"The ledger {self.path} cannot be used: {error}.", hint) from None
 
 
+def _updates(fields: Iterable[str]) -> str:
+    return ", ".join(f"{name} = excluded.{name}" for name in fields)
+
+
 def _entry(state: str, label: str, content: str, why: str, *rest: Any) -> LedgerEntry:
-    first, last, outputs, run, number = rest
-    return LedgerEntry(RowState(state), label, content, why, bool(first), bool(last), json.loads(outputs), run, number)
+    first, last, outputs, run, values, files, output_rows, number = rest
+    kept = json.loads(outputs), run, json.loads(values), tuple(json.loads(files)), json.loads(output_rows)
+    return LedgerEntry(RowState(state), label, content, why, bool(first), bool(last), *kept, number)

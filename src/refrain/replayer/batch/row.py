@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Set
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from refrain.acting.result import WriteStatus
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.flow.model import Effect, Group
 from refrain.flow.verbs import Trait
+from refrain.replayer.batch.keys import BatchRow, entry_for
 from refrain.replayer.batch.lead_in import LeadIn
 from refrain.replayer.batch.ledger import LedgerEntry, RowState
-from refrain.replayer.batch.rows import BatchRow
 from refrain.replayer.batch.worker import Worker
 from refrain.replayer.interpreter import Interpreter
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.prepare.program import PlannedStep, Program
+from refrain.replayer.readings import rows_of_outputs
 from refrain.replayer.result import RunResult
 from refrain.replayer.run import Run
 from refrain.surfaces.protocol import Selector
@@ -39,7 +41,7 @@ class RowRun:
         self._run, self._lead_in, self._keep = run, lead_in, keep
         self.row, self.entry = row, entry
         self.plan = Plan(run.bound_inputs, row.params)
-        self.result = RunResult(run.result.run, row.label)
+        self.result = RunResult(run.result.run, row.label, row.key)
         self.error: RefrainError | None = None
         self.is_fatal = self.is_writing = self.was_tried = False
         self._intent: PlannedStep | None = None
@@ -62,7 +64,7 @@ class RowRun:
                         await self._verify(worker, may_retry=False)
 
     def _new_result(self) -> RunResult:
-        return RunResult(self.result.run, self.row.label)
+        return RunResult(self.result.run, self.row.label, self.row.key)
 
     def _is_in_doubt(self) -> bool:
         return self.entry is not None and self.entry.state is RowState.IN_DOUBT
@@ -139,8 +141,14 @@ class RowRun:
         )
         last = intent is not None and _is_last(intent, self._run.program)
         outputs = self.result.as_json(vault)["outputs"]
-        entry = LedgerEntry(
-            state, self.row.label, self.row.content, vault.mask(why), first, last, outputs, self.result.run
+        entry = replace(
+            entry_for(self.row, state, vault.mask(why)),
+            first=first,
+            last=last,
+            outputs=outputs,
+            run=self.result.run,
+            files=tuple(self.result.files),
+            output_rows=self.result.output_rows(vault) if any(each.turns for each in self.result.readings) else None,
         )
         await self._keep(entry)
         self.entry = entry
@@ -153,7 +161,7 @@ class RowRun:
         entry, block = self.entry, self._run.program.group("verify")
         if not (entry and entry.last and block) or self._run.inputs.dry_run:
             return False
-        may_retry = may_retry and entry.first and entry.content == self.row.content
+        may_retry = may_retry and entry.first
         try:
             await self._run.stopper.run(self._settle_doubt(worker, entry, block, may_retry=may_retry))
         except RefrainError as error:
@@ -164,13 +172,26 @@ class RowRun:
     async def _settle_doubt(self, worker: Worker, entry: LedgerEntry, block: Group, *, may_retry: bool) -> None:
         for _ in range(2 if may_retry else 1):
             if found := await self._look_for_write(worker, block):
-                outputs = entry.outputs | found.as_json(self._run.vault)["outputs"]
-                await self._keep(done := replace(entry, state=RowState.DONE, why="<verify> found it.", outputs=outputs))
-                self.entry, self.error = done, None
+                await self._found(entry, found.as_json(self._run.vault)["outputs"])
                 return
         if may_retry:
             await self._keep(undone := replace(entry, state=RowState.FAILED, why="<verify> did not find it."))
             self.entry = undone
+
+    async def _found(self, entry: LedgerEntry, read: dict[str, Any]) -> None:
+        """The row's write has landed. It is done only if it also has all that it was to read."""
+        entry = replace(entry, state=RowState.DONE, why="<verify> found it.", outputs=entry.outputs | read)
+        if entry.output_rows and read:
+            entry = replace(
+                entry, output_rows=[row | more for row in entry.output_rows for more in rows_of_outputs(read)]
+            )
+        if lost := _lost_outputs(self._run.program, entry.outputs.keys() - read.keys(), read.keys()):
+            why = f'<verify> found its write, but "{lost[0]}" was not read. Add a <get into="{lost[0]}"> to <verify>.'
+            entry = replace(entry, state=RowState.IN_DOUBT, why=why, first=False)
+            if self.error:
+                self.error.message += f"\n{why}"
+        await self._keep(entry)
+        self.entry, self.error = entry, self.error if lost else None
 
     async def _look_for_write(self, worker: Worker, block: Group) -> RunResult | None:
         """Runs <verify> once. Returns None if its last check says no, and raises if it cannot tell."""
@@ -193,14 +214,25 @@ class RowRun:
 
 
 def _is_last(intent: PlannedStep, program: Program) -> bool:
-    """Whether the job is done once this write has landed. Signing out is no part of it."""
+    """Whether nothing is left to write or save once this write has landed."""
+    later = program.steps[intent.number :]
+    return not intent.inside("for-each", "while") and not any(_does_more(each, program) for each in later)
 
-    def does_more(planned: PlannedStep) -> bool:
-        step = planned.step
-        signs_out = step.target and program.lexicon.signs_out(step.target.name)
-        if planned.is_aside or planned.setup or signs_out:
-            return False
-        unseen = step.has(Trait.ACTIVATES | Trait.PRESSES) and not (step.effect or (step.target and step.target.seen))
-        return step.effect not in (None, Effect.READ) or unseen or step.verb == "download" or "save" in step.options
 
-    return not intent.inside("for-each", "while") and not any(map(does_more, program.steps[intent.number :]))
+def _does_more(planned: PlannedStep, program: Program) -> bool:
+    """Whether the step may write, or saves a file. Signing out is no part of the job."""
+    step = planned.step
+    signs_out = step.target and program.lexicon.signs_out(step.target.name)
+    if planned.is_aside or planned.setup or signs_out:
+        return False
+    unseen = step.has(Trait.ACTIVATES | Trait.PRESSES) and not (step.effect or (step.target and step.target.seen))
+    return step.effect not in (None, Effect.READ) or unseen or bool(step.saves_to)
+
+
+def _lost_outputs(program: Program, kept: Set[str], read_again: Set[str]) -> list[str]:
+    """Names the outputs that follow the last write, and that a row which stopped may not have read in full."""
+    last = max((each.number for each in program.steps if _does_more(each, program)), default=0)
+    readings = (each for each in program.steps[last:] if "into" in each.step.options)
+    owed = [each for each in readings if not (each.is_aside or each.step.optional)]
+    whole = read_again | (kept - {each.step.options["into"] for each in owed if each.inside("for-each", "while")})
+    return [name for each in owed if (name := each.step.options["into"]) not in whole]

@@ -1,24 +1,23 @@
-"""Reads and validates a batch's rows, and gives each the key that the ledger knows it by."""
+"""Reads a batch's rows, and validates them against its flow."""
 
 from __future__ import annotations
 
 import datetime
-import hashlib
-import json
 import shlex
-from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from refrain.acting.fence.rules import origin_of
 from refrain.errors import Code, RefrainError
 from refrain.flow import template
-from refrain.lexicon.text import shorten
-from refrain.replayer.batch.ledger import BatchName, KeyScheme
-from refrain.replayer.prepare.inputs import BoundInputs, without_passwords
+from refrain.replayer.batch.keys import BatchRow, RowKeys
+from refrain.replayer.batch.ledger import BatchName, KeyScheme, LedgerEntry
+from refrain.replayer.batch.matching import RowMatcher
+from refrain.replayer.prepare.inputs import BoundInputs
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.prepare.preflight import Preflight
+from refrain.replayer.prepare.program import PlannedStep
 from refrain.replayer.row_files import FileRow, RowSource, read_rows
 from refrain.replayer.row_files.columns import normalised
 from refrain.replayer.row_files.model import invalid
@@ -50,23 +49,11 @@ class Batch:
     terms: BatchTerms = BatchTerms()
 
 
-@dataclass(frozen=True)
-class BatchRow:
-    """One row to run. Temporal's payloads store these field names."""
-
-    line: int
-    key: str  # identifies it in the ledger
-    label: str  # identifies it to people
-    content: str  # a digest of its values
-    cells: dict[str, str]  # with passwords masked
-    params: dict[str, str]
-
-
 class BatchRows:
     """The rows of a batch's file, matched to the flow's parameters."""
 
     def __init__(self, bound_inputs: BoundInputs, batch: Batch) -> None:
-        self._bound_inputs, self._batch, self._terms = bound_inputs, batch, batch.terms
+        self._bound_inputs, self._batch, self.terms = bound_inputs, batch, batch.terms
         self._source = batch.terms.source or RowSource(str(batch.rows))
         self._params = {param.name: param for param in bound_inputs.program.flow.params}
         spellings = {normalised(name): name for name in self._params}
@@ -75,10 +62,11 @@ class BatchRows:
         self._needed = [name for name, param in self._params.items() if param.default is None and name not in shared]
         self._read(self._key)
         if both := sorted(self.columns & shared.keys()):
-            message = f'"{both[0]}" is both a column and {self._terms.shared_values}.'
+            message = f'"{both[0]}" is both a column and {self.terms.shared_values}.'
             raise invalid(self._source, message, "Remove one of them.")
         if not self.columns & self._params.keys():
             raise invalid(self._source, "The flow takes none of its values from it.", "Name a column after a <param>.")
+        self.keys = RowKeys(bound_inputs, self.columns)
 
     @property
     def columns(self) -> set[str]:
@@ -103,6 +91,33 @@ class BatchRows:
             raise RefrainError(Code.INVALID_INPUT, "\n".join(lines), f"{problems[0].hint} No row was run.")
         return Plan(self._bound_inputs, self._params_of(self._rows[0]))
 
+    def refuse_shared_paths(self) -> None:
+        """Refuses two rows that are sure to save their files under one name."""
+        program = self._bound_inputs.program
+        for planned in program.steps:
+            path = planned.step.saves_to
+            is_sure = path and not (planned.is_aside or planned.step.optional or planned.inside("if", "else", "while"))
+            is_passing = program.uploads_again(path) and self._batch.workers == 1
+            if not is_sure or is_passing or not (names := template.names(path)) <= self._known_names():
+                continue
+            seen: dict[tuple[str, ...], FileRow] = {}
+            for row in self._rows:
+                first = seen.setdefault(tuple(row.values.get(name, "") for name in sorted(names)), row)
+                if first is not row and not self._saves_to_a_folder(planned, row):
+                    message = f'It would replace the file of {self._source.line_word} {first.line}, "{path}".'
+                    hint = "Put a value into the path that differs for each row, as in out/{{ order }}.pdf."
+                    raise invalid(self._source.at(row.line), message, f"{hint} No row was run.")
+                if first is not row:
+                    break
+
+    def _known_names(self) -> set[str]:
+        return {*self._params, *self._bound_inputs.days}
+
+    def _saves_to_a_folder(self, planned: PlannedStep, row: FileRow) -> bool:
+        step = replace(planned.step, target=None, expects=())
+        action = Plan(self._bound_inputs, self._params_of(row)).action(replace(planned, step=step))
+        return action.saves_to_a_folder
+
     def name(self, plan: Plan) -> BatchName:
         bound_inputs = self._bound_inputs
         written_origin = "/".join(bound_inputs.program.address.split("/")[:3])
@@ -112,37 +127,33 @@ class BatchRows:
 
     def scheme(self, fixed: KeyScheme | None) -> KeyScheme:
         """Chooses how to tell rows apart. `fixed` is the first run's choice: under another, all rows would look new."""
-        own = KeyScheme(self._key or tuple(sorted(self.columns)), bool(self._key))
+        own = self.keys.own_scheme(self._key)
         if fixed is None:
             return own
-        if (fixed.keyed or own.keyed) and fixed != own:
-            message = f"This batch was begun with {describe_key(fixed, self._terms)}."
-            raise invalid(self._source, message, f"Go on in the same way, or give a new {self._terms.new_batch}.")
+        if (fixed.keyed or own.keyed) and (fixed.columns, fixed.keyed) != (own.columns, own.keyed):
+            message = f"This batch was begun with {describe_key(fixed, self.terms)}."
+            raise invalid(self._source, message, f"Go on in the same way, or give a new {self.terms.new_batch}.")
         if set(fixed.columns) - self.columns:
             self._read(fixed.columns)
         return fixed
 
     def keyed(self, scheme: KeyScheme) -> list[BatchRow]:
-        """Gives each row its key. Without a key column, equal rows are told apart by their order."""
+        """Gives each row its key, and refuses two rows that have the same one."""
         keyed: dict[str, BatchRow] = {}
-        seen: Counter[str] = Counter()
-        for row in self._rows:
-            values = json.dumps([row.values.get(column, "").strip() for column in scheme.columns])
-            seen[values] += 1
-            key = _digest([values, 1 if scheme.keyed else seen[values]])
-            cells = without_passwords(row.values)
-            label = " | ".join(cells[column] for column in scheme.columns if cells.get(column))
-            label = self._bound_inputs.vault.mask(shorten(label, 200))
-            if key in keyed:
-                message = f'The key "{label}" is also that of {self._source.line_word} {keyed[key].line}.'
-                hint = f"Give {self._terms.key} a column, or several, that no two rows share."
+        for row in self.keys.keyed(self._rows, scheme):
+            if (first := keyed.setdefault(row.key, row)) is not row:
+                message = f'The key "{row.label}" is also that of {self._source.line_word} {first.line}.'
+                hint = f"Give {self.terms.key} a column, or several, that no two rows share."
                 raise invalid(self._source.at(row.line), message, hint)
-            if seen[values] > 1:
-                label += f" (#{seen[values]})"
-            all_values = {**self._bound_inputs.inputs.params, **row.values}
-            content = _digest(sorted((name, text) for name, text in all_values.items() if text))
-            keyed[key] = BatchRow(row.line, key, label, content, cells, self._params_of(row))
         return list(keyed.values())
+
+    def matcher(self, scheme: KeyScheme) -> RowMatcher:
+        return RowMatcher(self.keys, self._rows, scheme)
+
+    def written_in(self, scheme: KeyScheme, entries: Mapping[str, LedgerEntry]) -> list[BatchRow]:
+        """Gives the rows that another batch, with that scheme and those entries, has written or may have."""
+        rows = self.matcher(scheme).matched(self.keys.keyed(self._rows, scheme), entries)
+        return [row for row in rows if row.key in entries and entries[row.key].has_written]
 
     def _read(self, key_columns: tuple[str, ...]) -> None:
         needed = [*self._needed, *(name for name in key_columns if name in self._key or name not in self._params)]
@@ -169,7 +180,3 @@ def batch_name(written: str, days: Mapping[str, object]) -> str:
     now = datetime.datetime.now().astimezone()
     clock = {"hour": f"{now:%Y-%m-%dT%H%z}", "minute": f"{now:%Y-%m-%dT%H:%M%z}"}
     return template.render(written, {**days, **clock})
-
-
-def _digest(data: object) -> str:
-    return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:32]

@@ -1,4 +1,4 @@
-"""Runs a batch: checks it against the ledger, hands its rows to workers, and sums up how they ended."""
+"""Runs a batch: hands its rows to workers, and sums up how they ended."""
 
 from __future__ import annotations
 
@@ -6,22 +6,26 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import AsyncExitStack, closing
+from contextlib import AsyncExitStack
 from dataclasses import replace
 
 from refrain.acting.binding import check_table_path
-from refrain.acting.outputs import as_rows, save
+from refrain.acting.outputs import save
 from refrain.acting.standing import Standing
 from refrain.errors import Code, RefrainError
 from refrain.files import check_destination, state_folder
+from refrain.replayer.batch.flows import identity_of
+from refrain.replayer.batch.keys import BatchRow
 from refrain.replayer.batch.lead_in import LeadIn
-from refrain.replayer.batch.ledger import Ledger, LedgerBatch, LedgerEntry, RowState
+from refrain.replayer.batch.ledger import LedgerEntry, RowState
+from refrain.replayer.batch.resume import resumed
 from refrain.replayer.batch.row import RowRun
-from refrain.replayer.batch.rows import Batch, BatchRow, BatchRows
+from refrain.replayer.batch.rows import Batch, BatchRows
 from refrain.replayer.batch.worker import Worker
+from refrain.replayer.readings import joined, rows_of_outputs
 from refrain.replayer.records.record import Data
 from refrain.replayer.result import OWN_WORDS
-from refrain.replayer.run import Run, alone
+from refrain.replayer.run import Run
 
 _MOST_DOUBTS_IN_A_ROW = 5  # then the batch stops
 _MOST_ROWS_WITH_STEPS = 400  # rows whose steps are kept for the report
@@ -47,23 +51,22 @@ class BatchRun:
             run.bound_inputs.read_secrets()
         self._plan = self._batch_rows.validate(run.preflight)
         self._check_options()
-        self._name = self._batch_rows.name(self._plan)
+        self._batch_rows.refuse_shared_paths()
         self._summaries: dict[str, Data] = {}
+        self._output_rows: dict[str, list[Data]] = {}  # of the rows that have loops
         self._counts: Counter[str] = Counter()
         self._doubts_in_a_row = self._rows_with_steps = 0
 
     async def go(self, *, signals: bool) -> None:
         run = self._run
-        with alone(self._name, f"Another run of {self._name}"), closing(Ledger()) as self._ledger:
-            ledger_batch = self._ledger.find(self._name)
-            self._entries = self._ledger.entries(ledger_batch) if ledger_batch else {}
-            begun = ledger_batch and any(entry.state is not RowState.FAILED for entry in self._entries.values())
-            scheme = self._batch_rows.scheme(ledger_batch.scheme if ledger_batch and begun else None)
-            self._rows = self._batch_rows.keyed(scheme)
-            self._refuse_finished(ledger_batch)
+        with resumed(self._batch_rows, self._batch_rows.name(self._plan), identity_of(run.program)) as self._resumed:
+            self._name, self._rows = self._resumed.name, self._resumed.rows
+            if not run.inputs.dry_run:
+                self._resumed.refuse_repeats()
             subject = [self._name.batch, [row.content for row in self._rows]]
             with run.running(self._plan, signals=signals, rows=self._about(), subject=subject):
-                self._ledger_batch = None if run.inputs.dry_run else self._ledger.begin(self._name, scheme)
+                if not run.inputs.dry_run:
+                    self._resumed.begin()
                 try:
                     await self._work()
                 finally:
@@ -87,20 +90,6 @@ class BatchRun:
             message = f'Each row signs in by its own "{min(names)}", which a profile or --cdp would pass over.'
             raise RefrainError(Code.INVALID_INPUT, message, "Run it without them.")
 
-    def _refuse_finished(self, ledger_batch: LedgerBatch | None) -> None:
-        """Refuses to repeat a finished batch. A file that has only new rows may still be run under its id."""
-        done = len(self._ledger.finished_keys(ledger_batch) & {row.key for row in self._rows}) if ledger_batch else 0
-        if done and not self._run.inputs.dry_run:
-            terms = self._batch.terms
-            fresh = f" To add rows to it, put only those in {terms.holder}." if done < len(self._rows) else ""
-            message = f"Nothing was run: {self._name} is finished, and {done:,} of these rows were done in it."
-            raise RefrainError(
-                Code.INVALID_INPUT, message, f"To do them all again, give a new {terms.new_batch}.{fresh}"
-            )
-
-    def _is_done(self, row: BatchRow) -> bool:
-        return row.key in self._entries and self._entries[row.key].state is RowState.DONE
-
     def _about(self) -> list[str]:
         """Describes the rows to the person who is asked to approve it."""
         rows = self._rows
@@ -110,9 +99,10 @@ class BatchRun:
 
     async def _work(self) -> None:
         run, waiting = self._run, []
+        self._resumed.protect_files(run.resources.saved_files)
         for row in self._rows:
-            entry = self._entries.get(row.key)
-            if entry is None or self._is_waiting(entry):
+            entry = self._resumed.entries.get(row.key)
+            if entry is None or self._is_waiting(row, entry):
                 waiting.append(row)
             else:
                 self._report(row, entry, "done before" if entry.state is RowState.DONE else entry.state)
@@ -129,13 +119,13 @@ class BatchRun:
                 for worker in workers:
                     group.create_task(self._work_through(queue, worker))
 
-    def _is_waiting(self, entry: LedgerEntry) -> bool:
-        """Whether a row that the ledger knows is taken again: to be run, or to be verified."""
-        may_verify = bool(self._run.program.group("verify")) and not self._run.inputs.dry_run
-        return entry.state is RowState.FAILED or (entry.state is RowState.IN_DOUBT and may_verify)
+    def _is_waiting(self, row: BatchRow, entry: LedgerEntry) -> bool:
+        if entry.state is RowState.IN_DOUBT and self._run.program.group("verify") and not self._run.inputs.dry_run:
+            return not self._resumed.change(row, entry)  # <verify> would look for values that were never sent
+        return entry.state is RowState.FAILED
 
     def _row_run(self, row: BatchRow, keep: Callable[[LedgerEntry], Awaitable[None]]) -> RowRun:
-        return RowRun(self._run, self._lead_in, row, self._entries.get(row.key), keep)
+        return RowRun(self._run, self._lead_in, row, self._resumed.entries.get(row.key), keep)
 
     async def _open(self, stack: AsyncExitStack) -> None:
         await stack.enter_async_context(self._run.resources.open(self._plan))
@@ -149,13 +139,12 @@ class BatchRun:
 
     async def _take(self, row: BatchRow, worker: Worker) -> None:
         async def keep(entry: LedgerEntry) -> None:
-            if self._ledger_batch:
-                self._entries[row.key] = replace(entry, id=self._ledger.put(self._ledger_batch, row.key, entry))
+            self._resumed.keep(row, entry)
 
         run, started = self._run, time.monotonic()
         row_run = self._row_run(row, keep)
         await row_run.take(worker)
-        entry = self._entries.get(row.key) if self._ledger_batch else row_run.entry
+        entry = self._resumed.entries.get(row.key)
         status = entry.state if entry else RowState.FAILED
         cut_short = row_run.error and row_run.error.code is Code.INTERRUPTED and status is RowState.FAILED
         shown_status = "rehearsed" if row_run.result.rehearsed else status
@@ -169,12 +158,21 @@ class BatchRun:
 
     def _report(self, row: BatchRow, entry: LedgerEntry | None, status: str) -> Data:
         """Makes the row's summary, counts it, and reports progress."""
+        if entry and status == "done before" and (change := self._resumed.change(row, entry)):
+            status, entry = (
+                "changed",
+                replace(entry, why=self._run.vault.mask(change), outputs={}, files=(), output_rows=None),
+            )
+        if entry and entry.output_rows:
+            self._output_rows[row.key] = entry.output_rows
         summary: Data = {
             "line": row.line,
             "key": row.label,
             "status": str(status),
             "outputs": entry.outputs if entry else {},
         }
+        if entry and entry.files:
+            summary["files"] = list(entry.files)
         if entry and entry.why and status != "not run":
             summary["why"] = entry.why
         if entry and status == RowState.IN_DOUBT:
@@ -211,21 +209,8 @@ class BatchRun:
             "counts": dict(self._counts),
             "rows": summaries,
         }
-        self._run.result.notes += self._ledger_notes()
+        self._run.result.notes += self._resumed.other_doubts()
         self._save_results(summaries)
-
-    def _ledger_notes(self) -> Iterator[str]:
-        """Notes rows that have changed since they were done, and doubts that this run could not settle."""
-        for row in self._rows:
-            if self._is_done(row) and self._entries[row.key].content != row.content:
-                yield f"row {row.line}: it was done with other values, and was not run again."
-        keys, labels = {row.key for row in self._rows}, {row.label for row in self._rows}
-        if gone := sum(entry.state is RowState.IN_DOUBT for key, entry in self._entries.items() if key not in keys):
-            yield f"In doubt, and no longer in {self._batch.terms.holder}: {gone}. See `refrain runs resolve`."
-        for name, entry in self._ledger.doubts():
-            is_sibling = name != self._name and (name.flow, name.site) == (self._name.flow, self._name.site)
-            if is_sibling and entry.label in labels:
-                yield f'"{entry.label}" is still in doubt in {name}, as r{entry.id}.'
 
     def _save_results(self, summaries: list[Data]) -> None:
         run = self._run
@@ -235,7 +220,9 @@ class BatchRun:
             table = [{key: value for key, value in summary.items() if key != "steps"} for summary in summaries]
         else:
             pairs = zip(self._rows, summaries, strict=True)
-            table = run.vault.mask_all([line for row, summary in pairs for line in _result_lines(row, summary)])
+            table = run.vault.mask_all(
+                [line for row, summary in pairs for line in _result_lines(row, summary, self._output_rows.get(row.key))]
+            )
         try:
             save(path, table)
             run.record.batch["results"] = str(path)
@@ -248,8 +235,7 @@ class BatchRun:
         undone = len(self._rows) - counts[RowState.DONE] - counts["done before"] - counts["rehearsed"]
         if undone or (halted and halted.code is Code.FILE_ERROR):
             raise self._failure(undone, halted)
-        if self._ledger_batch:
-            self._ledger.finish(self._ledger_batch)
+        self._resumed.finish()
 
     def _failure(self, undone: int, halted: RefrainError | None) -> RefrainError:
         has_doubts, has_written = self._counts[RowState.IN_DOUBT] > 0, bool(self._run.result.writes)
@@ -261,25 +247,37 @@ class BatchRun:
             error.message += f" The batch stopped early: {halted.message}"
             error.approval, error.flag = halted.approval, halted.flag
         Standing(has_written or has_doubts, has_doubts).stamp(error)
-        error.written |= bool(self._counts["done before"] and self._ledger_batch)  # the batch is partly done
+        error.written |= bool(
+            (self._counts["done before"] or self._counts["changed"]) and not self._run.inputs.dry_run
+        )  # the batch is partly done
         return error
 
     def _hint(self, halted: RefrainError | None) -> str:
         """Says how to carry on with a batch that did not finish."""
         terms = self._batch.terms
         same_batch = f" with {terms.named_batch(self._name.batch)}" if self._name.batch else ""
+        changed = ""
+        if self._counts["changed"]:
+            changed = (
+                f"A changed row is not run again in its batch. Take it out of {terms.holder}, and run it under a new"
+                f" {terms.new_batch} if it is needed. If only its spelling changed, give its <param> a type."
+            )
+            if not any(self._counts[each] for each in (RowState.IN_DOUBT, RowState.FAILED, "not run")):
+                return changed
         if self._counts[RowState.IN_DOUBT]:
             start = (
                 f"Look on the site for the rows in doubt, and say so with `refrain runs resolve`. Then {terms.repeat}"
             )
         else:
             start = terms.repeat.capitalize()
-        return f"{halted.hint if halted else ''} {start}{same_batch}: what is done is skipped.".strip()
+        return f"{halted.hint if halted else ''} {start}{same_batch}: what is done is skipped. {changed}".strip()
 
 
-def _result_lines(row: BatchRow, summary: Data) -> list[Data]:
+def _result_lines(row: BatchRow, summary: Data, output_rows: list[Data] | None) -> list[Data]:
     """Makes a row's line of the result file, or several lines if the row read a table."""
     ending = {"status": summary["status"], "why": " ".join(summary.get("why", "").split())}
-    lines = [row.cells | outputs for outputs in as_rows(summary["outputs"]) or [{}]]
+    if files := summary.get("files"):
+        ending = {"files": "\n".join(files)} | ending
+    lines = [joined(row.cells, each) for each in output_rows or rows_of_outputs(summary["outputs"]) or [{}]]
     # The user's own columns keep their names.
     return [line | {f"row {name}" if name in line else name: text for name, text in ending.items()} for line in lines]

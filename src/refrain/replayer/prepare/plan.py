@@ -21,6 +21,7 @@ from refrain.flow.validate import templates_of
 from refrain.flow.verbs import Trait
 from refrain.replayer.prepare.inputs import BoundInputs, Site
 from refrain.replayer.prepare.program import PlannedStep
+from refrain.replayer.readings import Turn
 from refrain.targeting.bound import BoundTarget
 
 
@@ -29,6 +30,7 @@ class Plan:
         self.program, self.inputs = bound_inputs.program, bound_inputs.inputs
         self.texts = {**bound_inputs.inputs.params, **(row or {})}
         self.values = bound_inputs.values(self.texts)
+        self.turns: tuple[Turn, ...] = ()  # of the loops that the run is in
         self._secrets = bound_inputs.vault.secrets
         self._defaults = {param.name for param in self.program.flow.params} - self.texts.keys()
         opening = self.program.opening
@@ -93,7 +95,7 @@ class Plan:
                 if not planned.inside("if", "else", "while"):  # its condition may be there to keep such a value out
                     raise self.program.located(error, planned) from None
             yield planned, action
-            made = made or step.verb == "download" or "save" in step.options
+            made = made or bool(step.saves_to)
 
     def secret_origins(self) -> dict[str, set[str]]:
         """Where each secret may be typed. One that is left out belongs to the application it is first typed in."""

@@ -93,6 +93,10 @@ class Program:
         names = {name for text in step.values for name in template.names(text)} if step.has(Trait.TYPES) else set()
         return any(secret.name in names for secret in self.flow.secrets)
 
+    def uploads_again(self, path: str) -> bool:
+        """Whether a step uploads that path. Then the file is only on its way, and the next one may replace it."""
+        return any(each.step.verb == "upload" and path in each.step.values for each in self.steps)
+
     def _sent(self) -> Iterator[Sent]:
         return (sent for each in self.steps if (seen := evidence_of(self.flow, each.step)) for sent in seen.sent)
 

@@ -45,9 +45,10 @@ class RunRecord:
             self._result.rehearsed = "nothing, as no write was found"
         data = self._data()
         if inputs.outputs and not (inputs.dry_run or self.batch):
-            from refrain.acting.outputs import save_outputs
+            from refrain.acting.outputs import save
 
-            save_outputs(inputs.outputs, data["outputs"])
+            is_json = inputs.outputs.suffix.lower() == ".json"
+            save(inputs.outputs, data["outputs"] if is_json else self._result.output_rows(self._vault))
         self._keep(data, "rehearsed" if inputs.dry_run else "done", None)
         return data
 

@@ -11,6 +11,7 @@ from refrain.replayer.records.history import Record
 
 _MARKS = {
     "failed": "failure",
+    "changed": "failure",
     "in doubt": "error",
     "skipped": "skipped",
     "not run": "skipped",

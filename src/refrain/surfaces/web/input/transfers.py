@@ -12,6 +12,7 @@ from playwright.async_api import Error, FileChooser
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.files import replacing
 from refrain.flow.template import file_name
+from refrain.surfaces import file_kinds
 from refrain.surfaces.protocol import NotActionable, Receipt
 from refrain.surfaces.web.input import pointer
 from refrain.surfaces.web.input.delivery import Delivery
@@ -19,7 +20,6 @@ from refrain.surfaces.web.launch import first_line
 from refrain.surfaces.web.tab import DialogOpened, PageGone
 from refrain.surfaces.web.tabs import Tabs
 
-_NEVER_HTML = (".csv", ".tsv", ".pdf", ".zip", ".xlsx", ".docx", ".json", ".png", ".jpg")
 _DOWNLOAD_TIMEOUT = 3600  # seconds, once it has begun
 
 
@@ -63,23 +63,19 @@ async def download(delivery: Delivery) -> Receipt:
         await tabs.pause()
     started, path = tabs.downloads[0], Path(gesture.values[0])
     if path.is_dir() or gesture.values[0].endswith(("/", "\\")):
-        path /= file_name(started.suggested_filename)
+        path = gesture.free_path(path / file_name(started.suggested_filename))
     try:
         with replacing(path) as scratch:
             await asyncio.wait_for(started.save_as(scratch), _DOWNLOAD_TIMEOUT)
-            if path.suffix.lower() in _NEVER_HTML and _is_html(scratch):
-                raise _failed(f"The site sent a web page, not a {path.suffix} file.", "Its sign-in may have expired.")
+            if objection := file_kinds.objection(scratch, path.suffix, recorded_a_file=gesture.recorded_a_file):
+                hint = "No file was written. The sign-in may have expired; or the path has the wrong ending."
+                raise _failed(objection, hint)
     except (Error, TimeoutError) as error:
         cause = first_line(error) if isinstance(error, Error) else "it took over an hour"
         raise _failed(f"The download did not finish: {cause}.", "No file was written.") from None
     with suppress(Error):
         await started.delete()
     return Receipt(value=str(path))
-
-
-def _is_html(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(200).lstrip().lower().startswith((b"<!doctype html", b"<html"))
 
 
 def _check_time(tabs: Tabs, message: str, hint: str) -> None:

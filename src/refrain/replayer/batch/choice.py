@@ -1,0 +1,76 @@
+"""Chooses which of the ledger's batches a run goes on with, or names a new one."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from refrain.errors import RefrainError
+from refrain.replayer.batch.flows import Comparison, Relation, compare, identity_of
+from refrain.replayer.batch.keys import RowKeys
+from refrain.replayer.batch.ledger import BatchName, FlowIdentity, Ledger, LedgerBatch
+from refrain.replayer.batch.values import ParamTypes, respelt
+from refrain.replayer.prepare.program import Program
+from refrain.replayer.records import history
+
+
+@dataclass(frozen=True)
+class BatchChoice:
+    name: BatchName
+    batch: LedgerBatch | None  # None if it is new
+    rivals: tuple[tuple[LedgerBatch, str], ...]  # those of flows that may be this one, each with what that flow is
+
+
+def choose(ledger: Ledger, name: BatchName, flow: FlowIdentity, keys: RowKeys) -> BatchChoice:
+    """`name` has no variant yet. Batches of one name differ in their flow, or in the values of --set."""
+    namesakes, shared = ledger.named(name), keys.shared()
+    compared = [(each, _compare(ledger, each, flow)) for each in namesakes if _agree(each.shared, shared, keys.types)]
+    rivals = tuple((each, found.why) for each, found in compared if found.relation is Relation.UNKNOWN)
+    same = [each for each, found in compared if found.relation is Relation.SAME]
+    # Of two flows that have been made alike, each keeps its own batch.
+    if batch := max(same, key=lambda each: bool(each.flow and set(each.flow.paths) & set(flow.paths)), default=None):
+        return BatchChoice(batch.name, batch, rivals)
+    given = ", ".join(
+        f"{key} = {text}"
+        for key, text in sorted(shared.items())
+        if text is not None and text != _default(key, keys.types)
+    )
+    variants = itertools.chain([given], (f"{given} (#{count})".strip() for count in itertools.count(2)))
+    taken = {each.name.variant for each in namesakes}
+    return BatchChoice(replace(name, variant=next(each for each in variants if each not in taken)), None, rivals)
+
+
+def _compare(ledger: Ledger, batch: LedgerBatch, flow: FlowIdentity) -> Comparison:
+    known = batch.flow or _flow_of_last_run(ledger, batch)
+    found = compare(known, flow) if known else Comparison(Relation.SAME)
+    # In format 1 all flows of a name shared one batch, so some of its rows may be this flow's.
+    is_open = found.relation is Relation.OTHER and batch.shared is None
+    return replace(found, relation=Relation.UNKNOWN) if is_open else found
+
+
+def _flow_of_last_run(ledger: Ledger, batch: LedgerBatch) -> FlowIdentity | None:
+    """A batch of format 1 does not say which flow ran it, but the record of its run may."""
+    with suppress(RefrainError, OSError):
+        if run := ledger.last_run(batch):
+            path = Path(history.find(run)["path"])
+            return identity_of(Program(path, path.parent))
+    return None
+
+
+def _agree(known: Mapping[str, str | None] | None, own: Mapping[str, str | None], types: ParamTypes) -> bool:
+    """Whether no value of --set differs. A parameter that a repair added, or that became a column, is no difference."""
+    if known is None:
+        return True
+    for name in (known.keys() | own.keys()) & types.declared.keys():
+        was, now = (values.get(name, _default(name, types)) for values in (known, own))
+        if was is not None and now is not None and types.identity(name, was) != now and not respelt(was, now):
+            return False
+    return True
+
+
+def _default(name: str, types: ParamTypes) -> str | None:
+    default = types.default(name)
+    return None if default is None else types.identity(name, default)

@@ -1,0 +1,102 @@
+"""Brings a batch's rows together with the ledger: which batch they go on with, and what each has done so far."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+
+from refrain.errors import Code, RefrainError
+from refrain.replayer.batch.choice import BatchChoice, choose
+from refrain.replayer.batch.keys import BatchRow
+from refrain.replayer.batch.ledger import BatchName, FlowIdentity, Ledger, LedgerBatch, LedgerEntry, RowState
+from refrain.replayer.batch.rows import BatchRows
+from refrain.replayer.row_files.model import listed
+from refrain.replayer.run import alone
+from refrain.replayer.saved_files import SavedFiles
+
+
+@contextmanager
+def resumed(batch_rows: BatchRows, name: BatchName, flow: FlowIdentity) -> Iterator[ResumedBatch]:
+    """Chooses the ledger's batch, and keeps other runs out of it meanwhile."""
+    with closing(Ledger()) as ledger:
+        name = choose(ledger, name, flow, batch_rows.keys).name
+        with alone(name, f"Another run of {name}"):
+            choice = choose(ledger, name, flow, batch_rows.keys)
+            if choice.name != name:
+                raise RefrainError(Code.IN_USE, f"Another run has just begun {name}.", "Run it again.")
+            yield ResumedBatch(ledger, choice, batch_rows, flow)
+
+
+class ResumedBatch:
+    """It writes nothing to the ledger until `begin`, which a dry run leaves out."""
+
+    def __init__(self, ledger: Ledger, choice: BatchChoice, batch_rows: BatchRows, flow: FlowIdentity) -> None:
+        self._ledger, self._choice, self._batch_rows, self._terms = ledger, choice, batch_rows, batch_rows.terms
+        self.name, self.flow, known = choice.name, flow, choice.batch
+        self.entries = ledger.entries(known) if known else {}
+        has_written = any(entry.has_written for entry in self.entries.values())
+        self.scheme = batch_rows.scheme(known.scheme if known and has_written else None)
+        if known:  # Temporal may know rows of the batch by such keys
+            self.scheme = replace(self.scheme, by_value=known.scheme.by_value)
+        self._matcher = batch_rows.matcher(self.scheme)
+        self.rows = self._matcher.matched(batch_rows.keyed(self.scheme), self.entries)
+        self._begun: LedgerBatch | None = None
+
+    def refuse_repeats(self) -> None:
+        self._refuse_rivals()
+        self._refuse_finished()
+
+    def begin(self) -> None:
+        known, own = self._choice.batch, self._batch_rows.keys.shared()
+        shared = own if known is None else None if known.shared is None else known.shared | own
+        self._begun = self._ledger.begin(self.name, self.scheme, self.flow, shared)
+
+    def keep(self, row: BatchRow, entry: LedgerEntry) -> None:
+        """The entry is on disk when this returns."""
+        number = self._ledger.put(self._begun, row.key, entry) if self._begun else 0
+        self.entries[row.key] = replace(entry, id=number)
+
+    def finish(self) -> None:
+        if self._begun:
+            self._ledger.finish(self._begun)
+
+    def change(self, row: BatchRow, entry: LedgerEntry) -> str:
+        """Says how the row differs from what the entry was run with. It is empty if they are the same."""
+        return self._matcher.change(row, entry)
+
+    def protect_files(self, files: SavedFiles) -> None:
+        saved = ((path, key) for key, entry in self.entries.items() for path in entry.files)
+        files.remember(saved, self._ledger.files_of_other_batches(self.name))
+
+    def other_doubts(self) -> Iterator[str]:
+        """Tells of the doubts that this run could not settle."""
+        keys, labels = {row.key for row in self.rows}, {row.label for row in self.rows}
+        if gone := sum(entry.state is RowState.IN_DOUBT for key, entry in self.entries.items() if key not in keys):
+            yield f"In doubt, and no longer in {self._terms.holder}: {gone}. See `refrain runs resolve`."
+        for name, entry in self._ledger.doubts():
+            is_sibling = name != self.name and (name.flow, name.site) == (self.name.flow, self.name.site)
+            if is_sibling and entry.label in labels:
+                yield f'"{entry.label}" is still in doubt in {name}, as r{entry.id}.'
+
+    def _refuse_rivals(self) -> None:
+        """Refuses rows that a flow has run which may be this one: to do them or to skip them would be a guess."""
+        own = {row.line for row in self.rows if row.key in self.entries and self.entries[row.key].has_written}
+        for batch, flow in self._choice.rivals:
+            written = self._batch_rows.written_in(batch.scheme, self._ledger.entries(batch))
+            if lines := [str(row.line) for row in written if row.line not in own]:
+                rows = f"row {lines[0]} was" if len(lines) == 1 else f"rows {listed(lines)} were"
+                hint = (
+                    f"If this flow does another job, change its name or give a new {self._terms.new_batch}. If it is"
+                    f" that one repaired, put it in that one's place, or take those rows out of {self._terms.holder}."
+                )
+                raise RefrainError(Code.INVALID_INPUT, f"Nothing was run: {rows} run by {flow}.", hint)
+
+    def _refuse_finished(self) -> None:
+        """Refuses to repeat a finished batch. A file that has only new rows may still be run under its id."""
+        known, terms = self._choice.batch, self._terms
+        if done := len(self._ledger.finished_keys(known) & {row.key for row in self.rows}) if known else 0:
+            fresh = f" To add rows to it, put only those in {terms.holder}." if done < len(self.rows) else ""
+            message = f"Nothing was run: {self.name} is finished, and {done:,} of these rows were done in it."
+            hint = f"To do them all again, give a new {terms.new_batch}.{fresh}"
+            raise RefrainError(Code.INVALID_INPUT, message, hint)

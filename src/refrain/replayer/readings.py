@@ -1,0 +1,98 @@
+"""Lays out what a run has read as the rows of one table, in which what a loop read in one turn stays together."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import Any
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Turn:
+    """One turn of a loop."""
+
+    number: int
+    item: object = None  # of a <for-each>
+
+
+@dataclass(frozen=True)
+class Reading:
+    name: str
+    value: Any
+    turns: tuple[Turn, ...]  # outermost first
+
+
+@dataclass
+class _Level:
+    """What was read in one turn, or outside all loops."""
+
+    values: dict[str, Any] = field(default_factory=dict)
+    inner: dict[Turn, _Level] = field(default_factory=dict)
+
+
+def rows_of(readings: Iterable[Reading]) -> list[Row]:
+    """A loop over a table's rows adds columns to them. Any other loop adds a row for each turn that read something."""
+    top = _Level()
+    for reading in readings:
+        level = top
+        for turn in reading.turns:
+            level = level.inner.setdefault(turn, _Level())
+        level.values[reading.name] = reading.value
+    return _rows(top)
+
+
+def rows_of_outputs(outputs: Mapping[str, Any]) -> list[Row]:
+    """For outputs with no record of their turns. The lists of a loop are put side by side."""
+    lists = {name: value for name, value in outputs.items() if isinstance(value, list) and not _is_table(value)}
+    beside = [dict(zip(lists, cells, strict=True)) for cells in zip_longest(*lists.values(), fillvalue="")]
+    others = {name: value for name, value in outputs.items() if name not in lists}
+    return _rows(_Level(others, {Turn(0): _Level(each) for each in beside}))
+
+
+def joined(left: Mapping[str, Any], right: Mapping[str, Any]) -> Row:
+    """Puts two rows side by side. A column whose name is taken gets a number."""
+    row = dict(left)
+    for name, value in right.items():
+        names = (f"{name} {count}" for count in range(2, len(left) + len(right) + 2))
+        row[next(each for each in names if each not in row and each not in right) if name in row else name] = value
+    return row
+
+
+def _rows(level: _Level) -> list[Row]:
+    texts = {name: _cell(value) for name, value in level.values.items() if not isinstance(value, list)}
+    lists = {name: value for name, value in level.values.items() if isinstance(value, list)}
+    by_item: dict[int, list[_Level]] = {}
+    for turn, inner in level.inner.items():
+        by_item.setdefault(id(turn.item), []).append(inner)
+    rows: list[Row] = []
+    on_items: set[int] = set()
+    for name, items in lists.items():
+        for item in items:
+            own = {key: _cell(cell) for key, cell in item.items()} if isinstance(item, dict) else {name: _cell(item)}
+            inners = by_item.get(id(item), []) if isinstance(item, dict) else []
+            on_items.update(map(id, inners))
+            rows += _extended(own, [_rows(each) for each in inners])
+    rows += [row for inner in level.inner.values() if id(inner) not in on_items for row in _rows(inner)]
+    return [joined(texts, row) for row in rows] if rows else [texts] if texts else []
+
+
+def _extended(row: Row, loops: list[list[Row]]) -> list[Row]:
+    """A table's row, with what each loop over that table read for it."""
+    for [single] in (each for each in loops if len(each) == 1):
+        row = joined(row, single)
+    return [joined(row, more) for each in loops if len(each) > 1 for more in each] or [row]
+
+
+def _is_table(value: list[Any]) -> bool:
+    return all(isinstance(row, dict) for row in value)
+
+
+def _cell(value: Any) -> Any:
+    """A tool may answer with nested data, which stays JSON."""
+    if isinstance(value, dict | list):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return "" if value is None else value
