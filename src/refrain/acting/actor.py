@@ -37,6 +37,7 @@ class Actor:
         self._steps = StepRunner(self.finder, runtime.gate, self.observer, runtime.vault, mode)
         self._reader = Reader(self.finder, self._steps, runtime.vault, mode)
         self._waiter = Waiter(self.finder, mode)
+        self._strict_waiter = Waiter(self.finder, replace(mode, healing=False))
 
     async def take(self, action: Action) -> StepResult:
         """Raises nothing, so that the caller can record a step that failed. It must then call `raise_if_failed`."""
@@ -66,7 +67,7 @@ class Actor:
         match action.verb:
             case "get":
                 self._runtime.fence.check_place(self.surface.url)
-                return await self._reader.get(action)
+                return await self._get(action)
             case "call":
                 return await call_tool(self._runtime.tools, self._gate, action)
             case "upload":
@@ -76,6 +77,25 @@ class Actor:
         except Exception as fault:  # `run` reports a step's own failures, so this one came while it judged one
             unknown = (Write(str(action), WriteStatus.IN_DOUBT),)
             return StepResult(delivered=Delivered.UNKNOWN, writes=unknown, failure=as_failure(fault))
+
+    async def _get(self, action: Action) -> StepResult:
+        """Its expectations come first, so that nothing is saved from a wrong page, unless they are about turning it."""
+        if not action.partner and (checked := await self._expect(action)).skipped:
+            return checked
+        result = await self._reader.get(action)
+        if action.partner and not (result.failure or result.skipped or result.rehearsed):
+            try:
+                await self._expect(action)
+            except RefrainError as unmet:
+                return replace(result, failure=unmet)
+        return result
+
+    async def _expect(self, action: Action) -> StepResult:
+        """Waits for the expectations inside a step that only looks. They are never healed."""
+        for check in action.checks:
+            if (result := await self._strict_waiter.wait(replace(action, checks=(check,)))).skipped:
+                return result
+        return StepResult()
 
     def _finish(self, action: Action, result: StepResult) -> StepResult:
         """Adds what any kind of step may have met: late writes, and what the fence did meanwhile."""

@@ -39,6 +39,10 @@ def bind(step: Step, scope: Scope) -> Action:
     if "save" in step.options:
         options["save"] = _path(step.options["save"], scope)
         check_table_path(options["save"])
+    if "pixels" in options:
+        options.setdefault("direction", "down")
+    if step.verb == "call" and step.timeout:
+        options["timeout"] = step.timeout
     kind = step.spec.value.kind if step.spec.value else Kind.TEXT
     values = tuple(_value(kind, text, scope) for text in step.values)
     if step.verb == "open" and not values:

@@ -69,7 +69,7 @@ def skills(command: Command) -> render.Reply:
     as_json, name = command.flag("json"), command.text("name")
     match command.text("action") or "list":
         case "list":
-            known = {each: skills.description_of(each) for each in skills.skills()}
+            known = {each: skills.description_of(each) for each in ([name] if name else skills.skills())}
             lines = [f"{each}: {text}" for each, text in known.items()]
             return render.success({"skills": known}, lambda _: (lines, []), as_json=as_json)
         case "get":

@@ -2,26 +2,50 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from refrain.cli.parsing import Parser
+from refrain.flow.combinations import Only
 from refrain.flow.verbs import Option
-from refrain.session.commands import ALLOW, BROWSER, BROWSER_COMMANDS, EVERYWHERE, FORCE, CommandSpec
+from refrain.session.commands import ALLOW, BROWSER, BROWSER_COMMANDS, FORCE, FORCE_OUT, SESSION, TIMEOUT, CommandSpec
 
 MOST_WORKERS = 16
 _VALUES = (
     Option("set", "A parameter's value.", "NAME=VALUE", many=True),
     Option("base-url", "Run against this site in place of the recorded one.", "URL"),
 )
-BATCH = (
-    Option("rows", "Run once for each row of a CSV, TSV, xlsx, JSON or JSON Lines file.", "FILE"),
+
+
+def _only_with(condition: str, *options: Option) -> tuple[Option, ...]:
+    return tuple(replace(option, only=replace(option.only, given=condition)) for option in options)
+
+
+# These hold a password, or name something that only this machine has.
+_NOT_SENT = ("cdp", "headed", "profile", "proxy", "http-credentials", "dry-run", "pictures")
+_NOT_HANDED_OVER = ("rows", "dry-run", "max-time", "on-failure", "webhook")
+# Only a session has a use for --headed beside --cdp: it then records what a person does.
+_BROWSER = tuple(
+    replace(option, only=Only(without=("cdp",), unless="hand-over")) if option.name == "headed" else option
+    for option in BROWSER
+)
+_FOR_ROWS = (
     Option("key", "The column that tells rows apart. Default: all of their values.", "COLUMN", many=True),
     Option("batch", "The batch's id. A finished batch runs again only under a new one.", "ID"),
     Option("workers", f"How many rows run at once, up to {MOST_WORKERS}. Default: 1, or 16 with --temporal.", "N"),
-    Option("temporal", "Have the workers of this Temporal server take the rows.", "HOST:PORT"),
+    Option(
+        "temporal", "Have the workers of this Temporal server take the rows.", "HOST:PORT", only=Only(without=_NOT_SENT)
+    ),
+)
+BATCH = (
+    Option("rows", "Run once for each row of a CSV, TSV, xlsx, JSON or JSON Lines file.", "FILE"),
+    *_only_with("rows", *_FOR_ROWS),
 )
 SCHEDULED = (
     *_VALUES,
     *BATCH,
-    Option("outputs", "Write the outputs, or a batch's results, to a .json or .csv file.", "FILE"),
+    Option(
+        "outputs", "Write the outputs, or a batch's results, to a .json or .csv file. A dry run writes none.", "FILE"
+    ),
     Option("strict", "Do not heal: stop at any target or expectation that has changed."),
     Option("pictures", "Keep pictures of every step for the report."),
     Option("max-steps", "Stop a run, or a row, after this many steps.", "N"),
@@ -33,26 +57,37 @@ SCHEDULED = (
 )
 _REPLAY = (
     *SCHEDULED,
-    *(option for option in BROWSER if option not in SCHEDULED),
+    *(option for option in _BROWSER if option not in SCHEDULED),
     Option("dry-run", "Sign in, go up to the first write, and find its target without acting."),
     Option("require-promoted", "Refuse a draft."),
     Option("exclusive", "Refuse to start while another such run of this file is going."),
-    Option("quiet", "Print nothing if it works.", short="q"),
-    Option("hand-over", "Run in a session, which stays open at a step that stops, for repair."),
+    Option("quiet", "Print nothing if it works, except what --json asks for.", short="q"),
+    Option(
+        "hand-over",
+        "Run in a session, which stays open at a step that stops, for repair.",
+        only=Only(without=_NOT_HANDED_OVER, hint="Repair the flow with a plain replay of one row."),
+    ),
+    *_only_with("hand-over", SESSION),
+    TIMEOUT,
 )
-_HEAL = (Option("out", "Write the healed flow here, and leave the one that ran as it is.", "FILE"), FORCE)
+_HEAL = (Option("out", "Write the healed flow here, and leave the one that ran as it is.", "FILE"), FORCE_OUT)
 _PROMOTE = (
     *_VALUES,
     Option("live", "Rehearse by really running it."),
     Option("yes", "Approve its irreversible steps without being asked."),
     Option("out", "Where the copy goes. Default: recordings/promoted/NAME.xml.", "FILE"),
     FORCE,
-    *BROWSER,
+    *_BROWSER,
+    TIMEOUT,
 )
 _RUNS = (
-    Option("all", "List every run, not only the last 20."),
-    Option("done", "With `resolve`: the rows' job did happen."),
-    Option("not-done", "With `resolve`: nothing of it is on the site, so the next run does them."),
+    Option("all", "List every run, not only the last 20.", only=Only(without=("resolve=resolve",))),
+    Option("done", "With `resolve`: the rows' job did happen.", only=Only("resolve=resolve")),
+    Option(
+        "not-done",
+        "With `resolve`: nothing of it is on the site, so the next run does them.",
+        only=Only("resolve=resolve"),
+    ),
 )
 _REPORT = (
     Option("out", "Write it here. A name that ends in .xml gives JUnit XML.", "FILE"),
@@ -64,22 +99,26 @@ _IMPORT = (
     Option("set", "A recorded value that becomes a parameter.", "NAME=VALUE", many=True),
     Option("secret", "A recorded value that becomes a secret: that of $REFRAIN_SECRET_<NAME>.", "NAME", many=True),
     Option("learn", "Really do the job once, so that the flow gets evidence and expectations."),
-    ALLOW,
-    *(option for option in BROWSER if option.name in ("headed", "profile")),
+    *_only_with("learn", ALLOW, *(option for option in BROWSER if option.name in ("headed", "profile")), TIMEOUT),
 )
 _EXPORT = (
     Option("to", "playwright, for a script, or pytest. Default: playwright.", "FORM"),
     Option("out", "Write it here, and do not print it.", "FILE"),
-    FORCE,
+    FORCE_OUT,
 )
 _DO = (
     Option("url", "The page to start on.", "URL"),
     Option("app", "The desktop program to start, in place of a page.", "COMMAND"),
-    Option("virtual", "With --app: on a private desktop."),
-    *(option for option in BROWSER_COMMANDS["open"].options if option.name not in ("goal", "watch", ALLOW.name)),
+    Option("virtual", "With --app: on a private desktop.", only=Only("app")),
+    *(
+        _only_with("url", option)[0] if option in BROWSER else option
+        for option in BROWSER_COMMANDS["open"].options
+        if option.name not in ("goal", "watch", ALLOW.name)
+    ),
     Option("max-steps", "Stop after this many replies of the model. Default: 40.", "N"),
     Option("max-time", "Stop after this long. Default: 10m.", "TIME"),
     Option("max-tokens", "Stop once the model has used this many tokens. Default: 500000.", "N"),
+    TIMEOUT,
 )
 _MCP = (
     Option("folder", "Where drafts go, and the only files that the client can name. Default: this one.", "FOLDER"),
@@ -91,6 +130,7 @@ _SERVE = (
     Option("host", "The address to listen on. Default: 127.0.0.1.", "ADDRESS"),
     Option("allow-host", "Another name that callers know the service by.", "NAME", many=True),
     Option("workers", f"How many runs go at once, up to {MOST_WORKERS}. Default: 1.", "N"),
+    TIMEOUT,
 )
 _WORKER = (
     Option("temporal", "The Temporal server.", "HOST:PORT"),
@@ -100,8 +140,13 @@ _WORKER = (
     ),
 )
 _SKILLS = (
-    Option("to", "With `install`: the agent's folder of skills. Default: .agents/skills.", "FOLDER"),
-    Option("force", "With `install`: replace a skill that differs."),
+    Option(
+        "to",
+        "With `install`: the agent's folder of skills. Default: .agents/skills.",
+        "FOLDER",
+        only=Only("action=install"),
+    ),
+    Option("force", "With `install`: replace a skill that differs.", only=Only("action=install")),
 )
 COMMANDS = {
     spec.name: spec
@@ -118,14 +163,14 @@ COMMANDS = {
             "[ID]",
             "Approve a held step or run, once, at a terminal; or list those that wait.",
             "approve 5f0c2a91be37",
-            (Option("decline", "Turn it down."),),
+            (Option("decline", "Turn it down.", only=Only("id")),),
         ),
         CommandSpec(
             "schedule",
             "FILE WHEN",
             "Print a crontab line that runs a flow.",
             'schedule recordings/promoted/refund.xml "0 7 * * 1-5" --rows today.csv',
-            (Option("systemd", "Print a systemd service and timer instead."), *SCHEDULED),
+            (Option("systemd", "Print a systemd service and timer instead."), *SCHEDULED, TIMEOUT),
         ),
         CommandSpec(
             "runs",
@@ -168,6 +213,4 @@ COMMANDS = {
         CommandSpec("demo", "", "Record a job on a small bundled site, and replay it.", "demo"),
     )
 }
-PARSER = Parser(
-    "refrain", "Do a job once; get a short XML file that does it again with no model.", COMMANDS, EVERYWHERE
-)
+PARSER = Parser("refrain", "Do a job once; get a short XML file that does it again with no model.", COMMANDS)

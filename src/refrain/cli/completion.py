@@ -9,7 +9,7 @@ from refrain.cli import render
 from refrain.cli.commands import COMMANDS
 from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.integrations.command_calls import SURFACES, arguments_of
-from refrain.session.commands import EVERYWHERE, Command, CommandSpec
+from refrain.session.commands import Command, CommandSpec
 
 _PROGRAMS: dict[str, Mapping[str, CommandSpec]] = {"refrain": COMMANDS, **SURFACES}
 # The choices for the first argument of commands that are no verb. A verb's come from its spec.
@@ -36,7 +36,7 @@ _refrain_complete() {
 CASES
   esac
   word=${COMP_WORDS[COMP_CWORD]}
-  case $word in -*) words="$options COMMON --help" ;; *) [ -z "$first$skip" ] || words= ;; esac
+  case $word in -*) words="$options --help" ;; *) [ -z "$first$skip" ] || words= ;; esac
   COMPREPLY=($(compgen -W "$words" -- "$word"))
 }
 complete -o default -F _refrain_complete PROGRAMS"""
@@ -70,10 +70,9 @@ def _bash() -> str:
     for program, specs in _PROGRAMS.items():
         cases.append(f'    {program}:) words="{" ".join(specs)}" ;;')
         for spec in specs.values():
-            options = " ".join(f"--{option.name}" for option in spec.options)
+            options = " ".join(f"--{option.name}" for option in spec.all_options)
             cases.append(f'    {program}:{spec.name}) words="{_first_words(spec)}" options="{options}" ;;')
     text = _BASH.replace("SUBCOMMANDS", " | ".join(f"refrain::{surface}" for surface in SURFACES))
-    text = text.replace("COMMON", " ".join(f"--{option.name}" for option in EVERYWHERE))
     return text.replace("PROGRAMS", " ".join(_PROGRAMS)).replace("CASES", "\n".join(cases))
 
 
@@ -84,6 +83,6 @@ def _fish(program: str) -> list[str]:
         lines.append(["-f", "-n", "__fish_use_subcommand", "-a", spec.name, "-d", spec.summary])
         if words := _first_words(spec):
             lines.append(["-f", *after, "-a", words])
-        for option in (*spec.options, *EVERYWHERE):
+        for option in spec.all_options:
             lines.append([*after, "-l", option.name, *(["-r"] if option.value else []), "-d", option.help])
     return [shlex.join(["complete", "-c", program, *line]) for line in lines]

@@ -38,7 +38,6 @@ HANDLERS = {
     "doctor": ("doctor", "doctor"),
     "demo": ("demo.tour", "tour"),
 }
-_NOT_HANDED_OVER = ("rows", "key", "batch", "workers", "temporal", "dry_run", "max_time", "on_failure", "webhook")
 
 
 def main(argv: list[str]) -> tuple[int, bytes, bytes]:
@@ -63,7 +62,9 @@ def answer(argv: list[str], folder: Path, environment: Mapping[str, str]) -> ren
 
 def _run(command: Command, argv: list[str]) -> render.Reply:
     if command.flag("hand_over"):
-        return _hand_over(command, argv)
+        from refrain.cli.session_commands import hand_over
+
+        return hand_over(argv)
     if command.name not in HANDLERS:  # `browser` and `desktop` are answered in `entry`, if they come first
         message = f"Options go after `refrain {command.name}`."
         raise RefrainError(Code.INVALID_INPUT, message, f"As in `refrain {command.name} status --json`.")
@@ -74,12 +75,3 @@ def handler_of(name: str) -> Callable[[Command], render.Reply]:
     module, function = HANDLERS[name]
     handler: Callable[[Command], render.Reply] = getattr(import_module(f"refrain.cli.{module}"), function)
     return handler
-
-
-def _hand_over(command: Command, argv: list[str]) -> render.Reply:
-    from refrain.cli.session_commands import hand_over
-
-    if clash := next(filter(command.flag, _NOT_HANDED_OVER), ""):
-        message = f"--hand-over does not go with --{clash.replace('_', '-')}."
-        raise RefrainError(Code.INVALID_INPUT, message, "Repair the flow with a plain replay of one row.")
-    return hand_over(argv)

@@ -6,7 +6,7 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from refrain.cli.commands import BATCH, MOST_WORKERS
+from refrain.cli.commands import MOST_WORKERS
 from refrain.durations import seconds
 from refrain.errors import Code, RefrainError
 from refrain.replayer.prepare.inputs import Inputs
@@ -42,8 +42,6 @@ def inputs_of(command: Command) -> Inputs:
 
 def batch_of(command: Command) -> Batch | None:
     if not (rows := command.path("rows")):
-        if stray := next((option for option in BATCH if command.texts(option.name)), None):
-            raise RefrainError(Code.INVALID_INPUT, f"--{stray.name} needs a file of rows.", "Add --rows FILE.")
         return None
     from refrain.replayer.batch.rows import Batch
 

@@ -11,7 +11,7 @@ import click
 from refrain import __version__
 from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.flow.verbs import Option, Trait
-from refrain.session.commands import Command, CommandSpec
+from refrain.session.commands import SHARED, Command, CommandSpec
 
 _SHIELD = "\0"  # put before a word to keep click from taking it for an option; no argument can hold one
 
@@ -21,10 +21,8 @@ class Help(Exception):
 
 
 class Parser:
-    def __init__(
-        self, program: str, summary: str, specs: Mapping[str, CommandSpec], common: tuple[Option, ...]
-    ) -> None:
-        self._program, self._summary, self._specs, self._common = program, summary, specs, common
+    def __init__(self, program: str, summary: str, specs: Mapping[str, CommandSpec]) -> None:
+        self._program, self._summary, self._specs = program, summary, specs
 
     def parse(self, argv: list[str], folder: Path, environment: Mapping[str, str]) -> Command:
         spec, rest = self._find_spec(argv)
@@ -42,12 +40,13 @@ class Parser:
             hint = f"Quote text that has spaces. {self._usage(spec)}"
             raise RefrainError(Code.INVALID_INPUT, "There are too many arguments.", hint)
         given = {name: _unshielded(value) for name, value in context.params.items()}
+        spec.check(given)
         surface = "desktop" if self._program == "desktop" else "browser"
         return Command(spec.name, given, folder, environment, surface)
 
     def _find_spec(self, argv: list[str]) -> tuple[CommandSpec, list[str]]:
-        """Gives the command's spec and the other words. The common options may also stand before the command."""
-        takes = {f"--{option.name}": bool(option.value) for option in self._common}
+        """Gives the command's spec and the other words. The shared options may also stand before the command."""
+        takes = {f"--{option.name}": bool(option.value) for option in SHARED}
         at = 0
         while at < len(argv) and (name := argv[at].partition("=")[0]) in takes:
             at += 2 if takes[name] and name == argv[at] else 1
@@ -73,7 +72,7 @@ class Parser:
             )
             for word in spec.arguments.split()
         ]
-        options = map(_option, (*spec.options, *self._common))
+        options = map(_option, spec.all_options)
         epilog = f"\b\nExample:\n  {self._program} {spec.example}"
         return click.Command(
             spec.name, params=[*arguments, *options], help=spec.summary, epilog=epilog, add_help_option=False
@@ -96,6 +95,9 @@ class Parser:
         return f"Usage: {self._program} {spec.name} {spec.arguments}".strip()
 
     def _usage_error(self, spec: CommandSpec, error: click.UsageError) -> RefrainError:
+        if isinstance(error, click.NoSuchOption) and error.option_name in (f"--{each.name}" for each in SHARED):
+            message = f"`{self._program} {spec.name}` has no use for {error.option_name}."
+            return RefrainError(Code.INVALID_INPUT, message, "Leave it out.")
         # Click would quote the unknown option, which may be a password that starts with a dash.
         if isinstance(error, click.NoSuchOption) and spec.traits & Trait.TYPES and not error.possibilities:
             hint = "Put -- before a text that starts with a dash."
@@ -116,14 +118,22 @@ def _unshielded(value: object) -> object:
 
 def _option(option: Option) -> click.Option:
     names = [f"--{option.name}", *([f"-{option.short}"] if option.short else [])]
+    # As is usual, a later --timeout or --session overrides one that a script or an alias always gives.
+    is_single = bool(option.value) and not option.many and option.name not in (each.name for each in SHARED)
     return click.Option(
         names,
         is_flag=not option.value,
-        multiple=option.many or option.is_list,
-        callback=_joined if option.is_list else None,
+        multiple=option.many or is_single,
+        callback=(_joined if option.is_list else _only_value) if is_single else None,
         metavar=option.value or None,
         help=option.help,
     )
+
+
+def _only_value(_context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
+    if len(set(values)) > 1:
+        raise RefrainError(Code.INVALID_INPUT, f"{option.opts[0]} is given twice, and takes one value.", "Keep one.")
+    return values[0] if values else None
 
 
 def _joined(_context: click.Context, _option: click.Parameter, lists: tuple[str, ...]) -> str | None:

@@ -6,21 +6,24 @@ from collections.abc import Iterable
 
 from refrain.cli.commands import COMMANDS
 from refrain.flow.verbs import Option
-from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS, EVERYWHERE, CommandSpec
+from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS, SHARED, CommandSpec
 
 
 def reference() -> str:
     lines = [
         "# Commands",
         "",
-        "Made from the declarations in the source. Every command takes:",
+        "Made from the declarations in the source. An option is refused if it is empty, is given twice with different",
+        "values, or would have no effect beside the others.",
         "",
-        *_options(EVERYWHERE),
+        "Every command takes `--json` and `--verbose`. Those of `browser` and `desktop` also take the other two:",
+        "",
+        *_options(SHARED),
     ]
     for program, specs in (("browser", BROWSER_COMMANDS), ("desktop", DESKTOP_COMMANDS), ("refrain", COMMANDS)):
         lines += ["", f"## {program}", "", "| Command | What it does | Example | Options |", "|---|---|---|---|"]
         lines += [_row(spec) for spec in specs.values()]
-        lines += ["", *_options(dict.fromkeys(option for spec in specs.values() for option in spec.options))]
+        lines += ["", *_options(option for spec in specs.values() for option in spec.options)]
     return "\n".join(lines) + "\n"
 
 
@@ -33,7 +36,7 @@ def _options(options: Iterable[Option]) -> list[str]:
     rows = [
         f"| `{f'--{each.name} {each.value}'.strip()}` | {each.help.replace('<NAME>', 'NAME')} |" for each in options
     ]
-    return ["| Option | Meaning |", "|---|---|", *rows]
+    return ["| Option | Meaning |", "|---|---|", *dict.fromkeys(rows)]
 
 
 if __name__ == "__main__":

@@ -14,11 +14,12 @@ from refrain.cli import DAEMON_MODULE, commands, render
 from refrain.cli.options import inputs_of
 from refrain.cli.parsing import Help, Parser, wants_json
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
-from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS, EVERYWHERE, Command
+from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS, Command
 from refrain.session.directory import SessionDir
 from refrain.session.hosts import client, daemon
 from refrain.session.hosts.host import SessionHost
 from refrain.session.hosts.spawn import start_and_send
+from refrain.session.options import timeout_of
 from refrain.session.snapshot import apps
 
 _REPLAY = "--from-refrain"  # marks a command line as one of `refrain`
@@ -27,14 +28,12 @@ PARSER = Parser(
     "Do a job in a browser, one command a step. It is always recorded, and `close` writes the flow.\n\n"
     'A TARGET is a ref from a snapshot (@e12), CSS, xpath=..., text=..., label=... or role=button[name="Save"].',
     BROWSER_COMMANDS,
-    EVERYWHERE,
 )
 DESKTOP_PARSER = Parser(
     "desktop",
     "Do a job in an application, one command a step. It is always recorded, and `close` writes the flow.\n\n"
     'A TARGET is a ref from a snapshot (@e12), text=..., label=... or role=button[name="Save"].',
     DESKTOP_COMMANDS,
-    EVERYWHERE,
 )
 
 
@@ -60,6 +59,8 @@ async def _answer(host: SessionHost, request: daemon.Invocation, trace: TextIO) 
         )
         with log.tracing(environment, folder, verbose=command.flag("verbose"), stream=trace):
             data = await (host.hand_over(inputs_of(command)) if is_replay else host.execute(command))
+        if command.flag("quiet") and not as_json:
+            return 0, "", ""
         return render.success(data, render.replay_lines if "run" in data else render.session_lines, as_json=as_json)
     except Help as text:
         return 0, f"{text}\n", ""
@@ -81,7 +82,11 @@ def without_daemon(argv: list[str], problem: BaseException | None) -> tuple[int,
         command, name = _parsed(argv, Path.cwd(), os.environ), client.session_name(argv)
         if command.name == "open":
             return start_and_send(name, argv, DAEMON_MODULE)
-        data = asyncio.run(apps()) if command.name == "apps" else SessionDir(name).without_daemon(command)
+        data = (
+            asyncio.run(apps(timeout_of(command)))
+            if command.name == "apps"
+            else SessionDir(name).without_daemon(command)
+        )
         reply = render.success(data, render.session_lines, as_json=as_json)
     except Help as text:
         reply = 0, f"{text}\n", ""

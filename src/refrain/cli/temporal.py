@@ -11,16 +11,13 @@ from typing import TYPE_CHECKING, Any
 from refrain.cli import render
 from refrain.cli.commands import MOST_WORKERS
 from refrain.cli.options import number_of
-from refrain.errors import Code, RefrainError, missing_extra
+from refrain.errors import missing_extra
 from refrain.session.commands import Command
 
 if TYPE_CHECKING:
     from refrain.replayer.batch.rows import Batch
     from refrain.replayer.batch.run import OnProgress
     from refrain.replayer.run import Run
-
-# These hold a password, or name something that only this machine has.
-_NOT_SENT = ("cdp", "headed", "profile", "proxy", "http_credentials", "dry_run", "pictures")
 
 
 def worker(command: Command) -> render.Reply:
@@ -40,9 +37,6 @@ def submitter(
     address = _address(command)
     from refrain.integrations.temporal.submit import submit
 
-    if clash := next(filter(command.flag, _NOT_SENT), ""):
-        message = f"--temporal does not go with --{clash.replace('_', '-')}."
-        raise RefrainError(Code.INVALID_INPUT, message, "Leave out one of them.")
     wide = batch if command.texts("workers") else replace(batch, workers=MOST_WORKERS)
     return lambda run: submit(run, wide, address, progress)
 

@@ -165,7 +165,8 @@ class _Reader:
 
     def _expectation(self, node: Node, attributes: dict[str, str]) -> Expect:
         texts = {name: attributes.get(name, "") for name in grammar.EXPECT}
-        target = self._target(node, attributes, needed=False)
+        is_a_row = bool(attributes.get("row")) and attributes.keys() & set(grammar.TARGET) == {"row"}
+        target = Target(row=attributes["row"]) if is_a_row else self._target(node, attributes, needed=False)
         if texts["status"] and not texts["request"]:
             raise self._invalid(node, "A status belongs to a request.", 'Add one, as in request="POST /orders".')
         gone, exited = (attributes.get(flag) == "true" for flag in ("gone", "exited"))

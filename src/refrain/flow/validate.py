@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.flow import arguments, command, grammar, params, template
+from refrain.flow.combinations import first_clash
 from refrain.flow.document import invalid
 from refrain.flow.model import (
     EVIDENCE_PATTERNS,
@@ -111,6 +112,7 @@ class _Validator:
         if step.verb == "open" and surface == "browser" and surface in self._open and not step.file:
             raise _wrong("A flow opens once.", "Use <goto> for a later address.")
         if step.verb == "open":
+            self._check_opening(step, surface)
             self._open.add(surface)
         elif surface not in self._open and self._first and self._first.verb == "open" and step.verb != "call":
             example = 'command="..."' if surface == "desktop" else 'url="https://..."'
@@ -121,6 +123,16 @@ class _Validator:
             self._open.discard(surface)
         if surface not in step.spec.surfaces:
             raise _wrong(f"The {surface} has no <{step.verb}>.", 'Remove on="...".')
+
+    def _check_opening(self, step: Step, surface: str) -> None:
+        if step.on not in ("", surface):
+            raise _wrong(f'This <open> is for the {surface}, so on="{step.on}" cannot apply.', "Remove it.")
+        first = next((each for each in self._flow.steps() if each.verb == "open" and each.values), step)
+        # An included flow runs in the browser that is open. A window of another size changes nothing that it sends.
+        differing = [name for name, text in step.options.items() if text != first.options.get(name)]
+        if step.values and (lost := next((name for name in differing if name != "viewport"), "")):
+            message = f'The browser is already open, so this "{lost}" cannot apply.'
+            raise _wrong(message, "Give the first <open> the same, or remove it here.")
 
     def _templates(self, step: Step, known: set[str]) -> None:
         for line, text in dict.fromkeys(templates_of(step, self._flow)):
@@ -135,6 +147,8 @@ class _Validator:
         kind = group.kind
         if grammar.GROUPS[kind].has_condition and bool(group.condition) == ("test" in group.options):
             raise _wrong(f"<{kind}> needs one condition.", 'Give it either test="{{ ... }}", or text, url or a target.')
+        if "test" in group.options and (stray := group.options.keys() & {"timeout", "on"}):
+            raise _wrong(f'A test does not look at the page, so "{min(stray)}" has no effect.', "Remove it.")
         if kind == "else" and not (isinstance(before, Group) and before.kind == "if"):
             raise _wrong("This <else> follows no <if>.", "Put it straight after </if>.")
         if kind == "for-each":
@@ -234,9 +248,31 @@ _VERB_CHECKS = {
 }
 
 
+def check_combination(step: Step, code: Code = Code.INVALID_FLOW) -> None:
+    """Raises if one of the verb's own attributes would have no effect beside the others."""
+    value = {step.spec.value.attribute: step.values[0]} if step.spec.value and step.values else {}
+    if clash := first_clash(step.spec.conditions, step.options | value):
+        other = f'{clash.other}="{step.options[clash.other]}"' if clash.values else f'"{clash.other}"'
+        how, fix = ("without", f"Add {other}, or remove it.") if clash.is_missing else ("with", "Remove one of them.")
+        raise RefrainError(code, f'The "{clash.name}" of {step.verb} has no effect {how} {other}.', fix)
+
+
+def _check_shared_attributes(step: Step) -> None:
+    given = {"effect": step.effect not in (None, Effect.READ), "timeout": step.timeout, "expect": step.expects}
+    if stray := next((name for name in step.spec.lacks if given[name]), ""):
+        raise _wrong(f'<{step.verb}> has no use for "{stray}".', "Remove it.")
+    if given["effect"] and step.has(Trait.LOOKS) and not step.partner:
+        raise _wrong(f'This <{step.verb}> sends no input, so effect="{step.effect}" cannot apply.', "Remove it.")
+    if step.optional and not (step.target or step.has(Trait.CHECKS | Trait.SEEKS)):
+        message = f"This <{step.verb}> has no target that could be missing, so it cannot be optional."
+        raise _wrong(message, 'Remove optional="true", or put the step in an <if>.')
+
+
 def _check_step(step: Step) -> None:
     if check := _VERB_CHECKS.get(step.verb):
         check(step)
+    check_combination(step)
+    _check_shared_attributes(step)
     if step.has(Trait.CHECKS) and step.expects[0].request:
         raise _wrong("A request is the effect of a step.", "Move this <expect> inside the step that sends it.")
     for target in step.targets():

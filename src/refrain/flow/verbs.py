@@ -13,6 +13,7 @@ from enum import Enum, Flag, auto
 from typing import Literal
 
 from refrain.flow import keys
+from refrain.flow.combinations import ALWAYS, Only
 
 BROWSER, DESKTOP = "browser", "desktop"
 
@@ -32,6 +33,7 @@ class Trait(Flag):
     HARMLESS = auto()  # destroys nothing by itself
     SHOWS_VALUE = auto()  # its value says what it does, and is shown to whoever approves it
     GIVES_VALUE = auto()  # has a result, which `into` can keep
+    SEEKS = auto()  # looks for something that is no target, such as a tab, so it can be optional without one
     IN_PIXELS = auto()  # its target may be a place on a screenshot
     SUBMITS = auto()  # is one of the usual ways to send a form
     REUSES_TEXT = auto()  # text in its value that an earlier `get` read is recorded as a variable
@@ -79,6 +81,7 @@ class Option:
     many: bool = False
     short: str = ""
     is_list: bool = False  # its value has commas, and to give it twice adds to that list
+    only: Only = ALWAYS  # otherwise it is refused
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,7 @@ class Attribute:
     shape: Shape | None = None
     option: Option | None = None
     default: str = ""
+    only: Only = ALWAYS  # otherwise it is refused
 
 
 @dataclass(frozen=True)
@@ -101,6 +105,7 @@ class Value:
     needed: bool = True
     many: bool = False  # further values follow as <also> children
     shape: Shape | None = None
+    only: Only = ALWAYS
 
 
 @dataclass(frozen=True)
@@ -128,6 +133,7 @@ class Verb:
     attributes: tuple[Attribute, ...] = ()
     partner: str = ""  # the child that holds its second target
     surfaces: tuple[str, ...] = (BROWSER, DESKTOP)
+    lacks: tuple[str, ...] = ()  # of what most steps take: the shared attributes, and "expect" for that child
     past: str = ""  # what its command prints before the element
     playwright: str = ""  # the method of a Locator or, with no target, of the Page, where that is all its export takes
 
@@ -141,6 +147,12 @@ class Verb:
         return {name: options[name] for name in names if name in options}
 
     @property
+    def conditions(self) -> list[tuple[str, Only]]:
+        """When each of its own attributes has an effect."""
+        own = [(each.name, each.only) for each in self.attributes]
+        return [*own, (self.value.attribute, self.value.only)] if self.value else own
+
+    @property
     def attribute_names(self) -> tuple[str, ...]:
         return tuple(attribute.name for attribute in self.attributes)
 
@@ -149,9 +161,17 @@ FLAG = Shape("true|false", '"true" or "false"')
 BROWSER_ATTRIBUTES = (
     Attribute("profile"),
     Attribute("viewport", Shape("[1-9][0-9]{1,3}x[1-9][0-9]{1,3}", 'a size such as "1280x800"')),
-    *map(Attribute, ("locale", "timezone", "proxy", "proxy-user", "proxy-password", "http-user", "http-password")),
+    *map(Attribute, ("locale", "timezone", "proxy")),
+    Attribute("proxy-user", only=Only("proxy")),
+    Attribute("proxy-password", only=Only("proxy-user")),
+    Attribute("http-user"),
+    Attribute("http-password", only=Only("http-user")),
 )
-APP_ATTRIBUTES = (*map(Attribute, ("command", "attach", "folder")), Attribute("virtual", FLAG))
+APP_ATTRIBUTES = (
+    *map(Attribute, ("command", "attach")),
+    Attribute("folder", only=Only("command")),
+    Attribute("virtual", FLAG),
+)
 INTO = Option("into", "Keep the result as an output of the flow, and as {{ NAME }}.", "NAME")
 _INTO = Attribute("into", option=INTO)
 _STDIN = Option("stdin", "Read the text from standard input, and keep it as a secret.")
@@ -175,7 +195,13 @@ _ALL = (
         value=Value("url", "url", Kind.URL, needed=False),
         attributes=(*APP_ATTRIBUTES, *BROWSER_ATTRIBUTES),
     ),
-    Verb("close", Trait.HARMLESS | Trait.SELF_EVIDENT, ("Close it",), target="none"),
+    Verb(
+        "close",
+        Trait.HARMLESS | Trait.SELF_EVIDENT,
+        ("Close it",),
+        target="none",
+        lacks=("effect", "timeout", "expect"),
+    ),
     Verb(
         "click",
         _CLICKS | Trait.IN_PIXELS | Trait.SUBMITS,
@@ -288,7 +314,7 @@ _ALL = (
                 "direction",
                 Shape("up|down|left|right|top|bottom", '"up", "down", "left", "right", "top" or "bottom"'),
             ),
-            Attribute("pixels", Shape("[0-9]{1,7}", "a whole number")),
+            Attribute("pixels", Shape("[0-9]{1,7}", "a whole number"), only=Only(without=("direction=top|bottom",))),
         ),
     ),
     Verb(
@@ -365,7 +391,7 @@ _ALL = (
     ),
     Verb(
         "tab",
-        Trait.NAVIGATES | Trait.HARMLESS | Trait.SELF_EVIDENT,
+        Trait.NAVIGATES | Trait.HARMLESS | Trait.SELF_EVIDENT | Trait.SEEKS,
         ("Switch to tab {bare}",),
         Usage("[ID]", "List the tabs, or switch to one.", "tab 1"),
         target="none",
@@ -376,11 +402,11 @@ _ALL = (
     ),
     Verb(
         "dialog",
-        Trait.ACTIVATES | Trait.REUSES_TEXT,
+        Trait.ACTIVATES | Trait.REUSES_TEXT | Trait.SEEKS,
         ('{answer} the question[ "{message}"][ with {value}]',),
         Usage("ANSWER [TEXT]", "Answer a confirm() or prompt(): accept or dismiss.", "dialog accept"),
         target="none",
-        value=Value("value", "text", needed=False),
+        value=Value("value", "text", needed=False, only=Only(without=("answer=dismiss",))),
         attributes=(Attribute("answer", Shape("accept|dismiss", '"accept" or "dismiss"')), Attribute("message")),
         surfaces=(BROWSER,),
     ),
@@ -396,7 +422,7 @@ _ALL = (
     ),
     Verb(
         "window",
-        Trait.HARMLESS | Trait.SELF_EVIDENT,
+        Trait.HARMLESS | Trait.SELF_EVIDENT | Trait.SEEKS,
         ("Switch to the window {value}",),
         Usage("[TITLE]", "List its windows, or switch to one by its title or id.", "windows", name="windows"),
         target="none",
@@ -405,7 +431,7 @@ _ALL = (
     ),
     Verb(
         "menu",
-        Trait.ACTIVATES | Trait.CHOOSES | Trait.SHOWS_VALUE,
+        Trait.ACTIVATES | Trait.CHOOSES | Trait.SHOWS_VALUE | Trait.SEEKS,
         ("Choose {value} from the menus",),
         Usage("PATH", "Choose from the menus.", "menu 'File > Save As'"),
         target="none",
@@ -427,7 +453,7 @@ _ALL = (
         Usage("[TEXT]", "Read the clipboard, or put a text on it.", "clipboard --into copied"),
         target="none",
         value=Value("value", "text", needed=False),
-        attributes=(_INTO,),
+        attributes=(Attribute("into", option=INTO, only=Only(without=("value",))),),
         surfaces=(DESKTOP,),
     ),
     Verb(

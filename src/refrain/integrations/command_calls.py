@@ -9,7 +9,7 @@ from typing import Any
 from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.flow.verbs import Kind, Option
 from refrain.integrations.values import as_text
-from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS, EVERYWHERE, CommandSpec
+from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS, CommandSpec
 
 SURFACES: dict[str, Mapping[str, CommandSpec]] = {"browser": BROWSER_COMMANDS, "desktop": DESKTOP_COMMANDS}
 SHELL_ONLY = ("json", "session", "stdin", "verbose")
@@ -40,7 +40,7 @@ def arguments_of(spec: CommandSpec) -> list[CommandParameter]:
 
 
 def parameters_of(spec: CommandSpec) -> dict[str, CommandParameter]:
-    options = [_option(each) for each in (*spec.options, *EVERYWHERE) if each.name not in SHELL_ONLY]
+    options = [_option(each) for each in spec.all_options if each.name not in SHELL_ONLY]
     return {parameter.name: parameter for parameter in (*arguments_of(spec), *options)}
 
 

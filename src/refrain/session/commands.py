@@ -7,12 +7,20 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from refrain.errors import Code, RefrainError
 from refrain.flow import verbs
+from refrain.flow.combinations import Only, first_clash
 from refrain.flow.verbs import INTO, Option, Trait, Usage, Verb
+
+JSON = Option("json", "Print one JSON object.")
+VERBOSE = Option("verbose", "Trace each step's stages on standard error, with secrets masked.")
+TIMEOUT = Option("timeout", "How long a step may wait, such as 4s or 500ms. Default: 10s.", "TIME")
+SESSION = Option("session", 'Which session. Default: $REFRAIN_SESSION, or "default".', "NAME")
+SHARED = (JSON, TIMEOUT, SESSION, VERBOSE)  # these may also stand before the command's name
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,26 @@ class CommandSpec:
     options: tuple[Option, ...] = ()
     traits: Trait = Trait(0)
     verb: Verb | None = None  # of the step that it takes
+    shared: tuple[Option, ...] = (JSON, VERBOSE)  # those that all commands of its program take
+
+    @property
+    def all_options(self) -> tuple[Option, ...]:
+        return (*self.options, *self.shared)
+
+    def check(self, values: Mapping[str, Any]) -> None:
+        """Raises if an option is empty, or would have no effect beside the rest of the command."""
+        given = {name.replace("_", "-"): value for name, value in values.items() if value not in (None, False, ())}
+        names = {option.name for option in self.options}
+        for option in self.all_options:
+            if given.get(option.name) == "":
+                raise RefrainError(Code.INVALID_INPUT, f"--{option.name} is empty.", "Give a value, or leave it out.")
+        if not (clash := first_clash(((option.name, option.only) for option in self.all_options), given)):
+            return
+        other = f"--{clash.other}" if clash.other in names else f"{self.name}'s {clash.other.upper()}"
+        if clash.values:
+            other = f"`{self.name} {' or '.join(clash.values)}`"
+        how, fix = ("needs", "Leave it out, or add that.") if clash.is_missing else ("does not go with", _ONE_OF_THEM)
+        raise RefrainError(Code.INVALID_INPUT, f"--{clash.name} {how} {other}.", clash.hint or fix)
 
 
 @dataclass(frozen=True)
@@ -59,33 +87,35 @@ class Command:
         return Path(os.path.normpath(self.folder / os.path.expanduser(self.text(name)))) if self.text(name) else None
 
 
-EVERYWHERE = (
-    Option("json", "Print one JSON object."),
-    Option("timeout", "How long a step may wait, such as 4s or 500ms. Default: 10s.", "TIME"),
-    Option("session", 'Which session. Default: $REFRAIN_SESSION, or "default".', "NAME"),
-    Option("verbose", "Trace each step's stages on standard error, with secrets masked."),
-)
+_ONE_OF_THEM = "Leave out one of them."
+_OWN_BROWSER = Only(without=("cdp",), hint="--cdp uses the browser as it is, so leave out one of them.")
 ALLOW = Option("allow-irreversible", "A person approves of steps that cannot be taken back.")
 BROWSER = (
     Option("headed", "Show the browser's window."),
-    Option("profile", "Keep cookies and site storage between runs, under this name.", "NAME"),
+    Option("profile", "Keep cookies and site storage between runs, under this name.", "NAME", only=_OWN_BROWSER),
     Option("cdp", "Attach to a running Chrome or Electron app, and leave it running.", "URL"),
-    Option("viewport", "The window's size. Default: 1280x800.", "WxH"),
-    Option("locale", "The browser's language. Default: en-US.", "TAG"),
-    Option("timezone", "The browser's time zone, such as Europe/Berlin. Default: the machine's.", "ZONE"),
-    Option("proxy", "A proxy server, such as http://user:password@host:3128.", "URL"),
-    Option("http-credentials", "For HTTP authentication on the site that is opened.", "USER:PASSWORD"),
+    Option("viewport", "The window's size. Default: 1280x800.", "WxH", only=_OWN_BROWSER),
+    Option("locale", "The browser's language. Default: en-US.", "TAG", only=_OWN_BROWSER),
+    Option(
+        "timezone", "The browser's time zone, such as Europe/Berlin. Default: the machine's.", "ZONE", only=_OWN_BROWSER
+    ),
+    Option("proxy", "A proxy server, such as http://user:password@host:3128.", "URL", only=_OWN_BROWSER),
+    Option(
+        "http-credentials", "For HTTP authentication on the site that is opened.", "USER:PASSWORD", only=_OWN_BROWSER
+    ),
 )
 FORCE = Option("force", "Replace the --out file if it exists.")
+FORCE_OUT = replace(FORCE, only=Only("out"))  # for a command that otherwise makes a new file, or none
 _NARROW = (
     Option("row", "Only in the row that has this whole cell.", "TEXT"),
     Option("nth", "The Nth match, whichever that is; -1 is the last.", "N"),
 )
+_NARROW_IF_ANY = (_NARROW[0], replace(_NARROW[1], only=Only("target")))  # with no target, --row means the row itself
 _GOAL = Option("goal", "Start this subgoal first.", "TEXT")
 _ACT = (_GOAL, ALLOW)
 _OPEN = (
     Option("out", "Where `close` writes the flow. Default: a new file in recordings/drafts/.", "FILE"),
-    FORCE,
+    FORCE_OUT,
     Option("name", "The flow's name. Default: that of the --out file, or of the site.", "NAME"),
     Option("set", "A value that becomes a parameter wherever it is used.", "NAME=VALUE", many=True),
     Option(
@@ -102,34 +132,42 @@ _OPEN = (
 _SNAPSHOT = (
     Option("interactive", "Only controls, headings, rows and messages.", short="i"),
     Option("all", "Do not cut it at 12 KB."),
-    *_NARROW,
+    *_NARROW_IF_ANY,
 )
 _VISION = (
     Option("at", "Its point on a screenshot.", "X,Y"),
-    Option("to", "The point where a drag ends.", "X,Y"),
+    Option("to", "The point where a drag ends.", "X,Y", only=Only("action=drag")),
     _NARROW[0],
-    INTO,
+    replace(INTO, only=Only("action=get")),
     Option("debug", "Save the boxes, scores and text that were seen.", "FOLDER"),
     *_ACT,
 )
-_CLOSE = (Option("discard", "Keep nothing."), Option("out", "Write the flow here instead.", "FILE"), FORCE)
-
-_RESUME = (
-    Option("retry", "Take the step that stopped after all; what was done goes before it."),
-    Option("drop", "The step that stopped is no longer needed."),
-    *_CLOSE[1:],
+_CLOSE = (
+    Option("discard", "Keep nothing.", only=Only(without=("out", "force"))),
+    Option("out", "Write the flow here instead.", "FILE"),
+    FORCE,
 )
 
+_RESUME = (
+    Option(
+        "retry", "Take the step that stopped after all; what was done goes before it.", only=Only(without=("drop",))
+    ),
+    Option("drop", "The step that stopped is no longer needed."),
+    _CLOSE[1],
+    FORCE_OUT,
+)
+
+_STARTED = Only(without=("attach",), hint="A private desktop starts empty, so it has nothing to attach to.")
 _APP = (
     Option("attach", "Use the running application that has this name or pid, and leave it running.", "APP"),
-    Option("virtual", "Run it on a private desktop with no display, as its replays then will."),
-    Option("vnc", "Let a person watch the private desktop, on loopback with a password."),
+    Option("virtual", "Run it on a private desktop with no display, as its replays then will.", only=_STARTED),
+    Option("vnc", "Let a person watch the private desktop, on loopback with a password.", only=_STARTED),
     Option("watch", "Also record what a person does by hand."),
     *(option for option in _OPEN if option not in BROWSER and option.name != "watch"),
 )
 _SCREENSHOT = (
     Option("full", "The whole page."),
-    Option("annotate", "Outline the refs, and number all else that shows."),
+    Option("annotate", "Outline the refs, and number all else that shows.", only=Only(without=("full",))),
 )
 _ONLY_LOOKS = Trait.LOOKS | Trait.REPEATABLE | Trait.HARMLESS
 
@@ -163,7 +201,8 @@ _AFTER_THE_VERBS = (
 def _command_for(verb: Verb, usage: Usage, surface: str) -> CommandSpec:
     own = (*(attribute.option for attribute in verb.attributes if attribute.option), *usage.options)
     takes_a_target = verb.target == "needed" or "TARGET" in usage.arguments
-    options = (*own, *(_NARROW if takes_a_target else ()), *((_GOAL,) if verb.has(Trait.CHECKS) else _ACT))
+    narrow = _NARROW_IF_ANY if "[TARGET]" in usage.arguments else _NARROW
+    options = (*own, *(narrow if takes_a_target else ()), *((_GOAL,) if verb.has(Trait.CHECKS) else _ACT))
     example = (surface == verbs.DESKTOP and usage.desktop_example) or usage.example
     return CommandSpec(usage.name or verb.name, usage.arguments, usage.summary, example, options, verb.traits, verb)
 
@@ -174,7 +213,7 @@ def _commands(surface: str, *own: CommandSpec) -> dict[str, CommandSpec]:
         for verb in verbs.VERBS.values()
         if verb.usage and surface in verb.surfaces
     )
-    return {spec.name: spec for spec in (*own, *_BEFORE_THE_VERBS, *steps, *_AFTER_THE_VERBS)}
+    return {spec.name: replace(spec, shared=SHARED) for spec in (*own, *_BEFORE_THE_VERBS, *steps, *_AFTER_THE_VERBS)}
 
 
 BROWSER_COMMANDS = _commands(

@@ -16,7 +16,8 @@ from refrain.flow.keys import key_name
 from refrain.flow.model import Expect, Step, Target
 from refrain.flow.parameterise import names_for
 from refrain.flow.pattern import escape_stars
-from refrain.flow.verbs import Attribute, Kind, Trait, Value
+from refrain.flow.validate import check_combination
+from refrain.flow.verbs import DESKTOP, Attribute, Kind, Trait, Value
 from refrain.session import PIPED
 from refrain.session.commands import Command
 from refrain.session.options import shaped, timeout_of, without_credentials
@@ -25,6 +26,8 @@ from refrain.session.view import View
 from refrain.settings import STEP_TIMEOUT
 from refrain.surfaces.protocol import Selector
 from refrain.targeting.bound import BoundTarget
+
+_ROWS = "tr,[role=row],li,[role=listitem],article"
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,11 @@ class Drafter:
 
     def draft(self, command: Command, url: str) -> Draft:
         """`url` is the current page's, which a relative address starts from."""
+        draft = self._draft(command, url)
+        check_combination(draft.step, Code.INVALID_INPUT)
+        return draft
+
+    def _draft(self, command: Command, url: str) -> Draft:
         verb = command.spec.verb
         assert verb, f"{command.name} is no step"
         wait = timeout_of(command, 0)
@@ -74,8 +82,6 @@ class Drafter:
         match verb.name:
             case "press":
                 return Draft(step, Selector("the focused element", focus=True))
-            case "clipboard" if values:  # only reading it gives a result
-                return Draft(replace(step, options={}))
             case "drag":
                 return self._drag(command, step)
             case "get":
@@ -105,16 +111,30 @@ class Drafter:
             return self.into(command).get(name, "")
         return self._path(text, command) if name == "save" and text else template.escape(text)
 
-    def selector(self, command: Command, written: str | None = None, *, narrowed: bool = True) -> Selector | None:
-        if (written := command.given.get("target") if written is None else written) is None:
-            return None
-        selector = parse_selector(written, lambda ref: self._view.part(ref).handle, self.render)
-        if not narrowed:
-            return selector
-        nth = int(shaped("nth", command.text("nth"))) if command.text("nth") else 0
-        if command.given.get("row") is not None and not self.render(command.text("row")).strip():
+    def selector(self, command: Command) -> Selector | None:
+        """The command's TARGET, narrowed by --row and --nth. With no TARGET, --row means the row itself."""
+        return self._narrowed(command.given.get("target"), command)
+
+    def _narrowed(self, written: str | None, command: Command) -> Selector | None:
+        row, nth = self._row(command), int(shaped("nth", command.text("nth"))) if command.text("nth") else 0
+        if written is None:
+            if nth:
+                raise _usage("--nth needs a target.", "Leave it out, or add one.")
+            whole = Selector("a row", role="row") if command.surface == DESKTOP else Selector("a row", css=_ROWS)
+            return replace(whole, row=row) if row else None
+        selector = self._parsed(written)
+        if selector.handle and nth:
+            raise _usage(f"{selector.written} is one element, so --nth cannot choose.", "Leave out --nth.")
+        return replace(selector, row=row, nth=nth)
+
+    def _parsed(self, written: str) -> Selector:
+        return parse_selector(written, lambda ref: self._view.part(ref).handle, self.render)
+
+    def _row(self, command: Command) -> str:
+        row = self.render(command.text("row"))
+        if command.given.get("row") is not None and not row.strip():
             raise _usage("--row is empty.", "Give the text of one of the row's cells.")
-        return replace(selector, row=self.render(command.text("row")), nth=0 if selector.handle else nth)
+        return row
 
     def template(self, text: str) -> str:
         return template.from_command_line(text, self._values)
@@ -151,24 +171,27 @@ class Drafter:
 
     def _scroll(self, command: Command, step: Step) -> Draft:
         """Its arguments are told apart by their form, so that any of them can be left out."""
-        options, target = {}, None
+        options, target = dict[str, str](), None
         for word in filter(None, map(command.text, ("target", "direction", "pixels"))):
             kind = next(
                 (name for name in ("direction", "pixels") if re.fullmatch(grammar.SHAPES[name].pattern, word)), ""
             )
+            if kind in options:
+                raise _usage(f'scroll has "{options[kind]}" already, so "{word}" is too many.', "Scroll twice.")
             if kind:
                 options[kind] = word
             else:
                 target = word if target is None else shaped("direction", word, "a direction")
-        if target is None or "pixels" in options:
+        locator = self._narrowed(target, command)
+        if locator is None or "pixels" in options:
             options.setdefault("direction", "down")
-        return Draft(replace(step, options=options), self.selector(command, target) if target else None)
+        return Draft(replace(step, options=options), locator)
 
     def _drag(self, command: Command, step: Step) -> Draft:
         if bool(command.text("to")) == bool(command.text("by")):
             raise _usage("drag needs one end.", "Give either a second target or --by DX,DY.")
-        onto = self.selector(command, command.text("to"), narrowed=False) if command.text("to") else None
-        return Draft(step, self.selector(command, command.text("from")), onto)
+        onto = self._parsed(command.text("to")) if command.text("to") else None
+        return Draft(step, self._narrowed(command.text("from"), command), onto)
 
     def _get(self, command: Command, step: Step) -> Draft:
         what, locator = step.options["what"], self.selector(command)
@@ -178,7 +201,7 @@ class Drafter:
             )
         if command.text("next") and what != "table":
             raise _usage("Only a table has a next page.", "Leave out --next.")
-        turner = self.selector(command, command.text("next"), narrowed=False) if command.text("next") else None
+        turner = self._parsed(command.text("next")) if command.text("next") else None
         partner = as_target(turner) if turner and not turner.handle else None
         return Draft(replace(step, partner=partner), locator, turner)
 
@@ -186,12 +209,14 @@ class Drafter:
         locator, text = self.selector(command), self.template(command.text("text"))
         if locator and locator.css.isdecimal():
             raise _usage("A flow never waits for a fixed time.", "Wait for what you expect: a target, --text or --url.")
-        if locator and locator.text and not (text or locator.row):
+        is_a_text = locator is not None and bool(locator.text) and not (text or locator.nth)
+        if locator and is_a_text:
             text = template.escape(escape_stars(locator.text))
-            locator = None
+        if locator and (is_a_text or command.given.get("target") is None):
+            locator = Selector("", row=locator.row) if locator.row else None
         expect = Expect(url=self.template(command.text("url")), text=text, gone=command.flag("gone"))
         if not (locator or expect.url or expect.text):
-            raise _usage(f"{command.name} needs something to check.", "Give a target, --text or --url.")
+            raise _usage(f"{command.name} needs something to check.", "Give a target, --text, --url or --row.")
         return Draft(replace(step, expects=(expect,)), locator)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import itertools
 from contextlib import AsyncExitStack, ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -103,10 +104,8 @@ class Handover:
         """Decides whether the step that stopped is tried again, dropped or replaced. Raises if the run cannot go on."""
         was_replaced = len(recording.undoable) > self._steps_at_stop
         retry = retry or not (was_replaced or drop)
-        if retry and (drop or self._took_effect()):
-            message = (
-                "Choose --retry or --drop." if drop else "The step was already delivered, and is never sent twice."
-            )
+        if retry and self._took_effect():
+            message = "The step was already delivered, and is never sent twice."
             hint = "If it worked, check that with `expect`; if not, do it by hand."
             raise RefrainError(Code.INVALID_INPUT, message, hint)
         if not retry and (name := self._stopped.step.options.get("into")):
@@ -119,9 +118,10 @@ class Handover:
         self._retries = retry
         self.run.result.steps[-1]["status"] = "handed over"
 
-    async def resume(self) -> dict[str, Any]:
+    async def resume(self, timeout: float) -> dict[str, Any]:
         """Runs the rest. The run's time limit starts anew, so a person's repair does not count towards it."""
         run, interpreter = self.run, self._interpreter
+        self._plan.inputs = replace(run.inputs, timeout=timeout)
         with run.running(self._plan, signals=False):
             await run.stopper.run(interpreter.go_on(again=self._retries), lambda: interpreter.has_begun_writing)
         return run.record.finished()

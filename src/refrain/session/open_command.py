@@ -41,6 +41,9 @@ class OpenCommand:
             raise _usage(f'"{taken[0]}" already has another value in this recording.', "Choose another name.")
         if command.text("vision") not in ("", "auto", "manual"):
             raise _usage("--vision is either auto or manual.", "Write --vision auto.")
+        if credentials and (flag := next(filter(command.text, ("http_credentials", "cdp")), "")):
+            message = f"A password in the address does not go with --{flag.replace('_', '-')}."
+            raise _usage(message, "Leave out one of them.")
         options = browser_options(command) | dict(zip(("http-user", "http-password"), credentials, strict=False))
         options = {name: _option(name, text, self.params, vault) for name, text in options.items()}
         self.values = known | self.params | {name: secret.value for name, secret in vault.secrets.items()}
@@ -98,7 +101,7 @@ class OpenCommand:
         if bool(given) == bool(attach):
             raise _usage("open needs either a command or --attach.", "As in `desktop open mousepad`.")
         if attach:
-            return {"attach": template.escape(attach)} | ({"virtual": "true"} if command.flag("virtual") else {})
+            return {"attach": template.escape(attach)}
         line = command_line.joined(map(drafter.template, given)) if given[1:] else drafter.template(given[0])
         if self._vault.holds(template.render(line, self.values)):
             raise _usage("Other users could read a secret on a command line.", "Type it into the application.")

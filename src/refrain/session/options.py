@@ -52,10 +52,6 @@ def browser_options(command: Command) -> dict[str, str]:
                 Code.INVALID_INPUT, "--http-credentials needs USER:PASSWORD.", "Put a colon between them."
             )
         options["http-user"], options["http-password"] = written.split(":", 1)
-    if options and command.text("cdp"):
-        flag = next(iter(options)).replace("http-user", "http-credentials")
-        message = f"--cdp uses the browser as it is, so --{flag} cannot apply."
-        raise RefrainError(Code.INVALID_INPUT, message, "Leave one of them out.")
     return options
 
 

@@ -51,7 +51,7 @@ def as_target(selector: Selector) -> Target:
         selector.xpath,
     )
     role, name, row, css, xpath = map(template.escape, texts)
-    return Target(role, name, row=row, css=css, xpath=xpath)
+    return Target(role, name, row=row, css=css, xpath=xpath, nth=str(selector.nth or ""))
 
 
 def _unquoted(text: str) -> str:

@@ -84,8 +84,8 @@ class Session:
         return self._surfaces[self._current]
 
     async def execute(self, command: Command) -> Data:
-        timeout = timeout_of(command, self.context.timeout)
-        await self._turn_to(command.surface)
+        timeout = self._timeout(command)
+        await self._turn_to(command.surface, timeout)
         if goal := command.text("text" if command.name == "goal" else "goal"):
             self._recording.set_goal(goal)
         about_the_session: dict[str, Callable[[Command], Awaitable[Data]]] = {
@@ -154,6 +154,9 @@ class Session:
         for name in list(self._surfaces):
             await self._remove(name)
 
+    def _timeout(self, command: Command) -> float:
+        return timeout_of(command, self.context.timeout)
+
     async def _summary(self, step: Step, result: StepResult) -> Data:
         if self._handover:
             self._handover.add_writes(result)
@@ -185,13 +188,14 @@ class Session:
     async def _leave(self, command: Command) -> Data:
         """Closes a surface that joined the recording, which goes on."""
         name, leaving = command.surface, self._surfaces.get(command.surface)
-        if command.text("out"):
-            raise RefrainError(Code.INVALID_INPUT, "This is part of a recording.", f"Use `{self._owner} close --out`.")
+        if flag := next(filter(command.flag, ("out", "force")), ""):
+            hint = f"Use `{self._owner} close --{flag}`."
+            raise RefrainError(Code.INVALID_INPUT, "This is part of a recording.", hint)
         if leaving and command.flag("discard"):
             self._recording.drop(leaving.journal.positions)
         elif leaving:
             with suppress(RefrainError):
-                await leaving.catch_up(closing=True)
+                await leaving.catch_up(closing=True, timeout=self._timeout(command))
             self._recording.add(Entry(Step("close", on=name)))
         await self._remove(name)
         return {"state": self._recording.state, "closed": name, "owner": self._owner}
@@ -204,8 +208,8 @@ class Session:
             return {"state": RecordingState.DISCARDED}
         for each in list(self._surfaces.values()):
             try:
-                await each.catch_up(closing=True)
-                each.surface.set_deadline(time.monotonic() + self.context.timeout)  # raises if it has crashed
+                await each.catch_up(closing=True, timeout=self._timeout(command))
+                each.surface.set_deadline(time.monotonic() + self._timeout(command))  # raises if it has crashed
             except RefrainError as error:
                 if error.code in _CRASHES:
                     await self._note_crash(error)
@@ -249,12 +253,12 @@ class Session:
             raise RefrainError(Code.INVALID_INPUT, "No replay is waiting.", hint)
         if out := command.path("out"):
             check_destination(out, overwrite=command.flag("force"))
-        await self.current.catch_up(closing=True)
+        await self.current.catch_up(closing=True, timeout=self._timeout(command))
         handover.settle_stop(self._recording, retry=command.flag("retry"), drop=command.flag("drop"))
         try:
             try:
                 async with self.current.surface.unwatched():
-                    data = await handover.resume()
+                    data = await handover.resume(self._timeout(command))
             finally:
                 await self.take_over(handover)
         except Exception as failure:
@@ -282,12 +286,12 @@ class Session:
             self._recording.vision_gate.checked(name)
             await removed.close()
 
-    async def _turn_to(self, name: str) -> None:
+    async def _turn_to(self, name: str, timeout: float) -> None:
         """A command comes after all that a person has done, and after what the other surface's last step set off."""
         is_a_switch = name != self._current
         for each in self._surfaces.values():
             with suppress(RefrainError):  # a crash is told to a command for that surface
-                await each.catch_up(closing=is_a_switch and each.name == self._current)
+                await each.catch_up(closing=is_a_switch and each.name == self._current, timeout=timeout)
         if is_a_switch:
             self._current, self.context.vision.shown = name, None
             self.context.runtime.fence.left_page()

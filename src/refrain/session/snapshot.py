@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import itertools
 import os
 import time
@@ -46,15 +47,16 @@ async def look(context: SessionContext, actor: Actor, command: Command, timeout:
     return {"url": surface.url, "snapshot": context.view.snapshot(outline, limit)}
 
 
-async def apps() -> dict[str, Any]:
+async def apps(timeout: float) -> dict[str, Any]:
     from refrain.surfaces.desktop.platforms import list_apps
 
-    return {"apps": await list_apps()}
+    try:
+        return {"apps": await asyncio.wait_for(list_apps(), timeout)}
+    except TimeoutError:
+        raise RefrainError(Code.TIMEOUT, "The desktop does not answer.", "Raise --timeout.") from None
 
 
 async def _screenshot(context: SessionContext, actor: Actor, command: Command) -> dict[str, Any]:
-    if command.flag("annotate") and command.flag("full"):
-        raise RefrainError(Code.INVALID_INPUT, "--annotate marks only what is in the window.", "Leave out --full.")
     name = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.png"
     path, pixel_finder = command.path("file") or state_folder("screenshots") / name, actor.pixel_finder
     data: dict[str, Any] = {"path": str(path)}

@@ -36,12 +36,12 @@ class SurfaceSession:
         self.steps.user_recorder = recorder = UserRecorder(self._context, capture, self.actor, self.journal)
         self._stack.push_async_callback(recorder.stop)
 
-    async def catch_up(self, *, closing: bool) -> None:
+    async def catch_up(self, *, closing: bool, timeout: float) -> None:
         """Journals all that has happened here so far. `closing` waits for what the last step may still set off."""
         if self.steps.user_recorder:
             await self.steps.user_recorder.flush()
         if closing and not self.has_exited:
-            self.surface.set_deadline(time.monotonic() + self._context.timeout)
+            self.surface.set_deadline(time.monotonic() + timeout)
             if self.name == DESKTOP:
                 await let_finish(self.surface)
             await self.journal.add_late_effects(closing=True)

@@ -71,10 +71,10 @@ class Vision:
             raise _usage("The description is empty.", "Give the target's label, such as Save.")
         if verb == "drag" and (texts or command.text("to")):
             ends.append((self._drafter.render(command.text("text")), _point(command, "to")))
-        elif bool(texts) != (verb == "fill") or verb == "drag" or command.text("to"):
+        elif bool(texts) != (verb == "fill") or verb == "drag":
             needs = {"fill": "needs a text", "drag": "needs an end"}.get(verb, "takes only a description")
             raise _usage(f"vision {verb} {needs}.", "As in `vision fill Name Ada`, or `vision drag Parcel Outbox`.")
-        options = self._drafter.into(command) if verb == "get" else {}
+        options = self._drafter.into(command)
         return Step(
             verb, values=tuple(map(self._drafter.template, texts)) if verb == "fill" else (), options=options
         ), ends
@@ -98,6 +98,8 @@ class Vision:
             nodes.append(await actor.surface.element_at(*place, verb))
         if all(map(_has_an_identity, nodes, verbs)) and len({node and node.handle for node in nodes}) == len(nodes):
             addresses = [Selector(str(node), handle=node.handle) for node in nodes if node]
+            if ends[0][1]:  # a point was not looked for in the row
+                addresses[0] = replace(addresses[0], row=row)
             return Draft(step, addresses[0], addresses[1] if addresses[1:] else None)
         from refrain.fallback_vision import pixels
 

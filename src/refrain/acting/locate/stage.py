@@ -40,6 +40,9 @@ def _check_dialog(surface: Surface, action: Action, mode: Mode) -> Action:
     """Checks the dialog's text before it is answered. Returns the action with only the checks that come after."""
     if not (dialog := surface.dialog):
         raise NotActionable("no dialog is open", code=Code.NOT_FOUND, final=mode.recording)
+    if any(action.values) and dialog.kind != "prompt":
+        message = f'The dialog "{dialog.text}" takes no text. It was not answered.'
+        raise RefrainError(Code.INVALID_INPUT, message, "Leave out the text.")
     if "message" not in action.options:
         return action
     wanted = action.checks[0].text

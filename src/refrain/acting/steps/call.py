@@ -19,7 +19,7 @@ from refrain.acting.verify.verdict import judge
 from refrain.errors import Code, Delivered, RefrainError, did_you_mean, missing_extra
 from refrain.flow.model import Effect
 from refrain.lexicon.text import path_words, shorten
-from refrain.settings import Server
+from refrain.settings import STEP_TIMEOUT, Server
 from refrain.surfaces.observation import Observation
 from refrain.targeting.element import Element
 
@@ -60,10 +60,10 @@ class ToolServers:
             raise RefrainError(Code.NOT_FOUND, f'The server "{server}" has no tool "{name}".', hint)
         return tool
 
-    async def call(self, server: str, name: str, arguments: dict[str, Any]) -> Any:
-        """Returns the SDK's result. Raises TimeoutError past the server's time-out."""
+    async def call(self, server: str, name: str, arguments: dict[str, Any], timeout: float = 0) -> Any:
+        """Returns the SDK's result. Raises TimeoutError past `timeout`, which is by default the server's."""
         client, _ = await self._connected(server)
-        async with asyncio.timeout(self.server(server).timeout):
+        async with asyncio.timeout(timeout or self.server(server).timeout):
             return await client.call_tool(name, arguments)
 
     async def close(self) -> None:
@@ -119,16 +119,15 @@ async def call_tool(servers: ToolServers, gate: Gate, action: Action) -> StepRes
         return replace(result, rehearsed=admission.rehearsed)
     writes = action.effect is not Effect.READ and (bool(action.effect) or not tool.read_only)
     facts = Facts(context, Observation(), gate.fence.lexicon, may_write=writes)
+    timeout = _timeout(action, servers.server(server))
     try:
-        answer = await servers.call(server, name, json.loads(action.values[0]) if action.values else {})
+        answer = await servers.call(server, name, json.loads(action.values[0]) if action.values else {}, timeout)
     except BaseException as caught:
         if not isinstance(caught, Exception):
             stopped = judge(replace(facts, cut_short=Code.INTERRUPTED, delivered=Delivered.UNKNOWN))
             return replace(stopped.added_to(result), observation=None, failure=caught)
         is_late = isinstance(caught, TimeoutError)
-        problem = (
-            f"did not answer within {servers.server(server).timeout:g}s." if is_late else f"failed: {_cause(caught)}"
-        )
+        problem = f"did not answer within {timeout:g}s." if is_late else f"failed: {_cause(caught)}"
         facts = replace(facts, tool_failure=f"{name} of {server} {problem}", delivered=Delivered.UNKNOWN)
     else:
         result = replace(result, value=_text_of(answer))
@@ -137,6 +136,13 @@ async def call_tool(servers: ToolServers, gate: Gate, action: Action) -> StepRes
         )
     verdict = judge(facts)
     return replace(verdict.added_to(result), observation=None, failure=verdict.error)
+
+
+def _timeout(action: Action, server: Server) -> float:
+    """The step's own time-out replaces the server's. One that was raised for all steps can only lengthen it."""
+    if "timeout" in action.options:
+        return action.timeout
+    return max(server.timeout, action.timeout) if action.timeout > STEP_TIMEOUT else server.timeout
 
 
 def _text_of(answer: Any) -> str:

@@ -8,7 +8,8 @@ from refrain.acting.action import Check, Locator
 from refrain.acting.locate.errors import TargetError
 from refrain.acting.locate.find import Finder
 from refrain.acting.locate.pixels import is_drawn_in
-from refrain.errors import Code
+from refrain.acting.verify.row import lone_row, row_texts
+from refrain.errors import Code, RefrainError
 from refrain.flow.pattern import Pattern
 from refrain.lexicon.text import shorten
 from refrain.surfaces.observation import Cause, Observation, Request
@@ -40,9 +41,21 @@ class Checker:
             return ""
         if self._surface.dialog:
             return UNREADABLE
+        if row := lone_row(check.locator):
+            return await self._of_row(row, check.text)
         if check.locator and (missing := await self._of_element(check.locator, must_be_alone=bool(check.text))):
             return missing
         return await self._of_text(check, check.text, observation, caused) if check.text else ""
+
+    async def _of_row(self, key: str, wanted: Pattern | None) -> str:
+        if (texts := await row_texts(self._surface, key)) is None:
+            return UNREADABLE
+        if not texts:
+            return "the page has no such row" if await self._surface.text() is not None else UNREADABLE
+        if wanted and texts[1:]:
+            hint = 'Name a second cell too, as in "Ann | Lee".'
+            raise RefrainError(Code.AMBIGUOUS_TARGET, f'{len(texts)} rows have the cell "{key}".', hint)
+        return "" if not wanted or wanted.is_in(texts[0]) else f'the row says "{shorten(texts[0], 200)}"'
 
     async def _of_element(self, locator: Locator, *, must_be_alone: bool) -> str:
         try:

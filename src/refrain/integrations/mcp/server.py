@@ -26,7 +26,9 @@ from refrain.integrations.catalogue import CatalogueEntry, catalogue
 from refrain.integrations.model_tools import CommandTool, check_values, command_tools
 from refrain.integrations.values import texts_of
 from refrain.replayer.prepare.program import Program
+from refrain.session.commands import Command
 from refrain.session.hosts.embedded import EmbeddedSession, outcome_of
+from refrain.session.options import timeout_of
 from refrain.session.snapshot import apps
 
 Data = dict[str, Any]
@@ -130,7 +132,7 @@ class McpServer:
             if self._session and self._session.ended:
                 await self._leave("it was closed")
             if not self._session and tool.spec.name == "apps":
-                return await apps()
+                return await apps(timeout_of(Command("apps", given, self._folder)))
             if not self._session and tool.spec.name == "open":
                 self._session, self._notes = EmbeddedSession("mcp", self._folder, self._environment), []
             if not self._session:

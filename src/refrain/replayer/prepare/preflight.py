@@ -18,6 +18,7 @@ from refrain.flow.verbs import Trait
 from refrain.flow.wording import in_words
 from refrain.lexicon.text import path_words
 from refrain.replayer import promotions
+from refrain.replayer.prepare.browser_options import check_browser_options
 from refrain.replayer.prepare.inputs import BoundInputs
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.prepare.program import PlannedStep
@@ -30,6 +31,7 @@ class Preflight:
     def __init__(self, given: BoundInputs, *, promoting: bool = False) -> None:
         self._program, self._inputs, self._vault = given.program, given.inputs, given.vault
         policy, inputs = given.program.settings.policy, given.inputs
+        check_browser_options(given.program, inputs)
         self.policy = replace(
             policy,
             max_steps=min(policy.max_steps, inputs.max_steps or policy.max_steps),

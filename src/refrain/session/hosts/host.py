@@ -12,6 +12,7 @@ from refrain.session import snapshot
 from refrain.session.commands import Command
 from refrain.session.directory import SessionDir
 from refrain.session.handover import Handover, replay_until_stop
+from refrain.session.options import timeout_of
 from refrain.session.session import Data, Session, already_open
 from refrain.vault import Vault
 
@@ -45,8 +46,9 @@ class SessionHost:
             await session.end(why)
 
     async def _execute(self, command: Command) -> Data:
+        command.spec.check(command.given)
         if command.name == "apps":
-            return await snapshot.apps()
+            return await snapshot.apps(timeout_of(command))
         if not (session := self.session):
             return await self._open(command)
         data = await session.execute(command)
