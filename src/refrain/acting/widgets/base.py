@@ -10,7 +10,7 @@ from refrain.acting.context import StepContext
 from refrain.acting.deliver import Sender
 from refrain.acting.fence.gate import Gate
 from refrain.acting.locate.find import Finder
-from refrain.acting.locate.retry import Retry
+from refrain.acting.locate.retry import Retry, wait_for
 from refrain.surfaces.protocol import Gesture, Receipt
 from refrain.targeting.element import Element
 
@@ -45,6 +45,10 @@ class WidgetStep:
                 part = await attempt.find()
                 self.gate.admit_part(self.action, StepContext(click, part, url=self.finder.surface.url))
                 await self.sender.send(Gesture("click", part))
+
+    async def find(self) -> Element:
+        """Finds the step's own element again, after the page has drawn it anew."""
+        return await wait_for(self.finder, self.action, self.mode)
 
     def as_verb(self, verb: str, *values: str, **options: str) -> Gesture:
         """Another gesture for the step's own element."""

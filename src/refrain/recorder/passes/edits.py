@@ -42,8 +42,9 @@ def _swallowed_key(press: Entry, after: Entry) -> bool:
 def _as_edit(entry: Entry) -> Entry:
     """Rewrites a click on a checkbox, or a key in a field, as the edit that it made."""
     element = entry.element
-    if entry.step.is_plain_click and element and element.tag == "input" and element.type == "checkbox":
-        # A click would undo what an earlier run had done.
+    is_a_box = element is not None and element.tag == "input" and element.type == "checkbox"
+    if entry.step.is_plain_click and element and is_a_box and "mixed" not in element.traits:
+        # A click would undo what an earlier run had done. What it made of a half-ticked box is not known.
         return replace(entry, step=replace(entry.step, verb="uncheck" if "checked" in element.traits else "check"))
     if element is None or "editable" not in element.traits:
         return entry
@@ -97,10 +98,28 @@ def _earlier_try(kept: list[Entry], entry: Entry) -> int | None:
         if before.element_is("wired") and not before.has(Trait.TYPES) and not is_same_control:
             return None  # its script may have used the value, as that of "Copy to shipping" does
         if is_same_control and before.has(entry.step.spec.traits & _KINDS_OF_EDIT):
+            if _may_add_up(kept[at:], entry):
+                return None
             # A field that drew something new may have been needed for the steps since, as a search box is.
             used_since = read_since or (at < len(kept) - 1 and not _only_types_in_one_form(kept[at:], entry))
             return None if before.observation.changed and used_since else at
     return None
+
+
+def _may_add_up(since: list[Entry], entry: Entry) -> bool:
+    """Whether the first of these edits may still count after `entry` has set the same control."""
+    first, element = since[0], entry.element
+    assert element
+    if entry.has(Trait.TOGGLES):  # ticking "All" and clearing it again clears every box that it stands for
+        return first.verb != entry.verb and first.element_is("wired")
+    page_took_it = any(each.observation.changed for each in since)
+    if entry.has(Trait.TYPES):  # a tag field makes a chip of its text
+        return page_took_it and bool(first.step.values[0]) and not element.value and "password" not in element.traits
+    if element.tag != "select":  # a drawn list seldom says whether it takes several options
+        return True
+    if "multiple" in element.traits:
+        return not set(first.step.values) <= set(entry.step.values)
+    return page_took_it and first.step.values != entry.step.values  # it may add each choice to a list
 
 
 def _only_types_in_one_form(since: list[Entry], entry: Entry) -> bool:

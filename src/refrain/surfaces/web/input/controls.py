@@ -35,7 +35,7 @@ async def _set_checked(delivery: Delivery, *, wanted: bool) -> Receipt:
         raise PageGone
     if state["checked"] is None:
         raise NotActionable("it is not something that can be checked; use `click`", final=True)
-    if state["checked"] == wanted:
+    if state["checked"] == wanted and not state["mixed"]:
         return Receipt(needless=True)
     if not wanted and delivery.gesture.element.role == "radio":
         raise NotActionable("a radio button is cleared by checking another", final=True)

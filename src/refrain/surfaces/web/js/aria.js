@@ -146,5 +146,8 @@ function checkedOf(el) {
   return state || TOGGLE_ROLES.has(roleOf(el)) ? state === "true" : null;
 }
 
+/** Whether it is neither on nor off, as a box is that stands for several others. @param {El} el */
+const halfTicked = (el) => (el.type === "checkbox" && !!el.indeterminate) || (attribute(el, "aria-checked") || attribute(el, "aria-pressed")) === "mixed";
+
 /** @param {El} el */
 const disabled = (el) => el.matches(":disabled") || !!closest(el, "[aria-disabled=true],button:disabled");

@@ -130,7 +130,7 @@ function onTrusted(type, handle) {
 }
 
 /** @param {El} el */
-const clickVerb = (el) => (checkedOf(el) === null || el.type === "checkbox" ? "click" : checkedOf(el) && roleOf(el) !== "radio" ? "uncheck" : "check");
+const clickVerb = (el) => (checkedOf(el) === null || el.type === "checkbox" || halfTicked(el) ? "click" : checkedOf(el) && roleOf(el) !== "radio" ? "uncheck" : "check");
 
 onTrusted("pointerover", (_, el) => pointerCameOnto(el));
 onTrusted("pointerdown", (event, target) => {

@@ -54,10 +54,17 @@ function stateOf(handle) {
   return {
     value: (digits.length > 1 ? digits.slice(digits.indexOf(el)) : [el]).map(valueOf).join(""),
     checked: checkedOf(el),
+    mixed: halfTicked(el),
     chosen: el.localName === "select" ? [...el.selectedOptions].map((option) => collapseSpace(option.label)) : [],
     beside: valueOf(el) ? "" : textOf(box),
     recycled: JSON.parse(issued.get(handle)?.stamp ?? "{}").name !== nameOf(el),
   };
+}
+
+/** Whether a person could pick this option of a native select. @param {HTMLOptionElement} option */
+function offered(option) {
+  const line = ancestry(/** @type {El} */ (option)), hides = (/** @type {El} */ el) => el.hidden || styleOf(el).display === "none" || styleOf(el).visibility !== "visible";
+  return !option.matches(":disabled,[aria-disabled=true]") && !line.slice(0, line.findIndex((el) => el.localName === "select")).some(hides);
 }
 
 /** Picks options of a native select by their labels, or failing that their values. @param {string} handle @param {string[]} labels */
@@ -74,12 +81,14 @@ function choose(handle, labels) {
       options.filter((option) => uncounted(label) !== plain(label) && uncounted(option.label) === uncounted(label))];
     const fits = tiers.find((tier) => tier.length) ?? [];
     if (!fits.length) {
-      const known = options.slice(0, 12).map((option) => `"${collapseSpace(option.label)}"`).join(", ");
-      return { obstacle: `it has no option "${label}" (it has ${known || "none"}${options.length > 12 ? ", …" : ""})`, code: "NOT_FOUND" };
+      const known = options.filter(offered).map((option) => `"${collapseSpace(option.label)}"`);
+      return { obstacle: `it has no option "${label}" (it has ${known.slice(0, 12).join(", ") || "none"}${known.length > 12 ? ", …" : ""})`, code: "NOT_FOUND" };
     }
-    if (new Set(fits.map((option) => option.value)).size > 1) return { obstacle: `it has ${fits.length} options "${label}"`, code: "AMBIGUOUS_TARGET" };
-    if (fits[0].matches(":disabled")) return { obstacle: `its option "${label}" is disabled` };
-    picked.push(fits[0]);
+    // A hidden option that is chosen already can be left so. A disabled one would not be sent with its form.
+    const open = fits.some(offered) ? fits.filter(offered) : fits.filter((option) => option.selected && !(option.value && option.matches(":disabled")));
+    if (!open.length) return { obstacle: `its option "${label}" is ${fits[0].matches(":disabled") ? "disabled" : "hidden"}` };
+    if (new Set(open.map((option) => option.value)).size > 1) return { obstacle: `it has ${open.length} options "${label}"`, code: "AMBIGUOUS_TARGET" };
+    picked.push(open[0]);
   }
   el.focus({ preventScroll: true });
   for (const option of options) option.selected = picked.includes(option);

@@ -121,6 +121,8 @@ function traitsOf(el) {
     opens: el.matches("summary,[aria-haspopup]:not([aria-haspopup=false]),[aria-expanded],[popovertarget]"),
     shut: isCollapsed(el),
     checked: checkedOf(el),
+    mixed: halfTicked(el),
+    multiple: el.localName === "select" && el.multiple,
     clickable: !role && clickable(el),
     disabled: disabled(el) || !!closest(el, ".disabled"),
     submit: isSubmit(el),

@@ -30,7 +30,9 @@ function checkInput(event) {
     memos = new Map();
     const path = /** @type {El[]} */ (event.composedPath());
     const onIt = !!el && (path.includes(el) || labelsOf(el).some((label) => path.includes(label)));
-    guard.state = onIt && stillTheSame(el, guard.handle) ? "hit" : "blocked";
+    // The pointer's arrival may have brought out a button at that very place.
+    const parts = el && !guard.keys ? path.slice(0, Math.max(path.indexOf(el), 0)).filter(isElement) : [];
+    guard.state = onIt && stillTheSame(el, guard.handle) && !parts.some((part) => actsByItself(part, el)) ? "hit" : "blocked";
     if (el && guard.state === "hit" && event.type === "pointerdown") {
       guard.press = followPress(path.includes(el) ? el : path[0], /** @type {PointerEvent} */ (event));
     }
@@ -163,44 +165,86 @@ function moving(el) {
   }));
 }
 
-/** A point of the element that nothing covers, or else what covers it. @param {El} el @returns {{point?: Point, cover?: El}} */
-function hitTest(el) {
-  const face = visiblePartOf(el);
+/** Whether the page has given this very element a click of its own. @param {El} el */
+const takesClicks = (el) => listensTo(el, PRESSES) || el.hasAttribute("onclick")
+  || (styleOf(el).cursor === "pointer" && styleOf(parentOf(el) ?? el).cursor !== "pointer");
+
+/** Whether a part takes the clicks of the whole, and none of its own. @param {El} part @param {El} whole */
+function standsFor(part, whole) {
+  const area = (/** @type {El} */ el) => el.getBoundingClientRect().width * el.getBoundingClientRect().height;
+  const saysAll = textOf(part) === textOf(whole) && (isControl(whole) || (!!textOf(part) && !takesClicks(whole)));
+  if (saysAll || area(part) > 0.85 * area(whole)) return true;
+  // Some tables listen on each cell, and not on the row.
+  const cells = parentOf(part) === whole && roleOf(whole) === "row" && textOf(part) ? elementsIn(whole) : [];
+  return cells.filter(takesClicks).length > Math.max(1, cells.length / 2);
+}
+
+/** Whether a click on this part would set off something other than the whole. @param {El} part @param {El} whole */
+function actsByItself(part, whole) {
+  if (roleOf(whole) === "combobox" || takesText(whole)) return false;
+  if (isControl(part)) return true;
+  if (whole.matches("button,input") || dragged) return false;
+  if (part.localName === "label" && part.control && part.control !== whole && !isControl(whole)) return true;
+  return (isControl(whole) ? listensTo(part, "click") : takesClicks(part)) && !standsFor(part, whole);
+}
+
+/** A small picture may have a listener further up, which cannot be seen from here. @param {El} part */
+function mayBeAnIcon(part) {
+  const { width, height } = part.getBoundingClientRect();
+  return (width <= 48 && height <= 48 && !/[\p{L}\p{N}]/u.test(textOf(part))) || part.matches("[tabindex='0'],[data-action],a");
+}
+
+const SHARES = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.1], [0.96, 0.9], [0.35, 0.5], [0.65, 0.5], [0.04, 0.5]];
+
+/** The points to try, those in the middle first. @param {El} face @returns {Generator<Point>} */
+function* pointsOn(face) {
   const range = document.createRange();
   range.selectNodeContents(face);
-  let cover;
   for (const box of [...face.getClientRects(), ...range.getClientRects()].slice(0, 6)) {
     const left = Math.max(box.left, 0), right = Math.min(box.right, innerWidth);
     const top = Math.max(box.top, 0), bottom = Math.min(box.bottom, innerHeight);
     if (right - left < 1 || bottom - top < 1) continue;
-    for (const [across, down] of [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.1], [0.96, 0.9]]) {
-      const point = { x: left + (right - left) * across, y: top + (bottom - top) * down };
-      const hit = elementAt(point.x, point.y);
-      const line = ancestry(hit), depth = line.findIndex((node) => node === el || node === face || labelsOf(el).includes(node));
-      // The middle of a row or a card may be a button of its own.
-      if (dragged && dragged !== el && line.includes(dragged)) return { point };
-      if (depth >= 0 && !line.slice(0, depth).some((node) => node !== el && isControl(node) && roleOf(el) !== "combobox")) return { point };
-      cover ??= hit ?? undefined;
-    }
+    for (const [across, down] of SHARES) yield { x: left + (right - left) * across, y: top + (bottom - top) * down };
   }
-  return { cover };
+}
+
+/**
+ * A point of the element that nothing covers, or else what covers it. The middle of a row or a card may be a button of
+ * its own, which is `inner`.
+ * @param {El} el @returns {{point?: Point, cover?: El, inner?: El}}
+ */
+function hitTest(el, pressing = false) {
+  const face = visiblePartOf(el);
+  let cover, inner, onAnIcon;
+  for (const point of pointsOn(face)) {
+    const hit = elementAt(point.x, point.y);
+    const line = ancestry(hit), depth = line.findIndex((node) => node === el || node === face || labelsOf(el).includes(node));
+    if (dragged && dragged !== el && line.includes(dragged)) return { point };
+    const parts = line.slice(0, Math.max(depth, 0));
+    const acting = parts.find((part) => (pressing || isControl(part)) && actsByItself(part, el));
+    if (depth < 0) cover ??= hit ?? undefined;
+    else if (acting) inner ??= acting;
+    else if (pressing && !dragged && !isControl(el) && parts.some((part) => mayBeAnIcon(part) && !standsFor(part, el))) onAnIcon ??= point;
+    else return { point };
+  }
+  return onAnIcon ? { point: onAnIcon } : { cover, inner };
 }
 
 /** Scrolls until the element can be hit, trying several places in the window to get out from under fixed bars. @param {El} el */
-function reach(el) {
-  let result = hitTest(el);
+function reach(el, pressing = false) {
+  let result = hitTest(el, pressing);
   const face = visiblePartOf(el);
   for (const block of /** @type {const} */ (["center", "end", "start"])) {
     if (result.point) return result;
     face.scrollIntoView({ block, inline: "center", behavior: "instant" });
-    const next = hitTest(el);
+    const next = hitTest(el, pressing);
     result = next.point || !result.cover ? next : result;
   }
   for (const share of [0.75, 0.25, 0.62, 0.38, 0.87, 0.13]) {
     if (result.point) return result;
     const box = face.getBoundingClientRect();
     scrollBy({ top: box.top + box.height / 2 - innerHeight * share, behavior: "instant" });
-    if (hitTest(el).point) result = hitTest(el);
+    if (hitTest(el, pressing).point) result = hitTest(el, pressing);
   }
   return result;
 }
@@ -212,6 +256,10 @@ function covered(cover) {
   const says = titleOf(box) || textOf(box, undefined, 120);
   return { obstacle: `it is covered by ${says ? `"${says}"` : `<${box.localName}>`}`, covered: true };
 }
+
+/** A select or a box has no read-only state of its own, so pages mark it or keep both pointer and Tab away. @param {El} el */
+const readOnly = (el) => !!closest(el, "[inert],[role=radiogroup][aria-readonly=true]") || attribute(el, "aria-readonly") === "true"
+  || (el.localName === "select" && (el.hasAttribute("readonly") || (styleOf(el).pointerEvents === "none" && styleOf(el).opacity !== "0" && el.offsetWidth > 2)));
 
 /**
  * Checks that the element can take this kind of input, and arms the guard.
@@ -226,9 +274,12 @@ function prepare(handle, by) {
   if (by === "text" && !takesText(el)) return { obstacle: "it takes no text", final: true };
   const pointing = by === "pointer" || by === "hover";
   if (pointing && moving(el)) return { obstacle: "it is still moving" };
-  const { point, cover } = by === "keys" && focused() === el ? { point: { x: 0, y: 0 }, cover: undefined } : reach(el);
+  /** @type {ReturnType<typeof reach>} */
+  const { point, cover, inner } = by === "keys" && focused() === el ? { point: { x: 0, y: 0 } } : reach(el, by === "pointer");
+  if (!point && pointing && inner) return { obstacle: `the click would land on ${nameOf(inner) ? `"${nameOf(inner)}"` : `a <${inner.localName}>`} in it, which acts by itself` };
   // A field may lie under its own floating label or styled stand-in, but not under an overlay.
   if (!point && (pointing || (cover && overlayOf(cover) && overlayOf(cover) !== overlayOf(el)))) return covered(cover);
+  if ((by === "script" || (by === "pointer" && checkedOf(el) !== null)) && readOnly(el)) return { obstacle: "it is read-only" };
   if (by === "text" || by === "keys") {
     const frameHasFocus = () => window === top || document.hasFocus();
     if (!frameHasFocus()) window.focus();
