@@ -66,9 +66,7 @@ def _turn(loop: Group, turn: Turn, plan: Plan) -> Walk:
 def _holds(group: Group, plan: Plan) -> Generator[PlannedStep, bool | None, bool]:
     if group.condition:
         return bool((yield plan.program.planned(group)))
-    value = _value(group, "test", plan)
-    # A parameter or a checkbox's value is text, and no one means "false" to be true.
-    return value.strip().lower() not in ("", "false") if isinstance(value, str) else bool(value)
+    return bool(_value(group, "test", plan))
 
 
 def _items(group: Group, plan: Plan) -> list[Any]:
@@ -77,7 +75,7 @@ def _items(group: Group, plan: Plan) -> list[Any]:
         return [line.strip() for line in value.splitlines() if line.strip()]
     try:
         return list(value)
-    except Exception as failure:  # a lazy filter fails only now, in any way that Python can
+    except TypeError as failure:
         error = RefrainError(
             Code.INVALID_INPUT, f"<for-each> has no list: {failure}.", "Give a table, a list or lines."
         )
@@ -85,7 +83,8 @@ def _items(group: Group, plan: Plan) -> list[Any]:
 
 
 def _value(group: Group, attribute: str, plan: Plan) -> Any:
+    evaluate = template.holds if attribute == "test" else template.value_of
     try:
-        return template.value_of(template.sole_expression(group.options[attribute]), plan.values)
+        return evaluate(template.sole_expression(group.options[attribute]), plan.values)
     except RefrainError as error:
         raise plan.program.located(error, plan.program.planned(group)) from None
