@@ -6,18 +6,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from refrain.credentials import credentials_in
 from refrain.flow import template
 from refrain.flow.model import Effect, Flow, Group, Param, SecretName, Step, Target, items_of
 from refrain.flow.seal import evidence_for
 from refrain.flow.validate import templates_of
-from refrain.flow.verbs import Kind, Trait
+from refrain.flow.verbs import Trait
 from refrain.lexicon import Lexicon
+from refrain.lexicon.secrets import names_a_secret, takes_a_secret
 from refrain.lexicon.volatile import MOMENT, looks_generated
 
 SECRET_WORDS = re.compile(r"(?i)pass(?:word|wd|phrase|code)|pwd|secret|token|api[ _-]?key|\bpin\b|密码|口令|密钥")
-_KEY = re.compile(r"\b(?:sk|pk|ghp|gho|xox[abp])[-_][\w-]{16,}|\bAKIA[0-9A-Z]{16}\b|\beyJ[\w-]{8,}\.[\w-]{8,}")
 _RANDOM = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=(?:.*\d){3})[A-Za-z0-9+/=_]{24,200}")
-_IN_ADDRESS = re.compile(r"(?i)://[^/@:]*:[^/@{]+@|[?&][\w-]*(?:token|secret|password|api_?key)=[^&{]")
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,11 @@ class Finding:
 
 def lint(flow: Flow, lexicon: Lexicon) -> list[Finding]:
     steps = list(flow.steps())
-    found = list(_of_declarations(flow))
+    found = list(_of_declarations(flow, lexicon))
     for step, following in zip(steps, [*steps[1:], None], strict=True):
         found += [Finding(step, "fragile", *words) for each in step.targets() if (words := _fragility(each))]
         found += _of_write(step, following, lexicon)
-        found += _of_literals(step, flow)
+        found += _of_literals(step, flow, lexicon)
     return found
 
 
@@ -63,7 +63,7 @@ def _templates(item: Step | Group, flow: Flow) -> list[str]:
     return texts + [str(template.sole_expression(item.options[key])) for key in keys]
 
 
-def _of_declarations(flow: Flow) -> Iterator[Finding]:
+def _of_declarations(flow: Flow, lexicon: Lexicon) -> Iterator[Finding]:
     used: set[str] = set()
     for item in items_of(flow.body):
         used.update(*map(template.names, _templates(item, flow)))
@@ -72,8 +72,8 @@ def _of_declarations(flow: Flow) -> Iterator[Finding]:
         if declared.name not in used:
             yield Finding(declared, "unused", f'Nothing uses "{declared.name}".', "Use it in a step, or remove it.")
     for param in flow.params:
-        if SECRET_WORDS.search(param.name):
-            hint = f'Write <secret name="{param.name}"/>, so that its value is shown nowhere.'
+        if names_a_secret(param.name, lexicon):
+            hint = f'Unless it differs from row to row, write <secret name="{param.name}"/>: other users can see --set.'
             yield Finding(param, "secret", f'The parameter "{param.name}" sounds like a secret.', hint)
         if _date_in(param.default or ""):
             hint = 'If it should move with the calendar, write default="{{ yesterday }}" or the like.'
@@ -107,8 +107,8 @@ def _of_write(step: Step, following: Step | None, lexicon: Lexicon) -> Iterator[
         yield Finding(step, "unchecked", "This write is optional, so a run can succeed without it.", hint)
 
 
-def _of_literals(step: Step, flow: Flow) -> Iterator[Finding]:
-    if _holds_a_secret(step, flow):  # the finding must not repeat it
+def _of_literals(step: Step, flow: Flow, lexicon: Lexicon) -> Iterator[Finding]:
+    if _holds_a_secret(step, flow, lexicon):  # the finding must not repeat it
         hint = 'Declare <secret name="NAME"/>, write {{ NAME }} here, and change the secret if this file was shared.'
         yield Finding(step, "secret", "This value looks like a secret.", hint)
         return
@@ -119,17 +119,17 @@ def _of_literals(step: Step, flow: Flow) -> Iterator[Finding]:
         yield Finding(step, "date", f'"{date}" is a fixed date.', hint)
 
 
-def _holds_a_secret(step: Step, flow: Flow) -> bool:
+def _holds_a_secret(step: Step, flow: Flow, lexicon: Lexicon) -> bool:
     passwords = [text for name, text in step.options.items() if name.endswith("password")]
     if step.has(Trait.TYPES) and (target := step.target):
         evidence = evidence_for(flow, target)
-        words = f"{target.name} {target.near} {target.css} {target.xpath} {evidence.type if evidence else ''}"
-        passwords += step.values if SECRET_WORDS.search(words) else ()
+        labels = (target.name, target.near, target.css, target.xpath, evidence.type if evidence else "")
+        passwords += step.values if takes_a_secret(labels, step.values[0], lexicon) else ()
     if any(text and not template.names(text) for text in passwords):
         return True
-    addresses = [*(step.values if step.value_kind is Kind.URL else ()), step.options.get("proxy", "")]
-    holds_a_key = any(_KEY.search(text) or _RANDOM.fullmatch(text) for text in step.values)
-    return holds_a_key or any(map(_IN_ADDRESS.search, addresses))
+    return any(
+        credentials_in(text) or _RANDOM.fullmatch(text) for text in (*step.values, step.options.get("proxy", ""))
+    )
 
 
 def _date_in(text: str) -> str:

@@ -6,10 +6,11 @@ import itertools
 import re
 from collections.abc import Collection, Iterator
 
-from refrain.flow.lint import SECRET_WORDS
+from refrain.credentials import mask_credentials
 from refrain.flow.model import Body, Effect, Expect, Flow, Group, Param, Step
 from refrain.flow.params import choices_of
 from refrain.flow.verbs import FLAG, Trait
+from refrain.lexicon.secrets import shipped_lexicon, takes_a_secret
 from refrain.lexicon.text import shorten
 
 _EFFECTS = {Effect.WRITE: "  [writes]", Effect.IRREVERSIBLE: "  [cannot be taken back]"}
@@ -42,8 +43,9 @@ def in_words(step: Step) -> str:
 
 def _fields(step: Step) -> dict[str, str]:
     target = f"the {step.target}".removeprefix("the element ") if step.target else ""
-    value = " and ".join(f'"{shorten(text, 200)}"' for text in step.values)
-    if step.has(Trait.TYPES) and SECRET_WORDS.search(target) and "{{" not in value:
+    value = " and ".join(f'"{shorten(mask_credentials(text), 200)}"' for text in step.values)
+    labels = (step.target.name, step.target.near, step.target.css, step.target.xpath) if step.target else ()
+    if step.has(Trait.TYPES) and "{{" not in value and takes_a_secret(labels, step.values[0], shipped_lexicon()):
         value = "a fixed text, not shown here"
     attributes = {}
     for each in step.spec.attributes:

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+import functools
 import re
 
-from refrain.lexicon import Lexicon
+from refrain.lexicon import Lexicon, shipped_languages
 from refrain.lexicon.text import fold, snake_case
 
 _LONGEST_LABEL = 8  # words; a longer one is a question or an instruction, which may mention anything
 _SHORTEST_IN_COMPOUND = 6  # letters
+
+
+@functools.cache
+def shipped_lexicon() -> Lexicon:
+    """For code that reads no settings."""
+    return Lexicon(shipped_languages())
 
 
 def names_a_secret(label: str, lexicon: Lexicon) -> bool:

@@ -15,6 +15,7 @@ from refrain.integrations.chrome_import.convert import Conversion
 from refrain.integrations.chrome_import.schema import STEPS, checked
 from refrain.surfaces.web.discovery import find_browser
 from tests.apps.install import PUPPETEER
+from tests.support.leaks import leaks
 from tests.support.shell import FLOW
 from tests.support.site import redirect
 
@@ -138,6 +139,20 @@ def test_each_password_is_a_secret_of_its_own_and_shows_nowhere(cli):
     assert typed == ["{{ password }}", "{{ password }}", "{{ password_2 }}"] and "ann-" not in cli.flow
     assert 'No step has the value of "order"' in ran.err
     assert "--secret key" in cli.refrain("import", "two.json", "--set", "key=bob-key-2", ok=False).err
+
+
+def test_keys_and_tokens_become_secrets_and_a_postcode_does_not(cli):
+    token, key, shaped = "c4naryZq81xT0pQ7", "c4nary-Lm55", "ghp_c4naryShapedZq81xT0pQ7"
+    arrival = {"type": "navigation", "url": f"https://shop.example/home?token={token}"}
+    steps = [{"type": "navigate", "url": f"https://shop.example/?token={token}&page=2"}]
+    steps += [{"type": "click", **AT, "assertedEvents": [arrival]}, change("aria/Clé d'API", key)]
+    steps += [change("#header", "Bearer ghp_c4n"), {"type": "keyUp", "key": "a"}, change("#header", f"Bearer {shaped}")]
+    steps += [change("aria/PIN code", "560001"), {"type": "navigate", "url": f"https://files.example/a?sig={key}x"}]
+    cli.put("keys.json", json.dumps({"title": "t", "steps": steps}))
+    cli.refrain("import", "keys.json", "--out", FLOW)
+    assert not leaks(cli, token, key, "ghp_c4n", but=["keys.json"])
+    kept = ("/?token={{ token }}&amp;page=2", '<expect url="/home"/>', "Bearer {{ api_key_2 }}", "560001")
+    assert all(text in cli.flow for text in (*kept, 'name="sig" origin="https://files.example ')), cli.flow
 
 
 def test_learning_takes_no_recorded_text_for_a_reference(cli, site):

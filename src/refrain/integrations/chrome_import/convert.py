@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from lxml import etree
 
 from refrain.acting.binding import full_url
+from refrain.acting.fence.rules import origin_of
+from refrain.credentials import credentials_in, mask_credentials
 from refrain.errors import Code, RefrainError
 from refrain.flow import grammar, template, xmltext
 from refrain.flow.generalise import Generaliser
@@ -20,16 +22,14 @@ from refrain.flow.validate import templates_of
 from refrain.flow.verbs import VERBS, Trait
 from refrain.flow.writer import write_flow
 from refrain.integrations.chrome_import.schema import Json
+from refrain.integrations.chrome_import.secrets import secret_typed, tokens_in, with_references
 from refrain.integrations.chrome_import.selectors import Selectors, read_selectors
+from refrain.lexicon import load_lexicon
 from refrain.lexicon.text import shorten
 from refrain.session.options import without_credentials
 from refrain.settings import STEP_TIMEOUT
 from refrain.vault import Secret, Vault, variable_for
 
-# The file does not say what kind of field it was, so its selectors have to.
-_PASSWORD = re.compile(
-    r"(?i)pass(?:w|phrase|code)|\bpass\b|pwd|secret|\bpin\b|kennwort|mot de passe|contraseña|密码|口令"
-)
 _MODIFIERS = ("Control", "Alt", "Shift", "Meta")
 _POINTING = {"click": "click", "doubleClick": "dblclick", "hover": "hover"}
 _BUTTONS = {"auxiliary": "middle", "secondary": "right"}  # a flow has no "back" or "forward" button
@@ -56,10 +56,11 @@ class Conversion:
         self.notes: list[str] = []
         self._parameteriser, self._vault = Parameteriser(params), Vault()
         self._viewport, self._tabs, self._tab = "", ["main"], "main"
+        self._origins: dict[str, set[str]] = {}  # of the addresses that hold each secret
         self._held: list[str] = []
         self._typed: list[str] = []
         steps: list[Json] = recording["steps"]
-        self._find_passwords(steps)
+        self._find_secrets(steps)
         for number, (step, following) in enumerate(zip(steps, [*steps[1:], {}], strict=False), 1):
             self._number, self._timeout = number, (step.get("timeout") or recording.get("timeout", 0)) / 1000
             try:
@@ -84,7 +85,7 @@ class Conversion:
         flow = Flow(
             name,
             tuple(Param(name, value) for name, value in self.params.items()),
-            tuple(map(SecretName, self.secrets)),
+            tuple(map(self._declaration, self.secrets)),
             tuple(each.step for each in self.carried),
             interrupted=bool(self.lost),
             description=self._vault.mask(self.title),
@@ -97,22 +98,36 @@ class Conversion:
         etree.indent(root)
         return etree.tostring(root, encoding="utf-8") + b"\n"
 
-    def _find_passwords(self, steps: list[Json]) -> None:
-        """Makes each password a secret. The Recorder also notes half-typed ones, which count as the whole password."""
+    def _declaration(self, name: str) -> SecretName:
+        own, origins = {origin_of(self.carried[0].typed)}, self._origins.get(name, set())
+        return SecretName(name, " ".join(sorted(origins | own)) if origins - own else None)
+
+    def _find_secrets(self, steps: list[Json]) -> None:
+        """Makes each password, key and token a secret. One that the Recorder noted half typed counts as whole."""
         self._passwords: dict[int, str] = {}  # by step number
-        declared = set(self.secrets.values())
+        declared, lexicon = set(self.secrets.values()), load_lexicon()
+        found: list[tuple[str, str]] = []
+        half_typed: set[int] = set()
         for typing in _typings(steps):
             values = [step["value"] for step in typing.values() if step["value"]]
             selectors = next(iter(typing.values()))["selectors"]
-            if values and (_PASSWORD.search(str(selectors)) or declared.intersection(values)):
+            if not values:
+                continue
+            name = secret_typed(selectors, values[-1], lexicon)
+            if name or declared.intersection(values):
+                found.append((name or "password", values[-1]))
+            if name or declared.intersection(values) or credentials_in(values[-1]):
                 self._passwords |= dict.fromkeys(typing, values[-1])
-        for value in self._passwords.values():
+            half_typed |= set(sorted(typing)[:-1])
+        found += tokens_in([step for number, step in enumerate(steps, 1) if number not in half_typed])
+        for base, value in found:
             if value not in self.secrets.values():
-                name = template.unused_name("password", {*self.params, *self.secrets})
+                name = template.unused_name(base, {*self.params, *self.secrets})
                 self.secrets[name] = value
-                self.notes.append(f"A password became the secret {name}; a replay reads it from {variable_for(name)}.")
+                what = "A password" if base == "password" else "A key or token"
+                self.notes.append(f"{what} became the secret {name}; a replay reads it from {variable_for(name)}.")
         for name, value in self.secrets.items():
-            self._vault.add(Secret(name, value), str([step.get("url") for step in steps]))
+            self._vault.add(Secret(name, value), mask_credentials(str([step.get("url") for step in steps])))
         for name in (name for name, value in self.params.items() if self._vault.holds(value)):
             message = f"--set {name} has a password of the recording, which the flow would show."
             raise RefrainError(Code.INVALID_INPUT, message, f"Give it as --secret {name}, or leave it out.")
@@ -182,9 +197,9 @@ class Conversion:
             return Step("fill", target, (template.reference(name),)), template.reference(name)
         if "fakepath" in value:
             raise _Lost("the Recorder does not keep which file was chosen; write an <upload>")
-        self._refuse_secret(value)
+        self._refuse_secret(written := with_references(value, self._vault))
         self._typed.append(value)
-        return Step("fill", target, (self._parameteriser.text(template.escape(value)),)), value
+        return Step("fill", target, (self._parameteriser.text(written),)), value
 
     def _press(self, step: Json) -> Step:
         try:
@@ -220,10 +235,12 @@ class Conversion:
             if not self.carried and url.startswith("chrome"):
                 return self._note("the browser's own start page is not opened")
             raise _Lost(f"{shorten(url, 80)} is no web page") from None
-        self._refuse_secret(url)
+        self._refuse_secret(written := with_references(url, self._vault))
+        for name in template.names(written):
+            self._origins.setdefault(name, set()).add(origin_of(url))
         if credentials:
             self._note("the password in its address was left out; replay with --http-credentials")
-        written = self._parameteriser.url(template.escape(url), self._typed)
+        written = self._parameteriser.url(written, self._typed)
         if self.carried:
             self._switch_tab(step)
         options = {"viewport": self._viewport} if self._viewport and not self.carried else {}
@@ -252,9 +269,15 @@ class Conversion:
         if step.get("frame") or (step.get("target") or "main") != "main":
             return  # the address may be a frame's
         for event in step.get("assertedEvents", ()):
-            if re.match(r"https?://[^/\[\]]+/", url := event.get("url", "")) and not self._vault.holds(url):
+            if re.match(r"https?://[^/\[\]]+/", url := event.get("url", "")) and not self._vault.holds(
+                url.partition("?")[0]
+            ):
                 typed = {f"typed_{at}": value for at, value in enumerate(self._typed)}
-                yield Expect(url=Generaliser(Parameteriser(typed | dict(self.params))).address(url, made_from=typed))
+                yield Expect(
+                    url=Generaliser(Parameteriser(typed | dict(self.params))).address(
+                        self._vault.mask(url), made_from=typed
+                    )
+                )
 
     def _target(self, selectors: Selectors) -> Target:
         if not (target := selectors.target()):
@@ -263,7 +286,7 @@ class Conversion:
         return replace(target, name=template.join(self._parameteriser.label(target.name)) if target.name else "")
 
     def _refuse_secret(self, text: str) -> None:
-        if self._vault.holds(text):
+        if self._vault.mask(text) != text:
             raise _Lost("it holds a secret among other text; write it with a reference to the secret")
 
     def _add(self, step: Step, selectors: Selectors | None, typed: str) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.integrations.catalogue import catalogue
-from refrain.integrations.queued_values import refuse_passwords
+from refrain.integrations.queued_values import refuse_keys, refuse_passwords
 from refrain.integrations.service.rows import write_batch
 from refrain.integrations.service.schemas import GoalRequest, RunRequest
 from refrain.integrations.service.store import Data, Store, StoredRun
@@ -37,6 +37,7 @@ class RunAcceptor:
         if known := self._store.known(key, body):
             return known, False
         refuse_passwords(asked.params, _WHERE)
+        refuse_keys([asked.params, *(asked.rows if isinstance(asked, RunRequest) else ())], _WHERE)
         kind, title, more = self._check_run(asked, body) if isinstance(asked, RunRequest) else self._check_goal(asked)
         request = {"body": body, "params": texts_of(asked.params), "timeout": self._timeout} | more
         with self._lock:
@@ -58,10 +59,10 @@ class RunAcceptor:
         if (asked.key or asked.batch) and not asked.rows:
             raise RefrainError(Code.INVALID_INPUT, '"key" and "batch" are for a batch.', 'Add "rows".')
         flow, columns = fitting[0].flow, {name for row in asked.rows for name in row}
-        refuse_passwords(columns, _WHERE)
         _refuse_secrets({*columns, *asked.params}, flow.secrets)
         inputs = Inputs(flow.path, self._folder, self._environment, texts_of(asked.params))
         bound_inputs = BoundInputs(Program(flow.path, self._folder), inputs, Vault())
+        refuse_passwords({*columns, *asked.params}, _WHERE, bound_inputs.secret_params.is_secret)
         missing = [
             each.name for each in flow.params if each.default is None and each.name not in bound_inputs.inputs.params
         ]
