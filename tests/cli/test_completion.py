@@ -10,7 +10,7 @@ import pytest
         ("refrain replay flow.xml --dry", ["--dry-run"]),
         ("refrain replay ", []),  # so that the shell offers files
         ("refrain browser dbl", ["dblclick"]),
-        ("browser --session get cli", ["click"]),
+        ("browser --session get clic", ["click"]),
         ("browser get t", ["text", "table", "title"]),
         ("browser get text t", []),
         ("browser click --ro", ["--row"]),

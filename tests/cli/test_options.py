@@ -76,7 +76,7 @@ SHOWN_BY = {
     ("replay", "require-promoted"): "replayer/test_promotion.py",
 }
 # The surfaces' own tests cover what these do, and no test takes them from a command line.
-NOT_SHOWN = {("open", "attach"), ("open", "vnc"), ("vision", "to"), ("screenshot", "full")}
+NOT_SHOWN = {("open", "attach"), ("open", "vnc"), ("vision", "to")}
 
 
 def words_for(option):

@@ -18,6 +18,7 @@ from refrain.acting.standing import Standing
 from refrain.acting.step import StepRunner
 from refrain.acting.steps.call import call_tool
 from refrain.acting.steps.get import Reader
+from refrain.acting.steps.screenshot import save_screenshot
 from refrain.acting.steps.wait import Waiter
 from refrain.acting.verify.observe import Observer
 from refrain.errors import Code, Delivered, RefrainError
@@ -68,6 +69,11 @@ class Actor:
             case "get":
                 self._runtime.fence.check_place(self.surface.url)
                 return await self._get(action)
+            case "screenshot":
+                runtime = self._runtime
+                runtime.fence.check_place(self.surface.url)
+                await self._expect(action)
+                return await save_screenshot(self.surface, self.pixel_finder, runtime.vault, action, runtime.mode)
             case "call":
                 return await call_tool(self._runtime.tools, self._gate, action)
             case "upload":

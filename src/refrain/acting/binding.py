@@ -45,6 +45,8 @@ def bind(step: Step, scope: Scope) -> Action:
         options["timeout"] = step.timeout
     kind = step.spec.value.kind if step.spec.value else Kind.TEXT
     values = tuple(_value(kind, text, scope) for text in step.values)
+    if step.verb == "screenshot":
+        check_picture_path(values[0])
     if step.verb == "open" and not values:
         words = command.words_of(step.options["command"]) if "command" in step.options else ()
         values = tuple(template.render(word, scope.values) for word in words)
@@ -84,6 +86,11 @@ def full_url(written: str) -> str:
 def check_table_path(path: str) -> None:
     if Path(path).suffix.lower() not in (".csv", ".json"):
         raise RefrainError(Code.INVALID_INPUT, f"{path} is no kind of file that results go in.", "Use .csv or .json.")
+
+
+def check_picture_path(path: str) -> None:
+    if not path.lower().endswith(".png"):
+        raise RefrainError(Code.INVALID_INPUT, f"{path} is no name for a PNG picture.", "End it in .png.")
 
 
 def _value(kind: Kind, text: str, scope: Scope) -> str:

@@ -82,7 +82,7 @@ def session_lines(data: Data) -> tuple[list[str], list[str]]:
         return [
             data["path"],
             *(f"{each['mark']} at {each['at']}: {each['text']}" for each in data.get("marks", ())),
-        ], []
+        ], notes(data)
     shown = {name: ", ".join(value) if isinstance(value, list) else value for name, value in data.items()}
     shown["dialog"] = data.get("dialog", {}).get("text")
     return [f"{name}: {value}" for name, value in shown.items() if value], []

@@ -14,6 +14,7 @@ from refrain.flow.document import invalid, read_bytes
 from refrain.flow.model import Body, Evidence, Flow, Group, Param, SecretName, Step, Target, items_of
 from refrain.flow.reader import read_flow
 from refrain.flow.seal import joint_digest
+from refrain.flow.verbs import BROWSER, DESKTOP
 
 Declared = TypeVar("Declared", Param, SecretName)
 
@@ -56,7 +57,7 @@ def link(path: Path, source: str, content: bytes | None = None) -> Linked:
     """Reads a flow and what it includes. `source` is its name in messages, and `content` stands in for the file."""
     content = read_bytes(path) if content is None else content
     own, linker = read_flow(content, source), _Linker()
-    body = linker.body(own.body, own, (path,), source, "")
+    body = linker.body(_with_clipboards_placed(own), own, (path,), source, "")
     given = {each.name for each in own.params} | {each.name for each in own.secrets}
     # What the including flow reads or loops over may stand for an included flow's parameter.
     given |= {item.options.get(key, "") for item in items_of(own.body) for key in ("into", "as")}
@@ -69,6 +70,18 @@ def link(path: Path, source: str, content: bytes | None = None) -> Linked:
         interrupted=own.interrupted or linker.interrupted,
     )
     return Linked(path, source, content, own, flow, tuple(linker.paths), tuple(linker.parts))
+
+
+def _with_clipboards_placed(flow: Flow) -> Body:
+    """In a flow that opens an application too, a <clipboard> is the application's unless it says otherwise."""
+
+    def placed(item: Step | Group) -> Step | Group:
+        if isinstance(item, Group):
+            return replace(item, body=tuple(map(placed, item.body)))
+        return replace(item, on=item.on or DESKTOP) if item.verb == "clipboard" else item
+
+    has_both = flow.surface == BROWSER and any(step.verb == "open" and not step.values for step in flow.steps())
+    return tuple(map(placed, flow.body)) if has_both else flow.body
 
 
 def _undeclared(declared: list[Declared], given: set[str]) -> list[Declared]:
@@ -126,7 +139,8 @@ class _Linker:
         self.evidence |= {prefix + key: seen for key, seen in flow.evidence.items()}
         self.interrupted |= flow.interrupted
         folder = posixpath.join(folder, posixpath.dirname(written), flow.folder)
-        return self.body(_stamped(flow.body, shown, folder, prefix, flow.surface), flow, (*chain, path), shown, folder)
+        body = _stamped(_with_clipboards_placed(flow), shown, folder, prefix, flow.surface)
+        return self.body(body, flow, (*chain, path), shown, folder)
 
 
 def _stamped(body: Body, file: str, folder: str, prefix: str, surface: str) -> Body:

@@ -123,6 +123,9 @@ class _Validator:
             self._open.discard(surface)
         if surface not in step.spec.surfaces:
             raise _wrong(f"The {surface} has no <{step.verb}>.", 'Remove on="...".')
+        for attribute in step.spec.attributes:
+            if attribute.name in step.options and surface not in attribute.surfaces:
+                raise _wrong(f'On the {surface}, <{step.verb}> has no "{attribute.name}".', "Remove it.")
 
     def _check_opening(self, step: Step, surface: str) -> None:
         if step.on not in ("", surface):

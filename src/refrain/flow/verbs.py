@@ -93,6 +93,7 @@ class Attribute:
     option: Option | None = None
     default: str = ""
     only: Only = ALWAYS  # otherwise it is refused
+    surfaces: tuple[str, ...] = (BROWSER, DESKTOP)
 
 
 @dataclass(frozen=True)
@@ -179,6 +180,9 @@ _CHECK_OPTIONS = (
     Option("text", "The page, or the target, says this. * is a wildcard.", "TEXT"),
     Option("url", "The address is this: whole if it starts with / or a scheme, else a part. * is a wildcard.", "URL"),
     Option("gone", "It is not there, or no longer."),
+)
+_ANNOTATE = Option(
+    "annotate", "Outline the refs, and number all else that shows. It is not recorded.", only=Only(without=("full",))
 )
 _CLICKS = Trait.ACTIVATES | Trait.PRESSES
 
@@ -454,7 +458,20 @@ _ALL = (
         target="none",
         value=Value("value", "text", needed=False),
         attributes=(Attribute("into", option=INTO, only=Only(without=("value",))),),
-        surfaces=(DESKTOP,),
+    ),
+    Verb(
+        "screenshot",
+        Trait.LOOKS | Trait.REPEATABLE | Trait.REUSES_TEXT,
+        ("Save a picture[ of the whole page{full:.0}] to {value}",),
+        Usage(
+            "[FILE]",
+            "Save a picture of the window. With a FILE, it is a step of the flow.",
+            "screenshot 'shots/{{ order }}.png'",
+            (_ANNOTATE,),
+        ),
+        target="none",
+        value=Value("path", "file", Kind.PATH),
+        attributes=(Attribute("full", FLAG, Option("full", "The whole page."), surfaces=(BROWSER,)),),
     ),
     Verb(
         "get",

@@ -17,6 +17,7 @@ from refrain.replayer.prepare.inputs import BoundInputs
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.prepare.preflight import Preflight
 from refrain.replayer.records.screenshots import Screenshots
+from refrain.replayer.result import RunResult
 from refrain.replayer.saved_files import SavedFiles
 from refrain.surfaces.protocol import Surface
 from refrain.surfaces.scratch import make_scratch, remove_scratch
@@ -30,9 +31,9 @@ if TYPE_CHECKING:
 class RunResources:
     """What all workers of a run share: the browser, tool servers, one-time codes and screenshots."""
 
-    def __init__(self, bound_inputs: BoundInputs, preflight: Preflight, run: str) -> None:
-        self.bound_inputs, self.preflight = bound_inputs, preflight
-        self.screenshots, self.totp = Screenshots(run), TotpClock()
+    def __init__(self, bound_inputs: BoundInputs, preflight: Preflight, result: RunResult) -> None:
+        self.bound_inputs, self.preflight, self.result = bound_inputs, preflight, result
+        self.screenshots, self.totp = Screenshots(result.run), TotpClock()
         self.saved_files = SavedFiles()
         self.tools = ToolServers(bound_inputs.program.settings.servers)
         self._browser: RunningBrowser | None = None
@@ -114,5 +115,8 @@ class Surfaces:
 
     async def close(self) -> None:
         await self.end_application()
-        if self.browser:
-            await self.browser.close()
+        try:
+            if self.browser:
+                await self.browser.close()
+        except RefrainError as error:  # its profile was not saved
+            self.resources.result.closing_error = error

@@ -35,6 +35,7 @@ class RunResult:
     readings: list[Reading] = field(default_factory=list)  # the same, each with the turns that it was read in
     files: list[str] = field(default_factory=list)  # those that its steps saved
     notes: list[str] = field(default_factory=list)
+    closing_error: RefrainError | None = None  # met after the last step, so it must hide no failure and lose no output
     screenshot: str = ""
     diff: str = ""
     rehearsed: str = ""  # the write that a dry run stopped short of

@@ -46,7 +46,7 @@ class Run:
             self.record.describe(self.program)
             self.bound_inputs = BoundInputs(self.program, inputs, self.vault)
             self.preflight = Preflight(self.bound_inputs, promoting=promoting)
-            self.resources = RunResources(self.bound_inputs, self.preflight, self.result.run)
+            self.resources = RunResources(self.bound_inputs, self.preflight, self.result)
         except Exception as failure:
             if not records_failure:
                 raise

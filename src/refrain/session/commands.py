@@ -165,10 +165,6 @@ _APP = (
     Option("watch", "Also record what a person does by hand."),
     *(option for option in _OPEN if option not in BROWSER and option.name != "watch"),
 )
-_SCREENSHOT = (
-    Option("full", "The whole page."),
-    Option("annotate", "Outline the refs, and number all else that shows.", only=Only(without=("full",))),
-)
 _ONLY_LOOKS = Trait.LOOKS | Trait.REPEATABLE | Trait.HARMLESS
 
 _BEFORE_THE_VERBS = (
@@ -176,7 +172,6 @@ _BEFORE_THE_VERBS = (
         "snapshot", "[TARGET]", "Show the page, or a part of it, with refs.", "snapshot -i", _SNAPSHOT, _ONLY_LOOKS
     ),
     CommandSpec("find", "TEXT", "Show the rows and controls that say a text.", "find A-1042", (), _ONLY_LOOKS),
-    CommandSpec("screenshot", "[FILE]", "Save a picture of the window.", "screenshot page.png", _SCREENSHOT),
     CommandSpec("status", "", "Say how the session stands.", "status", (), _ONLY_LOOKS),
     CommandSpec("goal", "TEXT", "Start a subgoal.", 'goal "Refund the order"', (), Trait.REPEATABLE | Trait.HARMLESS),
 )
@@ -199,10 +194,11 @@ _AFTER_THE_VERBS = (
 
 
 def _command_for(verb: Verb, usage: Usage, surface: str) -> CommandSpec:
-    own = (*(attribute.option for attribute in verb.attributes if attribute.option), *usage.options)
+    own = (*(each.option for each in verb.attributes if each.option and surface in each.surfaces), *usage.options)
     takes_a_target = verb.target == "needed" or "TARGET" in usage.arguments
     narrow = _NARROW_IF_ANY if "[TARGET]" in usage.arguments else _NARROW
-    options = (*own, *(narrow if takes_a_target else ()), *((_GOAL,) if verb.has(Trait.CHECKS) else _ACT))
+    sends_nothing = verb.has(Trait.LOOKS) and not verb.partner
+    options = (*own, *(narrow if takes_a_target else ()), *((_GOAL,) if sends_nothing else _ACT))
     example = (surface == verbs.DESKTOP and usage.desktop_example) or usage.example
     return CommandSpec(usage.name or verb.name, usage.arguments, usage.summary, example, options, verb.traits, verb)
 

@@ -105,6 +105,8 @@ class Drafter:
     def _attribute(self, attribute: Attribute, command: Command) -> str:
         """Empty if the command does not give it."""
         name, text = attribute.name, command.text(attribute.name)
+        if attribute.option and not attribute.option.value:
+            return "true" if command.flag(name) else ""
         if attribute.shape and command.given.get(name) is not None:
             return shaped(name, text, "" if attribute.option else name.upper())
         if name == "into":

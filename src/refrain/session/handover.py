@@ -46,6 +46,8 @@ async def replay_until_stop(run: Run, directory: SessionDir, scratch: Path) -> d
                 unless_handed_over.push_async_callback(surfaces.close)
                 interpreter = begun = Interpreter(plan, surfaces, run.result)
                 await run.stopper.run(begun.run(), lambda: begun.has_begun_writing)
+            await surfaces.close()
+            interpreter = None  # nothing is left to repair
             return run.record.finished()
         except Exception as failure:
             error = run.record.failed(failure)

@@ -60,10 +60,10 @@ class StepRecorder:
             if by_vision := dom_failures.count(vision_gate, command, draft, error, automatic=automatic):
                 return await self._by_vision_after(error, by_vision)
             raise
-        if only_looks:
-            vision_gate.checked(command.surface)
-        else:
+        if not only_looks:
             vision_gate.reset()
+        elif command.name != "screenshot":  # a picture proves nothing to a replay
+            vision_gate.checked(command.surface)
         return draft.step, result
 
     async def take(self, draft: Draft, command: Command) -> StepResult:

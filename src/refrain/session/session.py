@@ -102,9 +102,13 @@ class Session:
         current.surface.set_deadline(time.monotonic() + timeout)
         if command.name in ("tab", "windows") and not (command.text("id") or command.text("title")):
             return await current.surface.listing()
-        if command.name in snapshot.COMMANDS:
+        if snapshot.is_a_look(command):
             return await snapshot.look(self.context, current.actor, command, timeout)
-        return await self._summary(*await current.steps.record(command))
+        step, result = await current.steps.record(command)
+        if step.verb != "screenshot":
+            return await self._summary(step, result)
+        self.context.vision.shown = None if command.flag("full") else await current.actor.pixel_finder.screen()
+        return {"path": result.value}
 
     async def take_first_step(self, step: Step, command: Command) -> Data:
         """Takes the `open` step of the surface that has just been started."""
@@ -145,14 +149,14 @@ class Session:
         if error.code in _CRASHES:
             await self._note_crash(error)
 
-    async def end(self, why: str) -> None:
-        """A recording that has not been sealed or discarded is kept as interrupted."""
+    async def end(self, why: str) -> RefrainError | None:
+        """Keeps an unfinished recording as interrupted. Gives the error of a profile that could not be saved."""
         with suppress(OSError):
             self._recording.interrupt(why)
         self._end_handover()
         await self.context.runtime.tools.close()
-        for name in list(self._surfaces):
-            await self._remove(name)
+        problems = [await self._remove_and_note(name) for name in list(self._surfaces)]
+        return next(filter(None, problems), None)
 
     def _timeout(self, command: Command) -> float:
         return timeout_of(command, self.context.timeout)
@@ -286,6 +290,17 @@ class Session:
             self._recording.vision_gate.checked(name)
             await removed.close()
 
+    async def _remove_and_note(self, name: str) -> RefrainError | None:
+        """For when no command may be there to fail: then `close` or the next `open` tells of the error."""
+        try:
+            await self._remove(name)
+        except RefrainError as error:
+            if not self.is_closed:
+                with suppress(OSError):
+                    self._recording.note(error.message)
+            return error
+        return None
+
     async def _turn_to(self, name: str, timeout: float) -> None:
         """A command comes after all that a person has done, and after what the other surface's last step set off."""
         is_a_switch = name != self._current
@@ -303,7 +318,7 @@ class Session:
             self._recording.interrupt(f"the {'browser' if name == BROWSER else 'application'} crashed")
             error.hint = f"Nothing was restarted. Run `{name} close` to keep the steps so far as a draft."
         elif name in self._surfaces:
-            await self._remove(name)
+            await self._remove_and_note(name)
             self._recording.note(f"The {name} part crashed. Its steps up to there are in the flow.")
             error.hint = f"The recording goes on. `{name} open` starts it again."
 

@@ -1,4 +1,4 @@
-"""The commands that only show what is there: `snapshot`, `find`, `screenshot` and `apps`. None is recorded."""
+"""The commands that only show what is there, and are not recorded: `snapshot`, `find`, `apps`, and some screenshots."""
 
 from __future__ import annotations
 
@@ -6,11 +6,12 @@ import asyncio
 import itertools
 import os
 import time
-from contextlib import suppress
 from typing import Any
 
 from refrain.acting.actor import Actor
+from refrain.acting.binding import check_picture_path
 from refrain.acting.locate.ready import refuse_while_dialog_is_open
+from refrain.acting.steps.screenshot import picture_of
 from refrain.errors import Code, RefrainError
 from refrain.fallback_vision import Box, Screenshot
 from refrain.files import state_folder, write_atomically
@@ -19,11 +20,15 @@ from refrain.session.commands import Command
 from refrain.session.context import SessionContext
 from refrain.session.view import SNAPSHOT_BYTES, View
 from refrain.session.vision import LARGEST
-from refrain.surfaces.protocol import Selector
 from refrain.targeting.element import CONTROLS
 
-COMMANDS = ("snapshot", "find", "screenshot")
 _MARKED = CONTROLS | {"clickable"}
+
+
+def is_a_look(command: Command) -> bool:
+    if command.name == "screenshot":
+        return command.flag("annotate") or not command.texts("file")
+    return command.name in ("snapshot", "find")
 
 
 async def look(context: SessionContext, actor: Actor, command: Command, timeout: float) -> dict[str, Any]:
@@ -59,23 +64,16 @@ async def apps(timeout: float) -> dict[str, Any]:
 async def _screenshot(context: SessionContext, actor: Actor, command: Command) -> dict[str, Any]:
     name = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.png"
     path, pixel_finder = command.path("file") or state_folder("screenshots") / name, actor.pixel_finder
-    data: dict[str, Any] = {"path": str(path)}
+    check_picture_path(str(path))
+    why = "Marks are for finding your way" if command.flag("annotate") else "It has no FILE"
+    data: dict[str, Any] = {"path": str(path), "notes": [f"{why}, so this picture is not a step of the flow."]}
     context.vision.shown = screen = None if command.flag("full") else await pixel_finder.screen()
     if screen and command.flag("annotate"):
         png, data["marks"] = await _annotated(context.view, actor, await pixel_finder.covered(screen))
     else:
-        png = screen.png if screen else await actor.surface.screenshot(whole=True)
-        if context.recording.vault.secrets and await _may_draw_text(actor, command):
-            with suppress(RefrainError):  # without the vision extra nothing can read it
-                png = (await pixel_finder.covered(screen or Screenshot(png))).png
+        png = await picture_of(actor.surface, pixel_finder, context.recording.vault, whole=command.flag("full"))
     write_atomically(path, png)
     return data
-
-
-async def _may_draw_text(actor: Actor, command: Command) -> bool:
-    if actor.pixel_finder.is_in_use or command.surface == "desktop":
-        return True
-    return bool((await actor.surface.look_up(Selector("", css="canvas"), "snapshot")).count)
 
 
 async def _annotated(view: View, actor: Actor, screen: Screenshot) -> tuple[bytes, list[dict[str, str]]]:

@@ -142,7 +142,7 @@ class Vision:
                 chat,
                 covered,
                 words,
-                is_secret=vault.holds if vault.secrets else None,
+                is_secret=vault.holds if vault.has_secrets else None,
                 row=row,
                 purpose="fill" if verb == "fill" else "read" if verb == "get" else "click",
             )

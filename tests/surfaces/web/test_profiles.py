@@ -6,6 +6,8 @@ import signal
 import subprocess
 import urllib.request
 
+from refrain.files import state_folder
+from refrain.surfaces.web import launch
 from refrain.surfaces.web.discovery import find_browser
 from tests.support.scenario import button
 from tests.support.shell import FLOW, eventually
@@ -101,3 +103,17 @@ def test_a_proxy_is_used_again_at_replay(inline, site):
         inline.close()
         inline.replay()
         assert (proxy.posts, site.posts) == ([("/told", "Run")] * 2, [])
+
+
+def test_a_profile_that_cannot_be_saved_whole_is_an_error_which_loses_nothing(inline, site, monkeypatch):
+    saved = b'{"format": 1, "state": {"cookies": [], "origins": []}}'
+    (path := state_folder("profiles") / "work.json").write_bytes(saved)
+    site.serve("<script>document.cookie = 'in=1'</script>")
+    monkeypatch.setattr(launch, "SAVE_TIMEOUT", 0)
+    inline.open(site.url, "--profile", "work")
+    inline.browser("get", "url", "--into", "where")
+    error = inline.fails("close")
+    assert 'The profile "work" was not saved' in error["message"] and FLOW in error["message"]
+    error = inline.replay_fails("--outputs", "out.json").error
+    assert error["message"].startswith('Every step was taken. The profile "work" was not saved')
+    assert site.url in (inline.folder / "out.json").read_text() and path.read_bytes() == saved

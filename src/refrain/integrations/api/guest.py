@@ -18,7 +18,7 @@ from refrain.surfaces.web.borrowed import borrow
 
 class Guest(RunResources):
     def __init__(self, run: Run, page: Page) -> None:
-        super().__init__(run.bound_inputs, run.preflight, run.result.run)
+        super().__init__(run.bound_inputs, run.preflight, run.result)
         self._page = page
 
     @asynccontextmanager

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import signal
 import threading
 import time
@@ -73,7 +74,8 @@ class Runner:
         picture = self._store.folder(self._name) / "held.png"
         picture.unlink(missing_ok=True)
         with suppress(RefrainError):  # an open dialog allows none
-            session.send("browser", "screenshot", {"file": str(picture)}).result()
+            # With a path of its own, it would be a step of the flow.
+            shutil.move(session.send("browser", "screenshot", {}).result()["path"], picture)
         self._store.change(self._name, status=WAITING, approval=approval, picture=str(picture))
         while (verdict := is_approved(approval)) is None:
             time.sleep(_TICK)

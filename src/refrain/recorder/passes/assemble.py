@@ -114,6 +114,7 @@ class _StepBuilder:
         first_open = _first_browser_open(entries)
         self._origin = _fixed_origin(first_open.step.values[0]) if first_open else ""
         self._surface = entries[0].step.surface()
+        self._has_application = any(entry.step.on == DESKTOP for entry in entries)
 
         # What the steps so far have brought about.
         self._variables: dict[str, str] = {}
@@ -172,7 +173,8 @@ class _StepBuilder:
         """Gives the step without its derived expectations."""
         step, parameteriser = entry.step, generaliser.parameteriser
         target = self._target(entry.capture, entry, generaliser, primary=True)
-        implied_surface = replace(step, on="").surface(self._surface)
+        is_applications = step.verb == "clipboard" and self._has_application
+        implied_surface = DESKTOP if is_applications else replace(step, on="").surface(self._surface)
         return replace(
             step,
             target=None if step.has(Trait.CHECKS) else target,

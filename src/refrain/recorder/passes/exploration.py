@@ -41,9 +41,9 @@ def drop_detours(entries: list[Entry], lexicon: Lexicon, notes: list[str]) -> li
 
 
 def _pixels_follow(later: list[Entry]) -> bool:
-    """A replay scrolls to an element by itself, but looks for a target in pixels only in what the window shows."""
+    """A replay scrolls to an element by itself, but a target in pixels and a screenshot go by what the window shows."""
     for entry in later:
-        if entry.element and entry.element.pixels:
+        if entry.verb == "screenshot" or (entry.element and entry.element.pixels):
             return True
         if entry.moved:
             return False

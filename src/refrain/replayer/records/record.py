@@ -49,6 +49,10 @@ class RunRecord:
 
             is_json = inputs.outputs.suffix.lower() == ".json"
             save(inputs.outputs, data["outputs"] if is_json else self._result.output_rows(self._vault))
+        if error := self._result.closing_error:
+            self._result.closing_error, error.message = None, f"Every step was taken. {error.message}"
+            self._result.standing.stamp(error)
+            raise error
         self._keep(data, "rehearsed" if inputs.dry_run else "done", None)
         return data
 
@@ -56,6 +60,8 @@ class RunRecord:
         """Returns the error to raise, which carries the run's data."""
         stopped = RefrainError(Code.INTERRUPTED, "The replay was stopped.")
         error = as_refrain_error(failure) if isinstance(failure, Exception) else stopped
+        if closing := self._result.closing_error:
+            self._result.notes.append(closing.message)
         if "rows" not in self.batch:
             error = self._result.conclude(error)
         error.message, error.hint = self._vault.mask(error.message), self._vault.mask(error.hint)

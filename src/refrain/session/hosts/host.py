@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Awaitable
 from pathlib import Path
 
-from refrain.errors import Code, RefrainError, as_refrain_error
+from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.replayer.prepare.inputs import Inputs
 from refrain.replayer.run import Run
 from refrain.session import snapshot
@@ -40,10 +40,9 @@ class SessionHost:
             raise already_open(self.directory.name)
         return await self._masked(self._hand_over(inputs))
 
-    async def end(self, why: str) -> None:
+    async def end(self, why: str) -> RefrainError | None:
         session, self.session, self.ended = self.session, None, True
-        if session:
-            await session.end(why)
+        return await session.end(why) if session else None
 
     async def _execute(self, command: Command) -> Data:
         command.spec.check(command.given)
@@ -52,8 +51,12 @@ class SessionHost:
         if not (session := self.session):
             return await self._open(command)
         data = await session.execute(command)
-        if session.is_closed:
-            await self.end("it was closed")
+        if session.is_closed and (error := await self.end("it was closed")):
+            if "path" in data:
+                error.message, error.data = f"{error.message} The flow is in {data['path']}.", {"path": data["path"]}
+            if data.get("writes"):  # of the replay that `resume` has finished
+                error.written, error.delivered = True, Delivered.YES
+            raise error
         return data
 
     async def _open(self, command: Command) -> Data:
@@ -84,7 +87,10 @@ class SessionHost:
 
     async def _masked(self, work: Awaitable[Data]) -> Data:
         try:
-            data: Data = self.vault.mask_all(await work, _OWN_WORDS)
+            plain = await work
+            # What the caller asked to read loses only the flow's own secrets.
+            asked = {key: self.vault.mask_outputs(plain[key]) for key in ("value", "outputs") if key in plain}
+            data: Data = self.vault.mask_all(plain, _OWN_WORDS) | asked
         except Exception as failure:
             error = as_refrain_error(failure)
             if self.session:

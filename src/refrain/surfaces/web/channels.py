@@ -13,6 +13,7 @@ from typing import Any
 from playwright.async_api import BrowserContext, Error
 
 from refrain.surfaces.observation import MESSAGE, Cause, Request
+from refrain.surfaces.web.clipboard import Clipboard
 from refrain.surfaces.web.network import BrowserNetwork, Json, body_of
 from refrain.surfaces.web.scripts import worker_hook
 from refrain.surfaces.web.sites import host_of
@@ -30,8 +31,8 @@ _bound: weakref.WeakKeyDictionary[BrowserContext, tuple[list[Channels], AsyncExi
 class Channels:
     _network: BrowserNetwork
 
-    def __init__(self, tabs: Tabs, traffic: Traffic) -> None:
-        self._tabs, self._traffic = tabs, traffic
+    def __init__(self, tabs: Tabs, traffic: Traffic, clipboard: Clipboard) -> None:
+        self._tabs, self._traffic, self._clipboard = tabs, traffic, clipboard
         self._filter: RequestFilter | None = None
         self._workers: list[WorkerSession] = []
         self._holding = AsyncExitStack()
@@ -163,9 +164,11 @@ class Channels:
         members, binding = _bound.setdefault(context, ([], AsyncExitStack()))
         members.append(self)
 
-        def reported(source: dict[str, Any], text: str) -> bool:
-            report = json.loads(text)
-            return all(each._on_report(report) for each in members if each._tabs.is_ours(source["page"]))
+        def reported(source: dict[str, Any], text: str) -> object:
+            report, owners = json.loads(text), [each for each in members if each._tabs.is_ours(source["page"])]
+            if report.keys() & {"copied", "pasting"}:
+                return owners[0]._clipboard.answer(report) if owners else None
+            return all(each._on_report(report) for each in owners)
 
         if not is_bound:
             await binding.enter_async_context(await context.expose_binding("refrainReport", reported))

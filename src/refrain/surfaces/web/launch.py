@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
+from playwright.async_api import Browser, BrowserContext, Error, Page, Playwright, async_playwright
 
 from refrain.errors import Code, RefrainError
 from refrain.settings import Settings
@@ -25,6 +25,8 @@ from refrain.vault import Vault
 
 VIEWPORT = "1280x800"
 CLOSE_TIMEOUT = 10  # seconds
+SAVE_TIMEOUT = 600  # seconds for reading a profile's storage, of which IndexedDB takes long
+_STUCK_AFTER = 2  # seconds
 _driver_starting = asyncio.Lock()  # only the main thread takes it
 _WARM_UP_DELAY = 0.003  # seconds after which the browser is on its way, and needs nothing of us for a while
 
@@ -60,9 +62,23 @@ class RunningContext:
         await _close_quietly(self.context.close)
 
     async def save_profile(self) -> None:
-        if self.profile:
-            with suppress(Error, TimeoutError):
-                self.profile.save(await asyncio.wait_for(self.context.storage_state(indexed_db=True), CLOSE_TIMEOUT))
+        """Saves all of it, or raises and leaves the earlier profile as it was."""
+        if not self.profile:
+            return
+        try:
+            await asyncio.gather(*map(_close_if_stuck, self.context.pages))
+            self.profile.save(await asyncio.wait_for(self.context.storage_state(indexed_db=True), SAVE_TIMEOUT))
+        except TimeoutError:
+            raise self.profile.not_saved(f"reading its storage took over {SAVE_TIMEOUT} seconds") from None
+        except OSError as error:
+            raise self.profile.not_saved(error.strerror or str(error)) from None
+        except Exception as error:  # a driver that has died raises no error of Playwright's
+            cause = (
+                first_line(error)
+                if isinstance(error, Error) and self.browser.is_connected()
+                else "the browser had gone"
+            )
+            raise self.profile.not_saved(cause) from None
 
 
 @dataclass(frozen=True)
@@ -121,6 +137,14 @@ def first_line(error: Error) -> str:
 async def _close_quietly(stop: Any) -> None:
     with suppress(Exception):  # it may be dead already, in any number of ways
         await asyncio.wait_for(stop(), CLOSE_TIMEOUT)
+
+
+async def _close_if_stuck(page: Page) -> None:
+    """A page that shows a dialog, or is busy in a script, would keep its storage from being read."""
+    try:
+        await asyncio.wait_for(page.evaluate("0"), _STUCK_AFTER)
+    except (Error, TimeoutError):
+        await _close_quietly(page.close)
 
 
 async def _start_driver(scratch: Path) -> Playwright:

@@ -37,5 +37,9 @@ class Profile:
     def save(self, state: Mapping[str, Any]) -> None:
         write_record(self.path, FORMAT, {"state": state})
 
+    def not_saved(self, cause: str) -> RefrainError:
+        message = f'The profile "{self.path.stem}" was not saved: {cause.rstrip(".")}.'
+        return RefrainError(Code.FILE_ERROR, message, "It is as it was before, so a new sign-in is not in it.")
+
     def release(self) -> None:
         self._lock.release()

@@ -8,10 +8,11 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontext
 from refrain.errors import Code
 from refrain.flow.verbs import Trait
 from refrain.surfaces.observation import Dialog, Observation, Request
-from refrain.surfaces.protocol import Gesture, NotActionable, Receipt
+from refrain.surfaces.protocol import Gesture, NotActionable, Receipt, Selector
 from refrain.surfaces.web import environment
 from refrain.surfaces.web.capture.watcher import WebCapture
 from refrain.surfaces.web.channels import Channels
+from refrain.surfaces.web.clipboard import Clipboard
 from refrain.surfaces.web.input.delivery import Delivery
 from refrain.surfaces.web.input.dispatch import handler_for
 from refrain.surfaces.web.input.page import answer_dialog
@@ -20,6 +21,7 @@ from refrain.surfaces.web.query import WebQuery
 from refrain.surfaces.web.settle import PageObserver
 from refrain.surfaces.web.tab import DialogOpened, PageGone
 from refrain.surfaces.web.tabs import Tabs
+from refrain.targeting.element import Element
 
 _REQUESTS_A_TAB = 1000  # each holds some 30 KB until its tab is closed
 
@@ -29,7 +31,8 @@ class WebSurface(WebQuery):
         super().__init__(tabs, launch.vault)
         self._observer, self._stack, self._origin = PageObserver(tabs), AsyncExitStack(), launch.origin
         self._capture: WebCapture | None = None
-        self._channels = Channels(tabs, self._observer.traffic)
+        self._clipboard = Clipboard()
+        self._channels = Channels(tabs, self._observer.traffic, self._clipboard)
 
     @classmethod
     async def on(cls, tabs: Tabs, stack: AsyncExitStack, launch: Launch) -> WebSurface:
@@ -120,10 +123,11 @@ class WebSurface(WebQuery):
         await self._channels.set_filter(lets_through)
 
     async def start_over(self) -> None:
-        """Leaves one tab and no open dialog, as the next row of a batch expects."""
+        """Leaves one tab, no open dialog and nothing copied, as the next row of a batch expects."""
+        self._clipboard.clear()
         if self.dialog:
             dismissal = Gesture("dialog", options={"answer": "dismiss"})
-            await answer_dialog(Delivery(dismissal, self._tabs, self._observer.traffic))
+            await answer_dialog(self._delivery(dismissal))
         await self._tabs.keep_one()
         traffic = self._observer.traffic
         if traffic.count > _REQUESTS_A_TAB and await self._tabs.replace_tab(self._origin):
@@ -132,11 +136,17 @@ class WebSurface(WebQuery):
     async def close(self) -> None:
         await self._stack.aclose()
 
+    def _delivery(self, gesture: Gesture) -> Delivery:
+        return Delivery(gesture, self._tabs, self._observer.traffic, self._clipboard)
+
+    async def _focus(self) -> Element | None:
+        return next(iter((await self.look_up(Selector("", focus=True), "press")).elements), None)
+
     async def deliver(self, gesture: Gesture) -> Receipt:
         handler = handler_for(gesture)
         if gesture.secret or self._vault.has_secrets:
             environment.refuse_if_logged()
-        delivery = Delivery(gesture, self._tabs, self._observer.traffic)
+        delivery = self._delivery(gesture)
         # A plain field's value may be masked only because some password equals it, and a write must still carry it.
         is_plain = gesture.element is not None and "password" not in gesture.element.traits
         if not gesture.secret or (is_plain and self._vault.mask_outputs([*gesture.values]) == [*gesture.values]):
@@ -144,6 +154,7 @@ class WebSurface(WebQuery):
             typed = gesture.values if gesture.has(Trait.TYPES | Trait.CHOOSES) else ()
             self._observer.traffic.note_values([gesture.element.name] if gesture.element and picked else typed)
         await delivery.tab.release_keys()  # any that a dialog kept down, if a person has answered it
+        await self._clipboard.prepare(gesture, delivery.tab.page, self._focus)
         try:
             if gesture.element:
                 self._observer.acting_in(delivery.node.frame, gesture.element.page.url)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from refrain.surfaces.protocol import Gesture
+from refrain.surfaces.web.clipboard import Clipboard
 from refrain.surfaces.web.node import Node
 from refrain.surfaces.web.tab import Tab
 from refrain.surfaces.web.tabs import Tabs
@@ -16,6 +17,7 @@ class Delivery:
     gesture: Gesture
     tabs: Tabs
     traffic: Traffic
+    clipboard: Clipboard
 
     @property
     def tab(self) -> Tab:

@@ -48,6 +48,7 @@ ON_TAB: Mapping[str, Handler] = {
     "scroll": page.scroll,
     "dialog": page.answer_dialog,
     "eval": page.evaluate,
+    "clipboard": page.use_clipboard,
 }
 
 

@@ -1,4 +1,4 @@
-"""Scrolls a page, answers its dialogs, and runs scripts in it."""
+"""Scrolls a page, answers its dialogs, uses its clipboard, and runs scripts in it."""
 
 from __future__ import annotations
 
@@ -35,6 +35,16 @@ async def answer_dialog(delivery: Delivery) -> None:
         await tab.release_keys()
         for frame in delivery.tabs.top_frame.subtree():  # the input that opened it left its guard armed
             await frame.call("disarm")
+
+
+async def use_clipboard(delivery: Delivery) -> Receipt:
+    gesture = delivery.gesture
+    if not gesture.values:
+        return Receipt(value=delivery.clipboard.read())
+    if gesture.secret:  # the fence could not see on which site it is pasted
+        raise NotActionable("a secret is never put on it; use `fill`", final=True, code=Code.INVALID_INPUT)
+    delivery.clipboard.write(gesture.values[0])
+    return Receipt()
 
 
 async def evaluate(delivery: Delivery) -> Receipt:
