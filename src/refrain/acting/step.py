@@ -15,8 +15,10 @@ from refrain.acting.locate.ready import refuse_while_dialog_is_open
 from refrain.acting.locate.retry import Retry
 from refrain.acting.locate.stage import Located, locate
 from refrain.acting.result import StepResult, as_failure, code_of
+from refrain.acting.verify.inputs import Input, input_of
 from refrain.acting.verify.observe import Observer
 from refrain.acting.verify.readback import Readback
+from refrain.acting.verify.recheck import Recheck
 from refrain.acting.verify.verdict import Verdict, judge
 from refrain.acting.widgets import widget_for
 from refrain.acting.widgets.base import WidgetStep
@@ -31,7 +33,8 @@ class StepRunner:
     def __init__(self, finder: Finder, gate: Gate, observer: Observer, vault: Vault, mode: Mode) -> None:
         self._surface, self._finder, self._gate, self._observer = finder.surface, finder, gate, observer
         self._vault, self._mode = vault, mode
-        self._readback = Readback(finder.surface, finder.pixel_finder)
+        self._recheck = Recheck(finder.surface, mode)
+        self._readback = Readback(finder.surface, finder.pixel_finder, self._recheck)
 
     def begin(self, action: Action) -> None:
         """Starts the time-out of any step, and counts it. Raises past the limit on steps, or while a dialog is open."""
@@ -60,6 +63,8 @@ class StepRunner:
                     receipt = await self._deliver(located.context, admission, sender)
             if not (sender.inputs or retry.skipped or admission.rehearsed or receipt.needless):
                 raise RuntimeError("the step sent nothing, and must not pass for done")
+            if receipt.needless and located.context.element:
+                self._readback.note_unchanged(located.context.action, located.context.element, receipt)
             if sender.inputs:
                 # 4. Observe: wait for what the input set off, and gather the facts.
                 facts = await self._observer.observe(located.context, may_write=admission.may_write)
@@ -112,7 +117,7 @@ class StepRunner:
             action.options,
             context.partner,
             secret=self._is_secret(action),
-            last_check=self._readback.recheck if self._readback.needs_recheck(action, element) else None,
+            last_check=self._recheck.last_check(context, may_write=may_write),
             may_write=may_write,
             free_path=action.free_path,
             recorded_a_file=action.recorded is not None and "file" in action.recorded.traits,
@@ -128,9 +133,15 @@ class StepRunner:
         if verdict.error:
             return verdict
         self._gate.review(action, facts.observation, facts.write_requests)
-        if facts.element is None or facts.observation.exited:
+        if facts.observation.exited:
             return verdict
-        if mismatch := await self._readback.mismatch(action, facts.element, receipt, secret=self._is_secret(action)):
+        if facts.element and input_of(facts.context) is Input.SETS:
+            mismatch = await self._readback.mismatch(action, facts.element, receipt, secret=self._is_secret(action))
+        else:
+            aftermath = await self._recheck.after(verdict)
+            mismatch, observation = aftermath.error, replace(facts.observation, kept_values=aftermath.kept_all)
+            verdict = replace(verdict, facts=replace(facts, observation=observation))
+        if mismatch:
             log.trace("judge", _VALUE_NOT_HELD)
             return replace(verdict, rule=_VALUE_NOT_HELD, error=mismatch)
         return verdict

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +12,7 @@ from refrain.errors import Code
 from refrain.flow.keys import held_keys
 from refrain.flow.model import Target
 from refrain.flow.verbs import HasVerb
+from refrain.surfaces.control_state import ControlState
 from refrain.surfaces.observation import Dialog, Observation, Request
 from refrain.surfaces.user_action import UserCapture
 from refrain.targeting.element import Element, ElementCapture
@@ -72,15 +73,6 @@ class Gesture(HasVerb):
     def held_keys(self) -> tuple[str, ...]:
         """The modifiers that are down meanwhile, such as "Control"."""
         return held_keys(self.options.get("modifiers", ""))
-
-
-@dataclass(frozen=True)
-class ControlState:
-    value: str = ""
-    checked: bool | None = None
-    chosen: tuple[str, ...] = ()
-    beside: str = ""  # the text about an empty field
-    recycled: bool = False  # its node now stands for another row
 
 
 @dataclass(frozen=True)
@@ -187,6 +179,9 @@ class Surface(Protocol):
         """Ends what `scroll_on` began."""
 
     async def state(self, element: Element) -> ControlState | None: ...
+
+    async def states(self, elements: Sequence[Element]) -> list[ControlState | None]:
+        """The same for many, with None for each that is gone."""
 
     async def text(self, element: Element | None = None) -> str | None:
         """What the element says, or None if it is gone; with no element, all that shows."""

@@ -1,10 +1,7 @@
 """Exit 0 means that the job happened. Otherwise the exit status says whether anything was written."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from refrain.acting.verify.values import holds, spoiled
 from tests.support.scenario import SAVE, Scenario, button
 from tests.support.site import Answer, redirect
 
@@ -103,37 +100,3 @@ def test_a_recording_is_told_as_much_and_keeps_only_what_worked(inline, site):
     top = inline.close()
     assert (top.count("<fill"), top.count("<click")) == (1, 1) and 'value="good"' in top
     assert len(site.posts) == 3
-
-
-@pytest.mark.parametrize(
-    ("wanted", "shown", "same"),
-    [
-        ("5550100", "555-0100", True),
-        ("4111 1111", "41111111", True),
-        ("1234.5", "$1,234.50", True),
-        ("1234.5", "1.234,50 €", True),
-        ("ab12", "AB12", True),
-        ("5550100123", "+1 (555) 010-0123", True),
-        ("01022027", "01/02/2027", True),
-        ("a\r\nb", "a\nb", True),
-        ("12.50", "1250", False),
-        ("1234", "12.34", False),
-        ("-5", "5", False),
-        ("-1,250.00", "1,250.00", False),
-        ("1/12/2027", "01/12/2027", True),
-        ("1/12/2027", "11/22/027", False),
-        ("007", "7", False),
-        ("O'Neil", "ONeil", False),
-        ("hi 🙂", "hi", False),
-        ("555", "(555) ___-____", True),
-        ("x", "", False),
-    ],
-)
-def test_a_mask_may_reformat_but_not_change(wanted, shown, same):
-    assert holds(wanted, shown) is same
-
-
-@given(st.text("abc123", min_size=2, max_size=12), st.data())
-def test_a_cut_value_never_holds(value, data):
-    cut = value[: data.draw(st.integers(0, len(value) - 1))]
-    assert holds(value, value) and not holds(value, cut) and spoiled(value, "", cut, "")

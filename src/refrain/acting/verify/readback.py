@@ -1,84 +1,84 @@
-"""Reads back what was filled, chosen and checked: at once, and again just before it is handed in."""
+"""Reads back what a step filled, chose or checked, at once. `recheck.py` does so again before it is handed in."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 from refrain.acting.action import Action
 from refrain.acting.locate.pixels import PixelFinder
-from refrain.acting.verify.values import holds, spoiled
+from refrain.acting.verify.entered import Entered, Kind, as_choice, has_moved_beside, quoted
+from refrain.acting.verify.recheck import Recheck
+from refrain.acting.verify.values import holds
 from refrain.errors import Code, RefrainError
 from refrain.flow.verbs import Trait
-from refrain.lexicon.text import shorten
-from refrain.surfaces.protocol import ControlState, Receipt, Surface
+from refrain.surfaces.control_state import ControlState
+from refrain.surfaces.protocol import Receipt, Surface
 from refrain.targeting.element import Element
-
-_REMEMBERED = 30
-
-
-@dataclass(frozen=True)
-class _Filled:
-    element: Element
-    wanted: str
-    secret: bool
 
 
 class Readback:
-    def __init__(self, surface: Surface, pixel_finder: PixelFinder) -> None:
-        self._surface, self._pixel_finder = surface, pixel_finder
-        self._filled: list[_Filled] = []
-
-    def needs_recheck(self, action: Action, element: Element | None) -> bool:
-        """Whether the step may hand fields in, by a button or Enter. Picking a suggestion is meant to change one."""
-        if not self._filled or element is None or element.pixels:
-            return False
-        if action.verb == "press":
-            return action.values[0].endswith("Enter")
-        in_a_picker = element.overlay and not any(each.element.overlay for each in self._filled)
-        return action.verb == "click" and ("submit" in element.traits or (element.role == "button" and not in_a_picker))
-
-    async def recheck(self) -> None:
-        """Raises if a field no longer holds its value: pages change them when the focus leaves, or scripts load."""
-        filled, self._filled = self._filled, []
-        for each in filled:
-            state = await self._surface.state(each.element)
-            if state and not state.recycled and spoiled(each.wanted, each.element.value, state.value, state.beside):
-                raise _wrong(each, state.value, "no longer holds", "The page changed it; this step was not taken.")
+    def __init__(self, surface: Surface, pixel_finder: PixelFinder, recheck: Recheck) -> None:
+        self._surface, self._pixel_finder, self._recheck = surface, pixel_finder, recheck
 
     async def mismatch(
         self, action: Action, element: Element, receipt: Receipt, *, secret: bool
     ) -> RefrainError | None:
         """The error to fail the step with, if its control does not hold what was just put into it."""
-        if not action.has(Trait.EDITS):
-            if action.has(Trait.ACTIVATES) and not (action.verb == "press" and action.values[0] == "Tab"):
-                self._filled = []  # it may have handed them in, or changed them on purpose
-            return None
         if element.pixels:
             shown = await self._pixel_finder.misread(element, action.values[0], secret=secret)
             hint = "It was read by OCR. See that the point is in the field."
-            return (
-                None
-                if shown is None
-                else _wrong(_Filled(element, action.values[0], secret), shown, "does not hold", hint)
-            )
+            return None if shown is None else _wrong(element, quoted(action.values[0], shown, secret=secret), hint)
+        earlier = self._recheck.note_set(action, element)
+        if action.verb == "upload" and not self._keeps_its_files(element):
+            return None
         state = await self._surface.state(element)
-        if state is None or (state.recycled and action.verb != "fill"):
+        if state is None or (state.recycled and action.verb == "type"):
             state = receipt.state
         if state is None:
             return None  # the change took the page elsewhere
         if action.has(Trait.TYPES):
             return self._text_mismatch(action, element, state, secret)
-        if (
-            action.verb == "select"
-            and receipt.state
-            and state.chosen != receipt.state.chosen
-            and state.value == element.value
-        ):
-            # A menu of commands goes back to its first entry once it has run one.
-            if not self._surface.observation().requests:
-                return _refused(f'{element} went back to "{state.value}".')
-        elif action.has(Trait.TOGGLES) and state.checked != (action.verb == "check"):
-            return _refused(f"{element} is still {'checked' if state.checked else 'unchecked'} after the click.")
+        if action.has(Trait.TOGGLES):
+            return self._box_mismatch(action, element, state)
+        if action.has(Trait.CHOOSES):
+            return self._choice_mismatch((*earlier, *action.values), element, state, receipt)
+        if state.value:
+            self._recheck.remember(Entered(Kind.FILES, element, state))
+        return None
+
+    def note_unchanged(self, action: Action, element: Element, receipt: Receipt) -> None:
+        """A box that was as the step wants it must stay so too."""
+        self._recheck.note_set(action, element)
+        if receipt.state and action.has(Trait.TOGGLES):
+            self._recheck.remember(Entered(Kind.BOX, element, receipt.state))
+
+    def _keeps_its_files(self, element: Element) -> bool:
+        """A page that takes files by script may empty the input whenever it likes."""
+        observation = self._surface.observation()
+        goes_with_a_form = bool(element.form and element.field)
+        is_taken = observation.changed or "wired" in element.traits
+        return element.type == "file" and not observation.requests and (goes_with_a_form or not is_taken)
+
+    def _box_mismatch(self, action: Action, element: Element, state: ControlState) -> RefrainError | None:
+        if state.checked == (action.verb == "check") and not state.mixed:
+            self._recheck.remember(Entered(Kind.BOX, element, state))
+            return None
+        if state.recycled:
+            return None  # its node shows the next record, as in a list of open tasks
+        how = "half ticked" if state.mixed else "checked" if state.checked else "unchecked"
+        return _refused(f"{element} is still {how} after the click.")
+
+    def _choice_mismatch(
+        self, labels: tuple[str, ...], element: Element, state: ControlState, receipt: Receipt
+    ) -> RefrainError | None:
+        if receipt.state is None or state.chosen == receipt.state.chosen:
+            self._recheck.remember(as_choice(element, state, labels))
+        elif state.recycled:
+            return None
+        elif state.value != element.value:  # the page chose another option, which must not be handed in
+            self._recheck.remember(as_choice(element, replace(state, chosen=receipt.state.chosen), labels))
+        elif not self._surface.observation().requests:  # a menu of commands goes back once it has run one
+            return _refused(f'{element} went back to "{state.value}".')
         return None
 
     def _text_mismatch(
@@ -86,25 +86,23 @@ class Readback:
     ) -> RefrainError | None:
         appends = action.verb == "type" and action.options.get("clear") != "true"
         is_password = "password" in element.traits
-        filled = _Filled(element, (element.value if appends else "") + action.values[0], secret or is_password)
-        self._filled = [each for each in self._filled if each.element.path != element.path][-_REMEMBERED:]
-        shown = state.value[-len(filled.wanted) :] if appends and is_password else state.value
-        completed = element.role == "combobox" and shown.casefold().startswith(filled.wanted.casefold())
-        if holds(filled.wanted, shown, exactly=is_password) or (completed and filled.wanted):
-            self._filled.append(filled)
+        wanted, secret = (element.value if appends else "") + action.values[0], secret or is_password
+        shown = state.value[-len(wanted) :] if appends and is_password else state.value
+        completed = element.role == "combobox" and wanted and shown.casefold().startswith(wanted.casefold())
+        if wanted == shown or completed or (not is_password and holds(wanted, shown, state.locale)):
+            observation = self._surface.observation()
+            suggests = element.role == "combobox" or observation.changed or bool(observation.requests)
+            self._recheck.remember(Entered(Kind.TEXT, element, state, wanted, secret=secret, suggests=suggests))
             return None
-        if not shown and not spoiled(filled.wanted, "", shown, state.beside) and filled.wanted[-1:] in ",; ":
+        if wanted[-1:] in ",; " and has_moved_beside(wanted, state):
             return None
-        cut = shown and filled.wanted.startswith(shown)
+        cut = shown and wanted.startswith(shown)
         hint = f"The field takes {len(shown)} characters." if cut else "The field does not accept this value."
-        return _wrong(filled, shown, "does not hold", hint)
+        return _wrong(element, quoted(wanted, shown, secret=secret), hint)
 
 
-def _wrong(filled: _Filled, shown: str, verb: str, hint: str) -> RefrainError:
-    values = f'"{shorten(filled.wanted, 200)}": it shows "{shorten(shown, 200)}"'
-    return RefrainError(
-        Code.EXPECTATION_FAILED, f"{filled.element} {verb} {'the secret' if filled.secret else values}.", hint
-    )
+def _wrong(element: Element, values: str, hint: str) -> RefrainError:
+    return RefrainError(Code.EXPECTATION_FAILED, f"{element} does not hold {values}.", hint)
 
 
 def _refused(message: str) -> RefrainError:

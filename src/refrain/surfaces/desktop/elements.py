@@ -8,9 +8,9 @@ from collections import Counter
 from dataclasses import replace
 
 from refrain.lexicon.text import fold, same_label, shorten, squeeze
+from refrain.surfaces.control_state import ControlState
 from refrain.surfaces.desktop.node import CHOOSERS, DIALOGS, MASK, MENU_ITEMS, TABLES
 from refrain.surfaces.desktop.tree import Tree, Widget
-from refrain.surfaces.protocol import ControlState
 from refrain.targeting.element import CONTROLS, FIELDS, TOGGLES, Cell, Element, ElementCapture, Page
 
 MESSAGES = frozenset({"status", "alert"})

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import io
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from refrain.errors import Code, RefrainError
 from refrain.flow.model import Target
 from refrain.lexicon.text import squeeze
+from refrain.surfaces.control_state import ControlState
 from refrain.surfaces.desktop import elements, matching
 from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.elements import element_of, is_listed, key_in, text_of
@@ -17,7 +18,6 @@ from refrain.surfaces.desktop.node import MASK, MENU_ITEMS, TABLES, AccessibleNo
 from refrain.surfaces.desktop.outline import Outliner, containing_text
 from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.surfaces.protocol import (
-    ControlState,
     Found,
     NotActionable,
     Outline,
@@ -121,7 +121,11 @@ class DesktopQuery:
         if "password" in widget.node.states:
             state = replace(state, value=self._password_in(widget.node))
         now = self._element(tree, widget)
-        return replace(state, recycled=elements.row_texts(now) != elements.row_texts(element))
+        row = elements.row_texts(now)
+        return replace(state, recycled=row != elements.row_texts(element), identity=f"{now.name} {row}")
+
+    async def states(self, elements: Sequence[Element]) -> list[ControlState | None]:
+        return [await self.state(each) for each in elements]
 
     async def text(self, element: Element | None = None) -> str | None:
         tree = await self._app.recent()

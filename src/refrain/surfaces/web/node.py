@@ -26,6 +26,7 @@ class Node:
 
     async def prepare(self, by: Literal["pointer", "hover", "keys", "text", "script"]) -> dict[str, Any]:
         """Checks that the element can take this kind of input, and arms the guard. Raises NotActionable if not."""
+        self.frame.last_reading = None
         try:
             return unless_blocked(await self.call("prepare", by))
         except PageGone:
@@ -62,17 +63,20 @@ class Node:
                 await self.frame.call("awaitReaction", True)
             await gesture.last_check()
 
-    async def confirm(self, *, reads_back: bool = False) -> None:
-        """Ends the guards, and raises NotActionable if the input did not reach the element."""
+    async def confirm(self, *, reads_back: bool = False) -> bool:
+        """Ends the guards, and says whether they hold a submit back. Raises NotActionable if the input missed."""
+        frame = self.frame
         read_back: list[Call] = [("stateOf", (self.handle,))] if reads_back else []
-        prefetches, self.frame.prefetches = self.frame.prefetches, []
-        seen = await self.disarm([*read_back, ("pageStatus", (True,)), *read_back, *prefetches])
+        after = read_back or ([frame.last_reading] if frame.last_reading else [])
+        prefetches, frame.prefetches, frame.last_reading = frame.prefetches, [], None
+        seen = await self.disarm([*read_back, ("pageStatus", (True,)), *after, *prefetches])
         if "pressed" in seen:
             message = "It moved or changed between the press and the release, so the click was stopped."
             hint = "The page may have acted on the press, which is therefore not repeated. Look at the page."
             raise RefrainError(Code.NOT_ACTIONABLE, message, hint, delivered=Delivered.YES)
         if "blocked" in seen or (seen[:1] == ["waiting"] and self.frame.is_remote):
             raise NotActionable("it moved or changed just as it was to be used, so the input was stopped")
+        return "held" in seen
 
 
 def unless_blocked(answer: dict[str, Any]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -11,8 +11,8 @@ from typing import Any
 from refrain import serde
 from refrain.errors import Code, RefrainError
 from refrain.flow.model import Target
+from refrain.surfaces.control_state import ControlState
 from refrain.surfaces.protocol import (
-    ControlState,
     Found,
     NotActionable,
     Outline,
@@ -113,6 +113,21 @@ class WebQuery:
             if state := await self._tabs.node(element.handle).call("stateOf"):
                 return serde.load(ControlState, state)
         return None
+
+    async def states(self, elements: Sequence[Element]) -> list[ControlState | None]:
+        """Takes one round trip for each frame."""
+        handles: dict[Frame, dict[str, str]] = {}
+        for element in elements:
+            with suppress(PageGone):
+                node = self._tabs.node(element.handle)
+                handles.setdefault(node.frame, {})[element.handle] = node.handle
+        found: dict[str, ControlState] = {}
+        for frame, own in handles.items():
+            frame.last_reading = ("statesOf", (list(own.values()),))
+            with suppress(PageGone, DialogOpened):
+                states = zip(own, await frame.call("statesOf", list(own.values())), strict=True)
+                found |= {handle: serde.load(ControlState, state) for handle, state in states if state}
+        return [found.get(element.handle) for element in elements]
 
     async def text(self, element: Element | None = None) -> str | None:
         if element is None:

@@ -10,12 +10,13 @@ from functools import partial
 
 from refrain.errors import Code
 from refrain.lexicon.text import same_label, tidy
+from refrain.surfaces.control_state import ControlState
 from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.elements import items_of, label_of_item, state_of
 from refrain.surfaces.desktop.input.devices import Devices
 from refrain.surfaces.desktop.node import CHOOSERS, MENU_ITEMS, TABLES
 from refrain.surfaces.desktop.tree import Tree, Widget
-from refrain.surfaces.protocol import ControlState, NotActionable, Receipt
+from refrain.surfaces.protocol import NotActionable, Receipt
 
 _OPEN_TIMEOUT = 1.5  # seconds for a menu to show
 _MAX_MENU_DEPTH = 8

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from refrain.surfaces.protocol import ControlState, NotActionable, Receipt
+from refrain import serde
+from refrain.surfaces.control_state import ControlState
+from refrain.surfaces.protocol import NotActionable, Receipt
 from refrain.surfaces.web.input import pointer
 from refrain.surfaces.web.input.delivery import Delivery
 from refrain.surfaces.web.node import unless_blocked
@@ -22,6 +24,7 @@ async def uncheck(delivery: Delivery) -> Receipt:
 async def select(delivery: Delivery) -> Receipt:
     node = delivery.node
     await node.prepare("script")
+    await node.run_last_check(delivery.gesture)
     with suppress(PageGone, DialogOpened):
         chosen = unless_blocked(await node.call("choose", delivery.gesture.values))["chosen"]
         return Receipt(ControlState(chosen=tuple(chosen)))
@@ -36,7 +39,7 @@ async def _set_checked(delivery: Delivery, *, wanted: bool) -> Receipt:
     if state["checked"] is None:
         raise NotActionable("it is not something that can be checked; use `click`", final=True)
     if state["checked"] == wanted and not state["mixed"]:
-        return Receipt(needless=True)
+        return Receipt(serde.load(ControlState, state), needless=True)
     if not wanted and delivery.gesture.element.role == "radio":
         raise NotActionable("a radio button is cleared by checking another", final=True)
     await pointer.click(delivery)

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from refrain import serde
 from refrain.errors import Code, RefrainError
-from refrain.surfaces.protocol import ControlState, Gesture, NotActionable, Receipt
+from refrain.surfaces.control_state import ControlState
+from refrain.surfaces.protocol import Gesture, NotActionable, Receipt
 from refrain.surfaces.web.input.delivery import Delivery
 from refrain.surfaces.web.node import Node, unless_blocked
 from refrain.surfaces.web.tab import DialogOpened, PageGone, Tab
@@ -65,7 +66,8 @@ async def press(delivery: Delivery) -> None:
     node = delivery.node if gesture.element else None
     if node:
         await node.prepare("keys")
-        await _last_check(node, gesture)
+    if gesture.last_check:
+        node = await _last_check(delivery, node)
     try:
         await tab.race(tab.page.keyboard.press(gesture.values[0]))
     except PageGone as gone:
@@ -74,16 +76,27 @@ async def press(delivery: Delivery) -> None:
             raise RefrainError(Code.INVALID_INPUT, message, "Keys look like Enter, a or Control+a.") from None
     except DialogOpened:
         return
-    if node:
-        await node.confirm()
-
-
-async def _last_check(node: Node, gesture: Gesture) -> None:
-    try:
+    if node and await node.confirm():  # the key has changed a field, and its form waits to be submitted
         await node.run_last_check(gesture)
+        with suppress(PageGone, DialogOpened):
+            await node.frame.call("resumeSubmit")
+
+
+async def _last_check(delivery: Delivery, node: Node | None) -> Node | None:
+    """Gives the node whose frame is to be asked afterwards. For Enter with no target, that is where the focus is."""
+    checked = node or Node(delivery.tabs.top_frame, "")
+    try:
+        await checked.run_last_check(delivery.gesture)
     except RefrainError:
-        await node.disarm()
+        await checked.disarm()
         raise
+    if not delivery.gesture.values[0].endswith("Enter"):
+        return node
+    for frame in [node.frame] if node else checked.frame.subtree():
+        with suppress(PageGone):
+            if await frame.call("holdSubmit"):
+                return node or Node(frame, "")
+    return node
 
 
 async def type_keys(tab: Tab, text: str) -> None:

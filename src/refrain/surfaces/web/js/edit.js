@@ -1,8 +1,6 @@
-// Makes the changes that real input cannot make, reads values back, and scrolls.
+// Makes the changes that real input cannot make, and scrolls.
 
 const SET_BY_SCRIPT = /^(date|time|datetime-local|month|week|color|range)$/;
-
-/** @type {WeakSet<El>} Fields that were given more than one character. */ const stepping = new WeakSet();
 
 /** @param {El} el */
 function fireInputEvents(el) {
@@ -17,7 +15,8 @@ function fireInputEvents(el) {
  */
 async function startTyping(handle, text, replace, secret) {
   const el = /** @type {El} */ (nodeOf(handle));
-  stepping[text.length > 1 ? "add" : "delete"](el);
+  if (!typed.has(el)) firstValues.set(el, valueOf(el));
+  typed.set(el, text);
   if (secret) secretFields.add(new WeakRef(el));
   if (el.localName === "input" && SET_BY_SCRIPT.test(el.type)) {
     const probe = /** @type {El} */ (el.cloneNode());
@@ -42,23 +41,6 @@ async function startTyping(handle, text, replace, secret) {
 async function prepareText(handle, text, replace, secret) {
   const ready = prepare(handle, "text");
   return "obstacle" in ready ? ready : { ...ready, way: await startTyping(handle, text, replace, secret) };
-}
-
-/** @param {string} handle */
-function stateOf(handle) {
-  const el = nodeOf(handle);
-  if (!el) return null;
-  const box = parentOf(parentOf(el) ?? el) ?? el;
-  // A code that is typed into one box runs on into the boxes beside it.
-  const digits = el.maxLength === 1 && stepping.has(el) ? within(box, "input[maxlength='1']") : [];
-  return {
-    value: (digits.length > 1 ? digits.slice(digits.indexOf(el)) : [el]).map(valueOf).join(""),
-    checked: checkedOf(el),
-    mixed: halfTicked(el),
-    chosen: el.localName === "select" ? [...el.selectedOptions].map((option) => collapseSpace(option.label)) : [],
-    beside: valueOf(el) ? "" : textOf(box),
-    recycled: JSON.parse(issued.get(handle)?.stamp ?? "{}").name !== nameOf(el),
-  };
 }
 
 /** Whether a person could pick this option of a native select. @param {HTMLOptionElement} option */

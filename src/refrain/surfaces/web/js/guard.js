@@ -148,7 +148,7 @@ function disarm() {
   const state = guard?.state === "waiting" && wentIntoFrame(guard) ? "blocked" : (guard?.state ?? "none");
   const pressCounts = guard?.pressCounts;
   guard = null;
-  return pressCounts ? "pressed" : state;
+  return endHold() ? "held" : pressCounts ? "pressed" : state;
 }
 
 /** Has the guard swallow the rest of a click. */
@@ -287,6 +287,7 @@ function prepare(handle, by) {
     if (!holds(el, focused()) || !frameHasFocus()) return { obstacle: "it does not take the focus" };
     if (by === "text" && (el.readOnly || attribute(el, "aria-readonly") === "true")) return { obstacle: "it is read-only" };
   }
+  if (by === "pointer") noteTicks(el);
   guard = by === "hover" || by === "script" ? null : { el, handle, state: "waiting", keys: !pointing, point: pointing ? point : undefined };
   return { point, checked: checkedOf(el), empty: !valueOf(el) };
 }

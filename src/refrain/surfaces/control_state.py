@@ -1,0 +1,32 @@
+"""What a control holds, as a surface reads it back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Locale:
+    """How a page writes numbers and dates. What is not known is empty."""
+
+    decimal_mark: str = ""
+    date_order: str = ""  # such as "dmy"
+    months: tuple[tuple[str, ...], ...] = ()  # the names of each, from January on
+    words: tuple[str, ...] = ()  # the other words of a date: weekdays, and those between its parts
+    morning: tuple[str, ...] = ()  # its words for a.m.
+    afternoon: tuple[str, ...] = ()
+    today: str = ""  # in ISO form
+
+
+@dataclass(frozen=True)
+class ControlState:
+    value: str = ""
+    checked: bool | None = None
+    mixed: bool = False  # it is half ticked
+    independent: bool = False  # it is a box that shows no sign of standing for others, as "Select all" does
+    chosen: tuple[str, ...] = ()
+    beside: str = ""  # the text about an empty field
+    hidden: bool = False
+    recycled: bool = False  # its node no longer has the name or the row that it was found by
+    identity: str = ""  # differs between two readings if its node has come to stand for something else
+    locale: Locale = Locale()  # given only where the page has respelled what was typed

@@ -1,0 +1,70 @@
+// Reads back what a control holds, as surfaces/control_state.py describes it.
+
+/** @type {WeakMap<El, string>} The text that each field was last given. */ const typed = new WeakMap();
+/** @type {WeakSet<El>} Boxes whose click has changed other boxes too. */ const leaders = new WeakSet();
+/** @type {{box: El, ticks: number} | null} The box that is about to be clicked, and how many were ticked before. */
+let ticking = null;
+
+const countTicks = () => everywhere("input[type=checkbox]:checked,[role=checkbox][aria-checked=true]:not(input)").length;
+
+/** @param {El} el */
+const noteTicks = (el) => void (ticking = checkedOf(el) === null ? null : { box: el, ticks: countTicks() });
+
+/** Whether a box shows any sign of standing for others, as "Select all" does. @param {El} el */
+function standsForOthers(el) {
+  if (halfTicked(el) || (ticking?.box === el && Math.abs(countTicks() - ticking.ticks) > 1)) leaders.add(el);
+  return leaders.has(el) || el.hasAttribute("aria-controls") || !!closest(el, "thead,th,legend,[role=columnheader],[role=tree]");
+}
+
+/** What a node stands for, by things that filling in its form does not change. @param {El} el */
+function lastingIdentity(el) {
+  const { cells, row_kind: kind } = identityOf(el);
+  const keys = kind === "table" || kind === "list" ? cells.filter((cell) => !cell.editable && !cell.own).slice(0, 3) : [];
+  const row = keys.filter((cell, at) => !at || (kind === "table" && !/\d/.test(cell.text))).map((cell) => cell.text);
+  // After a person has acted, what the controls hold is theirs.
+  return JSON.stringify([attribute(el, "name") || attribute(el, "id") || nameOf(el).replace(/\d+/g, ""), columnOf(el), row, actedAt]);
+}
+
+/** The text about an empty field, where a list or a tag field shows what was chosen. @param {El} el @param {El} box */
+function textBeside(el, box) {
+  const popups = [...referents(el, "aria-controls"), ...referents(el, "aria-owns")];
+  return textOf(box, (part) => popups.includes(part) || part.matches("[role=alert],[role=option]:not([aria-selected=true])"));
+}
+
+/** @param {El} el */
+function chosenIn(el) {
+  if (el.localName === "select") return [...el.selectedOptions].map((option) => collapseSpace(option.label));
+  return roleOf(el) === "listbox" ? within(el, "[role=option]:is([aria-selected=true],[aria-checked=true])").map(nameOf) : [];
+}
+
+/** @param {string} handle */
+function stateOf(handle) {
+  const el = nodeOf(handle);
+  if (!el) return null;
+  const box = parentOf(parentOf(el) ?? el) ?? el, given = typed.get(el), checked = checkedOf(el);
+  // A code that is typed into one box runs on into the boxes beside it.
+  const digits = el.maxLength === 1 && Number(given?.length) > 1 ? within(box, "input[maxlength='1']") : [];
+  const value = (digits.length > 1 ? digits.slice(digits.indexOf(el)) : [el]).map(valueOf).join("");
+  const respelled = value !== given && takesText(el) && !isPassword(el) && value.length <= 200 && /\p{Nd}/u.test(value + given);
+  return {
+    value,
+    checked,
+    mixed: halfTicked(el),
+    independent: checked !== null && !standsForOthers(el),
+    chosen: chosenIn(el),
+    beside: value.trim() ? "" : textBeside(el, choiceBox(el, box)),
+    hidden: !visible(visiblePartOf(el)),
+    recycled: JSON.parse(issued.get(handle)?.stamp ?? "{}").name !== nameOf(el),
+    identity: lastingIdentity(el),
+    locale: respelled ? localeOf(el) : undefined,
+  };
+}
+
+/** A drawn list may wrap its field deeply, apart from what it shows. @param {El} el @param {El} box */
+function choiceBox(el, box) {
+  const isAlone = (/** @type {El} */ node) => within(node, FIELD).filter(visible).length <= 1 && !node.matches("form,body,td,tr");
+  return (roleOf(el) === "combobox" && ancestry(box).slice(0, 3).filter(isAlone).at(-1)) || box;
+}
+
+/** @param {string[]} handles */
+const statesOf = (handles) => handles.map(stateOf);
