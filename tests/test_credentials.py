@@ -121,14 +121,11 @@ def test_a_secret_that_was_cut_short_is_masked(value):
 def test_outputs_lose_only_the_flows_own_secrets():
     vault = holding("sk_live_51Hc4naryZq81xT0pQ7")
     vault.add(Secret("pin", "482113"))
-    vault.hide(earlier := Secret("pw", "Sommer27"))
-    kept = [f"/share?token={RANDOM}", f"sk_live_51H{RANDOM}", "Order 94821137", "Sommer27"]
+    vault.hide(Secret("pw", "Sommer"), in_outputs=True)
+    kept = [f"/share?token={RANDOM}", f"sk_live_51H{RANDOM}", "Order 94821137", "Sommer"]
     assert vault.mask_outputs(kept) == kept and not set(vault.mask_all(kept)) & set(kept)
-    assert vault.mask_outputs(["sk_live_51Hc4na…", "482113", "Sommer27"], [earlier]) == [
-        "[secret:x]…",
-        "[secret:pin]",
-        "[secret:pw]",
-    ]
+    with vault.for_row(["Sommer"]):
+        assert vault.mask_outputs("sk_live_51Hc4na… 482113 Sommer") == "[secret:x]… [secret:pin] [secret:pw]"
 
 
 def test_a_link_is_the_same_under_another_csrf_token_but_not_under_another_files_token():

@@ -6,12 +6,14 @@ import functools
 import itertools
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from refrain import log
-from refrain.credentials import credentials_in, mask_credentials
+from refrain.credentials import could_be_a_password, credentials_in, mask_credentials
 from refrain.credentials import mask_of as mask_of
 from refrain.errors import Code, RefrainError
 from refrain.home import home
@@ -23,6 +25,7 @@ _LONGEST_CUT = 60  # characters before an ellipsis that are looked for
 _MOST_HIDDEN = 1000  # values of earlier rows that stay masked, since a page may still show them
 _MASK = re.compile(r"\[secret:\w+\]")
 _ENTITIES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos"}
+_own_values: ContextVar[Collection[str]] = ContextVar("own_values", default=())  # of the row that this task takes
 
 
 @dataclass(frozen=True)
@@ -99,10 +102,11 @@ class Vault:
             self._masked.append(_Spellings(secret))
         return can_mask
 
-    def hide(self, secret: Secret, public_text: str = "") -> None:
-        """Masks a value that is no <secret> of the flow, such as a row's password."""
+    def hide(self, secret: Secret, public_text: str = "", *, in_outputs: bool = False) -> None:
+        """Masks a value that is no <secret> of the flow: a row's password, or a key that a page has shown."""
         if _can_mask(secret.value, public_text):
             self._hidden[secret.value] = self._hidden.pop(secret.value, _Spellings(secret))
+            self._hidden[secret.value].in_outputs |= in_outputs
         if len(self._hidden) > _MOST_HIDDEN:
             del self._hidden[next(iter(self._hidden))]
 
@@ -142,9 +146,23 @@ class Vault:
         """Masks every text in plain JSON data, except under `skipped_keys`."""
         return map_texts(data, self.mask, skipped_keys)
 
-    def mask_outputs(self, data: Any, own: Iterable[Secret] = ()) -> Any:
-        """For what the user asked to have read. Only the flow's secrets and the row's `own` are taken out of that."""
-        known = [*self._masked, *(self._hidden[each.value] for each in own if each.value in self._hidden)]
+    @contextmanager
+    def for_row(self, values: Collection[str]) -> Iterator[None]:
+        """Says which values the current task is working with, for `mask_outputs`."""
+        token = _own_values.set(values)
+        try:
+            yield
+        finally:
+            _own_values.reset(token)
+
+    def mask_outputs(self, data: Any) -> Any:
+        """For what the user asked to have read, which loses only the secrets that the job was given.
+
+        Another row's password stays if it is a plain word or number, since here it may be ordinary data.
+        """
+        own = _own_values.get()
+        given = (each for each in self._hidden.values() if each.in_outputs)
+        known = [*self._masked, *(each for each in given if each.is_unmistakable or each.secret.value in own)]
         if not known:
             return data
         masked = map_texts(data, lambda text: _replaced(text, _places(text, known, surely=True)))
@@ -201,6 +219,7 @@ class _Spellings:
 
     def __init__(self, secret: Secret) -> None:
         self.secret, self._value = secret, secret.value.strip()
+        self.in_outputs, self.is_unmistakable = False, len(self._value) >= 16 or could_be_a_password(self._value)
         # No escaping changes letters and digits, so a text without these needs no closer look.
         self.clue = max(re.findall(r"[A-Za-z0-9]*", self._value[:4]), key=len).lower()
 

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 from hypothesis import given
@@ -103,6 +104,14 @@ def test_keys_in_plain_fields_become_secrets_and_other_values_do_not(inline, sit
     inline.replay("--verbose", tenant=KEY[::-1])
     assert site.told[1] == f"{OTHER[::-1]}|Bearer {SHAPED}|{KEY[::-1]}|4096|560001"
     assert not leaks(inline, KEY, OTHER, SHAPED, KEY[::-1], OTHER[::-1])
+
+
+def test_a_field_that_only_keeps_autofill_away_is_no_password(inline, site):
+    site.serve("""<label>Owner <input id=a role=combobox autocomplete=new-password></label>
+        <label>City <input id=b autocomplete=new-password></label>
+        <label>Choose one <input id=c name=new_pass autocomplete=new-password></label>""")
+    top = inline.record(site.url, ("fill", "#a", "Kay Lee"), ("fill", "#b", "Leeds"), ("fill", "#c", KEY))
+    assert re.findall(r'value="(.*?)"', top) == ["Kay Lee", "Leeds", "{{ new_pass }}"]
 
 
 def test_tokens_in_addresses_reach_no_file_and_the_flow_still_replays(inline, site):

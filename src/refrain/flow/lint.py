@@ -16,7 +16,6 @@ from refrain.lexicon import Lexicon
 from refrain.lexicon.secrets import names_a_secret, takes_a_secret
 from refrain.lexicon.volatile import MOMENT, looks_generated
 
-SECRET_WORDS = re.compile(r"(?i)pass(?:word|wd|phrase|code)|pwd|secret|token|api[ _-]?key|\bpin\b|密码|口令|密钥")
 _RANDOM = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=(?:.*\d){3})[A-Za-z0-9+/=_]{24,200}")
 
 

@@ -30,6 +30,7 @@ from refrain.replayer.resources import Surfaces
 from refrain.replayer.result import RunResult
 from refrain.replayer.saved_files import Saver
 from refrain.replayer.walk import Walk, blank_unread, walk
+from refrain.targeting.element import Element
 
 _LAST_LOOK_TIMEOUT = 3  # seconds for describing the page after a failure
 _NO_HANDLERS = (Code.BROWSER_CRASHED, Code.INTERRUPTED, Code.FILE_ERROR, Code.NEEDS_APPROVAL, Code.FORBIDDEN)
@@ -139,6 +140,7 @@ class Interpreter(Supervisor):
         return self._resources.preflight.approve(self.current, held) if self.current else super().approve(held)
 
     async def before_step(self, context: StepContext, *, is_risky: bool) -> None:
+        self._see_field(context.element)
         is_pictured = self.current and self._is_pictured(self.current, is_risky=is_risky)
         if is_pictured and (context.element or is_risky) and not self._pictures:
             self._pictures += await self._resources.screenshots.take(self.actor, "before", context.element)
@@ -154,14 +156,17 @@ class Interpreter(Supervisor):
         started, status = time.monotonic(), "failed"
         row = f"row {self._result.row}, " if self._result.row else ""
         self.last_result, self._pictures, self._intended = StepResult(), [], False
+        vault, own = self.runtime.vault, self.plan.texts.values()
+        self.plan.secret_params.hide(self.plan.values | self.plan.texts)
         try:
-            with log.place(f"{row}line {planned.step.line}"):
+            with log.place(f"{row}line {planned.step.line}"), vault.for_row(own):
                 self.last_result = await self._perform(planned)
             self.last_result.raise_if_failed()
             status = self.last_result.ending
             await self._picture_the_end(planned)
         except Exception as failure:
             error = as_refrain_error(failure)
+            self._see_field(self.last_result.element)  # it may have been found, and not been ready
             await self._describe_page(error)
             raise self._program.located(error, planned) from None
         finally:
@@ -171,8 +176,13 @@ class Interpreter(Supervisor):
             await self.before_write()  # nobody foresaw this write
         if (name := planned.step.options.get("into")) and not result.rehearsed:
             self.plan.values[name] = "" if result.skipped else result.value
-            self._result.output(name, self.plan.values[name], self.plan.turns)
+            with vault.for_row(own):
+                self._result.output(name, vault.mask_outputs(self.plan.values[name]), self.plan.turns)
         return result.value is True
+
+    def _see_field(self, element: Element | None) -> None:
+        if self.current and element:
+            self.plan.secret_params.see_field(self.current.step, element, self.plan.values)
 
     async def _perform(self, planned: PlannedStep) -> StepResult:
         step, surfaces = planned.step, self.surfaces

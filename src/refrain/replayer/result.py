@@ -77,7 +77,7 @@ class RunResult:
 
     def output_rows(self, vault: Vault) -> list[dict[str, Any]]:
         """Its outputs as one table, for a CSV file."""
-        rows: list[dict[str, Any]] = vault.mask_all(rows_of(self.readings))
+        rows: list[dict[str, Any]] = vault.mask_outputs(rows_of(self.readings))
         # A table with no rows still knows its columns.
         return rows or next((each.value for each in self.readings if isinstance(each.value, list)), [])
 
@@ -105,8 +105,7 @@ class RunResult:
         data["steps"] = [{key: step[key] for key in _PUBLIC if key in step} for step in self.steps]
         for name in ("writes", "healed", "outputs", "notes"):
             value = getattr(self, name)
-            masked = vault.mask_all(value, () if name == "outputs" else OWN_WORDS)
-            data[name] = value if masked == value else masked  # a table that is left as it is knows its columns
+            data[name] = vault.mask_outputs(value) if name == "outputs" else vault.mask_all(value, OWN_WORDS)
         optional = {"screenshot": self.screenshot, "diff": self.diff, "rehearsed": vault.mask(self.rehearsed)}
         optional |= {"files": vault.mask_all(self.files)}
         return data | {name: value for name, value in optional.items() if value}

@@ -15,7 +15,6 @@ from refrain.acting.locate.ready import refuse_while_dialog_is_open
 from refrain.acting.result import StepResult, WriteStatus
 from refrain.acting.totp import TotpClock
 from refrain.errors import Code, Delivered, RefrainError
-from refrain.flow.lint import SECRET_WORDS
 from refrain.flow.model import Step
 from refrain.flow.verbs import Trait
 from refrain.recorder.entry import Entry
@@ -137,10 +136,8 @@ class StepRecorder:
             draft = await self._with_focus(draft, draft.locator)
         elif step.has(Trait.TYPES) and (locator := draft.pixels[0] if draft.pixels else draft.locator):
             field = await self._actor.wait_for(locator, step.verb, timeout)
-            # Only its label tells that a drawn field is for a password.
-            secret = draft.secret or bool(field.pixels and SECRET_WORDS.search(f"{field.name} {field.hint}"))
-            typed = self._context.typed_values.typed(step.values[0], field, notes, secret=secret)
-            draft = replace(draft, step=replace(step, values=(typed,)), secret=secret)
+            typed = self._context.typed_values.typed(step.values[0], field, notes, secret=draft.secret)
+            draft = replace(draft, step=replace(step, values=(typed,)))
         return draft, notes
 
     async def _with_focus(self, draft: Draft, focus: Selector) -> Draft:

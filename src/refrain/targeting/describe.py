@@ -202,8 +202,7 @@ def _stands_for_a_record(element: Element, rivals: list[Element], given: bool, c
     if " " in element.form_fields:  # among a form's fields, what repeats is layout
         return given and element.row_kind == "list" and "submit" not in element.traits
     # A link that says where it leads is the same wherever it stands.
-    of_a_record = (
-        not element.href or re.search(r"\d", element.href) or context.lexicon.is_exactly("states", element.name)
-    )
+    has_an_id = re.search(r"\d|\[secret:", element.href)
+    of_a_record = not element.href or has_an_id or context.lexicon.is_exactly("states", element.name)
     pressed = element.role in ("button", "link") and not context.reading
     return given or (element.row_kind == "list" and pressed and bool(of_a_record))

@@ -19,7 +19,8 @@ def is_for_a_secret(field: Element, value: str, lexicon: Lexicon) -> bool:
         return True
     if field.role in _OTHER_ROLES or field.type in _OTHER_TYPES:
         return False
-    return takes_a_secret((field.name or field.near, field.hint, field.field, field.html_id), value, lexicon)
+    described = field.name.rpartition(" ")[0] if field.pixels else ""  # as in "the token field"
+    return takes_a_secret((field.name or field.near, described, field.hint, field.field, field.html_id), value, lexicon)
 
 
 def reads_as_secret(target: Target, evidence: Evidence | None, value: str, lexicon: Lexicon) -> bool:

@@ -50,7 +50,7 @@ def run(tmp_path):
                     found.append("changed" if known.change(row, entry) else "before")
                 else:
                     found.append("new")
-                    known.keep(row, entry_for(row, RowState.DONE, ""))
+                    known.keep(row, entry_for(row, RowState.DONE, "", started.bound_inputs.secret_params))
             return " ".join(found)
 
     return statuses

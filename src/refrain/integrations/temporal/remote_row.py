@@ -80,7 +80,7 @@ class RemoteRow(RowRun):
             if not is_started:
                 await self._start(name, doubt)
             report = await self._report_of(name)
-            entry = report.entry or entry_for(self.row, RowState.FAILED, report.message)
+            entry = report.entry or entry_for(self.row, RowState.FAILED, report.message, self.plan.secret_params)
             is_own = report.run == self._remote_batch.submission.run
             if is_own or not (doubt and entry.state is RowState.FAILED):  # another's failure settles no doubt of ours
                 await self._note(entry, f"ended {name}")
@@ -96,7 +96,7 @@ class RemoteRow(RowRun):
     async def _start(self, name: str, doubt: LedgerEntry | None) -> None:
         """Starts a try. The row is in doubt locally until that ends, so that no run without Temporal takes it too."""
         client, task = self._remote_batch.client, pack(RowTask(self._remote_batch.submission, self.row, doubt))
-        waiting = entry_for(self.row, RowState.IN_DOUBT, _HANDED_OVER)
+        waiting = entry_for(self.row, RowState.IN_DOUBT, _HANDED_OVER, self.plan.secret_params)
         if not doubt:
             await self._note(waiting, f"sending {name}")
         with suppress(WorkflowAlreadyStartedError):
@@ -120,7 +120,9 @@ class RemoteRow(RowRun):
             return unpack(RowReport, await self._unless_stopped(handle.result))
         except (LookupError, WorkflowFailureError) as error:
             how = "is no longer kept" if isinstance(error, LookupError) else "was ended from outside"
-            return RowReport(entry=entry_for(self.row, RowState.IN_DOUBT, f"Its workflow {how}."))
+            return RowReport(
+                entry=entry_for(self.row, RowState.IN_DOUBT, f"Its workflow {how}.", self.plan.secret_params)
+            )
         finally:
             withdrawing.cancel()
 

@@ -13,7 +13,7 @@ from temporalio.client import Client, WorkflowFailureError
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from refrain.errors import Code, RefrainError
-from refrain.integrations.queued_values import refuse_passwords
+from refrain.integrations.queued_values import refuse_keys, refuse_passwords
 from refrain.integrations.temporal.client import connect, with_retries
 from refrain.integrations.temporal.messages import MOST_BYTES, QUEUE, Data, RowTask, is_too_large, pack, unpack
 from refrain.integrations.temporal.packaging import submission_of
@@ -52,7 +52,9 @@ class _RemoteBatchRun(BatchRun):
 
     def __init__(self, run: Run, batch: Batch, progress: OnProgress | None, address: str) -> None:
         super().__init__(run, batch, progress)
-        refuse_passwords({*self._batch_rows.columns, *run.inputs.params}, "Temporal's history")
+        names, where = {*self._batch_rows.columns, *run.inputs.params}, "Temporal's history"
+        refuse_passwords(names, where, run.bound_inputs.secret_params.is_secret)
+        refuse_keys([run.inputs.params, *self._batch_rows.values], where)
         self._address = address
         self._sent: dict[str, RemoteRow] = {}
 

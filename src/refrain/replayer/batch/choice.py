@@ -8,11 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from refrain.credentials import mask_of
 from refrain.errors import RefrainError
 from refrain.replayer.batch.flows import Comparison, Relation, compare, identity_of
 from refrain.replayer.batch.keys import RowKeys
 from refrain.replayer.batch.ledger import BatchName, FlowIdentity, Ledger, LedgerBatch
-from refrain.replayer.batch.values import ParamTypes, respelt
+from refrain.replayer.batch.values import ParamTypes, fingerprint, is_fingerprint, respelt
 from refrain.replayer.prepare.program import Program
 from refrain.replayer.records import history
 
@@ -34,7 +35,7 @@ def choose(ledger: Ledger, name: BatchName, flow: FlowIdentity, keys: RowKeys) -
     if batch := max(same, key=lambda each: bool(each.flow and set(each.flow.paths) & set(flow.paths)), default=None):
         return BatchChoice(batch.name, batch, rivals)
     given = ", ".join(
-        f"{key} = {text}"
+        f"{key} = {mask_of(key) if is_fingerprint(text) else text}"
         for key, text in sorted(shared.items())
         if text is not None and text != _default(key, keys.types)
     )
@@ -66,9 +67,21 @@ def _agree(known: Mapping[str, str | None] | None, own: Mapping[str, str | None]
         return True
     for name in (known.keys() | own.keys()) & types.declared.keys():
         was, now = (values.get(name, _default(name, types)) for values in (known, own))
-        if was is not None and now is not None and types.identity(name, was) != now and not respelt(was, now):
+        if (
+            was is not None
+            and now is not None
+            and not _is_same(types.identity(name, was), now)
+            and not respelt(was, now)
+        ):
             return False
     return True
+
+
+def _is_same(was: str, now: str) -> bool:
+    """A value that may be a password is kept as its fingerprint, until its flow shows that it is none."""
+    if is_fingerprint(was) == is_fingerprint(now):
+        return was == now
+    return fingerprint(was) == now or was == fingerprint(now)
 
 
 def _default(name: str, types: ParamTypes) -> str | None:

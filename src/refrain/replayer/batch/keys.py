@@ -6,13 +6,15 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from refrain.credentials import mask_of
 from refrain.lexicon.text import shorten
 from refrain.replayer.batch.lead_in import LeadIn
 from refrain.replayer.batch.ledger import KeyScheme, LedgerEntry, RowState
 from refrain.replayer.batch.values import ParamTypes, fingerprint
-from refrain.replayer.prepare.inputs import BoundInputs, without_passwords
+from refrain.replayer.prepare.inputs import BoundInputs
+from refrain.replayer.prepare.secret_params import SecretParams
 from refrain.replayer.row_files import FileRow
 
 LABEL_LENGTH = 200
@@ -29,6 +31,19 @@ class BatchRow:
     cells: dict[str, str]  # with passwords masked
     params: dict[str, str]
     values: dict[str, str] = field(default_factory=dict)  # its own and those of --set
+    named_by: tuple[str, ...] = ()  # the columns of its label
+    occurrence: int = 1  # among equal rows
+
+    def shown(self, secret_params: SecretParams) -> BatchRow:
+        """Masks all that is known to be secret by now. A typed flow learns that only from the fields that it meets."""
+        if (cells := secret_params.shown(self.cells)) == self.cells:
+            return self
+        return replace(self, cells=cells, label=_label(cells, self.named_by, self.occurrence))
+
+    def lasting_label(self, secret_params: SecretParams) -> str:
+        """For a log, which cannot take it back if one of its values then goes into a password field."""
+        is_open = len(self.named_by) > 1 and any(map(secret_params.is_unseen, self.named_by))
+        return f"line {self.line}" if is_open else self.shown(secret_params).label
 
 
 class RowKeys:
@@ -36,8 +51,8 @@ class RowKeys:
         self._bound_inputs, self.columns = bound_inputs, set(columns)
         self.types = ParamTypes(bound_inputs.program.flow.params, bound_inputs.today)
         self.given = bound_inputs.inputs.params
-        masked = without_passwords(dict.fromkeys({*self.columns, *self.given, *self.types.declared}, ""))
-        self._masks = {name: mask for name, mask in masked.items() if mask}
+        names = filter(bound_inputs.secret_params.is_secret, {*self.columns, *self.given, *self.types.declared})
+        self._masks = {name: mask_of(name) for name in names}
         # A password that only signs in is no part of the job, and may be changed while a batch is under way.
         self.ignored = self._masks.keys() & LeadIn(bound_inputs.program).who
 
@@ -47,23 +62,23 @@ class RowKeys:
     def shared(self) -> dict[str, str | None]:
         """The values of --set that set this batch apart from others of its flow. A column has None."""
         given = {name: self.types.identity(name, text) for name, text in self.given.items() if name not in self._masks}
-        return dict.fromkeys(self.columns) | given
+        return dict.fromkeys(self.columns) | _storable(given, self._bound_inputs.secret_params)
 
     def keyed(self, rows: Iterable[FileRow], scheme: KeyScheme) -> list[BatchRow]:
         """Without a key column, equal rows are told apart by their order. With one, they get the same key."""
-        keyed, mask = [], self._bound_inputs.vault.mask
+        keyed, mask = [], self._bound_inputs.vault.mask_outputs
         seen: Counter[str] = Counter()
         for row in rows:
             texts = json.dumps([self._identity(row, column, scheme) for column in scheme.columns])
             seen[texts] += 1
             occurrence = 1 if scheme.keyed else seen[texts]
-            cells = {name: self._masks.get(name, text) for name, text in row.values.items()}
-            label = " | ".join(cells[column] for column in scheme.columns if cells.get(column))
-            label = shorten(mask(label), LABEL_LENGTH) + (f" (#{occurrence})" if occurrence > 1 else "")
+            cells = mask({name: self._masks.get(name, text) for name, text in row.values.items()})
+            label = _label(cells, scheme.columns, occurrence)
             values = {name: self.types.kept(name, text) for name, text in (*self.given.items(), *row.values.items())}
             content = digest([text for name, text in sorted(values.items()) if name not in self._masks])
             own = {name: text for name, text in row.values.items() if name in self.types.declared}
-            keyed.append(BatchRow(row.line, digest([texts, occurrence]), label, content, cells, own, values))
+            key = digest([texts, occurrence])
+            keyed.append(BatchRow(row.line, key, label, content, cells, own, values, scheme.columns, occurrence))
         return keyed
 
     def _identity(self, row: FileRow, column: str, scheme: KeyScheme) -> str:
@@ -72,11 +87,21 @@ class RowKeys:
         return row.written.get(column, "").strip()
 
 
-def entry_for(row: BatchRow, state: RowState, why: str) -> LedgerEntry:
+def _label(cells: dict[str, str], columns: tuple[str, ...], occurrence: int) -> str:
+    label = " | ".join(cells[column] for column in columns if cells.get(column))
+    return shorten(label, LABEL_LENGTH) + (f" (#{occurrence})" if occurrence > 1 else "")
+
+
+def _storable(values: dict[str, str], secret_params: SecretParams) -> dict[str, str]:
+    shown = secret_params.shown(values)
+    return {name: text if text == shown[name] else fingerprint(text) for name, text in values.items()}
+
+
+def entry_for(row: BatchRow, state: RowState, why: str, secret_params: SecretParams) -> LedgerEntry:
     """The ledger keeps the values of a row that has written, to know it again when its file has been saved anew."""
-    shown = without_passwords(row.values) if state is not RowState.FAILED else {}
-    values = {name: text if text == row.values[name] else fingerprint(row.values[name]) for name, text in shown.items()}
-    return LedgerEntry(state, row.label, row.content, why, values=values if row.values else None)
+    values = _storable(row.values, secret_params) if state is not RowState.FAILED else {}
+    label = row.lasting_label(secret_params) if state is RowState.FAILED else row.shown(secret_params).label
+    return LedgerEntry(state, label, row.content, why, values=values if row.values else None)
 
 
 def digest(data: object) -> str:

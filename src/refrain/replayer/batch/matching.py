@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
+from refrain.credentials import mask_of
 from refrain.lexicon.text import shorten
 from refrain.replayer.batch.keys import LABEL_LENGTH, BatchRow, RowKeys, digest
 from refrain.replayer.batch.ledger import KeyScheme, LedgerEntry
@@ -14,6 +15,9 @@ from refrain.replayer.batch.values import fingerprint, is_fingerprint, outline, 
 from refrain.replayer.row_files import FileRow
 
 Alike = Callable[[str, str, str], bool]  # of a column's name and two texts
+_MASKED_IN_FORMAT_1 = re.compile(
+    r"(?i)pass(?:word|wd|phrase|code)|pwd|secret|token|api[ _-]?key|\bpin\b|密码|口令|密钥"
+)
 
 
 class RowMatcher:
@@ -90,8 +94,10 @@ class RowMatcher:
         return is_long_enough and all(alike(name, was, named[name]) for name, was in zip(named, texts, strict=False))
 
     def _named_texts(self, row: BatchRow) -> dict[str, str]:
-        """The texts that its label is made of."""
-        return {name: row.cells[name] for name in self._scheme.columns if row.cells.get(name)}
+        """The texts that its label was made of in format 1."""
+        masked = {name: mask_of(name) for name in row.cells if _MASKED_IN_FORMAT_1.search(name)}
+        texts = {name: row.values[name] if text == mask_of(name) else text for name, text in row.cells.items()} | masked
+        return {name: texts[name] for name in self._scheme.columns if texts.get(name)}
 
     def _outline(self, values: Mapping[str, str], hidden: Set[str]) -> tuple[str, ...]:
         return tuple(outline(values.get(name, "")) for name in self._scheme.columns if name not in hidden)
@@ -99,8 +105,9 @@ class RowMatcher:
     def _has_content(self, row: BatchRow, entry: LedgerEntry) -> bool:
         """An entry of format 1 has only a digest of its texts, so this tries the row's likely spellings of then."""
         written = self._written[row.line]
-        labelled = zip(self._named_texts(row), _label_texts(entry), strict=False)
-        as_labelled = {name: text for name, text in labelled if self._equal(name, text, row.cells[name])}
+        named = self._named_texts(row)
+        labelled = zip(named, _label_texts(entry), strict=False)
+        as_labelled = {name: text for name, text in labelled if self._equal(name, text, named[name])}
         plain = {name: row.values[name] for name in row.params}
         spellings = (written, plain, self._with_cents(plain.items()))
         return any(

@@ -41,7 +41,7 @@ class RowRun:
         self._run, self._lead_in, self._keep = run, lead_in, keep
         self.row, self.entry = row, entry
         self.plan = Plan(run.bound_inputs, row.params)
-        self.result = RunResult(run.result.run, row.label, row.key)
+        self.result = RunResult(run.result.run, row.lasting_label(self.plan.secret_params), row.key)
         self.error: RefrainError | None = None
         self.is_fatal = self.is_writing = self.was_tried = False
         self._intent: PlannedStep | None = None
@@ -64,7 +64,7 @@ class RowRun:
                         await self._verify(worker, may_retry=False)
 
     def _new_result(self) -> RunResult:
-        return RunResult(self.result.run, self.row.label, self.row.key)
+        return RunResult(self.result.run, self.result.row, self.row.key)
 
     def _is_in_doubt(self) -> bool:
         return self.entry is not None and self.entry.state is RowState.IN_DOUBT
@@ -142,7 +142,7 @@ class RowRun:
         last = intent is not None and _is_last(intent, self._run.program)
         outputs = self.result.as_json(vault)["outputs"]
         entry = replace(
-            entry_for(self.row, state, vault.mask(why)),
+            entry_for(self.row, state, vault.mask(why), self.plan.secret_params),
             first=first,
             last=last,
             outputs=outputs,

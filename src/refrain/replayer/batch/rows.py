@@ -72,14 +72,20 @@ class BatchRows:
     def columns(self) -> set[str]:
         return {name for row in self._rows for name in row.values}
 
+    @property
+    def values(self) -> list[dict[str, str]]:
+        return [row.values for row in self._rows]
+
     def validate(self, preflight: Preflight) -> Plan:
         """Checks every row against the flow and the fence, and gives the first row's plan."""
-        problems = []
+        problems: list[RefrainError] = []
         for row in self._rows:
             try:
                 self._refuse_empty_cells(row)
                 preflight.check_plan(Plan(self._bound_inputs, self._params_of(row)))
             except RefrainError as error:
+                if len(problems) < _PROBLEMS_SHOWN or error.code is Code.FORBIDDEN:
+                    self._bound_inputs.secret_params.hide(row.values)
                 error.message = f"{self._source.at(row.line)}: {error.message}"
                 if error.code is Code.FORBIDDEN:
                     raise
@@ -142,7 +148,8 @@ class BatchRows:
         keyed: dict[str, BatchRow] = {}
         for row in self.keys.keyed(self._rows, scheme):
             if (first := keyed.setdefault(row.key, row)) is not row:
-                message = f'The key "{row.label}" is also that of {self._source.line_word} {first.line}.'
+                label = row.shown(self._bound_inputs.secret_params).label
+                message = f'The key "{label}" is also that of {self._source.line_word} {first.line}.'
                 hint = f"Give {self.terms.key} a column, or several, that no two rows share."
                 raise invalid(self._source.at(row.line), message, hint)
         return list(keyed.values())

@@ -93,9 +93,14 @@ class BatchRun:
     def _about(self) -> list[str]:
         """Describes the rows to the person who is asked to approve it."""
         rows = self._rows
-        shown = [", ".join(f"{name} = {text}" for name, text in row.cells.items()) for row in rows[:_SHOWN]]
+        shown = [
+            ", ".join(f"{name} = {text}" for name, text in row.cells.items()) for row in self._shown(rows[:_SHOWN])
+        ]
         more = [f"and {len(rows) - _SHOWN:,} more"] if rows[_SHOWN:] else []
         return [f"for each of the {len(rows):,} rows of {self._batch.rows}:", *shown, *more]
+
+    def _shown(self, rows: list[BatchRow]) -> list[BatchRow]:
+        return [row.shown(self._run.bound_inputs.secret_params) for row in rows]
 
     async def _work(self) -> None:
         run, waiting = self._run, []
@@ -167,7 +172,7 @@ class BatchRun:
             self._output_rows[row.key] = entry.output_rows
         summary: Data = {
             "line": row.line,
-            "key": row.label,
+            "key": "",  # `_sum_up` knows best what to mask in it
             "status": str(status),
             "outputs": entry.outputs if entry else {},
         }
@@ -189,6 +194,8 @@ class BatchRun:
         summary["ms"] = round(seconds * 1000)
         if row_run.error and summary["status"] != "not run":
             summary |= {"code": row_run.error.code, "why": vault.mask(row_run.error.message)}
+        # Masked now, as the vault forgets the passwords of rows that are long past.
+        part.writes, part.healed, part.notes = vault.mask_all([part.writes, part.healed, part.notes], OWN_WORDS)
         whole.writes += [{"row": row_run.row.line} | write for write in part.writes]
         known = {(each["step"], each["kind"]) for each in whole.healed}
         whole.healed += [each for each in part.healed if (each["step"], each["kind"]) not in known]
@@ -203,6 +210,9 @@ class BatchRun:
     def _sum_up(self) -> None:
         """Adds each row's summary to the run's data, and saves the file of results."""
         summaries = [self._summaries.get(row.key) or self._report(row, None, "not run") for row in self._rows]
+        rows = self._shown(self._rows)
+        for row, summary in zip(rows, summaries, strict=True):
+            summary["key"] = row.label
         self._run.record.batch = {
             "batch": self._name.batch,
             "rows_file": str(self._batch.rows),
@@ -210,19 +220,17 @@ class BatchRun:
             "rows": summaries,
         }
         self._run.result.notes += self._resumed.other_doubts()
-        self._save_results(summaries)
+        self._save_results(rows, summaries)
 
-    def _save_results(self, summaries: list[Data]) -> None:
+    def _save_results(self, rows: list[BatchRow], summaries: list[Data]) -> None:
         run = self._run
         chosen = None if run.inputs.dry_run else run.inputs.outputs
         path = chosen or state_folder("runs", run.result.run) / "results.csv"
         if path.suffix.lower() == ".json":
             table = [{key: value for key, value in summary.items() if key != "steps"} for summary in summaries]
         else:
-            pairs = zip(self._rows, summaries, strict=True)
-            table = run.vault.mask_all(
-                [line for row, summary in pairs for line in _result_lines(row, summary, self._output_rows.get(row.key))]
-            )
+            pairs = zip(rows, summaries, strict=True)
+            table = [line for row, each in pairs for line in _result_lines(row, each, self._output_rows.get(row.key))]
         try:
             save(path, table)
             run.record.batch["results"] = str(path)

@@ -15,13 +15,12 @@ from urllib.parse import urlsplit
 from refrain.acting.binding import full_url
 from refrain.errors import Code, RefrainError, did_you_mean
 from refrain.flow import params, template
-from refrain.flow.lint import SECRET_WORDS
 from refrain.flow.model import Param, SecretName
 from refrain.flow.writer import write_flow
 from refrain.replayer.prepare.program import Program
 from refrain.replayer.prepare.secret_params import SecretParams
 from refrain.settings import STEP_TIMEOUT
-from refrain.vault import Vault, mask_of, read_secret, variable_for
+from refrain.vault import Vault, read_secret, variable_for
 
 
 @dataclass(frozen=True)
@@ -127,11 +126,6 @@ class Site:
         if url.startswith(self._recorded) and url[len(self._recorded) :][:1] in "/?#":
             url = "/" + url[len(self._recorded) :].removeprefix("/")
         return self.origin + self.prefix + url if url.startswith("/") else url
-
-
-def without_passwords(values: Mapping[str, str]) -> dict[str, str]:
-    """For records and messages. A parameter may be a password, as when each row signs in as someone else."""
-    return {name: mask_of(name) if SECRET_WORDS.search(name) else text for name, text in values.items()}
 
 
 def _today(zone: str) -> datetime.date:

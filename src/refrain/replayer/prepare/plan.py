@@ -31,7 +31,7 @@ class Plan:
         self.texts = {**bound_inputs.inputs.params, **(row or {})}
         self.values = bound_inputs.values(self.texts)
         self.turns: tuple[Turn, ...] = ()  # of the loops that the run is in
-        self._secrets = bound_inputs.vault.secrets
+        self._secrets, self.secret_params = bound_inputs.vault.secrets, bound_inputs.secret_params
         self._defaults = {param.name for param in self.program.flow.params} - self.texts.keys()
         opening = self.program.opening
         if self.inputs.base_url and not opening:

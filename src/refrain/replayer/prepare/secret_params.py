@@ -28,6 +28,7 @@ class SecretParams:
     def __init__(self, program: Program, vault: Vault) -> None:
         self._program, self._vault = program, vault
         self._is_named = functools.cache(lambda name: names_a_secret(name, program.lexicon))
+        self._params = {param.name for param in program.flow.params}
         self._secret: set[str] = set()
         self._unseen: set[str] = set()
         for planned in program.steps:
@@ -47,15 +48,16 @@ class SecretParams:
             for name, text in texts.items()
         }
 
-    def mask_output(self, value: Any, texts: Mapping[str, str]) -> Any:
-        """Takes a run's or a row's own secrets out of what it has read."""
-        return self._vault.mask_outputs(value, [Secret(*each) for each in texts.items() if self.is_secret(each[0])])
+    def is_unseen(self, name: str) -> bool:
+        """Whether it is typed into a field of which nothing is known yet."""
+        return name in self._unseen and name not in self._secret
 
     def hide(self, values: Mapping[str, Any]) -> None:
         """Has the vault mask the secrets among a run's or a row's values, wherever they turn up."""
         for name, text in values.items():
             if isinstance(text, str) and name not in self._vault.secrets and self.may_be_secret(name, text):
-                self._vault.hide(Secret(name, text), self._public_text)
+                is_given = name in self._params and self.is_secret(name)  # and not read, or only suspected
+                self._vault.hide(Secret(name, text), self._public_text, in_outputs=is_given)
 
     def see_field(self, step: Step, field: Element, values: Mapping[str, Any]) -> None:
         """Takes in what the field that a step types into has turned out to be."""
@@ -67,8 +69,8 @@ class SecretParams:
         typed = template.render(step.values[0], values)
         if is_for_a_secret(field, typed, self._program.lexicon):
             self._typed_as_secret(step.values[0])
-            self._vault.hide(Secret(min(names) if len(names) == 1 else "password", typed), self._public_text)
             self.hide({name: str(values[name]) for name in names})
+            self._vault.hide(Secret("password", typed), self._public_text)
             return
         for name in names & self._unseen:
             if not self._is_typed_again(name, step):

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
-from refrain.replayer.prepare.inputs import Inputs, without_passwords
+from refrain.replayer.prepare.inputs import Inputs
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.prepare.program import Program
 from refrain.replayer.records import history
@@ -36,7 +36,8 @@ class RunRecord:
 
     def started(self, plan: Plan, *, promoted: bool) -> None:
         self.plan = plan
-        self._head |= {"site": plan.site.origin, "params": without_passwords(self._inputs.params), "promoted": promoted}
+        params = plan.secret_params.shown(self._inputs.params)
+        self._head |= {"site": plan.site.origin, "params": params, "promoted": promoted}
         history.write(self._vault.mask_all(self._head, ("run", "path")) | {"status": "running"})
 
     def finished(self) -> Data:

@@ -122,9 +122,17 @@ function rawName(el, role) {
   return collapseSpace(drawn.join("")) || attribute(within(el, "[title]")[0] ?? el, "title") || textOf(el);
 }
 
-/** @param {El} el */
-const isPassword = (el) => el.localName === "input" && (el.type === "password" || /-password$/.test(el.autocomplete)
-  || styleOf(el).getPropertyValue("-webkit-text-security") === "disc");
+/** @type {WeakSet<El>} A "show" button does not make a password any less of one. */ const oncePasswords = new WeakSet();
+
+/** Pages also put "new-password" on search boxes and other plain fields, only to keep autofill away. @param {El} el */
+function isPassword(el) {
+  if (el.localName !== "input") return false;
+  if (el.type === "password") oncePasswords.add(el);
+  const picks = el.matches("[type=search],[list],[aria-autocomplete],[role=searchbox],[role=combobox],[role=combobox] *");
+  const isNamed = /pass(?!port|eng)|pwd|(?:^|[^a-z])pw(?:$|[^a-z])/i.test(`${el.name} ${el.id} ${el.placeholder} ${el.labels?.[0]?.textContent}`);
+  const isMarked = /current-password$/.test(el.autocomplete) || (/new-password$/.test(el.autocomplete) && isNamed);
+  return oncePasswords.has(el) || (isMarked && !picks) || styleOf(el).getPropertyValue("-webkit-text-security") === "disc";
+}
 
 /** @param {El} el */
 const takesText = (el) => el.localName === "textarea" || editingHost(el)
