@@ -51,3 +51,16 @@ def test_a_click_on_a_container_lands_on_nothing_in_it_that_acts_by_itself(inlin
         inline.browser("click", f"#{each}")
     assert "acts by itself" in inline.fails("click", "#full", *QUICK)["message"]
     assert site.told == containers
+
+
+def test_keys_of_macos_do_the_same_here(inline, site):
+    site.serve("""<input id=f aria-label=Text onkeydown="event.key == 'Enter' && tell([value, event.ctrlKey, event.metaKey])">
+        <button onclick="tell(event.ctrlKey)">Pick</button>""")
+    inline.open(site.url)
+    for keys in (["Meta+a", "x"], ["Meta+ArrowLeft", "x"], ["Alt+Backspace"], ["ArrowLeft", "Meta+Backspace"]):
+        inline.browser("fill", "#f", "one two")
+        for key in (*keys, "Meta+Enter"):
+            inline.browser("press", key)
+    inline.browser("press", "MetaLeft+Enter")
+    inline.browser("click", "button", "--modifiers", "meta")
+    assert site.told == [*(f"{text},true,false" for text in ("x", "xone two", "one ", "o")), "o,false,true", "true"]

@@ -104,16 +104,8 @@ class Recheck:
         if not entered.is_in(self._current) or (element and "submit" in element.traits):
             return False
         if kind is Input.ENTER:
-            return self._enter_picks(entered, state, context)
+            return _enter_picks(entered, state, context, submits=bool(element and element.submits))
         return element is not None and context.presses and _is_a_suggestion(element, entered, state, context.action)
-
-    def _enter_picks(self, entered: Entered, state: ControlState, context: StepContext) -> bool:
-        element = context.element
-        if entered.kind is Kind.CHOICE and entered.element.tag != "select" and not entered.was_reset(state):
-            return True
-        return bool(element and element.choice) or (
-            entered.takes_suggestions(state) and not context.action.is_marked_as_write and not entered.was_reset(state)
-        )
 
     async def _after_command(self, verdict: Verdict, kind: Input) -> Aftermath:
         context = verdict.facts.context
@@ -148,6 +140,8 @@ class Recheck:
             or entered.element.tag != "input"
         ):
             return True
+        if _enter_picks(entered, state, context, submits=False):
+            return True
         # Enter commits a field's text. A chat or a search then empties it, but a date picker does so to refuse it.
         is_refused = is_moment(entered.wanted, state.locale) and not verdict.facts.observation.submitted
         return entered.was_reset(state) and not is_refused
@@ -164,7 +158,7 @@ class Recheck:
                 is_sent
                 or entered.is_kept(state)
                 or entered.was_reset(state)
-                or self._enter_picks(entered, state, context)
+                or _enter_picks(entered, state, context, submits=True)
             ):
                 hint = "The page changed it as it sent it. See what was saved."
                 return RefrainError(Code.EXPECTATION_FAILED, f"{entered.element} {entered.change(state)}.", hint)
@@ -243,6 +237,16 @@ def _picks_a_suggestion(context: StepContext, mode: Mode) -> bool:
     """Tab takes the highlighted suggestion. A replay has checked that it is the recorded one."""
     element = context.element
     return bool(element and element.choice) and (mode.recording or context.action.is_recorded)
+
+
+def _enter_picks(entered: Entered, state: ControlState, context: StepContext, *, submits: bool) -> bool:
+    """Whether Enter takes a suggestion. One that the page does not mark counts only where nothing is handed in."""
+    if context.element and context.element.choice:
+        return True
+    if entered.was_reset(state):
+        return False
+    was_steered = entered.kind is Kind.CHOICE and entered.element.tag != "select"
+    return was_steered or (entered.takes_suggestions(state) and not (submits or context.action.is_marked_as_write))
 
 
 def _is_a_suggestion(clicked: Element, entered: Entered, state: ControlState, action: Action) -> bool:

@@ -11,6 +11,7 @@ from refrain.errors import Code, RefrainError
 from refrain.surfaces.control_state import ControlState
 from refrain.surfaces.protocol import Gesture, NotActionable, Receipt
 from refrain.surfaces.web.input.delivery import Delivery
+from refrain.surfaces.web.input.platform import presses_of
 from refrain.surfaces.web.node import Node, unless_blocked
 from refrain.surfaces.web.tab import DialogOpened, PageGone, Tab
 
@@ -64,12 +65,14 @@ async def _enter_text(node: Node, gesture: Gesture, *, replace: bool, by_keys: b
 async def press(delivery: Delivery) -> None:
     tab, gesture = delivery.tab, delivery.gesture
     node = delivery.node if gesture.element else None
+    chords = await presses_of(gesture, tab)
     if node:
         await node.prepare("keys")
     if gesture.last_check:
         node = await _last_check(delivery, node)
     try:
-        await tab.race(tab.page.keyboard.press(gesture.values[0]))
+        for chord in chords:
+            await tab.race(tab.page.keyboard.press(chord))
     except PageGone as gone:
         if "Unknown key" in str(gone.__cause__):
             message = f'"{gesture.values[0]}" is not a key.'

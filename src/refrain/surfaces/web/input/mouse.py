@@ -20,11 +20,11 @@ _MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 
 
 class Mouse:
-    """The mouse at one point of a tab, with the gesture's button and modifiers."""
+    """The mouse at one point of a tab, with the gesture's button, and the keys that are held meanwhile."""
 
-    def __init__(self, tab: Tab, point: Point, gesture: Gesture) -> None:
+    def __init__(self, tab: Tab, point: Point, gesture: Gesture, held_keys: Sequence[str] = ()) -> None:
         self._tab, self._point = tab, point
-        self._button, self._keys = gesture.button, gesture.held_keys
+        self._button, self._keys = gesture.button, held_keys
 
     @asynccontextmanager
     async def modifiers_held(self) -> AsyncIterator[None]:

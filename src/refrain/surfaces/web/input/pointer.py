@@ -8,13 +8,15 @@ from contextlib import suppress
 from refrain.surfaces.protocol import Gesture, NotActionable
 from refrain.surfaces.web.input.delivery import Delivery
 from refrain.surfaces.web.input.mouse import DRAG_STEPS, Mouse, shifted
+from refrain.surfaces.web.input.platform import held_keys_of
 from refrain.surfaces.web.node import Node
 from refrain.surfaces.web.tab import DialogOpened, PageGone
 
 
 async def click(delivery: Delivery, times: int = 1) -> None:
     node, gesture = delivery.node, delivery.gesture
-    mouse = Mouse(node.frame.tab, await node.point("pointer"), gesture)
+    held_keys = await held_keys_of(gesture, node.frame.tab)
+    mouse = Mouse(node.frame.tab, await node.point("pointer"), gesture, held_keys)
     async with mouse.modifiers_held():
         with suppress(PageGone, DialogOpened):  # the click closed its tab, or opened a dialog
             await _send_clicks(node, mouse, gesture, times)

@@ -7,12 +7,14 @@ from contextlib import suppress
 from refrain.surfaces.web.input.delivery import Delivery
 from refrain.surfaces.web.input.keyboard import type_keys
 from refrain.surfaces.web.input.mouse import DRAG_STEPS, Mouse, shifted
+from refrain.surfaces.web.input.platform import held_keys_of
 from refrain.surfaces.web.node import Point
 from refrain.surfaces.web.tab import DialogOpened, PageGone
 
 
 async def click(delivery: Delivery, times: int = 1) -> None:
-    mouse = Mouse(delivery.tab, _points(delivery)[0], delivery.gesture)
+    held_keys = await held_keys_of(delivery.gesture, delivery.tab)
+    mouse = Mouse(delivery.tab, _points(delivery)[0], delivery.gesture, held_keys)
     async with mouse.modifiers_held():
         with suppress(PageGone, DialogOpened):
             await mouse.send([mouse.move()])  # by itself, because a canvas may find what is under it only as it draws

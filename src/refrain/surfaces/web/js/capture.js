@@ -4,6 +4,7 @@
 const EDITING_KEYS = /^(Backspace|Delete|Insert|Home|End|ArrowLeft|ArrowRight|Page(Up|Down)|Dead|Process|Unidentified)$/;
 const SILENT_KEYS = /^(Tab|Shift|Control|Alt|AltGraph|Meta|CapsLock|NumLock|ContextMenu|Process|Dead|Unidentified)$/;
 const PICKED = /^(date|time|datetime-local|month|week|color|range|file)$/;
+const ON_MAC = /^Mac/.test(navigator.platform);
 const HOVER_TIME = 700; // ms within which what appears is the pointer's doing
 
 let muted = false;
@@ -138,8 +139,9 @@ onTrusted("pointerdown", (event, target) => {
   pressed = null;
   if (target.localName === "canvas") return beginAction("lost", null, { values: ["a click on a canvas, which needs `vision`"] });
   if (event.button > 2 || el.matches("select,html") || closest(target, "select") || (el.localName === "input" && PICKED.test(el.type))) return;
-  const button = ["left", "middle", "right"][event.button];
-  const modifiers = ["Alt", "Control", "Meta", "Shift"].filter((key) => event.getModifierState(key));
+  const opensMenu = ON_MAC && event.ctrlKey; // there, Control makes a right click
+  const button = opensMenu ? "right" : ["left", "middle", "right"][event.button];
+  const modifiers = ["Alt", "Control", "Meta", "Shift"].filter((key) => event.getModifierState(key) && !(opensMenu && key === "Control"));
   if (button === "left") pressed = { el, x: event.clientX, y: event.clientY };
   beginAction(button === "left" && !modifiers.length ? clickVerb(el) : "click", el, { button, modifiers });
 });
@@ -177,7 +179,9 @@ onTrusted("change", (_, el) => {
 onTrusted("keydown", (event, el) => {
   if (event.isComposing || event.keyCode === 229 || SILENT_KEYS.test(event.key) || el.localName === "select") return;
   const altGraph = event.getModifierState("AltGraph") || (event.ctrlKey && event.altKey && event.key.length === 1);
-  const held = altGraph ? [] : [event.ctrlKey && "Control", event.altKey && "Alt", event.metaKey && "Meta"].filter(Boolean);
+  // In a flow, Control and Meta stand for the platform's command key. The other of the two is named as a key.
+  const [control, meta] = ON_MAC ? ["ControlLeft", "Meta"] : ["Control", "MetaLeft"];
+  const held = altGraph ? [] : [event.ctrlKey && control, event.altKey && "Alt", event.metaKey && meta].filter(Boolean);
   const field = intendedControl(el, "fill"), inText = takesText(field) && holds(field, el), single = [...event.key].length === 1;
   const moves = /^Arrow(Up|Down)$/.test(event.key) && (field.localName !== "input" || field.type === "number" || PICKED.test(field.type));
   if (inText && (EDITING_KEYS.test(event.key) || moves || (single && (!held.length || /^[acvxyz]$/i.test(event.key))))) {
@@ -186,7 +190,7 @@ onTrusted("keydown", (event, el) => {
   }
   const activates = !held.length && !inText && isControl(el) && (event.key === " " || (event.key === "Enter" && PRESS_ROLES.has(roleOf(el))));
   if (activates) return beginAction(clickVerb(el), el);
-  const key = [...held, ...(event.shiftKey && !single ? ["Shift"] : []), event.key === " " ? "Space" : event.key].join("+");
+  const key = [...held, ...(event.shiftKey && (!single || (held.length && /[a-z]/i.test(event.key))) ? ["Shift"] : []), event.key === " " ? "Space" : event.key].join("+");
   if (/^[ -~]+$/.test(key)) beginAction("press", el.matches("html,body") && !inText ? null : el, { values: [key] });
 });
 // A script that opens the file chooser, or goes back, must not pass for the person.
