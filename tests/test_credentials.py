@@ -118,6 +118,13 @@ def test_a_secret_that_was_cut_short_is_masked(value):
     assert holding("Export2027").mask("Export…") == "Export…"
 
 
+def test_a_text_that_only_starts_like_a_secret_is_not_taken_for_it():
+    assert holding("project-alpha-key-4821x").mask("Open project-alpha") == "Open project-alpha"
+    assert holding("https://h.example/in/4821xZq81").mask("https://h.example/help") == "https://h.example/help"
+    assert holding("Zq81-2027-Spring").mask_typed("Zq81-2027-Summer") == "Zq81-2027-Summer"
+    assert holding(f"ghp_{RANDOM}1").mask(f"ghp_{RANDOM}2 ghp_{RANDOM}1") == "[secret:api_key] [secret:x]"
+
+
 def test_outputs_lose_only_the_flows_own_secrets():
     vault = holding("sk_live_51Hc4naryZq81xT0pQ7")
     vault.add(Secret("pin", "482113"))

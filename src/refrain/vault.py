@@ -9,11 +9,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from refrain import log
-from refrain.credentials import could_be_a_password, credentials_in, mask_credentials
+from refrain.credentials import Credential, could_be_a_password, credentials_in
 from refrain.credentials import mask_of as mask_of
 from refrain.errors import Code, RefrainError
 from refrain.home import home
@@ -124,19 +125,24 @@ class Vault:
         """Gives the name of the secret that has this value."""
         return next((name for name, secret in self.secrets.items() if secret.value == value), None)
 
+    def knows(self, value: str) -> bool:
+        return value in self._hidden or self.named(value) is not None
+
     def holds(self, text: str) -> bool:
         """Whether the text has a value that was added or hidden."""
         return bool(_places(text, self._all()))
 
     def spellings_in(self, text: str) -> list[str]:
         """Lists what `mask` would take out of a text, spelled as it is there."""
-        spans = [(start, end) for start, end, _ in _places(text, self._all())]
-        spans += [(each.start, each.end) for each in credentials_in(text)]
-        return list({text[start:end] for start, end in spans})
+        return list({text[each.start : each.end] for each in _places(text, self._all(), credentials_in(text))})
 
     def mask(self, text: str) -> str:
         """Masks the known secrets, and whatever else has the form of a credential."""
-        return mask_credentials(self.mask_known(text))
+        return _replaced(text, _places(text, self._all(), credentials_in(text)))
+
+    def mask_typed(self, text: str) -> str:
+        """For a step's own value. A flow would type the secret in the place of a text that only starts like it."""
+        return _replaced(text, _places(text, self._all(), credentials_in(text), match=_Match.WHOLE))
 
     def mask_known(self, text: str) -> str:
         """Masks only the values that were added or hidden."""
@@ -165,7 +171,7 @@ class Vault:
         known = [*self._masked, *(each for each in given if each.is_unmistakable or each.secret.value in own)]
         if not known:
             return data
-        masked = map_texts(data, lambda text: _replaced(text, _places(text, known, surely=True)))
+        masked = map_texts(data, lambda text: _replaced(text, _places(text, known, match=_Match.CUT)))
         return data if masked == data else masked  # a table that is left as it is knows its columns
 
     def _all(self) -> list[_Spellings]:
@@ -189,25 +195,43 @@ def _can_mask(value: str, public_text: str) -> bool:
     return bool(value.strip()) and not is_public
 
 
-def _places(text: str, known: Iterable[_Spellings], *, surely: bool = False) -> list[tuple[int, int, Secret]]:
-    """Finds the secrets in a text, from the left. Of two that start together, the longer counts."""
+class _Match(Enum):
+    """How much of a secret a text must have."""
+
+    WHOLE = auto()
+    CUT = auto()  # or its start, with nothing after that
+    START = auto()  # or its start, however the text goes on
+
+
+class _Place(NamedTuple):
+    start: int
+    end: int
+    name: str
+
+
+def _places(
+    text: str, known: Iterable[_Spellings], credentials: Iterable[Credential] = (), *, match: _Match = _Match.START
+) -> list[_Place]:
+    """Finds the secrets in a text, from the left. Those that overlap become one, named after the first and longest."""
     lowered = text.lower()
-    found = [(*span, each.secret) for each in known if each.clue in lowered for span in each.spans(text, surely=surely)]
+    likely = sorted((each for each in known if each.clue in lowered), key=lambda each: len(each.secret.value))
+    found = [_Place(*span, each.secret.name) for each in likely for span in each.spans(text, match)]
+    found += [_Place(each.start, each.end, each.name) for each in credentials]
     masks = [hit.span() for hit in _MASK.finditer(text)] if found else []
-    places: list[tuple[int, int, Secret]] = []
-    for start, end, secret in sorted(found, key=lambda place: (place[0], -place[1], len(place[2].value))):
-        if any(first <= start < last for first, last in masks):
+    places: list[_Place] = []
+    for place in sorted(found, key=lambda place: (place.start, -place.end)):
+        if any(start <= place.start < end for start, end in masks):
             continue
-        if places and start < places[-1][1]:
-            places[-1] = (places[-1][0], max(end, places[-1][1]), places[-1][2])
+        if places and place.start < places[-1].end:
+            places[-1] = places[-1]._replace(end=max(place.end, places[-1].end))
         else:
-            places.append((start, end, secret))
+            places.append(place)
     return places
 
 
-def _replaced(text: str, places: list[tuple[int, int, Secret]]) -> str:
-    for start, end, secret in reversed(places):
-        text = f"{text[:start]}{secret}{text[end:]}"
+def _replaced(text: str, places: list[_Place]) -> str:
+    for start, end, name in reversed(places):
+        text = text[:start] + mask_of(name) + text[end:]
     return text
 
 
@@ -223,15 +247,14 @@ class _Spellings:
         # No escaping changes letters and digits, so a text without these needs no closer look.
         self.clue = max(re.findall(r"[A-Za-z0-9]*", self._value[:4]), key=len).lower()
 
-    def spans(self, text: str, *, surely: bool) -> Iterator[tuple[int, int]]:
-        """`surely` passes over what only starts as the value does, or has it among other digits."""
+    def spans(self, text: str, match: _Match) -> Iterator[tuple[int, int]]:
         for hit in self._pattern.finditer(text):
             start, end = hit.span()
-            if surely and hit.lastgroup != "whole" and re.match(r"[\w-]", text[end : end + 1]):
-                continue
-            if surely and self._value.isdecimal() and re.search(r"\d", text[start - 1 : start] + text[end : end + 1]):
-                continue
-            yield start, end
+            before, after = text[start - 1 : start], text[end : end + 1]
+            is_cut = match is _Match.CUT and not re.match(r"[\w-]", after)
+            is_in_a_number = self._value.isdecimal() and re.search(r"\d", before + after)
+            if match is _Match.START or ((hit["whole"] is not None or is_cut) and not is_in_a_number):
+                yield start, end
 
     @functools.cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -239,14 +262,12 @@ class _Spellings:
         whole = f"(?P<whole>{''.join(spelled)})"
         if len(value) < _SHORT:
             return re.compile(rf"(?:(?<!\w)|(?<=%[0-9A-F]{{2}})){whole}(?!\w)")
-        # A start that is all letters may be an ordinary word, so it gives nothing away and must stay.
-        word = len(re.findall(r"(?i)^[a-z ]*", value)[0])
-        starts = [rf"{_start_of(spelled[:_LONGEST_CUT], max(4, min(word + 1, _REVEALING)))}(?=…|\.\.\.)"]
-        if len(value) <= _REVEALING:
-            return re.compile("|".join([whole, *starts]))
-        if word < _REVEALING:
-            starts.insert(0, "".join(spelled[:_REVEALING] + [f"(?:{each})?" for each in spelled[_REVEALING:]]))
-        return re.compile("|".join([whole, *starts]), re.IGNORECASE)
+        # Ordinary texts also start with its words or its host, so such a start must stay.
+        words = len(re.findall(r"(?i)^(?:\w+://[^/@]*(?=/))?[a-z _./-]*", value)[0])
+        shortened = rf"{_start_of(spelled[:_LONGEST_CUT], max(4, min(words + 1, _REVEALING)))}(?=…|\.\.\.)"
+        least = max(_REVEALING, words + 4)
+        started = "".join(spelled[:least] + [f"(?:{each})?" for each in spelled[least:]])
+        return re.compile(f"{whole}|{started}|{shortened}", re.IGNORECASE if len(value) > _REVEALING else 0)
 
 
 def _start_of(spelled: list[str], least: int) -> str:

@@ -81,7 +81,7 @@ def test_a_password_that_is_the_sites_own_word_does_not_end_up_in_addresses(inli
 
 KEY, OTHER, CSRF = "c4naryZq81xT0pQ7", "0therC4naryLm55vB2", "csrfC4naryXw7Tt0pQ5vLm3K"
 SHAPED = "ghp_c4naryShapedZq81xT0pQ7"
-SETTINGS = """<h1>Settings</h1><label>API-Schlüssel <input id=a></label><label>Header <input id=b></label>
+SETTINGS = """<h1>Settings</h1><label>API-Schlüssel <input id=a value=oldC4nary77></label><label>Header <input id=b></label>
     <label>Tenant token <input id=c></label><label>Token count <input id=d></label><label>PIN code <input id=e></label>
     <p role=status id=said></p><button onclick="tell([a, b, c, d, e].map((it) => it.value).join('|'));
     said.textContent = 'Saved ' + a.value">Save</button>"""
@@ -95,7 +95,7 @@ def test_keys_in_plain_fields_become_secrets_and_other_values_do_not(inline, sit
         inline.browser("fill", f"#{field}", text)
     inline.browser("click", "text=Save")
     inline.browser("snapshot")
-    assert not leaks(inline, KEY, OTHER, SHAPED)
+    assert not leaks(inline, KEY, OTHER, SHAPED, "oldC4nary77")
     top = inline.close()
     assert "needs --set tenant=..., $REFRAIN_SECRET_API_KEY, $REFRAIN_SECRET_API_KEY_2" in inline.transcript[-1]
     assert all(f'value="{text}"' in top for text in ("Bearer {{ api_key_2 }}", "4096", "560001"))

@@ -125,6 +125,8 @@ class Journal:
         for record, key in ((masked, "params"), (masked.get("opening"), "params"), (masked.get("stop"), "variables")):
             if record and key in record:
                 record[key] = self._vault.mask_all(record[key])
+        if values := event.get("entry", {}).get("step", {}).get("values"):
+            masked["entry"]["step"]["values"] = list(map(self._vault.mask_typed, values))
         return json.dumps(masked).encode() + b"\n"
 
 

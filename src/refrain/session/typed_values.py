@@ -16,7 +16,7 @@ from refrain.lexicon.text import snake_case
 from refrain.recorder.entry import Entry
 from refrain.recorder.recording import Recording
 from refrain.targeting.element import Element
-from refrain.targeting.secret_fields import is_for_a_secret
+from refrain.targeting.secret_fields import is_for_a_secret, shows_a_secret
 from refrain.vault import Secret, variable_for
 
 
@@ -83,8 +83,8 @@ class TypedValues:
         if names := names_for(value, params) or sorted(used & params.keys() if len(used) == 1 else ()):
             recording.hide(Secret(names[0], params[names[0]]))
         elif used or any(value in text for text in (*self._readings, *params.values())):
-            # A reading is cut only at something that has a digit, so its mask must have one.
-            recording.hide(Secret(recording.vault.unused_name("token_1", self.values), value))
+            if not recording.vault.knows(value):  # a reading is cut only at something with a digit, as this mask has
+                recording.hide(Secret(recording.vault.unused_name("token_1", self.values), value))
         else:
             return False
         return True
@@ -93,22 +93,24 @@ class TypedValues:
         """Learns the keys and tokens that stand in a step, so that each has a mask of its own in the journal."""
         step, vault = entry.step, self._recording.vault
         for text in (*step.values, template.escape(entry.row)) if step.value_kind is not Kind.PATH else ():
-            literal = vault.mask_known("".join(map(self._spelled, template.split(text))))
+            literal = "".join(map(self._spelled, template.split(text)))
             for each in credentials_in(literal):
                 self._take_in(each, each.value_in(literal), for_a_tool=step.verb == "call")
         self._readings += [entry.read] if entry.read else []
         element = entry.element or Element()
         shown = (entry.read, element.name, element.near, *element.sections, *(cell.text for cell in element.cells))
-        for text in map(vault.mask_known, shown):
-            for each in credentials_in(text):
-                vault.hide(Secret(vault.unused_name(f"{each.name}_1", self.values), each.value_in(text)))
+        found = [(each.name, each.value_in(text)) for text in shown for each in credentials_in(text)]
+        found += [("shown", element.value)] if shows_a_secret(element, self._lexicon) else []
+        for name, value in found:
+            if not vault.knows(value):
+                vault.hide(Secret(vault.unused_name(f"{name}_1", self.values), value))
 
     def _spelled(self, part: template.Part) -> str:
         return part if isinstance(part, str) else str(self.values.get(part.source, part))
 
     def _take_in(self, credential: Credential, value: str, *, for_a_tool: bool) -> None:
         recording = self._recording
-        if recording.vault.holds(value) or self._hide_if_supplied(value, set()):
+        if recording.vault.named(value) or self._hide_if_supplied(value, set()):
             return
         name = recording.vault.unused_name(
             credential.name if template.is_name(credential.name) else "token", self.values

@@ -7,9 +7,12 @@ import json
 import re
 
 from refrain.errors import Code, RefrainError
+from refrain.lexicon.secrets import shipped_lexicon
 from refrain.lexicon.text import shorten
 from refrain.surfaces.protocol import Outline, OutlineLine, OutlinePart
-from refrain.vault import Vault
+from refrain.targeting.element import Element
+from refrain.targeting.secret_fields import shows_a_secret
+from refrain.vault import Secret, Vault
 
 SNAPSHOT_BYTES = 12_000
 CHANGE_BYTES = 2_500
@@ -116,6 +119,9 @@ class View:
     def _part(self, part: OutlinePart, *, whole: bool) -> str:
         if part.text:
             return f"{part.role or 'text'}: {self._short(part.text, 100_000 if whole else 500)}"
+        field = Element(role=part.role, name=part.name, value=part.value)
+        if shows_a_secret(field, shipped_lexicon()) and not self._vault.knows(part.value):
+            self._vault.hide(Secret(self._vault.unused_name("shown_1"), part.value))
         words = [part.role, json.dumps(self._short(part.name, 200), ensure_ascii=False) if part.name else ""]
         words += [f"[{state}]" for state in part.states]
         words.append(f"[ref={self.ref(part)}]" if part.handle else "")

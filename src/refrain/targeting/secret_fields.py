@@ -23,6 +23,14 @@ def is_for_a_secret(field: Element, value: str, lexicon: Lexicon) -> bool:
     return takes_a_secret((field.name or field.near, described, field.hint, field.field, field.html_id), value, lexicon)
 
 
+def shows_a_secret(field: Element, lexicon: Lexicon) -> bool:
+    """Whether a field that is for a secret has one in it already, and no word or row of dots that stands for one."""
+    has_one = (
+        len(field.value) >= 8 and re.fullmatch(r"[!-~]+", field.value) and re.search(r"\d|[a-z][A-Z]", field.value)
+    )
+    return bool(has_one) and is_for_a_secret(field, field.value, lexicon)
+
+
 def reads_as_secret(target: Target, evidence: Evidence | None, value: str, lexicon: Lexicon) -> bool:
     """The same from a flow alone, before the field is seen."""
     seen = evidence or Evidence()
