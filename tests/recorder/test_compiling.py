@@ -40,10 +40,12 @@ def test_a_messy_session(inline, site):
     ]:  # fmt: skip
         inline.browser(*step)
     top = inline.close().replace(site.url, "")
-    assert '"spare" is no parameter' in inline.transcript[-1]
+    assert '"spare" takes only its recorded value' in inline.transcript[-1]
     assert [line.strip() for line in top.splitlines()[1:]] == [
         '<param name="name" example="Blue mug"/>',
         '<param name="count" example="1"/>',
+        '<param name="spare" choices="never used" default="never used" description="No step has the value of --set spare. '
+        "Write {{ spare }} where it belongs. Then remove this parameter's choices.\"/>",
         '<open url=""/>',
         '<click role="button" name="Accept" optional="true"/>',
         '<click role="link" name="Add to cart">',

@@ -155,7 +155,7 @@ def test_a_password_that_is_shown_stays_a_secret_and_a_click_on_a_canvas_is_repo
     site.serve("<input type=password name=pw id=f><button onclick=\"f.type = 'text'\">Show</button><canvas></canvas>")
     inline.open(site.url, "--watch")
     inline.wait(act(inline.live.session.current.surface._tabs.current.page))
-    assert "a click on a canvas" in inline.browser("close").err
+    assert "a click on a canvas" in inline.browser("close").err and 'interrupted="true"' in inline.flow
     assert "Canary" not in inline.flow and "shown-7" not in inline.flow and "pw_2" not in inline.flow
 
 

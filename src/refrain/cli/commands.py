@@ -88,6 +88,7 @@ _RUNS = (
         "With `resolve`: nothing of it is on the site, so the next run does them.",
         only=Only("resolve=resolve"),
     ),
+    Option("force", "With `resolve`: also a row that is with a Temporal that is gone.", only=Only("resolve=resolve")),
 )
 _REPORT = (
     Option("out", "Write it here. A name that ends in .xml gives JUnit XML.", "FILE"),

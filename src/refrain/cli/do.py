@@ -12,6 +12,8 @@ from refrain.cli import render
 from refrain.cli.options import number_of
 from refrain.durations import seconds
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
+from refrain.files import write_atomically
+from refrain.flow.editing import Editor
 from refrain.integrations import command_calls
 from refrain.integrations.agent.llm import Limits, ModelClient
 from refrain.integrations.agent.loop import AgentLoop, Operator
@@ -23,6 +25,7 @@ from refrain.session.options import assignments
 from refrain.settings import load_settings
 
 _LONGEST_GOAL = 10_000
+_UNDONE = 'The model dropped a write, so the draft is marked interrupted="true". Add that step, and remove the mark.'
 # Every other option of `do` is passed on to `open`.
 _OWN = ("goal", "url", "app", "max_steps", "max_time", "max_tokens", *command_calls.SHELL_ONLY)
 
@@ -68,7 +71,9 @@ def run_goal(command: Command, operator_for: Callable[[EmbeddedSession], Operato
             session.send(surface, "open", opening).result()
             agent.run(params, list(command.texts("secret")))
             data = session.send(surface, "close", {}).result() | account()
-            data["notes"] += agent.notes_on(Program(Path(data["path"]), command.folder).flow)
+            if agent.lacks_a_write(Program(Path(data["path"]), command.folder).flow):
+                _mark_interrupted(Path(data["path"]))
+                data |= {"interrupted": True, "notes": [*data["notes"], _UNDONE]}
     except (Exception, KeyboardInterrupt) as failure:
         error = _concluded(failure, agent, session, operator)
         error.data = account()
@@ -121,3 +126,9 @@ def _has_approved(error: RefrainError) -> bool:
 def _lines(data: render.Data) -> tuple[list[str], list[str]]:
     path, remarks = render.session_lines(data)
     return [*(f"{name}: {value}" for name, value in data["outputs"].items()), *path], remarks
+
+
+def _mark_interrupted(path: Path) -> None:
+    editor = Editor(path.read_bytes(), str(path))
+    editor.set(editor.root, {"interrupted": "true"})
+    write_atomically(path, editor.result())

@@ -159,7 +159,7 @@ def _value(value: Any) -> list[str]:
 
 
 def _sealed(data: Data) -> list[str]:
-    how = "Recovered from an interrupted session; review it" if data["interrupted"] else "Sealed"
+    how = "Kept as interrupted, since it may lack steps" if data["interrupted"] else "Sealed"
     needs = [f"--set {name}=..." for name in data["params"]] + [f"${variable_for(name)}" for name in data["secrets"]]
     used, model = sum(bool(each["how"]) for each in data["escalations"]), data["model"]
     tokens = model["input_tokens"] + model["output_tokens"]

@@ -58,7 +58,8 @@ def _resolve(command: Command) -> render.Reply:
     if not rows or done == not_done:
         hint = "As in `refrain runs resolve r17 --done`. With no row, it lists them."
         raise RefrainError(Code.INVALID_INPUT, "Name the rows, and say either --done or --not-done.", hint)
-    settled, said = doubts.resolve(rows, done=done), "is done" if done else "will be run again"
+    settled = doubts.resolve(rows, done=done, force=command.flag("force"))
+    said = "is done" if done else "will be run again"
     lines = [f"{row['id']} ({row['key']}) {said}." for row in settled]
     return render.success({"rows": settled}, lambda _: (lines, []), as_json=command.flag("json"))
 
@@ -77,6 +78,7 @@ def _doubts(data: render.Data) -> tuple[list[str], list[str]]:
     lines = []
     for row in data["rows"]:
         batch = f", batch {row['batch']}" if row["batch"] else ""
+        batch += f", {row['variant']}" if row["variant"] else ""
         lines.append(f"{row['id']}  {row['key']}  ({row['flow']} on {row['site']}{batch}, run {row['run']})")
         lines += [f"    {line}" for line in row["why"].splitlines()[:2]]
     todo = "Look on the site, then run `refrain runs resolve ID --done`, or --not-done to have it run again."

@@ -16,9 +16,13 @@ from refrain.recorder.passes.dialogs import drop_error_dialogs, note_closed_dial
 from refrain.recorder.passes.edits import merge_edits
 from refrain.recorder.passes.exploration import drop_detours, drop_idle_steps
 from refrain.recorder.passes.failures import drop_failures
+from refrain.recorder.passes.gaps import gaps_in
+from refrain.recorder.passes.pins import pin_params
 from refrain.recorder.passes.sign_in import mark_sign_in
 from refrain.recorder.passes.variables import name_used_reads
 from refrain.recorder.passes.writes import drop_polling, find_the_job, settle_writes
+
+_MARKED = 'So the flow is marked interrupted="true", and does not run. Add what it lacks, and then remove the mark.'
 
 
 def compile_flow(
@@ -26,13 +30,8 @@ def compile_flow(
 ) -> tuple[Flow, list[str]]:
     """Gives the sealed flow, and notes for whoever recorded it. `folder` is where the flow will be kept."""
     flow, notes = run_passes(contents, lexicon, folder)
-    used = {param.name for param in flow.params}
-    notes += [
-        f'The value of --set {name} was not found in any step, so "{name}" is no parameter.'
-        for name in contents.params
-        if name not in used
-    ]
-    return sealed(replace(flow, interrupted=interrupted)), notes
+    flow = pin_params(flow, contents.params, notes)
+    return sealed(replace(flow, interrupted=interrupted or flow.interrupted)), notes
 
 
 def run_passes(contents: JournalContents, lexicon: Lexicon, folder: Path) -> tuple[Flow, list[str]]:
@@ -40,6 +39,7 @@ def run_passes(contents: JournalContents, lexicon: Lexicon, folder: Path) -> tup
     notes, params = list(contents.notes), contents.header.params
     entries = drop_polling(contents.entries)
     entries = drop_error_dialogs(entries)
+    gaps = [*contents.gaps, *gaps_in(entries)]
     entries = drop_failures(entries, notes)
     entries = note_closed_dialogs(entries)
     entries = name_used_reads(entries, {*params, *contents.secrets}, params)
@@ -52,4 +52,5 @@ def run_passes(contents: JournalContents, lexicon: Lexicon, folder: Path) -> tup
     entries = find_the_job(entries)
     entries = mark_confirmations(entries)
     flow = assemble(entries, contents, lexicon, folder, notes)
-    return flow, list(dict.fromkeys(notes))
+    notes += [*gaps, _MARKED] if gaps else []
+    return replace(flow, interrupted=bool(gaps)), list(dict.fromkeys(notes))

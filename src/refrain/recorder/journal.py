@@ -45,6 +45,7 @@ class JournalContents:
     stops: list[ReplayStop] = field(default_factory=list)
     escalations: list[Escalation] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    gaps: list[str] = field(default_factory=list)  # notes of what was done and could not be recorded
     state: str = "recording"
     why: str = ""  # it was interrupted
 
@@ -61,7 +62,7 @@ class JournalContents:
             case "secret":
                 self.secrets.append(event["secret"])
             case "note":
-                self.notes.append(event["note"])
+                (self.gaps if event.get("gap") else self.notes).append(event["note"])
             case "escalated":
                 self.escalations.append(serde.load(Escalation, event["escalation"]))
             case "state":

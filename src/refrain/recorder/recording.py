@@ -106,6 +106,10 @@ class Recording:
         """Keeps a note for `close` to print."""
         self.journal.append({"event": "note", "note": text})
 
+    def note_gap(self, text: str) -> None:
+        """Keeps a note of something that was done, and that the flow will lack."""
+        self.journal.append({"event": "note", "note": text, "gap": True})
+
     def add_params(self, params: dict[str, str]) -> None:
         self._hide_params(params)
         self.journal.append({"event": "params", "params": params})
@@ -197,7 +201,7 @@ class Recording:
         self.journal.path.unlink()
         params, secrets = (tuple(each.name for each in names) for names in (flow.params, flow.secrets))
         return SealedFlow(
-            path, len(list(flow.steps())), params, secrets, interrupted, tuple(notes), tuple(contents.escalations)
+            path, len(list(flow.steps())), params, secrets, flow.interrupted, tuple(notes), tuple(contents.escalations)
         )
 
     def draft_path(self) -> Path:

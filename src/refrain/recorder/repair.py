@@ -31,6 +31,7 @@ def repair_flow(
         part = replace(contents, header=header, entries=[Entry(opened), *contents.entries[stop.at : end]])
         flow, part_notes = run_passes(part, lexicon, folder)
         notes += part_notes
+        interrupted |= flow.interrupted
         for secret in [each for each in flow.secrets if each.name not in declared]:
             declared.add(secret.name)
             editor.declare_secret(secret)

@@ -52,14 +52,15 @@ class UserRecorder:
                 self._write(user_action)
         except (RefrainError, OSError) as error:
             with suppress(OSError):
-                self._recording.note(f"From here on, what was done by hand is not recorded: {error}")
+                self._recording.note_gap(f"From here on, what was done by hand is not recorded: {error}")
 
     def _write(self, done: UserAction) -> None:
         self.is_busy = True
         self._journal.forget_last()
         if done.verb == "lost" or done.at:
             why = done.values[0] if done.verb == "lost" else "it has no accessibility tree, so use `vision`"
-            self._recording.note(f"Something that was done by hand is not in the flow: {why}.")
+            note = self._recording.note if "harmless" in done.options else self._recording.note_gap
+            note(f"Something that was done by hand is not in the flow: {why}.")
             return
         facts = self._facts(done)
         risk, verdict = self._risk_of(facts), judge(facts)

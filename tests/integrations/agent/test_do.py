@@ -123,7 +123,8 @@ def test_a_write_is_neither_repeated_with_more_patience_nor_dropped_unsaid(inlin
     site.serve("<button onclick=\"tell('saved'); this.after(' All kept')\">Save</button>")
     clicks = calls("click", target="button"), calls("click", target="button", timeout="20s")
     model.script(*clicks, calls("undo"), calls("finish", proof="All kept"), AGREES)
-    assert "may not do the job" in do(inline, site.url).data["notes"][-1] and site.told == ["saved"]
+    assert do(inline, site.url).data["interrupted"] and site.told == ["saved"]
+    assert "interrupted" in inline.replay_fails().error["message"] and site.told == ["saved"]
 
 
 def test_at_a_terminal_it_waits_while_a_person_approves_elsewhere(shell, site, model):

@@ -183,3 +183,11 @@ def test_what_a_spreadsheet_does_to_a_text_is_found_again(amount, day):
     ]
     pairs += [(day.isoformat(), each) for each in (f"{day.month}/{day.day}/{day.year}", f"{day:%d.%m.%y}")]
     assert all(respelt(*pair) and outline(pair[0]) == outline(pair[1]) for pair in pairs)
+
+
+def test_a_row_that_is_with_temporal_is_settled_by_hand_only_with_force(cli):
+    with closing(sqlite3.connect(state_folder() / "ledger.sqlite")) as ledger, ledger:
+        ledger.executescript((FORMATS / "ledger-1.sql").read_text(encoding="utf-8"))
+        ledger.execute("update rows set run = 'sent refrain/batch/row/0' where id = 3")
+    assert "still with Temporal" in cli.refrain("runs", "resolve", "r3", "--not-done", ok=False).err
+    assert "will be run again" in cli.refrain("runs", "resolve", "r3", "--not-done", "--force").out

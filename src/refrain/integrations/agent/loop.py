@@ -97,12 +97,10 @@ class AgentLoop:
                     raise RefrainError(Code.MODEL_FAILED, message, "Try a model that is good at tools.") from None
             self._conversation.add(_sendable(reply.message), _answers(reply.tool_calls, self._session.mask(answer)))
 
-    def notes_on(self, draft: Flow) -> list[str]:
-        """Warns if the model's `undo` dropped a write: the job happened, but the draft may not repeat it."""
+    def lacks_a_write(self, draft: Flow) -> bool:
+        """Whether the model's `undo` dropped a write: the job happened, but the draft may not repeat it."""
         kept = sum(step.effect in (Effect.WRITE, Effect.IRREVERSIBLE) for step in draft.steps())
-        wrote = self._writing_steps
-        note = f"The model used `undo`: {wrote} step(s) wrote, and the draft has {kept}. It may not do the job."
-        return [note] if self._has_undone and kept < wrote else []
+        return self._has_undone and kept < self._writing_steps
 
     def _answer(self, call: ToolCall) -> str:
         if (arguments := _object(call.arguments)) is None:

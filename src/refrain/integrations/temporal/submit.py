@@ -17,10 +17,10 @@ from refrain.integrations.queued_values import refuse_keys, refuse_passwords
 from refrain.integrations.temporal.client import connect, with_retries
 from refrain.integrations.temporal.messages import MOST_BYTES, QUEUE, Data, RowTask, is_too_large, pack, unpack
 from refrain.integrations.temporal.packaging import submission_of
-from refrain.integrations.temporal.remote_row import ONCE, RemoteBatch, RemoteRow, stage_of
+from refrain.integrations.temporal.remote_row import ONCE, RemoteBatch, RemoteRow
 from refrain.integrations.temporal.workflows import BatchWorkflow, RollCallWorkflow
 from refrain.replayer.batch.keys import BatchRow
-from refrain.replayer.batch.ledger import BatchName, KeyScheme, LedgerEntry, RowState
+from refrain.replayer.batch.ledger import BatchName, KeyScheme, LedgerEntry
 from refrain.replayer.batch.row import RowRun
 from refrain.replayer.batch.rows import Batch, describe_key
 from refrain.replayer.batch.run import BatchRun, OnProgress
@@ -42,11 +42,6 @@ def _workflow_id(name: BatchName) -> str:
     return f"refrain/{hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]}"
 
 
-def _is_out(entry: LedgerEntry) -> bool:
-    """Whether the row was sent to Temporal, and its end is not known here."""
-    return entry.state is RowState.IN_DOUBT and stage_of(entry)[0] in ("sending", "sent")
-
-
 class _RemoteBatchRun(BatchRun):
     is_local = False
 
@@ -59,11 +54,12 @@ class _RemoteBatchRun(BatchRun):
         self._sent: dict[str, RemoteRow] = {}
 
     def _is_waiting(self, row: BatchRow, entry: LedgerEntry) -> bool:
-        return _is_out(entry) or super()._is_waiting(row, entry)
+        return entry.is_with_temporal or super()._is_waiting(row, entry)
 
     def _hint(self, halted: RefrainError | None) -> str:
         # Someone who finds no such row on the site, and does it another way, may yet see a worker do it too.
-        return _STILL_OUT if any(map(_is_out, self._resumed.entries.values())) else super()._hint(halted)
+        is_out = any(each.is_with_temporal for each in self._resumed.entries.values())
+        return _STILL_OUT if is_out else super()._hint(halted)
 
     async def _open(self, stack: AsyncExitStack) -> None:
         submission = submission_of(self._run)

@@ -145,9 +145,7 @@ class _StepBuilder:
         if late := max((each.after for each in own_writes(entry) if each.after > _SLOW), default=0):
             step = replace(step, timeout=step.timeout or f"{math.ceil(late + STEP_TIMEOUT)}s")
         evidence = self.evidence.get(step.target.seen if step.target else step.seen, Evidence())
-        self._notes += [
-            f"{text}: {step_line(step)}" for text in warnings_for(step, entry, evidence, self._params, page_varied)
-        ]
+        self._notes += [f"{text}: {step_line(step)}" for text in warnings_for(step, entry, evidence, page_varied)]
         return step
 
     def _with_outcome(self, step: Step, entry: Entry, generaliser: Generaliser) -> Step:

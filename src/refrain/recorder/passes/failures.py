@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from refrain.errors import Code
 from refrain.flow.model import Step
 from refrain.flow.template import escape
 from refrain.flow.verbs import Trait
@@ -20,7 +19,6 @@ def drop_failures(entries: list[Entry], notes: list[str]) -> list[Entry]:
             kept.pop()
             entry = replace(entry, failed=entry.failed or "DISMISSED")
         if entry.failed:
-            notes += _doubts(entry)
             off_course = off_course or (entry.delivered and _left_the_page(entry))
             stray_dialog = stray_dialog or bool(entry.observation.dialog)
         elif entry.verb == "dialog" and stray_dialog:
@@ -30,16 +28,9 @@ def drop_failures(entries: list[Entry], notes: list[str]) -> list[Entry]:
         elif not entry.has(Trait.LOOKS):
             kept += _back_on_course(entry, notes)
             off_course = False
-    if kept and (dialog := kept[-1].observation.dialog):
+    if kept and kept[-1].observation.dialog:  # nobody answered it, which `gaps.py` reports
         kept.pop()
-        notes.append(f'The last step was dropped: its question "{dialog.text}" was never answered.')
     return kept
-
-
-def _doubts(failed: Entry) -> list[str]:
-    if failed.failed != Code.IN_DOUBT:
-        return []
-    return [f"A failed `{failed.verb}` may have written something; it is not in the flow."]
 
 
 def _left_the_page(entry: Entry) -> bool:

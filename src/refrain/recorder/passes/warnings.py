@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from refrain.acting.verify.answers import SIGNS
-from refrain.flow import template
 from refrain.flow.model import Evidence, Role, Step
-from refrain.flow.parameterise import is_short, whole_words
-from refrain.flow.verbs import DESKTOP, Kind, Trait
+from refrain.flow.verbs import DESKTOP, Trait
 from refrain.recorder.entry import Entry
 from refrain.surfaces.observation import MESSAGE
 
 
-def warnings_for(
-    step: Step, entry: Entry, evidence: Evidence, params: Mapping[str, str], page_varies: bool
-) -> Iterator[str]:
+def warnings_for(step: Step, entry: Entry, evidence: Evidence, page_varies: bool) -> Iterator[str]:
     """`page_varies` says that the page on which the step is taken depends on the run's values."""
     yield from _about_target(step, entry, page_varies)
-    yield from _about_short_values(step, params)
     yield from _about_checks(step, entry, evidence)
 
 
@@ -29,15 +23,6 @@ def _about_target(step: Step, entry: Entry, page_varies: bool) -> Iterator[str]:
     has_fixed_row = step.target and step.target.row and "{{" not in step.target.row and not entry.row
     if has_fixed_row and page_varies and entry.capture and entry.capture.count == 1:
         yield "This is tied to the row that was recorded; for whichever row a search finds, use --nth 1"
-
-
-def _about_short_values(step: Step, params: Mapping[str, str]) -> Iterator[str]:
-    texts = [re.sub(r"^\w+://[^/]*", "", url) for url in step.values if step.value_kind is Kind.URL]
-    texts += [step.target.row] if step.target else []
-    literals = [part for text in texts for part in template.split(text) if isinstance(part, str)]
-    for name, value in params.items():
-        if value.strip() and is_short(value) and any(re.search(whole_words(value), text) for text in literals):
-            yield f'"{value}" is too short to be sure of; if it is meant as {template.reference(name)}, write that'
 
 
 def _about_checks(step: Step, entry: Entry, evidence: Evidence) -> Iterator[str]:

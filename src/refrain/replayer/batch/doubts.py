@@ -18,11 +18,15 @@ def listed() -> list[dict[str, Any]]:
         return [_as_json(name, entry) for name, entry in ledger.doubts()]
 
 
-def resolve(rows: Sequence[str], *, done: bool) -> list[dict[str, Any]]:
+def resolve(rows: Sequence[str], *, done: bool, force: bool = False) -> list[dict[str, Any]]:
     """Marks rows as done or not done. Each is named by its id, or by a key that no other doubt has."""
     with closing(Ledger()) as ledger:
         doubts = ledger.doubts()
         chosen = [_find(row, doubts) for row in rows]
+        if out := next((entry for _, entry in chosen if entry.is_with_temporal and not force), None):
+            message = f'"{out.label}" is still with Temporal, where a worker may yet take it.'
+            hint = "Submit its batch again, which learns what became of it."
+            raise RefrainError(Code.IN_USE, message, hint, flag="--force")
         for name, entry in chosen:
             with alone(name, f"A run of {name}"):
                 Audit(Vault()).record(

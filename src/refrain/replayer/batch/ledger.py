@@ -114,6 +114,11 @@ class LedgerEntry:
     id: int = 0
 
     @property
+    def is_with_temporal(self) -> bool:
+        """Whether it was handed to Temporal, and its end is not known here. Then `run` tells how far it has come."""
+        return self.state is RowState.IN_DOUBT and self.run.startswith(("sending refrain/", "sent refrain/"))
+
+    @property
     def has_written(self) -> bool:
         """Whether it has, or may have."""
         return self.state is not RowState.FAILED

@@ -6,6 +6,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.desktop.app import App
@@ -93,7 +94,8 @@ class DesktopWatcher:
             async with self._lock:
                 await self._edits.finish(self._tracker.latest)
                 if not ended.status and time.monotonic() < self._windows.clicked_outside_at + _CLOSE_TIME:
-                    self._queue.add(actions.lost("the application was closed by its title bar"))
+                    closing = actions.lost("the application was closed by its title bar")
+                    self._queue.add(replace(closing, options={"harmless": "true"}))  # a replay ends it anyway
             self._app.check_alive()
         except Exception as failure:
             self._failure = failure

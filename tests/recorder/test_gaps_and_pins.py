@@ -1,0 +1,46 @@
+"""Where a flow would not do what was recorded, it refuses to run."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from refrain.flow.writer import write_flow
+from refrain.lexicon import load_lexicon
+from refrain.recorder.compiler import compile_flow
+from refrain.recorder.entry import JournalHeader
+from refrain.recorder.journal import JournalContents
+from refrain.surfaces.observation import Dialog, Request
+from tests.recorder.entries import HOME, compiled, element, entry
+from tests.support.shell import FLOW
+
+SAVE = entry("click", element("button", "Save"), writes=(Request("POST", f"{HOME}save", status=200),))
+IN_DOUBT = replace(SAVE, failed="IN_DOUBT")
+ASKS = replace(SAVE, writes=(), observation=replace(SAVE.observation, dialog=Dialog("confirm", "Sure?")))
+
+
+@pytest.mark.parametrize(
+    ("entries", "is_marked"),
+    [
+        ([SAVE, IN_DOUBT], True),
+        ([IN_DOUBT, SAVE], False),
+        ([SAVE, replace(SAVE, failed="NOT_FOUND", writes=())], False),
+        ([SAVE, ASKS], True),
+        ([SAVE, ASKS, entry("dialog", options={"answer": "dismiss"})], False),
+    ],
+)
+def test_a_flow_that_lacks_the_end_of_its_job_is_marked(entries, is_marked):
+    assert compiled(*entries).interrupted is is_marked
+
+
+@pytest.mark.parametrize(("address", "typed"), [("view/7/edit", "7"), ("", "seven")])
+def test_a_value_that_the_flow_would_not_follow_is_refused(cli, address, typed):
+    entries = [entry("open", None, HOME + address), entry("fill", element("textbox", "Search"), typed), SAVE]
+    flow, _ = compile_flow(
+        JournalContents(JournalHeader("job", ".", params={"room": "7"}), entries), load_lexicon(), Path()
+    )
+    (cli.folder / FLOW).write_bytes(write_flow(flow))
+    cli.refrain("check", FLOW)
+    cli.put("rows.csv", "room\n7\n8")
+    for ran in (cli.replay_fails(room="8"), cli.replay_fails("--rows", "rows.csv")):
+        assert ran.status == 2 and '"8"' in ran.error["message"]
