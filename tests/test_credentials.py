@@ -91,7 +91,7 @@ def test_a_label_names_a_secret_only_if_the_value_is_one():
 
 def test_what_could_be_a_password():
     assert all(map(could_be_a_password, ["c4nary-Zq81", "Winter2027", "open!sesame", "tr0ub4dor"]))
-    ordinary = ["Kay Lee", "INV-2027-001", "kay@shop.example", "Scan-4108.pdf", "customer17", UUID, COMMIT, "Johannes"]
+    ordinary = ["Kay Lee", "Order-1042", "kay@shop.example", "Scan-4108.pdf", "customer17", UUID, COMMIT, "Johannes"]
     assert list(filter(could_be_a_password, ordinary)) == []
 
 

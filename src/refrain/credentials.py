@@ -99,6 +99,9 @@ def could_be_a_password(text: str) -> bool:
         return False
     if re.fullmatch(r"[0-9a-f]+|\w+://.*|.*\.[A-Za-z]{2,4}|.+@.+\.[A-Za-z]+", text):
         return False
+    parts = re.split(r"[-_./:]", text)
+    if parts[1:] and all(part.isalpha() or part.isdecimal() for part in parts):  # as in "Order-1042"
+        return False
     return bool(re.search(r"[!#$%*?^~@]|[A-Z].*\d|\d.*[A-Z]|[a-z]\d+[a-z]", text))
 
 

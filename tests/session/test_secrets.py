@@ -114,14 +114,24 @@ def test_a_field_that_only_keeps_autofill_away_is_no_password(inline, site):
     assert re.findall(r'value="(.*?)"', top) == ["Kay Lee", "Leeds", "{{ new_pass }}"]
 
 
+def test_a_repair_keeps_a_password_that_is_a_parameter_as_one(inline, site):
+    site.serve("<label>Start with <input id=p type=password></label>")
+    inline.write(site.url, '<fill name="Gone" value="{{ initial }}"/>', '<param name="initial"/>')
+    inline.replay("--hand-over", "--timeout", "100ms", ok=False, initial=KEY)
+    inline.browser("fill", "#p", "{{ initial }}")
+    inline.browser("resume", "--out", "flow.xml", "--force")
+    assert 'name="Start with" value="{{ initial }}"' in inline.flow and "<secret" not in inline.flow
+    assert not leaks(inline, KEY)
+
+
 def test_tokens_in_addresses_reach_no_file_and_the_flow_still_replays(inline, site):
     def pages(csrf):
         return {
             "/": lambda request: redirect(f"/home;jsessionid={csrf}#access_token={csrf}x"),
             f"/home;jsessionid={csrf}": f"<h1>Home</h1><a href='/edit?id=7&_token={csrf}'>Edit</a>",
-            "/edit": f"""<h1>Edit</h1><form method=post action='/save?csrf={csrf}'>
-                <input type=hidden name=_token value={csrf}><button>Save</button></form>""",
-            "POST /save": f"<h1>Saved</h1><p id=key>Your key is {SHAPED}.</p><a href=/s?token={OTHER}>Share</a>",
+            "/edit": f"""<h1>Edit</h1><form method=post action='/save;jsessionid={csrf}?csrf={csrf}'>
+                <input type=hidden name=_token value={csrf}><button id=b{csrf}>Save</button></form>""",
+            f"POST /save;jsessionid={csrf}": f"<h1>Saved</h1><p id=key>Your key is {SHAPED}.</p><a href=/s?token={OTHER}>Share</a>",
             "/use": lambda request: (
                 f"""<label>Code <input id=f></label>
                 <button onclick="tell('{request.query["sig"]} ' + f.value)">Use</button>"""

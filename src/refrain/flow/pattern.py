@@ -94,7 +94,8 @@ class Pattern:
 
         The query and the fragment count only where the pattern has one. A final slash never does.
         """
-        written, parts = str(self), urlsplit(url)
+        written = str(self)
+        parts = urlsplit(url if ";" in written else re.sub(r"(?i);\w*sessionid=[^?#/]*", "", url))
         if not re.match(r"/|\w+://", written):
             return any(map(Pattern(("", *self.pieces, "")).is_all_of, (url, unquote_plus(url))))
         literal = written

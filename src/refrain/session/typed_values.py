@@ -53,7 +53,9 @@ class TypedValues:
         """The template that the flow gets for this text. A password or key becomes a secret, as `notes` tells."""
         value, vault, used = template.render(text, self.values), self._recording.vault, template.names(text)
         is_password = secret or "password" in element.traits
-        if not is_password and value.strip() and self._is_credential(value, element):
+        # The flow that a hand-over repairs has declared its parameters, so none of them can become a secret.
+        may_stay = not is_password or bool(self._recording.header.source)
+        if may_stay and value.strip() and (is_password or self._is_credential(value, element)):
             is_password = not self._hide_if_supplied(value, used)
         if not used and (name := vault.named(value)) and (is_password or vault.holds(value)):
             return template.reference(name)
@@ -98,7 +100,8 @@ class TypedValues:
                 self._take_in(each, each.value_in(literal), for_a_tool=step.verb == "call")
         self._readings += [entry.read] if entry.read else []
         element = entry.element or Element()
-        shown = (entry.read, element.name, element.near, *element.sections, *(cell.text for cell in element.cells))
+        shown = [entry.read, element.name, element.near, *element.sections, *(cell.text for cell in element.cells)]
+        shown += [element.href, entry.observation.url_before, entry.observation.page.url]
         found = [(each.name, each.value_in(text)) for text in shown for each in credentials_in(text)]
         found += [("shown", element.value)] if shows_a_secret(element, self._lexicon) else []
         for name, value in found:

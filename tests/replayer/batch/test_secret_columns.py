@@ -29,6 +29,14 @@ def test_a_column_that_turns_out_to_go_into_a_password_field_is_masked(inline, s
     assert not leaks(inline, *rows.values(), but=["rows.csv"])
 
 
+def test_a_column_is_not_passed_over_for_a_secret_of_the_same_name(cli):
+    steps = '<fill name="Name" value="{{ name }}"/><fill name="Password" value="{{ pw }}"/>'
+    cli.write("https://shop.example/", steps, '<param name="name"/><secret name="pw"/>')
+    cli.put("rows.csv", "name,PW\nKay,c4nary-Zq81\n")
+    cli.env["REFRAIN_SECRET_PW"] = "the same for all"
+    assert '<param name="pw"/>' in cli.refrain("replay", FLOW, "--rows", "rows.csv", ok=False).err
+
+
 def test_a_password_is_in_no_message_about_rows_that_were_never_run(cli):
     head = '<param name="name"/><param name="Kennwort" choices="a|b"/><param name="initial" type="integer"/>'
     steps = '<fill name="A" value="{{ name }}{{ Kennwort }}"/><fill name="B" value="{{ initial }}"/>'

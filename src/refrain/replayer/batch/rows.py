@@ -164,8 +164,13 @@ class BatchRows:
 
     def _read(self, key_columns: tuple[str, ...]) -> None:
         needed = [*self._needed, *(name for name in key_columns if name in self._key or name not in self._params)]
-        found = read_rows(self._batch.rows, needed, list(self._params), self._source)
+        secrets = self._bound_inputs.program.secrets_of_the_job
+        found = read_rows(self._batch.rows, needed, [*self._params, *secrets], self._source)
         self._rows, self.notices = found.rows, list(found.notices)
+        if name := next((name for name in secrets if name in self.columns), None):
+            message = f'"{name}" is a column, but the flow has it as a secret, which is the same for every row.'
+            hint = f'Write <param name="{name}"/> in place of its <secret>, which masks it too; or remove the column.'
+            raise invalid(self._source, message, hint)
 
     def _refuse_empty_cells(self, row: FileRow) -> None:
         for name in (*self._needed, *self._key):

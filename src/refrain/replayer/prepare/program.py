@@ -88,6 +88,13 @@ class Program:
         named = (each for each in self.reads if each.call or each.role is Role.ASIDE or each.request[:3] != "WS ")
         return tuple(each for each in named if (each.request, each.call) not in writes)
 
+    @functools.cached_property
+    def secrets_of_the_job(self) -> list[str]:
+        """Those that it types outside <setup>."""
+        typed = (each.step.values[0] for each in self.steps if each.step.has(Trait.TYPES) and not each.setup)
+        names = {name for text in typed for name in template.names(text)}
+        return [secret.name for secret in self.flow.secrets if secret.name in names]
+
     def types_a_secret(self, number: int) -> bool:
         step = self.steps[number - 1].step if 1 < number <= len(self.steps) else Step("if")
         names = {name for text in step.values for name in template.names(text)} if step.has(Trait.TYPES) else set()
