@@ -22,6 +22,7 @@ from refrain.acting.verify.recheck import Recheck
 from refrain.acting.verify.verdict import Verdict, judge
 from refrain.acting.widgets import widget_for
 from refrain.acting.widgets.base import WidgetStep
+from refrain.flow.verbs import Trait
 from refrain.surfaces.protocol import Gesture, NotActionable, Receipt
 from refrain.vault import Vault
 
@@ -131,20 +132,23 @@ class StepRunner:
         self._observer.conclude(verdict)
         facts, action = verdict.facts, verdict.facts.action
         if verdict.error:
+            if facts.own_writes or facts.observation.navigated:
+                self._recheck.forget_all()
             return verdict
         self._gate.review(action, facts.observation, facts.write_requests)
         if facts.observation.exited:
             return verdict
         if facts.element and input_of(facts.context) is Input.SETS:
-            mismatch = await self._readback.mismatch(action, facts.element, receipt, secret=self._is_secret(action))
+            if facts.own_writes and action.has(Trait.CHOOSES):
+                self._recheck.forget_ticked_rows()
+            finding = await self._readback.read(action, facts.element, receipt, secret=self._is_secret(action))
         else:
-            aftermath = await self._recheck.after(verdict)
-            mismatch, observation = aftermath.error, replace(facts.observation, kept_values=aftermath.kept_all)
-            verdict = replace(verdict, facts=replace(facts, observation=observation))
-        if mismatch:
+            finding = await self._recheck.after(facts)
+        if finding.error:
             log.trace("judge", _VALUE_NOT_HELD)
-            return replace(verdict, rule=_VALUE_NOT_HELD, error=mismatch)
-        return verdict
+            return replace(verdict, rule=_VALUE_NOT_HELD, error=finding.error)
+        observation = replace(facts.observation, kept_values=finding.kept_values)
+        return replace(verdict, facts=replace(facts, observation=observation))
 
     async def _type_instead(self, first: Verdict, receipt: Receipt, sender: Sender) -> Verdict:
         """Takes stages 3 to 5 once more, key by key. That repeats nothing, since it replaces the first text."""

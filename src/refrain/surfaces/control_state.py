@@ -25,8 +25,10 @@ class ControlState:
     mixed: bool = False  # it is half ticked
     independent: bool = False  # it is a box that shows no sign of standing for others, as "Select all" does
     chosen: tuple[str, ...] = ()
+    numbered_options: tuple[str, ...] = ()  # the labels with a digit in them, of all that it offers
     beside: str = ""  # the text about an empty field
     hidden: bool = False
+    focused: bool = False
     recycled: bool = False  # its node no longer has the name or the row that it was found by
     identity: str = ""  # differs between two readings if its node has come to stand for something else
     locale: Locale = Locale()  # given only where the page has respelled what was typed

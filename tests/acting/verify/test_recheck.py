@@ -66,6 +66,9 @@ SAVED = {
     "a button that clears": (page("", "<button type=reset id=z>Again</button>"), [fill("a"), NORTH, ("click", "#z"), fill("b"), SAVE], ["b"]),
     "a tag field": (page("f.onkeydown = e => { e.preventDefault(); f.value = '' }"), [fill("red"), ENTER, NORTH, SAVE], ["North"]),
     "a suggestion": (page(SUGGESTS, "<div id=s hidden>Kayla Smith</div>"), [fill("Kay"), ("click", "#s"), SAVE], ["Kayla Smith"]),
+    "a stepper": (
+        page("f.parentNode.after(up); up.onmousedown = e => { e.preventDefault(); f.value++ }", "<button type=button id=up>+</button>"),
+        [fill("5"), ("click", "#up"), SAVE], ["6"]),
     "edited by a key": (page(""), [fill("abc"), ("press", "Backspace"), SAVE], ["ab"]),
     "all but one": (
         page("all.onchange = () => x.checked = y.checked = true; y.onchange = () => all.checked = false", "<input type=checkbox id=all aria-label=All>"),
@@ -102,6 +105,13 @@ def test_a_button_may_not_reset_what_it_left_alone_when_recorded(inline, site):
     html = page("", "<button type=button id=more onclick='%s'>More</button>")
     steps = [NORTH, ("click", "#more"), SAVE]
     Scenario(html % "form.append(1)", steps, [], later=html % "form.reset()", stops="North").check(inline, site)
+
+
+def test_a_drawn_select_that_showed_its_choice_when_recorded_must_show_it_again(inline, site):
+    refusing = page("l.onclick = () => l.hidden = true", DRAWN)
+    Scenario(page("", DRAWN), [("select", "#d", "Red"), SAVE], [], later=refusing, stops="does not show").check(
+        inline, site
+    )
 
 
 def test_enter_with_no_target_is_held_too_and_a_change_that_it_sent_itself_is_reported(inline, site):

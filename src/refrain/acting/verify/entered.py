@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from urllib.parse import urlsplit
 
 from refrain.acting.verify.values import holds, is_typed_value, mentions
 from refrain.lexicon.text import fold, shorten
@@ -12,6 +13,9 @@ from refrain.surfaces.control_state import ControlState
 from refrain.targeting.element import Element
 
 _WORDS_LOOKED_FOR = 20  # of a text that has moved beside its field
+_FIGURE_AT_END = re.compile(
+    r"(?<=\S) ?(?:[(（][^()（）]*\d[^()（）]*[)）]|[-–—:+]? ?(?:[$€£¥] ?[\d.,]+|[\d.,]+ ?[$€£¥]))$"
+)
 
 
 class Kind(Enum):
@@ -38,7 +42,8 @@ class Entered:
     labels: tuple[str, ...] = ()  # those of the chosen options that it was seen to show
     secret: bool = False
     suggests: bool = False  # typing in it made the page draw or fetch something
-    offered: bool = False  # a button or a key may have used it, and nothing has been chosen since
+    offered: bool = False  # a button or a key may have used it
+    fresh: bool = True  # none has since the last choice, so if its node is gone, the page has only drawn it anew
     picks: tuple[Pick, ...] = ()
 
     def is_in(self, element: Element | None) -> bool:
@@ -46,6 +51,15 @@ class Entered:
         return element is not None and (
             element.handle == own.handle or (element.path, element.page.url) == (own.path, own.page.url)
         )
+
+    def is_set_by(self, element: Element) -> bool:
+        """Whether setting that element replaces this value."""
+        return self.is_in(element) or _in_one_group(self.element, element) or is_same_control(self.element, element)
+
+    def with_choice(self, state: ControlState, *labels: str) -> Entered:
+        """The same control, once a suggestion or an option has been taken."""
+        chosen = as_choice(self.element, state, (*self.labels, *labels))
+        return replace(chosen, secret=self.secret, offered=self.offered)
 
     def is_kept(self, state: ControlState) -> bool:
         match self.kind:
@@ -78,9 +92,9 @@ class Entered:
     def change(self, state: ControlState) -> str:
         """In words, for an error."""
         if self.kind is Kind.BOX:
-            return f"is no longer {'checked' if self.state.checked else 'unchecked'}"
+            return f"{self.element} is no longer {'checked' if self.state.checked else 'unchecked'}."
         wanted = self.wanted if self.kind is Kind.TEXT else ", ".join(self.labels) or self.state.value
-        return f"no longer holds {quoted(wanted, state.value, secret=self.secret)}"
+        return f"{self.element} no longer holds {quoted(wanted, state.value, secret=self.secret)}."
 
     def _has_text(self, state: ControlState) -> bool:
         if "password" in self.element.traits:
@@ -101,7 +115,7 @@ class Entered:
     def _has_choice(self, state: ControlState) -> bool:
         before = self.state
         if self.element.tag == "select" or before.chosen:
-            return _uncounted(state.chosen) == _uncounted(before.chosen)
+            return is_same_choice(before.chosen, state)
         if state.value.strip() and holds(before.value, state.value, state.locale):
             return True
         if not self.labels:  # it shows its choice in words of its own
@@ -128,7 +142,7 @@ def as_choice(element: Element, state: ControlState, labels: tuple[str, ...]) ->
 
 
 def after_pick(entered: Entered, pick: Pick) -> Entered:
-    return replace(entered, picks=(*entered.picks[-10:], pick), offered=False)
+    return replace(entered, picks=(*entered.picks[-10:], pick), fresh=True)
 
 
 def has_moved_beside(text: str, state: ControlState) -> bool:
@@ -141,6 +155,29 @@ def quoted(wanted: str, shown: str, *, secret: bool) -> str:
     return "the secret" if secret else f'"{shorten(wanted, 200)}": it shows "{shorten(shown, 200)}"'
 
 
-def _uncounted(labels: tuple[str, ...]) -> list[str]:
-    """An option may say how many records it would find, which other choices change."""
-    return [re.sub(r" ?[(（]\d{1,6}[)）]$", "", label) for label in labels]
+def is_same_choice(labels: tuple[str, ...], state: ControlState) -> bool:
+    """An option may end in a count or a price, which other choices change. Its old label is then no longer offered."""
+    if len(labels) != len(state.chosen):
+        return False
+    return all(
+        old == new or (_FIGURE_AT_END.sub("", old) == _FIGURE_AT_END.sub("", new) and old not in state.numbered_options)
+        for old, new in zip(labels, state.chosen, strict=True)
+    )
+
+
+def _in_one_group(one: Element, other: Element) -> bool:
+    """Checking a radio button clears the others of its group."""
+    if one.role != other.role or not one.role.endswith("radio"):
+        return False
+    return one.field == other.field and (bool(one.field) or one.sections[:1] == other.sections[:1])
+
+
+def is_same_control(one: Element, other: Element) -> bool:
+    def place(element: Element) -> tuple[object, ...]:
+        first_cell = element.cells[0].text if element.cells and element.row_kind == "table" else ""
+        page = urlsplit(element.page.url).path, element.page.heading
+        return *page, element.tag, element.name, element.field, element.column, element.dialog, first_cell
+
+    is_pinned = one.path == other.path or (bool(one.html_id) and one.html_id == other.html_id)
+    is_named = bool(one.field) and not one.field.endswith("[]") and one.form == other.form and one.role != "checkbox"
+    return place(one) == place(other) and (is_pinned or (is_named and one.sections[:1] == other.sections[:1]))

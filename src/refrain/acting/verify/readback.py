@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+import re
 
 from refrain.acting.action import Action
 from refrain.acting.locate.pixels import PixelFinder
-from refrain.acting.verify.entered import Entered, Kind, as_choice, has_moved_beside, quoted
-from refrain.acting.verify.recheck import Recheck
-from refrain.acting.verify.values import holds
+from refrain.acting.verify.entered import Entered, Kind, as_choice, has_moved_beside, is_same_choice, quoted
+from refrain.acting.verify.recheck import Finding, Recheck
+from refrain.acting.verify.values import holds, mentions
 from refrain.errors import Code, RefrainError
 from refrain.flow.verbs import Trait
 from refrain.surfaces.control_state import ControlState
@@ -20,31 +20,33 @@ class Readback:
     def __init__(self, surface: Surface, pixel_finder: PixelFinder, recheck: Recheck) -> None:
         self._surface, self._pixel_finder, self._recheck = surface, pixel_finder, recheck
 
-    async def mismatch(
-        self, action: Action, element: Element, receipt: Receipt, *, secret: bool
-    ) -> RefrainError | None:
-        """The error to fail the step with, if its control does not hold what was just put into it."""
+    async def read(self, action: Action, element: Element, receipt: Receipt, *, secret: bool) -> Finding:
+        """Has the error to fail the step with, if its control does not hold what was just put into it."""
         if element.pixels:
             shown = await self._pixel_finder.misread(element, action.values[0], secret=secret)
             hint = "It was read by OCR. See that the point is in the field."
-            return None if shown is None else _wrong(element, quoted(action.values[0], shown, secret=secret), hint)
+            return Finding(
+                None if shown is None else _wrong(element, quoted(action.values[0], shown, secret=secret), hint)
+            )
         earlier = self._recheck.note_set(action, element)
         if action.verb == "upload" and not self._keeps_its_files(element):
-            return None
+            return Finding()
         state = await self._surface.state(element)
         if state is None or (state.recycled and action.verb == "type"):
             state = receipt.state
         if state is None:
-            return None  # the change took the page elsewhere
+            return Finding()  # the change took the page elsewhere
         if action.has(Trait.TYPES):
-            return self._text_mismatch(action, element, state, secret)
+            return Finding(self._text_mismatch(action, element, state, secret))
         if action.has(Trait.TOGGLES):
-            return self._box_mismatch(action, element, state)
+            return Finding(self._box_mismatch(action, element, state))
+        if action.has(Trait.CHOOSES) and receipt.state:
+            return Finding(self._select_mismatch(element, state, receipt.state.chosen))
         if action.has(Trait.CHOOSES):
-            return self._choice_mismatch((*earlier, *action.values), element, state, receipt)
+            return self._read_drawn_select(action, as_choice(element, state, (*earlier, *action.values)))
         if state.value:
             self._recheck.remember(Entered(Kind.FILES, element, state))
-        return None
+        return Finding()
 
     def note_unchanged(self, action: Action, element: Element, receipt: Receipt) -> None:
         """A box that was as the step wants it must stay so too."""
@@ -68,18 +70,29 @@ class Readback:
         how = "half ticked" if state.mixed else "checked" if state.checked else "unchecked"
         return _refused(f"{element} is still {how} after the click.")
 
-    def _choice_mismatch(
-        self, labels: tuple[str, ...], element: Element, state: ControlState, receipt: Receipt
-    ) -> RefrainError | None:
-        if receipt.state is None or state.chosen == receipt.state.chosen:
-            self._recheck.remember(as_choice(element, state, labels))
-        elif state.recycled:
+    def _select_mismatch(self, element: Element, state: ControlState, chosen: tuple[str, ...]) -> RefrainError | None:
+        if is_same_choice(chosen, state):
+            self._recheck.remember(as_choice(element, state, chosen))
             return None
-        elif state.value != element.value:  # the page chose another option, which must not be handed in
-            self._recheck.remember(as_choice(element, replace(state, chosen=receipt.state.chosen), labels))
-        elif not self._surface.observation().requests:  # a menu of commands goes back once it has run one
+        if state.recycled:
+            return None
+        if state.value != element.value and state.chosen:
+            return _wrong(element, quoted(", ".join(chosen), state.value, secret=False), "The page chose otherwise.")
+        if not self._surface.observation().requests:
             return _refused(f'{element} went back to "{state.value}".')
+        self._recheck.forget_all()  # it is a menu of commands, which goes back once it has run one
         return None
+
+    def _read_drawn_select(self, action: Action, chosen: Entered) -> Finding:
+        """Not every list shows its choice. One that did so when it was recorded must do so again."""
+        element, state = chosen.element, chosen.state
+        shows_all = all(any(mentions(label, each) for label in chosen.labels) for each in action.values)
+        is_abridged = re.search(r"\+ ?\d|…|\.\.\.", state.beside) and chosen.labels
+        has_not_moved = state.value == element.value and not mentions(" ".join(action.values), state.value)
+        if action.recorded and "keeps" in action.recorded.traits and has_not_moved and not (shows_all or is_abridged):
+            return Finding(_refused(f'{element} does not show "{", ".join(action.values)}" after it was chosen.'))
+        self._recheck.remember(chosen)
+        return Finding(kept_values=shows_all)
 
     def _text_mismatch(
         self, action: Action, element: Element, state: ControlState, secret: bool

@@ -57,7 +57,7 @@ def with_outcome(
         "signed-in": entry.setup and entry.sends_password and not observation.asks_password,
         "modal": acts and bool(observation.modals),  # a dialog opened
         "asks": acts and bool(observation.dialog),  # so did a confirm() or a prompt()
-        "keeps": observation.kept_values,  # it changed none of the controls that earlier steps had set
+        "keeps": observation.kept_values,  # the controls showed afterwards what steps had set
         "invalid": acts and bool(observation.flagged),  # a field was marked as invalid
         "file": entry.got_a_file,
     }

@@ -28,7 +28,9 @@ function lastingIdentity(el) {
 /** The text about an empty field, where a list or a tag field shows what was chosen. @param {El} el @param {El} box */
 function textBeside(el, box) {
   const popups = [...referents(el, "aria-controls"), ...referents(el, "aria-owns")];
-  return textOf(box, (part) => popups.includes(part) || part.matches("[role=alert],[role=option]:not([aria-selected=true])"));
+  const floats = (/** @type {El} */ part) => /absolute|fixed/.test(styleOf(part).position) && !holds(part, el)
+    && (part.matches("ul,[role=listbox],[role=menu]") || !!part.querySelector("[role=option]"));
+  return textOf(box, (part) => popups.includes(part) || floats(part) || part.matches("[role=alert],[role=option]:not([aria-selected=true])"));
 }
 
 /** @param {El} el */
@@ -52,8 +54,10 @@ function stateOf(handle) {
     mixed: halfTicked(el),
     independent: checked !== null && !standsForOthers(el),
     chosen: chosenIn(el),
+    numbered_options: within(el, "option,[role=option]").map((option) => collapseSpace(option.label ?? nameOf(option))).filter((label) => /\d/.test(label)),
     beside: value.trim() ? "" : textBeside(el, choiceBox(el, box)),
     hidden: !visible(visiblePartOf(el)),
+    focused: focused() === el,
     recycled: JSON.parse(issued.get(handle)?.stamp ?? "{}").name !== nameOf(el),
     identity: lastingIdentity(el),
     locale: respelled ? localeOf(el) : undefined,
