@@ -85,7 +85,8 @@ def _fragility(target: Target) -> tuple[str, str] | None:
         return "Only its position tells this target from others.", hint
     if any(map(looks_generated, re.findall(r"[#.]([\w-]+)", target.css))):
         return "This selector has a part that looks generated.", hint
-    if (target.css or target.xpath) and not (target.name or target.near or target.seen):
+    is_worded = re.search(r'(?:^|>> |role=[a-z*]+\[)(?:text|name)="', target.css)  # a chain that says what it finds
+    if (target.css or target.xpath) and not (target.name or target.near or target.seen or is_worded):
         return "This target is only a selector, so it cannot follow a redesign.", hint
     return None
 

@@ -276,6 +276,18 @@ _ALL = (
         ("Fill {target} with {value}",),
         Usage("TARGET [TEXT]", "Replace a field's content, and read it back.", "fill label=Name Ada", (_STDIN,)),
         value=Value("value", "text"),
+        attributes=(
+            Attribute(
+                "match",
+                Shape("label|value", '"label" or "value"'),
+                Option(
+                    "match",
+                    "In a web page's <select>, whether the text is an option's label or its value. Default: label.",
+                    "HOW",
+                    only=Only(without=("stdin",)),
+                ),
+            ),
+        ),
         past="filled",
     ),
     Verb(

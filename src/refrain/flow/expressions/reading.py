@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import functools
 import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -50,9 +51,14 @@ def is_number(value: Any) -> bool:
 def readings(value: Any) -> set[Decimal]:
     """The numbers that a value can stand for."""
     limits.spend()
-    if is_number(value) or (isinstance(value, str) and _PLAIN.fullmatch(value)):
-        return {Decimal(str(value))}
-    return numbers.readings(value) if isinstance(value, str) else set()
+    if isinstance(value, str):
+        return _text_readings(value)
+    return {Decimal(str(value))} if is_number(value) else set()
+
+
+@functools.lru_cache(maxsize=8)  # one comparison asks several times
+def _text_readings(text: str) -> set[Decimal]:
+    return {Decimal(text)} if _PLAIN.fullmatch(text) else numbers.readings(text)
 
 
 def number(value: Any, mark: numbers.Mark | None = None) -> Decimal:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from lxml import etree
@@ -21,19 +22,24 @@ from refrain.flow.seal import sealed
 from refrain.flow.validate import templates_of
 from refrain.flow.verbs import VERBS, Trait
 from refrain.flow.writer import write_flow
+from refrain.integrations.chrome_import import omissions
+from refrain.integrations.chrome_import.places import Places
 from refrain.integrations.chrome_import.schema import Json
 from refrain.integrations.chrome_import.secrets import secret_typed, tokens_in, with_references
 from refrain.integrations.chrome_import.selectors import Selectors, read_selectors
+from refrain.integrations.chrome_import.typing_spells import modifier_of, place_of, spells, superseded
 from refrain.lexicon import load_lexicon
 from refrain.lexicon.text import shorten
 from refrain.session.options import without_credentials
 from refrain.settings import STEP_TIMEOUT
 from refrain.vault import Secret, Vault, variable_for
 
-_MODIFIERS = ("Control", "Alt", "Shift", "Meta")
 _POINTING = {"click": "click", "doubleClick": "dblclick", "hover": "hover"}
 _BUTTONS = {"auxiliary": "middle", "secondary": "right"}  # a flow has no "back" or "forward" button
 _WITH_SELECTORS = (*_POINTING, "change", "scroll", "waitForElement")
+_FIELD_TAGS = ("input", "textarea", "select")
+_SURFACE = re.compile(r"(?i)(?<![a-z])(?<!off-)(?:canvas|slider|seekbar|progress|map|usemap)(?![a-z])")
+_LONG_PRESS = 1000  # milliseconds; anything shorter is a slow click
 
 
 class _Lost(Exception):
@@ -53,26 +59,40 @@ class Conversion:
         self.title, self.params, self.secrets = recording["title"], params, dict(secrets)
         self.carried: list[ImportedStep] = []
         self.lost: list[tuple[int, str]] = []  # how many steps go before each, and what it was
-        self.notes: list[str] = []
+        self._secret_notes: list[str] = []
+        self._omitted: dict[str, list[int]] = {what: [] for what in omissions.of_recording(recording)}  # and where
         self._parameteriser, self._vault = Parameteriser(params), Vault()
-        self._viewport, self._tabs, self._tab = "", ["main"], "main"
+        self._viewport, self._places = "", Places()
         self._origins: dict[str, set[str]] = {}  # of the addresses that hold each secret
         self._held: list[str] = []
         self._typed: list[str] = []
-        steps: list[Json] = recording["steps"]
-        self._find_secrets(steps)
-        for number, (step, following) in enumerate(zip(steps, [*steps[1:], {}], strict=False), 1):
+        self._steps: list[Json] = recording["steps"]
+        self._fields = {place_of(step) for step in self._steps if step["type"] == "change"}
+        self._find_secrets(self._steps)
+        needless = superseded(self._steps)
+        for number, step in enumerate(self._steps, 1):
             self._number, self._timeout = number, (step.get("timeout") or recording.get("timeout", 0)) / 1000
             try:
-                # The Recorder notes a field's value at each pause in typing; only the last is the job's.
-                if not (step["type"] == following.get("type") == "change" and _same_place(step, following)):
+                if number not in needless:
                     self._convert(step)
+                self._expect_arrivals(step)
+                for what in omissions.of_step(step):
+                    self._note(what)
             except _Lost as why:
                 said = f"step {number} ({shorten(step['type'], 40)}) was not carried over: {why}"
                 self.lost.append((len(self.carried), self._vault.mask(said)))
         if not self.carried:
             hint = "Record it again from its first page, or add a navigate step at its start."
             raise RefrainError(Code.INVALID_INPUT, "The recording opens no web page.", hint)
+
+    @property
+    def notes(self) -> list[str]:
+        """Says which secrets were made, and what the flow does without."""
+        notes = list(self._secret_notes)
+        for what, numbers in self._omitted.items():
+            where = f"step{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}" if numbers else "the recording"
+            notes.append(self._vault.mask(f"{where}: {what}."))
+        return notes
 
     def unused_params(self) -> list[str]:
         flow = Flow("", (), (), tuple(each.step for each in self.carried))
@@ -108,7 +128,7 @@ class Conversion:
         declared, lexicon = set(self.secrets.values()), load_lexicon()
         found: list[tuple[str, str]] = []
         half_typed: set[int] = set()
-        for typing in _typings(steps):
+        for typing in spells(steps):
             values = [step["value"] for step in typing.values() if step["value"]]
             selectors = next(iter(typing.values()))["selectors"]
             if not values:
@@ -125,7 +145,9 @@ class Conversion:
                 name = template.unused_name(base, {*self.params, *self.secrets})
                 self.secrets[name] = value
                 what = "A password" if base == "password" else "A key or token"
-                self.notes.append(f"{what} became the secret {name}; a replay reads it from {variable_for(name)}.")
+                self._secret_notes.append(
+                    f"{what} became the secret {name}; a replay reads it from {variable_for(name)}."
+                )
         for name, value in self.secrets.items():
             self._vault.add(Secret(name, value), mask_credentials(str([step.get("url") for step in steps])))
         for name in (name for name, value in self.params.items() if self._vault.holds(value)):
@@ -136,16 +158,11 @@ class Conversion:
         match kind := step["type"]:
             case "setViewport":
                 return self._set_viewport(step)
-            case "keyUp":
-                self._held = [key for key in self._held if not step["key"].startswith(key)]
+            case "keyUp" | "keyDown" if modifier := modifier_of(step):
+                self._held = [key for key in self._held if key != modifier] + [modifier] * (kind == "keyDown")
                 return None
-            case "keyDown" if modifier := next(filter(step["key"].startswith, _MODIFIERS), ""):
-                self._held = list(dict.fromkeys([*self._held, modifier]))
+            case "keyUp" | "emulateNetworkConditions" | "close":
                 return None
-            case "emulateNetworkConditions":
-                return self._note("the network is not slowed down")
-            case "close":
-                return self._note("the tab is left open")
             case "navigate":
                 return self._navigate(step)
             case "waitForExpression":
@@ -155,28 +172,49 @@ class Conversion:
         if not self.carried:
             raise _Lost("no page is open yet")
         self._switch_tab(step)
-        selectors = read_selectors(step["selectors"]) if "selectors" in step and kind in _WITH_SELECTORS else None
-        made, typed = self._step(step, self._target(selectors) if selectors else None)
-        expects = made.expects if made.has(Trait.CHECKS) else (*made.expects, *self._arrivals(step))
-        return self._add(replace(made, expects=expects), selectors, typed)
+        selectors = self._selectors(step) if "selectors" in step and kind in _WITH_SELECTORS else None
+        target = self._target(selectors) if selectors else None
+        if kind == "waitForElement" and target:
+            for expect in self._expectations(step, target):
+                self._add(Step("expect", expects=(expect,)), selectors, "")
+            return None
+        made, typed = self._step(step, selectors, target)
+        return self._add(made, selectors, typed)
 
-    def _step(self, step: Json, target: Target | None) -> tuple[Step, str]:
+    def _step(self, step: Json, selectors: Selectors | None, target: Target | None) -> tuple[Step, str]:
         match kind := step["type"]:
-            case "click" | "doubleClick" | "hover":
-                options = {} if kind == "hover" else self._click_options(step)
-                if target and re.search(r"(?i)\bcanvas\b", target.css + target.xpath):
-                    raise _Lost("it is the place on the canvas that counts, and a flow clicks elements")
-                return Step(_POINTING[kind], target, options=options), ""
-            case "change":
-                return self._change(step, target)
+            case "hover":
+                return Step("hover", target), ""
+            case "click" | "doubleClick" if selectors and target:
+                options = self._click_options(step)
+                aimed = target if self._precedes_typing(step) else self._aimed(step, selectors, target)
+                return Step(_POINTING[kind], aimed, options=options), ""
+            case "change" if selectors:
+                return self._change(step, target, may_be_a_select=selectors.tag in ("", "select"))
             case "keyDown":
                 press = self._press(step)
                 return press, press.values[0]
             case "scroll":
                 return self._scroll(step, target), ""
-            case "waitForElement":
-                return self._wait(step, target), ""
         raise _Lost("Refrain does not know this type")
+
+    def _precedes_typing(self, step: Json) -> bool:
+        """Whether this element gets its value next. Then it does not matter where or how long it was pressed."""
+        ahead = self._steps[self._number : self._number + 20]
+        following = next((each for each in ahead if each["type"] not in ("keyDown", "keyUp")), {"type": ""})
+        return bool(following["type"] == "change" and place_of(step) == place_of(following))
+
+    def _aimed(self, step: Json, selectors: Selectors, target: Target) -> Target:
+        """A flow clicks an element as a whole, and briefly. Raises if the recorded click was more than that."""
+        if step.get("duration", 0) >= _LONG_PRESS:
+            raise _Lost(f"the button was held for {step['duration'] / 1000:.1f} seconds, and a flow only clicks")
+        is_surface = not selectors.worded and any(map(_SURFACE.search, selectors.last_parts))
+        if is_surface or selectors.tag == "canvas" or selectors.role == "slider":
+            raise _Lost("it is the place on a canvas, a map or a slider that counts, and a flow clicks elements")
+        if selectors.worded:
+            return target
+        self._note("the element has no name or text, so only its selector says which it is; its offset is not kept")
+        return replace(target, css=f"{target.css}:not(canvas)") if target.css and not selectors.tag else target
 
     def _click_options(self, step: Json) -> dict[str, str]:
         """Gives a click's button and modifiers. The Recorder notes a modifier as a keyDown step before the click."""
@@ -191,7 +229,7 @@ class Conversion:
             options["modifiers"] = modifier_list("+".join(self._held))
         return options
 
-    def _change(self, step: Json, target: Target | None) -> tuple[Step, str]:
+    def _change(self, step: Json, target: Target | None, *, may_be_a_select: bool) -> tuple[Step, str]:
         value: str = step["value"] and (self._passwords.get(self._number) or step["value"])
         if value and (name := self._vault.named(value)):
             return Step("fill", target, (template.reference(name),)), template.reference(name)
@@ -199,7 +237,8 @@ class Conversion:
             raise _Lost("the Recorder does not keep which file was chosen; write an <upload>")
         self._refuse_secret(written := with_references(value, self._vault))
         self._typed.append(value)
-        return Step("fill", target, (self._parameteriser.text(written),)), value
+        options = {"match": "value"} if may_be_a_select else {}  # the Recorder keeps an option's value, not its label
+        return Step("fill", target, (self._parameteriser.text(written),), options), value
 
     def _press(self, step: Json) -> Step:
         try:
@@ -211,21 +250,31 @@ class Conversion:
     def _scroll(self, step: Json, target: Target | None) -> Step:
         x, y = (min(max(round(step.get(axis, 0)), 0), 9_999_999) for axis in "xy")
         if x or y:
-            self._note(f"it scrolls by {y or x} pixels from where it is, and not to ({x}, {y})")
+            self._note("it scrolls one way from where it is, and not to a position")
             return Step("scroll", target, options={"direction": "down" if y else "right", "pixels": str(y or x)})
         return Step("scroll", target, options={"direction": "top"})
 
-    def _wait(self, step: Json, target: Target | None) -> Step:
+    def _expectations(self, step: Json, target: Target) -> list[Expect]:
+        """There are at least N if the Nth is there, and at most N if the one after it is not."""
         operator, count, visible = step.get("operator") or ">=", step.get("count", 1), step.get("visible", True)
         properties = dict(step.get("properties", {}))
-        text = properties.pop("innerText", None) or properties.pop("textContent", "")
-        if properties or step.get("attributes") or not isinstance(text, str):
+        key = next((key for key in ("innerText", "textContent") if key in properties), "")
+        text = properties.pop(key, "")
+        if properties or step.get("attributes") or (key and not (isinstance(text, str) and text.strip())):
             raise _Lost(f"a flow cannot check {', '.join([*properties, *step.get('attributes', ())]) or 'that text'}")
-        if (operator, count) not in ((">=", 1), ("==", 1), ("==", 0), ("<=", 0)):
-            raise _Lost(f"a flow cannot count elements ({operator} {count})")
+        bounds = [(count, False)] * (operator != "<=" and count > 0) + [(count + 1, True)] * (operator != ">=")
+        if count not in range(100_000) or (text and count != 1) or (not visible and bounds != [(1, False)]):
+            raise _Lost(f"a flow cannot check this of a count of elements ({operator} {count})")
         self._refuse_secret(text)
-        said = Generaliser(self._parameteriser).literal(text) if text.strip() else ""
-        return Step("expect", expects=(Expect(text=said, target=target, gone=bool(count) != visible),))
+        said = Generaliser(self._parameteriser).literal(text) if text else ""
+        if said:
+            self._note("the element may say more than the text that is expected")
+        return [
+            Expect(text=said, target=target, gone=gone == visible)
+            if nth == 1
+            else Expect(target=replace(target, nth=str(int(nth))), gone=gone)
+            for nth, gone in bounds
+        ]
 
     def _navigate(self, step: Json) -> None:
         url, credentials = without_credentials(step["url"])
@@ -241,8 +290,7 @@ class Conversion:
         if credentials:
             self._note("the password in its address was left out; replay with --http-credentials")
         written = self._parameteriser.url(written, self._typed)
-        if self.carried:
-            self._switch_tab(step)
+        self._switch_tab(step)
         options = {"viewport": self._viewport} if self._viewport and not self.carried else {}
         return self._add(Step("goto" if self.carried else "open", values=(written,), options=options), None, url)
 
@@ -252,64 +300,54 @@ class Conversion:
             self._note(f"the window keeps its size, and does not become {size}")
         else:
             self._viewport = size
-        if step["isMobile"] or step["hasTouch"]:
-            self._note("no phone or touch screen is emulated")
 
     def _switch_tab(self, step: Json) -> None:
-        """Adds a step for a return to the first tab. A flow follows new tabs, and enters frames, by itself."""
-        tab = step.get("target") or "main"
-        if tab != self._tab and tab == "main":
-            self._add(Step("tab", values=("1",)), None, "1")
-        elif tab != self._tab and tab in self._tabs:
-            self._note(f"if {shorten(tab, 80)} is a tab that was open before, add a <tab> to go back to it")
-        self._tabs.append(tab)
-        self._tab = tab
+        if (number := self._places.enter(step)) is None:
+            raise _Lost("it goes back to one of several tabs, and the Recorder does not say which; write a <tab>")
+        if number and self.carried:
+            self._add(Step("tab", values=(str(number),)), None, str(number))
 
-    def _arrivals(self, step: Json) -> Iterator[Expect]:
-        if step.get("frame") or (step.get("target") or "main") != "main":
-            return  # the address may be a frame's
-        for event in step.get("assertedEvents", ()):
-            if re.match(r"https?://[^/\[\]]+/", url := event.get("url", "")) and not self._vault.holds(
-                url.partition("?")[0]
-            ):
-                typed = {f"typed_{at}": value for at, value in enumerate(self._typed)}
-                yield Expect(
-                    url=Generaliser(Parameteriser(typed | dict(self.params))).address(
-                        self._vault.mask(url), made_from=typed
-                    )
-                )
+    def _expect_arrivals(self, step: Json) -> None:
+        """Has the last step expect each asserted navigation. The Recorder may note one on the release of a key."""
+        for url in (event.get("url", "") for event in step.get("assertedEvents", ())):
+            if not self.carried or (step["type"] == "navigate" and url in ("", step["url"])):
+                continue
+            last = self.carried[-1]
+            is_at_the_top = not step.get("frame") and (step.get("target") or "main") == "main"
+            is_plain = re.match(r"https?://[^/\[\]]+/", url) and not self._vault.holds(url.partition("?")[0])
+            if not (is_at_the_top and is_plain) or step["type"] == "navigate" or last.step.has(Trait.CHECKS):
+                self._note("where it leads is not checked")
+                continue
+            typed = {f"typed_{at}": value for at, value in enumerate(self._typed)}
+            address = Generaliser(Parameteriser(typed | dict(self.params))).address(
+                self._vault.mask(url), made_from=typed
+            )
+            # Of several navigations in a row, only the last leaves its address.
+            self.carried[-1] = replace(last, step=replace(last.step, expects=(Expect(url=address),)))
+
+    def _selectors(self, step: Json) -> Selectors:
+        selectors = read_selectors(step["selectors"], self._places.frame_link(step))
+        is_field = selectors.tag in _FIELD_TAGS or place_of(step) in self._fields
+        return selectors.without_text() if is_field and step["type"] != "waitForElement" else selectors
 
     def _target(self, selectors: Selectors) -> Target:
-        if not (target := selectors.target()):
+        if not (target := selectors.target(self._parameteriser)):
             raise _Lost("none of its selectors can be used")
-        self._refuse_secret(str(target))
-        return replace(target, name=template.join(self._parameteriser.label(target.name)) if target.name else "")
+        self._refuse_secret(" ".join([str(target), *(link.name + link.text for link in selectors.worded)]))
+        for name, value in self.params.items():
+            is_a_key = len(value) > 2 and re.search(r"\d", value)  # a word may be in a selector by chance
+            if is_a_key and re.search(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", target.css + target.xpath):
+                raise _Lost(f'its selector has the value of "{name}", and would find that record whatever is given')
+        return target
 
     def _refuse_secret(self, text: str) -> None:
         if self._vault.mask(text) != text:
             raise _Lost("it holds a secret among other text; write it with a reference to the secret")
 
     def _add(self, step: Step, selectors: Selectors | None, typed: str) -> None:
-        timeout = f"{round(self._timeout)}s" if self._timeout > STEP_TIMEOUT else ""
+        timeout = f"{math.ceil(self._timeout)}s" if self._timeout > STEP_TIMEOUT else ""
         self.carried.append(ImportedStep(self._number, replace(step, timeout=timeout), selectors, typed))
 
     def _note(self, text: str) -> None:
-        self.notes.append(self._vault.mask(f"step {self._number}: {text}."))
-
-
-def _typings(steps: list[Json]) -> Iterator[dict[int, Json]]:
-    """Groups the `change` steps, by their numbers, into unbroken spells of typing in one field."""
-    typing: dict[int, Json] = {}
-    for number, step in enumerate(steps, 1):
-        is_key = step["type"] == "keyUp" or (step["type"] == "keyDown" and not step["key"].endswith(("Enter", "Tab")))
-        if typing and not (is_key or _same_place(step, next(iter(typing.values())))):
-            yield typing
-            typing = {}
-        if step["type"] == "change":
-            typing[number] = step
-    if typing:
-        yield typing
-
-
-def _same_place(step: Json, other: Json) -> bool:
-    return all(step.get(key) == other.get(key) for key in ("selectors", "target", "frame"))
+        numbers = self._omitted.setdefault(text, [])
+        numbers += [] if self._number in numbers[-1:] else [self._number]

@@ -61,11 +61,12 @@ def _refuse_references(imported: ImportedStep) -> None:
 
 def _take(session: EmbeddedSession, imported: ImportedStep) -> Data:
     step = imported.step
-    given: Data = {**step.options, "timeout": step.timeout}
+    given: Data = {**step.options, "timeout": step.timeout or None}
     if value := step.spec.value:
         given[value.argument] = imported.typed
     if step.has(Trait.CHECKS):
-        given |= {"text": step.expects[0].text, "gone": step.expects[0].gone}
+        (check,) = step.expects
+        given |= {"text": check.text or None, "gone": check.gone, "nth": (check.target and check.target.nth) or None}
     data = _send_with_any_selector(
         session, step.verb, given, imported.selectors.addresses() if imported.selectors else []
     )

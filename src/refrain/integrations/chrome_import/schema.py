@@ -46,9 +46,15 @@ _TEXT: FieldType = "a text", _is_text
 _NUMBER: FieldType = "a number", _is_number
 _FLAG: FieldType = "true or false", lambda value: isinstance(value, bool)
 _SELECTORS: FieldType = "a list of selectors", _are_selectors
-_TIMEOUT: FieldType = "from 1 to 30000 milliseconds", lambda value: _is_number(value) and 1 <= value <= 30_000
+_TIMEOUT: FieldType = "from 1 to 9999000 milliseconds", lambda value: _is_number(value) and 1 <= value <= 9_999_000
 # A key that ends in ? may be left out.
 _FLOW: dict[str, FieldType] = {"title": _TEXT, "timeout?": _TIMEOUT, "steps": ("a list", _list_of(lambda _: True))}
+_UNCHECKED = ("selectorAttribute", "parameters")  # in the format, but nothing reads them
+_OTHER_TOOLS = {  # the keys that their files have at the top
+    "a project of Selenium IDE": {"tests", "suites"},
+    "a macro of Ui.Vision": {"Name", "Commands"},
+    "a HAR file, which holds requests and no steps": {"log"},
+}
 _STEP: dict[str, FieldType] = {
     "type": _TEXT,
     "timeout?": _TIMEOUT,
@@ -70,8 +76,8 @@ STEPS: dict[str, dict[str, FieldType]] = {
     "doubleClick": _CLICK,
     "emulateNetworkConditions": dict.fromkeys(("download", "upload", "latency"), _NUMBER),
     "hover": {"selectors": _SELECTORS},
-    "keyDown": {"key": _TEXT},
-    "keyUp": {"key": _TEXT},
+    "keyDown": {"key?": _TEXT},  # the Recorder writes none for autofill, though its schema asks for one
+    "keyUp": {"key?": _TEXT},
     "navigate": {"url": _TEXT},
     "scroll": {"x?": _NUMBER, "y?": _NUMBER, "selectors?": _SELECTORS},
     "setViewport": dict.fromkeys(("width", "height", "deviceScaleFactor"), _NUMBER)
@@ -108,6 +114,10 @@ def read_recording(path: Path) -> Json:
 
 def checked(recording: Any, source: str) -> Json:
     """Checks the recording. A step of an unknown type passes, so that it can be reported as not carried over."""
+    for what, keys in _OTHER_TOOLS.items():
+        if isinstance(recording, dict) and "steps" not in recording and keys <= recording.keys():
+            hint = "Only Chrome's Recorder is imported. Record the job again there, or with `browser open --headed`."
+            raise _wrong(f"{source} is {what}.", hint)
     _check(recording, _FLOW, source)
     if len(recording["steps"]) > MAX_STEPS:
         raise _wrong(f"{source} has over {MAX_STEPS:,} steps.", "Split the recording.")
@@ -115,6 +125,13 @@ def checked(recording: Any, source: str) -> Json:
         _check(step, _STEP, f"{source}: step {number}")
         _check(step, STEPS.get(step["type"], {}), f"{source}: step {number} ({step['type']})")
     return dict(recording)
+
+
+def unknown_keys(value: Json, *, is_step: bool) -> list[str]:
+    if is_step and value["type"] not in STEPS:
+        return []
+    known = {key.removesuffix("?") for key in (_STEP | STEPS[value["type"]] if is_step else _FLOW)}
+    return [key for key in value if key not in known and key not in _UNCHECKED]
 
 
 def _check(value: Any, kinds: Mapping[str, FieldType], where: str) -> None:

@@ -22,6 +22,7 @@ Words = str | tuple[str, ...]  # in a tuple, anything may stand between the part
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {"==": operator.eq, "!=": operator.ne, "<": operator.lt}
 OPERATORS |= {"<=": operator.le, ">": operator.gt, ">=": operator.ge, "+": operator.add, "-": operator.sub}
 OPERATORS |= {"*": operator.mul, "/": operator.truediv, "//": operator.floordiv, "%": operator.mod}
+NO = "no|n|off|否|falsch|faux|falso|onwaar|falskt|falsk|fałsz|ложь|nein|nee|nej|non|não|нет"
 
 
 class Number(float):
@@ -98,15 +99,15 @@ class Job:
         ]
         return found[int(nth) - (int(nth) > 0) :][:1] if nth else found
 
-    def enter(self, field: Locator, value: str) -> None:
+    def enter(self, field: Locator, value: str, by_value: bool = False) -> None:
         if field.evaluate("field => field.localName") == "select":
-            field.select_option(value)
+            self.choose(field, value, by_value=by_value)
         else:
             field.fill(value)
 
-    def choose(self, field: Locator, *labels: str) -> None:
+    def choose(self, field: Locator, *labels: str, by_value: bool = False) -> None:
         if field.evaluate("field => field.localName") == "select":
-            field.select_option(labels)
+            field.select_option(index=self.wait(lambda: self._options(field, labels, by_value), labels))
             return
         field.click()
         for label in labels:
@@ -193,7 +194,7 @@ class Job:
 
     @staticmethod
     def is_true(value: object) -> bool:
-        if isinstance(value, str) and re.fullmatch(r"(?i)\s*(no|n|off|否|\W*0[\W0]*)\s*", value):
+        if isinstance(value, str) and re.fullmatch(rf"(?i)\s*({NO}|\W*0[\W0]*)\s*", value):
             raise ValueError(f"As a condition, {value!r} may mean false, or a text that is not empty")
         return value.strip().lower() not in ("", "false") if isinstance(value, str) else bool(value)
 
@@ -293,6 +294,13 @@ class Job:
             after = "xpath=following::*[self::input or self::select or self::textarea or self::button][1]"
             found = found.and_(frame.get_by_text(self.like(near)).locator(after))
         return found.and_(scope.or_(scope.locator("*"))) if where.keys() & {"row", "section"} else found
+
+    def _options(self, field: Locator, wanted: tuple[str, ...], by_value: bool) -> list[int]:
+        """The positions of the options, once all are there. A label goes before another option's value."""
+        values = field.evaluate("field => [...field.options].map(it => it.value)")
+        labels = [] if by_value else field.evaluate("field => [...field.options].map(it => it.label.trim())")
+        found = [(labels if each in labels else values).index(each) for each in wanted if each in labels + values]
+        return found if len(found) == len(wanted) else []
 
     def _labelled(self, frame: Frame, name: str) -> Locator:
         label = self.like(name)

@@ -174,7 +174,8 @@ class StepWriter:
         return [f"job.ready().goto({self._url(step.values[0])})"]
 
     def _fill(self, step: Step, element: str) -> list[str]:
-        return [f"job.enter({element}, {self._expressions.text(step.values[0])})"]
+        match = ", by_value=True" if step.options.get("match") == "value" else ""
+        return [f"job.enter({element}, {self._expressions.text(step.values[0])}{match})"]
 
     def _type(self, step: Step, element: str) -> list[str]:
         start = f"{element}.clear()" if step.options.get("clear") == "true" else f'{element}.press("End")'
@@ -241,6 +242,12 @@ class StepWriter:
 
     def _where(self, target: Target) -> list[str]:
         given = {name: getattr(target, name) for name in ("role", "name", *_WHERE)}
+        if said := re.fullmatch(r'text="([^"*\\]+)"', target.css):
+            given |= {"name": target.name or said[1], "css": ""}
+        elif target.css == "role=*":  # a script takes the name for a label or a text, and stops if several fit
+            given["css"] = ""
+        elif re.search(r"(?:^|>>|\|\|)\s*(?:frame|role|text)=|\|\|", target.css):
+            raise NotCarried("its chain of selectors has no counterpart here")
         return [f"{name}={self._expressions.text(text)}" for name, text in given.items() if text]
 
     def _find(self, target: Target, step: Step) -> str:

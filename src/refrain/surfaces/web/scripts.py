@@ -17,6 +17,7 @@ _SCRIPTS = (
     "intent",
     "facts",
     "find",
+    "chain",
     "unfold",
     "guard",
     "edit",

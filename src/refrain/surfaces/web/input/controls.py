@@ -26,7 +26,8 @@ async def select(delivery: Delivery) -> Receipt:
     await node.prepare("script")
     await node.run_last_check(delivery.gesture)
     with suppress(PageGone, DialogOpened):
-        chosen = unless_blocked(await node.call("choose", delivery.gesture.values))["chosen"]
+        by_value = delivery.gesture.options.get("match") == "value"
+        chosen = unless_blocked(await node.call("choose", delivery.gesture.values, by_value))["chosen"]
         return Receipt(ControlState(chosen=tuple(chosen)))
     return Receipt()
 

@@ -50,7 +50,7 @@ function offered(option) {
 }
 
 /** Picks options of a native select by their labels, or failing that their values. @param {string} handle @param {string[]} labels */
-function choose(handle, labels) {
+function choose(handle, labels, byValue = false) {
   const el = /** @type {El} */ (nodeOf(handle));
   /** @type {HTMLOptionElement[]} */ const options = [...el.options];
   const plain = (/** @type {string} */ text) => collapseSpace(text).toLowerCase();
@@ -61,10 +61,10 @@ function choose(handle, labels) {
     const tiers = [options.filter((option) => collapseSpace(option.label) === collapseSpace(label)),
       options.filter((option) => plain(option.label) === plain(label)), options.filter((option) => option.value === label),
       options.filter((option) => uncounted(label) !== plain(label) && uncounted(option.label) === uncounted(label))];
-    const fits = tiers.find((tier) => tier.length) ?? [];
+    const fits = byValue ? options.filter((option) => option.value === label) : tiers.find((tier) => tier.length) ?? [];
     if (!fits.length) {
-      const known = options.filter(offered).map((option) => `"${collapseSpace(option.label)}"`);
-      return { obstacle: `it has no option "${label}" (it has ${known.slice(0, 12).join(", ") || "none"}${known.length > 12 ? ", …" : ""})`, code: "NOT_FOUND" };
+      const known = options.filter(offered).map((option) => `${byValue ? `"${option.value}" for ` : ""}"${collapseSpace(option.label)}"`);
+      return { obstacle: `it has no option ${byValue ? "with the value " : ""}"${label}" (it has ${known.slice(0, 12).join(", ") || "none"}${known.length > 12 ? ", …" : ""})`, code: "NOT_FOUND" };
     }
     // A hidden option that is chosen already can be left so. A disabled one would not be sent with its form.
     const open = fits.some(offered) ? fits.filter(offered) : fits.filter((option) => option.selected && !(option.value && option.matches(":disabled")));

@@ -11,7 +11,7 @@ const ROLE_TAGS = {
 
 /** @param {Query} query @returns {El[]} */
 function selected({ css, xpath }) {
-  if (css) return everywhere(css);
+  if (css) return followed(css);
   const result = document.evaluate(String(xpath), document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
   return Array.from({ length: result.snapshotLength }, (_, index) => /** @type {Node} */ (result.snapshotItem(index))).filter(isElement);
 }
