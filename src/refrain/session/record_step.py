@@ -152,6 +152,8 @@ class StepRecorder:
     def _bind(self, draft: Draft, folder: Path, timeout: float) -> Action:
         step, typed = draft.step, self._context.typed_values
         options = {name: text for name, text in step.options.items() if name != "message"}
+        if step.verb == "call" and timeout != self._context.timeout:  # the command gave its own
+            options["timeout"] = f"{timeout:g}s"
         scope = Scope(
             typed.values, timeout, folder, no_targets, str, typed.given, folder, self._recording.vault.secrets
         )

@@ -105,6 +105,23 @@ def test_a_proxy_is_used_again_at_replay(inline, site):
         assert (proxy.posts, site.posts) == ([("/told", "Run")] * 2, [])
 
 
+SCANS = """<script>
+const opening = indexedDB.open("desk")
+opening.onupgradeneeded = () => opening.result.createObjectStore("scans").put({pages: [new File(["first page"], "a.txt")]}, 7)
+opening.onsuccess = () => opening.result.transaction("scans").objectStore("scans").get(7).onsuccess = async (event) => {
+  const [file] = event.target.result.pages
+  document.body.append(`${file.name} says ${await file.text()}`)
+}</script><body>"""
+
+
+def test_a_profile_keeps_the_files_in_indexed_db(inline, site):
+    site.serve(SCANS)
+    inline.write(site.url, '<expect text="a.txt says first page"/>')
+    inline.replay("--profile", "desk")
+    site.serve(SCANS.replace("first page", "a new start"))
+    inline.replay("--profile", "desk")
+
+
 def test_a_profile_that_cannot_be_saved_whole_is_an_error_which_loses_nothing(inline, site, monkeypatch):
     saved = b'{"format": 1, "state": {"cookies": [], "origins": []}}'
     (path := state_folder("profiles") / "work.json").write_bytes(saved)

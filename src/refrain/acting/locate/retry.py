@@ -141,7 +141,7 @@ class Retry:
         return await banners.close_one(self._surface, self._lexicon, self._gate, action.timeout)
 
     def _as_error(self, miss: NotActionable) -> RefrainError:
-        what = "use the menu" if self._action.verb == "menu" else self._action.verb
+        what = f"use the {verb}" if (verb := self._action.verb) in ("menu", "clipboard") else verb
         subject = f"{what} {self.element or ''}".strip()
         hint = "Close what covers it first." if miss.covered else "Nothing was done."
         if self._sender and self._sender.inputs:

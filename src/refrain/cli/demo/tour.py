@@ -12,6 +12,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.syntax import Syntax
 
+from refrain import log
 from refrain.cli import render
 from refrain.cli.demo.site import USER, Shop
 from refrain.errors import Code, RefrainError
@@ -35,6 +36,7 @@ def tour(command: Command) -> render.Reply:
     console = Console(highlight=False, markup=False, soft_wrap=True, quiet=as_json)
     with Shop() as shop, tempfile.TemporaryDirectory(prefix="refrain-demo-") as folder:
         environment = os.environ | {"REFRAIN_SECRET_PASSWORD": shop.password, "REFRAIN_SESSION": f"demo-{os.getpid()}"}
+        environment |= {log.VARIABLE: "1"} if command.flag("verbose") else {}
 
         def run(*argv: str) -> None:
             console.print(f"$ {shlex.join(argv)}", style="bold")

@@ -19,6 +19,7 @@ from refrain.errors import Code, RefrainError
 from refrain.settings import Settings
 from refrain.surfaces.scratch import PROFILE_PREFIX, note_outside_profile
 from refrain.surfaces.web import environment
+from refrain.surfaces.web.blobs import gather_blobs, restore_blobs
 from refrain.surfaces.web.discovery import Executable, find_browser, install_hint
 from refrain.surfaces.web.profiles import Profile
 from refrain.vault import Vault
@@ -67,7 +68,10 @@ class RunningContext:
             return
         try:
             await asyncio.gather(*map(_close_if_stuck, self.context.pages))
-            self.profile.save(await asyncio.wait_for(self.context.storage_state(indexed_db=True), SAVE_TIMEOUT))
+            async with asyncio.timeout(SAVE_TIMEOUT):
+                state = await self.context.storage_state(indexed_db=True)
+                blobs = await gather_blobs(self.context, state)
+            self.profile.save(state, blobs)
         except TimeoutError:
             raise self.profile.not_saved(f"reading its storage took over {SAVE_TIMEOUT} seconds") from None
         except OSError as error:
@@ -92,12 +96,15 @@ class RunningBrowser:
         launch.check_secrets_unlogged()
         if self.executable is None:
             return RunningContext(self.browser, self.browser.contexts[0], None, None)
-        state = self.profile.load() if self.profile else None
+        saved = self.profile.load() if self.profile else {}
         try:
-            context = await self.browser.new_context(storage_state=state, **_context_options(launch))
+            context = await self.browser.new_context(storage_state=saved.get("state"), **_context_options(launch))
+            await restore_blobs(context, saved.get("blobs", {}))
         except Error as error:
             if not self.browser.is_connected():
                 raise RefrainError(Code.BROWSER_CRASHED, "The browser has crashed.", "Nothing was restarted.") from None
+            if self.profile and re.search("(?i)storage.?state|Page.evaluate", error.message):
+                raise self.profile.not_loaded(first_line(error)) from None
             raise refused_settings(error) from None
         return RunningContext(self.browser, context, self.profile, self.executable)
 

@@ -9,6 +9,7 @@ from refrain.errors import Code, RefrainError
 from refrain.files import checked_name, read_record, state_folder, write_record
 
 FORMAT = 1
+_START_ANEW = "Delete it and sign in again."
 
 
 class Profile:
@@ -28,14 +29,15 @@ class Profile:
                 "Close that session or let that replay end, or use another profile.",
             ) from None
 
-    def load(self) -> Any:
-        """Gives Playwright's storage state, or None for a new profile."""
-        return (
-            read_record(self.path, FORMAT, "Delete it and sign in again.").get("state") if self.path.exists() else None
-        )
+    def load(self) -> dict[str, Any]:
+        """Gives Playwright's storage `state`, and the `blobs` that this lacks. A new profile has neither."""
+        return read_record(self.path, FORMAT, _START_ANEW) if self.path.exists() else {}
 
-    def save(self, state: Mapping[str, Any]) -> None:
-        write_record(self.path, FORMAT, {"state": state})
+    def save(self, state: Mapping[str, Any], blobs: Mapping[str, Any]) -> None:
+        write_record(self.path, FORMAT, {"state": state, "blobs": blobs})
+
+    def not_loaded(self, cause: str) -> RefrainError:
+        return RefrainError(Code.FILE_ERROR, f"{self.path} could not be loaded: {cause}", _START_ANEW)
 
     def not_saved(self, cause: str) -> RefrainError:
         message = f'The profile "{self.path.stem}" was not saved: {cause.rstrip(".")}.'
