@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from refrain.files import write_atomically
-from refrain.surfaces.protocol import Table
+from refrain.surfaces.table import Table
 
 MAX_ROWS = 100_000
 MAX_PAGES = 1000

@@ -203,6 +203,7 @@ class Evidence:
     choice: str = ""  # the suggestion that Enter picked
     others: str = ""  # controls elsewhere on the page that could be taken for it, joined by " | "
     twins: str = ""  # how many matched, where only `nth` told them apart
+    parts: str = ""  # of cards that are read as a table: the tag and classes of each column, joined by " | "
     # Behaviour.
     traits: str = ""
     leads_to: str = ""  # the heading of the page that the step led to

@@ -14,6 +14,7 @@ from refrain.flow.model import Target
 from refrain.flow.verbs import HasVerb
 from refrain.surfaces.control_state import ControlState
 from refrain.surfaces.observation import Dialog, Observation, Request
+from refrain.surfaces.table import Table
 from refrain.surfaces.user_action import UserCapture
 from refrain.targeting.element import Element, ElementCapture
 
@@ -82,12 +83,6 @@ class Receipt:
     state: ControlState | None = None
     value: object = None
     needless: bool = False  # things were already as the step wants them
-
-
-@dataclass(frozen=True)
-class Table:
-    columns: tuple[str, ...] = ()
-    rows: tuple[tuple[str, ...], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -186,7 +181,8 @@ class Surface(Protocol):
     async def text(self, element: Element | None = None) -> str | None:
         """What the element says, or None if it is gone; with no element, all that shows."""
 
-    async def table(self, element: Element, limit: int) -> Table: ...
+    async def table(self, element: Element, limit: int, timeout: float) -> Table:
+        """All rows that scrolling brings. `timeout` is for each wait on the way."""
 
     async def outline(
         self,

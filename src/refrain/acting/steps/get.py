@@ -8,20 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from refrain.acting import outputs
-from refrain.acting.action import Action, Locator, Mode
-from refrain.acting.locate.errors import TargetError
+from refrain.acting.action import Action, Mode
 from refrain.acting.locate.find import Finder
 from refrain.acting.locate.ready import wait_until_quiet
-from refrain.acting.locate.recover import Search
 from refrain.acting.locate.retry import Retry
-from refrain.acting.outputs import MAX_PAGES, MAX_ROWS, Records
+from refrain.acting.outputs import MAX_ROWS
 from refrain.acting.result import StepResult, as_failure
 from refrain.acting.step import StepRunner
+from refrain.acting.steps.paging import Pager
+from refrain.acting.tables.failures import failed_request, stand_in
 from refrain.acting.writes.requests import is_outage
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.observation import Cause, Observation, Request
-from refrain.surfaces.protocol import NotActionable, Table
-from refrain.targeting.bound import BoundTarget
+from refrain.surfaces.protocol import NotActionable
+from refrain.surfaces.table import Table
 from refrain.targeting.element import Element
 from refrain.vault import Vault
 
@@ -29,7 +29,8 @@ from refrain.vault import Vault
 class Reader:
     def __init__(self, finder: Finder, steps: StepRunner, vault: Vault, mode: Mode) -> None:
         """`steps` takes the clicks that turn a table's pages, which pass the fence under this step's approval."""
-        self._finder, self._steps, self._vault, self._mode = finder, steps, vault, mode
+        self._finder, self._vault, self._mode = finder, vault, mode
+        self._pager = Pager(finder, steps, mode, self._read_page)
         self._surface, self._lexicon = finder.surface, finder.lexicon
 
     async def get(self, action: Action) -> StepResult:
@@ -45,7 +46,7 @@ class Reader:
                 found = await self._read_element(action)
                 result = replace(found, observation=result.observation, notes=result.notes + found.notes)
             if what == "table" and not (result.skipped or result.failure):
-                result = await self._read_on(action, result)
+                result = await self._pager.read_on(action, result)
             if "save" in action.options and not (result.skipped or result.failure):
                 self._save(action, result.value)
         except BaseException as caught:
@@ -88,9 +89,9 @@ class Reader:
         """Raises NotActionable while what it would read is only a placeholder."""
         what = _what(action)
         if element.pixels:
-            return self._vault.mask(element.text)
+            return self._vault.mask_outputs(element.text)
         if what == "table":
-            return await self._surface.table(element, MAX_ROWS)
+            return await self._read_table(action, element)
         if "password" in element.traits:
             raise NotActionable("it is a password field, which is never read", final=True)
         text = await (self._value_of(element) if what == "value" else self._surface.text(element))
@@ -108,58 +109,29 @@ class Reader:
             return None
         return state.value if state.checked is None else str(state.checked).lower()
 
-    async def _read_on(self, action: Action, first: StepResult) -> StepResult:
-        """Turns pages until the control that does so is gone or disabled, or turning changes nothing."""
-        result, pages = first, [first.value]
-        action = replace(action, locator=_on_any_page(action.locator), partner=_on_any_page(action.partner))
-        try:
-            while action.partner and await self._can_turn(action.partner):
-                _check_limits(pages)
-                click = Action("click", action.partner, timeout=action.timeout, known_reads=action.known_reads)
-                self._steps.begin(click := replace(click, recorded=action.recorded, turns_a_page=True))
-                turn = await self._steps.run(click)
-                result = replace(result, writes=result.writes + turn.writes, rehearsed=turn.rehearsed)
-                result = replace(result, partner_capture=result.partner_capture or turn.capture)
-                if not turn.writes:  # the recorder learns from this what turning a page sends
-                    result = replace(result, observation=turn.observation)
-                else:  # so that a `get` which fails later is not offered for a retry
-                    result = replace(result, delivered=turn.delivered)
-                turn.raise_if_failed()
-                if turn.rehearsed or (page := await self._next_page(action, pages[0])) in pages:
-                    break
-                pages = _with_page(pages, page)
-        except BaseException as caught:
-            return replace(result, failure=as_failure(caught))
-        return replace(result, value=Records(pages))
+    async def _read_table(self, action: Action, element: Element) -> Table:
+        earlier = len(self._surface.observation().requests)
+        table = await self._surface.table(element, MAX_ROWS, action.timeout)
+        requests = self._surface.observation().requests[earlier:]
+        if failure := failed_request(requests, action.tolerates, turned=False):
+            reason = f"{failure} as it was scrolled, so rows may be missing"
+            raise NotActionable(reason, final=True, code=Code.NAVIGATION_FAILED)
+        if text := stand_in(table, self._lexicon):
+            raise NotActionable(f'it says "{text}" in place of rows', code=Code.EXPECTATION_FAILED)
+        return table
 
-    async def _next_page(self, action: Action, first: Table) -> Table:
+    async def _read_page(self, action: Action) -> Table:
         await self._await_data(action)
         self._refuse_outage(action, self._surface.observation())
-        read = await self._read_element(replace(action, optional=False))  # a table that goes missing now is cut short
+        read = await self._read_element(action)
         read.raise_if_failed()
         page: Table = read.value
-        if page.columns != first.columns:
-            raise RefrainError(Code.EXPECTATION_FAILED, "The next page has other columns.", "Check what turns it.")
         return page
-
-    async def _can_turn(self, control: Locator) -> bool:
-        try:
-            return "disabled" not in (await self._finder.look(control, "click")).traits
-        except TargetError as error:
-            if error.code is Code.AMBIGUOUS_TARGET:
-                raise
-        if not (isinstance(control, BoundTarget) and control.evidence):
-            return False
-        # A "Next" that has been reworded must not pass for the last page.
-        element = (await Search(self._finder, control, "click", heal=True).resolve_widely(control)).element
-        return element is not None and "disabled" not in element.traits
 
     def _save(self, action: Action, value: Any) -> None:
         what = _what(action)
         named = value if what == "table" else {action.options.get("into", what): value}
-        masked = self._vault.mask_all(named)
-        # A table that needs no masking is saved as it is, since only it knows its columns when it has no rows.
-        outputs.save(Path(action.options["save"]), named if masked == named else masked)
+        outputs.save(Path(action.options["save"]), self._vault.mask_outputs(named))
 
 
 def _what(action: Action) -> str:
@@ -170,23 +142,3 @@ def _is_awaited(request: Request) -> bool:
     is_over = request.status or request.failure or request.abandoned
     fetches_data = request.own_site and request.method == "GET" and not request.document
     return fetches_data and not is_over and request.cause is not Cause.BACKGROUND
-
-
-def _check_limits(pages: list[Table]) -> None:
-    if len(pages) >= MAX_PAGES or sum(len(page.rows) for page in pages) > MAX_ROWS:
-        message = f"The table goes on past the limit of {MAX_PAGES:,} pages or {MAX_ROWS:,} rows."
-        raise RefrainError(Code.EXPECTATION_FAILED, message, "Filter it first.")
-
-
-def _with_page(pages: list[Table], page: Table) -> list[Table]:
-    """ "Load more" keeps the rows that were there, so such a page takes the place of the last one."""
-    last = pages[-1]
-    grew = len(page.rows) > len(last.rows) and page.rows[: len(last.rows)] == last.rows
-    return [*pages[:-1], page] if grew else [*pages, page]
-
-
-def _on_any_page(locator: Locator | None) -> Locator | None:
-    """Headings change from one page of a table to the next, so they cannot say which element is meant."""
-    if not isinstance(locator, BoundTarget):
-        return locator
-    return replace(locator, patterns={name: each for name, each in locator.patterns.items() if name == "errors"})

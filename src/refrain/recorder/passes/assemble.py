@@ -178,7 +178,7 @@ class _StepBuilder:
             target=None if step.has(Trait.CHECKS) else target,
             values=tuple(self.leftovers.named(self._value(text, entry, parameteriser)) for text in step.values),
             options=self._options(step, generaliser),
-            partner=self._target(entry.partner, entry, generaliser, primary=False) or step.partner,
+            partner=self._partner(entry, generaliser),
             expects=tuple(self._expectation(expect, target, parameteriser) for expect in step.expects),
             effect=effect_of(entry),
             optional=entry.banner,
@@ -193,6 +193,13 @@ class _StepBuilder:
             target = replace(target, name=name, row=row)
         text, url = (MASK.sub("*", each) for each in (parameteriser.text(expect.text), parameteriser.url(expect.url)))
         return replace(expect, target=target, text=text, url=url)
+
+    def _partner(self, entry: Entry, generaliser: Generaliser) -> Target | None:
+        """What turns a table's page is another element on each page, so the caller's own words for it are kept."""
+        given, element = entry.step.partner, entry.partner.element if entry.partner else None
+        if given and element and (given.css or given.xpath or not given.name or element.name.isdecimal()):
+            return given
+        return self._target(entry.partner, entry, generaliser, primary=False) or given
 
     def _advance(self, step: Step, entry: Entry) -> None:
         """Notes how this step bears on the pages after it."""

@@ -64,6 +64,7 @@ class TargetBuilder:
             of=target_digest(target),
             traits=self._traits(capture, entry, target, primary),
             heading=self._heading(element),
+            parts=SEPARATOR.join(capture.parts),
         )
         if primary and entry.nth:
             return target, replace(evidence, peers="" if self.page_varies else evidence.peers)
@@ -126,6 +127,8 @@ class TargetBuilder:
             "overlay": bool(element.overlay),  # it stood in a floating box
             "tabled": element.row_kind == "table" and not target.row,  # it stood in a row that the target does not name
             "twinned": bool(capture.rivals and target.css),  # only its selector told it from others
+            "whole": "whole" in capture.table_traits,  # no count on the page said that the table has more
+            "unpaged": "unpaged" in capture.table_traits,  # nor did a pager
         }
         return " ".join(trait for trait, has in traits.items() if has)
 

@@ -24,8 +24,8 @@ from refrain.surfaces.protocol import (
     OutlineLine,
     OutlinePart,
     Selector,
-    Table,
 )
+from refrain.surfaces.table import Table
 from refrain.targeting.element import CONTROLS, Element, ElementCapture
 from refrain.targeting.exact import key_cells
 from refrain.vault import Vault
@@ -134,7 +134,7 @@ class DesktopQuery:
         widget = tree.by_key.get(key_in(element.handle))
         return text_of(widget) if widget else None
 
-    async def table(self, element: Element, limit: int) -> Table:
+    async def table(self, element: Element, limit: int, timeout: float) -> Table:
         widget = await self.widget_of(element)
         holder = next((each for each in (*widget.walk(), *widget.ancestors()) if each.node.role in TABLES), widget)
         if holder.node.role not in TABLES | {"listbox"}:

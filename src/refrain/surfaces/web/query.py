@@ -19,7 +19,6 @@ from refrain.surfaces.protocol import (
     OutlineLine,
     OutlinePart,
     Selector,
-    Table,
 )
 from refrain.surfaces.web.frames import Frame
 from refrain.surfaces.web.tab import DialogOpened, PageGone
@@ -137,15 +136,6 @@ class WebQuery:
             text: str | None = await self._tabs.node(element.handle).call("shownText")
             return text
         return None
-
-    async def table(self, element: Element, limit: int) -> Table:
-        try:
-            answer = await self._tabs.node(element.handle).call("readTable", limit)
-        except PageGone:
-            raise NotActionable("its page went away") from None
-        if "problem" in answer:
-            raise NotActionable(answer["problem"])
-        return serde.load(Table, answer)
 
     async def outline(
         self,

@@ -9,6 +9,7 @@ from refrain.errors import Code
 from refrain.flow.verbs import Trait
 from refrain.surfaces.observation import Dialog, Observation, Request
 from refrain.surfaces.protocol import Gesture, NotActionable, Receipt, Selector
+from refrain.surfaces.table import Table
 from refrain.surfaces.web import environment
 from refrain.surfaces.web.capture.watcher import WebCapture
 from refrain.surfaces.web.channels import Channels
@@ -20,6 +21,7 @@ from refrain.surfaces.web.launch import Launch, RunningBrowser, started
 from refrain.surfaces.web.query import WebQuery
 from refrain.surfaces.web.settle import PageObserver
 from refrain.surfaces.web.tab import DialogOpened, PageGone
+from refrain.surfaces.web.tables.scan import read_table
 from refrain.surfaces.web.tabs import Tabs
 from refrain.targeting.element import Element
 
@@ -90,6 +92,13 @@ class WebSurface(WebQuery):
 
     async def busy(self, *, scripts_only: bool = False) -> bool:
         return await self._observer.busy(scripts_only=scripts_only)
+
+    async def table(self, element: Element, limit: int, timeout: float) -> Table:
+        try:
+            node = self._tabs.node(element.handle)
+            return await read_table(node, limit, timeout, self._observer.traffic.is_being_answered)
+        except PageGone:
+            raise NotActionable("its page went away") from None
 
     async def pause(self) -> None:
         await self._tabs.pause()

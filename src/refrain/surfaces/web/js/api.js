@@ -3,7 +3,7 @@
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const API = {
   begin, cancelInput, setDragged, choose, disarm, endSearch, gather, gatherLike, gatherOpeners, gatherOverlays, pointInParent, lookUp, outline, prepare, pageStatus,
-  readTable, recall, rivals, scrollAs, scrollOn, shownText, prepareText, stateOf, allText, maskSecrets, unmaskSecrets, boxAroundHitPoint,
+  beginScan, scanOn, endScan, recall, rivals, scrollAs, scrollOn, shownText, prepareText, stateOf, allText, maskSecrets, unmaskSecrets, boxAroundHitPoint,
   boxesOf, pointedAt, setCaptureMuted, awaitReaction,
   statesOf, holdSubmit, resumeSubmit,
   twoFrames: async () => void (await nextFrame(), await nextFrame()),

@@ -25,6 +25,12 @@
   /** @type {Map<string, string[]>} */ let calls = new Map();
   /** @type {WeakMap<object, Set<string>>} */ const heard = new WeakMap();
 
+  let observing = false; // the page watches for elements that come into view
+  /** @type {Map<unknown, number>} The delay of each interval. */ const intervals = new Map();
+  /** @type {Set<{path: string}>} The requests that are under way. */ const open = new Set();
+  /** What was under way before a table was scrolled, and so is not for its rows. */
+  let standing = { /** @type {Set<unknown>} */ timers: new Set(), /** @type {number[]} */ polls: [], /** @type {string[]} */ paths: [] };
+
   for (const type of INPUTS) listen.call(window, type, (event) => (input = event), { capture: true, passive: true });
 
   /** @type {WeakSet<Animation>} */ const animatedBefore = new WeakSet();
@@ -80,7 +86,9 @@
       enter({ kind: "repeat", step, depth: 0 });
       return Reflect.apply(callback, this, args);
     }
-    return Reflect.apply(original, self, [typeof callback === "function" ? fire : callback, ...rest]);
+    const id = Reflect.apply(original, self, [typeof callback === "function" ? fire : callback, ...rest]);
+    intervals.set(id, Number(rest[0]) || 0);
+    return id;
   });
   wrap(window, "requestAnimationFrame", (original, self, args) => {
     if (!drawing) {
@@ -97,7 +105,7 @@
     });
   }
   for (const name of ["clearTimeout", "clearInterval"]) {
-    wrap(window, name, (original, self, args) => (timers.delete(args[0]), Reflect.apply(original, self, args)));
+    wrap(window, name, (original, self, args) => (timers.delete(args[0]), intervals.delete(args[0]), Reflect.apply(original, self, args)));
   }
 
   /** Notes what set a request off, and gives that. @param {unknown} method @param {unknown} url */
@@ -132,12 +140,20 @@
     return promise.finally(() => (own.count -= 1));
   }
 
+  /** Notes a request as under way, until the function that this gives is called. @param {unknown} url */
+  function opened(url) {
+    const request = { path: String(url).split("?")[0] };
+    open.add(request);
+    return () => void open.delete(request);
+  }
+
   wrap(window, "fetch", (original, self, args) => {
     const [resource, init] = args;
     const request = resource instanceof Request ? resource : null;
     const method = init?.method ?? request?.method ?? "GET";
     const why = note(method, request?.url ?? resource);
     let answer = Reflect.apply(original, self, args);
+    answer = answer.finally(opened(request?.url ?? resource));
     if (why !== "background" || !/^get$/i.test(method)) {
       answer = answer.then((/** @type {Response} */ response) => (readThrough(response).catch(() => {}), response));
     }
@@ -149,6 +165,7 @@
   }
   wrap(XMLHttpRequest.prototype, "open", (original, self, args) => {
     note(args[0], args[1]);
+    listen.call(self, "loadstart", () => listen.call(self, "loadend", opened(args[1]), { once: true }), { once: true });
     return Reflect.apply(original, self, args);
   });
   wrap(XMLHttpRequest.prototype, "send", (original, self, args) => {
@@ -166,6 +183,7 @@
     }
     return Reflect.apply(original, self, args);
   });
+  wrap(IntersectionObserver.prototype, "observe", (original, self, args) => ((observing = true), Reflect.apply(original, self, args)));
   wrap(Element.prototype, "attachShadow", (original, self, args) => {
     window.dispatchEvent(new Event("refrain:shadow"));
     return Reflect.apply(original, self, args);
@@ -196,8 +214,29 @@
     if ((scope === "+" ? path : path.slice(0, 1)).some((target) => listensTo(target, types))) event.preventDefault();
   }, true);
 
+  /** What the page has set off since a scan began, which may bring rows. A long chain of timers is a clock or a poll. */
+  function scrollWork() {
+    const since = [...timers].filter(([id, { delay, cause }]) => !standing.timers.has(id) && !standing.polls.includes(delay) && cause.depth <= 6);
+    return {
+      requests: [...open].filter(({ path }) => !standing.paths.includes(path)).length,
+      timers: since.filter(([, { delay }]) => delay <= 3000).length + waiting.count,
+      drawing,
+      interval: Math.max(0, ...[...intervals.values()].filter((delay) => delay <= 500)) / 1000,
+    };
+  }
+
+  /** @param {string} detail */
+  const reply = (detail) => void window.dispatchEvent(new CustomEvent("refrain:answer", { detail }));
+
   listen.call(window, "refrain:ask", (event) => {
     event.stopImmediatePropagation();
+    const question = /** @type {CustomEvent} */ (event).detail;
+    if (question === "work") return reply(stringify(scrollWork()));
+    if (question === "scan") {
+      const polls = [...timers.values()].filter(({ cause, delay }) => cause.kind === "repeat" && delay >= 500).map(({ delay }) => delay);
+      standing = { timers: new Set(timers.keys()), polls, paths: [...open].map(({ path }) => path) };
+      return reply(stringify({ observing }));
+    }
     const pending = [...timers.values()].filter(({ cause }) => cause.kind !== "repeat");
     const detail = stringify({
       waiting: waiting.count,
@@ -211,13 +250,13 @@
         cause.step === 0 ? "load" : cause.step !== step ? "old" : cause.kind,
       ]),
     });
-    if (/** @type {CustomEvent} */ (event).detail === "begin") {
+    if (question === "begin") {
       step += 1;
       for (const animation of document.getAnimations()) animatedBefore.add(animation);
       calls = new Map();
       waiting = { count: 0 };
       sending = { count: 0 };
     }
-    window.dispatchEvent(new CustomEvent("refrain:answer", { detail }));
+    reply(detail);
   }, true);
 })();

@@ -93,7 +93,8 @@ function ownHeaderRows(table) {
       if (!isHeaderRow(row)) break;
       rows.push(row);
     }
-    return rows;
+    // A grid that places its parts itself may have its head after its body.
+    return rows.length || !table.querySelector("[role=columnheader]") ? rows : rowsIn(table).filter((row) => row.querySelector("[role=columnheader]") && isHeaderRow(row));
   });
 }
 

@@ -179,12 +179,3 @@ function shownText(handle) {
   const shown = folded.reduce((text, box) => text.replace(box.innerText, ""), document.body?.innerText ?? "");
   return [shown, ...hosted.map((host) => textOf(host, undefined, 100000)), ...buttons].join("\n");
 }
-
-/** @param {El} el @returns {string} */
-function readText(el) {
-  if (el.matches("input,textarea,select")) return valueOf(el);
-  const drawnElsewhere = el.shadowRoot || el.querySelector("slot") || within(el, "*").some((part) => part.shadowRoot);
-  // As written, not as styled: text-transform would change the case of a reference.
-  if (drawnElsewhere || styleOf(el).textTransform !== "none" || !(el instanceof HTMLElement)) return textOf(el, undefined, 1000000);
-  return el.innerText.trim();
-}

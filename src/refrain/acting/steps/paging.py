@@ -1,0 +1,192 @@
+"""`get table` beyond its first look: turns the pages, and refuses a part that would pass for the whole."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import Literal
+
+from refrain.acting.action import Action, Locator, Mode
+from refrain.acting.locate.errors import TargetError
+from refrain.acting.locate.find import Finder
+from refrain.acting.locate.recover import Search
+from refrain.acting.outputs import MAX_PAGES, MAX_ROWS, Records
+from refrain.acting.result import StepResult, as_failure
+from refrain.acting.step import StepRunner
+from refrain.acting.tables.cards import in_columns
+from refrain.acting.tables.extent import Extent
+from refrain.acting.tables.failures import failed_request, failure_message
+from refrain.acting.tables.pages import Pages
+from refrain.errors import Code, RefrainError
+from refrain.surfaces.protocol import Selector
+from refrain.surfaces.table import Table
+from refrain.targeting.bound import BoundTarget
+from refrain.targeting.element import Element
+from refrain.targeting.exact import SEPARATOR
+
+_Control = Literal["enabled", "disabled", "gone"]
+
+
+class Pager:
+    def __init__(
+        self, finder: Finder, steps: StepRunner, mode: Mode, read_page: Callable[[Action], Awaitable[Table]]
+    ) -> None:
+        """`steps` takes the clicks that turn pages, which pass the fence under the approval of the `get`."""
+        self._finder, self._steps, self._mode, self._read_page = finder, steps, mode, read_page
+        self._surface, self._lexicon = finder.surface, finder.lexicon
+
+    async def read_on(self, action: Action, first: StepResult) -> StepResult:
+        """Raises nothing: a failure is in the result, with the writes that turning pages has made."""
+        result, pages = first, Pages((first.value,))
+        action = replace(action, locator=_on_any_page(action.locator), partner=_on_any_page(action.partner))
+        try:
+            control: _Control = "gone"
+            while action.partner and (control := await self._state_of(action.partner)) == "enabled":
+                _check_limits(pages)
+                turn = await self._turn(action)
+                result = _with_turn(result, turn)
+                turn.raise_if_failed()
+                if turn.rehearsed:
+                    return _with_value(action, result, pages)
+                action = replace(action, partner=_beyond_its_ref(action.partner, turn.element))
+                if (page := await self._next_page(action, pages)) is None:
+                    break
+                pages = pages.then(page)
+            extent = pages.extent(self._lexicon)
+            if action.partner:
+                _refuse_early_end(action, pages, extent, control)
+            return _with_value(action, self._if_whole(action, result, pages, extent), pages)
+        except BaseException as caught:
+            return replace(result, failure=as_failure(caught))
+
+    async def _turn(self, action: Action) -> StepResult:
+        click = Action("click", action.partner, timeout=action.timeout, known_reads=action.known_reads)
+        self._steps.begin(click := replace(click, recorded=action.recorded, turns_a_page=True))
+        return await self._steps.run(click)
+
+    async def _state_of(self, control: Locator) -> _Control:
+        element: Element | None = None
+        try:
+            element = await self._finder.look(control, "click")
+        except TargetError as error:
+            if error.code is Code.AMBIGUOUS_TARGET:
+                raise
+            # A "Next" that has been reworded must not pass for the last page.
+            if isinstance(control, BoundTarget) and control.evidence:
+                element = (await Search(self._finder, control, "click", heal=True).resolve_widely(control)).element
+        return "gone" if element is None else "disabled" if "disabled" in element.traits else "enabled"
+
+    async def _next_page(self, action: Action, pages: Pages) -> Table | None:
+        """Waits for rows that have not been read. Gives None if the page shows that there are none."""
+        assert action.partner
+        give_up, before = time.monotonic() + action.timeout, pages.extent(self._lexicon)
+        where = f"Page {pages.turns + 2} of the table"
+        while True:
+            page = await self._loaded(action, where)
+            if page.records and page.columns != pages.last.columns:
+                raise RefrainError(Code.EXPECTATION_FAILED, f"{where} has other columns.", "Check what turns it.")
+            if page.records and not pages.repeat(page):
+                return page
+            control = await self._state_of(action.partner)
+            if pages.are_all(page, before, is_disabled=control == "disabled", is_gone=control == "gone"):
+                return None
+            if time.monotonic() > give_up:
+                what = "has rows that were read before" if page.records else "has no rows"
+                message = f"{where} {what}, and nothing shows that the one before it was the last."
+                raise RefrainError(Code.EXPECTATION_FAILED, message, "It may have failed to load. Check what turns it.")
+            await self._surface.pause()
+
+    async def _loaded(self, action: Action, where: str) -> Table:
+        self._refuse_failure(action, where)
+        try:
+            page = await self._read_page(replace(action, optional=False))  # one that goes missing now is cut short
+        except RefrainError as error:
+            error.message = f"{where} could not be read. {error.message}"
+            raise
+        self._refuse_failure(action, where)
+        return page
+
+    def _refuse_failure(self, action: Action, where: str) -> None:
+        observation = self._surface.observation()
+        failure = failed_request(observation.requests, action.tolerates, turned=True)
+        if failure := failure or failure_message(observation, self._lexicon, action.tolerates):
+            raise RefrainError(Code.NAVIGATION_FAILED, f"{where} failed to load: {failure}.", "Nothing was kept.")
+
+    def _if_whole(self, action: Action, result: StepResult, pages: Pages, extent: Extent) -> StepResult:
+        """A step reads a part only if it says so, or if it did when it was recorded."""
+        if _is_partial(action):
+            return result
+        bound, is_replayed = action.bound, not self._mode.recording
+        was_whole = is_replayed and (bound is None or not action.is_recorded or bound.has("whole"))
+        was_unpaged = bound is not None and bound.has("unpaged") and not action.partner
+        has_no_pager = bool(extent.markup) and not (extent.count or extent.offered)
+        read = f"{pages.count:,} rows were read, but the page"
+        hint = 'Name what turns its page with --next or <next>. If a part is enough, add --partial or partial="true".'
+        if extent.stated and (was_whole or has_no_pager):
+            raise RefrainError(Code.EXPECTATION_FAILED, f"{read} says {extent.stated}.", hint)
+        if extent.offered and was_unpaged:
+            message = f"{read} has {extent.offered}, which it had not when this was recorded."
+            raise RefrainError(Code.EXPECTATION_FAILED, message, hint)
+        if extent.stated or (extent.offered and self._mode.recording and not action.partner):
+            sign = f"says {extent.stated}" if extent.stated else f"has {extent.offered}"
+            note = f"{read} {sign}. This step reads only what is shown; with --next it reads every page."
+            result = replace(result, notes=(*result.notes, note))
+        traits = () if extent.stated else ("whole",) if extent.offered else ("whole", "unpaged")
+        return replace(result, capture=result.capture and replace(result.capture, table_traits=traits))
+
+
+def _is_partial(action: Action) -> bool:
+    return action.options.get("partial") == "true"
+
+
+def _with_turn(result: StepResult, turn: StepResult) -> StepResult:
+    result = replace(result, writes=result.writes + turn.writes, rehearsed=turn.rehearsed)
+    result = replace(result, partner_capture=result.partner_capture or turn.capture)
+    if turn.writes:  # so that a `get` which fails later is not offered for a retry
+        return replace(result, delivered=turn.delivered)
+    return replace(result, observation=turn.observation)  # the recorder learns from this what turning a page sends
+
+
+def _with_value(action: Action, result: StepResult, pages: Pages) -> StepResult:
+    table = pages.joined()
+    if table.kinds:
+        recorded = action.bound.evidence.parts if action.bound and action.bound.evidence else ""
+        table, parts = in_columns(table, recorded.split(SEPARATOR) if recorded else ())
+        result = replace(result, capture=result.capture and replace(result.capture, parts=parts))
+    return replace(result, value=Records([table]))
+
+
+def _refuse_early_end(action: Action, pages: Pages, extent: Extent, control: _Control) -> None:
+    """After the first page, a control that is merely worded like a pager's is likelier to belong to something else."""
+    stated = "" if _is_partial(action) else extent.count or extent.markup
+    controls = "" if control != "gone" or extent.is_last else extent.link if pages.turns else extent.offered
+    offered = extent.numbered or controls
+    if not (stated or offered):
+        return
+    state = {"gone": "is gone" if pages.turns else "matches nothing", "disabled": "is disabled"}.get(control, "ends")
+    sign = f"says {stated}" if stated else f"has {offered}"
+    message = f"After {pages.count:,} rows, what turns the page ({action.partner}) {state}, but the page {sign}."
+    raise RefrainError(Code.EXPECTATION_FAILED, message, "Correct --next or <next>, and begin on the first page.")
+
+
+def _check_limits(pages: Pages) -> None:
+    if pages.turns + 1 >= MAX_PAGES or pages.count > MAX_ROWS:
+        message = f"The table goes on past the limit of {MAX_PAGES:,} pages or {MAX_ROWS:,} rows."
+        raise RefrainError(Code.EXPECTATION_FAILED, message, "Filter it first.")
+
+
+def _beyond_its_ref(control: Locator, element: Element | None) -> Locator:
+    """A ref lasts only as long as its page, so on the later ones the control is found by its name."""
+    if isinstance(control, Selector) and control.handle and element and element.name:
+        return Selector(
+            control.written, role=element.role, name=element.name, text="" if element.role else element.name
+        )
+    return control
+
+
+def _on_any_page(locator: Locator | None) -> Locator | None:
+    """Headings change from one page of a table to the next, so they cannot say which element is meant."""
+    if not isinstance(locator, BoundTarget):
+        return locator
+    return replace(locator, patterns={name: each for name, each in locator.patterns.items() if name == "errors"})

@@ -1,0 +1,61 @@
+"""A table as a surface has read it, with what the page says about its size."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class NearbyText:
+    """A short text with numbers in it, such as "1-25 of 240"."""
+
+    text: str
+    in_pager: bool = False  # by its markup
+
+
+@dataclass(frozen=True)
+class PageNumber:
+    number: int
+    is_current: bool = False  # it is marked so, or cannot be pressed
+
+
+@dataclass(frozen=True)
+class NumberRun:
+    """Numbers that stand side by side, some of which can be pressed."""
+
+    numbers: tuple[PageNumber, ...] = ()
+    in_pager: bool = False
+
+
+@dataclass(frozen=True)
+class NearbyControl:
+    name: str = ""
+    in_pager: bool = False
+    says_next: bool = False  # by its markup
+    is_enabled: bool = True
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What stands around a table, and may tell of further rows."""
+
+    texts: tuple[NearbyText, ...] = ()
+    runs: tuple[NumberRun, ...] = ()
+    controls: tuple[NearbyControl, ...] = ()
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: tuple[str, ...] = ()
+    rows: tuple[tuple[str, ...], ...] = ()
+    kinds: tuple[tuple[str, ...], ...] = ()  # where the rows are cards: the tag and classes of each of their parts
+    footers: int = 0  # how many of the last rows are no records, such as a sum
+    remarks: tuple[str, ...] = ()  # rows of one cell across the whole table, such as "No results"
+    declared_rows: int = 0  # by its markup, without the headers; 0 if it does not say
+    declared_columns: int = 0
+    surroundings: Surroundings = Surroundings()
+    was_scrolled: bool = False  # scrolling brought rows that were not there at first
+
+    @property
+    def records(self) -> tuple[tuple[str, ...], ...]:
+        return self.rows[: len(self.rows) - self.footers]

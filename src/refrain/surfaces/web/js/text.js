@@ -1,0 +1,107 @@
+// Reads text as data: as it was written and not as it is styled, and once although screen readers get a copy.
+
+/** Whether it is there for screen readers alone. @param {El} el */
+function isUnseen(el) {
+  const style = styleOf(el);
+  if (!/^(absolute|fixed)$/.test(style.position)) return false;
+  const box = el.getBoundingClientRect();
+  const isClipped = /^rect\([01]px, [01]px/.test(style.clip) || /^inset\((50|100)%\)/.test(style.clipPath);
+  return isClipped || (Math.min(box.width, box.height) <= 1 && style.overflow !== "visible") || parseFloat(style.left) <= -999;
+}
+
+/** Whether `drawn` only draws what `unseen` says, perhaps with raised cents and no point. @param {El} unseen @param {El} drawn */
+const isDrawingOf = (unseen, drawn) => attribute(drawn, "aria-hidden") === "true" && isUnseen(unseen)
+  && !!lettersAndDigits(drawn.textContent ?? "") && lettersAndDigits(unseen.textContent ?? "") === lettersAndDigits(drawn.textContent ?? "");
+
+/** Whether a part of a text is no data. @param {El} el */
+function isAside(el) {
+  if (!isUnseen(el) && attribute(el, "aria-hidden") !== "true") return false;
+  const beside = /** @type {El[]} */ ([el.previousElementSibling, el.nextElementSibling].filter(Boolean));
+  return isUnseen(el) ? !beside.some((other) => isDrawingOf(el, other)) : beside.some((other) => isDrawingOf(other, el));
+}
+
+/** @param {string} text */
+const hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
+
+/** Like `innerText`, but through shadow roots, in the case that was written, and without asides. @param {El} root */
+function writtenLines(root) {
+  let text = "";
+  /** @param {string} mark */
+  const part = (mark) => (text = text.replace(/ +$/, "") + (text.endsWith("\n") ? "" : mark));
+  /** @param {El} el */
+  const walk = (el) => {
+    const keepsSpace = /^(pre|break-spaces)/.test(styleOf(el).whiteSpace);
+    for (const child of childrenOf(el)) {
+      const written = child.nodeType === Node.TEXT_NODE ? (child.nodeValue ?? "") : "";
+      const plain = keepsSpace ? written : written.replace(/[ \t\r\n]+/g, " ");
+      if (plain) text += !keepsSpace && /[ \t\n]/.test(text.at(-1) ?? " ") ? plain.replace(/^ /, "") : plain;
+      if (!isElement(child) || NEVER_TEXT.has(child.localName) || !rendered(child) || isAside(child)) continue;
+      const { display } = styleOf(child);
+      const isLine = child.localName === "br" || !(/^(inline|contents|ruby|table-cell)/.test(display) || isUnseen(child));
+      if (isLine || display === "table-cell") part(isLine ? "\n" : "\t");
+      if (child.localName !== "textarea") walk(child);
+      if (isLine) part("\n");
+    }
+  };
+  walk(root);
+  return text.trim();
+}
+
+/** What `get text` gives. @param {El} el @returns {string} */
+function readText(el) {
+  if (el.matches("input,textarea,select")) return valueOf(el);
+  const parts = [el, ...within(el, "*")];
+  const isPlain = el instanceof HTMLElement
+    && parts.every((part) => !part.shadowRoot && part.localName !== "slot" && styleOf(part).textTransform === "none" && !isUnseen(part));
+  return isPlain ? el.innerText.trim() : writtenLines(el) || textOf(el, undefined, 1000000);
+}
+
+const TOGGLES = "input[type=checkbox],input[type=radio],[aria-checked]";
+
+/** What a cell's tick boxes say, or null if its text says more. One that is not ticked says nothing. @param {El} cell @param {string} text */
+function ticksIn(cell, text) {
+  const all = within(cell, TOGGLES).filter((el) => rendered(el) || labelsOf(el).some(rendered));
+  const toggles = all.filter((el) => !all.some((outer) => outer !== el && outer.contains(el)));
+  const isMixed = (/** @type {El} */ el) => el.indeterminate || attribute(el, "aria-checked") === "mixed";
+  if (toggles.length > 1 && toggles.every(nameOf)) return toggles.filter(checkedOf).map(nameOf).join(", ");
+  const states = toggles.map((el) => (isMixed(el) ? "mixed" : checkedOf(el) ? "true" : toggles.length > 1 ? "false" : ""));
+  const isLabel = toggles.length === 1 && labelsOf(toggles[0]).some((label) => textOf(label) === text);
+  return toggles.length && (!text || isLabel) ? collapseSpace(`${text} ${states.join(" ")}`) : null;
+}
+
+/** The labels of the icons in an element, or its own. @param {El} el @returns {string} */
+function iconLabels(el) {
+  const inner = [...childrenOf(el)].filter(isElement).filter((child) => rendered(child) && !child.matches(FIELD));
+  const own = attribute(el, "aria-label") || attribute(el, "alt") || svgTitle(el) || attribute(el, "aria-valuetext") || attribute(el, "aria-valuenow")
+    || (el.matches("progress,meter") ? attribute(el, "value") : "");
+  const inside = () => collapseSpace(inner.map(iconLabels).join(" "));
+  return collapseSpace((el.matches(CELL) ? inside() || own : own || inside()) || attribute(el, "title"));
+}
+
+/** What tells one icon with no label from another: its file, its symbol or its classes. @param {El} cell */
+function iconSources(cell) {
+  const icons = within(cell, "img:not([alt='']),svg,i").filter((el) => visible(el) && !cell.contains(closest(el, "a,button,[role=button]")));
+  const file = (/** @type {string} */ address) => (address.startsWith("data:") ? "" : address.split("?")[0].split(/[/#]/).at(-1));
+  const source = (/** @type {El} */ el) => file(attribute(el, "src") || attribute(within(el, "use")[0] ?? el, "href"))
+    || attribute(el, "data-icon") || attribute(el, "class");
+  return collapseSpace(icons.map(source).join(" "));
+}
+
+/** @param {El} cell @param {boolean} [isNamed] its column has a name, so that even a bare icon in it means something @returns {string} */
+function cellText(cell, isNamed = false) {
+  const text = textOf(cell, isAside, 100000);
+  if (!cell.firstElementChild && !cell.shadowRoot && text) return text;
+  const fields = [...(cell.matches(FIELD) ? [cell] : []), ...within(cell, FIELD)].filter((el) => (takesText(el) || el.localName === "select") && visible(el) && !isPassword(el));
+  const said = collapseSpace([text, ...fields.map(valueOf)].join(" "));
+  const ticks = ticksIn(cell, said);
+  if (ticks !== null || hasWords(said) || fields.length) return ticks ?? said;
+  const spoken = textOf(cell, (part) => attribute(part, "aria-hidden") === "true" || isAside(part) && !isUnseen(part), 100000);
+  if (said && !cell.querySelector("[aria-hidden=true],[role=img]")) return said;
+  return (hasWords(spoken) && spoken) || iconLabels(cell) || said || (isNamed ? iconSources(cell) : "");
+}
+
+/** @param {El} cell */
+function headerText(cell) {
+  const text = textOf(cell, (part) => isSortMark(part) || isAside(part), 200);
+  return text || (cell.querySelector(`${TOGGLES},${FIELD}`) ? "" : textOf(cell, isSortMark, 200) || iconLabels(cell));
+}

@@ -1,0 +1,1 @@
+"""Reads a table whole, though the page draws or loads only the part that is scrolled into view."""

@@ -1,0 +1,126 @@
+"""What `get` reads of tables that are drawn in parts, and of cells that are more than text."""
+
+import pytest
+
+from tests.support.site import Answer
+
+UNSEEN = "<style>.unseen{position:absolute;width:1px;height:1px;overflow:hidden}</style>"
+HEAD = "<div role=row><b role=columnheader>Id</b> <b role=columnheader>Name</b></div>"
+ROW = """const row = (i, name) => `<div role=row style="position:absolute;top:${i * 20}px;height:20px">
+    <span role=gridcell>${i}</span> <span role=gridcell>${name}</span></div>`;"""
+PEOPLE = [{"Id": str(n), "Name": f"N{n}"} for n in range(30)]
+
+
+def virtual(on_scroll, more=""):
+    """A grid of 30 rows that draws 11. `draw` takes what gives a row's name."""
+    return f"""<div id=t role=grid {more}>{HEAD}<div id=v style="height:160px;overflow:auto">
+        <div id=r style="height:600px;position:relative"></div></div></div><script>{ROW} let timer;
+        const shown = () => [...Array(11).keys()].map(i => i + Math.floor(v.scrollTop / 20)).filter(i => i < 30);
+        const draw = (name = i => 'N' + i) => r.innerHTML = shown().map(i => row(i, name(i))).join('');
+        const later = () => {{ clearTimeout(timer); timer = setTimeout(draw, 40) }};
+        v.onscroll = () => {{ {on_scroll} }}; draw()</script>"""
+
+
+def endless(path):
+    return f"""<table id=t><thead><tr><th>Id<th>Name<tbody id=b></table><p id=end>.<script>let n = 0;
+        const more = () => {{ for (const last = n + 10; n < last; n++) b.innerHTML += `<tr style=height:99px><td>${{n}}<td>N${{n}}` }};
+        new IntersectionObserver(([e]) => e.isIntersecting && n < 30 && fetch('{path}').then(r => r.ok && more())).observe(end);
+        more()</script>"""
+
+
+WHOLE = {
+    "drawn late": virtual("later()"),
+    "with stand-ins": virtual("draw(() => 'Lädt'); fetch('/rows').then(() => draw())"),
+    "recycled": virtual("shown().forEach((i, at) => r.children[at].style.top = i * 20 + 'px'); later()"),
+    "endless": endless("/rows"),
+    "scrolled by the window": f"""<div id=t role=grid aria-rowcount=31>{HEAD}<div id=r style="height:3000px;position:relative"></div></div>
+        <p style=height:900px>Footer<script>{ROW.replace("20", "100")} (onscroll = () => r.innerHTML = [...Array(30).keys()]
+        .filter(i => i * 100 > scrollY - 200 && i * 100 < scrollY + innerHeight).map(i => row(i, 'N' + i)).join(''))()</script>""",
+}
+
+
+def read(inline, site, page, what="table"):
+    site.serve({"/": page, "/rows": Answer("rows", delay=0.03), "/down": Answer("no", 500)})
+    inline.browser("goto", site.url)
+    return inline.browser("get", what, "#t", "--json").data["value"]
+
+
+@pytest.fixture
+def session(inline, site):
+    inline.open(site.url)
+    return inline
+
+
+def test_rows_that_come_with_scrolling_are_all_read(session, site):
+    for name, page in WHOLE.items():
+        assert read(session, site, page) == PEOPLE, name
+    assert (
+        read(session, site, virtual("draw(() => 'same')").replace("${i}<", "x<").replace("'N' + i", "'same'"))
+        == [{"Id": "x", "Name": "same"}] * 30
+    )
+
+
+def test_columns_that_come_with_scrolling_are_all_read(session, site):
+    page = """<div id=t role=grid style="width:300px;overflow:auto"></div><script>(t.onscroll = () => {
+        const columns = [0, 1, 2, 3].map(c => c + Math.floor(t.scrollLeft / 100)).filter(c => c < 7);
+        t.innerHTML = ['columnheader', 'gridcell'].map(role => `<div role=row style="position:relative;width:700px;height:30px">` +
+          columns.map(c => `<span role=${role} NUMBER style="position:absolute;left:${c * 100}px;width:100px">${role[0]}${c}</span>`).join('') + '</div>').join('')
+        })()</script>"""
+    for number in ("aria-colindex=${c + 1}", ""):
+        assert read(session, site, page.replace("NUMBER", number)) == [{f"c{n}": f"g{n}" for n in range(7)}]
+
+
+def test_a_part_does_not_pass_for_the_whole(session, site):
+    short = {
+        "HTTP 500": endless("/down"),
+        "room for more rows": virtual(""),
+        "stayed blank": virtual(
+            "draw(); r.children[5].querySelectorAll('span').forEach(cell => cell.textContent = '')"
+        ),
+        "that it has 89 rows": "<table id=t aria-rowcount=90><tr><th>Id<tr><td>1</table>",
+    }
+    for cause, page in short.items():
+        site.serve({"/": page, "/down": Answer("no", 500)})
+        session.browser("goto", site.url)
+        timeout = "5s" if "500" in cause else "1s"
+        assert cause in session.fails("get", "table", "#t", "--timeout", timeout)["message"]
+
+
+def test_cells_keep_their_columns_and_say_what_they_show(session, site):
+    cells = {
+        "<svg role=img aria-label=Yes width=9 height=9></svg>": "Yes",
+        "<span title=Late style='display:block;width:9px;height:9px'></span>": "Late",
+        "<i class='mark tick' style='display:block;width:9px;height:9px'></i>": "mark tick",
+        "<span aria-hidden=true>●</span><span class=unseen>Online</span>": "Online",
+        "Edit<span class=unseen> order 7</span>": "Edit",
+        "<span class=unseen>$4.99</span><span aria-hidden=true>$4<sup>99</sup></span>": "$4.99",
+        "<span style=text-transform:uppercase>aB3</span>": "aB3",
+        "<input type=checkbox checked aria-label=Paid>": "true",
+        "<input type=checkbox aria-label=Paid>": "",
+        "<span role=switch aria-checked=true></span>": "true",
+        "<label><input type=radio>Yes</label><label><input type=radio checked>No</label>": "No",
+        "<select><option>A<option selected>B</select>": "B",
+    }
+    rows = read(session, site, f"{UNSEEN}<table id=t><tr><th>It{''.join(f'<tr><td>{cell}' for cell in cells)}</table>")
+    assert [row["It"] for row in rows] == list(cells.values())
+
+    spans = """<table id=t><thead><tr><th rowspan=2>Site<th colspan=2>May<th rowspan=2>Site<th rowspan=2><tr><th>In<th>Out</thead>
+        <tr><td rowspan=0>Ulm<td>1<td>2<td>a<td>b<tr><td colspan=2>shut<td>c<td>d</table>"""
+    assert read(session, site, spans)[1] == {
+        "Site": "Ulm",
+        "May In": "shut",
+        "May Out": "shut",
+        "Site 2": "c",
+        "column 5": "d",
+    }
+    aria = f"""<div id=t role=table>{HEAD}<div role=row><p role=cell aria-rowspan=2>0<p role=cell>N0</div><div role=row><p role=cell>M</div></div>"""
+    assert read(session, site, aria) == [PEOPLE[0], {"Id": "0", "Name": "M"}]
+    head, body = "<div><table ID><tr><th>Id<th>Name</table></div>", "<div><table ID><tr><td>0<td>N0</table></div>"
+    for page in (f"<div id=t>{head}{body}</div>", head.replace("ID", "id=t") + body, head + body.replace("ID", "id=t")):
+        assert read(session, site, page) == PEOPLE[:1]
+
+
+def test_text_is_read_as_written_and_once(session, site):
+    page = f"{UNSEEN}<div id=t><p>Code <b style=text-transform:uppercase>aB3</b><p>Total<span class=unseen> in euros</span> 5</div>"
+    assert read(session, site, page, "text") == "Code aB3\nTotal 5"
+    assert read(session, site, f"{UNSEEN}<p id=t style=height:9px><span class=unseen>Paid</span>", "text") == "Paid"
