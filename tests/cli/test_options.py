@@ -246,6 +246,7 @@ def line_for(spec, option):
 def test_each_option_of_refrain_changes_what_the_command_does(outcome, spec, option):
     line = line_for(spec, option)
     line = line[:2] if spec.name == "do" and option.name in ("url", "app") else line
+    line += ["--done"] if (spec.name, option.name) == ("runs", "force") else []
     without, changed = (outcome(each, in_the_way=option.name == "force") for each in (line, line + words_for(option)))
     if (spec.name, option.name) not in SHOWN_BY:
         assert changed != without
