@@ -43,4 +43,4 @@ def test_a_value_that_the_flow_would_not_follow_is_refused(cli, address, typed):
     cli.refrain("check", FLOW)
     cli.put("rows.csv", "room\n7\n8")
     for ran in (cli.replay_fails(room="8"), cli.replay_fails("--rows", "rows.csv")):
-        assert ran.status == 2 and '"8"' in ran.error["message"]
+        assert ran.status == 2 and '"8"' in ran.error["message"] and "{{ room }}" in ran.error["hint"]
