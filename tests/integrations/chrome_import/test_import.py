@@ -201,8 +201,9 @@ def test_an_import_follows_what_an_element_says_and_where_it_belongs(inline, sit
         (click("#board"), ()),
         (change("aria/Guests", "3"), ()),
         ({"type": "waitForElement", "selectors": ["li"], "operator": "==", "count": 1}, ()),
+        ({"type": "waitForElement", "selectors": ["#c"], "properties": {"innerText": "Archive this order now"}}, ()),
     ],
-    ids=["name", "canvas", "option", "count"],
+    ids=["name", "canvas", "option", "count", "text"],
 )
 def test_an_import_stops_where_the_page_has_only_something_else(inline, site, step, options):
     site.serve({"/": SWAPPED, "/frame": ""})

@@ -26,7 +26,7 @@ from refrain.integrations.chrome_import import omissions
 from refrain.integrations.chrome_import.places import Places
 from refrain.integrations.chrome_import.schema import Json
 from refrain.integrations.chrome_import.secrets import secret_typed, tokens_in, with_references
-from refrain.integrations.chrome_import.selectors import Selectors, read_selectors
+from refrain.integrations.chrome_import.selectors import Selectors, read_selectors, saying
 from refrain.integrations.chrome_import.typing_spells import modifier_of, place_of, spells, superseded
 from refrain.lexicon import load_lexicon
 from refrain.lexicon.text import shorten
@@ -267,7 +267,9 @@ class Conversion:
             raise _Lost(f"a flow cannot check this of a count of elements ({operator} {count})")
         self._refuse_secret(text)
         said = Generaliser(self._parameteriser).literal(text) if text else ""
-        if said:
+        if said and target.css and not template.names(said) and " || " not in target.css:
+            target = saying(target, text)  # `text` alone would also hold for "Partly paid"
+        elif said:
             self._note("the element may say more than the text that is expected")
         return [
             Expect(text=said, target=target, gone=gone == visible)

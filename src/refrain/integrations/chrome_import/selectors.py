@@ -154,6 +154,11 @@ def read_selectors(alternatives: Sequence[str | list[str]], frame: str = "") -> 
     return Selectors(worded, tuple(structural), tuple(filter(None, xpaths)), said[0][-1].text if said else "", frame)
 
 
+def saying(target: Target, text: str) -> Target:
+    """Narrows a target that has `css` to an element that says this text and no more."""
+    return replace(target, css=f"{target.css} >> says={_quoted(text)}")
+
+
 def _ends_in_a_part(chain: Chain) -> bool:
     """Whether it leads to a nameless span or icon in something that has a name."""
     return len(chain) > 1 and bool(chain[-2].name) and not chain[-1].name and chain[-1].role in _PARTS

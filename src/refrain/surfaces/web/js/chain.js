@@ -59,6 +59,10 @@ function linked(scope, link) {
   const role = /^role=([a-z]+|\*)(?:\[name=(".*")\])?$/s.exec(link);
   if (role) return withRole(scope, all(), role[1], role[2] ? unquoted(role[2]) : "");
   if (link.startsWith("text=")) return withText(all(), unquoted(link.slice("text=".length)));
+  if (scope && link.startsWith("says=")) {
+    const wanted = collapseSpace(unquoted(link.slice("says=".length)));
+    return [scope.innerText, scope.textContent].some((text) => collapseSpace(text) === wanted) ? [scope] : [];
+  }
   const near = scope ? (scope.shadowRoot ?? scope).querySelectorAll(link) : document.querySelectorAll(link);
   return near.length ? /** @type {El[]} */ ([...near]) : below(link);
 }
