@@ -282,10 +282,11 @@ _ALL = (
                 Shape("label|value", '"label" or "value"'),
                 Option(
                     "match",
-                    "In a web page's <select>, whether the text is an option's label or its value. Default: label.",
+                    "In a <select>, whether the text is an option's label or its value. Default: label.",
                     "HOW",
                     only=Only(without=("stdin",)),
                 ),
+                surfaces=(BROWSER,),
             ),
         ),
         past="filled",
