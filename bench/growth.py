@@ -1,6 +1,9 @@
 """How time and memory grow with the work: `python bench/growth.py [KEY...]`. Each figure is 1 where nothing grows."""
 
+import datetime
+import itertools
 import json
+import random
 import statistics
 import sys
 import time
@@ -18,6 +21,10 @@ from refrain.flow.writer import write_flow
 from refrain.lexicon import load_lexicon
 from refrain.recorder.compiler import compile_flow
 from refrain.recorder.journal import Journal
+from refrain.replayer.batch.rows import Batch, BatchRows
+from refrain.replayer.prepare.inputs import BoundInputs, Inputs
+from refrain.replayer.prepare.preflight import Preflight
+from refrain.replayer.prepare.program import Program
 from refrain.session.hosts import client
 from refrain.vault import Vault
 from tests.apps.django_admin import DjangoAdmin
@@ -37,6 +44,56 @@ def rows(_: int) -> Figures:
         took = {count: rows_into(django, count, REFRAIN, "replay", "batch.xml", "--rows") for count in (200, 2000)}
     times = grown("row_time", "ms", {count: each.seconds * 1000 / count for count, each in took.items()})
     return times | grown("row_memory", "MB", {count: each.megabytes for count, each in took.items()})
+
+
+ORDERS = """<flow name="orders" format="2">
+  <param name="order"/><param name="name"/><param name="amount" type="number"/><param name="due" type="date"/>
+  <open url="http://localhost:9/"/>
+  %s
+  <fill role="textbox" name="Customer" value="{{ name }}"/>
+  <fill role="textbox" name="Amount" value="{{ amount }}"/>
+  <fill role="textbox" name="Due" value="{{ due }}"/>
+  <click role="button" name="Save" effect="write"><expect text="Saved {{ order }}"/></click>
+</flow>"""
+
+
+def validating(_: int) -> Figures:
+    """CPU seconds to read 100,000 rows, check them against the flow and the fence, and give them their keys."""
+    chance, words = random.Random(1), ["".join(each) for each in itertools.product("bdklmnrst", "aeiou", repeat=3)]
+    rows = [
+        [f"A-{number}", " ".join(chance.sample(words, 2)).title(), chance.randrange(10**6) / 100, date]
+        for number in range(100_000)
+        for date in [datetime.date(2027, 1, 1) + datetime.timedelta(number % 365)]
+    ]
+    plain = [f"{order},{name},{amount:.2f},{due}" for order, name, amount, due in rows]
+    german = [
+        f"{order};{name};{amount:.2f}".replace(".", ",") + f";{due:%d.%m.%Y}" for order, name, amount, due in rows
+    ]
+    Path("plain.csv").write_text("\n".join(["order,name,amount,due", *plain]))
+    Path("german.csv").write_text("\n".join(["order;name;amount;due", *german]))
+    Path("refrain.toml").write_text('format = 1\n[fence]\nforbid = ["delete all", { url = "/admin/*" }]\n')
+    figures = {}
+    for key, file, step in (
+        ("form", "plain.csv", ""),
+        ("form_german", "german.csv", ""),
+        ("id_in_address", "plain.csv", '<goto url="/orders/{{ order }}"/>'),
+        ("name_in_label", "plain.csv", '<click role="link" name="{{ name }}"/>'),
+    ):
+        Path("orders.xml").write_text(ORDERS % step)
+        started = time.process_time()
+        given = BoundInputs(
+            Program(Path("orders.xml"), Path.cwd()), Inputs(Path("orders.xml"), Path.cwd(), {}), Vault()
+        )
+        batch = BatchRows(given, Batch(Path(file)))
+        batch.validate(Preflight(given))
+        validated = time.process_time()
+        assert len(batch.keyed(batch.scheme(None))) == len(rows)
+        print(
+            f"{key:16}{validated - started:.1f} s to validate, {time.process_time() - validated:.1f} s for keys",
+            flush=True,
+        )
+        figures[key] = round(time.process_time() - started, 1)
+    return figures
 
 
 def compiling(rounds: int) -> Figures:
@@ -85,4 +142,4 @@ def daemon(_: int) -> Figures:
 
 
 if __name__ == "__main__":
-    main({work.__name__: work for work in (compiling, daemon, rows)}, __doc__)
+    main({work.__name__: work for work in (compiling, daemon, rows, validating)}, __doc__)

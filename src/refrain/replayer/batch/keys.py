@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from json.encoder import encode_basestring_ascii as _json_text
 
 from refrain.credentials import mask_of
 from refrain.lexicon.text import shorten
@@ -66,25 +66,26 @@ class RowKeys:
 
     def keyed(self, rows: Iterable[FileRow], scheme: KeyScheme) -> list[BatchRow]:
         """Without a key column, equal rows are told apart by their order. With one, they get the same key."""
-        keyed, mask = [], self._bound_inputs.vault.mask_outputs
-        seen: Counter[str] = Counter()
+        keyed, mask, kept = [], self._bound_inputs.vault.mask_outputs, self.types.kept
+        given = {name: kept(name, text) for name, text in self.given.items()}
+        seen: dict[str, int] = {}
         for row in rows:
-            texts = json.dumps([self._identity(row, column, scheme) for column in scheme.columns])
-            seen[texts] += 1
+            texts = _json_list(self._identities(row, scheme))
+            seen[texts] = seen.get(texts, 0) + 1
             occurrence = 1 if scheme.keyed else seen[texts]
             cells = mask({name: self._masks.get(name, text) for name, text in row.values.items()})
             label = _label(cells, scheme.columns, occurrence)
-            values = {name: self.types.kept(name, text) for name, text in (*self.given.items(), *row.values.items())}
-            content = digest([text for name, text in sorted(values.items()) if name not in self._masks])
+            values = given | {name: kept(name, text) for name, text in row.values.items()}
+            content = _hashed(_json_list([values[name] for name in sorted(values) if name not in self._masks]))
             own = {name: text for name, text in row.values.items() if name in self.types.declared}
-            key = digest([texts, occurrence])
+            key = _hashed(f"[{_json_text(texts)}, {occurrence}]")
             keyed.append(BatchRow(row.line, key, label, content, cells, own, values, scheme.columns, occurrence))
         return keyed
 
-    def _identity(self, row: FileRow, column: str, scheme: KeyScheme) -> str:
+    def _identities(self, row: FileRow, scheme: KeyScheme) -> list[str]:
         if scheme.by_value:
-            return self.types.identity(column, row.values.get(column, ""))
-        return row.written.get(column, "").strip()
+            return [self.types.identity(column, row.values.get(column, "")) for column in scheme.columns]
+        return [row.written.get(column, "").strip() for column in scheme.columns]
 
 
 def _label(cells: dict[str, str], columns: tuple[str, ...], occurrence: int) -> str:
@@ -105,4 +106,13 @@ def entry_for(row: BatchRow, state: RowState, why: str, secret_params: SecretPar
 
 
 def digest(data: object) -> str:
-    return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:32]
+    return _hashed(json.dumps(data))
+
+
+def _hashed(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def _json_list(texts: list[str]) -> str:
+    """Gives what `json.dumps` does, without its cost for each call."""
+    return f"[{', '.join(map(_json_text, texts))}]"

@@ -25,12 +25,12 @@ class ParamTypes:
 
     def __init__(self, declared: tuple[Param, ...], today: datetime.date) -> None:
         self.declared, self._today = {param.name: param for param in declared}, today
+        self._typed_value = functools.cache(lambda name, text: _plain(self._typed[name], text, today))
         self._typed = {param.name: param for param in declared if param.choices or param.type not in (None, "text")}
 
     def value(self, name: str, text: str) -> str:
         """What the text stands for today."""
-        param = self._typed.get(name)
-        return _plain(param, text, self._today) if param else text.strip()
+        return self._typed_value(name, text) if name in self._typed else text.strip()
 
     def identity(self, name: str, text: str) -> str:
         """The same on any day: `tomorrow` stays a word, so that a batch is still known after midnight."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -80,11 +80,16 @@ class Plan:
             return BoundTarget.bind(target, None, self.values).target
         return None
 
-    def known_actions(self, *, files: bool) -> Iterator[tuple[PlannedStep, Action | None]]:
+    def known_actions(
+        self, *, files: bool, only: Container[int] | None = None
+    ) -> Iterator[tuple[PlannedStep, Action | None]]:
         """Binds each step whose values are known before the first, and so refuses what can be refused now."""
         made = not files  # a file that an earlier step writes is not there yet
         for planned in self.program.steps:
             step, action = planned.step, None
+            if only is not None and planned.number not in only:
+                made = made or bool(step.saves_to)
+                continue
             needs = {name for _, text in templates_of(step, self.program.flow) for name in template.names(text)}
             try:
                 if needs <= self.values.keys():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from refrain.acting.action import Action
@@ -56,12 +56,15 @@ class Preflight:
         self._subject: list[object] = []
         self._requests: dict[str, ApprovalRequest] = {}
 
-    def check_plan(self, plan: Plan, *, files: bool = True) -> None:
-        """Notes the irreversible steps of a run or a row. Raises if one is forbidden, or cannot take its values."""
+    def check_plan(self, plan: Plan, *, files: bool = True, only: Container[int] | None = None) -> None:
+        """Notes the irreversible steps of a run or a row. Raises if one is forbidden, or cannot take its values.
+
+        `only` has the numbers of the steps to check, if not all.
+        """
         # The flow does not tell which page a step is on, so a rule that allows on some pages is left to the step.
         allow = tuple(replace(rule, url="") for rule in self.policy.allow)
         fence = Fence(replace(self.policy, allow=allow), self._program.lexicon)
-        for planned, action in plan.known_actions(files=files):
+        for planned, action in plan.known_actions(files=files, only=only):
             try:
                 if action and action.verb == "call":
                     ToolServers(self._program.settings.servers).server(action.options["server"])
