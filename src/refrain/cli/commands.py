@@ -30,6 +30,12 @@ _BROWSER = tuple(
 )
 _FOR_ROWS = (
     Option("key", "The column that tells rows apart. Default: all of their values.", "COLUMN", many=True),
+    Option("encoding", "The file's encoding, such as cp1252 or gbk, where its bytes do not show it.", "NAME"),
+    Option("decimal", "The file's decimal mark, `point` or `comma`, where 1.500 could be either.", "MARK"),
+    Option("date-order", "The order in the file's dates, `dmy`, `mdy` or `ymd`, where they do not show it.", "ORDER"),
+    Option("percent", "Read 15% as `points` (15) or as a `fraction` (0.15).", "HOW"),
+    Option("hidden-rows", "Whether to `run` or `skip` the rows that a sheet hides or filters out.", "WHAT"),
+    Option("every-row", "Run every row, even one that looks like a sum or a footer."),
     Option("batch", "The batch's id. A finished batch runs again only under a new one.", "ID"),
     Option("workers", f"How many rows run at once, up to {MOST_WORKERS}. Default: 1, or 16 with --temporal.", "N"),
     Option(

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import codecs
 import math
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refrain.cli.commands import MOST_WORKERS
 from refrain.durations import seconds
 from refrain.errors import Code, RefrainError
+from refrain.flow import dates
 from refrain.replayer.prepare.inputs import Inputs
 from refrain.session.commands import Command
 from refrain.session.options import assignments, browser_options, timeout_of
 
 if TYPE_CHECKING:
     from refrain.replayer.batch.rows import Batch
+    from refrain.replayer.row_files import RowFormat
 
 
 def inputs_of(command: Command) -> Inputs:
@@ -45,7 +49,42 @@ def batch_of(command: Command) -> Batch | None:
         return None
     from refrain.replayer.batch.rows import Batch
 
-    return Batch(rows, command.texts("key"), command.text("batch"), number_of(command, "workers", MOST_WORKERS) or 1)
+    workers = number_of(command, "workers", MOST_WORKERS) or 1
+    return Batch(rows, command.texts("key"), command.text("batch"), workers, format=_row_format_of(command))
+
+
+def _row_format_of(command: Command) -> RowFormat:
+    from refrain.replayer.row_files import RowFormat
+
+    marks = {"point": ".", "comma": ",", ".": ".", ",": ","}
+    return RowFormat(
+        _encoding_of(command),
+        marks.get(_choice_of(command, "decimal", *marks), ""),
+        _choice_of(command, "date_order", *dates.ORDERS),
+        _choice_of(command, "percent", "points", "fraction"),
+        _choice_of(command, "hidden_rows", "run", "skip"),
+        command.flag("every_row"),
+    )
+
+
+def _encoding_of(command: Command) -> str:
+    if not command.texts("encoding"):
+        return ""
+    with suppress(LookupError, ValueError):
+        name = codecs.lookup(command.text("encoding")).name
+        # Some of Python's codecs are no character sets. Those that do not work on text raise here.
+        if "a".encode(name) and name not in ("idna", "punycode", "unicode-escape", "raw-unicode-escape"):
+            return name
+    message = f'"{command.text("encoding")}" is not valid for --encoding.'
+    raise RefrainError(Code.INVALID_INPUT, message, "Name one such as utf-8, cp1252, cp1250, cp1251, gbk or cp932.")
+
+
+def _choice_of(command: Command, name: str, *choices: str) -> str:
+    text = command.text(name).lower()
+    if command.texts(name) and text not in choices:
+        message = f'"{command.text(name)}" is not valid for --{name.replace("_", "-")}.'
+        raise RefrainError(Code.INVALID_INPUT, message, f"Make it {' or '.join(filter(str.isalpha, choices))}.")
+    return text
 
 
 def number_of(command: Command, name: str, most: int) -> int | None:

@@ -5,17 +5,19 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, timedelta
 
 from refrain.errors import Code, RefrainError
+from refrain.flow.month_names import month_number
 
 MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+ORDERS = ("dmy", "mdy", "ymd")
 
-_MONTH = {name.lower()[:cut]: n for n, name in enumerate(MONTHS, 1) for cut in (3, None)} | {"sept": 9}
 _WEEKDAY = {name.lower()[:cut]: n for n, name in enumerate(WEEKDAYS) for cut in (3, None)} | {"tues": 1, "thurs": 3}
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _DAYS_AWAY = {
@@ -64,7 +66,8 @@ _COUNT = {"a": 1, "an": 1, "两": 2} | {
 _SIMPLIFIED = str.maketrans("後週個這兩當號", "后周个这两当号")
 _A_COUNT = rf"(\d{{1,9}}|{'|'.join(_COUNT)})"
 _A_UNIT = "(day|week|month|quarter|year)s?"
-_MIDNIGHT = r"(?:[t ]0?0:00(?::00(?:\.0+)?)?(?:z|[+-]\d\d:?\d\d)?)?"
+_MIDNIGHT = re.compile(r"(?:t|,? )(?:0?0:00(?::00(?:\.0+)?)?(?:z|[+-]\d\d:?\d\d)?|12:00(?::00)? ?am)$")
+_YEARS_BACK, _YEARS_AHEAD = 50, 10
 
 
 class Day(date):
@@ -75,9 +78,12 @@ class Day(date):
 
 def day(text: str, today: date) -> Day:
     """Reads a date such as "2027-03-04", "3 days ago" or "上月底". An ambiguous one such as 03/04/2027 is refused."""
-    words = " ".join(unicodedata.normalize("NFKC", text).lower().split()).translate(_SIMPLIFIED)
+    if len(text) == 10 and text[4] == text[7] == "-":  # the plain spelling, which all rows of a large batch have
+        with suppress(ValueError):
+            return Day.fromisoformat(text)
+    words = _simplified(text)
     try:
-        found = _written(words) or _relative(re.sub(r"\bthe ", "", words), today) or _chinese(words, today)
+        found = _written(words, today) or _relative(re.sub(r"\bthe ", "", words), today) or _chinese(words, today)
     except (ValueError, OverflowError):
         raise _wrong(f'"{text}" is no day of the calendar.', "Check its year, month and day.") from None
     if found:
@@ -91,17 +97,55 @@ def day(text: str, today: date) -> Day:
     )
 
 
-def _written(words: str) -> date | None:
-    if parts := re.fullmatch(rf"(\d{{4}})([-/.])(\d\d?)\2(\d\d?){_MIDNIGHT}", words):
+def readings(text: str, today: date) -> dict[str, date]:
+    """Gives the date for each order of day, month and year under which the text is one.
+
+    A date whose form shows its order, such as 2027-11-25 or 25 Nov 2027, is given for all of them.
+    """
+    words = _MIDNIGHT.sub("", _simplified(text))
+    if not (parts := re.fullmatch(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)\.?", words)):
+        with suppress(ValueError):
+            return dict.fromkeys(ORDERS, found) if (found := _written(words, today)) else {}
+        return {}
+    by_order = {}
+    for order in ORDERS:
+        part = dict(zip(order, (parts[1], parts[3], parts[4]), strict=True))
+        if year := _year(part["y"], today):
+            with suppress(ValueError):
+                by_order[order] = date(year, int(part["m"]), int(part["d"]))
+    return by_order
+
+
+def _simplified(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split()).translate(_SIMPLIFIED)
+
+
+def _written(words: str, today: date) -> date | None:
+    words = _MIDNIGHT.sub("", words)
+    if parts := re.fullmatch(r"(\d{4})([-/.]) ?(\d\d?)\2 ?(\d\d?)\.?", words):
         return date(int(parts[1]), int(parts[3]), int(parts[4]))
-    if parts := re.fullmatch(r"(\d{4})年(\d\d?)月(\d\d?)[日号]?", words.replace(" ", "")):
+    if parts := re.fullmatch(r"(\d{4})[年년](\d\d?)[月월](\d\d?)[日号일]?", words.replace(" ", "")):
         return date(int(parts[1]), int(parts[2]), int(parts[3]))
-    match re.split(r"[ ,./-]+", re.sub(r"(?<=\d)(?:st|nd|rd|th)\b(?: of)?", "", words)):
-        case [first, second, year] if re.fullmatch(r"\d{4}", year):
-            month, number = (first, second) if first in _MONTH else (second, first)
-            if month in _MONTH and number.isdecimal():
-                return date(int(year), _MONTH[month], int(number))
+    if parts := re.fullmatch(r"((?:19|20)\d\d)(0\d|1[0-2])(\d\d)", words):
+        return date(int(parts[1]), int(parts[2]), int(parts[3]))
+    bare = re.sub(r"(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de|г)\b", "", words)
+    match [word for word in re.split(r"[ ,./-]+", bare) if word and word not in _WEEKDAY]:
+        case [first, second, last] if year := _year(last, today):
+            name, number = (second, first) if first.isdecimal() else (first, second)
+            if number.isdecimal() and (month := month_number(name)):
+                return date(year, month, int(number))
     return None
+
+
+def _year(digits: str, today: date) -> int | None:
+    """Two digits stand for a year only if it is near, since 45 may be a birth in 1945 or a loan's end in 2045."""
+    if not digits.isdecimal() or len(digits) not in (2, 4):
+        return None
+    if len(digits) == 4:
+        return int(digits)
+    earliest = today.year - _YEARS_BACK
+    year = earliest + (int(digits) - earliest) % 100
+    return year if year <= today.year + _YEARS_AHEAD else None
 
 
 def _relative(words: str, today: date) -> date | None:

@@ -12,7 +12,10 @@ MARKS: tuple[Mark, ...] = (".", ",")
 
 _MOST_CHARACTERS = 100
 _OTHER_SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'", "٬": "'", "٫": "."})
+_SIMPLE = re.compile(r"-?[0-9]+(?:([.,])[0-9][0-9]?)?")  # most numbers, which need none of the work below
 _SIGNED = re.compile(r"(?P<before>[+-]?) *(?P<digits>[0-9.,' ]*[0-9]) *(?P<after>-?)")
+# Groups have three digits. In India, those before the last have two.
+_GROUPED = re.compile(r"[1-9]\d{0,2}(\D)(?:(?:\d{3}\1)*|(?:\d{2}\1)+)\d{3}")
 
 
 def spellings(text: str) -> dict[Mark, str]:
@@ -22,7 +25,16 @@ def spellings(text: str) -> dict[Mark, str]:
     """
     if len(text) > _MOST_CHARACTERS:
         return {}
-    bare = "".join(_simplified(each) for each in unicodedata.normalize("NFC", text)).translate(_OTHER_SIGNS).strip()
+    if simple := _SIMPLE.fullmatch(text):
+        if not simple[1]:
+            return dict.fromkeys(MARKS, text)
+        return {".": text} if simple[1] == "." else {",": text.replace(",", ".")}
+    bare = (
+        text.replace("$", "")
+        if text.isascii()
+        else "".join(_simplified(each) for each in unicodedata.normalize("NFC", text)).translate(_OTHER_SIGNS)
+    )
+    bare = bare.strip()
     if bare.startswith("(") and bare.endswith(")"):
         bare = f"-{bare[1:-1].strip()}"
     signed = _SIGNED.fullmatch(bare)
@@ -54,9 +66,7 @@ def _ungrouped(digits: str, mark: Mark) -> str:
     whole, found, fraction = digits.partition(mark)
     if found and not fraction.isdecimal():
         return ""
-    # Groups have three digits. In India, those before the last have two.
-    grouped = re.fullmatch(r"[1-9]\d{0,2}(\D)(?:(?:\d{3}\1)*|(?:\d{2}\1)+)\d{3}", whole)
-    if grouped:
+    if grouped := _GROUPED.fullmatch(whole):
         whole = whole.replace(grouped[1], "")
     elif whole and not whole.isdecimal():
         return ""

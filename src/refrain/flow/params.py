@@ -7,14 +7,17 @@ import re
 from typing import Any
 
 from refrain.errors import Code, RefrainError, did_you_mean
-from refrain.flow import dates
+from refrain.flow import dates, numbers
 from refrain.flow.model import Param
 
 TYPES = ("text", "integer", "number", "boolean", "date")
 DAYS = ("today", "yesterday", "tomorrow")
 TODAY = "run's date"  # no parameter can have this name, so none can hide it
-_BOOLEANS = dict.fromkeys(("true", "yes", "y", "on", "1", "是"), True)
-_BOOLEANS |= dict.fromkeys(("false", "no", "n", "off", "0", "否"), False)
+# Most of the others are what spreadsheets write in other languages.
+_TRUE = "true yes y on 1 是 wahr vrai verdadero verdadeiro vero waar sant sand prawda истина ja oui sí si sì sim да"
+_FALSE = "false no n off 0 否 falsch faux falso onwaar falskt falsk fałsz ложь nein nee nej non não нет"
+_BOOLEANS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
+_PLAIN_NUMBER = re.compile(r"[+-]?(?:[0-9]{1,30}(?:\.[0-9]{1,30})?|\.[0-9]{1,30})")
 
 
 class WrittenNumber(float):
@@ -36,23 +39,29 @@ def choices_of(param: Param) -> list[str]:
 
 def typed(param: Param, text: str, today: datetime.date) -> Any:
     try:
-        if choices := choices_of(param):
-            text = _chosen(text, choices)
+        if param.choices:
+            text = _chosen(text, choices_of(param), param.description or "")
         return _convert(param.type or "text", text, today)
     except RefrainError as error:
         raise RefrainError(Code.INVALID_INPUT, f"{param.name}: {error.message}", error.hint) from None
 
 
-def number(text: str) -> WrittenNumber:
-    """Reads a number. A comma separates thousands only before a decimal point, or if there are several.
+def truth_of(text: str) -> bool | None:
+    return _BOOLEANS.get(text.strip().lower())
 
-    The reason is that 1,234 means 1.234 in half of the world.
+
+def number(text: str) -> WrittenNumber:
+    """Reads a number in the plain spelling, 1234.50, or in any other that has only one reading.
+
+    A lone point is always a decimal point here, as programs write it. 1,234 is refused: half the world reads 1.234.
     """
-    bare = re.sub(r"^([+-]?)[$€£¥￥]\s*", r"\1", text.strip())
-    if re.fullmatch(r"[+-]?\d{1,3}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})", bare):
-        bare = bare.replace(",", "")
-    if not re.fullmatch(r"[+-]?(?:[0-9]{1,30}(?:\.[0-9]{1,30})?|\.[0-9]{1,30})", bare):
-        raise _wrong(f'"{text}" is not plainly a number.', "Write it like 1234.50, with a point and no commas.")
+    bare = text.strip()
+    if not _PLAIN_NUMBER.fullmatch(bare):
+        bare = re.sub(r"^([+-]?)[$€£¥￥]\s*", r"\1", bare)
+        if not _PLAIN_NUMBER.fullmatch(bare) and len(readings := set(numbers.spellings(bare).values())) == 1:
+            bare = readings.pop()
+        if not _PLAIN_NUMBER.fullmatch(bare):
+            raise _wrong(f'"{text}" is not plainly a number.', "Write it like 1234.50, with a point and no commas.")
     value = WrittenNumber(bare)
     value.written = bare
     return value
@@ -69,7 +78,7 @@ def _convert(kind: str, text: str, today: datetime.date) -> Any:
         case "number":
             return number(text)
         case "boolean":
-            if (truth := _BOOLEANS.get(text.strip().lower())) is None:
+            if (truth := truth_of(text)) is None:
                 raise _wrong(f'"{text}" is neither true nor false.', "Write true, false, yes or no.")
             return truth
         case "date":
@@ -77,12 +86,12 @@ def _convert(kind: str, text: str, today: datetime.date) -> Any:
     return text
 
 
-def _chosen(text: str, choices: list[str]) -> str:
+def _chosen(text: str, choices: list[str], description: str) -> str:
     if text in choices:
         return text
     if alike := [choice for choice in choices if choice.casefold() == text.strip().casefold()]:
         return alike[0]
-    raise _wrong(f'"{text}" is not one of its choices.', did_you_mean(text, choices))
+    raise _wrong(f'"{text}" is not one of its choices.', f"{did_you_mean(text, choices)} {description}".strip())
 
 
 def _wrong(message: str, hint: str) -> RefrainError:

@@ -5,23 +5,15 @@ from datetime import date, datetime, time
 
 import openpyxl
 import pytest
+import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refrain.acting.outputs import save
 from refrain.errors import Code, RefrainError
-from refrain.replayer.row_files import read_rows
+from refrain.replayer.row_files import RowFormat, read_rows
 
 CLEAN = [{"order_id": "007", "note": "a, b"}, {"order_id": "A-2"}]
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, needed=("order_id",), optional=("note",), name="rows.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_rows(tmp_path / name, needed, optional)
-
-    return read
 
 
 def values(found):
@@ -86,30 +78,35 @@ def test_a_key_column_may_be_any_header_and_may_be_a_parameters_too(read):
     assert values(found) == [{"order_id": "1", "Order ID": "1", "Ref #": "2"}]
 
 
-def test_extra_columns_get_one_notice_that_points_out_a_misspelt_name(read):
-    (notice,) = read("order_id,,notes,colour\n1,x,y,#N/A\n").notices
-    assert '"column 2", "notes", "colour". Is "notes" meant as "note"?' in notice
+def test_extra_columns_get_one_notice(read):
+    (notice,) = read("order_id,,date,colour\n1,x,y,#N/A\n").notices
+    assert '"column 2", "date", "colour".' in notice
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "order_id,notes\n1,x",
+        "order_id,Note (optional)\n1,x",
+        '{"order_id": 1, "note": "x"}\n{"order_id": 2, "notes": "y"}',
+    ],
+)
+def test_a_misspelt_optional_column_does_not_fall_back_on_its_default(refused, content):
+    assert 'meant as "note"?' in refused(content)
+
+
+def test_a_column_like_an_optional_one_is_ignored_if_that_has_its_own_or_a_value(read, tmp_path):
+    assert values(read("order_id,notes,note\n1,x,\n")) == [{"order_id": "1"}]
+    (tmp_path / "set.csv").write_text("order_id,notes\n1,x\n")
+    assert values(read_rows(tmp_path / "set.csv", ["order_id"], ["note"], set_elsewhere=["note"])) == [
+        {"order_id": "1"}
+    ]
 
 
 def test_refrains_own_output_reads_back(tmp_path):
     rows = [{"order_id": text} for text in ("=1+1", "-5", "+44 20", "@ada", "'t Hooft", "张三")]
     save(tmp_path / "out.csv", rows)
     assert values(read_rows(tmp_path / "out.csv", ["order_id"], [])) == rows
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding", "named"),
-    [(text, "gb18030", "GBK") for text in ("张三", "A座 北京市朝阳区", "王堃 李明华", "李")]
-    + [(text, "cp1252", "Windows-1252") for text in ("Müller", "Größe", "café à 5 €", "São João", "£5")],
-)
-def test_an_undeclared_encoding_is_told_by_its_sense_and_named(read, text, encoding, named):
-    found = read(f"order_id\n{text}\n".encode(encoding))
-    assert values(found) == [{"order_id": text}]
-    assert f'read as {named}, which gives "{text}"' in found.notices[0]
-
-
-def test_gbk_that_is_utf8_by_chance_is_pointed_out(read):
-    assert 'GBK would give "谢谢"' in read("order_id\n谢谢\n".encode("gbk")).notices[0]
 
 
 @pytest.mark.parametrize(
@@ -129,11 +126,6 @@ def test_gbk_that_is_utf8_by_chance_is_pointed_out(read):
         ('[{"order_id": "\\u001b[32m1"}]', "no character"),
         ("order_id\n#N/A", "error #N/A"),
         ("order_id\n1\nOrder ID\n2", "rows.csv:3: This looks like a second header"),
-        ("order_id,note\n1,5\nTotal,5", "rows.csv:3: The last row"),
-        ("order_id\nAÇÃO".encode("cp1252"), 'as Windows-1252 it has "AÇÃO"'),
-        ("order_id\nПётр и Анна".encode("cp1251"), "rows.csv:2: It is not UTF-8, and its encoding is unclear"),
-        ("order_id\ncafé\n".encode() + "thé\n".encode("cp1252"), "rows.csv:3: It is not UTF-8"),
-        ("order_id\n1".encode("utf-16")[:-1], "rows.csv:2: It stops being UTF-16"),
         ("<html><table>", "web page"),
         (b"PK\x03\x04 cut short", "cannot be read as a workbook"),
         ('[{"order_id": 1},\n{"order_id": 1, "order_id": 2}]', "rows.csv:2: More than one"),
@@ -191,28 +183,83 @@ def test_a_sheets_values_read_as_a_person_would_type_them(read, value, number_fo
     assert values(read(one_cell(value, number_format))) == [{"order_id": text}]
 
 
-def test_hidden_rows_and_percentages_are_read_and_pointed_out(read):
+def xlsx_of(rows):
     def change(sheet):
-        sheet.row_dimensions[3].hidden = True
-        sheet["A2"].number_format = "0%"
+        for y, (_, number_format, hidden) in enumerate(rows, 2):
+            sheet.cell(y, 1).number_format, sheet.row_dimensions[y].hidden = number_format, hidden
 
-    found = read(workbook([["order_id"], [0.15], [2]], change=change))
-    assert values(found) == [{"order_id": "0.15"}, {"order_id": "2"}]
-    assert "filtered out are run too: 3." in found.notices[0]
-    assert "percentage, and read as 0.15" in found.notices[1]
+    return workbook([["order_id"], *([value] for value, _, _ in rows)], change=change)
 
 
-def test_an_ods_file_is_read_with_a_notice_of_what_cannot_be_seen_in_it(read):
-    cell = '<table:table-row><table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell></table:table-row>'
+def xls_of(rows):
+    book, saved = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("S")
+    sheet.write(0, 0, "order_id")
+    for y, (value, number_format, hidden) in enumerate(rows, 1):
+        if isinstance(value, str):
+            sheet.row(y).set_cell_error(0, value)
+        else:
+            sheet.write(y, 0, value, xlwt.easyxf(num_format_str=number_format))
+        sheet.row(y).hidden = hidden
+    book.save(saved)
+    return saved.getvalue()
+
+
+def ods_of(rows):
+    def row(attributes, shown, hidden=False):
+        cell = f"<table:table-cell {attributes}><text:p>{shown}</text:p></table:table-cell>"
+        return f"""<table:table-row table:visibility="{"filter" if hidden else "visible"}">{cell}</table:table-row>"""
+
+    body = row('office:value-type="string"', "order_id")
+    for value, number_format, hidden in rows:
+        kind = "percentage" if "%" in number_format else "float"
+        attributes = f'office:value-type="{kind}" office:value="{value}"'
+        if isinstance(value, str):
+            attributes = 'office:value-type="string" office:string-value="" calcext:value-type="error"'
+        body += row(attributes, str(value).zfill(number_format.count("0")), hidden)
+    spaces = " ".join(f'xmlns:{name}="urn:{name}"' for name in ("office", "table", "text", "calcext"))
     saved = io.BytesIO()
     with zipfile.ZipFile(saved, "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        rows = cell.format("order_id") + cell.format("007")
-        archive.writestr("content.xml", f'<table:table table:name="S">{rows}</table:table>')
-    found = read(saved.getvalue())
-    assert values(found) == [{"order_id": "007"}]
-    assert "save it as xlsx" in found.notices[0]
+        archive.writestr("content.xml", f'<table:table {spaces} table:name="S">{body}</table:table>')
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize("book", [xlsx_of, xls_of, ods_of])
+def test_hidden_rows_run_or_not_only_as_the_user_says(read, refused, book):
+    content = book([(5, "0", False), (7, "0", True), (9, "0", False)])
+    assert "rows.csv:3: Some rows are hidden or filtered out: 3. Give --hidden-rows" in refused(content)
+    assert [row["order_id"] for row in values(read(content, hidden_rows="skip"))] == ["5", "9"]
+    assert [row["order_id"] for row in values(read(content, hidden_rows="run"))] == ["5", "7", "9"]
+
+
+@pytest.mark.parametrize("book", [xlsx_of, xls_of, ods_of])
+def test_a_sheets_percentage_is_read_only_as_the_user_says(read, refused, book):
+    content = book([(0.15, "0%", False)])
+    assert "is the percentage 15%. Give --percent points for 15, or --percent fraction for 0.15" in refused(content)
+    assert values(read(content, percent="fraction")) == [{"order_id": "0.15"}]
+    (row,) = read(content, percent="points").rows
+    assert (row.values, row.written) == ({"order_id": "15"}, {"order_id": "0.15"})
+
+
+@pytest.mark.parametrize("book", [xls_of, ods_of])
+def test_errors_and_formatted_zeros_are_seen_in_older_workbooks_too(refused, book):
+    assert "is the spreadsheet error #DIV/0!" in refused(book([(1, "0", False), ("#DIV/0!", "0", False)]))
+    assert "with leading zeros" in refused(book([(7, "000", False)]))
+
+
+def test_a_sheets_stored_numbers_and_dates_need_no_locale_but_its_texts_do(read, refused):
+    number, day = {"order_id": "number"}, {"order_id": "date"}
+    found = read(workbook([["order_id"], [1.125], ["2,5"], ["1.125"]]), types=number)
+    assert [row["order_id"] for row in values(found)] == ["1.125", "2.5", "1125"]
+    assert "--decimal" in refused(workbook([["order_id"], [1.5], ["1.125"]]), types=number)
+    assert "may have been swapped" in refused(workbook([["order_id"], [date(2027, 3, 4)], ["25/04/2027"]]), types=day)
+
+
+def test_an_option_that_the_kind_of_file_has_no_use_for_is_refused(refused):
+    assert "Leave out --encoding" in refused(one_cell(1), encoding="cp1252")
+    assert "Leave out --hidden-rows" in refused("order_id\n1", hidden_rows="skip")
 
 
 def test_the_limits_hold(read, tmp_path):
@@ -230,7 +277,7 @@ def test_a_path_that_is_no_file_is_bad_input(tmp_path):
     assert "absent.csv" in refusal(read_rows, tmp_path / "absent.csv", ["a"], [])
 
 
-PIECES = ["007", "1,5", "x", ";", '"', "\t", "\n", "|", " ", "Müller ", " Größe ", " é ", "张三", "北京市", "€"]
+PIECES = ["007", "1,5", "x", ";", '"', "\t", "\n", "|", " ", "Müller ", " Größe ", " é ", "张三", "北京市", "5 €"]
 cells = st.lists(st.sampled_from(PIECES), max_size=3).map(lambda pieces: "".join(pieces).strip())
 
 
@@ -241,7 +288,7 @@ cells = st.lists(st.sampled_from(PIECES), max_size=3).map(lambda pieces: "".join
     ending=st.sampled_from(["\n", "\r\n", "\r"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     title=st.sampled_from(["", "Orders; March, 2027\n\n"]),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gbk", "cp1252"]),
 )
 def test_any_table_in_any_dialect_reads_back_the_same_or_is_refused(
     tmp_path_factory, table, delimiter, ending, quoting, title, encoding
@@ -250,9 +297,9 @@ def test_any_table_in_any_dialect_reads_back_the_same_or_is_refused(
     csv.writer(text, delimiter=delimiter, lineterminator="\n", quoting=quoting).writerows([("a", "b"), *table])
     path.write_bytes((title + text.getvalue()).replace("\n", ending).encode(encoding, "replace"))
     try:
-        found = read_rows(path, ["a", "b"], [])
+        found = read_rows(path, ["a", "b"], [], given=RowFormat(every_row=True))
     except RefrainError as error:
-        assert encoding in ("gb18030", "cp1252") and "encoding is unclear" in error.message
+        assert encoding in ("gbk", "cp1252", "utf-16-le", "utf-16-be") and "--encoding" in error.hint
     else:
         saved = [[cell.encode(encoding, "replace").decode(encoding) for cell in row] for row in table]
         assert values(found) == [{"a": a, "b": b} for a, b in saved]

@@ -9,7 +9,7 @@ from refrain.files import write_atomically
 from refrain.integrations.service.store import Data
 from refrain.integrations.values import as_text
 from refrain.replayer.batch.rows import Batch, BatchTerms
-from refrain.replayer.row_files import RowSource
+from refrain.replayer.row_files import RowFormat, RowSource
 
 # The caller sent JSON. It has no command line, and knows nothing of the file that holds its rows.
 TERMS = BatchTerms(
@@ -19,6 +19,7 @@ TERMS = BatchTerms(
         line_word="row",
         add_column_hint="Give it in every row.",
         rename_column_hint="Rename it.",
+        has_options=False,
     ),
     holder='"rows"',
     shared_values='in "params"',
@@ -27,6 +28,8 @@ TERMS = BatchTerms(
     named_batch=lambda name: f'"batch": "{name}"',
     repeat="send it again",
 )
+# A request's numbers have a decimal point, and each of its rows is meant to run.
+_FORMAT = RowFormat(encoding="utf-8", decimal=".", every_row=True)
 
 
 def write_batch(folder: Path, body: Data, name: str = "") -> Batch:
@@ -34,4 +37,4 @@ def write_batch(folder: Path, body: Data, name: str = "") -> Batch:
     rows = (json.dumps({column: as_text(column, value) for column, value in row.items()}) for row in body["rows"])
     path = folder / "rows.json"
     write_atomically(path, ("[" + ",\n".join(rows) + "]").encode())
-    return Batch(path, tuple(body.get("key", ())), name, terms=TERMS)
+    return Batch(path, tuple(body.get("key", ())), name, terms=TERMS, format=_FORMAT)

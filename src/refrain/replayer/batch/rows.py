@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import datetime
+import gc
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from refrain.acting.fence.rules import origin_of
 from refrain.errors import Code, RefrainError
 from refrain.flow import template
+from refrain.flow.model import Param
 from refrain.replayer.batch.keys import BatchRow, RowKeys
 from refrain.replayer.batch.ledger import BatchName, KeyScheme, LedgerEntry
 from refrain.replayer.batch.matching import RowMatcher
@@ -18,7 +21,8 @@ from refrain.replayer.prepare.inputs import BoundInputs
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.prepare.preflight import Preflight
 from refrain.replayer.prepare.program import PlannedStep
-from refrain.replayer.row_files import FileRow, RowSource, read_rows
+from refrain.replayer.prepare.row_checks import RowChecks
+from refrain.replayer.row_files import FileRow, RowFormat, RowSource, read_rows
 from refrain.replayer.row_files.columns import normalised
 from refrain.replayer.row_files.model import invalid
 
@@ -47,6 +51,19 @@ class Batch:
     name: str = ""
     workers: int = 1
     terms: BatchTerms = BatchTerms()
+    format: RowFormat = RowFormat()
+
+
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """Rows hold no cycles, and searching all of them for some, again and again, would take a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class BatchRows:
@@ -69,20 +86,18 @@ class BatchRows:
         self.keys = RowKeys(bound_inputs, self.columns)
 
     @property
-    def columns(self) -> set[str]:
-        return {name for row in self._rows for name in row.values}
-
-    @property
     def values(self) -> list[dict[str, str]]:
         return [row.values for row in self._rows]
 
+    @_without_collector()
     def validate(self, preflight: Preflight) -> Plan:
         """Checks every row against the flow and the fence, and gives the first row's plan."""
         problems: list[RefrainError] = []
+        checks = RowChecks(self._bound_inputs, preflight, self.columns)
         for row in self._rows:
             try:
                 self._refuse_empty_cells(row)
-                preflight.check_plan(Plan(self._bound_inputs, self._params_of(row)))
+                checks.check(self._params_of(row))
             except RefrainError as error:
                 if len(problems) < _PROBLEMS_SHOWN or error.code is Code.FORBIDDEN:
                     self._bound_inputs.secret_params.hide(row.values)
@@ -143,6 +158,7 @@ class BatchRows:
             self._read(fixed.columns)
         return fixed
 
+    @_without_collector()
     def keyed(self, scheme: KeyScheme) -> list[BatchRow]:
         """Gives each row its key, and refuses two rows that have the same one."""
         keyed: dict[str, BatchRow] = {}
@@ -162,15 +178,30 @@ class BatchRows:
         rows = self.matcher(scheme).matched(self.keys.keyed(self._rows, scheme), entries)
         return [row for row in rows if row.key in entries and entries[row.key].has_written]
 
+    @_without_collector()
     def _read(self, key_columns: tuple[str, ...]) -> None:
         needed = [*self._needed, *(name for name in key_columns if name in self._key or name not in self._params)]
         secrets = self._bound_inputs.program.secrets_of_the_job
-        found = read_rows(self._batch.rows, needed, [*self._params, *secrets], self._source)
+        found = read_rows(
+            self._batch.rows,
+            needed,
+            [*self._params, *secrets],
+            self._source,
+            types={name: param.type or "" for name, param in self._params.items() if self._is_respelt(param)},
+            given=self._batch.format,
+            set_elsewhere=[*self._bound_inputs.inputs.params, *secrets],
+        )
         self._rows, self.notices = found.rows, list(found.notices)
+        self.columns = {name for row in self._rows for name in row.values}
         if name := next((name for name in secrets if name in self.columns), None):
             message = f'"{name}" is a column, but the flow has it as a secret, which is the same for every row.'
             hint = f'Write <param name="{name}"/> in place of its <secret>, which masks it too; or remove the column.'
             raise invalid(self._source, message, hint)
+
+    def _is_respelt(self, param: Param) -> bool:
+        """A secret must show in no message, and the choices of a boolean or a date are the very words to give."""
+        has_words = param.choices and param.type not in ("number", "integer")
+        return not has_words and not self._bound_inputs.secret_params.is_secret(param.name)
 
     def _refuse_empty_cells(self, row: FileRow) -> None:
         for name in (*self._needed, *self._key):

@@ -2,38 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from refrain.replayer.row_files.columns import WantedColumns
 from refrain.replayer.row_files.decoding import decode
 from refrain.replayer.row_files.delimited import read_delimited
-from refrain.replayer.row_files.model import MAX_BYTES, FileRow, FileRows, RowSource, invalid, too_large
+from refrain.replayer.row_files.model import MAX_BYTES, FileRow, FileRows, RowFormat, RowSource, invalid, too_large
 from refrain.replayer.row_files.objects import looks_like_json, read_objects
+from refrain.replayer.row_files.spelling import respelt
 from refrain.replayer.row_files.workbook import looks_like_workbook, read_workbook
 
-__all__ = ["FileRow", "FileRows", "RowSource", "read_rows"]
+__all__ = ["FileRow", "FileRows", "RowFormat", "RowSource", "read_rows"]
 
 
-def read_rows(path: Path, needed: Sequence[str], optional: Sequence[str], source: RowSource | None = None) -> FileRows:
+def read_rows(
+    path: Path,
+    needed: Sequence[str],
+    optional: Sequence[str],
+    source: RowSource | None = None,
+    *,
+    types: Mapping[str, str] | None = None,
+    given: RowFormat | None = None,
+    set_elsewhere: Sequence[str] = (),
+) -> FileRows:
     """Reads the named columns. An empty cell gives "" in a needed column, and is left out in an optional one.
 
-    Messages name the file by its path, unless `source` says otherwise.
+    `types` has the parameters' types, by which cells are respelt. Messages name the file by its path, unless `source`
+    says otherwise.
     """
-    source = source or RowSource(str(path))
+    source, given = source or RowSource(str(path)), given or RowFormat()
     only_optional = tuple(name for name in dict.fromkeys(optional) if name not in needed)
-    wanted = WantedColumns(tuple(dict.fromkeys(needed)), only_optional)
+    wanted = WantedColumns(tuple(dict.fromkeys(needed)), only_optional, tuple(set_elsewhere))
     content = _content(path, source)
     if looks_like_workbook(content):
-        found = read_workbook(source, content, wanted)
+        if given.encoding:
+            raise invalid(source, "It is a workbook, which has no encoding to name.", "Leave out --encoding.")
+        found = read_workbook(source, content, wanted, given)
     else:
-        text, notices = decode(source, content, wanted.names)
+        if given.hidden_rows:
+            raise invalid(source, "It is a text file, which cannot hide rows.", "Leave out --hidden-rows.")
+        text = decode(source, content, given.encoding)
         read = read_objects if looks_like_json(text, path.suffix) else read_delimited
-        found = read(source, text, wanted)
-        found = FileRows(found.rows, (*notices, *found.notices))
+        found = read(source, text, wanted, given)
     if not found.rows:
         raise invalid(source, "It has no rows.", "Put the column names first, and then one row for each run.")
-    return found
+    return replace(found, rows=respelt(source, found, types or {}, given))
 
 
 def _content(path: Path, source: RowSource) -> bytes:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 import re
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
 from refrain.replayer.row_files.grid import RETYPE_AS_TEXT
-from refrain.replayer.row_files.model import Cell, Unusable
+from refrain.replayer.row_files.model import Cell, Percentage, Stored, Unusable
 
 _DIGITS = 15  # all that a spreadsheet keeps of a number
 _FORMAT_TOKEN = re.compile(r'"[^"]*"|\\.|[_*].|\[[^\]]*\]|.')
@@ -21,10 +21,15 @@ def as_text(value: object, number_format: str = "") -> Cell:
         case bool():
             return str(value).lower()
         case int() | float():
-            return _number(value, number_format)
+            if isinstance(text := _number(value, number_format), Unusable):
+                return text
+            is_percentage = "%" in number_format and "%" in _FORMAT_TOKEN.findall(number_format)
+            return Percentage(text) if is_percentage else Stored(text)
         case datetime():
             moment = (min(value, datetime(9999, 12, 31, 23, 59, 59)) + timedelta(seconds=0.5)).replace(microsecond=0)
-            return str(moment.date() if moment.time() == time() else moment)
+            return Stored(moment.date() if moment.time() == time() else moment)
+        case date():
+            return Stored(value)
         case timedelta():
             minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
             return f"{'-' if value < timedelta() else ''}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"

@@ -12,6 +12,9 @@ from refrain.errors import RefrainError
 from refrain.lexicon.text import fold, shorten, tidy
 from refrain.replayer.row_files.model import Cell, FileRow, RowSource, Unusable, invalid, listed
 
+_NEARLY_THE_SAME = 0.8  # "notes" is that close to "note", and "rate" is not that close to "date"
+_REMARK = re.compile(r"\s*[(\[（].*[)\]）]$")  # as in "Note (optional)"
+
 
 def normalised(header: str) -> str:
     """Drops case, width, spaces, underscores and hyphens. Other marks can matter: "order #" is not "order"."""
@@ -22,10 +25,15 @@ def quoted(headers: Iterable[str]) -> str:
     return listed([f'"{shorten(header, 40)}"' for header in headers])
 
 
+def ignoring(extra: Sequence[str], where: str) -> list[str]:
+    return [f"{where}: Ignored, as the flow has no use for them: {quoted(extra)}."] if extra else []
+
+
 @dataclass(frozen=True)
 class WantedColumns:
     needed: tuple[str, ...]
     optional: tuple[str, ...]
+    set_elsewhere: tuple[str, ...] = ()  # the optional ones that have a value, and so cannot fall back on a default
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -67,18 +75,18 @@ class WantedColumns:
         have = f"The columns are {quoted(there.values())}." if there else "Nothing is named there."
         return invalid(source.at(line), f"There is no column {quoted(absent)}. {have}", hint)
 
-    def ignoring(self, extra: Sequence[str], found: Iterable[str], where: str) -> list[str]:
-        """Words the notice for unused columns. One may be a misspelt optional name, whose default would then apply."""
-        if not extra:
-            return []
-        absent = sorted(set(self.optional) - set(found))
-        guesses = (f' Is "{header}" meant as "{name}"?' for name, header in self._near_misses(absent, extra).items())
-        return [f"{where}: Ignored, as the flow has no use for them: {quoted(extra)}.{''.join(guesses)}"]
+    def refuse_misspelt(self, headers: Sequence[str], found: Iterable[str], source: RowSource, line: int) -> None:
+        """Raises if an unused column is named nearly like an absent one, whose default would apply in its place."""
+        absent = sorted(set(self.optional) - set(found) - set(self.set_elsewhere))
+        for name, header in self._near_misses(absent, filter(None, headers), _NEARLY_THE_SAME).items():
+            message = f'Is "{shorten(header, 40)}" meant as "{name}"? As it stands, "{name}" would take its default.'
+            hint = f'{source.rename_column_hint} If it is something else, add an empty column "{name}".'
+            raise invalid(source.at(line), message, hint)
 
-    def _near_misses(self, absent: Iterable[str], headers: Iterable[str]) -> dict[str, str]:
+    def _near_misses(self, absent: Iterable[str], headers: Iterable[str], cutoff: float = 0.6) -> dict[str, str]:
         taken = set(map(normalised, self.names))
-        free = {normalised(header): header for header in headers if normalised(header) not in taken}
-        close = {name: difflib.get_close_matches(normalised(name), free, n=1) for name in absent}
+        free = {normalised(_REMARK.sub("", header)): header for header in headers if normalised(header) not in taken}
+        close = {name: difflib.get_close_matches(normalised(name), free, n=1, cutoff=cutoff) for name in absent}
         return {name: free[matches[0]] for name, matches in close.items() if matches}
 
     def row(self, source: RowSource, line: int, cells: Mapping[str, Cell]) -> FileRow:

@@ -6,11 +6,12 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from refrain.replayer.row_files.columns import WantedColumns
-from refrain.replayer.row_files.grid import HEADER_WITHIN, GridLine, find_header, rows_under
-from refrain.replayer.row_files.model import FileRows, RowSource, Unusable, invalid
+from refrain.replayer.row_files.grid import HEADER_WITHIN, find_header, rows_under
+from refrain.replayer.row_files.model import FileRows, GridLine, RowFormat, RowSource, Unusable, invalid
 
 _SEPARATORS = ",;\t|，"
 _QUOTING = (
@@ -19,7 +20,7 @@ _QUOTING = (
 _GUARDED = re.compile(r"'(?:[\t\n]|\s*[=+\-@＝＋－＠])")  # the quote that saved outputs put before a formula
 
 
-def read_delimited(source: RowSource, text: str, wanted: WantedColumns) -> FileRows:
+def read_delimited(source: RowSource, text: str, wanted: WantedColumns, given: RowFormat) -> FileRows:
     if re.match(r"\s*<(?:\?xml|!doctype|html|table|meta)\b", text, re.IGNORECASE):
         raise invalid(source, "It is a web page or XML, whatever its name.", "Open it and save it as xlsx or CSV.")
     separators = _SEPARATORS
@@ -40,6 +41,8 @@ def read_delimited(source: RowSource, text: str, wanted: WantedColumns) -> FileR
             raise invalid(source.at(line.number), broken.what, broken.hint)
 
     def check(line: GridLine) -> None:
+        if len(line.cells) == named > 1:
+            return
         check_quotes(line)
         # Even an empty cell too many may mean that a separator in a value has moved the others along.
         if not named <= len(line.cells) <= len(header.cells) or any(line.cells[named:]):
@@ -52,16 +55,18 @@ def read_delimited(source: RowSource, text: str, wanted: WantedColumns) -> FileR
 
     if not wanted.met_by(header.texts):
         check_quotes(tops[separator][0])
-    return rows_under(source, header, _lines(text, separator), wanted, check)
+    found = rows_under(source, header, _lines(text, separator), wanted, given, check)
+    return replace(found, separator=separator if len(header.cells) > 1 else "")
 
 
 def _lines(text: str, separator: str) -> Iterator[GridLine]:
     """Splits the lines. One that cannot be split becomes one unusable cell, as it may be a harmless title."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    clean = _unwrapped if '="' in text or "'" in text else str.strip
     while True:
         number = reader.line_num + 1
         try:
-            cells = [_unwrapped(cell) for cell in next(reader)]
+            cells = list(map(clean, next(reader)))
         except StopIteration:
             return
         except csv.Error as error:

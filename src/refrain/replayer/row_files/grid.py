@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 
-from refrain.lexicon.text import fold, shorten, tidy
-from refrain.replayer.row_files.columns import WantedColumns, normalised
+from refrain.lexicon.text import shorten
+from refrain.replayer.row_files.columns import WantedColumns, ignoring, normalised
 from refrain.replayer.row_files.model import (
     MAX_ROWS,
     Cell,
-    FileRow,
     FileRows,
+    GridLine,
+    RowFormat,
     RowSource,
     Unusable,
     invalid,
+    listed,
     too_many_rows,
 )
+from refrain.replayer.row_files.summaries import only_records
 
 HEADER_WITHIN = 50  # lines that are not empty
 RETYPE_AS_TEXT = "Format the column as Text, and enter or import the values again."
@@ -25,21 +27,6 @@ MEND_FORMULA = "Mend the formula, or type the value in."
 _ERROR = re.compile(r"#(?:N/A|NAME\?|(?:DIV/0|VALUE|REF|NUM|NULL|SPILL|CALC|WERT|BEZUG)!|NV|#{4,})|Err:5\d\d")
 _ROUNDED = re.compile(r"-?\d(?:[.,]\d+)?E\+(?:1[1-9]|[2-9]\d)")  # Excel shortens numbers of twelve digits or more
 _UNIT = re.compile(r"[$€£¥￥%元]|[(\[（][^\d\s]{1,12}[)\]）]")
-_TOTALS = {"total", "totals", "grand total", "合计", "总计", "合計", "總計"}
-
-
-@dataclass(frozen=True)
-class GridLine:
-    number: int
-    cells: Sequence[Cell]
-
-    @property
-    def texts(self) -> list[str]:
-        return [cell if isinstance(cell, str) else "" for cell in self.cells]
-
-    @property
-    def filled(self) -> int:
-        return sum(map(bool, self.cells))
 
 
 def find_header(lines: Sequence[GridLine], wanted: WantedColumns) -> GridLine:
@@ -54,6 +41,7 @@ def rows_under(
     header: GridLine,
     lines: Iterable[GridLine],
     wanted: WantedColumns,
+    given: RowFormat,
     check: Callable[[GridLine], None] | None = None,
 ) -> FileRows:
     """Makes rows of `lines`, which are all non-empty lines, with the header. `check` may raise to refuse a row."""
@@ -61,52 +49,65 @@ def rows_under(
     if not wanted.met_by(headers):
         raise wanted.missing(headers, source, header.number)
     places = wanted.places(headers, where)
-    unnamed = {index for index, text in enumerate(headers) if not text}
-    extra = {index: text for index, text in enumerate(headers) if text and index not in places.values()}
-    rows: list[FileRow] = []
-    notices: list[str] = []
-    last = header
-    for line in lines:
-        if line.number < header.number and not notices:
-            notices.append(f"{where}: This is the header. What is above it is skipped.")
-        if line.number <= header.number:
-            continue
-        if header.filled > 1 and line.cells == header.cells:
-            notices.append(f"{source.at(line.number)}: Skipped, as it repeats the header.")
-            continue
+    wanted.refuse_misspelt(headers, places, source, header.number)
+    body, notices = _body(source, header, lines)
+    _refuse_headings(source, body, places)
+    if not given.every_row:
+        body, skipped = only_records(source, body, [places[name] for name in wanted.needed])
+        notices += skipped
+    if len(body) > MAX_ROWS:
+        raise too_many_rows(source.at(body[MAX_ROWS].number))
+    rows = []
+    for line in body:
         if check:
             check(line)
-        if len(rows) == MAX_ROWS:
-            raise too_many_rows(source.at(line.number))
-        cells = {name: _trusted(line.cells[index]) for name, index in places.items()}
-        _refuse_heading(source, line, cells, is_first=not rows)
-        rows.append(wanted.row(source, line.number, cells))
-        extra |= {index: f"column {index + 1}" for index in unnamed if any(line.cells[index : index + 1])}
-        last = line
-    if len(rows) > 1:
-        _refuse_sum(source, last)
-    return FileRows(tuple(rows), (*notices, *wanted.ignoring([extra[index] for index in sorted(extra)], places, where)))
+        rows.append(wanted.row(source, line.number, {name: _trusted(line.cells[x]) for name, x in places.items()}))
+    extra = [
+        text or f"column {x + 1}"
+        for x, text in enumerate(headers)
+        if x not in places.values() and (text or any(any(line.cells[x : x + 1]) for line in body))
+    ]
+    return FileRows(tuple(rows), (*notices, *ignoring(extra, where)))
 
 
-def _refuse_heading(source: RowSource, line: GridLine, cells: dict[str, Cell], *, is_first: bool) -> None:
-    """Raises if the line describes the columns instead of holding values."""
-    if cells and all(isinstance(cell, str) and normalised(cell) == normalised(name) for name, cell in cells.items()):
-        raise invalid(source.at(line.number), "This looks like a second header.", "Keep one table in the file.")
-    if is_first and any(line.texts) and all(_UNIT.fullmatch(text) for text in line.texts if text):
-        raise invalid(source.at(line.number), "This looks like a row of units.", "Remove it.")
+def _body(source: RowSource, header: GridLine, lines: Iterable[GridLine]) -> tuple[list[GridLine], list[str]]:
+    """Gives the lines under the header, without its repeats."""
+    body, repeats, notices = [], [], []
+    for line in lines:
+        if line.number < header.number:
+            notices = [f"{source.at(header.number)}: This is the header. What is above it is skipped."]
+        elif line.number > header.number and line.cells == header.cells and header.filled > 1:
+            repeats.append(str(line.number))
+        elif line.number > header.number:
+            body.append(line)
+            if len(body) > 2 * MAX_ROWS:  # too many, even if each has a subtotal
+                raise too_many_rows(source.at(line.number))
+    if repeats:
+        notices.append(f"{source}: Skipped as a repeat of the header: {source.line_word} {listed(repeats)}.")
+    return body, notices
 
 
-def _refuse_sum(source: RowSource, last: GridLine) -> None:
-    label = next(filter(None, last.texts), "")
-    if fold(tidy(label)) in _TOTALS:
-        hint = "Remove it. If it is a row to run, move it up."
-        raise invalid(source.at(last.number), f'The last row starts with "{label}", so it may be a sum.', hint)
+def _refuse_headings(source: RowSource, body: Sequence[GridLine], places: dict[str, int]) -> None:
+    """Raises if a line describes the columns instead of holding values."""
+    names = [(normalised(name), x) for name, x in places.items()]
+    suspects = body if names else []
+    for name, x in names:
+        # In ASCII, a text can only be that name if it starts with the same letter, or with none.
+        other_starts = {each for each in map(chr, range(128)) if each.isalnum() and each.lower() != name[:1]}
+        suspects = [line for line in suspects if x < len(line.texts) and line.texts[x][:1] not in other_starts]
+        suspects = [line for line in suspects if normalised(line.texts[x]) == name]
+    if suspects:
+        raise invalid(source.at(suspects[0].number), "This looks like a second header.", "Keep one table in the file.")
+    if body and any(body[0].texts) and all(_UNIT.fullmatch(text) for text in body[0].texts if text):
+        raise invalid(source.at(body[0].number), "This looks like a row of units.", "Remove it.")
 
 
 def _trusted(cell: Cell) -> Cell:
     """Marks a text as unusable if it is a spreadsheet's error, or a number that a spreadsheet has rounded."""
-    if isinstance(cell, str) and _ERROR.fullmatch(cell):
+    if isinstance(cell, Unusable) or ("#" not in cell and "E" not in cell):
+        return cell
+    if _ERROR.fullmatch(cell):
         return Unusable(f"is the spreadsheet error {shorten(cell, 12)}", MEND_FORMULA)
-    if isinstance(cell, str) and _ROUNDED.fullmatch(cell):
+    if _ROUNDED.fullmatch(cell):
         return Unusable(f"is {cell}, a long number whose last digits a spreadsheet has dropped", RETYPE_AS_TEXT)
     return cell

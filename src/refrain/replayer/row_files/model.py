@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from refrain.errors import Code, RefrainError
 
 MAX_BYTES = 64 * 1024 * 1024
 MAX_ROWS = 100_000
+MAX_CELLS = 10_000_000  # calamine holds a sheet's whole rectangle, empty or not
 
 
 @dataclass(frozen=True)
@@ -19,12 +21,25 @@ class RowSource:
     line_word: str = "line"
     add_column_hint: str = "Name it in the header."
     rename_column_hint: str = "Rename it in the file."
+    has_options: bool = True  # whether its caller can give those of RowFormat
 
     def __str__(self) -> str:
         return self.name
 
     def at(self, line: int) -> str:
         return self.place.format(name=self.name, line=line)
+
+
+@dataclass(frozen=True)
+class RowFormat:
+    """What the user has said about how the file is written. Whatever is empty, the file itself must decide."""
+
+    encoding: str = ""
+    decimal: str = ""  # "." or ","
+    date_order: str = ""  # dmy, mdy or ymd
+    percent: str = ""  # points or fraction
+    hidden_rows: str = ""  # run or skip
+    every_row: bool = False  # no row is a sum or a footer
 
 
 @dataclass(frozen=True)
@@ -38,6 +53,19 @@ class FileRow:
 class FileRows:
     rows: tuple[FileRow, ...]
     notices: tuple[str, ...]
+    separator: str = ""
+
+
+class Stored(str):
+    """A number or a date that the file holds as such, so that its spelling is already plain."""
+
+    __slots__ = ()
+
+
+class Percentage(Stored):
+    """A stored fraction that its sheet shows as a percentage."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True)
@@ -49,6 +77,20 @@ class Unusable:
 
 
 Cell = str | Unusable
+
+
+class GridLine:
+    """A line of a text file or a row of a sheet. It is no dataclass, since a file may have 100,000 of them."""
+
+    __slots__ = ("cells", "number", "texts")
+
+    def __init__(self, number: int, cells: Sequence[Cell]) -> None:
+        self.number, self.cells = number, cells
+        self.texts = [cell if isinstance(cell, str) else "" for cell in cells]
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
 
 
 def invalid(where: RowSource | str, message: str, hint: str) -> RefrainError:

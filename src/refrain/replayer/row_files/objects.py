@@ -6,24 +6,29 @@ import json
 import re
 from collections.abc import Iterator
 
-from refrain.replayer.row_files.columns import WantedColumns
+from refrain.replayer.row_files.columns import WantedColumns, ignoring, normalised
 from refrain.replayer.row_files.model import (
     MAX_ROWS,
     Cell,
     FileRow,
     FileRows,
+    GridLine,
+    RowFormat,
     RowSource,
+    Stored,
     Unusable,
     invalid,
     too_many_rows,
 )
+from refrain.replayer.row_files.summaries import only_records
 
+_Object = tuple[tuple[str, object], ...]
 _SHAPE = 'Write a list of objects, as in [{"order": "A-1"}, {"order": "A-2"}], or one object a line.'
 _SPACE = re.compile(r"\s*")
 # Numbers stay as written, and objects become tuples of pairs, so that a repeated key shows.
 _DECODER = json.JSONDecoder(
-    parse_int=str,
-    parse_float=str,
+    parse_int=Stored,
+    parse_float=Stored,
     parse_constant=lambda name: Unusable(f"is {name}, which is no number", "Give a value, or null."),
     object_pairs_hook=tuple,
 )
@@ -35,28 +40,45 @@ def looks_like_json(text: str, suffix: str) -> bool:
     return bool(re.match(r'\s*(?:\[\s*(?:\{|\]\s*$)|\{\s*")', text))
 
 
-def read_objects(source: RowSource, text: str, wanted: WantedColumns) -> FileRows:
+def read_objects(source: RowSource, text: str, wanted: WantedColumns, given: RowFormat) -> FileRows:
+    items: list[tuple[int, _Object]] = []
+    for line, item in _items(source, text):
+        if not isinstance(item, tuple):
+            raise invalid(source.at(line), "This row is not an object.", _SHAPE)
+        if len(items) == MAX_ROWS:
+            raise too_many_rows(source.at(line))
+        items.append((line, item))
+    items, notices = (items, []) if given.every_row else _only_records(source, items, wanted)
     rows: list[FileRow] = []
     layouts: dict[tuple[str, ...], dict[str, int]] = {}
-    for line, item in _items(source, text):
-        where = source.at(line)
-        if not isinstance(item, tuple):
-            raise invalid(where, "This row is not an object.", _SHAPE)
-        if len(rows) == MAX_ROWS:
-            raise too_many_rows(where)
+    for line, item in items:
         keys = tuple(key for key, _ in item)
         if keys not in layouts:
-            layouts[keys] = wanted.places(keys, where)
+            layouts[keys] = wanted.places(keys, source.at(line))
             if any(name not in layouts[keys] for name in wanted.needed):
                 if not rows and any(isinstance(value, list) and value and type(value[0]) is tuple for _, value in item):
-                    raise invalid(where, "The list of rows is inside an object.", _SHAPE)
+                    raise invalid(source.at(line), "The list of rows is inside an object.", _SHAPE)
                 raise wanted.missing(keys, source, line)
+            wanted.refuse_misspelt(keys, layouts[keys], source, line)
         rows.append(wanted.row(source, line, {name: _cell(item[index][1]) for name, index in layouts[keys].items()}))
     found = {name for places in layouts.values() for name in places}
     extra = {key: 0 for keys, places in layouts.items() for at, key in enumerate(keys) if at not in places.values()}
     if extra and wanted.names and not found:
         raise wanted.missing(list(extra), source, rows[0].line)
-    return FileRows(tuple(rows), tuple(wanted.ignoring(list(extra), found, source.name)))
+    return FileRows(tuple(rows), (*notices, *ignoring(list(extra), source.name)))
+
+
+def _only_records(
+    source: RowSource, items: list[tuple[int, _Object]], wanted: WantedColumns
+) -> tuple[list[tuple[int, _Object]], list[str]]:
+    """Lays the objects out as a table under the first one's keys, to leave out its sum rows."""
+    keys = [key for key, _ in items[0][1]] if items else []
+    objects = ((line, dict(item)) for line, item in items)
+    lines = [GridLine(line, [_cell(values.get(key)) for key in keys]) for line, values in objects]
+    needed = set(map(normalised, wanted.needed))
+    records, notices = only_records(source, lines, [x for x, key in enumerate(keys) if normalised(key) in needed])
+    kept = set(map(id, records))
+    return [item for item, line in zip(items, lines, strict=True) if id(line) in kept], notices
 
 
 def _items(source: RowSource, text: str) -> Iterator[tuple[int, object]]:

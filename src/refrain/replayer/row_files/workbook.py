@@ -3,18 +3,31 @@
 from __future__ import annotations
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from zipfile import ZipFile
 
 from refrain.errors import RefrainError
+from refrain.replayer.row_files import ods, xls, xlsx
 from refrain.replayer.row_files.cells import as_text
 from refrain.replayer.row_files.columns import WantedColumns, quoted
-from refrain.replayer.row_files.grid import GridLine, find_header, rows_under
-from refrain.replayer.row_files.model import MAX_BYTES, Cell, FileRows, RowSource, Unusable, invalid, listed, too_large
-from refrain.replayer.row_files.xlsx import SheetDetails, details_by_sheet
+from refrain.replayer.row_files.details import SheetDetails
+from refrain.replayer.row_files.grid import find_header, rows_under
+from refrain.replayer.row_files.model import (
+    MAX_BYTES,
+    MAX_CELLS,
+    Cell,
+    FileRow,
+    FileRows,
+    GridLine,
+    RowFormat,
+    RowSource,
+    Unusable,
+    invalid,
+    listed,
+    too_large,
+)
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_MAX_CELLS = 10_000_000  # calamine holds a sheet's whole rectangle, empty or not
 _MERGED = Unusable("is in a cell merged with the row above", "Unmerge the cells, and give each row its own value.")
 
 
@@ -23,14 +36,14 @@ class _Sheet:
     name: str
     visible: bool
     lines: list[GridLine]
-    details: SheetDetails | None  # only xlsx has them
+    hidden: set[int]  # its hidden rows, counted from 0
 
 
 def looks_like_workbook(content: bytes) -> bool:
     return content.startswith((_ZIP, _OLE))
 
 
-def read_workbook(source: RowSource, content: bytes, wanted: WantedColumns) -> FileRows:
+def read_workbook(source: RowSource, content: bytes, wanted: WantedColumns, given: RowFormat) -> FileRows:
     try:
         sheets = _sheets(source, content)
     except (RefrainError, KeyboardInterrupt, SystemExit):
@@ -48,35 +61,26 @@ def read_workbook(source: RowSource, content: bytes, wanted: WantedColumns) -> F
             source, f"More than one sheet has the columns: {names}.", "Save the one to run as a file of its own."
         )
     sheet, header = fitting[0] if fitting else max(shown, key=lambda pair: wanted.fit(pair[1].texts))
-    found = rows_under(source, header, sheet.lines, wanted)
-    notices = [*found.notices, *_remarks(source, sheet, header, wanted, found)]
+    found = rows_under(source, header, sheet.lines, wanted, given)
+    found = replace(found, rows=_without_hidden(source, found.rows, sheet.hidden, given.hidden_rows))
+    notices = list(found.notices)
     if others := [other.name for other in sheets if other is not sheet]:
         notices.append(f'{source}: Read the sheet "{sheet.name}", and not {quoted(others)}.')
     return FileRows(found.rows, tuple(notices))
 
 
-def _remarks(source: RowSource, sheet: _Sheet, header: GridLine, wanted: WantedColumns, found: FileRows) -> list[str]:
-    if not (details := sheet.details):
-        return [
-            f"{source}: Only in xlsx can Refrain see hidden rows, error cells and zeros that a format adds. "
-            "If there may be any, save it as xlsx."
-        ]
-    remarks = []
-    if hidden := [str(row.line) for row in found.rows if row.line - 1 in details.hidden]:
-        remarks.append(f"{source}: Rows that are hidden or filtered out are run too: {listed(hidden)}.")
-    for name, x in wanted.places(header.texts, source.name).items():
-        percentages = (row for row in found.rows if "%" in details.formats.get((row.line - 1, x), ""))
-        if row := next(percentages, None):
-            remarks.append(
-                f'{source.at(row.line)}: "{name}" is shown as a percentage, and read as {row.values.get(name)}.'
-            )
-    return remarks
+def _without_hidden(source: RowSource, rows: tuple[FileRow, ...], hidden: set[int], given: str) -> tuple[FileRow, ...]:
+    """A filter may be how the user chose the rows to run, or may have been left on by chance."""
+    if not given and (lines := [row.line for row in rows if row.line - 1 in hidden]):
+        message = f"Some rows are hidden or filtered out: {listed(list(map(str, lines)))}."
+        raise invalid(source.at(lines[0]), message, "Give --hidden-rows skip, or --hidden-rows run.")
+    return rows if given == "run" else tuple(row for row in rows if row.line - 1 not in hidden)
 
 
 def _sheets(source: RowSource, content: bytes) -> list[_Sheet]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    details = _checked_details(source, content) if content.startswith(_ZIP) else {}
+    details = _checked_details(source, content)
     sheets = []
     with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
         for about in book.sheets_metadata:
@@ -88,22 +92,28 @@ def _sheets(source: RowSource, content: bytes) -> list[_Sheet]:
                 for y, row in enumerate(sheet.to_python(skip_empty_area=False))
             ]
             if lines := _lines(cells, own, sheet.merged_cell_ranges or []):
-                sheets.append(
-                    _Sheet(about.name, about.visible == SheetVisibleEnum.Visible, lines, details.get(about.name))
-                )
+                sheets.append(_Sheet(about.name, about.visible == SheetVisibleEnum.Visible, lines, own.hidden))
     return sheets
 
 
 def _checked_details(source: RowSource, content: bytes) -> dict[str, SheetDetails]:
-    with ZipFile(io.BytesIO(content)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
-            raise too_large(source)
-        details = details_by_sheet(archive) if "xl/workbook.xml" in archive.namelist() else {}
+    details = _zipped_details(source, content) if content.startswith(_ZIP) else xls.details_by_sheet(content)
     for name, own in details.items():
-        if own.height * own.width > _MAX_CELLS:
+        if own.height * own.width > MAX_CELLS:
             message = f'The sheet "{name}" spreads over {own.height:,} rows and {own.width:,} columns.'
             raise invalid(source, message, "Delete the stray cells, or copy the table to a new file.")
     return details
+
+
+def _zipped_details(source: RowSource, content: bytes) -> dict[str, SheetDetails]:
+    with ZipFile(io.BytesIO(content)) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
+            raise too_large(source)
+        if "content.xml" in archive.namelist():
+            return ods.details_by_sheet(archive)
+        if "xl/workbook.xml" in archive.namelist():
+            return xlsx.details_by_sheet(archive)
+    raise invalid(source, "It is an archive, but no xlsx or ods workbook.", "Unpack it, or save it as xlsx or CSV.")
 
 
 def _lines(

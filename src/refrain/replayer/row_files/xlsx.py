@@ -5,26 +5,14 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from zipfile import ZipFile
 
 from lxml import etree
 
-from refrain.replayer.row_files.grid import MEND_FORMULA
+from refrain.replayer.row_files.details import SheetDetails, error_cell
 from refrain.replayer.row_files.model import Unusable
 
 _BUILT_IN = {"9": "0%", "10": "0.00%"}  # no other built-in format changes what a number seems to be
-
-
-@dataclass
-class SheetDetails:
-    """The keys are (row, column), counted from 0."""
-
-    unusable: dict[tuple[int, int], Unusable] = field(default_factory=dict)
-    formats: dict[tuple[int, int], str] = field(default_factory=dict)
-    hidden: set[int] = field(default_factory=set)
-    height: int = 0
-    width: int = 0
 
 
 def details_by_sheet(archive: ZipFile) -> dict[str, SheetDetails]:
@@ -62,10 +50,10 @@ def _details(rows: Iterator[etree._Element], formats: list[str]) -> SheetDetails
             inside = {str(child.tag).rpartition("}")[2]: child.text for child in cell}
             if not inside:
                 continue
-            details.height, details.width = max(details.height, y + 1), max(details.width, x + 1)
+            details.reach(y, x)
             kind, style = cell.get("t", "n"), int(cell.get("s", 0))
             if kind == "e":
-                details.unusable[y, x] = Unusable(f"is the spreadsheet error {inside.get('v')}", MEND_FORMULA)
+                details.unusable[y, x] = error_cell(inside.get("v"))
             elif "f" in inside and not inside.get("v") and not (kind == "str" and "v" in inside) and "is" not in inside:
                 hint = "Open the file in a spreadsheet and save it, so that the result is stored."
                 details.unusable[y, x] = Unusable("is a formula that has never been worked out", hint)
