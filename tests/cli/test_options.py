@@ -49,7 +49,7 @@ BY_PLACEHOLDER = {
     "ADDRESS": "127.0.0.2",
     "FOLDER": "folder",
 }
-BY_NAME = {"rows": "rows.csv", "key": "who", "secret": "pin", "encoding": "cp1252"}
+BY_NAME = {"match": "value", "rows": "rows.csv", "key": "who", "secret": "pin", "encoding": "cp1252"}
 BY_NAME |= {"decimal": "comma", "date-order": "dmy", "percent": "points", "hidden-rows": "skip"}
 # Only a live session or a history of runs shows what these do. Each has the tests that do so.
 SHOWN_BY = {
