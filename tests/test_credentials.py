@@ -125,6 +125,11 @@ def test_a_text_that_only_starts_like_a_secret_is_not_taken_for_it():
     assert holding(f"ghp_{RANDOM}1").mask(f"ghp_{RANDOM}2 ghp_{RANDOM}1") == "[secret:api_key] [secret:x]"
 
 
+def test_a_goal_that_holds_a_key_is_refused(cli):
+    ran = cli.refrain("do", f"Enter ghp_{RANDOM}", "--url", "https://shop.example/", ok=False)
+    assert ran.status == 2 and "--secret NAME" in ran.err and RANDOM not in ran.said
+
+
 def test_outputs_lose_only_the_flows_own_secrets():
     vault = holding("sk_live_51Hc4naryZq81xT0pQ7")
     vault.add(Secret("pin", "482113"))

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+MASK = re.compile(r"\[secret:(\w+)\]")
 _KEY = re.compile(
     r"""(?:(?<![A-Za-z0-9])|(?<=%[0-9A-F]{2}))(?:
         (?:[sr]k_(?:live|test)|whsec|gh[pousr]|npm|hf|shp(?:at|ca|pa|ss)|do[opr]_v1|lin_api)_[A-Za-z0-9]{16,}
@@ -13,7 +15,7 @@ _KEY = re.compile(
       | (?:github_pat_|AIza|GOCSPX-|ya29\.|pypi-AgE|ATATT3)[\w-]{20,}
       | A[KS]IA[0-9A-Z]{16}(?!\w)
       | SG\.[\w-]{16,}\.[\w-]{16,}
-      | eyJ[\w-]{8,4000}\.[\w-]{8,}\.[\w-]*
+      | (?<![_-])eyJ[\w-]{8,4000}\.[\w-]{8,}\.[\w-]*
       | (?<=Bearer\ )(?=[\w.~+/-]{0,80}\d)[\w.~+/-]{16,}=*
       | (?<=hooks\.slack\.com/services/)\w+/\w+/\w{16,}
     ) | -----BEGIN\ [A-Z ]{0,20}PRIVATE\ KEY[A-Z ]{0,8}-----(?:[\w\s+/=:,]|\\n|-(?!-))+(?:-----END\ [A-Z ]+-----)?""",
@@ -24,7 +26,7 @@ _IN_PATH = re.compile(r"(?i)/(?:token|magic[\w-]{0,8}|[a-z_-]{0,20}reset[a-z_-]{
 # The second is a pair of an address that is itself a value in another, as in ?next=%2Fhome%3Ftoken%3D...
 _PAIRS = (
     re.compile(r"""[?&#;]([\w.-]{1,60})=(?=([^\s?&#;"'<>\\\[\]{}()…]{1,8000}))"""),
-    re.compile(r"(?i)%(?:3F|26|23)([\w.-]{1,60})%3D(?=((?:[\w.~+*-]|%(?!2[36])\w\w){1,8000}))"),
+    re.compile(r"(?i)%(?:3F|26|23)([\w.-]{1,60})%3D(?=((?:[\w.~+*-]|%(?!2[36]|3F)\w\w){1,8000}))"),
 )
 
 # The names of query keys, in lower case and without separators. Programmers choose the same in every country.
@@ -76,9 +78,16 @@ def mask_of(name: str) -> str:
 
 
 def mask_credentials(text: str) -> str:
-    for each in reversed(credentials_in(text)):
-        text = text[: each.start] + mask_of(each.name) + text[each.end :]
-    return text
+    return with_masks(text, ((each.start, each.end, each.name) for each in credentials_in(text)))
+
+
+def with_masks(text: str, places: Iterable[tuple[int, int, str]]) -> str:
+    """Each place is a start, an end and a secret's name. They are in order, and apart."""
+    pieces, at = list[str](), 0
+    for start, end, name in places:
+        pieces += [text[at:start], mask_of(name)]
+        at = end
+    return "".join([*pieces, text[at:]])
 
 
 def is_session_key(key: str) -> bool:
@@ -110,8 +119,9 @@ def _of_pair(hit: re.Match[str]) -> Credential | None:
     bare, value = _bare(key), unquote(written)
     if _AMBIGUOUS.fullmatch(bare):
         # OAuth sends its code with a state, and a session's id is long whatever its letters are.
-        is_grant = bare == "code" and bool(re.search(r"[?&#;](?:session_)?state=", hit.string))
         is_long = len(value) >= 20 and not _PLAIN.fullmatch(value)
+        around = hit.string[max(0, hit.start() - 500) : hit.end(2) + 500]
+        is_grant = is_long and bare == "code" and bool(re.search(r"[?&#;](?:session_)?state=", around))
         is_secret = _is_random(value, mixed_case=True) or (is_long and (is_grant or bare in ("sid", "session", "auth")))
     elif _PASSWORD.search(bare):
         is_secret = len(value) > 3 and value.lower() not in ("true", "false", "reset", "change", "changed", "wrong")

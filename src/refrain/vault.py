@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from refrain import log
-from refrain.credentials import Credential, could_be_a_password, credentials_in
+from refrain.credentials import MASK, Credential, could_be_a_password, credentials_in, with_masks
 from refrain.credentials import mask_of as mask_of
 from refrain.errors import Code, RefrainError
 from refrain.home import home
@@ -24,7 +24,6 @@ _REVEALING = 10  # this many characters from the start of a secret are masked ev
 _SHORT = 6  # a shorter secret is masked only as a whole word, or it would be found all over ordinary text
 _LONGEST_CUT = 60  # characters before an ellipsis that are looked for
 _MOST_HIDDEN = 1000  # values of earlier rows that stay masked, since a page may still show them
-_MASK = re.compile(r"\[secret:\w+\]")
 _ENTITIES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos"}
 _own_values: ContextVar[Collection[str]] = ContextVar("own_values", default=())  # of the row that this task takes
 
@@ -138,15 +137,15 @@ class Vault:
 
     def mask(self, text: str) -> str:
         """Masks the known secrets, and whatever else has the form of a credential."""
-        return _replaced(text, _places(text, self._all(), credentials_in(text)))
+        return with_masks(text, _places(text, self._all(), credentials_in(text)))
 
     def mask_typed(self, text: str) -> str:
         """For a step's own value. A flow would type the secret in the place of a text that only starts like it."""
-        return _replaced(text, _places(text, self._all(), credentials_in(text), match=_Match.WHOLE))
+        return with_masks(text, _places(text, self._all(), credentials_in(text), match=_Match.WHOLE))
 
     def mask_known(self, text: str) -> str:
         """Masks only the values that were added or hidden."""
-        return _replaced(text, _places(text, self._all()))
+        return with_masks(text, _places(text, self._all()))
 
     def mask_all(self, data: Any, skipped_keys: Collection[str] = ()) -> Any:
         """Masks every text in plain JSON data, except under `skipped_keys`."""
@@ -171,7 +170,7 @@ class Vault:
         known = [*self._masked, *(each for each in given if each.is_unmistakable or each.secret.value in own)]
         if not known:
             return data
-        masked = map_texts(data, lambda text: _replaced(text, _places(text, known, match=_Match.CUT)))
+        masked = map_texts(data, lambda text: with_masks(text, _places(text, known, match=_Match.CUT)))
         return data if masked == data else masked  # a table that is left as it is knows its columns
 
     def _all(self) -> list[_Spellings]:
@@ -217,22 +216,16 @@ def _places(
     likely = sorted((each for each in known if each.clue in lowered), key=lambda each: len(each.secret.value))
     found = [_Place(*span, each.secret.name) for each in likely for span in each.spans(text, match)]
     found += [_Place(each.start, each.end, each.name) for each in credentials]
-    masks = [hit.span() for hit in _MASK.finditer(text)] if found else []
+    in_masks = {at for hit in MASK.finditer(text) for at in range(*hit.span())} if found else set()
     places: list[_Place] = []
     for place in sorted(found, key=lambda place: (place.start, -place.end)):
-        if any(start <= place.start < end for start, end in masks):
+        if place.start in in_masks:
             continue
         if places and place.start < places[-1].end:
             places[-1] = places[-1]._replace(end=max(place.end, places[-1].end))
         else:
             places.append(place)
     return places
-
-
-def _replaced(text: str, places: list[_Place]) -> str:
-    for start, end, name in reversed(places):
-        text = text[:start] + mask_of(name) + text[end:]
-    return text
 
 
 class _Spellings:
@@ -258,7 +251,7 @@ class _Spellings:
 
     @functools.cached_property
     def _pattern(self) -> re.Pattern[str]:
-        value, spelled = self._value, list(map(_spell, self._value))
+        value, spelled = self._value, list(map(_spell, re.findall(r"\s+|\S", self._value)))
         whole = f"(?P<whole>{''.join(spelled)})"
         if len(value) < _SHORT:
             return re.compile(rf"(?:(?<!\w)|(?<=%[0-9A-F]{{2}})){whole}(?!\w)")
@@ -276,9 +269,14 @@ def _start_of(spelled: list[str], least: int) -> str:
     return "".join(spelled[:least]) + "".join(f"(?:{each}" for each in rest) + ")?" * len(rest)
 
 
-def _spell(character: str) -> str:
-    if character.isascii() and character.isalnum():
-        return character
+def _spell(piece: str) -> str:
+    """`piece` is one character, or a run of white space."""
+    if piece.isspace():
+        return rf"(?:{'|'.join(map(_escapes, sorted(set(piece))))}|\s|\+|\\[nrt]){{0,{len(piece)}}}"
+    return piece if piece.isascii() and piece.isalnum() else rf"(?:{_escapes(piece)}|\\?{re.escape(piece)})"
+
+
+def _escapes(character: str) -> str:
     code, units = ord(character), character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
     escapes = [
         "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace")),
@@ -286,7 +284,4 @@ def _spell(character: str) -> str:
         rf"&#0*{code};|&#x0*{code:x};",
         *([f"&{_ENTITIES[character]};"] if character in _ENTITIES else []),
     ]
-    escaped = f"(?i:{'|'.join(escapes)})"
-    if character.isspace():
-        return rf"(?:{escaped}|\s|\+|\\[nrt])?"
-    return rf"(?:{escaped}|\\?{re.escape(character)})"
+    return f"(?i:{'|'.join(escapes)})"

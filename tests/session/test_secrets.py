@@ -62,6 +62,7 @@ def test_a_declared_secret_is_used_by_name(inline, site):
     inline.open(site.url, "--secret", "token")
     inline.browser("fill", "#f", "Bearer {{ token }}")
     assert inline.browser("get", "value", "#f").out == "Bearer [secret:token]\n"
+    assert "only a mask" in inline.fails("fill", "#f", "Bearer [secret:token]")["message"]
     inline.browser("click", "text=Save")
     assert 'value="Bearer {{ token }}"' in inline.close()
     assert site.told == ["Bearer canary-token"] and "canary" not in written(inline)

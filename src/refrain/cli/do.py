@@ -10,6 +10,7 @@ from pathlib import Path
 
 from refrain.cli import render
 from refrain.cli.options import number_of
+from refrain.credentials import credentials_in
 from refrain.durations import seconds
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.files import write_atomically
@@ -47,6 +48,9 @@ def run_goal(command: Command, operator_for: Callable[[EmbeddedSession], Operato
     goal = command.text("goal").strip()
     if not goal or len(goal) > _LONGEST_GOAL:
         raise RefrainError(Code.INVALID_INPUT, "The goal is empty or too long.", "Say it in up to 10,000 characters.")
+    if credentials_in(goal):
+        hint = "Give it with --secret NAME, and use that name in the goal."
+        raise RefrainError(Code.INVALID_INPUT, "The goal holds a key or a token, which no model is sent.", hint)
     options = {name: value for name, value in command.given.items() if value and name not in _OWN}
     surface, opening = command_calls.opening(command.text("url"), command.text("app"), options)
     limits = Limits(

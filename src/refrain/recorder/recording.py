@@ -157,14 +157,15 @@ class Recording:
 
     def hide(self, secret: Secret) -> None:
         """Keeps a value out of the journal that the flow will get as a parameter, or read for itself."""
-        self.vault.hide(secret, self.journal.path.read_text(encoding="utf-8").replace(json.dumps(secret.value), ""))
+        public_text = self.journal.path.read_text(encoding="utf-8").replace(json.dumps(secret.value), "")
+        self.vault.hide(secret, public_text, in_outputs=secret.name in self.header.params)
         self.journal.mask_again()
 
     def _hide_params(self, params: dict[str, str]) -> None:
         lexicon = load_lexicon()
         for name, value in params.items():
             if names_a_secret(name, lexicon):
-                self.vault.hide(Secret(name, value))
+                self.vault.hide(Secret(name, value), in_outputs=True)
             for each in credentials_in(masked := self.vault.mask_known(value)):
                 self.vault.hide(Secret(self.vault.unused_name(name), each.value_in(masked)))
 

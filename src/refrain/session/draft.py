@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import urljoin
 
 from refrain.acting.binding import full_url
+from refrain.credentials import MASK
 from refrain.errors import Code, RefrainError
 from refrain.flow import arguments, grammar, template
 from refrain.flow.keys import key_name
@@ -139,6 +140,9 @@ class Drafter:
         return row
 
     def template(self, text: str) -> str:
+        if mask := MASK.search(text):
+            hint = "Write {{ NAME }} for a secret or a parameter. Read a page's own value with `get --into NAME`."
+            raise _usage(f"{mask[0]} is only a mask, and not the value that it hides.", hint)
         return template.from_command_line(text, self._values)
 
     def url(self, written: str, current: str = "") -> str:

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from refrain.acting.fence.rules import origin_of
 from refrain.acting.writes.names import says_change
+from refrain.credentials import MASK
 from refrain.flow import arguments, command, template
 from refrain.flow.generalise import Generaliser
 from refrain.flow.model import Body, Effect, Evidence, Expect, Flow, Group, Param, SecretName, Step, Target
@@ -26,7 +27,7 @@ from refrain.recorder.entry import Entry
 from refrain.recorder.journal import JournalContents
 from refrain.recorder.passes.expectations import derive_expectations, effect_of, own_writes
 from refrain.recorder.passes.outcomes import with_outcome
-from refrain.recorder.passes.secrets import MASK, LeftoverMasks, without_secret_cells
+from refrain.recorder.passes.secrets import LeftoverMasks, without_secret_cells
 from refrain.recorder.passes.targets import TargetBuilder
 from refrain.recorder.passes.warnings import warnings_for
 from refrain.settings import STEP_TIMEOUT

@@ -6,10 +6,9 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
+from refrain.credentials import MASK
 from refrain.flow import template
 from refrain.targeting.element import ElementCapture
-
-MASK = re.compile(r"\[secret:(\w+)\]")
 
 
 class LeftoverMasks:
