@@ -60,8 +60,9 @@ def test_calls_are_fenced_recorded_and_replayed_with_values_as_data(inline, site
 
 
 def test_a_write_that_does_not_answer_is_in_doubt_and_a_flow_cannot_name_a_program(inline, site, notes):
-    inline.write(site.url, """<call server="crm" tool="note" arguments='{"text": "stuck"}'/>""")
-    assert inline.replay_fails().status == 4 and notes() == ["stuck"]
+    inline.write(site.url, """<call server="crm" tool="note" arguments='{"text": "stuck"}' timeout="3s"/>""")
+    ran = inline.replay_fails()
+    assert ran.status == 4 and "within 3s" in ran.error["message"] and notes() == ["stuck"]
     inline.put("refrain.toml", '[mcp.near]\ncommand = ["true"]')
     inline.edit('"crm"', '"near"')
     assert inline.refrain("replay", FLOW, ok=False).status == 2
