@@ -66,7 +66,9 @@ class Recheck:
 
     def forget_ticked_rows(self) -> None:
         """A choice that wrote may have been an action on those rows."""
-        self._entered = [each for each in self._entered if not (each.kind is Kind.BOX and each.element.row_number)]
+        self._entered = [
+            each for each in self._entered if not (each.kind is Kind.BOX and _is_in_a_record(each.element))
+        ]
 
     def last_check(self, context: StepContext, *, may_write: bool) -> Callable[[], Awaitable[None]] | None:
         """What to run once the step's input has moved the focus, but can still be called off."""
@@ -110,8 +112,12 @@ class Recheck:
         return Finding()
 
     async def _after_command(self, facts: Facts) -> Finding:
-        element, readings = facts.element, await self._read()
-        if facts.own_writes or facts.action.is_marked_as_write:
+        element, wrote = facts.element, bool(facts.own_writes) or facts.action.is_marked_as_write
+        try:
+            readings = await self._read()
+        except RefrainError:  # the step worked, though its application may be busy or closing by now
+            readings = [] if wrote else [(each, each.state) for each in self._entered]
+        if wrote:
             error = self._changed_as_it_was_sent(facts, readings) if facts.context.key == "Enter" else None
             self.forget_all()
             return Finding(error)
@@ -217,3 +223,7 @@ class Recheck:
 def _pick_of_box(element: Element, *, checked: bool) -> Pick:
     label = " ".join([element.name, *(cell.text for cell in element.cells)])
     return Pick(label, None if element.role == "radio" else checked)
+
+
+def _is_in_a_record(element: Element) -> bool:
+    return element.row_kind == "table" or (element.row_kind == "list" and len(element.cells) > 1)

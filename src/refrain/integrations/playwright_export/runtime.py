@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote, urlsplit
 
-from playwright.sync_api import Dialog, Error, Frame, Locator, Page, Request, Response
+from playwright.sync_api import Dialog, Error, Frame, Keyboard, Locator, Page, Request, Response
 
 T = TypeVar("T")
 Words = str | tuple[str, ...]  # in a tuple, anything may stand between the parts
@@ -23,6 +23,11 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {"==": operator.eq, "!=": oper
 OPERATORS |= {"<=": operator.le, ">": operator.gt, ">=": operator.ge, "+": operator.add, "-": operator.sub}
 OPERATORS |= {"*": operator.mul, "/": operator.truediv, "//": operator.floordiv, "%": operator.mod}
 NO = "no|n|off|否|falsch|faux|falso|onwaar|falskt|falsk|fałsz|ложь|nein|nee|nej|non|não|нет"
+# Each option of a select, or null for one that a person could not choose.
+OFFERED_OPTIONS = """field => [...field.options].map(it => {
+  const hidden = [it, it.parentNode].some(part => part != field && getComputedStyle(part).display == 'none');
+  return hidden && !it.selected ? null : {value: it.value, label: it.label.trim()};
+})"""
 
 
 class Number(float):
@@ -112,6 +117,19 @@ class Job:
         field.click()
         for label in labels:
             self.find("option", label).click()
+
+    def set_checked(self, box: Locator, wanted: bool) -> None:
+        """Playwright takes a half-ticked box for a clear one."""
+        if box.evaluate("box => box.indeterminate || box.ariaChecked == 'mixed'"):
+            box.click()
+        box.set_checked(wanted)
+
+    def press(self, where: Locator | Keyboard, chords: list[str], on_mac: list[str]) -> None:
+        for chord in on_mac if self.page.evaluate("navigator.platform").startswith("Mac") else chords:
+            where.press(chord)
+
+    def with_command_key(self, chord: str) -> str:
+        return re.sub(r"\b(control|ctrl|meta|cmd)\+", "ControlOrMeta+", chord, flags=re.IGNORECASE)
 
     def holds(self, url: Words = "", heading: Words = "", text: Words = "", gone: bool = False, **target: str) -> bool:
         page = self.page
@@ -297,8 +315,9 @@ class Job:
 
     def _options(self, field: Locator, wanted: tuple[str, ...], by_value: bool) -> list[int]:
         """The positions of the options, once all are there. A label goes before another option's value."""
-        values = field.evaluate("field => [...field.options].map(it => it.value)")
-        labels = [] if by_value else field.evaluate("field => [...field.options].map(it => it.label.trim())")
+        options = field.evaluate(OFFERED_OPTIONS)
+        values = [option and option["value"] for option in options]
+        labels = [] if by_value else [option and option["label"] for option in options]
         found = [(labels if each in labels else values).index(each) for each in wanted if each in labels + values]
         return found if len(found) == len(wanted) else []
 

@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from urllib.parse import urlsplit
 
 from refrain.acting.binding import full_url
 from refrain.durations import seconds
 from refrain.flow import template
-from refrain.flow.keys import held_keys, key_name
+from refrain.flow.keys import held_keys, key_name, keys_to_hold, presses_for
 from refrain.flow.linker import Linked
 from refrain.flow.model import Body, Effect, Expect, Group, Step, Target
 from refrain.flow.template import Expression
@@ -32,8 +32,9 @@ _OPTIONS = {"viewport", "locale", "timezone", "clear", "direction", "pixels", "a
 # The attributes that Playwright takes as keyword arguments of the same name, and how to write their values.
 _KEYWORDS: dict[str, Callable[[str], str]] = {
     "button": literal,
-    "modifiers": lambda text: f"[{', '.join(map(literal, held_keys(text)))}]",
+    "modifiers": lambda text: _listed(_modifiers(text)),
 }
+_TEXT_ROLES = ("", "textbox", "searchbox", "combobox", "spinbutton")
 _NO_COUNTERPART = "a script has no counterpart of it"
 _FOR_THE_CONTEXT = ("profile", "proxy", "proxy-user", "proxy-password", "http-user", "http-password")
 
@@ -55,6 +56,8 @@ class StepWriter:
             "fill": self._fill,
             "type": self._type,
             "select": self._select,
+            "check": self._set_checked,
+            "uncheck": self._set_checked,
             "press": self._press,
             "scroll": self._scroll,
             "drag": self._drag,
@@ -150,7 +153,7 @@ class StepWriter:
             _refuse_any(sorted(step.options))
             return []
         element = self._find(step.target, step) if step.target else ""
-        if step.spec.playwright:
+        if step.spec.playwright and step.verb not in self._handlers:
             return self._method_call(step, element)
         if step.verb not in self._handlers:
             raise NotCarried(_NO_COUNTERPART)
@@ -186,8 +189,17 @@ class StepWriter:
 
     def _press(self, step: Step, element: str) -> list[str]:
         written = step.values[0]
-        key = self._expressions.text(written) if template.names(written) else literal(key_name(written))
-        return [f"{element or 'job.ready().keyboard'}.press({key})"]
+        where = element or "job.ready().keyboard"
+        if template.names(written):
+            return [f"{where}.press(job.with_command_key({self._expressions.text(written)}))"]
+        in_text = step.target is None or step.target.role in _TEXT_ROLES
+        mac, other = (presses_for(key_name(written), on_mac=each, in_text=in_text) for each in (True, False))
+        if mac == other:
+            return [f"{where}.press({literal(chord)})" for chord in other]
+        return [f"job.press({where}, {_listed(other)}, on_mac={_listed(mac)})"]
+
+    def _set_checked(self, step: Step, element: str) -> list[str]:
+        return [f"job.set_checked({element}, {step.verb == 'check'})"]
 
     def _scroll(self, step: Step, element: str) -> list[str]:
         if element and "direction" not in step.options:
@@ -282,3 +294,13 @@ def _refuse_any(unhandled: list[str]) -> None:
 
 def _timeout(step: Step) -> list[str]:
     return [f"timeout={seconds(step.timeout):g}"] if step.timeout else []
+
+
+def _modifiers(written: str) -> list[str]:
+    """Playwright has a name of its own for the platform's command key."""
+    mac, other = (keys_to_hold(held_keys(written), on_mac=each) for each in (True, False))
+    return [key if key in mac else "ControlOrMeta" for key in other]
+
+
+def _listed(texts: Iterable[str]) -> str:
+    return f"[{', '.join(map(literal, texts))}]"
