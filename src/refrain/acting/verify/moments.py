@@ -8,15 +8,18 @@ from datetime import date
 
 from refrain.errors import RefrainError
 from refrain.flow import dates
-from refrain.lexicon.text import fold
+from refrain.lexicon.text import CJK, fold
 from refrain.surfaces.control_state import Locale
 
 _LONGEST = 80  # characters
 _ORDERS = ("dmy", "mdy", "ymd")
+_BUDDHIST_ERA = 543  # years that Thai dates are ahead
+_LETTER = rf"[^\W\d{CJK}]"  # of a script that puts spaces between words
 _WORD = re.compile(r"[^\s\d.,:;/()'_+\-–]+")
 _ENGLISH = {"t", "z", "utc", "at", "of", "st", "nd", "rd", "th"}
 _ENGLISH |= {name.lower()[:cut] for name in dates.WEEKDAYS for cut in (3, None)}
 _CLOCK = re.compile(r"(?<![\d:])(\d\d?)(?::| ?h ?|[时時시] ?)(\d\d?)(?::(\d\d?)(?:\.0+)?)?(?![\d:])")
+_DOTTED_CLOCK = re.compile(r"(?<= )(\d\d?)\.(\d\d)(?:\.(\d\d))? *$")  # only after a date, as in Finnish
 _BARE_CLOCK = re.compile(r"(\d\d?)(?:[.,]?(\d\d))?")
 
 Day = tuple[int | None, int, int | None]  # the year and the day of the month may be left out
@@ -75,13 +78,18 @@ def _taken_apart(text: str, locale: Locale) -> _Written | None:
         return None
     text, half = _without_half(fold(text), locale)
     clock = None
-    if time := _CLOCK.search(text):
+    has_a_date_and_more = len(re.findall(r"\d+", text)) > 3
+    if time := _CLOCK.search(text) or (_DOTTED_CLOCK.search(text) if has_a_date_and_more else None):
         clock = _on_24_hours(int(time[1]), half), int(time[2]), int(time[3] or 0)
         text = text[: time.start()] + " " + text[time.end() :]
     numbers, month, strange = tuple(re.findall(r"\d+", text)), 0, set()
     fillers = _ENGLISH | _words_of(locale.words)
+    for filler in sorted((each for each in fillers if re.match(f"[{CJK}]", each)), key=len, reverse=True):
+        text = text.replace(filler, " ")
     for word in _WORD.findall(text):
         named = _month_named(word, locale, loosely=word not in fillers)
+        if not named and word[0] in fillers and not word.isascii():  # Hebrew joins "in" to the month
+            named = _month_named(word[1:], locale, loosely=False)
         if named and len(numbers) < 3 and not (month and word in fillers):  # Spanish "mar" is also Tuesday
             month = named
         elif word not in fillers:
@@ -97,7 +105,7 @@ def _without_half(text: str, locale: Locale) -> tuple[str, str]:
     """Takes out the word for the half of the day, and gives it as "am" or "pm"."""
     for half, words in (("am", locale.morning), ("pm", locale.afternoon)):
         spellings = "|".join([rf"{half[0]}\.? ?m\.?", *(re.escape(fold(word)) for word in words)])
-        if found := re.search(rf"(?<![a-z])(?:{spellings})(?![a-z])", text):
+        if found := re.search(rf"(?<!{_LETTER})(?:{spellings})(?!{_LETTER})", text):
             return text[: found.start()] + " " + text[found.end() :], half
     return text, ""
 
@@ -163,6 +171,8 @@ def _day(written: _Written, order: str) -> Day | None:
     if len(named.get("y", "00")) not in (2, 4) or len(named.get("d", "") + named.get("m", "")) > 4:
         return None
     year, day = (int(named[part]) if part in named else None for part in "yd")
+    if year and 1900 <= year - _BUDDHIST_ERA < 2100:
+        year -= _BUDDHIST_ERA
     month = written.month or int(named["m"])
     is_possible = 1 <= month <= 12 and (day is None or 1 <= day <= 31) and not (year and 100 <= year < 1800)
     return (year, month, day) if is_possible else None

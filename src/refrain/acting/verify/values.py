@@ -9,16 +9,17 @@ from decimal import Decimal
 
 from refrain.acting.verify.moments import is_moment, same_moment
 from refrain.flow import numbers
-from refrain.lexicon.text import CJK, fold
+from refrain.lexicon.text import CJK, fold, squeeze
 from refrain.surfaces.control_state import Locale
 
 _LONGEST_RESPELLED = 200  # characters; a longer text is prose, which no mask rewrites
 _TYPESET = str.maketrans(
     {"“": '"', "”": '"', "„": '"', "‘": "'", "–": "-", "—": "-", "−": "-", "ı": "i", "\u0307": None}
 )
+_ARABIC_MARK = "\u061c"  # invisible; it only sets the direction of writing
 _SEPARATORS = re.compile(r"[\s\-().,/_:'$€£¥%]")
 _RANGE = re.compile(r" (?:-|to) | ?[–—~] ?")
-_UNIT = r"[^\W\d_]{1,4}[$²³.]?|%|‰|°[CF]?"
+_UNIT = r"[^\W\d_]{1,4}[$²³.]?|(?:[^\W\d_]\.){2}|%|‰|°[CF]?"
 _WITH_UNIT = re.compile(rf"(?:(?P<before>{_UNIT}) ?)?(?P<number>.*?\d\)?-?)(?:[.,]-?)? ?(?P<after>{_UNIT}|\W)?")
 _BULLETS = re.compile("[*•●]")
 
@@ -26,7 +27,7 @@ _BULLETS = re.compile("[*•●]")
 def holds(wanted: str, shown: str, locale: Locale = Locale()) -> bool:  # noqa: B008
     if _plain(wanted) == _plain(shown):
         return True
-    wanted, shown = (" ".join(text.split()) for text in (wanted, shown))
+    wanted, shown = (squeeze(text.replace(_ARABIC_MARK, "")) for text in (wanted, shown))
     if not wanted:
         return not _SEPARATORS.sub("", shown)  # an empty mask
     if not shown or max(len(wanted), len(shown)) > _LONGEST_RESPELLED:
@@ -68,7 +69,7 @@ class _Amount:
 
 
 def _amount(text: str) -> _Amount | None:
-    parts = _WITH_UNIT.fullmatch(text)
+    parts = _WITH_UNIT.fullmatch(re.sub(rf"^([-−])({_UNIT}) ?", r"\2\1", text))  # a sign may stand before the unit
     if not parts or not (spellings := numbers.spellings(parts["number"])):
         return None
     unit = (parts["before"] or "") + (parts["after"] or "")

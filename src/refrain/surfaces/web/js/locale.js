@@ -25,7 +25,9 @@ function learnLanguage(language) {
     decimal_mark: new Intl.NumberFormat(language).format(0.5).includes(",") ? "," : ".",
     date_order: numeric.map((part) => part.type[0]).join(""),
     months: year.map((_, month) => valuesOf(written.flatMap((each) => each[month]), /month/)),
-    words: valuesOf([...written.flat(2), ...morning], /weekday|literal/),
+    // A month may be a word and its number.
+    words: [...valuesOf([...written.flat(2), ...morning], /weekday|literal/),
+      ...written.flatMap(([january]) => january).filter((part) => part.type === "month" && /\d/.test(part.value)).map((part) => part.value)],
     morning: valuesOf(morning, /dayPeriod/),
     afternoon: valuesOf(afternoon, /dayPeriod/),
   };
