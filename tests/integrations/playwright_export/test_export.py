@@ -112,7 +112,23 @@ def test_recorded_text_cannot_become_code(before, after, value):
     assert ast.parse(comment(before)).body == []
 
 
-OPERANDS = ["900", "4321", "12.5", "12.50", "1.500", "1,200.00", "1200", "007", "7", "0", "", "no", "false", "true"]
+OPERANDS = [
+    "900",
+    "4321",
+    "12.5",
+    "12.50",
+    "1.500",
+    "1,200.00",
+    "1200",
+    "007",
+    "7",
+    "0",
+    "",
+    "no",
+    "nein",
+    "false",
+    "true",
+]
 OPERANDS += ["Ann", "A-9", "A-10", "2027-03-04", "4 March 2027", 7, 0.1, True, datetime.date(2027, 3, 4)]
 
 
@@ -131,3 +147,11 @@ def test_a_script_works_out_what_a_replay_does_or_else_stops(source):
         assert theirs == template.evaluate(expression, {"a": a, "b": b}), (a, b)
         agreed += 1
     assert agreed > 80
+
+
+def test_an_imported_target_is_carried_over_unless_only_a_chain_can_say_it(cli):
+    steps = """<click name="Go" css="role=*"/><click css='text="Paid"'/><expect css='#a >> b >> says="x"' text="x"/>"""
+    cli.write("https://shop.example/", steps + '<click css="frame=2 >> b"/>')
+    data = cli.refrain("export", FLOW, "--json").data
+    assert all(each in data["source"] for each in ('find(name="Go")', 'find(name="Paid")', 'css="#a >> b")'))
+    assert len(data["lost"]) == 1 and "chain" in data["lost"][0]

@@ -6,14 +6,12 @@ import datetime
 import functools
 import re
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
 from refrain.errors import Code, RefrainError
 from refrain.flow import dates, numbers, params
 from refrain.flow.expressions import limits
-from refrain.flow.model import Param
 
 _PLAIN = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,2})?")  # it has one reading, and most numbers are written so
 _LONGEST_SHOWN = 200
@@ -103,9 +101,7 @@ def day(value: Any, today: datetime.date) -> datetime.date:
 
 def boolean(value: Any) -> bool | None:
     """What a parameter of the type boolean would make of it, if anything."""
-    with suppress(RefrainError):
-        return bool(params.typed(Param("", type="boolean"), str(value), datetime.date.min))
-    return None
+    return params.truth_of(str(value))
 
 
 def truth(value: Any) -> bool:

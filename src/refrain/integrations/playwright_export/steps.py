@@ -254,11 +254,12 @@ class StepWriter:
 
     def _where(self, target: Target) -> list[str]:
         given = {name: getattr(target, name) for name in ("role", "name", *_WHERE)}
-        if said := re.fullmatch(r'text="([^"*\\]+)"', target.css):
+        css = given["css"] = re.sub(r' >> says=".*"$', "", target.css)  # its <expect> has the text too
+        if said := re.fullmatch(r'text="([^"*\\]+)"', css):
             given |= {"name": target.name or said[1], "css": ""}
-        elif target.css == "role=*":  # a script takes the name for a label or a text, and stops if several fit
+        elif css == "role=*":  # a script takes the name for a label or a text, and stops if several fit
             given["css"] = ""
-        elif re.search(r"(?:^|>>|\|\|)\s*(?:frame|role|text)=|\|\|", target.css):
+        elif re.search(r"(?:^|>>|\|\|)\s*(?:frame|role|says|text)=|\|\|", css):
             raise NotCarried("its chain of selectors has no counterpart here")
         return [f"{name}={self._expressions.text(text)}" for name, text in given.items() if text]
 
