@@ -123,7 +123,7 @@ class Drafter:
         if written is None:
             if nth:
                 raise _usage("--nth needs a target.", "Leave it out, or add one.")
-            whole = Selector("a row", role="row") if command.surface == DESKTOP else Selector("a row", css=_ROWS)
+            whole = Selector("", role="row") if command.surface == DESKTOP else Selector("", css=_ROWS)
             return replace(whole, row=row) if row else None
         selector = self._parsed(written)
         if selector.handle and nth:

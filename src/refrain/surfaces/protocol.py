@@ -36,6 +36,8 @@ class Selector:
     focus: bool = False
 
     def __str__(self) -> str:
+        if self.row and not self.written:
+            return f'the row "{self.row}"'
         return self.written + (f' in row "{self.row}"' if self.row else "")
 
 
