@@ -15,7 +15,7 @@ def view(texts, at, *, extra=0, shift=0, numbered=False, without=()):
     drawn = range(max(0, int(at // HEIGHT) - extra), min(len(texts), int((at + IN_VIEW) // HEIGHT) + 1 + extra))
     tops = {n: n * HEIGHT + shift for n in drawn if n not in without}
     rows = tuple(Row((texts[n],), top=top, bottom=top + HEIGHT, index=(n + 1) * numbered) for n, top in tops.items())
-    return View(rows=rows, down=Scroll(at, IN_VIEW, length), end=length, drawn_from=rows[0].top, scrolls_alone=True)
+    return View(rows=rows, down=Scroll(at, IN_VIEW, length), end=length, drawn_from=rows[0].top, owns_room=True)
 
 
 def begun(texts):

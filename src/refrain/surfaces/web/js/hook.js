@@ -28,8 +28,8 @@
   let observing = false; // the page watches for elements that come into view
   /** @type {Map<unknown, number>} The delay of each interval. */ const intervals = new Map();
   /** @type {Set<{path: string}>} The requests that are under way. */ const open = new Set();
-  /** What was under way before a table was scrolled, and so is not for its rows. */
-  let standing = { /** @type {Set<unknown>} */ timers: new Set(), /** @type {number[]} */ polls: [], /** @type {string[]} */ paths: [] };
+  /** @type {{timers: Set<unknown>, polls: number[], paths: string[]}} What was under way before a table was scrolled, and so is not for its rows. */
+  let standing = { timers: new Set(), polls: [], paths: [] };
 
   for (const type of INPUTS) listen.call(window, type, (event) => (input = event), { capture: true, passive: true });
 

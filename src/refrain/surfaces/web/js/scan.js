@@ -97,7 +97,8 @@ function viewOf(drawn, since) {
       start: (first ? freeUpTo(first.node, extentOf(first).top, false) : whole.top) - origin,
       end: (last ? freeUpTo(last.node, extentOf(last).bottom, true) : whole.bottom) - origin,
       drawn_from: (first ? extentOf(first).top : whole.top) - origin,
-      scrolls_alone: down !== document.scrollingElement && holds(drawn.root, down),
+      owns_room: down === document.scrollingElement ? drawn.root.matches(TABLE) && whole.height > 2 * down.clientHeight
+        : holds(drawn.root, down) || down.textContent?.trim() === drawn.root.textContent?.trim(),
     }),
     ...(across && {
       across: { at: across.scrollLeft, size: across.clientWidth, length: across.scrollWidth },

@@ -63,7 +63,8 @@ function isSpacer(row, width) {
   if (attribute(row, "aria-hidden") === "true" || !cellsIn(row).length) return true;
   if (row.textContent?.trim() || row.querySelector("img,svg,input,select") || row.hasAttribute("aria-rowindex")) return false;
   const { height } = row.getBoundingClientRect();
-  return height > 200 || (height < 1 && styleOf(row).display !== "contents") || (row.localName === "tr" && row.cells.length === 1 && width > 1);
+  const isSized = [row, ...cellsIn(row)].some((part) => part.style.height), isAtAnEnd = !row.previousElementSibling || !row.nextElementSibling;
+  return height > 200 || (row.localName === "tr" && isSized && isAtAnEnd) || (height < 1 && styleOf(row).display !== "contents") || (row.localName === "tr" && row.cells.length === 1 && width > 1);
 }
 
 /** @param {El} table @returns {Drawn} */

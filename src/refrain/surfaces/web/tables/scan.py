@@ -80,6 +80,8 @@ class _Scan:
         """Brings that place near the top, clear of a header that sticks there, and takes the rows from there on."""
         stitcher = self._stitcher
         view = await self._settle(place - self._down.size / 4, 0, stitcher.lack)
+        if view.across and not stitcher.has_news(view):
+            return 0
         while (across := self._view.across) and not across.is_at_end:
             view = view.joined(await self._settle(None, across.at + across.size * _STEP_ACROSS, self._lack_across))
             if self._view.across and self._view.across.at <= across.at:

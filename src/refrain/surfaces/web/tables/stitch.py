@@ -30,10 +30,10 @@ class Stitcher:
         self._first = self._latest = first
         self._seen: set[tuple[str, ...]] = set()
         self._shapes: set[tuple[int, str]] = set()
-        # A scroll bar of its own over far more space than its rows take can only be for rows that are not drawn.
+        # Far more space of its own than its rows take can only be for rows that are not drawn.
         span = first.rows[-1].bottom - first.rows[0].top if first.rows else 0
-        is_vast = first.down is not None and first.end - first.start > span + 2 * first.down.size
-        self.is_virtual = first.has_room and is_vast and first.scrolls_alone
+        is_vast = first.down is not None and first.end - first.start > span + 1.5 * first.down.size
+        self.is_virtual = first.has_room and is_vast and first.owns_room
 
     def note(self, view: View) -> None:
         """A table is virtual for sure once it has been seen to drop or add rows at its top."""
@@ -61,11 +61,13 @@ class Stitcher:
         """The doubt about the new rows that are in view."""
         rows = self._from_last(view) or []
         doubts = [each for row, each in zip(rows, self._doubts(rows), strict=True) if not view.is_below_the_fold(row)]
-        is_news = len(rows) > bool(self.rows)
         has_moved = bool(self.rows and rows) and (
             not rows[0].is_at(self.rows[-1]) or rows[0].contradicts(self.rows[-1])
         )
-        return max([*doubts, Doubt.SOME if has_moved or not is_news or _has_gap(rows) else Doubt.NONE])
+        return max([*doubts, Doubt.SOME if has_moved or not self.has_news(view) or _has_gap(rows) else Doubt.NONE])
+
+    def has_news(self, view: View) -> bool:
+        return len(self._from_last(view) or []) > bool(self.rows)
 
     def take(self, view: View) -> int:
         """Adds the rows of a look that lacks nothing, and gives how many are new.
