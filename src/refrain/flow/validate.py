@@ -233,6 +233,8 @@ def _check_get(step: Step) -> None:
         raise _wrong(f'<get what="{what}"> {"takes no" if step.target else "needs a"} target.', "Mend the step.")
     if step.partner and what != "table":
         raise _wrong("Only a table has a next page.", 'Add what="table", or remove <next>.')
+    if "partial" in step.options and what != "table":
+        raise _wrong("Only a table can be read in part.", 'Add what="table", or remove "partial".')
 
 
 def _check_call(step: Step) -> None:

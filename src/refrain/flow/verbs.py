@@ -509,6 +509,7 @@ _ALL = (
             ),
             _INTO,
             Attribute("save", option=Option("save", "Also write the result to a .csv or .json file.", "FILE")),
+            Attribute("partial", FLAG, Option("partial", "For a table: it may have more than is read.")),
         ),
         partner="next",
     ),

@@ -108,6 +108,8 @@ class Drafter:
         name, text = attribute.name, command.text(attribute.name)
         if attribute.option and not attribute.option.value:
             return "true" if command.flag(name) else ""
+        if attribute.option and not attribute.option.value:  # a flag
+            return "true" if command.given.get(name) else ""
         if attribute.shape and command.given.get(name) is not None:
             return shaped(name, text, "" if attribute.option else name.upper())
         if name == "into":
@@ -207,6 +209,8 @@ class Drafter:
             )
         if command.text("next") and what != "table":
             raise _usage("Only a table has a next page.", "Leave out --next.")
+        if "partial" in step.options and what != "table":
+            raise _usage("Only a table can be read in part.", "Leave out --partial.")
         turner = self._parsed(command.text("next")) if command.text("next") else None
         partner = as_target(turner) if turner and not turner.handle else None
         return Draft(replace(step, partner=partner), locator, turner)

@@ -84,6 +84,7 @@ def test_a_part_does_not_pass_for_the_whole(session, site):
         session.browser("goto", site.url)
         timeout = "5s" if "500" in cause else "1s"
         assert cause in session.fails("get", "table", "#t", "--timeout", timeout)["message"]
+    assert session.browser("get", "table", "#t", "--partial", "--json").data["value"] == [{"Id": "1"}]
 
 
 def test_cells_keep_their_columns_and_say_what_they_show(session, site):
