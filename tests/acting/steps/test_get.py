@@ -4,6 +4,7 @@ import json
 import pytest
 
 from refrain.acting.outputs import save
+from tests.support.site import Answer
 
 PEOPLE = [{"Name": "Ann", "City": "Oslo"}, {"Name": "李雷", "City": "=1+1"}]
 CELLS = [list(row.values()) for row in PEOPLE]
@@ -76,3 +77,13 @@ def test_no_text_in_a_csv_file_can_become_a_formula(tmp_path):
     save(tmp_path / "out.csv", [{"=head": text} for text in [*texts, "-12.5", 'a,"b"\nc']])
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         assert [row[0] for row in csv.reader(file)] == ["'=head", *(f"'{text}" for text in texts), "-12.5", 'a,"b"\nc']
+
+
+def test_nothing_is_read_while_the_page_still_waits_for_data_that_it_did_not_when_recorded(inline, site):
+    page = "<p id=sum>0</p><script>fetch('/changes'); fetch('/sum').then(r => r.text()).then(t => sum.innerText = t)</script>"
+    site.serve({"/": page, "/changes": Answer(delay=30), "/sum": Answer(b"42")})
+    inline.open(site.url, "--timeout", "1s")
+    inline.browser("get", "text", "#sum", "--into", "sum")
+    inline.close()
+    site.pages["/sum"] = Answer(b"42", delay=30)
+    assert "GET /sum was not answered" in inline.replay_fails().error["message"]

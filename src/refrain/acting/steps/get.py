@@ -17,9 +17,9 @@ from refrain.acting.result import StepResult, as_failure
 from refrain.acting.step import StepRunner
 from refrain.acting.steps.paging import Pager
 from refrain.acting.tables.failures import failed_request, stand_in
-from refrain.acting.writes.requests import is_outage
+from refrain.acting.writes.requests import is_awaited, is_outage
 from refrain.errors import Code, RefrainError
-from refrain.surfaces.observation import Cause, Observation, Request
+from refrain.surfaces.observation import Observation, Request
 from refrain.surfaces.protocol import NotActionable
 from refrain.surfaces.table import Table
 from refrain.targeting.element import Element
@@ -54,15 +54,25 @@ class Reader:
         return result
 
     async def _await_data(self, action: Action) -> tuple[str, ...]:
-        """What shows may be a stand-in until the page's own requests are answered. Returns a note if one never is."""
+        """What shows may be a stand-in until the page's own requests are answered.
+
+        One that never is gives a note while recording. A replay then passes over that one, and fails on any other.
+        """
         give_up = time.monotonic() + action.timeout
         await wait_until_quiet(self._surface, action.timeout)
-        while pending := [each for each in self._surface.observation().requests if _is_awaited(each)]:
+        while pending := self._pending(action):
+            if time.monotonic() > give_up and self._mode.recording:
+                return (f"Read while {pending} was still unanswered, so a replay will not wait for it.",)
             if time.monotonic() > give_up:
-                return (f"Read while {pending[0]} was still unanswered.",)
+                hint = "Give the step a longer timeout; or record it again, if that request never ends."
+                raise RefrainError(Code.TIMEOUT, f"{pending} was not answered, so the page may show too little.", hint)
             await self._surface.pause()
             await wait_until_quiet(self._surface, give_up - time.monotonic())
         return ()
+
+    def _pending(self, action: Action) -> Request | None:
+        awaited = filter(is_awaited, self._surface.observation().requests)
+        return next((each for each in awaited if not action.tolerates(str(each))), None)
 
     def _refuse_outage(self, action: Action, observation: Observation) -> None:
         for request in filter(is_outage, observation.requests):
@@ -136,9 +146,3 @@ class Reader:
 
 def _what(action: Action) -> str:
     return action.options.get("what", "text")
-
-
-def _is_awaited(request: Request) -> bool:
-    is_over = request.status or request.failure or request.abandoned
-    fetches_data = request.own_site and request.method == "GET" and not request.document
-    return fetches_data and not is_over and request.cause is not Cause.BACKGROUND

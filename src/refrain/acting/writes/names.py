@@ -39,6 +39,7 @@ _TRACKERS = re.compile(
     r"|browser-intake-[\w-]+\.(com|eu)|applicationinsights\.azure\.com|hm\.baidu\.com|mc\.yandex\.(ru|com))$"
 )
 _SIGNING_IN = re.compile(r"(^|_)(log_?in|sign_?in|log_?on|auth|authenticate|sessions?|token)(_|$)")
+_POLLING = re.compile(r"(^|_)(long_?poll(ing)?|poll(ing)?|cometd?|sockjs|socket_io|signalr)(_|$)")
 _FILLERS = _words("all json php aspx jsp do action ajax index")
 
 
@@ -94,6 +95,10 @@ def says_draft(request: Request) -> bool:
 def says_analytics(request: Request) -> bool:
     words = set(snake_case(_whole_name(request)).split("_"))
     return not request.document and request.method in ("GET", "POST") and bool(words & _ANALYTICS)
+
+
+def says_poll(request: Request) -> bool:
+    return bool(_POLLING.search(snake_case(f"{_whole_name(request)} {urlsplit(request.url).query}")))
 
 
 def goes_to_a_tracker(request: Request) -> bool:

@@ -85,6 +85,13 @@ def is_outage(request: Request) -> bool:
     return is_wanted and has_failed and not names.says_analytics(request)
 
 
+def is_awaited(request: Request) -> bool:
+    """Whether the page still waits for data that it asked its site for. A long poll may never be answered."""
+    is_over = request.status or request.failure or request.abandoned
+    fetches_data = request.own_site and request.method == "GET" and not request.document
+    return fetches_data and not is_over and request.cause is not Cause.BACKGROUND and not names.says_poll(request)
+
+
 def _is_among(reads: Sequence[Pattern], request: Request) -> bool:
     return any(each.matches_request(request.method, request.url) for each in reads)
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from refrain.acting.writes.requests import is_outage
+from refrain.acting.writes.requests import is_awaited, is_outage
 from refrain.flow import template
 from refrain.flow.generalise import Generaliser
 from refrain.flow.model import Evidence, Target
@@ -247,6 +247,7 @@ class TargetBuilder:
     def _errors(self, entry: Entry) -> str:
         """Lists the errors that showed although the step worked, which a replay then tolerates."""
         broken = [each for each in entry.observation.requests if is_outage(each)]
+        broken += filter(is_awaited, entry.observation.requests) if entry.verb == "get" else ()
         patterns = [self.generaliser.message(text) for text in entry.errors]
         patterns += [f"{each.method} {self.generaliser.address(each.url)}" for each in broken]
         return SEPARATOR.join(dict.fromkeys(filter(None, patterns)))
