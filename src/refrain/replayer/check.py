@@ -57,7 +57,7 @@ def on_paper(program: Program, folder: Path) -> Preflight:
     examples = program.examples
     bound_inputs = BoundInputs(program, Inputs(program.linked.path, folder, {}, examples), Vault())
     preflight = Preflight(bound_inputs, promoting=True)
-    if template.names(program.address) <= bound_inputs.values(examples).keys():
+    if template.names(program.address) - program.secrets_after_host <= bound_inputs.values(examples).keys():
         preflight.check_plan(Plan(bound_inputs), files=False)
     return preflight
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
+import re
 from typing import Any
 
-from refrain.credentials import Credential, credentials_in
+from refrain.credentials import credentials_in, is_secret_key
 from refrain.errors import Code, RefrainError
 from refrain.flow import template
 from refrain.flow.parameterise import names_for
@@ -18,6 +19,8 @@ from refrain.recorder.recording import Recording
 from refrain.targeting.element import Element
 from refrain.targeting.secret_fields import is_for_a_secret, shows_a_secret
 from refrain.vault import Secret, variable_for
+
+_JSON_TEXT = re.compile(r'"([\w-]+)":\s*"([^"\\]{6,})"')  # a key and its text
 
 
 class TypedValues:
@@ -97,7 +100,10 @@ class TypedValues:
         for text in (*step.values, template.escape(entry.row)) if step.value_kind is not Kind.PATH else ():
             literal = "".join(map(self._spelled, template.split(text)))
             for each in credentials_in(literal):
-                self._take_in(each, each.value_in(literal), for_a_tool=step.verb == "call")
+                self._take_in(each.name, each.value_in(literal), for_a_tool=step.verb == "call")
+            for key, value in _JSON_TEXT.findall(literal) if step.value_kind is Kind.JSON else ():
+                if is_secret_key(key):
+                    self._take_in(snake_case(key), value, for_a_tool=True)
         self._readings += [entry.read] if entry.read else []
         element = entry.element or Element()
         shown = [entry.read, element.name, element.near, *element.sections, *(cell.text for cell in element.cells)]
@@ -111,13 +117,11 @@ class TypedValues:
     def _spelled(self, part: template.Part) -> str:
         return part if isinstance(part, str) else str(self.values.get(part.source, part))
 
-    def _take_in(self, credential: Credential, value: str, *, for_a_tool: bool) -> None:
+    def _take_in(self, base: str, value: str, *, for_a_tool: bool) -> None:
         recording = self._recording
         if recording.vault.named(value) or self._hide_if_supplied(value, set()):
             return
-        name = recording.vault.unused_name(
-            credential.name if template.is_name(credential.name) else "token", self.values
-        )
+        name = recording.vault.unused_name(base if template.is_name(base) else "token", self.values)
         if for_a_tool:  # which is given no <secret>
             recording.vault.hide(Secret(name, value))
             recording.add_params({name: value})

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from refrain.files import state_folder
+from tests.support.leaks import leaks
 from tests.support.shell import FLOW
 
 SERVER = """
@@ -57,6 +58,13 @@ def test_calls_are_fenced_recorded_and_replayed_with_values_as_data(inline, site
     assert "note" in inline.replay("--dry-run", who="Bob").out
     assert len(inline.replay("--json", who='x", "text": "y').data["writes"]) == 1
     assert notes() == ["id of Ada Byron", 'id of x", "text": "y']
+
+
+def test_a_token_in_a_calls_arguments_becomes_a_masked_parameter(inline, site, notes):
+    inline.record(site.url, ("call", "crm", "note", '{"text": "See /a?token=c4naryZq81", "apiKey": "third-c4nary"}'))
+    inline.replay(token="0therC4nary55", api_key="third-c4nary")
+    assert notes() == ["See /a?token=c4naryZq81", "See /a?token=0therC4nary55"]
+    assert not leaks(inline, "c4naryZq81", "0therC4nary55", "third-c4nary", but=["notes"])
 
 
 def test_a_write_that_does_not_answer_is_in_doubt_and_a_flow_cannot_name_a_program(inline, site, notes):

@@ -37,6 +37,11 @@ def test_a_column_is_not_passed_over_for_a_secret_of_the_same_name(cli):
     assert '<param name="pw"/>' in cli.refrain("replay", FLOW, "--rows", "rows.csv", ok=False).err
 
 
+def test_the_fence_reads_a_flow_on_paper_though_its_address_holds_a_secret(cli):
+    cli.write("https://shop.example/?token={{ token }}", '<click name="Delete account"/>', '<secret name="token"/>')
+    assert len(cli.refrain("check", FLOW, "--json").data["irreversible"]) == 1
+
+
 def test_a_password_is_in_no_message_about_rows_that_were_never_run(cli):
     head = '<param name="name"/><param name="Kennwort" choices="a|b"/><param name="initial" type="integer"/>'
     steps = '<fill name="A" value="{{ name }}{{ Kennwort }}"/><fill name="B" value="{{ initial }}"/>'

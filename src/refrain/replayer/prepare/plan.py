@@ -132,7 +132,9 @@ class Plan:
 
     def _opened(self, planned: PlannedStep) -> str:
         try:
-            url = template.render_url(planned.step.values[0], self.values)
+            # A check on paper, the service and Temporal's submitter need the site, and have read no secret.
+            unread = dict.fromkeys(self.program.secrets_after_host, "secret")
+            url = template.render_url(planned.step.values[0], unread | self.values)
             return url if planned is not self.program.opening and url.startswith("/") else full_url(url)
         except RefrainError as error:
             raise self.program.located(error, planned) from None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -94,6 +95,12 @@ class Program:
         typed = (each.step.values[0] for each in self.steps if each.step.has(Trait.TYPES) and not each.setup)
         names = {name for text in typed for name in template.names(text)}
         return [secret.name for secret in self.flow.secrets if secret.name in names]
+
+    @functools.cached_property
+    def secrets_after_host(self) -> set[str]:
+        """Those without which the site that it opens is still known."""
+        host = "/".join(self.address.partition("?")[0].split("/")[:3])
+        return {secret.name for secret in self.flow.secrets if not re.search(rf"\{{\{{.*\b{secret.name}\b", host)}
 
     def types_a_secret(self, number: int) -> bool:
         step = self.steps[number - 1].step if 1 < number <= len(self.steps) else Step("if")
