@@ -24,6 +24,7 @@ TEXTS = st.text(st.sampled_from("{}'\"\\*#\n\r\0\x85\u2028\ud800 aN李"))
 PAGE = """<table><tr><th>Name<th>Stock<th><tr><td>Bell<td>0<td><button onclick="tell('Bell')">Refill</button>
 <tr><td>Bellows<td>4<td><button onclick="tell('Bellows')">Refill</button></table>
 <button onclick="confirm('Clear 2 rows?') && tell('cleared')">Clear</button><a href=/file download>Report</a>
+<button onclick="navigator.clipboard.writeText('copied')">Copy</button>
 <label>Scan <input type=file onchange="files[0].text().then(tell)"></label><iframe src=/frame></iframe>"""
 STEPS = """<get what="table" role="table" into="class"/>
 <for-each in="class" as="row"><if test="{{ row.Stock | int &lt; least }}">
@@ -33,7 +34,8 @@ STEPS = """<get what="table" role="table" into="class"/>
 <download role="link" name="Report" path="out/{{ 名 }}.txt"/><upload name="Scan" file="out/{{ 名 }}.txt"/>
 <if text="No such words"><click name="Clear"/></if>
 <else><type name="Note" value='"); print({{ 名 }}'/><press key="enter"><expect request="POST /told"/></press></else>
-<get role="cell" row="Bellows" column="Stock" into="stock"/>"""
+<get role="cell" row="Bellows" column="Stock" into="stock"/>
+<click name="Copy"/><clipboard into="key"/><screenshot path="out/{{ 名 }}.png"/>"""
 
 
 def test_an_exported_test_passes_only_if_the_job_happens(inline, notes_site):
@@ -55,6 +57,7 @@ def test_control_steps_dialogs_files_and_frames_are_carried_over(inline, site):
     ran = inline.python("job.py", "--value", "../x")
     assert site.told == ["Bell", "cleared", "the report", '"); print(../x'], ran.said
     assert json.loads(ran.out)["stock"] == "4" and (inline.folder / "out/.._x.txt").exists()
+    assert json.loads(ran.out)["key"] == "copied" and (inline.folder / "out/.._x.png").read_bytes()[1:4] == b"PNG"
 
 
 def test_what_cannot_be_exported_is_named_and_the_script_refuses_to_start(cli, site, monkeypatch):

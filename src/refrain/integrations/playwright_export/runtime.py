@@ -171,6 +171,24 @@ class Job:
     def origin(self) -> str:
         return "{0.scheme}://{0.netloc}".format(urlsplit(self.page.url))
 
+    def screenshot(self, path: str, *secrets: str, whole: bool = False) -> None:
+        """Covers the texts and fields that show a secret."""
+        frames = self.settle().frames
+        fields = (field for frame in frames if secrets for field in frame.locator("input,textarea").all())
+        mask = [field for field in fields if any(secret in field.input_value() for secret in secrets)]
+        mask += [frame.get_by_text(secret) for frame in frames for secret in secrets]
+        self.page.screenshot(path=path, full_page=whole, mask=mask)
+
+    def allow_clipboard(self) -> None:
+        self.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+
+    def copy(self, text: str) -> None:
+        self.ready().evaluate("text => navigator.clipboard.writeText(text)", text)
+
+    def copied(self) -> str:
+        text: str = self.wait(lambda: self.settle().evaluate("navigator.clipboard.readText()"), "a copied text")
+        return text
+
     def download(self, control: Locator, path: str) -> None:
         with self.page.expect_download() as started:
             control.click()

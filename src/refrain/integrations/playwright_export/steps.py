@@ -28,7 +28,19 @@ _WHERE = ("near", "row", "column", "section", "css", "xpath", "nth")
 _KNOWN = {"verb", "target", "values", "options", "partner", "expects", "effect", "optional", "timeout"}
 _KNOWN |= {"line", "file", "folder", "role", "name", "seen", *_WHERE}
 _KNOWN |= {"on", "request", "status", "url", "heading", "text", "gone"}
-_OPTIONS = {"viewport", "locale", "timezone", "clear", "direction", "pixels", "answer", "message", "into", "what"}
+_OPTIONS = {
+    "viewport",
+    "locale",
+    "timezone",
+    "clear",
+    "direction",
+    "pixels",
+    "answer",
+    "message",
+    "into",
+    "what",
+    "full",
+}
 # The attributes that Playwright takes as keyword arguments of the same name, and how to write their values.
 _KEYWORDS: dict[str, Callable[[str], str]] = {
     "button": literal,
@@ -67,6 +79,8 @@ class StepWriter:
             "dialog": lambda *_: ["job.answered()"],
             "eval": self._eval,
             "get": self._get,
+            "screenshot": self._screenshot,
+            "clipboard": self._clipboard,
         }
 
     def lines(self, body: Body) -> Iterator[str]:
@@ -174,7 +188,8 @@ class StepWriter:
         for name, text in step.options.items():
             if name in _FOR_THE_CONTEXT or "{{" in text:
                 self.notes.append(f"{self._linked.place(step)}: {name} was not carried over; set it on the context.")
-        return [f"job.ready().goto({self._url(step.values[0])})"]
+        allows = step.verb == "open" and any(map(_uses_the_clipboard, self._linked.flow.steps()))
+        return [*(["job.allow_clipboard()"] if allows else []), f"job.ready().goto({self._url(step.values[0])})"]
 
     def _fill(self, step: Step, element: str) -> list[str]:
         match = ", by_value=True" if step.options.get("match") == "value" else ""
@@ -217,6 +232,16 @@ class StepWriter:
 
     def _transfer(self, step: Step, element: str) -> list[str]:
         return [f"job.{step.verb}({element}, {', '.join(self._path(each, step) for each in step.values)})"]
+
+    def _screenshot(self, step: Step, _: str) -> list[str]:
+        secrets = (self._expressions.text(template.reference(each.name)) for each in self._linked.flow.secrets)
+        whole = ["whole=True"] if step.options.get("full") == "true" else []
+        return [f"job.screenshot({', '.join([self._path(step.values[0], step), *secrets, *whole])})"]
+
+    def _clipboard(self, step: Step, _: str) -> list[str]:
+        if step.values:
+            return [f"job.copy({self._expressions.text(step.values[0])})"]
+        return self._kept(step, "job.copied()")
 
     def _eval(self, step: Step, _: str) -> list[str]:
         script = self._expressions.joined(template.split(step.values[0]), lambda *_: "json.dumps(str({}))")
@@ -286,6 +311,10 @@ class StepWriter:
         return self._expressions.joined(
             parts, lambda at, it: "{}" if not at and it.source in params else "job.file_name({})"
         )
+
+
+def _uses_the_clipboard(step: Step) -> bool:
+    return step.verb == "clipboard" or (step.verb == "press" and step.values[0].lower().endswith(("+v", "+insert")))
 
 
 def _refuse_any(unhandled: list[str]) -> None:

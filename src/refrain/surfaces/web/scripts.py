@@ -44,7 +44,7 @@ def script(name: str) -> str:
 @functools.cache
 def page_hook() -> str:
     """Gives the script for a page's own world."""
-    return f"(() => {{\n{script('sockets')}\n{script('hook')}\n}})();"
+    return f"(() => {{\n{script('sockets')}\n{script('hook')}\n}})();\n{script('clipboard')}"
 
 
 @functools.cache

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import functools
 import time
 from contextlib import suppress
 
@@ -14,7 +13,7 @@ from refrain.surfaces.web.frames import Frame
 from refrain.surfaces.web.launch import RunningContext, refused_settings
 from refrain.surfaces.web.listeners import Listeners
 from refrain.surfaces.web.node import Node
-from refrain.surfaces.web.scripts import page_hook, script
+from refrain.surfaces.web.scripts import page_hook
 from refrain.surfaces.web.tab import PageGone, Tab
 from refrain.surfaces.web.tab_replacement import replacement_for
 
@@ -40,7 +39,7 @@ class Tabs:
     async def start(self, *, reuse: bool) -> None:
         """Opens the first tab. With `reuse` it takes an attached browser's own, as an Electron app allows no other."""
         context = self.running.context
-        await context.add_init_script(_page_scripts())
+        await context.add_init_script(page_hook())
         if not (reuse and self._foreign):
             try:
                 self._adopt(page := await context.new_page())
@@ -52,11 +51,11 @@ class Tabs:
         page = next((page for page in reversed(context.pages) if not page.url.startswith("devtools")), context.pages[0])
         self._foreign.discard(page)
         self._adopt(page)
-        await asyncio.gather(*(frame.evaluate(_page_scripts()) for frame in page.frames), return_exceptions=True)
+        await asyncio.gather(*(frame.evaluate(page_hook()) for frame in page.frames), return_exceptions=True)
 
     async def start_on(self, page: Page) -> None:
         """Starts on a page that another program has opened."""
-        await self.running.context.add_init_script(_page_scripts())
+        await self.running.context.add_init_script(page_hook())
         self._foreign.discard(page)
         self._adopt(page)
 
@@ -189,11 +188,6 @@ class Tabs:
     def _interrupt_all(self) -> None:
         for frame in self.top_frames.values():
             frame.tab.interrupt()
-
-
-@functools.cache
-def _page_scripts() -> str:
-    return page_hook() + script("clipboard")
 
 
 def _crashed(message: str) -> RefrainError:
