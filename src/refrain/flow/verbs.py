@@ -260,7 +260,6 @@ _ALL = (
         ("Check {target}",),
         Usage("TARGET", "Check a box or a radio button.", "check 'label=I agree'"),
         past="checked",
-        playwright="check",
     ),
     Verb(
         "uncheck",
@@ -268,7 +267,6 @@ _ALL = (
         ("Uncheck {target}",),
         Usage("TARGET", "Clear a box.", "uncheck @e7"),
         past="unchecked",
-        playwright="uncheck",
     ),
     Verb(
         "fill",

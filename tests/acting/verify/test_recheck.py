@@ -44,6 +44,8 @@ STOPPED = {
     "a drawn select": (page("c.onchange = () => d.innerText = 'None'", DRAWN), [("select", "#d", "Red"), COUNTRY, SAVE], "Red"),
     "a drawn select set by clicks": (
         page("c.onchange = () => d.innerText = 'Blue'", DRAWN), [("click", "#d"), ("click", "#red"), COUNTRY, SAVE], "Red"),
+    "an option that a second click takes out": (
+        page("d.innerText = 'Red'; l.onclick = () => d.innerText = 'None'", DRAWN), [("select", "#d", "Red")], "does not show"),
     "reset by an option": (page("red.onclick = () => r.value = ''", DRAWN), [NORTH, ("click", "#d"), ("click", "#red"), SAVE], "North"),
     "boxes that exclude each other": (
         page("y.onchange = () => x.checked = false"), [("check", "#x"), ("check", "#y"), SAVE], "no longer checked"),
@@ -91,7 +93,8 @@ def test_a_changed_control_stops_the_step_that_would_hand_it_in(inline, site):
     for name, (html, steps, says) in STOPPED.items():
         ran = play(inline, site, html, steps)
         assert (ran.status, site.told) == (1, []), f"{name}: {ran.said}"
-        assert says in ran.error["message"] and ran.error["delivered"] == "no", f"{name}: {ran.said}"
+        assert says in ran.error["message"], f"{name}: {ran.said}"
+        assert ran.error["delivered"] == ("yes" if steps[-1][0] == "select" else "no"), name
 
 
 def test_a_change_that_the_flow_means_stops_nothing(inline, site):

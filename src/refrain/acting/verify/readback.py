@@ -87,10 +87,16 @@ class Readback:
         """Not every list shows its choice. One that did so when it was recorded must do so again."""
         element, state = chosen.element, chosen.state
         shows_all = all(any(mentions(label, each) for label in chosen.labels) for each in action.values)
-        is_abridged = re.search(r"\+ ?\d|…|\.\.\.", state.beside) and chosen.labels
-        has_not_moved = state.value == element.value and not mentions(" ".join(action.values), state.value)
-        if action.recorded and "keeps" in action.recorded.traits and has_not_moved and not (shows_all or is_abridged):
-            return Finding(_refused(f'{element} does not show "{", ".join(action.values)}" after it was chosen.'))
+        wanted, shown = ", ".join(action.values), state.value.strip() or state.beside
+        has_moved = state.value != element.value
+        counts = re.search(r"\d", state.value) and not re.search(r"\d", wanted)  # "3 selected"
+        is_abridged = (re.search(r"\+ ?\d|…|\.\.\.", shown) and (has_moved or chosen.labels)) or (has_moved and counts)
+        # In a list that takes several options, a click on one that is chosen already takes it out.
+        must_show = (action.recorded and "keeps" in action.recorded.traits) or (
+            "editable" not in element.traits and mentions(element.value, wanted)
+        )
+        if must_show and not (shows_all or is_abridged or mentions(wanted, state.value) or state.recycled):
+            return Finding(_refused(f'{element} does not show "{wanted}" after it was chosen.'))
         self._recheck.remember(chosen)
         return Finding(kept_values=shows_all)
 
