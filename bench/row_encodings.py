@@ -88,4 +88,4 @@ def main(seeds: list[int]) -> None:
 
 
 if __name__ == "__main__":
-    main([int(each) for each in sys.argv[1:]] or [11, 12, 13, 14])
+    main([int(each) for each in sys.argv[1:]] or [41, 42, 43, 44])

@@ -92,6 +92,10 @@ def test_a_separator_counts_only_together_with_the_rest_of_the_file(read, refuse
     assert "--decimal" in refused("a\n1.500", ["a"], types={"a": "number"})
 
 
+def test_a_lone_column_needs_no_quotes_round_its_decimal_commas(read):
+    assert [row.values["a"] for row in read("a\n1.234,50\n7\n", ["a"], types={"a": "number"}).rows] == ["1234.50", "7"]
+
+
 def test_a_json_number_needs_no_locale_but_a_json_text_does(read, refused):
     wanted = {"needed": ["a"], "types": {"a": "number"}}
     assert [row.values["a"] for row in read('[{"a": 1.500}, {"a": 2e-3}]', **wanted).rows] == ["1.500", "0.002"]

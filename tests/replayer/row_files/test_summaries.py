@@ -23,6 +23,8 @@ def names(found):
         ("name,amount\nTotal,350\nKay,100\nLee,250\n", "Kay Lee"),
         (f"{TWO}Subtotal North,350\nMax,40\nSubtotal South,40\nTotal,390\n", "Kay Lee Max"),
         (f"{TWO},350\nMax,40\nJo,17\n,57\n,407\n", "Kay Lee Max Jo"),
+        (f"{TWO}-----,=====\nTotal,350\n", "Kay Lee"),
+        (f"{THREE}North Total,,391.75\nJo,2027-01-05,7\nSouth Total,,7\n", "Kay Lee Max Jo"),
         ("name,unit,amount\nKay,EUR,100\nLee,EUR,250\nTotal,EUR,350\n", "Kay Lee"),
         ('[{"name": "Kay", "amount": 1.125}, {"name": "Lee", "amount": 2}, {"name": "Total", "amount": 3.125}]', "Kay Lee"),
     ],
@@ -68,6 +70,8 @@ def test_a_row_that_may_be_either_is_refused_until_the_user_says(read, refused, 
         f"{THREE}Total,2027-01-05,12\n",
         f"{TWO}\nMax,\n",
         f"{TWO}Export Partners,\n",
+        "name,day,amount\nKay,x,1\nMax,y,5\nLee,Created on 2027-01-02,\n",
+        "name,day,amount\nKay,x,1\nMax,y,5\n# 12,z,\n",
         "name,amount\nKay,1\nLee,2\nMax,3\n",
         "name,amount\nKay,100\nLee,200\nMax,300\n",
         "name,amount\nKay,50\nLee,50\n",
@@ -78,6 +82,10 @@ def test_a_row_that_may_be_either_is_refused_until_the_user_says(read, refused, 
 def test_a_record_with_something_of_a_sum_about_it_runs(read, content):
     found = read(content, ["name"], ["amount", "day"])
     assert len(found.rows) == len([line for line in content.split("\n") if line]) - 1
+
+
+def test_a_row_under_the_last_sum_is_refused(refused):
+    assert "rows.csv:5: This row comes after the last sum" in refused(f"{TWO}Total,350\nVAT,66.50\n", **WANTED)
 
 
 def test_a_record_that_lacks_a_value_is_not_dropped_as_a_footer(read):

@@ -18,11 +18,13 @@ _CANDIDATES = (*_UNICODE, *_WINDOWS, *_EAST_ASIAN, *_DOS_AND_MAC, "iso8859-2", "
 _ENOUGH = (
     (_UNICODE, _CANDIDATES, [(0, 1.0)]),
     (_EAST_ASIAN, ("euc_jis_2004",), [(1, 8.0), (40, 3.0), (100, 2.6)]),  # it underrates Japanese names in EUC-JP
+    (("euc_jis_2004",), _CANDIDATES, [(1, 8.0), (40, 3.0)]),
     (_EAST_ASIAN, _CANDIDATES, [(1, 8.0), (10, 1.5)]),
     (("cp1252",), _DOS_AND_MAC, [(1, 1.02), (3, 0.999)]),
     (("cp1252",), ("cp1254",), [(1, 2.0), (8, 1.03)]),  # it scores short Turkish text the same in both
     (("cp1252",), _CANDIDATES, [(1, 2.0), (8, 0.999)]),
-    (("cp1250", "cp1254", "cp1257"), _CANDIDATES, [(12, 1.03)]),
+    (("cp1250",), _CANDIDATES, [(12, 1.03)]),
+    (("cp1254", "cp1257"), _CANDIDATES, [(12, 1.2)]),
     (_CANDIDATES, _CANDIDATES, [(10, 6.0), (20, 1.5)]),
 )
 _SCORED = 16_384  # chardet's scores rest on this many bytes from the start

@@ -17,6 +17,7 @@ _SEPARATORS = ",;\t|，"
 _QUOTING = (
     'Put "quotes" round a value that holds a separator, a quote or a line break, and double the quotes inside it.'
 )
+_DECIMAL_COMMA = re.compile(r"-?[\d. \xa0\u202f]+,\d+")
 _GUARDED = re.compile(r"'(?:[\t\n]|\s*[=+\-@＝＋－＠])")  # the quote that saved outputs put before a formula
 
 
@@ -34,6 +35,8 @@ def read_delimited(source: RowSource, text: str, wanted: WantedColumns, given: R
     headers = {each: find_header(top, wanted) for each, top in tops.items()}
     separator = max(headers, key=lambda each: (wanted.fit(headers[each].texts), len(headers[each].cells)))
     header = headers[separator]
+    if len(header.cells) == 1 and separator == "," and _only_decimal_commas(text, header.number):
+        separator = ";"
     named = max((index + 1 for index, name in enumerate(header.cells) if name), default=0)
 
     def check_quotes(line: GridLine) -> None:
@@ -57,6 +60,12 @@ def read_delimited(source: RowSource, text: str, wanted: WantedColumns, given: R
         check_quotes(tops[separator][0])
     found = rows_under(source, header, _lines(text, separator), wanted, given, check)
     return replace(found, separator=separator if len(header.cells) > 1 else "")
+
+
+def _only_decimal_commas(text: str, header_line: int) -> bool:
+    """A spreadsheet that separates by semicolons has no reason to quote the 12,50 of a file with one column."""
+    lines = [line.strip() for line in text.split("\n")[header_line:] if "," in line]
+    return bool(lines) and all(map(_DECIMAL_COMMA.fullmatch, lines))
 
 
 def _lines(text: str, separator: str) -> Iterator[GridLine]:

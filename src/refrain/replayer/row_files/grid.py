@@ -78,13 +78,19 @@ def _body(source: RowSource, header: GridLine, lines: Iterable[GridLine]) -> tup
             notices = [f"{source.at(header.number)}: This is the header. What is above it is skipped."]
         elif line.number > header.number and line.cells == header.cells and header.filled > 1:
             repeats.append(str(line.number))
-        elif line.number > header.number:
+        elif line.number > header.number and not _is_a_rule(line):
             body.append(line)
             if len(body) > 2 * MAX_ROWS:  # too many, even if each has a subtotal
                 raise too_many_rows(source.at(line.number))
     if repeats:
         notices.append(f"{source}: Skipped as a repeat of the header: {source.line_word} {listed(repeats)}.")
     return body, notices
+
+
+def _is_a_rule(line: GridLine) -> bool:
+    """Whether it is only a line of dashes, as reports draw under their header and over their sums."""
+    joined = "".join(line.texts)
+    return len(joined) >= 3 * line.filled and not joined.strip("-=_")
 
 
 def _refuse_headings(source: RowSource, body: Sequence[GridLine], places: dict[str, int]) -> None:

@@ -50,6 +50,9 @@ def only_records(
         elif kind is not _Kind.RECORD:
             hint = "Remove it. If it is a row to run, and all others are too, give --every-row."
             raise invalid(source.at(line.number), str(kind.value), hint)
+    if after := table.after_last_sum():
+        message = "This row comes after the last sum, so it may be a tax, a balance or the like."
+        raise invalid(source.at(after.number), message, "Remove it. If it is a row to run, remove the sums.")
     return table.records, [
         f"{source}: Skipped as {'a sum' if kind is _Kind.SUM else 'a footer'}: {source.line_word} {listed(numbers)}."
         for kind, numbers in skipped.items()
@@ -65,6 +68,8 @@ class _Signs:
     has_gaps: bool  # it leaves a column empty that every record so far has filled
     cannot_run: bool  # one of those is a column that the flow needs
     is_last: bool
+    records: int  # before it
+    after_sums: bool  # the table has had others
     matches: tuple[_Match, ...]  # one for each of its numbers
 
     @property
@@ -77,12 +82,14 @@ def _judge(signs: _Signs) -> _Kind:
     if signs.label is Label.NONE:
         return _judge_unlabelled(signs)
     says_sum, alone = signs.label is Label.SAYS_SUM, signs.texts == 1
-    if signs.match is _Match.SINGLE and not (says_sum and (signs.has_gaps or (alone and not signs.repeats))):
-        return _Kind.MAYBE_SUM
+    if signs.match is _Match.SINGLE:
+        is_sure = (says_sum or signs.after_sums) if signs.has_gaps else (says_sum and alone and not signs.repeats)
+        return _Kind.SUM if is_sure else _Kind.MAYBE_SUM
     if signs.match:
         return _Kind.SUM if (says_sum and alone) or signs.has_gaps else _Kind.MAYBE_SUM
     if says_sum and alone and signs.has_gaps and signs.is_last and not signs.matches:
-        return _Kind.SUM  # of a table with nothing to add up
+        # The table has nothing to add up. One record is too few to tell which columns records fill.
+        return _Kind.SUM if signs.cannot_run or signs.records > 1 else _Kind.WRONG_SUM
     is_suspect = (alone or signs.has_gaps) if says_sum else (alone and signs.has_gaps and signs.is_last)
     return _Kind.WRONG_SUM if is_suspect else _Kind.RECORD
 
@@ -127,6 +134,10 @@ class _Table:
             self._group_starts.append(len(self.records))
         return kind or _Kind.RECORD
 
+    def after_last_sum(self) -> GridLine | None:
+        start = self._group_starts[-1]
+        return self.records[start] if 0 < start < len(self.records) else None
+
     def _is_plainly_a_record(self, index: int) -> bool:
         """A quick answer for the bulk of a long table: a full line with no word for a sum."""
         texts = self._lines[index].texts
@@ -136,9 +147,10 @@ class _Table:
     def _as_footer(self, index: int, gaps: set[int]) -> _Kind | None:
         line = self._lines[index]
         is_at_end = index >= self._last
-        if not (gaps or is_at_end) or not reads_as_footer(" ".join(filter(None, line.texts))):
+        if not (gaps or is_at_end) or not reads_as_footer(line.texts):
             return None
-        if gaps and (is_at_end or gaps & self._needed):
+        is_apart = line.filled == 1 and is_at_end and len(self.records) > 1
+        if gaps and (is_apart or gaps & self._needed or len(line.texts) < len(self._lines[0].texts)):
             return _Kind.FOOTER
         return _Kind.MAYBE_FOOTER if gaps or line.filled == 1 else None
 
@@ -180,7 +192,8 @@ class _Table:
         if not (label or gaps or (len(texts) < 2 and (is_last or is_early))):
             return None
         matches = tuple(self._match(index, x, text, label) for x, text in numbers.items())
-        kind = _judge(_Signs(label, len(texts), repeats, bool(gaps), bool(gaps & self._needed), is_last, matches))
+        place = is_last, len(self.records), self._group_starts[-1] > 0
+        kind = _judge(_Signs(label, len(texts), repeats, bool(gaps), bool(gaps & self._needed), *place, matches))
         return None if kind is _Kind.RECORD else kind
 
     def _match(self, index: int, x: int, text: str, label: Label) -> _Match:

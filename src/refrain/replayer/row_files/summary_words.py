@@ -17,7 +17,7 @@ def _listed(words: str) -> list[str]:
 # These may also be part of a name, as in Total Energies.
 _SUM_WORDS = _listed("""
     total, totals, sum, sums, overall, average, summe, summen, gesamt, insgesamt, totaux, somme, totales, suma,
-    totale, totali, somma, totais, soma, totaal, som, summa, totalt, i alt, samtals, yhteensä, kokku, kopā,
+    totale, totali, somma, totais, soma, totaal, summa, totalt, i alt, samtals, yhteensä, kokku, kopā,
     iš viso, razem, ogółem, łącznie, celkem, spolu, součet, összesen, ukupno, skupaj, toplam, σ, ∑, σύνολο,
     итог, всего, сумма, разом, всього, усього, общо, укупно, jumlah, tổng, tổng cộng, รวม, المجموع, الإجمالي,
     סה"כ, סה״כ, جمع, कुल, 計, 总数, 总额, 汇总, 平均, 계
@@ -33,12 +33,14 @@ _ONLY_SUM_WORDS = _listed("""
 _WORD = re.compile("[a-z]+")
 _PARTS = {part for word in (*_SUM_WORDS, *_ONLY_SUM_WORDS) if word.isascii() for part in _WORD.findall(word)[-1:]}
 _SUMS, _ONLY_SUMS = PhraseSet(_SUM_WORDS), PhraseSet(_ONLY_SUM_WORDS)
-_FOOTER = re.compile(
+_STAMP = re.compile(
     r"(?:\w+ ){0,2}(?:exported|generated|printed|created|downloaded|extracted|updated|run|as of|export|stand|erstellt"
     r"|exportiert|gedruckt|exporté|généré|imprimé|exportado|generado|gerado|esportato|generato|geëxporteerd)"
     r"(?::| (?:on|at|by|from|am|vom|le|el|em|il|op)\b| \d).*(?:\d{4}|\d[./:-]\d).*"
     r"|(?:导出|打印|生成|制表|出力|作成)(?:时间|日期|人|日時?).*"
-    r"|(?:page|seite|página|pagina) \d+(?: ?(?:of|von|sur|de|di|van|/) ?\d+)?"
+)
+_REMARK = re.compile(
+    r"(?:page|seite|página|pagina) \d+(?: ?(?:of|von|sur|de|di|van|/) ?\d+)?"
     r"|\(?\d+ (?:rows?|records?|results?|entries|zeilen|datensätze|lignes|registros)\b.{0,12}"
     r"|\W*end of (?:report|file|export|list|data)\W*"
     r"|(?:©|copyright |# |source: |quelle: ).*"
@@ -67,5 +69,7 @@ def may_have_label(texts: Sequence[str]) -> bool:
     return not joined.isascii() or not _PARTS.isdisjoint(_WORD.findall(joined.lower()))
 
 
-def reads_as_footer(text: str) -> bool:
-    return bool(_FOOTER.fullmatch(fold(text[:200])))
+def reads_as_footer(texts: Sequence[str]) -> bool:
+    """A date may be in a cell of its own, but the words must be in the first."""
+    first, *others = [fold(text[:200]) for text in texts if text] or [""]
+    return bool(_STAMP.fullmatch(",".join([first, *others])) or (not others and _REMARK.fullmatch(first)))
