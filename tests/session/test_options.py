@@ -83,3 +83,13 @@ def test_a_request_for_approval_can_be_declined(cli):
     cli.refrain("replay", "flow.xml", ok=False)
     cli.refrain("approve", approvals.pending()[0]["id"], "--decline")
     assert approvals.pending() == []
+
+
+def test_a_run_says_so_if_its_record_cannot_be_written(cli, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    cli.write("http://shop.example/", "")
+    monkeypatch.setattr(history, "write", full)
+    notes = cli.replay("--json", ok=False).data["notes"]
+    assert notes == ["The record of this run could not be written: No space left on device."]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
@@ -76,7 +77,7 @@ class RunRecord:
         if result.heals and self.plan:
             from refrain.replayer.records.heals import propose
 
-            with suppress(OSError):  # the job is done, with or without a proposal
+            with _noted(result.notes, "The proposed heal"):
                 result.diff = propose(self.plan, result.heals, result.run, self._vault)
         data = result.as_json(self._vault) | self.batch
         if "rows" in data:
@@ -88,6 +89,16 @@ class RunRecord:
             return
         record = self._vault.mask_all(self._head | {"steps": self._result.steps}, (*OWN_WORDS, "run", "path"))
         record |= {"status": status, "seconds": round(time.time() - self._head["started"], 3)}
-        with suppress(OSError):  # the job is done, with or without its record
+        with _noted(data["notes"], "The record of this run"):
             history.write(data | self.batch | record | ({"error": error.as_json()} if error else {}))
+        with suppress(OSError):  # the next run prunes again
             history.prune(self._program.settings)
+
+
+@contextmanager
+def _noted(notes: list[str], what: str) -> Iterator[None]:
+    """For a file without which the job is still done."""
+    try:
+        yield
+    except OSError as error:
+        notes.append(f"{what} could not be written: {error.strerror}.")
