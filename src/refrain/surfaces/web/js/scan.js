@@ -24,8 +24,10 @@ function originOf(box) {
 
 /** @param {DrawnRow} row */
 function extentOf({ node, cells }) {
-  const box = node.getBoundingClientRect();
-  return box.height ? box : (cells.find(Boolean) ?? node).getBoundingClientRect();
+  return memo("extent", node, () => {
+    const box = node.getBoundingClientRect();
+    return box.height ? box : (cells.find(Boolean) ?? node).getBoundingClientRect();
+  });
 }
 
 /** How far the empty space above or below a row reaches, in the window. @param {El} row @param {number} edge @param {boolean} below */
@@ -62,7 +64,7 @@ function placeOf(cell) {
 /** @param {Drawn} drawn @param {number} since rows that end above this are left out */
 function viewOf(drawn, since) {
   const { down, across } = scan, origin = originOf(down).top;
-  const isFixed = (/** @type {DrawnRow} */ row) => row.part === "footer" || (!!down && !holds(down, row.node));
+  const isFixed = (/** @type {DrawnRow} */ row) => row.part === "footer" || (!!down && !memo("scrolled", row.node.parentNode, () => holds(down, row.node)));
   const body = drawn.rows.filter((row) => !isFixed(row)), first = body[0], last = body.at(-1);
   /** @param {El[]} cells @param {(cell: El, column: number) => string} read */
   const lineOf = (cells, read) => {
@@ -73,8 +75,7 @@ function viewOf(drawn, since) {
   /** @param {DrawnRow} row */
   const rowView = (row) => ({
     ...lineOf(row.cells, (cell, column) => cellText(cell, !!drawn.names[column])),
-    top: extentOf(row).top - origin,
-    bottom: extentOf(row).bottom - origin,
+    ...((down || across) && { top: extentOf(row).top - origin, bottom: extentOf(row).bottom - origin }),
     index: numberIn(row.node, "aria-rowindex") || undefined,
     kinds: drawn.areCards ? row.cells.map(kindOf) : undefined,
     is_remark: row.part === "remark" || undefined,
@@ -125,15 +126,15 @@ function withDrawn(handle, look) {
 const beginScan = (handle) => withDrawn(handle, (drawn, el) => {
   const middle = drawn.rows[Math.floor((drawn.rows.length - 1) / 2)], cells = middle?.cells.filter(Boolean) ?? [];
   const from = middle ? (parentOf(middle.node) ?? el) : drawn.root;
-  const down = scrollerOf(from, "Height");
+  // A page that is never told of scrolling has nothing more to draw.
+  const hook = askHook("scan"), scroller = SCRIPTS_DISABLED ? null : scrollerOf(from, "Height");
+  const down = scroller && (!hook || hook.observing || listensTo(scroller, "scroll", true)) ? scroller : null;
   const boxes = [...new Set(cells.map((cell) => scrollerOf(parentOf(cell) ?? cell, "Width")))];
   const across = boxes.find((box) => box && box !== document.scrollingElement && !drawn.areCards && !middle.part
     && leavesGap(cells, originOf(box).left, originOf(box).left + box.scrollWidth)) ?? null;
   const before = [...new Set([...ancestry(down), across ?? el])].map((box) => /** @type {[El, number, number]} */ ([box, box.scrollLeft, box.scrollTop]));
   scan = { down, across, places: [], before };
-  const hook = askHook("scan");
-  const is_watched = !!down && !SCRIPTS_DISABLED && (!hook || hook.observing || listensTo(down, "scroll", true));
-  return { ...viewOf(drawn, 0), is_watched, surroundings: surroundingsOf(drawn, el) };
+  return { ...viewOf(drawn, 0), surroundings: surroundingsOf(drawn, el) };
 });
 
 /** Looks again after the next frame. @param {string} handle @param {number} since @param {number | null} top @param {number | null} left */
@@ -150,7 +151,12 @@ async function scanOn(handle, since, top, left) {
   await nextTask();
   memos = new Map();
   const work = askHook("work") ?? {};
-  return withDrawn(handle, (drawn) => ({ ...viewOf(drawn, since), work: { ...work, is_behind: !framed } }));
+  readAbove = since > 0 ? since + originOf(down).top : -Infinity;
+  try {
+    return withDrawn(handle, (drawn) => ({ ...viewOf(drawn, since), work: { ...work, is_behind: !framed } }));
+  } finally {
+    readAbove = -Infinity;
+  }
 }
 
 /** Puts the scroll bars back, and gives what stands around the table by now. @param {string} handle */

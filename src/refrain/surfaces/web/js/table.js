@@ -7,6 +7,17 @@
 const shownChildren = (el) => /** @type {El[]} */ ([...childrenOf(el)].filter((child) => isElement(child) && rendered(child)
   && (child.firstChild || child.shadowRoot || child.matches("img,canvas") || child.getBoundingClientRect().height < 200)));
 
+/** Rows that end above this height in the window have been read. */
+let readAbove = -Infinity;
+
+/** Leaves out most rows that have been read, so that a list which keeps growing is not gone through again and again. @param {El[]} rows */
+function unread(rows) {
+  if (rows.length < 200 || readAbove === -Infinity || styleOf(rows[100]).position === "absolute") return rows;
+  const isRead = (/** @type {El} */ row) => row.getClientRects().length > 0 && row.getBoundingClientRect().bottom < readAbove;
+  const last = rows.findLastIndex((row) => isRead(row) && !closest(row, "tfoot"));
+  return rows.filter((row, at) => at < 10 || at >= last || row.hidden || row.style.display === "none");
+}
+
 /** The rows of boxes with no roles: children that have parts, or the lines of a CSS grid. @param {El} box @returns {DrawnRow[]} */
 function boxRows(box) {
   const children = shownChildren(box);
@@ -17,13 +28,14 @@ function boxRows(box) {
   const holdsRows = (el) => shownChildren(el).some((part) => part.childElementCount > 1 || (el.childElementCount < 4 && part.textContent === el.textContent && holdsRows(part)));
   if (worded.length === 1 && !isCard(worded[0]) && holdsRows(worded[0])) return boxRows(worded[0]);
   const tracks = /grid/.test(styleOf(box).display) ? styleOf(box).gridTemplateColumns.split(" ").length : 1;
-  const holdsCards = children.every((child) => isCard(child) || child.childElementCount === 1) && children.some((child) => partsOf(child).length > 1);
+  const holdsCards = tracks > 1 && children.every((child) => isCard(child) || child.childElementCount === 1) && children.some((child) => partsOf(child).length > 1);
   if (tracks > 1 && !holdsCards && children.every((child) => styleOf(child).display !== "contents" && child.childElementCount < 2)) {
     return Array.from({ length: Math.ceil(children.length / tracks) }, (_, row) => children.slice(row * tracks, (row + 1) * tracks))
       .map((cells) => ({ node: cells[0], cells }));
   }
-  const kinds = new Set(children.filter((child) => shownChildren(child).length > 1).map(kindOf));
-  return children.flatMap((child) => {
+  const rest = unread(children);
+  const kinds = new Set(rest.filter((child) => shownChildren(child).length > 1).map(kindOf));
+  return rest.flatMap((child) => {
     const parts = shownChildren(child);
     const isGroup = !isCard(child) && parts.length > 0 && parts.every((part) => part.childElementCount > 1 && part.localName === parts[0].localName)
       && parts.every((part, index) => !index || part.getBoundingClientRect().top >= parts[index - 1].getBoundingClientRect().bottom - 2);
@@ -70,7 +82,8 @@ function isSpacer(row, width) {
 /** @param {El} table @returns {Drawn} */
 function drawnTable(table) {
   const [head, body] = headAndBody(table), names = columnNames(table, headerText);
-  const all = rowsIn(body), headerRows = ownHeaderRows(head);
+  const mayCut = readAbove > -Infinity && !body.querySelector("td[rowspan],tbody [rowspan],[aria-rowspan]");
+  const all = mayCut ? unread(within(body, TABLE_ROW)).filter((row) => tableOf(row) === body) : rowsIn(body), headerRows = ownHeaderRows(head);
   const isHeading = (/** @type {El} */ row) => !!closest(row, "thead") || (names.length > 0 && isHeaderRow(row));
   const nodes = all.filter((row) => rendered(row) && !isHeading(row) && !isSpacer(row, names.length));
   /** @type {Map<number, DrawnRow>} */ const byIndex = new Map();
@@ -107,7 +120,7 @@ function drawnIn(el) {
   let drawn = tables.size ? drawnTable([...tables][0]) : drawnBoxes(el);
   if (!drawn.rows.length) drawn = withBoxesBelow(drawn);
   // A grid that places its rows itself keeps them in any order, and parks spare ones far above.
-  if (drawn.rows.some(({ node }) => styleOf(node).position === "absolute")) {
+  if (drawn.rows.slice(0, 100).some(({ node }) => styleOf(node).position === "absolute")) {
     const boxOf = (/** @type {El} */ node) => memo("box", node, () => node.getBoundingClientRect());
     drawn.rows = drawn.rows.filter(({ node }) => boxOf(node).bottom > boxOf(parentOf(node) ?? node).top - 900)
       .sort((one, other) => Math.round(boxOf(one.node).top - boxOf(other.node).top) || boxOf(one.node).left - boxOf(other.node).left);

@@ -34,7 +34,7 @@ async def read_table(node: Node, limit: int, timeout: float, awaits_reply: Calla
 
 
 def _may_hide_some(view: View) -> bool:
-    if view.across or not (view.down and view.is_watched):
+    if view.across or not view.down:
         return view.across is not None
     fold = view.down.at + view.down.size
     if not view.rows:

@@ -81,12 +81,11 @@ class View:
     declared_rows: int = 0
     declared_columns: int = 0
     is_busy: bool = False  # aria-busy
-    down: Scroll | None = None
+    down: Scroll | None = None  # only if the page may react to its scrolling
     start: float = 0  # the space that nothing but rows can be meant for
     end: float = 0
     drawn_from: float = 0  # the top of the first row that is drawn, which `rows` may leave out
     owns_room: bool = False  # that space is the table's own, and not that of the page's layout
-    is_watched: bool = False  # the page may react to scrolling
     across: Scroll | None = None  # only if there is room for more columns than are drawn
     lacks_columns: bool = False  # there is such room in view
     work: Work = Work()
