@@ -44,6 +44,52 @@ class Job:
     """Finds elements in any frame of the current tab, follows new tabs, and waits for what a step must cause."""
 
     ROWS = "self::tr or self::li or self::article or @role='row' or @role='listitem'"
+    # An element's text as it was written, without what only screen readers get, unless that is all.
+    TEXT = """element => {
+        const parts = [element, ...element.querySelectorAll("*")].map(it => [it, it.getAttribute("style")]);
+        const style = it => getComputedStyle(it);
+        const unseen = parts.filter(([it]) => it != element && style(it).position == "absolute" && it.offsetWidth <= 1);
+        const styled = parts.filter(([it]) => style(it).textTransform != "none");
+        for (const [it] of styled) it.style.setProperty("text-transform", "none", "important");
+        const all = element.innerText.trim();
+        for (const [it] of unseen) it.style.setProperty("display", "none", "important");
+        const seen = element.innerText.trim();
+        for (const [it, own] of [...styled, ...unseen]) it.style.cssText = own ?? "";
+        return seen || all;
+    }"""
+    TABLE = r"""(table, text) => {
+        const all = [...table.rows ?? []].filter(row => row.checkVisibility() && row.ariaHidden != "true");
+        const value = it => it.matches("[type=checkbox],[type=radio]") ? (it.checked ? "true" : "")
+            : it.selectedOptions ? [...it.selectedOptions].map(option => option.label).join(", ") : it.value;
+        const label = it => it.ariaLabel || it.alt || it.getAttribute("title") || "";
+        const read = cell => {
+            const fields = [...cell.querySelectorAll("select,textarea,input:not([type=hidden],[type=password])")];
+            const said = [cell.querySelector("select") ? "" : text(cell), ...fields.map(value)].join(" ").trim();
+            const labels = fields.length ? "" : [...cell.querySelectorAll("*")].map(label).join(" ");
+            return (said || labels).replace(/\s+/g, " ").trim();
+        };
+        const grid = all.map(() => []);
+        all.forEach((row, down) => [...row.cells].forEach(cell => {
+            const across = [...grid[down], undefined].indexOf(undefined), said = read(cell);
+            for (const line of grid.slice(down, down + (cell.rowSpan || all.length)))
+                for (let column = across; column < across + cell.colSpan; column++) line[column] = said;
+        }));
+        const isHead = row => row.closest("thead") || [...row.cells].every(cell => cell.matches("th") || !read(cell));
+        const heads = [...all, null].findIndex(row => !row || !isHead(row));
+        if (!heads || (heads == all.length && table.parentElement.nextElementSibling?.querySelector("td"))) return null;
+        const columns = [...Array(Math.max(...grid.map(line => line.length))).keys()];
+        const isRemark = row => columns.length > 1 && row.cells[0]?.colSpan >= columns.length;
+        const records = grid.filter((_, at) => at >= heads && !isRemark(all[at]));
+        const isEmpty = row => !row.textContent.trim() && !row.querySelector("img");
+        return {
+            names: columns.map(at => [...new Set(grid.slice(0, heads).map(line => line[at]))].join(" ").trim()),
+            rows: records.map(line => columns.map(at => line[at] ?? "")),
+            declared: Number(table.ariaRowCount) - (all.length - records.length),
+            room: [...table.rows].some(row => row.offsetHeight > 200 && isEmpty(row)),
+            around: (table.parentElement.parentElement ?? table).innerText.replace(table.innerText, ""),
+        };
+    }"""
+    SCROLL_TO_END = "table => { for (let box = table; box; box = box.parentElement) box.scrollTop = box.scrollHeight }"
 
     def __init__(self, page: Page, timeout: float = 10) -> None:
         self.timeout, self.tabs, self.visited = timeout, [page], [page]
@@ -202,11 +248,29 @@ class Job:
             control.click()
         return chooser.value.set_files(paths)
 
+    def read(self, element: Locator) -> str:
+        return str(element.evaluate(self.TEXT))
+
     def table(self, table: Locator) -> list[dict[str, str]]:
-        head, *rows = table.evaluate(
-            "table => [...table.rows].map(row => [...row.cells].map(it => it.innerText.trim()))"
-        )
-        return [dict(zip(head, row, strict=False)) for row in rows]
+        """Reads an HTML table that is all there. Any other is an error, since a part must not pass for the whole."""
+        script = f"table => ({self.TABLE})(table, {self.TEXT})"
+        read = table.evaluate(script)
+        assert read, f"{table} is no HTML table with its headers and its rows."
+        table.evaluate(self.SCROLL_TO_END)
+        self.page.wait_for_timeout(300)
+        self.settle()
+        names, rows = read["names"], read["rows"]
+        assert table.evaluate(script)["rows"] == rows and not read["room"], f"{table} has rows that are not drawn."
+        count = rf"(?<!\d)1 ?(?:[-–~]|[^\W\d]+) ?{len(rows)} ?(?:/|[^\W\d]+) ?(\d[\d,.]*)"
+        total = max([read["declared"], *(int(re.sub(r"\D", "", each)) for each in re.findall(count, read["around"]))])
+        assert total <= len(rows), f"{table} shows {len(rows)} of {total} rows."
+        columns: dict[str, int] = {}
+        for at, name in enumerate(names):
+            if name or any(row[at] for row in rows):
+                base = name or f"column {at + 1}"
+                copies = (base, *(f"{base} {copy}" for copy in range(2, len(names) + 2)))
+                columns[next(each for each in copies if each not in columns)] = at
+        return [{name: row[at] for name, at in columns.items()} for row in rows]
 
     def is_address(self, wanted: Words, url: str) -> bool:
         written, parts = "".join(wanted), urlsplit(url)

@@ -22,7 +22,7 @@ from refrain.flow.writer import step_line
 from refrain.integrations.playwright_export.expressions import ExpressionWriter, NotCarried, comment, literal
 
 _WHEEL = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0), "top": (0, -1), "bottom": (0, 1)}
-_READ = {"text": "{}.inner_text().strip()", "value": "{}.input_value()", "table": "job.table({})"}
+_READ = {"text": "job.read({})", "value": "{}.input_value()", "table": "job.table({})"}
 _WHERE = ("near", "row", "column", "section", "css", "xpath", "nth")
 # The fields and options that this file handles. A step that has any other is reported, so nothing is passed over.
 _KNOWN = {"verb", "target", "values", "options", "partner", "expects", "effect", "optional", "timeout"}
