@@ -1,4 +1,4 @@
-"""Every attribute of every step has an effect, or the flow is refused."""
+"""Every attribute of every step has an effect, or is refused, or is harmless and named by `check`."""
 
 import ast
 from pathlib import Path
@@ -7,10 +7,12 @@ import pytest
 
 import refrain
 from refrain.acting.binding import Scope, bind
+from refrain.flow.lint import lint
 from refrain.flow.model import Step
 from refrain.flow.reader import read_flow
 from refrain.flow.validate import problems
 from refrain.flow.verbs import VERBS, Trait
+from refrain.lexicon import load_lexicon
 
 SOURCE = Path(refrain.__file__).parent
 OPEN = '<open url="http://shop.example/"/>'
@@ -19,6 +21,12 @@ OPEN = '<open url="http://shop.example/"/>'
 def problem_of(steps, head=OPEN):
     found = problems(read_flow(f'<flow format="2">{head}{steps}</flow>'.encode(), "job.xml"), "job.xml")
     return found[0].message if found else ""
+
+
+def warnings_of(steps, head=OPEN):
+    assert problem_of(steps, head) == ""
+    flow = read_flow(f'<flow format="1">{head}{steps}</flow>'.encode(), "job.xml")
+    return " ".join(each.message for each in lint(flow, load_lexicon()) if each.rule == "unused")
 
 
 def texts_in(*packages):
@@ -45,8 +53,8 @@ def test_a_step_with_no_target_is_optional_only_if_it_looks_for_something(name):
     value = (
         f'{verb.value.attribute}="{"1" if verb.value.shape else "a.png"}"' if verb.value and verb.value.needed else ""
     )
-    problem = problem_of(f'<{name} {needed} {value} optional="true"/>', f'{OPEN}<open command="mousepad"/>')
-    assert (problem == "") if verb.has(Trait.SEEKS) else ("cannot be optional" in problem)
+    said = warnings_of(f'<{name} {needed} {value} optional="true"/>', f'{OPEN}<open command="mousepad"/>')
+    assert ("never skipped" in said) is not verb.has(Trait.SEEKS)
 
 
 @pytest.mark.parametrize(
@@ -57,14 +65,23 @@ def test_a_step_with_no_target_is_optional_only_if_it_looks_for_something(name):
         ('<open command="mousepad"/><clipboard value="a" into="b"/>', 'The "into" of clipboard has no effect'),
         ('<open attach="mousepad" folder="docs"/>', 'no effect without "command"'),
         ('<open command="mousepad" on="browser"/>', 'on="browser" cannot apply'),
-        ('<close timeout="5s"/>', 'no use for "timeout"'),
         ('<close><expect text="Bye"/></close>', 'no use for "expect"'),
-        ('<get what="url" effect="write"/>', "sends no input"),
-        ('<if test="{{ 1 }}" timeout="5s"><back/></if>', '"timeout" has no effect'),
     ],
 )
 def test_an_attribute_that_would_have_no_effect_is_refused(steps, said):
     assert said in problem_of(steps)
+
+
+@pytest.mark.parametrize(
+    ("steps", "said"),
+    [
+        ('<close timeout="5s"/>', 'no use for "timeout"'),
+        ('<get what="url" effect="write"/>', "sends no input"),
+        ('<if test="{{ 1 }}" timeout="5s"><back/></if>', '"timeout" has no effect'),
+    ],
+)
+def test_an_attribute_that_any_step_takes_is_named_where_it_is_idle(steps, said):
+    assert said in warnings_of(steps)
 
 
 def test_a_password_needs_its_user_and_a_user_its_proxy():

@@ -32,9 +32,26 @@ def lint(flow: Flow, lexicon: Lexicon) -> list[Finding]:
     found = list(_of_declarations(flow, lexicon))
     for step, following in zip(steps, [*steps[1:], None], strict=True):
         found += [Finding(step, "fragile", *words) for each in step.targets() if (words := _fragility(each))]
+        found += [Finding(step, "unused", *words) for words in _idle_attributes(step)]
         found += _of_write(step, following, lexicon)
         found += _of_literals(step, flow, lexicon)
+    for group in (item for item in items_of(flow.body) if isinstance(item, Group) and "test" in item.options):
+        for name in sorted(group.options.keys() & {"timeout", "on"}):
+            message = f'A test does not look at the page, so "{name}" has no effect.'
+            found.append(Finding(group, "unused", message, "Remove it."))
     return found
+
+
+def _idle_attributes(step: Step) -> Iterator[tuple[str, str]]:
+    """Any step takes these. Where they have nothing to bear on, the step does the same without them."""
+    given = {"effect": step.effect not in (None, Effect.READ), "timeout": bool(step.timeout)}
+    for name in (name for name in step.spec.lacks if given.get(name)):
+        yield f'<{step.verb}> has no use for "{name}".', "Remove it."
+    if given["effect"] and step.has(Trait.LOOKS) and not step.partner:
+        yield f'This <{step.verb}> sends no input, so it has no use for "effect".', "Remove it."
+    if step.optional and not (step.target or step.has(Trait.CHECKS | Trait.SEEKS)):
+        message = f"This <{step.verb}> has no target that could be missing, so it is never skipped."
+        yield message, 'Remove optional="true", or put the step in an <if>.'
 
 
 def senseless_comparisons(flow: Flow) -> Iterator[Finding]:

@@ -150,8 +150,6 @@ class _Validator:
         kind = group.kind
         if grammar.GROUPS[kind].has_condition and bool(group.condition) == ("test" in group.options):
             raise _wrong(f"<{kind}> needs one condition.", 'Give it either test="{{ ... }}", or text, url or a target.')
-        if "test" in group.options and (stray := group.options.keys() & {"timeout", "on"}):
-            raise _wrong(f'A test does not look at the page, so "{min(stray)}" has no effect.', "Remove it.")
         if kind == "else" and not (isinstance(before, Group) and before.kind == "if"):
             raise _wrong("This <else> follows no <if>.", "Put it straight after </if>.")
         if kind == "for-each":
@@ -262,22 +260,12 @@ def check_combination(step: Step, code: Code = Code.INVALID_FLOW) -> None:
         raise RefrainError(code, f'The "{clash.name}" of {step.verb} has no effect {how} {other}.', fix)
 
 
-def _check_shared_attributes(step: Step) -> None:
-    given = {"effect": step.effect not in (None, Effect.READ), "timeout": step.timeout, "expect": step.expects}
-    if stray := next((name for name in step.spec.lacks if given[name]), ""):
-        raise _wrong(f'<{step.verb}> has no use for "{stray}".', "Remove it.")
-    if given["effect"] and step.has(Trait.LOOKS) and not step.partner:
-        raise _wrong(f'This <{step.verb}> sends no input, so effect="{step.effect}" cannot apply.', "Remove it.")
-    if step.optional and not (step.target or step.has(Trait.CHECKS | Trait.SEEKS)):
-        message = f"This <{step.verb}> has no target that could be missing, so it cannot be optional."
-        raise _wrong(message, 'Remove optional="true", or put the step in an <if>.')
-
-
 def _check_step(step: Step) -> None:
     if check := _VERB_CHECKS.get(step.verb):
         check(step)
     check_combination(step)
-    _check_shared_attributes(step)
+    if step.expects and "expect" in step.spec.lacks:
+        raise _wrong(f'<{step.verb}> has no use for "expect".', "Remove it.")
     if step.has(Trait.CHECKS) and step.expects[0].request:
         raise _wrong("A request is the effect of a step.", "Move this <expect> inside the step that sends it.")
     for target in step.targets():
