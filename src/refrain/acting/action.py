@@ -73,6 +73,7 @@ class Action(HasVerb):
     free_path: Callable[[Path], Path] = Path  # where a download goes whose name is the site's choice
     # Its place in its flow:
     is_last: bool = False  # only checks follow it
+    in_while: bool = False  # a <while> repeats it, perhaps once for each page of a table
     precedes_check: bool = False  # the next step is an expectation
     precedes_secret: bool = False  # the next step types a secret
 

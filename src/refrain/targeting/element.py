@@ -120,5 +120,5 @@ class ElementCapture:
     position: int = 1  # among all with its role and name, in page order
     count: int = 1
     labels: tuple[str, ...] = ()  # "role name" of the page's other controls
-    table_traits: tuple[str, ...] = ()  # of a table that was read: "whole" and "unpaged"
+    table_traits: tuple[str, ...] = ()  # of a table that was read: in which ways it was whole
     parts: tuple[str, ...] = ()  # of cards that were read: the kind of part in each column

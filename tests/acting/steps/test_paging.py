@@ -61,6 +61,14 @@ def test_without_next_only_a_table_that_was_recorded_in_part_is_read_in_part(inl
     assert "1-2 of 6" in inline.replay_fails().error["message"]
 
 
+def test_a_flow_may_turn_the_pages_itself(inline, site):
+    site.serve({"/": rows(1) + "<p>1-2 of 4 <a href=/2>Next</a>", "/2": ""})
+    inline.write(
+        site.url, '<while text="Next" max="3"><get what="table" css="#t" into="rows"/><click name="Next"/></while>'
+    )
+    assert "1b" in str(inline.replay("--json").data["outputs"]["rows"])
+
+
 def test_cards_keep_the_columns_that_they_were_recorded_with(inline, site):
     def cards(*parts):
         return "<div id=t>" + "".join(f"<article><h3>Nut</h3>{each}<p class=stock>Few</p></article>" for each in parts)

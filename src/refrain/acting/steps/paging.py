@@ -98,19 +98,19 @@ class Pager:
             await self._surface.pause()
 
     async def _loaded(self, action: Action, where: str) -> Table:
-        self._refuse_failure(action, where)
+        self._refuse_failure(action, where, None)
         try:
             page = await self._read_page(replace(action, optional=False))  # one that goes missing now is cut short
         except RefrainError as error:
             error.message = f"{where} could not be read. {error.message}"
             raise
-        self._refuse_failure(action, where)
+        self._refuse_failure(action, where, page)
         return page
 
-    def _refuse_failure(self, action: Action, where: str) -> None:
+    def _refuse_failure(self, action: Action, where: str, page: Table | None) -> None:
         observation = self._surface.observation()
         failure = failed_request(observation.requests, action.tolerates, turned=True)
-        if failure := failure or failure_message(observation, self._lexicon, action.tolerates):
+        if failure := failure or (page and failure_message(observation, page, self._lexicon, action.tolerates)) or "":
             raise RefrainError(Code.NAVIGATION_FAILED, f"{where} failed to load: {failure}.", "Nothing was kept.")
 
     def _if_whole(self, action: Action, result: StepResult, pages: Pages, extent: Extent) -> StepResult:
@@ -118,22 +118,37 @@ class Pager:
         if _is_partial(action):
             return result
         bound, is_replayed = action.bound, not self._mode.recording
-        was_whole = is_replayed and (bound is None or not action.is_recorded or bound.has("whole"))
+        is_typed = is_replayed and not action.is_recorded
+        was_whole = is_typed or (bound is not None and bound.has("whole"))
+        had_all_columns = is_typed or (bound is not None and bound.has("all-columns"))
         was_unpaged = bound is not None and bound.has("unpaged") and not action.partner
         has_no_pager = bool(extent.markup) and not (extent.count or extent.offered)
         read = f"{pages.count:,} rows were read, but the page"
         hint = 'Name what turns its page with --next or <next>. If a part is enough, add --partial or partial="true".'
+        if extent.columns and had_all_columns:
+            message = f"Fewer columns were read than the page has: it says {extent.columns}."
+            raise RefrainError(Code.EXPECTATION_FAILED, message, 'Show them all, or add partial="true".')
+        if action.in_while and not has_no_pager:  # the flow turns the pages itself
+            return result
         if extent.stated and (was_whole or has_no_pager):
             raise RefrainError(Code.EXPECTATION_FAILED, f"{read} says {extent.stated}.", hint)
         if extent.offered and was_unpaged:
             message = f"{read} has {extent.offered}, which it had not when this was recorded."
             raise RefrainError(Code.EXPECTATION_FAILED, message, hint)
-        if extent.stated or (extent.offered and self._mode.recording and not action.partner):
-            sign = f"says {extent.stated}" if extent.stated else f"has {extent.offered}"
-            note = f"{read} {sign}. This step reads only what is shown; with --next it reads every page."
-            result = replace(result, notes=(*result.notes, note))
-        traits = () if extent.stated else ("whole",) if extent.offered else ("whole", "unpaged")
-        return replace(result, capture=result.capture and replace(result.capture, table_traits=traits))
+        return _as_shown(result, extent, read, is_paged=bool(action.partner))
+
+
+def _as_shown(result: StepResult, extent: Extent, read: str, *, is_paged: bool) -> StepResult:
+    """Says what the step has left unread. While recording, it also keeps in which ways the table was whole."""
+    offered = extent.offered if result.capture and not is_paged else ""
+    notes = [f"The page says {extent.columns}. Those that it hides were not read."] if extent.columns else []
+    if extent.stated or offered:
+        sign = f"says {extent.stated}" if extent.stated else f"has {offered}"
+        notes.append(f"{read} {sign}. This step reads only what is shown; with --next it reads every page.")
+    signs = {"whole": extent.stated, "unpaged": extent.stated or extent.offered, "all-columns": extent.columns}
+    traits = tuple(trait for trait, sign in signs.items() if not sign)
+    capture = result.capture and replace(result.capture, table_traits=traits)
+    return replace(result, notes=(*result.notes, *notes), capture=capture)
 
 
 def _is_partial(action: Action) -> bool:
@@ -159,7 +174,7 @@ def _with_value(action: Action, result: StepResult, pages: Pages) -> StepResult:
 
 def _refuse_early_end(action: Action, pages: Pages, extent: Extent, control: _Control) -> None:
     """After the first page, a control that is merely worded like a pager's is likelier to belong to something else."""
-    stated = "" if _is_partial(action) else extent.count or extent.markup
+    stated = "" if _is_partial(action) else extent.stated
     controls = "" if control != "gone" or extent.is_last else extent.link if pages.turns else extent.offered
     offered = extent.numbered or controls
     if not (stated or offered):

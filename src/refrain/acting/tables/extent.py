@@ -33,7 +33,7 @@ class Extent:
 
     @property
     def stated(self) -> str:
-        return self.count or self.markup or self.columns
+        return self.count or self.markup
 
     @property
     def offered(self) -> str:

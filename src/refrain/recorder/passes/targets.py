@@ -129,6 +129,7 @@ class TargetBuilder:
             "twinned": bool(capture.rivals and target.css),  # only its selector told it from others
             "whole": "whole" in capture.table_traits,  # no count on the page said that the table has more
             "unpaged": "unpaged" in capture.table_traits,  # nor did a pager
+            "all-columns": "all-columns" in capture.table_traits,  # nor did the table hide columns that it counts
         }
         return " ".join(trait for trait, has in traits.items() if has)
 

@@ -63,6 +63,7 @@ class Plan:
             recorded=recorded,
             known_reads=program.reads if recorded or step.has(Trait.LOOKS) else program.unmistakable_reads,
             is_last=planned is program.last_action,
+            in_while=bool(planned.inside("while")),
             precedes_check=any(each.step.has(Trait.CHECKS) for each in program.steps[planned.number :][:1]),
             precedes_secret=program.types_a_secret(planned.number + 1),
         )

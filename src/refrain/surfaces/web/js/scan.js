@@ -130,7 +130,8 @@ const beginScan = (handle) => withDrawn(handle, (drawn, el) => {
   const hook = askHook("scan"), scroller = SCRIPTS_DISABLED ? null : scrollerOf(from, "Height");
   const down = scroller && (!hook || hook.observing || listensTo(scroller, "scroll", true)) ? scroller : null;
   const boxes = [...new Set(cells.map((cell) => scrollerOf(parentOf(cell) ?? cell, "Width")))];
-  const across = boxes.find((box) => box && box !== document.scrollingElement && !drawn.areCards && !middle.part
+  const countsMore = numberIn(drawn.root, "aria-colcount") > cells.length;
+  const across = boxes.find((box) => box && (box !== document.scrollingElement || countsMore) && !drawn.areCards && !middle.part
     && leavesGap(cells, originOf(box).left, originOf(box).left + box.scrollWidth)) ?? null;
   const before = [...new Set([...ancestry(down), across ?? el])].map((box) => /** @type {[El, number, number]} */ ([box, box.scrollLeft, box.scrollTop]));
   scan = { down, across, places: [], before };

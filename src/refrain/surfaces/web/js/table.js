@@ -84,7 +84,10 @@ function drawnTable(table) {
   const [head, body] = headAndBody(table), names = columnNames(table, headerText);
   const mayCut = readAbove > -Infinity && !body.querySelector("td[rowspan],tbody [rowspan],[aria-rowspan]");
   const all = mayCut ? unread(within(body, TABLE_ROW)).filter((row) => tableOf(row) === body) : rowsIn(body), headerRows = ownHeaderRows(head);
-  const isHeading = (/** @type {El} */ row) => !!closest(row, "thead") || (names.length > 0 && isHeaderRow(row));
+  // A grid's head may also hold a row of filters.
+  const heads = new Set(headerRows.map((row) => row.parentNode).filter((box) => !box?.contains(all.at(-1) ?? null)));
+  const isFilter = (/** @type {El} */ row) => row.localName !== "tr" && heads.has(row.parentNode) && !textOf(row, isAside);
+  const isHeading = (/** @type {El} */ row) => !!closest(row, "thead") || isFilter(row) || (names.length > 0 && isHeaderRow(row));
   const nodes = all.filter((row) => rendered(row) && !isHeading(row) && !isSpacer(row, names.length));
   /** @type {Map<number, DrawnRow>} */ const byIndex = new Map();
   /** @type {DrawnRow[]} */ const rows = [];
