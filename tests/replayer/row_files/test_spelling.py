@@ -96,6 +96,10 @@ def test_a_lone_column_needs_no_quotes_round_its_decimal_commas(read):
     assert [row.values["a"] for row in read("a\n1.234,50\n7\n", ["a"], types={"a": "number"}).rows] == ["1234.50", "7"]
 
 
+def test_plain_values_are_left_for_their_parameters_to_read(read):
+    assert read('[{"a": "1,500"}]', ["a"], types={"a": "number"}, is_plain=True).rows[0].values == {"a": "1,500"}
+
+
 def test_a_json_number_needs_no_locale_but_a_json_text_does(read, refused):
     wanted = {"needed": ["a"], "types": {"a": "number"}}
     assert [row.values["a"] for row in read('[{"a": 1.500}, {"a": 2e-3}]', **wanted).rows] == ["1.500", "0.002"]

@@ -19,7 +19,6 @@ TERMS = BatchTerms(
         line_word="row",
         add_column_hint="Give it in every row.",
         rename_column_hint="Rename it.",
-        has_options=False,
     ),
     holder='"rows"',
     shared_values='in "params"',
@@ -28,8 +27,8 @@ TERMS = BatchTerms(
     named_batch=lambda name: f'"batch": "{name}"',
     repeat="send it again",
 )
-# A request's numbers have a decimal point, and each of its rows is meant to run.
-_FORMAT = RowFormat(encoding="utf-8", decimal=".", every_row=True)
+# A request's values are spelt as in "params", and each of its rows is meant to run.
+_FORMAT = RowFormat(encoding="utf-8", every_row=True, is_plain=True)
 
 
 def write_batch(folder: Path, body: Data, name: str = "") -> Batch:

@@ -34,8 +34,10 @@ class ParamTypes:
 
     def identity(self, name: str, text: str) -> str:
         """The same on any day: `tomorrow` stays a word, so that a batch is still known after midnight."""
-        param, value = self._typed.get(name), self.value(name, text)
-        if param and param.type == "date" and value != text:
+        if not (param := self._typed.get(name)):
+            return text.strip()
+        value = self._typed_value(name, text)
+        if param.type == "date" and value != text:
             return value if value == _plain(param, text, self._today + datetime.timedelta(400)) else fold(text)
         return value
 

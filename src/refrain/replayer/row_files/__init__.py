@@ -48,7 +48,7 @@ def read_rows(
         found = read(source, text, wanted, given)
     if not found.rows:
         raise invalid(source, "It has no rows.", "Put the column names first, and then one row for each run.")
-    return replace(found, rows=respelt(source, found, types or {}, given))
+    return found if given.is_plain else replace(found, rows=respelt(source, found, types or {}, given))
 
 
 def _content(path: Path, source: RowSource) -> bytes:

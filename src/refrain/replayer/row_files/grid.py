@@ -90,7 +90,7 @@ def _body(source: RowSource, header: GridLine, lines: Iterable[GridLine]) -> tup
 def _is_a_rule(line: GridLine) -> bool:
     """Whether it is only a line of dashes, as reports draw under their header and over their sums."""
     joined = "".join(line.texts)
-    return len(joined) >= 3 * line.filled and not joined.strip("-=_")
+    return not joined.strip("-=_") and len(joined) >= 3 * line.filled
 
 
 def _refuse_headings(source: RowSource, body: Sequence[GridLine], places: dict[str, int]) -> None:

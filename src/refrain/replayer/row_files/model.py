@@ -21,7 +21,6 @@ class RowSource:
     line_word: str = "line"
     add_column_hint: str = "Name it in the header."
     rename_column_hint: str = "Rename it in the file."
-    has_options: bool = True  # whether its caller can give those of RowFormat
 
     def __str__(self) -> str:
         return self.name
@@ -40,6 +39,7 @@ class RowFormat:
     percent: str = ""  # points or fraction
     hidden_rows: str = ""  # run or skip
     every_row: bool = False  # no row is a sum or a footer
+    is_plain: bool = False  # its values are spelt as those of --set are, so none is respelt
 
 
 @dataclass(frozen=True)

@@ -161,8 +161,7 @@ class _Column:
                 continue
             if ways.isdisjoint(found):
                 has = " or ".join(_WAYS[way] for way in found)
-                says = f"{option} says" if self.source.has_options else "it must have"
-                other = says if given else f'"{witness}" in {self._place(witness)} has'
+                other = f"{option} says" if given else f'"{witness}" in {self._place(witness)} has'
                 message = f"can only have {has}, but {other} {' or '.join(_WAYS[way] for way in sorted(ways))}"
                 raise self._wrong(cell, message, "Write the whole column in one way.")
             ways, witness = ways & found.keys(), cell
@@ -179,7 +178,7 @@ class _Column:
                 flags = " or ".join(
                     f"{option} {_OPTION_VALUES.get(way, way)} for {text}" for way, text in choices.items()
                 )
-                hint = f"Give {flags}." if self.source.has_options else "Write it like 1234.50 or 2027-11-25."
+                hint = f"Give {flags}."
                 raise self._wrong(cell, "can be read in more than one way, and no other cell decides it", hint)
         return plain
 
@@ -187,7 +186,6 @@ class _Column:
         fraction = _shifted(points, -2)
         if not given:
             hint = f"Give --percent points for {points}, or --percent fraction for {fraction}."
-            hint = hint if self.source.has_options else "Give the number alone."
             raise invalid(self.source.at(line), f'The value of "{self.name}" is the percentage {points}%.', hint)
         return points if given == "points" else fraction
 
