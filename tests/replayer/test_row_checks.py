@@ -15,12 +15,27 @@ from refrain.vault import Vault
 
 POLICY = """format = 1
 [fence]
-forbid = ["zorb*", { url = "/orders/4711" }, { request = "POST /locked/*" }, { url = "*?mode=quux" }]
+forbid = ["zorb*", { url = "/orders/4711" }, { url = "/orders/*zoë" }, { request = "POST /locked/*" }, { url = "*?mode=quux" }]
 confirm = ["Blip"]
 origins = ["http://shop.example", "http://shop.example:8001"]
 """
 VALUES = [
-    *("A-1001", "A-1002", "4711", "4712", "8001", "8002", "99999", "Kay Lee", "Max Ott", "李明", "删除", "Zoë", " "),
+    *(
+        "A-1001",
+        "A-1002",
+        "4711",
+        "4712",
+        "8001",
+        "8002",
+        "99999",
+        "Kay Lee",
+        "Max Ott",
+        "李明",
+        "删除",
+        "Zoë",
+        "Zoé",
+        " ",
+    ),
     *("Delete", "deletes", "Löschen", "Pay now", "admin", "How to", "zorbing", "Blip", "quux", "locked", "permissions"),
     *("Enter", "0", "7", "a.txt", "b.txt", "shop.example", "http://shop.example/1", "data:,<script>"),
 ]
@@ -29,6 +44,7 @@ STEPS = [
     '<click role="link" name="Make {{ a }}" row="{{ b }}"/>',
     '<select name="Role" value="{{ a }}"/>',
     '<goto url="/orders/{{ a }}"/>',
+    '<goto url="/orders/7/{{ a }}"/>',
     '<goto url="/orders/1?do={{ a }}&amp;mode={{ b }}"/>',
     '<goto url="http://shop.example:{{ a }}/"/>',
     '<goto url="{{ a }}"/>',

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
-from urllib.parse import unquote_plus
+from urllib.parse import unquote, unquote_plus
 
 from refrain.lexicon import Lexicon, shipped_languages
 from refrain.lexicon.text import CJK, fold
@@ -36,12 +36,16 @@ class Outlines:
         return self.of_text(_WORD.sub(lambda word: self._word(word[0]), fold(label)))
 
     def of_address(self, address: str) -> str:
-        """The words of a path and the keys of a query stay, since the fence has its own names for some of those."""
+        """The origin stays, and so do the keys of a query, since the fence has its own names for some of those."""
         if not address.startswith(("/", "http://", "https://")):
             return address
         page, mark, query = address.partition("?")
         query = query and _QUERY_VALUE.sub(lambda value: self.of_label(unquote_plus(value[0])), query)
-        return self.of_text(page) + mark + query
+        origin = origin_in(page)
+        path = page.removeprefix(origin)
+        # Rules see a path both as it is sent and as it reads.
+        read = self.of_label(unquote(path)) if "%" in path else ""
+        return f"{origin}{self.of_label(path)} {read}{mark}{query}"
 
     def _outline_of_word(self, word: str) -> str:
         # The lexicon also knows its words in the plural, and a rule with a wildcard may match part of a word.

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import functools
 import posixpath
-import re
 from collections.abc import Iterator
 from zipfile import ZipFile
 
@@ -42,16 +42,18 @@ def details_by_sheet(archive: ZipFile) -> dict[str, SheetDetails]:
 def _details(rows: Iterator[etree._Element], formats: list[str]) -> SheetDetails:
     details, y = SheetDetails(), -1
     for row in rows:
-        y, x = int(row.get("r", y + 2)) - 1, -1
+        y, x, last = int(row.get("r", y + 2)) - 1, -1, -1
         if row.get("hidden") in ("1", "true"):
             details.hidden.add(y)
         for cell in row.iterchildren("{*}c"):
-            x = _column(cell.get("r", "")) if cell.get("r") else x + 1
-            inside = {str(child.tag).rpartition("}")[2]: child.text for child in cell}
-            if not inside:
+            x = _column(reference.rstrip("$0123456789")) if (reference := cell.get("r")) else x + 1
+            if not len(cell):
                 continue
-            details.reach(y, x)
+            last = max(last, x)
             kind, style = cell.get("t", "n"), int(cell.get("s", 0))
+            # A formula comes first in its cell. Most cells have none, and need no closer look.
+            needs_look = kind == "e" or str(cell[0].tag).endswith("}f")
+            inside = {str(child.tag).rpartition("}")[2]: child.text for child in cell} if needs_look else {}
             if kind == "e":
                 details.unusable[y, x] = error_cell(inside.get("v"))
             elif "f" in inside and not inside.get("v") and not (kind == "str" and "v" in inside) and "is" not in inside:
@@ -59,11 +61,14 @@ def _details(rows: Iterator[etree._Element], formats: list[str]) -> SheetDetails
                 details.unusable[y, x] = Unusable("is a formula that has never been worked out", hint)
             elif kind == "n" and style < len(formats) and formats[style]:
                 details.formats[y, x] = formats[style]
+        if last >= 0:
+            details.reach(y, last)
     return details
 
 
-def _column(reference: str) -> int:
+@functools.lru_cache(maxsize=1024)
+def _column(letters: str) -> int:
     number = 0
-    for letter in re.sub(r"[\d$]", "", reference).upper():
+    for letter in letters.lstrip("$").upper():
         number = number * 26 + ord(letter) - ord("A") + 1
     return number - 1
