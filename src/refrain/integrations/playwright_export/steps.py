@@ -167,7 +167,7 @@ class StepWriter:
             _refuse_any(sorted(step.options))
             return []
         element = self._find(step.target, step) if step.target else ""
-        if step.spec.playwright and step.verb not in self._handlers:
+        if step.spec.playwright:
             return self._method_call(step, element)
         if step.verb not in self._handlers:
             raise NotCarried(_NO_COUNTERPART)
