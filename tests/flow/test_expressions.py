@@ -46,6 +46,14 @@ def rendered(source, a="", b=""):
         ("25 Nov 2026", "a < b", "4 March 2027", "true"),
         ("4 March 2027", "a == today and a < tomorrow", "", "true"),
         ("2027-03-04 09:00+02:00", "a < b", "2027-03-04T08:00Z", "true"),
+        ("25 Nov 2026", "a == b", "2026-11-25", "true"),
+        ("25.11.2026", "a != b", "2026-11-25", "false"),
+        ("03/04/2027", "a == b", "04/03/2027", "false"),
+        ("250.00 EUR", "a == b", "250", "true"),
+        ("USD 250", "a == b", "250 €", "false"),
+        ("1 day", "a < b", "12 days", "true"),
+        ("25", "'%.2f' | format(a)", "", "25.00"),
+        ("25 Nov 2026", "(a | date + 30) | date('%d.%m.%Y')", "", "25.12.2026"),
         ("INV-9", "a < b", "INV-10", "true"),
         ("Ann", "a < b", "Bob", "true"),
         ("0.1", "a + 0.2 == 0.3", "", "true"),
@@ -219,3 +227,18 @@ def test_check_names_each_comparison_that_cannot_mean_what_it_says(cli):
     ran = cli.refrain("check", FLOW, "--json", ok=False)
     errors = [each["message"] for each in ran.data["findings"] if each["level"] == "error"]
     assert ran.status == 2 and [each.partition(" }} cannot mean")[0][3:] for each in errors] == SENSELESS
+
+
+@pytest.mark.parametrize(
+    ("a", "source", "b"),
+    [
+        ("03/04/2027", "a == b", "2027-03-04"),
+        ("2 GB", "a > b", "900 MB"),
+        ("Dec 5", "a < b", "Nov 7"),
+        ("$100", "a > b", "€90"),
+        ("12345678901234567", "a | float", ""),
+    ],
+)
+def test_what_only_looks_comparable_stops(a, source, b):
+    with pytest.raises(RefrainError):
+        rendered(source, a, b)

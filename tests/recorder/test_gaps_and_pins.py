@@ -16,6 +16,7 @@ from tests.support.shell import FLOW
 
 SAVE = entry("click", element("button", "Save"), writes=(Request("POST", f"{HOME}save", status=200),))
 IN_DOUBT = replace(SAVE, failed="IN_DOUBT")
+HELD = replace(SAVE, failed="NEEDS_APPROVAL", writes=(), delivered=False)
 ASKS = replace(SAVE, writes=(), observation=replace(SAVE.observation, dialog=Dialog("confirm", "Sure?")))
 
 
@@ -25,6 +26,10 @@ ASKS = replace(SAVE, writes=(), observation=replace(SAVE.observation, dialog=Dia
         ([SAVE, IN_DOUBT], True),
         ([IN_DOUBT, SAVE], False),
         ([SAVE, replace(SAVE, failed="NOT_FOUND", writes=())], False),
+        ([SAVE, HELD], True),
+        ([HELD, replace(SAVE, writes=(), risk="it deletes")], False),
+        ([replace(SAVE, failed="EXPECTATION_FAILED")], True),
+        ([replace(SAVE, failed="EXPECTATION_FAILED"), SAVE], False),
         ([SAVE, ASKS], True),
         ([SAVE, ASKS, entry("dialog", options={"answer": "dismiss"})], False),
     ],
@@ -44,3 +49,11 @@ def test_a_value_that_the_flow_would_not_follow_is_refused(cli, address, typed):
     cli.put("rows.csv", "room\n7\n8")
     for ran in (cli.replay_fails(room="8"), cli.replay_fails("--rows", "rows.csv")):
         assert ran.status == 2 and '"8"' in ran.error["message"] and "{{ room }}" in ran.error["hint"]
+
+
+def test_a_recording_that_ends_at_a_held_step_does_not_replay_as_done(inline, site):
+    site.serve("<button onclick=tell('gone')>Delete</button>")
+    inline.open(site.url)
+    assert inline.fails("click", "text=Delete")["code"] == "NEEDS_APPROVAL"
+    inline.close()
+    assert "interrupted" in inline.replay_fails().error["message"]

@@ -15,6 +15,7 @@ from refrain.acting.locate.ready import refuse_while_dialog_is_open
 from refrain.acting.locate.retry import Retry
 from refrain.acting.locate.stage import Located, locate
 from refrain.acting.result import StepResult, as_failure, code_of
+from refrain.acting.selections import Selections
 from refrain.acting.verify.inputs import Input, input_of
 from refrain.acting.verify.observe import Observer
 from refrain.acting.verify.readback import Readback
@@ -34,6 +35,7 @@ class StepRunner:
     def __init__(self, finder: Finder, gate: Gate, observer: Observer, vault: Vault, mode: Mode) -> None:
         self._surface, self._finder, self._gate, self._observer = finder.surface, finder, gate, observer
         self._vault, self._mode = vault, mode
+        self._selections = Selections()
         self._recheck = Recheck(finder.surface, mode)
         self._readback = Readback(finder.surface, finder.pixel_finder, self._recheck)
 
@@ -41,6 +43,8 @@ class StepRunner:
         """Starts the time-out of any step, and counts it. Raises past the limit on steps, or while a dialog is open."""
         self._surface.set_deadline(time.monotonic() + action.timeout)
         self._gate.fence.count_step()
+        if not action.has(Trait.EDITS | Trait.CHECKS):
+            self._selections.forget()
         refuse_while_dialog_is_open(self._surface, action.verb)
 
     async def run(self, action: Action) -> StepResult:
@@ -56,6 +60,7 @@ class StepRunner:
                 with attempt:
                     # 1. Locate: find the one element that is meant, and see that it is ready.
                     located = await locate(self._finder, action, attempt, self._mode)
+                    located = replace(located, context=self._selections.completed(located.context))
                     # 2. Admit: ask the fence. A dry run stops here if the step writes.
                     admission = await self._gate.admit(located.context)
                     if admission.rehearsed:
@@ -136,6 +141,10 @@ class StepRunner:
                 self._recheck.forget_all()
             return verdict
         self._gate.review(action, facts.observation, facts.write_requests)
+        if facts.own_writes:
+            self._selections.forget()
+        else:
+            self._selections.note(facts.context)
         if facts.observation.exited:
             return verdict
         if facts.element and input_of(facts.context) is Input.SETS:

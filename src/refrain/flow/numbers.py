@@ -9,6 +9,11 @@ from typing import Literal
 
 Mark = Literal[".", ","]  # the decimal mark
 MARKS: tuple[Mark, ...] = (".", ",")
+_CODES = (
+    "USD EUR GBP CHF JPY CNY RMB CAD AUD NZD SEK NOK DKK PLN CZK HUF RON RUB TRY INR BRL MXN KRW HKD SGD ZAR "
+    r"US\$ R\$ [AC]\$ kr\.? zł Kč Ft Fr\.? руб\.? 元 円 원"
+)
+CURRENCY_WORD = "|".join(_CODES.split())  # a regex for the currencies that are written as letters
 
 _MOST_CHARACTERS = 100
 _OTHER_SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'", "٬": "'", "٫": "."})

@@ -304,6 +304,9 @@ _ALL = (
         ("Choose {value} in {target}",),
         Usage("TARGET LABEL...", "Choose options by their labels.", "select label=Country Japan"),
         value=Value("value", "label", many=True),
+        attributes=(
+            Attribute("clear", FLAG, Option("clear", "Drop what the steps before chose in it."), surfaces=(BROWSER,)),
+        ),
         past="selected in",
     ),
     Verb(

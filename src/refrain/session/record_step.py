@@ -31,6 +31,7 @@ from refrain.surfaces.observation import Observation
 from refrain.surfaces.protocol import LiveSurface, Selector
 
 _LONGEST_READING = 10_000  # characters of a step's result that the journal keeps
+_STOPS = (Code.NEEDS_APPROVAL, Code.EXPECTATION_FAILED)  # the step was found, and then called off
 _NOT_RECORDED = "Not recorded: a replay could not tell this element from others. Check a --text."
 
 
@@ -92,6 +93,9 @@ class StepRecorder:
             tried = self._entry(replace(draft, step=replace(draft.step, values=())), result)
             self._recording.add(replace(tried, failed=result.failure.code))
             self._journal.forget_last()
+        elif isinstance(result.failure, RefrainError) and result.failure.code in _STOPS and draft.acts:
+            held = Entry(replace(draft.step, values=()), failed=result.failure.code, delivered=False)
+            self._recording.add(held)  # so that `close` knows if the job never came to its end
         result.raise_if_failed()
         if self.user_recorder and not draft.acts:  # what a check has waited for may be a person's doing
             await self.user_recorder.flush()

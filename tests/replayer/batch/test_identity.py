@@ -96,6 +96,16 @@ def test_each_value_of_set_has_its_own_rows(run):
     assert run(KAY, note="") == "before" and run(KAY, note="other") == "new"
 
 
+def test_another_user_does_not_repeat_the_rows_of_an_unfinished_batch(run):
+    flow = PAY.replace("<open", '<param name="user"/><open').replace(
+        "<fill", '<setup><fill name="User" value="{{ user }}"/></setup><fill'
+    )
+    run(KAY, flow, user="ann")
+    with pytest.raises(RefrainError, match=r"row 2 was run by .* user = ann"):
+        run(KAY, flow, user="bob")
+    assert run(KAY, flow, user="bob", month="June") == "new"
+
+
 def test_a_word_for_a_day_is_no_new_batch_after_midnight(run):
     flow, day = PAY.replace('"month"/>', '"month" type="date"/>'), datetime.date(2027, 1, 1)
     run(KAY, flow, month="today", today=day)
@@ -165,6 +175,13 @@ def test_a_ledger_of_each_format_carries_on(run, sample, other_month):
         ("03/04/2027", "3/4/27", True),
         ("2027-03-04", "04.03.2027 00:00", True),
         ("14:30", "2:30:00 PM", True),
+        ("14 Mar 2027", "14-Mar-27", True),
+        ("March 14, 2027", "14.03.2027", True),
+        ("2027-03-14 09:30:15", "3/14/2027 9:30", True),
+        ("Łukasz", "?ukasz", True),
+        ("李雷", "王芳", False),
+        ("09:30:15", "09:30:16", False),
+        ("4 Mar 2027", "3 Apr 2027", False),
         ("15", "150", False),
         ("2027-03-04", "2027-04-03", False),
         ("2027-03-04 09:00", "2027-03-04 10:00", False),

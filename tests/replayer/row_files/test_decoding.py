@@ -54,7 +54,7 @@ def test_a_short_file_is_read_rightly_or_refused_until_its_encoding_is_named(rea
 
 def test_a_refusal_shows_both_readings(refused):
     said = refused(export(["plain", "Ştefan Bălan"], "cp1250"))
-    assert "rows.csv:3: Its encoding is unclear" in said and "Şte" in said
+    assert "rows.csv:3: Its encoding is unclear" in said and 'cp1252 gives "ª ã"' in said and 'gives "Ş ă"' in said
 
 
 def test_utf8_is_known_by_a_letter_far_down_a_long_file(read):

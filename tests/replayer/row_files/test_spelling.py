@@ -26,6 +26,8 @@ def table(kind, cells, separator):
         ("number", ";", "CHF 1'234.50|CHF 3", "1234.50|3"),
         ("number", ",", "1.500|250", "1.500|250"),
         ("number", ",", "$1,500|$250", "1500|250"),
+        ("number", ",", "$(12.00)|$ -", "-12.00|0"),
+        ("number", ",", "\\1,234|\\500", "1234|500"),
         ("number", ",", "1.500|2,5", "1500|2.5"),
         ("number", ",", "１２．５|n/a", "12.5|n/a"),
         ("number", ";", "1,2345E+03|1e-05", "1234.5|0.00001"),
@@ -89,6 +91,8 @@ def test_a_separator_counts_only_together_with_the_rest_of_the_file(read, refuse
     assert read("a;b\n1.500;2,5", **wanted).rows[0].values == {"a": "1500", "b": "2.5"}
     assert "--decimal" in refused('a,b\n1.500,"2,5"', **wanted)
     assert "--decimal" in refused("a,b\n1.500,25.11.2027", ["a", "b"], types={"a": "number", "b": "date"})
+    for content in ("b,a\nGarcía,1.500\nKay,250", 'b,a\nMüller,"1,500"\nSchäfer,2'):  # as LibreOffice writes them
+        assert "--decimal" in refused(content, ["a", "b"], types={"a": "number"})
     assert "--decimal" in refused("a\n1.500", ["a"], types={"a": "number"})
 
 

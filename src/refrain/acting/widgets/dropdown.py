@@ -6,7 +6,7 @@ import time
 
 from refrain.acting.action import Action
 from refrain.acting.widgets.base import WidgetStep
-from refrain.surfaces.protocol import Receipt, Selector, Surface
+from refrain.surfaces.protocol import NotActionable, Receipt, Selector, Surface
 from refrain.targeting.element import Element
 
 
@@ -18,6 +18,8 @@ async def set_value(step: WidgetStep) -> Receipt:
     """Opens the list, and clicks each option. A list with a search field gets each label typed first."""
     element, surface = step.gesture.element, step.finder.surface
     assert element
+    if step.action.options.get("clear") == "true":
+        raise NotActionable("the page draws this list, so only its own controls can clear it", final=True)
     if element.role != "listbox":
         await step.send(step.as_verb("click"))
     for label in step.action.values:

@@ -129,6 +129,13 @@ def _number(value: Any, mark: numbers.Mark | None = None) -> decimal.Decimal:
     return reading.number(defined(value), mark)
 
 
+def _float(value: Any, mark: numbers.Mark | None = None) -> float:
+    number = _number(value, mark)
+    if isinstance(value, str) and len(number.normalize(decimal.Context(100)).as_tuple().digits) > 15:
+        raise unclear(f"{shown(value)} has more digits than | float can keep", "Use | int, or leave it a text.")
+    return float(number)
+
+
 def _round(value: Any, precision: int = 0, method: str = "common") -> float:
     """Rounds as on paper. In binary, 2.675 is a little less, and Python takes a half to the even side."""
     if method not in _ROUNDINGS:
@@ -218,7 +225,7 @@ def _filters(jinjas: Mapping[str, Callable[..., Any]]) -> dict[str, Callable[...
     on_text: dict[str, Callable[..., Any]] = {name: jinjas[name] for name in _TEXT_FILTERS.split()}
     on_text |= {"between": _between, "date": _date, "totp": _totp, "format": _format, "replace": _replace}
     on_text |= {"string": lambda value: Text(value), "round": _round, "abs": _abs}
-    on_text["float"] = lambda value, mark=None: float(_number(value, mark))
+    on_text["float"] = _float
     on_text["int"] = lambda value, mark=None: int(_number(value, mark))
     on_lists: dict[str, Callable[..., Any]] = {name: jinjas[name] for name in _LIST_FILTERS.split()}
     on_lists |= {"join": _join, "sum": _sum, "sort": _sort}

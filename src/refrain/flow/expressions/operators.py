@@ -6,13 +6,14 @@ import datetime
 import operator
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 from refrain.errors import RefrainError
+from refrain.flow import dates, numbers
 from refrain.flow.expressions import limits, reading
 from refrain.flow.expressions.reading import Text, is_number, readings, shown, unclear
 
@@ -30,6 +31,11 @@ _DIGITS = re.compile(r"\d(?:[\d.,']*\d)?")
 _DAY_OR_MONTH_FIRST = re.compile(r"\s*\d\d?([./-])\d\d?\1\d{4}\s*")
 # A fraction, a group of digits, a minus, a part of a date or an hour of twelve: none of these is in order as text.
 _UNORDERED = re.compile(r"(?i)\d[.,/'’]\d|\d\s\d{3}\b|(?<!\w)[-−]\d|\d ?[ap]\.?m\b|\d\W+(?:19|20)\d\d\b")
+_CURRENCY_WORD = re.compile(numbers.CURRENCY_WORD)
+_SIGNS = {"EUR": "€", "USD": "$", "GBP": "£", "JPY": "¥", "INR": "₹"}
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_QUANTITY = re.compile(r"(?:\d+ ?[^\W\d]{1,7}\.? ?){1,3}")  # such as 2 GB, 1h 5m or 5 Dec
+_MONTH_AND_DAY = re.compile(r"(?i)(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? \d\d?")
 
 
 def compare(left: Any, how: str, right: Any, today: datetime.date) -> bool:
@@ -52,7 +58,7 @@ def equal(left: Any, right: Any, today: datetime.date) -> bool:
     text, other = (left, right) if isinstance(left, str) else (right, left)
     match text, other:
         case str(), str():
-            return _is_other_spelling(text, other)
+            return _is_other_spelling(text, other, today)
         case str(), bool():
             return reading.boolean(text) is other
         case str(), int() | float():
@@ -74,6 +80,8 @@ def calculate(left: Any, sign: str, right: Any) -> Any:
         limits.require(len(left) + len(right))
         return Text(left + right) if isinstance(left, Text) or isinstance(right, Text) else left + right
     if any(isinstance(each, datetime.date | datetime.timedelta) for each in (left, right)):
+        if isinstance(left, datetime.date) and isinstance(right, int) and sign in ("+", "-"):
+            return left + datetime.timedelta(right if sign == "+" else -right)
         return _ARITHMETIC[sign](left, right)
     one, other = (Decimal(each) if isinstance(each, bool) else reading.number(each) for each in (left, right))
     if sign in ("/", "//", "%") and not other:
@@ -85,6 +93,10 @@ def calculate(left: Any, sign: str, right: Any) -> Any:
 
 def formatted(pattern: str, given: Any) -> str:
     limits.require_percent_format(pattern, given if isinstance(given, tuple) else [given])
+    if isinstance(given, str) or (isinstance(given, tuple) and len(given) == 1):
+        value = given if isinstance(given, str) else given[0]
+        wants_a_number = re.search(r"%[-+ #0]*\d*(?:\.\d+)?[dfi]", pattern.replace("%%", ""))
+        given = (float(reading.number(value)) if wants_a_number and isinstance(value, str) else value,)
     return str(pattern % given)
 
 
@@ -108,18 +120,38 @@ def _contains(whole: Any, part: Any, today: datetime.date) -> bool:
     return part in whole or any(equal(part, each, today) for each in whole)
 
 
-def _is_other_spelling(one: str, other: str) -> bool:
-    """Whether two different texts are one number. A code is not a number, and another currency is another amount."""
-    if any(isinstance(each, Text) or _CODE.match(each) for each in (one, other)):
+def _is_other_spelling(one: str, other: str, today: datetime.date) -> bool:
+    """Whether two different texts are one number or day. A code is no number, and currencies differ."""
+    if any(isinstance(each, Text) or len(each) > 100 for each in (one, other)):
         return False
+    if _is_same_day(one, other, today):
+        return True
+    if any(map(_CODE.match, (one, other))) or len(_currencies((one, other))) > 1:
+        return False
+    one, other = (_CURRENCY_WORD.sub("", each, count=1) for each in (one, other))
     if not (readings(one) and readings(one) & readings(other)):
         return False
-    if len({sign for sign in one + other if unicodedata.category(sign) == "Sc"}) > 1:
-        return False
-    if all(re.fullmatch(r"\d+\.\d*[1-9]0*", each) for each in (one, other)):  # 3.1 and 3.10 may be two versions
+    may_be_versions = all(re.fullmatch(r"\d+\.\d*[1-9]0*", each) for each in (one, other))  # as 3.1 and 3.10
+    if one != other and may_be_versions:
         hint = "Write | float after one to compare numbers, or | string to compare texts."
         raise unclear(f"{shown(one)} and {shown(other)} are one number, but two texts", hint)
     return reading.number(one) == reading.number(other)
+
+
+def _is_same_day(one: str, other: str, today: datetime.date) -> bool:
+    if not (_YEAR.search(one) and _YEAR.search(other)) or re.sub(r"\d", "0", one) == re.sub(r"\d", "0", other):
+        return False  # two dates of one form have their parts in one order
+    days, other_days = (set(dates.readings(each, today).values()) for each in (one, other))
+    if days & other_days and len(days | other_days) > 1:
+        raise unclear(f"{shown(one)} and {shown(other)} may be one day, or two", "Write the date with its year first.")
+    return bool(days & other_days)
+
+
+def _currencies(texts: Iterable[str]) -> set[str]:
+    found = set()
+    for text in texts:
+        found |= {sign for sign in text if unicodedata.category(sign) == "Sc"} or set(_CURRENCY_WORD.findall(text))
+    return {_SIGNS.get(each, each) for each in found}
 
 
 def _spells_number(text: str, number: float) -> bool:
@@ -146,6 +178,8 @@ def _keys(values: Sequence[Any], today: datetime.date, read: Callable[[Sequence[
     if any(isinstance(each, datetime.date) for each in values):
         return [reading.day(each, today) for each in values]
     if any(is_number(each) or readings(each) for each in values):
+        if len(_currencies(each for each in values if isinstance(each, str))) > 1:
+            raise unclear("amounts in different currencies have no order", "Compare amounts of one currency.")
         return read(values)
     if not all(isinstance(each, str) for each in values):
         return list(values)
@@ -165,7 +199,11 @@ def _is_date(text: str, today: datetime.date) -> bool:
 def _text_keys(texts: Sequence[str]) -> list[Any]:
     """Digits count as the whole number that they are, so INV-9 comes before INV-10."""
     limits.spend(limits.text_size(texts) * 5)
-    if all(re.search(r"\d", each) for each in texts) and (odd := next(filter(_UNORDERED.search, texts), None)):
+    odd = next(filter(_UNORDERED.search, texts), None) if all(re.search(r"\d", each) for each in texts) else None
+    are_measures = any(all(map(each.fullmatch, texts)) for each in (_QUANTITY, _MONTH_AND_DAY))
+    if are_measures and len({re.sub(r"[\d\s]+|s\b", "", each) for each in texts}) > 1:  # of different units or months
+        odd = texts[0]
+    if odd:
         hint = "Cut the number or the date out first, as with between() or replace()."
         raise unclear(f"{shown(odd)} is neither a number nor a date, and as text it would be out of order", hint)
     return [re.sub(r"0*(\d+)", lambda digits: f"{len(digits[1]):07}{digits[1]}", each) for each in texts]

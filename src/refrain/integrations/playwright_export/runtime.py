@@ -321,6 +321,10 @@ class Job:
             figures = {re.sub(r"\D", "", each).strip("0") for each in texts}
             if left != right and len(figures) == 1 and all(re.fullmatch(r"\W*\d[\W\d]*", it) for it in texts):
                 raise ValueError(f"{left!r} and {right!r} may be one number; compare them as numbers")
+            forms = {re.sub(r"\d", "0", each) for each in texts}
+            fewer, more = sorted(({part.lstrip("0") for part in re.findall(r"\d+", each)} for each in texts), key=len)
+            if len(forms) > 1 and fewer and fewer <= more:
+                raise ValueError(f"{left!r} and {right!r} may be one date or amount; write both in one way")
         elif how in ("==", "!=") and re.fullmatch(r"\s*0\d+\s*", "".join(texts)):
             raise ValueError(f"{texts[0]!r} may be a code, or a number")
         elif not texts[1:] or re.search(r"\d", left + right):

@@ -53,6 +53,7 @@ _FOR_THE_CONTEXT = ("profile", "proxy", "proxy-user", "proxy-password", "http-us
 
 class StepWriter:
     def __init__(self, linked: Linked, expressions: ExpressionWriter, held: Collection[Step]) -> None:
+        self._lists: set[str] = set()  # those that a step has chosen in
         """`held` has the steps that the fence would hold, whatever they are marked with."""
         self._linked, self._expressions, self._held = linked, expressions, held
         self.lost: list[str] = []  # steps, without which the script must not run
@@ -200,6 +201,9 @@ class StepWriter:
         return [start, f"{element}.press_sequentially({self._expressions.text(step.values[0])})"]
 
     def _select(self, step: Step, element: str) -> list[str]:
+        if step.target and step.target.role == "listbox" and "clear" not in step.options and element in self._lists:
+            raise NotCarried("a script would replace the earlier choice in this list; give one <select> all labels")
+        self._lists.add(element)
         return [f"job.choose({element}, {', '.join(map(self._expressions.text, step.values))})"]
 
     def _press(self, step: Step, element: str) -> list[str]:

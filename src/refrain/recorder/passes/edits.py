@@ -118,7 +118,7 @@ def _may_add_up(since: list[Entry], entry: Entry) -> bool:
     if element.tag != "select":  # a drawn list seldom says whether it takes several options
         return True
     if "multiple" in element.traits:
-        return not set(first.step.values) <= set(entry.step.values)
+        return "clear" not in entry.step.options and not set(first.step.values) <= set(entry.step.values)
     return page_took_it and first.step.values != entry.step.values  # it may add each choice to a list
 
 

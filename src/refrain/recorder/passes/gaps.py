@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from refrain.errors import Code
+from refrain.flow.verbs import Trait
 from refrain.recorder.entry import Entry
 
 
@@ -13,9 +14,19 @@ def gaps_in(entries: list[Entry]) -> Iterator[str]:
     for entry in entries[last_write + 1 :]:
         if entry.failed == Code.IN_DOUBT:
             yield f"A failed `{entry.verb}` may have written something. It is not in the flow, and no later step wrote."
+    last = next((each for each in reversed(entries) if not each.has(Trait.LOOKS)), None)
+    is_held = any(each.failed == Code.NEEDS_APPROVAL for each in entries[last_write + 1 :]) and _ends_undone(entries)
+    if is_held or (last and last.failed == Code.EXPECTATION_FAILED and last.has(Trait.ACTIVATES)):
+        yield f"The job's last step was {'held for approval' if is_held else 'refused'}, so it is not in the flow."
     taken = [each for each in entries if not each.failed]
     if taken and (dialog := taken[-1].observation.dialog) and not _was_answered(entries, taken[-1]):
         yield f'The last step is not in the flow: its question "{dialog.text}" was never answered.'
+
+
+def _ends_undone(entries: list[Entry]) -> bool:
+    """Whether nothing was approved after the last step that was held."""
+    last_held = max(at for at, each in enumerate(entries) if each.failed == Code.NEEDS_APPROVAL)
+    return not any(each.risk and not each.failed for each in entries[last_held:])
 
 
 def _wrote(entry: Entry) -> bool:

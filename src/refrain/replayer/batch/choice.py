@@ -19,17 +19,34 @@ from refrain.replayer.records import history
 
 
 @dataclass(frozen=True)
+class Rival:
+    """A batch that may or may not be the run's own. A row that it has written is neither run nor skipped."""
+
+    batch: LedgerBatch
+    who: str  # completes "... were run by"
+    is_other_user: bool = False
+
+
+@dataclass(frozen=True)
 class BatchChoice:
     name: BatchName
     batch: LedgerBatch | None  # None if it is new
-    rivals: tuple[tuple[LedgerBatch, str], ...]  # those of flows that may be this one, each with what that flow is
+    rivals: tuple[Rival, ...]
 
 
 def choose(ledger: Ledger, name: BatchName, flow: FlowIdentity, keys: RowKeys) -> BatchChoice:
     """`name` has no variant yet. Batches of one name differ in their flow, or in the values of --set."""
     namesakes, shared = ledger.named(name), keys.shared()
     compared = [(each, _compare(ledger, each, flow)) for each in namesakes if _agree(each.shared, shared, keys.types)]
-    rivals = tuple((each, found.why) for each, found in compared if found.relation is Relation.UNKNOWN)
+    rivals = tuple(Rival(each, found.why) for each, found in compared if found.relation is Relation.UNKNOWN)
+    # Another user may be another account with a job of its own, or a colleague who carries on.
+    any_user = shared | dict.fromkeys(keys.who)
+    rivals += tuple(
+        Rival(each, str(each.name), is_other_user=True)
+        for each in namesakes
+        if _agree(each.shared, any_user, keys.types) and not _agree(each.shared, shared, keys.types)
+        if _compare(ledger, each, flow).relation is not Relation.OTHER
+    )
     same = [each for each, found in compared if found.relation is Relation.SAME]
     # Of two flows that have been made alike, each keeps its own batch.
     if batch := max(same, key=lambda each: bool(each.flow and set(each.flow.paths) & set(flow.paths)), default=None):

@@ -54,7 +54,8 @@ class RowKeys:
         names = filter(bound_inputs.secret_params.is_secret, {*self.columns, *self.given, *self.types.declared})
         self._masks = {name: mask_of(name) for name in names}
         # A password that only signs in is no part of the job, and may be changed while a batch is under way.
-        self.ignored = self._masks.keys() & LeadIn(bound_inputs.program).who
+        self.who = LeadIn(bound_inputs.program).who
+        self.ignored = self._masks.keys() & self.who
 
     def own_scheme(self, key: tuple[str, ...]) -> KeyScheme:
         return KeyScheme(key or tuple(sorted(self.columns - self._masks.keys())), bool(key), by_value=True)

@@ -82,15 +82,20 @@ class ResumedBatch:
     def _refuse_rivals(self) -> None:
         """Refuses rows that a flow has run which may be this one: to do them or to skip them would be a guess."""
         own = {row.line for row in self.rows if row.key in self.entries and self.entries[row.key].has_written}
-        for batch, flow in self._choice.rivals:
-            written = self._batch_rows.written_in(batch.scheme, self._ledger.entries(batch))
-            if lines := [str(row.line) for row in written if row.line not in own]:
+        for rival in self._choice.rivals:
+            written = self._batch_rows.written_in(rival.batch.scheme, self._ledger.entries(rival.batch))
+            finished = self._ledger.finished_keys(rival.batch) if rival.is_other_user else set()
+            if lines := [str(row.line) for row in written if row.line not in own and row.key not in finished]:
                 rows = f"row {lines[0]} was" if len(lines) == 1 else f"rows {listed(lines)} were"
+                new, holder = self._terms.new_batch, self._terms.holder
                 hint = (
-                    f"If this flow does another job, change its name or give a new {self._terms.new_batch}. If it is"
-                    f" that one repaired, put it in that one's place, or take those rows out of {self._terms.holder}."
+                    f"To finish that batch, sign in as its user or take those rows out of {holder}. To do them all"
+                    f" for this user too, give a new {new}."
+                    if rival.is_other_user
+                    else f"If this flow does another job, change its name or give a new {new}. If it is that one"
+                    f" repaired, put it in that one's place, or take those rows out of {holder}."
                 )
-                raise RefrainError(Code.INVALID_INPUT, f"Nothing was run: {rows} run by {flow}.", hint)
+                raise RefrainError(Code.INVALID_INPUT, f"Nothing was run: {rows} run by {rival.who}.", hint)
 
     def _refuse_finished(self) -> None:
         """Refuses to repeat a finished batch. A file that has only new rows may still be run under its id."""

@@ -14,9 +14,15 @@ from refrain.errors import RefrainError
 from refrain.files import state_folder, write_atomically
 from refrain.flow import numbers, params
 from refrain.flow.model import Param
+from refrain.flow.month_names import month_number
 from refrain.lexicon.text import fold
 
 _DATE = re.compile(r"(\d{1,4})([^\d:]{1,2})(\d\d?)[^\d:]{1,2}(\d{1,4})\D?(?:[ t](.+))?")
+_NAMED_DATE = re.compile(
+    r"(?:(?P<day>\d\d?)\W{1,2}(?P<month>[^\W\d]+)|(?P<first>[^\W\d]+)\W{1,2}(?P<second>\d\d?))"
+    r"\W{1,2}(?P<year>\d{4}|\d\d)(?P<time> .+)?"
+)
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _TIME = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))? ?([ap]m)?")
 
 
@@ -53,17 +59,17 @@ class ParamTypes:
 
 def outline(text: str) -> str:
     """Is equal for any two texts that are `respelt`, and for few others, so it serves to look them up."""
-    text = fold(text)
+    text = _simplified(text)
     if spelt := numbers.spellings(text.removesuffix("%")):
         return re.sub(r"\D", "", next(iter(spelt.values()))).strip("0")
     if date := _DATE.fullmatch(text):
-        return str((sorted(int(date[part]) % 100 for part in (1, 3, 4)), _seconds(date[5] or "0:00")))
-    return str(_seconds(text))
+        return str((sorted(int(date[part]) % 100 for part in (1, 3, 4)), _minutes(date[5] or "0:00")))
+    return _NOT_ASCII.sub("?", str(_minutes(text)))
 
 
 def respelt(one: str, other: str) -> bool:
     """Whether a spreadsheet or a person may have turned one text into the other, and meant no change."""
-    one, other = fold(one), fold(other)
+    one, other = _simplified(one), _simplified(other)
     if one == other:
         return True
     if amounts := _amounts(one):
@@ -75,8 +81,10 @@ def respelt(one: str, other: str) -> bool:
         # Two dates that are written in one style have their day and month in the same order.
         styles = {(date[2], len(date[1]) == 4) for date in dates if date}
         orders = {tuple(int(date[part]) % 100 for part in (1, 3, 4)) for date in dates if date}
-        return len(styles) == 2 or len(orders) == 1
-    return bool(_TIME.fullmatch(one))
+        return (len(styles) == 2 or len(orders) == 1) and _may_be_one_time(dates[0][5] or "", dates[1][5] or "")
+    # A file that is saved in a code page has "?" for each letter that the code page lacks.
+    has_lost_letters = len(one) == len(other) and all(a == b or "?" in (a, b) for a, b in zip(one, other, strict=True))
+    return has_lost_letters or (bool(_TIME.fullmatch(one)) and _may_be_one_time(one, other))
 
 
 def is_fingerprint(text: str) -> bool:
@@ -110,14 +118,28 @@ def _plain(param: Param, text: str, today: datetime.date) -> str:
     return str(value)
 
 
+def _simplified(text: str) -> str:
+    """Folds a text, and writes a date that names its month with numbers, in a style of its own."""
+    text = fold(text)
+    if (named := _NAMED_DATE.fullmatch(text)) and (month := month_number(named["month"] or named["first"])):
+        return f"{named['day'] or named['second']}~{month}~{named['year']}{named['time'] or ''}"
+    return text
+
+
+def _may_be_one_time(one: str, other: str) -> bool:
+    """For two times of the same minute."""
+    seconds = {time[3] for each in (one, other) if (time := _TIME.fullmatch(each)) and time[3]}
+    return len(seconds) < 2
+
+
 def _amounts(text: str) -> set[Decimal]:
     found = numbers.readings(text.removesuffix("%"))
     return found | {each / 100 for each in found} if text.endswith("%") else found
 
 
-def _seconds(text: str) -> int | str:
-    """A time of day as seconds since midnight. Any other text stays as it is."""
+def _minutes(text: str) -> int | str:
+    """A time of day as minutes since midnight, since a spreadsheet drops the seconds. Any other text stays as it is."""
     if not (time := _TIME.fullmatch(text)):
         return text
     hour = int(time[1]) % 12 + 12 * (time[4] == "pm") if time[4] else int(time[1])
-    return hour * 3600 + int(time[2]) * 60 + int(time[3] or 0)
+    return hour * 60 + int(time[2])

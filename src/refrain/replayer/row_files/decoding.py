@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from refrain.lexicon.text import shorten
 from refrain.replayer.row_files.model import RowSource, invalid
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
@@ -76,16 +75,20 @@ def _detected(source: RowSource, content: bytes) -> str:
     return best
 
 
-def _refuse_if_different(source: RowSource, content: bytes, *encodings: str) -> None:
-    readings = (_unix(content.decode(encoding, "replace")).split("\n") for encoding in encodings)
-    for line, (one, other) in enumerate(zip(*readings, strict=False), 1):
-        if one != other:
-            # Of the line only a few letters are shown, since it may hold a password.
-            at = next((at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), 0)
-            one, other = (shorten(text[max(0, at - 2) : at + 3], 5) for text in (one, other))
-            message = f'Its encoding is unclear: {encodings[0]} gives "{one}", and {encodings[1]} gives "{other}".'
-            hint = f"Name the right one, as in --encoding {encodings[0]}, or {_SAVE_AS_UTF8}"
-            raise invalid(source.at(line), message, hint)
+def _refuse_if_different(source: RowSource, content: bytes, best: str, rival: str) -> None:
+    if content.decode(best, "replace") == content.decode(rival, "replace"):
+        return
+    # The commonest encoding is always named, since the first two may both be wrong.
+    readings = {content.decode(each, "replace"): each for each in (rival, best, "cp1252")}
+    shown = ", ".join(f'{encoding} gives "{_accents(text)}"' for text, encoding in reversed(readings.items()))
+    line = next((number for number, each in enumerate(content.splitlines(), 1) if not each.isascii()), 1)
+    hint = f"Name the one whose letters are all right with --encoding, or {_SAVE_AS_UTF8}"
+    raise invalid(source.at(line), f"Its encoding is unclear: {shown}.", hint)
+
+
+def _accents(text: str) -> str:
+    """The characters beyond ASCII, each once. No word is shown, since it may be a password."""
+    return " ".join(list(dict.fromkeys(each for each in text if not each.isascii() and each.isprintable()))[:20])
 
 
 def _refuse_mixed(source: RowSource, content: bytes, encoding: str) -> None:

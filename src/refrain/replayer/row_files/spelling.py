@@ -21,15 +21,16 @@ from refrain.flow.params import truth_of
 from refrain.lexicon.text import shorten
 from refrain.replayer.row_files.model import FileRow, FileRows, Percentage, RowFormat, RowSource, Stored, invalid
 
-_CODES = (
-    "USD EUR GBP CHF JPY CNY RMB CAD AUD NZD SEK NOK DKK PLN CZK HUF RON RUB TRY INR BRL MXN KRW HKD SGD ZAR "
-    r"US\$ R\$ [AC]\$ kr\.? zł Kč Ft Fr\.? руб\.? 元 円 원"
-)
-_UNIT = re.compile("|".join([*_CODES.split(), "[$¢£¥€₩₪₹₺₽＄￡￥%]"]))
+_UNIT = re.compile("|".join([numbers.CURRENCY_WORD, r"[$¢£¥€₩₪₹₺₽＄￡￥%\\]"]))  # Shift-JIS writes ¥ as a backslash
 _EXPONENT = re.compile(r"-?[0-9]+(?:([.,])[0-9]+)?[eE][+-]?[0-9][0-9]?")
 _DOTTED_DATE = re.compile(r"\d\d?\. ?\d\d?\. ?\d\d")
 _DECIMAL_COMMA = re.compile(r"\d,(?:\d\d?|\d{4,})(?!\d)")
 _DECIMAL_POINT = re.compile(r"\d\.(?:\d\d?|\d{4,})(?!\d)")
+_ACCOUNTING_ZERO = re.compile(r"[$£¥€] *-|- *[$£¥€]")
+_ROUND_THOUSANDS = re.compile(r"\d\.\d\d0(?!\d)")
+_COMMA_THOUSANDS = re.compile(r"\d,\d{3}(?!\d)")
+_DAY_FIRST = re.compile(r"(?:1[3-9]|[23]\d)[/-]\d\d?[/-]\d{4}")
+_EUROPEAN_LETTER = re.compile("[À-ÖØ-öø-ɏΆ-ӿ]")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _OPTION_VALUES = {".": "point", ",": "comma"}
 _WAYS = {
@@ -47,7 +48,7 @@ _Cell = tuple[str, type]  # the text 1.500 and the stored number 1.500 are equal
 def respelt(source: RowSource, found: FileRows, types: Mapping[str, str], given: RowFormat) -> tuple[FileRow, ...]:
     """Gives the rows with their `values` respelt. `types` has the type of each parameter."""
     columns = [_Column.of(source, name, types.get(name, ""), found.rows) for name in _names(found.rows)]
-    mark, order = _implied(found.separator, columns)
+    mark, order = _implied(found, columns)
     values = [row.written.copy() for row in found.rows]
     for column in columns:
         name, plain = column.name, column.respellings(given, mark, order)
@@ -61,6 +62,8 @@ def amount(text: str) -> Readings:
     """Reads a number that may have a currency or a percent sign beside it, or an exponent."""
     if found := numbers.spellings(text):
         return cast(Readings, found)
+    if _ACCOUNTING_ZERO.fullmatch(text):
+        return dict.fromkeys(numbers.MARKS, "0")
     if scientific := _EXPONENT.fullmatch(text):
         marks = scientific[1] or numbers.MARKS
         return dict.fromkeys(marks, _shifted(text.replace(",", "."), 0))
@@ -71,7 +74,7 @@ def _names(rows: Sequence[FileRow]) -> list[str]:
     return list(dict.fromkeys(itertools.chain.from_iterable(row.written for row in rows)))
 
 
-def _implied(separator: str, columns: Collection[_Column]) -> tuple[str, str]:
+def _implied(found: FileRows, columns: Collection[_Column]) -> tuple[str, str]:
     """Gives the decimal mark that the separator implies, and the order that it implies for dates with dots.
 
     Commas separate where decimals have a point, unless the file shows otherwise. A semicolon is chosen for many
@@ -82,11 +85,25 @@ def _implied(separator: str, columns: Collection[_Column]) -> tuple[str, str]:
         for kind, kinds in (("numbers", ("number", "integer")), ("dates", ("date",)))
     }
     has_comma = any(map(_DECIMAL_COMMA.search, texts["numbers"]))
-    if separator == ";":
+    if found.separator == ";":
         has_point = any(map(_DECIMAL_POINT.search, texts["numbers"]))
         return "," if has_comma and not has_point else "", "dmy"
     is_continental = has_comma or any(map(_DOTTED_DATE.match, texts["dates"]))
-    return "." if separator == "," and not is_continental else "", ""
+    is_sure = found.separator == "," and not (is_continental or _may_be_continental(found.rows, texts))
+    return "." if is_sure else "", ""
+
+
+def _may_be_continental(rows: Sequence[FileRow], texts: Mapping[str, list[str]]) -> bool:
+    """LibreOffice and Google Sheets separate by commas in any locale, so the file's language and dates count too."""
+    has_round_thousands = any(map(_ROUND_THOUSANDS.search, texts["numbers"]))
+    if not (has_round_thousands or any(map(_COMMA_THOUSANDS.search, texts["numbers"]))):
+        return False
+    if any(map(_DECIMAL_POINT.search, texts["numbers"])):
+        return False
+    accented = sum(any(map(_EUROPEAN_LETTER.search, row.written.values())) for row in rows)
+    if has_round_thousands:
+        return accented > 0 or any(map(_DAY_FIRST.match, texts["dates"]))
+    return accented * 2 > len(rows)
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ class _Kind(enum.Enum):
     SUM = enum.auto()
     FOOTER = enum.auto()
     MAYBE_SUM = "This row adds up others, so it may be their sum."
-    WRONG_SUM = "This row is labelled like a sum, but it does not add up the others. Rows may be missing."
+    WRONG_SUM = "This row is labelled like a sum, but it does not add up the others, so rows may be missing or misread."
     MAYBE_FOOTER = "This may be a footer, and no row to run."
 
 

@@ -24,6 +24,8 @@ def action_from(frame: Frame, report: dict[str, Any]) -> UserAction:
         options["button"] = report["button"]
     if report.get("modifiers"):
         options["modifiers"] = keys.modifier_list(",".join(report["modifiers"]))
+    if report["verb"] == "select" and capture and "multiple" in capture.element.traits:
+        options["clear"] = "true"  # its values are all that is chosen
     return UserAction(report["verb"], capture, values, options, password=report.get("password", False))
 
 
