@@ -330,3 +330,28 @@ def test_a_password_column_is_in_no_record(inline, notes_site):
     rows(inline, f"a,{PASSWORD}", f"rejected,{PASSWORD}", header="note,password")
     assert PASSWORD not in batch(inline).said and notes_site.notes == ["a"]
     assert not [path for path in Path(home()).rglob("*") if path.is_file() and PASSWORD.encode() in path.read_bytes()]
+
+
+def test_a_recorded_parameter_is_read_as_its_field_takes_it(inline, site):
+    site.serve("""<label>Amount <input id=a type=number step=any></label><label>Due <input id=d type=date></label>
+    <button onclick="tell(a.value + ' ' + d.value)">Save</button>""")
+    steps = ("fill", "#a", "250"), ("fill", "#d", "2027-01-02"), ("click", "text=Save")
+    inline.record(site.url, *steps, amount="250", due="2027-01-02")
+    rows(inline, "1.500;25.11.2027", header="amount;due")
+    assert "--decimal comma for 1500" in batch(inline).error["hint"]
+    assert batch(inline, "--decimal", "comma").status == 0 and site.told[1:] == ["1500 2027-11-25"]
+
+
+def test_an_option_for_numbers_is_refused_where_all_columns_are_text(cli):
+    cli.write("http://shop.example", '<fill name="Note" value="{{ note }}"/>', '<param name="note"/>')
+    rows(cli, "1.500")
+    assert 'type="number"' in batch(cli, "--decimal", "comma").error["hint"]
+
+
+def test_a_password_inside_a_value_is_masked_where_it_is_read_back(inline, site):
+    site.serve("<label>Source <input></label><p>Yes</p>")
+    steps = '<fill name="Source" value="{{ dsn }}"/><get what="value" name="Source" into="v"/><get css="p" into="p"/>'
+    inline.write(site.url, steps, '<param name="dsn"/><param name="pass"/>')
+    rows(inline, "postgres://app:Canary-3x@db.example/db,Yes", header="dsn,pass")
+    ran = batch(inline)
+    assert "Canary" not in ran.said and ran.data["rows"][0]["outputs"]["p"] == "Yes"

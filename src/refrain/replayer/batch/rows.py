@@ -181,13 +181,14 @@ class BatchRows:
     @_without_collector()
     def _read(self, key_columns: tuple[str, ...]) -> None:
         needed = [*self._needed, *(name for name in key_columns if name in self._key or name not in self._params)]
-        secrets = self._bound_inputs.program.secrets_of_the_job
+        program = self._bound_inputs.program
+        secrets = program.secrets_of_the_job
         found = read_rows(
             self._batch.rows,
             needed,
             [*self._params, *secrets],
             self._source,
-            types={name: param.type or "" for name, param in self._params.items() if self._is_respelt(param)},
+            types={name: program.type_of(param) for name, param in self._params.items() if self._is_respelt(param)},
             given=self._batch.format,
             set_elsewhere=[*self._bound_inputs.inputs.params, *secrets],
         )

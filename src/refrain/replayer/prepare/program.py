@@ -11,7 +11,7 @@ from pathlib import Path
 from refrain.errors import RefrainError
 from refrain.flow import template
 from refrain.flow.linker import link
-from refrain.flow.model import Body, Group, Role, Sent, Step
+from refrain.flow.model import Body, Group, Param, Role, Sent, Step
 from refrain.flow.seal import evidence_of
 from refrain.flow.validate import validate
 from refrain.flow.verbs import Trait
@@ -106,6 +106,15 @@ class Program:
         step = self.steps[number - 1].step if 1 < number <= len(self.steps) else Step("if")
         names = {name for text in step.values for name in template.names(text)} if step.has(Trait.TYPES) else set()
         return any(secret.name in names for secret in self.flow.secrets)
+
+    def type_of(self, param: Param) -> str:
+        """Its own type; or else that of the fields it fills, if a browser takes only plain numbers or dates there."""
+        if param.type:
+            return param.type
+        reference = (template.Expression(param.name),)
+        filled = (each.step for each in self.steps if each.step.verb == "fill")
+        seen = (evidence_of(self.flow, step) for step in filled if tuple(template.split(step.values[0])) == reference)
+        return next((each.type for each in seen if each and each.type in ("number", "date")), "")
 
     def uploads_again(self, path: str) -> bool:
         """Whether a step uploads that path. Then the file is only on its way, and the next one may replace it."""

@@ -11,6 +11,7 @@ from typing import Any
 from refrain.credentials import could_be_a_password, credentials_in, is_secret_key, mask_credentials, mask_of
 from refrain.flow import template
 from refrain.flow.model import Step
+from refrain.flow.params import truth_of
 from refrain.flow.seal import evidence_for
 from refrain.flow.verbs import Kind, Trait
 from refrain.flow.writer import write_flow
@@ -56,8 +57,12 @@ class SecretParams:
         """Has the vault mask the secrets among a run's or a row's values, wherever they turn up."""
         for name, text in values.items():
             if isinstance(text, str) and name not in self._vault.secrets and self.may_be_secret(name, text):
-                is_given = name in self._params and self.is_secret(name)  # and not read, or only suspected
+                # One that was read, or is only suspected, stays in outputs. So does the Yes of a column "pass".
+                is_given = name in self._params and self.is_secret(name) and truth_of(text) is None
                 self._vault.hide(Secret(name, text), self._public_text, in_outputs=is_given)
+            elif isinstance(text, str) and name in self._params:
+                for each in credentials_in(text):  # as the password in a database's address
+                    self._vault.hide(Secret(name, each.value_in(text)), self._public_text)
 
     def see_field(self, step: Step, field: Element, values: Mapping[str, Any]) -> None:
         """Takes in what the field that a step types into has turned out to be."""

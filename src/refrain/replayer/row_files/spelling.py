@@ -48,6 +48,7 @@ _Cell = tuple[str, type]  # the text 1.500 and the stored number 1.500 are equal
 def respelt(source: RowSource, found: FileRows, types: Mapping[str, str], given: RowFormat) -> tuple[FileRow, ...]:
     """Gives the rows with their `values` respelt. `types` has the type of each parameter."""
     columns = [_Column.of(source, name, types.get(name, ""), found.rows) for name in _names(found.rows)]
+    _refuse_idle_options(source, columns, given)
     mark, order = _implied(found, columns)
     values = [row.written.copy() for row in found.rows]
     for column in columns:
@@ -72,6 +73,21 @@ def amount(text: str) -> Readings:
 
 def _names(rows: Sequence[FileRow]) -> list[str]:
     return list(dict.fromkeys(itertools.chain.from_iterable(row.written for row in rows)))
+
+
+def _refuse_idle_options(source: RowSource, columns: Collection[_Column], given: RowFormat) -> None:
+    """A text is passed on as it is written, whatever an option says of numbers or dates."""
+    kinds = {"number" if column.type == "integer" else column.type for column in columns}
+    has_percentages = any(kind is Percentage for column in columns for _, kind in column.lines)
+    options = (
+        ("--decimal", given.decimal, "number"),
+        ("--percent", given.percent and not has_percentages, "number"),
+        ("--date-order", given.date_order, "date"),
+    )
+    for option, is_given, kind in options:
+        if is_given and kind not in kinds:
+            hint = f'Write <param name="..." type="{kind}"/> in the flow for the columns that it is meant for.'
+            raise invalid(source, f"{option} would change nothing, since no column is read as a {kind}.", hint)
 
 
 def _implied(found: FileRows, columns: Collection[_Column]) -> tuple[str, str]:
