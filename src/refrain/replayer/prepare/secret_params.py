@@ -62,7 +62,7 @@ class SecretParams:
                 self._vault.hide(Secret(name, text), self._public_text, in_outputs=is_given)
             elif isinstance(text, str) and name in self._params:
                 for each in credentials_in(text):  # as the password in a database's address
-                    self._vault.hide(Secret(name, each.value_in(text)), self._public_text)
+                    self._vault.hide(Secret(name, each.value_in(text)), self._public_text, in_outputs=True)
 
     def see_field(self, step: Step, field: Element, values: Mapping[str, Any]) -> None:
         """Takes in what the field that a step types into has turned out to be."""
