@@ -50,7 +50,8 @@ class CommandSpec:
         other = f"--{clash.other}" if clash.other in names else f"{self.name}'s {clash.other.upper()}"
         if clash.values:
             other = f"`{self.name} {' or '.join(clash.values)}`"
-        how, fix = ("needs", "Leave it out, or add that.") if clash.is_missing else ("does not go with", _ONE_OF_THEM)
+        how = "needs" if clash.is_missing else "does not go with"
+        fix = f"Leave it out, or add {other}." if clash.is_missing else _ONE_OF_THEM
         raise RefrainError(Code.INVALID_INPUT, f"--{clash.name} {how} {other}.", clash.hint or fix)
 
 

@@ -65,7 +65,7 @@ def test_a_goto_that_times_out_wrote_nothing(inline, site):
 
 FORM = "<h1>%s</h1><form method=post action=%s><label>Tunnus <input name=u></label><label>Salasana <input name=p type=password></label><button>%s</button></form>"
 JOB = "<h1>Työ</h1><label>Nimi <input id=f></label><button id=go onclick='tell(f.value)'>Kirjaa</button>"
-TYPED = """<fill name="Tunnus" value="ops"/><fill name="Salasana" value="{{ password }}"/><click name="Kirjaudu" %s/>
+TYPED = """<fill name="Tunnus" value="ops"/><fill name="Salasana" value="{{ password }}"/>%s
 <fill name="Nimi" value="{{ name }}"/><click name="Kirjaa" effect="write"/>"""
 HEAD = '<param name="name"/><secret name="password"/>'
 
@@ -97,11 +97,11 @@ def test_signing_in_is_known_by_its_shape(inline, site):
     assert tries_of_a_wrong_password(inline, site) == 1
 
 
-@pytest.mark.parametrize("effect", ["", 'effect="write"'])
-def test_a_flow_with_no_setup_signs_in_for_its_dry_run_and_tries_a_password_once(inline, site, effect):
+@pytest.mark.parametrize("submit", ['<click name="Kirjaudu" effect="write"/>', '<press key="Enter"/>'])
+def test_a_flow_with_no_setup_signs_in_for_its_dry_run_and_tries_a_password_once(inline, site, submit):
     guarded(site)
     inline.env["REFRAIN_SECRET_PASSWORD"] = "c4nary-Zq81"
-    inline.write(site.url, TYPED % effect, HEAD)
+    inline.write(site.url, TYPED % submit, HEAD)
     assert "Kirjaa" in inline.replay("--dry-run", "--json", name="Kay").data["rehearsed"] and site.told == []
     assert tries_of_a_wrong_password(inline, site) == 1
 

@@ -10,7 +10,7 @@ from refrain.acting.locate.find import Finder
 from refrain.acting.locate.ready import check_ready
 from refrain.acting.locate.retry import Retry
 from refrain.errors import Code, RefrainError
-from refrain.surfaces.protocol import NotActionable, Surface
+from refrain.surfaces.protocol import NotActionable, Selector, Surface
 from refrain.targeting.element import CONTROLS, Element, ElementCapture
 
 
@@ -28,12 +28,22 @@ async def locate(finder: Finder, action: Action, attempt: Retry, mode: Mode) -> 
         if action.verb == "fill" and element.tag == "select":  # other recorders do not tell the two apart
             action = replace(action, verb="select")
         await check_ready(surface, action, element, attempt.waited)
+    elif action.verb == "press" and not action.locator and not (action.recorded or mode.recording):
+        element = await _field_that_enter_submits(surface, action)
     partner = await finder.look(action.partner, "drop") if action.partner else None
     captures = [await finder.capture(each) if each and mode.recording else None for each in (element, partner)]
     if action.verb == "dialog":
         action = _check_dialog(surface, action, mode)
     asked = await _question_answered(surface, action, element)
     return Located(StepContext(action, element, partner, asked, surface.url), *captures)
+
+
+async def _field_that_enter_submits(surface: Surface, action: Action) -> Element | None:
+    """The fence and the sign-in go by the field's form, as they do for a key that was recorded in it."""
+    if action.values[0] != "Enter" or surface.url.startswith("app:"):
+        return None
+    focused = (await surface.look_up(Selector("the focused element", focus=True), "press")).elements
+    return next((each for each in focused if "editable" in each.traits and each.form), None)
 
 
 def _check_dialog(surface: Surface, action: Action, mode: Mode) -> Action:

@@ -129,5 +129,5 @@ def _of_page(check: Check, observation: Observation) -> str:
         return f"the address is {page.url}"
     headings = (*page.headings, *(observation.frame_page.headings if observation.frame_page else ()))
     if check.heading and not any(map(check.heading.is_all_of, headings)):
-        return f'the heading is "{page.heading}"' if page.heading else "the page has no such heading"
+        return f'the heading is "{page.heading}"' if page.heading else "it has no main heading; try `text`"
     return ""
