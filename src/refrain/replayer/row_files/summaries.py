@@ -149,8 +149,8 @@ class _Table:
         is_at_end = index >= self._last
         if not (gaps or is_at_end) or not reads_as_footer(line.texts):
             return None
-        is_apart = line.filled == 1 and is_at_end and len(self.records) > 1
-        if gaps and (is_apart or gaps & self._needed or len(line.texts) < len(self._lines[0].texts)):
+        # Its words alone never drop a line that could run.
+        if gaps and (gaps & self._needed or len(line.texts) < len(self._lines[0].texts)):
             return _Kind.FOOTER
         return _Kind.MAYBE_FOOTER if gaps or line.filled == 1 else None
 
@@ -186,7 +186,7 @@ class _Table:
                 repeats = True
             elif not text.startswith(f"{len(self.records)} "):  # a count, such as "3 items"
                 texts.append(text)
-                if texts[1:] and not must_look:
+                if texts[1:] and not must_look and not may_have_label(line.texts):
                     return None
         label = max(map(label_of, texts), default=Label.NONE)
         if not (label or gaps or (len(texts) < 2 and (is_last or is_early))):

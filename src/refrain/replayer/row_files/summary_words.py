@@ -28,7 +28,7 @@ _ONLY_SUM_WORDS = _listed("""
     gesamtergebnis, endsumme, teilergebnis, sous-total, total général, total general, total geral, subtotale,
     totale complessivo, subtotaal, eindtotaal, delsumma, totalsumma, mezisoučet, podsumowanie, végösszeg,
     ara toplam, genel toplam, итого, общий итог, 合计, 总计, 小计, 共计, 合計, 總計, 総計, 小計, 합계, 소계,
-    총계
+    총계, carried forward, brought forward, übertrag
 """)
 _WORD = re.compile("[a-z]+")
 _PARTS = {part for word in (*_SUM_WORDS, *_ONLY_SUM_WORDS) if word.isascii() for part in _WORD.findall(word)[-1:]}
@@ -43,14 +43,19 @@ _REMARK = re.compile(
     r"(?:page|seite|página|pagina) \d+(?: ?(?:of|von|sur|de|di|van|/) ?\d+)?"
     r"|\(?\d+ (?:rows?|records?|results?|entries|zeilen|datensätze|lignes|registros)\b.{0,12}"
     r"|\W*end of (?:report|file|export|list|data)\W*"
-    r"|(?:©|copyright |# |source: |quelle: ).*"
+    r"|(?:©|copyright .*\d{4}|# |source: |quelle: ).*"
 )
-_ASIDE = re.compile(r"\(.*\)|\d+ ?\w*|\b(?:amount|due|all|of|net|eur|usd|gbp)\b|\W")  # as in "Total (2 items):"
+_ASIDES = """
+    amount due all of for net gross payable eur usd gbp incl excl inc ex including excluding vat tax gst inkl exkl zzgl
+    mwst brutto netto ttc ht tva iva btw january february march april may june july august september october november
+    december
+"""
+_ASIDE = re.compile(rf"\(.*\)|\d+ ?\w*|\b(?:{'|'.join(_ASIDES.split())})\b|\W")  # as in "Total (2 items):"
 
 
 class Label(enum.IntEnum):
     NONE = 0
-    HAS_WORD = 1  # Total March, or Total Energies
+    HAS_WORD = 1  # Total North, or Total Energies
     SAYS_SUM = 2  # Total, or Subtotal North
 
 
