@@ -204,6 +204,8 @@ class Evidence:
     others: str = ""  # controls elsewhere on the page that could be taken for it, joined by " | "
     twins: str = ""  # how many matched, where only `nth` told them apart
     parts: str = ""  # of cards that are read as a table: the tag and classes of each column, joined by " | "
+    headers: str = ""  # of a table that is read: the names of its columns, joined by " | "
+    total: str = ""  # the words beside a number that was that of its rows, as "# results"
     # Behaviour.
     traits: str = ""
     leads_to: str = ""  # the heading of the page that the step led to

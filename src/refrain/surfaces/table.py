@@ -11,6 +11,7 @@ class NearbyText:
 
     text: str
     in_pager: bool = False  # by its markup
+    in_control: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class NearbyControl:
     in_pager: bool = False
     says_next: bool = False  # by its markup
     is_enabled: bool = True
+    role: str = ""
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,25 @@ class Surroundings:
 
 
 @dataclass(frozen=True)
+class Remark:
+    """A row of one cell across the whole table, such as "No results" or a group's heading."""
+
+    text: str
+    at: int = 0  # how many rows are above it
+    look: str = ""  # equal for those that are styled alike
+    is_bold: bool = False
+    is_folded: bool = False  # it has what unfolds rows, or hidden rows follow it
+    is_fixed: bool = False  # it is in the table's foot, or does not scroll with the rows
+
+
+@dataclass(frozen=True)
 class Table:
     columns: tuple[str, ...] = ()
     rows: tuple[tuple[str, ...], ...] = ()
     kinds: tuple[tuple[str, ...], ...] = ()  # where the rows are cards: the tag and classes of each of their parts
     footers: int = 0  # how many of the last rows are no records, such as a sum
-    remarks: tuple[str, ...] = ()  # rows of one cell across the whole table, such as "No results"
+    remarks: tuple[Remark, ...] = ()
+    folded: str = ""  # the first record under which others are folded away
     declared_rows: int = 0  # by its markup, without the headers; 0 if it does not say
     declared_columns: int = 0
     surroundings: Surroundings = Surroundings()

@@ -122,3 +122,5 @@ class ElementCapture:
     labels: tuple[str, ...] = ()  # "role name" of the page's other controls
     table_traits: tuple[str, ...] = ()  # of a table that was read: in which ways it was whole
     parts: tuple[str, ...] = ()  # of cards that were read: the kind of part in each column
+    headers: tuple[str, ...] = ()  # of a table that was read
+    total: str = ""  # the words beside a number that was that of its rows

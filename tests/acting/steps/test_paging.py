@@ -79,3 +79,18 @@ def test_cards_keep_the_columns_that_they_were_recorded_with(inline, site):
     site.serve(cards(badge + price, badge))
     read = inline.replay("--json").data["outputs"]["rows"]
     assert [list(row.values()) for row in read] == [["Nut", "2.10", "Few", "Sale"], ["Nut", "", "Few", "Sale"]]
+
+
+def test_a_replay_is_held_to_the_total_and_the_columns_of_its_recording(inline, site):
+    def page(total, *columns):
+        head, row = ("".join(f"<{tag}>{name}" for name in columns) for tag in ("th", "td"))
+        return f"<p>{total} results<div><table id=t aria-colcount=3><tr>{head}<tr>{row}<tr>{row}</table></div>"
+
+    site.serve(page(2, "Id", "Name"))
+    inline.record(site.url, ("get", "table", "#t", "--into", "rows"))
+    site.serve(page(240, "Id", "Name"))
+    assert '"240 results"' in inline.replay_fails().error["message"]
+    site.serve(page(2, "Id"))
+    assert 'The column "Name"' in inline.replay_fails().error["message"]
+    site.serve("<p>0 results<div><table id=t><tr><td>No data</table></div>")
+    assert inline.replay("--json").data["outputs"]["rows"] == []

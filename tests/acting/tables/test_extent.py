@@ -58,3 +58,8 @@ def test_a_longer_page_replaces_the_last_only_if_it_begins_with_its_rows():
 
     assert ids(["1 a now", "2 b now"], ["1 a 1m", "2 b 1m", "3 c now"]) == "abc"
     assert ids(["1 a open", "2 b open"], ["1 c open", "2 d open", "3 e open"]) == "abcde"
+
+
+def test_a_hint_can_name_the_control_that_turns_the_page():
+    controls = (NearbyControl("Previous page", role="button"), NearbyControl("Next page", role="button"))
+    assert extent(5, controls=controls).selector == 'role=button[name="Next page"]'

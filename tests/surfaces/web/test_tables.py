@@ -101,9 +101,17 @@ def test_cells_keep_their_columns_and_say_what_they_show(session, site):
         "<span role=switch aria-checked=true></span>": "true",
         "<label><input type=radio>Yes</label><label><input type=radio checked>No</label>": "No",
         "<select><option>A<option selected>B</select>": "B",
+        "<div role=combobox><span>Oslo</span><input value=Oslo></div>": "Oslo",
+        "Oslo<input value=7 style=opacity:0>": "Oslo",
+        "5 <input value=5>": "5 5",
+        "<div role=slider aria-label=Rating aria-valuenow=3 style=height:9px></div>": "3",
     }
     rows = read(session, site, f"{UNSEEN}<table id=t><tr><th>It{''.join(f'<tr><td>{cell}' for cell in cells)}</table>")
     assert [row["It"] for row in rows] == list(cells.values())
+
+    icons = "".join(f"<tr><td><svg class=icon width=9 height=9><path d='M0 {n}'/></svg>" for n in (1, 2, 1))
+    tick, cross, again = read(session, site, f"<table id=t><tr><th>It{icons}</table>")
+    assert tick == again != cross
 
     spans = """<table id=t><thead><tr><th rowspan=2>Site<th colspan=2>May<th rowspan=2>Site<th rowspan=2><tr><th>In<th>Out</thead>
         <tr><td rowspan=0>Ulm<td>1<td>2<td>a<td>b<tr><td colspan=2>shut<td>c<td>d</table>"""
@@ -125,3 +133,49 @@ def test_text_is_read_as_written_and_once(session, site):
     page = f"{UNSEEN}<div id=t><p>Code <b style=text-transform:uppercase>aB3</b><p>Total<span class=unseen> in euros</span> 5</div>"
     assert read(session, site, page, "text") == "Code aB3\nTotal 5"
     assert read(session, site, f"{UNSEEN}<p id=t style=height:9px><span class=unseen>Paid</span>", "text") == "Paid"
+
+
+def cards(*inside):
+    return "".join(f"<div class=card>{each}</div>" for each in inside)
+
+
+def cell(row, column, text):
+    return f"<div role=gridcell aria-rowindex={row} aria-colindex={column}>{text}</div>"
+
+
+NAMED = "<tr><th>Id<th>Name"
+SECTIONS = "<div class=card-header><b>{}</b> <i>new</i></div><div class=card-body><p>Ann<p>5</div>"
+SHAPES = {
+    f"<table><thead>{NAMED}<tbody><tr><th scope=row>1<td><tr><th>2<td><input type=checkbox checked><tr><th>Sum<th>3"
+    f"<tfoot>{NAMED}</table>": ["Id|Name", "1|", "2|true", "Sum|3"],
+    f"<table>{NAMED}<tr><th>1<td><tr><th>2<td>b</table>": ["Id|Name", "1|", "2|b"],
+    "<table><tr><th>Id<th>Name<td><tr><td>1<td>a<td></table>": ["Id|Name", "1|a"],
+    f"<table>{NAMED}<tr><th colspan=2>Ulm<tr><td>1<td>a<tr><td colspan=2>late<tr><th colspan=2>Kiel<tr><td>2<td>b"
+    "<tfoot><tr><th colspan=2>End</table>": ["Id|Name|group|details", "1|a|Ulm|late", "2|b|Kiel|"],
+    f"<table>{NAMED}<tr><td>1<td>a</table><table><tfoot><tr><td>Sum<td>3</table>": ["Id|Name", "1|a", "Sum|3"],
+    f"<table>{NAMED}<tr><td colspan=2>Nothing yet. <button>Add</button></table>": [],
+    "<table><tr><td colspan=0>No data</table>": [],
+    f"<div role=grid style=display:flex><div><p>Id</p>{cell(1, 1, 1)}{cell(2, 1, 2)}</div>"
+    f"<div><p>Name</p>{cell(1, 2, 'a')}{cell(2, 2, 'b')}</div></div>": ["Id|Name", "1|a", "2|b"],
+    "<li><b>1</b> Ann <i>new</i><li><b>2</b> Bob": ["column 1|column 2|column 3", "1|Ann|new", "2|Bob|"],
+    cards(SECTIONS.format(1), SECTIONS.format(2)): ["column 1|column 2|column 3|column 4", "1|new|Ann|5", "2|new|Ann|5"],
+    cards(SECTIONS.format(1)): ["column 1|column 2|column 3|column 4", "1|new|Ann|5"],
+    f"<h3>Ulm</h3>{cards('<b>1</b><i>a</i>')}<h3>Kiel</h3>{cards('<b>2</b><i>b</i>')}": [
+        "column 1|column 2|group", "1|a|Ulm", "2|b|Kiel",
+    ],
+}  # fmt: skip
+FOLDED = {
+    "Ulm": f"<table>{NAMED}<tr><td colspan=2><button>+</button> Ulm<tr><td colspan=2><button>-</button> Kiel<tr><td>2<td>b</table>",
+    "1": f"<table>{NAMED}<tr><td><button aria-expanded=false></button>1<td>a<tr hidden><td>2<td>b</table>",
+}
+
+
+def test_no_row_or_text_of_a_table_is_dropped(session, site):
+    pages = [*SHAPES, *FOLDED.values()]
+    site.serve("".join(f"<div id=t{at}>{page}</div>" for at, page in enumerate(pages)))
+    session.browser("goto", site.url)
+    for at, (page, lines) in enumerate(SHAPES.items()):
+        rows = session.browser("get", "table", f"#t{at}", "--json").data["value"]
+        assert ["|".join(row) for row in [*rows[:1], *map(dict.values, rows)]] == lines, page
+    for at, name in enumerate(FOLDED, len(SHAPES)):
+        assert f'{name}" are folded away' in session.fails("get", "table", f"#t{at}")["message"]

@@ -18,7 +18,10 @@ from refrain.acting.tables.cards import in_columns
 from refrain.acting.tables.extent import Extent
 from refrain.acting.tables.failures import failed_request, failure_message
 from refrain.acting.tables.pages import Pages
+from refrain.acting.tables.remarks import folded_in, with_remarks
+from refrain.acting.tables.totals import total_wording, unmet_total
 from refrain.errors import Code, RefrainError
+from refrain.flow.model import Evidence
 from refrain.surfaces.protocol import Selector
 from refrain.surfaces.table import Table
 from refrain.targeting.bound import BoundTarget
@@ -38,7 +41,7 @@ class Pager:
 
     async def read_on(self, action: Action, first: StepResult) -> StepResult:
         """Raises nothing: a failure is in the result, with the writes that turning pages has made."""
-        result, pages = first, Pages((first.value,))
+        result, pages = first, Pages((_headed(action, first.value),))
         action = replace(action, locator=_on_any_page(action.locator), partner=_on_any_page(action.partner))
         try:
             control: _Control = "gone"
@@ -124,18 +127,62 @@ class Pager:
         was_unpaged = bound is not None and bound.has("unpaged") and not action.partner
         has_no_pager = bool(extent.markup) and not (extent.count or extent.offered)
         read = f"{pages.count:,} rows were read, but the page"
-        hint = 'Name what turns its page with --next or <next>. If a part is enough, add --partial or partial="true".'
-        if extent.columns and had_all_columns:
-            message = f"Fewer columns were read than the page has: it says {extent.columns}."
-            raise RefrainError(Code.EXPECTATION_FAILED, message, 'Show them all, or add partial="true".')
+        _refuse_hidden(action, pages, extent, had_all_columns=had_all_columns)
         if action.in_while and not has_no_pager:  # the flow turns the pages itself
             return result
-        if extent.stated and (was_whole or has_no_pager):
-            raise RefrainError(Code.EXPECTATION_FAILED, f"{read} says {extent.stated}.", hint)
+        hint = _paging_hint(extent, has_no_pager=has_no_pager)
+        stated = extent.stated if was_whole or has_no_pager else ""
+        if stated := stated or unmet_total(pages.last, pages.count, _evidence(action).total, self._lexicon):
+            raise RefrainError(Code.EXPECTATION_FAILED, f"{read} says {stated}.", hint)
         if extent.offered and was_unpaged:
             message = f"{read} has {extent.offered}, which it had not when this was recorded."
             raise RefrainError(Code.EXPECTATION_FAILED, message, hint)
+        if result.capture and not extent.stated:
+            total = total_wording(pages.last, pages.count, self._lexicon)
+            result = replace(result, capture=replace(result.capture, total=total))
         return _as_shown(result, extent, read, is_paged=bool(action.partner))
+
+
+def _evidence(action: Action) -> Evidence:
+    return (action.bound and action.bound.evidence) or Evidence("")
+
+
+def _recorded(joined: str) -> list[str]:
+    return joined.split(SEPARATOR) if joined else []
+
+
+def _headed(action: Action, table: Table) -> Table:
+    """A table with no rows may draw no headers either, but only a cell that says "No data"."""
+    headers = _recorded(_evidence(action).headers)
+    is_bare = not table.columns and sum(map(len, table.rows)) <= (len(headers) > 1)
+    return replace(table, columns=tuple(headers), rows=(), kinds=(), footers=0) if headers and is_bare else table
+
+
+def _refuse_hidden(action: Action, pages: Pages, extent: Extent, *, had_all_columns: bool) -> None:
+    """Columns that were hidden in the recording are no part of the job. Any others are missing, as folded rows are."""
+    if folded := folded_in(pages.tables):
+        hint = 'Unfold them in steps before this one. If what is shown is enough, add --partial or partial="true".'
+        raise RefrainError(Code.EXPECTATION_FAILED, f'The rows under "{folded}" are folded away.', hint)
+    shown, recorded = _header_names(pages.tables[0]), _recorded(_evidence(action).headers)
+    lost = [name for name in recorded if name not in shown] if len(shown) < len(recorded) else []
+    if extent.columns and (had_all_columns or lost):
+        missing = f'The column "{lost[0]}" was not read' if lost else "Fewer columns were read than the page has"
+        message = f"{missing}: the page says {extent.columns}."
+        raise RefrainError(Code.EXPECTATION_FAILED, message, 'Show it all, or add partial="true".')
+
+
+def _header_names(table: Table) -> tuple[str, ...]:
+    return tuple(name.replace(SEPARATOR, " ") for name in table.columns if name)
+
+
+def _paging_hint(extent: Extent, *, has_no_pager: bool) -> str:
+    how = f"Name what turns its page with --next or <next>{_such_as(extent)}."
+    how = "No pager or scroll bar was found that leads to the rest, so filter or export it." if has_no_pager else how
+    return f'{how} If a part is enough, add --partial or partial="true".'
+
+
+def _such_as(extent: Extent) -> str:
+    return f", such as --next '{extent.selector}'" if extent.selector else ""
 
 
 def _as_shown(result: StepResult, extent: Extent, read: str, *, is_paged: bool) -> StepResult:
@@ -166,10 +213,11 @@ def _with_turn(result: StepResult, turn: StepResult) -> StepResult:
 def _with_value(action: Action, result: StepResult, pages: Pages) -> StepResult:
     table = pages.joined()
     if table.kinds:
-        recorded = action.bound.evidence.parts if action.bound and action.bound.evidence else ""
-        table, parts = in_columns(table, recorded.split(SEPARATOR) if recorded else ())
+        table, parts = in_columns(table, _recorded(_evidence(action).parts))
         result = replace(result, capture=result.capture and replace(result.capture, parts=parts))
-    return replace(result, value=Records([table]))
+    else:
+        result = replace(result, capture=result.capture and replace(result.capture, headers=_header_names(table)))
+    return replace(result, value=Records([with_remarks(table, pages.tables)]))
 
 
 def _refuse_early_end(action: Action, pages: Pages, extent: Extent, control: _Control) -> None:
@@ -182,7 +230,8 @@ def _refuse_early_end(action: Action, pages: Pages, extent: Extent, control: _Co
     state = {"gone": "is gone" if pages.turns else "matches nothing", "disabled": "is disabled"}.get(control, "ends")
     sign = f"says {stated}" if stated else f"has {offered}"
     message = f"After {pages.count:,} rows, what turns the page ({action.partner}) {state}, but the page {sign}."
-    raise RefrainError(Code.EXPECTATION_FAILED, message, "Correct --next or <next>, and begin on the first page.")
+    hint = f"Correct --next or <next>{_such_as(extent)}, and begin on the first page."
+    raise RefrainError(Code.EXPECTATION_FAILED, message, hint)
 
 
 def _check_limits(pages: Pages) -> None:

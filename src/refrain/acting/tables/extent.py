@@ -13,7 +13,7 @@ from itertools import pairwise
 from refrain.lexicon import Lexicon
 from refrain.surfaces.table import NearbyControl, NearbyText, NumberRun, Table
 
-_NUMBER = re.compile(r"(\d{1,3}(?:[,.'’\s]\d{3})+(?!\d)|\d+)")
+NUMBER = re.compile(r"(\d{1,3}(?:[,.'’\s]\d{3})+(?!\d)|\d+)")
 _ARROWS = set(">›»→▶▸❯")
 _YEARS = range(1990, 2100)
 _MOST_NUMBERS = 6
@@ -29,6 +29,7 @@ class Extent:
     numbered: str = ""  # a later page's number
     link: str = ""  # a control that is marked as the next
     button: str = ""  # a control that is only worded like a pager's
+    selector: str = ""  # of such a control, for a hint
     is_last: bool = False  # something shows that this is the last page
 
     @property
@@ -64,13 +65,14 @@ def extent_of(page: Table, lexicon: Lexicon, *, rows_read: int, pages_read: int)
         numbered=numbered[0] if numbered else "",
         link=links[0] if links else "",
         button=_named(enabled[0]) if enabled else "",
+        selector=_selector(enabled),
         is_last=not stating and (any(ends) or len(page.rows) < page.declared_rows <= accounted),
     )
 
 
 def _numbers(text: str) -> tuple[list[int], list[str]]:
     """Gives a text's numbers and what is between them; nothing for a date, a time or an amount."""
-    parts = _NUMBER.split(text)
+    parts = NUMBER.split(text)
     written, between = parts[1::2], [part.strip() for part in parts[2:-1:2]]
     if len(written) > _MOST_NUMBERS:
         return [], []
@@ -123,3 +125,8 @@ def _turns(control: NearbyControl, lexicon: Lexicon) -> bool:
 
 def _named(control: NearbyControl) -> str:
     return f'the control "{control.name}"' if control.name else "a control for the next page"
+
+
+def _selector(controls: list[NearbyControl]) -> str:
+    named = [each for each in controls if each.role and each.name and not {*each.name} & {*"\"'\\"}]
+    return f'role={named[0].role}[name="{named[0].name}"]' if named else ""

@@ -51,7 +51,6 @@ class Pages:
         return Pages((*kept, page), self.turns + 1)
 
     def joined(self) -> Table:
-
         rows = tuple(row for table in self.tables for row in table.rows)
         kinds = tuple(kinds for table in self.tables for kinds in table.kinds)
         return replace(self.tables[0], rows=rows, kinds=kinds if len(kinds) == len(rows) else ())

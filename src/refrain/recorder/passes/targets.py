@@ -65,6 +65,8 @@ class TargetBuilder:
             traits=self._traits(capture, entry, target, primary),
             heading=self._heading(element),
             parts=SEPARATOR.join(capture.parts),
+            headers=SEPARATOR.join(capture.headers),
+            total=capture.total,
         )
         if primary and entry.nth:
             return target, replace(evidence, peers="" if self.page_varies else evidence.peers)

@@ -28,6 +28,7 @@ _SCRIPTS = (
     "reaction",
     "status",
     "text",
+    "boxes",
     "table",
     "pager",
     "scan",

@@ -4,6 +4,7 @@ const TABLE_ROW = "tr,[role=row]";
 const TABLE = "table,[role=table],[role=grid],[role=treegrid]";
 const CELL = "td,th,[role=cell],[role=gridcell],[role=rowheader],[role=columnheader]";
 const COLUMN_HEADER = "th,[role=columnheader]";
+const ROW_HEADER = "[scope=row],[scope=rowgroup],[role=rowheader]";
 
 /** @param {El} el @param {string} name */
 const numberIn = (el, name) => Math.max(0, parseInt(attribute(el, name)) || 0);
@@ -77,11 +78,20 @@ function cellsFromOtherRows(row) {
 const isBeside = (one, other) => rendered(one) && one.parentNode !== other.parentNode
   && Math.abs(one.getBoundingClientRect().top - other.getBoundingClientRect().top) < 8;
 
-/** @param {El} row */
+/** Whether it has nothing to say but headers of columns. @param {El} row */
 function isHeaderRow(row) {
-  const isHeader = (/** @type {El} */ cell) => cell.matches(COLUMN_HEADER) || !!closest(cell, "thead");
   const cells = cellsIn(row);
-  return cells.some(isHeader) && cells.every((cell) => isHeader(cell) || !textOf(cell));
+  if (closest(row, "thead")) return cells.length > 0;
+  return cells.some((cell) => cell.matches(COLUMN_HEADER) && !cell.matches(ROW_HEADER)) && cells.every((cell) => cell.matches(COLUMN_HEADER) || !textOf(cell));
+}
+
+/** Whether a row that looks like headers is a group's heading, or a record with no text beside its own header. @param {El} row @param {El[]} above */
+function beginsTheBody(row, above) {
+  const cells = cellsIn(row), next = /** @type {El | null} */ (row.nextElementSibling);
+  if (closest(row, "thead") || cells.some((cell) => cell.matches("[scope=col],[role=columnheader]"))) return false;
+  if (cells.length === 1) return above.some((header) => cellsIn(header).length > 1) && colSpanOf(cells[0]) >= layOut(above)[0].length;
+  const tags = (/** @type {El} */ each) => cellsIn(each).map((cell) => cell.localName).join();
+  return cells.at(-1)?.localName === "td" && (above.some((header) => cellsIn(header).length > 1) || (!!next && tags(next) === tags(row)));
 }
 
 /** The rows of headers that a table begins with. @param {El} table @returns {El[]} */
@@ -90,7 +100,7 @@ function ownHeaderRows(table) {
     const rows = [];
     for (const row of /** @type {Iterable<El>} */ (table.querySelectorAll(TABLE_ROW))) {
       if (tableOf(row) !== table || !row.firstElementChild) continue;
-      if (!isHeaderRow(row)) break;
+      if (!isHeaderRow(row) || beginsTheBody(row, rows)) break;
       rows.push(row);
     }
     // A grid that places its parts itself may have its head after its body.

@@ -67,16 +67,17 @@ function surroundingsOf(drawn, el) {
     }
   }
   const texts = [...boxes].filter((box) => !box.matches(PAGER_CONTROL))
-    .map((box) => ({ text: textOf(box, (part) => part.matches(PAGER_CONTROL), 161), in_pager: isInPager(box) }));
+    .map((box) => ({ text: textOf(box, (part) => part.matches(PAGER_CONTROL), 161), in_pager: isInPager(box), in_control: !!closest(box, CONTROLS) }));
   const runOf = (/** @type {El} */ holder) => ancestry(holder).slice(0, 4).find((box) => numbers.filter((each) => box.contains(each.holder)).length > 1);
   const runs = [...Map.groupBy(numbers, ({ holder }) => runOf(holder))].flatMap(([box, run]) => (box && run.some(({ holder }) => controlAround(holder))
     ? { numbers: run.map(({ holder, number }) => pageNumberOf(holder, number)), in_pager: isInPager(box) } : []));
   const controls = regions.flatMap((region) => [region, ...within(region, PAGER_CONTROL).slice(0, 60)]).filter((each) => each.matches(PAGER_CONTROL));
   return {
-    texts: texts.filter(({ text }) => text.length <= 160 && /\d\D+\d/.test(text)),
+    texts: texts.filter(({ text }) => text.length <= 160 && /\d/.test(text)),
     runs,
     controls: controls.slice(0, 150).filter(visible).map((control) => ({
       name: nameOf(control).slice(0, 60),
+      role: roleOf(control),
       in_pager: isInPager(control),
       says_next: /\bnext\b/i.test(attribute(control, "rel")) || (isInPager(control) && /next/i.test(`${marksOf(control)} ${marksOf(parentOf(control) ?? control)}`)),
       is_enabled: !looksDisabled(control) && !!controlAround(control) || (control.localName === "input" && !control.disabled),

@@ -64,7 +64,8 @@ function placeOf(cell) {
 /** @param {Drawn} drawn @param {number} since rows that end above this are left out */
 function viewOf(drawn, since) {
   const { down, across } = scan, origin = originOf(down).top;
-  const isFixed = (/** @type {DrawnRow} */ row) => row.part === "footer" || (!!down && !memo("scrolled", row.node.parentNode, () => holds(down, row.node)));
+  const isInFoot = (/** @type {DrawnRow} */ row) => parentOf(row.node)?.localName === "tfoot";
+  const isFixed = (/** @type {DrawnRow} */ row) => isInFoot(row) || (!!down && !memo("scrolled", row.node.parentNode, () => holds(down, row.node)));
   const body = drawn.rows.filter((row) => !isFixed(row)), first = body[0], last = body.at(-1);
   /** @param {El[]} cells @param {(cell: El, column: number) => string} read */
   const lineOf = (cells, read) => {
@@ -73,14 +74,21 @@ function viewOf(drawn, since) {
     return columns.length < cells.length ? { cells: texts, keys: columns } : { cells: texts };
   };
   /** @param {DrawnRow} row */
+  const contentOf = (row) => {
+    const hasLooseText = !row.node.matches(TABLE_ROW) && !row.cells.includes(row.node) && hasOwnText(row.node);
+    if (!drawn.areCards && !hasLooseText) return lineOf(row.cells, (cell, column) => cellText(cell, !!drawn.names[column]));
+    const parts = partsOfRow(row, !!drawn.areCards);
+    return { cells: parts.map(({ text }) => text), kinds: drawn.areCards ? parts.map(({ kind }) => kind) : undefined };
+  };
+  /** @param {DrawnRow} row */
   const rowView = (row) => ({
-    ...lineOf(row.cells, (cell, column) => cellText(cell, !!drawn.names[column])),
+    ...contentOf(row),
     ...((down || across) && { top: extentOf(row).top - origin, bottom: extentOf(row).bottom - origin }),
     index: numberIn(row.node, "aria-rowindex") || undefined,
-    kinds: drawn.areCards ? row.cells.map(kindOf) : undefined,
-    is_remark: row.part === "remark" || undefined,
+    is_folded: isFolded(row) || undefined,
+    ...(row.part === "remark" && { is_remark: true, ...lookOf(row) }),
   });
-  const isAbove = (/** @type {DrawnRow} */ row) => row.part !== "footer" && !!first && drawn.rows.indexOf(row) < drawn.rows.indexOf(first);
+  const isAbove = (/** @type {DrawnRow} */ row) => !isInFoot(row) && !!first && drawn.rows.indexOf(row) < drawn.rows.indexOf(first);
   const whole = drawn.root.getBoundingClientRect(), left = originOf(across).left + (across?.scrollLeft ?? 0);
   const inView = across && down ? body.filter((row) => Math.abs(extentOf(row).top - origin - down.scrollTop - down.clientHeight / 2) < down.clientHeight / 2) : body;
   const sized = body.find(({ node }) => node.hasAttribute("aria-setsize") && !node.hasAttribute("aria-level"));

@@ -1,11 +1,7 @@
-// Finds the rows and cells of a table, an ARIA grid, or plain boxes that are laid out as one, as they are drawn now.
+// Finds the rows and cells of a table or an ARIA grid, as they are drawn now.
 
 /** @typedef {{node: El, cells: El[], part?: "remark" | "footer"}} DrawnRow Its cells are by column, with gaps where none is drawn. */
 /** @typedef {{root: El, names: string[], headers: El[], rows: DrawnRow[], otherRows: number, areCards?: boolean}} Drawn */
-
-/** Those that are empty and very high only hold the place of rows that are not drawn. @param {El} el @returns {El[]} */
-const shownChildren = (el) => /** @type {El[]} */ ([...childrenOf(el)].filter((child) => isElement(child) && rendered(child)
-  && (child.firstChild || child.shadowRoot || child.matches("img,canvas") || child.getBoundingClientRect().height < 200)));
 
 /** Rows that end above this height in the window have been read. */
 let readAbove = -Infinity;
@@ -18,58 +14,6 @@ function unread(rows) {
   return rows.filter((row, at) => at < 10 || at >= last || row.hidden || row.style.display === "none");
 }
 
-/** The rows of boxes with no roles: children that have parts, or the lines of a CSS grid. @param {El} box @returns {DrawnRow[]} */
-function boxRows(box) {
-  const children = shownChildren(box);
-  const isCard = (/** @type {El} */ el) => el.matches("article,li,[role=listitem],[role=article]");
-  const partsOf = (/** @type {El} */ el) => (shownChildren(el).length === 1 && !hasOwnText(el) ? shownChildren(shownChildren(el)[0]) : shownChildren(el));
-  const worded = children.filter((child) => child.textContent?.trim() || child.shadowRoot || child.querySelector("img"));
-  /** @type {(el: El) => boolean} */
-  const holdsRows = (el) => shownChildren(el).some((part) => part.childElementCount > 1 || (el.childElementCount < 4 && part.textContent === el.textContent && holdsRows(part)));
-  if (worded.length === 1 && !isCard(worded[0]) && holdsRows(worded[0])) return boxRows(worded[0]);
-  const tracks = /grid/.test(styleOf(box).display) ? styleOf(box).gridTemplateColumns.split(" ").length : 1;
-  const holdsCards = tracks > 1 && children.every((child) => isCard(child) || child.childElementCount === 1) && children.some((child) => partsOf(child).length > 1);
-  if (tracks > 1 && !holdsCards && children.every((child) => styleOf(child).display !== "contents" && child.childElementCount < 2)) {
-    return Array.from({ length: Math.ceil(children.length / tracks) }, (_, row) => children.slice(row * tracks, (row + 1) * tracks))
-      .map((cells) => ({ node: cells[0], cells }));
-  }
-  const rest = unread(children);
-  const kinds = new Set(rest.filter((child) => shownChildren(child).length > 1).map(kindOf));
-  return rest.flatMap((child) => {
-    const parts = shownChildren(child);
-    const isGroup = !isCard(child) && parts.length > 0 && parts.every((part) => part.childElementCount > 1 && part.localName === parts[0].localName)
-      && parts.every((part, index) => !index || part.getBoundingClientRect().top >= parts[index - 1].getBoundingClientRect().bottom - 2);
-    if (isGroup) return boxRows(child);
-    // A card that has only its title today is still one of the cards.
-    const isRow = parts.length > 1 || partsOf(child).length > 1 || (parts.length === 1 && kinds.has(kindOf(child)) && (isCard(child) || child.classList.length > 0));
-    return isRow ? [{ node: child, cells: parts }] : [];
-  });
-}
-
-/** Its tag and classes, which say what a part of a card is. @param {El} el */
-const kindOf = (el) => [el.localName, ...el.classList, attribute(el, "itemprop")].filter(Boolean).join(" ");
-
-/** The parts of a card, out of the one box that holds all of its text. @param {El[]} parts @returns {El[]} */
-function unwrapped(parts) {
-  const worded = parts.filter((part) => part.textContent?.trim());
-  const body = worded.length === 1 && !hasOwnText(worded[0]) && worded[0].matches("a,div,section,span") ? worded[0] : null;
-  return body && shownChildren(body).length ? parts.flatMap((part) => (part === body ? unwrapped(shownChildren(body)) : part)) : parts;
-}
-
-/** @param {El} box @returns {Drawn} */
-function drawnBoxes(box) {
-  const rows = boxRows(box);
-  if (!rows.length) throw new Error("it has no rows and columns");
-  const marked = (/** @type {El} */ cell) => Number(styleOf(cell).fontWeight) >= 600 || !!cell.querySelector("b,strong")
-    || /head|\bth\b|hdr/i.test(`${attribute(cell, "class")} ${attribute(parentOf(cell) ?? cell, "class")}`);
-  const isMarked = (/** @type {DrawnRow | undefined} */ row) => !!row && row.cells.length > 1 && row.cells.every(marked);
-  if (isMarked(rows[0]) && !isMarked(rows[1])) {
-    return { root: box, names: rows[0].cells.map(headerText), headers: rows[0].cells, rows: rows.slice(1), otherRows: 1 };
-  }
-  const areCards = rows[0].node !== rows[0].cells[0];
-  return { root: box, names: [], headers: [], otherRows: 0, areCards, rows: areCards ? rows.map(({ node, cells }) => ({ node, cells: unwrapped(cells) })) : rows };
-}
-
 /** Whether a row only holds the place of others, or measures the columns. @param {El} row @param {number} width */
 function isSpacer(row, width) {
   if (attribute(row, "aria-hidden") === "true" || !cellsIn(row).length) return true;
@@ -77,6 +21,51 @@ function isSpacer(row, width) {
   const { height } = row.getBoundingClientRect();
   const isSized = [row, ...cellsIn(row)].some((part) => part.style.height), isAtAnEnd = !row.previousElementSibling || !row.nextElementSibling;
   return height > 200 || (row.localName === "tr" && isSized && isAtAnEnd) || (height < 1 && styleOf(row).display !== "contents") || (row.localName === "tr" && row.cells.length === 1 && width > 1);
+}
+
+/** Whether it names the columns again, as a long table does at its foot. A sum in header cells does not. @param {El} row @param {El[]} headerRows */
+function repeatsHeaders(row, headerRows) {
+  if (!headerRows.length || !isHeaderRow(row)) return false;
+  const cells = cellsIn(row), texts = cells.map(headerText).filter(Boolean);
+  if (cells.some((cell) => attribute(cell, "role") === "columnheader")) return true;
+  const names = memo("headerTexts", headerRows, () => new Set(headerRows.flatMap(cellsIn).map(headerText)));
+  return texts.length ? 2 * texts.filter((text) => names.has(text)).length > texts.length : cells.every((cell) => cell.localName === "th");
+}
+
+/** Whether rows are, or may be, folded away under this one. @param {DrawnRow} row */
+function isFolded({ node, cells, part }) {
+  const next = /** @type {El | null} */ (node.nextElementSibling), CLOSED = "[aria-expanded=false]:not([aria-haspopup],[role=combobox])";
+  const hidesNext = !!next && next.matches(TABLE_ROW) && !rendered(next) && cellsIn(next).length > 1 && !!next.textContent?.trim();
+  const isClosed = () => node.matches(CLOSED) || within(node, CLOSED).length > 0;
+  if (part !== "remark") return (hidesNext && isClosed() && !node.querySelector("[aria-expanded=false] + *:is(ul,[role=menu])")) || (node.matches(CLOSED) && !!closest(node, "[role=treegrid]"));
+  const [button] = within(cells[0], "button,[role=button]"), before = new Range();
+  before.selectNodeContents(cells[0]);
+  if (button && cells[0].contains(button)) before.setEndAfter(button);
+  return hidesNext || isClosed() || (!!button && !hasWords(before.toString()));
+}
+
+/** What tells the headings of one level from those of another, and from other remarks. @param {DrawnRow} row */
+function lookOf({ node, cells: [cell] }) {
+  const worded = [cell, ...within(cell, "*")].find((el) => hasOwnText(el) && hasWords(el.textContent ?? "")) ?? cell;
+  const { fontSize, fontWeight, fontStyle } = styleOf(worded), isBold = cell.localName === "th" || Number(fontWeight) >= 600;
+  return { look: [cell.localName, attribute(node, "aria-level"), fontSize, fontWeight, fontStyle, styleOf(cell).paddingLeft].join(" "), is_bold: isBold };
+}
+
+/** A grid that is drawn column by column has no rows, but its cells say where they belong. @param {Drawn} empty @returns {Drawn} */
+function withNumberedCells(empty) {
+  const numbered = within(empty.root, "[aria-rowindex][aria-colindex]").filter((cell) => cell.matches(CELL) && rendered(cell));
+  const lines = [...Map.groupBy(numbered, (cell) => numberIn(cell, "aria-rowindex"))].sort(([one], [other]) => one - other).map(([, line]) => {
+    /** @type {El[]} */ const cells = [];
+    for (const cell of line) cells[numberIn(cell, "aria-colindex") - 1] = cell;
+    return { node: line[0], cells };
+  });
+  const rows = lines.filter(({ node }) => !node.matches(COLUMN_HEADER));
+  if (!rows.length) return empty;
+  const labels = within(empty.root, "*").filter((el) => hasOwnText(el) && visible(el) && !closest(el, "[role=gridcell],[role=cell]"));
+  const isOver = (/** @type {DOMRect} */ label, /** @type {DOMRect} */ cell) => label.top < cell.top && label.left > cell.left - 2 && label.right < cell.right + 2;
+  const over = rows[0].cells.map((cell) => labels.findLast((label) => isOver(label.getBoundingClientRect(), cell.getBoundingClientRect())));
+  const headers = empty.names.length || !over.every(Boolean) ? empty.headers : /** @type {El[]} */ (over);
+  return { ...empty, rows, headers, names: empty.names.length ? empty.names : headers.map(headerText), otherRows: empty.otherRows + lines.length - rows.length };
 }
 
 /** @param {El} table @returns {Drawn} */
@@ -87,7 +76,7 @@ function drawnTable(table) {
   // A grid's head may also hold a row of filters.
   const heads = new Set(headerRows.map((row) => row.parentNode).filter((box) => !box?.contains(all.at(-1) ?? null)));
   const isFilter = (/** @type {El} */ row) => row.localName !== "tr" && heads.has(row.parentNode) && !textOf(row, isAside);
-  const isHeading = (/** @type {El} */ row) => !!closest(row, "thead") || isFilter(row) || (names.length > 0 && isHeaderRow(row));
+  const isHeading = (/** @type {El} */ row) => !!closest(row, "thead") || isFilter(row) || headerRows.includes(row) || repeatsHeaders(row, headerRows);
   const nodes = all.filter((row) => rendered(row) && !isHeading(row) && !isSpacer(row, names.length));
   /** @type {Map<number, DrawnRow>} */ const byIndex = new Map();
   /** @type {DrawnRow[]} */ const rows = [];
@@ -98,7 +87,8 @@ function drawnTable(table) {
       return void (overlaps ? pinned.cells.push(...cells) : Object.assign(pinned.cells, cells));
     }
     // One cell across the whole table is a remark, such as "No results".
-    const isRemark = names.length > 1 && cells.length >= names.length && cells[0] === cells.at(-1) && node.contains(cells[0]);
+    const isAlone = nodes.length === 1 && (names.length > 1 || (!names.length && (attribute(cells[0] ?? node, "colspan") || "1") !== "1"));
+    const isRemark = (isAlone || (names.length > 1 && cells.length >= names.length)) && cells[0] === cells.at(-1) && node.contains(cells[0]);
     /** @type {DrawnRow} */ const row = { node, cells, part: isRemark ? "remark" : parentOf(node)?.localName === "tfoot" ? "footer" : undefined };
     byIndex.set(index, row);
     rows.push(row);
@@ -118,10 +108,13 @@ function withBoxesBelow(head) {
 /** Throws if the element is not, and does not hold, one table. @param {El} el @returns {Drawn} */
 function drawnIn(el) {
   const all = el.matches(TABLE) ? [/** @type {El} */ (tableOf(el))] : within(el, TABLE).filter((table) => visible(table) && tableOf(table) === table);
-  const tables = new Set(all.map((table) => headAndBody(table)[1]));
-  if (tables.size > 1) throw new Error(`it holds ${tables.size} tables`);
+  const feet = all.filter((table, at) => at > 0 && rowsIn(table).length > 0 && rowsIn(table).every((row) => closest(row, "tfoot")));
+  const tables = new Set(all.filter((table) => !feet.includes(table)).map((table) => headAndBody(table)[1]));
+  if (tables.size > 1) throw new Error(`it holds ${tables.size} tables; name one of them, such as "table --nth 1"`);
   let drawn = tables.size ? drawnTable([...tables][0]) : drawnBoxes(el);
+  if (!drawn.rows.length) drawn = withNumberedCells(drawn);
   if (!drawn.rows.length) drawn = withBoxesBelow(drawn);
+  if (drawn.rows.length) drawn.rows.push(...feet.flatMap((foot) => drawnTable(foot).rows));
   // A grid that places its rows itself keeps them in any order, and parks spare ones far above.
   if (drawn.rows.slice(0, 100).some(({ node }) => styleOf(node).position === "absolute")) {
     const boxOf = (/** @type {El} */ node) => memo("box", node, () => node.getBoundingClientRect());

@@ -69,30 +69,41 @@ function ticksIn(cell, text) {
   return toggles.length && (!text || isLabel) ? collapseSpace(`${text} ${states.join(" ")}`) : null;
 }
 
-/** The labels of the icons in an element, or its own. @param {El} el @returns {string} */
+/** The values or labels of the icons and gauges in an element, or its own. @param {El} el @returns {string} */
 function iconLabels(el) {
   const inner = [...childrenOf(el)].filter(isElement).filter((child) => rendered(child) && !child.matches(FIELD));
-  const own = attribute(el, "aria-label") || attribute(el, "alt") || svgTitle(el) || attribute(el, "aria-valuetext") || attribute(el, "aria-valuenow")
-    || (el.matches("progress,meter") ? attribute(el, "value") : "");
+  const own = attribute(el, "aria-valuetext") || attribute(el, "aria-valuenow") || (el.matches("progress,meter") ? attribute(el, "value") : "")
+    || attribute(el, "aria-label") || attribute(el, "alt") || svgTitle(el);
   const inside = () => collapseSpace(inner.map(iconLabels).join(" "));
   return collapseSpace((el.matches(CELL) ? inside() || own : own || inside()) || attribute(el, "title"));
 }
 
-/** What tells one icon with no label from another: its file, its symbol or its classes. @param {El} cell */
+/** A short name for a picture that is written into the page, which is the same wherever that picture is. @param {El} icon */
+function drawingName(icon) {
+  const strokes = [icon, ...within(icon, "*")].flatMap((el) => ["src", "d", "points", "r", "fill", "stroke"].map((name) => attribute(el, name)).concat(el.style.color, el.style.fill));
+  const digest = [...strokes.join("")].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 16777213, 0);
+  return digest ? `drawing-${digest.toString(16)}` : "";
+}
+
+/** What tells one icon with no label from another: its file, its symbol, or its classes and its drawing. @param {El} cell */
 function iconSources(cell) {
   const icons = within(cell, "img:not([alt='']),svg,i").filter((el) => visible(el) && !cell.contains(closest(el, "a,button,[role=button]")));
   const file = (/** @type {string} */ address) => (address.startsWith("data:") ? "" : address.split("?")[0].split(/[/#]/).at(-1));
   const source = (/** @type {El} */ el) => file(attribute(el, "src") || attribute(within(el, "use")[0] ?? el, "href"))
-    || attribute(el, "data-icon") || attribute(el, "class");
+    || attribute(el, "data-icon") || `${attribute(el, "class")} ${el.localName === "i" ? "" : drawingName(el)}`;
   return collapseSpace(icons.map(source).join(" "));
 }
+
+/** Whether a field only backs a select that the page draws itself, whose choice is in `text`. @param {El} field @param {string} text */
+const backsText = (field, text) => !!text
+  && (styleOf(field).opacity === "0" || attribute(field, "aria-hidden") === "true" || (!!closest(field, "[role=combobox]") && text.includes(valueOf(field))));
 
 /** @param {El} cell @param {boolean} [isNamed] its column has a name, so that even a bare icon in it means something @returns {string} */
 function cellText(cell, isNamed = false) {
   const text = textOf(cell, isAside, 100000);
   if (!cell.firstElementChild && !cell.shadowRoot && text) return text;
   const fields = [...(cell.matches(FIELD) ? [cell] : []), ...within(cell, FIELD)].filter((el) => (takesText(el) || el.localName === "select") && visible(el) && !isPassword(el));
-  const said = collapseSpace([text, ...fields.map(valueOf)].join(" "));
+  const said = collapseSpace([text, ...fields.filter((field) => !backsText(field, text)).map(valueOf)].join(" "));
   const ticks = ticksIn(cell, said);
   if (ticks !== null || hasWords(said) || fields.length) return ticks ?? said;
   const spoken = textOf(cell, (part) => attribute(part, "aria-hidden") === "true" || isAside(part) && !isUnseen(part), 100000);

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from itertools import pairwise
 
-from refrain.surfaces.table import Table
+from refrain.surfaces.table import Remark, Table
 from refrain.surfaces.web.tables.view import Row, View
 
 _DIGITS = re.compile(r"\d+")
@@ -133,11 +133,19 @@ def as_table(view: View, header: Row, scrolled: Sequence[Row]) -> Table:
         tuple(cells),
         kinds=tuple(row.kinds for row in rows) if any(row.kinds for row in rows) else (),
         footers=sum(not row.is_remark for row in view.below),
-        remarks=tuple(row.cells[0] for row in every if row.is_remark),
+        remarks=tuple(_remarks(every, range(len(view.above), len(every) - len(view.below)))),
+        folded=next((next(filter(None, row.cells), "a row") for row in rows if row.is_folded), ""),
         declared_rows=view.declared_rows,
         declared_columns=view.declared_columns,
         surroundings=view.surroundings,
     )
+
+
+def _remarks(rows: Sequence[Row], body: range) -> Iterator[Remark]:
+    places = [at for at, row in enumerate(rows) if row.is_remark]
+    for earlier, at in enumerate(places):
+        row = rows[at]
+        yield Remark(row.cells[0], at - earlier, row.look, row.is_bold, row.is_folded, is_fixed=at not in body)
 
 
 def _shapes(row: Row) -> set[tuple[int, str]]:

@@ -18,6 +18,9 @@ class Row:
     index: int = 0  # aria-rowindex
     kinds: tuple[str, ...] = ()
     is_remark: bool = False
+    look: str = ""  # these three are as in `Remark`
+    is_bold: bool = False
+    is_folded: bool = False
 
     @property
     def by_column(self) -> dict[int, str]:
