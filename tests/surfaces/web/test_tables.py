@@ -154,6 +154,8 @@ SHAPES = {
     "<tfoot><tr><th colspan=2>End</table>": ["Id|Name|group|details", "1|a|Ulm|late", "2|b|Kiel|"],
     f"<table>{NAMED}<tr><td>1<td>a</table><table><tfoot><tr><td>Sum<td>3</table>": ["Id|Name", "1|a", "Sum|3"],
     f"<table>{NAMED}<tr><td colspan=2>Nothing yet. <button>Add</button></table>": [],
+    f"<table>{NAMED}<tr><th colspan=2>Ulm<tr hidden><td>1<td>a<tr><th colspan=2>Kiel<tr><td>2<td><button aria-expanded=false>b"
+    "</button><tr hidden><td>3<td>c</table>": ["Id|Name|group", "2|b|Kiel"],
     "<table><tr><td colspan=0>No data</table>": [],
     f"<div role=grid style=display:flex><div><p>Id</p>{cell(1, 1, 1)}{cell(2, 1, 2)}</div>"
     f"<div><p>Name</p>{cell(1, 2, 'a')}{cell(2, 2, 'b')}</div></div>": ["Id|Name", "1|a", "2|b"],
@@ -166,6 +168,7 @@ SHAPES = {
 }  # fmt: skip
 FOLDED = {
     "Ulm": f"<table>{NAMED}<tr><td colspan=2><button>+</button> Ulm<tr><td colspan=2><button>-</button> Kiel<tr><td>2<td>b</table>",
+    "Kiel": f"<table>{NAMED}<tr onclick=0 style=cursor:pointer><th colspan=2>Kiel<tr hidden><td>2<td>b</table>",
     "1": f"<table>{NAMED}<tr><td><button aria-expanded=false></button>1<td>a<tr hidden><td>2<td>b</table>",
 }
 

@@ -32,16 +32,23 @@ function repeatsHeaders(row, headerRows) {
   return texts.length ? 2 * texts.filter((text) => names.has(text)).length > texts.length : cells.every((cell) => cell.localName === "th");
 }
 
-/** Whether rows are, or may be, folded away under this one. @param {DrawnRow} row */
+const CLOSED = "[aria-expanded=false]:not([aria-haspopup],[role=combobox])";
+
+/** Whether rows are, or may be, folded away under this one. Rows that a filter hides have nothing that unfolds them. @param {DrawnRow} row */
 function isFolded({ node, cells, part }) {
-  const next = /** @type {El | null} */ (node.nextElementSibling), CLOSED = "[aria-expanded=false]:not([aria-haspopup],[role=combobox])";
+  const next = /** @type {El | null} */ (node.nextElementSibling);
   const hidesNext = !!next && next.matches(TABLE_ROW) && !rendered(next) && cellsIn(next).length > 1 && !!next.textContent?.trim();
-  const isClosed = () => node.matches(CLOSED) || within(node, CLOSED).length > 0;
-  if (part !== "remark") return (hidesNext && isClosed() && !node.querySelector("[aria-expanded=false] + *:is(ul,[role=menu])")) || (node.matches(CLOSED) && !!closest(node, "[role=treegrid]"));
-  const [button] = within(cells[0], "button,[role=button]"), before = new Range();
-  before.selectNodeContents(cells[0]);
-  if (button && cells[0].contains(button)) before.setEndAfter(button);
-  return hidesNext || isClosed() || (!!button && !hasWords(before.toString()));
+  if (node.matches(CLOSED)) return hidesNext || part === "remark" || !!closest(node, "[role=treegrid]");
+  if (part !== "remark" && !hidesNext) return false;
+  // A row's menu of actions is closed too. It stands last, or has its hidden list beside it.
+  const isMenu = (/** @type {El} */ el) => (!!el.nextElementSibling && !rendered(/** @type {El} */ (el.nextElementSibling))) || (part !== "remark" && cells.at(-1)?.contains(el));
+  if (within(node, CLOSED).some((el) => !isMenu(el))) return true;
+  if (part !== "remark") return false;
+  if (hidesNext) return [node, ...within(node, "*")].some((el) => el.matches("a,button") || clickable(el));
+  const button = cells[0].querySelector("button,[role=button]"), upToButton = new Range();
+  upToButton.selectNodeContents(cells[0]);
+  if (button) upToButton.setEndAfter(button);
+  return !!button && !hasWords(upToButton.toString());
 }
 
 /** What tells the headings of one level from those of another, and from other remarks. @param {DrawnRow} row */
