@@ -44,7 +44,7 @@ class StepRunner:
         self._surface.set_deadline(time.monotonic() + action.timeout)
         self._gate.fence.count_step()
         if not action.has(Trait.EDITS | Trait.CHECKS):
-            self._selections.forget()
+            self._selections.forget_choices()
         refuse_while_dialog_is_open(self._surface, action.verb)
 
     async def run(self, action: Action) -> StepResult:
@@ -141,10 +141,9 @@ class StepRunner:
                 self._recheck.forget_all()
             return verdict
         self._gate.review(action, facts.observation, facts.write_requests)
+        self._selections.note(facts.context)
         if facts.own_writes:
-            self._selections.forget()
-        else:
-            self._selections.note(facts.context)
+            self._selections.forget_choices()
         if facts.observation.exited:
             return verdict
         if facts.element and input_of(facts.context) is Input.SETS:

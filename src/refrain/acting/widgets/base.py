@@ -37,14 +37,17 @@ class WidgetStep:
             with attempt:
                 await self.sender.send(gesture)
 
-    async def click(self, locator: Locator) -> None:
-        """Finds a part of the widget, such as an option, and clicks it if the fence allows."""
+    async def click(self, locator: Locator) -> Element:
+        """Finds a part of the widget, such as an option, and clicks it if the fence allows. Gives it as it was."""
+        part = None
         click = Action("click", locator, effect=self.action.effect, timeout=self.action.timeout)
         async for attempt in Retry(self.finder, click, self.mode, self.sender):
             with attempt:
                 part = await attempt.find()
                 self.gate.admit_part(self.action, StepContext(click, part, url=self.finder.surface.url))
                 await self.sender.send(Gesture("click", part))
+        assert part
+        return part
 
     async def find(self) -> Element:
         """Finds the step's own element again, after the page has drawn it anew."""

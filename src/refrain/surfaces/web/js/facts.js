@@ -122,6 +122,7 @@ function traitsOf(el) {
     shut: isCollapsed(el),
     checked: checkedOf(el),
     mixed: halfTicked(el),
+    selected: el.getAttribute("aria-selected") === "true",
     multiple: el.localName === "select" && el.multiple,
     clickable: !role && clickable(el),
     disabled: disabled(el) || !!closest(el, ".disabled"),
