@@ -42,3 +42,5 @@ def test_lines_without_classes_go_by_their_kind_of_text_or_are_refused():
 
 def test_a_redesign_does_not_empty_the_recorded_columns():
     assert lined_up([("h2", "Nut"), ("div cost", "2.10")], recorded=["h3", "p price"]) == [["Nut", "2.10"]]
+    with pytest.raises(RefrainError, match="none of which"):
+        lined_up([("div head", "Nut"), ("div body", "2.10 Few")], recorded=["h3", "p price", "p stock"])

@@ -161,6 +161,9 @@ SHAPES = {
     f"<div><p>Name</p>{cell(1, 2, 'a')}{cell(2, 2, 'b')}</div></div>": ["Id|Name", "1|a", "2|b"],
     "<li><b>1</b> Ann <i>new</i><li><b>2</b> Bob": ["column 1|column 2|column 3", "1|Ann|new", "2|Bob|"],
     cards(SECTIONS.format(1), SECTIONS.format(2)): ["column 1|column 2|column 3|column 4", "1|new|Ann|5", "2|new|Ann|5"],
+    cards(SECTIONS.format(1), SECTIONS.format(2).replace("<i>new</i>", ""), SECTIONS.format(3)): [
+        "column 1|column 2|column 3|column 4", "1|new|Ann|5", "2||Ann|5", "3|new|Ann|5",
+    ],
     cards(SECTIONS.format(1)): ["column 1|column 2|column 3|column 4", "1|new|Ann|5"],
     f"<h3>Ulm</h3>{cards('<b>1</b><i>a</i>')}<h3>Kiel</h3>{cards('<b>2</b><i>b</i>')}": [
         "column 1|column 2|group", "1|a|Ulm", "2|b|Kiel",

@@ -61,8 +61,12 @@ def _as_recorded(columns: list[_Column], recorded: Sequence[str]) -> list[_Colum
             raise RefrainError(Code.EXPECTATION_FAILED, message, "Nothing tells which is which. Record the step again.")
         found[kind] = [each for each in same if each in fullest[:count]]
     first = [found[kind].pop(0) if found[kind] else _Column(kind) for kind in recorded]
-    is_redesigned = len(columns) == len(recorded) and not any(each.texts for each in first)
-    return [] if is_redesigned else first
+    if any(each.texts for each in first):
+        return first
+    if recorded and len(columns) != len(recorded):
+        message = f"The cards have {len(columns)} parts, none of which is like the {len(recorded)} that were recorded."
+        raise RefrainError(Code.EXPECTATION_FAILED, message, "Record the step again.")
+    return []
 
 
 def _by_position(cards: Table, recorded: Sequence[str]) -> list[_Column]:

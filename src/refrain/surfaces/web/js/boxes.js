@@ -14,6 +14,13 @@ function areAlike(one, other) {
     || (areKin && own[0].localName === others[0].localName) || (one.classList.length > 0 && kindOf(one) === kindOf(other));
 }
 
+/** Whether its parts stand above each other, and each has parts of its own. @param {El} box */
+function isStackOfRows(box) {
+  const parts = shownChildren(box);
+  return !hasOwnText(box) && parts.length > 0 && parts.every((part) => part.childElementCount > 1 && part.localName === parts[0].localName)
+    && parts.every((part, index) => !index || part.getBoundingClientRect().top >= parts[index - 1].getBoundingClientRect().bottom - 2);
+}
+
 /** Whether it is one card in sections, such as a head and a body, although each of them has parts as a row has. @param {El} box */
 function isInSections(box) {
   const parts = shownChildren(box);
@@ -38,11 +45,14 @@ function boxRows(box) {
   }
   const rest = unread(children);
   const kinds = new Set(rest.filter((child) => shownChildren(child).length + Number(isCard(child) && hasOwnText(child)) > 1).map(kindOf));
+  const stacks = new Set(rest.filter((child) => !isCard(child) && isStackOfRows(child)));
+  const sectioned = new Set([...stacks].filter(isInSections).map(kindOf));
   return rest.flatMap((child) => {
     const parts = shownChildren(child);
-    const isGroup = !isCard(child) && !hasOwnText(child) && parts.length > 0 && parts.every((part) => part.childElementCount > 1 && part.localName === parts[0].localName)
-      && parts.every((part, index) => !index || part.getBoundingClientRect().top >= parts[index - 1].getBoundingClientRect().bottom - 2);
-    if (isGroup) return isInSections(child) ? [{ node: child, cells: parts.flatMap((part) => (hasOwnText(part) ? part : shownChildren(part))) }] : boxRows(child);
+    // One whose head has no badge today is taken apart as the others are.
+    const hasSections = stacks.has(child) ? isInSections(child) : sectioned.has(kindOf(child)) && parts.length > 1;
+    if (hasSections) return [{ node: child, cells: parts.flatMap((part) => (hasOwnText(part) || !shownChildren(part).length ? part : shownChildren(part))) }];
+    if (stacks.has(child)) return boxRows(child);
     // A card that has only its title today is still one of the cards.
     const count = parts.length + Number(hasOwnText(child)), isOfAKind = kinds.has(kindOf(child)) && (isCard(child) || child.classList.length > 0);
     const isRow = parts.length > 1 || partsOf(child).length > 1 || (count > 0 && isOfAKind) || (count > 1 && isCard(child));
