@@ -23,6 +23,7 @@ def test_the_callers_selector_turns_every_page(inline, site):
 def test_a_failure_is_not_the_last_page(inline, site):
     first = rows(1) + "<a id=next href=/2>More of it</a>"
     failures = {
+        "Page 2 of the table failed to load": (first, Answer(rows(2), 500)),
         "HTTP 404": (first, Answer(rows(2), 404)),
         "Datenbank gesperrt": (first, rows(2) + "<p class=error>Datenbank gesperrt"),
         "could not be read": (first, "<input type=password>"),
@@ -92,5 +93,7 @@ def test_a_replay_is_held_to_the_total_and_the_columns_of_its_recording(inline, 
     assert '"240 results"' in inline.replay_fails().error["message"]
     site.serve(page(2, "Id"))
     assert 'The column "Name"' in inline.replay_fails().error["message"]
+    site.serve("<div><table id=t><tr><td>1<td>Ann</table></div>")
+    assert "has no headers" in inline.replay_fails().error["message"]
     site.serve("<p>0 results<div><table id=t><tr><td>No data</table></div>")
     assert inline.replay("--json").data["outputs"]["rows"] == []

@@ -63,3 +63,15 @@ def test_a_longer_page_replaces_the_last_only_if_it_begins_with_its_rows():
 def test_a_hint_can_name_the_control_that_turns_the_page():
     controls = (NearbyControl("Previous page", role="button"), NearbyControl("Next page", role="button"))
     assert extent(5, controls=controls).selector == 'role=button[name="Next page"]'
+
+
+@pytest.mark.parametrize(
+    ("total", "rows", "has_shifted"),
+    [(4, "cd", False), (5, "cd", False), (5, "bc", True), (3, "d", True), (4, "bd", False)],
+)
+def test_rows_have_shifted_if_the_total_fell_or_a_row_came_again_as_it_rose(total, rows, has_shifted):
+    def page(rows, text):
+        return Table(rows=tuple(map(tuple, rows)), surroundings=Surroundings((NearbyText(text),)))
+
+    pages = Pages((page("ab", "1-2 of 4"), page(rows, f"3-{2 + len(rows)} of {total}")))
+    assert pages.have_shifted == has_shifted

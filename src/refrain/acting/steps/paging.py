@@ -49,6 +49,8 @@ class Pager:
                 _check_limits(pages)
                 turn = await self._turn(action)
                 result = _with_turn(result, turn)
+                if isinstance(turn.failure, RefrainError) and turn.failure.code is Code.NAVIGATION_FAILED:
+                    self._refuse_failure(action, _next_in(pages), None)  # which names the page
                 turn.raise_if_failed()
                 if turn.rehearsed:
                     return _with_value(action, result, pages)
@@ -84,7 +86,7 @@ class Pager:
         """Waits for rows that have not been read. Gives None if the page shows that there are none."""
         assert action.partner
         give_up, before = time.monotonic() + action.timeout, pages.extent(self._lexicon)
-        where = f"Page {pages.turns + 2} of the table"
+        where = _next_in(pages)
         while True:
             page = await self._loaded(action, where)
             if page.records and page.columns != pages.last.columns:
@@ -128,6 +130,9 @@ class Pager:
         has_no_pager = bool(extent.markup) and not (extent.count or extent.offered)
         read = f"{pages.count:,} rows were read, but the page"
         _refuse_hidden(action, pages, extent, had_all_columns=had_all_columns)
+        if pages.have_shifted:
+            message = "The table's total changed while its pages were read, so a row was missed or read twice."
+            raise RefrainError(Code.EXPECTATION_FAILED, message, "Read it again, or sort it with the oldest first.")
         if action.in_while and not has_no_pager:  # the flow turns the pages itself
             return result
         hint = _paging_hint(extent, has_no_pager=has_no_pager)
@@ -165,6 +170,9 @@ def _refuse_hidden(action: Action, pages: Pages, extent: Extent, *, had_all_colu
         raise RefrainError(Code.EXPECTATION_FAILED, f'The rows under "{folded}" are folded away.', hint)
     shown, recorded = _header_names(pages.tables[0]), _recorded(_evidence(action).headers)
     lost = [name for name in recorded if name not in shown] if len(shown) < len(recorded) else []
+    if recorded and not shown and pages.count:
+        message = f'The table has no headers, and had some when recorded, such as "{recorded[0]}".'
+        raise RefrainError(Code.EXPECTATION_FAILED, message, "Check that it is the same table, and record it again.")
     if extent.columns and (had_all_columns or lost):
         missing = f'The column "{lost[0]}" was not read' if lost else "Fewer columns were read than the page has"
         message = f"{missing}: the page says {extent.columns}."
@@ -196,6 +204,10 @@ def _as_shown(result: StepResult, extent: Extent, read: str, *, is_paged: bool) 
     traits = tuple(trait for trait, sign in signs.items() if not sign)
     capture = result.capture and replace(result.capture, table_traits=traits)
     return replace(result, notes=(*result.notes, *notes), capture=capture)
+
+
+def _next_in(pages: Pages) -> str:
+    return f"Page {pages.turns + 2} of the table"
 
 
 def _is_partial(action: Action) -> bool:

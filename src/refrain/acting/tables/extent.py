@@ -44,8 +44,7 @@ class Extent:
 def extent_of(page: Table, lexicon: Lexicon, *, rows_read: int, pages_read: int) -> Extent:
     """`page` is the last one that was read. The two numbers include it."""
     around = page.surroundings
-    sizes = {len(page.records), len(page.records) + len(page.remarks)}
-    ranges = [(text, total) for text in around.texts if (total := _total_of_range(text, sizes))]
+    ranges = _ranges(page)
     shares = [(text, *found) for text in around.texts for found in _shares(text, lexicon, rows_read, pages_read)]
     counts = [(text, total > rows_read + len(page.remarks) * pages_read) for text, total in ranges]
     counts = counts or [(text, part < whole) for text, part, whole in shares]
@@ -68,6 +67,16 @@ def extent_of(page: Table, lexicon: Lexicon, *, rows_read: int, pages_read: int)
         selector=_selector(enabled),
         is_last=not stating and (any(ends) or len(page.rows) < page.declared_rows <= accounted),
     )
+
+
+def stated_total(page: Table) -> int:
+    """Gives the 240 of "1-25 of 240" beside the page, or else 0."""
+    return next((total for _, total in _ranges(page)), 0)
+
+
+def _ranges(page: Table) -> list[tuple[NearbyText, int]]:
+    sizes = {len(page.records), len(page.records) + len(page.remarks)}
+    return [(text, total) for text in page.surroundings.texts if (total := _total_of_range(text, sizes))]
 
 
 def _numbers(text: str) -> tuple[list[int], list[str]]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from refrain.acting.tables.extent import Extent, extent_of
+from refrain.acting.tables.extent import Extent, extent_of, stated_total
 from refrain.lexicon import Lexicon
 from refrain.surfaces.table import Table
 
@@ -27,6 +28,11 @@ class Pages:
     def ends_short(self) -> bool:
         """Whether the last page has fewer rows than the first, as only a last page does."""
         return len(self.last.records) < len(self.tables[0].records)
+
+    @property
+    def have_shifted(self) -> bool:
+        """Whether rows moved from one page to another between two turns, as they do when one is added or removed."""
+        return any(_has_shifted(before, after) for before, after in pairwise(self.tables))
 
     def extent(self, lexicon: Lexicon) -> Extent:
         return extent_of(self.last, lexicon, rows_read=self.count, pages_read=self.turns + 1)
@@ -54,6 +60,14 @@ class Pages:
         rows = tuple(row for table in self.tables for row in table.rows)
         kinds = tuple(kinds for table in self.tables for kinds in table.kinds)
         return replace(self.tables[0], rows=rows, kinds=kinds if len(kinds) == len(rows) else ())
+
+
+def _has_shifted(before: Table, after: Table) -> bool:
+    """A row that is added at the end moves none. A total that drops by a page or more was an estimate."""
+    then, now = stated_total(before), stated_total(after)
+    if not (then and now):
+        return False
+    return after.records[0] in before.records if now > then else 0 < then - now < len(before.records)
 
 
 def _has_grown(before: Table, after: Table) -> bool:
