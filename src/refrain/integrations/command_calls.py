@@ -60,14 +60,16 @@ def parse(
 ) -> dict[str, Any]:
     """Checks the values, and gives them as a parsed command line would. None stands for a value that is left out.
 
-    `offered` are the parameters that this caller may use; by default, all.
+    `offered` are the parameters that a model may use; by default, all. A model gives "" for an option that it
+    does not need, so from one that too is a value left out.
     """
     parameters = parameters_of(spec) if offered is None else offered
     given: dict[str, Any] = {}
     for name, value in values.items():
         if name not in parameters:
             raise _wrong(f'{spec.name} takes no "{name}".', did_you_mean(name, parameters))
-        if value is not None:
+        is_unused = offered is not None and value == "" and name not in {each.name for each in arguments_of(spec)}
+        if value is not None and not is_unused:
             given[name] = _parsed(parameters[name], value)
     if missing := [name for name, parameter in parameters.items() if parameter.needed and given.get(name, ()) == ()]:
         raise _wrong(f'{spec.name} needs "{missing[0]}".', f"Usage: {spec.name} {spec.arguments}")

@@ -39,7 +39,7 @@ def run_passes(contents: JournalContents, lexicon: Lexicon, folder: Path) -> tup
     notes, params = list(contents.notes), contents.header.params
     entries = drop_polling(contents.entries)
     entries = drop_error_dialogs(entries)
-    gaps = [*contents.gaps, *gaps_in(entries)]
+    tried = entries
     entries = drop_failures(entries, notes)
     entries = note_closed_dialogs(entries)
     entries = name_used_reads(entries, {*params, *contents.secrets}, params)
@@ -52,5 +52,6 @@ def run_passes(contents: JournalContents, lexicon: Lexicon, folder: Path) -> tup
     entries = find_the_job(entries)
     entries = mark_confirmations(entries)
     flow = assemble(entries, contents, lexicon, folder, notes)
+    gaps = [*contents.gaps, *gaps_in(tried, writes=any(step.effect for step in flow.steps()))]
     notes += [*gaps, _MARKED] if gaps else []
     return replace(flow, interrupted=bool(gaps)), list(dict.fromkeys(notes))

@@ -67,7 +67,7 @@ def test_every_route_but_health_needs_its_own_token_and_bad_requests_are_explain
             ({"flow": FLOW}, 404, "No promoted flow"),
             ({"flow": "notes"}, 422, "No value was given"),
             ({"flow": "notes", "params": {"nose": "x"}}, 422, "Did you mean note"),
-            ({"flow": "notes", "rows": [{"note": "x", "password": PASSWORD}]}, 422, "looks like a secret"),
+            ({"flow": "notes", "rows": [{"note": "x", "password": PASSWORD}]}, 422, "is a secret"),
             ({"flow": "notes", "params": {"note": [PASSWORD]}}, 422, "params.note: A value must be"),
             ({"flow": "notes", "rows": [{"note": None}]}, 422, "rows[0].note: A value must be"),
             ({"flow": "notes", "rows": [{"note": "x"}, {"note": ""}]}, 422, 'row 2: "note" is empty'),

@@ -87,6 +87,8 @@ def _same_amount(wanted: _Amount, shown: _Amount, locale: Locale) -> bool:
     may_go = not wanted.unit or (re.fullmatch("[A-Z]{3}|%", wanted.unit) and not shown.unit)
     if not (may_go or fold(wanted.unit) == fold(shown.unit)) or len({wanted.currency, shown.currency} - {""}) > 1:
         return False
+    if not wanted.unit and re.fullmatch("k|K|M|[bB]n|Mio\\.?|Mrd\\.?|Tsd\\.?|CR|[万亿億千]", shown.unit):
+        return False  # these change the value
     # A text that is a number under one mark only shows which mark the field uses.
     marks = [locale.decimal_mark] if len(shown.values) > 1 and locale.decimal_mark else list(shown.values)
     only_reading = next(iter(wanted.values.values()))

@@ -34,7 +34,12 @@ class ServerTool:
         arguments = dict(arguments)
         into = None if _INTO in self.tool.input_schema.get("properties", {}) else arguments.pop(_INTO, None)
         written = json.dumps(arguments, ensure_ascii=False)
-        return {"server": self.server, "tool": self.tool.name, "arguments": written, "into": str(into or "")}
+        return {
+            "server": self.server,
+            "tool": self.tool.name,
+            "arguments": written,
+            "into": str(into) if into else None,
+        }
 
 
 def server_tools(servers: Mapping[str, Server]) -> dict[str, ServerTool]:

@@ -9,24 +9,21 @@ from refrain.flow.verbs import Trait
 from refrain.recorder.entry import Entry
 
 
-def gaps_in(entries: list[Entry]) -> Iterator[str]:
+def gaps_in(entries: list[Entry], *, writes: bool) -> Iterator[str]:
+    """Takes the entries before any was dropped. `writes` says whether a step of the compiled flow does."""
     last_write = max((at for at, each in enumerate(entries) if _wrote(each)), default=-1)
     for entry in entries[last_write + 1 :]:
         if entry.failed == Code.IN_DOUBT:
             yield f"A failed `{entry.verb}` may have written something. It is not in the flow, and no later step wrote."
     last = next((each for each in reversed(entries) if not each.has(Trait.LOOKS)), None)
-    is_held = any(each.failed == Code.NEEDS_APPROVAL for each in entries[last_write + 1 :]) and _ends_undone(entries)
-    if is_held or (last and last.failed == Code.EXPECTATION_FAILED and last.has(Trait.ACTIVATES)):
-        yield f"The job's last step was {'held for approval' if is_held else 'refused'}, so it is not in the flow."
+    is_refused = last and last.failed == Code.EXPECTATION_FAILED and last.has(Trait.ACTIVATES)
+    # After a job that was handed in, such a step may have been only a try.
+    is_unfinished = not writes or any(each.has(Trait.EDITS) for each in entries[last_write + 1 :])
+    if last and is_unfinished and (is_refused or last.failed == Code.NEEDS_APPROVAL):
+        yield f"The job's last step was {'refused' if is_refused else 'held for approval'}, so it is not in the flow."
     taken = [each for each in entries if not each.failed]
     if taken and (dialog := taken[-1].observation.dialog) and not _was_answered(entries, taken[-1]):
         yield f'The last step is not in the flow: its question "{dialog.text}" was never answered.'
-
-
-def _ends_undone(entries: list[Entry]) -> bool:
-    """Whether nothing was approved after the last step that was held."""
-    last_held = max(at for at, each in enumerate(entries) if each.failed == Code.NEEDS_APPROVAL)
-    return not any(each.risk and not each.failed for each in entries[last_held:])
 
 
 def _wrote(entry: Entry) -> bool:

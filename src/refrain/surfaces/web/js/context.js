@@ -125,7 +125,7 @@ function pageFacts() {
     const main = (top === 1 || highest.length === 1 ? highest[0] : null) ?? all.find((el) => levelOf(el) === 1);
     const rest = [...all.filter((el) => levelOf(el) === 1), ...own.slice(0, 8), ...everywhere("[aria-current=page]").filter((el) => closest(el, "[aria-label*=readcrumb]"))];
     const headings = [...new Set([...(main ? [main] : []), ...rest].map(headingText))].filter(Boolean);
-    return { url: location.href, title: collapseSpace(document.title), heading: main ? headingText(main) : "", headings, language: document.documentElement.lang,
+    return { url: location.href, title: collapseSpace(document.title), heading: main ? headingText(main) : "", headings, language: document.documentElement?.lang ?? "",
       facts: labelledValues() };
   });
 }
