@@ -16,6 +16,7 @@ def recorded_once_and_replayed(shell, job):
     return top
 
 
+@pytest.mark.long
 def test_django_admin(inline, django):
     """The exported script is tried here too, because the recording takes long."""
     job = OrderJob(django)

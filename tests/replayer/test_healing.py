@@ -2,6 +2,8 @@
 
 import difflib
 
+import pytest
+
 from refrain.files import state_folder
 from tests.apps.django_admin import SIGN_IN, DjangoAdmin
 from tests.apps.jobs import OrderJob
@@ -139,6 +141,7 @@ def test_a_step_that_is_now_needed_first_goes_before_the_one_that_stopped(shell,
     assert site.told == ["first", "end"]
 
 
+@pytest.mark.long
 def test_jobs_recorded_on_django_2_2_replay_on_5_2(inline, django, tmp_path):
     with DjangoAdmin(tmp_path / "old", old=True) as old:
         OrderJob(old).record(inline)

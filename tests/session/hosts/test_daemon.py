@@ -41,7 +41,7 @@ def scratch_of(processes):
     return Path(profile.partition("=")[2]).parent
 
 
-@pytest.mark.parametrize("whole_group", [False, True])
+@pytest.mark.parametrize("whole_group", [pytest.param(False, marks=pytest.mark.long), True])
 def test_close_recovers_every_acknowledged_step_after_the_daemon_is_killed(shell, inline, site, whole_group):
     site.serve(FORM)
     shell.open(site.url, note="first")

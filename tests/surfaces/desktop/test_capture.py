@@ -49,6 +49,7 @@ def test_clicks_and_keys_on_a_calculator_but_not_the_surfaces_own(tmp_path):
     assert worded(actions) == [("click", "1"), ("click", "1"), ("click", "*"), ("press", "7"), ("press", "Control+c")]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("name", "field"), [("mousepad", "Name:"), ("featherpad", "File name:")])
 def test_a_note_written_by_hand_is_its_final_values_and_menus(tmp_path, name, field):
     async def all_actions():

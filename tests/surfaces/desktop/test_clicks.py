@@ -83,6 +83,7 @@ def test_clicks_by_hand_are_recorded_with_the_menus_they_open_and_replay(inline)
     assert logged(inline.folder) == LOG * 2
 
 
+@pytest.mark.long
 def test_a_qt_context_menu_used_by_hand_replays(inline):
     inline.put("note.txt", "stale")
     inline.desktop("open", "featherpad --standalone note.txt", "--virtual", "--watch", "--out", FLOW)

@@ -21,7 +21,7 @@ NOTES = {
 }
 
 
-@pytest.mark.parametrize("name", ["pasted", "mousepad", "featherpad"])
+@pytest.mark.parametrize("name", ["pasted", pytest.param("mousepad", marks=pytest.mark.long), "featherpad"])
 def test_a_job_replays_from_cron_with_new_values(inline, name):
     top = record(inline, JOBS[name])
     assert ('<expect exited="true"/>' in top) == (name != "pasted") and " on=" not in top
@@ -29,6 +29,7 @@ def test_a_job_replays_from_cron_with_new_values(inline, name):
     assert replay_bare(inline, JOBS[name], 1)
 
 
+@pytest.mark.long
 def test_a_save_that_is_the_last_step_is_waited_for_in_every_row(inline):
     job, values = JOBS["mousepad"], JOBS["mousepad"].values(inline.folder, 0)
     inline.desktop("open", " ".join(job.command), "--virtual", "--out", FLOW, *sets(values))
@@ -117,7 +118,7 @@ def test_a_step_on_the_wrong_surface_is_refused(cli, steps, words):
     assert ran.status == 2 and words in ran.error["message"]
 
 
-@pytest.mark.parametrize("name", ["mousepad", "featherpad"])
+@pytest.mark.parametrize("name", ["mousepad", pytest.param("featherpad", marks=pytest.mark.long)])
 def test_a_note_written_by_hand_compiles_as_cleanly_and_replays(inline, name):
     job, values = JOBS[name], JOBS[name].values(inline.folder, 0) | {"text": "Order ready"}
     inline.desktop("open", " ".join(job.command), "--virtual", "--watch", "--out", FLOW, *sets(values))
@@ -137,6 +138,7 @@ def test_a_note_written_by_hand_compiles_as_cleanly_and_replays(inline, name):
     assert replay_bare(inline, job, 2)
 
 
+@pytest.mark.long
 def test_a_sum_keyed_in_by_hand_replays(inline):
     inline.desktop("open", "galculator", "--virtual", "--watch", "--out", FLOW)
     user = DesktopUser(inline)

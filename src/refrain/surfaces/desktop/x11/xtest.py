@@ -37,15 +37,17 @@ class Xtest:
         state = self._display.root.query_pointer().mask
         layout, spare = self._layout()
         strokes: list[list[int]] = []
+        lent: dict[int, int] = {}
         for symbol in symbols[:_MAX_KEYS_AT_ONCE]:
             codes = None if state & _OTHER_GROUP and symbol < 0x100 else layout.get(symbol)
             if not codes and symbol not in self._borrowed:
                 if not spare:
                     break
-                self._borrowed[symbol] = spare.pop()
-                self._x.change_keyboard_mapping(self._borrowed[symbol], [(symbol, symbol)])
+                self._borrowed[symbol] = lent[symbol] = spare.pop()
             chord = [*(layout[each][-1] for each in held), *(codes or [self._borrowed[symbol]])]
             strokes.append(list(dict.fromkeys(chord)))
+        if lent:
+            self._map(lent)
         unlock = [layout[CAPS_LOCK]] if state & X.LockMask and CAPS_LOCK in layout else []
         with self._marked():
             for codes in (*unlock, *strokes, *unlock):
@@ -71,6 +73,15 @@ class Xtest:
             self._x.change_keyboard_mapping(code, [(X.NoSymbol, X.NoSymbol)])
         self._borrowed.clear()
         self._x.sync()
+
+    def _map(self, codes: dict[int, int]) -> None:
+        """Changes all keys at once. An application that loads the layout after the first change can miss the next."""
+        self._x.grab_server()
+        try:
+            for symbol, code in codes.items():
+                self._x.change_keyboard_mapping(code, [(symbol, symbol)])
+        finally:
+            self._x.ungrab_server()
 
     def _layout(self) -> tuple[dict[int, list[int]], list[int]]:
         """Returns the key codes to hold down for each symbol, and the codes that have no symbol."""
