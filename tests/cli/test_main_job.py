@@ -7,6 +7,7 @@ import tomllib
 from importlib import metadata
 from pathlib import Path
 
+import pytest
 from packaging.requirements import Requirement
 
 from refrain.home import home
@@ -122,6 +123,7 @@ def link_dependencies(requirements, site_packages, linked):
         link_dependencies(package.requires or [], site_packages, linked)
 
 
+@pytest.mark.long
 def test_it_runs_when_installed_outside_the_checkout_from_git_or_a_wheel(django, tmp_path):
     def run(*command, cwd=tmp_path):
         done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)

@@ -34,7 +34,7 @@ def programs():
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "programs: may start a browser, an application or a command's own process")
-    config.addinivalue_line("markers", "long: repeats at length what other tests check; `bench/long_tests` runs these")
+    config.addinivalue_line("markers", "long: takes too long for CI; `bench/long_tests` runs these")
     sys.addaudithook(_refuse_programs)
 
 

@@ -1,5 +1,7 @@
 """A run that its caller cancels, or whose approval is declined, says so in the service's own terms."""
 
+import pytest
+
 from refrain.acting.fence import approvals
 from tests.support.model import ScriptedModel, calls
 from tests.support.scenario import button
@@ -7,6 +9,7 @@ from tests.support.service import Service, promote
 from tests.support.shell import eventually
 
 
+@pytest.mark.long
 def test_a_cancelled_batch_and_a_cancelled_or_declined_goal_name_no_signal_terminal_or_flag(shell, notes_site, site):
     notes_site.flow_for(shell)
     promote(shell, "notes")

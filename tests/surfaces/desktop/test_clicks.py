@@ -55,6 +55,7 @@ def test_clicks_by_command_reach_the_application_and_replay(inline):
     assert logged(inline.folder) == LOG * 2
 
 
+@pytest.mark.long
 def test_clicks_by_hand_are_recorded_with_the_menus_they_open_and_replay(inline):
     inline.desktop("open", *GTK_LIST, "--virtual", "--watch", "--out", FLOW)
     user = DesktopUser(inline)

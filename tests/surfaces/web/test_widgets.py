@@ -227,7 +227,7 @@ def test_it_records_and_replays(inline, site, scenario):
     SCENARIOS[scenario].check(inline, site)
 
 
-@pytest.mark.parametrize("build", ["chromium-headless-shell", "chromium"])
+@pytest.mark.parametrize("build", ["chromium-headless-shell", pytest.param("chromium", marks=pytest.mark.long)])
 @pytest.mark.parametrize("scenario", FRAMES)
 def test_frames(inline, site, monkeypatch, scenario, build):
     """Only the full build gives another site's frame a process of its own."""
