@@ -12,7 +12,6 @@ from refrain.flow.model import Target
 from refrain.flow.parameterise import Parameteriser
 from refrain.lexicon.text import same_label, squeeze
 
-ANY_NAMED = "role=*"  # whatever has an accessible name; a target's `name` by itself also fits plain text
 _ATTRIBUTE = re.compile(r"""\[\s*(role|name)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)')\s*\]""")
 _ROLES = {"image": "img", "none": "generic", "presentation": "generic"}  # Chrome's names that differ from Refrain's
 _PARTS = ("generic", "img")  # the roles of what stands inside a button
