@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import mimetypes
 import re
 from pathlib import Path
+from urllib.parse import urlsplit
 
 _HEAD = 256 * 1024  # bytes that are looked at
 _ZIPPED = (b"PK", b"\xd0\xcf\x11\xe0")  # the second is an Office file that has a password
@@ -15,6 +17,25 @@ _PROLOGUE = re.compile(r"(?:\s|\ufeff|<!--.*?-->|<\?.*?\?>)*+", re.DOTALL)
 _PAGE_START = re.compile(r"(?i)<(?:!doctype\s+html|html|head|body|script|meta|title|form|link|style|br|h1)[\s/>]")
 _PAGE_AFTER_A_WARNING = re.compile(r'(?i)(?:[^\n"]{0,500}\n){1,3}\s*<!doctype\s+html')
 _PASSWORD_FIELD = re.compile(r"""(?i)<input\b[^>]{0,1000}\btype\s*=\s*["']?password""")
+
+
+def is_folder(path: str) -> bool:
+    return path.endswith(("/", "\\")) or Path(path).is_dir()
+
+
+def is_wanted(media_type: str, url: str, path: str, *, is_top: bool) -> bool:
+    """Whether something that a browser would show, in a tab or else in a frame, is the file that is to go to `path`.
+
+    Any PDF is. Sites also show their errors as plain text or JSON, so other kinds must fit the path or their address.
+    """
+    kind = media_type.partition(";")[0].strip().lower()
+    if kind in ("application/pdf", "text/pdf"):
+        return True
+    own_suffix = Path(urlsplit(url).path).suffix.lower()
+    suffix = own_suffix if is_folder(path) else Path(path).suffix.lower()
+    is_named_so = bool(suffix) and suffix == own_suffix and kind == "text/plain" and not is_folder(path)
+    fits = mimetypes.guess_type(f"file{suffix}")[0] in (kind, kind.replace("text/xml", "application/xml"))
+    return is_top and "html" not in kind and (fits or is_named_so)
 
 
 def is_web_page(path: Path) -> bool:

@@ -6,12 +6,13 @@ import asyncio
 import base64
 import json
 import weakref
-from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any
 
 from playwright.async_api import BrowserContext, Error
 
+from refrain.surfaces import file_kinds
 from refrain.surfaces.observation import MESSAGE, Cause, Request
 from refrain.surfaces.web.clipboard import Clipboard
 from refrain.surfaces.web.network import BrowserNetwork, Json, body_of
@@ -34,6 +35,7 @@ class Channels:
     def __init__(self, tabs: Tabs, traffic: Traffic, clipboard: Clipboard) -> None:
         self._tabs, self._traffic, self._clipboard = tabs, traffic, clipboard
         self._filter: RequestFilter | None = None
+        self._download_path = ""
         self._workers: list[WorkerSession] = []
         self._holding = AsyncExitStack()
 
@@ -81,6 +83,25 @@ class Channels:
         settings: list[Awaitable[Any]] = [each.evaluate(script) for each in self._workers if not each.has_ended]
         settings += [frame.evaluate(script) for page in pages for frame in page.frames]
         await asyncio.wait([asyncio.gather(*settings, return_exceptions=True)], timeout=_PAGE_TIMEOUT)
+
+    @property
+    def is_downloading(self) -> bool:
+        return bool(self._download_path)
+
+    @asynccontextmanager
+    async def saving_to(self, path: str) -> AsyncIterator[None]:
+        """Meanwhile the browser downloads a file that fits this path, even if the site sends it to be shown."""
+        self._download_path = path
+        try:
+            await self._network.update()
+            yield
+        finally:
+            self._download_path = ""
+            await self._network.update()
+
+    def wants_saved(self, media_type: str, url: str, frame: str) -> bool:
+        is_top = any(tab.top_frame_id == frame for tab in self._tabs.open()) or self._traffic.recent.get(("GET", url))
+        return self.is_downloading and file_kinds.is_wanted(media_type, url, self._download_path, is_top=bool(is_top))
 
     async def owns(self, target: Json) -> bool:
         tabs = self._tabs.open()

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import base64
+import re
 import time
 import weakref
 from collections.abc import Coroutine
@@ -32,6 +33,9 @@ class Member(Protocol):
     @property
     def is_filtering(self) -> bool: ...
 
+    @property
+    def is_downloading(self) -> bool: ...
+
     async def owns(self, target: Json) -> bool:
         """Whether a tab, a worker, or a frame in a process of its own is this surface's."""
 
@@ -39,6 +43,9 @@ class Member(Protocol):
         """Whether one of its pages has just made this request."""
 
     def lets_through(self, method: str, url: str, body: str | None, kind: str, frame: str) -> bool: ...
+
+    def wants_saved(self, media_type: str, url: str, frame: str) -> bool:
+        """Whether this answer, which the browser would show, is the file that it is downloading."""
 
     async def adopt(self, worker: WorkerSession) -> None: ...
 
@@ -54,7 +61,7 @@ class BrowserNetwork:
         session.on("Target.targetCreated", lambda event: self._found(event["targetInfo"]))
         session.on("Target.receivedMessageFromTarget", self._received)
         session.on("Target.detachedFromTarget", self._detached)
-        session.on("Fetch.requestPaused", lambda event: self._start(self._decide(event)) and None)
+        session.on("Fetch.requestPaused", self._paused)
 
     @classmethod
     async def join(cls, browser: Browser, member: Member, *, is_ours: bool) -> BrowserNetwork:
@@ -87,10 +94,14 @@ class BrowserNetwork:
         """Pauses all requests while any surface filters them.
 
         Otherwise it pauses only the scripts of shared workers, so that a worker is watched before it can send anything.
+        While any surface downloads, it also pauses the answers that bring a document.
         """
         pattern = {} if any(each.is_filtering for each in self._members) else {"resourceType": "Other"}
+        patterns = [{"urlPattern": "*", **pattern}]
+        if any(each.is_downloading for each in self._members):
+            patterns.append({"urlPattern": "*", "resourceType": "Document", "requestStage": "Response"})
         try:
-            await self._session.send("Fetch.enable", {"patterns": [{"urlPattern": "*", **pattern}]})
+            await self._session.send("Fetch.enable", {"patterns": patterns})
         except Error as error:
             # A browser that has died lets nothing through, and the step will say so.
             if (
@@ -128,6 +139,26 @@ class BrowserNetwork:
     def _detached(self, event: Json) -> None:
         if worker := self._workers.pop(event["sessionId"], None):
             worker.end()
+
+    def _paused(self, paused: Json) -> None:
+        is_answer = paused.keys() & {"responseStatusCode", "responseErrorReason"}
+        self._start(self._show_or_save(paused) if is_answer else self._decide(paused))
+
+    async def _show_or_save(self, paused: Json) -> None:
+        """Marks a file as an attachment, so that this very answer is saved: a link may work only once."""
+        request, frame, status = paused["request"], paused["frameId"], paused.get("responseStatusCode")
+        method, answer = "Fetch.continueRequest", {"requestId": paused["requestId"]}
+        try:
+            headers: list[Json] = paused.get("responseHeaders", [])
+            media_type = _header(headers, "content-type")
+            may_be_a_file = status in (200, 201) and "html" not in media_type
+            owners = await self._owners_of(frame, request) if may_be_a_file else []
+            if any(each.wants_saved(media_type, request["url"], frame) for each in owners):
+                method = "Fetch.continueResponse"
+                answer |= {"responseCode": status, "responseHeaders": _as_attachment(headers)}
+        finally:
+            with suppress(Error):  # its page has gone
+                await self._session.send(method, answer)
 
     async def _decide(self, paused: Json) -> None:
         request, kind, frame = paused["request"], paused["resourceType"], paused["frameId"]
@@ -168,6 +199,18 @@ class BrowserNetwork:
             if found or time.monotonic() > give_up:
                 return found
             await asyncio.sleep(0.005)
+
+
+def _header(headers: list[Json], name: str) -> str:
+    return next((each["value"] for each in headers if each["name"].lower() == name), "")
+
+
+def _as_attachment(headers: list[Json]) -> list[Json]:
+    """Keeps the name that the site gives the file."""
+    name = "content-disposition"
+    parameters = re.sub(r"^[\w\s]*(?:;|$)", "", _header(headers, name))
+    others = [each for each in headers if each["name"].lower() != name]
+    return [*others, {"name": name, "value": f"attachment; {parameters}"}]
 
 
 def body_of(request: Json) -> str | None:

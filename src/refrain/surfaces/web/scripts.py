@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+import asyncio
 import functools
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from playwright.async_api import Frame
 
 WORLD = "refrain"
 LOAD = "globalThis.refrainLoad?.();"
+_FRAME_TIMEOUT = 2  # seconds: a stuck advertisement must not hold up the page
 _SCRIPTS = (
     "dom",
     "roots",
@@ -40,6 +47,14 @@ _SCRIPTS = (
 
 def script(name: str) -> str:
     return (Path(__file__).with_name("js") / f"{name}.js").read_text(encoding="utf-8")
+
+
+async def in_own_world(frames: Iterable[Frame], name: str, *args: str) -> list[Any]:
+    """Calls a script that is one function, in the frames' own worlds. Gives the answers of those that answer."""
+    source = f"args => (\n{script(name)})(...args)"
+    calls = (asyncio.wait_for(frame.evaluate(source, list(args)), _FRAME_TIMEOUT) for frame in frames if frame.url)
+    answers = await asyncio.gather(*calls, return_exceptions=True)
+    return [each for each in answers if not isinstance(each, BaseException)]
 
 
 @functools.cache

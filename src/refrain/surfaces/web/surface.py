@@ -146,7 +146,7 @@ class WebSurface(WebQuery):
         await self._stack.aclose()
 
     def _delivery(self, gesture: Gesture) -> Delivery:
-        return Delivery(gesture, self._tabs, self._observer.traffic, self._clipboard)
+        return Delivery(gesture, self._tabs, self._observer, self._channels, self._clipboard)
 
     async def _focus(self) -> Element | None:
         return next(iter((await self.look_up(Selector("", focus=True), "press")).elements), None)

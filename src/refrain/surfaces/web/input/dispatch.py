@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Mapping
 
 from refrain.errors import Code
 from refrain.surfaces.protocol import Gesture, NotActionable, Receipt
-from refrain.surfaces.web.input import controls, keyboard, navigation, page, pointer, points, transfers
+from refrain.surfaces.web.input import controls, downloads, keyboard, navigation, page, pointer, points, uploads
 from refrain.surfaces.web.input.delivery import Delivery
 
 Handler = Callable[[Delivery], Awaitable[Receipt | None]]
@@ -27,8 +27,8 @@ ON_ELEMENT: Mapping[str, Handler] = {
     "fill": keyboard.fill,
     "type": keyboard.type_text,
     "press": keyboard.press,
-    "upload": transfers.upload,
-    "download": transfers.download,
+    "upload": uploads.upload,
+    "download": downloads.download,
 }
 AT_POINT: Mapping[str, Handler] = {
     "click": points.click,
