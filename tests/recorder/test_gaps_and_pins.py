@@ -17,6 +17,7 @@ from tests.support.shell import FLOW
 SAVE = entry("click", element("button", "Save"), writes=(Request("POST", f"{HOME}save", status=200),))
 IN_DOUBT = replace(SAVE, failed="IN_DOUBT")
 HELD = replace(SAVE, failed="NEEDS_APPROVAL", writes=(), delivered=False)
+BROKE = replace(SAVE, failed="NAVIGATION_FAILED", writes=())
 ASKS = replace(SAVE, writes=(), observation=replace(SAVE.observation, dialog=Dialog("confirm", "Sure?")))
 
 
@@ -25,13 +26,18 @@ ASKS = replace(SAVE, writes=(), observation=replace(SAVE.observation, dialog=Dia
     [
         ([SAVE, IN_DOUBT], True),
         ([IN_DOUBT, SAVE], False),
-        ([SAVE, replace(SAVE, failed="NOT_FOUND", writes=())], False),
+        ([SAVE, replace(SAVE, failed="NOT_FOUND", writes=(), delivered=False)], False),
         ([HELD], True),
         ([SAVE, entry("fill", element("textbox", "Reason"), "Late"), HELD], True),
         ([SAVE, HELD], False),
         ([HELD, replace(SAVE, writes=(), risk="it deletes")], False),
         ([replace(SAVE, failed="EXPECTATION_FAILED")], True),
         ([replace(SAVE, failed="EXPECTATION_FAILED"), SAVE], False),
+        ([BROKE], True),
+        ([SAVE, BROKE], True),
+        ([BROKE, SAVE], False),
+        ([replace(BROKE, failed="TIMEOUT")], True),
+        ([SAVE, entry("click", element("link", "Help"), failed="NAVIGATION_FAILED")], False),
         ([SAVE, ASKS], True),
         ([SAVE, ASKS, entry("dialog", options={"answer": "dismiss"})], False),
     ],

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from refrain.acting.recorded import Recorded
 from refrain.flow.model import Effect, Sent
-from refrain.flow.pattern import Pattern
+from refrain.flow.pattern import Leeway, Pattern
 from refrain.flow.verbs import HasVerb, Kind
 from refrain.settings import STEP_TIMEOUT
 from refrain.surfaces.protocol import Selector
@@ -39,6 +39,11 @@ class Check:
     gone: bool = False
     exited: bool = False
     index: int = 0  # among its step's expectations
+
+    def with_leeway(self, leeway: Leeway) -> Check:
+        patterns = (self.request, self.url, self.heading, self.text)
+        request, url, heading, text = (each and replace(each, leeway=leeway) for each in patterns)
+        return self if self.gone else replace(self, request=request, url=url, heading=heading, text=text)
 
     def __str__(self) -> str:
         parts = {
@@ -105,10 +110,16 @@ class Action(HasVerb):
         """Whether it is a download that gets the site's name for its file."""
         return self.verb == "download" and (self.values[0].endswith(("/", "\\")) or Path(self.values[0]).is_dir())
 
+    def with_leeway(self) -> Action:
+        """Lets what must come after a recorded step be spelled as the site likes. A dialog's question stays exact."""
+        leeway = Leeway.NUMBERING if self.is_marked_as_write else Leeway.SPELLING
+        exact = int("message" in self.options)
+        return replace(self, checks=(*self.checks[:exact], *(each.with_leeway(leeway) for each in self.checks[exact:])))
+
     def tolerates(self, error: str) -> bool:
         """Whether this error also showed when the step was recorded, and worked."""
         own = self.recorded.messages if self.recorded else None
-        known = self.bound.patterns.get("errors") if self.bound else own
+        known = own or (self.bound.patterns.get("errors") if self.bound else None)
         return known is not None and any(pattern.is_all_of(error) for pattern in known.alternatives(SEPARATOR))
 
     def __str__(self) -> str:

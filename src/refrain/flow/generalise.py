@@ -7,12 +7,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
-from refrain.flow import template
-from refrain.flow.parameterise import Parameteriser, is_short, whole_words
+from refrain.flow import respelling, template
+from refrain.flow.parameterise import Parameteriser, is_short
 from refrain.flow.pattern import escape_stars
 from refrain.flow.template import Expression, Part
 from refrain.lexicon.text import squeeze
-from refrain.lexicon.volatile import AMOUNT, MOMENT, NUMBER, TOKEN
+from refrain.lexicon.volatile import AMOUNT, GIVEN_NAME, MOMENT, NUMBER, TOKEN
 
 _ANY = "\0"  # stands for a wildcard until the text's own stars have been escaped
 _QUOTED = re.compile(r"“[^”]*”|\"[^\"]*\"|「[^」]*」|«[^»]*»")
@@ -91,11 +91,15 @@ class Generaliser:
     def _with_wildcards(self, text: str, *, numbers: bool) -> str:
         text = _SECRET.sub(_ANY, text)
         for known in sorted((*self.data, *self.parameteriser.values.values()), key=len, reverse=True):
-            words = re.findall(r"[^\W_]+", known)
-            if words and len(known) <= 300 and (not is_short(known) or not known.isdecimal()) and len(known) > 1:
-                # Also as the site may respell it: in another case, or as a slug.
-                loosely = whole_words("\1".join(words)).replace("\1", r"[\W_]*")
-                text = re.sub(loosely, _ANY, text, flags=re.IGNORECASE) if words[0].lower() in text.lower() else text
+            if len(known) > 1 and not (is_short(known) and known.isdecimal()):
+                text = respelling.replace_value(text, known, _ANY, numbered=True)
+        for value in self.parameteriser.values.values():
+            # The value "Approve" comes back as "approved", and "site plan.png" as the title "site plan".
+            if re.fullmatch(r"[A-Za-z]{4,}", value):
+                text = re.sub(rf"(?i)\b{re.sub('[ey]$', '', value)}\w?(?:ed|ied)\b", _ANY, text)
+            elif file := re.fullmatch(r"([^/\\@]{3,})\.[A-Za-z]\w{1,4}", value):
+                text = respelling.replace_value(text, file[1], _ANY)
+        text = GIVEN_NAME.sub(rf"\1{_ANY}", text)
         for volatile in (MOMENT, TOKEN, NUMBER if numbers else AMOUNT):
             text = volatile.sub(_ANY, text)
         return text
@@ -103,7 +107,8 @@ class Generaliser:
 
 def _is_a_token(segment: str) -> bool:
     """Whether a part of a path with no digit is random all the same: it changes case more often than words do."""
-    return len(segment) >= 16 and len(re.findall("[a-z][A-Z]|[A-Z]{2}[a-z]", segment)) >= len(segment) / 5
+    changes = len(re.findall("[a-z][A-Z]|[A-Z]{2}[a-z]", segment))
+    return changes >= 2 and changes >= len(segment) / (5 if len(segment) >= 16 else 4)
 
 
 def _as_pattern(parts: Collection[Part]) -> str:

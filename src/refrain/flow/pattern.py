@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 from urllib.parse import unquote, unquote_plus, urlsplit
 
+from refrain.flow import respelling
 from refrain.flow.template import Values, evaluated
 
 _NOT_NEGATED = "".join(
     f"(?<!{words})" for words in ("not ", "n't ", "not be ", "n't be ", "not been ", "[未不]", "没有")
 )
 
-
+_LONGEST_RESPELLED = 1000  # characters of a line
 _STRAIGHT = str.maketrans("“”‘’", "\"\"''")
 
 
@@ -28,12 +31,21 @@ def _slug(text: str) -> str:
     return re.sub(r"[\s_-]+", "-", text)
 
 
+class Leeway(Enum):
+    """How far a text may differ from a pattern that was made from one recording."""
+
+    NONE = auto()
+    SPELLING = auto()  # the site may respell a value, and a count may be singular or plural
+    NUMBERING = auto()  # and what the step has made may have got the number of a duplicate
+
+
 @dataclass(frozen=True)
 class Pattern:
     """Literal pieces with a wildcard between each two. Case and the kind of space or quote do not count."""
 
     pieces: tuple[str, ...]
     values: tuple[str, ...] = ()  # the values of its expressions
+    leeway: Leeway = Leeway.NONE
 
     @classmethod
     def render(cls, template: str, values: Values) -> Pattern:
@@ -55,9 +67,38 @@ class Pattern:
 
     def alternatives(self, joint: str) -> list[Pattern]:
         """Splits this into the patterns that were joined with `joint`."""
-        return [Pattern(tuple(each.split("\0"))) for each in "\0".join(self.pieces).split(joint)]
+        return [
+            replace(self, pieces=tuple(each.split("\0")), values=tuple(value for value in self.values if value in each))
+            for each in "\0".join(self.pieces).split(joint)
+        ]
 
     def is_all_of(self, text: str) -> bool:
+        return self._is_all_of(text) or self._fits_respelled(text, Pattern._is_all_of)
+
+    def is_in(self, text: str) -> bool:
+        """Says whether it is in the text as whole words, and not negated: "Saved" is not in "Unsaved" or "Not saved".
+
+        A wildcard stays within a line, so that two unrelated texts cannot match the two ends of a message.
+        """
+        lines = text.splitlines() if self.leeway is not Leeway.NONE else ()
+        return self._is_in(text) or any(self._fits_respelled(line, Pattern._is_in) for line in lines)
+
+    def _fits_respelled(self, text: str, fits: Callable[[Pattern, str], bool]) -> bool:
+        if self.leeway is Leeway.NONE or len(text) > _LONGEST_RESPELLED:
+            return False
+        numbered = self.leeway is Leeway.NUMBERING
+        text = respelling.with_values_restored(text, self.values, numbered=numbered)
+        if not all(_fold(value).strip() in _fold(text) for value in self.values):
+            return False
+        texts = {text, respelling.without_counters(text)} if numbered else {text}
+        if any(fits(self, each) for each in texts):
+            return True
+        if len(self.pieces) == 1 or not re.search(r"(?<![\w#./-])[1-9]\d* \w", text):
+            return False
+        pattern = Pattern(tuple(respelling.uninflected(respelling.plain(piece)) for piece in self.pieces))
+        return fits(pattern, respelling.uninflected(respelling.plain(text)))
+
+    def _is_all_of(self, text: str) -> bool:
         text, pieces = _fold(text).strip(), self._folded()
         if len(pieces) == 1:
             return text == pieces[0]
@@ -70,11 +111,7 @@ class Pattern:
             position = found + len(piece)
         return text[position:].endswith(pieces[-1])
 
-    def is_in(self, text: str) -> bool:
-        """Says whether it is in the text as whole words, and not negated: "Saved" is not in "Unsaved" or "Not saved".
-
-        A wildcard stays within a line, so that two unrelated texts cannot match the two ends of a message.
-        """
+    def _is_in(self, text: str) -> bool:
         pieces = self._folded()
         for haystack in (text,) if len(pieces) == 1 else text.splitlines():
             haystack, position = _fold(haystack), 0
@@ -117,7 +154,7 @@ class Pattern:
         """Reads the pattern as `METHOD /path`, or as the path alone."""
         first, rest = self.pieces[0], self.pieces[1:]
         if named := re.match(r"([A-Za-z]+) +", first):
-            return named[1].upper() == method and Pattern((first[named.end() :], *rest), self.values).matches_url(url)
+            return named[1].upper() == method and replace(self, pieces=(first[named.end() :], *rest)).matches_url(url)
         return self.matches_url(url)
 
     def _folded(self) -> list[str]:

@@ -8,6 +8,10 @@ _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
 )
+_FOREIGN_MONTH = (
+    "j[aä]n|ene|gen|f[eé][bv]|m[aä]a?r|mrz|a[bpv]r|ma[igy]|mei"
+    "|ju[iln]|giu|lug|a[ugo][goû]|se[pt]|o[cktu]t|nov|d[eéi][cz]"
+)
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _UNIT = r"(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|week|month|year)s?"
 
@@ -18,6 +22,7 @@ MOMENT = re.compile(
             r"(?<![\w-])\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)\b",
             r"\b\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\b\.?)?|\b\d\d? ?[ap]\.m\.",
             rf"\b{_DAY}[ -]{_MONTH}(?:,?[ -]\d{{4}})?|\b{_MONTH} (?:{_DAY}\b(?:,? \d{{4}})?|\d{{4}})",
+            rf"\b\d\d?\.? (?:de )?(?:{_FOREIGN_MONTH})[^\W\d]*\.? (?:de )?\d{{4}}\b",
             r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|\b(?:mon|tue|wed|thu|fri|sat|sun),",
             rf"\b(?:\d+ ?(?:{_UNIT}|[smhdw])|(?:an?|a few) {_UNIT}) ago\b|\bin \d+ {_UNIT}\b|\bjust now\b",
             r"(?<=\bgood )(?:morning|afternoon|evening|night)\b",
@@ -33,6 +38,10 @@ TOKEN = re.compile(
     r"|[0-9a-f]{8,}|[0-9A-F]{8,}"
     r"|(?=[A-Za-z0-9]*\d[A-Za-z]+\d|[A-Za-z0-9]*[A-Za-z]\d+[A-Za-z])[A-Za-z0-9]{6,}"
     r"|(?=[A-Za-z]*\d)[A-Za-z0-9]{16,})(?![A-Za-z0-9])"
+)
+# What a program calls a new thing. The next one gets a number.
+GIVEN_NAME = re.compile(
+    r"(?i)\b(untitled|unnamed|unbenannt|sans titre|sin título|未命名|无标题|無題)(?:[ _-]?\(?\d+\)?)?(?![a-z])"
 )
 NUMBER = re.compile(r"[A-Za-z]*\d(?:[A-Za-z\d]|[.,]\d)*")
 # A number that counts or measures, as opposed to one that names: "(3)", "12 results", "$4.50", but not "Invoice 7".

@@ -31,6 +31,7 @@ _WRITING = _CHANGING | _words("""create add new insert save saved store write up
 _LAYOUT = re.compile(
     r"(^|_)(layouts?|workspaces?|(view|tree|ui|grid|table)_state|prefs?|preferences?|widths?|sidebar)(_|$)"
 )
+_SEEN = re.compile(r"(^|_)(seen|dismiss(ed)?|tours?|tips?|welcome|onboarding|prefs?|preferences?|settings?)(_|$)")
 _ANALYTICS = _words("""analytics telemetry beacon collect rum metrics track tracking pageview pageviews matomo piwik
     envelope vitals csp stats""")
 _TRACKERS = re.compile(
@@ -81,6 +82,11 @@ def says_layout(request: Request) -> bool:
     """By its call, or by the end of its path. A PUT has the layout's own name after that."""
     last = urlsplit(request.url).path.strip("/").split("/")[-2 if request.method == "PUT" else -1 :]
     return request.method != "DELETE" and bool(_LAYOUT.search(snake_case(request.call or " ".join(last))))
+
+
+def says_seen(request: Request) -> bool:
+    """Whether its name fits a note that the user has seen something."""
+    return bool(_SEEN.search(snake_case(_whole_name(request))))
 
 
 def is_incidental(request: Request) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import decimal
 import functools
+import os
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
@@ -101,6 +102,11 @@ def _between(text: object, before: str, after: str = "") -> str:
     if opened != before or closed != after or not value.strip():
         raise ValueError(f'"{text}" has nothing between "{before}" and "{after}"')
     return value.strip()
+
+
+def _basename(path: object) -> str:
+    """The name of a file, as a page that is given the file knows it."""
+    return os.path.basename(str(path))
 
 
 def _date(value: object, pattern: str = "") -> object:
@@ -224,7 +230,7 @@ def _comparing(how: str) -> Callable[[Any, Any], bool]:
 def _filters(jinjas: Mapping[str, Callable[..., Any]]) -> dict[str, Callable[..., Any]]:
     on_text: dict[str, Callable[..., Any]] = {name: jinjas[name] for name in _TEXT_FILTERS.split()}
     on_text |= {"between": _between, "date": _date, "totp": _totp, "format": _format, "replace": _replace}
-    on_text |= {"string": lambda value: Text(value), "round": _round, "abs": _abs}
+    on_text |= {"string": lambda value: Text(value), "round": _round, "abs": _abs, "basename": _basename}
     on_text["float"] = _float
     on_text["int"] = lambda value, mark=None: int(_number(value, mark))
     on_lists: dict[str, Callable[..., Any]] = {name: jinjas[name] for name in _LIST_FILTERS.split()}

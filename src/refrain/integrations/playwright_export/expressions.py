@@ -24,6 +24,7 @@ _FILTERS = {
     "int": "int(Job.number({}))",
     "float": "float(Job.number({}))",
     "string": "str({})",
+    "basename": "os.path.basename({})",
     "safe": "{}",
 }
 

@@ -79,6 +79,13 @@ def _first_browser_open(entries: list[Entry]) -> Entry | None:
     return next((entry for entry in entries if entry.verb == "open" and entry.step.values), None)
 
 
+def _file_names(entries: list[Entry], params: dict[str, str]) -> dict[str, str]:
+    """A page knows an uploaded file by its name alone. Gives each such name, by the expression that gives it."""
+    uploaded = {text for entry in entries if entry.verb == "upload" for text in entry.step.values}
+    paths = {name: value for name, value in params.items() if template.reference(name) in uploaded}
+    return {f"{name} | basename": os.path.basename(path) for name, path in paths.items()}
+
+
 class _ChangingTexts:
     """The texts that a later run will not see: those that the job overwrites, and the headings that it reads."""
 
@@ -106,7 +113,8 @@ class _StepBuilder:
         # What holds for the whole recording.
         masks = {name: mask_of(name) for name in contents.secrets}
         self._params = {name: value for name, value in contents.header.params.items() if value not in masks.values()}
-        self._inputs = self._params | masks
+        self._file_names = _file_names(entries, self._params)
+        self._inputs = self._file_names | self._params | masks
         self.leftovers = LeftoverMasks({*self._inputs, *(entry.step.options.get("into", "") for entry in entries)})
         self._last_action = max((at for at, entry in enumerate(entries) if not entry.has(Trait.LOOKS)), default=0)
         self._changing = _ChangingTexts(entries)
@@ -212,6 +220,8 @@ class _StepBuilder:
             self._page_varies, self._record_texts = False, []
         if entry.enters_value:
             self._typed_names |= in_values
+        if entry.verb == "upload":
+            self._typed_names |= self._file_names.keys()
         if entry.has(Trait.TYPES):
             self._typed_texts |= {
                 name for name in in_values & self._params.keys() if step.values[0] == template.reference(name)

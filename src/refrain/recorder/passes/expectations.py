@@ -98,7 +98,7 @@ def _was_shown_before(text: str, entry: Entry, generaliser: Generaliser) -> bool
 
 def _as_recorded(written: str, generaliser: Generaliser) -> Pattern:
     values = generaliser.parameteriser.values
-    return Pattern.render(written, {name: values.get(name, "") for name in template.names(written)})
+    return Pattern.render(written, dict.fromkeys(template.names(written), "") | values)
 
 
 def _request(request: Request, generaliser: Generaliser) -> Expect:

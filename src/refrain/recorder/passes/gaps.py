@@ -16,14 +16,29 @@ def gaps_in(entries: list[Entry], *, writes: bool) -> Iterator[str]:
         if entry.failed == Code.IN_DOUBT:
             yield f"A failed `{entry.verb}` may have written something. It is not in the flow, and no later step wrote."
     last = next((each for each in reversed(entries) if not each.has(Trait.LOOKS)), None)
-    is_refused = last and last.failed == Code.EXPECTATION_FAILED and last.has(Trait.ACTIVATES)
     # After a job that was handed in, such a step may have been only a try.
     is_unfinished = not writes or any(each.has(Trait.EDITS) for each in entries[last_write + 1 :])
-    if last and is_unfinished and (is_refused or last.failed == Code.NEEDS_APPROVAL):
-        yield f"The job's last step was {'refused' if is_refused else 'held for approval'}, so it is not in the flow."
+    broke = last and last.failed != Code.EXPECTATION_FAILED and last.delivered and not _follows_a_link(last)
+    if last and (is_unfinished or broke) and (ending := _how_it_failed(last)):
+        yield f"The job's last step {ending}, so it is not in the flow."
     taken = [each for each in entries if not each.failed]
     if taken and (dialog := taken[-1].observation.dialog) and not _was_answered(entries, taken[-1]):
         yield f'The last step is not in the flow: its question "{dialog.text}" was never answered.'
+
+
+def _how_it_failed(entry: Entry) -> str:
+    """Gives "" for a step that worked, and for a try that never reached the page or was told of already."""
+    if entry.failed in (Code.NEEDS_APPROVAL, Code.FORBIDDEN):
+        return "was held for approval" if entry.failed == Code.NEEDS_APPROVAL else "was forbidden"
+    if entry.failed in ("", Code.IN_DOUBT) or not entry.has(Trait.ACTIVATES):
+        return ""
+    if entry.failed == Code.EXPECTATION_FAILED:
+        return "was refused"
+    return f"failed with {entry.failed}" if entry.delivered else ""
+
+
+def _follows_a_link(entry: Entry) -> bool:
+    return entry.element is not None and entry.element.role == "link"
 
 
 def _wrote(entry: Entry) -> bool:

@@ -15,7 +15,7 @@ from refrain.errors import Code, RefrainError
 from refrain.files import check_destination
 from refrain.flow import template
 from refrain.flow.model import Evidence, Expect, Target
-from refrain.flow.pattern import Pattern
+from refrain.flow.pattern import Leeway, Pattern
 from refrain.flow.seal import evidence_for, evidence_of
 from refrain.flow.validate import templates_of
 from refrain.flow.verbs import Trait
@@ -58,7 +58,7 @@ class Plan:
             action.options.pop("save", "")
         recorded, program = self._recorded(evidence_of(flow, step)), self.program
         return replace(
-            action,
+            action.with_leeway() if recorded and not step.has(Trait.LOOKS) else action,
             in_setup=planned.setup is not None,
             recorded=recorded,
             known_reads=program.reads if recorded or step.has(Trait.LOOKS) else program.unmistakable_reads,
@@ -128,6 +128,7 @@ class Plan:
         if evidence is None or "watched" not in (traits := frozenset(evidence.traits.split())):
             return None
         messages = Pattern.render(evidence.errors, self.values) if evidence.errors else None
+        messages = messages and replace(messages, leeway=Leeway.NUMBERING)
         names = {name for sent in evidence.sent for name in sent.carries.split()} & self.values.keys()
         return Recorded(evidence.sent, traits, messages, {name: str(self.values[name]) for name in names})
 
