@@ -84,3 +84,8 @@ def test_text_is_found_as_whole_words(pattern, text, found):
 )
 def test_addresses(pattern, url, matches):
     assert Pattern.render(pattern, {"v": "Beta Two"}).matches_url(url) is matches
+
+
+def test_a_declared_name_can_be_typed_in_its_braces():
+    written = template.from_command_line("Dear {{ '{{' }} name }}, from {{name}}", ["name"])
+    assert template.render(written, {"name": "Ada"}) == "Dear {{ name }}, from Ada"

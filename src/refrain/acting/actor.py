@@ -18,6 +18,7 @@ from refrain.acting.standing import Standing
 from refrain.acting.step import StepRunner
 from refrain.acting.steps.call import call_tool
 from refrain.acting.steps.get import Reader
+from refrain.acting.steps.pdf import save_pdf
 from refrain.acting.steps.screenshot import save_screenshot
 from refrain.acting.steps.wait import Waiter
 from refrain.acting.verify.observe import Observer
@@ -74,6 +75,10 @@ class Actor:
                 runtime.fence.check_place(self.surface.url)
                 await self._expect(action)
                 return await save_screenshot(self.surface, self.pixel_finder, runtime.vault, action, runtime.mode)
+            case "pdf":
+                self._runtime.fence.check_place(self.surface.url)
+                await self._expect(action)
+                return await save_pdf(self.surface, self._reader, action, self._runtime.mode)
             case "call":
                 return await call_tool(self._runtime.tools, self._gate, action)
             case "upload":

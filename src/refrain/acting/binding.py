@@ -47,6 +47,11 @@ def bind(step: Step, scope: Scope) -> Action:
     values = tuple(_value(kind, text, scope) for text in step.values)
     if step.verb == "screenshot":
         check_picture_path(values[0])
+    if step.verb == "pdf" and not values[0].lower().endswith(".pdf"):
+        raise RefrainError(Code.INVALID_INPUT, f"{values[0]} is no name for a PDF.", "End it in .pdf.")
+    if options.get("what") == "attr" and not options.get("attribute"):
+        hint = 'As in `get attr a.invoice href`, or attribute="href" in a flow.'
+        raise RefrainError(Code.INVALID_INPUT, "get attr needs the attribute's name.", hint)
     if step.verb == "open" and not values:
         words = command.words_of(step.options["command"]) if "command" in step.options else ()
         values = tuple(template.render(word, scope.values) for word in words)

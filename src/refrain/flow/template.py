@@ -96,11 +96,17 @@ def reference(name: str) -> str:
 
 
 def from_command_line(text: str, declared: Collection[str]) -> str:
-    """Makes a template of a typed argument. `{{ name }}` of a declared name is a reference, and all else is text."""
+    """Makes a template of a typed argument. `{{ name }}` of a declared name is a reference, and all else is text.
+
+    As in a flow, `{{ '{{' }}` gives the two braces themselves.
+    """
     parts: list[Part] = []
-    for index, piece in enumerate(re.split(r"(\{\{\s*\w+\s*(?:\|\s*totp\s*)?\}\})", text)):
+    for index, piece in enumerate(re.split(r"(\{\{\s*(?:'\{\{'|\w+(?:\s*\|\s*totp)?)\s*\}\})", text)):
         name, *filters = map(str.strip, piece[2:-2].split("|"))
-        parts.append(Expression(" | ".join([name, *filters])) if index % 2 and name in declared else piece)
+        if index % 2 and name in declared:
+            parts.append(Expression(" | ".join([name, *filters])))
+        else:
+            parts.append(_BRACES.get(name, piece) if index % 2 else piece)
     return join(parts)
 
 

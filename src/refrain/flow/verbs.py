@@ -356,7 +356,7 @@ _ALL = (
         ("Upload {value} through {target}",),
         Usage(
             "TARGET FILE...",
-            "Give files to a file input, or to the chooser that a click opens.",
+            "Give files to a file input, to the chooser that a click opens, or to a drop zone.",
             "upload label=Invoice a.pdf",
         ),
         value=Value("file", "file", Kind.PATH, many=True),
@@ -367,7 +367,11 @@ _ALL = (
         "download",
         _CLICKS | Trait.REUSES_TEXT,
         ("Download from {target} to {value}",),
-        Usage("TARGET PATH", "Click, and save the file that comes.", "download text=Export 'out/{{ order }}.csv'"),
+        Usage(
+            "TARGET PATH",
+            "Click, and save the file that comes. A folder gets all that come.",
+            "download text=Export 'out/{{ order }}.csv'",
+        ),
         value=Value("path", "path", Kind.PATH),
         surfaces=(BROWSER,),
     ),
@@ -488,15 +492,33 @@ _ALL = (
         attributes=(Attribute("full", FLAG, Option("full", "The whole page."), surfaces=(BROWSER,)),),
     ),
     Verb(
+        "pdf",
+        Trait.LOOKS | Trait.REPEATABLE | Trait.REUSES_TEXT,
+        ("Print the page[ on {paper} paper][, in landscape,{landscape:.0}] to {value}",),
+        Usage("FILE", "Print the page to a PDF.", "pdf 'receipts/{{ order }}.pdf'"),
+        target="none",
+        value=Value("path", "file", Kind.PATH),
+        attributes=(
+            Attribute(
+                "paper",
+                Shape("a3|a4|a5|letter|legal", '"a3", "a4", "a5", "letter" or "legal"'),
+                Option("paper", "a3, a4, a5, letter or legal, unless the page sets its own. Default: a4.", "SIZE"),
+            ),
+            Attribute("landscape", FLAG, Option("landscape", "Turn the paper on its side.")),
+        ),
+        surfaces=(BROWSER,),
+    ),
+    Verb(
         "get",
         Trait.LOOKS | Trait.GIVES_VALUE | Trait.IN_PIXELS,
         (
+            'Read the attribute "{attribute}" of {target}[ as {into}][, and save it to "{save}"]',
             'Read the {what} of {target}[, on every page,{partner:.0}][ as {into}][, and save it to "{save}"]',
             'Read the {what} of the page[ as {into}][, and save it to "{save}"]',
         ),
         Usage(
-            "WHAT [TARGET]",
-            "Read a text, value or table, or the url or title.",
+            "WHAT [TARGET] [ATTRIBUTE]",
+            "Read a text, value, attr or table, or the url or title.",
             "get table table --into orders",
             (Option("next", "For a table: what turns its page. Every page is read.", "TARGET"),),
             desktop_example="get text role=textbox --into total",
@@ -505,9 +527,10 @@ _ALL = (
         attributes=(
             Attribute(
                 "what",
-                Shape("text|value|table|url|title", '"text", "value", "table", "url" or "title"'),
+                Shape("text|value|attr|table|url|title", '"text", "value", "attr", "table", "url" or "title"'),
                 default="text",
             ),
+            Attribute("attribute", only=Only("what=attr"), surfaces=(BROWSER,)),
             _INTO,
             Attribute("save", option=Option("save", "Also write the result to a .csv or .json file.", "FILE")),
             Attribute("partial", FLAG, Option("partial", "For a table: it may have more than is read.")),

@@ -183,6 +183,9 @@ class Surface(Protocol):
     async def text(self, element: Element | None = None) -> str | None:
         """What the element says, or None if it is gone; with no element, all that shows."""
 
+    async def attribute(self, element: Element, name: str) -> str:
+        """One of its HTML attributes. Raises NotActionable if it has none of that name."""
+
     async def table(self, element: Element, limit: int, timeout: float) -> Table:
         """All rows that scrolling brings. `timeout` is for each wait on the way."""
 
@@ -197,6 +200,9 @@ class Surface(Protocol):
     ) -> Outline: ...
 
     async def screenshot(self, *, whole: bool = False) -> bytes: ...
+
+    async def pdf(self, paper: str, *, landscape: bool) -> bytes:
+        """The page as it would be printed."""
 
     # Input
 

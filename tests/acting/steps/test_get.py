@@ -87,3 +87,13 @@ def test_nothing_is_read_while_the_page_still_waits_for_data_that_it_did_not_whe
     inline.close()
     site.pages["/sum"] = Answer(b"42", delay=30)
     assert "GET /sum was not answered" in inline.replay_fails().error["message"]
+
+
+def test_an_attribute_is_read_and_an_address_is_made_whole(inline, site):
+    site.serve("<base href=/files/><a href='a b.pdf' data-Id=7>Invoice</a> <a href=#top hreflang=de>Top</a>")
+    inline.open(site.url)
+    assert inline.browser("get", "attr", "text=Invoice", "href").out.strip() == f"{site.url}/files/a%20b.pdf"
+    assert inline.browser("get", "attr", "text=Invoice", "data-Id").out.strip() == "7"
+    missing = inline.fails("get", "attr", "text=Top", "src", "--timeout", "100ms")
+    assert 'no attribute "src", only href, hreflang' in missing["message"]
+    assert "attribute's name" in inline.fails("get", "attr", "text=Top")["message"]

@@ -1,7 +1,8 @@
-"""`get`: reads a text, a value or a table, once the page has stopped filling itself in."""
+"""`get`: reads a text, a value, an attribute or a table, once the page has stopped filling itself in."""
 
 from __future__ import annotations
 
+import re
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -37,9 +38,7 @@ class Reader:
         """Raises nothing: a failure is in the result, with the writes that turning pages has made."""
         what, result = _what(action), StepResult()
         try:
-            result = StepResult(notes=await self._await_data(action), observation=self._surface.observation())
-            if not self._mode.recording:
-                self._refuse_outage(action, self._surface.observation())
+            result = await self.await_page(action)
             if what in ("url", "title"):
                 result = replace(result, value=getattr((await self._surface.settle(time.monotonic())).page, what))
             else:
@@ -51,6 +50,13 @@ class Reader:
                 self._save(action, result.value)
         except BaseException as caught:
             return replace(result, failure=as_failure(caught))
+        return result
+
+    async def await_page(self, action: Action) -> StepResult:
+        """Returns once the page shows all that it is going to. Raises if some of that has failed to come."""
+        result = StepResult(notes=await self._await_data(action), observation=self._surface.observation())
+        if not self._mode.recording:
+            self._refuse_outage(action, self._surface.observation())
         return result
 
     async def _await_data(self, action: Action) -> tuple[str, ...]:
@@ -89,7 +95,8 @@ class Reader:
                     element = await attempt.find()
                     assert element
                     value = await self._read(action, element)
-                    capture = await self._finder.capture(element, reading=True) if self._mode.recording else None
+                    is_data = reads_its_text(_what(action), element.text, value)
+                    capture = await self._finder.capture(element, reading=is_data) if self._mode.recording else None
                     result = StepResult(capture=capture, value=value)
         except RefrainError as error:
             result = StepResult(failure=error)
@@ -98,12 +105,16 @@ class Reader:
     async def _read(self, action: Action, element: Element) -> Any:
         """Raises NotActionable while what it would read is only a placeholder."""
         what = _what(action)
+        if element.pixels and what == "attr":
+            raise NotActionable("a place in a picture has no attributes", final=True)
         if element.pixels:
             return self._vault.mask_outputs(element.text)
         if what == "table":
             return await self._read_table(action, element)
         if "password" in element.traits:
             raise NotActionable("it is a password field, which is never read", final=True)
+        if what == "attr":
+            return await self._surface.attribute(element, action.options["attribute"])
         text = await (self._value_of(element) if what == "value" else self._surface.text(element))
         if text is None:
             raise NotActionable("it went away as it was read")
@@ -142,6 +153,11 @@ class Reader:
         what = _what(action)
         named = value if what == "table" else {action.options.get("into", what): value}
         outputs.save(Path(action.options["save"]), self._vault.mask_outputs(named))
+
+
+def reads_its_text(what: str, text: str, read: object) -> bool:
+    """Whether the element's text is what a `get` is after, and so cannot name it. A link's label is not its address."""
+    return what != "attr" or (bool(re.search(r"[\d/@]", text)) and text in str(read))
 
 
 def _what(action: Action) -> str:

@@ -75,7 +75,7 @@ class Program:
     def last_action(self) -> PlannedStep | None:
         """The step after which a run that goes well only checks and takes pictures."""
         acting = (each for each in reversed(self.steps) if not (each.is_aside or each.step.has(Trait.CHECKS)))
-        return next((each for each in acting if each.step.verb not in ("close", "screenshot")), None)
+        return next((each for each in acting if each.step.verb not in ("close", "screenshot", "pdf")), None)
 
     @functools.cached_property
     def reads(self) -> tuple[Sent, ...]:

@@ -66,6 +66,12 @@ class DesktopSurface(DesktopQuery):
         """The environment variables that another program needs to reach the virtual desktop."""
         return dict(self._app.desktop.variables)
 
+    async def attribute(self, element: Element, name: str) -> str:
+        raise NotActionable("only the elements of a web page have attributes", final=True, code=Code.INVALID_INPUT)
+
+    async def pdf(self, paper: str, *, landscape: bool) -> bytes:
+        raise RefrainError(Code.INVALID_INPUT, "Only a web page can be printed.", "Use the application's own menu.")
+
     async def window_list(self) -> list[dict[str, object]]:
         """Lists the windows, the frontmost first. A dialog has no id, as it is in reach whichever window is current."""
         tree = await self._app.read_tree()

@@ -17,6 +17,7 @@ _FRAME_TIMEOUT = 2  # seconds: a stuck advertisement must not hold up the page
 _SCRIPTS = (
     "dom",
     "roots",
+    "areas",
     "aria",
     "layout",
     "rows",
@@ -32,6 +33,7 @@ _SCRIPTS = (
     "locale",
     "submit",
     "screenshot",
+    "print",
     "reaction",
     "status",
     "text",

@@ -18,6 +18,7 @@ from refrain.surfaces.web.input.delivery import Delivery
 from refrain.surfaces.web.input.dispatch import handler_for
 from refrain.surfaces.web.input.page import answer_dialog
 from refrain.surfaces.web.launch import Launch, RunningBrowser, started
+from refrain.surfaces.web.printing import print_to_pdf
 from refrain.surfaces.web.query import WebQuery
 from refrain.surfaces.web.settle import PageObserver
 from refrain.surfaces.web.tab import DialogOpened, PageGone
@@ -99,6 +100,21 @@ class WebSurface(WebQuery):
             return await read_table(node, limit, timeout, self._observer.traffic.is_being_answered)
         except PageGone:
             raise NotActionable("its page went away") from None
+
+    async def attribute(self, element: Element, name: str) -> str:
+        try:
+            found = await self._tabs.node(element.handle).call("attributeOf", name)
+        except PageGone:
+            found = None
+        if found is None:
+            raise NotActionable("it went away as it was read")
+        if found["text"] is None:
+            others = f", only {', '.join(found['names'][:12])}" if found["names"] else ""
+            raise NotActionable(f'it has no attribute "{name}"{others}', code=Code.EXPECTATION_FAILED)
+        return str(found["text"])
+
+    async def pdf(self, paper: str, *, landscape: bool) -> bytes:
+        return await print_to_pdf(self._tabs.top_frame, self._vault, paper, landscape=landscape)
 
     async def pause(self) -> None:
         await self._tabs.pause()

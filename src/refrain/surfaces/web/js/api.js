@@ -6,6 +6,7 @@ const API = {
   beginScan, scanOn, endScan, recall, rivals, scrollAs, scrollOn, shownText, prepareText, stateOf, allText, maskSecrets, unmaskSecrets, boxAroundHitPoint,
   boxesOf, pointedAt, setCaptureMuted, awaitReaction,
   statesOf, holdSubmit, resumeSubmit,
+  attributeOf, allPrinted, maskForPrint, unmaskAfterPrint,
   twoFrames: async () => void (await nextFrame(), await nextFrame()),
 };
 

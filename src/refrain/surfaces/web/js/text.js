@@ -56,6 +56,18 @@ function readText(el) {
   return isPlain ? el.innerText.trim() : writtenLines(el) || textOf(el, undefined, 1000000);
 }
 
+const ADDRESSES = /^(href|xlink:href|src|action|formaction|poster|cite|data)$/;
+
+/** What `get attr` gives. An address is made whole, as the browser would follow it. @param {string} handle @param {string} name */
+function attributeOf(handle, name) {
+  const el = nodeOf(handle);
+  if (!el) return null;
+  const names = Element.prototype.getAttributeNames.call(el), own = names.find((each) => each.toLowerCase() === name.toLowerCase());
+  const text = own === undefined ? null : attribute(el, own);
+  const isAddress = !!text?.trim() && ADDRESSES.test(name.toLowerCase()) && URL.canParse(String(text), document.baseURI);
+  return { text: isAddress ? new URL(String(text), document.baseURI).href : text, names };
+}
+
 const TOGGLES = "input[type=checkbox],input[type=radio],[aria-checked]";
 
 /** What a cell's tick boxes say, or null if its text says more. One that is not ticked says nothing. @param {El} cell @param {string} text */
