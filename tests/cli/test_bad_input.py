@@ -44,7 +44,7 @@ BAD_FLOWS = {
     "open braces": (flow('<goto url="/{{ order"/>'), 3, "never closed"),
     "bad expression": (flow('<goto url="/{{ 1 + }}"/>'), 3, "not a valid expression"),
     "declared twice": (flow('<param name="a"/>\n<secret name="a"/>'), 4, "declared twice"),
-    "value in css": (flow('<param name="a" default="x"/><click css="#{{ a }}"/>'), 3, "cannot be put into css"),
+    "secret in css": (flow('<secret name="a"/><click css="#{{ a }}"/>'), 3, "cannot be put into css"),
     "script address": (flow('<goto url="javascript:alert(1)"/>'), 3, "not a web address"),
     "unknown key": (flow('<press key="Entre"/>'), 3, "Did you mean Enter?"),
     "missing upload": (flow('<upload name="A" file="nothing.pdf"/>'), 3, "no file"),

@@ -25,7 +25,7 @@ class DesktopUser:
         surface = self._side.surface
         surface.set_deadline(time.monotonic() + 20)
         await wait_until_quiet(surface, 3)
-        element = await self._side.actor.wait_for(parse_selector(target, str, str), "snapshot", 20)
+        element = await self._side.actor.wait_for(parse_selector(target, str, {}), "snapshot", 20)
         if self._side.name == "desktop":
             return surface._app.latest.by_key[key_in(element.handle)].visible_box.centre
         x, y, width, height = await surface.box_of(element)

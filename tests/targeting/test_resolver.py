@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from refrain.lexicon import load_lexicon
 from refrain.lexicon.meaning import Relation
 from refrain.targeting.bound import BoundTarget
-from refrain.targeting.describe import DescribeContext, describe
+from refrain.targeting.describe import describe
 from refrain.targeting.element import Cell, Element, ElementCapture, Page
+from refrain.targeting.naming import DescribeContext
 from refrain.targeting.resolver import resolve
 from refrain.targeting.similarity import appearance_of
 
@@ -40,7 +41,7 @@ def pages(draw):
 
 def recorded(elements, chosen):
     rivals = tuple(each for each in elements if each is not chosen and each.name == chosen.name)
-    target = describe(ElementCapture(chosen, rivals), DescribeContext(LEXICON))
+    target = describe(ElementCapture(chosen, rivals), DescribeContext(LEXICON)).target
     return BoundTarget.bind(target, replace(appearance_of(chosen), key_column="Name", traits="tabled"), {})
 
 

@@ -27,9 +27,11 @@ def names_for(value: str, values: Mapping[str, str], labels: Collection[str] = (
 
 
 class Parameteriser:
-    def __init__(self, values: Mapping[str, str]) -> None:
-        self.values = {name: value for name, value in values.items() if value.strip()}
-        self._long = sorted((item for item in self.values.items() if not is_short(item[1])), key=lambda i: -len(i[1]))
+    def __init__(self, values: Mapping[str, str], meant: Collection[str] = ()) -> None:
+        """`meant` has the names whose values are known not to be there by chance, short though they are."""
+        self.values, self.meant = {name: value for name, value in values.items() if value.strip()}, meant
+        long = [(name, value) for name, value in self.values.items() if name in meant or not is_short(value)]
+        self._long = sorted(long, key=lambda item: -len(item[1]))
 
     def text(self, written: str, labels: Collection[str] = ()) -> str:
         """Parameterises a template that will be typed, where case and white space count."""

@@ -34,7 +34,13 @@ def date_variables(today: datetime.date) -> dict[str, Any]:
 
 
 def choices_of(param: Param) -> list[str]:
-    return [choice.strip() for choice in param.choices.split("|")] if param.choices else []
+    written = re.split(r"(?<!\\)\|", param.choices) if param.choices else []
+    return list(dict.fromkeys(choice.strip().replace("\\|", "|") for choice in written))
+
+
+def only_choice(value: str) -> str:
+    """Gives the `choices` that allow this value alone."""
+    return value.strip().replace("|", "\\|") or "|"
 
 
 def typed(param: Param, text: str, today: datetime.date) -> Any:

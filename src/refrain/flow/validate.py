@@ -97,6 +97,9 @@ class _Validator:
         with self._at(step.file, step.line):
             self._check_surface(step)
             _check_step(step)
+            in_selectors = {name for each in step.targets() for name in template.names(each.css + each.xpath)}
+            if in_selectors & {secret.name for secret in self._flow.secrets}:
+                raise _wrong("A secret cannot be put into css or xpath.", "Use it in name, near, row or section.")
             if step is self._first and set(within) - {"goal", "setup", "include"}:
                 raise _wrong("<open> cannot depend on anything.", "Move it to the top.")
             if "verify" in within and step.effect in (Effect.WRITE, Effect.IRREVERSIBLE):
@@ -274,8 +277,8 @@ def _check_step(step: Step) -> None:
             raise _wrong("Pixels can only be clicked, hovered, filled, dragged or read.", "Check with text alone.")
         if target.via and target != Target(name=target.name, row=target.row, via=target.via, seen=target.seen):
             raise _wrong("A target in pixels has only a name and a row.", "Remove the rest.")
-        if any(template.names(selector) for selector in (target.css, target.xpath, target.role)):
-            raise _wrong("A value cannot be put into css, xpath or role.", "Use it in name, near, row or section.")
+        if template.names(target.role):
+            raise _wrong("A value cannot be put into role.", "Use it in name, near, row, section, css or xpath.")
 
 
 def _wrong(message: str, hint: str) -> RefrainError:

@@ -9,6 +9,7 @@ from refrain.flow.model import Flow
 from refrain.flow.seal import sealed
 from refrain.lexicon import Lexicon
 from refrain.recorder.journal import JournalContents
+from refrain.recorder.passes.addresses import lift_addresses, mark_chosen_pages
 from refrain.recorder.passes.assemble import assemble
 from refrain.recorder.passes.banners import mark_banners
 from refrain.recorder.passes.confirmations import mark_confirmations
@@ -51,6 +52,8 @@ def run_passes(contents: JournalContents, lexicon: Lexicon, folder: Path) -> tup
     entries = mark_sign_in(entries, lexicon)
     entries = find_the_job(entries)
     entries = mark_confirmations(entries)
+    entries = lift_addresses(entries, params)
+    entries = mark_chosen_pages(entries, params)
     flow = assemble(entries, contents, lexicon, folder, notes)
     gaps = [*contents.gaps, *gaps_in(tried, writes=any(step.effect for step in flow.steps()))]
     notes += [*gaps, _MARKED] if gaps else []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from refrain.flow.model import Effect, Step
+from refrain.flow.model import Effect, Step, Target
 from refrain.flow.verbs import Kind, Trait
 from refrain.serde import stored_as
 from refrain.surfaces.observation import Observation, Request
@@ -40,7 +40,7 @@ class ReplayStop:
 class Entry:
     """One step as it was taken, with its element and what it caused."""
 
-    step: Step  # with no target yet: the compiler builds that from the capture
+    step: Step  # with no target yet: the compiler builds that from the address and the capture
     capture: ElementCapture | None = field(default=None, metadata=stored_as("sighting"))
     partner: ElementCapture | None = None
     row: str = ""  # the caller's --row
@@ -55,11 +55,15 @@ class Entry:
     failed: str = ""  # the error's code
     delivered: bool = True
     got_a_file: bool = False  # it downloaded something that is no web page
+    address: Target | None = None  # how the caller addressed the element, unless by a ref
+    partner_address: Target | None = None
     # The compiler's passes set these.
     setup: bool = False  # it is part of signing in
     sends_password: bool = False  # and is the step of that which hands the password in
     opener: bool = False  # it only opened the confirmation of something irreversible
     banner: bool = False  # it answers a consent banner or the like
+    shows_choice: bool = False  # its page shows what the run's values chose, found or made
+    short_values: tuple[str, ...] = ()  # the parameters that its element's texts hold, though their values are short
 
     @property
     def verb(self) -> str:

@@ -38,7 +38,7 @@ class SessionContext:
         owner = {"session": name, "flow": recording.header.name}
         self.runtime = Runtime(Mode(recording=True), fence, settings, vault, self.supervisor, tools, owner)
         self.view, self.typed_values = View(vault), TypedValues(recording, values)
-        self.drafter = Drafter(values, self.typed_values.given, self.view)
+        self.drafter = Drafter(values, self.typed_values.given, self.view, vault.secrets)
         self.vision = Vision(recording, self.drafter, settings.model)
 
 

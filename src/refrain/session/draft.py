@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urljoin
@@ -53,8 +53,10 @@ def no_targets(target: Target) -> Selector:
 
 
 class Drafter:
-    def __init__(self, values: Mapping[str, Any], params: Mapping[str, str], view: View) -> None:
-        self._values, self._params, self._view = values, params, view
+    def __init__(
+        self, values: Mapping[str, Any], params: Mapping[str, str], view: View, secrets: Collection[str] = ()
+    ) -> None:
+        self._values, self._params, self._view, self._secrets = values, params, view, secrets
 
     def draft(self, command: Command, url: str) -> Draft:
         """`url` is the current page's, which a relative address starts from."""
@@ -133,7 +135,11 @@ class Drafter:
         return replace(selector, row=row, nth=nth)
 
     def _parsed(self, written: str) -> Selector:
-        return parse_selector(written, lambda ref: self._view.part(ref).handle, self.render)
+        selector = parse_selector(written, lambda ref: self._view.part(ref).handle, self._values)
+        used = template.names(template.from_command_line(written, self._values))
+        if (selector.css or selector.xpath) and not used.isdisjoint(self._secrets):
+            raise _usage("A secret cannot be put into CSS or an XPath.", "Use it in text=, label= or --row.")
+        return selector
 
     def _row(self, command: Command) -> str:
         row = self.render(command.text("row"))

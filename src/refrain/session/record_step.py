@@ -24,7 +24,7 @@ from refrain.session.context import SessionContext
 from refrain.session.draft import Draft, no_targets
 from refrain.session.options import timeout_of
 from refrain.session.record_user import UserRecorder
-from refrain.session.selectors import as_target
+from refrain.session.selectors import address_of, as_target
 from refrain.session.surface_journal import SurfaceJournal
 from refrain.surfaces.file_kinds import is_web_page
 from refrain.surfaces.observation import Observation
@@ -174,7 +174,7 @@ class StepRecorder:
         has_reading = isinstance(result.value, str) and draft.step.has(Trait.GIVES_VALUE)
         is_download = draft.step.verb == "download" and isinstance(result.value, str)
         return Entry(
-            replace(draft.step, target=as_target(selector) if selector.nth else None),
+            draft.step,
             result.capture,
             result.partner_capture,
             selector.row,
@@ -187,6 +187,8 @@ class StepRecorder:
             result.effect,
             result.value[:_LONGEST_READING] if has_reading else "",
             got_a_file=is_download and not is_web_page(Path(result.value)),
+            address=address_of(draft.locator, self._context.typed_values.values),
+            partner_address=address_of(draft.partner, self._context.typed_values.values),
         )
 
     async def _as_recorded(self, entry: Entry, draft: Draft) -> Entry | None:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import replace
 
 from refrain.errors import Code, RefrainError
 from refrain.flow import template
 from refrain.flow.model import Target
+from refrain.flow.selectors import render_selector
 from refrain.surfaces.protocol import Selector
 
 _FORMS = 'A target is a ref, CSS, xpath=..., text=..., label=... or role=button[name="Save"].'
@@ -16,8 +18,12 @@ _ROLE = re.compile(
 )
 
 
-def parse_selector(written: str, handle_of: Callable[[str], str], render: Callable[[str], str]) -> Selector:
-    """`render` puts values in for references such as {{ order }}. Only words to look for take them."""
+def parse_selector(written: str, handle_of: Callable[[str], str], values: template.Values) -> Selector:
+    """`values` are put in for references such as {{ order }}."""
+
+    def render(text: str) -> str:
+        return template.render(template.from_command_line(text, values), values)
+
     kind, named, rest = written.strip().partition("=")
     kind = kind if named else ""  # `label` by itself is CSS
     if ref := re.fullmatch(r"\[?(?:@|ref=)?(e\d+)\]?", written.strip()):
@@ -34,11 +40,28 @@ def parse_selector(written: str, handle_of: Callable[[str], str], render: Callab
                 raise RefrainError(Code.INVALID_INPUT, f"{written} is not valid.", _FORMS)
             name = re.sub(r"\\(.)", r"\1", role[2] or role[3] or "") or role[4] or ""
             return Selector(written, role="" if role[1] == "clickable" else role[1], name=render(name))
-        case "xpath":
-            return Selector(written, xpath=rest)
-        case "css":
-            return Selector(written, css=rest)
-    return Selector(written, xpath=written) if written.startswith(("//", "(//")) else Selector(written, css=written)
+    kind, selector = _css_or_xpath(written, values)
+    selector = render_selector(kind, selector, values)
+    return Selector(written, css=selector) if kind == "css" else Selector(written, xpath=selector)
+
+
+def _css_or_xpath(written: str, declared: Collection[str]) -> tuple[str, str]:
+    """Gives which it is, and the selector as a template."""
+    kind, named, rest = written.strip().partition("=")
+    if not (named and kind in ("css", "xpath")):
+        kind, rest = "xpath" if written.startswith(("//", "(//")) else "css", written
+    return kind, template.from_command_line(rest, declared)
+
+
+def address_of(selector: Selector | None, declared: Collection[str]) -> Target | None:
+    """What the caller said, for the compiler. References in CSS or an XPath stay as they were written."""
+    if selector is None or selector.handle or selector.focus:
+        return None
+    target = as_target(selector)
+    if not (selector.written and (selector.css or selector.xpath)):
+        return target
+    kind, written = _css_or_xpath(selector.written, declared)
+    return replace(target, css=written) if kind == "css" else replace(target, xpath=written)
 
 
 def as_target(selector: Selector) -> Target:

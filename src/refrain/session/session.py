@@ -30,7 +30,7 @@ from refrain.session.open_command import OpenCommand
 from refrain.session.options import timeout_of
 from refrain.session.step_summary import summarise
 from refrain.session.surface_session import SurfaceSession
-from refrain.settings import load_settings
+from refrain.settings import STEP_TIMEOUT, load_settings
 from refrain.surfaces.protocol import LiveSurface, OutlinePart
 from refrain.vault import Vault
 
@@ -62,9 +62,7 @@ class Session:
             name = command.text("name") or (out.stem if out else opening.flow_name)
             header = JournalHeader(name, str(command.folder), str(out or ""), command.flag("force"), opening.params)
             recording, tools = Recording.start(directory.journal, header, vault), ToolServers(settings.servers)
-            context = SessionContext(
-                directory.name, recording, settings, fence, tools, opening.values, timeout_of(command)
-            )
+            context = SessionContext(directory.name, recording, settings, fence, tools, opening.values, STEP_TIMEOUT)
         except BaseException:
             await surface.close()
             raise

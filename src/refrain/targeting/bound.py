@@ -8,8 +8,10 @@ from refrain.errors import Code, RefrainError
 from refrain.flow import template
 from refrain.flow.model import EVIDENCE_PATTERNS, Effect, Evidence, Target
 from refrain.flow.pattern import Pattern
+from refrain.flow.selectors import render_selector
 
 _TEXTS = ("name", "near", "row", "column", "section")
+_SELECTORS = ("css", "xpath")
 
 
 @dataclass(frozen=True)
@@ -26,15 +28,17 @@ class BoundTarget:
         cls, target: Target, evidence: Evidence | None, values: template.Values, effect: Effect | None = None
     ) -> BoundTarget:
         texts = {name: template.render(getattr(target, name), values) for name in _TEXTS}
-        for name, text in texts.items():
+        selectors = {kind: render_selector(kind, getattr(target, kind), values) for kind in _SELECTORS}
+        in_selectors = [(kind, text) for kind in _SELECTORS for text in _values_in(getattr(target, kind), values)]
+        for name, text in (*texts.items(), *in_selectors):
             if getattr(target, name) and not text.strip():
-                message = f'{name}="{getattr(target, name)}" is empty, so it would fit anything.'
+                fault = "has an empty value" if name in _SELECTORS else "is empty"
+                message = f'{name}="{getattr(target, name)}" {fault}, so it would fit anything.'
                 raise RefrainError(Code.INVALID_INPUT, message, "Give it a value.")
-        selectors = {name: template.render(getattr(target, name), {}) for name in ("css", "xpath")}
         patterns = {
             name: Pattern.render(text, values) for name in EVIDENCE_PATTERNS if (text := getattr(evidence, name, ""))
         }
-        given = frozenset(name for name in _TEXTS if template.names(getattr(target, name)))
+        given = frozenset(name for name in (*_TEXTS, *_SELECTORS) if template.names(getattr(target, name)))
         name_values = Pattern.render(target.name, values).values
         return cls(replace(target, **texts, **selectors), evidence, patterns, given, name_values, effect)
 
@@ -42,9 +46,17 @@ class BoundTarget:
     def irreversible(self) -> bool:
         return self.effect is Effect.IRREVERSIBLE
 
+    @property
+    def traits(self) -> list[str]:
+        """Those of its evidence. `recorder/passes/targets.py` lists them."""
+        return self.evidence.traits.split() if self.evidence else []
+
     def has(self, trait: str) -> bool:
-        """Says whether its evidence has a trait. `recorder/passes/targets.py` lists them."""
-        return self.evidence is not None and trait in self.evidence.traits.split()
+        return trait in self.traits
 
     def __str__(self) -> str:
         return str(self.target)
+
+
+def _values_in(written: str, values: template.Values) -> list[str]:
+    return [text for part, text in template.evaluated(written, values) if isinstance(part, template.Expression)]

@@ -3,46 +3,67 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from refrain.flow.model import Target
-from refrain.lexicon import Lexicon
-from refrain.lexicon.text import fold, same_label, tidy
+from refrain.lexicon.text import fold, is_a_sentence, same_label, tidy
 from refrain.lexicon.volatile import AMOUNT, MOMENT, TOKEN, is_volatile, looks_generated
-from refrain.targeting.element import FIELDS, Cell, Element, ElementCapture
+from refrain.targeting.element import FIELDS, TOGGLES, Cell, Element, ElementCapture
 from refrain.targeting.exact import SEPARATOR, interchangeable, mismatches, without_counts
+from refrain.targeting.naming import (
+    LONGEST_NAME,
+    DescribeContext,
+    Wording,
+    is_an_action,
+    lasting_key,
+    lasting_name,
+    names_a_state,
+)
+from refrain.targeting.parts import has_words
 from refrain.targeting.rows import lasting_cells
 
-_LONGEST_NAME = 160
 _ONE_OF_A_KIND = {"status", "alert", "table", "grid", "heading", "dialog", "main", "searchbox", "log", "timer"}
 _SITE_WIDE_LANDMARKS = {"navigation", "banner", "contentinfo", "menu", "toolbar", "tablist"}
+_MOST_TWINS = 30
 
 
 @dataclass(frozen=True)
-class DescribeContext:
-    """What the recording knows that bears on the choice of words."""
-
-    lexicon: Lexicon
-    is_given: Callable[[str], bool] = lambda _: False  # says whether a text holds a parameter
-    changes: Callable[[str], bool] = lambda _: False  # says whether the job itself changes a text
-    row: str = ""  # the caller's --row
-    reading: bool = False  # the step reads the element's text, so that text cannot name it
+class Description:
+    target: Target  # of plain texts, which are not yet templates
+    traits: tuple[str, ...] = ()  # how much of a name or a cell those texts are
+    twins: int = 0  # how many fit, where only `nth` tells them apart; 0 if there are too many to count on
 
 
-def describe(capture: ElementCapture, context: DescribeContext) -> Target:
-    """Gives a target of plain texts, which are not yet templates. `nth` is the last resort."""
-    element = capture.element
-    rivals = [rival for rival in capture.rivals if not interchangeable(rival, element)]
-    if element.name.isdecimal() and not context.reading:
-        rivals = [rival for rival in rivals if rival.name == element.name]
-    proposals = list(_proposals(element, rivals, context))
-    for target in proposals:
-        if target.css or all(mismatches(target, rival) for rival in rivals):
-            return target
-    if (_name(element, context) and "unlisted" not in element.traits) or not element.selectors:
-        return Target(element.role, _name(element, context), nth=str(capture.position))
-    return Target(element.role, css=element.selectors[-1])
+@dataclass(frozen=True)
+class _Words:
+    """All that a target may say of an element, and the others that it must not fit."""
+
+    texts: Target
+    traits: tuple[str, ...]
+    rivals: list[Element]
+    is_unnamed: bool  # its name is data. Its rivals were found by that name, so only those in its row are known
+
+    def fitting(self, target: Target, among: list[Element]) -> list[Element]:
+        return [each for each in among if not mismatches(replace(target, css="", xpath=""), each, self.traits)]
+
+
+def describe(capture: ElementCapture, context: DescribeContext) -> Description:
+    """Gives the first target that is proved: by words, by the caller's selector, by one of its own, or by position."""
+    words = _words(capture, context)
+    by_words = (each for each in _by_words(capture, words, context) if not words.fitting(each, words.rivals))
+    if target := next(by_words, None) or next(_by_selector(capture, words, context), None):
+        return Description(replace(target, role=lasting_role(capture, context, target)), _traits_for(target, words))
+    return _by_position(capture, words, context)
+
+
+def lasting_role(capture: ElementCapture, context: DescribeContext, target: Target) -> str:
+    """Gives its role, or "" where its likes have none: some lists give one only to the item that has the focus."""
+    element, likes = capture.element, capture.counterparts or capture.fellows
+    is_for_any = context.is_given(target.name) or context.is_given(target.row) or context.varies
+    is_passing = bool(likes) and not any(each.role for each in likes) and element.tag not in ("a", "button", "input")
+    has_more = target.name or target.css or target.xpath
+    return "" if is_passing and is_for_any and has_more and not context.address.role else element.role
 
 
 def has_count(capture: ElementCapture) -> bool:
@@ -57,31 +78,95 @@ def has_count(capture: ElementCapture) -> bool:
     return set_apart and element.row_kind != "table"
 
 
-def _proposals(element: Element, rivals: list[Element], context: DescribeContext) -> Iterator[Target]:
-    """Yields targets from the plainest to the most brittle: texts alone, then with their place, then selectors."""
-    name, row = _name(element, context), _row(element, rivals, context)
-    near = _near(element, row, context)
+def _words(capture: ElementCapture, context: DescribeContext) -> _Words:
+    element = capture.element
+    rivals = [rival for rival in capture.rivals if not interchangeable(rival, element)]
+    if element.name.isdecimal() and not context.reading:
+        rivals = [rival for rival in rivals if rival.name == element.name]
+    row = _row(capture, rivals, context)
+    name = lasting_name(capture, context, in_row=bool(context.address.row) or context.is_given(row.text))
+    is_of_a_record = name is None or (context.varies and element.role not in FIELDS)
+    if is_of_a_record and _selector(context) and not (context.address.row or context.is_given(row.text)):
+        row = Wording()  # the caller chose it by its place, whatever record is there
+    if name is None or name.extent:
+        rivals += [each for at, each in enumerate(capture.neighbours, 1) if at != capture.place]
+        rivals += capture.lookalikes if name else ()
     column = tidy(element.column) if element.row_kind == "table" else ""
+    texts = Target(element.role, name.text if name else "", _near(element, row.text, context), row.text, column)
+    traits = (name.extent if name else "", f"row-{row.extent}" if row.extent else "")
+    return _Words(texts, traits, rivals, name is None)
+
+
+def _traits_for(target: Target, words: _Words) -> tuple[str, ...]:
+    return tuple(
+        str(trait) for trait, text in zip(words.traits, (target.name, target.row), strict=True) if trait and text
+    )
+
+
+def _by_words(capture: ElementCapture, words: _Words, context: DescribeContext) -> Iterator[Target]:
+    """Yields targets that use only what a person reads, from the plainest on."""
+    element, texts = capture.element, words.texts
+    if "unlisted" in element.traits or (words.is_unnamed and not texts.row):
+        return
     sections = [tidy(section) for section in element.sections if _lasts(section, context)]
-    is_listed = "unlisted" not in element.traits  # otherwise only a selector finds it
-    texts = Target(element.role, name, near=near, row=row, column=column)
-    for base in _by_texts(element, texts, bool(rivals), context) if is_listed else []:
+    bases = _by_texts(element, texts, bool(words.rivals), context)
+    if texts.name and _selector(context) and element.role not in FIELDS | TOGGLES:
+        bases = [base for base in bases if not base.near]  # what comes before a link is only its neighbour
+    if words.is_unnamed:
+        bases = [replace(base, column=texts.column) for base in bases if base.row]
+    if context.is_given(texts.name) and texts.row and not (context.address.row or context.is_given(texts.row)):
+        bases.insert(0, Target(texts.role, texts.name))  # the row is that of one value only
+    elif not (texts.name or texts.row or texts.near) and context.varies and _selector(context):
+        return  # another record's page may have a second of its kind
+    for base in bases:
         yield base
-        if column and row:
-            yield replace(base, column=column)
+        if texts.column and texts.row and not (base.name.isdecimal() and not base.row):
+            yield replace(base, column=texts.column)
         yield from (replace(base, section=section) for section in sections)
-    if row:
-        css = _telling_class(element, rivals)
-        if name and is_listed:
-            yield Target(element.role, name, row=row, css=css)
-        elif css:
-            yield Target(element.role, row=row, css=css)
-    else:
-        yield from (Target(element.role, name, css=css) for css in element.selectors[:-1] if _is_stable(css))
-    if near and not name and is_listed:
-        yield Target(element.role, near=near)
-    if not name and not row and element.role in FIELDS:
-        yield Target(element.role)
+
+
+def _by_selector(capture: ElementCapture, words: _Words, context: DescribeContext) -> Iterator[Target]:
+    """Yields targets that a selector makes unique, and then those that are unique only as things stand."""
+    element, texts, address = capture.element, words.texts, context.address
+    base = Target(texts.role, "" if "unlisted" in element.traits else texts.name, row=texts.row)
+    own = capture.row_selectors if texts.row else element.selectors[:-1]
+    other_rows = [each for each in capture.rivals if each.row_number != element.row_number]
+    is_keyed = not (texts.row and words.fitting(base, other_rows))
+    by_own = [replace(base, css=css) for css in own if _is_stable(css) and is_keyed]
+    # A selector that found it on the whole page is of this row alone, and a parameter must be free to name another.
+    if _selector(context) and (address.row or not context.is_given(texts.row)):
+        is_generated = any(map(looks_generated, re.findall(r"[#.]([\w:-]+)", re.sub(r":nth.*", "", address.css))))
+        yield from by_own if is_generated and element.role not in FIELDS | TOGGLES else ()
+        yield replace(base, css=address.css, xpath=address.xpath)
+    yield from by_own
+    if not (texts.name or words.is_unnamed or "unlisted" in element.traits):
+        bare = [Target(texts.role, near=texts.near)] if texts.near else []
+        bare += [Target(texts.role)] if not texts.row and element.role in FIELDS else []
+        yield from (each for each in bare if not words.fitting(each, words.rivals))
+
+
+def _by_position(capture: ElementCapture, words: _Words, context: DescribeContext) -> Description:
+    element, texts = capture.element, words.texts
+    name = tidy(element.name) if words.is_unnamed or words.traits[0] else texts.name
+    other_rows = [each for each in capture.rivals if each.row_number != element.row_number]
+    in_row = Target(texts.role, texts.name, row=texts.row)
+    if texts.row and capture.place and "unlisted" not in element.traits and not words.fitting(in_row, other_rows):
+        before, twins = (words.fitting(in_row, list(capture.neighbours[:end])) for end in (capture.place, None))
+        if before:
+            return Description(replace(in_row, nth=str(len(before))), _traits_for(in_row, words), len(twins))
+    is_named = bool(name) and len(name) <= LONGEST_NAME and "unlisted" not in element.traits
+    if not is_named and element.selectors:
+        return Description(Target(element.role, css=element.selectors[-1]))
+    target = Target(element.role, name if is_named else "")
+    twins_on_page = 1 + sum(not mismatches(target, rival) for rival in capture.rivals)
+    if is_named and twins_on_page == 1:
+        return Description(replace(target, row=texts.row), _traits_for(Target(row=texts.row), words))
+    counted = twins_on_page if capture.count <= _MOST_TWINS else 0
+    return Description(replace(target, nth=str(capture.position)), twins=counted)
+
+
+def _selector(context: DescribeContext) -> str:
+    return context.address.css or context.address.xpath
 
 
 def _by_texts(element: Element, texts: Target, has_rivals: bool, context: DescribeContext) -> list[Target]:
@@ -100,61 +185,74 @@ def _by_texts(element: Element, texts: Target, has_rivals: bool, context: Descri
 
 
 def _is_stable(selector: str) -> bool:
-    return not looks_generated(re.sub(r"^h[1-6]", "", selector))
-
-
-def _telling_class(element: Element, rivals: list[Element]) -> str:
-    """Gives a selector for a class that no rival in its row has, or ""."""
-    neighbours = [rival for rival in rivals if rival.row_number == element.row_number]
-    taken = {name for rival in neighbours for name in rival.classes.split()}
-    usable = [name for name in element.classes.split() if re.fullmatch(r"[A-Za-z][\w-]*", name) and _is_stable(name)]
-    alone = len(neighbours) == len([rival for rival in rivals if rival.cells == element.cells] or neighbours)
-    return next((f".{name}" for name in usable if name not in taken and alone and neighbours), "")
-
-
-def _name(element: Element, context: DescribeContext) -> str:
-    name = tidy(element.name)
-    from_content = fold(element.name) == fold(element.text)
-    if len(name) > _LONGEST_NAME or (context.reading and from_content):
-        return ""
-    if from_content and element.role in FIELDS:
-        return ""
-    if context.is_given(name) or not TOKEN.search(name):
-        return name
-    return "" if element.row_kind == "table" or any(map(_is_stable, element.selectors[:-1])) else name
+    return not (looks_generated(re.sub(r"^h[1-6]", "", selector)) or names_a_state(selector))
 
 
 def _near(element: Element, row: str, context: DescribeContext) -> str:
-    near = tidy(element.near) if _lasts(element.near, context) else ""
+    near = tidy(element.near) if is_a_label(element, context) else ""
     if row and (same_label(near, row) or element.row_kind == "table"):
         return ""  # the cell before it says no more than the row does, and may change
     return near
 
 
+def is_a_label(element: Element, context: DescribeContext) -> bool:
+    """Says whether the text before it will lead to it again. A line's number does not, nor another field's help."""
+    near = element.near
+    if context.is_given(near) or "labelled" in element.traits:
+        return _lasts(near, context)
+    is_help = is_a_sentence(near) and element.role in FIELDS and bool(element.name or element.field)
+    return _lasts(near, context) and bool(re.search(r"[^\W\d_]", near)) and not is_help
+
+
 def _lasts(text: str, context: DescribeContext) -> bool:
     """Says whether a text will be there in later runs, or holds a parameter."""
     unstable = is_volatile(text) or context.changes(text) or MOMENT.search(text) or TOKEN.search(text)
-    return 0 < len(text) <= _LONGEST_NAME and (context.is_given(text) or not unstable)
+    return 0 < len(text) <= LONGEST_NAME and (context.is_given(text) or not unstable)
 
 
-def _row(element: Element, rivals: list[Element], context: DescribeContext) -> str:
-    """Gives the key of the element's row, or "" if it needs none: it is in no row, or is the key itself."""
-    if context.row:
-        return "" if same_label(context.row, element.name) and not rivals else context.row
-    is_own = any(cell.own and cell.text == element.name for cell in element.cells)
-    if is_own and element.name.isdecimal() and not rivals and not context.reading:
-        return ""  # a calendar's day, whichever week it falls in
-    cells = [cell for cell in element.cells if not (cell.own and context.reading)]
+def _row(capture: ElementCapture, rivals: list[Element], context: DescribeContext) -> Wording:
+    """Gives the key of the element's row. It needs none if it is in no row, or is the key itself."""
+    element, said = capture.element, context.address.row
+    if said:
+        return Wording("" if same_label(said, element.name) and not rivals else said)
+    fellows = {fold(each.name) for each in capture.fellows}  # in a tree or a menu, the other items are no cells
+    cells = [cell for cell in element.cells if not (cell.own and context.reading) and fold(cell.text) not in fellows]
+    if context.reading and element.text:  # "Your number is 17" holds what is read
+        cells = [cell for cell in cells if context.is_given(cell.text) or not has_words(cell.text, element.text)]
     given = [cell for cell in cells if context.is_given(cell.text) and not _by_chance(cell, element, context)]
+    if not context.reading and context.is_given(element.name):
+        given = [
+            cell for cell in given if not set(context.values_in(cell.text)) <= set(context.values_in(element.name))
+        ]
+    if not (given or _needs_a_fixed_row(capture, rivals, context)):
+        return Wording()
     if not _stands_for_a_record(element, rivals, bool(given), context):
-        return ""
+        return Wording()
     key = _key_cells(element, rivals, cells, given, context)
     if not key or (len(key) == 1 and key[0].own and same_label(key[0].text, element.name)):
-        return ""
+        return Wording()
     titled = element.row_kind != "table" and key[0].text in element.sections[:1]
     if titled and not given and context.lexicon.meanings.is_generic(key[0].text):
-        return ""  # "Billing" heads a section, which may be reworded; a record's name may not
-    return SEPARATOR.join(cell.text for cell in key)
+        return Wording()  # "Billing" heads a section, which may be reworded; a record's name may not
+    if len(key) == 1 and given:
+        return lasting_key(key[0], capture, context)
+    return Wording(SEPARATOR.join(cell.text for cell in key))
+
+
+def _needs_a_fixed_row(capture: ElementCapture, rivals: list[Element], context: DescribeContext) -> bool:
+    """Says whether the element is meant for being in this very row, though no parameter names that."""
+    element = capture.element
+    is_own = any(cell.own and cell.text == element.name for cell in element.cells)
+    if is_own and element.name.isdecimal() and not context.reading and (not rivals or "dated" in element.traits):
+        return False  # a calendar's day, whichever week it falls in
+    if rivals:
+        return True
+    if context.is_given(element.name) and not context.reading:
+        return False
+    if context.varies and (context.reading or not capture.counterparts):
+        return context.reading and element.row_kind == "table" and not element.column  # its label is in the row
+    is_one_of_a_menu = element.row_kind == "list" and element.role == "link" and bool(capture.fellows)
+    return context.commits or not is_one_of_a_menu or is_an_action(element.name, context)
 
 
 def _key_cells(

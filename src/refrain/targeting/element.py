@@ -49,6 +49,7 @@ class Element:
     handle: str = ""  # only the surface can interpret it
     role: str = ""
     name: str = ""
+    parts: tuple[str, ...] = ()  # the texts in its name that each stand by themselves, if there are several
     # Where it stands.
     near: str = ""  # the text beside it
     cells: tuple[Cell, ...] = ()
@@ -88,10 +89,12 @@ class Element:
     pixels: Evidence | None = None  # for something that was found on a screenshot, and is no node
     # Any of: hidden, behind (a modal), wired (it has a listener), handled (its form has), dead (nothing would hear a
     # click), labelled (`near` is plainly its label), badge (a number in its name is set apart), opens, shut, checked,
-    # submit, clickable (though it has no role), editable, password, disabled, selected (by the target's css or xpath),
+    # submit, clickable (though it has no role), editable, password, disabled, matched (by the target's css or xpath),
     # unlisted (only css or xpath finds it), tied (it unfolds something that fits the target), hover (when hovered),
     # danger (it is styled so), confirms (its markup asks first), dismisses (its markup only closes its box), alert (it
-    # is in an alertdialog), picks (it moves options between two lists of a form).
+    # is in an alertdialog), picks (it moves options between two lists of a form), selected, counted (it shows a count
+    # beside its name, drawn as one), dated (it is a day of a calendar), outside (of the month before or after that),
+    # drawn (it is a hidden select, and a drawn one stands in for it).
     traits: tuple[str, ...] = ()
 
     @property
@@ -124,3 +127,11 @@ class ElementCapture:
     parts: tuple[str, ...] = ()  # of cards that were read: the kind of part in each column
     headers: tuple[str, ...] = ()  # of a table that was read
     total: str = ""  # the words beside a number that was that of its rows
+    # Its likes, against which a target is proved.
+    counterparts: tuple[Element, ...] = ()  # what stands in its place in some other rows
+    fellows: tuple[Element, ...] = ()  # some other items of the list that it is an item of
+    neighbours: tuple[Element, ...] = ()  # all of its row that have its role, in page order
+    place: int = 0  # its own among those
+    lookalikes: tuple[Element, ...] = ()  # others with its role that have a part of its name
+    row_selectors: tuple[str, ...] = ()  # each finds it alone in its row, and a counterpart in another
+    on_a_board: bool = False  # lists like its own stand side by side, each under a title

@@ -3,48 +3,65 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
+from enum import StrEnum
 
 from refrain.flow.model import Target
-from refrain.lexicon.text import fold, same_label
+from refrain.lexicon.text import fold, same_label, tidy
 from refrain.lexicon.volatile import AMOUNT
 from refrain.targeting.element import Cell, Element
+from refrain.targeting.parts import has_words, parts_of
 
 SEPARATOR = " | "  # between the cells of a row key, and the items of a list in evidence
 _TRAILING_NUMBER = re.compile(r"(?<![\d#.-])\d{1,4}\+?$|^\d{1,4}\+?(?= )")
 
 
-def mismatches(target: Target, element: Element, *, counted: bool = False, detailed: bool = False) -> list[str]:
-    """Lists the target's attributes that do not hold.
+class Extent(StrEnum):
+    """How much of a name or a cell the target's text is. Evidence keeps it as a trait, with "row-" before a row's."""
 
-    A `counted` name may have another count, and a `detailed` one any details after it.
-    """
+    WHOLE = ""
+    START = "detailed"  # any details may follow
+    PART = "part"  # any one of its parts, as a card's title is
+    WORDS = "words"  # any whole words of it
+
+
+def mismatches(target: Target, element: Element, traits: Collection[str] = ()) -> list[str]:
+    """Lists the target's attributes that do not hold. `traits` are those of its evidence, and say what may vary."""
     holds = {
         "role": not target.role or target.role == element.role,
-        "name": not target.name
-        or same_label(target.name, element.name)
-        or (detailed and same_label(target.name, without_details(element.name)))
-        or (counted and same_label(without_counts(target.name), without_counts(element.name))),
+        "name": not target.name or _has_name(target.name, element, traits),
         "near": not target.near or same_label(target.near, element.near),
-        "row": not target.row or bool(key_cells(target.row, element)),
+        "row": not target.row or bool(key_cells(target.row, element, traits)),
         "column": not target.column or same_label(target.column, element.column),
         "section": not target.section or any(same_label(target.section, name) for name in element.sections),
-        "css": not (target.css or target.xpath) or "selected" in element.traits,
+        "css": not (target.css or target.xpath) or "matched" in element.traits,
     }
     return [attribute for attribute, held in holds.items() if not held]
 
 
-def key_cells(row: str, element: Element) -> list[Cell]:
+def _has_name(name: str, element: Element, traits: Collection[str]) -> bool:
+    if same_label(name, element.name):
+        return True
+    if "count" in traits and same_label(without_counts(name), without_counts(element.name)):
+        return True
+    if "counted" in element.traits and same_label(name, without_counts(element.name)):
+        return True
+    if Extent.START in traits or Extent.PART in traits:
+        parts = parts_of(element.name, element.parts)
+        is_placed = Extent.PART in traits or fold(tidy(element.name)).startswith(fold(name))
+        return is_placed and any(same_label(name, part) for part in parts)
+    return Extent.WORDS in traits and has_words(element.name, name)
+
+
+def key_cells(row: str, element: Element, traits: Collection[str] = ()) -> list[Cell]:
     """Gives the cells that a row key names. A key is one whole cell, or several joined by " | "."""
     for wanted in ([fold(row)], [fold(part) for part in row.split(SEPARATOR)]):
         cells = [cell for cell in element.cells if fold(cell.text) in wanted]
         if {fold(cell.text) for cell in cells} == set(wanted):
             return cells
-    return []
-
-
-def without_details(name: str) -> str:
-    """Cuts a suggestion such as "Ann Lee (ann@example.com)" down to the name."""
-    return re.split(r" ?[(（<]| [-–—·|] ", name)[0] or name
+    if f"row-{Extent.PART}" in traits:
+        return [cell for cell in element.cells if any(same_label(row, part) for part in parts_of(cell.text))]
+    return [cell for cell in element.cells if f"row-{Extent.WORDS}" in traits and has_words(cell.text, row)]
 
 
 def without_counts(name: str) -> str:

@@ -10,6 +10,7 @@ from refrain.flow.pattern import Pattern
 from refrain.lexicon import Lexicon
 from refrain.lexicon.meaning import Relation
 from refrain.lexicon.text import same_label, tidy
+from refrain.lexicon.volatile import TOKEN
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
 from refrain.targeting.exact import SEPARATOR, key_cells
@@ -36,15 +37,46 @@ def differences(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Itera
     """Yields each way in which the element's place differs from the target's evidence."""
     if bound.evidence is None:
         return
-    for check in (_of_row_key, _of_column, _of_kind_of_place, _of_dialog, _of_record, _of_labels, _of_heading):
+    of_place = (_of_row_key, _of_column, _of_kind_of_place, _of_dialog, _of_record, _of_labels, _of_heading)
+    for check in (_of_element, _of_field, *of_place):
         yield from check(bound, element, lexicon)
+
+
+def _of_element(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
+    target = bound.target
+    if bound.given & {"css", "xpath"} and "matched" not in element.traits:  # what is like it is the recorded record's
+        yield Difference(f"it does not match {target.css or target.xpath}")
+    is_any_day = (
+        target.name.isdecimal() and not target.row and ("name" in bound.given or not (target.nth or target.css))
+    )
+    if is_any_day and ("outside" in element.traits) != bound.has("outside"):
+        yield Difference("it is a day of another month")
+    has_new_count = "counted" in element.traits and not (same_label(target.name, element.name) or bound.has("count"))
+    if bound.irreversible and target.name and has_new_count and element.role in ("button", "menuitem"):
+        yield Difference(f'its label "{element.name}" has a count, and the step cannot be taken back')
+
+
+def _of_field(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
+    """A field that is known by its position is the recorded one only while it is called the same."""
+    evidence = bound.evidence
+    assert evidence
+    if not bound.has("placed"):
+        return
+    is_labelled = bool(bound.target.row) or ("near" in bound.patterns and bool(element.near))
+    if evidence.field and not (is_labelled and TOKEN.search(evidence.field)):
+        if re.sub(r"\d+", "", evidence.field) != re.sub(r"\d+", "", element.field):
+            yield Difference(f'its form calls it "{element.field}", not "{evidence.field}"')
+    elif not is_labelled and "near" in bound.patterns:
+        yield Difference(f'it does not follow "{bound.patterns["near"]}"')
+    elif not is_labelled and not same_label(evidence.hint, element.hint):
+        yield Difference(f'its hint is "{element.hint}", not "{evidence.hint}"')
 
 
 def _of_row_key(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
     evidence, row = bound.evidence, bound.target.row
     assert evidence
     if row and evidence.key_column and _is_among(evidence.key_column, _columns(element), lexicon):
-        held = [cell.column for cell in key_cells(row, element)]
+        held = [cell.column for cell in key_cells(row, element, bound.traits)]
         if held and not _is_among(evidence.key_column, held, lexicon):
             yield Difference(f'"{row}" is in its column "{held[0]}", not "{evidence.key_column}"')
     confirming = evidence.cells.split(SEPARATOR) if evidence.cells else []

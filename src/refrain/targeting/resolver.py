@@ -83,7 +83,7 @@ def resolve(
     eligible = [each for each in eligible if "behind" not in each.element.traits] or eligible
     refused = sorted((each for each in judged if each.veto), key=_rank, reverse=True)
     if bound.target.nth:
-        return _by_position(bound, eligible, refused)
+        return _by_position(bound, judged, refused)
     ranked = _without_wrappers(_finalists(bound, eligible))
     if not ranked:
         return Resolution(Match.ABSENT, None, tuple(refused[:_RUNNERS_UP]))
@@ -128,7 +128,7 @@ def judge_all(
 
 
 def _judge(bound: BoundTarget, element: Element, lexicon: Lexicon, tuning: Tuning, *, heal: bool) -> Candidate:
-    missed = mismatches(bound.target, element, counted=bound.has("count"), detailed=bound.has("detailed"))
+    missed = mismatches(bound.target, element, bound.traits)
     alike = likeness(bound.evidence, element) if bound.evidence else {}
     changes = list(healing_differences(bound, element, missed, alike, lexicon))
     if not any(each.veto for each in changes):
@@ -197,11 +197,17 @@ def _nested(one: Element, other: Element) -> bool:
     return bool(outer.path) and inner.path.startswith(f"{outer.path}/") and same_text
 
 
-def _by_position(bound: BoundTarget, eligible: list[Candidate], refused: list[Candidate]) -> Resolution:
+def _by_position(bound: BoundTarget, judged: list[Candidate], refused: list[Candidate]) -> Resolution:
+    """Counts all that fit the target, vetoed or not. Otherwise a veto would pass the position on to the next."""
     twins, index = bound.evidence.twins if bound.evidence else "", int(bound.target.nth)
-    if eligible and twins and twins != str(len(eligible)):
+    fitting = [each for each in judged if not (each.missed or "hidden" in each.element.traits)]
+    fitting = [each for each in fitting if "behind" not in each.element.traits] or fitting
+    if twins:  # the recorder's own position, which leaves out the days of other months
+        fitting = [each for each in fitting if ("outside" in each.element.traits) == bound.has("outside")] or fitting
+    if fitting and twins and twins != str(len(fitting)):
         why = f"there were {twins} like it, and only their order told them apart"
-        return Resolution(Match.AMBIGUOUS, None, tuple(each.refused(why) for each in eligible))
-    if abs(index) > len(eligible):
+        return Resolution(Match.AMBIGUOUS, None, tuple(each.refused(why) for each in fitting))
+    if abs(index) > len(fitting):
         return Resolution(Match.ABSENT, None, tuple(refused[:_RUNNERS_UP]))
-    return Resolution(Match.FOUND, eligible[index - 1 if index > 0 else index])
+    chosen = fitting[index - 1 if index > 0 else index]
+    return Resolution(Match.ABSENT, None, (chosen,)) if chosen.veto else Resolution(Match.FOUND, chosen)

@@ -11,6 +11,8 @@ from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
 from refrain.targeting.exact import SEPARATOR
 
+UNKEPT = "*"  # among the recorded peers, a label that may have been a record's data
+
 
 def recorded_peers(bound: BoundTarget) -> list[str]:
     """Lists the labels of the controls that stood around the recorded element."""
@@ -19,7 +21,7 @@ def recorded_peers(bound: BoundTarget) -> list[str]:
 
 def is_familiar(bound: BoundTarget, element: Element, lexicon: Lexicon) -> bool:
     """Says whether at least half of the controls that stood around it still do."""
-    then = recorded_peers(bound)
+    then = [peer for peer in recorded_peers(bound) if peer != UNKEPT]
     now = {frozenset(lexicon.meanings.senses(peer)) for peer in element.peers}
     if not then:
         return not now
@@ -38,7 +40,7 @@ def is_translated(bound: BoundTarget, element: Element, lexicon: Lexicon) -> boo
     pairs = [(bound.target.name, element.name), *zip(peers, element.peers, strict=True)]
     if "heading" in bound.patterns:
         pairs.append((str(bound.patterns["heading"]), element.page.heading))
-    pairs = [(then, now) for then, now in pairs if then and now]
+    pairs = [(then, now) for then, now in pairs if then not in ("", UNKEPT) and now]
     changed = [(then, now) for then, now in pairs if fold(then) != fold(now)]
     if len(changed) < 2 or len(changed) * 3 < len(pairs) * 2:
         return False

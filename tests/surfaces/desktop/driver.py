@@ -74,7 +74,7 @@ class Driver:
         remove_scratch(self._scratch)
 
     def locator(self, written, row=""):
-        return replace(parse_selector(written, lambda ref: self.view.part(ref).handle, str), row=row)
+        return replace(parse_selector(written, lambda ref: self.view.part(ref).handle, {}), row=row)
 
     def action(self, verb, *words, row="", timeout=10, **options):
         if verb == "get":

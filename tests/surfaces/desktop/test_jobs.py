@@ -6,7 +6,8 @@ from refrain.flow.pattern import Pattern
 from refrain.lexicon import load_lexicon
 from refrain.lexicon.text import tidy
 from refrain.targeting.bound import BoundTarget
-from refrain.targeting.describe import DescribeContext, describe
+from refrain.targeting.describe import describe
+from refrain.targeting.naming import DescribeContext
 from refrain.targeting.similarity import appearance_of
 from tests.apps.desktop import JOBS
 from tests.surfaces.desktop.driver import Driver
@@ -17,7 +18,7 @@ pytestmark = pytest.mark.programs
 def as_recorded(outcome, verb):
     """The target and the evidence that a flow would keep of a step."""
     element = outcome.capture.element
-    target = describe(outcome.capture, DescribeContext(load_lexicon(), reading=verb == "get"))
+    target = describe(outcome.capture, DescribeContext(load_lexicon(), reading=verb == "get")).target
     identity = {"heading": element.page.heading, "dialog": element.dialog}
     return BoundTarget(
         target, appearance_of(element), {key: Pattern((tidy(text),)) for key, text in identity.items() if text}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from refrain.acting.action import Locator
@@ -11,9 +12,10 @@ from refrain.acting.locate.pixels import PixelFinder
 from refrain.errors import Code
 from refrain.flow.model import Target
 from refrain.lexicon import Lexicon
+from refrain.lexicon.text import same_label
 from refrain.surfaces.protocol import Selector, Surface
 from refrain.targeting.bound import BoundTarget
-from refrain.targeting.element import Element, ElementCapture
+from refrain.targeting.element import FIELDS, TOGGLES, Element, ElementCapture
 from refrain.targeting.exact import mismatches
 from refrain.targeting.resolver import Match, Resolution, resolve
 from refrain.targeting.rows import what_changed
@@ -62,6 +64,10 @@ class Finder:
         fitting = [_as_used(element, verb) for element in found.elements if not mismatches(wanted, element)]
         shown = [element for element in fitting if "hidden" not in element.traits]
         shown = [element for element in shown if "behind" not in element.traits] or shown
+        shown = _preferred(shown, lambda element: not selector.name or same_label(selector.name, element.name))
+        if not selector.nth:
+            shown = _preferred(shown, lambda element: "outside" not in element.traits)
+            shown = _preferred(shown, lambda element: _suits(element, verb, shown))
         unseen = found.count - sum("hidden" not in element.traits for element in found.elements)
         if selector.nth:
             shown = [shown[selector.nth - (selector.nth > 0)]] if abs(selector.nth) <= len(shown) else []
@@ -88,6 +94,25 @@ def not_found(bound: BoundTarget, resolution: Resolution, unseen: int = 0) -> Ta
         )
     hint = 'Say which one with row="...", section="..." or nth="...".'
     return TargetError(Code.AMBIGUOUS_TARGET, f"{len(resolution.others) + unseen} elements fit {bound}.", hint, others)
+
+
+def _preferred(elements: list[Element], is_better: Callable[[Element], bool]) -> list[Element]:
+    return list(filter(is_better, elements)) or elements
+
+
+def _suits(element: Element, verb: str, among: list[Element]) -> bool:
+    """Says whether the verb would act on it rather than on the others, as `fill` on a field and not on a button."""
+    if verb in ("fill", "type", "select"):
+        return (
+            element.role in FIELDS or "editable" in element.traits or (verb == "select" and "opens" in element.traits)
+        )
+    if verb in ("check", "uncheck"):
+        return element.role in TOGGLES
+    if verb == "upload":
+        return element.type == "file"
+    # A heading, or a field's label, often has the word of the button that goes with it.
+    is_a_title = element.role == "heading" or element.tag == "legend" or "editable" in element.traits
+    return not (verb == "click" and is_a_title and any(each.role == "button" for each in among))
 
 
 def _as_used(element: Element, verb: str) -> Element:

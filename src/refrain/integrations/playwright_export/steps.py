@@ -283,6 +283,8 @@ class StepWriter:
 
     def _where(self, target: Target) -> list[str]:
         given = {name: getattr(target, name) for name in ("role", "name", *_WHERE)}
+        if template.names(target.css + target.xpath):
+            raise NotCarried("a value in its selector has no counterpart here")
         css = given["css"] = re.sub(r' >> says=".*"$', "", target.css)  # its <expect> has the text too
         if said := re.fullmatch(r'text="([^"*\\]+)"', css):
             given |= {"name": target.name or said[1], "css": ""}

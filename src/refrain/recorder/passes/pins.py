@@ -9,6 +9,7 @@ from dataclasses import replace
 from refrain.flow import template
 from refrain.flow.model import Flow, Param, Step
 from refrain.flow.parameterise import is_short, whole_words
+from refrain.flow.params import only_choice
 from refrain.flow.verbs import Kind
 from refrain.flow.writer import step_line
 
@@ -22,23 +23,21 @@ def pin_params(flow: Flow, given: Mapping[str, str], notes: list[str]) -> Flow:
         param, reference = declared.pop(name, None), template.reference(name)
         if param is None:
             why = f"No step has the value of --set {name}. Write {reference} where it belongs. {_UNPIN}"
-            if not value.strip() or "|" in value or "[secret:" in value:  # `choices` could not hold it
-                notes.append(f'No step has the value of --set {name}, so "{name}" is no parameter.')
-                continue
+            value = "" if "[secret:" in value else value  # a flow holds no secret, so it then takes no value at all
             param = Param(name, default=template.escape(value))
         elif step := next((step for step in flow.steps() if _may_hold(step, value)), None):
             why = f'If "{value}" in {step_line(step)} stands for this parameter, write {reference} there. {_UNPIN}'
         else:
             params.append(param)
             continue
-        params.append(replace(param, choices=value, description=why))
+        params.append(replace(param, choices=only_choice(value), description=why))
         notes.append(f'"{name}" takes only its recorded value. {why}')
     return replace(flow, params=(*params, *declared.values()))
 
 
 def _may_hold(step: Step, value: str) -> bool:
     """A short value may be in an address or a row by chance, so it was not replaced there."""
-    if not (value.strip() and is_short(value)) or "|" in value:
+    if not (value.strip() and is_short(value)):
         return False
     texts = [re.sub(r"^\w+://[^/]*", "", url) for url in step.values if step.value_kind is Kind.URL]
     texts += [step.target.row] if step.target else []

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from refrain.acting.writes.requests import is_awaited, is_outage
+from refrain.credentials import MASK
 from refrain.flow import template
 from refrain.flow.generalise import Generaliser
 from refrain.flow.model import Evidence, Target
@@ -17,16 +18,17 @@ from refrain.lexicon import Lexicon
 from refrain.lexicon.meaning import Relation
 from refrain.lexicon.text import same_label, tidy
 from refrain.recorder.entry import Entry
-from refrain.targeting.describe import DescribeContext, describe, has_count
-from refrain.targeting.element import CONTROLS, Cell, Element, ElementCapture
-from refrain.targeting.exact import SEPARATOR, key_cells, mismatches, without_counts, without_details
+from refrain.targeting.describe import Description, describe, has_count, is_a_label, lasting_role
+from refrain.targeting.element import CONTROLS, FIELDS, TOGGLES, Cell, Element, ElementCapture
+from refrain.targeting.exact import SEPARATOR, key_cells, without_counts
 from refrain.targeting.namesakes import telling_details
+from refrain.targeting.naming import DescribeContext, Wording, lasting_name
 from refrain.targeting.records import is_a_name, naming_facts
 from refrain.targeting.rows import lasting_cells
 from refrain.targeting.similarity import appearance_of
+from refrain.targeting.surroundings import UNKEPT
 
 _SITE_WIDE_LANDMARKS = ("navigation", "banner", "contentinfo", "complementary", "search")
-_MOST_TWINS = 30
 _LONGEST_QUESTION = 240  # characters
 
 
@@ -53,62 +55,110 @@ class TargetBuilder:
             target = Target(name=self._template(element.name), row=self._template(key), via="pixels")
             traits = "risky" if primary and entry.risk else ""
             return target, replace(element.pixels, of=target_digest(target), traits=traits)
-        plain = self._plain_target(capture, entry, primary)
-        texts = {
-            name: SEPARATOR.join(map(self._template, getattr(plain, name).split(SEPARATOR)))
-            for name in ("name", "near", "row", "section")
-        }
-        target = replace(plain, **texts, column=template.escape(plain.column), css=template.escape(plain.css))
+        if entry.short_values and primary and not self._parameteriser.meant:
+            parameteriser = Parameteriser(self._parameteriser.values, entry.short_values)
+            builder = replace(self, generaliser=replace(self.generaliser, parameteriser=parameteriser))
+            return builder.build(capture, entry, primary=primary)
+        context = self._context(capture, entry, primary)
+        described = self._describe(capture, entry, context, primary)
+        plain, target = described.target, self._templates(described.target, context.address)
+        is_selected_by_value = bool(template.names(target.css + target.xpath))
+        is_a_record = bool(plain.row or plain.nth) or "{{" in target.name or is_selected_by_value
+        is_placed = _is_placed(element, plain) and not is_selected_by_value
+        all_traits = [self._traits(capture, entry, target, primary), *described.traits, "placed" * is_placed]
+        needs_label = element.role == "radio" or (
+            bool(plain.css or plain.xpath) and not plain.row and "labelled" in element.traits
+        )
+        has_label = is_placed and element.row_kind != "table" and is_a_label(element, context)
         evidence = replace(
             appearance_of(element),
             of=target_digest(target),
-            traits=self._traits(capture, entry, target, primary),
+            traits=" ".join(filter(None, all_traits)),
+            peers=self._peers(element, is_a_record or (entry.shows_choice and bool(element.cells))),
             heading=self._heading(element),
             parts=SEPARATOR.join(capture.parts),
             headers=SEPARATOR.join(capture.headers),
             total=capture.total,
         )
         if primary and entry.nth:
-            return target, replace(evidence, peers="" if self.page_varies else evidence.peers)
-        needs_label = element.role == "radio" or (bool(plain.css) and not plain.row and "labelled" in element.traits)
-        keys = key_cells(plain.row, element) if plain.row else []
-        is_fixed = "{{" not in (target.row or target.name)
+            near = self._pattern(element.near) if has_label and not (entry.shows_choice and element.cells) else ""
+            return target, replace(evidence, peers="" if self.page_varies else evidence.peers, near=near)
+        keys = key_cells(plain.row, element, described.traits) if plain.row else []
+        is_fixed = "{{" not in (target.row or target.name) and not is_selected_by_value
+        is_fixed = is_fixed and bool(plain.row or (plain.name and not entry.shows_choice))
         cells = self._other_cells(element, keys) if is_fixed and not entry.row else ""
         details = self._details(element, plain, entry) if is_fixed else ""
+        is_labelled = (needs_label or has_label) and not (plain.near or is_selected_by_value)
+        may_move = is_selected_by_value or (capture.on_a_board and "{{" in target.name + target.row)
         return target, replace(
             evidence,
             traits=f"{evidence.traits} namesakes".strip() if details else evidence.traits,  # `cells` says who it is
-            near=self._pattern(element.near) if needs_label and not plain.near else "",
-            others=self._lookalikes(capture),
+            near=self._pattern(element.near) if is_labelled else "",
+            others="" if "{{" in target.name or not plain.name else self._lookalikes(capture),
             leads_to=self._leads_to(entry) if primary else "",
             key_column=keys[0].column if len(keys) == 1 else "",
             cells=details or cells,
-            section=self._section(element, plain),
+            section="" if may_move else self._section(element, plain),
             dialog=self._pattern(element.dialog),
             about=self._about(element),
             record=self._record(element, entry) if not plain.row else "",
             asks=self._question(element, entry),
             choice=self._choice(element, entry),
-            twins=_twins(capture, plain),
+            twins=str(described.twins or ""),
             errors=self._errors(entry) if primary else "",
         )
 
     def _template(self, shown: str) -> str:
         return template.join(self._parameteriser.label(shown))
 
-    def _plain_target(self, capture: ElementCapture, entry: Entry, primary: bool) -> Target:
-        """Gives the target with the texts that the page showed, before any becomes a parameter."""
-        element, mentions = capture.element, self._parameteriser.mentions
-        reads_text = entry.verb == "get" or (entry.has(Trait.CHECKS) and element.role not in CONTROLS)
-        row = entry.row if primary else ""
-        context = DescribeContext(self.lexicon, mentions, self.job_changes, row, primary and reads_text)
-        plain = _by_position(capture, entry, context) if primary and entry.nth else describe(capture, context)
-        # In the suggestion "Ann Lee (HR)", the details will differ when the parameter does.
-        stem = without_details(plain.name)
-        details = plain.name[len(stem) :]
-        if element.role == "option" and details and mentions(stem) and not mentions(details):
-            return replace(plain, name=stem)
-        return plain
+    def _context(self, capture: ElementCapture, entry: Entry, primary: bool) -> DescribeContext:
+        parameteriser = self._parameteriser
+        reads_text = entry.verb == "get" or (entry.has(Trait.CHECKS) and capture.element.role not in CONTROLS)
+        address = _address(entry, primary)
+        return DescribeContext(
+            self.lexicon,
+            lambda text: [parameteriser.values[name] for name in parameteriser.names_in(text)],
+            self.job_changes,
+            replace(address, name=template.render(address.name, {}), row=entry.row if primary else ""),
+            reading=primary and reads_text,
+            varies=entry.shows_choice,
+            commits=primary and bool(entry.writes or entry.risk),
+        )
+
+    def _describe(self, capture: ElementCapture, entry: Entry, context: DescribeContext, primary: bool) -> Description:
+        """Gives the target with the texts that the page showed. A value in the caller's selector is never lost."""
+        element, address = capture.element, context.address
+        in_selector = template.names(address.css + address.xpath)
+        if primary and entry.nth:
+            return Description(_by_position(capture, entry, context, as_said=bool(in_selector)))
+        described = describe(capture, context)
+        kept = self._templates(described.target, context.address)
+        if in_selector <= template.names(
+            f"{kept.name} {kept.near} {kept.row} {kept.section} {kept.css} {kept.xpath}"
+        ) and not (in_selector and kept.nth):
+            return described
+        name = tidy(element.name) if self.lexicon.meanings.is_generic(element.name) and not context.reading else ""
+        target = Target(name=name, row=address.row, css=address.css, xpath=address.xpath)
+        return Description(replace(target, role=lasting_role(capture, context, target)))
+
+    def _templates(self, plain: Target, address: Target) -> Target:
+        texts = {
+            name: SEPARATOR.join(map(self._template, getattr(plain, name).split(SEPARATOR)))
+            for name in ("name", "near", "row", "section")
+        }
+        css = plain.css if plain.css == address.css else template.escape(plain.css)
+        return replace(plain, **texts, css=css, column=template.escape(plain.column))
+
+    def _peers(self, element: Element, among_records: bool) -> str:
+        """Keeps the labels around it that are the interface's own. One that may be a record's data is a `*`."""
+
+        def is_data(label: str) -> bool:
+            if among_records:
+                return not self.lexicon.meanings.is_generic(label)
+            return is_a_name(label, self.lexicon) or "@" in label
+
+        peers = [UNKEPT if is_data(peer) else peer for peer in element.peers]
+        return SEPARATOR.join(peers) if set(peers) - {UNKEPT} else ""
 
     def _traits(self, capture: ElementCapture, entry: Entry, target: Target, primary: bool) -> str:
         element = capture.element
@@ -116,7 +166,6 @@ class TargetBuilder:
         commits = bool(entry.risk) or (bool(entry.writes) and bool(re.search(r"\d \w", element.name)))
         counted = has_count(capture) and "{{" not in target.name and not commits
         numbered = without_counts(element.name) != element.name
-        has_details = element.role == "option" and without_details(element.name) != element.name
         traits = {
             "wired": "wired" in element.traits,  # it had a listener
             "handled": "handled" in element.traits and entry.has(Trait.SUBMITS),  # its form had a listener
@@ -125,10 +174,10 @@ class TargetBuilder:
             "count": counted,  # a number in its name may change
             "numbered": numbered and not counted,  # a number in its name says which one it is
             "filled": primary and bool(entry.read.strip()),  # it was not empty when read
-            "detailed": has_details and "{{" in target.name,  # any details may follow its name
+            "outside": "outside" in element.traits,  # it was a day of the month before or after its calendar's
             "overlay": bool(element.overlay),  # it stood in a floating box
             "tabled": element.row_kind == "table" and not target.row,  # it stood in a row that the target does not name
-            "twinned": bool(capture.rivals and target.css),  # only its selector told it from others
+            "twinned": bool(capture.rivals and (target.css or target.xpath)),  # only its selector told it from others
             "whole": "whole" in capture.table_traits,  # no count on the page said that the table has more
             "unpaged": "unpaged" in capture.table_traits,  # nor did a pager
             "all-columns": "all-columns" in capture.table_traits,  # nor did the table hide columns that it counts
@@ -256,17 +305,23 @@ class TargetBuilder:
         return SEPARATOR.join(dict.fromkeys(filter(None, patterns)))
 
 
-def _twins(capture: ElementCapture, plain: Target) -> str:
-    """Counts the elements that fit a target which only `nth` makes unique."""
-    if not plain.nth or capture.count > _MOST_TWINS:
-        return ""
-    return str(1 + sum(not mismatches(plain, rival) for rival in capture.rivals))
+def _address(entry: Entry, primary: bool) -> Target:
+    """Gives what the caller said. A selector in which the journal has masked something would find nothing."""
+    address = (entry.address if primary else entry.partner_address) or Target()
+    return Target() if MASK.search(address.css + address.xpath) and not entry.nth else address
 
 
-def _by_position(capture: ElementCapture, entry: Entry, context: DescribeContext) -> Target:
+def _is_placed(element: Element, plain: Target) -> bool:
+    """Says whether it is a field that a number finds, which passes to a neighbour when the form gains a field."""
+    is_numbered = bool(plain.nth) or bool(re.search(r"\d|:(?:first|last)|last\(|[+~]", plain.css + plain.xpath))
+    return is_numbered and element.role in FIELDS | TOGGLES and not (element.role in TOGGLES and element.cells)
+
+
+def _by_position(capture: ElementCapture, entry: Entry, context: DescribeContext, *, as_said: bool) -> Target:
     """Gives the target of a caller who used --nth, and so means "the first one", whichever that is."""
-    element = capture.element
-    if capture.count > 1 and element.name and not context.reading and not entry.row:
+    element, address = capture.element, context.address
+    is_data = lasting_name(capture, context, in_row=False) != Wording(tidy(element.name))
+    if capture.count > 1 and element.name and not (context.reading or entry.row or as_said or is_data):
         position = capture.position - (capture.count + 1 if entry.nth < 0 else 0)
         return Target(element.role, tidy(element.name), nth=str(position))
-    return replace(entry.step.target or Target(), nth=str(entry.nth))
+    return replace(address, nth=str(entry.nth))

@@ -10,7 +10,8 @@ from refrain.surfaces.desktop.elements import is_listed, name_of, nearby_label, 
 from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.surfaces.protocol import Selector
 from refrain.targeting.element import CONTROLS, FIELDS, TOGGLES
-from refrain.targeting.exact import without_counts, without_details
+from refrain.targeting.exact import without_counts
+from refrain.targeting.parts import has_words
 
 
 def by_selector(tree: Tree, selector: Selector, verb: str) -> list[Widget]:
@@ -31,7 +32,7 @@ def by_target(tree: Tree, target: Target) -> list[Widget]:
 
     def may_be_named(name: str) -> bool:
         plain = same_label(without_counts(target.name), without_counts(name))
-        return plain or same_label(target.name, name) or same_label(target.name, without_details(name))
+        return plain or same_label(target.name, name) or has_words(name, target.name)
 
     widgets = [each for each in tree.widgets if is_listed(each) and target.role in ("", each.node.role)]
     return [each for each in widgets if not target.name or may_be_named(name_of(each))]

@@ -82,10 +82,11 @@ class WebQuery:
         rivals: list[Element] = []
         labels: list[str] = []
         detailed, position, count = None, 0, 0
+        likes: dict[str, Any] = {}
         for frame, answer in await self._each("rivals", query, like):
             rivals += [element_of(frame, each) for each in answer["rivals"]]
             if answer["element"]:
-                detailed = element_of(frame, answer["element"])
+                detailed, likes = element_of(frame, answer["element"]), likes_of(frame, answer)
                 position = count + answer["position"] if answer["position"] else 0
             count += answer["count"]
             labels += answer["labels"]
@@ -93,7 +94,8 @@ class WebQuery:
             raise NotActionable("it went away as it was about to be used")
         if not position:
             detailed = replace(detailed, traits=(*detailed.traits, "unlisted"))
-        return ElementCapture(replace(detailed, handle=element.handle), tuple(rivals), position, count, tuple(labels))
+        detailed = replace(detailed, handle=element.handle)
+        return ElementCapture(detailed, tuple(rivals), position, count, tuple(labels), **likes)
 
     async def scroll_on(self, text: str) -> bool:
         for frame in self._tabs.top_frame.subtree():
@@ -222,6 +224,14 @@ def element_of(frame: Frame, facts: dict[str, Any]) -> Element:
         if placement["overlay"]:
             facts["overlay"] = f"{placement['overlay']} {facts.get('overlay') or facts.get('frame_text', '')}"
     return serde.load(Element, facts)
+
+
+def likes_of(frame: Frame, answer: dict[str, Any]) -> dict[str, Any]:
+    """Gives the fields of an ElementCapture that `js/likes.js` fills."""
+    likes: dict[str, Any] = answer["likes"]
+    kinds = ("counterparts", "fellows", "neighbours", "lookalikes")
+    elements = {kind: tuple(element_of(frame, each) for each in likes[kind]) for kind in kinds}
+    return likes | elements | {"row_selectors": tuple(likes["row_selectors"])}
 
 
 async def _outline(frame: Frame, options: dict[str, Any], handle: str = "") -> Outline:

@@ -10,7 +10,7 @@ from refrain.flow.verbs import Trait, spec_of
 from refrain.surfaces.observation import Cause, Observation
 from refrain.surfaces.user_action import UserAction
 from refrain.surfaces.web.frames import Frame
-from refrain.surfaces.web.query import element_of
+from refrain.surfaces.web.query import element_of, likes_of
 from refrain.targeting.element import CONTROLS, ElementCapture
 
 LOST = "lost"  # the verb of an action that cannot be recorded
@@ -36,7 +36,8 @@ def capture_from(frame: Frame, answer: dict[str, Any] | None) -> ElementCapture 
     if not answer["position"]:
         element = replace(element, traits=(*element.traits, "unlisted"))
     rivals = tuple(element_of(frame, each) for each in answer["rivals"])
-    return ElementCapture(element, rivals, answer["position"], answer["count"], tuple(answer["labels"]))
+    labels = tuple(answer["labels"])
+    return ElementCapture(element, rivals, answer["position"], answer["count"], labels, **likes_of(frame, answer))
 
 
 def on_same_element(first: UserAction, second: UserAction) -> bool:

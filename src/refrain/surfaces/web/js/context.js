@@ -30,7 +30,7 @@ function neighbourText(el, way, levels, inGroup = false) {
         if (/[\p{L}\p{N}]/u.test(text) && !labelsChoice) return [text.slice(0, 200), /[:：]$/.test(text)];
         continue;
       }
-      if (NEVER_TEXT.has(sibling.localName) || !rendered(sibling)) continue;
+      if (NEVER_TEXT.has(sibling.localName) || !rendered(sibling) || isHelp(sibling)) continue;
       const controls = [sibling, ...within(sibling, CONTROLS).slice(0, 50), sibling.control].filter((each) =>
         each && each !== el && isControl(each) && roleOf(each) !== "link" && attribute(each, "aria-hidden") !== "true");
       if (inGroup && controls.length && TOGGLE_ROLES.has(roleOf(controls[0]))) continue;
@@ -43,6 +43,54 @@ function neighbourText(el, way, levels, inGroup = false) {
     }
   }
   return ["", false];
+}
+
+/** Whether it describes a control, and so labels none. @param {El} el */
+const isHelp = (el) => !!el.id && !el.matches("label") && memo("helps", 0, () => new Set(everywhere("[aria-describedby]").flatMap((each) => referents(each, "aria-describedby")))).has(el);
+
+/** The texts in its name that each stand by themselves, as a card's title and date do; none if it is all one. @param {El} el */
+function partsOf(el) {
+  const source = labelsOf(el)[0] ?? el, name = source.childElementCount ? nameOf(el) : "";
+  const parts = name ? piecesOf(source, (part) => part.matches("select,textarea"), 20).map(({ text }) => text).filter((text) => name.includes(text)) : [];
+  return parts.length > 1 ? parts : [];
+}
+
+/** Whether it shows a number that is drawn as a count, and not as a word of its name. @param {El} el */
+function showsCount(el) {
+  if (!/\d/.test(nameOf(el))) return false;
+  return within(el, "*").slice(0, 20).some((part) => {
+    if (part.childElementCount || !/^\(?\d+\+?\)?$/.test(collapseSpace(part.textContent)) || part.localName === "mark") return false;
+    return ancestry(part).slice(0, ancestry(part).indexOf(el)).some((box) => {
+      const style = styleOf(box), isAlone = collapseSpace(box.textContent) === collapseSpace(part.textContent);
+      return isAlone && (style.backgroundColor !== "rgba(0, 0, 0, 0)" || style.position === "absolute" || style.float !== "none"
+        || parseFloat(style.fontSize) < parseFloat(styleOf(el).fontSize) || part.textContent?.includes("("));
+    });
+  });
+}
+
+/** A calendar's numbers in page order, and where its own month starts and ends among them; null if the box is none. @param {El} box */
+function monthIn(box) {
+  const days = piecesOf(box, () => false, 150).filter(({ text }) => /^\d\d?$/.test(text));
+  for (const [start, first] of days.entries()) {
+    if (first.text !== "1" && first.text !== "01") continue;
+    const run = [start];
+    // A week's number may stand between two days.
+    for (let next; (next = [1, 2].map((step) => run[run.length - 1] + step).find((at) => Number(days[at]?.text) === run.length + 1)); ) run.push(next);
+    const middle = (/** @type {number} */ day) => ((rect) => rect.left + rect.width / 2)(days[run[day - 1]].holder.getBoundingClientRect());
+    if (run.length >= 28 && run.length <= 31 && Math.abs(middle(10) - middle(17)) < 4 && Math.abs(middle(10) - middle(11)) > 8) return { days, start, end: run[run.length - 1] };
+  }
+  return null;
+}
+
+/** For a day of a calendar, "dated", and "outside" too if it is of the month before or after. @param {El} el @returns {string[]} */
+function dayTraits(el) {
+  if (!/^\d\d?$/.test(nameOf(el))) return [];
+  for (const box of ancestry(el).slice(1, 7)) {
+    const month = memo("month", box, () => (box.childElementCount > 60 ? null : monthIn(box)));
+    const at = month ? month.days.findIndex(({ holder }) => holds(el, holder)) : -1;
+    if (month && at >= 0) return at < month.start || at > month.end ? ["dated", "outside"] : ["dated"];
+  }
+  return [];
 }
 
 /** @param {El} heading */
@@ -97,6 +145,9 @@ function overlayOf(el) {
 
 /** The dialog that shuts off the rest of the page. @returns {El | undefined} */
 const modal = () => memo("modal", 0, () => everywhere("dialog:modal,[aria-modal=true]").findLast(visible));
+
+/** Whether a dialog shuts it off, or the page has taken it out of use, as it does with a copy that is only for show. @param {El} el */
+const isBehind = (el) => !!closest(el, "[inert]") || (!!modal() && !holds(/** @type {El} */ (modal()), el)) || (isControl(el) && !!closest(el, "[aria-hidden=true]"));
 
 /** @param {El} el */
 const landmarkOf = (el) => ancestry(el).map(roleOf).find((role) => LANDMARKS.has(role)) ?? "";

@@ -108,16 +108,18 @@ const isCollapsed = (el) => attribute(el, "aria-expanded") === "false" || (el.lo
 
 /** @param {El} el */
 function traitsOf(el) {
-  const role = roleOf(el), box = modal();
+  const role = roleOf(el);
   const types = FIELD_ROLES.has(role) ? EDITS : TOGGLE_ROLES.has(role) ? `${PRESSES} ${EDITS}` : PRESSES;
   const native = FIELD_ROLES.has(role) || isSubmit(el) || el.matches("input:not([type=button]),summary,label,[popovertarget],[commandfor]") || !!hrefOf(el);
   return Object.entries({
     hidden: !visible(visiblePartOf(el)),
-    behind: !!closest(el, "[inert]") || (!!box && !holds(box, el)),
+    behind: isBehind(el),
     wired: listensTo(el, types),
     handled: !!formOf(el) && listensTo(/** @type {El} */ (formOf(el)), "submit", true),
     dead: !native && !listensTo(el, types, true),
     badge: within(el, "span,sup,small,b,em,i").some((part) => /^\d+\+?$/.test(collapseSpace(part.textContent))),
+    drawn: el.localName === "select" && visiblePartOf(el) !== el,
+    counted: showsCount(el),
     opens: el.matches("summary,[aria-haspopup]:not([aria-haspopup=false]),[aria-expanded],[popovertarget]"),
     shut: isCollapsed(el),
     checked: checkedOf(el),
@@ -157,6 +159,7 @@ function factsOf(el, recording = false) {
   return {
     ...identity,
     handle,
+    parts: partsOf(el),
     cells,
     near,
     row_number: row ? memo("rows", row.node.parentNode, () => new Map(elementsIn(row.node.parentNode)
@@ -191,7 +194,7 @@ function factsOf(el, recording = false) {
     inputs: inputsAround(el),
     warning: warningOf(el),
     question: questionOf(el),
-    traits: [...traitsOf(el), ...(labelled ? ["labelled"] : [])],
+    traits: [...traitsOf(el), ...dayTraits(el), ...(labelled ? ["labelled"] : [])],
   };
 }
 

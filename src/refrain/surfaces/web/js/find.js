@@ -55,20 +55,34 @@ function inRow(row) {
   };
 }
 
-/** @param {Query} query @returns {El[]} */
-function narrowed(query) {
+/** @param {string} [role] @returns {El[]} */
+function withRoleAnywhere(role) {
+  const pool = everywhere(role && Object.hasOwn(ROLE_TAGS, role) ? `${ROLE_TAGS[role]},[role]` : "*");
+  return role ? pool.filter((el) => roleOf(el) === role) : pool;
+}
+
+/** What a selector finds. With a role, it may point at a part of the control, or at a box around it. @param {Query} query */
+function selectedControls(query) {
+  if (!query.role) return selected(query);
+  const control = (/** @type {El} */ el) => ["get", "click", "fill", "check"].map((verb) => intendedControl(el, verb)).find((each) => roleOf(each) === query.role);
+  return [...new Set(selected(query).flatMap((el) => (roleOf(el) === query.role ? el : control(el) ?? [])))];
+}
+
+/** @param {Query} query @param {boolean} [partly] the name may be only some of an element's @returns {El[]} */
+function narrowed(query, partly = false) {
   const { role, name, near, row, css, xpath } = query;
   const letters = (/** @type {string} */ text) => lettersAndDigits(text).replace(/\p{N}/gu, "");
-  let pool = css || xpath ? selected(query) : everywhere(role && Object.hasOwn(ROLE_TAGS, role) ? `${ROLE_TAGS[role]},[role]` : "*");
-  if (role) pool = pool.filter((el) => roleOf(el) === role);
+  let pool = css || xpath ? selectedControls(query) : withRoleAnywhere(role);
   if (row) pool = pool.filter(inRow(row));
   if (name) {
     const wanted = letters(name), word = lettersAndDigits(name.split(/[^\p{L}]+/u).sort((a, b) => b.length - a.length)[0]);
     // Computing a name is slow, so elements that could not have this one are passed over first.
     const could = (/** @type {El} */ el) => el.childElementCount > 0 || !el.firstChild || el.shadowRoot || labelsOf(el).length > 0
       || el.matches("[aria-label],[aria-labelledby],[title]") || lettersAndDigits(el.textContent ?? "").includes(word);
-    pool = pool.filter((el) => could(el) && (role || el.childElementCount < 30) && (role === "option" ? letters(nameOf(el)).startsWith(wanted) : letters(nameOf(el)) === wanted));
-    const whole = lettersAndDigits(name), exact = pool.filter((el) => lettersAndDigits(nameOf(el)) === whole);
+    const whole = lettersAndDigits(name);
+    const fits = (/** @type {string} */ its) => (role === "option" ? letters(its).startsWith(wanted) : letters(its) === wanted) || (partly && lettersAndDigits(its).includes(whole));
+    pool = pool.filter((el) => could(el) && (role || el.childElementCount < 30) && fits(nameOf(el)));
+    const exact = pool.filter((el) => lettersAndDigits(nameOf(el)) === whole);
     if (pool.length > 50 && exact.length) pool = exact;
   }
   if (!role && !css && !xpath) pool = pool.filter(standsAlone);
@@ -87,11 +101,11 @@ function described(pool, limit, extra = []) {
 
 /** @param {Query} query @param {number} limit @param {boolean} fromEnd */
 function gather(query, limit, fromEnd) {
-  let pool = narrowed(query);
+  let pool = narrowed(query, !query.nth || !!query.row);
   // One that has the very name is always preferred, so those that differ in a number need not be described.
   const exact = query.name && !query.nth ? pool.filter((el) => lettersAndDigits(nameOf(el)) === lettersAndDigits(String(query.name))) : [];
   if (exact.some((el) => visible(visiblePartOf(el)))) pool = exact;
-  return described(fromEnd ? pool.filter(visible).slice(-limit) : pool, limit, query.css || query.xpath ? ["selected"] : []);
+  return described(fromEnd ? pool.filter(visible).slice(-limit) : pool, limit, query.css || query.xpath ? ["matched"] : []);
 }
 
 /**
@@ -110,8 +124,8 @@ function gatherLike({ name, row, css, xpath, role }, roles, limit) {
     pool.sort((a, b) => Number(rank.get(a)) - Number(rank.get(b)));
   }
   const found = described(pool, limit);
-  const chosen = css || xpath ? new Set(selected({ css, xpath })) : new Set();
-  for (const facts of found.elements) if (chosen.has(nodeOf(facts.handle))) facts.traits.push("selected");
+  const chosen = css || xpath ? new Set(selectedControls({ role, css, xpath })) : new Set();
+  for (const facts of found.elements) if (chosen.has(nodeOf(facts.handle))) facts.traits.push("matched");
   return found;
 }
 
@@ -139,7 +153,7 @@ function intendedControl(el, verb) {
 function elementsWithText(text, partly = false) {
   const plain = (/** @type {string} */ words) => collapseSpace(words).toLowerCase().replace(/(?<=\p{sc=Han}) (?=\p{sc=Han})/gu, "");
   const wanted = plain(text), key = lettersAndDigits(text);
-  const says = (/** @type {El} */ el) => plain(el.localName === "input" ? nameOf(el) : textOf(el, undefined, 5000));
+  const says = (/** @type {El} */ el) => plain(el.matches("input,area") ? nameOf(el) : textOf(el, undefined, 5000));
   /** @type {El[]} */ const found = [];
   /** @param {El} el @returns {boolean} */
   const search = (el) => {
@@ -148,7 +162,7 @@ function elementsWithText(text, partly = false) {
     return inner || (says(el).includes(wanted) && found.push(el) > 0);
   };
   for (const root of roots()) elementsIn(root).forEach(search);
-  found.push(...everywhere("input[type=submit],input[type=button],input[type=reset]").filter((el) => says(el).includes(wanted)));
+  found.push(...everywhere("input[type=submit],input[type=button],input[type=reset],area[href]").filter((el) => says(el).includes(wanted)));
   const whole = found.filter((el) => says(el) === wanted && visible(el));
   return partly || !whole.length ? { pool: found, partial: true } : { pool: whole, partial: false };
 }
@@ -169,9 +183,12 @@ function lookUp(address, verb, limit) {
     const labelled = fields.filter((el) => FIELD_ROLES.has(roleOf(el)) || labelsOf(el).length || el.matches("input,[aria-label],[aria-labelledby]"));
     const wanted = lettersAndDigits(address.label) || address.label;
     const words = (/** @type {El} */ el) => (nameOf(el) || nearOf(el)[0]).replace(/[\s:：*]+$/, "");
-    pool = labelled.filter((el) => words(el).toLowerCase() === collapseSpace(address.label).replace(/[\s:：*]+$/, "").toLowerCase());
-    partial = !pool.length;
-    if (partial) pool = labelled.filter((el) => lettersAndDigits(words(el)).includes(wanted));
+    const whole = labelled.filter((el) => words(el).toLowerCase() === collapseSpace(address.label).replace(/[\s:：*]+$/, "").toLowerCase());
+    const containing = () => labelled.filter((el) => lettersAndDigits(words(el)).includes(wanted));
+    // A button "Login" does not keep `fill` from the field "Login name".
+    const onlyPressed = /^(fill|type)$/.test(verb) && whole.length > 0 && whole.every((el) => isSubmit(el) || roleOf(el) === "link" || el.matches("button:not([role],[aria-haspopup],[aria-expanded])"));
+    partial = !whole.length || (onlyPressed && containing().some(takesText));
+    pool = partial ? containing() : whole;
   } else {
     pool = narrowed({ ...address, row: undefined, name: address.row ? undefined : address.name });
   }
@@ -186,7 +203,10 @@ function lookUp(address, verb, limit) {
  */
 function rivals(query, like) {
   const el = nodeOf(like.handle);
-  const pool = narrowed(query).filter((other) => visible(visiblePartOf(other)) || other === el);
+  // A replay passes over what is behind a dialog, and the days of other months, so neither counts towards a position.
+  const isOutside = (/** @type {El} */ day) => dayTraits(day).includes("outside");
+  const counts = (/** @type {El} */ other) => visible(visiblePartOf(other)) && (!el || ((isBehind(el) || !isBehind(other)) && isOutside(el) === isOutside(other)));
+  const pool = narrowed(query).filter((other) => other === el || counts(other));
   const texts = like.cells.map(({ text }) => text);
   const others = pool.filter((other) => other !== el);
   const likeness = (/** @type {El} */ other) => {
@@ -202,6 +222,7 @@ function rivals(query, like) {
   return {
     element: el && factsOf(el, true),
     rivals: ranked.slice(0, 30).map((other) => factsOf(other)),
+    likes: el ? likesOf(el) : {},
     position: el ? same.indexOf(el) + 1 : 0,
     count: same.length,
     labels: [...new Set(everywhere(CONTROLS).slice(0, 400).filter(visible).map((other) => `${roleOf(other)} ${nameOf(other).slice(0, 60)}`))],
@@ -213,3 +234,90 @@ const frameHandles = () => (window.length || roots().length > 1 ? everywhere("if
   .filter((el) => el.clientWidth > 2 && el.clientHeight > 2).slice(0, 30)
   .map((el) => ({ handle: handleOf(el), sections: [attribute(el, "title") || attribute(el, "aria-label"), ...sectionsOf(el)].filter(Boolean),
     overlay: overlayOf(el) ? attribute(el, "title") || "frame" : "", headings: pageFacts().headings }));
+
+// For recording: finds the elements that are like one, by which the compiler proves a target while its page is there.
+
+const MOST_COUNTERPARTS = 4;
+
+/** Only what a target is matched against. @param {El} el */
+const briefOf = (el) => ({ ...identityOf(el), parts: partsOf(el), column: columnOf(el), near: nearOf(el)[0] });
+
+/** What stands in `other` where `el` stands in `item`. @param {El} el @param {El} item @param {El} other @returns {El | undefined} */
+function counterpartIn(el, item, other) {
+  const line = ancestry(el);
+  /** @type {El | undefined} */ let found = other;
+  for (const node of line.slice(0, line.indexOf(item)).reverse()) {
+    const sameTag = (/** @type {El | null} */ parent) => (parent ? [...childrenOf(parent)].filter(isElement).filter((child) => child.localName === node.localName) : []);
+    found = found && sameTag(found)[sameTag(parentOf(node)).indexOf(node)];
+  }
+  return found && rendered(found) ? found : undefined;
+}
+
+/** Its counterparts in the items beside one that holds it, each with its item. @param {El} el @param {El} item @returns {[El, El][]} */
+function counterpartsBeside(el, item) {
+  const alike = (/** @type {El} */ other) => other.localName === item.localName
+    && (item.matches(`li,${TABLE_ROW},[role]`) ? attribute(other, "role") === attribute(item, "role") : lookAlike(item, other) || (item === el && sharesClass(item, other)));
+  /** @type {[El, El][]} */ const found = [];
+  for (const other of siblingsNear(item).filter(alike)) {
+    const counterpart = counterpartIn(el, item, other);
+    if (counterpart) found.push([counterpart, other]);
+  }
+  return found.slice(0, MOST_COUNTERPARTS);
+}
+
+/** @param {El} one @param {El} other */
+const sharesClass = (one, other) => [...one.classList].some((name) => other.classList.contains(name));
+
+/** The others of the list that it is an item of, as a menu's links or a board's cards are. @param {El} el */
+function fellowsOf(el) {
+  for (const item of ancestry(el).slice(0, 4)) {
+    if (item !== el && piecesOf(item).some(({ holder }) => !isOwn(el, holder))) break;
+    const found = item.matches("td,th,[role=cell],[role=gridcell]") ? [] : counterpartsBeside(el, item);
+    if (found.length) return found.map(([fellow]) => fellow);
+  }
+  return [];
+}
+
+/** Whether lists like its own stand in other sections, as the columns of a board do. @param {El} el @param {El} item */
+function hasListsBeside(el, item) {
+  const title = sectionsOf(el)[0];
+  return !!title && ancestry(item).slice(1, 6).some((box) => siblingsNear(box).some((other) => {
+    const list = lookAlike(box, other) && counterpartIn(/** @type {El} */ (parentOf(item)), box, other);
+    const [own, its] = [box, other].map((each) => each.getBoundingClientRect());
+    return list && Math.abs(own.top - its.top) < 8 && own.left !== its.left && sectionsOf(/** @type {El} */ (list.firstElementChild ?? list))[0] !== title;
+  }));
+}
+
+/** Selectors that find it alone in its row, and its counterpart alone in another. @param {El} el @param {El} row @param {[El, El][]} others */
+function rowSelectorsOf(el, row, others) {
+  const own = (/** @type {El} */ node) => [
+    ...[...node.classList].map((name) => `.${CSS.escape(name)}`),
+    ...[...node.attributes].filter(({ name, value }) => /^(data-[\w-]+|name|type|headers)$/.test(name) && /^[\w -]{1,40}$/.test(value)).map(({ name, value }) => `[${name}="${value}"]`)];
+  const line = ancestry(el), above = line.slice(1, line.indexOf(row)).flatMap(own);
+  const findsOnly = (/** @type {string} */ selector, /** @type {[El, El]} */ [one, item]) => {
+    const found = within(item, selector).filter((each) => roleOf(each) === roleOf(one) && (each === one || rendered(each)));
+    return found.length === 1 && found[0] === one;
+  };
+  return [...own(el), ...above.map((anchor) => `${anchor} ${CSS.escape(el.localName)}`)].slice(0, 30)
+    .filter((selector) => findsOnly(selector, [el, row]) && (!others.length || others.some((other) => findsOnly(selector, other))));
+}
+
+/** The fields of ElementCapture that describe its likes. @param {El} el */
+function likesOf(el) {
+  const found = rowOf(el), row = found && found.kind !== "loose" ? found.node : null, role = roleOf(el);
+  const others = row ? counterpartsBeside(el, row) : [];
+  const usable = (/** @type {El} */ each) => roleOf(each) === role && (role || standsAlone(each)) && visible(visiblePartOf(each));
+  const neighbours = row ? within(row, "*").slice(0, 600).filter((each) => each === el || (usable(each) && rowOf(each)?.node === row)).slice(0, 60) : [];
+  const words = [nameOf(el), ...partsOf(el)].flatMap((text) => text.split(/ ?[(（<]| [-–—·|] /)).map(lettersAndDigits).filter((word) => word.length > 2);
+  const shares = (/** @type {El} */ each) => words.filter((word) => lettersAndDigits(nameOf(each)).includes(word)).length;
+  const lookalikes = role && words.length > 1 ? withRoleAnywhere(role).slice(0, 1000).filter((each) => each !== el && shares(each) && usable(each)) : [];
+  return {
+    counterparts: others.map(([other]) => briefOf(other)),
+    fellows: fellowsOf(el).map(briefOf),
+    neighbours: neighbours.map(briefOf),
+    place: neighbours.indexOf(el) + 1,
+    lookalikes: lookalikes.sort((a, b) => shares(b) - shares(a)).slice(0, 20).map(briefOf),
+    row_selectors: row && row !== el ? rowSelectorsOf(el, row, others) : [],
+    on_a_board: found?.kind !== "table" && hasListsBeside(el, row ?? closest(el, "li,[role=listitem],[draggable=true]") ?? el),
+  };
+}
