@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from refrain.errors import Code, RefrainError
 from refrain.files import check_table, read_toml
 from refrain.home import home
 from refrain.policy import Policy, read_policy
+from refrain.tls import ClientCert, Tls
 from refrain.variables import process_environment
 
 FORMAT = 1
@@ -24,6 +26,8 @@ _KINDS: dict[str, type] = {
     "idle_timeout": str,
     "keep_runs": int,
     "keep_days": int,
+    "ca_file": str,
+    "client_certs": dict,
     "reads": list,
     "fence": dict,
     "model": dict,
@@ -51,6 +55,7 @@ class Server:
     command: tuple[str, ...]
     timeout: float = 30
     variables: tuple[str, ...] = ()  # the environment variables that it gets, besides the usual few
+    ca_file: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,13 @@ class Settings:
     policy: Policy = Policy()
     model: Model | None = None
     servers: Mapping[str, Server] = field(default_factory=dict)
+    tls: Tls = field(default_factory=Tls)
+
+    def with_tls(self, options: Tls) -> Settings:
+        """Adds a command's own options, which hold for the servers too."""
+        tls = options.over(self.tls)
+        servers = {name: replace(server, ca_file=tls.ca_file) for name, server in self.servers.items()}
+        return replace(self, tls=tls, servers=servers)
 
 
 def load_settings(*folders: Path) -> Settings:
@@ -86,7 +98,28 @@ def load_settings(*folders: Path) -> Settings:
         policy=read_policy({path: file["fence"] for path, file in files.items() if "fence" in file}),
         model=_model(own.get("model", {})),
         servers={name: _server(name, table) for name, table in own.get("mcp", {}).items()},
-    )
+    ).with_tls(_tls(own))
+
+
+def _tls(own: Mapping[str, Any]) -> Tls:
+    variable, setting = os.environ.get("REFRAIN_CA_FILE"), own.get("ca_file")
+    ca_file = Path(variable).expanduser().absolute() if variable else _beside_settings(setting) if setting else None
+    return Tls(ca_file, tuple(_client_cert(*each) for each in own.get("client_certs", {}).items()))
+
+
+def _client_cert(origin: str, table: object) -> ClientCert:
+    where = f"{Path(home(), 'refrain.toml')} [client_certs]"
+    if isinstance(table, dict):
+        check_table(where, table, {"cert": str, "key": str})
+    if not (isinstance(table, dict) and table.get("cert") and re.fullmatch(r"(?i)https://[\w.:\[\]-]+/?", origin)):
+        hint = 'Write it like "https://erp.example" = { cert = "me.p12" }.'
+        raise RefrainError(Code.INVALID_INPUT, f'{where}: "{origin}" is no site with a certificate.', hint)
+    key = _beside_settings(table["key"]) if table.get("key") else None
+    return ClientCert(_beside_settings(table["cert"]), key, origin.removesuffix("/"))
+
+
+def _beside_settings(path: str) -> Path:
+    return Path(home(), os.path.expanduser(path))
 
 
 def _server(name: str, table: object) -> Server:

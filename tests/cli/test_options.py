@@ -40,6 +40,7 @@ BY_PLACEHOLDER = {
     "TAG": "de-DE",
     "ZONE": "Asia/Tokyo",
     "USER:PASSWORD": "ada:canary-word",
+    "SIZE": "a5",
     "BUTTON": "right",
     "KEYS": "shift",
     "DX,DY": "5,5",
@@ -71,6 +72,9 @@ SHOWN_BY = {
     ),
     **dict.fromkeys(("headed", "watch"), "session/test_record_user.py"),
     **dict.fromkeys(("set", "retry"), "replayer/test_healing.py"),
+    **dict.fromkeys(
+        ("ca-file", "client-cert", "client-key", "ignore-https-errors"), "surfaces/web/test_certificates.py"
+    ),
     "secret": "session/test_secrets.py",
     "all": "session/test_snapshots.py",
     "virtual": "surfaces/desktop/test_flows.py",

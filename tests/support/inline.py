@@ -41,7 +41,8 @@ def _wait(work):
 @asynccontextmanager
 async def _shared(wanted):
     """Stands in for `launch.started`. A launch that needs a browser of its own still gets one."""
-    if wanted.headed or wanted.cdp or wanted.options.get("profile") or asyncio.get_running_loop() is not _loop():
+    is_special = wanted.headed or wanted.cdp or wanted.options.get("profile") or wanted.settings.tls.ca_file
+    if is_special or asyncio.get_running_loop() is not _loop():
         async with _started(wanted) as own:
             yield own
         return

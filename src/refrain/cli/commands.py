@@ -7,7 +7,17 @@ from dataclasses import replace
 from refrain.cli.parsing import Parser
 from refrain.flow.combinations import Only
 from refrain.flow.verbs import Option
-from refrain.session.commands import ALLOW, BROWSER, BROWSER_COMMANDS, FORCE, FORCE_OUT, SESSION, TIMEOUT, CommandSpec
+from refrain.session.commands import (
+    ALLOW,
+    BROWSER,
+    BROWSER_COMMANDS,
+    FORCE,
+    FORCE_OUT,
+    SESSION,
+    TIMEOUT,
+    TLS,
+    CommandSpec,
+)
 
 MOST_WORKERS = 16
 _VALUES = (
@@ -21,7 +31,8 @@ def _only_with(condition: str, *options: Option) -> tuple[Option, ...]:
 
 
 # These hold a password, or name something that only this machine has.
-_NOT_SENT = ("cdp", "headed", "profile", "proxy", "http-credentials", "dry-run", "pictures")
+_NOT_SENT: tuple[str, ...] = ("cdp", "headed", "profile", "proxy", "http-credentials", "dry-run", "pictures")
+_NOT_SENT += tuple(option.name for option in TLS)
 _NOT_HANDED_OVER = ("rows", "dry-run", "max-time", "on-failure", "webhook")
 # Only a session has a use for --headed beside --cdp: it then records what a person does.
 _BROWSER = tuple(
@@ -60,6 +71,7 @@ SCHEDULED = (
     Option("webhook", "An address to post to if it fails. Default: $REFRAIN_WEBHOOK.", "URL"),
     ALLOW,
     *(option for option in BROWSER if option.name in ("profile", "viewport", "locale", "timezone")),
+    *TLS,
 )
 _REPLAY = (
     *SCHEDULED,
@@ -106,7 +118,7 @@ _IMPORT = (
     Option("set", "A recorded value that becomes a parameter.", "NAME=VALUE", many=True),
     Option("secret", "A recorded value that becomes a secret: that of $REFRAIN_SECRET_<NAME>.", "NAME", many=True),
     Option("learn", "Really do the job once, so that the flow gets evidence and expectations."),
-    *_only_with("learn", ALLOW, *(option for option in BROWSER if option.name in ("headed", "profile")), TIMEOUT),
+    *_only_with("learn", ALLOW, *(option for option in BROWSER if option.name in ("headed", "profile")), *TLS, TIMEOUT),
 )
 _EXPORT = (
     Option("to", "playwright, for a script, or pytest. Default: playwright.", "FORM"),

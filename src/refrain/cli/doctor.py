@@ -19,6 +19,7 @@ from refrain.lexicon import load_lexicon
 from refrain.session.commands import Command
 from refrain.settings import load_settings
 from refrain.surfaces.scratch import make_scratch, remove_scratch
+from refrain.variables import process_environment
 
 
 def doctor(command: Command) -> render.Reply:
@@ -97,7 +98,7 @@ def _browser() -> str:
     from refrain.surfaces.web.launch import Launch, started
 
     async def start(scratch: Path) -> str:
-        launch = Launch(load_settings(Path.cwd()), scratch)
+        launch = Launch(load_settings(Path.cwd()), scratch, variables=process_environment())
         async with started(launch) as found:
             await (await found.context(launch)).context.new_page()
             assert found.executable

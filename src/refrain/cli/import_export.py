@@ -32,7 +32,8 @@ def import_(command: Command) -> render.Reply:
     if command.flag("learn"):
         from refrain.integrations.chrome_import.learn import learn
 
-        passed = ("set", "force", "allow_irreversible", "headed", "profile", "timeout")
+        passed: tuple[str, ...] = ("set", "force", "allow_irreversible", "headed", "profile", "timeout")
+        passed += ("ca_file", "client_cert", "client_key", "ignore_https_errors")
         opening = {name: command.given.get(name) for name in passed} | {"out": str(out)}
         notes += learn(conversion, opening, command.folder, command.environment)["notes"]
     else:

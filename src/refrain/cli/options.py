@@ -14,7 +14,7 @@ from refrain.errors import Code, RefrainError
 from refrain.flow import dates
 from refrain.replayer.prepare.inputs import Inputs
 from refrain.session.commands import Command
-from refrain.session.options import assignments, browser_options, timeout_of
+from refrain.session.options import assignments, browser_options, timeout_of, tls_of
 
 if TYPE_CHECKING:
     from refrain.replayer.batch.rows import Batch
@@ -34,6 +34,7 @@ def inputs_of(command: Command) -> Inputs:
         command.text("cdp"),
         browser_options(command),
         command.path("outputs"),
+        tls=tls_of(command),
         strict=command.flag("strict"),
         dry_run=command.flag("dry_run"),
         require_promoted=command.flag("require_promoted"),

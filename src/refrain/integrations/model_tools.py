@@ -19,7 +19,8 @@ from refrain.session.commands import CommandSpec
 from refrain.session.vision import ACTIONS
 
 # Approval is a person's. The rest would reach the user's own browser, send traffic elsewhere, or replace a file.
-_WITHHELD = ("allow_irreversible", "cdp", "proxy", "force", "debug", "vnc", "watch")
+_WITHHELD: tuple[str, ...] = ("allow_irreversible", "cdp", "proxy", "force", "debug", "vnc", "watch")
+_WITHHELD += ("ca_file", "client_cert", "client_key", "ignore_https_errors")  # whom to trust is the user's choice
 _TARGET = 'A ref from a snapshot (e12), label=Name, text=Save, role=button[name="Save"], or in a browser CSS'
 _HELP_BY_KIND = {Kind.JSON: "A JSON object", Kind.KEY: "Such as Enter or Control+a"}
 _HELP_BY_NAME = {

@@ -35,7 +35,8 @@ class RunResources:
         self.bound_inputs, self.preflight, self.result = bound_inputs, preflight, result
         self.screenshots, self.totp = Screenshots(result.run), TotpClock()
         self.saved_files = SavedFiles()
-        self.tools = ToolServers(bound_inputs.program.settings.servers)
+        self._settings = bound_inputs.program.settings.with_tls(bound_inputs.inputs.tls)
+        self.tools = ToolServers(self._settings.servers)
         self._browser: RunningBrowser | None = None
 
     @asynccontextmanager
@@ -74,7 +75,17 @@ class RunResources:
         assert program.opening
         options = plan.action(program.opening).options | dict(inputs.browser)
         origin, vault = plan.site.origin, self.bound_inputs.vault
-        return Launch(program.settings, self._scratch, options, origin, inputs.headed, inputs.cdp, vault, self._warm_up)
+        return Launch(
+            self._settings,
+            self._scratch,
+            options,
+            origin,
+            inputs.headed,
+            inputs.cdp,
+            vault,
+            self._warm_up,
+            inputs.environment,
+        )
 
     def _warm_up(self) -> None:
         for module in ("replayer.interpreter", "surfaces.web.surface"):

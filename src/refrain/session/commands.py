@@ -91,6 +91,12 @@ class Command:
 _ONE_OF_THEM = "Leave out one of them."
 _OWN_BROWSER = Only(without=("cdp",), hint="--cdp uses the browser as it is, so leave out one of them.")
 ALLOW = Option("allow-irreversible", "A person approves of steps that cannot be taken back.")
+TLS = (
+    Option("ca-file", "Also trust the authorities in this file, such as a company's own.", "FILE", only=_OWN_BROWSER),
+    Option("client-cert", "A .p12 or PEM certificate to show to the site that is opened.", "FILE", only=_OWN_BROWSER),
+    Option("client-key", "Its key, if that is in a file of its own.", "FILE", only=Only("client-cert")),
+    Option("ignore-https-errors", "Check no site's certificate. No flow keeps this.", only=_OWN_BROWSER),
+)
 BROWSER = (
     Option("headed", "Show the browser's window."),
     Option("profile", "Keep cookies and site storage between runs, under this name.", "NAME", only=_OWN_BROWSER),
@@ -104,6 +110,7 @@ BROWSER = (
     Option(
         "http-credentials", "For HTTP authentication on the site that is opened.", "USER:PASSWORD", only=_OWN_BROWSER
     ),
+    *TLS,
 )
 FORCE = Option("force", "Replace the --out file if it exists.")
 FORCE_OUT = replace(FORCE, only=Only("out"))  # for a command that otherwise makes a new file, or none

@@ -20,7 +20,7 @@ from refrain.flow import template
 from refrain.flow.model import Step
 from refrain.session.commands import Command
 from refrain.session.draft import Drafter, no_targets
-from refrain.session.options import assignments, browser_options, timeout_of, without_credentials
+from refrain.session.options import assignments, browser_options, timeout_of, tls_of, without_credentials
 from refrain.session.view import View
 from refrain.settings import Settings
 from refrain.surfaces.protocol import LiveSurface
@@ -90,7 +90,15 @@ class OpenCommand:
         site = urlsplit(action.values[0])
         origin, headed = f"{site.scheme}://{site.netloc}", command.flag("headed")
         launch = Launch(
-            settings, scratch, action.options, origin, headed, command.text("cdp"), self._vault, fence.lexicon.warm_up
+            settings.with_tls(tls_of(command)),
+            scratch,
+            action.options,
+            origin,
+            headed,
+            command.text("cdp"),
+            self._vault,
+            fence.lexicon.warm_up,
+            command.environment,
         )
         surface = await WebSurface.start(launch, reuse_tab=not site.scheme.startswith("http"))
         return surface, self._step if command.text("url") else Step("open", values=(template.escape(surface.url),))

@@ -11,6 +11,7 @@ from refrain.errors import Code, RefrainError
 from refrain.flow import grammar, template
 from refrain.session.commands import Command
 from refrain.settings import STEP_TIMEOUT
+from refrain.tls import ClientCert, Tls
 
 
 def assignments(words: Iterable[str]) -> dict[str, str]:
@@ -53,6 +54,12 @@ def browser_options(command: Command) -> dict[str, str]:
             )
         options["http-user"], options["http-password"] = written.split(":", 1)
     return options
+
+
+def tls_of(command: Command) -> Tls:
+    cert = command.path("client_cert")
+    client_certs = (ClientCert(cert, command.path("client_key")),) if cert else ()
+    return Tls(command.path("ca_file"), client_certs, command.flag("ignore_https_errors"))
 
 
 def without_credentials(url: str) -> tuple[str, tuple[str, ...]]:

@@ -5,11 +5,14 @@ from __future__ import annotations
 import asyncio
 import json
 import os
+import ssl
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
+from refrain import tls
 from refrain.acting.action import Action
 from refrain.acting.context import StepContext
 from refrain.acting.fence.gate import Gate
@@ -85,10 +88,11 @@ class ToolServers:
             ready.set_exception(missing_extra("mcp"))
             return
         given = {variable: os.environ[variable] for variable in server.variables if variable in os.environ}
-        program = mcp.StdioServerParameters(command=server.command[0], args=list(server.command[1:]), env=given)
         log: Any
-        with tempfile.TemporaryFile("w+", errors="replace") as log:
+        with tempfile.TemporaryFile("w+", errors="replace") as log, tempfile.TemporaryDirectory() as folder:
             try:
+                given = _trust_variables(server.ca_file, Path(folder)) | given
+                program = mcp.StdioServerParameters(command=server.command[0], args=list(server.command[1:]), env=given)
                 async with (
                     asyncio.timeout(server.timeout) as limit,
                     mcp.Client(mcp.stdio_client(program, log)) as client,
@@ -96,6 +100,8 @@ class ToolServers:
                     ready.set_result((client, await _listed(client)))
                     limit.reschedule(None)
                     await self._closing.wait()
+            except RefrainError as error:
+                ready.set_exception(error)
             except Exception as failure:
                 log.seek(0)
                 said = " ".join(log.read(100_000).splitlines()[-1:])
@@ -106,6 +112,15 @@ class ToolServers:
                     ready.set_exception(RefrainError(Code.TOOL_FAILED, message, hint))
             finally:
                 del self._ready[name]
+
+
+def _trust_variables(ca_file: Path | None, folder: Path) -> dict[str, str]:
+    """The variables by which Node, Python, Go and curl trust these authorities besides the system's."""
+    if not ca_file:
+        return {}
+    system = b"".join(map(str.encode, map(ssl.DER_cert_to_PEM_cert, ssl.create_default_context().get_ca_certs(True))))
+    (bundle := folder / "authorities.pem").write_bytes(system + tls.as_pem(tls.read_certificates(ca_file)))
+    return dict.fromkeys(("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"), str(bundle))
 
 
 async def call_tool(servers: ToolServers, gate: Gate, action: Action) -> StepResult:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from urllib.parse import urlsplit
 
+from refrain import tls
 from refrain.acting.recorded import is_like
 from refrain.acting.verify import answers
 from refrain.acting.verify.checks import requests_for, status_fits
@@ -400,6 +401,8 @@ def _is_expected(facts: Facts, request: Request) -> bool:
 
 
 def _how_it_failed(request: Request) -> str:
+    if found := tls.explained(request.failure):
+        return f"failed, as {found[0]}. {found[1].removesuffix('.')}"
     return f"was answered with HTTP {request.status}" if request.status else f"failed with {request.failure}"
 
 

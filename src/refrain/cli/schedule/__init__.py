@@ -23,7 +23,7 @@ from refrain.replayer.run import Run
 from refrain.session.commands import Command
 from refrain.vault import variable_for
 
-_PASSED_ON = ("REFRAIN_BROWSER", "REFRAIN_SANDBOX", "PLAYWRIGHT_BROWSERS_PATH")
+_PASSED_ON = ("REFRAIN_BROWSER", "REFRAIN_SANDBOX", "REFRAIN_CA_FILE", "PLAYWRIGHT_BROWSERS_PATH")
 
 
 def schedule(command: Command) -> render.Reply:

@@ -33,7 +33,9 @@ class Guest(RunResources):
     async def surfaces(self, plan: Plan, scratch: Path | None = None) -> Surfaces:
         if not plan.program.opening:
             raise RefrainError(Code.INVALID_INPUT, "This flow opens no web page.", "Run it without `page`.")
-        if stray := ("headed" if plan.inputs.headed else next(iter(plan.inputs.browser), "")):
+        if stray := (
+            "headed" if plan.inputs.headed else next(iter([*plan.inputs.browser, *plan.inputs.tls.options]), "")
+        ):
             message = f"Your page is used as it is, so `{stray}` cannot apply."
             raise RefrainError(Code.INVALID_INPUT, message, "Leave out one of them.")
         return Surfaces(self, await borrow(self._page, self._launch(plan)), remembers=True)

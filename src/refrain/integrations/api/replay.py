@@ -22,6 +22,7 @@ from refrain.replayer.replay import replay as replay_run
 from refrain.replayer.run import Run
 from refrain.session.hosts.loop_thread import LoopThread
 from refrain.settings import STEP_TIMEOUT
+from refrain.tls import ClientCert, Tls
 
 if TYPE_CHECKING:
     from playwright import async_api, sync_api
@@ -40,9 +41,15 @@ class Options(TypedDict, total=False):
     require_promoted: bool
     headed: bool
     profile: str
+    ca_file: str | os.PathLike[str]
+    client_cert: str | os.PathLike[str]
+    client_key: str | os.PathLike[str]
+    ignore_https_errors: bool
 
 
-_KINDS = {"base_url": str, "profile": str} | dict.fromkeys(("dry_run", "strict", "require_promoted", "headed"), bool)
+_KINDS = {"base_url": str, "profile": str} | dict.fromkeys(
+    ("dry_run", "strict", "require_promoted", "headed", "ignore_https_errors"), bool
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,8 +132,17 @@ def new_run(flow: str | os.PathLike[str], params: Mapping[str, object] | None, o
         require_promoted=options.get("require_promoted", False),
         headed=options.get("headed", False),
         browser={"profile": options["profile"]} if options.get("profile") else {},
+        tls=_tls(options),
     )
     return Run(inputs)
+
+
+def _tls(options: Options) -> Tls:
+    given = (options.get("ca_file"), options.get("client_cert"), options.get("client_key"))
+    ca_file, cert, key = (path_of(each).absolute() if each else None for each in given)
+    if key and not cert:
+        raise RefrainError(Code.INVALID_INPUT, "`client_key` has no effect alone.", "Give `client_cert` too.")
+    return Tls(ca_file, (ClientCert(cert, key),) if cert else (), options.get("ignore_https_errors") is True)
 
 
 async def run_aside(run: Run) -> Data:

@@ -11,6 +11,9 @@ def check_browser_options(program: Program, inputs: Inputs) -> None:
     if not (opening := program.opening):
         # The time zone also says which day `today` is.
         given = {"headed": inputs.headed, "cdp": inputs.cdp, **inputs.browser, "timezone": ""}
+        # The servers that a flow calls are given the authorities too.
+        calls = any(each.step.verb == "call" for each in program.steps)
+        given |= {name: True for name in inputs.tls.options if not (calls and name == "ca-file")}
         if name := next(filter(given.get, given), ""):
             flag = "http-credentials" if name.startswith("http-") else name
             raise RefrainError(Code.INVALID_INPUT, "This flow opens no browser.", f"Leave out --{flag}.")

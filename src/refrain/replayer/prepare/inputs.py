@@ -20,6 +20,7 @@ from refrain.flow.writer import write_flow
 from refrain.replayer.prepare.program import Program
 from refrain.replayer.prepare.secret_params import SecretParams
 from refrain.settings import STEP_TIMEOUT
+from refrain.tls import Tls
 from refrain.vault import Vault, read_secret, variable_for
 
 
@@ -36,6 +37,7 @@ class Inputs:
     cdp: str = ""
     browser: Mapping[str, str] = field(default_factory=dict)  # these override the attributes of <open>
     outputs: Path | None = None
+    tls: Tls = field(default_factory=Tls)
     strict: bool = False
     dry_run: bool = False
     require_promoted: bool = False

@@ -58,12 +58,12 @@ def browser_environment(scratch: Path) -> dict[str, str]:
 
 
 @contextmanager
-def driver_environment(scratch: Path) -> Iterator[None]:
+def driver_environment(scratch: Path, added: Mapping[str, str]) -> Iterator[None]:
     """Makes `os.environ` what the driver should inherit while it starts, if this thread may change it."""
     if not may_change_environment():
         yield
         return
-    before, wanted = dict(os.environ), browser_environment(scratch)
+    before, wanted = dict(os.environ), browser_environment(scratch) | dict(added)
     wanted.setdefault("NODE_OPTIONS", "--max-semi-space-size=8")  # or its heap swings by 100 MB
     with suppress(OSError, RefrainError):  # the cache only saves time
         wanted.setdefault("NODE_COMPILE_CACHE", str(state_folder("cache", "driver")))

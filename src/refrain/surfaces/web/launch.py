@@ -44,9 +44,11 @@ class Launch:
     cdp: str = ""
     vault: Vault = field(default_factory=Vault)  # what pictures must not show
     meanwhile: Callable[[], None] = lambda: None  # work that can be done while the browser starts
+    variables: Mapping[str, str] = field(default_factory=dict, repr=False)  # the caller's, which may hold a passphrase
 
     def check_secrets_unlogged(self) -> None:
-        if self.vault.has_secrets or any(map(self.options.get, ("profile", "http-password", "proxy-password"))):
+        has_password = any(map(self.options.get, ("profile", "http-password", "proxy-password")))
+        if self.vault.has_secrets or has_password or self.settings.tls.client_certs:
             environment.refuse_if_logged()
 
 
@@ -115,14 +117,15 @@ async def started(launch: Launch) -> AsyncIterator[RunningBrowser]:
         profile = Profile(launch.options["profile"]) if launch.options.get("profile") else None
         if profile:
             stack.callback(profile.release)
-        playwright = await _start_driver(launch.scratch)
+        trust = _trust_variables(launch)
+        playwright = await _start_driver(launch.scratch, trust if launch.settings.tls.client_certs else {})
         stack.push_async_callback(_close_quietly, playwright.stop)
         asyncio.get_running_loop().call_later(_WARM_UP_DELAY, launch.meanwhile)
         if launch.cdp:
             yield RunningBrowser(await _attach(playwright, launch.cdp), None, None)
             return
         executable = find_browser(launch.settings.browser, playwright.chromium.executable_path, headed=launch.headed)
-        browser = await _start(playwright, executable, launch)
+        browser = await _start(playwright, executable, launch, trust)
         stack.push_async_callback(_close_quietly, browser.close)
         if not environment.may_change_environment():
             await _note_profile_folder(browser, launch.scratch)
@@ -154,10 +157,19 @@ async def _close_if_stuck(page: Page) -> None:
         await _close_quietly(page.close)
 
 
-async def _start_driver(scratch: Path) -> Playwright:
+def _trust_variables(launch: Launch) -> dict[str, str]:
+    tls = launch.settings.tls
+    if launch.cdp or not (tls.ca_file or tls.client_certs):
+        return {}
+    from refrain.surfaces.web.certificates import trust_variables  # slow to load, and most jobs never need it
+
+    return trust_variables(tls, launch.scratch)
+
+
+async def _start_driver(scratch: Path, trust: Mapping[str, str]) -> Playwright:
     try:
         async with _driver_starting if environment.may_change_environment() else nullcontext():
-            with environment.driver_environment(scratch):
+            with environment.driver_environment(scratch, trust):
                 return await async_playwright().start()
     except Exception as failure:
         suspects = [name for name in ("NODE_OPTIONS", "PLAYWRIGHT_NODEJS_PATH") if os.environ.get(name)]
@@ -192,14 +204,14 @@ async def _attach(playwright: Playwright, address: str) -> Browser:
         ) from None
 
 
-async def _start(playwright: Playwright, executable: Executable, launch: Launch) -> Browser:
+async def _start(playwright: Playwright, executable: Executable, launch: Launch, trust: Mapping[str, str]) -> Browser:
     if launch.headed and sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ):
         raise RefrainError(Code.BROWSER_UNAVAILABLE, "There is no display to show a browser on.", "Leave out --headed.")
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium's sandbox refuses root
     try:
         return await playwright.chromium.launch(
             executable_path=executable.path,
-            env={**environment.browser_environment(launch.scratch)},
+            env={**environment.browser_environment(launch.scratch), **trust},
             artifacts_dir=tempfile.mkdtemp(prefix="downloads-", dir=launch.scratch),
             headless=not launch.headed,
             chromium_sandbox=launch.settings.sandbox and not is_root,
@@ -229,7 +241,12 @@ def _context_options(launch: Launch) -> dict[str, Any]:
         # Fixed, or a replay from cron would ask for another language than the recording did.
         "locale": given.get("locale") or "en-US",
         "timezone_id": given.get("timezone"),
+        "ignore_https_errors": launch.settings.tls.ignore_errors,
     }
+    if launch.settings.tls.client_certs:
+        from refrain.surfaces.web.certificates import client_certificates
+
+        options["client_certificates"] = client_certificates(launch.settings.tls, launch.origin, launch.variables)
     if server := given.get("proxy"):
         options["proxy"] = {"server": server}
         if "proxy-user" in given:

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 from playwright import async_api as playwright
 
+from refrain import tls
 from refrain.surfaces.observation import MESSAGE, Cause, Request
 from refrain.surfaces.web.payloads import DATA_BYTES, Answer, answer_of, payload_of
 from refrain.surfaces.web.sites import host_of, same_site
@@ -285,6 +286,7 @@ class Traffic:
         is_plainly_data = each.method == "GET" and length.isdecimal() and int(length) > DATA_BYTES
         each.answers += [Answer("", brings_data=True)] if each.awaits_body and is_plainly_data else []
         each.awaits_body &= not (streams or is_plainly_data)
+        each.awaits_body |= each.status == 503 and each.type == "document"  # it may stand for a failure of TLS
         if each.awaits_body:
             self._reading.add(reading := asyncio.ensure_future(self._read(each, response)))
             reading.add_done_callback(self._reading.discard)
@@ -295,6 +297,8 @@ class Traffic:
         body = None
         with suppress(Exception):  # its page has left, or the browser has died
             body = (await asyncio.wait_for(response.body(), 60)).decode(errors="replace")
+        if each.status == 503:
+            each.failure, body = tls.failure_in(body or ""), None
         self.note_answer(each, body)
 
     def _abandon(self, key: Hashable) -> None:

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Awaitable
 from contextlib import suppress
 
-from playwright.async_api import Error
+from playwright.async_api import Error, Response
 
+from refrain import tls
 from refrain.errors import Code, Delivered, RefrainError
+from refrain.lexicon.text import shorten
 from refrain.surfaces.protocol import NotActionable
 from refrain.surfaces.web.input.delivery import Delivery
 from refrain.surfaces.web.launch import first_line
@@ -16,8 +18,10 @@ from refrain.surfaces.web.tab import DialogOpened, PageGone, Tab
 
 async def go_to(delivery: Delivery) -> None:
     tab, url = delivery.tab, delivery.gesture.values[0]
+    failure = ""
     try:
-        await tab.race(tab.page.goto(url, wait_until="commit", timeout=0))
+        response = await tab.race(tab.page.goto(url, wait_until="commit", timeout=0))
+        failure = await _failure_in(tab, response) if response and response.status == 503 else ""
     except DialogOpened:
         pass
     except PageGone as gone:
@@ -28,6 +32,14 @@ async def go_to(delivery: Delivery) -> None:
         with suppress(PageGone, DialogOpened):
             await tab.send("Page.stopLoading")
         raise _unreachable(url, "no answer came in time") from None
+    if failure:
+        raise _unreachable(url, failure)
+
+
+async def _failure_in(tab: Tab, response: Response) -> str:
+    with suppress(PageGone, RefrainError):
+        return tls.failure_in((await tab.race(response.body())).decode(errors="replace"))
+    return ""
 
 
 async def back(delivery: Delivery) -> None:
@@ -72,6 +84,8 @@ def _unreachable(url: str, cause: str) -> RefrainError:
     hint = "Check the address, and that the site is up and can be reached from here."
     if "Download is starting" in cause:
         cause, hint = "it is a file, not a page", "Use `download` on a link to it."
+    elif found := tls.explained(cause):
+        cause, hint = f"{found[0]} ({shorten(cause, 200)})", found[1]
     elif "AUTH" in cause:
         hint = "It wants a user and a password: give --http-credentials."
     return RefrainError(Code.NAVIGATION_FAILED, f"{url} did not load: {cause}.", hint, delivered=Delivered.NO)
