@@ -58,7 +58,7 @@ def test_a_client_certificate_is_shown_to_its_own_site_alone(inline, serve):
     inline.open(site.url, "--ca-file", "ca.pem", "--client-cert", "ada.crt", "--client-key", "ada.key")
     assert inline.browser("get", "text", "h1").out.strip() == "Ada"
     assert "self-signed" in inline.fails("click", "text=Wiki")["message"]
-    assert "certificate" in inline.fails("goto", other.url)["message"]
+    assert "--client-cert" in inline.fails("goto", other.url)["hint"]
     assert "canary" not in inline.close() + "".join(inline.transcript)
 
 
