@@ -138,7 +138,12 @@ def _is_a_poll(request: Request, step: TakenStep) -> bool:
 
 
 def _is_a_draft(request: Request, step: TakenStep) -> bool:
-    return names.says_draft(request) and not (step.context.action.has(Trait.ACTIVATES) and request.is_the_steps)
+    """A button's draft is its work, unless the button also hands in the same values."""
+    if not names.says_draft(request):
+        return False
+    others = (each for each in step.observation.requests if each.method != "GET" and not names.says_draft(each))
+    is_handed_in = any(each.document and set(request.carries) <= set(each.carries) for each in others)
+    return is_handed_in or not (step.context.action.has(Trait.ACTIVATES) and request.is_the_steps)
 
 
 def _is_incidental(request: Request, step: TakenStep) -> bool:

@@ -21,7 +21,7 @@ def mark_confirmations(entries: list[Entry]) -> list[Entry]:
             each for each in range(at + 1, min(at + 1 + _NEAR, len(entries))) if entries[each].has(Trait.ACTIVATES)
         )
         confirming = next(following, None)
-        if confirming is not None and entry.element and _confirms(entries[confirming], entry):
+        if confirming is not None and _confirms(entries[confirming], entry):
             marked[at] = replace(entry, risk="", opener=True)
             marked[confirming] = replace(entries[confirming], risk=entries[confirming].risk or entry.risk)
     return marked
@@ -36,9 +36,9 @@ def _confirms(entry: Entry, opener: Entry) -> bool:
     observation, element = opener.observation, entry.element
     if observation.dialog:
         return entry.verb == "dialog" and entry.step.options.get("answer") == "accept"
-    if element is None or opener.element is None:
+    if element is None or (opener.element is None and opener.verb != "goto"):
         return False
-    is_in_a_new_box = (element.dialog, element.overlay) not in (
+    is_in_a_new_box = opener.element is not None and (element.dialog, element.overlay) not in (
         ("", ""),
         (opener.element.dialog, opener.element.overlay),
     )

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import functools
+import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -35,6 +37,7 @@ _SCRIPTS = (
     "screenshot",
     "print",
     "reaction",
+    "readiness",
     "status",
     "text",
     "boxes",
@@ -45,6 +48,12 @@ _SCRIPTS = (
     "capture",
     "api",
 )
+# The members of an element that the scripts use on any element, and so on a form: see js/builtins.js.
+_SHADOWED = """assignedSlot attributes checkVisibility childNodes children classList className clientHeight
+    clientWidth closest contains dispatchEvent firstElementChild getAnimations getAttribute getBoundingClientRect
+    getRootNode hasAttribute innerText isConnected isContentEditable localName matches nextElementSibling nodeName
+    nodeType offsetParent parentElement parentNode previousElementSibling querySelector querySelectorAll scrollHeight
+    scrollWidth shadowRoot tagName textContent"""
 
 
 def script(name: str) -> str:
@@ -73,7 +82,9 @@ def worker_hook() -> str:
 @functools.cache
 def loader() -> str:
     """Gives a script that does nothing until LOAD runs. A tab is sent it, and compiles it, once for all documents."""
-    body = "\n".join(map(script, _SCRIPTS))
+    members = _SHADOWED.split()
+    body = re.sub(rf"(?<!\.)\.({'|'.join(members)})\b", r".$\1", "\n".join(map(script, _SCRIPTS)))
+    body = f"{script('builtins')}\ndefineUnshadowed({json.dumps(members)});\n{body}"
     return f"globalThis.refrainLoad = () => {{\nif (globalThis.refrainCall) return;\n{body}\n}};\n"
 
 

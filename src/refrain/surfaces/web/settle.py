@@ -9,7 +9,7 @@ from typing import Any
 
 from refrain import serde
 from refrain.errors import Code, RefrainError
-from refrain.surfaces.observation import Cause, Dialog, Message, Observation
+from refrain.surfaces.observation import MESSAGE, Cause, Dialog, Message, Observation
 from refrain.surfaces.web.frames import Frame
 from refrain.surfaces.web.sites import host_of
 from refrain.surfaces.web.tab import DialogOpened, PageGone
@@ -21,6 +21,8 @@ from refrain.targeting.element import Page
 LINGER_TIMEOUT = 3.0  # seconds for what may never end: a hanging image, a long poll, a spinner that is only decoration
 _REPORT_TIMEOUT = 0.3  # seconds for the browser to report a request that the page says it has sent
 _START_UP_TIMER = 0.05  # a new page's timers up to this long are part of its start; longer ones are not awaited
+_START_TIMEOUT = 30.0  # seconds at most for an application to start, where the step's time-out allows as much
+_BLANK_TIMEOUT = 1.0  # seconds without a sign of life after which a blank page is taken to be just that
 _MARGIN = 0.002  # seconds
 _CALM_TIMEOUT = 0.5  # seconds after which a page that keeps changing is taken as it is
 
@@ -98,6 +100,7 @@ class PageObserver:
                 status["calm"] < calm for _, status in statuses
             )
             lingering = restless or self._lingering(statuses, linger) or not self._is_explained()
+            lingering = lingering or self._is_starting(statuses)
             lingering = lingering or self.traffic.is_being_answered() or (motion and self._is_moving(statuses))
             # An answer that came during the look may not have been handled yet: look once more.
             if not (awaited or lingering or self._awaited()) and under_way == (0, len(self._caused())):
@@ -115,9 +118,8 @@ class PageObserver:
             return True
         if any(each.age < LINGER_TIMEOUT or self.traffic.is_own_site(each) for each in self.traffic.pending()):
             return True
-        return self._lingering(statuses, LINGER_TIMEOUT, start_up=LINGER_TIMEOUT) or any(
-            status["spinning"] for _, status in statuses
-        )
+        is_spinning = any(status["spinning"] for _, status in statuses) or self._is_starting(statuses)
+        return is_spinning or self._lingering(statuses, LINGER_TIMEOUT, start_up=LINGER_TIMEOUT)
 
     def observation(self) -> Observation:
         requests, dialog, tab, page = self.traffic.report(), None, self._last.tab, self._last.page
@@ -190,6 +192,21 @@ class PageObserver:
             if recent and any(delay <= longest.get(whose, -1) for delay, whose in timers):
                 return True
         return False
+
+    def _is_starting(self, statuses: Statuses) -> bool:
+        """Says whether the page cannot be used yet, and may still come. js/readiness.js says how it looks."""
+        waited = time.monotonic() - self.traffic.began
+        if not statuses or not (look := statuses[0][1]["unready"]) or waited > _START_TIMEOUT:
+            return False
+        top = statuses[0][1]
+        if look == "splash" or any(self.traffic.is_own_site(each) for each in self.traffic.pending()):
+            return True
+        if look == "blank" and min(top["calm"], top["age"]) < _BLANK_TIMEOUT:
+            return True
+        timers = top["hook"]["timers"] if top["hook"] else []
+        is_due = any(delay <= LINGER_TIMEOUT and whose != "old" for delay, whose in timers)
+        is_told = any(each.method == MESSAGE for each in self._caused())
+        return (is_due or is_told) and min(waited, top["age"]) < LINGER_TIMEOUT
 
     def _is_moving(self, statuses: Statuses) -> bool:
         if time.monotonic() - self.traffic.began > LINGER_TIMEOUT:

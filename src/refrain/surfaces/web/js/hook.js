@@ -11,7 +11,9 @@
   const TRACKED_EVENTS = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|input|change|keydown|keyup|submit|scroll|transitionend|animationend)$/;
   const MOTION_ENDS = ["transitionend", "animationend"];
   const listen = EventTarget.prototype.addEventListener;
-  const stringify = JSON.stringify;
+  // Older pages have a `Map` or a `Request` of their own.
+  const { CustomEvent, Map, Request, Set, URL } = window;
+  const stringify = plainStringifier();
 
   let step = 0;
   let waiting = { count: 0 };

@@ -1,6 +1,14 @@
 // Reports each message that is sent over a WebSocket or a data channel, and those that come back after it. It runs in
 // pages beside hook.js, and in workers. While the fence is on, a message waits until Refrain has let it through.
 
+/** Gives a `JSON.stringify` that the page cannot change, nor its libraries by giving arrays a `toJSON`. */
+function plainStringifier() {
+  const { stringify } = JSON;
+  /** @this {any} @param {string} key */
+  function untouched(key) { return this[key]; }
+  return (/** @type {unknown} */ value) => stringify(value, untouched);
+}
+
 /**
  * @param {(report: string) => Promise<boolean>} report tells Refrain, and gives whether the message may leave
  * @param {(url: string) => string} causeOf says what set off a message that is being sent now
@@ -9,7 +17,7 @@ function watchSockets(report, causeOf) {
   const LONGEST = 100000; // characters of a message that are reported
   const MOST_REPLIES = 40;
   const scope = /** @type {any} */ (globalThis);
-  const stringify = JSON.stringify, listen = EventTarget.prototype.addEventListener;
+  const stringify = plainStringifier(), listen = EventTarget.prototype.addEventListener;
   /** @typedef {{id: string, replies: number, queue: Promise<unknown> | null}} Channel */
   /** @type {WeakMap<object, Channel>} */ const channels = new WeakMap();
 

@@ -133,6 +133,7 @@ function observeRoots() {
 /** A step begins: from here on, what the page does is the step's doing. Gives the hook's notes up to now. */
 function begin() {
   observeRoots();
+  noteSpinners();
   const messages = messagesNow();
   messagesBefore = new Map([...messages].map(([el, { text }]) => [el, text]));
   [messagesSince, touched, invalid, submitted, began] = [new Map(), new Set(), [], false, true];
@@ -159,6 +160,7 @@ function currentStatus() {
     age: performance.now() / 1000,
     calm: (performance.now() - lastMutation) / 1000,
     spinning: everywhere("[aria-busy=true]").some(visible),
+    unready: unreadiness(),
     hook: askHook("notes"),
     page: pageFacts(),
     messages: [...passed.map((message) => ({ ...message, fresh: true, gone: true })), ...showing],
@@ -169,13 +171,24 @@ function currentStatus() {
   };
 }
 
+/** The text of `whole`, less the lines of these boxes in it. @param {El[]} boxes @param {El | null} whole */
+function withoutLinesOf(boxes, whole) {
+  const text = whole ? whole.innerText ?? textOf(whole, undefined, 100000) : "";
+  return boxes.reduce((rest, box) => {
+    const own = box.innerText?.trim(), asLines = `\n${own}\n`;
+    return !own ? rest : rest.includes(asLines) ? rest.replace(asLines, "\n") : rest.replace(own, "");
+  }, `\n${text}\n`).slice(1, -1);
+}
+
 /** All that the page shows as text, a line for each block. @param {string | null} handle only this element's */
 function shownText(handle) {
   const el = handle ? nodeOf(handle) : null;
   if (handle) return el ? readText(el) : null;
   const hosted = roots().slice(1).map((root) => /** @type {El} */ (/** @type {ShadowRoot} */ (root).host)).filter(rendered);
   const buttons = everywhere("input[type=submit],input[type=button]").filter(visible).map((button) => button.value);
-  const folded = everywhere("[class*=error i]").slice(0, 50).filter((box) => rendered(box) && foldedAway(box));
-  const shown = folded.reduce((text, box) => text.replace(box.innerText, ""), document.body?.innerText ?? "");
+  const errors = everywhere("[class*=error i]").slice(0, 50).filter((box) => rendered(box) && foldedAway(box));
+  const folded = [...everywhere("div,section,ul,ol,aside,nav,p,pre,form,fieldset").filter(isShut).slice(0, 200), ...errors];
+  const outermost = folded.filter((box) => !folded.some((other) => other !== box && other.contains(box)));
+  const shown = withoutLinesOf([...new Set(outermost)], /** @type {El | null} */ (document.body ?? document.documentElement));
   return [shown, ...hosted.map((host) => textOf(host, undefined, 100000)), ...buttons].join("\n");
 }

@@ -9,6 +9,17 @@ function isUnseen(el) {
   return isClipped || (Math.min(box.width, box.height) <= 1 && style.overflow !== "visible") || parseFloat(style.left) <= -999;
 }
 
+/** Whether it is folded shut: it has no height or no width, and clips what it holds. @param {El} el */
+function isShut(el) {
+  if ((el.clientHeight && el.clientWidth) || !(el.scrollHeight || el.scrollWidth) || el.matches("html,body")) return false;
+  const { overflowX, overflowY, position } = styleOf(el);
+  if ((el.clientHeight ? overflowX : overflowY) === "visible") return false;
+  // What is placed against the window, or against a box further up, is not clipped here.
+  const escapes = position === "static" ? /^(fixed|absolute)$/ : /^fixed$/;
+  const floats = (/** @type {El} */ part) => escapes.test(styleOf(part).position) && !holds(el, /** @type {El | null} */ (part.offsetParent));
+  return memo("shut", el, () => !within(el, "*").slice(0, 300).some((part) => floats(part) && rendered(part) && !isUnseen(part) && !!part.innerText));
+}
+
 /** Whether `drawn` only draws what `unseen` says, perhaps with raised cents and no point. @param {El} unseen @param {El} drawn */
 const isDrawingOf = (unseen, drawn) => attribute(drawn, "aria-hidden") === "true" && isUnseen(unseen)
   && !!lettersAndDigits(drawn.textContent ?? "") && lettersAndDigits(unseen.textContent ?? "") === lettersAndDigits(drawn.textContent ?? "");
@@ -35,7 +46,7 @@ function writtenLines(root) {
       const written = child.nodeType === Node.TEXT_NODE ? (child.nodeValue ?? "") : "";
       const plain = keepsSpace ? written : written.replace(/[ \t\r\n]+/g, " ");
       if (plain) text += !keepsSpace && /[ \t\n]/.test(text.at(-1) ?? " ") ? plain.replace(/^ /, "") : plain;
-      if (!isElement(child) || NEVER_TEXT.has(child.localName) || !rendered(child) || isAside(child)) continue;
+      if (!isElement(child) || NEVER_TEXT.has(child.localName) || !rendered(child) || isAside(child) || isShut(child)) continue;
       const { display } = styleOf(child);
       const isLine = child.localName === "br" || !(/^(inline|contents|ruby|table-cell)/.test(display) || isUnseen(child));
       if (isLine || display === "table-cell") part(isLine ? "\n" : "\t");
@@ -52,7 +63,7 @@ function readText(el) {
   if (el.matches("input,textarea,select")) return valueOf(el);
   const parts = [el, ...within(el, "*")];
   const isPlain = el instanceof HTMLElement
-    && parts.every((part) => !part.shadowRoot && part.localName !== "slot" && styleOf(part).textTransform === "none" && !isUnseen(part));
+    && parts.every((part) => !part.shadowRoot && part.localName !== "slot" && styleOf(part).textTransform === "none" && !isUnseen(part) && !isShut(part));
   return isPlain ? el.innerText.trim() : writtenLines(el) || textOf(el, undefined, 1000000);
 }
 

@@ -1,0 +1,68 @@
+"""Pages as they come: ones that are not ready, that are no HTML, or that change what scripts take for granted."""
+
+import pytest
+
+from tests.support.site import Answer
+
+FORM = "<form method=post action=/in><label>Name <input name=name></label>{}<button>Go</button></form>"
+SHOW = "setTimeout(() => document.body.innerHTML = '<button>Orders</button>', 300)"
+TURNS = "<style>@keyframes t {to {rotate: 1turn}} i {display: block; width: 30px; height: 30px; animation: t 1s infinite}</style>"
+SPLASH = "<div style='position: fixed; inset: 0; background: white'><i></i></div>"
+
+
+def test_a_page_is_given_once_it_can_be_used(inline, site):
+    shells = {
+        "/blank": f"<div></div><script>{SHOW}</script>",
+        "/words": f"Loading…<script>{SHOW}</script>",
+        "/spinner": f"{TURNS}<a href=/>Home</a><i></i><script>{SHOW}</script>",
+        "/splash": f"{TURNS}<button>Behind</button>{SPLASH}<script>setInterval(() => {SHOW}, 100)</script>",
+    }
+    site.serve({"/": "<a href=/blank>Start</a>", **shells})
+    inline.open(site.url)
+    for path in shells:
+        assert "Orders" in inline.execute("browser", ["goto", site.url + path]).out, path
+
+
+def test_a_form_works_whatever_its_page_shadows_or_overrides(inline, site):
+    fields = "".join(
+        f"<input type=hidden name={name}>" for name in ["parentNode", "nodeType", "matches", "childNodes", "id"]
+    )
+    library = "<script>Array.prototype.toJSON = () => 'list'; function Map() {} function Request() {}</script>"
+    site.serve({"/": FORM.format(fields) + library, "POST /in": "<h1>Thanks</h1>"})
+    inline.open(site.url)
+    inline.browser("fill", "label=Name", "Ada")
+    inline.browser("click", "text=Go")
+    assert len(site.posts) == 1 and "Ada" in str(site.posts[0])
+
+
+def test_a_document_that_is_no_html_page_can_be_looked_at(inline, site):
+    documents = {
+        "/xml": Answer(b"<a><select/><b>Total</b></a>", headers={"Content-Type": "application/xml"}),
+        "/svg": Answer(
+            b"<svg xmlns='http://www.w3.org/2000/svg'><text y='20'>Total</text></svg>",
+            headers={"Content-Type": "image/svg+xml"},
+        ),
+        "/text": Answer(b"Total", headers={"Content-Type": "text/plain"}),
+        "/frames": Answer(b"<frameset><frame src=/text></frameset>", headers={"Content-Type": "text/html"}),
+    }
+    site.serve({"/": "<button onclick=document.documentElement.remove()>Go</button>", **documents})
+    inline.open(site.url)
+    for path in documents:
+        inline.browser("goto", site.url + path)
+        inline.browser("expect", "--text", "Total")
+
+
+@pytest.fixture
+def folded(inline, site):
+    site.serve(
+        "<main><p>Open</p><div style='height: 0; overflow: hidden'><p>Saved</p><button>Send</button></div>"
+        "<div style='height: 0; overflow: hidden'><p style='position: fixed; top: 0'>Toast</p></div>"
+        "<button onclick=tell('sent')>Send</button></main>"
+    )
+    inline.open(site.url)
+
+
+def test_clipped_text_is_not_shown(inline, site, folded):
+    assert inline.fails("expect", "--text", "Saved", "--timeout", "200ms")["code"] == "EXPECTATION_FAILED"
+    inline.browser("expect", "--text", "Toast")
+    assert "Saved" not in str(inline.browser("get", "text", "main"))
