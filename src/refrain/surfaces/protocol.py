@@ -96,11 +96,14 @@ class OutlinePart:
     states: tuple[str, ...] = ()
     value: str = ""
     cell: int = 0
+    place: str = ""  # where it leads, or the navigation that it is in, if it means the same on every page
 
 
 @dataclass(frozen=True)
 class OutlineLine:
     depth: int
+    # "control", "heading", "text", "message", "row", "box" or "frame". A "popup" is a box that has just opened.
+    # "days" has a month and then its days. "more" has, as its text, the number of items that are left out.
     kind: str
     parts: tuple[OutlinePart, ...]
 

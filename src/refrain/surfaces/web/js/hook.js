@@ -8,7 +8,7 @@
   /** @typedef {{kind: "input" | "repeat" | "other", step: number, depth: number}} Cause */
   const INPUTS = `click dblclick contextmenu auxclick mousedown mouseup mouseover mousemove pointerdown pointerup
     pointerover keydown keyup keypress beforeinput input change submit focus blur dragstart drop dragend wheel scroll`.split(/\s+/);
-  const TRACKED_EVENTS = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|input|change|keydown|keyup|submit|scroll|transitionend|animationend)$/;
+  const TRACKED_EVENTS = /^(click|contextmenu|dragover|drop|dblclick|mousedown|mouseup|pointerdown|pointerup|input|change|keydown|keyup|submit|scroll|transitionend|animationend)$/;
   const MOTION_ENDS = ["transitionend", "animationend"];
   const listen = EventTarget.prototype.addEventListener;
   // Older pages have a `Map` or a `Request` of their own.

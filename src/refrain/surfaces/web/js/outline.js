@@ -124,6 +124,7 @@ function outline({ handle, interactive, budget, changed, text }) {
 function outlineStarts(handle, changed, text) {
   if (handle) return [nodeOf(handle)].filter((el) => !!el);
   const whole = /** @type {El} */ (document.body ?? document.documentElement);
+  if (!whole) return []; // a document whose markup has yet to come
   let starts = changed && began ? [...touched].filter((el) => el.isConnected) : [whole];
   if (text) {
     const named = everywhere(CONTROLS).filter((el) => (el.matches("input,select,textarea,[aria-label],[title]") || el.querySelector("[alt]"))
