@@ -48,6 +48,7 @@ def test_a_value_that_came_back_as_given_may_be_respelled_next_time(then, shown,
         ("The claim was approved", "Approve", "The claim was rejected", "Reject"),
         ("Created Untitled.ipynb", "none", "Created Untitled3.ipynb", "none"),
         ("Created New Folder here", "none", "Created New Folder (2) here", "none"),
+        ("Sent to ann@a.test for 'Acme'", "none", "Sent to bo@b.test for 'Brandt'", "none"),
         ("1 entry was deleted", "none", "12 entries were deleted", "none"),
         ("2 new files have been added", "none", "1 new file has been added", "none"),
         ("1 Eintrag wurde gelöscht", "none", "3 Einträge wurden gelöscht", "none"),
@@ -76,6 +77,11 @@ def test_what_a_site_makes_of_a_value_or_a_count_is_not_frozen(recorded, then, s
 )
 def test_another_value_or_a_refusal_does_not_fit(recorded, then, shown, now):
     assert not fits(recorded, then, shown, now)
+
+
+@pytest.mark.parametrize("path", ["/posts/state-union", "/posts/the-state-of-th", "/posts/xKfPqzRw"])
+def test_a_slug_or_a_token_in_an_address_is_not_frozen(path):
+    assert Generaliser(Parameteriser({"v": "The State of the Union"})).address(f"http://x{path}") == "/posts/*"
 
 
 def test_only_what_a_step_has_made_may_have_got_a_number():

@@ -15,7 +15,8 @@ from refrain.lexicon.text import squeeze
 from refrain.lexicon.volatile import AMOUNT, GIVEN_NAME, MOMENT, NUMBER, TOKEN
 
 _ANY = "\0"  # stands for a wildcard until the text's own stars have been escaped
-_QUOTED = re.compile(r"“[^”]*”|\"[^\"]*\"|「[^」]*」|«[^»]*»")
+_QUOTED = re.compile(r"“[^”]*”|\"[^\"]*\"|「[^」]*」|«[^»]*»|„[^“”]*[“”]|(?<!\w)['‘][^'’]*['’](?!\w)")
+_MAIL_ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _SECRET = re.compile(r"\[secret:\w+\]")
 _LONGEST = 160
 
@@ -54,7 +55,8 @@ class Generaliser:
             generated = (
                 re.search(r"\d", re.sub(r"^v\d+$", "", rest)) or self._with_wildcards(rest, numbers=False) != rest
             )
-            if generated or _is_a_token(rest) or names & set(made_from) or self._is_ambiguous(names):
+            generated = generated or _is_a_token(rest) or self._is_a_slug(rest)
+            if generated or names & set(made_from) or self._is_ambiguous(names):
                 segments.append("*")
             else:
                 segments.append(_as_pattern(parts))
@@ -80,6 +82,16 @@ class Generaliser:
         says_something = "{{" in written or len(re.sub(r"[\W_]", "", written)) >= 2
         return written.replace(_ANY, "*") if says_something else ""
 
+    def _is_a_slug(self, segment: str) -> bool:
+        """Whether it is made of some words of a value, as where a site drops the small ones or the last."""
+        words = re.findall(r"[^\W_]+", respelling.plain(segment))
+        short = [
+            respelling.plain(each)
+            for each in self.parameteriser.values.values()
+            if len(each) <= _LONGEST and "/" not in each
+        ]
+        return len(words) > 1 and any(all(word in value for word in words) for value in short)
+
     def _is_ambiguous(self, names: Collection[str]) -> bool:
         """Says whether a value is a secret, or has two names so that there is no telling which the page showed."""
         values = list(self.parameteriser.values.values())
@@ -99,6 +111,7 @@ class Generaliser:
                 text = re.sub(rf"(?i)\b{re.sub('[ey]$', '', value)}\w?(?:ed|ied)\b", _ANY, text)
             elif file := re.fullmatch(r"([^/\\@]{3,})\.[A-Za-z]\w{1,4}", value):
                 text = respelling.replace_value(text, file[1], _ANY)
+        text = _MAIL_ADDRESS.sub(_ANY, text) if numbers else text
         text = GIVEN_NAME.sub(rf"\1{_ANY}", text)
         for volatile in (MOMENT, TOKEN, NUMBER if numbers else AMOUNT):
             text = volatile.sub(_ANY, text)

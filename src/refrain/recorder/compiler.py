@@ -11,7 +11,7 @@ from refrain.lexicon import Lexicon
 from refrain.recorder.journal import JournalContents
 from refrain.recorder.passes.addresses import lift_addresses, mark_chosen_pages
 from refrain.recorder.passes.assemble import assemble
-from refrain.recorder.passes.banners import mark_banners
+from refrain.recorder.passes.banners import mark_banners, note_notices
 from refrain.recorder.passes.confirmations import mark_confirmations
 from refrain.recorder.passes.dialogs import drop_error_dialogs, note_closed_dialogs
 from refrain.recorder.passes.edits import merge_edits
@@ -40,6 +40,7 @@ def run_passes(contents: JournalContents, lexicon: Lexicon, folder: Path) -> tup
     notes, params = list(contents.notes), contents.header.params
     entries = drop_polling(contents.entries)
     entries = drop_error_dialogs(entries)
+    entries = note_notices(entries)
     tried = entries
     entries = drop_failures(entries, notes)
     entries = note_closed_dialogs(entries)

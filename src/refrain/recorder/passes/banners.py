@@ -5,10 +5,22 @@ from __future__ import annotations
 from dataclasses import replace
 
 from refrain.acting.locate.banners import is_in_banner, is_in_welcome
+from refrain.acting.verify.messages import new_messages
 from refrain.acting.writes.names import says_seen
 from refrain.flow.verbs import Trait
 from refrain.lexicon import Lexicon
 from refrain.recorder.entry import Entry
+
+
+def note_notices(entries: list[Entry]) -> list[Entry]:
+    """An alert that a page showed by itself may come a moment later next time, and is then no answer to a write."""
+    answers = {each.text for entry in entries if entry.element for each in new_messages(entry.observation)}
+
+    def notices(entry: Entry) -> list[str]:
+        alerts = (each for each in entry.observation.messages if each.tone == "alert" and not each.in_form)
+        return [each.text for each in alerts if entry.writes and not (each.fresh or each.text in answers)]
+
+    return [replace(entry, errors=(*entry.errors, *notices(entry))) for entry in entries]
 
 
 def mark_banners(entries: list[Entry], lexicon: Lexicon) -> list[Entry]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from urllib.parse import parse_qsl, urlsplit
 
 from refrain.acting.verify.messages import is_error, new_messages
-from refrain.acting.writes.names import says_analytics
+from refrain.acting.writes.names import says_analytics, says_draft, says_seen
 from refrain.flow import template
 from refrain.flow.generalise import Generaliser
 from refrain.flow.model import Effect, Expect
@@ -19,6 +20,7 @@ from refrain.recorder.entry import Entry
 from refrain.surfaces.observation import ROUTING_KEYS, Cause, Message, Request
 
 _FEW_LINES = 3
+_NAME = re.compile(r"\b[A-ZÀ-Þ][\w'’&.-]*\w(?: (?:& )?[A-ZÀ-Þ][\w'’&.-]*\w)*")
 
 
 def effect_of(entry: Entry) -> Effect | None:
@@ -49,7 +51,7 @@ def derive_expectations(
     is_evident = entry.has(Trait.SELF_EVIDENT) and not (entry.verb == "goto" and writes)
     if entry.banner or entry.observation.dialog or entry.has(Trait.LOOKS) or is_evident:
         return ()
-    expects = [_request(each, generaliser) for each in writes if _is_told_by_its_address(each, entry)]
+    expects = [_request(each, generaliser) for each in _needed(writes) if _is_told_by_its_address(each, entry)]
     url = _new_address(entry, generaliser, typed if writes else ())
     if url.strip("/*") or url == "/":
         expects.append(Expect(url=url))
@@ -57,7 +59,12 @@ def derive_expectations(
         expects.append(Expect(heading=generaliser.heading(dialog, numbers=True), gone=True))
 
     may_confirm = writes or entry.effect is Effect.WRITE or (last and entry.has(Trait.ACTIVATES))
-    messages = _messages(entry, generaliser, lexicon, typed, wrote=bool(writes)) if may_confirm else []
+    about = (
+        replace(generaliser, data=(*generaliser.data, *_names_of_record(entry, lexicon)))
+        if page_varies
+        else generaliser
+    )
+    messages = _messages(entry, about, lexicon, typed, wrote=bool(writes)) if may_confirm else []
     messages = messages or _drawn_message(entry, generaliser, lexicon, page_varies=page_varies)
     expects += [Expect(text=text) for text in messages[-2:]]
 
@@ -68,6 +75,13 @@ def derive_expectations(
     if last and not expects:
         expects += [_request(each, generaliser) for each in _job_done_by_get(entry)]
     return tuple(each for each in dict.fromkeys(expects) if _proves_something(each, entry, generaliser))
+
+
+def _needed(writes: list[Request]) -> list[Request]:
+    """Beside the job's own write, a page may save a preference or a draft, and perhaps only the first time."""
+    is_job = [not (says_seen(each) or says_draft(each)) or each.document for each in writes]
+    carried = {value for each, job in zip(writes, is_job, strict=True) if job for value in each.carries}
+    return [each for each, job in zip(writes, is_job, strict=True) if job or not carried or set(each.carries) - carried]
 
 
 def _is_told_by_its_address(write: Request, entry: Entry) -> bool:
@@ -169,6 +183,23 @@ def _confirms(text: str, lexicon: Lexicon) -> bool:
     return bool(lexicon.find("success", text) or lexicon.find("done", text))
 
 
+def _names_of_record(entry: Entry, lexicon: Lexicon) -> list[str]:
+    """The proper names that a message takes from the page of the record, such as "Acme Ltd" in "Acme Ltd was saved"."""
+    if entry.element is None:
+        return []
+    page = entry.element.page
+    shown = " | ".join((*page.headings, *(each.text for each in (*page.facts, *entry.element.cells))))
+    found = (name for each in new_messages(entry.observation) for name in _NAME.finditer(each.text))
+    names = (name[0] for name in found if name.start() or " " in name[0])  # any sentence starts with a capital
+    return [name for name in names if name in shown and not (_confirms(name, lexicon) or lexicon.find("states", name))]
+
+
+def _is_aside(text: str, lexicon: Lexicon) -> bool:
+    """A tip, an offer or a question may come at any moment, or only once."""
+    is_a_tip = lexicon.find("welcome", text) or lexicon.find("banner", text) or re.match(r"(?i)(tip|hint)\W*:", text)
+    return bool(is_a_tip or re.search("[?？]", text)) and not _confirms(text, lexicon)
+
+
 def _drawn_message(entry: Entry, generaliser: Generaliser, lexicon: Lexicon, *, page_varies: bool) -> list[str]:
     """Gives the one phrase, new on the screen, that best says that a step in pixels has worked."""
     new = [
@@ -200,7 +231,11 @@ def _candidates(
 ) -> Iterator[list[str]]:
     observation, parameteriser = entry.observation, generaliser.parameteriser
     same_page = not observation.navigated
-    fresh = _fresh_messages(entry, lexicon)
+    fresh = [
+        each
+        for each in _fresh_messages(entry, lexicon)
+        if each.tone == "success" or parameteriser.mentions(each.text) or not _is_aside(each.text, lexicon)
+    ]
     boxed = [each for each in fresh if each.tone != "text"]
     unboxed = [each.text for each in fresh if each.tone == "text"]
 
@@ -209,6 +244,7 @@ def _candidates(
     yield [each.text for each in boxed if each.tone == "success" or _confirms(each.text, lexicon)]
     if same_page and entry.step.on != DESKTOP:
         news = [each for each in boxed if each.tone == "alert" or each.live]
+        yield [each.text for each in news if parameteriser.mentions(each.text) and not each.gone]
         yield [each.text for each in news if not each.gone] or [each.text for each in news]
     yield [text for text in unboxed if (same_page or is_a_sentence(text)) and _confirms(text, lexicon)][:1]
 

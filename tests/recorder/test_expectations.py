@@ -1,0 +1,65 @@
+"""What a write is expected to bring leaves out all that was true of one run only."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from refrain.lexicon import load_lexicon
+from refrain.recorder.compiler import compile_flow
+from refrain.recorder.entry import JournalHeader
+from refrain.recorder.journal import JournalContents
+from refrain.surfaces.observation import Message, Request
+from refrain.targeting.element import Page
+from tests.recorder.entries import HOME, element, entry
+
+POST = Request("POST", f"{HOME}orders", status=200, carries=("abcd",))
+NEWS = "Would you like to hear of new versions?"
+
+
+def last_step(*entries, **params):
+    contents = JournalContents(JournalHeader("job", ".", params=params), [entry("open", None, HOME), *entries])
+    flow = compile_flow(contents, load_lexicon(), Path())[0]
+    return list(flow.steps())[-1], flow
+
+
+def saying(step, *messages):
+    messages = tuple(Message(each, live=True, fresh=True) if isinstance(each, str) else each for each in messages)
+    return replace(step, observation=replace(step.observation, messages=messages, watched=True))
+
+
+def texts(step):
+    return [each.text for each in step.expects if each.text]
+
+
+def test_an_uploaded_file_is_expected_by_the_name_of_the_runs_file():
+    upload = entry("upload", element("button", "Attach"), "{{ file }}", writes=(POST,))
+    step, _ = last_step(saying(upload, "site plan.png uploaded"), file="/scans/site plan.png")
+    assert texts(step) == ["{{ file | basename }} uploaded"]
+
+
+@pytest.mark.parametrize("aside", [NEWS, "Tip: drag rows to sort them", "Welcome to your orders"])
+def test_a_tip_or_an_offer_is_not_expected(aside):
+    step, _ = last_step(saying(entry("click", element("button", "Save"), writes=(POST,)), aside, "Tilaus lisätty"))
+    assert texts(step) == ["Tilaus lisätty"]
+
+
+def test_the_name_of_the_record_that_a_value_chose_is_not_expected():
+    button = replace(element("button", "Save"), page=Page(HOME, heading="Edit Acme Ltd", headings=("Edit Acme Ltd",)))
+    search = entry("fill", element("textbox", "Number"), "4711")
+    step, _ = last_step(search, saying(entry("click", button, writes=(POST,)), "Acme Ltd was saved"), number="4711")
+    assert texts(step) == ["* was saved"]
+
+
+def test_a_preference_that_is_saved_beside_the_job_is_not_expected():
+    writes = (POST, Request("POST", f"{HOME}tips/seen", status=200))
+    step, _ = last_step(entry("click", element("button", "Save"), writes=writes))
+    assert [each.request for each in step.expects] == ["POST /orders"]
+
+
+@pytest.mark.parametrize("answered_a_try", [False, True])
+def test_an_alert_that_the_page_showed_by_itself_may_come_during_the_write(answered_a_try):
+    save, alert = entry("click", element("button", "Save"), writes=(POST,)), Message("Huolto alkaa pian", "alert")
+    tries = [replace(saying(save, replace(alert, fresh=True)), failed="IN_DOUBT")] if answered_a_try else []
+    step, flow = last_step(*tries, saying(save, alert))
+    assert (alert.text in flow.evidence[step.target.seen].errors) is not answered_a_try
