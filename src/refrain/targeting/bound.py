@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from refrain.errors import Code, RefrainError
 from refrain.flow import template
 from refrain.flow.model import EVIDENCE_PATTERNS, Effect, Evidence, Target
-from refrain.flow.pattern import Pattern
+from refrain.flow.pattern import Leeway, Pattern
 from refrain.flow.selectors import render_selector
 
 _TEXTS = ("name", "near", "row", "column", "section")
@@ -36,7 +36,7 @@ class BoundTarget:
                 message = f'{name}="{getattr(target, name)}" {fault}, so it would fit anything.'
                 raise RefrainError(Code.INVALID_INPUT, message, "Give it a value.")
         patterns = {
-            name: Pattern.render(text, values) for name in EVIDENCE_PATTERNS if (text := getattr(evidence, name, ""))
+            name: _pattern(name, text, values) for name in EVIDENCE_PATTERNS if (text := getattr(evidence, name, ""))
         }
         given = frozenset(name for name in (*_TEXTS, *_SELECTORS) if template.names(getattr(target, name)))
         name_values = Pattern.render(target.name, values).values
@@ -56,6 +56,13 @@ class BoundTarget:
 
     def __str__(self) -> str:
         return str(self.target)
+
+
+def _pattern(name: str, written: str, values: template.Values) -> Pattern:
+    """A page may title a record otherwise than it was asked for, as "Scrap two" for scrap_two."""
+    pattern = Pattern.render(written, values)
+    is_a_title = name in ("about", "heading", "section", "dialog", "asks") and bool(pattern.values)
+    return replace(pattern, leeway=Leeway.SPELLING) if is_a_title else pattern
 
 
 def _values_in(written: str, values: template.Values) -> list[str]:

@@ -86,7 +86,7 @@ def _words(capture: ElementCapture, context: DescribeContext) -> _Words:
     row = _row(capture, rivals, context)
     name = lasting_name(capture, context, in_row=bool(context.address.row) or context.is_given(row.text))
     is_of_a_record = name is None or (context.varies and element.role not in FIELDS)
-    if is_of_a_record and _selector(context) and not (context.address.row or context.is_given(row.text)):
+    if is_of_a_record and context.means_whichever and not context.is_given(row.text):
         row = Wording()  # the caller chose it by its place, whatever record is there
     if name is None or name.extent:
         rivals += [each for at, each in enumerate(capture.neighbours, 1) if at != capture.place]
@@ -215,6 +215,8 @@ def _row(capture: ElementCapture, rivals: list[Element], context: DescribeContex
     element, said = capture.element, context.address.row
     if said:
         return Wording("" if same_label(said, element.name) and not rivals else said)
+    if "dated" in element.traits and not context.reading:
+        return Wording()  # a calendar's day, whichever week it falls in
     fellows = {fold(each.name) for each in capture.fellows}  # in a tree or a menu, the other items are no cells
     cells = [cell for cell in element.cells if not (cell.own and context.reading) and fold(cell.text) not in fellows]
     if context.reading and element.text:  # "Your number is 17" holds what is read
@@ -243,11 +245,11 @@ def _needs_a_fixed_row(capture: ElementCapture, rivals: list[Element], context: 
     """Says whether the element is meant for being in this very row, though no parameter names that."""
     element = capture.element
     is_own = any(cell.own and cell.text == element.name for cell in element.cells)
-    if is_own and element.name.isdecimal() and not context.reading and (not rivals or "dated" in element.traits):
-        return False  # a calendar's day, whichever week it falls in
+    if is_own and element.name.isdecimal() and not context.reading and not rivals:
+        return False  # a number in a grid of them, wherever it falls
     if rivals:
         return True
-    if context.is_given(element.name) and not context.reading:
+    if (context.is_given(element.name) or context.is_a_value(element.text)) and not context.reading:
         return False
     if context.varies and (context.reading or not capture.counterparts):
         return context.reading and element.row_kind == "table" and not element.column  # its label is in the row

@@ -23,6 +23,7 @@ class Extent(StrEnum):
     START = "detailed"  # any details may follow
     PART = "part"  # any one of its parts, as a card's title is
     WORDS = "words"  # any whole words of it
+    TEXT = "text"  # what it shows, which its name does not repeat word for word
 
 
 def mismatches(target: Target, element: Element, traits: Collection[str] = ()) -> list[str]:
@@ -40,7 +41,7 @@ def mismatches(target: Target, element: Element, traits: Collection[str] = ()) -
 
 
 def _has_name(name: str, element: Element, traits: Collection[str]) -> bool:
-    if same_label(name, element.name):
+    if same_label(name, element.name) or (Extent.TEXT in traits and same_label(name, element.text)):
         return True
     if "count" in traits and same_label(without_counts(name), without_counts(element.name)):
         return True

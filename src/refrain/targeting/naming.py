@@ -34,6 +34,17 @@ class DescribeContext:
     varies: bool = False  # the page shows what the run's values chose, or what it made
     commits: bool = False  # the step writes, or was held
 
+    @property
+    def means_whichever(self) -> bool:
+        """Whether the caller gave a selector such as `a.file` or `tr:first-child a`, which is for whatever is there.
+
+        One with a number, as `#row3 a`, may be only a way of pointing at the record that is there today.
+        """
+        selector = self.address.css or self.address.xpath
+        return bool(selector) and not (
+            self.address.row or re.search(r"\d", re.sub(r"\bh[1-6]|[(\[]1[)\]]", "", selector))
+        )
+
     def is_given(self, text: str) -> bool:
         return bool(self.values_in(text))
 
@@ -57,7 +68,9 @@ def lasting_name(capture: ElementCapture, context: DescribeContext, *, in_row: b
         return Wording()
     if context.is_a_value(name) or (same_label(said, name) and not (context.is_given(name) or _has_an_age(name))):
         return Wording(name)
-    if context.is_given(name):
+    if context.is_a_value(element.text) and not context.reading and element.role not in FIELDS:
+        return Wording(tidy(element.text), Extent.TEXT)  # "15" for the day "Tuesday, 15 April"
+    if context.is_given(name) and not (in_row and said and not context.is_given(said) and _cell_named(element)):
         return _around_value(capture, context)
     if in_row and (cell := _cell_named(element)):  # as in "Edit Ann Lee"
         words = said or tidy(re.sub(re.escape(cell.text), "\n", name).strip().partition("\n")[0])
@@ -163,10 +176,10 @@ def _is_data_of_page(element: Element, context: DescribeContext) -> bool:
         return False
     if element.role in _COMMANDS:
         is_a_record = _looks_like_data(element) or is_a_name(element.name, context.lexicon)
-        return bool(selector) and is_a_record and not context.commits
+        return context.means_whichever and is_a_record and not context.commits
     is_a_place = element.landmark in ("navigation", "banner", "menu", "toolbar", "tablist")
     is_known = is_a_place or is_an_action(element.name, context)
-    return (bool(selector) and not is_known) or (_looks_like_data(element) and not is_a_place)
+    return (context.means_whichever and not is_known) or (_looks_like_data(element) and not is_a_place)
 
 
 def _looks_like_data(element: Element) -> bool:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from refrain.acting.steps.get import reads_its_text
 from refrain.acting.writes.requests import is_awaited, is_outage
 from refrain.credentials import MASK
 from refrain.flow import template
@@ -112,8 +114,11 @@ class TargetBuilder:
         return template.join(self._parameteriser.label(shown))
 
     def _context(self, capture: ElementCapture, entry: Entry, primary: bool) -> DescribeContext:
-        parameteriser = self._parameteriser
-        reads_text = entry.verb == "get" or (entry.has(Trait.CHECKS) and capture.element.role not in CONTROLS)
+        element, parameteriser = capture.element, self._parameteriser
+        is_read = entry.verb == "get" and reads_its_text(
+            entry.step.options.get("what", "text"), element.text, entry.read
+        )
+        reads_text = is_read or (entry.has(Trait.CHECKS) and element.role not in CONTROLS)
         address = _address(entry, primary)
         return DescribeContext(
             self.lexicon,
@@ -155,7 +160,8 @@ class TargetBuilder:
         def is_data(label: str) -> bool:
             if among_records:
                 return not self.lexicon.meanings.is_generic(label)
-            return is_a_name(label, self.lexicon) or "@" in label
+            pairs = map(" ".join, itertools.pairwise(label.split()))
+            return bool(re.search(r"[\d@]", label)) or any(is_a_name(each, self.lexicon) for each in (label, *pairs))
 
         peers = [UNKEPT if is_data(peer) else peer for peer in element.peers]
         return SEPARATOR.join(peers) if set(peers) - {UNKEPT} else ""

@@ -49,7 +49,7 @@ function neighbourText(el, way, levels, inGroup = false) {
 const isHelp = (el) => !!el.id && !el.matches("label") && memo("helps", 0, () => new Set(everywhere("[aria-describedby]").flatMap((each) => referents(each, "aria-describedby")))).has(el);
 
 /** The texts in its name that each stand by themselves, as a card's title and date do; none if it is all one. @param {El} el */
-function partsOf(el) {
+function namePartsOf(el) {
   const source = labelsOf(el)[0] ?? el, name = source.childElementCount ? nameOf(el) : "";
   const parts = name ? piecesOf(source, (part) => part.matches("select,textarea"), 20).map(({ text }) => text).filter((text) => name.includes(text)) : [];
   return parts.length > 1 ? parts : [];
@@ -69,7 +69,7 @@ function showsCount(el) {
 }
 
 /** A calendar's numbers in page order, and where its own month starts and ends among them; null if the box is none. @param {El} box */
-function monthIn(box) {
+function daysOfMonthIn(box) {
   const days = piecesOf(box, () => false, 150).filter(({ text }) => /^\d\d?$/.test(text));
   for (const [start, first] of days.entries()) {
     if (first.text !== "1" && first.text !== "01") continue;
@@ -84,9 +84,9 @@ function monthIn(box) {
 
 /** For a day of a calendar, "dated", and "outside" too if it is of the month before or after. @param {El} el @returns {string[]} */
 function dayTraits(el) {
-  if (!/^\d\d?$/.test(nameOf(el))) return [];
+  if (el.childElementCount > 3 || !/^\s*\d\d?\s*$/.test(el.textContent ?? "")) return [];
   for (const box of ancestry(el).slice(1, 7)) {
-    const month = memo("month", box, () => (box.childElementCount > 60 ? null : monthIn(box)));
+    const month = memo("month", box, () => (box.childElementCount > 60 ? null : daysOfMonthIn(box)));
     const at = month ? month.days.findIndex(({ holder }) => holds(el, holder)) : -1;
     if (month && at >= 0) return at < month.start || at > month.end ? ["dated", "outside"] : ["dated"];
   }

@@ -159,7 +159,7 @@ function factsOf(el, recording = false) {
   return {
     ...identity,
     handle,
-    parts: partsOf(el),
+    parts: namePartsOf(el),
     cells,
     near,
     row_number: row ? memo("rows", row.node.parentNode, () => new Map(elementsIn(row.node.parentNode)

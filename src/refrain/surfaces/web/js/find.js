@@ -81,7 +81,7 @@ function narrowed(query, partly = false) {
       || el.matches("[aria-label],[aria-labelledby],[title]") || lettersAndDigits(el.textContent ?? "").includes(word);
     const whole = lettersAndDigits(name);
     const fits = (/** @type {string} */ its) => (role === "option" ? letters(its).startsWith(wanted) : letters(its) === wanted) || (partly && lettersAndDigits(its).includes(whole));
-    pool = pool.filter((el) => could(el) && (role || el.childElementCount < 30) && fits(nameOf(el)));
+    pool = pool.filter((el) => could(el) && (role || el.childElementCount < 30) && (fits(nameOf(el)) || (partly && el.matches("[aria-label],[aria-labelledby]") && lettersAndDigits(el.textContent ?? "") === whole)));
     const exact = pool.filter((el) => lettersAndDigits(nameOf(el)) === whole);
     if (pool.length > 50 && exact.length) pool = exact;
   }
@@ -240,7 +240,7 @@ const frameHandles = () => (window.length || roots().length > 1 ? everywhere("if
 const MOST_COUNTERPARTS = 4;
 
 /** Only what a target is matched against. @param {El} el */
-const briefOf = (el) => ({ ...identityOf(el), parts: partsOf(el), column: columnOf(el), near: nearOf(el)[0] });
+const briefOf = (el) => ({ ...identityOf(el), parts: namePartsOf(el), column: columnOf(el), near: nearOf(el)[0] });
 
 /** What stands in `other` where `el` stands in `item`. @param {El} el @param {El} item @param {El} other @returns {El | undefined} */
 function counterpartIn(el, item, other) {
@@ -308,7 +308,7 @@ function likesOf(el) {
   const others = row ? counterpartsBeside(el, row) : [];
   const usable = (/** @type {El} */ each) => roleOf(each) === role && (role || standsAlone(each)) && visible(visiblePartOf(each));
   const neighbours = row ? within(row, "*").slice(0, 600).filter((each) => each === el || (usable(each) && rowOf(each)?.node === row)).slice(0, 60) : [];
-  const words = [nameOf(el), ...partsOf(el)].flatMap((text) => text.split(/ ?[(（<]| [-–—·|] /)).map(lettersAndDigits).filter((word) => word.length > 2);
+  const words = [nameOf(el), ...namePartsOf(el)].flatMap((text) => text.split(/ ?[(（<]| [-–—·|] /)).map(lettersAndDigits).filter((word) => word.length > 2);
   const shares = (/** @type {El} */ each) => words.filter((word) => lettersAndDigits(nameOf(each)).includes(word)).length;
   const lookalikes = role && words.length > 1 ? withRoleAnywhere(role).slice(0, 1000).filter((each) => each !== el && shares(each) && usable(each)) : [];
   return {

@@ -1,0 +1,88 @@
+"""What of a name or a row is kept in a target, and what is a record's data."""
+
+from dataclasses import replace
+
+import pytest
+
+from refrain.flow.model import Evidence, Target
+from refrain.lexicon import load_lexicon
+from refrain.targeting.bound import BoundTarget
+from refrain.targeting.describe import describe
+from refrain.targeting.element import Cell, Element, ElementCapture
+from refrain.targeting.exact import mismatches
+from refrain.targeting.naming import DescribeContext, names_a_state
+from refrain.targeting.resolver import resolve
+
+LEXICON = load_lexicon()
+
+
+def context(*values, **more):
+    return DescribeContext(LEXICON, lambda text: [value for value in values if value in text], **more)
+
+
+def link(name, *cells, role="link", **facts):
+    in_row = {"cells": tuple(map(Cell, cells)), "row_kind": "list"} if cells else {}
+    return Element(role=role, name=name, text=name, **in_row, **facts)
+
+
+@pytest.mark.parametrize(
+    ("recorded", "fellow", "fits", "misfits"),
+    [
+        ("Ann Lee (HR)", "Bo Chen (IT)", "Cy (Sales)", "Cy Young (Sales)"),
+        ("Open Ann Lee", "Open Bo Chen", "Open Cy", "Open Cy Young"),
+        ("Dossier Ann Lee", "Dossier Bo Chen", "Dossier Cy", "Dossier Cy Young"),
+        ("Ann Lee – 5 min ago", "", "Cy – just now", "Bo – Cy"),
+    ],
+)
+def test_a_name_that_holds_a_value_fits_another_record_and_not_its_lookalike(recorded, fellow, fits, misfits):
+    capture = ElementCapture(link(recorded), fellows=(link(fellow),) if fellow else ())
+    described = describe(capture, context("Ann Lee"))
+    target = replace(described.target, name=described.target.name.replace("Ann Lee", "Cy"))
+    assert [mismatches(target, link(name), described.traits) for name in (fits, misfits)] == [[], ["name"]]
+
+
+def test_a_row_is_named_by_the_part_of_its_cell_that_is_the_value():
+    described = describe(ElementCapture(link("Edit", "Ann Lee (HR)", role="button")), context("Ann Lee"))
+    assert described.target == Target("button", "Edit", row="Ann Lee")
+    assert not mismatches(described.target, link("Edit", "Ann Lee (IT)", role="button"), described.traits)
+    assert mismatches(described.target, link("Edit", "Ann Lee Jones (IT)", role="button"), described.traits)
+
+
+@pytest.mark.parametrize(
+    ("varies", "css", "wanted"),
+    [
+        (False, "li:first-child .e", Target("button", "Edit", row="Ann Lee")),
+        (True, "li:first-child .e", Target("button", "Edit", css="li:first-child .e")),
+        (True, "#row1 .e", Target("button", "Edit", row="Ann Lee")),
+    ],
+)
+def test_only_a_selector_for_whatever_was_found_lets_go_of_the_row(varies, css, wanted):
+    mine, other = (link("Edit", name, role="button") for name in ("Ann Lee", "Bo Chen"))
+    capture = ElementCapture(mine, (replace(other, row_number=2),), counterparts=(other,))
+    assert describe(capture, context(varies=varies, address=Target(css=css))).target == wanted
+
+
+def test_a_line_number_is_no_label():
+    editor = Element(role="textbox", near="1", selectors=("div.editor.has-focus", "div.editor", "body > div"))
+    assert describe(ElementCapture(editor), context()).target == Target("textbox", css="div.editor")
+
+
+@pytest.mark.parametrize(
+    ("selector", "is_a_state"),
+    [(".row-hover", True), ("li.isSelected", True), (".is-new", True), (".opener", False), ("#open", False)],
+)
+def test_state_classes(selector, is_a_state):
+    assert names_a_state(selector) is is_a_state
+
+
+def test_a_veto_does_not_pass_a_position_on_to_the_next_field():
+    fields = [Element(role="textbox", field=name, path=name) for name in ("region", "customer")]
+    bound = BoundTarget(Target("textbox", nth="1"), Evidence(field="customer", traits="placed"))
+    assert resolve(bound, fields, LEXICON).element is None
+    assert resolve(bound, fields[::-1], LEXICON).element == fields[1]
+
+
+def test_a_selector_that_holds_a_value_never_heals_to_the_recorded_record():
+    evidence, recorded = Evidence(html_id="ann", test_id="ann"), Element(role="button", html_id="ann", test_id="ann")
+    bound = BoundTarget.bind(Target("button", css="#{{ who }}"), evidence, {"who": "bo"})
+    assert resolve(bound, [recorded], LEXICON).element is None
