@@ -107,7 +107,8 @@ def _replace_cut(text: str, value: str, by: str) -> str:
     for cut in reversed(list(_ELLIPSIS.finditer(text))):
         before, after = text[: cut.start()], text[cut.end() :]
         sizes = range(min(len(whole), len(before)), _SHORTEST_START - 1, -1)
-        if head := next((size for size in sizes if before[-size:].lower() == whole[:size].lower()), 0):
+        head = next((size for size in sizes if before[-size:].lower() == whole[:size].lower()), 0)
+        if head and not re.search("[A-Za-z0-9]$", before[:-head]):
             sizes = range(min(len(whole) - head, len(after)), 1, -1)
             tail = next((size for size in sizes if after[:size].lower() == whole[-size:].lower()), 0)
             text = before[:-head] + by + after[tail:]

@@ -23,6 +23,13 @@ def test_a_page_is_given_once_it_can_be_used(inline, site):
         assert "Orders" in inline.execute("browser", ["goto", site.url + path]).out, path
 
 
+def test_an_answer_that_moves_on_by_itself_is_read_first(inline, site):
+    answer = "Could not save. Redirecting…<script>setTimeout(() => location = '/', 2000)</script>"
+    site.serve({"/": FORM.format(""), "POST /in": answer})
+    inline.open(site.url)
+    assert "Could not save" in inline.fails("click", "text=Go")["message"]
+
+
 def test_a_form_works_whatever_its_page_shadows_or_overrides(inline, site):
     fields = "".join(
         f"<input type=hidden name={name}>" for name in ["parentNode", "nodeType", "matches", "childNodes", "id"]

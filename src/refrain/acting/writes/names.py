@@ -89,6 +89,11 @@ def says_seen(request: Request) -> bool:
     return bool(_SEEN.search(snake_case(_whole_name(request))))
 
 
+def says_bookkeeping(request: Request) -> bool:
+    is_named = re.search(r"(^|_)(checkpoints?|autosaves?|locks?|recents?)(_|$)", snake_case(_whole_name(request)))
+    return bool(is_named) or says_seen(request) or says_draft(request)
+
+
 def is_incidental(request: Request) -> bool:
     """Whether it looks like something that a page sends on the side."""
     return request.beacon or says_analytics(request) or says_layout(request)

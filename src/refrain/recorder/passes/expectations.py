@@ -8,7 +8,7 @@ from dataclasses import replace
 from urllib.parse import parse_qsl, urlsplit
 
 from refrain.acting.verify.messages import is_error, new_messages
-from refrain.acting.writes.names import says_analytics, says_draft, says_seen
+from refrain.acting.writes.names import says_analytics, says_bookkeeping
 from refrain.flow import template
 from refrain.flow.generalise import Generaliser
 from refrain.flow.model import Effect, Expect
@@ -78,10 +78,11 @@ def derive_expectations(
 
 
 def _needed(writes: list[Request]) -> list[Request]:
-    """Beside the job's own write, a page may save a preference or a draft, and perhaps only the first time."""
-    is_job = [not (says_seen(each) or says_draft(each)) or each.document for each in writes]
-    carried = {value for each, job in zip(writes, is_job, strict=True) if job for value in each.carries}
-    return [each for each, job in zip(writes, is_job, strict=True) if job or not carried or set(each.carries) - carried]
+    """Beside the job's own write, a page may save a preference, a draft or a checkpoint, and perhaps only once."""
+    job = [each for each in writes if each.document or not says_bookkeeping(each)]
+    carried = {value for each in job for value in each.carries}
+    leading = writes[:1] if not carried else []
+    return [each for each in writes if each in job or each in leading or set(each.carries) - carried]
 
 
 def _is_told_by_its_address(write: Request, entry: Entry) -> bool:

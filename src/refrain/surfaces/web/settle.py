@@ -36,6 +36,7 @@ class PageObserver:
         self._start = self._last = Observation()
         self._explained = self._begun = True
         self._acting: Frame | None = None
+        self._opening: Statuses = []  # the last look, while an address has brought a page that is not ready
         # Each frame's `stateOfForms` in js/status.js, as the step began and at the last look.
         self._before: list[dict[str, Any]] = []
         self._states: list[dict[str, Any]] = []
@@ -196,9 +197,11 @@ class PageObserver:
     def _is_starting(self, statuses: Statuses) -> bool:
         """Says whether the page cannot be used yet, and may still come. js/readiness.js says how it looks."""
         waited = time.monotonic() - self.traffic.began
-        if not statuses or not (look := statuses[0][1]["unready"]) or waited > _START_TIMEOUT:
+        if not statuses or not (unready := statuses[0][1]["unready"]) or waited > _START_TIMEOUT:
             return False
-        top = statuses[0][1]
+        if unready["speaks"] and self._acting:  # a page may give a click's answer for a moment, and then move on
+            return False
+        top, look = statuses[0][1], unready["look"]
         if look == "splash" or any(self.traffic.is_own_site(each) for each in self.traffic.pending()):
             return True
         if look == "blank" and min(top["calm"], top["age"]) < _BLANK_TIMEOUT:
@@ -231,6 +234,9 @@ class PageObserver:
         except RefrainError as error:
             if error.code is Code.TIMEOUT and self._navigating():
                 return []  # calls wait behind a navigation
+            if error.code is Code.TIMEOUT and self._opening:
+                last, self._opening = self._opening, []
+                return last  # an application is busy starting, and the next step has its own time to wait for that
             raise
         self.record(statuses)
         return statuses
@@ -239,6 +245,7 @@ class PageObserver:
         """Updates the observation from the frames' statuses, of which the top frame's is the first."""
         self._explain(statuses)
         top = statuses[0][1]
+        self._opening = statuses if top["unready"] and not (top["began"] or self._acting) else []
         moved = [status for frame, status in statuses[1:] if frame is self._acting and not status["began"]]
         self._states = states = [status["state_of_forms"] for _, status in statuses]
 

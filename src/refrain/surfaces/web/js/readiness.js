@@ -31,16 +31,20 @@ function screenOverPage() {
   });
 }
 
+/** Whether a text says no more than "Please wait…". @param {string} text */
+const onlyAsksToWait = (text) => /^[\p{L}\p{N}]+( \S+){0,2} ?(…|\.\.\.)$/u.test(text);
+
 /**
- * "splash": all that shows is a sign of waiting. "blank": nothing shows. "partial": a few words do, or a new spinner
- * beside other things. "" for any other page.
+ * How a page looks that may not be ready; null for any other. "splash": all that shows is a sign of waiting. "blank":
+ * nothing shows. "partial": a few words do, or a new spinner beside other things. `speaks` if it may be an answer.
+ * @param {Message[]} messages
  */
-function unreadiness() {
-  if (window !== top || !(document.body instanceof HTMLBodyElement) || !document.scripts.length) return "";
+function unreadiness(messages) {
+  if (window !== top || !(document.body instanceof HTMLBodyElement) || !document.scripts.length) return null;
   const face = screenOverPage() ?? /** @type {El} */ (document.body);
   const isUsable = everywhere(`${CONTROLS},${PICTURES}`).some((el) => visible(el) && !isUnseen(el) && holds(face, el));
   const turning = spinners(), text = isUsable ? "" : textOf(face, isUnseen, FEW_WORDS);
-  if (isUsable || text.length === FEW_WORDS) return turning.some((el) => !spinnersBefore.has(el)) ? "partial" : "";
-  if (turning.length || /(…|\.\.\.)$/.test(text)) return "splash";
-  return text ? "partial" : "blank";
+  const speaks = [text, ...messages.filter(({ fresh }) => fresh).map((each) => each.text)].some((each) => each && !onlyAsksToWait(each));
+  if (isUsable || text.length === FEW_WORDS) return turning.some((el) => !spinnersBefore.has(el)) ? { look: "partial", speaks } : null;
+  return { look: turning.length || /(…|\.\.\.)$/.test(text) ? "splash" : text ? "partial" : "blank", speaks };
 }

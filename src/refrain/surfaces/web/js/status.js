@@ -160,7 +160,7 @@ function currentStatus() {
     age: performance.now() / 1000,
     calm: (performance.now() - lastMutation) / 1000,
     spinning: everywhere("[aria-busy=true]").some(visible),
-    unready: unreadiness(),
+    unready: unreadiness(showing),
     hook: askHook("notes"),
     page: pageFacts(),
     messages: [...passed.map((message) => ({ ...message, fresh: true, gone: true })), ...showing],
