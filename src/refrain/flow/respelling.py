@@ -15,7 +15,7 @@ from refrain.lexicon.volatile import MOMENT
 _LONGEST_VALUE = 300
 _ELLIPSIS = re.compile(r" ?\[?(?:…|\.\.\.)\]?")
 _SHORTEST_START = 4  # characters, of a value that is cut short
-_NUMBER = re.compile(r"(?<![\w.,-])-?\d+(?:[.,']\d+| \d{3}\b)*(?![\w-])")
+_NUMBER = re.compile(r"(?<![\w.,])(?<!\d-)-?\d+(?:[.,']\d+| \d{3}\b)*(?!\w|[.,-]\d)")
 _COUNTER = r"(?:[ _-]?\(\d{1,4}\)|[ _-]\d{1,4}|(?<!\d)\d{1,4})"  # as in "report (2)", "report-1" and "Untitled3"
 _EXTENSION = re.compile(r"(?<=\S)\.[a-z][a-z0-9]{0,5}$")
 _SINGULAR_VERBS = {"have": "has", "were": "was", "are": "is", "sind": "ist", "ont": "a", "sont": "est"}

@@ -75,6 +75,7 @@ class PageObserver:
     def restart(self, said: tuple[str, ...]) -> None:
         """Forgets the last step's effects. `said` are the messages that already show."""
         tab, self._begun, self._before = self._tabs.current, True, self._states
+        self._opening = []
         self.traffic.begin(LINGER_TIMEOUT)
         self.traffic.own_hosts = {host_of(tab.page.url), *(self.traffic.own_hosts if tab.dialog else ())}
         self._tabs.alerts.clear()
