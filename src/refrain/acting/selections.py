@@ -1,4 +1,4 @@
-"""Carries a selection from one step to the next: the options of a native multi-select, or all of a field's text."""
+"""Carries a selection from one step to the next: the options of a multi-select, or all of a field's text."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ class Selections:
 
     def __init__(self) -> None:
         self._chosen: dict[str, tuple[str, ...]] = {}  # by the element's handle
+        self._drawn: dict[str, tuple[str, ...]] = {}  # by the element's path, since its name may follow its value
         self._selected_all: str | None = None  # the field in which the last input did, or "" if that is not known
 
     def completed(self, context: StepContext) -> StepContext:
@@ -27,15 +28,23 @@ class Selections:
         values = tuple(dict.fromkeys((*self._chosen[handle], *action.values)))
         return replace(context, action=replace(action, values=values))
 
+    def kept(self, context: StepContext) -> tuple[str, ...]:
+        """What the steps before chose in a drawn select. Only its behaviour tells whether it takes several values."""
+        is_afresh = context.action.options.get("clear") == "true"
+        return self._drawn.get(context.element.path, ()) if context.element and not is_afresh else ()
+
     def note(self, context: StepContext) -> None:
         """Takes a step that has worked."""
         selects_all = context.action.verb == "press" and _SELECT_ALL.fullmatch(context.action.values[0])
         self._selected_all = (context.element.handle if context.element else "") if selects_all else None
         if handle := _multi_select(context):
             self._chosen[handle] = context.action.values
+        elif context.element and context.action.verb == "select":
+            self._drawn[context.element.path] = (*self.kept(context), *context.action.values)
 
     def forget_choices(self) -> None:
         self._chosen.clear()
+        self._drawn.clear()
 
 
 def _multi_select(context: StepContext) -> str:

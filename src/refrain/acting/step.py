@@ -70,6 +70,7 @@ class StepRunner:
             if not (sender.inputs or retry.skipped or admission.rehearsed or receipt.needless):
                 raise RuntimeError("the step sent nothing, and must not pass for done")
             if receipt.needless and located.context.element:
+                self._selections.note(located.context)
                 self._readback.note_unchanged(located.context.action, located.context.element, receipt)
             if sender.inputs:
                 # 4. Observe: wait for what the input set off, and gather the facts.
@@ -106,7 +107,8 @@ class StepRunner:
             points = [await self._finder.pixel_finder.point(end) for end in ends]
             gesture = replace(gesture, element=None, partner=None, at=tuple(points))
         if widget := widget_for(context.action, context.element):
-            step = WidgetStep(context.action, gesture, self._finder, sender, self._gate, self._mode)
+            kept = self._selections.kept(context)
+            step = WidgetStep(context.action, gesture, self._finder, sender, self._gate, self._mode, kept)
             receipt = await widget.set_value(step)
         else:
             receipt = await sender.send(gesture)

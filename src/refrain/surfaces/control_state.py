@@ -25,6 +25,7 @@ class ControlState:
     mixed: bool = False  # it is half ticked
     independent: bool = False  # it is a box that shows no sign of standing for others, as "Select all" does
     chosen: tuple[str, ...] = ()
+    held: tuple[str, ...] = ()  # of a drawn select or a group of radio buttons: the values that it shows
     numbered_options: tuple[str, ...] = ()  # the labels with a digit in them, of all that it offers
     beside: str = ""  # the text about an empty field
     hidden: bool = False

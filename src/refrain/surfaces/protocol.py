@@ -12,6 +12,7 @@ from refrain.errors import Code
 from refrain.flow.keys import held_keys
 from refrain.flow.model import Target
 from refrain.flow.verbs import HasVerb
+from refrain.surfaces.choices import Choices, ListUse
 from refrain.surfaces.control_state import ControlState
 from refrain.surfaces.observation import Dialog, Observation, Request
 from refrain.surfaces.table import Table
@@ -182,6 +183,12 @@ class Surface(Protocol):
 
     async def states(self, elements: Sequence[Element]) -> list[ControlState | None]:
         """The same for many, with None for each that is gone."""
+
+    async def choices(self, element: Element, label: str) -> Choices | None:
+        """One look at a select that the application draws itself, in search of a label. None if it is gone."""
+
+    async def use_list(self, element: Element, use: ListUse) -> bool:
+        """For the list of such a select. Says whether it has scrolled."""
 
     async def text(self, element: Element | None = None) -> str | None:
         """What the element says, or None if it is gone; with no element, all that shows."""

@@ -44,8 +44,8 @@ STOPPED = {
     "a drawn select": (page("c.onchange = () => d.innerText = 'None'", DRAWN), [("select", "#d", "Red"), COUNTRY, SAVE], "Red"),
     "a drawn select set by clicks": (
         page("c.onchange = () => d.innerText = 'Blue'", DRAWN), [("click", "#d"), ("click", "#red"), COUNTRY, SAVE], "Red"),
-    "an option that a second click takes out": (
-        page("d.innerText = 'Red'; l.onclick = () => d.innerText = 'None'", DRAWN), [("select", "#d", "Red")], "does not show"),
+    "an option that the page does not take": (
+        page("d.innerText = 'Blue'; l.onclick = () => l.hidden = true", DRAWN), [("select", "#d", "Red")], 'it shows "Blue"'),
     "reset by an option": (page("red.onclick = () => r.value = ''", DRAWN), [NORTH, ("click", "#d"), ("click", "#red"), SAVE], "North"),
     "boxes that exclude each other": (
         page("y.onchange = () => x.checked = false"), [("check", "#x"), ("check", "#y"), SAVE], "no longer checked"),

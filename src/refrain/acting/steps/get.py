@@ -128,7 +128,7 @@ class Reader:
     async def _value_of(self, element: Element) -> str | None:
         if (state := await self._surface.state(element)) is None:
             return None
-        return state.value if state.checked is None else str(state.checked).lower()
+        return (", ".join(state.held) or state.value) if state.checked is None else str(state.checked).lower()
 
     async def _read_table(self, action: Action, element: Element) -> Table:
         earlier = len(self._surface.observation().requests)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -25,6 +26,12 @@ class WidgetStep:
     sender: Sender
     gate: Gate
     mode: Mode
+    kept: tuple[str, ...] = ()  # what the steps just before chose in it, which stays if it takes several values
+
+    @property
+    def deadline(self) -> float:
+        """For a wait that starts now. Each of the step's waits has the whole time-out."""
+        return time.monotonic() + self.action.timeout
 
     async def send(self, gesture: Gesture) -> None:
         """Sends a gesture to the step's own element."""
@@ -49,13 +56,18 @@ class WidgetStep:
         assert part
         return part
 
+    def admit_click(self, part: Element) -> None:
+        """Raises unless the fence allows a click on this part of the widget, such as an option."""
+        click = Action("click", effect=self.action.effect)
+        self.gate.admit_part(self.action, StepContext(click, part, url=self.finder.surface.url))
+
     async def find(self) -> Element:
         """Finds the step's own element again, after the page has drawn it anew."""
         return await wait_for(self.finder, self.action, self.mode)
 
-    def as_verb(self, verb: str, *values: str, **options: str) -> Gesture:
-        """Another gesture for the step's own element."""
-        return replace(self.gesture, verb=verb, values=values, options=options)
+    def as_verb(self, verb: str, *values: str, element: Element | None = None, **options: str) -> Gesture:
+        """Another gesture for the step's own element, or for a part of it."""
+        return replace(self.gesture, verb=verb, element=element or self.gesture.element, values=values, options=options)
 
 
 class WidgetKind(Protocol):

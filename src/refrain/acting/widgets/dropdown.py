@@ -1,53 +1,199 @@
-"""A select that the page draws itself: a combobox or a listbox."""
+"""A select that the page draws itself: a combobox, a listbox, a field with suggestions, or a group of radio buttons."""
 
 from __future__ import annotations
 
-import time
+from contextlib import suppress
 
 from refrain.acting.action import Action
-from refrain.acting.verify.values import mentions
+from refrain.acting.widgets import options
 from refrain.acting.widgets.base import WidgetStep
-from refrain.surfaces.protocol import NotActionable, Receipt, Selector, Surface
+from refrain.acting.widgets.drawn_list import DrawnList, ListGone
+from refrain.errors import Code
+from refrain.surfaces.choices import Choices, Option
+from refrain.surfaces.protocol import Gesture, NotActionable, Receipt
 from refrain.targeting.element import Element
 
 
 def fits(action: Action, element: Element) -> bool:
-    return action.verb == "select" and element.tag != "select"
+    return action.verb == "select" and (element.tag != "select" or "drawn" in element.traits)
 
 
 async def set_value(step: WidgetStep) -> Receipt:
-    """Opens the list, and clicks each option. A list with a search field gets each label typed first."""
+    """Leaves the select with just the step's values, and its list closed. If it fails, it adds none of them."""
     element, surface = step.gesture.element, step.finder.surface
     assert element
-    if step.action.options.get("clear") == "true":
-        raise NotActionable("the page draws this list, so only its own controls can clear it", final=True)
-    if element.role != "listbox":
-        await step.send(step.as_verb("click"))
-    for label in dict.fromkeys(step.action.values):
-        if "editable" in element.traits:
-            await step.send(step.as_verb("type", label, clear="true"))
-        await surface.settle(time.monotonic() + step.action.timeout)
-        option = await _option(surface, label)
-        if "selected" in (await step.click(option)).traits and await _was_taken_out(step, option, label):
-            await step.click(option)
-    return Receipt()
+    first = await surface.choices(element, step.action.values[0])
+    if first is None:
+        raise NotActionable("it shows no options to choose from")
+    if first.kind in ("radios", "datalist"):
+        return await _set_at_once(step, first)
+    if element.role == "button" and "opens" not in element.traits:
+        step.admit_click(element)
+    selection = _Selection(step, first)
+    try:
+        await selection.choose()
+    except ListGone:
+        if not selection.has_clicked_all:  # else the choice took the page elsewhere
+            raise
+    except NotActionable:
+        if step.sender.inputs:
+            with suppress(NotActionable):
+                await selection.take_back()
+        raise
+    return Receipt() if step.sender.inputs else Receipt(await surface.state(element), needless=True)
 
 
-async def _was_taken_out(step: WidgetStep, option: Selector, label: str) -> bool:
-    """A list that takes several options drops one that is clicked again. Others mark as selected what is only lit."""
-    surface, element = step.finder.surface, step.gesture.element
-    assert element
-    await surface.settle(time.monotonic() + step.action.timeout)
-    state = None if "editable" in element.traits or element.role == "listbox" else await surface.state(element)
-    if state and mentions(state.value, label):
-        return False
-    return any("selected" not in each.traits for each in (await surface.look_up(option, "click")).elements)
+async def _set_at_once(step: WidgetStep, choices: Choices) -> Receipt:
+    """For options that need no list to be opened."""
+    label, *more = dict.fromkeys(step.action.values)
+    if more:
+        raise NotActionable("it takes one option only", final=True)
+    if not (fitting := options.exact(label, choices.options) or options.loose(label, choices.options)):
+        raise options.missing(label, choices.labels, final=False)
+    option = options.the_one(label, fitting)
+    if choices.kind == "datalist":
+        await step.sender.send(step.as_verb("fill", option.value))
+        return Receipt()
+    step.admit_click(option.element)
+    receipt = await step.sender.send(step.as_verb("check", element=option.element))
+    await step.finder.surface.settle(step.deadline)
+    state = await step.finder.surface.state(option.element)
+    if state and not state.checked and not state.recycled:
+        raise NotActionable(f'"{label}" is not checked after the click', code=Code.EXPECTATION_FAILED)
+    return Receipt(await step.finder.surface.state(choices.control), needless=True) if receipt.needless else Receipt()
 
 
-async def _option(surface: Surface, label: str) -> Selector:
-    async def shows(selector: Selector) -> bool:
-        return bool((await surface.look_up(selector, "click")).count)
+class _Selection:
+    """Brings what a select holds in line with the step's values."""
 
-    written = f'the option "{label}"'
-    has_no_roles = not await shows(Selector("", role="option")) and await shows(Selector("", name=label))
-    return Selector(written, role="" if has_no_roles else "option", name=label)
+    def __init__(self, step: WidgetStep, first: Choices) -> None:
+        self._step, self._list, self._first = step, DrawnList(step, first), first
+        # Each label as the step gives it, with the option that it turned out to mean.
+        self._wanted = {label: Option(label) for label in step.action.values}
+        self._clicked: list[Option] = []
+        self.has_clicked_all = False
+
+    async def choose(self) -> None:
+        await self._add_all()
+        if await self._drop_others():
+            await self._add_all()
+        if self._step.sender.inputs:
+            await self._finish()
+
+    async def take_back(self) -> None:
+        await self._list.clear_search()
+        before = options.values_of(self._first, self._list.offered)
+        for option in self._clicked if self._takes_several() else ():
+            if option.label not in before and option.label in self._held():
+                await self._drop(option.label)
+        await self._list.close()
+        if len(before) == 1 and before[0] in self._list.offered and not self._held() and not self._takes_several():
+            await self._list.click(await self._list.find(before[0]))  # a search has made it drop its value
+            await self._list.close()
+
+    async def _add_all(self) -> None:
+        for label in self._wanted:
+            self.has_clicked_all = False
+            await self._list.look()
+            if not options.exact(label, [Option(text) for text in self._held()]):
+                await self._add(label)
+
+    async def _add(self, label: str) -> None:
+        self._wanted[label] = option = await self._list.find(label)
+        if option.label in self._held() and self._takes_several():
+            return
+        await self._list.click(option)
+        self._clicked.append(option)
+        self.has_clicked_all = label == list(self._wanted)[-1]
+        now = await self._list.look(option.label)
+        if option.chosen and option.label in now.labels and not (option.label in now.marked or self._shows(label)):
+            await self._list.click(option)  # it was chosen already, and the click took it out
+
+    async def _drop_others(self) -> bool:
+        """Says whether there were any."""
+        dropped: set[str] = set()
+        await self._list.look()
+        if options.hides_values(self._list.now):
+            await self._list.open()
+            await self._list.clear_search()
+        while others := [each for each in self._others() if each not in dropped]:
+            dropped.add(others[-1])
+            await self._drop(others[-1])
+        return bool(dropped)
+
+    async def _drop(self, value: str) -> None:
+        """By its chip's cross, by its option, or else by Backspace, which takes out the last value."""
+        drawn = self._list
+        if options.exact(value, (now := await drawn.look(value)).chips) and not options.exact(value, now.options):
+            with suppress(NotActionable):  # the open list may lie over it
+                await self._step.sender.send(Gesture("click", options.exact(value, now.chips)[0].element))
+                await self._step.finder.surface.settle(self._step.deadline)
+        await drawn.look()
+        if value in self._held():
+            await drawn.open()
+            with suppress(NotActionable):
+                await drawn.click(await drawn.find(value))
+            await drawn.clear_search()
+        for _ in range(2 * len(drawn.now.held)):  # the first press may only mark a chip
+            search = (await drawn.look()).search
+            if not (value in self._held() and drawn.now.multiple and search and not search.value):
+                break
+            await drawn.send(lambda choices: Gesture("press", choices.search, ("Backspace",)))
+        await drawn.look()
+
+    async def _finish(self) -> None:
+        drawn = self._list
+        stayed_open = await drawn.stays_open()
+        if stayed_open and self._takes_several():
+            await drawn.clear_search()
+        marked, others = self._held() if self._takes_several() else drawn.now.marked, self._others()
+        await drawn.close()
+        self.has_clicked_all = True
+        if still_held := [each for each in others if each in drawn.offered or drawn.now.multiple]:
+            raise _refused(f'"{still_held[0]}" could not be taken out of it')
+        for label, option in self._wanted.items():
+            is_marked = option.label in marked and (self._takes_several() or not self._other_option())
+            if self._shows(label) or is_marked or (option in self._clicked and options.hides_values(drawn.now)):
+                continue
+            if len(self._wanted) > 1 and any(map(self._shows, self._wanted)) and not drawn.now.multiple:
+                raise _refused("it takes one option only")
+            # A menu of commands goes back once it has run one, and not every list shows its choice.
+            ran_a_command = drawn.now.held == self._first.held and self._has_sent()
+            if not ran_a_command and (stayed_open or self._other_option() or drawn.now.native):
+                raise _refused(f'it shows "{", ".join(drawn.now.held)}" after "{label}" was chosen')
+
+    def _held(self) -> list[str]:
+        return options.values_of(self._list.now, self._list.offered)
+
+    def _shows(self, label: str) -> bool:
+        search = self._list.now.search
+        texts = [*self._held(), *([search.value] if search and not self._list.now.native else [])]
+        return options.is_shown(label, self._wanted[label], texts, self._list.offered)
+
+    def _takes_several(self) -> bool:
+        """One that does not say so shows it, by holding an old value beside a new one."""
+        now, before = self._list.now, options.values_of(self._first, self._list.offered)
+        held = self._held()
+        has_old_and_new = any(each in before for each in held) and any(each not in before for each in held)
+        return now.multiple or options.hides_values(now) or has_old_and_new or now.chip_count > 1
+
+    def _others(self) -> list[str]:
+        """The values that it is not to hold."""
+        if not self._takes_several():
+            return []
+        meant = [*self._wanted.items(), *((label, Option(label)) for label in self._step.kept)]
+        now, offered = self._list.now, self._list.offered
+        values = [each for each in self._held() if now.multiple or now.chip_count or each in offered]
+        return [
+            each for each in values if not any(options.is_shown(*one, [each], offered, whole=True) for one in meant)
+        ]
+
+    def _other_option(self) -> bool:
+        return any(each in self._list.offered for each in self._held())
+
+    def _has_sent(self) -> bool:
+        return any(each.method != "GET" for each in self._step.finder.surface.observation().requests)
+
+
+def _refused(reason: str) -> NotActionable:
+    return NotActionable(reason, final=True, code=Code.EXPECTATION_FAILED)

@@ -10,6 +10,7 @@ from dataclasses import replace
 from refrain.errors import Code, RefrainError
 from refrain.flow.model import Target
 from refrain.lexicon.text import squeeze
+from refrain.surfaces.choices import Choices, ListUse
 from refrain.surfaces.control_state import ControlState
 from refrain.surfaces.desktop import elements, matching
 from refrain.surfaces.desktop.app import App
@@ -103,6 +104,13 @@ class DesktopQuery:
                     )
                 if self._has_more_rows[key]:
                     return True
+        return False
+
+    async def choices(self, element: Element, label: str) -> Choices | None:
+        """An application's lists are native ones, which `deliver` sets."""
+        return None
+
+    async def use_list(self, element: Element, use: ListUse) -> bool:
         return False
 
     async def end_search(self) -> None:

@@ -21,6 +21,8 @@ _SCRIPTS = (
     "roots",
     "areas",
     "aria",
+    "faces",
+    "choices",
     "layout",
     "rows",
     "context",

@@ -7,12 +7,14 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontext
 
 from refrain.errors import Code
 from refrain.flow.verbs import Trait
+from refrain.surfaces.choices import Choices, ListUse
 from refrain.surfaces.observation import Dialog, Observation, Request
 from refrain.surfaces.protocol import Gesture, NotActionable, Receipt, Selector
 from refrain.surfaces.table import Table
 from refrain.surfaces.web import environment
 from refrain.surfaces.web.capture.watcher import WebCapture
 from refrain.surfaces.web.channels import Channels
+from refrain.surfaces.web.choices import read_choices, use_list
 from refrain.surfaces.web.clipboard import Clipboard
 from refrain.surfaces.web.input.delivery import Delivery
 from refrain.surfaces.web.input.dispatch import handler_for
@@ -115,6 +117,12 @@ class WebSurface(WebQuery):
 
     async def pdf(self, paper: str, *, landscape: bool) -> bytes:
         return await print_to_pdf(self._tabs.top_frame, self._vault, paper, landscape=landscape)
+
+    async def choices(self, element: Element, label: str) -> Choices | None:
+        return await read_choices(self._tabs, element, label)
+
+    async def use_list(self, element: Element, use: ListUse) -> bool:
+        return await use_list(self._tabs, element, use)
 
     async def pause(self) -> None:
         await self._tabs.pause()

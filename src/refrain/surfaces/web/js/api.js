@@ -5,6 +5,7 @@ const API = {
   begin, cancelInput, setDragged, choose, disarm, endSearch, gather, gatherLike, gatherOpeners, gatherOverlays, pointInParent, lookUp, outline, prepare, pageStatus,
   beginScan, scanOn, endScan, recall, rivals, scrollAs, scrollOn, shownText, prepareText, stateOf, allText, maskSecrets, unmaskSecrets, boxAroundHitPoint,
   boxesOf, pointedAt, setCaptureMuted, awaitReaction,
+  choicesOf, useList,
   statesOf, holdSubmit, resumeSubmit,
   attributeOf, allPrinted, maskForPrint, unmaskAfterPrint,
   twoFrames: async () => void (await nextFrame(), await nextFrame()),

@@ -98,7 +98,8 @@ function nameOf(el) {
 function rawName(el, role) {
   const says = (/** @type {El} */ part) => attribute(part, "aria-label") || nameText(part, el, !rendered(part));
   // A custom select is often "labelled" by its own current value.
-  const labellers = referents(el, "aria-labelledby").filter((part) => !FIELD_ROLES.has(role) || !holds(el, part));
+  const isItsValue = (/** @type {El} */ part) => (FIELD_ROLES.has(role) || el.matches(DRAWN_SELECT)) && (holds(el, part) || !!closest(part, "[role=option]"));
+  const labellers = referents(el, "aria-labelledby").filter((part) => !isItsValue(part));
   let name = labellers.map(says).join(" ").trim() || attribute(el, "aria-label").trim();
   if (!name && /^(input|select|textarea|button|output|meter|progress)$/.test(el.localName)) name = labelsOf(el).map(says).join(" ").trim();
   if (name) return name;
@@ -138,18 +139,32 @@ function isPassword(el) {
 const takesText = (el) => el.localName === "textarea" || editingHost(el)
   || (el.localName === "input" && !/^(button|checkbox|file|hidden|image|radio|reset|submit)$/.test(el.type));
 
+/** Whether a person can type in it. A select's field may be there only to take the focus. @param {El} el */
+const takesKeys = (el) => takesText(el) && !el.readOnly && !disabled(el) && attribute(el, "inputmode") !== "none";
+
 /** @param {El} el @returns {string} */
 function valueOf(el) {
   if (el.localName === "select") return [...el.selectedOptions].map((option) => collapseSpace(option.label)).join(", ");
+  if (isDrawnSelect(el) && !takesKeys(el) && !el.hasAttribute("aria-valuetext")) return heldBy(el)?.join(", ") ?? "";
   if (el.localName === "input" && el.type === "file") return [...el.files].map((file) => file.name).join(", ");
   if (/^(input|textarea|output|progress|meter|button)$/.test(el.localName)) return String(el.value);
   if (editingHost(el)) return el.innerText.replace(/\n$/, "").replace(/[\u200b\ufeff]/g, "");
-  return attribute(el, "aria-valuetext") || attribute(el, "aria-valuenow") || (roleOf(el) === "combobox" ? textOf(el) : "");
+  return attribute(el, "aria-valuetext") || attribute(el, "aria-valuenow");
+}
+
+/** @type {WeakMap<El, boolean>} What an input's aria-checked said when it last agreed with the input. */ const lastAgreed = new WeakMap();
+
+/** A page may keep only one of an input's two states up to date. Where they differ, the one that has moved counts. @param {El} el */
+function checkedOfInput(el) {
+  const said = attribute(el, "aria-checked"), own = !!el.checked;
+  if (!/^(true|false)$/.test(said)) return own;
+  if ((said === "true") === own) lastAgreed.set(el, own);
+  return (said === "true") === own ? own : !lastAgreed.get(el);
 }
 
 /** True or false, or null where it cannot be checked. @param {El} el */
 function checkedOf(el) {
-  if (el.localName === "input" && /^(checkbox|radio)$/.test(el.type)) return !!el.checked;
+  if (el.localName === "input" && /^(checkbox|radio)$/.test(el.type)) return checkedOfInput(el);
   const state = attribute(el, "aria-checked") || attribute(el, "aria-pressed");
   return state || TOGGLE_ROLES.has(roleOf(el)) ? state === "true" : null;
 }

@@ -87,7 +87,7 @@ function narrowed(query, partly = false) {
   }
   if (!role && !css && !xpath) pool = pool.filter(standsAlone);
   if (near) pool = pool.filter((el) => lettersAndDigits(nearOf(el)[0]) === lettersAndDigits(near));
-  return pool;
+  return oneForEachControl(pool);
 }
 
 /** Visible ones first, so that the limit cuts hidden ones. @param {El[]} pool @param {number} limit @param {string[]} [extra] traits */
@@ -193,7 +193,7 @@ function lookUp(address, verb, limit) {
     pool = narrowed({ ...address, row: undefined, name: address.row ? undefined : address.name });
   }
   if (address.row) pool = pool.filter(inRow(address.row));
-  pool = [...new Set(pool.map((el) => intendedControl(el, verb)))];
+  pool = oneForEachControl([...new Set(pool.map((el) => intendedControl(el, verb)))]);
   return { ...described(pool, limit), partial };
 }
 

@@ -29,7 +29,7 @@ function checkInput(event) {
   if (guard.state === "waiting") {
     memos = new Map();
     const path = /** @type {El[]} */ (event.composedPath());
-    const onIt = !!el && (path.includes(el) || labelsOf(el).some((label) => path.includes(label)));
+    const onIt = !!el && (path.includes(el) || labelsOf(el).some((label) => path.includes(label)) || (!guard.keys && belongsTo(path[0], el)));
     // The pointer's arrival may have brought out a button at that very place.
     const parts = el && !guard.keys ? path.slice(0, Math.max(path.indexOf(el), 0)).filter(isElement) : [];
     guard.state = onIt && stillTheSame(el, guard.handle) && !parts.some((part) => actsByItself(part, el)) ? "hit" : "blocked";
@@ -125,7 +125,8 @@ function inTheSameRow(el, handle) {
   const listsOthers = (/** @type {El} */ part) => part.matches("select,[role=listbox],[role=menu]"); // it may name any record
   const isWritten = (/** @type {string} */ wanted) => !!row && piecesOf(row, listsOthers).some(({ text }) => text === wanted);
   const isThere = (/** @type {Cell} */ cell) => identityOf(el).cells.some(({ text }) => text === cell.text) || isWritten(cell.text);
-  return cells.every((cell) => !steady(cell.text) || isThere(cell));
+  const isItsValue = (/** @type {Cell} */ cell) => cell.own && isDrawnSelect(el); // which goes as its list opens
+  return cells.every((cell) => !steady(cell.text) || isItsValue(cell) || isThere(cell));
 }
 
 /** A frame that has come in front of the element takes the press, and no event of it arrives here. @param {Guard} guard */
@@ -181,7 +182,8 @@ function standsFor(part, whole) {
 
 /** Whether a click on this part would set off something other than the whole. @param {El} part @param {El} whole */
 function actsByItself(part, whole) {
-  if (roleOf(whole) === "combobox" || takesText(whole)) return false;
+  if (isDrawnSelect(whole) && removesAValue(part)) return true;
+  if (roleOf(whole) === "combobox" || takesText(whole) || whole.localName === "select") return false;
   if (isControl(part)) return true;
   if (whole.matches("button,input") || dragged) return false;
   if (part.localName === "label" && part.control && part.control !== whole && !isControl(whole)) return true;
@@ -215,19 +217,21 @@ function* pointsOn(face) {
  */
 function hitTest(el, pressing = false) {
   const face = visiblePartOf(el);
-  let cover, inner, onAnIcon;
+  let cover, inner, lastResort;
   for (const point of pointsOn(face)) {
     const hit = elementAt(point.x, point.y);
     const line = ancestry(hit), depth = line.findIndex((node) => node === el || node === face || labelsOf(el).includes(node));
     if (dragged && dragged !== el && line.includes(dragged)) return { point };
     const parts = line.slice(0, Math.max(depth, 0));
     const acting = parts.find((part) => (pressing || isControl(part)) && actsByItself(part, el));
-    if (depth < 0) cover ??= hit ?? undefined;
+    if (depth < 0 && hit && belongsTo(hit, el)) lastResort ??= point;
+    else if (depth < 0) cover ??= hit ?? undefined;
     else if (acting) inner ??= acting;
-    else if (pressing && !dragged && !isControl(el) && parts.some((part) => mayBeAnIcon(part) && !standsFor(part, el))) onAnIcon ??= point;
+    else if (pressing && !dragged && !isControl(el) && parts.some((part) => mayBeAnIcon(part) && !standsFor(part, el))) lastResort ??= point;
+    else if (pressing && isDrawnSelect(el) && parts.some((part) => isChip(part, face))) lastResort ??= point;
     else return { point };
   }
-  return onAnIcon ? { point: onAnIcon } : { cover, inner };
+  return lastResort ? { point: lastResort } : { cover, inner };
 }
 
 /** Scrolls until the element can be hit, trying several places in the window to get out from under fixed bars. @param {El} el */

@@ -27,23 +27,23 @@ function lastingIdentity(el) {
 
 /** The text about an empty field, where a list or a tag field shows what was chosen. @param {El} el @param {El} box */
 function textBeside(el, box) {
-  const popups = [...referents(el, "aria-controls"), ...referents(el, "aria-owns")];
-  const floats = (/** @type {El} */ part) => /absolute|fixed/.test(styleOf(part).position) && !holds(part, el)
+  const popups = popupsNamedBy(el);
+  const isAList = (/** @type {El} */ part) => floats(part) && !holds(part, el)
     && (part.matches("ul,[role=listbox],[role=menu]") || !!part.querySelector("[role=option]"));
-  return textOf(box, (part) => popups.includes(part) || floats(part) || part.matches("[role=alert],[role=option]:not([aria-selected=true])"));
+  return textOf(box, (part) => popups.includes(part) || isAList(part) || part.matches("[role=alert],[role=option]:not([aria-selected=true])"));
 }
 
-/** @param {El} el */
+/** The chosen options, where the page marks them and does not only show a text. @param {El} el */
 function chosenIn(el) {
   if (el.localName === "select") return [...el.selectedOptions].map((option) => collapseSpace(option.label));
-  return roleOf(el) === "listbox" ? within(el, "[role=option]:is([aria-selected=true],[aria-checked=true])").map(nameOf) : [];
+  return nativeSelectOf(el) || el.matches(`${LISTBOX},[role=radiogroup],fieldset`) ? (heldBy(el) ?? []) : [];
 }
 
 /** @param {string} handle */
 function stateOf(handle) {
   const el = nodeOf(handle);
   if (!el) return null;
-  const box = parentOf(parentOf(el) ?? el) ?? el, given = typed.get(el), checked = checkedOf(el);
+  const box = parentOf(parentOf(el) ?? el) ?? el, given = typed.get(el), checked = checkedOf(el), held = heldBy(el);
   // A code that is typed into one box runs on into the boxes beside it.
   const digits = el.maxLength === 1 && Number(given?.length) > 1 ? within(box, "input[maxlength='1']") : [];
   const value = (digits.length > 1 ? digits.slice(digits.indexOf(el)) : [el]).map(valueOf).join("");
@@ -54,20 +54,15 @@ function stateOf(handle) {
     mixed: halfTicked(el),
     independent: checked !== null && !standsForOthers(el),
     chosen: chosenIn(el),
+    held: held ?? [],
     numbered_options: within(el, "option,[role=option]").map((option) => collapseSpace(option.label ?? nameOf(option))).filter((label) => /\d/.test(label)),
-    beside: value.trim() ? "" : textBeside(el, choiceBox(el, box)),
+    beside: value.trim() ? "" : (held?.join(", ") ?? textBeside(el, box)),
     hidden: !visible(visiblePartOf(el)),
     focused: focused() === el,
     recycled: JSON.parse(issued.get(handle)?.stamp ?? "{}").name !== nameOf(el),
     identity: lastingIdentity(el),
     locale: respelled ? localeOf(el) : undefined,
   };
-}
-
-/** A drawn list may wrap its field deeply, apart from what it shows. @param {El} el @param {El} box */
-function choiceBox(el, box) {
-  const isAlone = (/** @type {El} */ node) => within(node, FIELD).filter(visible).length <= 1 && !node.matches("form,body,td,tr");
-  return (roleOf(el) === "combobox" && ancestry(box).slice(0, 3).filter(isAlone).at(-1)) || box;
 }
 
 /** @param {string[]} handles */

@@ -60,6 +60,7 @@ function writtenLines(root) {
 
 /** What `get text` gives. @param {El} el @returns {string} */
 function readText(el) {
+  if (isDrawnSelect(el)) return heldBy(el)?.join(", ") ?? "";
   if (el.matches("input,textarea,select")) return valueOf(el);
   const parts = [el, ...within(el, "*")];
   const isPlain = el instanceof HTMLElement

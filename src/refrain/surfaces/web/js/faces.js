@@ -1,0 +1,157 @@
+// Works out what a control is drawn as. Its node is often tiny, transparent or hidden, with a stand-in in its place.
+
+const FOLDED_LISTBOX = "[role=listbox][aria-expanded][tabindex='0']"; // an older way to write a combobox
+const DRAWN_SELECT = `[role=combobox]:not(select),[aria-haspopup=listbox],${FOLDED_LISTBOX}`;
+const LISTBOX = `[role=listbox]:not(select,${FOLDED_LISTBOX})`;
+const OPTION_LIST = `${LISTBOX},[role=menu],[role=tree]`;
+const ANY_FIELD = `input:not([type=hidden]),select,textarea,${DRAWN_SELECT},[role=checkbox],[role=switch],[role=radio]`;
+const BEYOND_A_CONTROL = "html,body,main,form,fieldset,table,tr,td,th,dialog,[role=dialog],[role=row],[role=cell],[role=gridcell]";
+
+/** @param {El} el */
+const floats = (el) => /^(absolute|fixed)$/.test(styleOf(el).position);
+
+/** @param {El} el */
+const isTransparent = (el) => !el.checkVisibility({ opacityProperty: true }) && styleOf(el).display !== "contents";
+
+/** Whether it is too small or too far off to point at. @param {El} el */
+function isOutOfReach(el) {
+  const box = el.getBoundingClientRect();
+  const isPassedThrough = styleOf(el).opacity === "0" && styleOf(el).pointerEvents === "none";
+  return !rendered(el) || isPassedThrough || box.width <= 2 || box.height <= 2 || box.right + scrollX <= 0 || isUnseen(el);
+}
+
+/** What to point at for a control: its stand-in if it has one, such as a restyled checkbox's label. @param {El} el @returns {El} */
+function visiblePartOf(el) {
+  if (el.localName === "select") return standInOf(el) ?? el;
+  if (el.localName !== "input") return el;
+  if (el.matches(DRAWN_SELECT)) return rendered(el) && (isOutOfReach(el) || el.offsetWidth < 20) ? frameOf(el) : el;
+  if (!/^(checkbox|radio|file)$/.test(el.type)) return el;
+  const box = el.getBoundingClientRect();
+  if (visible(el) && box.width > 2 && box.right > 0) return el;
+  return labelsOf(el).find(visible) ?? (el.type === "file" ? null : drawnBoxOf(el)) ?? el;
+}
+
+/** The small wrapper that draws a checkbox, a switch or a radio button, and takes its clicks. @param {El} el */
+function drawnBoxOf(el) {
+  const isSmall = (/** @type {El} */ node) => node.offsetHeight <= 64 && node.offsetWidth <= 240 && !node.matches(BEYOND_A_CONTROL);
+  const isOwn = (/** @type {El} */ node) => within(node, CONTROLS).every((each) => each === el);
+  const invites = (/** @type {El} */ node) => listensTo(node, PRESSES) || [node, ...elementsIn(node)].some((each) => each !== el && styleOf(each).cursor === "pointer");
+  return ancestry(el).slice(1, 3).find((node) => visible(node) && isSmall(node) && isOwn(node) && invites(node)) ?? null;
+}
+
+/** Whether it draws a field's edge, itself or by a child that is laid over it. @param {El} el */
+function drawsAnEdge(el) {
+  const hasEdge = (/** @type {El} */ node) => parseFloat(styleOf(node).borderBottomWidth) > 0 || /inset/.test(styleOf(node).boxShadow);
+  const isLaidOver = (/** @type {El} */ child) => floats(child) && !child.querySelector(ANY_FIELD) && !child.matches(ANY_FIELD)
+    && Math.abs(child.offsetWidth - el.offsetWidth) < 3 && Math.abs(child.offsetHeight - el.offsetHeight) < 8;
+  return !isOutOfReach(el) && styleOf(el).opacity !== "0" && (hasEdge(el) || elementsIn(el).some(isLaidOver));
+}
+
+/** The box that a person takes for a field. It also holds the field's placeholder, chips and arrow. @param {El} el @returns {El} */
+function frameOf(el) {
+  return memo("frame", el, () => {
+    if (el.localName === "select") return standInOf(el) ?? el;
+    if (!el.matches("input,textarea")) return el;
+    const isOther = (/** @type {El} */ field) => field !== el && !holds(field, el) && !isOutOfReach(field) && !isTransparent(field);
+    const line = ancestry(el).slice(0, 7);
+    const end = line.findIndex((node) => node.matches(BEYOND_A_CONTROL) || within(node, ANY_FIELD).some(isOther));
+    const own = end < 0 ? line : line.slice(0, end);
+    const hugs = (/** @type {El} */ node) => node.offsetHeight <= Math.max(el.offsetHeight, 24) + 24 && !node.querySelector("label");
+    return own.find(drawsAnEdge) ?? own.slice(0, 4).findLast(hugs) ?? el;
+  });
+}
+
+/** What a script has drawn in place of a native select that it hid. @param {El} select @returns {El | null} */
+function standInOf(select) {
+  return memo("standIn", select, () => {
+    if (!isOutOfReach(select)) return null;
+    const around = [select.nextElementSibling, select.previousElementSibling, ...ancestry(select).slice(1, 3)];
+    return /** @type {El[]} */ (around).find((each) => each && visible(each) && standsInFor(each, select)) ?? null;
+  });
+}
+
+/** A select may also be hidden because it does not apply now, and then its neighbour is another control. @param {El} drawn @param {El} select */
+function standsInFor(drawn, select) {
+  if (drawn.matches(`${BEYOND_A_CONTROL},label,select,input,textarea`) || within(drawn, "select").some((other) => other !== select)) return false;
+  const parts = [drawn, ...within(drawn, CONTROLS)].filter((part) => part !== select && !closest(part, OPTION_LIST));
+  const labelText = (/** @type {El} */ el) => lettersAndDigits(labelsOf(el).map((label) => label.textContent).join(""));
+  const isNamedOtherwise = (/** @type {El} */ part) => !!labelText(part) && !!labelText(select) && labelText(part) !== labelText(select);
+  if (parts.some((part) => isNamedOtherwise(part) || (part.matches("input:not([type=hidden],[type=search])") && !!part.name))) return false;
+  if (holds(drawn, select) ? drawn.matches(DRAWN_SELECT) : parts.some((part) => part.matches(DRAWN_SELECT))) return true;
+  const said = lettersAndDigits(drawn.textContent + within(drawn, "input").map((field) => field.value + field.placeholder).join(""));
+  const labels = [...select.options].slice(0, 5).map((option) => lettersAndDigits(option.label)).filter(Boolean);
+  const others = holds(drawn, select) ? said.replace(lettersAndDigits(select.textContent ?? ""), "") : said;
+  if (labels.length > 1 && labels.every((label) => others.includes(label))) return !drawn.querySelector("[type=radio]");
+  // One that lists nothing until it is opened has a search field of its own.
+  return drawn === select.nextElementSibling && !drawn.querySelector("label") && parts.some((part) => part.matches("input") && takesText(part) && !part.id.trim() === !labelsOf(part).length);
+}
+
+/** The hidden native select that this is, or is drawn for. @param {El} el @returns {El | null} */
+function nativeSelectOf(el) {
+  if (el.localName === "select") return standInOf(el) && el;
+  for (const node of ancestry(el).slice(0, 5)) {
+    if (node.matches(BEYOND_A_CONTROL)) break;
+    const near = [node.previousElementSibling, node.nextElementSibling, ...(node.childElementCount < 6 ? node.querySelectorAll(":scope > select, :scope > * > select") : [])];
+    const select = /** @type {El[]} */ (near).find((each) => each?.localName === "select" && standInOf(each) === node);
+    if (select) return select;
+  }
+  return null;
+}
+
+/** @param {El} el */
+const isDrawnSelect = (el) => el.matches(DRAWN_SELECT) || (el.localName === "select" ? !!standInOf(el) : takesText(el) && !!closest(el, DRAWN_SELECT));
+
+/** Leaves one element for a control that has several nodes: a hidden select and its stand-in, or a combobox and its field. @param {El[]} pool */
+function oneForEachControl(pool) {
+  const drawn = pool.length > 1 && pool.length < 200 ? pool.filter(isDrawnSelect) : [];
+  const rank = (/** @type {El} */ el) => 4 * Number(labelsOf(el).length > 0) + 2 * Number(el.localName === "select") + Number(takesText(el) && rendered(el));
+  const isPartOf = (/** @type {El} */ part, /** @type {El} */ el) => holds(frameOf(nativeSelectOf(el) ?? el), part) || nativeSelectOf(el) === part
+    || (part.matches(DRAWN_SELECT) && holds(part, el)) || popupsNamedBy(el).includes(part);
+  const kept = new Set(pool);
+  for (const el of drawn.sort((a, b) => rank(b) - rank(a))) {
+    if (kept.has(el)) for (const other of pool) if (other !== el && (isDrawnSelect(other) || FIELD_ROLES.has(roleOf(other))) && isPartOf(other, el)) kept.delete(other);
+  }
+  return [...kept];
+}
+
+/** @param {El} el */
+const popupsNamedBy = (el) => [...referents(el, "aria-controls"), ...referents(el, "aria-owns")];
+
+/** Whether a click on this part of a select would take a value out of it. @param {El} part */
+function removesAValue(part) {
+  const { width, height } = part.getBoundingClientRect();
+  const marks = ["class", "aria-label", "title", "part", "data-testid"].map((name) => attribute(part, name)).join(" ");
+  return width > 0 && width <= 48 && height <= 48 && (/remove|close|clear|delete|cancel|deselect/i.test(marks) || /^[×✕✖⨯]$/.test(textOf(part)));
+}
+
+/** Whether what lies at a point of the element is the element's own, though it is not inside it. @param {El} hit @param {El} el */
+function belongsTo(hit, el) {
+  if (holds(visiblePartOf(el), hit)) return true;
+  const line = ancestry(hit), shared = ancestry(el).slice(1, 8).find((node) => line.includes(node));
+  if (!shared || shared.matches(BEYOND_A_CONTROL)) return false;
+  const between = line.slice(0, line.indexOf(shared));
+  if (between.some((node) => styleOf(node).position === "fixed" || node.matches(`${DIALOG},${OPTION_LIST},[role=option],[aria-busy=true],[role=progressbar]`))) return false;
+  if (el.matches("input,textarea") && !PRESS_ROLES.has(roleOf(el))) return holds(frameOf(el), hit) && !between.some((node) => isControl(node) || removesAValue(node));
+  if (el.matches("input[type=checkbox],input[type=radio]")) return holds(drawnBoxOf(el) ?? el, hit);
+  // A caption lets clicks through to the shape that it names, or a transparent input takes them for it.
+  const isCaption = !isControl(el) && (el instanceof SVGElement || styleOf(el).pointerEvents === "none") && !between.some(isControl);
+  const isInvisibleInput = hit.matches("input[type=checkbox],input[type=radio],input[type=file]") && isTransparent(hit);
+  return (isCaption || isInvisibleInput) && ancestry(el).indexOf(shared) <= 3 && !textOf(hit).replace(textOf(el), "").trim()
+    && (isInvisibleInput || shared.localName === "g" || textOf(shared) === textOf(el));
+}
+
+/** Whether a part of a select is one value of several. A click on it may only mark it. @param {El} part @param {El} face */
+const isChip = (part, face) => !!textOf(part) && part.offsetWidth < 0.8 * face.offsetWidth && styleOf(part).backgroundColor !== "rgba(0, 0, 0, 0)";
+
+/** The text that leads to a drawn select. What it shows inside is its value, unless that is a label. @param {El} el @returns {[string, boolean]} */
+function captionOfSelect(el) {
+  const frame = el.localName === "select" ? el : nodesOfSelect(el).frame;
+  const floating = within(frame, "label").find((label) => textOf(label) && !closest(label, `${OPTION_LIST},[role=option]`));
+  return floating ? [textOf(floating, undefined, 200), true] : neighbourText(frame, "previousSibling", 6);
+}
+
+/** Whether a node before a select only serves it: it tells screen readers of changes, or is the native one. @param {El} node @param {El} el */
+const isBehindTheScenes = (node, el) => (node.localName === "select" ? standInOf(node) === el : node.localName !== "label" && isUnseen(node) && !!el.querySelector(DRAWN_SELECT));
+
+/** Whether a text is a drawn select's value or placeholder, or tells screen readers of it. @param {El} el @param {El} holder */
+const isShownBy = (el, holder) => isDrawnSelect(el) && (holds(nodesOfSelect(el).frame, holder) || ancestry(holder).slice(0, 2).some(isUnseen));
