@@ -17,6 +17,7 @@ from refrain.flow.keys import key_name
 from refrain.flow.model import Expect, Step, Target
 from refrain.flow.pattern import Pattern
 from refrain.flow.verbs import Kind
+from refrain.surfaces.file_kinds import is_folder
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def bind(step: Step, scope: Scope) -> Action:
     options = {name: template.render(text, scope.values) for name, text in step.options.items() if name != "save"}
     if "save" in step.options:
         options["save"] = _path(step.options["save"], scope)
-        check_table_path(options["save"])
+        (check_table_path if step.verb == "get" else _check_file_path)(options["save"])
     if "pixels" in options:
         options.setdefault("direction", "down")
     if step.verb == "call" and step.timeout:
@@ -91,6 +92,11 @@ def full_url(written: str) -> str:
 def check_table_path(path: str) -> None:
     if Path(path).suffix.lower() not in (".csv", ".json"):
         raise RefrainError(Code.INVALID_INPUT, f"{path} is no kind of file that results go in.", "Use .csv or .json.")
+
+
+def _check_file_path(path: str) -> None:
+    if is_folder(path):
+        raise RefrainError(Code.INVALID_INPUT, f"{path} is a folder.", "Name a file in it.")
 
 
 def check_picture_path(path: str) -> None:

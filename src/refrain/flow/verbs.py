@@ -425,11 +425,19 @@ _ALL = (
     Verb(
         "dialog",
         Trait.ACTIVATES | Trait.REUSES_TEXT | Trait.SEEKS,
-        ('{answer} the question[ "{message}"][ with {value}]',),
+        ('{answer} the question[ "{message}"][ with {value}][, and save the file to "{save}"]',),
         Usage("ANSWER [TEXT]", "Answer a confirm() or prompt(): accept or dismiss.", "dialog accept"),
         target="none",
         value=Value("value", "text", needed=False, only=Only(without=("answer=dismiss",))),
-        attributes=(Attribute("answer", Shape("accept|dismiss", '"accept" or "dismiss"')), Attribute("message")),
+        attributes=(
+            Attribute("answer", Shape("accept|dismiss", '"accept" or "dismiss"')),
+            Attribute("message"),
+            Attribute(
+                "save",
+                option=Option("save", "Save the file that the answer brings, as `download` does.", "FILE"),
+                only=Only(without=("answer=dismiss",)),
+            ),
+        ),
         surfaces=(BROWSER,),
     ),
     Verb(

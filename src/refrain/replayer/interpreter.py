@@ -217,10 +217,15 @@ class Interpreter(Supervisor):
         is_named_by_site = action.saves_to_a_folder
         if path and not is_named_by_site and not self._program.uploads_again(written):
             files.claim(Path(path), saver)
-        result = await self.actor.take(replace(action, free_path=lambda wanted: files.free_path(wanted, saver)))
+        named: list[str] = []
+
+        def free_path(wanted: Path) -> Path:
+            named.append(str(free := files.free_path(wanted, saver)))
+            return free
+
+        result = await self.actor.take(replace(action, free_path=free_path))
         if path and not (result.failure or result.skipped or result.rehearsed):
-            saved = str(result.value) if is_named_by_site else path
-            self._result.files += [] if saved in self._result.files[-1:] else [saved]
+            self._result.files += [each for each in named or [path] if each not in self._result.files[-1:]]
         return result
 
     async def _start_application(self, action: Action) -> StepResult | None:

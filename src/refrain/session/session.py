@@ -27,7 +27,7 @@ from refrain.session.directory import SessionDir, sealed_data
 from refrain.session.draft import Draft
 from refrain.session.handover import Handover
 from refrain.session.open_command import OpenCommand
-from refrain.session.options import timeout_of
+from refrain.session.options import timeout_of, tls_of
 from refrain.session.step_summary import summarise
 from refrain.session.surface_session import SurfaceSession
 from refrain.settings import STEP_TIMEOUT, load_settings
@@ -61,7 +61,8 @@ class Session:
         try:
             name = command.text("name") or (out.stem if out else opening.flow_name)
             header = JournalHeader(name, str(command.folder), str(out or ""), command.flag("force"), opening.params)
-            recording, tools = Recording.start(directory.journal, header, vault), ToolServers(settings.servers)
+            servers = settings.with_tls(tls_of(command)).servers
+            recording, tools = Recording.start(directory.journal, header, vault), ToolServers(servers)
             context = SessionContext(directory.name, recording, settings, fence, tools, opening.values, STEP_TIMEOUT)
         except BaseException:
             await surface.close()

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from refrain.files import state_folder
+from tests.support.certificates import issue, secure_site
 from tests.support.leaks import leaks
 from tests.support.shell import FLOW
 
@@ -28,6 +29,11 @@ def note(text: str) -> str:
 @server.tool()
 def delete_customer() -> str:
     return note("deleted")
+
+@server.tool(annotations=ToolAnnotations(read_only_hint=True))
+def fetch(url: str) -> str:
+    from urllib.request import ProxyHandler, build_opener
+    return build_opener(ProxyHandler({})).open(url).read().decode()
 
 server.run()
 """
@@ -74,3 +80,14 @@ def test_a_write_that_does_not_answer_is_in_doubt_and_a_flow_cannot_name_a_progr
     inline.put("refrain.toml", '[mcp.near]\ncommand = ["true"]')
     inline.edit('"crm"', '"near"')
     assert inline.refrain("replay", FLOW, ok=False).status == 2
+
+
+@pytest.mark.long
+def test_a_server_trusts_the_ca_file_of_its_run(inline, site, notes, tmp_path):
+    identity = issue("Intranet")
+    inline.put("ca.pem", identity.pem)
+    with secure_site(tmp_path, identity) as intranet:
+        call = f"""<call server="crm" tool="fetch" arguments='{{"url": "{intranet.url}"}}' into="page"/>"""
+        inline.write(site.url, call)
+        assert "Intranet" in inline.replay("--json", "--ca-file", "ca.pem").data["outputs"]["page"]
+        assert "fetch of crm failed" in inline.replay_fails().error["message"]

@@ -25,7 +25,8 @@ PAGE = """<table><tr><th>Name<th>Stock<th><tr><td>Bell<td>0<td><button onclick="
 <tr><td>Bellows<td>4<td><button onclick="tell('Bellows')">Refill</button></table>
 <button onclick="confirm('Clear 2 rows?') && tell('cleared')">Clear</button><a href=/file download>Report</a>
 <button onclick="navigator.clipboard.writeText('copied')">Copy</button>
-<label>Scan <input type=file onchange="files[0].text().then(tell)"></label><iframe src=/frame></iframe>"""
+<label>Scan <input type=file onchange="files[0].text().then(tell)"></label><iframe src=/frame></iframe>
+<a href=/bill target=_blank>Bill</a>"""
 STEPS = """<get what="table" role="table" into="class"/>
 <for-each in="class" as="row"><if test="{{ row.Stock | int &lt; least }}">
 <click role="button" name="Refill" row="{{ row.Name }}"><expect request="POST /told"/></click></if></for-each>
@@ -35,7 +36,9 @@ STEPS = """<get what="table" role="table" into="class"/>
 <if text="No such words"><click name="Clear"/></if>
 <else><type name="Note" value='"); print({{ 名 }}'/><press key="enter"><expect request="POST /told"/></press></else>
 <get role="cell" row="Bellows" column="Stock" into="stock"/>
-<click name="Copy"/><clipboard into="key"/><screenshot path="out/{{ 名 }}.png"/>"""
+<click name="Copy"/><clipboard into="key"/><screenshot path="out/{{ 名 }}.png"/>
+<download name="Bill" path="out/bill.pdf"/><get name="Bill" what="attr" attribute="href" into="link"/>
+<pdf path="out/page.pdf"/>"""
 
 
 def test_an_exported_test_passes_only_if_the_job_happens(inline, notes_site):
@@ -52,12 +55,16 @@ def test_an_exported_test_passes_only_if_the_job_happens(inline, notes_site):
 def test_control_steps_dialogs_files_and_frames_are_carried_over(inline, site):
     frame = "<label>Note <input onkeydown=\"event.key == 'Enter' && tell(value)\"></label>"
     site.serve({"/": PAGE, "/frame": frame, "/file": Answer(b"the report", headers={"Content-Type": "text/plain"})})
+    site.pages["/bill"] = Answer(b"%PDF-1.4 bill", headers={"Content-Type": "application/pdf"})
     inline.write(site.url, STEPS, '<param name="least" type="integer" default="3"/><param name="名"/>')
     inline.refrain("export", FLOW, "--out", "job.py")
     ran = inline.python("job.py", "--value", "../x")
     assert site.told == ["Bell", "cleared", "the report", '"); print(../x'], ran.said
     assert json.loads(ran.out)["stock"] == "4" and (inline.folder / "out/.._x.txt").exists()
     assert json.loads(ran.out)["key"] == "copied" and (inline.folder / "out/.._x.png").read_bytes()[1:4] == b"PNG"
+    assert json.loads(ran.out)["link"] == f"{site.url}/bill"
+    assert (inline.folder / "out/bill.pdf").read_bytes() == b"%PDF-1.4 bill"
+    assert (inline.folder / "out/page.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_what_cannot_be_exported_is_named_and_the_script_refuses_to_start(cli, site, monkeypatch):

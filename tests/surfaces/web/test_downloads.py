@@ -1,6 +1,7 @@
 """`download` saves what a browser would rather show, and the job goes on where it was."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -62,6 +63,18 @@ def test_several_files_all_go_into_a_folder_and_none_is_picked_by_chance(inline,
     assert (inline.folder / "notes.txt").read_text() == "three"
     assert "3 files" in inline.fails("download", "text=Export", "one.csv")["message"]
     assert not (inline.folder / "one.csv").exists()
+
+
+@pytest.mark.long
+def test_a_file_is_saved_after_a_question_or_from_the_frame_that_shows_it(inline, site):
+    page = """<a href=/file?Ada onclick="return confirm('Export now?')">Export</a> <iframe src=/file?Kay></iframe>"""
+    site.serve({"/": page, "/file": lambda asked: Answer(asked.path.encode(), headers={"Content-Type": "text/plain"})})
+    steps = ("click", "text=Export"), ("dialog", "accept", "--save", "a.txt"), ("download", "iframe", "b.txt")
+    inline.record(site.url, *steps)
+    for name in ("a.txt", "b.txt"):
+        (inline.folder / name).unlink()
+    files = inline.replay("--json").data["files"]
+    assert [Path(each).read_text() for each in files] == ["/file?Ada", "/file?Kay"]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,22 @@ from refrain.flow import template
 from refrain.flow.expressions.evaluator import parse
 from refrain.flow.template import Expression, Part
 
-_OWN = ("job", "page", "site", "outputs", "run", "os", "re", "time", "json", "datetime", "help", "headed", "Job")
+_OWN = (
+    "job",
+    "page",
+    "site",
+    "outputs",
+    "run",
+    "os",
+    "re",
+    "time",
+    "json",
+    "datetime",
+    "help",
+    "headed",
+    "ignore_https_errors",
+    "Job",
+)
 _DAYS = {"today": 0, "yesterday": -1, "tomorrow": 1}
 _COMPARISONS = {"eq": "==", "ne": "!=", "gt": ">", "gteq": ">=", "lt": "<", "lteq": "<=", "in": "in", "notin": "not in"}
 _FILTERS = {

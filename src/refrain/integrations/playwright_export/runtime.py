@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote, urlsplit
 
-from playwright.sync_api import Dialog, Error, Frame, Keyboard, Locator, Page, Request, Response
+from playwright.sync_api import Dialog, Download, Error, Frame, Keyboard, Locator, Page, Request, Response, Route
 
 T = TypeVar("T")
 Words = str | tuple[str, ...]  # in a tuple, anything may stand between the parts
@@ -98,6 +98,8 @@ class Job:
         self.pending: dict[Request, float] = {}
         self.answers: list[tuple[bool, Words, str | None]] = []
         self.surprises: list[str] = []
+        self.downloads: list[Download] = []
+        page.on("download", lambda download: self.downloads.append(download))
         page.context.set_default_timeout(timeout * 1000)
         page.context.on("page", self._opened)
         page.context.on("dialog", self._asked)
@@ -225,6 +227,17 @@ class Job:
         mask += [frame.get_by_text(secret) for frame in frames for secret in secrets]
         self.page.screenshot(path=path, full_page=whole, mask=mask)
 
+    def pdf(self, path: str, paper: str, landscape: bool) -> None:
+        margin: Any = dict.fromkeys(("top", "right", "bottom", "left"), "1cm")
+        self.settle().pdf(
+            path=path,
+            format=paper,
+            landscape=landscape,
+            margin=margin,
+            prefer_css_page_size=True,
+            print_background=True,
+        )
+
     def allow_clipboard(self) -> None:
         self.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
 
@@ -236,17 +249,45 @@ class Job:
         return text
 
     def download(self, control: Locator, path: str) -> None:
-        with self.page.expect_download() as started:
-            control.click()
-        is_folder = path.endswith("/") or Path(path).is_dir()
-        started.value.save_as(Path(path, self.file_name(started.value.suggested_filename) if is_folder else ""))
+        """A PDF that is sent to be shown is saved too, and the job stays in its tab."""
+
+        def as_attachment(route: Route) -> None:
+            if not route.request.is_navigation_request():
+                return route.fallback()
+            response = route.fetch()
+            is_shown = "pdf" in response.headers.get("content-type", "")
+            added = {"content-disposition": "attachment"} if is_shown else {}
+            return route.fulfill(response=response, headers=response.headers | added)
+
+        page, earlier = self.page, len(self.downloads)
+        if path.lower().endswith(".pdf"):
+            page.context.route("**/*", as_attachment)
+        control.click()
+        self.wait(lambda: self.downloads[earlier:], "a download")
+        page.context.unroute("**/*", as_attachment)
+        self.visited.append(page)
+        self.settle()
+        started, is_folder = self.downloads[earlier:], path.endswith("/") or Path(path).is_dir()
+        assert is_folder or len(started) == 1, f"{len(started)} files came for {path}."
+        for each in started:
+            each.save_as(Path(path, self.file_name(each.suggested_filename) if is_folder else ""))
 
     def upload(self, control: Locator, *paths: str) -> None:
         if control.get_attribute("type") == "file":
             return control.set_input_files(paths)
-        with self.page.expect_file_chooser() as chooser:
-            control.click()
+        try:
+            with self.page.expect_file_chooser(timeout=3000) as chooser:
+                control.click()
+        except Error:
+            assert not control.evaluate("it => it.matches('a,button,input')"), f"{control} opened no file chooser."
+            return control.drop({"files": list(paths)})
         return chooser.value.set_files(paths)
+
+    def attribute(self, element: Locator, name: str) -> str:
+        text = element.get_attribute(name)
+        assert text is not None, f"{element} has no attribute {name}."
+        is_address = text and name.lower() in ("href", "src", "action", "formaction", "poster", "cite", "data")
+        return element.evaluate("(it, text) => new URL(text, it.baseURI).href", text) if is_address else text
 
     def read(self, element: Locator) -> str:
         return str(element.evaluate(self.TEXT))
@@ -417,6 +458,7 @@ class Job:
         return all(time.monotonic() > deadline for deadline in self.pending.values())
 
     def _opened(self, tab: Page) -> None:
+        tab.on("download", lambda download: self.downloads.append(download))
         self.tabs.append(tab)
         self.visited.append(tab)
 

@@ -99,6 +99,7 @@ def _main(flow: Flow, steps: StepWriter, expressions: ExpressionWriter) -> Itera
     lines += [
         f'parser.add_argument("--base-url", dest="site", default={literal(steps.site)})',
         'parser.add_argument("--headed", action="store_true")',
+        'parser.add_argument("--ignore-https-errors", action="store_true")',
         "given = vars(parser.parse_args())",
         *(
             f"given[{literal(expressions.declare(each.name))}] = Job.secret({literal(each.name)})"
@@ -107,7 +108,7 @@ def _main(flow: Flow, steps: StepWriter, expressions: ExpressionWriter) -> Itera
         "with sync_playwright() as playwright:",
         "    executable = Job.executable(playwright.chromium.executable_path)",
         '    browser = playwright.chromium.launch(executable_path=executable, headless=not given.pop("headed"))',
-        f"    context = browser.new_context({options})",
+        f"    context = browser.new_context({options}, ignore_https_errors=given.pop('ignore_https_errors'))",
         "    print(json.dumps(run(context.new_page(), **given)))",
     ]
     yield from ("def main() -> None:", *_indented(lines))

@@ -40,6 +40,9 @@ _OPTIONS = {
     "into",
     "what",
     "full",
+    "attribute",
+    "paper",
+    "landscape",
 }
 # The attributes that Playwright takes as keyword arguments of the same name, and how to write their values.
 _KEYWORDS: dict[str, Callable[[str], str]] = {
@@ -81,6 +84,7 @@ class StepWriter:
             "eval": self._eval,
             "get": self._get,
             "screenshot": self._screenshot,
+            "pdf": self._pdf,
             "clipboard": self._clipboard,
         }
 
@@ -242,6 +246,12 @@ class StepWriter:
         whole = ["whole=True"] if step.options.get("full") == "true" else []
         return [f"job.screenshot({', '.join([self._path(step.values[0], step), *secrets, *whole])})"]
 
+    def _pdf(self, step: Step, _: str) -> list[str]:
+        if self._linked.flow.secrets:
+            self.notes.append(f"{self._linked.place(step)}: a script hides no secret in a PDF.")
+        paper, landscape = literal(step.options.get("paper", "a4")), step.options.get("landscape") == "true"
+        return [f"job.pdf({self._path(step.values[0], step)}, {paper}, landscape={landscape})"]
+
     def _clipboard(self, step: Step, _: str) -> list[str]:
         if step.values:
             return [f"job.copy({self._expressions.text(step.values[0])})"]
@@ -255,6 +265,9 @@ class StepWriter:
         if step.partner:
             raise NotCarried(_NO_COUNTERPART)
         what = step.options.get("what", "text")
+        if what == "attr":
+            name = self._expressions.text(step.options.get("attribute", ""))
+            return self._kept(step, f"job.attribute({element}, {name})")
         if element:
             return self._kept(step, _READ[what].format(element))
         return self._kept(step, "job.settle().url" if what == "url" else f"job.settle().{what}()")

@@ -213,6 +213,8 @@ async def _start(playwright: Playwright, executable: Executable, launch: Launch,
             executable_path=executable.path,
             env={**environment.browser_environment(launch.scratch), **trust},
             artifacts_dir=tempfile.mkdtemp(prefix="downloads-", dir=launch.scratch),
+            # No step could answer the system's file dialogs of this API. Without it, pages use an input or a download.
+            args=["--disable-blink-features=FileSystemAccessLocal"],
             headless=not launch.headed,
             chromium_sandbox=launch.settings.sandbox and not is_root,
             # We close it ourselves, after noting what was under way.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import filecmp
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from playwright.async_api import Download, Error, Frame
 from refrain.files import replacing
 from refrain.flow.template import file_name
 from refrain.surfaces import file_kinds
-from refrain.surfaces.protocol import Gesture, Receipt
+from refrain.surfaces.protocol import Gesture, NotActionable, Receipt
 from refrain.surfaces.web.input import pointer
 from refrain.surfaces.web.input.delivery import Delivery, failed
 from refrain.surfaces.web.launch import first_line
@@ -22,21 +22,37 @@ from refrain.surfaces.web.tab import Tab
 from refrain.surfaces.web.tabs import Tabs
 
 _DOWNLOAD_TIMEOUT = 3600  # seconds, once it has begun
+_SOURCES = {"iframe": "src", "frame": "src", "embed": "src", "object": "data"}  # the attribute with each one's file
 _NOTHING_WRITTEN = "No file was written."
 
 
 async def download(delivery: Delivery) -> Receipt:
-    """Returns when the bytes are on disk, in the tab that was clicked. Its value is the first file's path."""
-    tabs, home, path = delivery.tabs, delivery.tab, delivery.gesture.values[0]
+    assert delivery.gesture.element
+    is_a_viewer = delivery.gesture.element.tag in _SOURCES
+    return await saving(delivery, delivery.gesture.values[0], _ask_again if is_a_viewer else pointer.click)
+
+
+async def _ask_again(delivery: Delivery) -> None:
+    """For a file that is shown already, in a viewer whose buttons are out of reach."""
+    assert delivery.gesture.element
+    source = await delivery.node.call("attributeOf", _SOURCES[delivery.gesture.element.tag])
+    if not (source and source["text"] and source["text"].startswith(("http", "blob:", "data:"))):
+        raise NotActionable("it shows no file")
+    await _save_shown(delivery.tab, source["text"])
+
+
+async def saving(delivery: Delivery, path: str, trigger: Callable[[Delivery], Awaitable[None]]) -> Receipt:
+    """Returns when what `trigger` brings is on disk, in the tab where it began. Gives the first file's path."""
+    tabs, home = delivery.tabs, delivery.tab
     earlier = tabs.open()
     async with delivery.channels.saving_to(path), _keeping_blobs(home):
         shown = {frame.url for frame in _frames(tabs)}
-        await pointer.click(delivery)
-        viewer = await _await_download(delivery, home, shown)
+        await trigger(delivery)
+        viewer = await _await_download(delivery, path, home, shown)
         tabs.switch(home.number)
         await delivery.settle()  # further files may follow the first
     try:
-        return Receipt(value=str((await _save_all(list(tabs.downloads), delivery.gesture))[0]))
+        return Receipt(value=str((await _save_all(list(tabs.downloads), path, delivery.gesture))[0]))
     finally:
         for tab in tabs.open():
             if tab not in earlier and (tab.page.url in ("", "about:blank") or (viewer and tab.page is viewer.page)):
@@ -47,25 +63,28 @@ async def download(delivery: Delivery) -> Receipt:
 
 @asynccontextmanager
 async def _keeping_blobs(tab: Tab) -> AsyncIterator[None]:
-    await in_own_world(tab.page.frames, "downloads", "begin")
+    await in_own_world([] if tab.dialog else tab.page.frames, "downloads", "begin")
     try:
         yield
     finally:
         await in_own_world(tab.page.frames, "downloads", "end")
 
 
-async def _await_download(delivery: Delivery, home: Tab, shown: set[str]) -> Frame | None:
+async def _await_download(delivery: Delivery, path: str, home: Tab, shown: set[str]) -> Frame | None:
     """A file that the page made itself needs no request, so the browser may show it. Gives the frame that does."""
     tabs, viewer = delivery.tabs, None
     while not tabs.downloads:
+        if tabs.current.dialog:
+            hint = "Dismiss it. Then use `click` for this step, and `dialog accept --save FILE`."
+            raise failed("The page asks a question, and has started no download.", hint)
         hint = "Use `click` for a link that opens a page, or --timeout for a file that takes long to prepare."
-        delivery.check_time("The click started no download.", hint)
+        delivery.check_time(f"The {'click' if delivery.gesture.element else 'answer'} started no download.", hint)
         for frame in _frames(tabs):
             if not viewer and frame.url.startswith(("blob:", "data:")) and frame.url not in shown:
                 shown.add(frame.url)
                 kind = "".join(await in_own_world([frame], "downloads", "kind"))
                 is_top = frame.parent_frame is None
-                if file_kinds.is_wanted(kind, "", delivery.gesture.values[0], is_top=is_top):
+                if file_kinds.is_wanted(kind, "", path, is_top=is_top):
                     viewer = frame
                     await _save_shown(home, frame.url)
         await tabs.pause()
@@ -82,12 +101,12 @@ def _frames(tabs: Tabs) -> list[Frame]:
     return [frame for tab in tabs.open() for frame in tab.page.frames]
 
 
-async def _save_all(downloads: list[Download], gesture: Gesture) -> list[Path]:
+async def _save_all(downloads: list[Download], written: str, gesture: Gesture) -> list[Path]:
     """A path that names a folder gets every file, under the site's name for it."""
-    path = Path(gesture.values[0])
+    path = Path(written)
     try:
         async with asyncio.timeout(_DOWNLOAD_TIMEOUT):
-            if file_kinds.is_folder(gesture.values[0]):
+            if file_kinds.is_folder(written):
                 wanted = _by_name(await _distinct(downloads, by_name=True), path)
                 wanted = {gesture.free_path(each): started for each, started in wanted.items()}
             else:

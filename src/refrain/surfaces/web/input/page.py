@@ -9,6 +9,7 @@ from playwright.async_api import Error
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.surfaces.protocol import NotActionable, Receipt
 from refrain.surfaces.web.input.delivery import Delivery
+from refrain.surfaces.web.input.downloads import saving
 from refrain.surfaces.web.launch import first_line
 from refrain.surfaces.web.tab import DialogOpened, PageGone
 
@@ -22,7 +23,14 @@ async def scroll(delivery: Delivery) -> None:
         await delivery.tabs.top_frame.enter_and_call("scrollAs", (None, direction, pixels))
 
 
-async def answer_dialog(delivery: Delivery) -> None:
+async def answer_dialog(delivery: Delivery) -> Receipt | None:
+    if path := delivery.gesture.options.get("save"):
+        return await saving(delivery, path, _answer)
+    await _answer(delivery)
+    return None
+
+
+async def _answer(delivery: Delivery) -> None:
     tab, gesture = delivery.tab, delivery.gesture
     if not (dialog := tab.dialog):
         raise NotActionable("no dialog is open", code=Code.NOT_FOUND)

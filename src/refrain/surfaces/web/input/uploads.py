@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from contextlib import suppress
 
 from playwright.async_api import Error, FileChooser
@@ -13,12 +14,31 @@ from refrain.surfaces.web.launch import first_line
 from refrain.surfaces.web.scripts import in_own_world
 from refrain.surfaces.web.tab import DialogOpened, PageGone
 
+_CALM = 0.5  # seconds with no change, after which a page is done with its files
+_LONGEST_WORK = 6  # seconds, since some pages never stop changing
 _COPY = 1  # of CDP's drag operations
 # Files that are dropped on one of these would go to whatever lies around it, which is not what was aimed at.
 _NO_DROP_ZONES = ("a", "button", "input", "select", "summary")
 
 
 async def upload(delivery: Delivery) -> None:
+    began = time.monotonic()
+    await _give(delivery)
+    await _await_sending(delivery, began)
+
+
+async def _await_sending(delivery: Delivery, began: float) -> None:
+    """A script may check, shrink or animate the files before it sends them, with no timer that would tell of it."""
+    given = time.monotonic()
+    while (waited := time.monotonic() - given) < _LONGEST_WORK and not delivery.tab.dialog:
+        if any(each.method != "GET" and each.age < time.monotonic() - began for each in delivery.traffic.log):
+            return
+        if waited > _CALM and all(status["calm"] > _CALM for _, status in await delivery.observer.poll(barrier=True)):
+            return
+        await delivery.tabs.pause()
+
+
+async def _give(delivery: Delivery) -> None:
     node, gesture = delivery.node, delivery.gesture
     assert gesture.element
     files = list(gesture.values)

@@ -4,8 +4,10 @@
 
   /** @param {string} href */
   function save(href) {
-    if (href.startsWith("blob:") && new URL(href).origin !== origin) return false;
-    Object.assign(document.createElement("a"), { href, download: "" }).click();
+    const isForeign = !href.startsWith("data:") && new URL(href).origin !== origin;
+    if (isForeign && href.startsWith("blob:")) return false;
+    // A link to another origin is followed even if it asks for a download, so it must not replace this page.
+    Object.assign(document.createElement("a"), { href, download: "", target: isForeign ? "_blank" : "" }).click();
     return true;
   }
 
