@@ -1,5 +1,18 @@
 """A target keeps what the caller said, and none of the recorded record's data."""
 
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from refrain.errors import RefrainError
+from refrain.flow.params import typed
+from refrain.lexicon import load_lexicon
+from refrain.recorder.compiler import compile_flow
+from refrain.recorder.entry import JournalHeader
+from refrain.recorder.journal import JournalContents
+from refrain.targeting.element import Cell
+from tests.recorder.entries import HOME, element, entry, lines
 from tests.support.scenario import button
 
 PEOPLE = {"P-1": "Ann Lee", "P-2": "Bo Chen", "P-3": 'Cy "O\'Neil" [jr]\\'}
@@ -88,3 +101,30 @@ def test_a_verb_prefers_what_it_can_act_on(inline, site):
     assert "timeout" not in inline.close()
     inline.replay(day="29")
     assert site.told[-4:] == ["ann", "Send", "day at 31", "day at 32"]
+
+
+def compiled_with(params, *entries):
+    contents = JournalContents(JournalHeader("job", ".", params=params), [entry("open", None, HOME), *entries])
+    return compile_flow(contents, load_lexicon(), Path())
+
+
+@pytest.mark.parametrize(("params", "goes"), [({}, True), ({"what": "Reports"}, False)])
+def test_the_page_that_a_dropped_step_led_to_is_gone_to_if_no_value_chose_it(params, goes):
+    lost = entry("click", element("button", "Reports"), leads_to=f"{HOME}reports", failed="EXPECTATION_FAILED")
+    flow, notes = compiled_with(params, lost, entry("fill", element("textbox", "Year"), "2031", url=f"{HOME}reports"))
+    assert ('<goto url="/reports"' in lines(flow)[0]) is goes
+    assert any("dropped step" in note for note in notes) is not goes
+
+
+@pytest.mark.parametrize("value", ["", " ", "a|b"])
+def test_any_value_that_no_step_has_is_the_only_one_that_is_taken(value):
+    [param] = compiled_with({"spare": value}, entry("click", element("button", "Save")))[0].params
+    assert typed(param, value, date.today()) == value.strip()
+    with pytest.raises(RefrainError, match="not one of its choices"):
+        typed(param, "a", date.today())
+
+
+def test_a_short_value_is_lifted_from_a_row_that_calls_it_by_its_name():
+    book = element("button", "Book", cells=(Cell("Room 7"),), row_kind="table")
+    flow, _ = compiled_with({"room": "7"}, entry("click", book, row="Room 7"))
+    assert 'row="Room {{ room }}"' in lines(flow)[0] and not flow.params[0].choices

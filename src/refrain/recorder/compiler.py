@@ -42,7 +42,7 @@ def run_passes(contents: JournalContents, lexicon: Lexicon, folder: Path) -> tup
     entries = drop_error_dialogs(entries)
     entries = note_notices(entries)
     tried = entries
-    entries = drop_failures(entries, notes)
+    entries = drop_failures(entries, params, notes)
     entries = note_closed_dialogs(entries)
     entries = name_used_reads(entries, {*params, *contents.secrets}, params)
     entries = settle_writes(entries, lexicon)

@@ -86,7 +86,9 @@ def _words(capture: ElementCapture, context: DescribeContext) -> _Words:
     row = _row(capture, rivals, context)
     name = lasting_name(capture, context, in_row=bool(context.address.row) or context.is_given(row.text))
     is_of_a_record = name is None or (context.varies and element.role not in FIELDS)
-    if is_of_a_record and context.means_whichever and not context.is_given(row.text):
+    is_in_a_record = element.row_kind == "table" or any(each.role == element.role for each in capture.counterparts)
+    is_keyed = context.is_given(row.text) and (is_in_a_record or context.is_a_value(row.text) or name is not None)
+    if is_of_a_record and context.means_whichever and not is_keyed:
         row = Wording()  # the caller chose it by its place, whatever record is there
     if name is None or name.extent:
         rivals += [each for at, each in enumerate(capture.neighbours, 1) if at != capture.place]
@@ -226,6 +228,9 @@ def _row(capture: ElementCapture, rivals: list[Element], context: DescribeContex
         given = [
             cell for cell in given if not set(context.values_in(cell.text)) <= set(context.values_in(element.name))
         ]
+    if element.row_kind != "table" and not (rivals or capture.counterparts):
+        # A box that happens to mention the value, as a message's text may its subject, is no row of a record.
+        given = [cell for cell in given if context.is_a_value(cell.text) or not is_a_sentence(cell.text)]
     if not (given or _needs_a_fixed_row(capture, rivals, context)):
         return Wording()
     if not _stands_for_a_record(element, rivals, bool(given), context):
@@ -251,7 +256,7 @@ def _needs_a_fixed_row(capture: ElementCapture, rivals: list[Element], context: 
         return True
     if (context.is_given(element.name) or context.is_a_value(element.text)) and not context.reading:
         return False
-    if context.varies and (context.reading or not capture.counterparts):
+    if context.varies and (context.reading or context.address.name or not capture.counterparts):
         return context.reading and element.row_kind == "table" and not element.column  # its label is in the row
     is_one_of_a_menu = element.row_kind == "list" and element.role == "link" and bool(capture.fellows)
     return context.commits or not is_one_of_a_menu or is_an_action(element.name, context)

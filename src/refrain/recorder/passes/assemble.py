@@ -136,7 +136,6 @@ class _StepBuilder:
     def build(self, at: int, entry: Entry) -> Step:
         parameteriser = Parameteriser(self._inputs | dict(list(self._variables.items())[-_RECENT:]))
         step = self._action(entry, self._generaliser(parameteriser))
-        page_varied = self._page_varies
         self._advance(step, entry)
         derived = derive_expectations(
             entry,
@@ -154,7 +153,7 @@ class _StepBuilder:
         if late := max((each.after for each in own_writes(entry) if each.after > _SLOW), default=0):
             step = replace(step, timeout=step.timeout or f"{math.ceil(late + STEP_TIMEOUT)}s")
         evidence = self.evidence.get(step.target.seen if step.target else step.seen, Evidence())
-        self._notes += [f"{text}: {step_line(step)}" for text in warnings_for(step, entry, evidence, page_varied)]
+        self._notes += [f"{text}: {step_line(step)}" for text in warnings_for(step, entry, evidence)]
         return step
 
     def _with_outcome(self, step: Step, entry: Entry, generaliser: Generaliser) -> Step:

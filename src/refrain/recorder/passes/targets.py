@@ -22,7 +22,7 @@ from refrain.lexicon.text import same_label, tidy
 from refrain.recorder.entry import Entry
 from refrain.targeting.describe import Description, describe, has_count, is_a_label, lasting_role
 from refrain.targeting.element import CONTROLS, FIELDS, TOGGLES, Cell, Element, ElementCapture
-from refrain.targeting.exact import SEPARATOR, key_cells, without_counts
+from refrain.targeting.exact import SEPARATOR, Extent, key_cells, without_counts
 from refrain.targeting.namesakes import telling_details
 from refrain.targeting.naming import DescribeContext, Wording, lasting_name
 from refrain.targeting.records import is_a_name, naming_facts
@@ -135,7 +135,9 @@ class TargetBuilder:
         element, address = capture.element, context.address
         in_selector = template.names(address.css + address.xpath)
         if primary and entry.nth:
-            return Description(_by_position(capture, entry, context, as_said=bool(in_selector)))
+            target = _by_position(capture, entry, context, as_said=bool(in_selector))
+            extent = Extent.TEXT if same_label(target.name, element.text) else Extent.WORDS
+            return Description(target, (extent,) if target.name and not same_label(target.name, element.name) else ())
         described = describe(capture, context)
         kept = self._templates(described.target, context.address)
         if in_selector <= template.names(

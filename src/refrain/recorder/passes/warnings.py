@@ -11,18 +11,21 @@ from refrain.recorder.entry import Entry
 from refrain.surfaces.observation import MESSAGE
 
 
-def warnings_for(step: Step, entry: Entry, evidence: Evidence, page_varies: bool) -> Iterator[str]:
-    """`page_varies` says that the page on which the step is taken depends on the run's values."""
-    yield from _about_target(step, entry, page_varies)
+def warnings_for(step: Step, entry: Entry, evidence: Evidence) -> Iterator[str]:
+    yield from _about_target(step, entry)
     yield from _about_checks(step, entry, evidence)
 
 
-def _about_target(step: Step, entry: Entry, page_varies: bool) -> Iterator[str]:
-    if any(each.nth or "nth-of-type" in each.css for each in step.targets()) and not entry.nth:
+def _about_target(step: Step, entry: Entry) -> Iterator[str]:
+    said = {address.css for address in (entry.address, entry.partner_address) if address}
+    if (
+        any(each.nth or ("nth-of-type" in each.css and each.css not in said) for each in step.targets())
+        and not entry.nth
+    ):
         yield "Only its position tells this target from others"
     has_fixed_row = step.target and step.target.row and "{{" not in step.target.row and not entry.row
-    if has_fixed_row and page_varies and entry.capture and entry.capture.count == 1:
-        yield "This is tied to the row that was recorded; for whichever row a search finds, use --nth 1"
+    if has_fixed_row and entry.shows_choice and entry.capture and entry.capture.count == 1 and step.verb != "get":
+        yield "This is tied to the row that was recorded; for whichever row has it, give its text and not its ref"
 
 
 def _about_checks(step: Step, entry: Entry, evidence: Evidence) -> Iterator[str]:

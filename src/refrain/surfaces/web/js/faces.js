@@ -134,7 +134,7 @@ function belongsTo(hit, el) {
   if (el.matches("input,textarea") && !PRESS_ROLES.has(roleOf(el))) return holds(frameOf(el), hit) && !between.some((node) => isControl(node) || removesAValue(node));
   if (el.matches("input[type=checkbox],input[type=radio]")) return holds(drawnBoxOf(el) ?? el, hit);
   // A caption lets clicks through to the shape that it names, or a transparent input takes them for it.
-  const isCaption = !isControl(el) && (el instanceof SVGElement || styleOf(el).pointerEvents === "none") && !between.some(isControl);
+  const isCaption = !isControl(el) && (el instanceof SVGTextContentElement || styleOf(el).pointerEvents === "none") && !between.some(isControl);
   const isInvisibleInput = hit.matches("input[type=checkbox],input[type=radio],input[type=file]") && isTransparent(hit);
   return (isCaption || isInvisibleInput) && ancestry(el).indexOf(shared) <= 3 && !textOf(hit).replace(textOf(el), "").trim()
     && (isInvisibleInput || shared.localName === "g" || textOf(shared) === textOf(el));
