@@ -62,9 +62,9 @@ def test_a_document_that_is_no_html_page_can_be_looked_at(inline, site):
 @pytest.fixture
 def folded(inline, site):
     site.serve(
-        "<main><p>Open</p><div style='height: 0; overflow: hidden'><p>Saved</p><button>Send</button></div>"
+        "<main><p>Open</p><div style='height: 0; overflow: hidden'><p>Saved</p><button>More</button></div>"
         "<div style='height: 0; overflow: hidden'><p style='position: fixed; top: 0'>Toast</p></div>"
-        "<button onclick=tell('sent')>Send</button></main>"
+        "<button onclick=tell('more')>More</button></main>"
     )
     inline.open(site.url)
 
@@ -73,3 +73,5 @@ def test_clipped_text_is_not_shown(inline, site, folded):
     assert inline.fails("expect", "--text", "Saved", "--timeout", "200ms")["code"] == "EXPECTATION_FAILED"
     inline.browser("expect", "--text", "Toast")
     assert "Saved" not in str(inline.browser("get", "text", "main"))
+    inline.browser("click", "text=More")
+    assert site.told == ["more"]

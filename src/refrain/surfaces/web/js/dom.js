@@ -75,10 +75,19 @@ function rendered(el) {
   return !!parent && !NEVER_TEXT.has(el.localName) && styleOf(el).display === "contents" && rendered(parent);
 }
 
+/** Widgets keep these in a box of no size, and draw something else for them. */
+const KEPT_OUT_OF_SIGHT = "input,select,textarea,[contenteditable],[role=listbox],[role=option]";
+
+/** @param {El} el @returns {boolean} */
+function isShutAway(el) {
+  const parent = parentOf(el);
+  return !!parent && memo("shut away", parent, () => isShut(parent) || isShutAway(parent));
+}
+
 /** @param {El} el @returns {boolean} */
 function visible(el) {
   if (el.localName === "option") return !!closest(el, "select") && visible(/** @type {El} */ (closest(el, "select")));
-  if (!rendered(el)) return false;
+  if (!rendered(el) || (isShutAway(el) && !el.matches(KEPT_OUT_OF_SIGHT))) return false;
   const box = el.getBoundingClientRect();
   if (box.width > 0 && box.height > 0) return true;
   const spills = styleOf(el).overflow === "visible";
@@ -121,7 +130,7 @@ function textOf(root, skip, limit = 2000) {
     for (const child of childrenOf(el)) {
       if (text.length > limit * 4) return;
       if (child.nodeType === Node.TEXT_NODE) text += child.nodeValue?.replace(/\s+/g, " ");
-      if (!isElement(child) || NEVER_TEXT.has(child.localName) || (shown && !rendered(child))) continue;
+      if (!isElement(child) || NEVER_TEXT.has(child.localName) || (shown && (!rendered(child) || isShut(child)))) continue;
       const gap = inline(child) && !skip?.(child) ? "" : " ";
       text += gap;
       if (!skip?.(child) && !/^(select|textarea)$/.test(child.localName)) walk(child);
