@@ -32,4 +32,7 @@ class ControlState:
     focused: bool = False
     recycled: bool = False  # its node no longer has the name or the row that it was found by
     identity: str = ""  # differs between two readings if its node has come to stand for something else
-    locale: Locale = Locale()  # given only where the page has respelled what was typed
+    editor: str = ""  # "code" or "rich", if it is an editor of text
+    number: float | None = None  # where a drawn slider stands, whatever it shows
+    limits: tuple[float, ...] = ()  # its lowest and highest
+    locale: Locale = Locale()  # given only where the page may spell the value in its own way

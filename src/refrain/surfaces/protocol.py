@@ -15,6 +15,7 @@ from refrain.flow.verbs import HasVerb
 from refrain.surfaces.choices import Choices, ListUse
 from refrain.surfaces.control_state import ControlState
 from refrain.surfaces.observation import Dialog, Observation, Request
+from refrain.surfaces.parts import Part, Whole
 from refrain.surfaces.table import Table
 from refrain.surfaces.user_action import UserCapture
 from refrain.targeting.element import Element, ElementCapture
@@ -86,6 +87,7 @@ class Receipt:
     state: ControlState | None = None
     value: object = None
     needless: bool = False  # things were already as the step wants them
+    spelled: str = ""  # how the control shows the step's value, where a widget has seen that it is that value
 
 
 @dataclass(frozen=True)
@@ -189,6 +191,12 @@ class Surface(Protocol):
 
     async def use_list(self, element: Element, use: ListUse) -> bool:
         """For the list of such a select. Says whether it has scrolled."""
+
+    async def parts(self, element: Element, whole: Whole, day: int = 1) -> tuple[Part, ...]:
+        """The parts of a drawn control. `day` is the day of the month that a calendar is asked for."""
+
+    async def arrangement(self, dragged: Element, onto: Element) -> str:
+        """A digest of where things stand, which a drop changes. "moving" while it glides; "" if no change is due."""
 
     async def text(self, element: Element | None = None) -> str | None:
         """What the element says, or None if it is gone; with no element, all that shows."""

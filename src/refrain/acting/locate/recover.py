@@ -6,6 +6,7 @@ import time
 from dataclasses import replace
 
 from refrain.acting.action import Locator
+from refrain.acting.locate import branches
 from refrain.acting.locate.clearing import clear_the_way
 from refrain.acting.locate.errors import TargetError
 from refrain.acting.locate.find import Finder, not_found
@@ -56,6 +57,8 @@ class Search:
         self._tried = True
         if error.code is Code.NOT_FOUND and await self._scroll():
             return True
+        if error.code is not Code.AMBIGUOUS_TARGET and await self._open_tree():
+            return True
         if not (isinstance(bound := self._locator, BoundTarget) and bound.evidence):
             return False
         resolution = await self.resolve_widely(bound)
@@ -102,6 +105,12 @@ class Search:
         finally:
             await self._surface.end_search()
         return False
+
+    async def _open_tree(self) -> bool:
+        locator = self._locator
+        target = locator.target if isinstance(locator, BoundTarget) else locator
+        is_an_item = target.role == "treeitem" and not target.nth
+        return is_an_item and await branches.open_all(self._finder) and await self._is_there()
 
     async def _is_there(self) -> bool:
         if self._may_heal and isinstance(locator := self._locator, BoundTarget) and locator.target.row:

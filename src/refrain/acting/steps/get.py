@@ -126,8 +126,11 @@ class Reader:
         return text
 
     async def _value_of(self, element: Element) -> str | None:
-        if (state := await self._surface.state(element)) is None:
-            return None
+        state = await self._surface.state(element)
+        if state is None or state.editor:  # an editor gives up its whole text only when it is asked for that
+            text = await self._surface.text(element)
+            state = await self._surface.state(element) if state else None
+            return state.value if state else text
         return (", ".join(state.held) or state.value) if state.checked is None else str(state.checked).lower()
 
     async def _read_table(self, action: Action, element: Element) -> Table:

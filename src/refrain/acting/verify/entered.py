@@ -99,6 +99,8 @@ class Entered:
     def _has_text(self, state: ControlState) -> bool:
         if "password" in self.element.traits:
             return state.value == self.state.value
+        if state.editor == "code":
+            return state.value == self.wanted
         if holds(self.wanted, state.value, state.locale):
             return True
         if not self.wanted.strip():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, time
 
 from refrain.errors import RefrainError
 from refrain.flow import dates
@@ -35,6 +35,31 @@ class _Written:
     clock: Clock | None
     dotted: bool
     strange: frozenset[str]  # its words that belong to no date
+
+
+@dataclass(frozen=True)
+class Moment:
+    day: date | None
+    clock: time | None
+
+
+def moment_of(text: str, locale: Locale) -> Moment | None:
+    """A whole date, a time, or both. Raises ValueError for one that does not exist, such as 30 February."""
+    written = _taken_apart(text, locale)
+    if written is None or written.strange:
+        written = _taken_apart(_spelled_out(text, locale), locale)
+    if written is None:
+        return None
+    clock = time(*written.clock) if written.clock else None
+    if not written.numbers:
+        return Moment(None, clock) if clock else None
+    year, month, day = _read(written, locale.date_order or "ymd") or (None, 0, None)
+    return Moment(date(year, month, day), clock) if year and year >= 100 and day else None
+
+
+def half_of_day(text: str, locale: Locale) -> str:
+    """Gives "am" or "pm" for the page's word for it, and "" for any other."""
+    return _without_half(fold(text), locale)[1]
 
 
 def is_moment(text: str, locale: Locale) -> bool:

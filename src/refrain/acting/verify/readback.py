@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from refrain.acting.action import Action
 from refrain.acting.locate.pixels import PixelFinder
 from refrain.acting.verify.entered import Entered, Kind, as_choice, has_moved_beside, is_same_choice, quoted
 from refrain.acting.verify.recheck import Finding, Recheck
-from refrain.acting.verify.values import holds, mentions
+from refrain.acting.verify.values import editor_holds, holds, mentions
 from refrain.errors import Code, RefrainError
 from refrain.flow.verbs import Trait
+from refrain.lexicon.text import fold
 from refrain.surfaces.control_state import ControlState
 from refrain.surfaces.protocol import Receipt, Surface
 from refrain.targeting.element import Element
@@ -36,8 +38,11 @@ class Readback:
             state = receipt.state
         if state is None:
             return Finding()  # the change took the page elsewhere
-        if action.has(Trait.TYPES):
-            return Finding(self._text_mismatch(action, element, state, secret))
+        if state.editor and action.has(Trait.TYPES):
+            return Finding(self._editor_mismatch(action, element, state, secret))
+        if action.has(Trait.TYPES) or "cell" in element.traits:
+            spelled = replace(action, values=(receipt.spelled,)) if receipt.spelled else action
+            return Finding(self._text_mismatch(spelled, element, state, secret))
         if action.has(Trait.TOGGLES):
             return Finding(self._box_mismatch(action, element, state))
         if action.has(Trait.CHOOSES) and receipt.state:
@@ -99,6 +104,21 @@ class Readback:
             return Finding(_refused(f'{element} does not show "{wanted}" after it was chosen.'))
         self._recheck.remember(chosen)
         return Finding(kept_values=shows_all)
+
+    def _editor_mismatch(
+        self, action: Action, element: Element, state: ControlState, secret: bool
+    ) -> RefrainError | None:
+        """What is typed key by key may be indented and completed, as it is for a person."""
+        wanted = action.values[0]
+        if action.verb == "type":
+            is_right = re.sub(r"\s", "", fold(wanted)) in re.sub(r"\s", "", fold(state.value))
+        else:
+            is_right = editor_holds(wanted, state.value, state.editor, state.locale)
+        if not is_right:
+            return _wrong(element, quoted(wanted, state.value, secret=secret), "The editor changed the text.")
+        suggests = self._surface.observation().changed
+        self._recheck.remember(Entered(Kind.TEXT, element, state, state.value, secret=secret, suggests=suggests))
+        return None
 
     def _text_mismatch(
         self, action: Action, element: Element, state: ControlState, secret: bool

@@ -32,7 +32,7 @@ def holds(wanted: str, shown: str, locale: Locale = Locale()) -> bool:  # noqa: 
         return not _SEPARATORS.sub("", shown)  # an empty mask
     if not shown or max(len(wanted), len(shown)) > _LONGEST_RESPELLED:
         return False
-    ends, shown_ends = _RANGE.split(wanted), _RANGE.split(shown)
+    ends, shown_ends = ends_of_range(wanted), ends_of_range(shown)
     if len(ends) == len(shown_ends) == 2 and all(is_moment(end, locale) for end in ends):
         return all(holds(*pair, locale) for pair in zip(ends, shown_ends, strict=True))
     if same_moment(wanted, shown, locale):
@@ -44,6 +44,24 @@ def holds(wanted: str, shown: str, locale: Locale = Locale()) -> bool:  # noqa: 
     return any(
         same(wanted, shown) for same in (_same_but_for_mask, _same_phone, _same_address, _is_described, _is_hidden)
     )
+
+
+def editor_holds(wanted: str, shown: str, editor: str, locale: Locale) -> bool:
+    """Code must be exact. Rich text must keep its lines and their indents, but spaces its paragraphs as it likes."""
+    if editor == "code":
+        return re.sub(r"\r\n?", "\n", wanted) == shown
+    if "\n" not in wanted.strip():
+        return holds(wanted, shown, locale)
+
+    def lines(text: str) -> list[tuple[bool, str]]:
+        return [(line[0].isspace(), _plain(line)) for line in text.splitlines() if line.strip()]
+
+    return lines(wanted) == lines(shown)
+
+
+def ends_of_range(text: str) -> list[str]:
+    """A text that is no range is its own one end."""
+    return _RANGE.split(text)
 
 
 def is_typed_value(text: str, locale: Locale) -> bool:

@@ -18,6 +18,7 @@ from refrain.surfaces.desktop.elements import element_of, is_listed, key_in, tex
 from refrain.surfaces.desktop.node import MASK, MENU_ITEMS, TABLES, AccessibleNode, Rect
 from refrain.surfaces.desktop.outline import Outliner, containing_text
 from refrain.surfaces.desktop.tree import Tree, Widget
+from refrain.surfaces.parts import Part, Whole
 from refrain.surfaces.protocol import (
     Found,
     NotActionable,
@@ -93,6 +94,12 @@ class DesktopQuery:
         if not (widget := tree.by_key.get(key_in(element.handle))):
             raise NotActionable("it went away as it was about to be used")
         return elements.capture_of(tree, widget, self._app.url, reading=reading)
+
+    async def parts(self, element: Element, whole: Whole, day: int = 1) -> tuple[Part, ...]:
+        return ()  # an application's controls take their values whole
+
+    async def arrangement(self, dragged: Element, onto: Element) -> str:
+        return ""  # an application may show a drop anywhere, or nowhere
 
     async def scroll_on(self, text: str) -> bool:
         for widget in (await self._app.read_tree()).widgets:

@@ -12,6 +12,7 @@ from refrain import serde
 from refrain.errors import Code, RefrainError
 from refrain.flow.model import Target
 from refrain.surfaces.control_state import ControlState
+from refrain.surfaces.parts import Part, Whole
 from refrain.surfaces.protocol import (
     Found,
     NotActionable,
@@ -130,6 +131,20 @@ class WebQuery:
                 found |= {handle: serde.load(ControlState, state) for handle, state in states if state}
         return [found.get(element.handle) for element in elements]
 
+    async def parts(self, element: Element, whole: Whole, day: int = 1) -> tuple[Part, ...]:
+        with suppress(PageGone, DialogOpened):
+            node = self._tabs.node(element.handle)
+            found = await node.call("partsOf", whole, day)
+            return tuple(Part(each["kind"], element_of(node.frame, each["element"]), each["says"]) for each in found)
+        return ()
+
+    async def arrangement(self, dragged: Element, onto: Element) -> str:
+        with suppress(PageGone, DialogOpened):
+            node, target = self._tabs.node(dragged.handle), self._tabs.node(onto.handle)
+            if node.frame is target.frame:
+                return str(await node.call("arrangement", target.handle))
+        return ""
+
     async def text(self, element: Element | None = None) -> str | None:
         if element is None:
             texts = [text for _, text in await self._each("shownText", None)]
@@ -212,7 +227,23 @@ def _gather_arguments(target: Target) -> tuple[Any, ...]:
 
 def _found(answers: list[tuple[Frame, Any]]) -> Found:
     elements = tuple(element_of(frame, each) for frame, answer in answers for each in answer["elements"])
-    return Found(elements, sum(answer["count"] for _, answer in answers))
+    return _with_editors(_without_doubles(Found(elements, sum(answer["count"] for _, answer in answers))))
+
+
+def _without_doubles(found: Found) -> Found:
+    """A field of segments may keep its value in an unseen input, which has the same label."""
+    segmented = [each for each in found.elements if "segmented" in each.traits and "hidden" not in each.traits]
+    groups = {each.name for each in segmented if each.tag != "input"}
+    doubles = [each for each in segmented if each.tag == "input" and each.name in groups]
+    kept = tuple(each for each in found.elements if each not in doubles)
+    return replace(found, elements=kept, count=found.count - len(doubles))
+
+
+def _with_editors(found: Found) -> Found:
+    """Where nothing that fits shows, a hidden textarea stands for the editor that is drawn in its place."""
+    backing = [] if found.count else [each for each in found.elements if "backs" in each.traits]
+    shown = [replace(each, traits=tuple(trait for trait in each.traits if trait != "hidden")) for each in backing]
+    return replace(found, elements=tuple(shown), count=len(shown)) if shown else found
 
 
 def element_of(frame: Frame, facts: dict[str, Any]) -> Element:

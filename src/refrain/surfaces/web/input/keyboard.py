@@ -10,7 +10,9 @@ from refrain import serde
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.control_state import ControlState
 from refrain.surfaces.protocol import Gesture, NotActionable, Receipt
+from refrain.surfaces.web.input import editor
 from refrain.surfaces.web.input.delivery import Delivery
+from refrain.surfaces.web.input.mouse import Mouse
 from refrain.surfaces.web.input.platform import presses_of
 from refrain.surfaces.web.node import Node, unless_blocked
 from refrain.surfaces.web.tab import DialogOpened, PageGone, Tab
@@ -18,6 +20,7 @@ from refrain.surfaces.web.tab import DialogOpened, PageGone, Tab
 if TYPE_CHECKING:
     from cdp_use.cdp.input.commands import DispatchKeyEventParameters
 
+_LIKE_A_DATE = re.compile(r"\d{1,4}([-/.年]\d\d?[-/.月]\d|:\d\d).{0,30}")
 _FORMATS = {
     "date": "2027-03-04",
     "time": "14:30",
@@ -43,8 +46,12 @@ async def _enter_text(node: Node, gesture: Gesture, *, replace: bool, by_keys: b
     tab, text = node.frame.tab, gesture.values[0]
     if gesture.element.tag == "input":  # it holds one line, and Chromium takes even an inserted break for Enter
         text = re.sub(r"[\r\n]+", " ", text.rstrip("\r\n"))
+        if _LIKE_A_DATE.fullmatch(text) and not gesture.secret:
+            await _rest_pointer_on(node, gesture)
     ready = unless_blocked(await node.call("prepareText", text, replace, gesture.secret))
     way = ready["way"]
+    if way in ("code", "rich"):
+        return await _enter_in_editor(node, text, replace=replace, by_keys=by_keys, is_code=way == "code")
     if way == "malformed":
         await node.disarm()
         kind = gesture.element.type
@@ -59,6 +66,26 @@ async def _enter_text(node: Node, gesture: Gesture, *, replace: bool, by_keys: b
                 await tab.send("Input.insertText", {"text": text})
         await node.confirm(reads_back=True)
         return Receipt(serde.load(ControlState, state) if (state := await node.call("stateOf")) else None)
+    return Receipt()
+
+
+async def _rest_pointer_on(node: Node, gesture: Gesture) -> None:
+    """A calendar that opens under the pointer shows the day there in the field, in place of what was typed."""
+    with suppress(NotActionable):
+        mouse = Mouse(node.frame.tab, await node.point("hover"), gesture)
+        await mouse.send([mouse.move()])
+
+
+async def _enter_in_editor(node: Node, text: str, *, replace: bool, by_keys: bool, is_code: bool) -> Receipt:
+    with suppress(PageGone, DialogOpened):
+        if replace:
+            state = await editor.replace_text(node, "" if by_keys else text, is_code=is_code)
+        if by_keys:
+            await node.call("selectInEditor", False)
+            await type_keys(node.frame.tab, text)
+            state = await editor.read(node)
+        await node.confirm()
+        return Receipt(state)
     return Receipt()
 
 

@@ -12,6 +12,8 @@ from refrain.surfaces.web.input.platform import held_keys_of
 from refrain.surfaces.web.node import Node
 from refrain.surfaces.web.tab import DialogOpened, PageGone
 
+_LIFT = 12  # pixels
+
 
 async def click(delivery: Delivery, times: int = 1) -> None:
     node, gesture = delivery.node, delivery.gesture
@@ -59,6 +61,8 @@ async def drag(delivery: Delivery) -> None:
     """Uses Playwright's mouse, which also carries HTML5 drags."""
     node, gesture = delivery.node, delivery.gesture
     onto = delivery.tabs.node(gesture.partner.handle) if gesture.partner else None
+    if onto:
+        onto = Node(onto.frame, await onto.call("dropZone", node.handle))
     tab = node.frame.tab
     mouse = tab.page.mouse
     await node.call("setDragged")
@@ -78,9 +82,17 @@ async def drag(delivery: Delivery) -> None:
         with suppress(PageGone, DialogOpened):
             await node.frame.call("setDragged", None)
     with suppress(PageGone, DialogOpened):
+        # Libraries lift an item after its first few pixels, and measure the lists when they next draw.
+        share = min(1, _LIFT / (math.dist((start["x"], start["y"]), (end["x"], end["y"])) or 1))
+        lifted = {axis: start[axis] + (end[axis] - start[axis]) * share for axis in "xy"}
+        await tab.race(mouse.move(lifted["x"], lifted["y"], steps=2))
+        await node.frame.call("twoFrames")
         await tab.race(mouse.move(end["x"], end["y"], steps=DRAG_STEPS))
         await node.frame.call("twoFrames")  # libraries pick the drop target when they next draw
         # A sortable list makes room only once the pointer is past an item's middle.
         past = {axis: end[axis] + (math.copysign(2, end[axis] - start[axis]) if onto else 0) for axis in "xy"}
         await tab.race(mouse.move(past["x"], past["y"], steps=2))
+        await node.frame.call("awaitRoomMade")
+        await tab.race(mouse.move(past["x"], past["y"]))
+        await node.frame.call("twoFrames")
         await tab.race(mouse.up())

@@ -2,12 +2,13 @@
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const API = {
-  begin, cancelInput, setDragged, choose, disarm, endSearch, gather, gatherLike, gatherOpeners, gatherOverlays, pointInParent, lookUp, outline, prepare, pageStatus,
+  begin, cancelInput, setDragged, choose, disarm, endSearch, gather, gatherLike, gatherOpeners, gatherOverlays, pointInParent, lookUp, outline, pageStatus,
   beginScan, scanOn, endScan, recall, rivals, scrollAs, scrollOn, shownText, prepareText, stateOf, allText, maskSecrets, unmaskSecrets, boxAroundHitPoint,
   boxesOf, pointedAt, setCaptureMuted, awaitReaction,
   choicesOf, useList,
   statesOf, holdSubmit, resumeSubmit,
   attributeOf, allPrinted, maskForPrint, unmaskAfterPrint,
+  prepare: prepareInput, selectInEditor, pasteInEditor, undoInEditor, editorState, partsOf, arrangement, dropZone, awaitRoomMade,
   twoFrames: async () => void (await nextFrame(), await nextFrame()),
 };
 

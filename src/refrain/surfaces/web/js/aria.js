@@ -101,7 +101,7 @@ function rawName(el, role) {
   const isItsValue = (/** @type {El} */ part) => (FIELD_ROLES.has(role) || el.matches(DRAWN_SELECT)) && (holds(el, part) || !!closest(part, "[role=option]"));
   const labellers = referents(el, "aria-labelledby").filter((part) => !isItsValue(part));
   let name = labellers.map(says).join(" ").trim() || attribute(el, "aria-label").trim();
-  if (!name && /^(input|select|textarea|button|output|meter|progress)$/.test(el.localName)) name = labelsOf(el).map(says).join(" ").trim();
+  if (!name && (/^(input|select|textarea|button|output|meter|progress)$/.test(el.localName) || editingHost(el))) name = labelsOf(el).map(says).join(" ").trim();
   if (name) return name;
   if (el.localName === "input" && /^(submit|reset|button|image)$/.test(el.type)) {
     name = attribute(el, "alt") || attribute(el, "value") || { submit: "Submit", reset: "Reset" }[String(el.type)] || "";

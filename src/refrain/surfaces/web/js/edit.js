@@ -17,6 +17,7 @@ async function startTyping(handle, text, replace, secret) {
   const el = /** @type {El} */ (nodeOf(handle));
   if (!typed.has(el)) firstValues.set(el, valueOf(el));
   typed.set(el, text);
+  noteTypedIn(el, secret ? "" : text);
   if (secret) secretFields.add(new WeakRef(el));
   if (el.localName === "input" && SET_BY_SCRIPT.test(el.type)) {
     const probe = /** @type {El} */ (el.cloneNode());
@@ -39,7 +40,9 @@ async function startTyping(handle, text, replace, secret) {
 
 /** @param {string} handle @param {string} text @param {boolean} replace @param {boolean} secret */
 async function prepareText(handle, text, replace, secret) {
-  const ready = prepare(handle, "text");
+  const editor = await prepareEditor(handle, text, secret);
+  if (editor) return editor;
+  const ready = await prepareInput(handle, "text");
   return "obstacle" in ready ? ready : { ...ready, way: await startTyping(handle, text, replace, secret) };
 }
 
@@ -94,6 +97,7 @@ async function scrollAs(handle, direction, pixels) {
     const sideways = /left|right/.test(direction);
     const fits = (/** @type {El} */ box) => (sideways ? box.scrollWidth > box.clientWidth + 4 && styleOf(box).overflowX !== "visible" : scrolls(box));
     const box = (el ? (ancestry(el).find(fits) ?? within(el, "*").find(fits)) : scrollers()[0]) ?? /** @type {El} */ (document.scrollingElement);
+    if (!box) return; // a frameset, or a document with no root
     const far = /top|bottom/.test(direction) ? box.scrollHeight : pixels || (sideways ? box.clientWidth : box.clientHeight) * 0.8;
     box.scrollBy({ [sideways ? "left" : "top"]: /up|top|left/.test(direction) ? -far : far, behavior: "instant" });
     // Where a box stands may matter to the page later, though nothing shows it now.

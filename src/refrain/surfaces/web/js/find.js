@@ -142,7 +142,7 @@ function intendedControl(el, verb) {
     return inner.length === 1 ? inner[0] : null;
   };
   if (verb === "fill" || verb === "type") return ancestry(el).find(takesText) ?? only(takesText) ?? el;
-  if (verb === "check" || verb === "uncheck") return only((each) => checkedOf(each) !== null) ?? el;
+  if (verb === "check" || verb === "uncheck") return treeItemOf(el) ?? only((each) => checkedOf(each) !== null) ?? el;
   const control = closest(el, CONTROLS);
   const showsChoice = !!control && roleOf(control) === "combobox" && !holds(control, closest(el, "li"));
   if (control && (control === el || (PRESS_ROLES.has(roleOf(control)) && !clickable(el)) || showsChoice)) return control;

@@ -174,7 +174,8 @@ const takesClicks = (el) => listensTo(el, PRESSES) || el.hasAttribute("onclick")
 function standsFor(part, whole) {
   const area = (/** @type {El} */ el) => el.getBoundingClientRect().width * el.getBoundingClientRect().height;
   const saysAll = textOf(part) === textOf(whole) && (isControl(whole) || (!!textOf(part) && !takesClicks(whole)));
-  if (saysAll || area(part) > 0.85 * area(whole)) return true;
+  // In a drawing, a shape's group is also as large as the badges and handles around it.
+  if (saysAll || area(part) > (whole.localName === "g" ? 0.5 : 0.85) * area(whole)) return true;
   // Some tables listen on each cell, and not on the row.
   const cells = parentOf(part) === whole && roleOf(whole) === "row" && textOf(part) ? elementsIn(whole) : [];
   return cells.filter(takesClicks).length > Math.max(1, cells.length / 2);

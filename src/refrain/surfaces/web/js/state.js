@@ -42,7 +42,8 @@ function chosenIn(el) {
 /** @param {string} handle */
 function stateOf(handle) {
   const el = nodeOf(handle);
-  if (!el) return null;
+  const drawn = el && drawnState(el);
+  if (!el || drawn?.value === null) return null;
   const box = parentOf(parentOf(el) ?? el) ?? el, given = typed.get(el), checked = checkedOf(el), held = heldBy(el);
   // A code that is typed into one box runs on into the boxes beside it.
   const digits = el.maxLength === 1 && Number(given?.length) > 1 ? within(box, "input[maxlength='1']") : [];
@@ -62,6 +63,7 @@ function stateOf(handle) {
     recycled: JSON.parse(issued.get(handle)?.stamp ?? "{}").name !== nameOf(el),
     identity: lastingIdentity(el),
     locale: respelled ? localeOf(el) : undefined,
+    ...drawn,
   };
 }
 

@@ -61,6 +61,9 @@ function writtenLines(root) {
 /** What `get text` gives. @param {El} el @returns {string} */
 function readText(el) {
   if (isDrawnSelect(el)) return heldBy(el)?.join(", ") ?? "";
+  const editor = editorOf(el), segments = segmentGroup(el);
+  if (editor && isOnlyEditor(el, editor)) return editorText(editor);
+  if (segments.length && el.matches("input,[role=group]")) return segmentsText(segments);
   if (el.matches("input,textarea,select")) return valueOf(el);
   const parts = [el, ...within(el, "*")];
   const isPlain = el instanceof HTMLElement

@@ -1,0 +1,53 @@
+"""A date or a time that cannot be typed as one text: a field of segments, or one that only its calendar sets."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from refrain.acting.action import Action
+from refrain.acting.verify.moments import Moment, moment_of
+from refrain.acting.verify.values import ends_of_range, holds
+from refrain.acting.widgets import calendar, segments
+from refrain.acting.widgets.base import WidgetStep
+from refrain.errors import Code
+from refrain.surfaces.control_state import Locale
+from refrain.surfaces.protocol import NotActionable, Receipt
+from refrain.targeting.element import Element
+
+
+def fits(action: Action, element: Element) -> bool:
+    if action.verb != "fill" or "password" in element.traits:
+        return False
+    only_opens = "readonly" in element.traits or ("opens" in element.traits and "editable" not in element.traits)
+    return "segmented" in element.traits or (only_opens and any(map(str.isdecimal, action.values[0])))
+
+
+async def set_value(step: WidgetStep) -> Receipt:
+    field, text, surface = step.gesture.element, step.action.values[0], step.finder.surface
+    assert field
+    locale = state.locale if (state := await surface.state(field)) else Locale()
+    moments = _moments(text, locale)
+    if "segmented" in field.traits:
+        if text.strip() and not moments:
+            raise _invalid("it takes a date such as 2027-03-04, or a time such as 14:30")
+        await segments.enter(step, field, "segments", moments, locale)
+    elif not (moments and all(each.day for each in moments) and await calendar.pick(step, field, moments, locale)):
+        await step.send(step.gesture)  # it is no date field, and may be read-only only until it has the focus
+        return Receipt()
+    state = await surface.state(field) or await surface.state(await step.find())
+    # The widget was told which is the day and which the month, so the field may show them in either order.
+    is_right = state and holds(text, state.value, replace(state.locale, date_order=""))
+    return Receipt(state, spelled=state.value if state and is_right else "")
+
+
+def _moments(text: str, locale: Locale) -> list[Moment]:
+    """One, or the two ends of a range. None if the text is no date or time."""
+    try:
+        found = [moment_of(end, locale) for end in ends_of_range(text)]
+    except ValueError:
+        raise _invalid(f'"{text}" is no day of the calendar, or no time of day') from None
+    return [each for each in found if each] if all(found) and len(found) <= 2 else []
+
+
+def _invalid(reason: str) -> NotActionable:
+    return NotActionable(reason, final=True, code=Code.INVALID_INPUT)

@@ -1,0 +1,45 @@
+"""Something that is dragged onto something else. A page that refuses a drop says nothing, and only puts it back."""
+
+from __future__ import annotations
+
+import time
+
+from refrain.acting.action import Action
+from refrain.acting.widgets.base import WidgetStep
+from refrain.errors import Code
+from refrain.surfaces.protocol import NotActionable, Receipt, Surface
+from refrain.targeting.element import Element
+
+_DROP_TIMEOUT = 2.0  # seconds for a dropped thing to glide into its place
+
+
+def fits(action: Action, element: Element) -> bool:
+    return action.verb == "drag" and action.partner is not None and not element.pixels
+
+
+async def set_value(step: WidgetStep) -> Receipt:
+    """Fails if the page is as it was and has sent nothing, unless the thing lay in its target already."""
+    surface, dragged = step.finder.surface, step.gesture.element
+    assert dragged
+    before = await _arrangement(surface, step)
+    await step.send(step.gesture)
+    give_up = time.monotonic() + min(_DROP_TIMEOUT, step.action.timeout)
+    while before:
+        seen = await surface.settle(step.deadline, motion=True)
+        if (
+            seen.requests
+            or seen.dialog
+            or seen.navigated
+            or await _arrangement(surface, step) not in (before, "moving")
+        ):
+            break
+        if time.monotonic() > give_up:
+            raise NotActionable("nothing moved when it was dropped", final=True, code=Code.EXPECTATION_FAILED)
+        await surface.pause()
+    return Receipt()
+
+
+async def _arrangement(surface: Surface, step: WidgetStep) -> str:
+    dragged, onto = step.gesture.element, step.gesture.partner
+    assert dragged
+    return await surface.arrangement(dragged, onto) if onto else ""

@@ -1,0 +1,96 @@
+// Leaves the field that was last typed in, as a person does by clicking beside it. That waits until the next step needs
+// it, so that a step can still pick from the field's suggestions, or press Enter in it.
+
+/** @type {{field: El, text: string} | null} */ let typedIn = null;
+
+/** @param {El} field */
+const noteTypedIn = (field, text = "") => void (typedIn = { field, text });
+
+/** Sends the page's listeners a press that is no person's. @param {El} el @param {boolean} clicks */
+function offerPress(el, clicks) {
+  const box = el.getBoundingClientRect();
+  const init = { bubbles: true, cancelable: true, composed: true, view: window, clientX: box.left + 1, clientY: box.top + 1 };
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", ...(clicks ? ["click"] : [])]) {
+    el.dispatchEvent(type.startsWith("pointer") ? new PointerEvent(type, { ...init, pointerType: "mouse", isPrimary: true }) : new MouseEvent(type, init));
+  }
+}
+
+/** A place outside the field's popup, but inside its dialog, where a press sets nothing off. @param {El} field @param {El} next */
+function placeBeside(field, next) {
+  const dialog = closest(field, DIALOG), line = ancestry(field).slice(1);
+  const place = line.find((box) => box === dialog || holds(box, next));
+  // A dialog with no role is drawn over a backdrop, and a press on that closes it.
+  const isSafe = place && (!overlayOf(field) || holds(/** @type {El} */ (overlayOf(field)), place));
+  return isSafe && !closest(place, `${CONTROLS},label`) && styleOf(place).cursor !== "pointer" ? place : null;
+}
+
+/** Lets a popup close, and a page enable its buttons. */
+async function afterReaction() {
+  await nextFrame();
+  await nextFrame();
+  await nextTask();
+  memos = new Map();
+}
+
+/** Whether it is a time, or a date whose calendar has buttons. @param {El} field @param {string} text */
+function awaitsConfirmation(field, text) {
+  if (field.type !== "text" || text.length > 60 || !/\d\D+\d/.test(text)) return false;
+  const calendar = calendarOf(field);
+  return calendar ? calendarButtons(calendar).length > 0 : /^\d\d?:\d\d/.test(text);
+}
+
+/**
+ * Some pickers drop a typed date as they are left, unless Enter has confirmed it. A key that a script sends submits no
+ * form. A date that the picker refuses is still gone afterwards, for the read-back to find.
+ * @param {El} field @param {string} text
+ */
+async function leaveDate(field, text) {
+  const before = field.value;
+  field.dispatchEvent(new KeyboardEvent("keyup", { key: "Control", keyCode: 17, bubbles: true, composed: true })); // some read it only then
+  field.blur();
+  await afterReaction();
+  await afterReaction();
+  if (field.value === before || (field.value && field.value !== firstValues.get(field))) return;
+  const after = field.value;
+  field.focus({ preventScroll: true });
+  field.select();
+  document.execCommand("insertText", false, text);
+  await afterReaction();
+  if (field.value !== after) offerKey(field, "Enter", 13);
+  await afterReaction();
+  field.blur();
+  await afterReaction();
+}
+
+/**
+ * Gives what `check` finds about the next step's element. If that is covered or disabled, the last field is left first.
+ * @template {object} T @param {El | null} next @param {() => T} check @returns {Promise<T>}
+ */
+async function afterLeavingField(next, check) {
+  const { field, text } = typedIn ?? {};
+  if (!next || !field?.isConnected || holds(next, field) || closest(next, "[role=option],[role=listbox],[role=menu]")) return check();
+  const popup = popupAround(next, field);
+  if (popup && distanceBetween(popup, field) < NEARBY && !overlayOf(next)?.matches(":not([role=dialog])")) return check();
+  const fieldsAbout = within(ancestry(field)[2] ?? field, FIELD), isOtherEnd = fieldsAbout.length === 2 && fieldsAbout.includes(next); // of a range
+  if (text && focused() === field && !isOtherEnd && awaitsConfirmation(field, text)) {
+    typedIn = { field, text: "" };
+    await leaveDate(field, text);
+  }
+  let found = check();
+  const isStuck = () => "covered" in found || ("obstacle" in found && disabled(next));
+  const pressBeside = (/** @type {boolean} */ clicks) => {
+    const place = "covered" in found && placeBeside(field, next);
+    if (place) offerPress(place, clicks);
+  };
+  for (const leave of [() => field.blur(), () => pressBeside(false), () => pressBeside(true)]) {
+    if (!isStuck()) break;
+    typedIn = null;
+    leave();
+    await afterReaction();
+    found = check();
+  }
+  return found;
+}
+
+/** @param {string} handle @param {Parameters<typeof prepare>[1]} by */
+const prepareInput = (handle, by) => afterLeavingField(nodeOf(handle), () => prepare(handle, by));

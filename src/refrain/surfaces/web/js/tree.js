@@ -1,0 +1,23 @@
+// Tells a tree item's own parts from those of the items inside it.
+
+/** The tree item that an element is, or is the label of. @param {El} el */
+const treeItemOf = (el) => (roleOf(el) === "treeitem" ? el : isControl(el) ? null : closest(el, "[role=treeitem]"));
+
+/** @param {El} item @param {string} selector */
+const ownParts = (item, selector) => within(item, selector).filter((el) => closest(el, "[role=treeitem]") === item);
+
+/** The one box that ticks a tree item. @param {El} el @returns {El | null} */
+function treeBoxOf(el) {
+  const item = treeItemOf(el);
+  const boxes = item ? ownParts(item, "input[type=checkbox],input[type=radio],[role=checkbox]").filter((box) => visible(visiblePartOf(box))) : [];
+  return boxes.length === 1 ? boxes[0] : null;
+}
+
+/** The label of an item whose children show inside it, so that its middle is one of them. @param {El} el @returns {El | null} */
+function treeLabelOf(el) {
+  if (roleOf(el) !== "treeitem" || !within(el, "[role=treeitem]").some(visible)) return null;
+  return ownParts(el, "*").find((part) => hasOwnText(part) && /[\p{L}\p{N}]/u.test(textOf(part)) && visible(part) && !isUnseen(part)) ?? null;
+}
+
+/** @param {El} el */
+const treeParts = (el) => Object.entries({ box: treeBoxOf(el), label: treeLabelOf(el) }).flatMap(([kind, part]) => (part ? { kind, el: part } : []));
