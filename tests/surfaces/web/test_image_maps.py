@@ -12,7 +12,7 @@ def test_an_area_is_listed_and_clicked_inside_its_own_shape(inline, site):
     site.serve(PAGE)
     shown = inline.open(site.url, "--allow-irreversible", region="North").out
     assert '"Coast"' in shown and "Nowhere" not in shown
-    inline.browser("click", 'role=link[name="North"]')
+    inline.browser("click", "text=North")
     inline.browser("click", 'role=link[name="Capital"]')
     inline.close()
     inline.replay(region="Coast")

@@ -50,26 +50,27 @@ function spotsIn(area) {
   return spots.length ? picks.map(({ x, y }) => placedOn(new DOMRect(x - 1, y - 1, 2, 2), image)) : [];
 }
 
-Object.assign(HTMLAreaElement.prototype, /** @type {ThisType<HTMLAreaElement> & object} */ ({
-  checkVisibility() {
-    return !!imageOf(this);
-  },
-  getBoundingClientRect() {
-    const image = imageOf(this);
-    return image ? placedOn(shapeOf(this, image).bounds, image) : new DOMRect();
-  },
-  getClientRects() {
-    return spotsIn(this);
-  },
-  /** @param {ScrollIntoViewOptions} options */
-  scrollIntoView(options) {
-    imageOf(this)?.scrollIntoView(options);
-    // The image may be larger than the window, or than a box that scrolls it.
-    for (const box of ancestry(imageOf(this) ?? null).slice(1)) {
-      const [spot] = spotsIn(this), isPage = box === document.scrollingElement;
-      const view = isPage ? new DOMRect(0, 0, innerWidth, innerHeight) : box.getBoundingClientRect();
-      if (!spot || (spot.left > view.left && spot.right < view.right && spot.top > view.top && spot.bottom < view.bottom)) continue;
-      box.scrollBy({ left: spot.left - view.left - view.width / 2, top: spot.top - view.top - view.height / 2, behavior: "instant" });
-    }
-  },
-}));
+// Each is assigned by its name, which scripts.py may respell: see builtins.js.
+HTMLAreaElement.prototype.checkVisibility = function () {
+  return !!imageOf(this);
+};
+
+HTMLAreaElement.prototype.getBoundingClientRect = function () {
+  const image = imageOf(this);
+  return image ? placedOn(shapeOf(this, image).bounds, image) : new DOMRect();
+};
+
+HTMLAreaElement.prototype.getClientRects = function () {
+  return /** @type {any} */ (spotsIn(this));
+};
+
+HTMLAreaElement.prototype.scrollIntoView = function (/** @type {any} */ options) {
+  imageOf(this)?.scrollIntoView(options);
+  // The image may be larger than the window, or than a box that scrolls it.
+  for (const box of ancestry(imageOf(this) ?? null).slice(1)) {
+    const [spot] = spotsIn(this), isPage = box === document.scrollingElement;
+    const view = isPage ? new DOMRect(0, 0, innerWidth, innerHeight) : box.getBoundingClientRect();
+    if (!spot || (spot.left > view.left && spot.right < view.right && spot.top > view.top && spot.bottom < view.bottom)) continue;
+    box.scrollBy({ left: spot.left - view.left - view.width / 2, top: spot.top - view.top - view.height / 2, behavior: "instant" });
+  }
+};
