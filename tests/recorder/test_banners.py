@@ -29,6 +29,8 @@ def click(label, box, sends="", closes=True):
         ([click("Close", "Ticket 7", "tickets/7/close"), SAVE], [False, False]),
         ([click("Acme Ltd", WELCOME), SAVE], [False, False]),
         ([click("Start", WELCOME, "shifts")], [False]),
+        ([click("OK", "Post the welcome pack?", "packs"), SAVE], [False, False]),
+        ([entry("click", element("button", "Edit")), click("Close", "Welcome pack", "packs/7"), SAVE], [False] * 3),
         ([SAVE, click("OK", "Order placed"), SAVE], [False, False, False]),
     ],
 )

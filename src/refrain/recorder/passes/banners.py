@@ -61,9 +61,10 @@ def _closes_unasked(entry: Entry, earlier: list[Entry], lexicon: Lexicon) -> boo
     if entry.moved or entry.risk or (acting and _works_in_the_box_of(acting[-1], entry)):
         return False
     greets = is_in_welcome(element, lexicon)
-    if not all(not each.carries and (greets or says_seen(each)) for each in entry.writes):
-        return False
     closes = any(lexicon.is_exactly(kind, element.name) for kind in ("dismiss", "noted"))
+    notes_it_as_seen = all(not each.carries and ((greets and closes) or says_seen(each)) for each in entry.writes)
+    if entry.writes and not (notes_it_as_seen and _came_by_itself(acting)):
+        return False
     goes_on = not element.name or any(lexicon.starts_with(kind, element.name) for kind in ("assent", "goes_on"))
     if greets:
         return closes or goes_on

@@ -17,7 +17,7 @@ function isShut(el) {
   // What is placed against the window, or against a box further up, is not clipped here.
   const escapes = position === "static" ? /^(fixed|absolute)$/ : /^fixed$/;
   const floats = (/** @type {El} */ part) => escapes.test(styleOf(part).position) && !holds(el, /** @type {El | null} */ (part.offsetParent));
-  return memo("shut", el, () => !within(el, "*").slice(0, 300).some((part) => floats(part) && rendered(part) && !isUnseen(part) && !!part.innerText));
+  return memo("shut", el, () => !within(el, "*").slice(0, 300).some((part) => floats(part) && rendered(part) && !isUnseen(part)));
 }
 
 /** Whether `drawn` only draws what `unseen` says, perhaps with raised cents and no point. @param {El} unseen @param {El} drawn */
