@@ -54,10 +54,12 @@ class Readback:
         return Finding()
 
     def note_unchanged(self, action: Action, element: Element, receipt: Receipt) -> None:
-        """A box that was as the step wants it must stay so too."""
+        """A control that was as the step wants it must stay so too."""
         self._recheck.note_set(action, element)
         if receipt.state and action.has(Trait.TOGGLES):
             self._recheck.remember(Entered(Kind.BOX, element, receipt.state))
+        elif receipt.state and action.has(Trait.CHOOSES):
+            self._recheck.remember(as_choice(element, receipt.state, action.values))
 
     def _keeps_its_files(self, element: Element) -> bool:
         """A page that takes files by script may empty the input whenever it likes."""
@@ -96,10 +98,7 @@ class Readback:
         has_moved = state.value != element.value
         counts = re.search(r"\d", state.value) and not re.search(r"\d", wanted)  # "3 selected"
         is_abridged = (re.search(r"\+ ?\d|…|\.\.\.", shown) and (has_moved or chosen.labels)) or (has_moved and counts)
-        # In a list that takes several options, a click on one that is chosen already takes it out.
-        must_show = (action.recorded and "keeps" in action.recorded.traits) or (
-            "editable" not in element.traits and mentions(element.value, wanted)
-        )
+        must_show = action.recorded and "keeps" in action.recorded.traits
         if must_show and not (shows_all or is_abridged or mentions(wanted, state.value) or state.recycled):
             return Finding(_refused(f'{element} does not show "{wanted}" after it was chosen.'))
         self._recheck.remember(chosen)

@@ -31,7 +31,7 @@ class DrawnList:
 
     async def look(self, label: str = "") -> Choices:
         """Follows a control that the page has drawn anew."""
-        self._surface.set_deadline(self._deadline())
+        self._surface.set_deadline(self._step.deadline)
         choices = await self._surface.choices(self.now.control, label)
         if choices is None and (locator := self._step.action.locator):
             with suppress(TargetError):
@@ -74,7 +74,7 @@ class DrawnList:
 
     async def send(self, gesture_for: Callable[[Choices], Gesture], label: str = "") -> None:
         """Sends one input, and waits for what it sets off. While its element is not ready, it looks again."""
-        deadline = self._deadline()
+        deadline = self._step.deadline
         while True:
             try:
                 await self._step.sender.send(gesture_for(self.now))
@@ -85,7 +85,7 @@ class DrawnList:
                     raise
             await self._surface.pause()
             await self.look(label)
-        await self._surface.settle(self._deadline())
+        await self._surface.settle(self._step.deadline)
 
     async def clear_search(self) -> None:
         """A field that makes a value of any text would do so as it is left."""
@@ -98,16 +98,29 @@ class DrawnList:
         return self.now.open
 
     async def close(self) -> None:
-        """Escape comes last, since it may also close the dialog that the select is in."""
+        """Leaving it comes first, since Escape may also close the dialog that it is in."""
         if self.now.kind == "listbox" or not await self.stays_open():
             return
-        await self._surface.use_list(self.now.control, "leave")
-        await self._surface.settle(self._deadline())
-        await self._until(lambda choices: not choices.open, patient=True, busy_counts=False)
-        if self.now.open:
-            await self._surface.use_list(self.now.control, "return")
-            await self.send(lambda _: Gesture("press", values=("Escape",)))
+        for way in (self._leave, self._escape, self._toggle):
+            with suppress(NotActionable):  # a list that stays open does not undo the choice
+                await way()
             await self._until(lambda choices: not choices.open, patient=True, busy_counts=False)
+            if not self.now.open:
+                return
+
+    async def _leave(self) -> None:
+        await self._surface.use_list(self.now.control, "leave")
+        await self._surface.settle(self._step.deadline)
+
+    async def _escape(self) -> None:
+        await self._surface.use_list(self.now.control, "return")
+        await self._surface.settle(self._step.deadline)  # the focus may open it anew, after a moment
+        await self.send(lambda _: Gesture("press", values=("Escape",)))
+
+    async def _toggle(self) -> None:
+        if self.now.labels:
+            await self._step.sender.send(Gesture("click", self.now.control))
+            await self._surface.settle(self._step.deadline)
 
     async def _searches(self, label: str) -> AsyncIterator[None]:
         """Has the list show, in turn, each set of options that may hold the label."""
@@ -174,7 +187,7 @@ class DrawnList:
         self, holds: Callable[[Choices], bool], label: str = "", *, patient: bool = False, busy_counts: bool = True
     ) -> None:
         """Looks until it holds, or the page has nothing more to do. If `patient`, that must last for a moment."""
-        deadline, last_busy = self._deadline(), time.monotonic()
+        deadline, last_busy = self._step.deadline, time.monotonic()
         while not holds(await self.look(label)) and time.monotonic() < deadline:
             if busy_counts and await self._surface.busy():
                 last_busy = time.monotonic()
@@ -182,6 +195,3 @@ class DrawnList:
                 await self.look(label)
                 return
             await self._surface.pause()
-
-    def _deadline(self) -> float:
-        return time.monotonic() + self._step.action.timeout

@@ -75,7 +75,9 @@ class _Selection:
 
     async def choose(self) -> None:
         await self._add_all()
-        if await self._drop_others():
+        kept = [label for label in self._step.kept if label in self._held()]
+        if await self._drop_others():  # Backspace may have taken out more than it was meant to
+            self._wanted = {label: Option(label) for label in kept} | self._wanted
             await self._add_all()
         if self._step.sender.inputs:
             await self._finish()
@@ -95,7 +97,9 @@ class _Selection:
         for label in self._wanted:
             self.has_clicked_all = False
             await self._list.look()
-            if not options.exact(label, [Option(text) for text in self._held()]):
+            # Two texts in one that takes a single value are parts of that value.
+            values = self._held() if len(self._held()) == 1 or self._takes_several() else []
+            if not options.exact(label, [Option(text) for text in values]):
                 await self._add(label)
 
     async def _add(self, label: str) -> None:
@@ -122,24 +126,32 @@ class _Selection:
         return bool(dropped)
 
     async def _drop(self, value: str) -> None:
-        """By its chip's cross, by its option, or else by Backspace, which takes out the last value."""
+        for way in (self._drop_by_cross, self._drop_by_backspace, self._drop_by_option):
+            await self._list.look(value)
+            if value in self._held():
+                with suppress(NotActionable):  # whether it is gone is seen at the end
+                    await way(value)
+        await self._list.look()
+
+    async def _drop_by_cross(self, value: str) -> None:
+        if chips := options.exact(value, self._list.now.chips):
+            await self._step.sender.send(Gesture("click", chips[0].element))
+            await self._step.finder.surface.settle(self._step.deadline)
+
+    async def _drop_by_backspace(self, value: str) -> None:
+        """For a list that leaves out what is chosen. Each press takes out the last value, or first marks it."""
         drawn = self._list
-        if options.exact(value, (now := await drawn.look(value)).chips) and not options.exact(value, now.options):
-            with suppress(NotActionable):  # the open list may lie over it
-                await self._step.sender.send(Gesture("click", options.exact(value, now.chips)[0].element))
-                await self._step.finder.surface.settle(self._step.deadline)
-        await drawn.look()
-        if value in self._held():
-            await drawn.open()
-            with suppress(NotActionable):
-                await drawn.click(await drawn.find(value))
+        await drawn.open()
+        if drawn.now.multiple and value not in drawn.offered:
             await drawn.clear_search()
-        for _ in range(2 * len(drawn.now.held)):  # the first press may only mark a chip
-            search = (await drawn.look()).search
-            if not (value in self._held() and drawn.now.multiple and search and not search.value):
-                break
-            await drawn.send(lambda choices: Gesture("press", choices.search, ("Backspace",)))
-        await drawn.look()
+            for _ in range(2 * len(drawn.now.held)):
+                search = (await drawn.look()).search
+                if value in self._held() and search and not search.value:
+                    await drawn.send(lambda choices: Gesture("press", choices.search, ("Backspace",)))
+
+    async def _drop_by_option(self, value: str) -> None:
+        await self._list.click(await self._list.find(value))
+        await self._list.clear_search()
 
     async def _finish(self) -> None:
         drawn = self._list
@@ -171,11 +183,12 @@ class _Selection:
         return options.is_shown(label, self._wanted[label], texts, self._list.offered)
 
     def _takes_several(self) -> bool:
-        """One that does not say so shows it, by holding an old value beside a new one."""
+        """One that does not say so shows it, by holding two values, or an old one beside a new one."""
         now, before = self._list.now, options.values_of(self._first, self._list.offered)
         held = self._held()
         has_old_and_new = any(each in before for each in held) and any(each not in before for each in held)
-        return now.multiple or options.hides_values(now) or has_old_and_new or now.chip_count > 1
+        has_two = now.chip_count > 1 or sum(each in self._list.offered for each in held) > 1
+        return now.multiple or options.hides_values(now) or has_old_and_new or has_two
 
     def _others(self) -> list[str]:
         """The values that it is not to hold."""

@@ -125,7 +125,7 @@ function radiosOf(el) {
   const group = el.matches(RADIO) ? closest(el, "[role=radiogroup]") : el;
   const all = group ? within(group, RADIO) : everywhere(RADIO).filter((other) => other === el || (!!el.name && other.name === el.name && other.form === el.form));
   const radios = all.filter((radio) => visible(visiblePartOf(radio)) && !all.some((inner) => inner !== radio && radio.contains(inner) && visible(inner)));
-  return isDrawnSelect(el) || new Set(radios.map((radio) => radio.name || "")).size > 1 ? [] : radios;
+  return isDrawnSelect(el) || new Set(radios.map((radio) => radio.name || closest(radio, "[role=radiogroup]"))).size > 1 ? [] : radios;
 }
 
 /** Whether a text in a select is only its prompt. Some pages keep the class for a value, and change its colour. @param {El} holder @param {El} el @param {El} frame */
@@ -154,7 +154,7 @@ const isIconText = (el) => hasOwnText(el) && /icon|symbol/i.test(styleOf(el).fon
 
 /** The labels of what a drawn select, a listbox or a radio group holds; null for any other element. @param {El} el @returns {string[] | null} */
 function heldBy(el) {
-  if (el.matches("[role=radiogroup],fieldset") && radiosOf(el).length) return radiosOf(el).filter(checkedOf).map(labelOfRow);
+  if (!isControl(el) && radiosOf(el).length > 1) return radiosOf(el).filter(checkedOf).map(labelOfRow);
   if (el.matches(LISTBOX)) return within(el, OPTION).filter(looksChosen).map(labelOfRow);
   const native = nativeSelectOf(el);
   if (native) return [...native.selectedOptions].filter((option) => option.value).map((option) => collapseSpace(option.label));
@@ -208,7 +208,12 @@ async function useList(handle, use) {
   const el = nodeOf(handle);
   if (el && (use === "top" || use === "on")) return scrollList(el, use === "top");
   if (el && use === "note") noteWhatShows(el);
-  if (use === "leave") (leftInList = focused())?.blur();
+  if (el && use === "leave") {
+    // A click on an option may have taken the focus from the field whose loss of it closes the list.
+    leftInList = searchFieldOf(nodesOfSelect(el).nodes, popupsOf(el), true) ?? focused();
+    leftInList?.focus({ preventScroll: true });
+    leftInList?.blur();
+  }
   if (use === "return") leftInList?.focus({ preventScroll: true });
   return false;
 }
@@ -225,9 +230,9 @@ async function listsAtRest() {
 }
 
 /** The field that narrows a list. @param {El[]} nodes of the select @param {El[]} popups */
-function searchFieldOf(nodes, popups) {
+function searchFieldOf(nodes, popups, unseenToo = false) {
   const fields = [...popups.flatMap((popup) => within(popup, "input")), ...nodes].filter(takesKeys);
-  return fields.find((node) => node === focused()) ?? fields.find((node) => canBeSeen(node) && !isOutOfReach(node));
+  return fields.find((node) => node === focused()) ?? fields.find((node) => (unseenToo ? rendered(node) : canBeSeen(node) && !isOutOfReach(node)));
 }
 
 /** @param {El} el @param {(text: string) => boolean} mayBeIt */

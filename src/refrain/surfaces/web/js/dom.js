@@ -90,16 +90,9 @@ function visible(el) {
   if (!rendered(el) || (isShutAway(el) && !el.matches(KEPT_OUT_OF_SIGHT))) return false;
   const box = el.getBoundingClientRect();
   if (box.width > 0 && box.height > 0) return true;
-  const spills = styleOf(el).overflow === "visible";
+  const parent = parentOf(el), isCutOff = !!parent && styleOf(parent).overflow === "hidden" && !(parent.offsetWidth && parent.offsetHeight) && !floats(el);
+  const spills = styleOf(el).overflow === "visible" && !isCutOff;
   return spills && [...childrenOf(el)].some((child) => (isElement(child) ? visible(child) : !!child.nodeValue?.trim()));
-}
-
-/** What to point at for a control: a restyled checkbox is often hidden behind its label. @param {El} el @returns {El} */
-function visiblePartOf(el) {
-  if (el.localName !== "input" || !/^(checkbox|radio|file)$/.test(el.type)) return el;
-  const box = el.getBoundingClientRect();
-  const shown = visible(el) && box.width > 2 && box.right > 0;
-  return shown ? el : (labelsOf(el).find(visible) ?? el);
 }
 
 /** @param {El} el @returns {El[]} */

@@ -82,8 +82,9 @@ function standsInFor(drawn, select) {
   const labels = [...select.options].slice(0, 5).map((option) => lettersAndDigits(option.label)).filter(Boolean);
   const others = holds(drawn, select) ? said.replace(lettersAndDigits(select.textContent ?? ""), "") : said;
   if (labels.length > 1 && labels.every((label) => others.includes(label))) return !drawn.querySelector("[type=radio]");
-  // One that lists nothing until it is opened has a search field of its own.
-  return drawn === select.nextElementSibling && !drawn.querySelector("label") && parts.some((part) => part.matches("input") && takesText(part) && !part.id.trim() === !labelsOf(part).length);
+  // One that lists nothing until it is opened has a search field, and an empty box for its list.
+  const hasSearch = parts.some((part) => part.matches("input") && takesText(part));
+  return drawn === select.nextElementSibling && hasSearch && !drawn.querySelector("label") && within(drawn, "ul,div").some(floats);
 }
 
 /** The hidden native select that this is, or is drawn for. @param {El} el @returns {El | null} */
@@ -99,7 +100,7 @@ function nativeSelectOf(el) {
 }
 
 /** @param {El} el */
-const isDrawnSelect = (el) => el.matches(DRAWN_SELECT) || (el.localName === "select" ? !!standInOf(el) : takesText(el) && !!closest(el, DRAWN_SELECT));
+const isDrawnSelect = (el) => el.matches(DRAWN_SELECT) || (el.localName === "select" ? !!standInOf(el) : takesText(el) && !!(closest(el, DRAWN_SELECT) ?? nativeSelectOf(el)));
 
 /** Leaves one element for a control that has several nodes: a hidden select and its stand-in, or a combobox and its field. @param {El[]} pool */
 function oneForEachControl(pool) {
@@ -107,11 +108,37 @@ function oneForEachControl(pool) {
   const rank = (/** @type {El} */ el) => 4 * Number(labelsOf(el).length > 0) + 2 * Number(el.localName === "select") + Number(takesText(el) && rendered(el));
   const isPartOf = (/** @type {El} */ part, /** @type {El} */ el) => holds(frameOf(nativeSelectOf(el) ?? el), part) || nativeSelectOf(el) === part
     || (part.matches(DRAWN_SELECT) && holds(part, el)) || popupsNamedBy(el).includes(part);
-  const kept = new Set(pool);
+  const isInASwitch = (/** @type {El} */ el) => el.type === "checkbox" && pool.some((outer) => outer !== el && outer.matches("[role=checkbox],[role=switch]") && holds(outer, el));
+  const kept = new Set(pool.length < 200 ? pool.filter((el) => !isInASwitch(el)) : pool);
   for (const el of drawn.sort((a, b) => rank(b) - rank(a))) {
     if (kept.has(el)) for (const other of pool) if (other !== el && (isDrawnSelect(other) || FIELD_ROLES.has(roleOf(other))) && isPartOf(other, el)) kept.delete(other);
   }
   return [...kept];
+}
+
+/** What follows a caption that is tied to nothing: a group of radio buttons, or a select with no role. @param {El} caption @returns {El[]} */
+function choiceAfter(caption) {
+  if (caption.localName === "legend") return /** @type {El[]} */ ([parentOf(caption)]).filter((group) => radiosOf(group).length);
+  const line = ancestry(caption).slice(0, 3).filter((node) => textOf(node) === textOf(caption));
+  const next = /** @type {El | undefined} */ (line.map((node) => node.nextElementSibling).find(Boolean));
+  if (!next || closest(caption, CONTROLS)) return [];
+  if (within(next, RADIO).length > 1 && radiosOf(next).length) return [within(next, "[role=radiogroup]")[0] ?? next];
+  const opens = (/** @type {El} */ el) => visible(el) && (el.matches("[aria-haspopup],[aria-expanded]") || (!isControl(el) && clickable(el)));
+  return [next, ...within(next, "*").slice(0, 30)].filter(opens).slice(0, 1);
+}
+
+/** @param {string} label */
+function choicesCaptioned(label) {
+  const says = (/** @type {El} */ el) => lettersAndDigits(textOf(el)) === lettersAndDigits(label);
+  return elementsWithText(label, true).pool.filter(says).flatMap(choiceAfter);
+}
+
+/** The one select that an element wraps, or shows a part of. @param {El} el */
+function selectAt(el) {
+  const selectsIn = (/** @type {El} */ box) => oneForEachControl(within(box, `select,${DRAWN_SELECT}`).filter((each) => visible(visiblePartOf(each))));
+  const inner = selectsIn(el);
+  if (inner.length) return inner.length === 1 ? inner[0] : null;
+  return ancestry(el).slice(1, 4).flatMap(selectsIn).find((select) => holds(frameOf(select), el)) ?? null;
 }
 
 /** @param {El} el */

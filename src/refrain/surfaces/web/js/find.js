@@ -135,6 +135,7 @@ const gatherOverlays = () => described(everywhere(CONTROLS).filter((el) => visib
 /** The control that a person would mean by pointing at this part of it. @param {El} el @param {string} verb @returns {El} */
 function intendedControl(el, verb) {
   if (/^(get|expect|wait|snapshot|scroll|drop)$/.test(verb)) return el;
+  if (verb === "select" && !closest(el, `${CONTROLS},label`)) return selectAt(el) ?? el;
   const label = closest(el, "label");
   if (label?.control && !closest(el, CONTROLS)) return label.control;
   const only = (/** @type {(el: El) => boolean} */ fits) => {
@@ -180,7 +181,7 @@ function lookUp(address, verb, limit) {
     ({ pool, partial } = elementsWithText(address.text));
   } else if (address.label) {
     const fields = everywhere(`${CONTROLS},[aria-label],[aria-labelledby],output`);
-    const labelled = fields.filter((el) => FIELD_ROLES.has(roleOf(el)) || labelsOf(el).length || el.matches("input,[aria-label],[aria-labelledby]"));
+    const labelled = fields.filter((el) => FIELD_ROLES.has(roleOf(el)) || TOGGLE_ROLES.has(roleOf(el)) || el.matches(DRAWN_SELECT) || labelsOf(el).length || el.matches("input,[aria-label],[aria-labelledby]"));
     const wanted = lettersAndDigits(address.label) || address.label;
     const words = (/** @type {El} */ el) => (nameOf(el) || nearOf(el)[0]).replace(/[\s:：*]+$/, "");
     const whole = labelled.filter((el) => words(el).toLowerCase() === collapseSpace(address.label).replace(/[\s:：*]+$/, "").toLowerCase());
@@ -189,6 +190,8 @@ function lookUp(address, verb, limit) {
     const onlyPressed = /^(fill|type)$/.test(verb) && whole.length > 0 && whole.every((el) => isSubmit(el) || roleOf(el) === "link" || el.matches("button:not([role],[aria-haspopup],[aria-expanded])"));
     partial = !whole.length || (onlyPressed && containing().some(takesText));
     pool = partial ? containing() : whole;
+    const captioned = !whole.length && /^(select|get)$/.test(verb) ? choicesCaptioned(address.label) : [];
+    if (captioned.length) [pool, partial] = [captioned, false];
   } else {
     pool = narrowed({ ...address, row: undefined, name: address.row ? undefined : address.name });
   }

@@ -42,7 +42,7 @@ function piecesOf(root, skip = mute, limit = 40) {
 }
 
 /** Whether a text is the element's own, or its label's. @param {El} el @param {El} holder */
-const isOwn = (el, holder) => holds(el, holder) || closest(holder, "label")?.control === el;
+const isOwn = (el, holder) => holds(el, holder) || isShownBy(el, holder) || closest(holder, "label")?.control === el;
 
 /** @param {El} one @param {El} other */
 function lookAlike(one, other) {
