@@ -73,6 +73,8 @@ def test_a_file_is_saved_after_a_question_or_from_the_frame_that_shows_it(inline
     inline.record(site.url, *steps)
     for name in ("a.txt", "b.txt"):
         (inline.folder / name).unlink()
+    inline.replay("--dry-run")
+    assert not (inline.folder / "a.txt").exists()
     files = inline.replay("--json").data["files"]
     assert [Path(each).read_text() for each in files] == ["/file?Ada", "/file?Kay"]
 

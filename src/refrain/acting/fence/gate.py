@@ -125,7 +125,9 @@ class Gate:
 
     def _ends_rehearsal(self, context: StepContext, risk: str, *, writes: bool) -> bool:
         """A step that only may write is taken, and the network filter blocks its write if there is one."""
-        saves_a_file = context.action.verb == "download"
+        saves_a_file = context.action.verb == "download" or (
+            context.action.verb == "dialog" and "save" in context.action.options
+        )
         cannot_be_blocked = context.in_application and bool(context.action.bound and context.action.bound.has("opener"))
         return (
             bool(risk)
