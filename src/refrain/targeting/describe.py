@@ -81,8 +81,8 @@ def has_count(capture: ElementCapture) -> bool:
 def _words(capture: ElementCapture, context: DescribeContext) -> _Words:
     element = capture.element
     rivals = [rival for rival in capture.rivals if not interchangeable(rival, element)]
-    if element.name.isdecimal() and not context.reading:
-        rivals = [rival for rival in rivals if rival.name == element.name]
+    if (element.name.isdecimal() or context.is_a_value(element.name)) and not context.reading:
+        rivals = [rival for rival in rivals if same_label(rival.name, element.name)]
     row = _row(capture, rivals, context)
     name = lasting_name(capture, context, in_row=bool(context.address.row) or context.is_given(row.text))
     is_of_a_record = name is None or (context.varies and element.role not in FIELDS)
@@ -114,9 +114,12 @@ def _by_words(capture: ElementCapture, words: _Words, context: DescribeContext) 
     bases = _by_texts(element, texts, bool(words.rivals), context)
     if texts.name and _selector(context) and element.role not in FIELDS | TOGGLES:
         bases = [base for base in bases if not base.near]  # what comes before a link is only its neighbour
+    if context.means_whichever and "labelled" not in element.traits and "#" not in _selector(context):
+        bases = [base for base in bases if not base.near]  # it was said by its kind, and may turn up anywhere
     if words.is_unnamed:
         bases = [replace(base, column=texts.column) for base in bases if base.row]
-    if context.is_given(texts.name) and texts.row and not (context.address.row or context.is_given(texts.row)):
+    adds_a_value = set(context.values_in(texts.row)) - set(context.values_in(texts.name))
+    if context.is_given(texts.name) and texts.row and not context.address.row and not adds_a_value:
         bases.insert(0, Target(texts.role, texts.name))  # the row is that of one value only
     elif not (texts.name or texts.row or texts.near) and context.varies and _selector(context):
         return  # another record's page may have a second of its kind
@@ -141,6 +144,8 @@ def _by_selector(capture: ElementCapture, words: _Words, context: DescribeContex
         yield from by_own if is_generated and element.role not in FIELDS | TOGGLES else ()
         yield replace(base, css=address.css, xpath=address.xpath)
     yield from by_own
+    if texts.row and is_keyed and not (texts.role or base.name) and element.selectors:
+        yield replace(base, column=texts.column, css=_place_in_row(element.selectors[-1], in_cell=bool(texts.column)))
     if not (texts.name or words.is_unnamed or "unlisted" in element.traits):
         bare = [Target(texts.role, near=texts.near)] if texts.near else []
         bare += [Target(texts.role)] if not texts.row and element.role in FIELDS else []
@@ -152,7 +157,13 @@ def _by_position(capture: ElementCapture, words: _Words, context: DescribeContex
     name = tidy(element.name) if words.is_unnamed or words.traits[0] else texts.name
     other_rows = [each for each in capture.rivals if each.row_number != element.row_number]
     in_row = Target(texts.role, texts.name, row=texts.row)
-    if texts.row and capture.place and "unlisted" not in element.traits and not words.fitting(in_row, other_rows):
+    if (
+        texts.row
+        and capture.place
+        and (texts.role or texts.name)
+        and "unlisted" not in element.traits
+        and not words.fitting(in_row, other_rows)
+    ):
         before, twins = (words.fitting(in_row, list(capture.neighbours[:end])) for end in (capture.place, None))
         if before:
             return Description(replace(in_row, nth=str(len(before))), _traits_for(in_row, words), len(twins))
@@ -165,6 +176,14 @@ def _by_position(capture: ElementCapture, words: _Words, context: DescribeContex
         return Description(replace(target, row=texts.row), _traits_for(Target(row=texts.row), words))
     counted = twins_on_page if capture.count <= _MOST_TWINS else 0
     return Description(replace(target, nth=str(capture.position)), twins=counted)
+
+
+def _place_in_row(path: str, *, in_cell: bool) -> str:
+    """Gives the end of a selector that goes down from the page's body: what follows its row, or its cell."""
+    steps = path.split(" > ")
+    tags = [step.partition(":")[0] for step in steps]
+    starts = [at for at, tag in enumerate(tags) if tag in (("td", "th") if in_cell else ("tr", "li", "article"))]
+    return " > ".join([tags[starts[-1]], *steps[starts[-1] + 1 :]] if starts else steps[-1:])
 
 
 def _selector(context: DescribeContext) -> str:
@@ -219,8 +238,13 @@ def _row(capture: ElementCapture, rivals: list[Element], context: DescribeContex
         return Wording("" if same_label(said, element.name) and not rivals else said)
     if "dated" in element.traits and not context.reading:
         return Wording()  # a calendar's day, whichever week it falls in
+    if element.row_kind == "loose" and element.parts and any(each.parts for each in capture.fellows):
+        return Wording()  # it is a card itself, and the texts around it are other cards'
     fellows = {fold(each.name) for each in capture.fellows}  # in a tree or a menu, the other items are no cells
     cells = [cell for cell in element.cells if not (cell.own and context.reading) and fold(cell.text) not in fellows]
+    own_keys = [cell for cell in element.cells if cell.own and not cell.shared and context.is_a_value(cell.text)]
+    if context.reading and capture.counterparts and own_keys and not any(context.is_given(cell.text) for cell in cells):
+        return Wording(own_keys[0].text)  # it reads the key itself
     if context.reading and element.text:  # "Your number is 17" holds what is read
         cells = [cell for cell in cells if context.is_given(cell.text) or not has_words(cell.text, element.text)]
     given = [cell for cell in cells if context.is_given(cell.text) and not _by_chance(cell, element, context)]
