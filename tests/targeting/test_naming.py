@@ -86,3 +86,9 @@ def test_a_selector_that_holds_a_value_never_heals_to_the_recorded_record():
     evidence, recorded = Evidence(html_id="ann", test_id="ann"), Element(role="button", html_id="ann", test_id="ann")
     bound = BoundTarget.bind(Target("button", css="#{{ who }}"), evidence, {"who": "bo"})
     assert resolve(bound, [recorded], LEXICON).element is None
+
+
+def test_a_shape_is_not_found_by_its_place_among_the_shapes_around_it():
+    cells = (Cell("Billing"), Cell("Stock", own=True))
+    shape = Element(text="Stock", cells=cells, row_kind="list", selectors=("svg > g:nth-of-type(2)",))
+    assert describe(ElementCapture(shape, counterparts=(Element(),)), context("Stock")).target == Target(name="Stock")

@@ -50,6 +50,9 @@ class _Words:
 
 def describe(capture: ElementCapture, context: DescribeContext) -> Description:
     """Gives the first target that is proved: by words, by the caller's selector, by one of its own, or by position."""
+    element = capture.element
+    if not (element.role or element.name or _selector(context)) and context.is_a_value(element.text):
+        return Description(Target(name=tidy(element.text), row=context.address.row))  # a box around that text
     words = _words(capture, context)
     by_words = (each for each in _by_words(capture, words, context) if not words.fitting(each, words.rivals))
     if target := next(by_words, None) or next(_by_selector(capture, words, context), None):
@@ -144,7 +147,13 @@ def _by_selector(capture: ElementCapture, words: _Words, context: DescribeContex
         yield from by_own if is_generated and element.role not in FIELDS | TOGGLES else ()
         yield replace(base, css=address.css, xpath=address.xpath)
     yield from by_own
-    if texts.row and is_keyed and not (texts.role or base.name) and element.selectors:
+    if (
+        texts.row
+        and is_keyed
+        and _has_other_rows(capture, texts.row)
+        and not (texts.role or base.name)
+        and element.selectors
+    ):
         yield replace(base, column=texts.column, css=_place_in_row(element.selectors[-1], in_cell=bool(texts.column)))
     if not (texts.name or words.is_unnamed or "unlisted" in element.traits):
         bare = [Target(texts.role, near=texts.near)] if texts.near else []
@@ -157,13 +166,10 @@ def _by_position(capture: ElementCapture, words: _Words, context: DescribeContex
     name = tidy(element.name) if words.is_unnamed or words.traits[0] else texts.name
     other_rows = [each for each in capture.rivals if each.row_number != element.row_number]
     in_row = Target(texts.role, texts.name, row=texts.row)
-    if (
-        texts.row
-        and capture.place
-        and (texts.role or texts.name)
-        and "unlisted" not in element.traits
-        and not words.fitting(in_row, other_rows)
-    ):
+    is_countable = (
+        bool(texts.role or texts.name) and "unlisted" not in element.traits and _has_other_rows(capture, texts.row)
+    )
+    if texts.row and capture.place and is_countable and not words.fitting(in_row, other_rows):
         before, twins = (words.fitting(in_row, list(capture.neighbours[:end])) for end in (capture.place, None))
         if before:
             return Description(replace(in_row, nth=str(len(before))), _traits_for(in_row, words), len(twins))
@@ -176,6 +182,13 @@ def _by_position(capture: ElementCapture, words: _Words, context: DescribeContex
         return Description(replace(target, row=texts.row), _traits_for(Target(row=texts.row), words))
     counted = twins_on_page if capture.count <= _MOST_TWINS else 0
     return Description(replace(target, nth=str(capture.position)), twins=counted)
+
+
+def _has_other_rows(capture: ElementCapture, key: str) -> bool:
+    """Says whether a place in its row means the same in another. It does not in a list that was taken for a row."""
+    element = capture.element
+    is_an_item = bool(capture.fellows) and any(cell.own and cell.text in key for cell in element.cells)
+    return element.row_kind == "table" or (bool(capture.counterparts) and not is_an_item)
 
 
 def _place_in_row(path: str, *, in_cell: bool) -> str:

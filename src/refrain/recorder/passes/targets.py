@@ -139,10 +139,10 @@ class TargetBuilder:
             extent = Extent.TEXT if same_label(target.name, element.text) else Extent.WORDS
             return Description(target, (extent,) if target.name and not same_label(target.name, element.name) else ())
         described = describe(capture, context)
-        kept = self._templates(described.target, context.address)
-        if in_selector <= template.names(
-            f"{kept.name} {kept.near} {kept.row} {kept.section} {kept.css} {kept.xpath}"
-        ) and not (in_selector and kept.nth):
+        kept = self._templates(described.target, address)
+        in_words = template.names(f"{kept.name} {kept.near} {kept.row} {kept.section}")
+        is_plain = not (kept.nth or SEPARATOR in kept.row or "nth-" in kept.css)
+        if not in_selector or (in_selector <= in_words and is_plain):
             return described
         name = tidy(element.name) if self.lexicon.meanings.is_generic(element.name) and not context.reading else ""
         target = Target(name=name, row=address.row, css=address.css, xpath=address.xpath)
