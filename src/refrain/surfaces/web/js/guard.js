@@ -110,6 +110,7 @@ for (const type of ["change", "blur"]) {
 
 /** Whether it still stands for what Python chose. Hovering may add to a row, but nothing may go. @param {El} el @param {string} handle */
 function stillTheSame(el, handle) {
+  if (el.matches("iframe,frame")) return true; // its handle keeps no identity
   const then = JSON.parse(issued.get(handle)?.stamp ?? "{}"), now = identityOf(el);
   const sameWords = then.name === now.name || (!!wordsIn(el) && issued.get(handle)?.words === wordsIn(el));
   return sameWords && then.sections[0] === now.sections[0] && then.page.heading === now.page.heading && inTheSameRow(el, handle);
@@ -117,7 +118,7 @@ function stillTheSame(el, handle) {
 
 /** @param {El} el @param {string} handle */
 function inTheSameRow(el, handle) {
-  const then = JSON.parse(issued.get(handle)?.stamp ?? "{}");
+  const then = JSON.parse(issued.get(handle)?.stamp || "{}");
   const steady = (/** @type {string} */ text) => !/\d+:\d\d|\bago\b|\d ?(%|s$)|前$/.test(text);
   /** @type {Cell[]} */ const cells = then.row_kind && then.row_kind !== "loose" ? then.cells : [];
   // A row may make a control of a cell as it gets the focus. Its words are then no cell, but they are still the row's.
