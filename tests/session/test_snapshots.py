@@ -1,3 +1,5 @@
+import re
+
 from refrain.lexicon.text import squeeze
 from refrain.session.view import SNAPSHOT_BYTES
 from tests.apps.django_admin import SIGN_IN
@@ -100,21 +102,80 @@ def test_roles_and_names_are_those_that_the_browser_computes(inline, site):
     assert inline.wait(compare()) == NAMED.count("data-t")
 
 
-def test_a_new_page_leaves_out_the_sites_own_controls_but_not_the_next_step(inline, site):
-    top = "".join(f"<a href=/{word}>{word}</a> " for word in ("Home", "News", "Help")) + "<button>Dark theme</button>"
+def test_a_new_page_leaves_out_the_sites_own_controls_whose_refs_still_work(inline, site):
+    links = "".join(f"<a href=/{word}>{word}</a> " for word in ("Home", "News", "Help"))
+    top = f"<nav>{links}<button onclick='tell(location.pathname)'>Dark theme</button><button>Delete</button></nav>"
     step = top + "<h1>Step %s</h1><form action=/two><button>Next</button></form>"
     site.serve({"/": step % 1, "/two": step % 2})
     inline.open(site.url)
-    changes = inline.browser("click", "text=Next", "--json").data["changes"]
-    assert '"Step 2"' in changes and 'button "Next"' in changes and "4 more" in changes and "theme" not in changes
+    assert inline.browser("click", "text=Next").out.splitlines()[2:] == [
+        "- navigation:",
+        '  - button "Delete" [ref=e7]',
+        '- heading "Step 2" [level=1]',
+        '- button "Next" [ref=e8]',
+        "(as before: e1-e4; `snapshot` lists them)",
+    ]
+    assert inline.fails("click", "@e5")["code"] == "STALE_REF"
+    inline.browser("click", "@e4")
+    assert site.told == ["/two"]
 
 
-def test_links_that_moved_into_a_sidebar_are_left_out_but_not_those_below_the_heading(inline, site):
-    def table(*verbs):
-        cells = [[f"<td><a href=/two>{word}</a>" for word in (name, *verbs)] for name in ("Ann", "Bo", "Cy", "Di")]
-        return "<table>" + "".join("<tr>" + "".join(row) for row in cells) + "</table>"
+DRAWN = """<h1>Desk</h1><style>i { display: inline-block; width: 16px; height: 16px; cursor: pointer }</style>
+<ul role=menubar><li role=menuitem><button>Print</button></ul><button class="btn wide"><i class="ico ico-bin"></i></button>
+<label for=town>Town</label><div style="border: 1px solid; cursor: pointer; width: 200px"><span>Oslo</span>
+<input id=town role=combobox readonly style="width: 4px; border: 0"><i class=ico></i></div>
+<div role=tree><div role=treeitem aria-expanded=false><i class="ico twisty"></i>Europe</div></div>
+<p>Notes</p><div role=toolbar><button>B</button></div><div contenteditable>Hello</div>
+<label for=memo>Memo</label><textarea id=memo hidden></textarea><div><div contenteditable>Draft</div></div>
+<div role=grid id=grid><div role=row><span role=gridcell>P-1</span> <span role=gridcell>7</span></div></div>
+<ul id=cards aria-label=Doing><li>Fix login<li><b>Order toner</b></ul><div id=zone style="height: 40px">Drop files</div>
+<svg width=200 height=40><g><rect id=shape width=90 height=30 /><text y=20 pointer-events=none>Pump</text></g></svg>
+<div style="position: fixed; top: 100%"><p role=alert>No log yet.</p><input aria-label=Console></div>
+<p class=message>Dear Ann</p><div id=days style="display: grid; grid-template: auto / repeat(7, 30px)"></div>
+<script>for (const [el, type] of [[grid, 'click'], [cards, 'pointerdown'], [zone, 'drop'], [shape, 'click']])
+  el.addEventListener(type, () => {})
+for (let n = 1; n <= 30; n++)
+  days.innerHTML += `<button aria-label="April ${n}, 2031" onclick="tell(${n})" ${n == 6 ? 'disabled' : ''}>${n}</button>`
+</script>"""
 
-    site.serve({"/": "<h1>Home</h1>" + table("Add", "Change"), "/two": f"{table('Add')}<h1>Two</h1>{table('Change')}"})
+
+def test_what_a_page_draws_is_given_once_and_with_a_name_that_finds_it(inline, site):
+    site.serve(DRAWN)
     inline.open(site.url)
-    changes = inline.browser("click", "text=Ann", "--json").data["changes"]
-    assert changes.count('link "Change"') == 4 and "Add" not in changes and "4 more" in changes
+    lines = inline.browser("snapshot", "-i").out.splitlines()[2:]
+    assert [re.sub(r" \[ref=e\d+\]", "*", line) for line in lines] == [
+        '- button "Print"*',
+        "- button [.ico-bin]*",
+        '- combobox "Town"*: Oslo',
+        "- tree:",
+        '  - treeitem "Europe" [collapsed]*',
+        "    - clickable [.twisty]*",
+        '- button "B"*',
+        '- textbox [near "Notes"]*: Hello',
+        '- textbox "Memo"*: Draft',
+        "- grid*:",
+        "  - row: P-1*|7*",
+        '- list "Doing" [takes drops]*',
+        '  - clickable "Fix login" [draggable]*',
+        '  - clickable "Order toner" [draggable]*',
+        "- area [takes drops] [#zone]*",
+        '- clickable "Pump"*',
+        "- text: Dear Ann",
+        '- calendar "2031-04" [disabled: 6]: the days, in order, from "April 1, 2031"* to "April 30, 2031"*',
+    ]
+    assert inline.browser("get", "value", "label=Notes").out == "Hello\n"
+    for name in ("Order toner", "Pump"):
+        assert inline.browser("get", "text", f'role=clickable[name="{name}"]').out == f"{name}\n"
+    inline.browser("click", "@e115")
+    assert site.told == ["15"]
+
+
+def test_a_dialog_says_its_question_each_time_and_keeps_an_error_that_is_scrolled_away(inline, site):
+    site.serve("""<button onclick="box.hidden = false">Ask</button>
+    <div id=box role=dialog hidden style="position: fixed; inset: 40px 0 0"><div style="height: 100%; overflow: auto">
+    Really? <button onclick="box.hidden = true">No</button><p class=error style="margin-top: 2000px">Too high""")
+    inline.open(site.url)
+    first = inline.browser("click", "text=Ask").out
+    inline.browser("click", "text=No")
+    assert "text: Really?" in first and "error: Too high" in first
+    assert inline.browser("click", "text=Ask").out == first

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -18,6 +19,7 @@ Lines = Callable[[Data], tuple[list[str], list[str]]]  # output, and remarks for
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _ROWS_TOLD = 20
+_WRITES_TOLD = 3
 
 
 def success(data: Data, lines: Lines, *, as_json: bool) -> Reply:
@@ -144,12 +146,23 @@ def _step(data: Data) -> list[str]:
     lines = [f"{past} {data['target']}" + (f" ({manner})" if manner else "")] if past else []
     lines += [f"{name}: {data[name]}" for name in ("path", "tab", "url", "window", "vnc") if name in data]
     lines += ["the application has exited"] if "exited" in data else []
-    for name, label in (("writes", "wrote"), ("alerts", "alert"), ("errors", "error"), ("messages", "status")):
+    lines += _writes(data.get("writes", ()))
+    for name, label in (("alerts", "alert"), ("errors", "error")):
         lines += [f"{label}: {text}" for text in data.get(name, ())]
+    lines += [f"status: {text}" for text in data.get("messages", ()) if text not in data.get("drawn", ())]
     lines += [f"now shows: {' | '.join(data['drawn'])}"] if "drawn" in data else []
     if dialog := data.get("dialog"):
         lines.append(f'{dialog["kind"]} dialog: "{dialog["text"]}" (answer with `dialog accept` or `dialog dismiss`)')
     return [*lines, data["changes"]] if "changes" in data else lines or ["ok"]
+
+
+def _writes(writes: Sequence[str]) -> list[str]:
+    """A line for each of the first few, and for any that the server refused."""
+    counts = Counter(writes)
+    told = [each for at, each in enumerate(counts) if at < _WRITES_TOLD or re.search(r" [45]\d\d$", each)]
+    lines = [f"wrote: {each}" + (f" ({counts[each]} times)" if counts[each] > 1 else "") for each in told]
+    untold = len(writes) - sum(counts[each] for each in told)
+    return [*lines, f"wrote: {untold} more, which --json lists"] if untold else lines
 
 
 def _value(value: Any) -> list[str]:

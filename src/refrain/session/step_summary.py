@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -12,11 +13,12 @@ from refrain.flow.model import Step
 from refrain.flow.verbs import Trait
 from refrain.lexicon import Lexicon
 from refrain.session.view import CHANGE_BYTES, View
-from refrain.surfaces.observation import Observation
+from refrain.surfaces.observation import Message, Observation
 from refrain.surfaces.protocol import Surface
 
 Data = dict[str, Any]
 _MOST_MESSAGES = 20
+_MARKUP = re.compile(r"(?m)^ *- \w+|\[.*?\]")  # the roles, states and refs in a snapshot
 
 
 async def summarise(step: Step, result: StepResult, surface: Surface, view: View, lexicon: Lexicon) -> Data:
@@ -27,16 +29,17 @@ async def summarise(step: Step, result: StepResult, surface: Surface, view: View
         new_page = observation.navigated or observation.tab != observation.tab_before or step.verb == "open"
         data |= _where(observation, new_page=new_page)
         data["writes"] = [f"{write.what} {write.http_status or ''}".strip() for write in result.writes]
-        data |= _said(observation, lexicon, new_page=new_page)
-        whole = new_page or step.verb == "hover"  # a style sheet shows a menu without changing the page
+        moved = new_page or observation.page.url != observation.url_before
+        whole = moved or step.verb == "hover"  # a style sheet shows a menu without changing the page
         if (observation.changed or whole) and not (observation.dialog or observation.exited):
             with suppress(RefrainError):  # the step is done, whatever has become of the page since
                 outline = await surface.outline(budget=3 * CHANGE_BYTES, interactive=True, changed=not whole)
-                data["changes"] = view.changes(outline, new_page=new_page)
+                data["changes"] = view.changes(outline, new_page=moved)
+        data |= said(observation, lexicon, new_page=new_page, printed=data.get("changes", ""))
     data = {name: value for name, value in data.items() if value}
     if observation and observation.exited:
         data["exited"] = True
-    if step.verb == "download":
+    if step.verb in ("download", "pdf"):
         data["path"] = result.value
     elif step.has(Trait.GIVES_VALUE) and not (step.verb == "clipboard" and step.values):
         data["value"] = result.value
@@ -53,16 +56,36 @@ def _where(observation: Observation, *, new_page: bool) -> Data:
     }
 
 
-def _said(observation: Observation, lexicon: Lexicon, *, new_page: bool) -> Data:
-    fresh = [message for message in observation.messages if message.fresh and not message.in_row]
-    fresh = [message for message in fresh if message.tone != "text" or not new_page][:_MOST_MESSAGES]
-    drawn = [message.text for message in fresh if message.tone == "drawn" and not is_error(message, lexicon)]
-    fresh = [message for message in fresh if message.text not in drawn]
-    errors = dict.fromkeys(message.text for message in fresh if is_error(message, lexicon))
+def said(observation: Observation, lexicon: Lexicon, *, new_page: bool, printed: str) -> Data:
+    """Sorts what the step made the page say. `printed` is the rest of the summary, whose words are not repeated."""
+    fresh = [message for message in observation.messages if message.fresh]
+    fresh = [message for message in fresh if not message.in_row or (message.tone == "error" and not new_page)]
+    fresh = [message for message in fresh if message.tone != "text" or not new_page]
+    errors = list(dict.fromkeys(message.text for message in fresh if is_error(message, lexicon)))
+    rest = [message for message in fresh if message.text not in errors and not _was_progress(message)]
+    rest = [message for message in rest if message.tone or f'button "{message.text}"' not in printed]
+    news = list(dict.fromkeys(message.text for message in rest if _is_marked(message)))
+    names = _letters(_MARKUP.sub("", printed))
+    plain = [message.text for message in rest if message.text not in news and _letters(message.text) not in names]
+    plain = list(dict.fromkeys(plain))[:_MOST_MESSAGES]
+    told = [*news[:_MOST_MESSAGES], *plain]
     return {
         "alerts": list(observation.alerts),
-        "errors": list(errors),
-        "drawn": drawn,
-        "messages": list(dict.fromkeys(message.text for message in fresh if message.text not in errors)),
+        "errors": errors,
+        "drawn": plain,
+        "messages": list(dict.fromkeys(each.text for each in rest if each.tone != "drawn" and each.text in told)),
         "dialog": vars(observation.dialog) if observation.dialog else None,
     }
+
+
+def _is_marked(message: Message) -> bool:
+    """Whether the page marks it as news. A box that only has a message's class may hold any text."""
+    return message.tone not in ("text", "drawn") and bool(message.tone or message.live or message.warns)
+
+
+def _was_progress(message: Message) -> bool:
+    return message.gone and message.text.endswith(("...", "…"))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W+", "", text.casefold())

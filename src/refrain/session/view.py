@@ -1,14 +1,17 @@
-"""Writes a surface's outline as the text of a snapshot, and remembers which element each ref stands for."""
+"""Writes a surface's outline as the text of a snapshot, or as what is new in it since the last one."""
 
 from __future__ import annotations
 
 import itertools
 import json
 import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-from refrain.errors import Code, RefrainError
 from refrain.lexicon.secrets import shipped_lexicon
 from refrain.lexicon.text import shorten
+from refrain.session.refs import Refs, as_ranges
+from refrain.session.trimming import BOXES, ancestors, says_something, shortened, with_their_boxes
 from refrain.surfaces.protocol import Outline, OutlineLine, OutlinePart
 from refrain.targeting.element import Element
 from refrain.targeting.secret_fields import shows_a_secret
@@ -17,121 +20,151 @@ from refrain.vault import Secret, Vault
 SNAPSHOT_BYTES = 12_000
 CHANGE_BYTES = 2_500
 _LONG_TABLE = 40  # rows, past which links and boxes are written without their roles
-_FEWEST_LEFT_OUT = 4  # lines of a site's navigation; fewer are simply shown again
-_MOST_REFS = 200_000
+_FEWEST_LEFT_OUT = 4  # lines of a new page or a popup; fewer are simply shown again
+_CALENDAR_BYTES = 150
 _DRILL_DOWN = "`find TEXT` or `snapshot TARGET` shows a part, `snapshot --all` everything"
 
 
 class View:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
-        self._refs: dict[str, str] = {}  # by handle
-        self._parts: dict[str, OutlinePart] = {}  # by ref
-        self._count = 0
-        self._links: set[tuple[str, ...]] = set()  # those of the last page, by line
+        self._refs = Refs()
+        self._headings: set[str] = set()  # those of this page that were printed
 
     def ref(self, part: OutlinePart) -> str:
-        if part.handle not in self._refs:
-            self._count += 1
-            self._refs[part.handle] = f"e{self._count}"
-            self._parts[f"e{self._count}"] = OutlinePart(part.role, part.name, handle=part.handle)
-            if len(self._parts) > _MOST_REFS:
-                del self._refs[self._parts.pop(next(iter(self._parts))).handle]
-        return self._refs[part.handle]
+        return self._refs.give(part)
 
     def part(self, ref: str) -> OutlinePart:
-        if ref in self._parts:
-            return self._parts[ref]
-        if int(ref[1:20]) <= self._count:
-            raise RefrainError(Code.STALE_REF, f"@{ref} is stale.", "Take a new snapshot.")
-        raise RefrainError(Code.NOT_FOUND, f"No snapshot has given the ref @{ref}.", "Take one with `snapshot`.")
+        return self._refs.part(ref)
 
     def snapshot(self, outline: Outline, limit: int | None) -> str:
-        return self._text(list(outline.lines), limit, cut=outline.cut)
+        self._refs.note(outline.lines)
+        return self._text(outline.lines, limit, cut=outline.cut)
 
     def changes(self, outline: Outline, *, new_page: bool) -> str:
-        """What a step brought: the controls that have no ref yet, and a new page's headings."""
+        """What a step brought. What a new page or a popup has that was printed before is only listed by its refs."""
         lines = [line for line in outline.lines if line.kind != "message"]
-        lines = [line for line in lines if (new_page and line.kind in ("heading", "box")) or self._is_new(line)]
-        repeated = self._repeated(lines) if new_page else []
-        lines = [line for line in lines if line not in repeated]
-        depths = [*(line.depth for line in lines[1:]), -1]
-        lines = [line for line, depth in zip(lines, depths, strict=False) if line.kind != "box" or depth > line.depth]
-        text = self._text(lines, CHANGE_BYTES, cut=outline.cut)
-        return f"{text}\n(and {len(repeated)} more as on the last page)".strip() if repeated else text
+        if new_page:
+            self._refs.carry_over(lines)
+            self._headings.clear()
+        self._refs.note(lines)
+        above = ancestors(lines)
+        popups = {at for at, line in enumerate(lines) if line.kind == "popup"}
+        opened = {at for at in range(len(lines)) if new_page or popups.intersection(above[at])}
+        new = {at for at, line in enumerate(lines) if self._is_new(line, opened=at in opened)} | popups
+        new |= {at for at, line in enumerate(lines) if line.kind == "more" and (at - 1 in new or at in opened)}
+        known = {at for at in opened - new if lines[at].kind not in BOXES and _has_refs(lines[at])}
+        if len(known) < _FEWEST_LEFT_OUT:
+            new, known = new | known, set()
+        text = self._text(with_their_boxes(lines, new), CHANGE_BYTES, cut=outline.cut and bool(new))
+        refs = as_ranges(self._refs.known(part) for at in known for part in lines[at].parts if part.handle)
+        return f"{text}\n(as before: {refs}; `snapshot` lists them)".strip() if known else text
 
-    def _repeated(self, lines: list[OutlineLine]) -> list[OutlineLine]:
-        """The site's own navigation: the links that the last page had too, and such buttons above the main heading.
+    def _is_new(self, line: OutlineLine, *, opened: bool) -> bool:
+        if line.kind == "heading":
+            return opened or line.parts[0].name not in self._headings
+        if line.kind in BOXES or not _has_refs(line):
+            return opened and line.kind in ("text", "row")
+        return any(self._has_changed(part) for part in line.parts if part.handle)
 
-        A button below that heading is always shown, since it may be the next step.
-        """
-        title = next((at for at, line in enumerate(lines) if "level=1" in line.parts[0].states), 0)
-        links = [_links_of(line, or_buttons=at < title) for at, line in enumerate(lines)]
-        names = {name for words in self._links for name in words}
-        known = (
-            line
-            for at, (line, words) in enumerate(zip(lines, links, strict=True))
-            if words in self._links or (words and at < title and names.issuperset(words))
-        )
-        repeated = [line for line in known if "level=1" not in line.parts[0].states]
-        self._links = set(filter(None, links))
-        return repeated if len(repeated) >= _FEWEST_LEFT_OUT else []
+    def _has_changed(self, part: OutlinePart) -> bool:
+        """Whether it was never printed, or has since become enabled or invalid."""
+        if not (ref := self._refs.known(part)):
+            return True
+        was, now = set(self._refs.part(ref).states), set(part.states)
+        return "disabled" in was - now or "invalid" in now - was
 
-    def _is_new(self, line: OutlineLine) -> bool:
-        return any(part.handle and part.handle not in self._refs for part in line.parts)
-
-    def _text(self, lines: list[OutlineLine], limit: int | None, *, cut: bool) -> str:
-        written, size, least = [], 0, min((line.depth for line in lines), default=0)
+    def _text(self, lines: Sequence[OutlineLine], limit: int | None, *, cut: bool) -> str:
+        least = min((line.depth for line in lines), default=0)
         tight = sum(line.kind == "row" for line in lines) > _LONG_TABLE
+        writer = _Writer(self._vault, self._refs.give, whole=limit is None, tight=tight, least=least)
+        if limit is not None:
+            # Only what is printed gets a ref, so lines are measured with one in its place.
+            sizer = _Writer(self._vault, lambda _: "e100", whole=False, tight=tight, least=least)
+            sizes = [_CALENDAR_BYTES if line.kind == "days" else _bytes(sizer.line(line)) for line in lines]
+            lines = shortened(lines, sizes, limit - 300)
+        written, size = [], 0
         for line in lines:
-            if limit is not None and size > limit - 200:
+            if limit is not None and size > limit - 200 and not says_something(line):
                 cut = True
-                if line.kind != "message":
-                    continue
-            indent = "" if tight and line.kind == "row" else "  " * (line.depth - least)
-            written.append(f"{indent}- {self._line(line, whole=limit is None, tight=tight)}")
-            size += len(written[-1].encode(errors="replace")) + 1
-        return "\n".join([*written, f"(cut here: {_DRILL_DOWN})"] if cut else written)
+                continue
+            base = self._refs.give_days(line.parts[1:]) if line.kind == "days" else 0
+            written.append(writer.calendar(line, base) if base else writer.line(line))
+            size += _bytes(written[-1])
+            if line.kind == "heading":
+                self._headings.add(line.parts[0].name)
+        if cut or any(line.kind == "more" for line in lines):
+            written.append(f"({'cut here' if cut else 'shortened'}: {_DRILL_DOWN})")
+        return "\n".join(written)
 
-    def _line(self, line: OutlineLine, *, whole: bool, tight: bool) -> str:
-        if line.kind != "row":
-            return self._part(line.parts[0], whole=whole) + (":" if line.kind in ("box", "frame") else "")
+
+@dataclass(frozen=True)
+class _Writer:
+    vault: Vault
+    ref: Callable[[OutlinePart], str]
+    whole: bool  # long texts are not shortened
+    tight: bool  # rows are many, so they are written briefly
+    least: int  # the depth that is not indented
+
+    def line(self, line: OutlineLine) -> str:
+        if line.kind == "row":
+            return f"{'' if self.tight else self._indent(line)}- {self._row(line)}"
+        if line.kind == "more":
+            return f"{self._indent(line)}- and {line.parts[0].text} more"
+        return f"{self._indent(line)}- {self._part(line.parts[0])}{':' if line.kind in BOXES else ''}"
+
+    def calendar(self, line: OutlineLine, base: int) -> str:
+        month, *days = line.parts
+        words = [self._part(month)]
+        for state in ("selected", "disabled"):
+            if marked := as_ranges(f"e{number}" for number, day in enumerate(days, 1) if state in day.states):
+                words.append(f"[{state}: {marked.replace('e', '')}]")
+        first, last = (f"{self._name(days[at - 1])} [ref=e{base + at}]" for at in (1, len(days)))
+        return f"{self._indent(line)}- {' '.join(words)}: the days, in order, from {first} to {last}"
+
+    def _indent(self, line: OutlineLine) -> str:
+        return "  " * (line.depth - self.least)
+
+    def _row(self, line: OutlineLine) -> str:
         own = "".join(f" [ref={self.ref(part)}]" for part in line.parts if part.cell < 0)
         cells = {cell: list(parts) for cell, parts in itertools.groupby(line.parts, lambda part: part.cell)}
         words = [part.text or part.name for part in line.parts if part.role not in ("checkbox", "radio")]
-        said = [
-            " ".join(self._in_row(part, words, whole=whole, tight=tight) for part in cells.get(cell, ()))
-            for cell in range(max(cells) + 1)
-        ]
+        said = [" ".join(self._in_row(part, words) for part in cells.get(cell, ())) for cell in range(max(cells) + 1)]
         return f"row{own}: {'|'.join(said)}"
 
-    def _in_row(self, part: OutlinePart, words: list[str], *, whole: bool, tight: bool) -> str:
+    def _in_row(self, part: OutlinePart, words: list[str]) -> str:
         if part.text:
-            return self._short(part.text, 10_000 if whole else 200)
+            return self._short(part.text, 10_000 if self.whole else 200)
         if part.role in ("checkbox", "radio") and any(word and word in part.name for word in words):
             part = OutlinePart(part.role, handle=part.handle, states=part.states)  # its name only repeats the row
-        if tight and part.role == "link" and part.name and not part.states:
-            return f"{self._short(part.name, 200)} [ref={self.ref(part)}]"
-        if tight and part.role == "checkbox" and not part.name and set(part.states) <= {"checked"}:
+        if (part.role == "gridcell" or (self.tight and part.role == "link" and part.name)) and not part.states:
+            return f"{self._short(part.name, 200)} [ref={self.ref(part)}]".lstrip()
+        if self.tight and part.role == "checkbox" and not part.name and set(part.states) <= {"checked"}:
             return f"[{'x' if part.states else ' '}] [ref={self.ref(part)}]"
-        return self._part(part, whole=whole)
+        return self._part(part)
 
-    def _part(self, part: OutlinePart, *, whole: bool) -> str:
+    def _part(self, part: OutlinePart) -> str:
         if part.text:
-            return f"{part.role or 'text'}: {self._short(part.text, 100_000 if whole else 500)}"
+            return f"{part.role or 'text'}: {self._short(part.text, 100_000 if self.whole else 500)}"
         field = Element(role=part.role, name=part.name, value=part.value)
-        if shows_a_secret(field, shipped_lexicon()) and not self._vault.knows(part.value):
-            self._vault.hide(Secret(self._vault.unused_name("shown_1"), part.value))
-        words = [part.role, json.dumps(self._short(part.name, 200), ensure_ascii=False) if part.name else ""]
-        words += [f"[{state}]" for state in part.states]
+        if shows_a_secret(field, shipped_lexicon()) and not self.vault.knows(part.value):
+            self.vault.hide(Secret(self.vault.unused_name("shown_1"), part.value))
+        words = [part.role, self._name(part) if part.name else ""]
+        words += [f"[{self._short(state, 600)}]" for state in part.states]
         words.append(f"[ref={self.ref(part)}]" if part.handle else "")
         return " ".join(filter(None, words)) + (f": {self._short(part.value, 200)}" if part.value else "")
 
+    def _name(self, part: OutlinePart) -> str:
+        return json.dumps(self._short(part.name, 200), ensure_ascii=False)
+
     def _short(self, text: str, limit: int) -> str:
         # Masked before it is cut, or half a secret would show. A page's own "[ref=e1]" must not pass for ours.
-        return re.sub(r"\[(?=ref=)", "(", shorten(self._vault.mask(text), limit))
+        return re.sub(r"\[(?=ref=)", "(", shorten(self.vault.mask(text), limit))
 
 
-def _links_of(line: OutlineLine, *, or_buttons: bool) -> tuple[str, ...]:
-    only_links = all(part.role in ("link", "heading") or (or_buttons and part.role == "button") for part in line.parts)
-    return tuple(part.name for part in line.parts) if only_links else ()
+def _has_refs(line: OutlineLine) -> bool:
+    return any(part.handle for part in line.parts)
+
+
+def _bytes(line: str) -> int:
+    return len(line.encode(errors="replace")) + 1

@@ -53,6 +53,7 @@ _SCRIPTS = (
     "table",
     "pager",
     "scan",
+    "usable",
     "outline",
     "capture",
     "api",

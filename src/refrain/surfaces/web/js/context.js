@@ -31,7 +31,7 @@ function neighbourText(el, way, levels, inGroup = false) {
         if (/[\p{L}\p{N}]/u.test(text) && !labelsChoice) return [text.slice(0, 200), /[:：]$/.test(text)];
         continue;
       }
-      if (NEVER_TEXT.has(sibling.localName) || !rendered(sibling) || isHelp(sibling) || isBehindTheScenes(sibling, el)) continue;
+      if (NEVER_TEXT.has(sibling.localName) || !rendered(sibling) || isHelp(sibling) || (isEditor(el) && isEditorTrim(sibling)) || isBehindTheScenes(sibling, el)) continue;
       const controls = [sibling, ...within(sibling, CONTROLS).slice(0, 50), sibling.control].filter((each) =>
         each && each !== el && isControl(each) && roleOf(each) !== "link" && attribute(each, "aria-hidden") !== "true");
       if (inGroup && controls.length && TOGGLE_ROLES.has(roleOf(controls[0]))) continue;

@@ -27,12 +27,10 @@ function isMessage(el) {
 
 /** Whether it is in a part that is folded shut or pushed out of the window. A toast may only be on its way in. @param {El} el */
 function foldedAway(el) {
-  const box = el.getBoundingClientRect();
-  const cutOff = ancestry(el).slice(1).some((above) => {
-    const { overflowY, position } = styleOf(above);
-    if (position === "fixed" && box.top >= innerHeight && above.scrollHeight <= above.clientHeight + 1) return true;
-    return /hidden|clip|auto|scroll/.test(overflowY) && !above.matches("html,body") && above.clientHeight === 0 && styleOf(el).position === "static";
-  });
+  const isAway = isPutAway(el);
+  if (isAway && overlayOf(el)?.querySelector(FIELD)) return true; // a drawer or a console, since a toast has no fields
+  const cutOff = isAway || ancestry(el).slice(1).some((above) =>
+    /hidden|clip|auto|scroll/.test(styleOf(above).overflowY) && !above.matches("html,body") && above.clientHeight === 0 && styleOf(el).position === "static");
   return cutOff && !closest(el, `${LIVE},[class*=toast i]`) && !ancestry(el).some((node) => node.getAnimations().length);
 }
 

@@ -1,0 +1,86 @@
+"""Chooses the lines of an outline that are printed. Nothing here writes text, or gives refs."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from refrain.surfaces.protocol import OutlineLine, OutlinePart
+
+BOXES = ("box", "popup", "frame")
+_LISTED = ("link", "option", "treeitem", "menuitem", "clickable")
+_FEWEST_KEPT = 8  # items of a list that is shortened
+
+
+def ancestors(lines: Sequence[OutlineLine]) -> list[tuple[int, ...]]:
+    """For each line, the positions of the lines that it stands under, outermost first."""
+    above: list[int] = []
+    found = []
+    for at, line in enumerate(lines):
+        while above and lines[above[-1]].depth >= line.depth:
+            above.pop()
+        found.append(tuple(above))
+        above.append(at)
+    return found
+
+
+def with_their_boxes(lines: Sequence[OutlineLine], chosen: Collection[int]) -> list[OutlineLine]:
+    """The chosen lines and the boxes that hold them, each indented by those above it that remain."""
+    above = ancestors(lines)
+    kept = {*chosen, *(outer for at in chosen for outer in above[at] if lines[outer].kind in BOXES)}
+    return [replace(lines[at], depth=sum(outer in kept for outer in above[at])) for at in sorted(kept)]
+
+
+def says_something(line: OutlineLine) -> bool:
+    """Whether it is a message, or has an error in it. Such a line is never left out."""
+    return line.kind == "message" or any(part.role == "alert" or "invalid" in part.states for part in line.parts)
+
+
+def shortened(lines: Sequence[OutlineLine], sizes: Sequence[int], limit: int) -> list[OutlineLine]:
+    """Takes the ends off the longest lists and tables until all fits, so that what follows them still shows."""
+    places = _places_in_lists(lines)
+
+    def size(keep: int) -> int:
+        return sum(each for each, (place, _) in zip(sizes, places, strict=True) if place < keep)
+
+    if sum(sizes) <= limit:
+        return list(lines)
+    longest = max(place for place, _ in places) + 1
+    keep = max(_FEWEST_KEPT, bisect_right(range(longest + 1), limit, key=size) - 1)
+    kept: list[OutlineLine] = []
+    for line, (place, is_item) in zip(lines, places, strict=True):
+        if (place < keep and line.kind != "more") or says_something(line):
+            kept.append(line)
+        elif is_item or line.kind == "more":
+            _count_as_more(kept, line)
+    return kept
+
+
+def _count_as_more(kept: list[OutlineLine], line: OutlineLine) -> None:
+    count = int(line.parts[0].text) if line.kind == "more" else 1
+    if kept and kept[-1].kind == "more":
+        line = kept.pop()
+        count += int(line.parts[0].text)
+    kept.append(OutlineLine(line.depth, "more", (OutlinePart(text=str(count)),)))
+
+
+def _places_in_lists(lines: Sequence[OutlineLine]) -> list[tuple[int, bool]]:
+    """For each line, how far down a run of like lines it stands, and whether it is an item itself or under one."""
+    places: list[tuple[int, bool]] = []
+    last: dict[tuple[int, ...], tuple[str, int]] = {}  # under each parent, the kind and the place of its last child
+    for line, above in zip(lines, ancestors(lines), strict=True):
+        kind = _kind_of_item(line)
+        kind_before, place_before = last.get(above, ("", 0))
+        own = place_before + 1 if kind and kind == kind_before else 0
+        last[above] = kind, own
+        inherited = places[above[-1]][0] if above else 0
+        places.append((max(own, inherited), own > inherited))
+    return places
+
+
+def _kind_of_item(line: OutlineLine) -> str:
+    """Gives "" for a line that is no item of a list. Rows with fields to type in may only lay out a form."""
+    if line.kind == "row":
+        return "" if any(part.role == "textbox" for part in line.parts) else "row"
+    return line.parts[0].role if line.parts[0].role in _LISTED else ""
