@@ -65,6 +65,7 @@ function show(by) {
 start.onfocus = end.onfocus = ({target}) => {
   [field, shown, popup.hidden, popup.style.top] = [target, new Date(2027, 0, 1), false, target.offsetTop + 22 + 'px']
   show(0)
+  start.ariaLabel = field == start ? 'Mit den Pfeiltasten wählen' : null
 }
 onmousedown = ({target}) => { popup.hidden ||= !popup.contains(target) && target != field; box.hidden = popup.hidden && !box.contains(target) }
 onkeydown = ({key}) => box.hidden ||= key == 'Escape'

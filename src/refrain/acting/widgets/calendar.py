@@ -53,6 +53,7 @@ def next_turner(away: int, turners: Sequence[str], moves: Mapping[str, int]) -> 
 async def _open(step: WidgetStep, field: Element) -> bool:
     if _months(await step.finder.surface.parts(field, "closed calendar")):
         return True
+    step.admit_click(field)
     await step.send(step.as_verb("click"))
     parts = await _wait_for(step, field, 1, lambda parts: bool(_months(parts)))
     for opener in _of_kind(parts, "opener"):

@@ -43,7 +43,10 @@ async function prepareText(handle, text, replace, secret) {
   const editor = await prepareEditor(handle, text, secret);
   if (editor) return editor;
   const ready = await prepareInput(handle, "text");
-  return "obstacle" in ready ? ready : { ...ready, way: await startTyping(handle, text, replace, secret) };
+  if ("obstacle" in ready) return ready;
+  memos = new Map();
+  if (guard?.el) guard.handle = handleOf(guard.el); // a picker may rename its field as that gets the focus
+  return { ...ready, way: await startTyping(handle, text, replace, secret) };
 }
 
 /** Whether a person could pick this option of a native select. @param {HTMLOptionElement} option */
