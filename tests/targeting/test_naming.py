@@ -92,3 +92,20 @@ def test_a_shape_is_not_found_by_its_place_among_the_shapes_around_it():
     cells = (Cell("Billing"), Cell("Stock", own=True))
     shape = Element(text="Stock", cells=cells, row_kind="list", selectors=("svg > g:nth-of-type(2)",))
     assert describe(ElementCapture(shape, counterparts=(Element(),)), context("Stock")).target == Target(name="Stock")
+
+
+def test_a_record_s_name_is_its_key_though_it_is_a_link_like_the_one_that_is_clicked():
+    mine, other = (link("Delete", name) for name in ("Ann Lee", "Bo Chen"))
+    capture = ElementCapture(mine, (replace(other, row_number=2),), fellows=(link("Ann Lee"),))
+    assert describe(capture, context()).target == Target("link", "Delete", row="Ann Lee")
+
+
+def test_a_place_on_the_page_never_takes_the_place_of_a_row_that_a_value_names():
+    box = Element(cells=(Cell("Ann Lee"),), row_kind="list", selectors=("body > div:nth-of-type(2) > i",))
+    assert describe(ElementCapture(box), context("Ann Lee")).target.row == "Ann Lee"
+
+
+def test_a_field_in_a_table_goes_by_its_first_cell_and_not_by_its_type():
+    cells = (Cell("due", "Column"), Cell("date", "Type"))
+    field = Element(role="textbox", cells=cells, row_kind="table", column="Value")
+    assert describe(ElementCapture(field), context()).target.row == "due"

@@ -7,24 +7,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from refrain.flow.model import Target
-from refrain.lexicon.text import fold, is_a_sentence, same_label, tidy
+from refrain.lexicon.text import is_a_sentence, same_label, tidy
 from refrain.lexicon.volatile import AMOUNT, MOMENT, TOKEN, is_volatile, looks_generated
-from refrain.targeting.element import FIELDS, TOGGLES, Cell, Element, ElementCapture
-from refrain.targeting.exact import SEPARATOR, interchangeable, mismatches, without_counts
+from refrain.targeting.element import FIELDS, TOGGLES, Element, ElementCapture
+from refrain.targeting.exact import interchangeable, mismatches, without_counts
 from refrain.targeting.naming import (
     LONGEST_NAME,
     DescribeContext,
     Wording,
-    is_an_action,
-    lasting_key,
     lasting_name,
     names_a_state,
 )
-from refrain.targeting.parts import has_words
-from refrain.targeting.rows import lasting_cells
+from refrain.targeting.row_keys import row_key
 
 _ONE_OF_A_KIND = {"status", "alert", "table", "grid", "heading", "dialog", "main", "searchbox", "log", "timer"}
-_SITE_WIDE_LANDMARKS = {"navigation", "banner", "contentinfo", "menu", "toolbar", "tablist"}
 _MOST_TWINS = 30
 
 
@@ -86,7 +82,7 @@ def _words(capture: ElementCapture, context: DescribeContext) -> _Words:
     rivals = [rival for rival in capture.rivals if not interchangeable(rival, element)]
     if (element.name.isdecimal() or context.is_a_value(element.name)) and not context.reading:
         rivals = [rival for rival in rivals if same_label(rival.name, element.name)]
-    row = _row(capture, rivals, context)
+    row = row_key(capture, rivals, context)
     name = lasting_name(capture, context, in_row=bool(context.address.row) or context.is_given(row.text))
     is_of_a_record = name is None or (context.varies and element.role not in FIELDS)
     is_in_a_record = element.row_kind == "table" or any(each.role == element.role for each in capture.counterparts)
@@ -147,13 +143,8 @@ def _by_selector(capture: ElementCapture, words: _Words, context: DescribeContex
         yield from by_own if is_generated and element.role not in FIELDS | TOGGLES else ()
         yield replace(base, css=address.css, xpath=address.xpath)
     yield from by_own
-    if (
-        texts.row
-        and is_keyed
-        and _has_other_rows(capture, texts.row)
-        and not (texts.role or base.name)
-        and element.selectors
-    ):
+    is_a_plain_box = not (texts.role or base.name) and bool(element.selectors)
+    if is_a_plain_box and texts.row and is_keyed and _has_other_rows(capture, texts.row):
         yield replace(base, column=texts.column, css=_place_in_row(element.selectors[-1], in_cell=bool(texts.column)))
     if not (texts.name or words.is_unnamed or "unlisted" in element.traits):
         bare = [Target(texts.role, near=texts.near)] if texts.near else []
@@ -174,8 +165,12 @@ def _by_position(capture: ElementCapture, words: _Words, context: DescribeContex
         if before:
             return Description(replace(in_row, nth=str(len(before))), _traits_for(in_row, words), len(twins))
     is_named = bool(name) and len(name) <= LONGEST_NAME and "unlisted" not in element.traits
-    if not is_named and element.selectors:
-        return Description(Target(element.role, css=element.selectors[-1]))
+    by_path = Target(element.role, css=element.selectors[-1]) if element.selectors else None
+    if by_path and (context.address.row or context.is_given(texts.row)) and not (is_named and not words.rivals):
+        # With its row, another value stops the step, and does not lead to the record that now has this place.
+        return Description(replace(by_path, row=texts.row), _traits_for(Target(row=texts.row), words))
+    if by_path and not is_named:
+        return Description(by_path)
     target = Target(element.role, name if is_named else "")
     twins_on_page = 1 + sum(not mismatches(target, rival) for rival in capture.rivals)
     if is_named and twins_on_page == 1:
@@ -242,109 +237,3 @@ def _lasts(text: str, context: DescribeContext) -> bool:
     """Says whether a text will be there in later runs, or holds a parameter."""
     unstable = is_volatile(text) or context.changes(text) or MOMENT.search(text) or TOKEN.search(text)
     return 0 < len(text) <= LONGEST_NAME and (context.is_given(text) or not unstable)
-
-
-def _row(capture: ElementCapture, rivals: list[Element], context: DescribeContext) -> Wording:
-    """Gives the key of the element's row. It needs none if it is in no row, or is the key itself."""
-    element, said = capture.element, context.address.row
-    if said:
-        return Wording("" if same_label(said, element.name) and not rivals else said)
-    if "dated" in element.traits and not context.reading:
-        return Wording()  # a calendar's day, whichever week it falls in
-    if element.row_kind == "loose" and element.parts and any(each.parts for each in capture.fellows):
-        return Wording()  # it is a card itself, and the texts around it are other cards'
-    fellows = {fold(each.name) for each in capture.fellows}  # in a tree or a menu, the other items are no cells
-    cells = [cell for cell in element.cells if not (cell.own and context.reading) and fold(cell.text) not in fellows]
-    own_keys = [cell for cell in element.cells if cell.own and not cell.shared and context.is_a_value(cell.text)]
-    if context.reading and capture.counterparts and own_keys and not any(context.is_given(cell.text) for cell in cells):
-        return Wording(own_keys[0].text)  # it reads the key itself
-    if context.reading and element.text:  # "Your number is 17" holds what is read
-        cells = [cell for cell in cells if context.is_given(cell.text) or not has_words(cell.text, element.text)]
-    given = [cell for cell in cells if context.is_given(cell.text) and not _by_chance(cell, element, context)]
-    if not context.reading and context.is_given(element.name):
-        given = [
-            cell for cell in given if not set(context.values_in(cell.text)) <= set(context.values_in(element.name))
-        ]
-    if element.row_kind != "table" and not (rivals or capture.counterparts):
-        # A box that happens to mention the value, as a message's text may its subject, is no row of a record.
-        given = [cell for cell in given if context.is_a_value(cell.text) or not is_a_sentence(cell.text)]
-    if not (given or _needs_a_fixed_row(capture, rivals, context)):
-        return Wording()
-    if not _stands_for_a_record(element, rivals, bool(given), context):
-        return Wording()
-    key = _key_cells(element, rivals, cells, given, context)
-    if not key or (len(key) == 1 and key[0].own and same_label(key[0].text, element.name)):
-        return Wording()
-    titled = element.row_kind != "table" and key[0].text in element.sections[:1]
-    if titled and not given and context.lexicon.meanings.is_generic(key[0].text):
-        return Wording()  # "Billing" heads a section, which may be reworded; a record's name may not
-    if len(key) == 1 and given:
-        return lasting_key(key[0], capture, context)
-    return Wording(SEPARATOR.join(cell.text for cell in key))
-
-
-def _needs_a_fixed_row(capture: ElementCapture, rivals: list[Element], context: DescribeContext) -> bool:
-    """Says whether the element is meant for being in this very row, though no parameter names that."""
-    element = capture.element
-    is_own = any(cell.own and cell.text == element.name for cell in element.cells)
-    if is_own and element.name.isdecimal() and not context.reading and not rivals:
-        return False  # a number in a grid of them, wherever it falls
-    if rivals:
-        return True
-    if (context.is_given(element.name) or context.is_a_value(element.text)) and not context.reading:
-        return False
-    if context.varies and (context.reading or context.address.name or not capture.counterparts):
-        return context.reading and element.row_kind == "table" and not element.column  # its label is in the row
-    is_one_of_a_menu = element.row_kind == "list" and element.role == "link" and bool(capture.fellows)
-    return context.commits or not is_one_of_a_menu or is_an_action(element.name, context)
-
-
-def _key_cells(
-    element: Element, rivals: list[Element], cells: list[Cell], given: list[Cell], context: DescribeContext
-) -> list[Cell]:
-    """Picks one of `cells` to name the row, or two if one is not unique. Those in `given` hold a parameter."""
-    lasting = [cell for cell in lasting_cells(element, context.lexicon, context.changes) if cell in cells]
-    others = [rival for rival in rivals if rival.cells != element.cells or rival.row_number != element.row_number]
-
-    def is_unique(key: list[Cell]) -> bool:
-        target = Target(row=SEPARATOR.join(cell.text for cell in key))
-        return all(mismatches(target, rival) for rival in others)
-
-    ranked = sorted(given, key=lambda cell: len(cell.text)) + sorted(lasting, key=lambda cell: cell.shared)
-    if not ranked and others:
-        ranked = sorted((cell for cell in cells if not cell.own and not cell.shared), key=lambda c: is_volatile(c.text))
-    best = ranked[:1]
-    # The row of another group may be just like it, though there is no other group today.
-    group = [] if given else [cell for cell in lasting if cell.spans and cell not in best][:1]
-    if not best or (is_unique(best) and (given or not best[0].shared)):
-        return group + best
-    first = best[0] if given or not lasting else lasting[0]
-    pairs = ([first, cell] for cell in [*lasting, *cells] if fold(cell.text) != fold(first.text) and not cell.own)
-    return next(filter(is_unique, pairs), best)
-
-
-def _by_chance(cell: Cell, element: Element, context: DescribeContext) -> bool:
-    """A parameter such as a quantity may equal a cell without naming the row. The first lasting cell always counts."""
-    if lasting_cells(element, context.lexicon)[:1] == [cell]:
-        return False
-    trivial = len(cell.text) < 3 and cell.text.isascii()
-    return trivial or cell.editable or context.changes(cell.text) or context.lexicon.is_exactly("states", cell.text)
-
-
-def _stands_for_a_record(element: Element, rivals: list[Element], given: bool, context: DescribeContext) -> bool:
-    """Says whether the element's row is one record among others, and not just layout."""
-    if not element.cells:
-        return False
-    if any(rival.cells and rival.cells != element.cells for rival in rivals) and element.row_kind != "loose":
-        return bool(element.name) or element.row_kind == "table" or given or element.role not in FIELDS
-    if element.row_kind == "table":
-        return bool(element.column) or not (element.name and element.role in FIELDS)
-    if element.role in FIELDS or element.role == "option" or element.landmark in _SITE_WIDE_LANDMARKS:
-        return False
-    if " " in element.form_fields:  # among a form's fields, what repeats is layout
-        return given and element.row_kind == "list" and "submit" not in element.traits
-    # A link that says where it leads is the same wherever it stands.
-    has_an_id = re.search(r"\d|\[secret:", element.href)
-    of_a_record = not element.href or has_an_id or context.lexicon.is_exactly("states", element.name)
-    pressed = element.role in ("button", "link") and not context.reading
-    return given or (element.row_kind == "list" and pressed and bool(of_a_record))

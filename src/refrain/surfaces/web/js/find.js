@@ -101,7 +101,8 @@ function described(pool, limit, extra = []) {
 
 /** @param {Query} query @param {number} limit @param {boolean} fromEnd */
 function gather(query, limit, fromEnd) {
-  let pool = narrowed(query, !query.nth || !!query.row);
+  let pool = query.nth && !query.row ? narrowed(query) : [];
+  if (!pool.some(visible)) pool = narrowed(query, true);
   // One that has the very name is always preferred, so those that differ in a number need not be described.
   const exact = query.name && !query.nth ? pool.filter((el) => lettersAndDigits(nameOf(el)) === lettersAndDigits(String(query.name))) : [];
   if (exact.some((el) => visible(visiblePartOf(el)))) pool = exact;
