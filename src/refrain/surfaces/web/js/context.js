@@ -32,6 +32,7 @@ function neighbourText(el, way, levels, inGroup = false) {
         continue;
       }
       if (NEVER_TEXT.has(sibling.localName) || !rendered(sibling) || isHelp(sibling) || (isEditor(el) && isEditorTrim(sibling)) || isBehindTheScenes(sibling, el)) continue;
+      if (sibling.localName === "g") return ["", false]; // the shapes of a drawing come in any order
       const controls = [sibling, ...within(sibling, CONTROLS).slice(0, 50), sibling.control].filter((each) =>
         each && each !== el && isControl(each) && roleOf(each) !== "link" && attribute(each, "aria-hidden") !== "true");
       if (inGroup && controls.length && TOGGLE_ROLES.has(roleOf(controls[0]))) continue;
