@@ -51,7 +51,7 @@ class WidgetStep:
         async for attempt in Retry(self.finder, click, self.mode, self.sender):
             with attempt:
                 part = await attempt.find()
-                self.gate.admit_part(self.action, StepContext(click, part, url=self.finder.surface.url))
+                self.admit_click(part)
                 await self.sender.send(Gesture("click", part))
         assert part
         return part

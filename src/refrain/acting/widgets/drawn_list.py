@@ -118,7 +118,7 @@ class DrawnList:
         await self.send(lambda _: Gesture("press", values=("Escape",)))
 
     async def _toggle(self) -> None:
-        if self.now.labels:
+        if self.now.says_open:  # only then is a second click known to close it, and to do nothing else
             await self._step.sender.send(Gesture("click", self.now.control))
             await self._surface.settle(self._step.deadline)
 
