@@ -54,7 +54,7 @@ class Plan:
         action = bind(replace(step, expects=tuple(map(self._moved, step.expects))), scope)
         if step.verb == "if" and step.timeout:
             action = replace(action, options={"patient": "true"})
-        if self.inputs.dry_run:
+        if self.inputs.dry_run and step.verb == "get":  # any other step that saves ends the dry run
             action.options.pop("save", "")
         recorded, program = self._recorded(evidence_of(flow, step)), self.program
         return replace(
