@@ -29,6 +29,7 @@ _SCRIPTS = (
     "intent",
     "facts",
     "find",
+    "likes",
     "chain",
     "unfold",
     "guard",
