@@ -33,7 +33,7 @@ def test_a_cell_and_a_slider_are_set_and_read_back(inline, site):
 
 
 TREE = """<ul role=tree id=tree><li role=treeitem aria-expanded=true><input type=checkbox id=europe><span>Europe</span><ul role=group>
-  <li role=treeitem><input type=checkbox id=spain><span>Spain</span><li role=treeitem><input type=checkbox id=italy><span>Italy</span>
+  <li role=treeitem aria-expanded=false tabindex=-1 onkeydown="spain.click()"><input type=checkbox id=spain><span>Spain</span><li role=treeitem><input type=checkbox id=italy><span>Italy</span>
   <li role=treeitem aria-expanded=false tabindex=-1><span>France</span><ul role=group hidden><li role=treeitem><span>Paris</span></ul></ul></ul>
 <p id=stuck>Stuck</p><p id=card draggable=true>Card</p>
 <h3>Done</h3><div id=done style="height:50px" ondragover="return false" ondrop="this.append(card)"></div>

@@ -17,6 +17,7 @@ const widgetTraits = (el) => ({
   cell: !!editedCell(el),
   boxed: !!treeBoxOf(el),
   branch: !!treeLabelOf(el),
+  folded: mayHoldItems(el),
 });
 
 /** What a drawn control holds, where `valueOf` cannot tell. @param {El} el @returns {{value?: string | null}} */

@@ -19,5 +19,12 @@ function treeLabelOf(el) {
   return ownParts(el, "*").find((part) => hasOwnText(part) && /[\p{L}\p{N}]/u.test(textOf(part)) && visible(part) && !isUnseen(part)) ?? null;
 }
 
+/** Some trees mark their leaves as shut too. A branch has items inside it, or shows an icon to open it. @param {El} el */
+function mayHoldItems(el) {
+  if (!el.matches("[role=treeitem][aria-expanded=false]")) return false;
+  const isAnIcon = (/** @type {El} */ part) => visible(part) && !textOf(part) && !part.querySelector("input") && !closest(part, "label,input,[role=checkbox]");
+  return !!el.querySelector("[role=treeitem]") || ownParts(el, "*").some(isAnIcon);
+}
+
 /** @param {El} el */
 const treeParts = (el) => Object.entries({ box: treeBoxOf(el), label: treeLabelOf(el) }).flatMap(([kind, part]) => (part ? { kind, el: part } : []));
