@@ -8,6 +8,7 @@ from refrain.acting.action import Action
 from refrain.acting.verify.values import holds
 from refrain.acting.widgets import dropdown
 from refrain.acting.widgets.base import WidgetStep
+from refrain.surfaces.control_state import ControlState
 from refrain.surfaces.protocol import Gesture, NotActionable, Receipt, Selector
 from refrain.targeting.element import Element
 
@@ -32,11 +33,20 @@ async def set_value(step: WidgetStep) -> Receipt:
         if held and held.focused and not held.hidden and await _field_of(step, cell):
             await step.send(Gesture("press", values=(key,), may_write=step.gesture.may_write))
             await _settle(step)
-    # The grid may have drawn the cell anew.
-    state = await surface.state(cell) or await surface.state(await step.find())
+    state = await surface.state(cell) or await _state_as_redrawn(step, cell)
     if state is None:
         raise NotActionable("it went away before it could be read back", final=True)
     return Receipt(state)
+
+
+async def _state_as_redrawn(step: WidgetStep, cell: Element) -> ControlState | None:
+    """A target that names the cell by its old text no longer finds it, and a grid that sorts has moved it."""
+    surface = step.finder.surface
+    for part in await surface.parts(cell, "cell"):
+        state = await surface.state(part.element) if part.kind == "successor" else None
+        if state and holds(step.action.values[0], state.value, state.locale):
+            return state
+    return await surface.state(await step.find())
 
 
 async def _open(step: WidgetStep, cell: Element) -> Element:
@@ -77,7 +87,8 @@ async def _as_it_is(step: WidgetStep, cell: Element) -> Element:
 
 
 async def _field_of(step: WidgetStep, cell: Element) -> Element | None:
-    return next((each.element for each in await step.finder.surface.parts(cell, "cell")), None)
+    parts = await step.finder.surface.parts(cell, "cell")
+    return next((each.element for each in parts if each.kind == "editor"), None)
 
 
 async def _settle(step: WidgetStep) -> None:

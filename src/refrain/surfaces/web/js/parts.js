@@ -52,7 +52,9 @@ function cellEditor(cell) {
   const inside = cell ? fields.filter((el) => holds(cell, el) && attribute(el, "aria-hidden") !== "true") : [];
   const over = fields.filter((el) => liesOver(el) && (el === focused() || !before.has(el)) && styleOf(el).opacity !== "0" && !closest(el, DIALOG)?.matches(":not(:has(td,[role=gridcell]))"));
   const found = inside.length ? inside : over;
-  return (found.length > 1 ? found.filter((el) => el === focused()) : found).map((el) => ({ kind: "editor", el }));
+  const successor = cell ? null : closest(elementAt(box.left + box.width / 2, box.top + box.height / 2), CELL);
+  const editors = (found.length > 1 ? found.filter((el) => el === focused()) : found).map((el) => ({ kind: "editor", el }));
+  return successor ? [...editors, { kind: "successor", el: successor }] : editors;
 }
 
 /** @param {string} handle @param {string} of @param {number} day */
