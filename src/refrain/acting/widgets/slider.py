@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from refrain.acting.action import Action
 from refrain.acting.verify.values import holds
 from refrain.acting.widgets.base import WidgetStep
@@ -28,7 +30,9 @@ async def set_value(step: WidgetStep) -> Receipt:
         for _ in range(_MOST_KEYS):
             if (before := state.number) is None or before == wanted:
                 break
-            await step.send(step.as_verb("press", up if wanted > before else down))
+            key = step.as_verb("press", up if wanted > before else down)
+            # The words in and around it change with its value, so the later keys go to the focus.
+            await step.send(replace(key, element=None) if step.sender.inputs and state.focused else key)
             state = await _read(step, after=before)
             moved = abs((state.number or 0) - before)
             if not moved or abs(wanted - (state.number or 0)) < moved:
