@@ -19,7 +19,7 @@ def test_a_page_is_printed_for_each_value_with_secrets_hidden(inline, site):
     inline.env["REFRAIN_SECRET_CODE"] = "canary-one"
     inline.open(site.url, "--secret", "code", order="A-1042")
     inline.browser("fill", "label=Code", "{{ code }}")
-    inline.browser("pdf", "out/A-1042.pdf", "--paper", "Letter", "--landscape")
+    assert "out/A-1042.pdf" in inline.browser("pdf", "out/A-1042.pdf", "--paper", "Letter", "--landscape").out
     assert '<pdf path="out/{{ order }}.pdf" paper="letter" landscape="true"/>' in inline.close()
 
     inline.env["REFRAIN_SECRET_CODE"] = "sparrow-22"

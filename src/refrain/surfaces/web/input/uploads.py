@@ -54,6 +54,7 @@ async def _give(delivery: Delivery) -> None:
 async def _click_or_drop(delivery: Delivery, *, may_drop: bool) -> None:
     """Drops the files only if the page has come to rest after the click, and has asked for none."""
     tab = delivery.node.frame.tab
+    frames = tab.page.frames if may_drop else []
     choosers: list[FileChooser] = []
 
     def opened(chooser: FileChooser) -> None:
@@ -62,11 +63,12 @@ async def _click_or_drop(delivery: Delivery, *, may_drop: bool) -> None:
     tab.page.on("filechooser", opened)
     try:
         await tab.race(tab.page.evaluate("0"))  # by its answer, the driver has begun to intercept choosers
+        await in_own_world(frames, "drop", "begin")
         await pointer.click(delivery)
         if may_drop and not choosers:
             await delivery.settle()
-            await tab.race(tab.page.evaluate("0"))  # by its answer, the driver has reported any chooser
-            if not choosers and await _drop(delivery):
+            has_asked = any(await in_own_world(frames, "drop", "asked"))
+            if not (has_asked or choosers) and await _drop(delivery):
                 return
         while not choosers:
             message = f"The click opened no file chooser{', and nothing took a drop of the files' * may_drop}."
@@ -78,6 +80,7 @@ async def _click_or_drop(delivery: Delivery, *, may_drop: bool) -> None:
         raise failed(f"The files were not taken: {cause}.", "Try one file at a time.") from None
     finally:
         tab.page.remove_listener("filechooser", opened)
+        await in_own_world([] if tab.dialog else frames, "drop", "end")
 
 
 async def _drop(delivery: Delivery) -> bool:
@@ -88,7 +91,6 @@ async def _drop(delivery: Delivery) -> bool:
     except NotActionable:  # the click has changed it, or has put something in front of it
         return False
     drag = point | {"data": {"items": [], "files": list(delivery.gesture.values), "dragOperationsMask": _COPY}}
-    await in_own_world(tab.page.frames, "drop", "begin")
     try:
         for kind in ("dragEnter", "dragOver"):
             await tab.send("Input.dispatchDragEvent", drag | {"type": kind})
