@@ -18,9 +18,10 @@ function takesDrops(el) {
 function isDraggable(el) {
   if (attribute(el, "draggable") === "true") return !el.matches("a,img");
   const parent = parentOf(el);
-  if (!parent || el.matches(`${HEADING},label,p`) || inline(el)) return false;
-  if (/^(grab|move)$/.test(styleOf(el).cursor)) return styleOf(parent).cursor !== styleOf(el).cursor;
-  return takesDrops(parent) && listensTo(parent, "mousedown pointerdown") && !takesDrops(el) && !el.querySelector(`${TABLE},textarea`) && !!textOf(el);
+  const { cursor } = styleOf(el), isGrabbed = cursor === "grab" || cursor === "move";
+  if (!parent || !(isGrabbed || takesDrops(parent)) || el.matches(`${HEADING},label,p`) || inline(el)) return false;
+  if (isGrabbed) return styleOf(parent).cursor !== cursor;
+  return listensTo(parent, "mousedown pointerdown") && !takesDrops(el) && !el.querySelector(`${TABLE},textarea`) && !!textOf(el);
 }
 
 /** An item of a list that hears its items' clicks, or of one that floats as a menu does. @param {El} el */
@@ -49,13 +50,12 @@ function isShapeCaption(el) {
 
 /** Whether a person can use an element that has no control's role. @param {El} el */
 function isUsable(el) {
-  if (el.matches(TABLE_ROW) || /resize$/.test(styleOf(el).cursor)) return false;
   if (el instanceof SVGElement && el.localName !== "svg") {
     return isShapeCaption(el) || (clickable(el) && !onlyDelegates(el) && (!!nameOf(el) || !closest(el, "svg")?.querySelector("text")));
   }
-  if (clickable(el)) return !onlyDelegates(el);
+  if (clickable(el)) return !el.matches(TABLE_ROW) && !/resize$/.test(styleOf(el).cursor) && !onlyDelegates(el);
   if (attribute(el, "role") === "gridcell") return !el.querySelector(CONTROLS) && attribute(el, "aria-readonly") !== "true";
-  return isDraggable(el) || isMenuItem(el);
+  return (isDraggable(el) && !el.matches(TABLE_ROW)) || isMenuItem(el);
 }
 
 /** Whether it shows a large drawing that takes presses, as a diagram's editor does. @param {El} el */
