@@ -51,6 +51,7 @@ class WidgetStep:
         async for attempt in Retry(self.finder, click, self.mode, self.sender):
             with attempt:
                 part = await attempt.find()
+                assert part
                 self.admit_click(part)
                 await self.sender.send(Gesture("click", part))
         assert part

@@ -54,7 +54,7 @@ function leavesGap(cells, from, to) {
 }
 
 /** The key of a cell's column, where only some columns are drawn and the page does not number them. @param {El} cell */
-function placeOf(cell) {
+function columnPlaceOf(cell) {
   const box = /** @type {El} */ (scan.across), { position, left } = styleOf(cell), pinned = position === "sticky" && (left !== "auto" || styleOf(cell).right !== "auto");
   const place = cell.getBoundingClientRect().left - originOf(box).left - (pinned ? box.scrollLeft - (left === "auto" ? box.scrollWidth : 0) : 0);
   const known = scan.places.find((other) => Math.abs(other - place) < 6);
@@ -70,7 +70,7 @@ function viewOf(drawn, since) {
   /** @param {El[]} cells @param {(cell: El, column: number) => string} read */
   const lineOf = (cells, read) => {
     const columns = cells.flatMap((_, column) => column), texts = columns.map((column) => read(cells[column], column));
-    if (across && !cells[columns[0]]?.hasAttribute("aria-colindex")) return { cells: texts, keys: columns.map((column) => placeOf(cells[column])) };
+    if (across && !cells[columns[0]]?.hasAttribute("aria-colindex")) return { cells: texts, keys: columns.map((column) => columnPlaceOf(cells[column])) };
     return columns.length < cells.length ? { cells: texts, keys: columns } : { cells: texts };
   };
   /** @param {DrawnRow} row */
