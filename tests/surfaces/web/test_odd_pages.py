@@ -54,8 +54,11 @@ def test_a_document_that_is_no_html_page_can_be_looked_at(inline, site):
     }
     site.serve({"/": "<button onclick=document.documentElement.remove()>Go</button>", **documents})
     inline.open(site.url)
+    inline.browser("click", "text=Go", "--timeout", "1s")
+    inline.browser("snapshot")
     for path in documents:
         inline.browser("goto", site.url + path)
+        inline.browser("scroll", "down")
         inline.browser("expect", "--text", "Total")
 
 
@@ -64,6 +67,7 @@ def folded(inline, site):
     site.serve(
         "<main><p>Open</p><div style='height: 0; overflow: hidden'><p>Saved</p><button>More</button></div>"
         "<div style='height: 0; overflow: hidden'><p style='position: fixed; top: 0'>Toast</p></div>"
+        "<div style='position: fixed; left: 100%'><textarea></textarea><p class=message>Debug failed</p></div>"
         "<button onclick=tell('more')>More</button></main>"
     )
     inline.open(site.url)
@@ -71,6 +75,7 @@ def folded(inline, site):
 
 def test_clipped_text_is_not_shown(inline, site, folded):
     assert inline.fails("expect", "--text", "Saved", "--timeout", "200ms")["code"] == "EXPECTATION_FAILED"
+    assert inline.fails("expect", "--text", "Debug failed", "--timeout", "200ms")["code"] == "EXPECTATION_FAILED"
     inline.browser("expect", "--text", "Toast")
     assert "Saved" not in str(inline.browser("get", "text", "main"))
     inline.browser("click", "text=More")

@@ -184,8 +184,8 @@ function shownText(handle) {
   if (handle) return el ? readText(el) : null;
   const hosted = roots().slice(1).map((root) => /** @type {El} */ (/** @type {ShadowRoot} */ (root).host)).filter(rendered);
   const buttons = everywhere("input[type=submit],input[type=button]").filter(visible).map((button) => button.value);
-  const errors = everywhere("[class*=error i]").slice(0, 50).filter((box) => rendered(box) && foldedAway(box));
-  const folded = [...everywhere("div,section,ul,ol,aside,nav,p,pre,form,fieldset").filter(isShut).slice(0, 200), ...errors];
+  const boxes = everywhere(MESSAGE).slice(0, 200).filter((box) => rendered(box) && foldedAway(box));
+  const folded = [...everywhere("div,section,ul,ol,aside,nav,p,pre,form,fieldset").filter(isShut).slice(0, 200), ...boxes];
   const outermost = folded.filter((box) => !folded.some((other) => other !== box && other.contains(box)));
   const shown = withoutLinesOf([...new Set(outermost)], /** @type {El | null} */ (document.body ?? document.documentElement));
   return [shown, ...hosted.map((host) => textOf(host, undefined, 100000)), ...buttons].join("\n");
