@@ -8,12 +8,13 @@ from typing import Literal
 from refrain.targeting.element import Element
 
 # What can be done to its list short of input:
+#   forget  start afresh: what appeared during an earlier step is no sign of a list
 #   note    remember what shows, just before the list is opened
 #   top     scroll to its start
 #   on      scroll past the options that are drawn
 #   leave   take the focus away
 #   return  give the focus back
-ListUse = Literal["note", "top", "on", "leave", "return"]
+ListUse = Literal["forget", "note", "top", "on", "leave", "return"]
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Choices:
     labels: tuple[str, ...] = ()  # of the options that are drawn now
     marked: tuple[str, ...] = ()  # those of them that are marked as chosen
     options: tuple[Option, ...] = ()  # those of them that may be the one that is sought
+    label_of_value: str = ""  # if what is sought is no label, but the value of a hidden native option
     chips: tuple[Option, ...] = ()  # the same of its values, each with the cross that takes it out
     chip_count: int = 0  # of all its values that have such a cross
     search: Element | None = None  # the field that narrows its list

@@ -22,6 +22,7 @@ async def set_value(step: WidgetStep) -> Receipt:
     """Leaves the select with just the step's values, and its list closed. If it fails, it adds none of them."""
     element, surface = step.gesture.element, step.finder.surface
     assert element
+    await surface.use_list(element, "forget")
     first = await surface.choices(element, step.action.values[0])
     if first is None:
         raise NotActionable("it shows no options to choose from")
@@ -74,6 +75,9 @@ class _Selection:
         self.has_clicked_all = False
 
     async def choose(self) -> None:
+        if self._first.native:
+            labels = [(await self._list.look(label)).label_of_value or label for label in self._wanted]
+            self._wanted = {label: Option(label) for label in labels}
         await self._add_all()
         kept = [label for label in self._step.kept if label in self._held()]
         if await self._drop_others():  # Backspace may have taken out more than it was meant to
@@ -155,7 +159,7 @@ class _Selection:
 
     async def _finish(self) -> None:
         drawn = self._list
-        stayed_open = await drawn.stays_open()
+        stayed_open = drawn.now.kind != "listbox" and await drawn.stays_open()
         if stayed_open and self._takes_several():
             await drawn.clear_search()
         marked, others = self._held() if self._takes_several() else drawn.now.marked, self._others()
@@ -171,7 +175,7 @@ class _Selection:
                 raise _refused("it takes one option only")
             # A menu of commands goes back once it has run one, and not every list shows its choice.
             ran_a_command = drawn.now.held == self._first.held and self._has_sent()
-            if not ran_a_command and (stayed_open or self._other_option() or drawn.now.native):
+            if not ran_a_command and (stayed_open or self._other_option() or drawn.now.native or drawn.now.multiple):
                 raise _refused(f'it shows "{", ".join(drawn.now.held)}" after "{label}" was chosen')
 
     def _held(self) -> list[str]:

@@ -203,10 +203,11 @@ const afterTwoFrames = async () => void (await nextFrame(), await nextFrame());
 
 /** @type {El | null} */ let leftInList = null;
 
-/** @param {string} handle @param {"note" | "top" | "on" | "leave" | "return"} use */
+/** @param {string} handle @param {"forget" | "note" | "top" | "on" | "leave" | "return"} use */
 async function useList(handle, use) {
   const el = nodeOf(handle);
   if (el && (use === "top" || use === "on")) return scrollList(el, use === "top");
+  if (use === "forget") beforeOpening = null;
   if (el && use === "note") noteWhatShows(el);
   if (el && use === "leave") {
     // A click on an option may have taken the focus from the field whose loss of it closes the list.
@@ -261,6 +262,12 @@ function firstLineOf(row) {
   return block && !isMatch(block) ? textOf(block, (part) => !inline(part) || part.matches("small")) : "";
 }
 
+/** @param {El} select @param {string} value */
+function labelOfValue(select, value) {
+  const options = [...select.options], isALabel = options.some((option) => lettersAndDigits(option.label) === lettersAndDigits(value));
+  return isALabel ? "" : collapseSpace(options.find((option) => option.value === value)?.label);
+}
+
 /** @param {El} el @param {El} frame */
 function chipsIn(el, frame) {
   const shown = valuesShownIn(el).filter(({ holder }) => !takesText(holder));
@@ -293,6 +300,7 @@ async function choicesOf(handle, label) {
     open: popups.length > 0,
     says_open: saysOpen,
     native: !!native,
+    label_of_value: native && label ? labelOfValue(native, label) : "",
     multiple: native ? native.multiple : saysMultiple,
     held: native || popups[0] === el ? heldBy(el) : valuesShownIn(el).filter(({ holder }) => holder !== search).map(({ text }) => text),
     marked: native ? [] : described.marked,

@@ -64,8 +64,9 @@ function frameOf(el) {
 /** What a script has drawn in place of a native select that it hid. @param {El} select @returns {El | null} */
 function standInOf(select) {
   return memo("standIn", select, () => {
-    if (!isOutOfReach(select)) return null;
-    const around = [select.nextElementSibling, select.previousElementSibling, ...ancestry(select).slice(1, 3)];
+    const hidden = ancestry(select).slice(1, 3).findLast(isUnseen) ?? select; // it may be hidden by a wrapper of its own
+    if (!isOutOfReach(hidden)) return null;
+    const around = [hidden.nextElementSibling, hidden.previousElementSibling, ...ancestry(hidden).slice(1, 3)];
     return /** @type {El[]} */ (around).find((each) => each && visible(each) && standsInFor(each, select)) ?? null;
   });
 }
@@ -107,7 +108,8 @@ function oneForEachControl(pool) {
   const drawn = pool.length > 1 && pool.length < 200 ? pool.filter(isDrawnSelect) : [];
   const rank = (/** @type {El} */ el) => 4 * Number(labelsOf(el).length > 0) + 2 * Number(el.localName === "select") + Number(takesText(el) && rendered(el));
   const isPartOf = (/** @type {El} */ part, /** @type {El} */ el) => holds(frameOf(nativeSelectOf(el) ?? el), part) || nativeSelectOf(el) === part
-    || (part.matches(DRAWN_SELECT) && holds(part, el)) || popupsNamedBy(el).includes(part);
+    || (part.matches(DRAWN_SELECT) && holds(part, el)) || popupsNamedBy(el).includes(part)
+    || (takesText(el) && part.localName === "button" && part === frameOf(el).nextElementSibling); // its arrow
   const isInASwitch = (/** @type {El} */ el) => el.type === "checkbox" && pool.some((outer) => outer !== el && outer.matches("[role=checkbox],[role=switch]") && holds(outer, el));
   const kept = new Set(pool.length < 200 ? pool.filter((el) => !isInASwitch(el)) : pool);
   for (const el of drawn.sort((a, b) => rank(b) - rank(a))) {
