@@ -82,8 +82,8 @@ def test_no_text_in_a_csv_file_can_become_a_formula(tmp_path):
 def test_nothing_is_read_while_the_page_still_waits_for_data_that_it_did_not_when_recorded(inline, site):
     page = "<p id=sum>0</p><script>fetch('/changes'); fetch('/sum').then(r => r.text()).then(t => sum.innerText = t)</script>"
     site.serve({"/": page, "/changes": Answer(delay=30), "/sum": Answer(b"42")})
-    inline.open(site.url, "--timeout", "1s")
-    inline.browser("get", "text", "#sum", "--into", "sum")
+    inline.open(site.url)
+    inline.browser("get", "text", "#sum", "--into", "sum", "--timeout", "1s")
     inline.close()
     site.pages["/sum"] = Answer(b"42", delay=30)
     assert "GET /sum was not answered" in inline.replay_fails().error["message"]
