@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from refrain.acting.result import StepResult
@@ -35,6 +36,8 @@ async def summarise(step: Step, result: StepResult, surface: Surface, view: View
             with suppress(RefrainError):  # the step is done, whatever has become of the page since
                 outline = await surface.outline(budget=3 * CHANGE_BYTES, interactive=True, changed=not whole)
                 data["changes"] = view.changes(outline, new_page=moved)
+        if step.verb == "select":  # what came and went was the list's own, such as "Type 2 more letters"
+            observation = replace(observation, messages=tuple(each for each in observation.messages if not each.gone))
         data |= said(observation, lexicon, new_page=new_page, printed=data.get("changes", ""))
     data = {name: value for name, value in data.items() if value}
     if observation and observation.exited:

@@ -112,6 +112,7 @@ class Outliner {
     const role = roleOf(el);
     if (el.matches("iframe,frame")) return "frame";
     if (this.isInAFace(el)) return this.messages.has(el) ? "message" : isControl(el) && spokenName(el) && removesAValue(el) ? "control" : "";
+    if (role === "textbox" && !takesText(el) && closest(el, DRAWN_SELECT)) return ""; // it only shows the choice
     if ((isControl(el) && (role !== "listbox" || el.localName === "select")) || editingHost(el)) return "control";
     if (!this.row && monthShownBy(el)) return "calendar";
     if (this.messages.has(el)) return "message";
