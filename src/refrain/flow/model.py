@@ -189,6 +189,7 @@ class Evidence:
     landmark: str = ""
     peers: str = ""  # the labels of the controls around it, joined by " | "
     language: str = ""
+    form: str = ""  # of a form's only submit button: a digest of that form's action and fields
     # Identity, which can only rule a candidate out.
     near: str = ""
     key_column: str = ""

@@ -45,7 +45,7 @@ class Meanings:
             sense for word in (*english("done"), *english("scope")) for sense in self.senses(word)
         }
         self._english = {word for line in (*english("actions"), *english("things")) for word in _synonyms(line)}
-        self._scope = {self._meaning[fold(word)] for word in words("scope")}
+        self.scope = {self._meaning[fold(word)] for word in words("scope")}
         self._opposites = {
             frozenset(sense for side in _synonyms(line) for sense in self.senses(side) or [side])
             for line in words("opposites")
@@ -92,7 +92,7 @@ class Meanings:
         if NOT in changed or has_opposites:
             return Relation.OPPOSITE
         shared = set(old) & set(new)
-        if changed & self._scope and shared:
+        if changed & self.scope and shared:
             return Relation.WIDER
         if any(sense[0].isdigit() for sense in changed) and (shared or all(sense[0].isdigit() for sense in changed)):
             return Relation.OTHER
@@ -111,7 +111,7 @@ class Meanings:
         """Whether `now` cannot be `then` in another language. Unknown words may stand for those that seem dropped."""
         relation = self.compare(then, now)
         added = set(self.senses(now)) - set(self.senses(then))
-        known = self.actions | self.things | self._scope
+        known = self.actions | self.things | self.scope
         is_plain = any(sense in known or sense[0].isdigit() for sense in added) or not added
         return relation is Relation.OPPOSITE or (relation.is_a_veto and is_plain)
 

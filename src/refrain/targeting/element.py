@@ -94,7 +94,8 @@ class Element:
     # danger (it is styled so), confirms (its markup asks first), dismisses (its markup only closes its box), alert (it
     # is in an alertdialog), picks (it moves options between two lists of a form), selected, counted (it shows a count
     # beside its name, drawn as one), dated (it is a day of a calendar), outside (of the month before or after that),
-    # drawn (it is a hidden select, and a drawn one stands in for it).
+    # drawn (it is a hidden select, and a drawn one stands in for it), sole (it is its form's only submit button),
+    # radios (it stands for a group of radio buttons).
     traits: tuple[str, ...] = ()
 
     @property

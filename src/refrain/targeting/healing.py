@@ -15,6 +15,7 @@ from refrain.lexicon.volatile import is_volatile, looks_generated
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import CONTROLS, FIELDS, Element
 from refrain.targeting.exact import SEPARATOR, without_counts
+from refrain.targeting.forms import both_hand_in, form_digest
 from refrain.targeting.icons import irreversible_icon
 from refrain.targeting.identity import Difference
 from refrain.targeting.rewording import heading_relation
@@ -48,6 +49,8 @@ def healing_differences(
         inert = not element.role and target.role in _ROLE_FAMILIES[0] and "clickable" not in element.traits
         words = f"it is {_with_article(element.role or element.tag)}, not {_with_article(target.role)}"
         yield Difference(words, veto=inert or element.role not in related_roles(target.role))
+    if "radios" in element.traits:
+        yield Difference("it has become a group of radio buttons", veto=False)
     if "section" in missed:
         yield _of_place("section", bound, list(element.sections), element, lexicon)
     if "column" in missed:  # a table's column may have become a card's label
@@ -102,6 +105,8 @@ def _of_name(bound: BoundTarget, element: Element, found: Likeness, lexicon: Lex
     bare = re.sub(whole_words(bound.target.row), "", now) if bound.target.row and bound.target.row not in then else now
     relation = lexicon.meanings.compare(plain(then), plain(bare), context)
     words = f'its label "{now}" {relation}'
+    if _hands_in_the_same_form(bound, element, context, lexicon):
+        return Difference(f'its label is "{now}", and it is still the only button that hands in this form', veto=False)
     if relation.is_a_veto or not all(Pattern((value,)).is_in(now) for value in bound.name_values):
         return Difference(words)
     if not element.href and lexicon.find("irreversible", now) and not lexicon.find("irreversible", then):
@@ -117,7 +122,14 @@ def _of_name(bound: BoundTarget, element: Element, found: Likeness, lexicon: Lex
     is_the_link = _leads_there(element, found) and only_reads and element.row_kind != "table"
     called_so = lexicon.meanings.compare(element.field.replace("_", " "), now) is Relation.SAME
     is_the_field = found.get("field") == 1 and called_so and relation is Relation.UNRELATED
-    return Difference(words, veto=not (is_the_link or is_the_field))
+    is_the_group = "radios" in element.traits and found.get("field") == 1 and _is_anchored(bound, element, found)
+    return Difference(words, veto=not (is_the_link or is_the_field or is_the_group))
+
+
+def _hands_in_the_same_form(bound: BoundTarget, element: Element, context: tuple[str, ...], lexicon: Lexicon) -> bool:
+    is_the_form = bound.evidence is not None and bound.evidence.form == form_digest(element) != ""
+    is_plain = is_the_form and "name" not in bound.given and not lexicon.find("irreversible", element.name)
+    return is_plain and both_hand_in(bound.target.name, element.name, context, lexicon)
 
 
 def _does_the_same(bound: BoundTarget, element: Element, found: Likeness, lexicon: Lexicon) -> bool:

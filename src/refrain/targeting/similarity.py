@@ -15,6 +15,7 @@ from refrain.lexicon.text import CJK, fold, shorten
 from refrain.lexicon.volatile import looks_generated
 from refrain.targeting.element import Element
 from refrain.targeting.exact import SEPARATOR
+from refrain.targeting.forms import form_digest
 
 WEIGHTS = {
     "test_id": 2.5,  # put there to find it by
@@ -55,6 +56,7 @@ def appearance_of(element: Element) -> Evidence:
         column=element.column,
         peers=SEPARATOR.join(element.peers),
         language=element.page.language,
+        form=form_digest(element),
     )
 
 

@@ -17,6 +17,7 @@ from refrain.surfaces.protocol import Gesture
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
 from refrain.targeting.exact import key_cells
+from refrain.targeting.forms import as_selects
 from refrain.targeting.healing import related_roles
 from refrain.targeting.resolver import Match, Resolution, resolve
 
@@ -76,14 +77,17 @@ class Search:
         looked_for = replace(bound, target=replace(bound.target, row="")) if self._portal else bound
         exact = await self._surface.gather(looked_for.target)
         like = await self._surface.gather_like(looked_for.target, related_roles(bound.target.role))
-        elements = {each.handle: each for each in (*like.elements, *exact.elements)}.values()
+        elements = [*{each.handle: each for each in (*like.elements, *exact.elements)}.values()]
+        if self._verb == "select" and bound.target.role in ("combobox", "listbox"):
+            radios = await self._surface.gather_like(looked_for.target, {"radio"})
+            elements += as_selects(radios.elements, bound.target)
         if self._portal:
             return resolve(
                 looked_for,
                 [each for each in elements if each.row_kind != "table" and each.landmark == "menu"],
                 self._lexicon,
             )
-        return resolve(bound, list(elements), self._lexicon)
+        return resolve(bound, elements, self._lexicon)
 
     async def _scroll(self) -> bool:
         """Scrolls through lists that draw only what shows. Returns whether the target came into view."""

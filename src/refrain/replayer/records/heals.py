@@ -123,7 +123,7 @@ def _edit_target(
     editor.put_evidence(target.seen, _updated(evidence, new, looks | patterns))
 
 
-_LOOKS = ("html_id", "field", "type", "test_id", "classes", "href", "hint", "landmark", "column", "peers")
+_LOOKS = ("html_id", "field", "type", "test_id", "classes", "href", "hint", "landmark", "column", "peers", "form")
 
 
 def _updated(evidence: Evidence, target: Target, changes: dict[str, str]) -> Evidence:

@@ -129,6 +129,7 @@ function traitsOf(el) {
     clickable: !role && clickable(el),
     disabled: disabled(el) || !!closest(el, ".disabled"),
     submit: isSubmit(el),
+    sole: isSubmit(el) && memo("submits", el.form, () => [...el.form.elements].filter(isSubmit)).every((other) => other === el),
     editable: takesText(el) || !!el.editContext,
     ...widgetTraits(el),
     password: isPassword(el),

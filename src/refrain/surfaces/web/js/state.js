@@ -36,6 +36,7 @@ function textBeside(el, box) {
 /** The chosen options, where the page marks them and does not only show a text. @param {El} el */
 function chosenIn(el) {
   if (el.localName === "select") return [...el.selectedOptions].map((option) => collapseSpace(option.label));
+  if (el.matches(RADIO)) return radiosOf(el).filter(checkedOf).map(labelOfRow); // `select` takes one for its group
   return nativeSelectOf(el) || el.matches(`${LISTBOX},[role=radiogroup],fieldset`) ? (heldBy(el) ?? []) : [];
 }
 
