@@ -52,7 +52,7 @@ PICKERS = """<html lang=de><style>#popup { position: absolute; background: #eee;
   aria-valuemax=12>MM</span>.<span role=spinbutton tabindex=0 aria-valuemax=9999>JJJJ</span></span></div>
 <div id=popup hidden><button onclick="show(-1)">‹</button><b id=month></b><button onclick="show(1)">›</button><div id=days></div></div>
 <script>
-let field, shown
+let field, shown, unheard
 function show(by) {
   shown = new Date(shown.getFullYear(), shown.getMonth() + by, 1)
   month.innerText = shown.toLocaleDateString('de', {month: 'long', year: 'numeric'})
@@ -65,9 +65,10 @@ function show(by) {
 start.onfocus = end.onfocus = ({target}) => {
   [field, shown, popup.hidden, popup.style.top] = [target, new Date(2027, 0, 1), false, target.offsetTop + 22 + 'px']
   show(0)
+  unheard = field == start ? 2 : 0 // presses, as while a calendar is still coming in
   start.ariaLabel = field == start ? 'Mit den Pfeiltasten wählen' : null
 }
-onmousedown = ({target}) => { popup.hidden ||= !popup.contains(target) && target != field; box.hidden = popup.hidden && !box.contains(target) }
+onmousedown = ({target}) => { if (unheard-- > 0) return; popup.hidden ||= !popup.contains(target) && target != field; box.hidden = popup.hidden && !box.contains(target) }
 onkeydown = ({key}) => box.hidden ||= key == 'Escape'
 born.onkeydown = ({target, key}) => target.innerText = (target.innerText.replace(/\\D/g, '') + key).slice(-target.ariaValueMax.length)
 </script>"""

@@ -14,6 +14,10 @@ SELECTS = """<style>.box{position:relative;border:1px solid;width:300px;min-heig
 <label for=tag>Tags</label><div class=box><span id=chips></span><input id=tag role=combobox></div>
 <div id=tagList class=list role=listbox hidden></div>
 
+<label for=mode>Mode</label><div class=box onclick="modes.hidden = event.target == mode"><div style="position:absolute;width:1px;
+height:1px;overflow:hidden"><input id=mode role=combobox readonly aria-controls=modes></div><span id=way>Road</span></div>
+<div id=modes class=list role=listbox hidden onclick="way.innerText = event.target.innerText; hidden = true"><p role=option>Road<p role=option>Rail</div>
+
 <fieldset><legend>Size</legend><label><input type=radio name=size value=s>Small</label>
 <label><input type=radio name=size value=l>Large</label></fieldset>
 <label>Unit <input id=unit list=units></label><datalist id=units><option value=kg>Kilogram<option value=t>Tonne</datalist>
@@ -53,11 +57,12 @@ COVERED = """<label for=a>Urgent</label><div style="cursor:pointer;width:40px" o
 def test_drawn_selects_end_with_the_values_given(inline, site):
     site.serve(SELECTS)
     choices = {"Customer": ["Acme Corp Europe"], "City": ["Town 2"], "Tags": ["red", "blue"], "Size": ["Large"]}
+    choices["Mode"] = ["Rail"]
     steps = [("select", f"label={label}", *values) for label, values in (choices | {"Unit": ["Tonne"]}).items()]
     reads = [("get", "value", f"label={label}", "--into", label.lower()) for label in choices]
     inline.record(site.url, *steps, *reads, ("click", "text=Save"), firm="Acme Corp Europe", town="Town 2")
     outputs = json.loads(inline.replay("--json", firm="Acme Corp", town="Town 21").out)["data"]["outputs"]
-    assert outputs == {"customer": "Acme Corp", "city": "Town 21", "tags": "red, blue", "size": "Large"}
+    assert outputs == {"customer": "Acme Corp", "city": "Town 21", "tags": "red, blue", "size": "Large", "mode": "Rail"}
     assert json.loads(site.told[-1]) == ["Acme Corp", "Town 21", ["red", "blue"], "l", "t"]
 
 

@@ -13,11 +13,11 @@ const floats = (el) => /^(absolute|fixed)$/.test(styleOf(el).position);
 /** @param {El} el */
 const isTransparent = (el) => !el.checkVisibility({ opacityProperty: true }) && styleOf(el).display !== "contents";
 
-/** Whether it is too small or too far off to point at. @param {El} el */
+/** Whether it is too small or too far off to point at, or is clipped away by a wrapper. @param {El} el */
 function isOutOfReach(el) {
   const box = el.getBoundingClientRect();
   const isPassedThrough = styleOf(el).opacity === "0" && styleOf(el).pointerEvents === "none";
-  return !rendered(el) || isPassedThrough || box.width <= 2 || box.height <= 2 || box.right + scrollX <= 0 || isUnseen(el);
+  return !rendered(el) || isPassedThrough || box.width <= 2 || box.height <= 2 || box.right + scrollX <= 0 || ancestry(el).slice(0, 3).some(isUnseen);
 }
 
 /** What to point at for a control: its stand-in if it has one, such as a restyled checkbox's label. @param {El} el @returns {El} */

@@ -24,6 +24,9 @@ function placeBeside(field, next) {
   return isSafe && !closest(place, `${CONTROLS},label`) && styleOf(place).cursor !== "pointer" ? place : null;
 }
 
+/** @param {El} field */
+const showsAPopup = (field) => attribute(closest(field, "[aria-expanded]") ?? field, "aria-expanded") === "true" || popupsNamedBy(field).some(visible) || !!calendarOf(field);
+
 /** Lets a popup close, and a page enable its buttons. */
 async function afterReaction() {
   await nextFrame();
@@ -89,6 +92,8 @@ async function afterLeavingField(next, check) {
     await afterReaction();
     found = check();
   }
+  // A popup that is still coming in may not listen for a press beside it yet, so the next try leaves the field again.
+  if ("covered" in found && showsAPopup(field)) typedIn = { field, text: "" };
   return found;
 }
 
