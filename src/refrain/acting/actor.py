@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from refrain import log
+from refrain.acting import leaving
 from refrain.acting.action import Action, Locator
 from refrain.acting.binding import check_uploads
 from refrain.acting.locate.find import Finder
@@ -57,6 +58,25 @@ class Actor:
         if not action.has(Trait.CHECKS):
             with suppress(OSError):  # the step is over; a log that cannot be written stops the next write
                 self._gate.log("action", action, result, result=result.ending)
+        return result
+
+    async def leave_field(self) -> StepResult | None:
+        """Leaves the field that was last typed in, before its page is left. The result is more of that step's.
+
+        Like `take`, it raises nothing. It gives None if there is no such field.
+        """
+        if (typed := self._steps.typing) is None or typed.in_application:
+            return None
+        action = leaving.as_leaving(typed.action)
+        log.trace("step", "leave {}", _subject(action))
+        self._gate.start_step(action)
+        result = await self._steps.leave(replace(typed, action=action))
+        if result.skipped:
+            return None
+        result = self._finish(action, result)
+        if result.writes or result.failure:
+            with suppress(OSError):
+                self._gate.log("action", action, result, result=result.ending, why="its field was left")
         return result
 
     async def wait_for(self, locator: Locator, verb: str, timeout: float) -> Element:

@@ -6,6 +6,7 @@ import time
 from dataclasses import replace
 
 from refrain import log
+from refrain.acting import leaving
 from refrain.acting.action import Action, Mode
 from refrain.acting.context import StepContext
 from refrain.acting.deliver import Sender
@@ -16,6 +17,7 @@ from refrain.acting.locate.retry import Retry
 from refrain.acting.locate.stage import Located, locate
 from refrain.acting.result import StepResult, as_failure, code_of
 from refrain.acting.selections import Selections
+from refrain.acting.verify.facts import Facts
 from refrain.acting.verify.inputs import Input, input_of
 from refrain.acting.verify.observe import Observer
 from refrain.acting.verify.readback import Readback
@@ -23,7 +25,9 @@ from refrain.acting.verify.recheck import Recheck
 from refrain.acting.verify.verdict import Verdict, judge
 from refrain.acting.widgets import widget_for
 from refrain.acting.widgets.base import WidgetStep
+from refrain.errors import Delivered
 from refrain.flow.verbs import Trait
+from refrain.surfaces.observation import value_digest
 from refrain.surfaces.protocol import Gesture, NotActionable, Receipt
 from refrain.vault import Vault
 
@@ -38,6 +42,7 @@ class StepRunner:
         self._selections = Selections()
         self._recheck = Recheck(finder.surface, mode)
         self._readback = Readback(finder.surface, finder.pixel_finder, self._recheck)
+        self.typing: StepContext | None = None  # the step that typed last, while its field may still have the focus
 
     def begin(self, action: Action) -> None:
         """Starts the time-out of any step, and counts it. Raises past the limit on steps, or while a dialog is open."""
@@ -73,18 +78,21 @@ class StepRunner:
                 self._selections.note(located.context)
                 self._readback.note_unchanged(located.context.action, located.context.element, receipt)
             if sender.inputs:
+                left = await self._leave_to_save(located.context)
                 # 4. Observe: wait for what the input set off, and gather the facts.
                 facts = await self._observer.observe(located.context, may_write=admission.may_write)
                 # 5. Judge: decide from those facts, and then read back what was entered.
                 verdict, judged_inputs = judge(facts), sender.inputs
-                verdict = await self._confirm(verdict, receipt)
+                verdict = await self._confirm(verdict, receipt, left=left)
                 if _may_need_keys(verdict):
                     verdict = await self._type_instead(verdict, receipt, sender)
                 failure = verdict.error
         except BaseException as caught:
             failure = as_failure(caught)
             if sender.inputs > judged_inputs:
-                verdict = self._judge_cut_short(located.context, admission, sender, failure)
+                verdict = self._judge_cut_short(located.context, admission, sender.delivered, failure)
+        if sender.inputs:
+            self.typing = None if failure else leaving.still_typing(self.typing, located.context)
         result = StepResult(
             element=retry.element,
             capture=located.capture,
@@ -98,6 +106,35 @@ class StepRunner:
             failure=failure,
         )
         return verdict.added_to(result) if verdict else result
+
+    async def leave(self, typed: StepContext) -> StepResult:
+        """Takes stages 3 to 5 for leaving the field of a step that is over. Raises nothing."""
+        self.typing, action = None, typed.action
+        self._surface.set_deadline(time.monotonic() + action.timeout)
+        self._gate.network.admit(typed, signs_in=action.in_setup or self._gate.sign_in.is_under_way)
+        result = StepResult(element=typed.element)
+        try:
+            await self._observer.start(typed)
+            if not await self._surface.leave_field():
+                return replace(result, skipped=True)
+            verdict = judge(await self._observer.observe(typed, may_write=False))
+        except BaseException as caught:
+            failure = as_failure(caught)
+            verdict = self._judge_cut_short(typed, Admission(), Delivered.UNKNOWN, failure)
+            return verdict.added_to(replace(result, failure=failure))
+        self._observer.conclude(verdict)
+        if not verdict.error:
+            self._gate.review(action, verdict.facts.observation, verdict.facts.write_requests)
+        error = verdict.error or (await self._recheck.after_leaving(verdict.facts)).error
+        return verdict.added_to(replace(result, failure=error))
+
+    async def _leave_to_save(self, context: StepContext) -> bool:
+        """Leaves the field within its step, if what the step is to send has not come of the typing."""
+        if not leaving.may_save_by_leaving(context.action):
+            return False
+        facts = await self._observer.facts_when_settled(context)
+        is_unsaved = leaving.is_unsaved(facts)
+        return is_unsaved and await self._surface.leave_field(unless_it_suggests=not context.action.is_marked_as_write)
 
     async def _deliver(self, context: StepContext, admission: Admission, sender: Sender) -> Receipt:
         await self._observer.start(context)
@@ -134,7 +171,7 @@ class StepRunner:
     def _is_secret(self, action: Action) -> bool:
         return bool(action.secrets) or any(map(self._vault.holds, action.values))
 
-    async def _confirm(self, verdict: Verdict, receipt: Receipt) -> Verdict:
+    async def _confirm(self, verdict: Verdict, receipt: Receipt, *, left: bool = False) -> Verdict:
         """Ends the observation. Fails a step that worked if its control does not hold what was put into it."""
         self._observer.conclude(verdict)
         facts, action = verdict.facts, verdict.facts.action
@@ -146,7 +183,7 @@ class StepRunner:
         self._selections.note(facts.context)
         if facts.own_writes:
             self._selections.forget_choices()
-        if facts.observation.exited:
+        if facts.observation.exited or (left and await self._was_handed_over(facts)):
             return verdict
         if facts.element and input_of(facts.context) is Input.SETS:
             if facts.own_writes and action.has(Trait.CHOOSES):
@@ -159,6 +196,12 @@ class StepRunner:
             return replace(verdict, rule=_VALUE_NOT_HELD, error=finding.error)
         observation = replace(facts.observation, kept_values=finding.kept_values)
         return replace(verdict, facts=replace(facts, observation=observation))
+
+    async def _was_handed_over(self, facts: Facts) -> bool:
+        """Whether the page sent a field's text as it was left, and emptied it for the next entry."""
+        state = await self._surface.state(facts.element) if facts.element else None
+        digest = value_digest(facts.action.values[0])
+        return state is not None and not state.value and any(digest in each.carries for each in facts.own_writes)
 
     async def _type_instead(self, first: Verdict, receipt: Receipt, sender: Sender) -> Verdict:
         """Takes stages 3 to 5 once more, key by key. That repeats nothing, since it replaces the first text."""
@@ -173,12 +216,12 @@ class StepRunner:
         return replace(second, error=first.error) if second.rule == _VALUE_NOT_HELD else second
 
     def _judge_cut_short(
-        self, context: StepContext, admission: Admission, sender: Sender, failure: BaseException
+        self, context: StepContext, admission: Admission, delivered: Delivered, failure: BaseException
     ) -> Verdict:
         """For a step that failed after an input had gone out, and before that input was judged."""
         facts = self._observer.facts_so_far(context, may_write=admission.may_write)
         blocked = bool(self._gate.network.withheld)
-        verdict = judge(replace(facts, cut_short=code_of(failure), delivered=sender.delivered, blocked=blocked))
+        verdict = judge(replace(facts, cut_short=code_of(failure), delivered=delivered, blocked=blocked))
         self._observer.conclude(verdict)
         return verdict
 

@@ -76,7 +76,11 @@ class JournalContents:
                 self.entries.append(serde.load(Entry, event["entry"]))
             case "late":
                 at, late = event["at"], serde.load(Entry, event["entry"])
-                self.entries[at] = replace(self.entries[at], observation=late.observation, writes=late.writes)
+                then = self.entries[at]
+                risk, failed = then.risk or late.risk, then.failed or late.failed
+                self.entries[at] = replace(
+                    then, observation=late.observation, writes=late.writes, risk=risk, failed=failed
+                )
             case "undo":
                 self.entries[event["at"]] = replace(self.entries[event["at"]], failed="UNDONE")
             case "stopped":

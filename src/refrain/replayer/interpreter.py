@@ -22,7 +22,7 @@ from refrain.acting.runtime import Runtime
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.flow.model import Body, Effect, Group
 from refrain.flow.validate import FAILURE
-from refrain.flow.verbs import BROWSER, DESKTOP
+from refrain.flow.verbs import BROWSER, DESKTOP, Trait
 from refrain.lexicon.text import shorten
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.prepare.program import PlannedStep
@@ -70,6 +70,7 @@ class Interpreter(Supervisor):
         self._walk: Walk | None = None
         self._setup_needed: dict[int, bool] = {}  # by the id of each <setup> that has been reached
         self._pictures: list[dict[str, Any]] = []  # of the current step
+        self._typed_by: PlannedStep | None = None  # the last step that typed in the browser
         self._intended = False  # the current step's intent is durable
 
     @property
@@ -93,13 +94,17 @@ class Interpreter(Supervisor):
             try:
                 self.current = self._walk.send(answer)
             except StopIteration:
+                await self._leave_field()
                 self._refuse_open_dialog(last)
                 return
-            answer = await self._take(self.current)
+            if self.current.step.has(Trait.NAVIGATES):
+                await self._leave_field()
+            if not self._result.rehearsed:
+                answer = await self._take(self.current)
 
     async def run_failure_handlers(self, error: RefrainError) -> None:
         """Runs each <on-failure> about the step that failed, the innermost first. The failure stands all the same."""
-        failed, plan = self.current, self.plan
+        failed, plan, self._typed_by = self.current, self.plan, None  # nothing half done is saved by leaving it
         if error.code in _NO_HANDLERS or plan.inputs.dry_run or (failed and (failed.setup or failed.number == 1)):
             return
         bodies = [self._program.flow.body, *(group.body for group in (failed.within if failed else ()))]
@@ -172,6 +177,8 @@ class Interpreter(Supervisor):
         finally:
             self._result.add(planned, self.last_result, status, time.monotonic() - started, self._pictures)
         result = self.last_result
+        if planned.step.has(Trait.TYPES) and self._on == BROWSER and not result.skipped:
+            self._typed_by = planned
         if result.writes and not (self._intended or planned.setup or result.signs_in):
             await self.before_write()  # nobody foresaw this write
         if (name := planned.step.options.get("into")) and not result.rehearsed:
@@ -179,6 +186,28 @@ class Interpreter(Supervisor):
             with vault.for_row(own):
                 self._result.output(name, vault.mask_outputs(self.plan.values[name]), self.plan.turns)
         return result.value is True
+
+    async def _leave_field(self) -> None:
+        """Some pages save a field as it is left. What that sets off belongs to the step that typed in it."""
+        planned, following, self._typed_by = self._typed_by, self.current, None
+        if planned is None or (actor := self._actors.get(BROWSER)) is None:
+            return
+        self.current, started = planned, time.monotonic()
+        with log.place(f"line {planned.step.line}"), self.runtime.vault.for_row(self.plan.texts.values()):
+            result = await actor.leave_field()
+        if result and (result.writes or result.failure or result.rehearsed or result.notes):
+            self.last_result, self._pictures = result, []
+            status = "failed" if result.failure else result.ending
+            self._result.add(planned, result, status, time.monotonic() - started, self._pictures)
+            try:
+                result.raise_if_failed()
+            except Exception as failure:
+                await self._describe_page(error := as_refrain_error(failure))
+                self.current = following or planned  # where a repair goes on
+                raise self._program.located(error, planned) from None
+            if result.writes and not (planned.setup or result.signs_in):
+                await self.before_write()
+        self.current = following
 
     def _see_field(self, element: Element | None) -> None:
         if self.current and element:

@@ -85,6 +85,9 @@ class StepRecorder:
         self._surface.set_deadline(time.monotonic() + timeout)
         if draft.acts:
             await self._journal.add_late_effects()
+        if draft.step.has(Trait.NAVIGATES):
+            await self._journal.leave_field()
+            self._surface.set_deadline(time.monotonic() + timeout)
         draft, notes = await self._completed(draft, timeout)
         await TotpClock().wait(draft.step, unused=False)
         result = await self._actor.take(self._bind(draft, folder, timeout))

@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from refrain.acting.actor import Actor
 from refrain.acting.verify.messages import new_messages
+from refrain.errors import RefrainError
 from refrain.flow.model import Effect
-from refrain.flow.verbs import BROWSER, DESKTOP
+from refrain.flow.verbs import BROWSER, DESKTOP, Trait
 from refrain.recorder.entry import Entry
 from refrain.recorder.recording import Recording
 from refrain.surfaces.observation import Cause, Observation, Request
@@ -22,6 +23,7 @@ class SurfaceJournal:
         self.surface_name = DESKTOP if actor.surface.url.startswith("app:") else BROWSER
         self.positions: list[int] = []  # of its entries
         self._open: tuple[int, Entry] | None = None  # the last step that acted, whose effects may still be coming
+        self._typed: tuple[int, Entry] | None = None  # the last step that typed
 
     def add(self, entry: Entry, summary: str) -> int:
         """`summary` is what `undo` says of it. An entry with none is passed over by `undo`."""
@@ -30,6 +32,8 @@ class SurfaceJournal:
 
     def await_late_effects(self, position: int, entry: Entry) -> None:
         self._open = position, entry
+        if entry.has(Trait.TYPES):
+            self._typed = self._open
 
     def forget_last(self) -> None:
         """What comes from now on is not the last step's doing."""
@@ -45,6 +49,29 @@ class SurfaceJournal:
             self._with_late_windows(entry) if in_application else self._with_late_requests(entry, closing)
         ):
             self._recording.amend(position, amended)
+            if amended.has(Trait.TYPES):
+                self._typed = position, amended
+
+    async def leave_field(self) -> None:
+        """Some pages save a field as it is left. Amends the step that typed in it, and raises if the page refuses."""
+        typed, self._typed = self._typed, None
+        if typed is None or typed[0] not in dict(self._recording.undoable):
+            return
+        result = await self._actor.leave_field()
+        if result is None or not (result.write_requests or result.failure):
+            return
+        (position, entry), self._open = typed, None
+        then, now = entry.observation, result.observation or entry.observation
+        requests = tuple(dict.fromkeys((*then.requests, *now.requests)))
+        entry = replace(
+            entry,
+            observation=replace(now, requests=requests, url_before=then.url_before),
+            writes=(*entry.writes, *result.write_requests),
+            risk=entry.risk or result.risk,
+            failed=result.failure.code if isinstance(result.failure, RefrainError) else "",
+        )
+        self._recording.amend(position, entry)
+        result.raise_if_failed()
 
     async def _with_late_windows(self, entry: Entry) -> Entry | None:
         then = entry.observation

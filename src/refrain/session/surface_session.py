@@ -46,5 +46,11 @@ class SurfaceSession:
                 await let_finish(self.surface)
             await self.journal.add_late_effects(closing=True)
 
+    async def leave_field(self) -> None:
+        """Raises if the page saves the last field as it is left, and refuses it."""
+        if self.name != DESKTOP:
+            async with self.surface.unwatched():
+                await self.journal.leave_field()
+
     async def close(self) -> None:
         await self._stack.aclose()

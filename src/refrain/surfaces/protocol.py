@@ -192,6 +192,9 @@ class Surface(Protocol):
     async def use_list(self, element: Element, use: ListUse) -> bool:
         """For the list of such a select. Says whether it has scrolled."""
 
+    async def leave_field(self, *, unless_it_suggests: bool = False) -> bool:
+        """Takes the focus from the field that was last typed in. Says whether that still had it."""
+
     async def parts(self, element: Element, whole: Whole, day: int = 1) -> tuple[Part, ...]:
         """The parts of a drawn control. `day` is the day of the month that a calendar is asked for."""
 

@@ -24,6 +24,7 @@ from refrain.acting.locate.ready import QUIET_TIMEOUT, refuse_while_dialog_is_op
 from refrain.acting.locate.recover import Search
 from refrain.acting.result import Heal
 from refrain.errors import Code, RefrainError
+from refrain.flow.verbs import Trait
 from refrain.surfaces.protocol import NotActionable
 from refrain.targeting.element import Element
 
@@ -42,6 +43,7 @@ class Retry:
         self._started = time.monotonic()
         self._deadline = self._started + action.timeout
         self._attempts = 0
+        self._has_left = False  # it has tried leaving the field that was last typed in
         self._miss: TargetError | NotActionable | None = None  # why the last attempt failed
         self._traced: set[str] = set()
         self.element: Element | None = None  # the last one that was found
@@ -111,12 +113,25 @@ class Retry:
         had_its_time = (quiet and waited > min(HEAL_DELAY, action.timeout / 4)) or waited > action.timeout * 0.6
         if action.optional and miss.code is Code.NOT_FOUND and (quiet or waited > QUIET_TIMEOUT):
             return False
+        if had_its_time and quiet and miss.code is not Code.AMBIGUOUS_TARGET and await self._leave_field():
+            self._deadline = max(self._deadline, time.monotonic() + action.timeout / 2)
+            return True
         if had_its_time and search and self.element is None and await search.try_harder(miss):
             self._deadline = max(self._deadline, time.monotonic() + action.timeout / 2)
             return True
         if miss.code is Code.AMBIGUOUS_TARGET and quiet and had_its_time:
             raise miss
         return await self._wait(miss, may_be_covered=quiet)
+
+    async def _leave_field(self) -> bool:
+        """A page may show its button only once a field is left. One that shows suggestions keeps the focus."""
+        action = self._action
+        if self._has_left or self._inputs_before or action.optional or action.has(Trait.LOOKS) or not self._sender:
+            return False
+        self._has_left = True
+        if left := await self._surface.leave_field(unless_it_suggests=True):
+            await self._surface.settle(self._deadline)
+        return left
 
     async def _wait(self, error: RefrainError, *, may_be_covered: bool) -> bool:
         refuse_while_dialog_is_open(self._surface, self._action.verb)

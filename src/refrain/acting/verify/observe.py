@@ -90,6 +90,10 @@ class Observer:
             return None
         return self.facts_of(context, await self._settled(context, time.monotonic() + wait, wait))
 
+    async def facts_when_settled(self, context: StepContext) -> Facts:
+        """Without waiting for anything that the step expects."""
+        return self.facts_of(context, await self._settled(context, time.monotonic() + context.action.timeout))
+
     def facts_so_far(self, context: StepContext, *, may_write: bool) -> Facts:
         """Without waiting, and without asking the application, which may be gone."""
         return self.facts_of(context, self._surface.observation(), may_write=may_write)

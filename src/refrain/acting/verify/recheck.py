@@ -141,11 +141,16 @@ class Recheck:
         return entered.with_choice(state) if took_a_suggestion else None
 
     async def _after_tab(self, facts: Facts) -> Finding:
-        left, error = facts.element or self._current, None
         # A replay has checked that the highlighted suggestion is the recorded one.
         if facts.element and facts.element.choice and (self._mode.recording or facts.action.is_recorded):
-            await self._after_key(left, steers=True)
-        elif left and facts.own_writes:  # the field is saved as it is left
+            await self._after_key(facts.element, steers=True)
+            self._current = None
+            return Finding()
+        return await self.after_leaving(facts)
+
+    async def after_leaving(self, facts: Facts) -> Finding:
+        left, error = facts.element or self._current, None
+        if left and facts.own_writes:  # the field is saved as it is left
             error = self._changed_as_it_was_sent(facts, await self._read())
             self._forget(left)
         self._current = None

@@ -30,7 +30,7 @@ def _how_it_failed(entry: Entry) -> str:
     """Gives "" for a step that worked, and for a try that never reached the page or was told of already."""
     if entry.failed in (Code.NEEDS_APPROVAL, Code.FORBIDDEN):
         return "was held for approval" if entry.failed == Code.NEEDS_APPROVAL else "was forbidden"
-    if entry.failed in ("", Code.IN_DOUBT) or not entry.has(Trait.ACTIVATES):
+    if entry.failed in ("", Code.IN_DOUBT) or not (entry.has(Trait.ACTIVATES) or entry.writes):
         return ""
     if entry.failed == Code.EXPECTATION_FAILED:
         return "was refused"

@@ -120,6 +120,9 @@ class DesktopQuery:
     async def use_list(self, element: Element, use: ListUse) -> bool:
         return False
 
+    async def leave_field(self, *, unless_it_suggests: bool = False) -> bool:
+        return False
+
     async def end_search(self) -> None:
         self._has_more_rows.clear()
 

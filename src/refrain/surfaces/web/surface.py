@@ -124,6 +124,15 @@ class WebSurface(WebQuery):
     async def use_list(self, element: Element, use: ListUse) -> bool:
         return await use_list(self._tabs, element, use)
 
+    async def leave_field(self, *, unless_it_suggests: bool = False) -> bool:
+        if self.dialog:
+            return False
+        await self._observer.ensure_begun()
+        try:
+            return any(left for _, left in await self._tabs.top_frame.each("leaveField", unless_it_suggests))
+        except (PageGone, DialogOpened):  # that is what leaving it has set off
+            return True
+
     async def pause(self) -> None:
         await self._tabs.pause()
 

@@ -5,7 +5,7 @@ const API = {
   begin, cancelInput, setDragged, choose, disarm, endSearch, gather, gatherLike, gatherOpeners, gatherOverlays, pointInParent, lookUp, outline, pageStatus,
   beginScan, scanOn, endScan, recall, rivals, scrollAs, scrollOn, shownText, prepareText, stateOf, allText, maskSecrets, unmaskSecrets, boxAroundHitPoint,
   boxesOf, pointedAt, setCaptureMuted, awaitReaction,
-  choicesOf, useList,
+  choicesOf, useList, leaveField,
   statesOf, holdSubmit, resumeSubmit,
   attributeOf, allPrinted, maskForPrint, unmaskAfterPrint,
   prepare: prepareInput, selectInEditor, pasteInEditor, undoInEditor, editorState, partsOf, arrangement, dropZone, awaitRoomMade,

@@ -97,5 +97,22 @@ async function afterLeavingField(next, check) {
   return found;
 }
 
+/** Says whether the field still had the focus. @param {boolean} unlessItSuggests */
+async function leaveField(unlessItSuggests) {
+  const { field, text } = typedIn ?? {};
+  if (!field?.isConnected || !holds(field, focused()) || (unlessItSuggests && showsSuggestions(field))) return false;
+  typedIn = { field, text: "" };
+  if (text && awaitsConfirmation(field, text)) await leaveDate(field, text);
+  else focused()?.blur();
+  await afterReaction();
+  return true;
+}
+
+/** Whether a list hangs from a field, with or without roles. @param {El} field */
+function showsSuggestions(field) {
+  const { left, bottom } = field.getBoundingClientRect(), below = elementAt(left + 12, bottom + 16);
+  return !calendarOf(field) && (showsAPopup(field) || (!!below && !!popupAround(below, field)));
+}
+
 /** @param {string} handle @param {Parameters<typeof prepare>[1]} by */
 const prepareInput = (handle, by) => afterLeavingField(nodeOf(handle), () => prepare(handle, by));
