@@ -63,3 +63,12 @@ def test_an_alert_that_the_page_showed_by_itself_may_come_during_the_write(answe
     tries = [replace(saying(save, replace(alert, fresh=True)), failed="IN_DOUBT")] if answered_a_try else []
     step, flow = last_step(*tries, saying(save, alert))
     assert (alert.text in flow.evidence[step.target.seen].errors) is not answered_a_try
+
+
+@pytest.mark.parametrize(("shown", "expected"), [("Order #4711", ["Order #*"]), ("Repair #4711", [])])
+def test_the_kind_of_the_record_that_a_value_chose_is_expected_only_if_its_address_says_it_too(shown, expected):
+    search = entry("fill", element("textbox", "Customer"), "Acme Ltd")
+    find = entry("click", element("button", "Find"), leads_to=f"{HOME}orders/4711")
+    find = replace(find, observation=replace(find.observation, page=Page(f"{HOME}orders/4711", heading=shown)))
+    step, _ = last_step(search, find, customer="Acme Ltd")
+    assert [each.heading for each in step.expects if each.heading] == expected

@@ -8,7 +8,7 @@ from refrain.flow.model import Evidence, Target
 from refrain.lexicon import load_lexicon
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.describe import describe
-from refrain.targeting.element import Cell, Element, ElementCapture
+from refrain.targeting.element import Cell, Element, ElementCapture, Page
 from refrain.targeting.exact import mismatches
 from refrain.targeting.naming import DescribeContext, names_a_state
 from refrain.targeting.resolver import resolve
@@ -109,3 +109,30 @@ def test_a_field_in_a_table_goes_by_its_first_cell_and_not_by_its_type():
     cells = (Cell("due", "Column"), Cell("date", "Type"))
     field = Element(role="textbox", cells=cells, row_kind="table", column="Value")
     assert describe(ElementCapture(field), context()).target.row == "due"
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "beside", "found"),
+    [
+        ("Title 1-20 of 27 pages", "Title 1-20 of 26 pages", "Status", True),
+        ("Name (12)", "Name (9)", "Status", True),
+        ("Due (30)", "Due (60)", "Due (30)", False),
+        ("30 days", "60 days", "Status", False),
+        ("Week 12", "Week 13", "Status", False),
+    ],
+)
+def test_a_count_in_a_columns_header_may_change(then, now, beside, found):
+    cells = (Cell("Ann Lee", now), Cell("Open", beside))
+    move = Element(role="link", name="Move", column=now, cells=cells, row_kind="table")
+    for target, evidence in (
+        (Target("link", "Move", row="Ann Lee"), Evidence(column=then)),
+        (Target("link", "Move", row="Ann Lee", column=then), None),
+    ):
+        assert bool(resolve(BoundTarget(target, evidence), [move], LEXICON, heal=False).winner) is found
+
+
+@pytest.mark.parametrize(("traits", "found"), [("soft", True), ("", False)])
+def test_the_heading_of_a_page_that_a_value_chose_may_differ_though_no_peer_was_kept(traits, found):
+    edit = Element(role="link", name="Edit", peers=("Watch",), page=Page(heading="Bug #7", headings=("Bug #7",)))
+    bound = BoundTarget.bind(Target("link", "Edit"), Evidence(heading="Feature #*", traits=traits), {})
+    assert bool(resolve(bound, [edit], LEXICON).winner) is found

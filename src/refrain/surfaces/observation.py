@@ -125,7 +125,7 @@ class Observation:
     closed_modal: bool = False
     opens_a_form: bool = False  # one shows that did not before
     still_filled: bool = True  # as many fields hold text as before
-    kept_values: bool = False  # a drawn select showed its choice, or a button or key changed no control that was set
+    kept_values: bool = False  # a select showed its choice, or a button or key changed no control that was set
     row_changed: bool = False  # the row that was acted in reads differently, or is gone
     shown_before: tuple[str, ...] = ()  # the lines of the page before that are like a new message
     asks_password: bool = False

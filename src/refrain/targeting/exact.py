@@ -15,6 +15,8 @@ from refrain.targeting.parts import has_words, parts_of
 SEPARATOR = " | "  # between the cells of a row key, and the items of a list in evidence
 _TRAILING_NUMBER = re.compile(r"(?<![\d#.-])\d{1,4}\+?$|^\d{1,4}\+?(?= )")
 
+_TALLY = re.compile(r"(?<=\w) ?(?:[(（]\d+[)）]|\d+ ?[-–] ?\d+ \w+ \d.*)$")  # "Name (12)", "Name 1-20 of 75 items"
+
 
 class Extent(StrEnum):
     """How much of a name or a cell the target's text is. Evidence keeps it as a trait, with "row-" before a row's."""
@@ -33,7 +35,7 @@ def mismatches(target: Target, element: Element, traits: Collection[str] = ()) -
         "name": not target.name or _has_name(target.name, element, traits),
         "near": not target.near or same_label(target.near, element.near),
         "row": not target.row or bool(key_cells(target.row, element, traits)),
-        "column": not target.column or same_label(target.column, element.column),
+        "column": not target.column or is_column(target.column, element.column, element),
         "section": not target.section or any(same_label(target.section, name) for name in element.sections),
         "css": not (target.css or target.xpath) or "matched" in element.traits,
     }
@@ -52,6 +54,15 @@ def _has_name(name: str, element: Element, traits: Collection[str]) -> bool:
         is_placed = Extent.PART in traits or fold(tidy(element.name)).startswith(fold(name))
         return is_placed and any(same_label(name, part) for part in parts)
     return Extent.WORDS in traits and has_words(element.name, name)
+
+
+def is_column(wanted: str, shown: str, element: Element) -> bool:
+    """A header may count its rows. That count may change, unless it is all that tells two columns of the row apart."""
+    if same_label(wanted, shown):
+        return True
+    name = _TALLY.sub("", wanted)
+    namesakes = {each for each in (shown, *(cell.column for cell in element.cells)) if _TALLY.sub("", each) == name}
+    return name != wanted and namesakes == {shown}
 
 
 def key_cells(row: str, element: Element, traits: Collection[str] = ()) -> list[Cell]:

@@ -13,7 +13,7 @@ from refrain.lexicon.text import same_label, tidy
 from refrain.lexicon.volatile import TOKEN
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import Element
-from refrain.targeting.exact import SEPARATOR, key_cells
+from refrain.targeting.exact import SEPARATOR, is_column, key_cells
 from refrain.targeting.namesakes import namesake_detail
 from refrain.targeting.records import asks_otherwise, is_a_name, other_record
 from refrain.targeting.rewording import comparable, heading_relation
@@ -75,9 +75,11 @@ def _of_field(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterato
 def _of_row_key(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
     evidence, row = bound.evidence, bound.target.row
     assert evidence
-    if row and evidence.key_column and _is_among(evidence.key_column, _columns(element), lexicon):
+    column = next((each for each in _columns(element) if is_column(evidence.key_column, each, element)), "")
+    column = column or evidence.key_column
+    if row and column and _is_among(column, _columns(element), lexicon):
         held = [cell.column for cell in key_cells(row, element, bound.traits)]
-        if held and not _is_among(evidence.key_column, held, lexicon):
+        if held and not _is_among(column, held, lexicon):
             yield Difference(f'"{row}" is in its column "{held[0]}", not "{evidence.key_column}"')
     confirming = evidence.cells.split(SEPARATOR) if evidence.cells else []
     if bound.has("namesakes"):
@@ -93,6 +95,8 @@ def _of_column(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterat
     # A value that names a control by itself, as a calendar's day does, may be in any column.
     may_move = "name" in bound.given and not bound.target.row
     if not (then and now) or bound.target.column or may_move or _is_among(then, [now], lexicon):
+        return
+    if is_column(then, now, element):
         return
     is_renamed = not (lexicon.meanings.compare(then, now).is_a_veto or _is_among(then, _columns(element), lexicon))
     if not (is_renamed and element.role in ("button", "link", "menuitem")):
@@ -188,10 +192,11 @@ def _of_title(
             yield Difference(words, veto=False, key=key, now=text)
             return
     then, now = comparable(pattern, shown[0])
-    if lenient and not pattern.values and is_familiar(bound, element, lexicon):
+    peers = recorded_peers(bound)
+    if lenient and not pattern.values and (not peers or is_familiar(bound, element, lexicon)):
         if bound.has("soft") and not (meanings.is_generic(then) and meanings.is_generic(now)):
             return  # it names the record that this run's values led to
-        if _is_a_new_name(pattern, now, relations[0], lexicon) and recorded_peers(bound):
+        if _is_a_new_name(pattern, now, relations[0], lexicon) and peers:
             yield Difference(words, veto=False, key=key, now=shown[0])
             return
     same_record = re.findall(r"\d+", then) == re.findall(r"\d+", now) and all(

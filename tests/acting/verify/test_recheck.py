@@ -46,6 +46,8 @@ STOPPED = {
         page("c.onchange = () => d.innerText = 'Blue'", DRAWN), [("click", "#d"), ("click", "#red"), COUNTRY, SAVE], "Red"),
     "an option that the page does not take": (
         page("d.innerText = 'Blue'; l.onclick = () => l.hidden = true", DRAWN), [("select", "#d", "Red")], 'it shows "Blue"'),
+    "an option that the page takes back": (
+        page("r.onchange = () => { o.innerText = r.value + ' is full'; r.value = '' }", "<p id=o></p>"), [NORTH], "went back"),
     "reset by an option": (page("red.onclick = () => r.value = ''", DRAWN), [NORTH, ("click", "#d"), ("click", "#red"), SAVE], "North"),
     "boxes that exclude each other": (
         page("y.onchange = () => x.checked = false"), [("check", "#x"), ("check", "#y"), SAVE], "no longer checked"),
@@ -66,6 +68,9 @@ SAVED = {
                   [NORTH, COUNTRY, ("select", "#r", "South"), ("check", "#p1"), ("check", "#p2"), SAVE], ["South,2"]),
     "a form that its own save clears": (page("form.addEventListener('submit', () => form.reset())"), [fill("a"), NORTH, SAVE, SAVE], ["a,North", ""]),
     "a button that clears": (page("", "<button type=reset id=z>Again</button>"), [fill("a"), NORTH, ("click", "#z"), fill("b"), SAVE], ["b"]),
+    "a select that adds its option to a list": (
+        page("r.onchange = () => { o.innerHTML = `<input type=hidden name=o value=${r.value}><b>${r.value} ×</b>`; r.value = '' }", "<p id=o></p>"),
+        [NORTH, SAVE], ["North"]),
     "a tag field": (page("f.onkeydown = e => { e.preventDefault(); f.value = '' }"), [fill("red"), ENTER, NORTH, SAVE], ["North"]),
     "a suggestion": (page(SUGGESTS, "<div id=s hidden>Kayla Smith</div>"), [fill("Kay"), ("click", "#s"), SAVE], ["Kayla Smith"]),
     "a stepper": (

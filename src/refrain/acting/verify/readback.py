@@ -46,7 +46,7 @@ class Readback:
         if action.has(Trait.TOGGLES):
             return Finding(self._box_mismatch(action, element, state))
         if action.has(Trait.CHOOSES) and receipt.state:
-            return Finding(self._select_mismatch(element, state, receipt.state.chosen))
+            return self._read_select(action, element, state, receipt.state.chosen)
         if action.has(Trait.CHOOSES):
             return self._read_drawn_select(action, as_choice(element, state, (*earlier, *action.values)))
         if state.value:
@@ -77,18 +77,23 @@ class Readback:
         how = "half ticked" if state.mixed else "checked" if state.checked else "unchecked"
         return _refused(f"{element} is still {how} after the click.")
 
-    def _select_mismatch(self, element: Element, state: ControlState, chosen: tuple[str, ...]) -> RefrainError | None:
+    def _read_select(self, action: Action, element: Element, state: ControlState, chosen: tuple[str, ...]) -> Finding:
         if is_same_choice(chosen, state):
             self._recheck.remember(as_choice(element, state, chosen))
-            return None
+            return Finding(kept_values=True)
         if state.recycled:
-            return None
+            return Finding()
         if state.value != element.value and state.chosen:
-            return _wrong(element, quoted(", ".join(chosen), state.value, secret=False), "The page chose otherwise.")
-        if not self._surface.observation().requests:
-            return _refused(f'{element} went back to "{state.value}".')
-        self._recheck.forget_all()  # it is a menu of commands, which goes back once it has run one
-        return None
+            shown = quoted(", ".join(chosen), state.value, secret=False)
+            return Finding(_wrong(element, shown, "The page chose otherwise."))
+        # A menu of commands goes back once it has run one. So does a list that adds its option to the page.
+        has_sent = bool(self._surface.observation().requests)
+        kept_when_recorded = action.recorded and "keeps" in action.recorded.traits
+        if kept_when_recorded or not (has_sent or set(chosen) <= set(state.added)):
+            return Finding(_refused(f'{element} went back to "{state.value}".'))
+        if has_sent:
+            self._recheck.forget_all()
+        return Finding()
 
     def _read_drawn_select(self, action: Action, chosen: Entered) -> Finding:
         """Not every list shows its choice. One that did so when it was recorded must do so again."""

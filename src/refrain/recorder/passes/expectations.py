@@ -15,7 +15,7 @@ from refrain.flow.model import Effect, Expect
 from refrain.flow.pattern import Pattern
 from refrain.flow.verbs import DESKTOP, Trait
 from refrain.lexicon import Lexicon
-from refrain.lexicon.text import is_a_sentence
+from refrain.lexicon.text import is_a_sentence, path_words
 from refrain.recorder.entry import Entry
 from refrain.surfaces.observation import ROUTING_KEYS, Cause, Message, Request
 
@@ -70,7 +70,7 @@ def derive_expectations(
 
     if not messages and (shown := _new_heading(entry, lexicon)):
         heading = generaliser.heading(shown, numbers=page_varies or bool(writes))
-        if _is_worth_checking(heading, url, lexicon, page_varies=page_varies):
+        if _is_worth_checking(heading, url, lexicon, page_varies=page_varies, wrote=bool(writes)):
             expects.append(Expect(heading=heading))
     if last and not expects:
         expects += [_request(each, generaliser) for each in _job_done_by_get(entry)]
@@ -171,12 +171,17 @@ def _new_heading(entry: Entry, lexicon: Lexicon) -> str:
     return page.heading
 
 
-def _is_worth_checking(heading: str, url: str, lexicon: Lexicon, *, page_varies: bool) -> bool:
+def _is_worth_checking(heading: str, url: str, lexicon: Lexicon, *, page_varies: bool, wrote: bool) -> bool:
     """A heading is checked if it holds a value, or if it will be the same each time and says more than the address."""
     if "{{" in heading:
         return True
     vague_url = url.rstrip("/").endswith("*")  # it would also fit a page that refuses the step
-    steady = not page_varies or (vague_url and ("*" in heading or lexicon.meanings.is_generic(heading)))
+    if "*" in heading:  # the words beside a record's number may be its own, as "Bug" is in "Bug #7" at /issues/7
+        senses = lexicon.meanings.senses
+        is_of_the_site = wrote or bool(set(senses(heading)) & set(senses(path_words(url))))
+    else:
+        is_of_the_site = lexicon.meanings.is_generic(heading)
+    steady = not page_varies or (vague_url and is_of_the_site)
     return bool(heading) and steady and (vague_url or not url)
 
 

@@ -40,6 +40,14 @@ function chosenIn(el) {
   return nativeSelectOf(el) || el.matches(`${LISTBOX},[role=radiogroup],fieldset`) ? (heldBy(el) ?? []) : [];
 }
 
+/** Of a native select that is back at its start: the labels that the step has drawn elsewhere, each as a line. @param {El} el */
+function optionsAdded(el) {
+  if (el.localName !== "select" || el.selectedIndex > 0) return [];
+  const drawn = [...touched].filter((each) => !each.contains(el) && !el.contains(each) && visible(each)).slice(0, 50);
+  const lines = drawn.flatMap((each) => (each.innerText ?? "").split(/[\n\t]/)).map((line) => collapseSpace(line).replace(/ ?[:×✕]$/, ""));
+  return [...el.options].map((option) => collapseSpace(option.label)).filter((label) => lines.includes(label));
+}
+
 /** @param {string} handle */
 function stateOf(handle) {
   const el = nodeOf(handle);
@@ -57,6 +65,7 @@ function stateOf(handle) {
     independent: checked !== null && !standsForOthers(el),
     chosen: chosenIn(el),
     held: held ?? [],
+    added: optionsAdded(el),
     numbered_options: within(el, "option,[role=option]").map((option) => collapseSpace(option.label ?? nameOf(option))).filter((label) => /\d/.test(label)),
     beside: value.trim() ? "" : (held?.join(", ") ?? textBeside(el, box)),
     hidden: !visible(visiblePartOf(el)),
