@@ -23,8 +23,9 @@ from refrain.acting.verify.observe import Observer
 from refrain.acting.verify.readback import Readback
 from refrain.acting.verify.recheck import Recheck
 from refrain.acting.verify.verdict import Verdict, judge
-from refrain.acting.widgets import widget_for
+from refrain.acting.widgets import expander, widget_for
 from refrain.acting.widgets.base import WidgetStep
+from refrain.acting.widgets.dropdown import clicks_the_choice
 from refrain.errors import Delivered
 from refrain.flow.verbs import Trait
 from refrain.surfaces.observation import value_digest
@@ -42,6 +43,7 @@ class StepRunner:
         self._selections = Selections()
         self._recheck = Recheck(finder.surface, mode)
         self._readback = Readback(finder.surface, finder.pixel_finder, self._recheck)
+        self._filled_select = ""  # the option that the last step has chosen, though it was a `fill`
         self.typing: StepContext | None = None  # the step that typed last, while its field may still have the focus
 
     def begin(self, action: Action) -> None:
@@ -54,6 +56,9 @@ class StepRunner:
 
     async def run(self, action: Action) -> StepResult:
         """Raises nothing: a failure is in the result, with how far the step came."""
+        filled, self._filled_select = self._filled_select, ""
+        if filled and await clicks_the_choice(self._finder, action, filled):
+            return StepResult(skipped=True, notes=("The `fill` has chosen that option, so no click is needed.",))
         sender = Sender(self._surface)
         retry = Retry(self._finder, action, self._mode, sender)
         located, admission, receipt = Located(StepContext(action)), Admission(), Receipt()
@@ -87,10 +92,13 @@ class StepRunner:
                 if _may_need_keys(verdict):
                     verdict = await self._type_instead(verdict, receipt, sender)
                 failure = verdict.error
+                located = replace(located, capture=await expander.as_it_proved(self._surface, located.capture))
         except BaseException as caught:
             failure = as_failure(caught)
             if sender.inputs > judged_inputs:
                 verdict = self._judge_cut_short(located.context, admission, sender.delivered, failure)
+        if action.verb == "fill" and not failure and located.context.action.verb == "select":
+            self._filled_select = action.values[0]
         if sender.inputs:
             self.typing = None if failure else leaving.still_typing(self.typing, located.context)
         result = StepResult(

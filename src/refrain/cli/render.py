@@ -143,7 +143,7 @@ def _step(data: Data) -> list[str]:
         return _value(data["value"])
     past = VERBS[data["verb"]].past
     manner = ", ".join(f"{name}={text}" for name, text in data.get("manner", {}).items())
-    lines = [f"{past} {data['target']}" + (f" ({manner})" if manner else "")] if past else []
+    lines = [f"{past} {data['target']}" + (f" ({manner})" if manner else "")] if past and "target" in data else []
     lines += [f"{name}: {data[name]}" for name in ("path", "tab", "url", "window", "vnc") if name in data]
     lines += ["the application has exited"] if "exited" in data else []
     lines += _writes(data.get("writes", ()))

@@ -100,6 +100,8 @@ class StepRecorder:
             held = Entry(replace(draft.step, values=()), failed=result.failure.code, delivered=False)
             self._recording.add(held)  # so that `close` knows if the job never came to its end
         result.raise_if_failed()
+        if result.skipped and draft.acts and not draft.step.optional:  # the step before has done its work
+            return result
         if self.user_recorder and not draft.acts:  # what a check has waited for may be a person's doing
             await self.user_recorder.flush()
         if entry := await self._as_recorded(self._entry(draft, result), draft):

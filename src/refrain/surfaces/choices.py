@@ -10,11 +10,12 @@ from refrain.targeting.element import Element
 # What can be done to its list short of input:
 #   forget  start afresh: what appeared during an earlier step is no sign of a list
 #   note    remember what shows, just before the list is opened
+#   shut    put away a list that was open before that, by a press beside it if need be
 #   top     scroll to its start
 #   on      scroll past the options that are drawn
 #   leave   take the focus away
 #   return  give the focus back
-ListUse = Literal["forget", "note", "top", "on", "leave", "return"]
+ListUse = Literal["forget", "note", "shut", "top", "on", "leave", "return"]
 
 
 @dataclass(frozen=True)

@@ -190,7 +190,7 @@ class Surface(Protocol):
         """One look at a select that the application draws itself, in search of a label. None if it is gone."""
 
     async def use_list(self, element: Element, use: ListUse) -> bool:
-        """For the list of such a select. Says whether it has scrolled."""
+        """For the list of such a select. Says whether it has scrolled, or shut."""
 
     async def leave_field(self, *, unless_it_suggests: bool = False) -> bool:
         """Takes the focus from the field that was last typed in. Says whether that still had it."""

@@ -54,3 +54,16 @@ def test_a_step_on_a_tree_item_reaches_that_item_and_a_drag_must_move_something(
     inline.browser("drag", "#card", "text=Done")
     assert inline.browser("get", "text", "#done", "--json").data["value"] == "Card"
     assert "nothing moved" in inline.fails("drag", "#stuck", "#done", *QUICK)["message"]
+
+
+BRANCH = """<ul role=tree><li role=treeitem id=item aria-expanded=OPEN>
+<button id=arrow onclick="item.ariaExpanded = item.ariaExpanded != 'true'">+</button>Sales<ul role=group>
+<li role=treeitem onclick="tell('Export')">Export</ul></ul><style>[aria-expanded=false] ul { display: none }</style>"""
+
+
+def test_a_click_that_opened_a_branch_does_not_shut_it(inline, site):
+    site.serve(BRANCH.replace("OPEN", "false"))
+    inline.record(site.url, ("click", "#arrow"), ("click", "text=Export"))
+    site.serve(BRANCH.replace("OPEN", "true"))
+    inline.replay()
+    assert site.told == ["Export"]

@@ -32,14 +32,14 @@ let wait; q.oninput = () => { clearTimeout(wait); found.innerHTML = 'Searching';
 found.onclick = e => { firm.innerHTML = `<option>${twin.innerText = e.target.innerText}`; hits.hidden = true };
 q.onkeydown = e => { if (e.key == 'Escape') hits.hidden = true };
 
-shown.onclick = () => { cities.hidden = false; pane.onscroll() };
+shown.onclick = () => { cities.hidden = !cities.hidden; pane.onscroll() };
 pane.onscroll = () => rows.innerHTML = [0, 1, 2, 3, 4, 5].map(n => n + Math.floor(pane.scrollTop / 20)).filter(n => n < 30)
   .map(n => `<p style="position:absolute;top:${n * 20}px">Town ${n}`).join('');
 rows.onclick = e => { shown.innerText = e.target.innerText; cities.hidden = true };
 
 let tags = ['green'];
 const draw = () => { chips.innerHTML = tags.map(each => `<span>${each}<button aria-label="Remove" value=${each}>×</button></span>`).join('');
-  tagList.innerHTML = ['red', 'blue', 'green'].filter(each => !tags.includes(each) && each.includes(tag.value)).map(each => `<p role=option>${each}`).join('') };
+  tagList.innerHTML = tags.length > 1 ? 'Two at most' : ['red', 'blue', 'green'].filter(each => !tags.includes(each) && each.includes(tag.value)).map(each => `<p role=option>${each}`).join('') };
 tag.onclick = () => tagList.hidden = false; tag.onblur = () => tagList.hidden = true; tag.oninput = draw; draw();
 tagList.onmousedown = e => e.preventDefault(); tagList.onclick = e => { tags.push(e.target.innerText); tag.value = ''; draw() };
 chips.onclick = e => { tags = tags.filter(each => each != e.target.value); draw() };
@@ -60,6 +60,7 @@ def test_drawn_selects_end_with_the_values_given(inline, site):
     choices["Mode"] = ["Rail"]
     steps = [("select", f"label={label}", *values) for label, values in (choices | {"Unit": ["Tonne"]}).items()]
     reads = [("get", "value", f"label={label}", "--into", label.lower()) for label in choices]
+    steps.insert(1, ("click", "#shown"))  # its list has no roles, and is open by the time of its `select`
     inline.record(site.url, *steps, *reads, ("click", "text=Save"), firm="Acme Corp Europe", town="Town 2")
     outputs = json.loads(inline.replay("--json", firm="Acme Corp", town="Town 21").out)["data"]["outputs"]
     assert outputs == {"customer": "Acme Corp", "city": "Town 21", "tags": "red, blue", "size": "Large", "mode": "Rail"}
@@ -71,10 +72,13 @@ def test_an_option_that_cannot_be_chosen_changes_nothing_and_leaves_no_list_open
     inline.open(site.url)
     assert '"Acme Old" is disabled' in inline.fails("select", "label=Customer", "Acme Old")["message"]
     error = inline.fails("select", "label=Tags", "red", "pink")
-    assert 'no option "pink" (it has "red", "blue")' in error["message"] and error["delivered"] == "yes"
+    assert 'no option "pink" (it has "red", "blue"' in error["message"] and error["delivered"] == "yes"
     assert "option" not in inline.browser("snapshot").out.replace("options:", "")
     inline.browser("click", "text=Save")
     assert json.loads(site.told[-1]) == ["", "Choose", ["green"], None, ""]
+    for option in ("role=option[name='Acme Corp']", "text=Acme Corp"):
+        inline.browser("fill", "label=Customer", "Acme Corp")
+        assert "no click is needed" in inline.browser("click", option).said
 
 
 def test_only_what_belongs_to_a_control_may_lie_over_it(inline, site):

@@ -6,11 +6,11 @@ Each kind is one module with the two functions of `base.WidgetKind`. To add a ki
 from __future__ import annotations
 
 from refrain.acting.action import Action
-from refrain.acting.widgets import dates, dropdown, grid_cell, half_ticked, slider, sortable, tree_item
+from refrain.acting.widgets import dates, dropdown, expander, grid_cell, half_ticked, slider, sortable, tree_item
 from refrain.acting.widgets.base import WidgetKind
 from refrain.targeting.element import Element
 
-WIDGETS: tuple[WidgetKind, ...] = (grid_cell, tree_item, slider, sortable, dates, dropdown, half_ticked)
+WIDGETS: tuple[WidgetKind, ...] = (expander, grid_cell, tree_item, slider, sortable, dates, dropdown, half_ticked)
 
 
 def widget_for(action: Action, element: Element | None) -> WidgetKind | None:

@@ -45,11 +45,17 @@ class DrawnList:
     async def open(self) -> None:
         if (await self.look()).open and (self._step.sender.inputs or self.now.labels):
             return
+        await self._click_to_open()
+        # A list with no roles is known by its appearing, so one that an earlier step opened must be opened anew.
+        if not self.now.open and await self._surface.use_list(self.now.control, "shut"):
+            await self._click_to_open()
+        if not (self.now.open or self.now.search):
+            raise NotActionable("a click on it opened no list", final=True)
+
+    async def _click_to_open(self) -> None:
         await self._surface.use_list(self.now.control, "note")
         await self.send(lambda choices: self._step.as_verb("click", element=choices.control))
         await self._until(lambda choices: choices.open or bool(choices.search), patient=True)
-        if not (self.now.open or self.now.search):
-            raise NotActionable("a click on it opened no list", final=True)
 
     async def find(self, label: str) -> Option:
         """Leaves the option drawn. Raises NotActionable unless the list has just one that can be chosen."""

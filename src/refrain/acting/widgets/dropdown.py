@@ -5,13 +5,18 @@ from __future__ import annotations
 from contextlib import suppress
 
 from refrain.acting.action import Action
+from refrain.acting.locate.find import Finder
 from refrain.acting.widgets import options
 from refrain.acting.widgets.base import WidgetStep
 from refrain.acting.widgets.drawn_list import DrawnList, ListGone
-from refrain.errors import Code
+from refrain.errors import Code, RefrainError
+from refrain.flow.model import Target
+from refrain.lexicon.text import fold
 from refrain.surfaces.choices import Choices, Option
-from refrain.surfaces.protocol import Gesture, NotActionable, Receipt
+from refrain.surfaces.protocol import Gesture, NotActionable, Receipt, Selector
 from refrain.targeting.element import Element
+
+_MOST_MESSAGES = 1  # rows of a list that are no options, such as "You can only select 2 items"
 
 
 def fits(action: Action, element: Element) -> bool:
@@ -44,6 +49,21 @@ async def set_value(step: WidgetStep) -> Receipt:
     return Receipt() if step.sender.inputs else Receipt(await surface.state(element), needless=True)
 
 
+async def clicks_the_choice(finder: Finder, action: Action, label: str) -> bool:
+    """Whether a step is a click on the option that a select now holds, and not on something else of that name."""
+    wanted = action.bound.target if action.bound else action.locator
+    if action.verb != "click" or action.effect or action.checks or not isinstance(wanted, Selector | Target):
+        return False
+    if fold(wanted.name or (wanted.text if isinstance(wanted, Selector) else "")) != fold(label):
+        return False
+    assert action.locator
+    try:
+        choices = await finder.surface.choices(await finder.look(action.locator, "select"), label)
+    except RefrainError as miss:
+        return wanted.role == "option" and miss.code in (Code.NOT_FOUND, Code.NOT_ACTIONABLE)
+    return choices is not None and choices.native and fold(label) in map(fold, choices.held)
+
+
 async def _set_at_once(step: WidgetStep, choices: Choices) -> Receipt:
     """For options that need no list to be opened."""
     label, *more = dict.fromkeys(step.action.values)
@@ -72,13 +92,19 @@ class _Selection:
         # Each label as the step gives it, with the option that it turned out to mean.
         self._wanted = {label: Option(label) for label in step.action.values}
         self._clicked: list[Option] = []
+        self._dropped: list[str] = []  # the values that it was not to hold
         self.has_clicked_all = False
 
     async def choose(self) -> None:
         if self._first.native:
             labels = [(await self._list.look(label)).label_of_value or label for label in self._wanted]
             self._wanted = {label: Option(label) for label in labels}
-        await self._add_all()
+        try:
+            await self._add_all()
+        except NotActionable as refusal:
+            if isinstance(refusal, ListGone) or not (self._step.sender.inputs and self._may_be_full()):
+                raise
+            await self._list.clear_search()  # the old values go first, and the rest is added then
         kept = [label for label in self._step.kept if label in self._held()]
         if await self._drop_others():  # Backspace may have taken out more than it was meant to
             self._wanted = {label: Option(label) for label in kept} | self._wanted
@@ -92,6 +118,9 @@ class _Selection:
         for option in self._clicked if self._takes_several() else ():
             if option.label not in before and option.label in self._held():
                 await self._drop(option.label)
+        for label in self._dropped:
+            if label in before and label not in self._held():
+                await self._add(label)
         await self._list.close()
         if len(before) == 1 and before[0] in self._list.offered and not self._held() and not self._takes_several():
             await self._list.click(await self._list.find(before[0]))  # a search has made it drop its value
@@ -119,13 +148,13 @@ class _Selection:
 
     async def _drop_others(self) -> bool:
         """Says whether there were any."""
-        dropped: set[str] = set()
+        dropped = self._dropped
         await self._list.look()
         if options.hides_values(self._list.now):
             await self._list.open()
             await self._list.clear_search()
         while others := [each for each in self._others() if each not in dropped]:
-            dropped.add(others[-1])
+            dropped.append(others[-1])
             await self._drop(others[-1])
         return bool(dropped)
 
@@ -193,6 +222,17 @@ class _Selection:
         has_old_and_new = any(each in before for each in held) and any(each not in before for each in held)
         has_two = now.chip_count > 1 or sum(each in self._list.offered for each in held) > 1
         return now.multiple or options.hides_values(now) or has_old_and_new or has_two
+
+    def _may_be_full(self) -> bool:
+        """At its limit, a select disables its options, or shows a message in their place, or stays shut."""
+        rest = [each for each in self._list.offered if each not in self._held()]
+        lists_them = all(
+            options.exact(label, [Option(each) for each in self._list.offered]) for label in self._to_add()
+        )
+        return bool(self._others()) and (lists_them or len(rest) <= _MOST_MESSAGES)
+
+    def _to_add(self) -> list[str]:
+        return [label for label in self._wanted if not self._shows(label)]
 
     def _others(self) -> list[str]:
         """The values that it is not to hold."""

@@ -183,6 +183,7 @@ class TargetBuilder:
             "numbered": numbered and not counted,  # a number in its name says which one it is
             "filled": primary and bool(entry.read.strip()),  # it was not empty when read
             "outside": "outside" in element.traits,  # it was a day of the month before or after its calendar's
+            "unfolds": primary and "unfolds" in element.traits,  # the step opened its branch or section
             "overlay": bool(element.overlay),  # it stood in a floating box
             "tabled": element.row_kind == "table" and not target.row,  # it stood in a row that the target does not name
             "twinned": bool(capture.rivals and (target.css or target.xpath)),  # only its selector told it from others

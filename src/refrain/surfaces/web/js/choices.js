@@ -5,7 +5,7 @@ const RADIO = "input[type=radio],[role=radio]";
 const MOST_OPTIONS = 20; // that are described in full
 const POPUP_GAP = 80; // pixels between a control and its list
 
-/** @type {{select: El, shown: WeakSet<El>} | null} What showed before a list was opened. */ let beforeOpening = null;
+/** @type {{select: El, shown: WeakSet<El>, beside: El[]} | null} What showed before a list was opened. */ let beforeOpening = null;
 
 /** Every element that has words of its own or takes text, through shadow roots. @param {El} root @returns {El[]} */
 function textHolders(root) {
@@ -180,7 +180,23 @@ const listScrollerOf = (rows, popups) => ancestry(rows[0] ?? null).find((node) =
 
 /** Notes what shows now, so that a list with no roles can be told by its appearing. @param {El} select */
 function noteWhatShows(select) {
-  beforeOpening = { select, shown: new WeakSet(textHolders(/** @type {El} */ (document.documentElement)).filter(canBeSeen)) };
+  const shown = textHolders(/** @type {El} */ (document.documentElement)).filter(canBeSeen), { frame } = nodesOfSelect(select);
+  const beside = shown.filter((holder) => areClose(holder, frame) && !liesUnder(frame, middleOf(holder)) && floatingBoxOf(holder, frame));
+  beforeOpening = { select, shown: new WeakSet(shown), beside };
+}
+
+/** Says whether something that floated beside a select has gone. Only that shows it to have been a list. @param {El} select */
+async function shutEarlierList(select) {
+  const beside = beforeOpening?.beside ?? [], { frame } = nodesOfSelect(select), outside = parentOf(frame);
+  const hasGone = () => beside.some((holder) => !holder.isConnected || !canBeSeen(holder));
+  const place = outside && placeBeside(frame, outside);
+  if (beside.length && !hasGone()) {
+    focused()?.blur();
+    if (place) offerPress(place, true);
+    await afterReaction();
+    await listsAtRest();
+  }
+  return hasGone();
 }
 
 /** How far a list can be scrolled with no row unseen: to the last of those that are drawn without a gap. @param {El} box @param {El[]} rows */
@@ -203,10 +219,11 @@ const afterTwoFrames = async () => void (await nextFrame(), await nextFrame());
 
 /** @type {El | null} */ let leftInList = null;
 
-/** @param {string} handle @param {"forget" | "note" | "top" | "on" | "leave" | "return"} use */
+/** @param {string} handle @param {"forget" | "note" | "shut" | "top" | "on" | "leave" | "return"} use */
 async function useList(handle, use) {
   const el = nodeOf(handle);
   if (el && (use === "top" || use === "on")) return scrollList(el, use === "top");
+  if (el && use === "shut") return shutEarlierList(el);
   if (use === "forget") beforeOpening = null;
   if (el && use === "note") noteWhatShows(el);
   if (el && use === "leave") {

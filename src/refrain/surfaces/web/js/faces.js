@@ -91,7 +91,7 @@ function standsInFor(drawn, select) {
 /** The hidden native select that this is, or is drawn for. @param {El} el @returns {El | null} */
 function nativeSelectOf(el) {
   if (el.localName === "select") return standInOf(el) && el;
-  for (const node of ancestry(el).slice(0, 5)) {
+  for (const node of ancestry(el).slice(0, 7)) {
     if (node.matches(BEYOND_A_CONTROL)) break;
     const near = [node.previousElementSibling, node.nextElementSibling, ...(node.childElementCount < 6 ? node.querySelectorAll(":scope > select, :scope > * > select") : [])];
     const select = /** @type {El[]} */ (near).find((each) => each?.localName === "select" && standInOf(each) === node);

@@ -18,6 +18,8 @@ const widgetTraits = (el) => ({
   boxed: !!treeBoxOf(el),
   branch: !!treeLabelOf(el),
   folded: mayHoldItems(el),
+  unfolds: expansionBy(el) === "false",
+  folds: expansionBy(el) === "true",
 });
 
 /** What a drawn control holds, where `valueOf` cannot tell. @param {El} el @returns {{value?: string | null}} */

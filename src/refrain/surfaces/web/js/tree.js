@@ -26,5 +26,14 @@ function mayHoldItems(el) {
   return !!el.querySelector("[role=treeitem]") || ownParts(el, "*").some(isAnIcon);
 }
 
+/** Whether what it may open and shut is open, as "true" or "false". A popup does not count. @param {El} el */
+function expansionBy(el) {
+  if (el.localName === "summary") return String(!!parentOf(el)?.open);
+  if (roleOf(el) === "button" && el.matches("[aria-expanded]:not([aria-haspopup])")) return attribute(el, "aria-expanded");
+  const item = closest(el, "[role=treeitem],tr[aria-expanded],[role=row][aria-expanded]");
+  const isAnIcon = !!item && item !== el && !/[\p{L}\p{N}]/u.test(textOf(el, isIconText)) && checkedOf(el) === null && !takesText(el);
+  return isAnIcon ? attribute(item, "aria-expanded") : "";
+}
+
 /** @param {El} el */
 const treeParts = (el) => Object.entries({ box: treeBoxOf(el), label: treeLabelOf(el) }).flatMap(([kind, part]) => (part ? { kind, el: part } : []));
