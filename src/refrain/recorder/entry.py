@@ -10,6 +10,8 @@ from refrain.serde import stored_as
 from refrain.surfaces.observation import Observation, Request
 from refrain.targeting.element import Element, ElementCapture
 
+UNDONE = "UNDONE"  # in place of an error code, for a step that the caller took out
+
 
 @dataclass(frozen=True)
 class JournalHeader:

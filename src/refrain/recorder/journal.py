@@ -11,7 +11,7 @@ from typing import Any
 from refrain import serde
 from refrain.errors import Code, RefrainError
 from refrain.files import refuse_newer, write_atomically
-from refrain.recorder.entry import Entry, JournalHeader, ReplayStop
+from refrain.recorder.entry import UNDONE, Entry, JournalHeader, ReplayStop
 from refrain.recorder.escalation import Escalation
 from refrain.vault import Vault
 
@@ -82,7 +82,7 @@ class JournalContents:
                     then, observation=late.observation, writes=late.writes, risk=risk, failed=failed
                 )
             case "undo":
-                self.entries[event["at"]] = replace(self.entries[event["at"]], failed="UNDONE")
+                self.entries[event["at"]] = replace(self.entries[event["at"]], failed=UNDONE)
             case "stopped":
                 self.stops.append(replace(serde.load(ReplayStop, event["stop"]), at=len(self.entries)))
             case "resumed":

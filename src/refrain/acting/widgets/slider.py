@@ -17,7 +17,8 @@ _KEYS = (("PageDown", "PageUp"), ("ArrowLeft", "ArrowRight"), ("ArrowDown", "Arr
 
 
 def fits(action: Action, element: Element) -> bool:
-    return action.verb == "fill" and element.role in ("slider", "spinbutton") and "editable" not in element.traits
+    is_drawn = "editable" not in element.traits and not element.page.url.startswith("app:")  # those take a value
+    return action.verb == "fill" and element.role in ("slider", "spinbutton") and is_drawn
 
 
 async def set_value(step: WidgetStep) -> Receipt:

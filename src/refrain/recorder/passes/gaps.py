@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from refrain.errors import Code
 from refrain.flow.verbs import Trait
-from refrain.recorder.entry import Entry
+from refrain.recorder.entry import UNDONE, Entry
 
 
 def gaps_in(entries: list[Entry], *, writes: bool) -> Iterator[str]:
@@ -15,7 +15,7 @@ def gaps_in(entries: list[Entry], *, writes: bool) -> Iterator[str]:
     for entry in entries[last_write + 1 :]:
         if entry.failed == Code.IN_DOUBT:
             yield f"A failed `{entry.verb}` may have written something. It is not in the flow, and no later step wrote."
-    last = next((each for each in reversed(entries) if not each.has(Trait.LOOKS)), None)
+    last = next((each for each in reversed(entries) if not each.has(Trait.LOOKS) and each.failed != UNDONE), None)
     # After a job that was handed in, such a step may have been only a try.
     is_unfinished = not writes or any(each.has(Trait.EDITS) for each in entries[last_write + 1 :])
     broke = last and last.failed != Code.EXPECTATION_FAILED and last.delivered and not _follows_a_link(last)
