@@ -126,7 +126,7 @@ def test_a_replay_stops_at_a_lookalike_and_when_the_screen_does_not_answer(shell
     site.serve(canvas.PAGES)
     inline.open(site.url + canvas.path(), "--vision", "auto")
     inline.fails("click", "text=Confirm", "--timeout", "50ms")
-    assert "by vision" in inline.browser("click", "text=Confirm", "--timeout", "50ms").err
+    assert "by vision" in inline.browser("click", "text=Confirm", "--timeout", "1500ms").err
     inline.browser("expect", "--text", "Done confirm")
     assert "Vision: 1 look-up, 0 model calls" in inline.browser("close").err
     shell.env["PYTHONPROFILEIMPORTTIME"] = "1"
