@@ -12,7 +12,7 @@ from refrain.recorder.compiler import compile_flow
 from refrain.recorder.entry import JournalHeader
 from refrain.recorder.journal import JournalContents
 from refrain.targeting.element import Cell
-from tests.recorder.entries import HOME, element, entry, lines
+from tests.recorder.entries import HOME, compiled, element, entry, lines
 from tests.support.scenario import button
 
 PEOPLE = {"P-1": "Ann Lee", "P-2": "Bo Chen", "P-3": 'Cy "O\'Neil" [jr]\\'}
@@ -128,3 +128,7 @@ def test_a_short_value_is_lifted_from_a_row_that_calls_it_by_its_name():
     book = element("button", "Book", cells=(Cell("Room 7"),), row_kind="table")
     flow, _ = compiled_with({"room": "7"}, entry("click", book, row="Room 7"))
     assert 'row="Room {{ room }}"' in lines(flow)[0] and not flow.params[0].choices
+
+
+def test_an_address_with_no_path_stays_one_on_the_flows_own_site():
+    assert lines(compiled(entry("goto", None, f"{HOME.rstrip('/')}?page=2"))) == ['<goto url="/?page=2"/>']

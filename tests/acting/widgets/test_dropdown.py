@@ -18,6 +18,10 @@ SELECTS = """<style>.box{position:relative;border:1px solid;width:300px;min-heig
 height:1px;overflow:hidden"><input id=mode role=combobox readonly aria-controls=modes></div><span id=way>Road</span></div>
 <div id=modes class=list role=listbox hidden onclick="way.innerText = event.target.innerText; hidden = true"><p role=option>Road<p role=option>Rail</div>
 
+<label for=crew>Crew</label><div class=box tabindex=0 onclick="crew.hidden = crews.hidden = false"><span id=picked></span><input id=crew tabindex=-1 hidden></div>
+<div style="position:absolute;top:0;height:0;z-index:1"><div id=crews class=list style="top:200px" hidden
+  onclick="picked.innerText = event.target.innerText; hidden = crew.hidden = true"><p>Day<p>Night</div></div>
+
 <fieldset><legend>Size</legend><label><input type=radio name=size value=s>Small</label>
 <label><input type=radio name=size value=l>Large</label></fieldset>
 <label>Unit <input id=unit list=units></label><datalist id=units><option value=kg>Kilogram<option value=t>Tonne</datalist>
@@ -57,12 +61,13 @@ COVERED = """<label for=a>Urgent</label><div style="cursor:pointer;width:40px" o
 def test_drawn_selects_end_with_the_values_given(inline, site):
     site.serve(SELECTS)
     choices = {"Customer": ["Acme Corp Europe"], "City": ["Town 2"], "Tags": ["red", "blue"], "Size": ["Large"]}
-    choices["Mode"] = ["Rail"]
+    choices |= {"Mode": ["Rail"], "Crew": ["Night"]}
     steps = [("select", f"label={label}", *values) for label, values in (choices | {"Unit": ["Tonne"]}).items()]
     reads = [("get", "value", f"label={label}", "--into", label.lower()) for label in choices]
     steps.insert(1, ("click", "#shown"))  # its list has no roles, and is open by the time of its `select`
     inline.record(site.url, *steps, *reads, ("click", "text=Save"), firm="Acme Corp Europe", town="Town 2")
     outputs = json.loads(inline.replay("--json", firm="Acme Corp", town="Town 21").out)["data"]["outputs"]
+    assert outputs.pop("crew") == "Night"
     assert outputs == {"customer": "Acme Corp", "city": "Town 21", "tags": "red, blue", "size": "Large", "mode": "Rail"}
     assert json.loads(site.told[-1]) == ["Acme Corp", "Town 21", ["red", "blue"], "l", "t"]
 

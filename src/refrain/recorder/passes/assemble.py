@@ -287,7 +287,7 @@ class _StepBuilder:
 
     def _without_own_origin(self, url: str) -> str:
         if self._origin and _fixed_origin(url) == self._origin:
-            return url.removeprefix(self._origin) or "/"
+            return "/" + url.removeprefix(self._origin).removeprefix("/")
         return url
 
     def _options(self, step: Step, generaliser: Generaliser) -> dict[str, str]:

@@ -76,7 +76,11 @@ function listAround(holder, frame, before) {
   if (closest(holder, "[role=tooltip]") && !list) return null;
   if (holds(frame, holder)) return box && !liesUnder(frame, middleOf(holder)) && canBeSeen(box) && box.offsetHeight > 0 ? box : null;
   if (list) return box ?? list;
-  if (box) return areClose(box, frame) && !isMessage(box) ? box : null;
+  if (box) {
+    // The outermost may be only a layer of no size, at the top of the page.
+    const drawn = ancestry(holder).slice(0, ancestry(holder).indexOf(box) + 1).findLast((node) => floats(node) && node.offsetHeight > 0) ?? box;
+    return areClose(drawn, frame) && !isMessage(box) ? box : null;
+  }
   const sibling = ancestry(frame).slice(0, 2).map((node) => /** @type {El | null} */ (node.nextElementSibling)).find((node) => node && holds(node, holder));
   const isNew = sibling && textHolders(sibling).every((each) => !before?.has(each)) && !closest(holder, "table,[role=grid]");
   return isNew && !isMessage(sibling) ? sibling : null;

@@ -25,11 +25,15 @@ function visiblePartOf(el) {
   if (el.localName === "select") return standInOf(el) ?? el;
   if (el.localName !== "input") return el;
   if (el.matches(DRAWN_SELECT)) return rendered(el) && (isOutOfReach(el) || el.offsetWidth < 20) ? frameOf(el) : el;
-  if (!/^(checkbox|radio|file)$/.test(el.type)) return el;
+  if (!/^(checkbox|radio|file)$/.test(el.type)) return waitsInAFrame(el) ? frameOf(el) : el;
   const box = el.getBoundingClientRect();
   if (visible(el) && box.width > 2 && box.right > 0) return el;
   return labelsOf(el).find(visible) ?? (el.type === "file" ? null : drawnBoxOf(el)) ?? el;
 }
+
+/** Whether it is a search field that is put away until the box around it, which takes the focus for it, is pressed. @param {El} el */
+const waitsInAFrame = (el) => el.tabIndex < 0 && el.type !== "hidden" && !visible(el)
+  && ancestry(el).slice(1, 4).some((node) => node.tabIndex === 0 && visible(node) && holds(frameOf(el), node));
 
 /** The small wrapper that draws a checkbox, a switch or a radio button, and takes its clicks. @param {El} el */
 function drawnBoxOf(el) {
