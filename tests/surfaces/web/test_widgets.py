@@ -141,6 +141,13 @@ SCENARIOS = {
           `<tr style="position:absolute;top:${i * 30}px"><td>P${i}x<td><button onclick="tell(${i})">Pick</button>`).join('') })()</script>""",
         [("click", "text=Pick", "--row", "P90x"), ("click", "text=Pick", "--row", "P20x")], ["199", "20"], values={"part": ("P90x", "P199x")},
     ),
+    "a virtual list whose rows are slotted": Scenario(
+        """<div id=host></div><script>const root = host.attachShadow({mode: 'open'});
+        root.innerHTML = '<div style="height:150px;overflow:auto"><div style="height:1800px;position:relative"><slot></slot></div></div>';
+        const box = root.firstChild; (box.onscroll = () => host.innerHTML = [0, 1, 2, 3, 4, 5].map(i => Math.floor(box.scrollTop / 30) + i).map(i =>
+          `<li style="position:absolute;top:${i * 30}px"><span>P${i}x</span> <button onclick="tell(${i})">Pick</button>`).join(''))()</script>""",
+        [("click", "text=Pick", "--row", "P2x")], ["23"], values={"part": ("P2x", "P23x")},
+    ),
     "a list that loads more at its end": Scenario(
         """<ul id=list></ul><script>let n = 0; const more = () => { for (let i = 0; i < 60 && n < 200; i++)
           list.insertAdjacentHTML('beforeend', `<li style="height:40px"><span>Item ${++n}</span> <button onclick="tell(${n})">Pick</button>`) }; more();

@@ -119,6 +119,8 @@ async function scrollAs(handle, direction, pixels) {
 async function scrollOn(text) {
   search ??= scrollers().slice(0, 5).map((box) => ({ box, start: box.scrollTop, drawn: false, idle: 0, fresh: true }));
   const until = performance.now() + 300, key = lettersAndDigits(text);
+  // `textContent` is quicker, but leaves out what is in slots and shadow roots.
+  const hasKey = (/** @type {El} */ box) => lettersAndDigits(roots().length > 1 ? textOf(box, undefined, Infinity) : box.textContent ?? "").includes(key);
   while (search.length) {
     const each = search[0], { box } = each, before = box.scrollTop, count = mutations;
     // A box that drew nothing new in three screens is an ordinary one, though it may load more at its end.
@@ -135,7 +137,7 @@ async function scrollOn(text) {
     if (mutations > count) each.drawn = true;
     else each.idle += 1;
     const atEnd = box.scrollTop + box.clientHeight >= box.scrollHeight - 2;
-    if (atEnd || performance.now() > until || (mutations > count && lettersAndDigits(box.textContent ?? "").includes(key))) return true;
+    if (atEnd || performance.now() > until || (mutations > count && hasKey(box))) return true;
   }
   search = null;
   return false;
