@@ -148,6 +148,12 @@ SCENARIOS = {
           `<li style="position:absolute;top:${i * 30}px"><span>P${i}x</span> <button onclick="tell(${i})">Pick</button>`).join(''))()</script>""",
         [("click", "text=Pick", "--row", "P2x")], ["23"], values={"part": ("P2x", "P23x")},
     ),
+    "a grid that is drawn column by column": Scenario(
+        """<div id=g role=grid style="display:flex;gap:20px" onclick="tell(event.target.innerText)"></div><script>
+        g.innerHTML = [['Ann', 'Bob', 'Cy'], ['Oslo', 'Kiel', 'Rome']].map((column, x) => `<div>${column.map((text, y) =>
+          `<div role=gridcell aria-rowindex=${y + 1} aria-colindex=${x + 1}>${text}</div>`).join('')}</div>`).join('')</script>""",
+        [("click", "[aria-colindex='2']", "--row", "Bob")], ["Rome"], values={"who": ("Bob", "Cy")},
+    ),
     "a list that loads more at its end": Scenario(
         """<ul id=list></ul><script>let n = 0; const more = () => { for (let i = 0; i < 60 && n < 200; i++)
           list.insertAdjacentHTML('beforeend', `<li style="height:40px"><span>Item ${++n}</span> <button onclick="tell(${n})">Pick</button>`) }; more();

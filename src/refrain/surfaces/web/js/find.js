@@ -43,7 +43,7 @@ function inRow(row) {
     return words.every((word) => text.includes(word));
   });
   return (el) => {
-    const tableRow = closest(el, TABLE_ROW);
+    const tableRow = tableRowOf(el);
     const others = tableRow ? memo("otherCells", tableRow, () => cellsFromOtherRows(tableRow)) : [];
     if (others.length) {
       const text = lettersAndDigits([tableRow, ...others].map((node) => node?.textContent).join(""));

@@ -3,6 +3,7 @@
 const TABLE_ROW = "tr,[role=row]";
 const TABLE = "table,[role=table],[role=grid],[role=treegrid]";
 const CELL = "td,th,[role=cell],[role=gridcell],[role=rowheader],[role=columnheader]";
+const NUMBERED_CELL = ":is([role=cell],[role=gridcell])[aria-rowindex][aria-colindex]";
 const COLUMN_HEADER = "th,[role=columnheader]";
 const ROW_HEADER = "[scope=row],[scope=rowgroup],[role=rowheader]";
 
@@ -54,10 +55,22 @@ function layOut(rows) {
   return grid;
 }
 
+/** The row element around this. In a grid that is drawn column by column, its numbered cell stands for one. @param {El} el */
+const tableRowOf = (el) => closest(el, TABLE_ROW) ?? closest(el, NUMBERED_CELL);
+
+/** The cells that have the same row number, by column. @param {El} cell @param {El} table */
+function numberedLine(cell, table) {
+  const byRow = memo("numbered", table, () => Map.groupBy(within(table, NUMBERED_CELL), (each) => numberIn(each, "aria-rowindex")));
+  /** @type {El[]} */ const line = [];
+  for (const each of byRow.get(numberIn(cell, "aria-rowindex")) ?? []) line[numberIn(each, "aria-colindex") - 1] = each;
+  return line;
+}
+
 /** The cells of a row by column. A grid that pins columns draws a row in several parts, each with a line. @param {El} row @returns {El[][]} */
 function linesOf(row) {
   const table = tableOf(row);
   if (!table) return layOut([row]);
+  if (row.matches(NUMBERED_CELL)) return [numberedLine(row, table)];
   const lineOf = (/** @type {El} */ part) => memo("lines", table, () => {
     const rows = table.querySelector("[rowspan],[aria-rowspan]") ? rowsIn(table).filter(rendered) : [];
     return new Map(layOut(rows).map((line, index) => [rows[index], line]));

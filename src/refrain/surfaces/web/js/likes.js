@@ -70,7 +70,9 @@ function likesOf(el) {
   const found = rowOf(el), row = found && found.kind !== "loose" ? found.node : null, role = roleOf(el);
   const others = row ? counterpartsBeside(el, row) : [];
   const usable = (/** @type {El} */ each) => roleOf(each) === role && (role || standsAlone(each)) && visible(visiblePartOf(each));
-  const neighbours = row ? within(row, "*").slice(0, 600).filter((each) => each === el || (usable(each) && rowOf(each)?.node === row)).slice(0, 60) : [];
+  const parts = row?.matches(NUMBERED_CELL) ? linesOf(row).flat() : row ? [row] : [];
+  const inside = parts.flatMap((part) => [...(part.matches(NUMBERED_CELL) ? [part] : []), ...within(part, "*")]);
+  const neighbours = inside.slice(0, 600).filter((each) => each === el || (usable(each) && parts.includes(/** @type {El} */ (rowOf(each)?.node)))).slice(0, 60);
   const words = [nameOf(el), ...namePartsOf(el)].flatMap((text) => text.split(/ ?[(（<]| [-–—·|] /)).map(lettersAndDigits).filter((word) => word.length > 2);
   const shares = (/** @type {El} */ each) => words.filter((word) => lettersAndDigits(nameOf(each)).includes(word)).length;
   const lookalikes = role && words.length > 1 ? withRoleAnywhere(role).slice(0, 1000).filter((each) => each !== el && shares(each) && usable(each)) : [];

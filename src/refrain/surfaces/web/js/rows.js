@@ -71,7 +71,7 @@ function rowOf(el) {
   return memo("row", el, () => {
     /** @type {El | null} */ let loose = null;
     let levels = 0;
-    const tableRow = closest(el, TABLE_ROW);
+    const tableRow = tableRowOf(el);
     // A row that holds another table, or a heading and a form, lays out the page and is no record.
     const record = tableRow && !tableRow.querySelector(`${TABLE},h1`) ? tableRow : null;
     if (record && !holds(record, closest(el, "[role=dialog],dialog"))) return { node: record, kind: "table" };
