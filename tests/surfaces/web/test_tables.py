@@ -104,9 +104,14 @@ def test_cells_keep_their_columns_and_say_what_they_show(session, site):
         "<div role=combobox><span>Oslo</span><input value=Oslo></div>": "Oslo",
         "Oslo<input value=7 style=opacity:0>": "Oslo",
         "5 <input value=5>": "5 5",
+        "<i style='font-family:Material Icons'>local_shipping</i> Sent": "Sent",
+        "<i style='font-family:Material Icons' aria-hidden=true>check</i>": "check",
         "<div role=slider aria-label=Rating aria-valuenow=3 style=height:9px></div>": "3",
     }
-    rows = read(session, site, f"{UNSEEN}<table id=t><tr><th>It{''.join(f'<tr><td>{cell}' for cell in cells)}</table>")
+    header = "<th>It <i style='font-family:Material Symbols Outlined'>arrow_upward</i>"
+    rows = read(
+        session, site, f"{UNSEEN}<table id=t><tr>{header}{''.join(f'<tr><td>{cell}' for cell in cells)}</table>"
+    )
     assert [row["It"] for row in rows] == list(cells.values())
 
     icons = "".join(f"<tr><td><svg class=icon width=9 height=9><path d='M0 {n}'/></svg>" for n in (1, 2, 1))

@@ -153,9 +153,6 @@ function valuesShownIn(el) {
   return field && !pieces.some(({ text }) => text === collapseSpace(field.value)) ? [...pieces, { text: collapseSpace(field.value), holder: field }] : pieces;
 }
 
-/** Icon fonts draw a word such as "arrow_drop_down" as a picture. @param {El} el */
-const isIconText = (el) => hasOwnText(el) && /icon|symbol/i.test(styleOf(el).fontFamily.split(",")[0]);
-
 /** The labels of what a drawn select, a listbox or a radio group holds; null for any other element. @param {El} el @returns {string[] | null} */
 function heldBy(el) {
   if (!isControl(el) && radiosOf(el).length > 1) return radiosOf(el).filter(checkedOf).map(labelOfRow);

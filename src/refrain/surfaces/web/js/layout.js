@@ -157,7 +157,7 @@ function columnNames(table, read) {
 }
 
 /** @param {El} part */
-const isSortMark = (part) => /sort(options|priority)/.test(attribute(part, "class"));
+const isSortMark = (part) => /sort(options|priority)/.test(attribute(part, "class")) || isIconText(part);
 
 /** @param {El | null} table @returns {string[]} */
 const headersOf = (table) => (table ? memo("headers", table, () => columnNames(table, (cell) => textOf(cell, isSortMark, 80))) : []);

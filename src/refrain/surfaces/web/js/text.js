@@ -24,8 +24,13 @@ function isShut(el) {
 const isDrawingOf = (unseen, drawn) => attribute(drawn, "aria-hidden") === "true" && isUnseen(unseen)
   && !!lettersAndDigits(drawn.textContent ?? "") && lettersAndDigits(unseen.textContent ?? "") === lettersAndDigits(drawn.textContent ?? "");
 
+/** Icon fonts draw a word such as "arrow_drop_down" as a picture. @param {El} el */
+const isIconText = (el) => !el.firstElementChild && /^\s*([a-z\d_]+|\p{Co})\s*$/u.test(el.textContent ?? "")
+  && /icons?\b|iconfont|symbols/i.test(styleOf(el).fontFamily.split(",")[0]);
+
 /** Whether a part of a text is no data. @param {El} el */
 function isAside(el) {
+  if (isIconText(el)) return true;
   if (!isUnseen(el) && attribute(el, "aria-hidden") !== "true") return false;
   const beside = /** @type {El[]} */ ([el.previousElementSibling, el.nextElementSibling].filter(Boolean));
   return isUnseen(el) ? !beside.some((other) => isDrawingOf(el, other)) : beside.some((other) => isDrawingOf(other, el));
@@ -67,7 +72,7 @@ function readText(el) {
   if (el.matches("input,textarea,select")) return valueOf(el);
   const parts = [el, ...within(el, "*")];
   const isPlain = el instanceof HTMLElement
-    && parts.every((part) => !part.shadowRoot && part.localName !== "slot" && styleOf(part).textTransform === "none" && !isUnseen(part) && !isShut(part));
+    && parts.every((part) => !part.shadowRoot && part.localName !== "slot" && styleOf(part).textTransform === "none" && !isUnseen(part) && !isShut(part) && !isIconText(part));
   return isPlain ? el.innerText.trim() : writtenLines(el) || textOf(el, undefined, 1000000);
 }
 
@@ -112,6 +117,9 @@ function drawingName(icon) {
   return digest ? `drawing-${digest.toString(16)}` : "";
 }
 
+/** @param {El} cell */
+const iconWords = (cell) => within(cell, "*").filter((el) => isIconText(el) && visible(el)).map((el) => textOf(el)).join(" ");
+
 /** What tells one icon with no label from another: its file, its symbol, or its classes and its drawing. @param {El} cell */
 function iconSources(cell) {
   const icons = within(cell, "img:not([alt='']),svg,i").filter((el) => visible(el) && !cell.contains(closest(el, "a,button,[role=button]")));
@@ -135,7 +143,7 @@ function cellText(cell, isNamed = false) {
   if (ticks !== null || hasWords(said) || fields.length) return ticks ?? said;
   const spoken = textOf(cell, (part) => attribute(part, "aria-hidden") === "true" || isAside(part) && !isUnseen(part), 100000);
   if (said && !cell.querySelector("[aria-hidden=true],[role=img]")) return said;
-  return (hasWords(spoken) && spoken) || iconLabels(cell) || said || (isNamed ? iconSources(cell) : "");
+  return (hasWords(spoken) && spoken) || iconLabels(cell) || said || iconWords(cell) || (isNamed ? iconSources(cell) : "");
 }
 
 /** @param {El} cell */
