@@ -31,6 +31,7 @@ class DescribeContext:
     changes: Callable[[str], bool] = lambda _: False  # says whether the job itself changes a text
     address: Target = Target()  # what the caller said, in plain texts; a ref and a person's click say nothing
     reading: bool = False  # the step reads the element's text, so that text cannot name it
+    chooses: bool = False  # the step chooses in it, so what it shows is its old value
     varies: bool = False  # the page shows what the run's values chose, or what it made
     commits: bool = False  # the step writes, or was held
 
@@ -64,7 +65,10 @@ def lasting_name(capture: ElementCapture, context: DescribeContext, *, in_row: b
     `in_row` says that the target names the element's row by a parameter, or as the caller did.
     """
     element, name, said = capture.element, tidy(capture.element.name), context.address.name
-    if not name or (_is_content(element) and (context.reading or element.role in FIELDS)):
+    is_said = same_label(said, name) and element.role not in FIELDS  # as a menu's button is, by its caption
+    is_a_drawn_field = context.varies and context.means_whichever and not element.role and "labelled" in element.traits
+    shows_a_value = context.reading or context.chooses or element.role in FIELDS or is_a_drawn_field
+    if not name or (_is_content(element) and shows_a_value and not (context.chooses and is_said)):
         return Wording()
     if context.is_a_value(name) or (same_label(said, name) and not (context.is_given(name) or _has_an_age(name))):
         return Wording(name)

@@ -50,6 +50,8 @@ PICKERS = """<html lang=de><style>#popup { position: absolute; background: #eee;
 <p><button id=save onclick="tell([start.value, end.value, born.innerText])">Speichern</button>
 <p><span role=group aria-label=Geboren id=born><span role=spinbutton tabindex=0 aria-valuemax=31>TT</span>.<span role=spinbutton tabindex=0
   aria-valuemax=12>MM</span>.<span role=spinbutton tabindex=0 aria-valuemax=9999>JJJJ</span></span></div>
+<p><input id=hour aria-label=Uhrzeit oninput="ok.disabled = hours.hidden; hours.hidden = false"></p>
+<div id=hours hidden style="position:absolute" onmousedown="event.stopPropagation()"><button id=ok onclick="tell(hour.value)">OK</button></div>
 <div id=popup hidden><button onclick="show(-1)">‹</button><b id=month></b><button onclick="show(1)">›</button><div id=days></div></div>
 <script>
 let field, shown, unheard
@@ -83,4 +85,6 @@ def test_dates_are_picked_and_no_calendar_stays_in_the_way(inline, site):
     inline.browser("fill", "label=Ende", "2027-03-01")
     inline.browser("fill", "label=Beginn", "4.2.2027")
     inline.browser("click", "#save")
-    assert site.told == ["4.2.2027,1.3.2027,05.11.1988"]
+    inline.browser("fill", "label=Uhrzeit", "21:30")  # its picker misses the text that opens it
+    inline.browser("click", "#ok")
+    assert site.told == ["4.2.2027,1.3.2027,05.11.1988", "21:30"]

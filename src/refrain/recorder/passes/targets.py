@@ -91,7 +91,8 @@ class TargetBuilder:
         cells = self._other_cells(element, keys) if is_fixed and not entry.row else ""
         details = self._details(element, plain, entry) if is_fixed else ""
         is_labelled = (needs_label or has_label) and not (plain.near or is_selected_by_value)
-        may_move = is_selected_by_value or (capture.on_a_board and "{{" in target.name + target.row)
+        is_a_card = capture.on_a_board or (primary and entry.verb == "drag")
+        may_move = is_selected_by_value or (is_a_card and "{{" in target.name + target.row)
         return target, replace(
             evidence,
             traits=f"{evidence.traits} namesakes".strip() if details else evidence.traits,  # `cells` says who it is
@@ -126,6 +127,7 @@ class TargetBuilder:
             self.job_changes,
             replace(address, name=template.render(address.name, {}), row=entry.row if primary else ""),
             reading=primary and reads_text,
+            chooses=primary and entry.has(Trait.CHOOSES) and element.role not in TOGGLES,
             varies=entry.shows_choice,
             commits=primary and bool(entry.writes or entry.risk),
         )

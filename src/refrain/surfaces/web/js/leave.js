@@ -35,11 +35,22 @@ async function afterReaction() {
   memos = new Map();
 }
 
+/** @param {El} field @param {string} text */
+const mayBeAMoment = (field, text) => field.type === "text" && text.length <= 60 && /\d\D+\d/.test(text);
+
 /** Whether it is a time, or a date whose calendar has buttons. @param {El} field @param {string} text */
 function awaitsConfirmation(field, text) {
-  if (field.type !== "text" || text.length > 60 || !/\d\D+\d/.test(text)) return false;
+  if (!mayBeAMoment(field, text)) return false;
   const calendar = calendarOf(field);
   return calendar ? calendarButtons(calendar).length > 0 : /^\d\d?:\d\d/.test(text);
+}
+
+/** @param {El} field @param {string} text */
+async function enterAgain(field, text) {
+  field.focus({ preventScroll: true });
+  field.select();
+  document.execCommand("insertText", false, text);
+  await afterReaction();
 }
 
 /**
@@ -55,10 +66,7 @@ async function leaveDate(field, text) {
   await afterReaction();
   if (field.value === before || (field.value && field.value !== firstValues.get(field))) return;
   const after = field.value;
-  field.focus({ preventScroll: true });
-  field.select();
-  document.execCommand("insertText", false, text);
-  await afterReaction();
+  await enterAgain(field, text);
   if (field.value !== after) offerKey(field, "Enter", 13);
   await afterReaction();
   field.blur();
@@ -73,6 +81,10 @@ async function afterLeavingField(next, check) {
   const { field, text } = typedIn ?? {};
   if (!next || !field?.isConnected || holds(next, field) || closest(next, "[role=option],[role=listbox],[role=menu]")) return check();
   const popup = popupAround(next, field);
+  if (popup && text && disabled(next) && focused() === field && mayBeAMoment(field, text)) {
+    await enterAgain(field, text); // a picker that the text itself has opened starts empty
+    if (!disabled(next)) return check();
+  }
   if (popup && distanceBetween(popup, field) < NEARBY && !overlayOf(next)?.matches(":not([role=dialog])")) return check();
   const fieldsAbout = within(ancestry(field)[2] ?? field, FIELD), isOtherEnd = fieldsAbout.length === 2 && fieldsAbout.includes(next); // of a range
   if (text && focused() === field && !isOtherEnd && awaitsConfirmation(field, text)) {
