@@ -17,6 +17,7 @@ from tests.support.shell import FLOW
 SAVE = entry("click", element("button", "Save"), writes=(Request("POST", f"{HOME}save", status=200),))
 IN_DOUBT = replace(SAVE, failed="IN_DOUBT")
 HELD = replace(SAVE, failed="NEEDS_APPROVAL", writes=(), delivered=False)
+MISSED, REASON = replace(HELD, failed="NOT_ACTIONABLE"), entry("fill", element("textbox", "Reason"), "Late")
 BROKE = replace(SAVE, failed="NAVIGATION_FAILED", writes=())
 ASKS = replace(SAVE, writes=(), observation=replace(SAVE.observation, dialog=Dialog("confirm", "Sure?")))
 
@@ -27,8 +28,11 @@ ASKS = replace(SAVE, writes=(), observation=replace(SAVE.observation, dialog=Dia
         ([SAVE, IN_DOUBT], True),
         ([IN_DOUBT, SAVE], False),
         ([SAVE, replace(SAVE, failed="NOT_FOUND", writes=(), delivered=False)], False),
+        ([REASON, MISSED], True),
+        ([REASON, MISSED, entry("get", element("status", "Found"), options={"into": "said"})], False),
+        ([REASON, entry("click", element("button", "Find"), leads_to=f"{HOME}found"), MISSED], False),
         ([HELD], True),
-        ([SAVE, entry("fill", element("textbox", "Reason"), "Late"), HELD], True),
+        ([SAVE, REASON, HELD], True),
         ([SAVE, HELD], False),
         ([HELD, replace(SAVE, writes=(), risk="it deletes")], False),
         ([replace(SAVE, failed="EXPECTATION_FAILED")], True),

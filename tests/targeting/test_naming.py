@@ -136,3 +136,18 @@ def test_the_heading_of_a_page_that_a_value_chose_may_differ_though_no_peer_was_
     edit = Element(role="link", name="Edit", peers=("Watch",), page=Page(heading="Bug #7", headings=("Bug #7",)))
     bound = BoundTarget.bind(Target("link", "Edit"), Evidence(heading="Feature #*", traits=traits), {})
     assert bool(resolve(bound, [edit], LEXICON).winner) is found
+
+
+def test_an_element_that_only_a_selector_finds_keeps_the_words_that_it_was_called_by():
+    label = Element(name="Approve", text="Approve", tag="span", traits=("unlisted",), selectors=("main > b > span",))
+    assert describe(ElementCapture(label), context(address=Target(name="Approve"))).target.name == "Approve"
+
+
+def test_a_switch_keeps_its_role_beside_fields_that_have_none():
+    capture = ElementCapture(Element(role="switch", name="Urgent", tag="div"), fellows=(Element(tag="div"),))
+    assert describe(capture, context(varies=True)).target == Target("switch", "Urgent")
+
+
+def test_what_a_drawn_select_shows_does_not_name_it():
+    box = Element(name="Draft", text="Draft", tag="span", near="Status", traits=("clickable", "labelled"))
+    assert not describe(ElementCapture(box), context(address=Target(css="#status .box"), chooses=True)).target.name

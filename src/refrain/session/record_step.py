@@ -32,6 +32,7 @@ from refrain.surfaces.protocol import LiveSurface, Selector
 
 _LONGEST_READING = 10_000  # characters of a step's result that the journal keeps
 _STOPS = (Code.NEEDS_APPROVAL, Code.EXPECTATION_FAILED)  # the step was found, and then called off
+_MISSES = (Code.NOT_FOUND, Code.AMBIGUOUS_TARGET, Code.NOT_ACTIONABLE, Code.STALE_REF)
 _NOT_RECORDED = "Not recorded: a replay could not tell this element from others. Check a --text."
 
 
@@ -96,7 +97,7 @@ class StepRecorder:
             tried = self._entry(replace(draft, step=replace(draft.step, values=())), result)
             self._recording.add(replace(tried, failed=result.failure.code))
             self._journal.forget_last()
-        elif isinstance(result.failure, RefrainError) and result.failure.code in _STOPS and draft.acts:
+        elif isinstance(result.failure, RefrainError) and draft.acts and _may_end_the_job(draft.step, result.failure):
             held = Entry(replace(draft.step, values=()), failed=result.failure.code, delivered=False)
             self._recording.add(held)  # so that `close` knows if the job never came to its end
         result.raise_if_failed()
@@ -226,3 +227,8 @@ class StepRecorder:
             self._journal.forget_last()
         elif acts:
             self._journal.await_late_effects(position, entry)
+
+
+def _may_end_the_job(step: Step, error: RefrainError) -> bool:
+    """Whether a step that was never delivered may be the one that was to hand the job in."""
+    return error.code in _STOPS or (step.has(Trait.ACTIVATES) and error.code in _MISSES)

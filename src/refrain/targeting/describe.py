@@ -61,6 +61,7 @@ def lasting_role(capture: ElementCapture, context: DescribeContext, target: Targ
     element, likes = capture.element, capture.counterparts or capture.fellows
     is_for_any = context.is_given(target.name) or context.is_given(target.row) or context.varies
     is_passing = bool(likes) and not any(each.role for each in likes) and element.tag not in ("a", "button", "input")
+    is_passing = is_passing and element.role not in FIELDS | TOGGLES  # its likes are only a form's other fields
     has_more = target.name or target.css or target.xpath
     return "" if is_passing and is_for_any and has_more and not context.address.role else element.role
 
@@ -132,7 +133,7 @@ def _by_words(capture: ElementCapture, words: _Words, context: DescribeContext) 
 def _by_selector(capture: ElementCapture, words: _Words, context: DescribeContext) -> Iterator[Target]:
     """Yields targets that a selector makes unique, and then those that are unique only as things stand."""
     element, texts, address = capture.element, words.texts, context.address
-    base = Target(texts.role, "" if "unlisted" in element.traits else texts.name, row=texts.row)
+    base = Target(texts.role, _name_beside_selector(element, texts, context), row=texts.row)
     own = capture.row_selectors if texts.row else element.selectors[:-1]
     other_rows = [each for each in capture.rivals if each.row_number != element.row_number]
     is_keyed = not (texts.row and words.fitting(base, other_rows))
@@ -152,6 +153,12 @@ def _by_selector(capture: ElementCapture, words: _Words, context: DescribeContex
         yield from (each for each in bare if not words.fitting(each, words.rivals))
 
 
+def _name_beside_selector(element: Element, texts: Target, context: DescribeContext) -> str:
+    """No name finds an unlisted element. But its words must still hold, or its place may pass to another command."""
+    is_its_label = same_label(context.address.name, texts.name) or texts.name == tidy(element.text)
+    return texts.name if "unlisted" not in element.traits or is_its_label else ""
+
+
 def _by_position(capture: ElementCapture, words: _Words, context: DescribeContext) -> Description:
     element, texts = capture.element, words.texts
     name = tidy(element.name) if words.is_unnamed or words.traits[0] else texts.name
@@ -165,7 +172,8 @@ def _by_position(capture: ElementCapture, words: _Words, context: DescribeContex
         if before:
             return Description(replace(in_row, nth=str(len(before))), _traits_for(in_row, words), len(twins))
     is_named = bool(name) and len(name) <= LONGEST_NAME and "unlisted" not in element.traits
-    by_path = Target(element.role, css=element.selectors[-1]) if element.selectors else None
+    kept = _name_beside_selector(element, texts, context) if not words.traits[0] else ""
+    by_path = Target(element.role, kept, css=element.selectors[-1]) if element.selectors else None
     if by_path and (context.address.row or context.is_given(texts.row)) and not (is_named and not words.rivals):
         # With its row, another value stops the step, and does not lead to the record that now has this place.
         return Description(replace(by_path, row=texts.row), _traits_for(Target(row=texts.row), words))

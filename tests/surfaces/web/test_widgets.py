@@ -154,6 +154,10 @@ SCENARIOS = {
           `<div role=gridcell aria-rowindex=${y + 1} aria-colindex=${x + 1}>${text}</div>`).join('')}</div>`).join('')</script>""",
         [("click", "[aria-colindex='2']", "--row", "Bob")], ["Rome"], values={"who": ("Bob", "Cy")},
     ),
+    "a button whose label has a listener": Scenario(
+        "<button onclick=tell(1)><span onclick=void(0)>Approve</span></button>", [("click", "text=Approve")], ["1"],
+        later="<p><button onclick=tell(2)><span onclick=void(0)>Reopen</span></button><p><button onclick=tell(1)>Approve</button>",
+    ),
     "a list that loads more at its end": Scenario(
         """<ul id=list></ul><script>let n = 0; const more = () => { for (let i = 0; i < 60 && n < 200; i++)
           list.insertAdjacentHTML('beforeend', `<li style="height:40px"><span>Item ${++n}</span> <button onclick="tell(${n})">Pick</button>`) }; more();

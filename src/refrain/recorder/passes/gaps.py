@@ -19,22 +19,35 @@ def gaps_in(entries: list[Entry], *, writes: bool) -> Iterator[str]:
     # After a job that was handed in, such a step may have been only a try.
     is_unfinished = not writes or any(each.has(Trait.EDITS) for each in entries[last_write + 1 :])
     broke = last and last.failed != Code.EXPECTATION_FAILED and last.delivered and not _follows_a_link(last)
-    if last and (is_unfinished or broke) and (ending := _how_it_failed(last)):
+    if (
+        last
+        and (is_unfinished or broke)
+        and (ending := _how_it_failed(last, form_waits=_form_waits(entries[last_write + 1 :])))
+    ):
         yield f"The job's last step {ending}, so it is not in the flow."
     taken = [each for each in entries if not each.failed]
     if taken and (dialog := taken[-1].observation.dialog) and not _was_answered(entries, taken[-1]):
         yield f'The last step is not in the flow: its question "{dialog.text}" was never answered.'
 
 
-def _how_it_failed(entry: Entry) -> str:
-    """Gives "" for a step that worked, and for a try that never reached the page or was told of already."""
+def _how_it_failed(entry: Entry, *, form_waits: bool) -> str:
+    """Gives "" for a step that worked, or was told of already. A try that never reached the page counts only
+    if it leaves a form filled and not handed in.
+    """
     if entry.failed in (Code.NEEDS_APPROVAL, Code.FORBIDDEN):
         return "was held for approval" if entry.failed == Code.NEEDS_APPROVAL else "was forbidden"
     if entry.failed in ("", Code.IN_DOUBT) or not (entry.has(Trait.ACTIVATES) or entry.writes):
         return ""
     if entry.failed == Code.EXPECTATION_FAILED:
         return "was refused"
-    return f"failed with {entry.failed}" if entry.delivered else ""
+    return f"failed with {entry.failed}" if entry.delivered or form_waits else ""
+
+
+def _form_waits(entries: list[Entry]) -> bool:
+    """Whether something was entered, and the job has neither left that page nor read from it since."""
+    steps = (each for each in reversed(entries) if not each.failed)
+    latest = next((each for each in steps if each.moved or each.has(Trait.GIVES_VALUE) or each.has(Trait.EDITS)), None)
+    return latest is not None and latest.has(Trait.EDITS)
 
 
 def _follows_a_link(entry: Entry) -> bool:

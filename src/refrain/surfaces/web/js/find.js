@@ -147,7 +147,8 @@ function intendedControl(el, verb) {
   if (verb === "check" || verb === "uncheck") return treeItemOf(el) ?? only((each) => checkedOf(each) !== null) ?? el;
   const control = closest(el, CONTROLS);
   const showsChoice = !!control && roleOf(control) === "combobox" && !holds(control, closest(el, "li"));
-  if (control && (control === el || (PRESS_ROLES.has(roleOf(control)) && !clickable(el)) || showsChoice)) return control;
+  const isItsLabel = !!control && roleOf(control) !== "treeitem" && !!textOf(el) && textOf(el, isIconText) === textOf(control, isIconText);
+  if (control && (control === el || (PRESS_ROLES.has(roleOf(control)) && (!clickable(el) || isItsLabel)) || showsChoice)) return control;
   return ancestry(el).slice(0, 4).find((above) => clickable(above) && nameOf(above) === nameOf(el)) ?? el;
 }
 
