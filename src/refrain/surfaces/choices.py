@@ -40,6 +40,7 @@ class Choices:
     multiple: bool = False  # it says that it takes several values. Many that do so do not say it
     held: tuple[str, ...] = ()  # the values that it shows, apart from the text in its search field
     labels: tuple[str, ...] = ()  # of the options that are drawn now
+    two_lined: tuple[str, ...] = ()  # those of them that have a second line
     marked: tuple[str, ...] = ()  # those of them that are marked as chosen
     options: tuple[Option, ...] = ()  # those of them that may be the one that is sought
     label_of_value: str = ""  # if what is sought is no label, but the value of a hidden native option

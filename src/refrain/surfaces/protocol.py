@@ -88,6 +88,7 @@ class Receipt:
     value: object = None
     needless: bool = False  # things were already as the step wants them
     spelled: str = ""  # how the control shows the step's value, where a widget has seen that it is that value
+    with_details: bool = False  # the option that was chosen adds details to the step's label
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,31 @@ tagList.onmousedown = e => e.preventDefault(); tagList.onclick = e => { tags.pus
 chips.onclick = e => { tags = tags.filter(each => each != e.target.value); draw() };
 </script>"""
 
+TOKENS = """<style>.box{border:1px solid;width:300px} .box input{border:0}
+[role=listbox][id]{position:absolute;background:#fff} p{margin:0}</style>
+<label for=tag>Tags</label><div class=box><span id=tokens role=listbox style="position:static"></span><input id=tag role=combobox></div>
+<div id=hits role=listbox hidden></div>
+<label for=zone>Zones</label><div class=box><select id=codes multiple hidden><option value=North selected></select>
+<div onclick="zones.hidden = false"><span id=chosen>North</span><input id=zone role=combobox readonly aria-controls=zones></div></div>
+<div id=zones role=listbox hidden><p role=option>North<p role=option>South</div>
+<label for=firm>Firm</label><div class=box><input id=firm role=combobox readonly value=Acme aria-controls=firms
+  onclick="firms.hidden = false; fetch('/', {method: 'POST'})"></div>
+<div id=firms role=listbox hidden onclick="hidden = true"><p role=option>Acme<p role=option>Birch</div>
+<button onclick="tell([tags, codes.value, firm.value].join(' '))">Save</button>
+<script>
+let tags = ['Red'];
+const draw = () => { tokens.replaceChildren(...tags.map(each => {
+  const token = document.createElement('span'), cross = document.createElement('span');
+  token.attachShadow({mode: 'open'}).innerHTML = `<span role=option>${each} </span>`;
+  cross.attachShadow({mode: 'open'}).innerHTML = '<svg aria-label=Remove width=12 height=12></svg>';
+  cross.onclick = () => { tags = tags.filter(other => other != each); draw() };
+  token.shadowRoot.firstChild.append(cross); return token })) };
+tag.oninput = () => { hits.hidden = false; hits.innerHTML = `<p role=option>${tag.value}` }; draw();
+hits.onclick = e => { tags.push(e.target.innerText); tag.value = ''; hits.hidden = true; draw() };
+zones.onclick = e => { const now = chosen.innerText = e.target.innerText;
+  codes.innerHTML = `<option value=${now} selected>`; zones.hidden = true };
+</script>"""
+
 COVERED = """<label for=a>Urgent</label><div style="cursor:pointer;width:40px" onclick="event.preventDefault();
   tell(a.ariaChecked = a.ariaChecked != 'true')"><input id=a type=checkbox role=switch aria-checked=false style="width:0;height:0;opacity:0">o</div>
 <p><span style="cursor:pointer" onclick="tell(b.checked = !b.checked)"><input id=b type=checkbox hidden>[ ]</span></p>
@@ -84,6 +109,16 @@ def test_an_option_that_cannot_be_chosen_changes_nothing_and_leaves_no_list_open
     for option in ("role=option[name='Acme Corp']", "text=Acme Corp"):
         inline.browser("fill", "label=Customer", "Acme Corp")
         assert "no click is needed" in inline.browser("click", option).said
+
+
+def test_a_select_never_passes_with_another_value_than_the_one_given(inline, site):
+    site.serve(TOKENS)
+    inline.open(site.url)
+    inline.browser("select", "label=Tags", "Green")
+    inline.browser("select", "label=Zones", "South")
+    assert 'it shows "Acme"' in inline.fails("select", "label=Firm", "Birch")["message"]
+    inline.browser("click", "text=Save")
+    assert site.told[-1] == "Green South Acme"
 
 
 def test_only_what_belongs_to_a_control_may_lie_over_it(inline, site):

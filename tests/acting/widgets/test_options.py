@@ -4,14 +4,19 @@ import pytest
 
 from refrain.acting.widgets import options
 from refrain.errors import Code
+from refrain.lexicon import Lexicon, shipped_languages
 from refrain.surfaces.choices import Choices, Option
 from refrain.surfaces.protocol import NotActionable
 from refrain.targeting.element import Element
 
+LEXICON = Lexicon(shipped_languages())
 
-def meant(label, *offered):
+
+def meant(label, *offered, details=True):
     offered = [Option(each, Element(handle=each)) if isinstance(each, str) else each for each in offered]
-    return [each.label for each in options.exact(label, offered) or options.loose(label, offered)]
+    return [
+        each.label for each in options.exact(label, offered) or options.loose(label, offered, LEXICON, details=details)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -24,6 +29,11 @@ def meant(label, *offered):
         ("Open (3)", ["Open (12)", "Opened (3)"], ["Open (12)"]),
         ("Kay Lee", ["Kay Lee <kay@example.com>", "Kay Leeds"], ["Kay Lee <kay@example.com>"]),
         ("Kay", [Option("Kay Sales", first_line="Kay"), "Kayla"], ["Kay Sales"]),
+        ("Delta", ["Delta (closed)", "Delta [do not use]", "Delta (EU, inaktiv)"], []),
+        ("Delta", ["Delta (closed on 3 May by the board)", Option("Delta Archived", first_line="Delta")], []),
+        ("Delta (closed)", ["Delta (closed)"], ["Delta (closed)"]),
+        ("New York", ["New York (NY)"], ["New York (NY)"]),
+        ("Kay", ["Kay <kay@new.example.no>"], ["Kay <kay@new.example.no>"]),
         ("no", [Option("Norway", value="no"), "Nothing"], ["Norway"]),
     ],
 )
@@ -40,6 +50,19 @@ def test_a_label_never_means_an_option_that_only_holds_its_words():
         label = offered.pop()
         assert meant(label, *offered) == [] and meant(label, *offered, label) == [label]
         assert not options.is_shown(label, Option(label), offered, {*offered, label})
+
+
+def test_details_that_are_not_known_as_the_way_of_a_list_make_another_option():
+    assert meant("Delta", "Delta (EU)", details=False) == []
+    assert options.all_have_details(["Delta (EU)", "Kay Sales"], two_lined=["Kay Sales"])
+    assert not options.all_have_details(["Delta (EU)", "Acme"]) and not options.all_have_details(["Delta (EU)"])
+
+
+@pytest.mark.parametrize(
+    ("held", "number"), [(("3 selected",), 3), (("red", "+2"), 3), (("red", "blue"), 0), (("Tier 2 desk",), 0)]
+)
+def test_a_count_tells_of_values_that_cannot_be_read(held, number):
+    assert options.number_held(Choices(Element(), held=held, multiple=True), {"red", "blue", "Tier 2 desk"}) == number
 
 
 def test_twins_and_disabled_options_are_refused():

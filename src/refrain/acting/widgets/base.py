@@ -33,6 +33,9 @@ class WidgetStep:
         """For a wait that starts now. Each of the step's waits has the whole time-out."""
         return time.monotonic() + self.action.timeout
 
+    def was_recorded_as(self, trait: str) -> bool:
+        return bool(self.action.recorded and trait in self.action.recorded.traits)
+
     async def send(self, gesture: Gesture) -> None:
         """Sends a gesture to the step's own element."""
         if not self.sender.inputs:  # the step's own loop still retries this one, and finds the element anew for it

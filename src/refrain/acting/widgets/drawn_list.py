@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import suppress
 
 from refrain.acting.locate.errors import TargetError
@@ -25,7 +25,8 @@ class DrawnList:
     def __init__(self, step: WidgetStep, first: Choices) -> None:
         self._step, self._surface = step, step.finder.surface
         self.now = first
-        self.offered: dict[str, None] = {}  # the labels of all rows that were seen, in order
+        self.offered = dict.fromkeys(first.labels)  # the labels of all rows that were seen, in order
+        self._two_lined = set(first.two_lined)
         self._term = ""  # what this step has left in the search field
         self._text_before: str | None = None  # what it found there
 
@@ -40,7 +41,15 @@ class DrawnList:
             raise ListGone
         self.now = choices
         self.offered |= dict.fromkeys(choices.labels)
+        self._two_lined.update(choices.two_lined)
         return choices
+
+    def loose(self, label: str, among: Sequence[Option]) -> list[Option]:
+        """Nobody sees what a replay chooses, so there details must be known as this list's way to write an option."""
+        step = self._step
+        is_usual = options.all_have_details(self.offered, self._two_lined)
+        details = step.mode.recording or step.was_recorded_as("detailed") or is_usual
+        return options.loose(label, among, step.finder.lexicon, details=details)
 
     async def open(self) -> None:
         if (await self.look()).open and (self._step.sender.inputs or self.now.labels):
@@ -168,7 +177,7 @@ class DrawnList:
             if fitting := options.exact(label, choices.options):
                 return fitting
             seen |= {each.label: options.exact(each.label, choices.options) for each in choices.options}
-        if not (fitting := options.loose(label, [each for same in seen.values() for each in same])):
+        if not (fitting := self.loose(label, [each for same in seen.values() for each in same])):
             return []
         meant = options.the_one(label, fitting).label
         async for choices in self._screens(meant):

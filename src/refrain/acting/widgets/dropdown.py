@@ -13,6 +13,7 @@ from refrain.errors import Code, RefrainError
 from refrain.flow.model import Target
 from refrain.lexicon.text import fold
 from refrain.surfaces.choices import Choices, Option
+from refrain.surfaces.observation import Cause
 from refrain.surfaces.protocol import Gesture, NotActionable, Receipt, Selector
 from refrain.targeting.element import Element
 
@@ -46,7 +47,9 @@ async def set_value(step: WidgetStep) -> Receipt:
             with suppress(NotActionable):
                 await selection.take_back()
         raise
-    return Receipt() if step.sender.inputs else Receipt(await surface.state(element), needless=True)
+    if step.sender.inputs:
+        return Receipt(with_details=selection.took_details)
+    return Receipt(await surface.state(element), needless=True)
 
 
 async def clicks_the_choice(finder: Finder, action: Action, label: str) -> bool:
@@ -69,19 +72,21 @@ async def _set_at_once(step: WidgetStep, choices: Choices) -> Receipt:
     label, *more = dict.fromkeys(step.action.values)
     if more:
         raise NotActionable("it takes one option only", final=True)
-    if not (fitting := options.exact(label, choices.options) or options.loose(label, choices.options)):
+    drawn = DrawnList(step, choices)
+    if not (fitting := options.exact(label, choices.options) or drawn.loose(label, choices.options)):
         raise options.missing(label, choices.labels, final=False)
     option = options.the_one(label, fitting)
+    done = Receipt(with_details=options.adds_details(label, option))
     if choices.kind == "datalist":
         await step.sender.send(step.as_verb("fill", option.value))
-        return Receipt()
+        return done
     step.admit_click(option.element)
     receipt = await step.sender.send(step.as_verb("check", element=option.element))
     await step.finder.surface.settle(step.deadline)
     state = await step.finder.surface.state(option.element)
     if state and not state.checked and not state.recycled:
         raise NotActionable(f'"{label}" is not checked after the click', code=Code.EXPECTATION_FAILED)
-    return Receipt(await step.finder.surface.state(choices.control), needless=True) if receipt.needless else Receipt()
+    return Receipt(await step.finder.surface.state(choices.control), needless=True) if receipt.needless else done
 
 
 class _Selection:
@@ -93,7 +98,12 @@ class _Selection:
         self._wanted = {label: Option(label) for label in step.action.values}
         self._clicked: list[Option] = []
         self._dropped: list[str] = []  # the values that it was not to hold
+        self._requests_before = 0  # how many the step had seen before its last click on an option
         self.has_clicked_all = False
+
+    @property
+    def took_details(self) -> bool:
+        return any(options.adds_details(*each) for each in self._wanted.items())
 
     async def choose(self) -> None:
         if self._first.native:
@@ -139,6 +149,7 @@ class _Selection:
         self._wanted[label] = option = await self._list.find(label)
         if option.label in self._held() and self._takes_several():
             return
+        self._requests_before = len(self._step.finder.surface.observation().requests)
         await self._list.click(option)
         self._clicked.append(option)
         self.has_clicked_all = label == list(self._wanted)[-1]
@@ -196,6 +207,8 @@ class _Selection:
         self.has_clicked_all = True
         if still_held := [each for each in others if each in drawn.offered or drawn.now.multiple]:
             raise _refused(f'"{still_held[0]}" could not be taken out of it')
+        if options.number_held(drawn.now, drawn.offered) > len({*self._wanted, *self._step.kept}):
+            raise _refused(f'it shows "{", ".join(drawn.now.held)}", so it holds other values that cannot be read')
         for label, option in self._wanted.items():
             is_marked = option.label in marked and (self._takes_several() or not self._other_option())
             if self._shows(label) or is_marked or (option in self._clicked and options.hides_values(drawn.now)):
@@ -203,8 +216,8 @@ class _Selection:
             if len(self._wanted) > 1 and any(map(self._shows, self._wanted)) and not drawn.now.multiple:
                 raise _refused("it takes one option only")
             # A menu of commands goes back once it has run one, and not every list shows its choice.
-            ran_a_command = drawn.now.held == self._first.held and self._has_sent()
-            if not ran_a_command and (stayed_open or self._other_option() or drawn.now.native or drawn.now.multiple):
+            must_show = stayed_open or self._other_option() or drawn.now.native or drawn.now.multiple
+            if must_show and not self._ran_a_command():
                 raise _refused(f'it shows "{", ".join(drawn.now.held)}" after "{label}" was chosen')
 
     def _held(self) -> list[str]:
@@ -241,15 +254,26 @@ class _Selection:
         meant = [*self._wanted.items(), *((label, Option(label)) for label in self._step.kept)]
         now, offered = self._list.now, self._list.offered
         values = [each for each in self._held() if now.multiple or now.chip_count or each in offered]
-        return [
-            each for each in values if not any(options.is_shown(*one, [each], offered, whole=True) for one in meant)
-        ]
+        lexicon = self._step.finder.lexicon
+
+        def is_meant(value: str, label: str, option: Option) -> bool:
+            is_another = value != option.label and options.adds_a_state(label, value, lexicon)
+            return options.is_shown(label, option, [value], offered, whole=True) and not is_another
+
+        return [each for each in values if not any(is_meant(each, *one) for one in meant)]
 
     def _other_option(self) -> bool:
         return any(each in self._list.offered for each in self._held())
 
-    def _has_sent(self) -> bool:
-        return any(each.method != "GET" for each in self._step.finder.surface.observation().requests)
+    def _ran_a_command(self) -> bool:
+        """Whether it is as before because the click on its option sent something, which a search or a beacon is not."""
+        if self._step.was_recorded_as("keeps") or self._list.now.held != self._first.held:
+            return False
+        requests = self._step.finder.surface.observation().requests[self._requests_before :]
+        return any(
+            each.cause is Cause.DIRECT and each.method != "GET" and not (each.beacon or each.asks_only)
+            for each in requests
+        )
 
 
 def _refused(reason: str) -> NotActionable:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 from refrain.acting.verify.values import mentions
 from refrain.errors import Code
+from refrain.lexicon import Lexicon
 from refrain.lexicon.text import fold, squeeze
 from refrain.surfaces.choices import Choices, Option
 from refrain.surfaces.protocol import NotActionable
@@ -15,7 +16,9 @@ _COUNT = re.compile(r" ?\(\d{1,3}\)$")  # as in "Open (12)"
 _DETAILS = re.compile(r" ?[(<\[].*[)>\]]$")  # as in "Kay Lee <kay@example.com>"
 _MORE = re.compile(r"\(?\+ ?\d+\D*")
 _TOTAL = re.compile(r"\D*\d+\D+")
+_ADDRESS = re.compile(r"\S*(?:@|\w\.\w)\S*")  # the "no" of "kay@example.no" is no negation
 _LISTED = 12
+_REMARK = 4  # words; a longer text describes its option, unless it starts with a state
 
 
 def exact(label: str, options: Sequence[Option]) -> list[Option]:
@@ -23,16 +26,36 @@ def exact(label: str, options: Sequence[Option]) -> list[Option]:
     return _first_of(options, lambda each: each.label == squeeze(label), lambda each: fold(each.label) == fold(label))
 
 
-def loose(label: str, options: Sequence[Option]) -> list[Option]:
+def loose(label: str, options: Sequence[Option], lexicon: Lexicon, *, details: bool) -> list[Option]:
     """Those that it may mean if the whole list has no exact one. A label that only starts the same is never one."""
     wanted = fold(label)
     return _first_of(
         options,
         lambda each: each.value == label,
         lambda each: bool(_COUNT.search(wanted)) and _COUNT.sub("", fold(each.label)) == _COUNT.sub("", wanted),
-        lambda each: _DETAILS.sub("", fold(each.label)) == wanted,
-        lambda each: fold(each.first_line) == wanted,
+        lambda each: details and adds_details(label, each) and not adds_a_state(label, each.label, lexicon),
     )
+
+
+def adds_details(label: str, option: Option) -> bool:
+    """Whether the option is the label with a second line, or with something in brackets."""
+    names = fold(option.first_line), _DETAILS.sub("", fold(option.label))
+    return fold(label) in names and fold(label) != fold(option.label)
+
+
+def adds_a_state(label: str, text: str, lexicon: Lexicon) -> bool:
+    """Whether what a text adds to the label may make it another thing, as in "Delta (closed)"."""
+    added = _ADDRESS.sub("", fold(text).replace(fold(label), "", 1))
+    return any(
+        lexicon.find(kind, part) if len(part.split()) <= _REMARK else lexicon.starts_with(kind, part)
+        for part in re.split(r"[,;·|()\[\]]", added)
+        for kind in ("states", "negations")
+    )
+
+
+def all_have_details(offered: Collection[str], two_lined: Collection[str] = ()) -> bool:
+    """Whether details are the list's way to write any option. One option alone does not show that."""
+    return len(offered) > 1 and all(each in two_lined or _DETAILS.search(each) for each in offered)
 
 
 def the_one(label: str, fitting: Sequence[Option]) -> Option:
@@ -69,6 +92,13 @@ def values_of(choices: Choices, offered: Collection[str]) -> list[str]:
 def hides_values(choices: Choices) -> bool:
     """Whether it shows a number in place of values that it has no room for."""
     return any(_is_a_count(text, choices) for text in choices.held)
+
+
+def number_held(choices: Choices, offered: Collection[str]) -> int:
+    """How many values it has by its own count, or 0 if it shows no count."""
+    counts = [text for text in choices.held if text not in offered and _is_a_count(text, choices)]
+    named = sum(text in offered for text in choices.held)
+    return named + int(re.findall(r"\d+", counts[0])[0]) if counts else 0
 
 
 def is_shown(

@@ -158,9 +158,12 @@ function heldBy(el) {
   if (!isControl(el) && radiosOf(el).length > 1) return radiosOf(el).filter(checkedOf).map(labelOfRow);
   if (el.matches(LISTBOX)) return within(el, OPTION).filter(looksChosen).map(labelOfRow);
   const native = nativeSelectOf(el);
-  if (native) return [...native.selectedOptions].filter((option) => option.value).map((option) => collapseSpace(option.label));
-  return isDrawnSelect(el) || usedAsSelect.has(el) ? valuesShownIn(el).map(({ text }) => text) : null;
+  if (native && namesItsValues(native)) return [...native.selectedOptions].filter((option) => option.value).map((option) => collapseSpace(option.label));
+  return native || isDrawnSelect(el) || usedAsSelect.has(el) ? valuesShownIn(el).map(({ text }) => text) : null;
 }
+
+/** A hidden select may only carry values for its form, in options that have no labels. @param {El} select */
+const namesItsValues = (select) => [...select.selectedOptions].every((option) => !option.value || option.label.trim());
 
 /** @type {WeakSet<El>} Elements with no role that have shown a list. */ const usedAsSelect = new WeakSet();
 
@@ -169,7 +172,8 @@ function removerBeside(holder, frame, others) {
   const line = ancestry(holder), isChip = (/** @type {El} */ node) => !others.some((other) => holds(node, other)) && !node.querySelector("input,textarea");
   for (const chip of line.slice(0, line.indexOf(frame)).filter(isChip)) {
     const parts = within(chip, "*").filter((part) => rendered(part) && !holds(part, holder));
-    const remover = parts.find(removesAValue) ?? parts.find((part) => part.matches("button,[role=button]"));
+    const drawsACross = (/** @type {El} */ part) => removesAValue(part) || (!!part.shadowRoot && within(part, "*").some(removesAValue));
+    const remover = parts.find(drawsACross) ?? parts.find((part) => part.matches("button,[role=button]"));
     if (remover) return remover;
   }
   return null;
@@ -266,6 +270,7 @@ function describeRows(rows, label, mayBeIt) {
   const fitting = all.filter(({ text, value }) => mayBeIt(text) || (!!label && value === label)).sort((a, b) => a.text.length - b.text.length);
   return {
     labels: all.map(({ text }) => text),
+    two_lined: all.filter(({ row, text }) => row.firstElementChild && ![text, ""].includes(firstLineOf(row))).map(({ text }) => text),
     marked: all.filter(({ row }) => looksChosen(row)).map(({ text }) => text),
     options: fitting.slice(0, MOST_OPTIONS).map(({ row, text, value }) => ({
       label: text, value, element: factsOf(row), first_line: firstLineOf(row), disabled: isDisabledRow(row), chosen: looksChosen(row),
@@ -295,6 +300,14 @@ function chipsIn(el, frame) {
   });
 }
 
+/** Whether its values are drawn as those of a select that takes several: as a list, or as chips that are alike. @param {El} el @param {El} frame */
+function showsTokens(el, frame) {
+  const lines = valuesShownIn(el).map(({ holder }) => ancestry(holder).slice(0, ancestry(holder).indexOf(frame)));
+  if (lines.some((line) => line.some((node) => node.matches(OPTION)) && line.some((node) => node.matches(LISTBOX)))) return true;
+  const chips = [...new Set(lines.flatMap((line) => line.find((node) => isChip(node, frame)) ?? []))];
+  return chips.some((chip) => chips.some((other) => other !== chip && other.localName === chip.localName && other.className === chip.className));
+}
+
 /** @param {string} handle @param {string} label only options and chips that may be this one are described in full */
 async function choicesOf(handle, label) {
   await listsAtRest();
@@ -310,18 +323,18 @@ async function choicesOf(handle, label) {
   const saysOpen = nodes.some((node) => attribute(node, "aria-expanded") === "true");
   const lists = [...nodes, ...nodes.flatMap(popupsNamedBy), ...popups, ...popups.flatMap((popup) => within(popup, OPTION_LIST))];
   const saysMultiple = lists.some((node) => attribute(node, "aria-multiselectable") === "true") || rows.some((row) => row.querySelector("[type=checkbox]"));
-  const described = describeRows(rows, label, mayBeIt);
+  const described = describeRows(rows, label, mayBeIt), isCertain = !!native && namesItsValues(native);
   return {
     ...described,
     control,
     kind: popups[0] === el ? "listbox" : "popup",
     open: popups.length > 0,
     says_open: saysOpen,
-    native: !!native,
+    native: isCertain,
     label_of_value: native && label ? labelOfValue(native, label) : "",
-    multiple: native ? native.multiple : saysMultiple,
-    held: native || popups[0] === el ? heldBy(el) : valuesShownIn(el).filter(({ holder }) => holder !== search).map(({ text }) => text),
-    marked: native ? [] : described.marked,
+    multiple: native ? native.multiple : saysMultiple || (popups[0] !== el && showsTokens(el, frame)),
+    held: isCertain || popups[0] === el ? heldBy(el) : valuesShownIn(el).filter(({ holder }) => holder !== search).map(({ text }) => text),
+    marked: isCertain ? [] : described.marked,
     chips: chips.filter(({ text }) => mayBeIt(text)).map(({ text, remover }) => ({ label: text, element: factsOf(remover) })),
     chip_count: chips.length,
     search: search && factsOf(search),
