@@ -6,7 +6,10 @@ import time
 
 from refrain.acting.action import Action
 from refrain.acting.widgets.base import WidgetStep
+from refrain.acting.writes import names
+from refrain.acting.writes.requests import READING_METHODS
 from refrain.errors import Code
+from refrain.surfaces.observation import Request
 from refrain.surfaces.protocol import NotActionable, Receipt, Surface
 from refrain.targeting.element import Element
 
@@ -18,7 +21,7 @@ def fits(action: Action, element: Element) -> bool:
 
 
 async def set_value(step: WidgetStep) -> Receipt:
-    """Fails if the page is as it was and has sent nothing, unless the thing lay in its target already."""
+    """Fails if the page is as it was and has sent no write, unless the thing lay in its target already."""
     surface, dragged = step.finder.surface, step.gesture.element
     assert dragged
     before = await _arrangement(surface, step)
@@ -27,7 +30,7 @@ async def set_value(step: WidgetStep) -> Receipt:
     while before:
         seen = await surface.settle(step.deadline, motion=True)
         if (
-            seen.requests
+            any(map(may_store_the_drop, seen.requests))
             or seen.dialog
             or seen.navigated
             or await _arrangement(surface, step) not in (before, "moving")
@@ -37,6 +40,12 @@ async def set_value(step: WidgetStep) -> Receipt:
             raise NotActionable("nothing moved when it was dropped", final=True, code=Code.EXPECTATION_FAILED)
         await surface.pause()
     return Receipt()
+
+
+def may_store_the_drop(request: Request) -> bool:
+    if not request.is_the_steps or names.is_incidental(request) or names.goes_to_a_tracker(request):
+        return False
+    return names.says_change(request) if request.method in READING_METHODS else not names.says_read(request)
 
 
 async def _arrangement(surface: Surface, step: WidgetStep) -> str:
