@@ -35,8 +35,9 @@ def test_a_cell_and_a_slider_are_set_and_read_back(inline, site):
 TREE = """<ul role=tree id=tree><li role=treeitem aria-expanded=true><input type=checkbox id=europe><span>Europe</span><ul role=group>
   <li role=treeitem aria-expanded=false tabindex=-1 onkeydown="spain.click()"><input type=checkbox id=spain><span>Spain</span><li role=treeitem><input type=checkbox id=italy><span>Italy</span>
   <li role=treeitem aria-expanded=false tabindex=-1><span>France</span><ul role=group hidden><li role=treeitem><span>Paris</span></ul></ul></ul>
-<p id=stuck>Stuck</p><p id=card draggable=true>Card</p>
+<p id=stuck onmousedown="fetch('/rules')">Stuck</p><p id=card draggable=true>Card</p>
 <h3>Done</h3><div id=done style="height:50px" ondragover="return false" ondrop="this.append(card)"></div>
+<x-button onclick="tell('Keep')"><template shadowrootmode=open><button><slot></slot></button></template>Keep</x-button>
 <script>
 tree.onclick = ({target}) => tell(target.id || target.innerText)
 tree.onkeydown = ({key, target}) => { if (key == 'ArrowRight') [target.ariaExpanded, target.lastElementChild.hidden] = [true, false] }
@@ -50,7 +51,8 @@ def test_a_step_on_a_tree_item_reaches_that_item_and_a_drag_must_move_something(
     inline.browser("check", 'role=treeitem[name="Europe"]')
     inline.browser("check", "text=Italy")
     inline.browser("click", 'role=treeitem[name="Paris"]', "--timeout", "1s")
-    assert site.told == ["Europe", "europe", "italy", "Paris"]
+    inline.browser("click", "text=Keep")
+    assert site.told == ["Europe", "europe", "italy", "Paris", "Keep"]
     inline.browser("drag", "#card", "text=Done")
     assert inline.browser("get", "text", "#done", "--json").data["value"] == "Card"
     assert "nothing moved" in inline.fails("drag", "#stuck", "#done", *QUICK)["message"]

@@ -182,11 +182,14 @@ function standsFor(part, whole) {
   return cells.filter(takesClicks).length > Math.max(1, cells.length / 2);
 }
 
+/** Whether a web component puts all of its text into this control of its own. @param {El} control @param {El} host */
+const isDrawnBy = (control, host) => control.getRootNode() === host.shadowRoot && !!textOf(host) && textOf(control) === textOf(host);
+
 /** Whether a click on this part would set off something other than the whole. @param {El} part @param {El} whole */
 function actsByItself(part, whole) {
   if (isDrawnSelect(whole) && removesAValue(part)) return true;
   if (roleOf(whole) === "combobox" || takesText(whole) || whole.localName === "select") return false;
-  if (isControl(part)) return true;
+  if (isControl(part)) return !isDrawnBy(part, whole);
   if (whole.matches("button,input") || dragged) return false;
   if (part.localName === "label" && part.control && part.control !== whole && !isControl(whole)) return true;
   return (isControl(whole) ? listensTo(part, "click") : takesClicks(part)) && !standsFor(part, whole);
