@@ -11,6 +11,7 @@ from refrain.acting.context import StepContext
 from refrain.acting.recorded import Recorded
 from refrain.acting.result import Heal, WriteStatus
 from refrain.acting.standing import Standing
+from refrain.acting.verify.carried import must_be_sent
 from refrain.acting.verify.facts import Facts
 from refrain.acting.verify.heal import heal_checks
 from refrain.acting.verify.rules import RULES
@@ -107,6 +108,24 @@ def test_a_write_that_comes_again_as_recorded_is_done():
 
 def test_a_write_that_lacks_the_rows_value_is_in_doubt():
     assert "did not carry the value of name" in judge(as_recorded(value="The row before")).error.message
+
+
+@pytest.mark.parametrize(
+    ("value", "field", "is_lost"),
+    [
+        *((each, Element("2", "textbox", "Due"), True) for each in ("2027-02-30", "12/04/2027", "1,250.5", "A remark")),
+        *((each, Element("2", "textbox", "Due"), False) for each in ("", "7.00", "2:30 pm", "tomorrow", "Zoë Brandt")),
+        ("2027-03-04", Element("2", "textbox", "Due", value="2027-03-04"), False),
+        ("In progress", Element("2", "combobox", "Due"), False),
+    ],
+)
+def test_a_write_that_lacks_one_typed_value_is_in_doubt(value, field, is_lost):
+    given = as_recorded()
+    recorded = Recorded((replace(SENT, carries="due name"),), values={"name": "Ada Byron", "due": value})
+    context = replace(given.context, action=replace(given.action, recorded=recorded))
+    verdict = judge(replace(given, context=context, due=frozenset([value] if must_be_sent(value, field) else [])))
+    assert verdict.status is (IN_DOUBT if is_lost else DONE)
+    assert not is_lost or "the value of due, as" in verdict.error.message
 
 
 @pytest.mark.parametrize("request_", [post(408), post(409), post(412), replace(post(404), method="DELETE")])

@@ -118,3 +118,22 @@ def test_no_data_is_kept_of_any_answer_or_request(value):
 def test_a_typed_value_is_found_however_it_is_encoded(value):
     for body in (json.dumps({"a": value}), json.dumps({"a": value}, ensure_ascii=False), f"a={quote_plus(value)}&b="):
         assert carries(body, value)
+
+
+@pytest.mark.parametrize(
+    ("value", "sent", "other"),
+    [
+        ("12/04/2027", "2027-12-04", "2027-12-05"),
+        ("4 March 2027", "2027-03-04T00:00:00Z", "2027-04-04"),
+        ("2027-07-04", "2027-07-03T23:00:00Z", "2027-07-03"),
+        ("2027-03-04", "Mar 4, 2027", "Mar 14, 2027"),
+        ("2027-02-30", "2027-02-30", "2027-03-02"),
+        ("1,250.50", "1250.5", "1250.55"),
+        ("1250", "1.250,00", "11250"),
+        ("Hi,\nthere", "Hi,\nthere", "Hi,"),
+        ("DE89 3704 0044", "de8937040044", "DE89"),
+    ],
+)
+def test_a_respelled_value_is_found_and_another_is_not(value, sent, other):
+    for encode in (json.dumps, quote_plus):
+        assert carries(f"a={encode(sent)}", value) and not carries(f"a={encode(other)}", value)

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from urllib.parse import parse_qsl, urlsplit
 
 from refrain.acting.recorded import path_fits
 from refrain.flow.model import Sent
-from refrain.surfaces.observation import UNREADABLE, Observation, Request, value_digest
+from refrain.surfaces.observation import Observation, Request
 from refrain.targeting.element import Element
 
 # What a page may show of a write without a word, and how to say that it did not.
@@ -42,16 +41,6 @@ def how_answer_differs(sent: Sent, request: Request) -> str:
     then = sent.marks.split()
     differences = [_difference(then, marks.split()) for marks in request.answers if marks and then]
     return differences[-1] if differences and all(differences) else ""
-
-
-def lacks_values(sent: Sent, request: Request, values: dict[str, str]) -> bool:
-    """Whether it carries none of the values that it carried when recorded.
-
-    Only plain words are looked for, since a site may respell numbers, dates, punctuation and other scripts.
-    """
-    given = (values.get(name, "") for name in sent.carries.split())
-    wanted = [each for each in given if each.isascii() and re.search(r"[A-Za-z][\w ]{3}\w", each)]
-    return bool(wanted) and not {UNREADABLE, *map(value_digest, wanted)} & set(request.carries)
 
 
 def leads_elsewhere(sent: Sent, url: str) -> bool:

@@ -26,6 +26,7 @@ class Facts:
     messages: tuple[Message, ...] = ()  # the page's new ones, less those that the recording had too
     shortfalls: tuple[tuple[Check, str], ...] = ()  # the checks that do not hold, each with what is there instead
     heals: tuple[Heal, ...] = ()  # if there are any, they make up for all of those checks
+    due: frozenset[str] = frozenset()  # the texts with which the last steps changed a field
     windows_before: int | None = None  # in an application: how many showed, dialogs included
     tool_failure: str = ""  # for a `call`: what is wrong with the tool's answer
     # For a step that an error ended after its input had gone out:

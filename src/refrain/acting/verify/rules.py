@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 from refrain import tls
 from refrain.acting.recorded import is_like
 from refrain.acting.verify import answers
+from refrain.acting.verify.carried import missing_values
 from refrain.acting.verify.checks import requests_for, status_fits
 from refrain.acting.verify.facts import Facts
 from refrain.acting.verify.messages import complains, counts_none, new_messages
@@ -363,8 +364,8 @@ def _with_recorded(facts: Facts) -> Iterator[tuple[Request, Sent | None]]:
 
 def _how_it_differs(facts: Facts, sent: Sent, request: Request) -> str:
     assert facts.action.recorded
-    if answers.lacks_values(sent, request, facts.action.recorded.values):
-        return f"{request} did not carry the value of {sent.carries.replace(' ', ' or ')}, as it did when recorded."
+    if missing := missing_values(sent, request, facts.action.recorded.values, facts.due):
+        return f"{request} did not carry the value of {' or '.join(missing)}, as it did when recorded."
     if difference := answers.how_answer_differs(sent, request):
         return f"The answer to {request} {difference}."
     if facts.is_confirmed or facts.heals or not request.status:

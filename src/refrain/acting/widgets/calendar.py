@@ -50,6 +50,17 @@ def next_turner(away: int, turners: Sequence[str], moves: Mapping[str, int]) -> 
     return next(iter(untried), None)
 
 
+async def opens_at_a_click(step: WidgetStep, field: Element) -> bool:
+    """For a field that may be no date field, so that the buttons beside it are left alone."""
+    surface = step.finder.surface
+    if _months(await surface.parts(field, "closed calendar")):
+        return True
+    step.admit_click(field)
+    await step.send(step.as_verb("click"))
+    await surface.settle(step.deadline, motion=True)
+    return bool(_months(await surface.parts(field, "calendar")))
+
+
 async def _open(step: WidgetStep, field: Element) -> bool:
     if _months(await step.finder.surface.parts(field, "closed calendar")):
         return True

@@ -11,6 +11,7 @@ from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from refrain.lexicon.volatile import TOKEN
 from refrain.surfaces.observation import ROUTING_KEYS
+from refrain.surfaces.web.respelled import respellings
 
 _NAME = re.compile(r"/?[A-Za-z_][\w./:-]{0,119}")
 _CALL_KEYS = ("action", "_action", "op", "operation", "cmd", "command", "call", "task", "do", "procedure", "fn")
@@ -87,13 +88,15 @@ def answer_of(text: str, request_body: str, *, is_message: bool = False) -> Answ
 
 
 def carries(body: str, value: str) -> bool:
-    """Whether a body holds a value that was typed, however it is encoded."""
+    """Whether a body holds a value that was typed, however it is encoded or spelled."""
     longest = max(re.findall(r"\w[\w ]{0,39}", value), key=len, default="").strip()
     probe = longest if len(longest) > 4 else value.strip()[:40]
-    texts = (body.lower(), unquote_plus(body).lower())
+    decoded = unquote_plus(body).lower()
+    texts = {body.lower(), decoded, re.sub(r"\\[nrt]|&nbsp;", " ", decoded)}
     edge = r"(?<![a-z0-9]){}(?![a-z0-9])" if len(probe) < 6 else "{}"
     spellings = {probe, json.dumps(probe)[1:-1], json.dumps(probe, ensure_ascii=False)[1:-1]}
-    return any(re.search(edge.format(re.escape(each.lower())), text) for each in spellings for text in texts)
+    patterns = [edge.format(r"[\s_-]*".join(map(re.escape, each.lower().split()))) for each in spellings]
+    return any(re.search(each, text) for each in (*patterns, *respellings(value)) for text in texts)
 
 
 def _parsed(text: str) -> dict[str, Any] | list[Any] | None:
