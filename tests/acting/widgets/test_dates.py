@@ -52,6 +52,7 @@ PICKERS = """<html lang=de><style>#popup { position: absolute; background: #eee;
   aria-valuemax=12>MM</span>.<span role=spinbutton tabindex=0 aria-valuemax=9999>JJJJ</span></span></div>
 <p><input id=hour aria-label=Uhrzeit oninput="ok.disabled = hours.hidden; hours.hidden = false"></p>
 <div id=hours hidden style="position:absolute" onmousedown="event.stopPropagation()"><button id=ok onclick="tell(hour.value)">OK</button></div>
+<div aria-label=Frist><input id=due value=1.2.2027></div>
 <div id=popup hidden><button onclick="show(-1)">‹</button><b id=month></b><button onclick="show(1)">›</button><div id=days></div></div>
 <script>
 let field, shown, unheard
@@ -64,7 +65,7 @@ function show(by) {
     return Object.assign(document.createElement('span'), {innerText: day.getDate(), onclick})
   }))
 }
-start.onfocus = end.onfocus = ({target}) => {
+start.onfocus = end.onfocus = due.onfocus = ({target}) => {
   [field, shown, popup.hidden, popup.style.top] = [target, new Date(2027, 0, 1), false, target.offsetTop + 22 + 'px']
   show(0)
   unheard = field == start ? 2 : 0 // presses, as while a calendar is still coming in
@@ -88,3 +89,5 @@ def test_dates_are_picked_and_no_calendar_stays_in_the_way(inline, site):
     inline.browser("fill", "label=Uhrzeit", "21:30")  # its picker misses the text that opens it
     inline.browser("click", "#ok")
     assert site.told == ["4.2.2027,1.3.2027,05.11.1988", "21:30"]
+    assert "no day of the calendar" in inline.fails("fill", "#due", "30.2.2027")["message"]
+    assert inline.browser("get", "value", "label=Frist", "--json").data["value"] == "1.2.2027"

@@ -56,7 +56,7 @@ function stateOf(handle) {
   const box = parentOf(parentOf(el) ?? el) ?? el, given = typed.get(el), checked = checkedOf(el), held = heldBy(el);
   // A code that is typed into one box runs on into the boxes beside it.
   const digits = el.maxLength === 1 && Number(given?.length) > 1 ? within(box, "input[maxlength='1']") : [];
-  const value = (digits.length > 1 ? digits.slice(digits.indexOf(el)) : [el]).map(valueOf).join("");
+  const value = (digits.length > 1 ? digits.slice(digits.indexOf(el)) : [(!held && fieldWrappedBy(el)) || el]).map(valueOf).join("");
   const respelled = value !== given && takesText(el) && !isPassword(el) && value.length <= 200 && /\p{Nd}/u.test(value + given);
   return {
     value,
@@ -75,6 +75,12 @@ function stateOf(handle) {
     locale: respelled ? localeOf(el) : undefined,
     ...drawn,
   };
+}
+
+/** A label may name the box around a field, and not the field. @param {El} el */
+function fieldWrappedBy(el) {
+  const fields = isControl(el) || isDrawnSelect(el) || valueOf(el) ? [] : within(el, "input,textarea,select").filter(visible);
+  return fields.length === 1 && takesText(fields[0]) && !isPassword(fields[0]) ? fields[0] : null;
 }
 
 /** @param {string[]} handles */
