@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from refrain.flow.model import Effect, Target
 from refrain.lexicon import load_lexicon
 from refrain.lexicon.meaning import Relation
 from refrain.targeting.bound import BoundTarget
@@ -98,3 +99,67 @@ def test_removing_it_never_yields_another(page, seed, whole_row):
 )
 def test_what_one_label_is_to_another(then, now, relation):
     assert LEXICON.meanings.compare(then, now, ["Orders"]) is relation
+
+
+LINK = Element(
+    "it", "link", "Orders", tag="a", href="/orders", path="header/a", box=(300, 10, 60, 20), peers=("Home", "Reports"),
+    landmark="banner",
+)  # fmt: skip
+ELSEWHERE = {"path": "div/div/span", "box": (1500, 900, 90, 30), "peers": ("Other",), "landmark": ""}
+
+
+def chosen(old, *page, effect=Effect.READ, heal=True):
+    bound = BoundTarget.bind(Target(old.role, old.name), appearance_of(old), {}, effect)
+    element = resolve(bound, page, LEXICON, heal=heal).element
+    return element and element.handle
+
+
+def test_a_link_that_kept_only_its_label_is_followed_if_the_whole_page_changed():
+    moved = replace(LINK, href="/shop/history", **ELSEWHERE)
+    assert chosen(LINK, moved) == "it"
+    assert not chosen(LINK, moved, replace(LINK, handle="in its place", name="Invoices", href="/invoices"))
+    assert not chosen(LINK, moved, heal=False)
+    assert not chosen(LINK, moved, effect=Effect.IRREVERSIBLE)
+
+
+def test_a_plain_link_to_the_same_address_may_gain_any_words():
+    wider = replace(LINK, name="Returns & Orders")
+    assert chosen(LINK, wider) == "it"
+    assert not chosen(LINK, wider, effect=Effect.WRITE)
+    assert not chosen(LINK, replace(wider, href="/returns"))
+    assert not chosen(LINK, replace(wider, traits=("wired",)))
+    assert not chosen(replace(LINK, href="/list?row=3"), replace(wider, href="/list?row=3"))
+
+
+@pytest.mark.parametrize("label", ["Delete orders", "Approve orders", "No orders", "Orders 2024", "Invoices"])
+def test_an_address_does_not_vouch_for_a_label_that_acts_or_says_otherwise(label):
+    assert not chosen(LINK, replace(LINK, name=label))
+
+
+def test_of_two_links_to_the_recorded_address_the_one_in_its_place_is_taken():
+    in_the_footer = replace(LINK, handle="twin", **ELSEWHERE)
+    assert chosen(LINK, in_the_footer, replace(LINK, name="Order history")) == "it"
+
+
+def test_an_id_vouches_for_added_words_only_on_a_control_that_read():
+    button = replace(LINK, role="button", name="Language", href="", html_id="language")
+    longer = replace(button, name="Language menu")
+    assert chosen(button, longer) == "it"
+    assert not chosen(button, longer, effect=Effect.WRITE)
+    assert not chosen(button, replace(longer, html_id="other"))
+    assert not chosen(replace(button, role="heading"), replace(longer, role="heading"))
+
+
+@pytest.mark.parametrize(
+    ("field", "hint", "is_followed"),
+    [("q", "Search", True), ("q", "", False), ("f2", "Search", False), ("f[]", "Search", False)],
+)
+def test_a_field_that_only_a_placeholder_labelled_is_known_by_its_name_in_the_form(field, hint, is_followed):
+    box = replace(LINK, role="textbox", name="Search", href="", field=field, hint=hint)
+    assert bool(chosen(box, replace(box, name="What do you need?", hint="What do you need?"))) is is_followed
+
+
+def test_an_item_of_a_list_may_become_a_link_but_a_link_no_plain_item():
+    item = replace(LINK, role="listitem", tag="li", href="")
+    assert chosen(item, LINK) == "it"
+    assert not chosen(LINK, item)

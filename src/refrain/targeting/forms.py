@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from refrain.flow.model import Target
+from refrain.flow.model import Evidence, Target
 from refrain.lexicon import Lexicon
 from refrain.lexicon.text import same_label
 from refrain.targeting.element import Element
@@ -29,6 +29,11 @@ def form_digest(element: Element) -> str:
     action, *fields = re.sub(r"\d+", "0", element.form_fields).split(" ")
     request = re.sub(r"\d+", "0", element.request)
     return hashlib.sha256(" ".join([request, action, *sorted(fields)]).encode()).hexdigest()[:12]
+
+
+def hands_in_the_same_form(evidence: Evidence | None, element: Element) -> bool:
+    """Says whether it was and is the only submit button of a form whose action and fields are unchanged."""
+    return evidence is not None and evidence.form != "" and evidence.form == form_digest(element)
 
 
 def both_hand_in(then: str, now: str, context: Iterable[str], lexicon: Lexicon) -> bool:

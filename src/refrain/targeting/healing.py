@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from refrain.flow.model import Effect
 from refrain.flow.parameterise import whole_words
@@ -11,16 +11,17 @@ from refrain.flow.pattern import Pattern
 from refrain.lexicon import Lexicon
 from refrain.lexicon.meaning import Relation
 from refrain.lexicon.text import fold, same_label
-from refrain.lexicon.volatile import is_volatile, looks_generated
+from refrain.lexicon.volatile import is_volatile
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import CONTROLS, FIELDS, Element
 from refrain.targeting.exact import SEPARATOR, without_counts
-from refrain.targeting.forms import both_hand_in, form_digest
+from refrain.targeting.forms import both_hand_in, hands_in_the_same_form
 from refrain.targeting.icons import irreversible_icon
 from refrain.targeting.identity import Difference
 from refrain.targeting.rewording import heading_relation
 from refrain.targeting.similarity import Likeness
 from refrain.targeting.surroundings import is_translated, recorded_peers
+from refrain.targeting.vouching import Relabelled, Voucher, has_address, has_identifier
 
 _ROLE_FAMILIES = (
     {"button", "link", "menuitem", "tab", "treeitem", "option", ""},
@@ -35,11 +36,17 @@ _ROLE_FAMILIES = (
 
 def related_roles(role: str) -> set[str]:
     """Gives the roles that a control of this role may have after a redesign."""
-    return {role}.union(*(kind for kind in _ROLE_FAMILIES if role in kind))
+    roles = {role}.union(*(kind for kind in _ROLE_FAMILIES if role in kind))
+    return roles | _ROLE_FAMILIES[0] if role == "listitem" else roles  # an item of a menu may become a true control
 
 
 def healing_differences(
-    bound: BoundTarget, element: Element, missed: list[str], found: Likeness, lexicon: Lexicon
+    bound: BoundTarget,
+    element: Element,
+    missed: list[str],
+    found: Likeness,
+    lexicon: Lexicon,
+    vouchers: Iterable[Voucher],
 ) -> Iterator[Difference]:
     """Yields a difference for each attribute of the target that the element misses. One with no veto can heal."""
     target = bound.target
@@ -60,13 +67,13 @@ def healing_differences(
     if "css" in missed:
         named = bool(target.name) and "name" not in missed and bound.evidence is not None and not bound.has("twinned")
         known = (
-            _is_anchored(bound, element, found)
+            _is_anchored(element, found)
             or _has_recorded_label(bound, element)
             or _is_named_after_icon(bound, element, lexicon)
         )
         yield Difference(f"it does not match {target.css or target.xpath}", veto=not (named or known))
     if "name" in missed:
-        yield _of_name(bound, element, found, lexicon)
+        yield _of_name(bound, element, found, lexicon, vouchers)
     if {"name", "role"} & set(missed) and _was_there(bound, element):
         yield Difference("it was there beside the recorded one, as another control")
 
@@ -86,16 +93,16 @@ def _of_row_key(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Diffe
     return Difference(f'it is not in the row "{row}"')
 
 
-def _of_name(bound: BoundTarget, element: Element, found: Likeness, lexicon: Lexicon) -> Difference:
+def _of_name(
+    bound: BoundTarget, element: Element, found: Likeness, lexicon: Lexicon, vouchers: Iterable[Voucher]
+) -> Difference:
     then = bound.target.name
     now = element.name or (element.near if element.role in FIELDS else "")
     icon = "" if re.search(r"\w", now) else irreversible_icon(element, lexicon)
     if icon and not lexicon.find("irreversible", then):
         return Difference(f'its icon "{icon}" cannot be taken back')
     if not now:
-        return Difference(
-            "it has no label any more", veto="name" in bound.given or not _is_anchored(bound, element, found)
-        )
+        return Difference("it has no label any more", veto="name" in bound.given or not _is_anchored(element, found))
     if bound.evidence and same_label(bound.evidence.hint or "\0", now) and "name" not in bound.given:
         return Difference(f'its tooltip "{now}" has become its label', veto=False)
     context = () if "name" in bound.given else (*element.page.headings[:2], *element.sections[:2], element.dialog)
@@ -105,31 +112,37 @@ def _of_name(bound: BoundTarget, element: Element, found: Likeness, lexicon: Lex
     bare = re.sub(whole_words(bound.target.row), "", now) if bound.target.row and bound.target.row not in then else now
     relation = lexicon.meanings.compare(plain(then), plain(bare), context)
     words = f'its label "{now}" {relation}'
-    if _hands_in_the_same_form(bound, element, context, lexicon):
+    if _still_hands_in(bound, element, context, lexicon):
         return Difference(f'its label is "{now}", and it is still the only button that hands in this form', veto=False)
-    if relation.is_a_veto or not all(Pattern((value,)).is_in(now) for value in bound.name_values):
+    is_renumbered = relation.is_a_veto and re.findall(r"\d+", plain(then)) != re.findall(r"\d+", plain(bare))
+    if (
+        relation is Relation.OPPOSITE
+        or is_renumbered
+        or not all(Pattern((value,)).is_in(now) for value in bound.name_values)
+    ):
         return Difference(words)
     if not element.href and lexicon.find("irreversible", now) and not lexicon.find("irreversible", then):
         return Difference(f'its label "{now}" cannot be taken back')
     if "name" in bound.given or (element.row_kind == "table" and not bound.target.row):
-        return Difference(words, veto=not _names_the_same_record(bound, now, relation))
+        return Difference(words, veto=relation.is_a_veto or not _names_the_same_record(bound, now, relation))
     if relation in (Relation.SAME, Relation.FULLER):
         return Difference(words, veto=False)
-    if is_translated(bound, element, lexicon) and _does_the_same(bound, element, found, lexicon):
+    if (
+        not relation.is_a_veto
+        and is_translated(bound, element, lexicon)
+        and _does_the_same(bound, element, found, lexicon)
+    ):
         return Difference(f'its label "{now}" is on a page that was translated as a whole', veto=False)
-    # The lexicon cannot judge these words. Only the link's address, or the field's own name, can vouch for them.
-    only_reads = bound.effect in (None, Effect.READ) and "wired" not in element.traits
-    is_the_link = _leads_there(element, found) and only_reads and element.row_kind != "table"
-    called_so = lexicon.meanings.compare(element.field.replace("_", " "), now) is Relation.SAME
-    is_the_field = found.get("field") == 1 and called_so and relation is Relation.UNRELATED
-    is_the_group = "radios" in element.traits and found.get("field") == 1 and _is_anchored(bound, element, found)
-    return Difference(words, veto=not (is_the_link or is_the_field or is_the_group))
+    relabelled = Relabelled(bound, element, now, relation, found, lexicon)
+    return Difference(words, veto=not any(vouches(relabelled) for vouches in vouchers))
 
 
-def _hands_in_the_same_form(bound: BoundTarget, element: Element, context: tuple[str, ...], lexicon: Lexicon) -> bool:
-    is_the_form = bound.evidence is not None and bound.evidence.form == form_digest(element) != ""
-    is_plain = is_the_form and "name" not in bound.given and not lexicon.find("irreversible", element.name)
-    return is_plain and both_hand_in(bound.target.name, element.name, context, lexicon)
+def _still_hands_in(bound: BoundTarget, element: Element, context: tuple[str, ...], lexicon: Lexicon) -> bool:
+    if not hands_in_the_same_form(bound.evidence, element) or "name" in bound.given:
+        return False
+    return both_hand_in(bound.target.name, element.name, context, lexicon) and not lexicon.find(
+        "irreversible", element.name
+    )
 
 
 def _does_the_same(bound: BoundTarget, element: Element, found: Likeness, lexicon: Lexicon) -> bool:
@@ -142,7 +155,7 @@ def _does_the_same(bound: BoundTarget, element: Element, found: Likeness, lexico
     acts = element.role in CONTROLS - FIELDS - {"tab"} or "clickable" in traits
     only_unfolds = "opens" in traits and bound.effect in (None, Effect.READ)
     if only_unfolds or not acts:
-        return _is_anchored(bound, element, found) or _shares_an_identifier(bound, element)
+        return _is_anchored(element, found) or _shares_an_identifier(bound, element)
     if element.href:
         return found.get("href") == 1 and not (element.request or element.href.startswith("#") or "wired" in traits)
     if found.get("field") != 1:
@@ -180,16 +193,8 @@ def _of_place(attribute: str, bound: BoundTarget, shown: list[str], element: Ele
     return Difference(f'its {attribute} is "{now}", not "{wanted}"', veto=not translated, key=attribute, now=now)
 
 
-def _is_anchored(bound: BoundTarget, element: Element, found: Likeness) -> bool:
-    """Says whether it has the recorded test id, field name, id or address, and that is more than a position."""
-    names = [getattr(element, name) for name in ("test_id", "field", "html_id") if found.get(name) == 1]
-    named = any(not looks_generated(name) and not re.search(r"\d\W*$", name) for name in names)
-    return named or _leads_there(element, found)
-
-
-def _leads_there(element: Element, found: Likeness) -> bool:
-    """A number in an address may be no more than a row's position."""
-    return found.get("href") == 1 and not re.search(r"\d|^#", element.href)
+def _is_anchored(element: Element, found: Likeness) -> bool:
+    return has_identifier(element, found) or has_address(element, found)
 
 
 def _shares_an_identifier(bound: BoundTarget, element: Element) -> bool:

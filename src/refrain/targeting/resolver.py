@@ -11,22 +11,27 @@ from refrain.lexicon.text import fold
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.element import CONTROLS, Element
 from refrain.targeting.exact import interchangeable, mismatches
+from refrain.targeting.forms import hands_in_the_same_form
 from refrain.targeting.healing import healing_differences, related_roles
 from refrain.targeting.identity import Difference, differences
 from refrain.targeting.similarity import IDENTIFYING, WEIGHTS, Likeness, address_key, likeness, score
+from refrain.targeting.vouching import VOUCHERS, Voucher, has_address
 
 _RUNNERS_UP = 5
-_FAR = 0.03  # as a likeness of position: about 1,400 pixels
+_FOR_LABEL = 0.15  # how much more alike a link with another label must be, to come before one with the recorded label
 
 
 @dataclass(frozen=True)
 class Tuning:
-    """The resolver's thresholds, which `bench/relocate.py` cross-validates."""
+    """The resolver's thresholds, weights and rules, which `bench/relocate.py` cross-validates."""
 
-    reworded: float = 0.3  # the least similarity for an element whose label has changed
-    moved_link: float = 0.25  # the least for a link that has kept its label and now leads elsewhere
+    reworded: float = 0.35  # the least similarity, apart from its address, for an element whose label has changed
+    near: float = 0.2  # and the least likeness of its position, unless it has kept an id or its neighbours
+    moved_link: float = 0.4  # the least similarity for a link that now leads elsewhere
+    redesigned: float = 0.6  # a page counts as redesigned if nothing on it is as similar as this
     margin: float = 0.1  # how far the winner must be ahead
     weights: Mapping[str, float] = field(default_factory=lambda: WEIGHTS)
+    vouchers: tuple[Voucher, ...] = tuple(VOUCHERS.values())
 
 
 class Match(StrEnum):
@@ -79,6 +84,7 @@ def resolve(
     judged = [
         _judge(bound, each, lexicon, tuning, heal=heal) for each in candidates if roles is None or each.role in roles
     ]
+    judged = _with_doubts(bound, judged, tuning, heal=heal)
     eligible = [each for each in judged if not each.veto]
     eligible = [each for each in eligible if "behind" not in each.element.traits] or eligible
     refused = sorted((each for each in judged if each.veto), key=_rank, reverse=True)
@@ -100,15 +106,20 @@ def resolve(
 def _finalists(bound: BoundTarget, eligible: list[Candidate]) -> list[Candidate]:
     """Keeps the closest matches, best first.
 
-    One that still has the target's label is never passed over, unless only another leads to the recorded address.
+    One that still has the target's label is never passed over, except for a link to the recorded address.
     """
     labelled = [each for each in eligible if "name" not in each.missed]
     literal = [each for each in labelled if fold(each.element.name) == fold(bound.target.name)]
     finalists = literal or labelled or eligible
     finalists = [each for each in finalists if not each.missed] or finalists
-    if not any(each.likeness.get("href") == 1 for each in finalists):
-        finalists = finalists + [each for each in eligible if each.likeness.get("href") == 1]
-    return sorted(finalists, key=lambda each: (-each.similarity, each.element.path))
+    has_it = any(each.likeness.get("href") == 1 for each in finalists)
+    at_the_address = [
+        each
+        for each in eligible
+        if has_address(each.element, each.likeness) or (each.likeness.get("href") == 1 and not has_it)
+    ]
+    unique = {id(each): each for each in (*finalists, *at_the_address)}.values()
+    return sorted(unique, key=lambda each: (_FOR_LABEL * ("name" in each.missed) - each.similarity, each.element.path))
 
 
 def _rank(judged: Candidate) -> float:
@@ -130,17 +141,17 @@ def judge_all(
 def _judge(bound: BoundTarget, element: Element, lexicon: Lexicon, tuning: Tuning, *, heal: bool) -> Candidate:
     missed = mismatches(bound.target, element, bound.traits)
     alike = likeness(bound.evidence, element) if bound.evidence else {}
-    changes = list(healing_differences(bound, element, missed, alike, lexicon))
+    changes = list(healing_differences(bound, element, missed, alike, lexicon, tuning.vouchers))
     if not any(each.veto for each in changes):
         changes += differences(bound, element, lexicon)
     judged = Candidate(element, tuple(missed), tuple(changes), alike, score(alike, tuning.weights))
-    why = "" if judged.veto else _refusal(bound, judged, tuning, heal=heal)
+    why = "" if judged.veto else _refusal(bound, judged, heal=heal)
     return judged.refused(why) if why else judged
 
 
-def _refusal(bound: BoundTarget, judged: Candidate, tuning: Tuning, *, heal: bool) -> str:
+def _refusal(bound: BoundTarget, judged: Candidate, *, heal: bool) -> str:
     """Says why a candidate that nothing has vetoed still may not be used, or gives ""."""
-    element, changes, alike = judged.element, judged.differences, judged.likeness
+    element, changes = judged.element, judged.differences
     if "hidden" in element.traits:
         return "it is hidden"
     if changes and not heal:
@@ -148,14 +159,41 @@ def _refusal(bound: BoundTarget, judged: Candidate, tuning: Tuning, *, heal: boo
     beyond_role = [each for each in changes if each.key or set(judged.missed) - {"role"}]
     if bound.irreversible and beyond_role:
         return f"{beyond_role[0].words}, and the step cannot be taken back"
-    if {"name", "css"} & set(judged.missed):
+    return ""
+
+
+def _with_doubts(bound: BoundTarget, judged: list[Candidate], tuning: Tuning, *, heal: bool) -> list[Candidate]:
+    """Refuses those that are too little like the recorded element.
+
+    On a page that was redesigned as a whole nothing is like it, so a link needs only its label.
+    """
+    shown = (each for each in judged if "hidden" not in each.element.traits)
+    is_lenient = heal and not bound.irreversible and all(each.similarity < tuning.redesigned for each in shown)
+
+    def doubted(each: Candidate) -> Candidate:
+        if each.veto or not (doubt := _doubt(bound, each, tuning)):
+            return each
+        kept_its_label = not {"name", "css"} & set(each.missed)
+        return replace(
+            each, differences=(Difference(doubt, veto=not (is_lenient and kept_its_label)), *each.differences)
+        )
+
+    return list(map(doubted, judged))
+
+
+def _doubt(bound: BoundTarget, judged: Candidate, tuning: Tuning) -> str:
+    """Says in what way a candidate is too little like the recorded element, or gives ""."""
+    element, alike = judged.element, judged.likeness
+    is_of_the_form = hands_in_the_same_form(bound.evidence, element) or "radios" in element.traits
+    if {"name", "css"} & set(judged.missed) and not is_of_the_form:
+        change = judged.differences[0].words
         # Pages link to one address from many places, so for a new label the address alone is not enough.
         without_address = score({name: value for name, value in alike.items() if name != "href"}, tuning.weights)
         if (without_address if alike.get("href") == 1 else judged.similarity) < tuning.reworded:
-            return f"{changes[0].words}, and little else is alike"
+            return f"{change}, and little else is alike"
         vouched = any(alike.get(name, 0) >= 0.6 for name in ("test_id", "field", "html_id", "peers"))
-        if alike.get("position", 1) < _FAR and not (vouched or bound.target.row):
-            return f"{changes[0].words}, and it stands far from where the recorded one did"
+        if alike.get("position", 1) < tuning.near and not (vouched or bound.target.row):
+            return f"{change}, and it stands far from where the recorded one did"
     address_varies = bound.given or bound.has("soft") or bound.target.row or bound.target.nth
     if alike.get("href", 1) < 1 and not address_varies and judged.similarity < tuning.moved_link:
         return f"it leads to {element.href or 'no address'}, and stands elsewhere"
@@ -177,7 +215,7 @@ def _is_clearly_ahead(bound: BoundTarget, winner: Candidate, rival: Candidate, t
 
 def _same_control(one: Element, other: Element) -> bool:
     leads = address_key(one.href) == address_key(other.href) and one.href
-    return interchangeable(replace(one, href=other.href) if leads else one, other)
+    return interchangeable(replace(one, href=other.href, name=other.name) if leads else one, other)
 
 
 def _without_wrappers(ranked: list[Candidate]) -> list[Candidate]:

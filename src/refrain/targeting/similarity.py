@@ -17,20 +17,20 @@ from refrain.targeting.element import Element
 from refrain.targeting.exact import SEPARATOR
 from refrain.targeting.forms import form_digest
 
+# Finer weights than these fit the sites that they were chosen on, and do no better on others.
 WEIGHTS = {
-    "test_id": 2.5,  # put there to find it by
-    "field": 2.5,  # the server depends on it
-    "href": 2.5,  # where a link leads is what it means
-    "peers": 1.5,  # a form's other controls move with it
-    "html_id": 1.25,  # often lasts, but is handed on to a neighbour when it is only a position
-    "position": 1.0,  # redesigns move things, though seldom from one end of the page to the other
-    "hint": 1.0,
-    "landmark": 0.75,
-    "path": 0.5,  # any new wrapper changes it
-    "classes": 0.5,  # restyling changes them
-    "tag": 0.5,
-    "type": 0.5,
-    "size": 0.25,
+    "test_id": 2,  # put there to find it by
+    "field": 2,  # the server depends on it
+    "href": 2,  # where a link leads is what it means
+    "peers": 2,  # a form's other controls move with it
+    "position": 2,  # redesigns move things, though seldom from one end of the page to the other
+    "html_id": 1,  # often lasts, but is handed on to a neighbour when it is only a position
+    "hint": 1,  # a placeholder or a tooltip is reworded as labels are
+    "landmark": 1,  # tells a link in the header from its twin in the footer
+    "path": 1,  # any new wrapper changes it
+    "classes": 1,  # restyling changes them
+    "tag": 1,
+    "type": 1,
 }
 # These features can say which of two controls is meant. The rest only say which looks or sits as the old one did.
 IDENTIFYING = ("test_id", "field", "href", "peers", "landmark")
@@ -81,10 +81,7 @@ def likeness(then: Evidence, now: Element) -> Likeness:
     if then.path:
         found["path"] = _path_likeness(then.path.split("/"), now.path.split("/"))
     if re.fullmatch(r"-?\d+( -?\d+){3}", then.box) and len(now.box) == 4:
-        x, y, width, height = map(int, then.box.split())
-        found["position"] = math.exp(-math.hypot(x - now.box[0], y - now.box[1]) / 400)
-        areas = sorted((max(width * height, 1), max(now.box[2] * now.box[3], 1)))
-        found["size"] = areas[0] / areas[1]
+        found["position"] = _position_likeness(tuple(map(int, then.box.split())), now.box)
     return found
 
 
@@ -92,6 +89,12 @@ def score(found: Likeness, weights: Mapping[str, float] = WEIGHTS, only: tuple[s
     """Gives the weighted mean of all features, or of `only` some."""
     counted = {name: weights[name] for name in found if not only or name in only}
     return sum(found[name] * weight for name, weight in counted.items()) / (sum(counted.values()) or 1)
+
+
+def _position_likeness(then: tuple[int, ...], now: tuple[int, ...]) -> float:
+    """The further down an element is, the more it moves when what is above it grows or shrinks."""
+    down = math.log((max(then[1], 0) + 400) / (max(now[1], 0) + 400))
+    return math.exp(-math.hypot((then[0] - now[0]) / 800, down))
 
 
 def _path_likeness(one: list[str], other: list[str]) -> float:
@@ -108,8 +111,12 @@ def address_likeness(one: str, other: str) -> float:
     if keys[0] == keys[1]:
         return 1.0
     # Evidence keeps no token. Any but a session's may be all that says where a link leads, so that is never a match.
-    keys = [address_key(mask_credentials(each)) for each in (one, other)]
-    return 0.8 * _overlap(*(_words(key) - {"com", "html", "php", "en", "us"} for key in keys))
+    return 0.8 * _overlap(_address_words(one), _address_words(other))
+
+
+@functools.lru_cache(maxsize=8192)
+def _address_words(href: str) -> frozenset[str]:
+    return _words(address_key(mask_credentials(href))) - {"com", "html", "php", "en", "us"}
 
 
 @functools.lru_cache(maxsize=8192)

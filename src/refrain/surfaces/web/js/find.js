@@ -125,7 +125,8 @@ function gatherLike({ name, row, css, xpath, role }, roles, limit) {
     pool.sort((a, b) => Number(rank.get(a)) - Number(rank.get(b)));
   }
   const found = described(pool, limit);
-  const chosen = css || xpath ? new Set(selectedControls({ role, css, xpath })) : new Set();
+  // What the selector finds may have another role by now.
+  const chosen = new Set(css || xpath ? [...selectedControls({ role, css, xpath }), ...selected({ css, xpath })] : []);
   for (const facts of found.elements) if (chosen.has(nodeOf(facts.handle))) facts.traits.push("matched");
   return found;
 }
