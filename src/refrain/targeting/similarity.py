@@ -29,8 +29,8 @@ WEIGHTS = {
     "landmark": 1,  # tells a link in the header from its twin in the footer
     "path": 1,  # any new wrapper changes it
     "classes": 1,  # restyling changes them
-    "tag": 1,
-    "type": 1,
+    "tag": 1,  # a link may become a button
+    "type": 1,  # only fields and buttons have one
 }
 # These features can say which of two controls is meant. The rest only say which looks or sits as the old one did.
 IDENTIFYING = ("test_id", "field", "href", "peers", "landmark")

@@ -126,7 +126,7 @@ function gatherLike({ name, row, css, xpath, role }, roles, limit) {
   }
   const found = described(pool, limit);
   // What the selector finds may have another role by now.
-  const chosen = new Set(css || xpath ? [...selectedControls({ role, css, xpath }), ...selected({ css, xpath })] : []);
+  /** @type {Set<El | null>} */ const chosen = new Set(css || xpath ? [...selectedControls({ role, css, xpath }), ...selected({ css, xpath })] : []);
   for (const facts of found.elements) if (chosen.has(nodeOf(facts.handle))) facts.traits.push("matched");
   return found;
 }
