@@ -94,7 +94,8 @@ class Entered:
         if self.kind is Kind.BOX:
             return f"{self.element} is no longer {'checked' if self.state.checked else 'unchecked'}."
         wanted = self.wanted if self.kind is Kind.TEXT else ", ".join(self.labels) or self.state.value
-        return f"{self.element} no longer holds {quoted(wanted, state.value, secret=self.secret)}."
+        shown = state.value or ", ".join(state.held)
+        return f"{self.element} no longer holds {quoted(wanted, shown, secret=self.secret)}."
 
     def _has_text(self, state: ControlState) -> bool:
         if "password" in self.element.traits:
@@ -126,6 +127,9 @@ class Entered:
         if len(self.labels) == 1 and state.value.strip() and holds(self.labels[0], before.value):
             return mentions(self.labels[0], state.value) and not self.was_reset(state)  # it may drop the details
         showing = [mentions(shown, label) for label in self.labels]
+        counts_them = re.fullmatch(rf"{len(self.labels)} \D+", shown)  # "2 items", once the focus has left it
+        if counts_them and len(before.held) == len(self.labels) > 1:
+            return True
         return all(showing) or (any(showing) and bool(re.search(r"\+ ?\d", shown)))  # "Red, Blue +2"
 
     def _follows_other_boxes(self, state: ControlState) -> bool:

@@ -43,6 +43,12 @@ class Number(float):
 class Job:
     """Finds elements in any frame of the current tab, follows new tabs, and waits for what a step must cause."""
 
+    # What may stand before and after a name or a key that is only some of the text, as "Ann" is of "Ann (HR)".
+    EDGES = (
+        ("start", r"^\s*", r"\s*(?:$|[(（<]|\s[-–—·|•]\s)"),
+        ("part", r"(?:^|[(（<)）>]|\s[-–—·|•]\s)\s*", r"\s*(?:$|[(（<)）>]|\s[-–—·|•]\s)"),
+        ("words", r"(?<![\w.-])", r"(?![\w-]|\.\w)"),
+    )
     ROWS = "self::tr or self::li or self::article or @role='row' or @role='listitem'"
     # An element's text as it was written, without what only screen readers get, unless that is all.
     TEXT = """element => {
@@ -420,18 +426,20 @@ class Job:
             title = frame.locator("legend,caption,summary,h1,h2,h3,h4,h5,h6").filter(has_text=self.like(section))
             scope = title.locator("xpath=..").or_(frame.get_by_label(self.like(section)))
         for cell in filter(None, where.get("row", "").split(" | ")):
-            scope = scope.get_by_text(self.like(cell)).locator(f"xpath=ancestor-or-self::*[{self.ROWS}][1]")
+            key = self._within(cell, where.get("row_is"))
+            scope = scope.get_by_text(key).locator(f"xpath=ancestor-or-self::*[{self.ROWS}][1]")
         if column := where.get("column"):
             header = frame.locator("th,[role=columnheader]").filter(has_text=self.like(column))
             place = header.evaluate_all("all => all.map(it => [...it.parentNode.children].indexOf(it) + 1)")
             found = frame.locator(", ".join(f":nth-child({at}):is(td,th), td:nth-child({at}) *" for at in place or [0]))
+        words = self._within(name, where.get("name_is"))
         if role:
             # A password field has no role of its own.
             hidden = frame.locator("input[type=password]" if role == "textbox" else ":not(*)")
             hidden = hidden.and_(self._labelled(frame, name)) if name else hidden
-            found = found.and_(frame.get_by_role(role, name=self.like(name) if name else None).or_(hidden))
+            found = found.and_(frame.get_by_role(role, name=words if name else None).or_(hidden))
         elif name:
-            said = frame.get_by_text(self.like(name)).and_(frame.locator(":not(label, label *)"))
+            said = frame.get_by_text(words).and_(frame.locator(":not(label, label *)"))
             found = found.and_(self._labelled(frame, name).or_(said))
         for kind in ("css", "xpath"):
             found = found.and_(frame.locator(f"{kind}={where[kind]}")) if where.get(kind) else found
@@ -439,6 +447,9 @@ class Job:
             after = "xpath=following::*[self::input or self::select or self::textarea or self::button][1]"
             found = found.and_(frame.get_by_text(self.like(near)).locator(after))
         return found.and_(scope.or_(scope.locator("*"))) if where.keys() & {"row", "section"} else found
+
+    def _within(self, words: str, extent: str | None) -> re.Pattern[str]:
+        return self.like(words, *next((edges for name, *edges in self.EDGES if name == extent), ()))
 
     def _options(self, field: Locator, wanted: tuple[str, ...], by_value: bool) -> list[int]:
         """The positions of the options, once all are there. A label goes before another option's value."""

@@ -20,10 +20,12 @@ from refrain.flow.template import Expression
 from refrain.flow.verbs import Trait
 from refrain.flow.writer import step_line
 from refrain.integrations.playwright_export.expressions import ExpressionWriter, NotCarried, comment, literal
+from refrain.targeting.exact import Extent
 
 _WHEEL = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0), "top": (0, -1), "bottom": (0, 1)}
 _READ = {"text": "job.read({})", "value": "{}.input_value()", "table": "job.table({})"}
 _WHERE = ("near", "row", "column", "section", "css", "xpath", "nth")
+_EXTENTS = {Extent.START: "start", Extent.PART: "part", Extent.WORDS: "words"}  # by the names of the runtime's EDGES
 # The fields and options that this file handles. A step that has any other is reported, so nothing is passed over.
 _KNOWN = {"verb", "target", "values", "options", "partner", "expects", "effect", "optional", "timeout"}
 _KNOWN |= {"line", "file", "folder", "role", "name", "seen", *_WHERE}
@@ -305,6 +307,12 @@ class StepWriter:
             given["css"] = ""
         elif re.search(r"(?:^|>>|\|\|)\s*(?:frame|role|says|text)=|\|\|", css):
             raise NotCarried("its chain of selectors has no counterpart here")
+        evidence = self._linked.flow.evidence.get(target.seen)
+        traits = evidence.traits.split() if evidence else []
+        for key, prefix in (("name", ""), ("row", "row-")):
+            given[f"{key}_is"] = next(
+                (how for each, how in _EXTENTS.items() if given[key] and prefix + each in traits), ""
+            )
         return [f"{name}={self._expressions.text(text)}" for name, text in given.items() if text]
 
     def _find(self, target: Target, step: Step) -> str:

@@ -133,10 +133,19 @@ function choiceAfter(caption) {
   return [next, ...within(next, "*").slice(0, 30)].filter(opens).slice(0, 1);
 }
 
-/** @param {string} label */
-function choicesCaptioned(label) {
+/** The one text field in the box after a label whose `for` names nothing. @param {El} caption @returns {El[]} */
+function fieldAfter(caption) {
+  const label = closest(caption, "label[for]"), next = /** @type {El | null} */ (label && !label.control ? label.nextElementSibling : null);
+  const fields = next ? [next, ...within(next, ANY_FIELD)].filter((el) => el.matches(ANY_FIELD) && visible(el)) : [];
+  return fields.length === 1 && takesText(fields[0]) && !labelsOf(fields[0]).length ? fields : [];
+}
+
+/** @param {string} label @param {string} verb */
+function controlsCaptioned(label, verb) {
   const says = (/** @type {El} */ el) => lettersAndDigits(textOf(el)) === lettersAndDigits(label);
-  return elementsWithText(label, true).pool.filter(says).flatMap(choiceAfter);
+  const captions = /^(select|get|fill|type)$/.test(verb) ? elementsWithText(label, true).pool.filter(says) : [];
+  const choices = /^(select|get)$/.test(verb) ? captions.flatMap(choiceAfter) : [];
+  return choices.length ? choices : captions.flatMap(fieldAfter);
 }
 
 /** The one select that an element wraps, or shows a part of. @param {El} el */

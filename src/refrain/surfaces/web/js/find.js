@@ -193,7 +193,7 @@ function lookUp(address, verb, limit) {
     const onlyPressed = /^(fill|type)$/.test(verb) && whole.length > 0 && whole.every((el) => isSubmit(el) || roleOf(el) === "link" || el.matches("button:not([role],[aria-haspopup],[aria-expanded])"));
     partial = !whole.length || (onlyPressed && containing().some(takesText));
     pool = partial ? containing() : whole;
-    const captioned = !whole.length && /^(select|get)$/.test(verb) ? choicesCaptioned(address.label) : [];
+    const captioned = whole.length ? [] : controlsCaptioned(address.label, verb);
     if (captioned.length) [pool, partial] = [captioned, false];
   } else {
     pool = narrowed({ ...address, row: undefined, name: address.row ? undefined : address.name });
