@@ -113,10 +113,11 @@ class Retry:
         had_its_time = (quiet and waited > min(HEAL_DELAY, action.timeout / 4)) or waited > action.timeout * 0.6
         if action.optional and miss.code is Code.NOT_FOUND and (quiet or waited > QUIET_TIMEOUT):
             return False
-        if had_its_time and quiet and miss.code is not Code.AMBIGUOUS_TARGET and await self._leave_field():
+        if had_its_time and search and self.element is None and await search.try_harder(miss):
             self._deadline = max(self._deadline, time.monotonic() + action.timeout / 2)
             return True
-        if had_its_time and search and self.element is None and await search.try_harder(miss):
+        # This comes after healing, since leaving the field may send what the step itself is to send.
+        if had_its_time and quiet and miss.code is not Code.AMBIGUOUS_TARGET and await self._leave_field():
             self._deadline = max(self._deadline, time.monotonic() + action.timeout / 2)
             return True
         if miss.code is Code.AMBIGUOUS_TARGET and quiet and had_its_time:
