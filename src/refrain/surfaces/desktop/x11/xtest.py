@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -13,6 +14,7 @@ from refrain.surfaces.desktop.x11.keys import CAPS_LOCK, MODIFIERS
 
 _OTHER_GROUP = 0x6000  # bits of the keyboard's state that are set while a second layout is in use
 _MAX_KEYS_AT_ONCE = 200
+_BETWEEN_CHANGES = 0.01  # seconds
 
 
 class Xtest:
@@ -75,13 +77,11 @@ class Xtest:
         self._x.sync()
 
     def _map(self, codes: dict[int, int]) -> None:
-        """Changes all keys at once. An application that loads the layout after the first change can miss the next."""
-        self._x.grab_server()
-        try:
-            for symbol, code in codes.items():
-                self._x.change_keyboard_mapping(code, [(symbol, symbol)])
-        finally:
-            self._x.ungrab_server()
+        """Xlib can miss a change that comes while it loads the last one. So they come apart, and all come twice."""
+        for symbol, code in [*codes.items(), *reversed(codes.items())]:
+            self._x.change_keyboard_mapping(code, [(symbol, symbol)])
+            self._x.sync()
+            time.sleep(_BETWEEN_CHANGES)
 
     def _layout(self) -> tuple[dict[int, list[int]], list[int]]:
         """Returns the key codes to hold down for each symbol, and the codes that have no symbol."""
