@@ -13,6 +13,7 @@ BOX = Element(role="checkbox")
 KAY = Entered(Kind.TEXT, FIELD, State("Kay"), "Kay")
 PLAN = as_choice(SELECT, State(chosen=("Plan ($10)",)), ())
 COLOURS = as_choice(DRAWN, State(beside="Red × Blue ×"), ("Red", "Blue"))
+TOKENS = as_choice(DRAWN, State(beside="Red, Blue", held=("Red", "Blue")), ("Red", "Blue"))
 
 
 def ticked(*picks, independent=True):
@@ -31,6 +32,9 @@ READINGS = {
     "the option with another price": (PLAN, State(chosen=("Plan ($12)",), numbered_options=("Plan ($10)", "Plan ($12)")), False),
     "one option more": (PLAN, State(chosen=("Plan ($10)", "Extra")), False),
     "chips that are folded": (COLOURS, State(beside="Red +1"), True),
+    "chips that are only counted": (TOKENS, State(beside="2 items"), True),
+    "a count of fewer chips": (TOKENS, State(beside="1 item"), False),
+    "a count of chips that were never read": (COLOURS, State(beside="2 items"), False),
     "a chip that is gone": (COLOURS, State(beside="Red ×"), False),
     "a box that another excludes": (ticked(Pick("B", checked=True)), CLEARED, False),
     "a box that clearing another clears": (ticked(Pick("B", checked=False)), CLEARED, False),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext, suppress
 
@@ -98,13 +97,6 @@ class DesktopSurface(DesktopQuery):
     def unwatched(self) -> AbstractAsyncContextManager[None]:
         """Does nothing, since Refrain's own input is marked and never recorded as a person's."""
         return nullcontext()
-
-    async def await_exit(self, deadline: float) -> bool:
-        """Says whether the application has exited cleanly by the deadline. Raises if it crashes."""
-        while not self._app.program.exit_info() and time.monotonic() < deadline:
-            await self.pause()
-        self._app.check_alive()
-        return self.exited
 
     def set_deadline(self, deadline: float) -> None:
         self._app.deadline = deadline
