@@ -17,7 +17,7 @@ from refrain.acting.fence.fence import Fence
 from refrain.acting.fence.supervisor import HeldStep, Supervisor
 from refrain.acting.locate.errors import TargetError
 from refrain.acting.locate.ready import wait_until_quiet
-from refrain.acting.result import StepResult
+from refrain.acting.result import StepResult, WriteStatus
 from refrain.acting.runtime import Runtime
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.flow.model import Body, Effect, Group
@@ -113,6 +113,7 @@ class Interpreter(Supervisor):
         self._last: PlannedStep | None = None  # the step before the current one
         self._endings, self._sign_in_forms = Endings(plan, result), SignInForms(program)
         self.retry: ItemRetry | None = None  # that watches it
+        self._has_read_application = False  # the one that is open, so its job has a result even if it saves nothing
         self._has_just_written = False  # the last input was a write
         self._paging_loops = PagingLoops(plan, surfaces, result, lambda: self.actor)
         self._intended = False  # the current step's intent is durable
@@ -148,6 +149,25 @@ class Interpreter(Supervisor):
                 if isinstance(event, Ended) and event.error:  # the loop cannot continue after all
                     raise
                 answer = TakeAgain() if await self._prepare_another_try(error) else await self._caught(error)
+
+    async def quit_application(self) -> None:
+        """Comes after the last step. If the application may not have saved, the last write is in doubt."""
+        try:
+            await self._quit_application()
+        except RefrainError as error:
+            await self._describe_page(error)
+            raise self._program.located(error, self._last) if self._last else error from None
+
+    async def _quit_application(self) -> None:
+        if self._is_handling:
+            return
+        try:
+            await self.surfaces.quit_application(has_read=self._has_read_application)
+        except RefrainError:
+            for write in self._result.writes[-1:] if self.surfaces.desktop_has_written else ():
+                write["state"] = WriteStatus.IN_DOUBT
+            raise
+        self._has_read_application = False
 
     async def run_failure_handlers(self, error: RefrainError, loop: Group | None = None) -> bool:
         """Runs each <on-failure> about the step that failed, the innermost first. The failure stands all the same.
@@ -441,6 +461,7 @@ class Interpreter(Supervisor):
             return StepResult(skipped=True)
         if step.verb == "close":
             if self._on == DESKTOP:  # a browser is shared with other rows, and ends with the run
+                await self._quit_application()
                 await surfaces.end_application()
             return StepResult()
         await self._resources.totp.wait(step, self.plan.values, unused=True)
@@ -454,6 +475,7 @@ class Interpreter(Supervisor):
             action = replace(action, effect=Effect.IRREVERSIBLE)
         result = await (self._take_and_save(planned, action) if step.saves_to else self.actor.take(action))
         surfaces.desktop_has_written |= self._on == DESKTOP and bool(result.writes)
+        self._has_read_application |= self._on == DESKTOP and bool(step.into or step.saves_to)
         if result.risk and not (result.approval or result.rehearsed or result.failure):
             learned.add(planned.number)
         is_left_out = (
@@ -498,6 +520,7 @@ class Interpreter(Supervisor):
 
     async def _start_application(self, action: Action) -> StepResult | None:
         """Comes before its `open` step, which needs a surface to be taken on. Returns the step's result if it fails."""
+        await self._quit_application()
         gate = self.runtime.gate
         gate.start_step(action)
         try:

@@ -91,6 +91,7 @@ class _Tries:
             await interpreter.run()
             if debugger := run.resources.debugger:
                 await debugger.at_end(interpreter.position(run.program.steps[-1]))
+            await interpreter.quit_application()
             if self._loop:
                 self._loop.raise_unless_done()
         except RefrainError as error:

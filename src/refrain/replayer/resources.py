@@ -119,14 +119,22 @@ class Surfaces:
         await self.end_application()
         self.desktop = await self.resources.application(action)
 
+    async def quit_application(self, *, has_read: bool) -> None:
+        """Lets the application save and quit, after steps that went well. Raises if their work may be lost."""
+        if self.desktop and not self.resources.bound_inputs.inputs.dry_run:
+            ending, has_written = self.desktop.ending, self.desktop_has_written
+            await ending.await_saving(has_written=has_written, has_read=has_read)
+            await ending.quit(has_written=has_written, has_read=has_read)
+            desktop, self.desktop, self.desktop_has_written = self.desktop, None, False
+            await desktop.close()
+
     async def end_application(self) -> None:
+        """Does not ask it to quit, since it might then save what a failed step or a dry run has left half done."""
         desktop, self.desktop = self.desktop, None
         has_written, self.desktop_has_written = self.desktop_has_written, False
         if desktop:
-            from refrain.acting.steps.launch import let_finish
-
             try:
-                await let_finish(desktop, has_written=has_written)
+                await desktop.ending.await_rest(has_written=has_written)
             finally:
                 await desktop.close()
 

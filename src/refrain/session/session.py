@@ -208,7 +208,7 @@ class Session:
         elif leaving:
             with suppress(RefrainError):
                 await leaving.catch_up(closing=True, timeout=self._timeout(command))
-            await leaving.leave_field()
+            await leaving.finish()
             self._recording.add(Entry(Step("close", on=name)))
         await self._remove(name)
         return {"state": self._recording.state, "closed": name, "owner": self._owner}
@@ -227,7 +227,7 @@ class Session:
                 if error.code in _CRASHES:
                     await self._note_crash(error)
             else:
-                await each.leave_field()
+                await each.finish()
         if self._handover:
             recording.interrupt("it was closed before the rest of the flow had run")
         sealed = recording.seal(self.context.lexicon, with_done_items, command.path("out"), force=command.flag("force"))

@@ -22,13 +22,14 @@ class SurfaceJournal:
         self._recording, self._actor, self._surface = recording, actor, actor.surface
         self.surface_name = DESKTOP if actor.surface.capabilities.windows else BROWSER
         self.positions: list[int] = []  # of its entries
-        self.has_written = False
+        self.has_written = self.has_read = False
         self._open: tuple[int, Entry] | None = None  # the last step that acted, whose effects may still be coming
         self._typed: tuple[int, Entry] | None = None  # the last step that typed
 
     def add(self, entry: Entry, summary: str) -> int:
         """`summary` is what `undo` says of it. An entry with none is passed over by `undo`."""
         self.has_written |= bool(entry.writes or entry.risk) or entry.effect is Effect.WRITE
+        self.has_read |= bool(entry.step.into or entry.step.saves_to)
         self.positions.append(position := self._recording.add(entry, summary))
         return position
 

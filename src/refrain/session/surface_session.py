@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import time
 from contextlib import AsyncExitStack
+from typing import TYPE_CHECKING, cast
 
 from refrain.acting.actor import Actor
-from refrain.acting.steps.launch import let_finish
 from refrain.flow.verbs import DESKTOP
 from refrain.session.context import SessionContext
 from refrain.session.record_step import StepRecorder
 from refrain.session.record_user import UserRecorder
 from refrain.session.surface_journal import SurfaceJournal
 from refrain.surfaces.protocol import LiveSurface
+
+if TYPE_CHECKING:
+    from refrain.surfaces.desktop.ending import Ending
+    from refrain.surfaces.desktop.surface import DesktopSurface
 
 
 class SurfaceSession:
@@ -22,6 +26,7 @@ class SurfaceSession:
         self.journal = SurfaceJournal(context.recording, self.actor)
         self.name = self.journal.surface_name
         self.steps = StepRecorder(context, surface, self.actor, self.journal, approved=approved)
+        self._finished_at = 0  # how many entries it had then
         self._stack = AsyncExitStack()
         self._stack.push_async_callback(surface.close)
 
@@ -43,14 +48,23 @@ class SurfaceSession:
         if closing and not self.has_exited:
             self.surface.set_deadline(time.monotonic() + timeout)
             if self.name == DESKTOP:
-                await let_finish(self.surface, has_written=self.journal.has_written)
+                await self._ending.await_rest(has_written=self.journal.has_written)
             await self.journal.add_late_effects(closing=True)
 
-    async def leave_field(self) -> None:
-        """Raises if the page saves the last field as it is left, and refuses it."""
+    async def finish(self) -> None:
+        """Leaves a page's last field, or has an application quit. Raises, once, if the work may not be saved."""
         if self.name != DESKTOP:
             async with self.surface.unwatched():
                 await self.journal.leave_field()
+        elif self._finished_at != len(self.journal.positions):
+            self._finished_at = len(self.journal.positions)
+            has_written, has_read = self.journal.has_written, self.journal.has_read
+            await self._ending.await_saving(has_written=has_written, has_read=has_read)
+            await self._ending.quit(has_written=has_written, has_read=has_read)
+
+    @property
+    def _ending(self) -> Ending:
+        return cast("DesktopSurface", self.surface).ending
 
     async def close(self) -> None:
         await self._stack.aclose()

@@ -1,12 +1,10 @@
-"""How long Refrain waits for an application to start and to finish, on a clock that the test moves."""
+"""How long Refrain waits for an application to start, on a clock that the test moves."""
 
 import asyncio
 from types import SimpleNamespace
 
 import pytest
 
-from refrain.acting.steps import launch
-from refrain.errors import Code, RefrainError
 from refrain.surfaces.desktop import app
 from refrain.surfaces.desktop.node import AccessibleNode, Rect, Window
 
@@ -21,33 +19,8 @@ def clock(monkeypatch):
         clock.now += seconds
 
     clock.sleep, clock.monotonic = sleep, lambda: clock.now
-    monkeypatch.setattr(launch, "time", clock)
     monkeypatch.setattr(app, "time", clock)
     return clock
-
-
-@pytest.mark.parametrize(
-    ("has_written", "busy", "exits_at", "ended_at"),
-    [
-        (False, [], 99, 0.25),
-        (True, [], 99, 2),
-        (True, [(1.5, 4), (5.5, 6)], 99, 8),
-        (True, [(1, 1.01)], 99, 2),
-        (True, [(0, 99)], 99, 10),
-        (True, [], 0.5, 0.5),
-    ],
-)
-def test_an_application_is_ended_once_it_is_at_rest(clock, has_written, busy, exits_at, ended_at):
-    async def is_busy():
-        return any(start <= clock.now <= end for start, end in busy)
-
-    def set_deadline(_):
-        if clock.now >= exits_at:
-            raise RefrainError(Code.NOT_ACTIONABLE, "It has exited.", "Open it again.")
-
-    surface = SimpleNamespace(busy=is_busy, set_deadline=set_deadline, pause=lambda: clock.sleep(1 / 32))
-    asyncio.run(launch.let_finish(surface, has_written=has_written))
-    assert clock.now == pytest.approx(ended_at, abs=0.1)
 
 
 @pytest.mark.parametrize(

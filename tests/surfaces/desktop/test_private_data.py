@@ -4,7 +4,8 @@ import pytest
 
 from refrain.errors import RefrainError
 from refrain.surfaces.desktop.launch import AppLaunch
-from refrain.surfaces.desktop.private_data import PrivateData
+from refrain.surfaces.desktop.named_files import NamedFiles
+from refrain.surfaces.desktop.private_data import DATA, SETTINGS, PrivateData
 from tests.apps.desktop import GTK_FORM, button
 from tests.support.shell import FLOW
 
@@ -23,14 +24,18 @@ Gtk.main()
 
 
 def write(tmp_path, arguments=(), title="Planner 0.4.4", entered=(), file="tasks.xml", before="", after="Pay rent"):
-    (folder := tmp_path / "data").mkdir()
+    for name in ("data", "config"):
+        (tmp_path / name).mkdir()
     (tmp_path / "letter").touch()
-    (folder / file).write_text(before)
-    data = PrivateData(folder, AppLaunch(("planner", *arguments), tmp_path, tmp_path))
+    (tmp_path / "data" / file).write_text(before)
+    files = NamedFiles(AppLaunch(("planner", *arguments), tmp_path, tmp_path))
+    files.note_entered(entered)
+    data = PrivateData({DATA: str(tmp_path / "data"), SETTINGS: str(tmp_path / "config")}, files)
     data.note_entered(["Pay rent", "12", *entered])
     data.begin_write()
-    (folder / file).write_text(after)
+    (tmp_path / "data" / file).write_text(after)
     data.check_write(title)
+    return data
 
 
 @pytest.mark.parametrize("case", [{}, {"arguments": ["--quiet"]}, {"before": "Pay rent", "after": "Pay rent" * 2}])
@@ -47,11 +52,30 @@ def test_a_write_that_lands_in_the_folder_fails(tmp_path, case):
         {"title": "letter.txt - Editor"},
         {"file": "recently-used.xbel"},
         {"before": "Pay rent"},
-        {"after": "12"},
+        {"arguments": ["--app=https://books.example/"]},
+        {"arguments": ["--profile=letter"]},
     ],
 )
-def test_a_copy_of_a_document_or_a_chance_match_passes(tmp_path, case):
-    write(tmp_path, **case)
+def test_a_copy_of_a_document_passes(tmp_path, case):
+    write(tmp_path, **case).check_job(DATA, SETTINGS)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [{"after": "12"}, {"after": "UGF5IHJlbnQ="}, {"before": "done=0", "after": "done=1"}, {"file": "../config/a"}],
+)
+def test_any_other_change_in_either_folder_fails_the_job(tmp_path, case):
+    data = write(tmp_path, **case)
+    with pytest.raises(RefrainError, match="deleted when"):
+        data.check_job(DATA, SETTINGS)
+
+
+def test_settings_that_are_stored_at_quitting_count_only_with_an_entry_in_them(tmp_path):
+    data = write(tmp_path, file="../config/a", after="width=12")
+    data.check_entries()
+    (tmp_path / "config/a").write_text("task=Pay rent")
+    with pytest.raises(RefrainError, match="deleted when"):
+        data.check_entries()
 
 
 def test_the_error_names_a_command_that_keeps_the_job(inline):

@@ -134,6 +134,7 @@ class RowRun:
                 await self._sign_in(worker, interpreter)
                 await worker.take_first_goto(interpreter)
             await interpreter.run(self._lead_in.rest)
+            await interpreter.quit_application()
         except RefrainError as error:
             if not self._retry.follows(error):
                 self._note_if_lead_in_failed(interpreter)

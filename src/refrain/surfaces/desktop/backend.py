@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from refrain.surfaces.desktop.cell_addresses import Address
+from refrain.surfaces.desktop.named_files import NamedFiles
 from refrain.surfaces.desktop.node import AccessibleNode, Point, Rect, Window
 from refrain.surfaces.desktop.private_data import PrivateData
 
@@ -121,6 +122,9 @@ class DesktopScreen(Protocol):
     async def drain(self, window: Window) -> None:
         """Returns once the window has handled the input sent so far."""
 
+    async def ask_to_close(self, window: Window) -> None:
+        """Does what the button in its title bar does, and does not wait for the application."""
+
     async def move(self, point: Point) -> None: ...
 
     async def button(self, button: str, *presses: bool) -> None:
@@ -173,6 +177,12 @@ class AppProcess(Protocol):
     def is_working(self) -> bool:
         """Says whether the application is computing, or waiting for a disk, at this instant."""
 
+    def has_computed(self) -> bool:
+        """Says whether one of its threads has worked with hardly a break since the last call, as no animation does."""
+
+    def bytes_stored(self) -> int:
+        """Returns how much it has written to disks so far."""
+
 
 @dataclass(frozen=True)
 class InputEvent:
@@ -211,3 +221,5 @@ class Desktop:
     sheets: Sheets | None = None
     documents: Documents | None = None
     private_data: PrivateData | None = None  # of a virtual desktop
+    named_files: NamedFiles = field(default_factory=NamedFiles)
+    is_attached: bool = False  # it goes on running when Refrain has left

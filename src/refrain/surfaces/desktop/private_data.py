@@ -1,65 +1,94 @@
-"""Notices a job that is saved in a virtual desktop's own data folder, which is deleted when that desktop ends.
+"""Notices a job that is saved in a virtual desktop's own folders, which are deleted when that desktop ends.
 
-The folder cannot simply be the user's. An application that Refrain has ended would offer to recover its documents
+The folders cannot simply be the user's. An application that Refrain has ended would offer to recover its documents
 from there at its next start. Those copies are no loss, so an application that works on a file is left alone.
 """
 
 from __future__ import annotations
 
-import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from refrain.errors import Code, Delivered, RefrainError
-from refrain.surfaces.desktop.launch import AppLaunch
+from refrain.surfaces.desktop.named_files import NamedFiles
 
+DATA, SETTINGS = "XDG_DATA_HOME", "XDG_CONFIG_HOME"
+_USUAL = {DATA: ".local/share", SETTINGS: ".config"}
 _SHORTEST = 4  # characters; a shorter text may turn up in a file by chance
 _FILE_NAME = re.compile(r"\w\.[A-Za-z]\w{1,5}\b")
-_RECENT_FILES = "recently-used.xbel"
+_OF_FILE_DIALOGS = ("recently-used.xbel", "QtProject.conf")  # GTK's and Qt's
 
 
 class PrivateData:
-    def __init__(self, folder: Path, launch: AppLaunch) -> None:
-        self._folder, self._working_folder = folder, launch.folder
-        self._arguments = [word for word in launch.command[1:] if self._is_a_path(word) and not _is_a_program(word)]
+    def __init__(self, variables: Mapping[str, str], named_files: NamedFiles) -> None:
+        self._folders = {variable: Path(variables[variable]) for variable in _USUAL}
+        self._named_files = named_files
         self._entered: set[str] = set()
         self._before: Counter[tuple[Path, str]] | None = None
+        self._at_first: dict[Path, int] | None = None  # before the first write
+        self._title = ""
 
     def note_entered(self, texts: Iterable[str]) -> None:
         self._entered.update(text for text in texts if len(text) >= _SHORTEST)
 
     def begin_write(self) -> None:
         self._before = self._copies()
+        self._at_first = self._fingerprints() if self._at_first is None else self._at_first
 
     def check_write(self, title: str) -> None:
-        """Raises if the write has put an entered text into the folder. `title` is that of the main window."""
-        before, self._before = self._before, None
-        has_a_file = self._arguments or _FILE_NAME.search(title) or any(map(self._is_a_path, self._entered))
-        if before is None or has_a_file:
+        """Raises at once if the write has put an entered text into the data. `title` is that of the main window."""
+        before, self._before, self._title = self._before, None, title or self._title
+        if before is not None and not self._has_a_file():
+            for file, _ in self._copies() - before:
+                raise self._lost(file)
+
+    def check_job(self, *variables: str) -> None:
+        """Raises if anything at all has changed in these folders, for a job that has no other result to show."""
+        if self._at_first is None or self._has_a_file():
             return
-        for file, _ in self._copies() - before:
-            name = file.relative_to(self._folder)
-            message = f"The application saved this in {name} of the virtual desktop, which is deleted when that ends."
-            hint = f"Give it a folder that lasts: start it as `env XDG_DATA_HOME={Path.home()}/.local/share PROGRAM`."
-            raise RefrainError(Code.EXPECTATION_FAILED, message, hint, delivered=Delivered.YES)
+        now = self._fingerprints()
+        changed = sorted(file for file in {*now, *self._at_first} if now.get(file) != self._at_first.get(file))
+        if any(file.name.startswith(_OF_FILE_DIALOGS) for file in changed):
+            return
+        for file in changed:
+            if any(file.is_relative_to(self._folders[each]) for each in variables):
+                raise self._lost(file)
+
+    def check_entries(self) -> None:
+        """Raises if a file of settings that the job has changed holds an entered text."""
+        if self._at_first is None or self._has_a_file():
+            return
+        for file, content in self._files(SETTINGS):
+            is_new = hash(content) != self._at_first.get(file) and not file.name.startswith(_OF_FILE_DIALOGS)
+            if is_new and any(text.encode(errors="ignore") in content for text in self._entered):
+                raise self._lost(file)
+
+    def _has_a_file(self) -> bool:
+        return self._named_files.exist() or _FILE_NAME.search(self._title) is not None
+
+    def _lost(self, file: Path) -> RefrainError:
+        name = next(file.relative_to(each) for each in self._folders.values() if file.is_relative_to(each))
+        message = f"The application saved this in {name} of the virtual desktop, which is deleted when that ends."
+        lasting = " ".join(f"{each}={Path.home() / folder}" for each, folder in _USUAL.items())
+        hint = f"Give it folders that last: start it as `env {lasting} PROGRAM`."
+        return RefrainError(Code.EXPECTATION_FAILED, message, hint, delivered=Delivered.YES)
 
     def _copies(self) -> Counter[tuple[Path, str]]:
-        """Counts each entered text in each file."""
+        """Counts each entered text in each file of the data."""
         counts: Counter[tuple[Path, str]] = Counter()
-        for file in self._folder.rglob("*") if self._entered else ():
-            with suppress(OSError):  # the application may be replacing it
-                if file.is_file() and not file.name.startswith(_RECENT_FILES):
-                    content = file.read_bytes()
-                    counts.update({(file, text): content.count(text.encode(errors="ignore")) for text in self._entered})
+        for file, content in self._files(DATA) if self._entered else ():
+            if not file.name.startswith(_OF_FILE_DIALOGS):
+                counts.update({(file, text): content.count(text.encode(errors="ignore")) for text in self._entered})
         return counts
 
-    def _is_a_path(self, text: str) -> bool:
-        return bool(text) and os.path.exists(self._working_folder / text)
+    def _fingerprints(self) -> dict[Path, int]:
+        return {file: hash(content) for variable in self._folders for file, content in self._files(variable)}
 
-
-def _is_a_program(word: str) -> bool:
-    """Tells the program that `env` or an interpreter runs from a document."""
-    return word.endswith((".py", ".jar")) or (os.path.isfile(word) and os.access(word, os.X_OK))
+    def _files(self, variable: str) -> Iterator[tuple[Path, bytes]]:
+        for file in self._folders[variable].rglob("*"):
+            with suppress(OSError):  # the application may be replacing it
+                if file.is_file():
+                    yield file, file.read_bytes()

@@ -33,6 +33,8 @@ class DesktopSettler:
         self._app, self.before = app, app.latest
         self._numbers: dict[int, int] = {}  # by window
         self._pending = False  # something was delivered and has not been waited for
+        self.settled = app.latest  # as the last step left it
+        self.has_rested = False  # so it is not one that always works
 
     def begin(self, before: Tree) -> None:
         self.before = before
@@ -64,6 +66,7 @@ class DesktopSettler:
             await asyncio.sleep(0.01)
             await self._app.read_tree()
         self._app.check_alive()
+        self.settled = self._app.latest
         return self.observation()
 
     def observation(self) -> Observation:
@@ -106,6 +109,7 @@ class DesktopSettler:
                 async with app.time_limit(awaited="its input to be handled"):
                     await app.screen.drain(front)
             idle = await self._stays_idle(calm) and app.access.changed_at < time.monotonic() - calm
+            self.has_rested |= idle
             over = app.program.exit_info() or time.monotonic() > give_up
             began = time.monotonic()
             if (idle or over) and (((await app.read_tree()).complete and app.access.changed_at < began) or over):

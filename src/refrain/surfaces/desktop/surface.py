@@ -13,6 +13,7 @@ from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.backend import Desktop, VncViewer
 from refrain.surfaces.desktop.capture.watcher import DesktopWatcher
 from refrain.surfaces.desktop.elements import is_dialog
+from refrain.surfaces.desktop.ending import Ending
 from refrain.surfaces.desktop.input.devices import Devices
 from refrain.surfaces.desktop.input.dispatch import Dispatcher
 from refrain.surfaces.desktop.launch import AppLaunch
@@ -34,6 +35,7 @@ class DesktopSurface(DesktopQuery):
         self._stack, self._settler, self._devices = stack, DesktopSettler(app), Devices(app)
         self._dispatcher = Dispatcher(app, self, self._settler, self._devices)
         self._in_step = False
+        self.ending = Ending(app, self._settler)
 
     @classmethod
     async def start(cls, launch: AppLaunch) -> DesktopSurface:
@@ -168,4 +170,5 @@ class DesktopSurface(DesktopQuery):
         await self._stack.aclose()
 
     async def deliver(self, gesture: Gesture) -> Receipt:
+        self.ending.note_input(gesture)
         return await self._dispatcher.deliver(gesture)

@@ -49,8 +49,10 @@ class Dispatcher:
     async def deliver(self, gesture: Gesture) -> Receipt:
         """Raises NotActionable only if nothing was sent. After that, an error says that delivery is unknown."""
         _check_supported(gesture)
+        entered = gesture.values if gesture.has(Trait.TYPES) else ()
+        self._app.desktop.named_files.note_entered(entered)
         if data := self._app.desktop.private_data:
-            data.note_entered(gesture.values if gesture.has(Trait.TYPES) else ())
+            data.note_entered(entered)
             if gesture.may_write:
                 data.begin_write()
         devices = self._devices

@@ -17,6 +17,7 @@ from refrain.surfaces.desktop.backend import ExitInfo
 from refrain.surfaces.desktop.launch import process_name, program_name
 
 _SUPERVISOR = str(Path(__file__).with_name("supervisor.py"))
+_FEW_SLEEPS = 2
 _KEPT_OUTPUT = 2000  # bytes, in memory only: an application may print what was typed into it
 
 
@@ -26,6 +27,7 @@ class ProcessTree:
     def __init__(self, pid: int, name: str = "") -> None:
         self._head = psutil.Process(pid)  # knows its time of birth, so a reused pid is not taken for it
         self._shown: dict[int, psutil.Process] = {}
+        self._sleeps: dict[int, int] = {}  # of each thread that was running at the last look
         self.name = name or process_name(pid)
 
     def owns(self, pid: int) -> bool:
@@ -60,6 +62,29 @@ class ProcessTree:
                     if stat.rpartition(b") ")[2][:1] in (b"R", b"D"):
                         return True
         return False
+
+    def has_computed(self) -> bool:
+        """Counts a thread's sleeps, since its share of the processor depends on what else the machine does."""
+        before, self._sleeps = self._sleeps, {}
+        for process in self._family():
+            with suppress(psutil.Error):
+                for thread in (psutil.Process(each.id) for each in process.threads()):
+                    if thread.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP):
+                        self._sleeps[thread.pid] = thread.num_ctx_switches().voluntary
+        return any(count - before[each] <= _FEW_SLEEPS for each, count in self._sleeps.items() if each in before)
+
+    def bytes_stored(self) -> int:
+        """A process's count takes in those of its children that have ended."""
+        total = 0
+        for process in self._family():
+            with suppress(psutil.Error, AttributeError):  # a kernel may be built without the counts
+                total += process.io_counters().write_bytes
+        return total
+
+    def _family(self) -> list[psutil.Process]:
+        with suppress(psutil.Error):
+            return [self._head, *self._head.children(recursive=True)]
+        return []
 
 
 class SupervisedProcess(ProcessTree):

@@ -19,6 +19,7 @@ from refrain.surfaces.desktop.linux.bridges import missing_bridges, with_bridges
 from refrain.surfaces.desktop.linux.lock_files import remove_stale_locks
 from refrain.surfaces.desktop.linux.processes import ProcessTree, search_path, supervised
 from refrain.surfaces.desktop.linux.virtual import virtual_desktop
+from refrain.surfaces.desktop.named_files import NamedFiles
 from refrain.surfaces.desktop.private_data import PrivateData
 from refrain.surfaces.desktop.x11.record import listening
 from refrain.surfaces.desktop.x11.screen import XScreen
@@ -55,8 +56,13 @@ async def running(launch: AppLaunch) -> AsyncIterator[Desktop]:
         access.is_attached = bool(launch.attach)
         listen = partial(listening, screen, program.owns)
         reach = tuple(variables.items())
-        data = PrivateData(Path(variables["XDG_DATA_HOME"]), launch) if launch.virtual else None
-        yield Desktop(access, screen, program, listen, viewer, reach, access.sheets, access.documents, data)
+        files = NamedFiles(launch)
+        yield Desktop(
+            *(access, screen, program, listen, viewer, reach, access.sheets, access.documents),
+            private_data=PrivateData(variables, files) if launch.virtual else None,
+            named_files=files,
+            is_attached=bool(launch.attach),
+        )
 
 
 def own_screen() -> AbstractAsyncContextManager[XScreen]:

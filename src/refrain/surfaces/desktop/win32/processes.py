@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from ctypes import wintypes
 from pathlib import Path
@@ -27,6 +27,7 @@ _TO_WATCH, _TO_ADOPT = 0x101000, 0x101  # rights: to wait and query; to set a qu
 _KILL_ON_CLOSE, _EXTENDED_LIMITS, _SUSPENDED = 0x2000, 9, 4
 _TOKEN_QUERY, _ELEVATION, _NEEDS_ELEVATION = 8, 20, 740
 _HAND_OVER = 5.0  # seconds in which a launcher's application may still show a window
+_BUSY_SHARE = 0.75  # of one processor
 _AS_ADMINISTRATOR = "Run Refrain as administrator too, or the application as an ordinary user."
 
 
@@ -38,6 +39,7 @@ class Processes:
         self._handles = {pid: kernel32.OpenProcess(_TO_WATCH, False, pid)}
         self._shown: set[int] = set()
         self._started, self._spent = time.monotonic(), 0.0
+        self._measured = self._started, 0.0  # when, and the processor's time until then
 
     def close(self) -> None:
         for handle in self._handles.values():
@@ -72,11 +74,23 @@ class Processes:
 
         Windows has no cheap way to ask a thread's state.
         """
-        before, self._spent = self._spent, 0.0
+        before, self._spent = self._spent, self._total(lambda each: sum(each.cpu_times()[:2]))
+        return self._spent > before
+
+    def has_computed(self) -> bool:
+        then, spent_then = self._measured
+        self._measured = now, spent = time.monotonic(), self._total(lambda each: sum(each.cpu_times()[:2]))
+        return spent - spent_then > _BUSY_SHARE * (now - then)
+
+    def bytes_stored(self) -> int:
+        return int(self._total(lambda each: each.io_counters().write_bytes))
+
+    def _total(self, measure: Callable[[psutil.Process], float]) -> float:
+        total = 0.0
         for pid in self._shown:
             with suppress(psutil.Error):
-                self._spent += sum(psutil.Process(pid).cpu_times()[:2])
-        return self._spent > before
+                total += measure(psutil.Process(pid))
+        return total
 
 
 @contextmanager

@@ -20,6 +20,7 @@ assert sys.platform == "win32"
 from refrain.surfaces.desktop.win32 import windows  # noqa: E402
 from refrain.surfaces.desktop.win32.api import KeyInput, MouseInput, SendInputRecord, kernel32, user32  # noqa: E402
 
+_SYSTEM_COMMAND, _CLOSE = 0x0112, 0xF060  # WM_SYSCOMMAND, SC_CLOSE
 _KEYS = {
     "Backspace": 0x08,
     "Tab": 0x09,
@@ -86,6 +87,9 @@ class WindowsScreen:
             await asyncio.sleep(0.02)
             while user32.IsWindow(window.id) and not user32.SendMessageTimeoutW(window.id, 0, 0, 0, 0, 20, None):
                 await asyncio.sleep(0.02)
+
+    async def ask_to_close(self, window: Window) -> None:
+        user32.PostMessageW(window.id, _SYSTEM_COMMAND, _CLOSE, 0)
 
     async def move(self, point: Point) -> None:
         left, top, width, height = map(user32.GetSystemMetrics, _ALL_MONITORS)

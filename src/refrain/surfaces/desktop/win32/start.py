@@ -11,6 +11,7 @@ from pathlib import Path
 from refrain.errors import Code, RefrainError, missing_extra
 from refrain.surfaces.desktop.backend import Desktop, DesktopScreen
 from refrain.surfaces.desktop.launch import AppLaunch, app_environment, pid_to_attach
+from refrain.surfaces.desktop.named_files import NamedFiles
 from refrain.surfaces.desktop.node import Window
 from refrain.surfaces.desktop.uia.access import UiaAccess
 from refrain.surfaces.desktop.uia.automation import Automation
@@ -36,7 +37,8 @@ async def running(launch: AppLaunch) -> AsyncIterator[Desktop]:
             async def own_windows() -> list[Window]:
                 return [window for window in await screen.windows() if program.owns(window.pid)]
 
-            yield Desktop(UiaAccess(automation, own_windows), screen, program)
+            access = UiaAccess(automation, own_windows)
+            yield Desktop(access, screen, program, named_files=NamedFiles(launch), is_attached=bool(launch.attach))
 
 
 @asynccontextmanager

@@ -91,6 +91,11 @@ class Display:
         self.window(window.id).configure(stack_mode=X.Above)
         self.await_manager()
 
+    def ask_to_close(self, window: Window) -> None:
+        """Goes past the window manager, which would cut off an application that does not take such a request."""
+        target = self.window(window.id)
+        self._send_message(target, target, "WM_PROTOCOLS", self.x.get_atom("WM_DELETE_WINDOW"), X.CurrentTime)
+
     def await_manager(self) -> None:
         """Waits until the window manager has caught up. While it is busy, it holds back clicks and new windows."""
         if self._manager_answers is None and self.property(self.root, "_NET_SUPPORTING_WM_CHECK"):

@@ -87,6 +87,9 @@ class XScreen:
         while not await self._run(self._display.ping, window):
             pass
 
+    async def ask_to_close(self, window: Window) -> None:
+        await self._run(self._display.ask_to_close, window)
+
     async def move(self, point: Point) -> None:
         await self._run(self._xtest.move, point)
 

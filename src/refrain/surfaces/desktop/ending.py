@@ -1,0 +1,232 @@
+"""Ends an application as a person would, so that it can save, and says when the job may have been lost all the same.
+
+An application's timers cannot be seen. So this goes by what can: whether it works, what it shows, whether it has put
+anything on a disk since the job's last entry, and what it does when its windows are asked to close.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from dataclasses import dataclass
+from itertools import pairwise
+
+from refrain.errors import Code, Delivered, RefrainError
+from refrain.flow.verbs import Trait
+from refrain.surfaces.desktop.app import App
+from refrain.surfaces.desktop.elements import dialog_text, is_dialog
+from refrain.surfaces.desktop.node import TABLES, Window
+from refrain.surfaces.desktop.private_data import DATA, SETTINGS
+from refrain.surfaces.desktop.settle import DesktopSettler
+from refrain.surfaces.desktop.tree import Tree
+from refrain.surfaces.protocol import Gesture
+from refrain.targeting.element import FIELDS
+
+# All in seconds.
+_REST, _REST_AFTER_INPUT = 0.25, 2.0  # without work, after which an application is at rest
+_REST_TIMEOUT = 3.0  # for one that has been given nothing to save
+_TIMER_TIMEOUT = 10.0  # for a save on a timer to begin, and for an application that only never rests
+_WORK_TIMEOUT = 30.0  # for one that is plainly at work
+_ROUND = 1.0  # between two measurements of its work
+_PAUSE = 0.03
+_MOSTLY = 0.75  # of a round
+
+
+@dataclass(frozen=True)
+class _Mark:
+    """How things stood before the job's last entry, or before its first write if it has entered nothing."""
+
+    bytes_stored: int
+    time: float  # on the clock of files
+    tree: Tree
+
+
+class Ending:
+    def __init__(self, app: App, settler: DesktopSettler) -> None:
+        self._app, self._settler = app, settler
+        self._mark: _Mark | None = None
+        self._has_edited = False
+        self._rested = 0.0  # the seconds of rest that have been seen since the last input
+
+    def note_input(self, gesture: Gesture) -> None:
+        edits = gesture.has(Trait.TYPES) or gesture.has(Trait.EDITS)
+        self._has_edited, self._rested = self._has_edited or edits, 0.0
+        if gesture.has(Trait.TYPES) or (self._mark is None and (edits or gesture.may_write)):
+            self._mark = _Mark(self._app.program.bytes_stored(), time.time(), self._app.latest)
+
+    async def await_rest(self, *, has_written: bool) -> None:
+        """Waits for a short rest, as before the application is left for a while or ended after a failure."""
+        await self._rest(*((_REST_AFTER_INPUT, _TIMER_TIMEOUT) if has_written else (_REST, _REST_TIMEOUT)))
+
+    async def await_saving(self, *, has_written: bool, has_read: bool) -> None:
+        """Waits until nothing more is to be expected of the application. Raises if it crashes, or stays at work."""
+        if has_written and not self._app.desktop.is_attached:
+            await self._await_end_of_work()
+        elif has_written or (self._has_edited and not has_read):
+            await self._rest(_REST_AFTER_INPUT, _TIMER_TIMEOUT)
+        else:
+            await self._rest(_REST, _REST_TIMEOUT)
+        self._app.check_alive()
+
+    async def quit(self, *, has_written: bool, has_read: bool) -> None:
+        """Closes the application's windows. Raises if that goes wrong for a job that has nothing to show yet."""
+        app = self._app
+        if app.desktop.is_attached or not (has_written or self._has_edited):
+            return
+        data = app.desktop.private_data if has_written and not has_read else None
+        is_at_stake = has_written and not self._has_stored()
+        if not app.program.exit_info():
+            if data:
+                data.check_job(DATA, SETTINGS)
+            await self._close(is_at_stake=is_at_stake, has_read=has_read)
+        if data:  # many applications store the size of their window as they quit, which is no part of a job
+            data.check_job(DATA)
+            data.check_entries()
+
+    async def _close(self, *, is_at_stake: bool, has_read: bool) -> None:
+        """Once the job is on a disk, neither a question nor a crash at quitting takes it back."""
+        late = _new_dialog(self._settler.settled, await self._look())
+        if late and is_at_stake:
+            raise self._doubt(f'opened a dialog after the last step: "{late}"', "Look at whether it has saved.")
+        question = await self._close_windows(_TIMER_TIMEOUT if is_at_stake else _REST_AFTER_INPUT)
+        if is_at_stake:
+            self._app.check_alive()
+        if question and is_at_stake and not has_read:
+            what = f'had put nothing on a disk, and asked "{question}" when it was closed'
+            raise self._doubt(what, "Record the steps that save, or else its Quit command and the answer to that.")
+
+    async def _rest(self, rest: float, limit: float) -> None:
+        began = time.monotonic()
+        active_at, was_busy, self._rested = began - self._rested, False, 0.0
+        while (now := time.monotonic()) < began + limit and not self._app.program.exit_info():
+            is_busy = self._settler.busy()
+            if is_busy and was_busy:  # a single moment of work is no more than a blinking caret takes
+                active_at = now
+            if not is_busy and now >= active_at + rest:
+                self._rested = now - active_at
+                return
+            was_busy = is_busy
+            await asyncio.sleep(_PAUSE)
+
+    async def _await_end_of_work(self) -> None:
+        began, earlier, is_at_work = time.monotonic() - self._rested, self._app.latest, False
+        while not self._app.program.exit_info():
+            waited = time.monotonic() - began
+            is_due = waited >= _TIMER_TIMEOUT or (self._rested >= _REST_AFTER_INPUT and self._has_stored())
+            if is_due and not is_at_work:
+                if not await self._looks_busy(earlier, is_calm=self._rested > 0):
+                    return
+                earlier = self._app.latest
+            if waited >= _WORK_TIMEOUT:
+                raise self._still_at_work("the last step")
+            is_calm, is_at_work = await self._round()
+            self._rested = self._rested + _ROUND if is_calm else 0
+
+    async def _round(self) -> tuple[bool, bool]:
+        """Watches for a while. Says whether the application was at rest, and whether it did more than animate."""
+        program, began = self._app.program, time.monotonic()
+        stored, samples = program.bytes_stored(), []
+        program.has_computed()  # starts the measurement
+        while time.monotonic() < began + _ROUND and not program.exit_info():
+            samples.append((self._settler.busy(), program.is_working()))
+            await asyncio.sleep(_PAUSE)
+        # On a loaded machine an animation always waits for a processor, so that alone counts only until a save is seen.
+        is_heavy = sum(works for _, works in samples) > _MOSTLY * len(samples) and not self._has_stored()
+        is_at_work = (program.has_computed() or is_heavy) and self._settler.has_rested
+        is_at_work |= program.bytes_stored() > stored
+        # A single moment of work is no more than a blinking caret takes.
+        is_restless = any(first and second for (first, _), (second, _) in pairwise(samples))
+        return not (is_restless or is_at_work), is_at_work
+
+    async def _looks_busy(self, earlier: Tree, *, is_calm: bool) -> bool:
+        app = self._app
+        if app.latest.front and not await app.answers():
+            return True
+        now, before = await self._look(), self._mark.tree if self._mark else earlier
+        if any("busy" in top.node.states for top in now.tops) or _has_new_bar(before, now, is_calm=is_calm):
+            return True
+        return not (is_calm or self._has_stored()) and _reports_progress(before, earlier, now)
+
+    async def _close_windows(self, patience: float) -> str:
+        """Closes them from the front. Returns what the application asks instead of quitting, if it does."""
+        app, began = self._app, time.monotonic()
+        asked: set[int] = set()
+        at_first, give_up = app.latest, began + patience
+        while not app.program.exit_info():
+            tree = await self._look()
+            if question := _new_dialog(at_first, tree):
+                await self._ask_to_close(tree.front.window if tree.front else None)  # which cancels it
+                return question
+            if (window := tree.front.window if tree.front else None) and window.id not in asked:
+                asked.add(window.id)
+                await self._ask_to_close(window)
+                give_up = time.monotonic() + patience
+            elif time.monotonic() > give_up:
+                if not (await self._round())[1]:
+                    break  # it stays without a window, as in a tray, or will not close
+                if time.monotonic() > began + _WORK_TIMEOUT:
+                    raise self._still_at_work("it was closed")
+            await asyncio.sleep(_PAUSE)
+        return ""
+
+    async def _ask_to_close(self, window: Window | None) -> None:
+        if window:
+            await self._app.screen.ask_to_close(window)
+
+    async def _look(self) -> Tree:
+        """Reads the windows, and waits for an application that does not answer because it is saving."""
+        app = self._app
+        app.deadline = time.monotonic() + _WORK_TIMEOUT
+        try:
+            return await app.read_tree()
+        except RefrainError:
+            if app.program.exit_info():
+                return app.latest
+            raise
+
+    def _has_stored(self) -> bool:
+        if self._mark is None:
+            return True
+        named = self._app.desktop.named_files  # a file system in memory is left out of a process's count
+        return self._app.program.bytes_stored() > self._mark.bytes_stored or named.changed_since(self._mark.time)
+
+    def _still_at_work(self, since: str) -> RefrainError:
+        hint = "Look at whether it has saved. If it needs longer, end the flow with an `expect` for its result."
+        return self._doubt(f"was still at work {_WORK_TIMEOUT:g} s after {since}", hint)
+
+    def _doubt(self, what: str, hint: str) -> RefrainError:
+        return RefrainError(Code.IN_DOUBT, f"{self._app.program.name} {what}.", hint, delivered=Delivered.UNKNOWN)
+
+
+def _new_dialog(before: Tree, now: Tree) -> str:
+    """Returns the text of a dialog that has opened and waits for an answer. One that shows progress does not."""
+    known = {window.id for window in before.own}
+    for top in now.windows if now.complete else ():
+        roles = {each.node.role for each in top.walk()}
+        is_new = top.window is not None and top.window.id not in known
+        if is_new and "progressbar" not in roles and (is_dialog(now, top) or (top.window and top.window.transient)):
+            return dialog_text(top) or "a question"
+    return ""
+
+
+def _has_new_bar(before: Tree, now: Tree, *, is_calm: bool) -> bool:
+    """A bar that stands still may be a gauge, unless it is in a dialog with nothing to fill in."""
+    for bar in now.widgets:
+        if bar.node.role == "progressbar" and bar.node.key not in before.by_key and not bar.within(TABLES):
+            has_fields = any(each.node.role in FIELDS for each in bar.top.walk())
+            if not is_calm or (is_dialog(now, bar.top) and not has_fields):
+                return True
+    return False
+
+
+def _reports_progress(before: Tree, earlier: Tree, now: Tree) -> bool:
+    """Says whether a bar moves, or a text changes whose words are new since `before`. A clock has no new words."""
+
+    def shown(tree: Tree, key: str) -> str:
+        return f"{each.node.name} {each.node.value}" if (each := tree.by_key.get(key)) else ""
+
+    def words(tree: Tree, key: str) -> list[str]:
+        return list(filter(str.isalpha, shown(tree, key)))
+
+    moving = (each.node for each in now.widgets if shown(earlier, each.node.key) != shown(now, each.node.key))
+    return any(each.role == "progressbar" or words(before, each.key) != words(now, each.key) for each in moving)
