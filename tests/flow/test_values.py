@@ -80,6 +80,10 @@ def test_text_is_found_as_whole_words(pattern, text, found):
         ("/projects/{{ v }}", "http://x/projects/beta-two/", True),
         ("dashboard", "http://x/app/dashboard/1", True),
         ("http://y/a", "http://x/a", False),
+        ("/#/login/", "http://x/#/login/?next=/", True),
+        ("/#/login/", "http://x/#/home/?next=/login/", False),
+        ("/#/find?q={{ v }}", "http://x/?lang=en#/find?q=Beta%20Two", True),
+        ("/#/find?q={{ v }}", "http://x/#/find?q=Gamma", False),
     ],
 )
 def test_addresses(pattern, url, matches):

@@ -129,7 +129,8 @@ class Pattern:
     def matches_url(self, url: str) -> bool:
         """Matches a whole address or a whole path if the pattern starts like one, and otherwise any part of it.
 
-        The query and the fragment count only where the pattern has one. A final slash never does.
+        The query, the fragment and a query inside the fragment count only where the pattern has one. A final slash
+        never does.
         """
         written = str(self)
         parts = urlsplit(url if ";" in written else re.sub(r"(?i);\w*sessionid=[^?#/]*", "", url))
@@ -139,8 +140,9 @@ class Pattern:
         for value in self.values:
             literal = literal.replace(value, "")
         base = "" if written.startswith("/") else f"{parts.scheme}://{parts.netloc}"
-        query = f"?{parts.query}" if "?" in literal else ""
-        fragment = f"#{parts.fragment}" if "#" in literal else ""
+        page, has_route, route = literal.partition("#")
+        query = f"?{parts.query}" if "?" in page else ""
+        fragment = has_route and "#" + (parts.fragment if "?" in route else parts.fragment.partition("?")[0])
         paths = {parts.path, parts.path.rstrip("/"), parts.path.rstrip("/") + "/"}
         spellings = {base + path + query + fragment for path in paths}
         spellings |= {base + unquote(path) + unquote_plus(query) + unquote(fragment) for path in paths}

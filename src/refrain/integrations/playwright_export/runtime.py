@@ -324,7 +324,9 @@ class Job:
         if not re.match(r"/|\w+://", written):
             return bool(self.like(wanted, "", "").search(unquote(url)))
         start = "" if written.startswith("/") else f"{parts.scheme}://{parts.netloc}"
-        end = f"?{parts.query}" * ("?" in written) + f"#{parts.fragment}" * ("#" in written)
+        page, has_route, route = written.partition("#")
+        fragment = parts.fragment if "?" in route else parts.fragment.partition("?")[0]
+        end = f"?{parts.query}" * ("?" in page) + f"#{fragment}" * bool(has_route)
         paths = (parts.path.rstrip("/"), parts.path.rstrip("/") + "/")
         return any(self.like(wanted).match(spell(start + path + end)) for path in paths for spell in (str, unquote))
 
