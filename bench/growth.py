@@ -14,8 +14,10 @@ import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from bench.peers.replays import FORM, record_batch, rows_into
 from bench.peers.tools import run
-from bench.speed import BROWSER, FORM, REFRAIN, Figures, main, record_batch, rows_into
+from bench.peers.turns import BROWSER, REFRAIN, Figures
+from bench.speed import main
 from refrain.files import state_folder
 from refrain.flow.reader import read_flow
 from refrain.flow.writer import write_flow

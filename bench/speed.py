@@ -1,7 +1,7 @@
 """Refrain against its peers, taking turns in one run on one browser build: `python bench/speed.py [KEY...]`.
 
 Each side is checked for having done the job, by the site or its database. A figure is the peer's median over ours, so
-more is better. The last line is a JSON object of them.
+more is better. The last line is a JSON object of them. BENCH_ROWS gives a batch another size than 200 rows.
 """
 
 import argparse
@@ -10,7 +10,6 @@ import json
 import os
 import re
 import shutil
-import statistics
 import sys
 import tempfile
 from collections.abc import Callable
@@ -19,129 +18,18 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from bench.peers import tools
+from bench.peers.replays import batch, job, spa_job, steps, workers
 from bench.peers.tools import AGENT_BROWSER, PLAYWRIGHT_CLI, Took, run
-from tests.apps.django_admin import SIGN_IN, DjangoAdmin
+from bench.peers.turns import BROWSER, Figures, compare, stored, told
+from tests.apps.django_admin import DjangoAdmin
 from tests.apps.server import PASSWORD
 from tests.support.shell import Ran, eventually
 from tests.support.site import Site
 
-BROWSER, REFRAIN = (Path(sys.executable).with_name(name) for name in ("browser", "refrain"))
-SCRIPT = (sys.executable, Path(__file__).parent / "peers" / "script.py")
-FORM = "".join(
-    f"<p><label>Field {n} <input id=f{n}></label> <button onclick='keep({n})'>Keep {n}</button> <span id=k{n}></span>"
-    for n in range(1, 21)
-)
-FORM += """<p role=status id=said></p><script>const kept = [];
-async function keep(n) {
-  kept.push(window['k' + n].textContent = window['f' + n].value);
-  if (n == 20) said.textContent = (await tell(kept.join())).ok ? 'Saved all' : '';
-}</script>"""
 BIG = "<h1>Orders</h1><table><tr><th>Order<th>Customer<th>Total<th>" + "".join(
     f"<tr><td>K-{n:05}<td>Customer {n * 7919 % 1000}<td>{n % 97}.50<td><button onclick='tell({n})'>Open</button>"
     for n in range(10_000)
 )
-NAMES = (f"Client {number:05}" for number in itertools.count())
-Figures = dict[str, float]
-
-
-def compare(key: str, rounds: int, ours: Callable[[], float], theirs: Callable[[], float], unit: str = "ms") -> Figures:
-    samples: dict[object, list[float]] = {ours: [], theirs: []}
-    for turn in range(rounds):
-        for side in (ours, theirs)[:: 1 if turn % 2 else -1]:
-            samples[side].append(side())
-    return told(key, samples[ours], samples[theirs], unit)
-
-
-def told(key: str, ours: list[float], theirs: list[float], unit: str) -> Figures:
-    def spread(values: list[float]) -> str:
-        least, median, most = (
-            each * (1000 if unit == "ms" else 1) for each in (min(values), statistics.median(values), max(values))
-        )
-        return f"{median:,.0f} {unit} ({least:,.0f} to {most:,.0f})"
-
-    ratio = round(statistics.median(theirs) / statistics.median(ours), 2)
-    print(f"{key:12}ours {spread(ours):34}peer {spread(theirs):38}{ratio}", flush=True)
-    return {key: ratio}
-
-
-def record(flow: str, url: str, value: str, *steps: tuple[str, ...]) -> None:
-    run(BROWSER, "open", url, "--out", flow, "--force", "--set", f"name={value}")
-    for step in (*steps, ("close",)):
-        run(BROWSER, *step)
-
-
-def steps(rounds: int) -> Figures:
-    with Site() as site:
-        site.serve(FORM)
-        pairs = [(("fill", f"#f{n}", f"First {n}"), ("click", f"text=Keep {n}")) for n in range(1, 21)]
-        record("steps.xml", site.url, "First", *itertools.chain(*pairs))
-
-        def timed(work: Callable[[str], float]) -> float:
-            seconds = work(name := next(NAMES))
-            assert site.told[-1] == ",".join(f"{name} {n}" for n in range(1, 21))
-            return seconds
-
-        def ours(name: str) -> float:
-            taken = json.loads(run(REFRAIN, "replay", "steps.xml", "--set", f"name={name}", "--json").output)["data"][
-                "steps"
-            ]
-            assert len(taken) == 41
-            return sum(step["ms"] for step in taken[1:]) / 1000
-
-        return compare(
-            "steps",
-            rounds,
-            lambda: timed(ours),
-            lambda: timed(lambda name: float(run(*SCRIPT, "steps", site.url, name).output)),
-        )
-
-
-def stored(django: DjangoAdmin, work: Callable[[str], Took]) -> Took:
-    took = work(name := next(NAMES))
-    assert django.query("select count(*) from office_customer where name = ?", name) == [(1,)]
-    return took
-
-
-def job(rounds: int) -> Figures:
-    with DjangoAdmin(Path("job").absolute()) as django:
-        add = [
-            ("click", 'role=link[name="Add"]', "--row", "Customers"),
-            ("fill", "label=Name", "First"),
-            ("click", "[name=_save]"),
-        ]
-        rest = [("fill", "#searchbar", "First"), ("press", "Enter"), ("click", "text=Log out")]
-        record("job.xml", django.admin, "First", *SIGN_IN, *add, *rest)
-        return compare(
-            "job",
-            rounds,
-            lambda: stored(django, lambda name: run(REFRAIN, "replay", "job.xml", "--set", f"name={name}")).seconds,
-            lambda: stored(django, lambda name: run(*SCRIPT, "job", django.admin, name)).seconds,
-        )
-
-
-def record_batch(django: DjangoAdmin, save: str = "[name=_save]") -> None:
-    add = [("goto", "/admin/office/customer/add/"), ("fill", "label=Name", "First"), ("click", save)]
-    record("batch.xml", django.admin, "First", *SIGN_IN, *add)
-
-
-def rows_into(django: DjangoAdmin, rows: int, *command: object) -> Took:
-    django.query("delete from office_customer")
-    Path("rows.csv").write_text("\n".join(["name", *(names := list(itertools.islice(NAMES, rows)))]))
-    took = run(*command, "rows.csv", weighed=True)
-    assert [name for (name,) in django.query("select name from office_customer order by id")] == names
-    return took
-
-
-def batch(rounds: int) -> Figures:
-    with DjangoAdmin(Path("batch").absolute()) as django:
-        record_batch(django)
-        ours, theirs = [], []
-        sides = [(theirs, (*SCRIPT, "batch", django.admin)), (ours, (REFRAIN, "replay", "batch.xml", "--rows"))]
-        for turn in range(max(1, rounds // 2)):
-            for took, words in sides[:: -1 if turn % 2 else 1]:
-                took.append(rows_into(django, 200, *words))
-    told("peak memory", [each.megabytes for each in ours], [each.megabytes for each in theirs], "MB")
-    return told("batch", [each.seconds for each in ours], [each.seconds for each in theirs], "ms")
 
 
 def command(rounds: int) -> Figures:
@@ -278,4 +166,4 @@ def main(works: dict[str, Callable[[int], Figures]], description: str | None) ->
 
 
 if __name__ == "__main__":
-    main({work.__name__: work for work in (steps, job, batch, command, agent_job, big_page)}, __doc__)
+    main({work.__name__: work for work in (steps, job, spa_job, batch, workers, command, agent_job, big_page)}, __doc__)

@@ -1,4 +1,4 @@
-"""The benchmark's jobs as idiomatic Playwright scripts: `script.py steps|job|batch URL [VALUE]`."""
+"""The benchmark's jobs as idiomatic Playwright scripts: `script.py steps|job|spa_job|batch URL [VALUE]`."""
 
 import csv
 import os
@@ -42,6 +42,29 @@ def job(page: Page, url: str, name: str) -> None:
     expect(page.get_by_role("heading", name="Logged out")).to_be_visible()
 
 
+def spa_job(page: Page, url: str, name: str) -> None:
+    """The application's labels are not tied to their fields, so those are found by name."""
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(url)
+    page.locator("[name=username]").fill("ops")
+    page.locator("[name=password]").fill(os.environ["REFRAIN_SECRET_PASSWORD"])
+    page.get_by_role("button", name="Login").click()
+    page.get_by_role("link", name="movie", exact=True).click()
+    row = page.get_by_role("row", name=name)
+    row.get_by_role("cell").last.get_by_role("link").click()
+    row.get_by_role("link", name="Edit").click()
+    page.locator(".key_search:has([name=director]) > [type=text]").click()
+    page.get_by_role("link", name="George Lucas").click()
+    page.locator("[type=date]").fill("2027-03-12")
+    page.locator("select[name=genre]").select_option(label="Comedy")
+    page.locator(".ql-editor").fill("A remake")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("Successfully saved row")).to_be_visible()
+    page.get_by_role("link", name="ops").click()
+    page.get_by_text("Log out").click()
+    expect(page.get_by_role("button", name="Login")).to_be_visible()
+
+
 def batch(page: Page, url: str, rows: str) -> None:
     sign_in(page, url)
     with open(rows, encoding="utf-8", newline="") as file:
@@ -53,5 +76,6 @@ def batch(page: Page, url: str, rows: str) -> None:
 if __name__ == "__main__":
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=os.environ["REFRAIN_BROWSER"])
-        {"steps": steps, "job": job, "batch": batch}[sys.argv[1]](browser.new_page(), *sys.argv[2:])
+        work = {"steps": steps, "job": job, "spa_job": spa_job, "batch": batch}[sys.argv[1]]
+        work(browser.new_page(), *sys.argv[2:])
         browser.close()
