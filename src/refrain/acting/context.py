@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 from urllib.parse import urljoin, urlsplit
 
 from refrain.acting.action import Action
@@ -32,7 +33,7 @@ class StepContext:
         """Whether the surface is a desktop application, whose requests can be neither seen nor blocked."""
         return not self.capabilities.requests
 
-    @property
+    @cached_property
     def key(self) -> str:
         """The key that it presses, without modifiers; "" for any other step."""
         return re.split(r"\+(?=.)", self.action.values[0])[-1] if self.action.verb == "press" else ""
@@ -43,7 +44,7 @@ class StepContext:
         found = self.key and re.fullmatch(r"(?:Shift\+)?Alt\+(?:Shift\+)?(\w)", self.action.values[0])
         return found[1].casefold() if found else ""
 
-    @property
+    @cached_property
     def presses(self) -> bool:
         """Whether it sets its element off. A drag that ends where it began is a click."""
         action, element = self.action, self.element

@@ -36,7 +36,8 @@ def without_clock(text: str, morning: Sequence[str] = (), afternoon: Sequence[st
 
 def around_clock(text: str, half: str) -> tuple[str, Clock | None, str]:
     """Splits a text at its time. `half` is what `without_half` has taken out of it."""
-    count = len(re.findall(r"\d+", text))
+    if (count := len(re.findall(r"\d+", text))) < 2:
+        return text, None, ""
     patterns = [_CLOCK, *([_DOTTED_CLOCK] if count > 3 else []), *([_HOUR] if half and count > 2 else [])]
     if not (found := next(filter(None, (re.search(each, text) for each in patterns)), None)):
         return text, None, ""
@@ -48,7 +49,8 @@ def without_half(text: str, morning: Sequence[str], afternoon: Sequence[str]) ->
     """Takes out the word for the half of the day, and gives it as "am" or "pm"."""
     for half, words in (("pm", afternoon), ("am", morning)):
         spellings = "|".join([rf"{half[0]}\.? ?m\.?", *map(re.escape, words)])
-        if found := re.search(rf"(?<!{_LETTER})(?:{spellings})(?!{_LETTER})", text):
+        is_in_it = re.search(spellings, text)  # this one is quick to compile, and seldom matches
+        if is_in_it and (found := re.search(rf"(?<!{_LETTER})(?:{spellings})(?!{_LETTER})", text)):
             return text[: found.start()] + " " + text[found.end() :], half
     return text, ""
 

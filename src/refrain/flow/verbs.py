@@ -140,7 +140,7 @@ class Verb:
 
     def has(self, traits: Trait) -> bool:
         """Whether it has any of them."""
-        return bool(self.traits & traits)
+        return bool(self.traits._value_ & traits._value_)  # a Flag's own `&` is ten times slower
 
     def manner(self, options: Mapping[str, str]) -> dict[str, str]:
         """Those of a step's options that say how it is done, such as its mouse button. None holds a user's text."""

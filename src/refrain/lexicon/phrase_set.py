@@ -5,11 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from refrain.lexicon.text import CJK
+from refrain.lexicon.text import CJK, has_cjk, touches_a_word
 
-_UNSPACED = re.compile(f"[{CJK}]")
 _HANGUL = re.compile("[\uac00-\ud7af]")
-_LETTER = re.compile(rf"[^\W{CJK}]")
 _TOKEN = re.compile(rf"[^\W{CJK}]+|\S")
 
 
@@ -50,5 +48,4 @@ class PhraseSet:
 def _stands_alone(text: str, start: int, end: int) -> bool:
     if end == start + 1 and _HANGUL.match(text, start):  # one Korean syllable is part of too many words
         return not (_HANGUL.match(text, end) or (start > 0 and _HANGUL.match(text, start - 1)))
-    touches_a_letter = _LETTER.match(text, end) or (start > 0 and _LETTER.match(text, start - 1))
-    return not touches_a_letter or bool(_UNSPACED.search(text, start, end))
+    return not touches_a_word(text, start, end) or has_cjk(text[start:end])

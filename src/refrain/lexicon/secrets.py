@@ -30,9 +30,15 @@ def names_a_secret(label: str, lexicon: Lexicon) -> bool:
         return False
     if any(lexicon.find(kind, each) for kind in ("passwords", "credentials") for each in texts):
         return True
-    in_compounds = (each for kind in ("passwords", "credentials") for each in lexicon.words(kind))
-    endings = tuple(fold(each).replace(" ", "") for each in in_compounds if len(each) >= _SHORTEST_IN_COMPOUND)
-    return text == "pass" or lexicon.is_exactly("credentials_if_last", words[-1]) or words[-1].endswith(endings)
+    last = words[-1]
+    return text == "pass" or lexicon.is_exactly("credentials_if_last", last) or last.endswith(_endings(lexicon))
+
+
+@functools.lru_cache(maxsize=4)
+def _endings(lexicon: Lexicon) -> tuple[str, ...]:
+    """The words for a secret that may end a compound."""
+    words = (each for kind in ("passwords", "credentials") for each in lexicon.words(kind))
+    return tuple(fold(each).replace(" ", "") for each in words if len(each) >= _SHORTEST_IN_COMPOUND)
 
 
 def takes_a_secret(labels: tuple[str, ...], value: str, lexicon: Lexicon) -> bool:

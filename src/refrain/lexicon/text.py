@@ -8,8 +8,9 @@ import unicodedata
 from collections.abc import Iterable
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+# A class with those ranges takes 3 ms to compile. Keep it out of patterns that are made for each value.
+_IN_CJK = re.compile(f"[{CJK}]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff\ue000-\uf8ff]")  # the last range holds icon fonts
-_SPACE_IN_CJK = re.compile(f"(?<=[{CJK}]) (?=[{CJK}])")
 _LABEL_MARKS = re.compile(r"^[*＊\s]+|(?:[:：*＊…\s]|\.\.\.)+$")
 
 
@@ -24,7 +25,24 @@ def fold(text: str) -> str:
     if text.isascii():
         return " ".join(text.lower().split())
     text = squeeze(unicodedata.normalize("NFKC", text)).casefold().replace("’", "'")
-    return _SPACE_IN_CJK.sub("", text) if " " in text else text
+    if not has_cjk(text):
+        return text
+    return re.sub(r"(?<=(.)) (?=(.))", lambda gap: "" if all(map(has_cjk, gap.groups())) else " ", text)
+
+
+def has_cjk(text: str) -> bool:
+    return _IN_CJK.search(text) is not None
+
+
+def touches_a_word(text: str, start: int, end: int) -> bool:
+    """Whether a letter, a digit or an underscore stands beside this part. In a script with no spaces, none counts."""
+    beside = text[max(start - 1, 0) : start] + text[end : end + 1]
+    return any(each == "_" or _is_spaced_letter(each) for each in beside)
+
+
+def _is_spaced_letter(character: str) -> bool:
+    """Whether it is a letter or a digit of a script that puts spaces between words."""
+    return character.isalnum() and not has_cjk(character)
 
 
 def tidy(label: str) -> str:
@@ -59,14 +77,20 @@ def shorten(text: str, limit: int) -> str:
 
 def has_words(text: str, part: str) -> bool:
     """Whether `part` is in the text without cutting through a word or a number, as "inv-1" would in "inv-12"."""
-    letter = rf"[^\W_{CJK}]"
-    edge = f"(?!(?<={letter}){letter})"
-    return bool(re.search(edge + re.escape(fold(part)) + edge, fold(text)))
+    text, part = fold(text), fold(part)
+
+    def cuts(at: int) -> bool:
+        return 0 < at < len(text) and _is_spaced_letter(text[at - 1]) and _is_spaced_letter(text[at])
+
+    start = text.find(part)
+    while start >= 0 and (cuts(start) or cuts(start + len(part))):
+        start = text.find(part, start + 1)
+    return start >= 0
 
 
 def phrases(words: Iterable[str]) -> re.Pattern[str]:
     """Gives a regex for any of the words, longest first. It matches whole words, except in scripts with no spaces."""
     ordered = sorted(filter(None, map(fold, words)), key=len, reverse=True)
-    unspaced = [re.escape(word) for word in ordered if re.search(f"[{CJK}]", word)]
-    spaced = "|".join(re.escape(word) for word in ordered if not re.search(f"[{CJK}]", word)) or "(?!)"
+    unspaced = [re.escape(word) for word in ordered if has_cjk(word)]
+    spaced = "|".join(re.escape(word) for word in ordered if not has_cjk(word)) or "(?!)"
     return re.compile("|".join([*unspaced, rf"(?<![^\W{CJK}])(?:{spaced})(?![^\W{CJK}])"]))

@@ -10,7 +10,7 @@ from refrain.errors import RefrainError
 from refrain.flow import dates
 from refrain.flow.clock import Clock, around_clock, on_24_hours, without_half
 from refrain.flow.date_words import ENGLISH, MONTHS
-from refrain.lexicon.text import CJK, fold
+from refrain.lexicon.text import fold, has_cjk
 from refrain.surfaces.control_state import Locale
 
 _LONGEST = 80  # characters
@@ -101,7 +101,7 @@ def _taken_apart(text: str, locale: Locale) -> _Written | None:
     text = f"{before} {after}"
     numbers, month, strange = tuple(re.findall(r"\d+", text)), 0, set()
     fillers = _ENGLISH | _words_of(locale.words)
-    for filler in sorted((each for each in fillers if re.match(f"[{CJK}]", each)), key=len, reverse=True):
+    for filler in sorted((each for each in fillers if has_cjk(each[0])), key=len, reverse=True):
         text = text.replace(filler, " ")
     for word in _WORD.findall(text):
         named = _month_named(word, locale, loosely=word not in fillers)

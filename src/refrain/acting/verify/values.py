@@ -11,7 +11,7 @@ from decimal import Decimal
 
 from refrain.acting.verify.moments import is_moment, moment_of, same_moment
 from refrain.flow import numbers
-from refrain.lexicon.text import CJK, fold, squeeze
+from refrain.lexicon.text import fold, squeeze, touches_a_word
 from refrain.surfaces.control_state import ControlState, Locale
 
 _LONGEST_RESPELLED = 200  # characters; a longer text is prose, which no mask rewrites
@@ -89,8 +89,9 @@ def is_typed_value(text: str, locale: Locale) -> bool:
 
 def mentions(text: str, words: str) -> bool:
     """Whether the words are in the text, and not as part of longer ones."""
-    edge = rf"[^\W{CJK}]"
-    return bool(words.strip()) and bool(re.search(rf"(?<!{edge}){re.escape(fold(words))}(?!{edge})", fold(text)))
+    text, words = fold(text), fold(words)
+    starts = (each.start() for each in re.finditer(f"(?={re.escape(words)})", text))
+    return bool(words) and any(not touches_a_word(text, start, start + len(words)) for start in starts)
 
 
 def _plain(text: str) -> str:
