@@ -105,3 +105,10 @@ def test_ctrl_c_of_an_open_leaves_nothing(shell, slow_site, temporary, moment):
     eventually(lambda: not command_lines_in(temporary))
     assert not list(temporary.iterdir())
     assert shell.browser("status", "--json").data["state"] == "none"
+
+
+def test_a_replay_that_is_refused_while_its_driver_loads_leaves_nothing(shell, temporary):
+    shell.put(FLOW, '<flow format="1" name="flow"><param name="who"/><open url="http://127.0.0.1:9/{{ who }}"/></flow>')
+    ran = shell.refrain("replay", FLOW, ok=False)
+    assert "who" in ran.said and "Traceback" not in ran.said
+    assert command_lines_in(temporary) == [] and not list(temporary.iterdir())

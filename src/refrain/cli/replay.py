@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING
 
 from refrain.cli import render
 from refrain.cli.notices import wants_notices
-from refrain.cli.options import batch_of, inputs_of
 from refrain.errors import RefrainError
-from refrain.replayer import replay as replayer
-from refrain.replayer.run import Run
 from refrain.session.commands import Command
 
 if TYPE_CHECKING:
     from refrain.replayer.batch.base import OnProgress
+    from refrain.surfaces.web.driver import EarlyDriver
+
+_HEAD = 64 * 1024  # bytes of a flow within which its <open> is looked for
 
 
 def replay(command: Command) -> render.Reply:
@@ -38,8 +39,34 @@ def replay(command: Command) -> render.Reply:
 
 
 def _run(command: Command) -> render.Data:
+    with _early_driver(command) as driver:
+        return _run_with(command, driver)
+
+
+def _early_driver(command: Command) -> AbstractContextManager[EarlyDriver | None]:
+    """Lets Playwright's driver load beside Refrain, if the flow seems to open a page. A wrong guess costs only time."""
+    if "playwright" in sys.modules or command.texts("temporal"):  # there is nothing to load, or no browser here
+        return nullcontext()
+    path, head = command.path("file"), b""
+    with suppress(OSError):
+        if path and path.is_file():
+            with path.open("rb") as file:
+                head = file.read(_HEAD)
+    if not re.search(rb"<open\s[^>]*url=", head):
+        return nullcontext()
+    from refrain.surfaces.web.driver import early_driver
+
+    return early_driver()
+
+
+def _run_with(command: Command, early_driver: EarlyDriver | None) -> render.Data:
+    from refrain.cli.options import batch_of, inputs_of
+    from refrain.replayer import replay as replayer
+    from refrain.replayer.run import Run
+
     inputs, batch = inputs_of(command), batch_of(command)
     run = Run(inputs)
+    run.resources.early_driver = early_driver
     if not command.flag("quiet"):
         run.backoff.tell = lambda line: print(render.text([line]), end="", file=sys.stderr)  # above any progress bar
     has_rows = bool(batch or run.program.flow.keyed_loop)

@@ -23,9 +23,10 @@ if TYPE_CHECKING:
 
 
 def run_to_end(run: Run, work: Coroutine[Any, Any, None]) -> Data:
-    """Does a run's work on a new event loop, and returns the run's data. A RefrainError carries that too."""
+    """Does a run's work on its own event loop, and returns the run's data. A RefrainError carries that too."""
     try:
-        asyncio.run(work)
+        early_driver = run.resources.early_driver
+        (early_driver.runner.run if early_driver else asyncio.run)(work)
         return run.record.finished()
     except (Exception, asyncio.CancelledError, KeyboardInterrupt) as failure:
         raise run.record.failed(failure) from None

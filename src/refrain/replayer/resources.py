@@ -28,6 +28,7 @@ from refrain.surfaces.scratch import make_scratch, remove_scratch
 if TYPE_CHECKING:
     from refrain.replayer.debugger import Debugger
     from refrain.surfaces.desktop.surface import DesktopSurface
+    from refrain.surfaces.web.driver import EarlyDriver
     from refrain.surfaces.web.launch import Launch, RunningBrowser
     from refrain.surfaces.web.surface import WebSurface
 
@@ -41,6 +42,7 @@ class RunResources:
         self.saved_files = SavedFiles()
         self.pace = Pace(bound_inputs)
         self.debugger: Debugger | None = None
+        self.early_driver: EarlyDriver | None = None
         self.cancellation = Cancellation()
         self._settings = bound_inputs.program.settings.with_tls(bound_inputs.inputs.tls)
         self.tools = ToolServers(self._settings.servers)
@@ -95,11 +97,15 @@ class RunResources:
             vault,
             self._warm_up,
             inputs.environment,
+            self.early_driver,
         )
 
     def _warm_up(self) -> None:
         for module in ("replayer.interpreter", "surfaces.web.surface"):
             import_module(f"refrain.{module}")
+        from refrain.surfaces.web.scripts import loader
+
+        loader()
         self.bound_inputs.program.lexicon.warm_up()
 
 

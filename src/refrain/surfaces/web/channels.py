@@ -43,7 +43,7 @@ class Channels:
         running = self._tabs.running
         is_ours = running.executable is not None
         joining = BrowserNetwork.join(running.browser, self, is_ours=is_ours)
-        self._network, _ = await asyncio.gather(joining, self._bind(running.context))
+        self._network, _ = await asyncio.gather(joining, self.bind(running.context, self))
         if not is_ours:  # a page that was loaded before is intercepted only once Playwright has renewed its loaders
             await running.context.route("refrain:none", lambda route: None)
             await running.context.unroute("refrain:none")
@@ -180,10 +180,12 @@ class Channels:
         worker.on("Network.loadingFinished", finished)
         worker.on("Network.loadingFailed", failed)
 
-    async def _bind(self, context: BrowserContext) -> None:
+    @staticmethod
+    async def bind(context: BrowserContext, *listeners: Channels) -> None:
+        """Lets the context's pages report to us. That is quickest while it has none."""
         is_bound = context in _bound
         members, binding = _bound.setdefault(context, ([], AsyncExitStack()))
-        members.append(self)
+        members.extend(listeners)
 
         def reported(source: dict[str, Any], text: str) -> object:
             report, owners = json.loads(text), [each for each in members if each._tabs.is_ours(source["page"])]

@@ -20,6 +20,7 @@ from refrain.errors import Code, RefrainError
 from refrain.files import state_folder
 from refrain.variables import is_private
 
+NODE_OPTIONS = "--max-semi-space-size=8"  # or the driver's heap swings by 100 MB
 _INSPECTOR_VARIABLES = ("PWDEBUG", "npm_config_pwdebug")
 _DEBUG_VARIABLES = ("DEBUG", "DEBUGP", *_INSPECTOR_VARIABLES)
 _REVEALING_LOGS = ("pw:api", "pw:channel", "pw:protocol", "pw:browser", "pw:server:channel", "pw:server:metadata")
@@ -64,7 +65,7 @@ def driver_environment(scratch: Path, added: Mapping[str, str]) -> Iterator[None
         yield
         return
     before, wanted = dict(os.environ), browser_environment(scratch) | dict(added)
-    wanted.setdefault("NODE_OPTIONS", "--max-semi-space-size=8")  # or its heap swings by 100 MB
+    wanted.setdefault("NODE_OPTIONS", NODE_OPTIONS)
     with suppress(OSError, RefrainError):  # the cache only saves time
         wanted.setdefault("NODE_COMPILE_CACHE", str(state_folder("cache", "driver")))
     _set_environment(wanted)

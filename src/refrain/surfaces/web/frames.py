@@ -65,6 +65,11 @@ class Frame:
         """Is true if it was the tab's only frame at the last look, and still shows that document."""
         return not (self.parent or self.children) and self._is_entered()
 
+    @property
+    def is_untouched(self) -> bool:
+        """Is true of a tab that is still as empty as we opened it."""
+        return not (self._context or self.tab.opener or self.tab.documents) and self.tab.page.url == "about:blank"
+
     async def call(self, name: str, *args: Any, ahead: Sequence[Call] = ()) -> Any:
         """Calls into the document that was there last time. Raises Gone if it no longer is.
 

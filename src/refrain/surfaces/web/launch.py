@@ -9,12 +9,12 @@ import shutil
 import sys
 import tempfile
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import Browser, BrowserContext, Error, Page, Playwright, async_playwright
+from playwright.async_api import Browser, BrowserContext, Error, Page, Playwright
 
 from refrain.errors import Code, RefrainError
 from refrain.settings import Settings
@@ -22,14 +22,13 @@ from refrain.surfaces.scratch import PROFILE_PREFIX, note_outside_profile, remov
 from refrain.surfaces.web import environment, snap
 from refrain.surfaces.web.blobs import gather_blobs, restore_blobs
 from refrain.surfaces.web.discovery import Executable, find_browser, install_hint
+from refrain.surfaces.web.driver import EarlyDriver, close_quietly, start_driver
 from refrain.surfaces.web.profiles import Profile
 from refrain.vault import Vault
 
 VIEWPORT = "1280x800"
-CLOSE_TIMEOUT = 10  # seconds
 SAVE_TIMEOUT = 600  # seconds for reading a profile's storage, of which IndexedDB takes long
 _STUCK_AFTER = 2  # seconds
-_driver_starting = asyncio.Lock()  # only the main thread takes it
 _WARM_UP_DELAY = 0.003  # seconds after which the browser is on its way, and needs nothing of us for a while
 
 
@@ -46,6 +45,7 @@ class Launch:
     vault: Vault = field(default_factory=Vault)  # what pictures must not show
     meanwhile: Callable[[], None] = lambda: None  # work that can be done while the browser starts
     variables: Mapping[str, str] = field(default_factory=dict, repr=False)  # the caller's, which may hold a passphrase
+    early_driver: EarlyDriver | None = None
 
     def check_secrets_unlogged(self) -> None:
         has_password = any(map(self.options.get, ("profile", "http-password", "proxy-password")))
@@ -64,7 +64,7 @@ class RunningContext:
     uploads: Path | None = None  # where a snap is given copies of the files that it uploads
 
     async def close(self) -> None:
-        await _close_quietly(self.context.close)
+        await close_quietly(self.context.close)
         self.forget_uploads()
 
     def within_reach(self, files: Sequence[str]) -> list[str]:
@@ -131,8 +131,8 @@ async def started(launch: Launch) -> AsyncIterator[RunningBrowser]:
         if profile:
             stack.callback(profile.release)
         trust = _trust_variables(launch)
-        playwright = await _start_driver(launch.scratch, trust if launch.settings.tls.client_certs else {})
-        stack.push_async_callback(_close_quietly, playwright.stop)
+        playwright = await _driver(launch, trust if launch.settings.tls.client_certs else {})
+        stack.push_async_callback(close_quietly, playwright.stop)
         asyncio.get_running_loop().call_later(_WARM_UP_DELAY, launch.meanwhile)
         if launch.cdp:
             yield RunningBrowser(await _attach(playwright, launch.cdp), None, None)
@@ -143,7 +143,7 @@ async def started(launch: Launch) -> AsyncIterator[RunningBrowser]:
             _check_snap_trust(launch)
             stack.callback(remove_scratch, shared := snap.make_shared_scratch(executable.snap))
         browser = await _start(playwright, executable, launch, trust, shared)
-        stack.push_async_callback(_close_quietly, browser.close)
+        stack.push_async_callback(close_quietly, browser.close)
         if not environment.may_change_environment():
             await _note_profile_folder(browser, launch.scratch)
         yield RunningBrowser(browser, profile, executable, shared)
@@ -161,17 +161,12 @@ def first_line(error: Error) -> str:
     return re.sub(r"^\w+\.\w+: ", "", error.message.splitlines()[0] if error.message else "")
 
 
-async def _close_quietly(stop: Any) -> None:
-    with suppress(Exception):  # it may be dead already, in any number of ways
-        await asyncio.wait_for(stop(), CLOSE_TIMEOUT)
-
-
 async def _close_if_stuck(page: Page) -> None:
     """A page that shows a dialog, or is busy in a script, would keep its storage from being read."""
     try:
         await asyncio.wait_for(page.evaluate("0"), _STUCK_AFTER)
     except (Error, TimeoutError):
-        await _close_quietly(page.close)
+        await close_quietly(page.close)
 
 
 def _trust_variables(launch: Launch) -> dict[str, str]:
@@ -193,15 +188,13 @@ def _check_snap_trust(launch: Launch) -> None:
         raise RefrainError(Code.BROWSER_UNAVAILABLE, message, install_hint())
 
 
-async def _start_driver(scratch: Path, trust: Mapping[str, str]) -> Playwright:
-    try:
-        async with _driver_starting if environment.may_change_environment() else nullcontext():
-            with environment.driver_environment(scratch, trust):
-                return await async_playwright().start()
-    except Exception as failure:
-        suspects = [name for name in ("NODE_OPTIONS", "PLAYWRIGHT_NODEJS_PATH") if os.environ.get(name)]
-        hint = f"Check or unset {' and '.join(suspects)}." if suspects else "Install Playwright again."
-        raise RefrainError(Code.BROWSER_UNAVAILABLE, f"Playwright's driver did not start: {failure}", hint) from None
+async def _driver(launch: Launch, trust: Mapping[str, str]) -> Playwright:
+    if (early := launch.early_driver) and not early.is_taken:
+        playwright = await early.take()
+        if not trust:
+            return playwright
+        await close_quietly(playwright.stop)  # it reads whom to trust only as it starts
+    return await start_driver(launch.scratch, trust)
 
 
 async def _note_profile_folder(browser: Browser, scratch: Path) -> None:

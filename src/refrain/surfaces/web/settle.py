@@ -23,6 +23,7 @@ _REPORT_TIMEOUT = 0.3  # seconds for the browser to report a request that the pa
 _START_UP_TIMER = 0.05  # a new page's timers up to this long are part of its start; longer ones are not awaited
 _START_TIMEOUT = 30.0  # seconds at most for an application to start, where the step's time-out allows as much
 _BLANK_TIMEOUT = 1.0  # seconds without a sign of life after which a blank page is taken to be just that
+_LOADING_PAUSE = 0.25  # seconds between looks at a page whose `load` is slow to come
 _MARGIN = 0.002  # seconds
 _CALM_TIMEOUT = 0.5  # seconds after which a page that keeps changing is taken as it is
 
@@ -53,7 +54,11 @@ class PageObserver:
             self.restart(self._start.said_before)
             return
         self._acting, top_frame = None, self._tabs.top_frame
-        if top_frame.is_only_frame:
+        if top_frame.is_untouched and self._tabs.running.executable:  # an attached browser's tab may hold anything
+            with suppress(PageGone, DialogOpened):
+                await top_frame.tab.session()  # or its first events would be missed
+            self._begin_with([])
+        elif top_frame.is_only_frame:
             top_frame.first = ("begin", ()), lambda answer: self._begin_with([(top_frame, answer)])
         else:
             await self.ensure_begun()
@@ -109,9 +114,17 @@ class PageObserver:
                 break
             if time.monotonic() > deadline:
                 return replace(self.observation(), unsettled=awaited)
-            if (awaited or lingering or self._awaited()) and events == self._tabs.current.events:
+            if statuses and statuses[0][1]["state"] != "complete" and self._tabs.current.is_loading:
+                await self._let_it_load(deadline)
+            elif (awaited or lingering or self._awaited()) and events == self._tabs.current.events:
                 await self._tabs.pause(_next_change_in(statuses, calm))
         return self.observation()
+
+    async def _let_it_load(self, deadline: float) -> None:
+        """A look at each of a loading page's requests would only take the time that it needs to load."""
+        tab, until = self._tabs.current, min(deadline, time.monotonic() + _LOADING_PAUSE)
+        while tab.is_loading and tab is self._tabs.current and not tab.dialog and time.monotonic() < until:
+            await self._tabs.pause()
 
     async def busy(self, *, scripts_only: bool) -> bool:
         if scripts_only:

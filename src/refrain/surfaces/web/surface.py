@@ -63,6 +63,8 @@ class WebSurface(WebQuery):
             running = await browser.context(launch)
             if within and not launch.cdp:
                 stack.push_async_callback(running.close)
+            if running.executable:
+                await Channels.bind(running.context)
             tabs = Tabs(running)
             await tabs.start(reuse=reuse_tab)
             stack.push_async_callback(tabs.close_own if launch.cdp else running.save_profile)

@@ -38,6 +38,7 @@ class Tab:
         self.opener: Tab | None = None
         self.dialog: Dialog | None = None
         self.crashed = False
+        self.is_loading = False  # its top document has come, and has not fired `load` yet
         self.deadline = 0.0
         self.top_frame_id = self.context_id = ""
         self._is_identified = asyncio.Event()
@@ -167,13 +168,11 @@ class Tab:
         target = (await session.send("Target.getTargetInfo"))["targetInfo"]
         self.top_frame_id, self.context_id = target["targetId"], target.get("browserContextId", "")
         self._is_identified.set()
-        await asyncio.gather(
-            session.send("Page.enable"),
-            session.send(
-                "Page.addScriptToEvaluateOnNewDocument",
-                {"source": loader(), "worldName": WORLD, "runImmediately": True},
-            ),
-        )
+        await session.send("Page.enable")
+        # The page compiles this while its address loads. Later calls wait their turn behind it.
+        script = {"source": loader(), "worldName": WORLD, "runImmediately": True}
+        self._installing = asyncio.ensure_future(session.send("Page.addScriptToEvaluateOnNewDocument", script))
+        self._installing.add_done_callback(_ignore_failure)
         return session
 
     def _follow(self, session: CDPSession) -> None:
@@ -181,8 +180,8 @@ class Tab:
         session.on("Page.frameNavigated", self._navigated)
         for event in ("frameStoppedLoading", "navigatedWithinDocument", "frameDetached", "downloadWillBegin"):
             session.on(f"Page.{event}", lambda params: self._navigation_ended(params["frameId"]))
-        for event in ("domContentEventFired", "loadEventFired"):
-            session.on(f"Page.{event}", lambda _: self._notify())
+        session.on("Page.domContentEventFired", lambda _: self._notify())
+        session.on("Page.loadEventFired", lambda _: self._loaded())
 
     def _requested(self, params: dict[str, Any]) -> None:
         if params["disposition"] == "currentTab":
@@ -195,9 +194,13 @@ class Tab:
     def _navigated(self, params: dict[str, Any]) -> None:
         frame_id = params["frame"]["id"]
         if frame_id == self.top_frame_id:
-            self.documents = {frame_id: self.documents.get(frame_id, 0)}
+            self.documents, self.is_loading = {frame_id: self.documents.get(frame_id, 0)}, True
         self.documents[frame_id] = self.documents.get(frame_id, 0) + 1
         self._navigation_ended(frame_id)
+
+    def _loaded(self) -> None:
+        self.is_loading = False
+        self._notify()
 
     def _navigation_ended(self, frame_id: str) -> None:
         self._leaving.pop(frame_id, None)

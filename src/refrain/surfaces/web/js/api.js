@@ -12,6 +12,9 @@ const API = {
   twoFrames: async () => void (await nextFrame(), await nextFrame()),
 };
 
+/** These end with no wait and no change, so the next of them can use what they have worked out. */
+const ONLY_READ = new Set(["pageStatus", "stateOf", "statesOf", "gather"]);
+
 observeRoots();
 
 /** @type {any} */ (globalThis)[Symbol.for("refrain.api")] = {
@@ -22,8 +25,8 @@ observeRoots();
     let answer;
     try {
       const values = [];
-      for (const [name, args] of calls) {
-        memos = new Map();
+      for (const [at, [name, args]] of calls.entries()) {
+        if (!(ONLY_READ.has(name) && ONLY_READ.has(calls[at - 1]?.[0]))) memos = new Map();
         const value = API[name](...args);
         values.push((value instanceof Promise ? await value : value) ?? null);
       }
