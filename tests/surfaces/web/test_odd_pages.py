@@ -5,6 +5,7 @@ import re
 import pytest
 
 from refrain.surfaces.web.scripts import loader, page_hook
+from tests.support.shell import eventually
 from tests.support.site import Answer
 
 FORM = "<form method=post action=/in><label>Name <input name=name></label>{}<button>Go</button></form>"
@@ -131,3 +132,12 @@ def test_clipped_text_is_not_shown(inline, site, folded):
     assert "Saved" not in str(inline.browser("get", "text", "main"))
     inline.browser("click", "text=More")
     assert site.told == ["more"]
+
+
+def test_a_question_from_a_popup_that_is_still_starting_gets_no_yes(inline, site):
+    asking = "javascript:void opener.tell(confirm('Drop all orders?'))"
+    site.serve(f'<button id=b>Tools</button><script>b.addEventListener("click", () => open("{asking}"))</script>')
+    inline.open(site.url)
+    assert "Drop all orders?" in str(inline.browser("click", "text=Tools"))
+    eventually(lambda: site.told)
+    assert site.told == ["false"]

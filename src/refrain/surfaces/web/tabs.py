@@ -193,13 +193,16 @@ class Tabs:
     async def _dialog(self, dialog: Dialog) -> None:
         if dialog.page and not self.is_ours(dialog.page):
             return
-        if dialog.page and dialog.type in ("confirm", "prompt"):
+        asks = dialog.type in ("confirm", "prompt")
+        if dialog.page and asks:
             self._adopt(dialog.page).dialog_opened(dialog)
             return
-        if dialog.type == "alert":
+        if dialog.type != "beforeunload":
             self.alerts = [*self.alerts[-19:], dialog.message]
+        # A popup that is still starting has no page (`DialogDispatcher` in Playwright's source), so no step could
+        # answer its question. Any other dialog is an alert, or "Leave this page?" after we asked to leave it.
         with suppress(Error):
-            await dialog.accept()  # an alert, or "Leave this page?" after we asked to leave it
+            await (dialog.dismiss() if asks else dialog.accept())
 
     def _interrupt_all(self) -> None:
         for frame in self.top_frames.values():
