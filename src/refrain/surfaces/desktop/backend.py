@@ -145,6 +145,9 @@ class DesktopScreen(Protocol):
     async def select_all(self, window: Window, *, has_tree: bool = False) -> None:
         """Selects the text of the focused field, in a way that works in any toolkit, or in any that has a tree."""
 
+    async def move_to_end(self, window: Window) -> None:
+        """Puts the caret behind the text of the focused field."""
+
     async def picture(self, box: Rect) -> Image: ...
 
     async def clipboard(self) -> str: ...

@@ -41,6 +41,15 @@ class SendInputRecord(ctypes.Structure):
     _fields_ = (("kind", w.DWORD), ("of", _EitherInput))
 
 
+class ThreadWindows(ctypes.Structure):
+    """The GUITHREADINFO structure."""
+
+    _fields_ = (
+        *(("size", w.DWORD), ("flags", w.DWORD), ("active", w.HWND), ("focus", w.HWND)),
+        *(("others", w.HWND * 4), ("caret", w.RECT)),
+    )
+
+
 class JobLimits(ctypes.Structure):
     """JOBOBJECT_EXTENDED_LIMIT_INFORMATION, of which only the flags are set."""
 
@@ -63,6 +72,9 @@ for _name in ("GetWindow", "GetAncestor"):
     _declare(user32, _name, w.HWND, w.HWND, w.UINT)
 for _name in ("InternalGetWindowText", "GetClassNameW"):
     _declare(user32, _name, ctypes.c_int, w.HWND, w.LPWSTR, ctypes.c_int)
+_declare(user32, "CreateWindowExW", w.HWND, w.DWORD, w.LPCWSTR, w.LPCWSTR, w.DWORD, *[ctypes.c_int] * 4, *[_ANY] * 4)
+_declare(user32, "DestroyWindow", w.BOOL, w.HWND)
+_declare(user32, "GetGUIThreadInfo", w.BOOL, w.DWORD, _ANY)
 _declare(user32, "EnumWindows", w.BOOL, EachWindow, w.LPARAM)
 _declare(user32, "EnumChildWindows", w.BOOL, w.HWND, EachWindow, w.LPARAM)
 _declare(user32, "GetForegroundWindow", w.HWND)
@@ -75,6 +87,7 @@ _declare(user32, "PostMessageW", w.BOOL, w.HWND, w.UINT, w.WPARAM, w.LPARAM)
 _declare(user32, "SendMessageTimeoutW", w.LPARAM, w.HWND, w.UINT, w.WPARAM, w.LPARAM, w.UINT, w.UINT, _ANY)
 _declare(user32, "SendInput", w.UINT, w.UINT, _ANY, ctypes.c_int)
 _declare(user32, "VkKeyScanW", ctypes.c_short, w.WCHAR)
+_declare(user32, "RegisterClipboardFormatW", w.UINT, w.LPCWSTR)
 _declare(user32, "GetClipboardData", w.HANDLE, w.UINT)
 _declare(user32, "SetClipboardData", w.HANDLE, w.UINT, w.HANDLE)
 _declare(dwmapi, "DwmGetWindowAttribute", ctypes.c_long, w.HWND, w.DWORD, _ANY, w.DWORD)

@@ -6,8 +6,7 @@ import asyncio
 import ctypes
 import struct
 import sys
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
 
 from PIL import Image, ImageGrab
 
@@ -17,8 +16,8 @@ from refrain.surfaces.desktop.node import Point, Rect, Window
 
 assert sys.platform == "win32"
 
-from refrain.surfaces.desktop.win32 import windows  # noqa: E402
-from refrain.surfaces.desktop.win32.api import KeyInput, MouseInput, SendInputRecord, kernel32, user32  # noqa: E402
+from refrain.surfaces.desktop.win32 import clipboard, fields, windows  # noqa: E402
+from refrain.surfaces.desktop.win32.api import KeyInput, MouseInput, SendInputRecord, user32  # noqa: E402
 
 _SYSTEM_COMMAND, _CLOSE = 0x0112, 0xF060  # WM_SYSCOMMAND, SC_CLOSE
 _KEYS = {
@@ -54,7 +53,7 @@ _BUTTONS = {"left": (0x2, 0x4), "right": (0x8, 0x10), "middle": (0x20, 0x40)}  #
 _SWAPPED = {"left": "right", "right": "left", "middle": "middle"}  # SendInput takes the physical button
 _NOTCH = 120
 _BUTTONS_SWAPPED, _ALL_MONITORS = 23, (76, 77, 78, 79)  # of GetSystemMetrics
-_RESTORE, _TEXT, _MOVABLE = 9, 13, 2
+_RESTORE = 9
 
 
 class WindowsScreen:
@@ -131,8 +130,13 @@ class WindowsScreen:
             await self.drain(window)
 
     async def select_all(self, window: Window, *, has_tree: bool = False) -> None:
-        for key in ("Control+Home", "Control+Shift+End"):  # a classic field ignores Control+a
-            await self.press(window, key)
+        if not await fields.select_in_focus(window.id, 0, -1):
+            for key in ("Control+Home", "Control+Shift+End"):  # a classic field in a remote session ignores Control+a
+                await self.press(window, key)
+
+    async def move_to_end(self, window: Window) -> None:
+        if not await fields.select_in_focus(window.id, fields.END, fields.END):
+            await self.press(window, "Control+End")
 
     async def picture(self, box: Rect) -> Image.Image:
         try:
@@ -141,35 +145,14 @@ class WindowsScreen:
             raise _locked() from None
 
     async def clipboard(self) -> str:
-        async with _clipboard_open():
-            if not (memory := user32.GetClipboardData(_TEXT)):
-                return ""
-            try:
-                return ctypes.wstring_at(kernel32.GlobalLock(memory)).replace("\r\n", "\n")
-            finally:
-                kernel32.GlobalUnlock(memory)
+        return await clipboard.read_text()
 
     async def clipboard_is_empty(self) -> bool:
         return not user32.CountClipboardFormats()
 
     async def set_clipboard(self, text: str) -> None:
-        data = f"{text}\0".replace("\n", "\r\n").encode("utf-16-le", "surrogatepass")
-        async with _clipboard_open():
-            memory = kernel32.GlobalAlloc(_MOVABLE, len(data))
-            ctypes.memmove(kernel32.GlobalLock(memory), data, len(data))
-            kernel32.GlobalUnlock(memory)
-            if not (user32.EmptyClipboard() and user32.SetClipboardData(_TEXT, memory)):
-                raise _locked()
-
-
-@asynccontextmanager
-async def _clipboard_open() -> AsyncIterator[None]:
-    while not user32.OpenClipboard(None):  # another application has it open
-        await asyncio.sleep(0.02)
-    try:
-        yield
-    finally:
-        user32.CloseClipboard()
+        if not await clipboard.write_text(text):
+            raise _locked()
 
 
 def _codes(name: str) -> list[int]:

@@ -131,6 +131,9 @@ class XScreen:
         if not has_tree:
             await self.press(window, "Control+/")
 
+    async def move_to_end(self, window: Window) -> None:
+        await self.press(window, "Control+End")
+
     async def picture(self, box: Rect) -> Image.Image:
         def grab() -> Image.Image:
             size = self._display.root.get_geometry()
