@@ -37,6 +37,34 @@ def test_each_kind_of_control_takes_its_value(form):
     assert (held["name"], held["gift"]) == ("Bo", False)
 
 
+HALF_TICKED = """
+import gi, pathlib
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+
+def toggled(box):
+    box.set_inconsistent(False)
+    pathlib.Path("ticked").write_text(str(box.get_active()))
+
+box = Gtk.CheckButton(label="All parts", inconsistent=True)
+box.connect("toggled", toggled)
+Gtk.Window(title="Parts", child=box).show_all()
+Gtk.main()
+"""
+
+
+def test_a_half_ticked_box_is_cleared(programs, tmp_path):
+    with Driver([GTK_FORM[0], "-c", HALF_TICKED], tmp_path, recording=False) as app:
+        app.do("uncheck", "label=All parts")
+    assert (tmp_path / "ticked").read_text() == "False"
+
+
+def test_an_action_that_the_application_calls_failed_is_not_done(form):
+    with mock.patch.object(form.surface._app.access, "_send", mock.AsyncMock(return_value=False)):
+        error = form.fails("click", "label=Gift", timeout=5)
+    assert "failed" in error.message and error.delivered is Delivered.UNKNOWN
+
+
 def test_a_value_that_the_field_cuts_fails(form):
     error = form.fails("fill", "label=Name", "x" * 25, timeout=5)
     assert (error.code, error.hint) == (Code.EXPECTATION_FAILED, "The field takes 20 characters.")

@@ -126,6 +126,19 @@ def test_a_document_is_read_through_the_text_pattern_with_plain_line_breaks():
     assert (node.role, node.value, node.states) == ("textbox", "one\ntwo\nthree", {"editable", "multiline"})
 
 
+def test_a_long_text_is_read_whole_though_its_value_is_cut():
+    text = "A line of the log.\n" * 500
+    assert node_of(Control(DOCUMENT, "Log", text=text, ValueValue=text[:4096]))[1].value == text
+
+
+@pytest.mark.parametrize(("toggled", "is_mixed"), [(0, False), (1, False), (2, True)])
+def test_a_half_ticked_box_is_told_from_a_cleared_one(toggled, is_mixed):
+    com = FakeAutomation()
+    com.named("Gift").told["ToggleToggleState"] = toggled
+    [box] = asyncio.run(query_of(com).look_up(Selector("", role="checkbox"), "uncheck")).elements
+    assert ("mixed" in box.traits) == is_mixed
+
+
 def test_a_classic_button_is_left_to_the_pointer():
     pressed = threading.Event()
     access, node = node_of(Control(BUTTON, "OK", invoked=pressed.set, NativeWindowHandle=9))

@@ -126,7 +126,13 @@ def state_of(widget: Widget) -> ControlState:
     if node.role in TABLES | {"listbox", "tablist"}:
         chosen = tuple(label_of_item(each) for each in items_of(widget) if "selected" in each.node.states)
         return ControlState(", ".join(chosen), chosen=chosen)
-    return ControlState(node.value if node.role in FIELDS or node.value else name_of(widget), checked)
+    value = node.value if node.role in FIELDS or node.value else name_of(widget)
+    return ControlState(value, checked, mixed=_is_half_ticked(widget))
+
+
+def _is_half_ticked(widget: Widget) -> bool:
+    """GTK also calls the radio buttons of a group with no choice indeterminate. Those are simply not checked."""
+    return widget.node.states >= {"checkable", "mixed"} and widget.node.role not in ("radio", "menuitemradio")
 
 
 def nearby_label(widget: Widget) -> tuple[str, bool]:
@@ -168,6 +174,7 @@ def element_of(tree: Tree, widget: Widget, url: str) -> Element:
         "editable": editable,
         "settable": node.role in ("slider", "spinbutton"),
         "labelled": labelled,
+        "mixed": _is_half_ticked(widget),
         "opens": opens,
         "shut": opens and "expanded" not in node.states and not (node.role in MENU_ITEMS and widget.children),
         "submit": widget is default,

@@ -96,6 +96,7 @@ class AccessibleNode:
     # has a size but no place, as a cell that is scrolled out of view may), and may_check (an item that may have a
     # check box at its left, of which it tells only while that is ticked). An editor is the field in which a
     # cell is being edited. A field that wants_keys tells its application of an edit only if a key made it.
+    # A box that is mixed is half ticked.
     # A menu that floats is open, and may be drawn in its application's window and not in a popup of its own.
     # In an office document: paragraph, addressed (a cell that is named like B2, with its text for a value) and paged (a
     # document of which only the part in view is here). Of a combo box: tabular (its list is a table in a popup) and

@@ -11,6 +11,7 @@ from typing import Any
 
 from dbus_fast import Message, Variant
 
+from refrain.errors import Code, Delivered, RefrainError
 from refrain.surfaces.desktop.atspi.bus import (
     UNREACHABLE,
     BusCall,
@@ -141,7 +142,10 @@ class AtspiAccess:
             return False
         if name == "toggle" and not (peer.toolkit.toggles_like_a_click or node.children):
             return False  # with children it is a group box, whose middle is not its check box
-        await self._send(peer, method(path, "Action.DoAction", "i", names.index(name)))
+        if await self._send(peer, method(path, "Action.DoAction", "i", names.index(name))) is False:
+            message = f'The application answered that its action "{name}" failed.'
+            hint = "Look at the application before you try it again."
+            raise RefrainError(Code.NOT_ACTIONABLE, message, hint, delivered=Delivered.UNKNOWN)
         self._focus_unreported |= not peer.toolkit.reports_focus_after_menu and node.role in MENU_ITEMS
         if node.role in ("button", "checkbox", "radio"):
             await asyncio.sleep(peer.toolkit.click_delay)

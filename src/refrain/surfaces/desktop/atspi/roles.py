@@ -67,6 +67,7 @@ _STATES = {
     18: "multiple",
     20: "pressed",
     23: "selected",
+    32: "mixed",  # INDETERMINATE
     36: "invalid",
     39: "default",
     41: "checkable",

@@ -37,7 +37,7 @@ def for_activation(tree: Tree, widget: Widget, url: str) -> UserAction | None:
         path = [tidy(name_of(each)) for each in widget.path() if each.node.role in MENU_ITEMS]
         return None if "opens" in node.states else UserAction("menu", values=(" > ".join(path),))
     verb = "click"
-    if node.role in TOGGLES:
+    if node.role in TOGGLES and not state_of(widget).mixed:
         verb = "uncheck" if state_of(widget).checked and node.role != "radio" else "check"
     elif node.role == "button" and "expandable" in node.states and "expanded" not in node.states:
         verb = "expand"

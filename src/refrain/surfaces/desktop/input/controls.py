@@ -47,10 +47,10 @@ class Controls:
         await devices.click(await devices.point_on(widget), button=button, held_keys=held_keys)
 
     async def set_checked(self, widget: Widget, wanted: bool) -> Receipt:
-        checked = state_of(widget).checked
-        if checked is None and "may_check" not in widget.node.states:
+        state = state_of(widget)
+        if state.checked is None and "may_check" not in widget.node.states:
             raise NotActionable("it is not something that can be checked; use `click`", final=True)
-        if bool(checked) == wanted:
+        if bool(state.checked) == wanted and not state.mixed:
             return Receipt(needless=True)
         if not wanted and widget.node.role in ("radio", "menuitemradio"):
             raise NotActionable("a radio button is cleared by checking another", final=True)
@@ -108,7 +108,7 @@ class Controls:
             await self._screen.select_all(window, has_tree=True)
             await self._screen.press(window, "Backspace")
         elif not await self._access.append(widget.node, ""):
-            await self._screen.press(window, "Control+End")
+            await self._screen.move_to_end(window)
         await self._send_keys(window, text)
         await self._commit_spin_button(widget)
 

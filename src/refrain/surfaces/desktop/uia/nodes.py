@@ -48,17 +48,22 @@ _ROLES = {
     50040: "toolbar",
 }
 _COLLAPSED, _LEAF = 0, 3  # of ExpandCollapseState
+_INDETERMINATE = 2  # of ToggleState
 _SELECTED, _CHECKED, _DEFAULT, _BUSY = 0x2, 0x10, 0x100, 0x800  # of the legacy state
 _DIALOG_CLASS = "#32770"
+_LONG_VALUE = 1000  # characters; Microsoft names no limit
 _TALLEST_LINE = 48  # pixels; UI Automation does not say whether a field takes several lines
 
 
 def needs_text(cached: CachedElement) -> bool:
-    """Says whether an element's text can be read only through the Text pattern, which cannot be cached."""
+    """Says whether an element's text has to be read through the Text pattern, which cannot be cached.
+
+    The value of a classic field with a long text is only a part of it
+    (https://github.com/yinkaisheng/Python-UIAutomation-for-Windows/issues/327).
+    """
     properties = cached.properties
-    has_text = (
-        properties.get("IsTextPatternAvailable") and "ValueValue" not in properties and not properties.get("IsPassword")
-    )
+    has_whole_value = "ValueValue" in properties and len(properties["ValueValue"]) < _LONG_VALUE
+    has_text = properties.get("IsTextPatternAvailable") and not (has_whole_value or properties.get("IsPassword"))
     return bool(has_text) and _role(cached) == "textbox"
 
 
@@ -124,7 +129,7 @@ class NodeBuilder:
         if role == "combobox" and "ValueValue" not in properties:
             chosen = (each for each in walk(cached) if each.properties.get("SelectionItemIsSelected"))
             return next((str(each.properties.get("Name", "")) for each in chosen), "")
-        text = str(properties.get("ValueValue", self._texts.get(key_of(cached), "")))
+        text = str(self._texts.get(key_of(cached), properties.get("ValueValue", "")))
         return text.replace("\r\n", "\n").replace("\r", "\n") if role != "link" else ""
 
 
@@ -160,6 +165,7 @@ def _states(properties: Mapping[str, Any], role: str) -> set[str]:
         "unreadable": properties.get("IsPassword"),
         "checkable": "ToggleToggleState" in properties or role in ("radio", "checkbox", "menuitemcheckbox"),
         "checked": properties.get("ToggleToggleState") == 1 or (role == "radio" and selected) or legacy & _CHECKED,
+        "mixed": properties.get("ToggleToggleState") == _INDETERMINATE,
         "selected": selected and role != "radio",
         "multiple": properties.get("SelectionCanSelectMultiple"),
         "expandable": folding != _LEAF and role not in MENU_ITEMS | {"combobox"},
