@@ -7,7 +7,6 @@ import json
 import re
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from datetime import timedelta
 from typing import Any, TypeVar
 
@@ -28,6 +27,7 @@ from refrain.errors import Code, RefrainError
 T = TypeVar("T")
 ONCE = WorkflowIDReusePolicy.REJECT_DUPLICATE
 _OUTAGE_TIMEOUT = 120  # seconds that a call waits for a server to come back
+_RETRY_PAUSE = 1.0  # seconds
 _TRANSIENT = {
     RPCStatusCode.UNAVAILABLE,
     RPCStatusCode.DEADLINE_EXCEEDED,
@@ -90,11 +90,19 @@ async def with_retries(client: Client, call: Callable[[], Awaitable[T]]) -> T:
 
 
 async def _wait_for_server(client: Client) -> None:
+    """Returns once it answers, even with a refusal.
+
+    Temporal Cloud refuses the health check to a namespace's API key
+    (https://github.com/temporalio/temporal-worker-controller/issues/225).
+    """
     give_up = time.monotonic() + _OUTAGE_TIMEOUT
     while time.monotonic() < give_up:
-        await asyncio.sleep(1)
-        with suppress(RPCError):
+        await asyncio.sleep(_RETRY_PAUSE)
+        try:
             if await client.service_client.check_health(timeout=timedelta(seconds=5)):
+                return
+        except RPCError as error:
+            if error.status not in _TRANSIENT:
                 return
     raise RefrainError(
         Code.TEMPORAL_UNAVAILABLE, f"Temporal has not answered for {_OUTAGE_TIMEOUT}s.", "Start it again."
