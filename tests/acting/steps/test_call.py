@@ -1,8 +1,11 @@
 import json
 import sys
+from pathlib import Path
 
 import pytest
+from mcp.types import CallToolResult
 
+from refrain.acting.steps import call
 from refrain.files import state_folder
 from tests.support.certificates import issue, secure_site
 from tests.support.leaks import leaks
@@ -89,7 +92,36 @@ def test_a_server_trusts_the_ca_file_of_its_run(inline, site, notes, tmp_path):
     identity = issue("Intranet")
     inline.put("ca.pem", identity.pem)
     with secure_site(tmp_path, identity) as intranet:
-        call = f"""<call server="crm" tool="fetch" arguments='{{"url": "{intranet.url}"}}' into="page"/>"""
-        inline.write(site.url, call)
+        step = f"""<call server="crm" tool="fetch" arguments='{{"url": "{intranet.url}"}}' into="page"/>"""
+        inline.write(site.url, step)
         assert "Intranet" in inline.replay("--json", "--ca-file", "ca.pem").data["outputs"]["page"]
         assert "fetch of crm failed" in inline.replay_fails().error["message"]
+
+
+@pytest.mark.linux
+def test_a_server_still_trusts_authorities_that_the_system_keeps_in_a_folder(tmp_path, monkeypatch):
+    system, given = issue("System", is_authority=True), issue("Intranet")
+    (tmp_path / "0a1b2c3d.0").write_text(system.pem)
+    (tmp_path / "ca.pem").write_text(given.pem)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "none"))
+    bundle = Path(call._trust_variables(tmp_path / "ca.pem", tmp_path)["REQUESTS_CA_BUNDLE"])
+    assert bundle.read_text() == system.pem + given.pem
+
+
+FILE = {"type": "resource", "resource": {"uri": "file:///a.csv", "text": "id,total"}}
+BLOB = {"type": "resource", "resource": {"uri": "file:///a.png", "blob": "AA=="}}
+
+
+@pytest.mark.parametrize(
+    ("answer", "text"),
+    [
+        ({"content": [{"type": "text", "text": "Found."}, FILE, BLOB]}, "Found.\nid,total"),
+        ({"content": [], "structuredContent": 0}, "0"),
+        ({"content": [], "structuredContent": []}, "[]"),
+        ({"content": [], "structuredContent": 'a "b"'}, 'a "b"'),
+        ({"content": []}, ""),
+    ],
+)
+def test_no_text_of_an_answer_is_lost(answer, text):
+    assert call._text_of(CallToolResult.model_validate(answer)) == text

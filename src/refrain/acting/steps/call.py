@@ -8,6 +8,7 @@ import os
 import ssl
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -119,7 +120,11 @@ def _trust_variables(ca_file: Path | None, folder: Path) -> dict[str, str]:
     """The variables by which Node, Python, Go and curl trust these authorities besides the system's."""
     if not ca_file:
         return {}
-    system = b"".join(map(str.encode, map(ssl.DER_cert_to_PEM_cert, ssl.create_default_context().get_ca_certs(True))))
+    context, capath = ssl.create_default_context(), ssl.get_default_verify_paths().capath
+    for path in Path(capath).glob("*.[0-9]") if capath else ():  # `get_ca_certs` omits these until used, say its docs
+        with suppress(OSError):
+            context.load_verify_locations(path)
+    system = b"".join(map(str.encode, map(ssl.DER_cert_to_PEM_cert, context.get_ca_certs(True))))
     (bundle := folder / "authorities.pem").write_bytes(system + tls.as_pem(tls.read_certificates(ca_file)))
     return dict.fromkeys(("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"), str(bundle))
 
@@ -162,8 +167,15 @@ def _timeout(action: Action, server: Server) -> float:
 
 
 def _text_of(answer: Any) -> str:
-    text = "\n".join(part.text for part in answer.content if part.type == "text")
-    return text or json.dumps(answer.structured_content or "", ensure_ascii=False).strip('"')
+    """Text may also come as an embedded resource, and structured content may be any JSON value.
+
+    See https://modelcontextprotocol.io/specification/2026-07-28/server/tools#tool-result.
+    """
+    parts = (part.resource if part.type == "resource" else part for part in answer.content)
+    text, data = "\n".join(part.text for part in parts if hasattr(part, "text")), answer.structured_content
+    if text or data is None:
+        return text
+    return data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
 
 
 def _problem(action: Action, what: str, text: str, *, is_error: bool) -> str:
