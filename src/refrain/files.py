@@ -66,7 +66,7 @@ def storable(path: str) -> str:
 def when_free(use: Callable[[], T]) -> T:
     """Does something to a file, and on Windows waits a moment for whoever else has it open.
 
-    There an open file can be neither replaced nor deleted (Python's docs of `os.remove`), and one that is being
+    There an open file can be neither deleted (Python's docs of `os.remove`) nor replaced, and one that is being
     replaced cannot be opened. Other runs read Refrain's files at any time, and virus scanners read each new one.
     """
     give_up = time.monotonic() + _IN_USE_TIMEOUT

@@ -56,6 +56,16 @@ def test_a_pages_text_starts_no_command_in_cmd(tmp_path, line):
         (tmp_path / "told").unlink()
 
 
+def test_a_hook_that_reads_nothing_is_given_up_on_however_much_it_is_told(tmp_path, monkeypatch):
+    monkeypatch.setattr(hooks, "COMMAND_TIME", 0.5)
+    (tmp_path / "hook.py").write_text("import os, time\nwhile not os.path.exists('go'): time.sleep(0.05)")
+    ending = ending_of(FLOW, RefrainError(Code.EXPECTATION_FAILED, "long " * 50_000))
+    try:
+        assert hooks.run_command(f'"{sys.executable}" hook.py', ending, tmp_path, os.environ) == "it took over 0.5s"
+    finally:
+        (tmp_path / "go").touch()
+
+
 def test_a_hook_on_windows_has_the_exact_text_on_its_input(tmp_path, monkeypatch):
     monkeypatch.setattr(hooks, "sys", SimpleNamespace(platform="win32"))
     (tmp_path / "hook.py").write_text(

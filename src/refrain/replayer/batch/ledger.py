@@ -199,7 +199,8 @@ class Ledger:
         return [(path, key) for key, files in found for path in json.loads(files)]
 
     def finish(self, batch: LedgerBatch) -> None:
-        self._run("update batches set finished = (select max(time) from rows where batch = ?1) where id = ?1", batch.id)
+        sql = "update batches set finished = (select max(time) from rows where batch = batches.id) where id = ?"
+        self._run(sql, batch.id)
 
     def finished_keys(self, batch: LedgerBatch) -> set[str]:
         """Gives the keys of the rows that were done when the batch last finished."""

@@ -6,6 +6,7 @@ import json
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import urllib.request
 from collections.abc import Mapping
@@ -21,8 +22,9 @@ from refrain.variables import is_private
 
 COMMAND_TIME, WEBHOOK_TIME = 60, 10  # seconds
 _MOST_WRITES = 100
-# cmd.exe puts in %NAME% before it reads a line, so a value's & or | would start a command, even inside a .bat file
-# (Microsoft's docs of `cmd` and `set` list these characters). The JSON on the command's input has the exact text.
+# cmd.exe puts in %NAME% before it reads a line, so a value's & or | would start a command, even inside a .bat file.
+# Microsoft's docs of `set` name <>|&^ as special, and those of `cmd` the parentheses. The others quote, expand or end
+# a line. The JSON on the command's input has the exact text.
 _INERT_IN_CMD = str.maketrans('"()<>&|^%!\r\n\x1a', "'[][]+/      ")
 
 
@@ -35,9 +37,14 @@ def run_command(command: str, ending: Ending, folder: Path, environment: Mapping
         variables[f"REFRAIN_{name.upper()}"] = str(fact).replace("\0", "").encode(errors="replace").decode()
     if sys.platform == "win32":
         variables["REFRAIN_MESSAGE"] = variables["REFRAIN_MESSAGE"].translate(_INERT_IN_CMD)
-    told = _encoded(_told(ending))
     try:
-        ran = subprocess.run(command, shell=True, input=told, cwd=folder, env=variables, stdout=2, timeout=COMMAND_TIME)
+        # On Windows, `timeout` does not cover writing to a full pipe (https://github.com/python/cpython/issues/87512).
+        with tempfile.TemporaryFile() as told:
+            told.write(_encoded(_told(ending)))
+            told.seek(0)
+            ran = subprocess.run(
+                command, shell=True, stdin=told, cwd=folder, env=variables, stdout=2, timeout=COMMAND_TIME
+            )
     except subprocess.TimeoutExpired:
         return f"it took over {COMMAND_TIME}s"
     return f"it ended with status {ran.returncode}" if ran.returncode else ""
