@@ -179,3 +179,19 @@ def test_what_cannot_start_is_explained(shell, site, name, value, words):
     shell.env[name] = value
     error = shell.replay_fails().error
     assert error["code"] == "BROWSER_UNAVAILABLE" and words in error["hint"] and "sandbox" not in error["hint"]
+
+
+def test_a_replaced_tab_gets_the_storage_without_running_a_site_that_has_a_service_worker(inline, site):
+    loads = []
+    page = "<button>Go</button><script>sessionStorage.token = 't'; navigator.serviceWorker.register('/sw.js')</script>"
+    worker = "onfetch = event => event.respondWith(fetch(event.request))"
+    site.serve({"/": lambda _: loads.append(1) or page, "/sw.js": worker, "/next": "<p>Next"})
+
+    async def replace(tabs):
+        await tabs.current.page.evaluate("navigator.serviceWorker.ready.then(() => 0)")
+        assert await tabs.replace_tab(site.url)
+        await tabs.current.page.goto(f"{site.url}/next")
+        return await tabs.current.page.evaluate("[sessionStorage.token, !!navigator.serviceWorker.controller]")
+
+    inline.open(site.url)
+    assert inline.wait(replace(inline.live.session.current.surface._tabs)) == ["t", True] and len(loads) == 1

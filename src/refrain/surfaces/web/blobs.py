@@ -7,6 +7,7 @@ from typing import Any
 
 from playwright.async_api import BrowserContext
 
+from refrain.surfaces.web.blank_page import blank_page_of
 from refrain.surfaces.web.scripts import script
 
 Blobs = Mapping[str, Mapping[str, Any]]  # by origin, and then as js/blobs.js names them
@@ -23,11 +24,5 @@ async def restore_blobs(context: BrowserContext, blobs: Blobs) -> None:
 
 
 async def _carry(context: BrowserContext, origin: str, saved: Mapping[str, Any] | None) -> Any:
-    """Works on a blank page of the origin. Neither its server nor its service worker is asked for that page."""
-    async with await context.new_page() as page:
-        session = await context.new_cdp_session(page)
-        await session.send("Network.enable")
-        await session.send("Network.setBypassServiceWorker", {"bypass": True})
-        await page.route("**/*", lambda route: route.fulfill(content_type="text/html", body=""))
-        await page.goto(origin)
+    async with await context.new_page() as page, blank_page_of(origin, page):
         return await page.evaluate(f"saved => {{\n{script('blobs')}\nreturn carryBlobs(saved);\n}}", saved)

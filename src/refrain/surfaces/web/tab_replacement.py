@@ -7,6 +7,8 @@ from contextlib import suppress
 
 from playwright.async_api import Error, Page
 
+from refrain.surfaces.web.blank_page import blank_page_of
+
 _TIMEOUT = 10  # seconds
 
 
@@ -20,10 +22,8 @@ async def replacement_for(old: Page, origin: str) -> Page | None:
             items = await old.evaluate("Object.entries(sessionStorage)")
             new = await old.context.new_page()
             if items:
-                await new.route("**/*", lambda route: route.fulfill(content_type="text/html", body=""))
-                await new.goto(origin)
-                await new.evaluate("items => items.forEach(item => sessionStorage.setItem(...item))", items)
-                await new.unroute("**/*")
+                async with blank_page_of(origin, new):
+                    await new.evaluate("items => items.forEach(item => sessionStorage.setItem(...item))", items)
                 await new.goto("about:blank")  # or an address that differs only after its # would load nothing
             return new
     except (Error, TimeoutError):
