@@ -183,6 +183,8 @@ def _by_position(capture: ElementCapture, words: _Words, context: DescribeContex
     twins_on_page = 1 + sum(not mismatches(target, rival) for rival in capture.rivals)
     if is_named and twins_on_page == 1:
         return Description(replace(target, row=texts.row), _traits_for(Target(row=texts.row), words))
+    if by_path and capture.position < 0:
+        return Description(replace(by_path, name=name))
     counted = twins_on_page if capture.count <= _MOST_TWINS else 0
     return Description(replace(target, nth=str(capture.position)), twins=counted)
 

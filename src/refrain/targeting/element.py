@@ -123,7 +123,9 @@ class ElementCapture:
 
     element: Element
     rivals: tuple[Element, ...] = ()
-    position: int = 1  # among all with its role and name, in page order
+    # Among all with its role and name, in page order. It is -1 for one of thousands whose row has a key. Then `count`
+    # only says that they are many.
+    position: int = 1
     count: int = 1
     labels: tuple[str, ...] = ()  # "role name" of the page's other controls
     table_traits: tuple[str, ...] = ()  # of a table that was read: in which ways it was whole

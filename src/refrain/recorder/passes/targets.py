@@ -335,7 +335,8 @@ def _by_position(capture: ElementCapture, entry: Entry, context: DescribeContext
     """Gives the target of a caller who used --nth, and so means "the first one", whichever that is."""
     element, address = capture.element, context.address
     is_data = lasting_name(capture, context, in_row=False) != Wording(tidy(element.name))
-    if capture.count > 1 and element.name and not (context.reading or entry.row or as_said or is_data):
+    is_counted = capture.count > 1 and capture.position >= 0
+    if is_counted and element.name and not (context.reading or entry.row or as_said or is_data):
         position = capture.position - (capture.count + 1 if entry.nth < 0 else 0)
         return Target(element.role, tidy(element.name), nth=str(position))
     return replace(address, nth=str(entry.nth))

@@ -88,7 +88,7 @@ class WebQuery:
             rivals += [element_of(frame, each) for each in answer["rivals"]]
             if answer["element"]:
                 detailed, likes = element_of(frame, answer["element"]), likes_of(frame, answer)
-                position = count + answer["position"] if answer["position"] else 0
+                position = count + answer["position"] if answer["position"] > 0 else answer["position"]
             count += answer["count"]
             labels += answer["labels"]
         if detailed is None:

@@ -129,7 +129,7 @@ function rawName(el, role) {
   } else if (/^(img|area|svg)$/.test(el.localName)) {
     name = attribute(el, "alt") || svgTitle(el);
   } else if (/^(fieldset|table|details)$/.test(el.localName)) {
-    const caption = /** @type {El | null} */ (el.querySelector(":scope > legend, :scope > caption, :scope > summary"));
+    const caption = elementsIn(el).find((child) => child.matches("legend,caption,summary"));
     name = caption ? says(caption) : "";
   } else if (el.localName === "option") {
     name = el.label;

@@ -7,9 +7,9 @@
 let memos = new Map();
 
 /** @template T @param {string} kind @param {unknown} key @param {() => T} compute @returns {T} */
-function memo(kind, key, compute) {
-  let table = memos.get(kind);
-  if (!table) memos.set(kind, (table = new Map()));
+function memo(kind, key, compute, tables = memos) {
+  let table = tables.get(kind);
+  if (!table) tables.set(kind, (table = new Map()));
   if (!table.has(key)) table.set(key, compute());
   return table.get(key);
 }
@@ -38,13 +38,20 @@ function parentOf(node) {
 
 /** @param {El} el @returns {Iterable<Node>} */
 function childrenOf(el) {
-  if (el.shadowRoot) return el.shadowRoot.childNodes;
+  if (el.shadowRoot) return nodesIn(el.shadowRoot);
   const assigned = el instanceof HTMLSlotElement ? el.assignedNodes() : [];
-  return assigned.length ? assigned : el.childNodes;
+  return assigned.length ? assigned : nodesIn(el);
+}
+
+/** This is several times faster than going through `childNodes`. @param {Node | null} parent */
+function nodesIn(parent) {
+  /** @type {Node[]} */ const nodes = [];
+  for (let node = parent?.firstChild; node; node = node.nextSibling) nodes.push(node);
+  return nodes;
 }
 
 /** Not `children`, which a form's field of that name would shadow. @param {Node | null} parent */
-const elementsIn = (parent) => [...(parent?.childNodes ?? [])].filter(isElement);
+const elementsIn = (parent) => nodesIn(parent).filter(isElement);
 
 /** The element and all above it. @param {El | null} el */
 function ancestry(el) {

@@ -46,7 +46,7 @@ function nodeOf(handle) {
 /** @param {El} el */
 function pathOf(el) {
   return ancestry(el).reverse().slice(2).map((node) => {
-    const index = memo("index", node.parentNode, () => {
+    const index = keep("index", node.parentNode, () => {
       const counts = new Map();
       return new Map(elementsIn(node.parentNode).map((child) =>
         [child, counts.set(child.localName, (counts.get(child.localName) ?? 0) + 1).get(child.localName)]));
@@ -82,7 +82,7 @@ function peersOf(el) {
   const row = rowOf(el);
   let found = /** @type {El[]} */ ([]);
   for (const node of ancestry(el).slice(1)) {
-    found = memo("controls", node, () => within(node, CONTROLS).slice(0, 400));
+    found = withinBig(node, CONTROLS).slice(0, 400);
     if (found.length > 6 || (node === row?.node && row.kind === "table") || node.matches(DIALOG)) break;
   }
   const at = Math.max(0, found.indexOf(el));
@@ -170,7 +170,7 @@ function factsOf(el, recording = false) {
     parts: namePartsOf(el),
     cells,
     near,
-    row_number: row ? memo("rows", row.node.parentNode, () => new Map(elementsIn(row.node.parentNode)
+    row_number: row ? keep("rows", row.node.parentNode, () => new Map(elementsIn(row.node.parentNode)
       .filter(({ firstElementChild: first }) => first?.localName !== "th" || (first.nextElementSibling?.localName ?? "th") !== "th")
       .map((other, index) => [other, index + 1]))).get(row.node) ?? 0 : 0,
     column: columnOf(el),

@@ -2,6 +2,8 @@
 
 /** @typedef {{role?: string, name?: string, near?: string, row?: string, css?: string, xpath?: string, nth?: string | number}} Query */
 
+const CROWD = 2000; // elements with one role and text
+
 /** Selectors that hold at least every element of a role. @type {Record<string, string>} */
 const ROLE_TAGS = {
   button: "button,input,summary", link: "a,area", textbox: "input,textarea,[contenteditable],body", searchbox: "input",
@@ -212,6 +214,30 @@ function lookUp(address, verb, limit) {
   return { ...described(pool, limit), partial };
 }
 
+/** Those first that have the same text near them, and then those whose rows have most of these cells. @param {El[]} pool @param {Cell[]} cells */
+function byLikeness(pool, cells, near = "") {
+  const likeness = (/** @type {El} */ el) => {
+    const row = closest(el, TABLE_ROW) ?? rowOf(el)?.node, all = row ? rowText(row) : "";
+    return cells.filter(({ text }) => row && all.includes(text)).length + (near && nearOf(el)[0] === near ? 100 : 0);
+  };
+  return pool.map((el) => ({ el, score: likeness(el) })).sort((a, b) => b.score - a.score).map(({ el }) => el);
+}
+
+/**
+ * An element's likeliest twins, where thousands of rows have one; else null. To name each of them and see whether it
+ * shows would take most of a step, and would only add the element's position, which a row with a key does not need.
+ * @param {El} el @param {Query} query @param {Cell[]} cells @param {(other: El) => boolean} isTwin
+ */
+function likeliestOfACrowd(el, { role, name }, cells, isTwin) {
+  const crowd = role && name ? withRoleAnywhere(role) : [];
+  const text = el.textContent;
+  let alike = 0;
+  if (!crowd.includes(el) || !crowd.some((other) => other.textContent === text && ++alike > CROWD)) return null;
+  const twins = [];
+  for (const other of byLikeness(crowd, cells)) if (other !== el && isTwin(other) && twins.push(other) === 200) return twins;
+  return null;
+}
+
 /**
  * For recording: the elements most easily taken for one, which may be in another frame.
  * @param {Query} query @param {{handle: string, near: string, cells: Cell[]}} like
@@ -221,24 +247,17 @@ function rivals(query, like) {
   // A replay passes over what is behind a dialog, and the days of other months, so neither counts towards a position.
   const isOutside = (/** @type {El} */ day) => dayTraits(day).includes("outside");
   const counts = (/** @type {El} */ other) => visible(visiblePartOf(other)) && (!el || ((isBehind(el) || !isBehind(other)) && isOutside(el) === isOutside(other)));
-  const pool = narrowed(query).filter((other) => other === el || counts(other));
-  const texts = like.cells.map(({ text }) => text);
-  const others = pool.filter((other) => other !== el);
-  const likeness = (/** @type {El} */ other) => {
-    const row = closest(other, TABLE_ROW) ?? rowOf(other)?.node;
-    const shared = row ? memo("likeness", row, () => {
-      const all = collapseSpace(row.textContent);
-      return texts.filter((text) => all.includes(text)).length;
-    }) : 0;
-    return shared + (others.length < 2000 && like.near && nearOf(other)[0] === like.near ? 100 : 0);
-  };
-  const ranked = others.length > 30 ? others.map((other) => ({ other, score: likeness(other) })).sort((a, b) => b.score - a.score).map(({ other }) => other) : others;
-  const name = lettersAndDigits(query.name ?? ""), same = pool.filter((other) => !query.name || lettersAndDigits(nameOf(other)) === name);
+  const name = lettersAndDigits(query.name ?? ""), isNamesake = (/** @type {El} */ other) => !query.name || lettersAndDigits(nameOf(other)) === name;
+  const element = el && factsOf(el, true), hasKey = element?.cells.some((cell) => cell.shared === false && !cell.own && !cell.editable);
+  const twins = el && hasKey && isNamesake(el) ? likeliestOfACrowd(el, query, like.cells, (other) => isNamesake(other) && counts(other)) : null;
+  const pool = twins ?? narrowed(query).filter((other) => other === el || counts(other));
+  const others = pool.filter((other) => other !== el), same = pool.filter(isNamesake);
+  const ranked = twins ?? (others.length > 30 ? byLikeness(others, like.cells, others.length < CROWD ? like.near : "") : others);
   return {
-    element: el && factsOf(el, true),
+    element,
     rivals: ranked.slice(0, 30).map((other) => factsOf(other)),
     likes: el ? likesOf(el) : {},
-    position: el ? same.indexOf(el) + 1 : 0,
+    position: twins ? -1 : el ? same.indexOf(el) + 1 : 0,
     count: same.length,
     labels: [...new Set(everywhere(CONTROLS).slice(0, 400).filter(visible).map((other) => `${roleOf(other)} ${nameOf(other).slice(0, 60)}`))],
   };

@@ -147,7 +147,7 @@ function questionOf(el) {
   const dialog = closest(el, DIALOG);
   for (const box of dialog ? [dialog] : ancestry(el).slice(1, 7)) {
     const question = memo("question", box, () => {
-      const controls = within(box, CONTROLS);
+      const controls = withinBig(box, CONTROLS);
       const shown = controls.length > 30 ? controls : controls.filter(visible);
       if (shown.length > (dialog ? 12 : 6) || box.matches("html,nav,[role=menu]")) return null;
       const text = textOf(box, mute, 400);

@@ -72,7 +72,7 @@ function linesOf(row) {
   if (!table) return layOut([row]);
   if (row.matches(NUMBERED_CELL)) return [numberedLine(row, table)];
   const lineOf = (/** @type {El} */ part) => memo("lines", table, () => {
-    const rows = table.querySelector("[rowspan],[aria-rowspan]") ? rowsIn(table).filter(rendered) : [];
+    const rows = withinBig(table, "[rowspan],[aria-rowspan]").length ? rowsIn(table).filter(rendered) : [];
     return new Map(layOut(rows).map((line, index) => [rows[index], line]));
   }).get(part) ?? layOut([part])[0];
   const index = numberIn(row, "aria-rowindex");
@@ -83,7 +83,7 @@ function linesOf(row) {
 /** The cells that belong to a row although another row element holds them. @param {El} row @returns {El[]} */
 function cellsFromOtherRows(row) {
   const table = tableOf(row);
-  if (!table || !memo("shares", table, () => table.querySelector("[rowspan],[aria-rowspan],[aria-rowindex]"))) return [];
+  if (!table || !withinBig(table, "[rowspan],[aria-rowspan],[aria-rowindex]").length) return [];
   return linesOf(row).flat().filter((cell) => !row.contains(cell));
 }
 
@@ -111,7 +111,7 @@ function beginsTheBody(row, above) {
 function ownHeaderRows(table) {
   return memo("headerRows", table, () => {
     const rows = [];
-    for (const row of /** @type {Iterable<El>} */ (table.querySelectorAll(TABLE_ROW))) {
+    for (const row of keep("allRows", table, () => /** @type {NodeListOf<El>} */ (table.querySelectorAll(withoutTheAbsent(TABLE_ROW) || "tr")))) {
       if (tableOf(row) !== table || !row.firstElementChild) continue;
       if (!isHeaderRow(row) || beginsTheBody(row, rows)) break;
       rows.push(row);

@@ -2,9 +2,9 @@
 
 const BIG = 2000; // elements
 const CACHE_LIFETIME = 3000; // ms: a page may get round hook.js, which tells of new shadow roots
-const BY_STATE = /:(?!not\(|(first|last|only|nth|nth-last)-child|modal)/; // such as :checked, which changes with no mutation
+const BY_STATE = /:(?!(not|is)\(|(first|last|only|nth|nth-last)-child|modal)/; // such as :checked, which changes with no mutation
 
-/** @type {{roots: (Document | ShadowRoot)[], found: Map<string, El[]>, until: number} | null} */ let kept = null;
+/** @type {{roots: (Document | ShadowRoot)[], found: Map<string, Map<unknown, any>>, until: number} | null} */ let kept = null;
 
 const changes = new MutationObserver(forget);
 addEventListener("refrain:shadow", forget, true);
@@ -38,11 +38,50 @@ function roots() {
   });
 }
 
+/**
+ * Like `memo`, for an answer that only elements and attributes decide. On a big page it outlasts the call.
+ * @template T @param {string} kind @param {unknown} key @param {() => T} compute @returns {T}
+ */
+const keep = (kind, key, compute) => memo(kind, key, () => memo(kind, key, compute, validCache()?.found ?? new Map()));
+
 /** @param {string} selector @returns {El[]} */
 function everywhere(selector) {
-  const all = roots();
-  const found = validCache()?.found.get(selector) ?? all.flatMap((root) => /** @type {El[]} */ ([...root.querySelectorAll(selector)]));
-  if (!kept || BY_STATE.test(selector)) return found;
-  kept.found.set(selector, found);
-  return found.slice();
+  const all = roots(), big = validCache();
+  const search = () => {
+    const possible = withoutTheAbsent(selector);
+    return possible ? all.flatMap((root) => /** @type {El[]} */ ([...root.querySelectorAll(possible)])) : [];
+  };
+  return !big || BY_STATE.test(selector) ? search() : memo("everywhere", selector, search, big.found).slice();
+}
+
+/**
+ * A browser tries each part of a list of selectors on each element, but finds one tag or attribute at once. So on a big
+ * page this leaves out the parts that begin with a tag or an attribute which is nowhere on it. It may leave "".
+ * @param {string} selector
+ */
+function withoutTheAbsent(selector) {
+  const big = validCache();
+  if (!big || /\\|\/\*/.test(selector)) return selector;
+  new DocumentFragment().querySelector(selector); // throws if any part is malformed
+  const isThere = (/** @type {string} */ sign) => memo("isThere", sign, () => big.roots.some((root) => root.querySelector(sign)), big.found);
+  const parts = [""];
+  let depth = 0;
+  for (const [piece] of selector.matchAll(/"[^"]*"|'[^']*'|[(),]|[^(),"']+/g)) {
+    depth += Number(piece === "(") - Number(piece === ")");
+    if (piece === "," && !depth) parts.push("");
+    else parts[parts.length - 1] += piece;
+  }
+  if (parts.join() !== selector) return selector; // it ends inside a quote
+  return parts.filter((part) => {
+    const [, tag, name] = /^\s*(?:([a-z][a-z\d]*)(?![^[.:#\s>])|\[([a-z-]+)[\]=*~^$])/.exec(part) ?? [];
+    return tag ? isThere(tag) : !name || isThere(`[${name}]`);
+  }).join();
+}
+
+/** Like `within`, for a box of this page that may hold most of it. @param {El} box @param {string} selector @returns {El[]} */
+function withinBig(box, selector) {
+  return keep(selector, box, () => {
+    const possible = withoutTheAbsent(selector);
+    return possible ? within(box, possible) : [];
+  });
 }

@@ -1,0 +1,51 @@
+"""What is kept or spared on a big page changes no answer."""
+
+import re
+
+from refrain.surfaces.protocol import Selector
+
+FORM = """<h1 class=top>Desk</h1><input value="a,b"><input type=checkbox checked><my-box title="(x"></my-box>
+<svg><a href=#x></a><foreignObject></foreignObject></svg><p class="a,b" lang=en-GB></p><div id=host></div>
+<script>host.attachShadow({mode: 'open'}).innerHTML = '<b role=note>In</b>'</script>"""
+SELECTORS = (
+    *("h1,h2", "h2,h3", "H2,H1", "form input,input", "my-box,my", "foreignObject,nav", "[role=note],[aria-busy]"),
+    *('nav,input[value="a,b"]', "nav,[title='(x']", ":is(nav,h1),:not(i,nav)>b", "nav,input:checked", "[lang|=en],nav"),
+    *(r"nav,.a\,b", "nav/*,*/,h1", "[*|href],nav", 'nav,[value="a,b', "h1+input,nav~input", ":host>b,nav"),
+)
+
+
+def test_a_list_of_selectors_finds_what_it_does_on_a_small_page(inline, site):
+    site.serve({"/": FORM, "/big": FORM + "<i></i>" * 2100})
+    inline.open(site.url)
+    surface = inline.live.session.current.surface
+
+    async def found():
+        answers = [await surface.look_up(Selector("", css=css), "get") for css in SELECTORS]
+        return [[each.path for each in answer.elements] for answer in answers]
+
+    small = inline.wait(found())
+    inline.browser("goto", "/big")
+    assert inline.wait(found()) == small and sum(map(bool, small)) == len(SELECTORS) - 1
+    assert inline.fails("click", "h1,nav:no-such")["code"] == "INVALID_INPUT"
+
+
+def test_one_of_thousands_of_twins_is_recorded_with_its_likeliest_rivals(inline, site):
+    def row(number, style=""):
+        name = "Kay" if number in (7, 1500, 1900, 2050) else f"N{number}"
+        return f"<tr {style}><td>K-{number:04}<td>{name}<td><button onclick='tell({number})'>Open</button>"
+
+    site.serve(f"<table>{''.join(row(n, 'hidden' if n == 7 else '') for n in range(2100))}</table>")
+    inline.open(site.url, key="K-1500")
+    surface = inline.live.session.current.surface
+
+    async def captured():
+        (element,) = (await surface.look_up(Selector("", css="button", row="K-1500"), "click")).elements
+        return await surface.capture(element, reading=False)
+
+    rivals = [each.cells[0].text for each in inline.wait(captured()).rivals]
+    assert rivals == ["K-1900", "K-2050", *(f"K-{n:04}" for n in range(29) if n != 7)]
+    inline.browser("click", "button", "--row", "K-1500")
+    inline.browser("click", "button", "--nth", "3")
+    assert re.findall(r'row="(.*?)"|nth="(.*?)"', inline.close()) == [("{{ key }}", ""), ("", "3")]
+    inline.replay(key="K-2000")
+    assert site.told == ["1500", "2", "2000", "2"]
