@@ -112,15 +112,23 @@ def test_a_new_page_leaves_out_the_sites_own_controls_whose_refs_still_work(inli
     site.serve({"/": step % 1, "/two": step % 2})
     inline.open(site.url)
     assert inline.browser("click", "text=Next").out.splitlines()[2:] == [
-        "- navigation:",
-        '  - button "Delete" [ref=e7]',
-        '- heading "Step 2" [level=1]',
+        '- button "Delete" [ref=e7]',
+        '- heading "Step 2"',
         '- button "Next" [ref=e8]',
-        "(as before: e1-e4; `snapshot` lists them)",
+        "(as before: e1-e4)",
     ]
     assert inline.fails("click", "@e5")["code"] == "STALE_REF"
     inline.browser("click", "@e4")
     assert site.told == ["/two"]
+
+
+def test_what_only_a_screen_reader_gets_is_left_to_the_whole_snapshot(inline, site):
+    site.serve("""<a href=#end style="position: absolute; top: -999px">Skip</a><a href=#end>Down</a><table>
+        <thead style="position: absolute; clip: rect(0, 0, 0, 0)"><tr><th>Hidden<tbody><tr><td>A</table>
+        <table><thead><tr><th>Shown<tbody><tr><td id=end>B</table>""")
+    words = ("Skip", "Down", "Hidden", "Shown")
+    opened, whole = inline.open(site.url).out, inline.browser("snapshot").out
+    assert [word for word in words if word in opened] == ["Down", "Shown"] and all(word in whole for word in words)
 
 
 DRAWN = """<h1>Desk</h1><style>i { display: inline-block; width: 16px; height: 16px; cursor: pointer }</style>

@@ -9,7 +9,7 @@ from refrain.cli.render import session_lines
 from refrain.errors import RefrainError
 from refrain.lexicon.secrets import shipped_lexicon
 from refrain.session.refs import as_ranges
-from refrain.session.step_summary import said
+from refrain.session.step_summary import _on_the_same_site, said
 from refrain.session.view import CHANGE_BYTES, View
 from refrain.surfaces.observation import Message, Observation
 from refrain.surfaces.protocol import Outline, OutlineLine, OutlinePart
@@ -40,7 +40,7 @@ def test_navigation_keeps_its_refs_on_the_next_page(view):
     changes(view, *page("a", *MENU))
     assert changes(view, *page("b", "Orders", *MENU)) == [
         '- link "Orders" [ref=e5]',
-        "(as before: e1-e4; `snapshot` lists them)",
+        "(as before: e1-e4)",
     ]
     assert view.part("e2").handle == "b:2"
 
@@ -57,6 +57,44 @@ def test_a_link_that_leads_elsewhere_gets_another_ref(view):
     assert changes(view, control("Edit", "b:1", place="/2/edit")) == ['- link "Edit" [ref=e2]']
 
 
+def test_a_link_in_a_row_hands_its_ref_to_the_navigation_but_takes_none(view):
+    def row(document):
+        return OutlineLine(0, "row", (OutlinePart("link", "Orders", handle=f"{document}:1", address="/orders"),))
+
+    changes(view, row("a"))
+    assert changes(view, control("Orders", "b:1", place="/orders", address="/orders")) == ['- link "Orders" [ref=e1]']
+    assert changes(view, row("c")) == ['- row: link "Orders" [ref=e2]']
+
+
+def test_only_a_link_that_two_navigations_have_is_printed_once(view):
+    def box(role, *links):
+        inner = (control(name, f"{role}{address}{len(links)}", depth=1, address=address) for name, address in links)
+        return [OutlineLine(0, "box", (OutlinePart(role, "Box"),)), *inner]
+
+    crumbs = box("navigation", ("Home", "/"), ("Orders", "/orders"), ("Open", "/1"))
+    side = box("navigation", ("Orders", "/orders"), ("Open", "/2"))
+    printed = "\n".join(changes(view, *crumbs, *side, *box("region", ("Home", "/"))))
+    assert re.findall(r'link "(\w+)"', printed) == ["Home", "Open", "Orders", "Open", "Home"]
+
+
+def test_what_stands_in_a_message_is_not_printed_as_part_of_the_box_before(view):
+    box, message = (OutlineLine(0, kind, (OutlinePart("form", "Box"),)) for kind in ("box", "message"))
+    lines = changes(view, box, control("In", "1", depth=1), message, control("Undo", "2", depth=1))
+    assert lines == ['- form "Box":', '  - link "In" [ref=e1]', '- link "Undo" [ref=e2]']
+
+
+@pytest.mark.parametrize(
+    ("url", "printed"),
+    [
+        ("https://shop.example/a?b#c", "/a?b#c"),
+        *((url, url) for url in ("https://shop.example.net/a", "https://shop.example:81/a", "http://shop.example/a")),
+        ("https://shop.example//other.example/", "https://shop.example//other.example/"),
+    ],
+)
+def test_an_address_is_printed_whole_once_the_site_changes(url, printed):
+    assert told(url=url, url_path=_on_the_same_site(url, "https://shop.example/")) == [f"url: {printed}"]
+
+
 def test_a_control_is_printed_again_only_once_it_is_enabled_or_invalid(view):
     def printed(*states):
         return bool(changes(view, control("Save", "a:1", "button", states=states), new_page=False))
@@ -69,7 +107,7 @@ def test_a_popup_that_opens_again_says_so(view):
     menu = OutlineLine(0, "popup", (OutlinePart("menu"),))
     items = [control(name, name, "menuitem", depth=1) for name in MENU]
     changes(view, menu, *items, new_page=False)
-    assert changes(view, menu, *items, new_page=False) == ["- menu:", "(as before: e1-e4; `snapshot` lists them)"]
+    assert changes(view, menu, *items, new_page=False) == ["- menu:", "(as before: e1-e4)"]
 
 
 def test_a_days_ref_ends_in_its_number(view):

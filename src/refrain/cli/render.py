@@ -167,7 +167,8 @@ def _step(data: Data) -> list[str]:
     past = VERBS[data["verb"]].past
     manner = ", ".join(f"{name}={text}" for name, text in data.get("manner", {}).items())
     lines = [f"{past} {data['target']}" + (f" ({manner})" if manner else "")] if past and "target" in data else []
-    lines += [f"{name}: {data[name]}" for name in ("path", "tab", "url", "window", "vnc") if name in data]
+    places = data | ({"url": data["url_path"]} if "url_path" in data else {})
+    lines += [f"{name}: {places[name]}" for name in ("path", "tab", "url", "window", "vnc") if name in places]
     lines += ["the application has exited"] if "exited" in data else []
     lines += _writes(data.get("writes", ()))
     for name, label in (("alerts", "alert"), ("errors", "error")):

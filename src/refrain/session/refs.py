@@ -50,7 +50,7 @@ class Refs:
 
     def note(self, lines: Sequence[OutlineLine]) -> None:
         """Notes what the next page may have too."""
-        self._lasting |= _lasting_parts(lines)
+        self._lasting |= _lasting_parts(lines, in_rows_too=True)
 
     def carry_over(self, page: Sequence[OutlineLine]) -> None:
         """Hands the last page's refs on to the links and the navigation that this page has too."""
@@ -68,13 +68,16 @@ class Refs:
         return ref
 
 
-def _lasting_parts(page: Sequence[OutlineLine]) -> dict[_Identity, str]:
-    """Leaves out twins, and labels that say they act: one record's "Delete" must not stand for the next one's."""
+def _lasting_parts(page: Sequence[OutlineLine], *, in_rows_too: bool = False) -> dict[_Identity, str]:
+    """Leaves out twins, and labels that say they act: one record's "Delete" must not stand for the next one's.
+
+    A link in a row of the content may hand its ref on to the navigation, but never takes one over.
+    """
     found = [
-        ((part.role, part.name, part.place, *(each.text for each in line.parts if each.text)), part.handle)
+        ((part.role, part.name, place, *(each.text for each in line.parts if each.text)), part.handle)
         for line in page
         for part in line.parts
-        if part.place and not _acts(part.name)
+        if (place := part.place or (part.address if in_rows_too else "")) and not _acts(part.name)
     ]
     counts = Counter(identity for identity, _ in found)
     return {identity: handle for identity, handle in found if counts[identity] == 1}

@@ -49,6 +49,7 @@ async def look(context: SessionContext, actor: Actor, command: Command, timeout:
         raise RefrainError(Code.NOT_FOUND, f'The page does not say "{command.text("text")}".', "Try a shorter text.")
     if command.name == "snapshot":
         context.recording.vision_gate.checked(command.surface)
+        context.view.owes_page &= element is not None
     return {"url": surface.url, "snapshot": context.view.snapshot(outline, limit)}
 
 

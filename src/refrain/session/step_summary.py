@@ -19,10 +19,13 @@ from refrain.surfaces.protocol import Surface
 
 Data = dict[str, Any]
 _MOST_MESSAGES = 20
+_BUDGET = 3 * CHANGE_BYTES  # of an outline, of which much may be known already
 _MARKUP = re.compile(r"(?m)^ *- \w+|\[.*?\]")  # the roles, states and refs in a snapshot
 
 
-async def summarise(step: Step, result: StepResult, surface: Surface, view: View, lexicon: Lexicon) -> Data:
+async def summarise(
+    step: Step, result: StepResult, surface: Surface, view: View, lexicon: Lexicon, *, more_follow: bool = False
+) -> Data:
     data: Data = {"verb": step.verb, "target": str(result.element or ""), "notes": list(result.notes)}
     data["manner"] = step.spec.manner(step.options)
     observation = result.observation
@@ -31,11 +34,13 @@ async def summarise(step: Step, result: StepResult, surface: Surface, view: View
         data |= _where(observation, surface, new_page=new_page)
         data["writes"] = [f"{write.what} {write.http_status or ''}".strip() for write in result.writes]
         moved = new_page or observation.page.url != observation.url_before
-        whole = moved or step.verb == "hover"  # a style sheet shows a menu without changing the page
-        if (observation.changed or whole) and not (observation.dialog or observation.exited):
+        is_hover = step.verb == "hover"  # a style sheet shows a menu without changing the page
+        if (observation.changed or moved or is_hover) and not (observation.dialog or observation.exited):
             with suppress(RefrainError):  # the step is done, whatever has become of the page since
-                outline = await surface.outline(budget=3 * CHANGE_BYTES, interactive=True, changed=not whole)
-                data["changes"] = view.changes(outline, new_page=moved)
+                if moved and more_follow:
+                    view.pass_over(await surface.outline(budget=_BUDGET, interactive=True))
+                else:
+                    data["changes"] = await changes_of(surface, view, new_page=moved, whole=is_hover)
         if step.verb == "select":  # what came and went was the list's own, such as "Type 2 more letters"
             observation = replace(observation, messages=tuple(each for each in observation.messages if not each.gone))
         data |= said(observation, lexicon, new_page=new_page, printed=data.get("changes", ""))
@@ -49,14 +54,27 @@ async def summarise(step: Step, result: StepResult, surface: Surface, view: View
     return data
 
 
+async def changes_of(surface: Surface, view: View, *, new_page: bool, whole: bool = False) -> str:
+    outline = await surface.outline(budget=_BUDGET, interactive=True, changed=not (new_page or whole))
+    return view.changes(outline, new_page=new_page)
+
+
 def _where(observation: Observation, surface: Surface, *, new_page: bool) -> Data:
     page = observation.page
     if surface.capabilities.windows:
         return {"window": page.heading if new_page else ""}
+    url = page.url if new_page or page.url != observation.url_before else ""
     return {
-        "url": page.url if new_page or page.url != observation.url_before else "",
+        "url": url,
+        "url_path": _on_the_same_site(url, observation.url_before),
         "tab": observation.tab if observation.tab != observation.tab_before else 0,
     }
+
+
+def _on_the_same_site(url: str, before: str) -> str:
+    """Gives the address as `goto` takes it from the page before, or "" if it is another site's."""
+    site = re.match(r"https?://[^/]+(?=/(?!/))", url)
+    return url[site.end() :] if site and before.startswith(f"{site[0]}/") else ""
 
 
 def said(observation: Observation, lexicon: Lexicon, *, new_page: bool, printed: str) -> Data:

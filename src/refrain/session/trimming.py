@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -28,10 +29,50 @@ def ancestors(lines: Sequence[OutlineLine]) -> list[tuple[int, ...]]:
 
 
 def with_their_boxes(lines: Sequence[OutlineLine], chosen: Collection[int]) -> list[OutlineLine]:
-    """The chosen lines and the boxes that hold them, each indented by those above it that remain."""
+    """The chosen lines and the boxes that hold them, each indented by those above it that remain.
+
+    A navigation is not named for the sake of one line.
+    """
     above = ancestors(lines)
-    kept = {*chosen, *(outer for at in chosen for outer in above[at] if lines[outer].kind in BOXES)}
+    held = Counter(outer for at in chosen for outer in above[at] if lines[outer].kind in BOXES)
+    kept = {*chosen, *(box for box, count in held.items() if count > 1 or lines[box].parts[0].role != "navigation")}
     return [replace(lines[at], depth=sum(outer in kept for outer in above[at])) for at in sorted(kept)]
+
+
+def without_messages(lines: Sequence[OutlineLine]) -> list[OutlineLine]:
+    """What stands under a message takes its place."""
+    return [
+        replace(line, depth=line.depth - sum(lines[outer].kind == "message" for outer in above))
+        for line, above in zip(lines, ancestors(lines), strict=True)
+        if line.kind != "message"
+    ]
+
+
+def in_brief(lines: Sequence[OutlineLine]) -> list[OutlineLine]:
+    """Leaves out the levels of headings, and the name of a table that its first line repeats."""
+    brief = []
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        part = line.parts[0]
+        if line.kind == "heading":
+            part = replace(part, states=())
+        elif part.role == "table" and following and following.parts[0].name == part.name:
+            part = replace(part, name="")
+        brief.append(replace(line, parts=(part, *line.parts[1:])))
+    return brief
+
+
+def without_repeats(lines: Sequence[OutlineLine]) -> list[OutlineLine]:
+    """Leaves out a link of one navigation, such as the breadcrumbs, that a later one has too."""
+    above = ancestors(lines)
+    last_in: dict[tuple[str, str], int] = {}  # the position of the navigation that has each link last
+    repeats = set()
+    for at in reversed(range(len(lines))):
+        line, navigation = lines[at], next((box for box in above[at] if lines[box].parts[0].role == "navigation"), -1)
+        for part in line.parts if navigation >= 0 else ():
+            is_a_repeat = part.address and last_in.setdefault((part.name, part.address), navigation) != navigation
+            if is_a_repeat and line.kind == "control" and not part.states:
+                repeats.add(at)
+    return [line for at, line in enumerate(lines) if at not in repeats]
 
 
 def says_something(line: OutlineLine) -> bool:

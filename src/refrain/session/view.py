@@ -11,7 +11,17 @@ from dataclasses import dataclass
 from refrain.lexicon.secrets import shipped_lexicon
 from refrain.lexicon.text import shorten
 from refrain.session.refs import Refs, as_ranges
-from refrain.session.trimming import BOXES, ancestors, says_something, shortened, with_runs_joined, with_their_boxes
+from refrain.session.trimming import (
+    BOXES,
+    ancestors,
+    in_brief,
+    says_something,
+    shortened,
+    with_runs_joined,
+    with_their_boxes,
+    without_messages,
+    without_repeats,
+)
 from refrain.surfaces.protocol import Outline, OutlineLine, OutlinePart
 from refrain.targeting.element import Element
 from refrain.targeting.secret_fields import shows_a_secret
@@ -20,7 +30,7 @@ from refrain.vault import Secret, Vault
 SNAPSHOT_BYTES = 12_000
 CHANGE_BYTES = 2_500
 _LONG_TABLE = 40  # rows, past which links and boxes are written without their roles
-_FEWEST_LEFT_OUT = 4  # lines of a new page or a popup; fewer are simply shown again
+_FEWEST_LEFT_OUT = 2  # lines of a new page or a popup; fewer are simply shown again
 _RUN_BYTES = 150  # of the line for a calendar, or for a run of numbers
 _DRILL_DOWN = "`find TEXT` or `snapshot TARGET` shows a part, `snapshot --all` everything"
 
@@ -30,6 +40,7 @@ class View:
         self._vault = vault
         self._refs = Refs()
         self._headings: set[str] = set()  # those of this page that were printed
+        self.owes_page = False  # a batch has come to a page that has not been listed
 
     def ref(self, part: OutlinePart) -> str:
         return self._refs.give(part)
@@ -41,12 +52,22 @@ class View:
         self._refs.note(outline.lines)
         return self._text(outline.lines, limit, cut=outline.cut)
 
+    def pass_over(self, page: Outline) -> None:
+        """Takes note of a new page without printing it, since the next command of a batch may leave it again."""
+        lines = without_repeats(without_messages(page.lines))
+        self._refs.carry_over(lines)
+        self._refs.note(lines)
+        for part in (part for line in lines for part in line.parts):
+            _hide_secret(part, self._vault)
+        self.owes_page = True
+
     def changes(self, outline: Outline, *, new_page: bool) -> str:
         """What a step brought. What a new page or a popup has that was printed before is only listed by its refs."""
-        lines = [line for line in outline.lines if line.kind != "message"]
+        lines = without_repeats(without_messages(outline.lines))
         if new_page:
             self._refs.carry_over(lines)
             self._headings.clear()
+            self.owes_page = False
         self._refs.note(lines)
         above = ancestors(lines)
         popups = {at for at, line in enumerate(lines) if line.kind == "popup"}
@@ -56,9 +77,9 @@ class View:
         known = {at for at in opened - new if lines[at].kind not in BOXES and _has_refs(lines[at])}
         if len(known) < _FEWEST_LEFT_OUT:
             new, known = new | known, set()
-        text = self._text(with_their_boxes(lines, new), CHANGE_BYTES, cut=outline.cut and bool(new))
+        text = self._text(in_brief(with_their_boxes(lines, new)), CHANGE_BYTES, cut=outline.cut and bool(new))
         refs = as_ranges(self._refs.known(part) for at in known for part in lines[at].parts if part.handle)
-        return f"{text}\n(as before: {refs}; `snapshot` lists them)".strip() if known else text
+        return f"{text}\n(as before: {refs})".strip() if known else text
 
     def _is_new(self, line: OutlineLine, *, opened: bool) -> bool:
         if line.kind == "heading":
@@ -156,9 +177,7 @@ class _Writer:
     def _part(self, part: OutlinePart) -> str:
         if part.text:
             return f"{part.role or 'text'}: {self._short(part.text, 100_000 if self.whole else 500)}"
-        field = Element(role=part.role, name=part.name, value=part.value)
-        if shows_a_secret(field, shipped_lexicon()) and not self.vault.knows(part.value):
-            self.vault.hide(Secret(self.vault.unused_name("shown_1"), part.value))
+        _hide_secret(part, self.vault)
         words = [part.role, self._name(part) if part.name else ""]
         words += [f"[{self._short(state, 600)}]" for state in part.states]
         words.append(f"[ref={self.ref(part)}]" if part.handle else "")
@@ -170,6 +189,12 @@ class _Writer:
     def _short(self, text: str, limit: int) -> str:
         # Masked before it is cut, or half a secret would show. A page's own "[ref=e1]" must not pass for ours.
         return re.sub(r"\[(?=ref=)", "(", shorten(self.vault.mask(text), limit))
+
+
+def _hide_secret(part: OutlinePart, vault: Vault) -> None:
+    field = Element(role=part.role, name=part.name, value=part.value)
+    if shows_a_secret(field, shipped_lexicon()) and not vault.knows(part.value):
+        vault.hide(Secret(vault.unused_name("shown_1"), part.value))
 
 
 def _has_refs(line: OutlineLine) -> bool:

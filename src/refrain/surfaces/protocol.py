@@ -113,6 +113,7 @@ class OutlinePart:
     value: str = ""
     cell: int = 0
     place: str = ""  # where it leads, or the navigation that it is in, if it means the same on every page
+    address: str = ""  # where a link leads, wherever it stands
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 // Turns the page into lines for a snapshot. Python gives the refs and writes the text.
 
-/** @typedef {{role?: string, name?: string, text?: string, handle?: string, states?: string[], value?: string, cell?: number, place?: string}} Part */
+/** @typedef {{role?: string, name?: string, text?: string, handle?: string, states?: string[], value?: string, cell?: number, place?: string, address?: string}} Part */
 /** @typedef {{depth: number, kind: string, parts: Part[], frame?: string}} Line */
 /**
  * Where the walk is. `said`: the text here was given as a name or a message. `owner`: the control that this is in.
@@ -94,6 +94,7 @@ class Outliner {
   /** @param {El} el @param {Scope} scope */
   visit(el, scope) {
     if (NEVER_TEXT.has(el.localName)) return;
+    if (this.interactive && isForScreenReaders(el)) return;
     if (this.faces.has(el) && (editingHost(el) || el.localName === "iframe")) return;
     if (!rendered(el) && visiblePartOf(el) === el && !namesAnEditor(el)) {
       if (el.checkVisibility()) this.children(el, { ...scope, said: true }); // only invisible: parts of it may show
@@ -222,6 +223,12 @@ function standsAsBefore(el, handle) {
   const isSame = then.role === now.role && then.name === now.name && then.sections[0] === now.sections[0] && then.page.heading === now.page.heading;
   const keys = then.row_kind === "loose" ? then.cells.slice(0, 1) : then.cells; // as in targeting/rows.py
   return isSame && then.row_kind !== "table" && keys.every((/** @type {Cell} */ cell) => cell.editable || now.cells.some(({ text }) => text === cell.text));
+}
+
+/** Whether it is a link that skips to the content, or a row of headers, and is kept out of sight. @param {El} el */
+function isForScreenReaders(el) {
+  if (el.localName === "a") return /^#\w/.test(attribute(el, "href")) && styleOf(el).position === "absolute" && (isUnseen(el) || parseFloat(styleOf(el).top) <= -999);
+  return el.localName === "thead" && isUnseen(el) && !el.querySelector(CONTROLS);
 }
 
 /** Whether it is a cell of a grid that is drawn column by column, and so has no rows. @param {El} el */

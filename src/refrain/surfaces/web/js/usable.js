@@ -109,14 +109,17 @@ const timesUsed = (name) => memo("timesUsed", name, () => document.getElementsBy
 /** Its name, unless that is only a glyph of an icon font. @param {El} el */
 const spokenName = (el) => (/^\p{Co}*$/u.test(nameOf(el)) ? "" : nameOf(el));
 
+/** Where a link leads, unless that is only further down its page. @param {El} el @returns {string} */
+const destinationOf = (el) => (hrefOf(el) && !/^#\w/.test(attribute(el, "href")) && !closest(el, DIALOG) ? el.href : "");
+
 /** What says that a control means the same on another page: where a link leads, or that it is the site's own. @param {El} el */
 function placeOf(el) {
-  if (!isControl(el) || !PRESS_ROLES.has(roleOf(el)) || checkedOf(el) !== null || !nameOf(el) || closest(el, DIALOG)) return "";
+  if (!isControl(el) || !(PRESS_ROLES.has(roleOf(el)) || (roleOf(el) === "searchbox" && !el.value)) || checkedOf(el) !== null || !nameOf(el) || closest(el, DIALOG)) return "";
   if (!hrefOf(el) && closest(el, TABLE_ROW)) return "";
   const title = memo("mainTitle", 0, () => everywhere("h1").findLast(visible));
   const isSites = !!closest(el, SITE_FRAME) || /^(banner|contentinfo)$/.test(landmarkOf(el))
     || (!!title && !!(el.compareDocumentPosition(title) & Node.DOCUMENT_POSITION_FOLLOWING));
-  if (hrefOf(el) && !/^#\w/.test(attribute(el, "href"))) return isSites || !closest(el, TABLE_ROW) ? el.href : "";
+  if (destinationOf(el)) return isSites || !closest(el, TABLE_ROW) ? el.href : "";
   return isSites && !closest(el, `${TABLE_ROW},main,[role=main],form,aside,[role=complementary]`) ? `${location.origin} ${landmarkOf(el)}` : "";
 }
 
@@ -164,7 +167,7 @@ function partOf(el) {
   const near = name || isCell || rowOf(el)?.kind === "table" ? "" : nearOf(el)[0].slice(0, 60);
   const mark = name || isCell || isField ? "" : markOf(el);
   if (mark || near) states.unshift(mark || `near "${near}"`);
-  return { role, name, handle: handleOf(named), states, value: shownValue(el), place: placeOf(el) };
+  return { role, name, handle: handleOf(named), states, value: shownValue(el), place: placeOf(el), address: destinationOf(el) };
 }
 
 /** The days of the month that a box shows, if it is a calendar's. @param {El} el @returns {MonthView | undefined} */
