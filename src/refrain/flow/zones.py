@@ -8,7 +8,11 @@ from refrain.errors import Code, RefrainError
 
 
 def zone_named(name: str) -> datetime.tzinfo:
-    """Raises for an unknown name. Python reads the system's zone data, or else the package `tzdata`."""
+    """Raises for an unknown name.
+
+    Python reads the system's zone data, or else the package `tzdata`, as it must on Windows
+    (https://docs.python.org/3/library/zoneinfo.html#data-sources).
+    """
     import zoneinfo  # slow to load, and most flows name no zone
 
     try:

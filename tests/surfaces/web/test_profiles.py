@@ -99,6 +99,13 @@ def test_settings_that_affect_a_replay_are_kept_in_the_flow_and_passwords_are_no
     assert site.told == ["700,de-DE,Asia/Tokyo"] * 2 + ["700,fr-FR,Asia/Tokyo"]
 
 
+def test_http_credentials_reach_an_address_that_spells_out_its_default_port(inline, site):
+    asking = Answer(status=401, headers={"WWW-Authenticate": "Basic"})
+    site.serve({"/": lambda request: "<h1>Orders</h1>" if request.headers["Authorization"] else asking})
+    inline.open("http://erp.test:80/", "--proxy", site.url, "--http-credentials", "ops:canary")
+    assert "Orders" in inline.browser("get", "text", "h1").out
+
+
 def test_a_proxy_is_used_again_at_replay(inline, site):
     with Site() as proxy:
         proxy.serve(button("Run"))

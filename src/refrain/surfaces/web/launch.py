@@ -284,5 +284,8 @@ def _context_options(launch: Launch) -> dict[str, Any]:
             options["proxy"] |= {"username": given["proxy-user"], "password": given.get("proxy-password", "")}
     if user := given.get("http-user"):
         password = given.get("http-password", "")
-        options["http_credentials"] = {"username": user, "password": password, "origin": launch.origin}
+        # Playwright compares this text with a request's origin, which never has the default port
+        # (`findMatchingHttpCredentials` in its source).
+        origin = launch.origin.removesuffix(":443" if launch.origin.startswith("https:") else ":80")
+        options["http_credentials"] = {"username": user, "password": password, "origin": origin}
     return options
