@@ -62,6 +62,17 @@ def read_secret(name: str, environment: Mapping[str, str], address: str = "") ->
     raise RefrainError(Code.INVALID_INPUT, f'The secret "{name}" has no value. {trouble}'.rstrip(), hint)
 
 
+def file_to_store(name: str, address: str) -> Path | None:
+    """Gives the file that would hold the secret for this site alone, or None if a file already has it for the site."""
+    site = _site_of(address)
+    for key, file in _places(name, site):
+        if file and site and key == f"{name}@{site.host}":
+            _check_port(name, site)
+        if file:
+            return None
+    return Path(home(), "secrets", f"{name}@{site.host}_{site.port}".replace(":", "_") if site else name)
+
+
 def bind_to_port(secret: Secret) -> None:
     """Call it before the secret is used. Raises if another port of its host has used it first."""
     if not (secret.has_no_port and (site := _site_of(secret.site))):

@@ -98,6 +98,16 @@ def test_a_schedule_that_could_never_work_is_refused(cli, site):
 
 
 @pytest.mark.linux
+def test_a_schedule_wants_a_secret_that_is_stored_for_its_own_site(cli):
+    cli.write("https://shop.example/", '<fill name="Password" value="{{ pw }}"/>', '<secret name="pw"/>')
+    (state_folder("secrets") / "pw@other.example").write_text("Canary-other")
+    wanted = Path(re.search(r'Put "pw" in the file (.*)\.\n', cli.refrain("schedule", FLOW, "@daily").err)[1])
+    assert wanted.name == "pw@shop.example_443"
+    wanted.write_text("Canary-shop")
+    assert "Put" not in cli.refrain("schedule", FLOW, "@daily").err
+
+
+@pytest.mark.linux
 def test_the_walk_through_ends_in_a_line_that_does_the_job(shell):
     page = (Path(__file__).parents[2] / "docs" / "unattended.md").read_text(encoding="utf-8")
     script = "\n".join(re.findall(r"(?s)```sh\n(.*?)```", page.partition("\n## Alerts")[0]))

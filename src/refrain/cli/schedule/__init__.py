@@ -29,6 +29,7 @@ from refrain.replayer.notices.notifier import Notifier
 from refrain.replayer.notices.services import names_a_secret
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.run import Run
+from refrain.secret_store import file_to_store
 from refrain.session.commands import Command
 from refrain.variables import NOTIFY
 from refrain.vault import variable_for
@@ -86,9 +87,11 @@ def _check_notices(command: Command) -> None:
     notifier.add_services(*services_of(command, {}))
 
 
-def _secrets(command: Command, run: Run) -> list[str]:
+def _secrets(command: Command, run: Run) -> dict[str, str]:
+    """Gives each secret's name, and the site that it is for, if any."""
     addresses = filter(names_a_secret, (*command.texts("notify"), command.text("webhook")))
-    return [*(secret.name for secret in run.program.flow.secrets), *addresses]
+    own = {secret.name: run.bound_inputs.site_of(secret) for secret in run.program.flow.secrets}
+    return own | dict.fromkeys(addresses, "")
 
 
 def _program() -> list[str]:
@@ -142,13 +145,11 @@ def _warnings(command: Command, run: Run, environment: dict[str, str]) -> Iterat
     for variable, option in ((NOTIFY, "notify"), ("REFRAIN_WEBHOOK", "webhook")):
         if command.environment.get(variable) and not command.texts(option):
             yield f"A schedule has no {variable}. Put the address in {folder / 'ops'}, and add --{option} ops."
-    for name in _secrets(command, run):
-        if not (
-            f"{variable_for(name)}_FILE" in environment or (folder / name).exists() or any(folder.glob(f"{name}@*"))
-        ):
+    for name, site in _secrets(command, run).items():
+        if f"{variable_for(name)}_FILE" not in environment and (file := file_to_store(name, site)):
             lacks = "neither your environment nor your keyring" if SYSTEM not in _SCHEDULERS else "no shell's variables"
             unless = ", unless it is in your keyring" if SYSTEM in _SCHEDULERS else ""
-            yield f'A schedule has {lacks}. Put "{name}" in the file {folder / name}{unless}.'
+            yield f'A schedule has {lacks}. Put "{name}" in the file {file}{unless}.'
 
 
 def _lines(data: render.Data) -> tuple[list[str], list[str]]:

@@ -94,9 +94,7 @@ class BoundInputs:
         public_text = write_flow(flow).decode() if flow.secrets else ""
         for declared in flow.secrets:
             try:
-                self.vault.add(
-                    read_secret(declared.name, self.inputs.environment, self._site_of(declared)), public_text
-                )
+                self.vault.add(read_secret(declared.name, self.inputs.environment, self.site_of(declared)), public_text)
             except RefrainError as error:
                 raise self._wrong(declared, error.message, error.hint) from None
 
@@ -119,7 +117,7 @@ class BoundInputs:
         known = defaults | dict(texts)
         return template.render(self._zone, known) if template.names(self._zone) <= known.keys() else ""
 
-    def _site_of(self, secret: SecretName) -> str:
+    def site_of(self, secret: SecretName) -> str:
         """The site that it is for. An included flow may open another one, which `--base-url` does not move."""
         steps = (each.step for each in self.program.steps if each.step.file == secret.file)
         own = next((step.values[0] for step in steps if step.verb == "open" and step.values), "")
