@@ -17,11 +17,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 STOPPING = tuple(getattr(signal, name) for name in ("SIGTERM", "SIGINT", "SIGHUP", "SIGBREAK") if hasattr(signal, name))
+FINISHING = "Finishing what is under way. Press Ctrl+C again to stop now, which may leave a write in doubt."
 
 
 @contextmanager
-def handled_by(stop: Callable[[], object]) -> Iterator[None]:
+def handled_by(stop: Callable[[], object], *, ctrl_c: Callable[[], object] | None = None) -> Iterator[None]:
     """Has the running event loop call `stop` for each signal that asks to stop. Only the main thread gets any."""
+    handlers: dict[int, Callable[[], object]] = dict.fromkeys(STOPPING, stop) | {signal.SIGINT: ctrl_c or stop}
     loop = asyncio.get_running_loop()
     with ExitStack() as stack:
         with suppress(RuntimeError, ValueError):  # not the main thread
@@ -29,10 +31,10 @@ def handled_by(stop: Callable[[], object]) -> Iterator[None]:
                 if (before := signal.getsignal(number)) is signal.SIG_IGN:  # as under nohup
                     continue
                 if sys.platform == "win32":  # it has no `add_signal_handler` (asyncio's docs, "Platform Support")
-                    signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop))
+                    signal.signal(number, lambda caught, _: loop.call_soon_threadsafe(handlers[caught]))
                     stack.callback(signal.signal, number, before or signal.SIG_DFL)
                 else:
-                    loop.add_signal_handler(number, stop)
+                    loop.add_signal_handler(number, handlers[number])
                     stack.callback(signal.signal, number, before or signal.SIG_DFL)
                     stack.callback(loop.remove_signal_handler, number)
         yield

@@ -9,8 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refrain.acting.totp import TotpClock
+from refrain.acting.totp import wait_for_code
 from refrain.errors import RefrainError
+from refrain.files import state_folder
 from refrain.flow import template
 from refrain.flow.model import Step
 
@@ -86,18 +87,36 @@ def test_a_bad_seed_is_explained_and_not_shown(seed, words):
     assert "Canary" not in error.value.message and KEY not in error.value.message
 
 
-@pytest.mark.parametrize(
-    ("period", "now", "waits"),
-    [(30, 610, [0, 20, 50]), (60, 628, [0, 32, 92]), (60, 658, [2, 62, 122]), (10, 608, [2, 12, 22])],
-)
-def test_each_worker_waits_for_a_code_of_its_own_by_the_period_of_the_seed(monkeypatch, period, now, waits):
-    slept, clock, step = [], TotpClock(), Step("fill", values=("{{ seed | totp }}",))
+def typed_at(monkeypatch, now, period, steps):
+    """Gives the moment at which each of the steps gets its code. Each is a text, and whether a replay takes it."""
+    moments, clock = [], [now]
 
     async def sleep(seconds):
-        slept.append(seconds)
+        clock[0] += seconds
 
-    monkeypatch.setattr(time, "time", lambda: now)
+    monkeypatch.setattr(time, "time", lambda: clock[0])
     monkeypatch.setattr(asyncio, "sleep", sleep)
-    for _ in waits:
-        asyncio.run(clock.wait(step, {"seed": f"otpauth://totp/x?secret={KEY}&period={period}"}, unused=True))
-    assert slept == waits
+    values = {"seed": f"otpauth://totp/x?secret={KEY}&period={period}"}
+    for text, is_replay in steps:
+        asyncio.run(wait_for_code(Step("fill", values=(text,)), values, unused=is_replay))
+        moments.append(clock[0])
+    return moments
+
+
+@pytest.mark.parametrize(
+    ("period", "now", "moments"),
+    [(30, 610, [610, 630, 660]), (60, 628, [628, 660, 720]), (60, 658, [660, 720, 780]), (10, 608, [610, 620, 630])],
+)
+def test_each_run_waits_for_a_code_of_its_own_by_the_period_of_the_seed(monkeypatch, period, now, moments):
+    assert typed_at(monkeypatch, now, period, [("{{ seed | totp }}", True)] * 3) == moments
+    assert len(list(state_folder("totp").iterdir())) == 1
+
+
+def test_a_replay_does_not_type_the_code_that_its_recording_has_used(monkeypatch):
+    steps = [("{{ seed | totp }}", is_replay) for is_replay in (False, False, True)]
+    assert typed_at(monkeypatch, 610, 30, steps) == [610, 610, 630]
+
+
+def test_the_boxes_of_one_code_do_not_wait_for_each_other(monkeypatch):
+    steps = [(f"{{{{ (seed | totp)[{box}] }}}}", True) for box in (0, 1)] * 2
+    assert typed_at(monkeypatch, 610, 30, steps) == [610, 610, 630, 630]

@@ -16,6 +16,7 @@ from unittest import mock
 from refrain.cli import main, session_commands
 from refrain.replayer import replay
 from refrain.session.directory import SessionDir
+from refrain.session.hosts import client
 from refrain.session.hosts.client import DESKTOP
 from refrain.session.hosts.daemon import Invocation
 from refrain.session.hosts.host import SessionHost
@@ -92,7 +93,7 @@ class InlineShell(Shell):
 
     def execute(self, program, argv):
         if program == "refrain" and {"--hand-over", "--break-at"} & {*argv}:  # it runs in a daemon, so in our session
-            argv = [session_commands._REPLAY, *argv]
+            argv = [client.REPLAY, *argv]
         elif program == "refrain":
             return Ran(*main.answer(argv, self.folder, os.environ | self.env))
         argv = [DESKTOP, *argv] if program == "desktop" else argv

@@ -22,7 +22,6 @@ from refrain.session.hosts.spawn import start_and_send
 from refrain.session.options import timeout_of
 from refrain.session.snapshot import apps
 
-_REPLAY = "--from-refrain"  # marks a command line as one of `refrain`
 PARSER = Parser(
     "browser",
     "Do a job in a browser, one command a step. It is always recorded, and `close` writes the flow.\n\n"
@@ -52,7 +51,7 @@ async def answer(host: SessionHost, request: daemon.Invocation) -> render.Reply:
 
 async def _answer(host: SessionHost, request: daemon.Invocation, trace: TextIO) -> render.Reply:
     argv, folder, environment = request.argv, request.folder, request.environment
-    as_json, is_replay = wants_json(argv), argv[:1] == [_REPLAY]
+    as_json, is_replay = wants_json(argv), argv[:1] == [client.REPLAY]
     try:
         command = (
             commands.PARSER.parse(argv[1:], folder, environment) if is_replay else _parsed(argv, folder, environment)
@@ -109,7 +108,7 @@ def without_daemon(argv: list[str], problem: BaseException | None) -> tuple[int,
 
 def hand_over(argv: list[str]) -> render.Reply:
     """Runs `refrain replay` with --hand-over or --break-at in the session's daemon."""
-    name, marked = client.session_name(argv), [_REPLAY, *argv]
+    name, marked = client.session_name(argv), [client.REPLAY, *argv]
     try:
         try:
             status, output, errors = client.send(name, marked)

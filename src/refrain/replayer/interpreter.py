@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -19,6 +20,7 @@ from refrain.acting.locate.errors import TargetError
 from refrain.acting.locate.ready import wait_until_quiet
 from refrain.acting.result import StepResult, WriteStatus
 from refrain.acting.runtime import Runtime
+from refrain.acting.totp import wait_for_code
 from refrain.errors import Code, RefrainError, as_refrain_error
 from refrain.flow.model import Body, Effect, Group
 from refrain.flow.validate import FAILURE
@@ -36,6 +38,7 @@ from refrain.replayer.resources import Surfaces
 from refrain.replayer.result import RunResult
 from refrain.replayer.saved_files import Saver
 from refrain.replayer.signed_out import SignInForms, signed_out_error
+from refrain.replayer.stop import checkpoint, protect
 from refrain.replayer.walk import (
     Ended,
     Event,
@@ -161,6 +164,7 @@ class Interpreter(Supervisor):
     async def _quit_application(self) -> None:
         if self._is_handling:
             return
+        self._protect()  # it may save as it quits
         try:
             await self.surfaces.quit_application(has_read=self._has_read_application)
         except RefrainError:
@@ -252,9 +256,9 @@ class Interpreter(Supervisor):
         return self._resources.preflight.approve(self.current, held) if self.current else super().approve(held)
 
     async def before_step(self, context: StepContext, *, is_risky: bool) -> None:
-        self._check_cancellation()  # it may have waited long for its element
-        if not (self.current and self.current.step.has(Trait.LOOKS)):
-            self._resources.cancellation.defer()
+        checkpoint()  # it may have waited long for its element
+        if not (context.action.has(Trait.LOOKS) or context.action.has(Trait.NAVIGATES)):
+            self._protect()
         self._see_field(context.element)
         is_pictured = self.current and self._is_pictured(self.current, is_risky=is_risky)
         if is_pictured and (context.element or is_risky) and not self._pictures:
@@ -262,6 +266,7 @@ class Interpreter(Supervisor):
             self.actor.surface.set_deadline(time.monotonic() + context.action.timeout)
 
     async def before_write(self) -> None:
+        self._protect()
         if self._intend and self.current and not self._intended:
             await self._intend(self.current)
         self._intended = self.has_begun_writing = True
@@ -392,18 +397,21 @@ class Interpreter(Supervisor):
 
     async def _take(self, planned: PlannedStep) -> bool:
         """Takes one step and adds it to the run's result. Returns the answer, if the step is a condition."""
+        checkpoint()
         started, status = time.monotonic(), "failed"
         row = f"row {self._result.row}, " if self._result.row else ""
         self.last_result, self._pictures, self._intended = StepResult(), [], False
         vault, own = self.runtime.vault, self.plan.texts.values()
         self.plan.secret_params.hide(self.plan.values | self.plan.texts)
         try:
-            self._check_cancellation()
             with log.place(f"{row}line {planned.step.line}"), vault.for_row(own):
                 self.last_result = await self._perform(planned)
             self.last_result.raise_if_failed()
             status = self.last_result.ending
             await self._picture_the_end(planned)
+        except asyncio.CancelledError:
+            status = "stopped" if status == "failed" else status
+            raise
         except Exception as failure:
             error = as_refrain_error(failure)
             self._see_field(self.last_result.element)  # it may have been found, and not been ready
@@ -427,7 +435,7 @@ class Interpreter(Supervisor):
         if planned is None or (actor := self._actors.get(BROWSER)) is None:
             return
         self.current, started = planned, time.monotonic()
-        self._resources.cancellation.defer()
+        self._protect()
         with log.place(f"line {planned.step.line}"), self.runtime.vault.for_row(self.plan.texts.values()):
             result = await actor.leave_field()
         if result and (result.writes or result.failure or result.rehearsed or result.notes):
@@ -444,8 +452,8 @@ class Interpreter(Supervisor):
                 await self.before_write()
         self.current = following
 
-    def _check_cancellation(self) -> None:
-        self._resources.cancellation.check(is_amid_item=bool(self._result.row) and self.has_begun_writing)
+    def _protect(self) -> None:
+        protect(is_row=bool(self._result.row))
 
     def _see_field(self, element: Element | None) -> None:
         if self.current and element:
@@ -464,7 +472,7 @@ class Interpreter(Supervisor):
                 await self._quit_application()
                 await surfaces.end_application()
             return StepResult()
-        await self._resources.totp.wait(step, self.plan.values, unused=True)
+        await wait_for_code(step, self.plan.values, unused=True)
         action = self._resources.with_files_placed(self.plan.action(planned))
         learned = self._resources.preflight.learned
         if step.verb == "open" and self._on == DESKTOP and (failed := await self._start_application(action)):

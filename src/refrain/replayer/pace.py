@@ -10,6 +10,7 @@ from refrain.errors import Code, RefrainError
 from refrain.replayer.prepare.inputs import BoundInputs
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.rate_limit import RateLimiter
+from refrain.replayer.stop import checkpoint
 
 
 class Pace:
@@ -36,4 +37,5 @@ class Pace:
 
     async def wait(self, plan: Plan) -> None:
         while early := self.admit(plan):
+            checkpoint()
             await asyncio.sleep(early)

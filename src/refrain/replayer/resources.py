@@ -11,9 +11,7 @@ from typing import TYPE_CHECKING
 
 from refrain.acting.action import Action
 from refrain.acting.steps.call import ToolServers
-from refrain.acting.totp import TotpClock
 from refrain.errors import Code, RefrainError
-from refrain.replayer.cancellation import Cancellation
 from refrain.replayer.dry_files import in_scratch
 from refrain.replayer.pace import Pace
 from refrain.replayer.prepare.inputs import BoundInputs
@@ -38,12 +36,11 @@ class RunResources:
 
     def __init__(self, bound_inputs: BoundInputs, preflight: Preflight, result: RunResult) -> None:
         self.bound_inputs, self.preflight, self.result = bound_inputs, preflight, result
-        self.screenshots, self.totp = Screenshots(result.run), TotpClock()
+        self.screenshots = Screenshots(result.run)
         self.saved_files = SavedFiles()
         self.pace = Pace(bound_inputs)
         self.debugger: Debugger | None = None
         self.early_driver: EarlyDriver | None = None
-        self.cancellation = Cancellation()
         self._settings = bound_inputs.program.settings.with_tls(bound_inputs.inputs.tls)
         self.tools = ToolServers(self._settings.servers)
         self._browser: RunningBrowser | None = None

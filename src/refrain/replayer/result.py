@@ -72,7 +72,7 @@ class RunResult:
         self.rehearsed = taken.rehearsed and f"line {step.line}: {taken.rehearsed}"
         if status in ("done", "rehearsed") and all(known is not planned for known, _ in self.heals):
             self.heals += [(planned, heal) for heal in taken.heals]
-        if status != "failed" or taken.delivered is not Delivered.NO:
+        if status not in ("failed", "stopped") or taken.delivered is not Delivered.NO:
             self.healed += [told for heal in taken.heals if (told := where | heal.as_json()) not in self.healed]
         self.add_writes(planned, taken)
 

@@ -14,7 +14,7 @@ from refrain.durations import in_words
 from refrain.errors import RefrainError
 from refrain.replayer.outage import Outage, outage_behind, pause_after, unmended
 from refrain.replayer.prepare.inputs import BoundInputs
-from refrain.replayer.stop import Stopper
+from refrain.replayer.stop import Stopper, checkpoint
 from refrain.settings import RETRY_FOR
 
 if TYPE_CHECKING:
@@ -51,6 +51,7 @@ class Backoff:
     async def wait(self, admit: Callable[[], float]) -> None:
         """Returns once the next try is due, and `admit` has no more seconds to add."""
         while (left := max(0, self._until - time.monotonic()) or admit()) > 0:
+            checkpoint()
             await asyncio.sleep(min(left, _LOOK_FOR_HALT))
             self._stopper.check()
 

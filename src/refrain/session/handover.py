@@ -55,7 +55,7 @@ async def replay_until_stop(run: Run, directory: SessionDir, scratch: Path) -> d
             return run.record.finished()
         except Exception as failure:
             error = run.record.failed(failure)
-            if not (interpreter and _can_repair(interpreter, error)):
+            if run.stopper.why or not (interpreter and _can_repair(interpreter, error)):
                 raise error from None
             unless_handed_over.pop_all()
             return Handover(run, interpreter, error, lock)
@@ -139,7 +139,7 @@ class Handover:
     def stops_again(self, failure: Exception) -> bool:
         """Records a failure of `resume` as `error`, and says whether that too can be repaired."""
         self.error = self.run.record.failed(failure)
-        return _can_repair(self._interpreter, self.error)
+        return not self.run.stopper.why and _can_repair(self._interpreter, self.error)
 
     @property
     def _stopped(self) -> PlannedStep:

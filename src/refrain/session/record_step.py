@@ -14,7 +14,7 @@ from refrain.acting.binding import Scope, bind
 from refrain.acting.locate.errors import TargetError
 from refrain.acting.locate.ready import refuse_while_dialog_is_open
 from refrain.acting.result import StepResult, WriteStatus
-from refrain.acting.totp import TotpClock
+from refrain.acting.totp import wait_for_code
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.model import Step
 from refrain.flow.verbs import Trait
@@ -95,7 +95,7 @@ class StepRecorder:
         if self._context.loops.open_loop and not _is_a_glance(draft.step):
             planned, about_the_item = self._context.loops.checked(await self._planned(draft))
             draft, notes = replace(draft, step=planned.step), [*notes, *about_the_item]
-        await TotpClock().wait(draft.step, self._context.typed_values.values, unused=False)
+        await wait_for_code(draft.step, self._context.typed_values.values, unused=False)
         action = self._bind(draft, folder, timeout)
         result = await self._actor.take(action)
         if isinstance(result.failure, RefrainError) and result.delivered is not Delivered.NO:

@@ -171,11 +171,11 @@ def test_a_secret_can_be_piped_in(shell, site):
 
 
 def test_a_one_time_code_is_part_of_signing_in(inline, site):
-    codes = pyotp.TOTP(seed := "JBSWY3DPEHPK3PXPJBSWY3DPEHPK3PXP")
+    codes = pyotp.parse_uri(seed := "otpauth://totp/x?secret=JBSWY3DPEHPK3PXPJBSWY3DPEHPK3PXP&period=2")
     site.serve({
         "/": "<h1>Sign in</h1><form method=post action=/in><label>Password <input type=password name=password></label><button>Sign in</button></form>",
         "POST /in": "<form method=post action=/code><label>Code <input name=code></label><button>Verify</button></form>",
-        "POST /code": lambda request: "<h1>Welcome</h1>" if codes.verify(request.query["code"], valid_window=1) else "No",
+        "POST /code": lambda request: "<h1>Welcome</h1>" if codes.verify(request.query["code"], valid_window=30) else "No",
     })  # fmt: skip
     inline.env |= {"REFRAIN_SECRET_SEED": seed, "REFRAIN_SECRET_PASSWORD": "Canary-code-55"}
     inline.open(site.url, "--secret", "seed")
@@ -188,6 +188,7 @@ def test_a_one_time_code_is_part_of_signing_in(inline, site):
         inline.browser(*step)
     assert re.search(r"(?s)<setup.*seed \| totp.*Verify.*</setup>", inline.close())
     assert inline.replay("--json").data["writes"] == []
+    assert len({body for path, body in site.posts if path == "/code"}) == 2
 
 
 def test_pictures_show_no_secret(inline, site):

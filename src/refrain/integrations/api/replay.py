@@ -226,7 +226,7 @@ async def _run_to_end(run: Run, page: async_api.Page | None = None) -> Data:
 
 def _stop(side: LoopThread, run: Run) -> None:
     with suppress(RuntimeError):  # it has just ended by itself
-        side.loop.call_soon_threadsafe(run.stopper.stop, RefrainError(Code.INTERRUPTED, "The caller stopped the run."))
+        side.loop.call_soon_threadsafe(run.stopper.cancel)
 
 
 def _tell(interruption: BaseException, run: Run, future: Future[Data]) -> None:

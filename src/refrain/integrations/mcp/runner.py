@@ -58,7 +58,7 @@ class _Runner:
     def _await_cancel(self, run: Run, loop: asyncio.AbstractEventLoop) -> None:
         self._input.read()
         with suppress(RuntimeError):  # the run has ended by itself
-            loop.call_soon_threadsafe(run.resources.cancellation.request, run.stopper)
+            loop.call_soon_threadsafe(run.stopper.cancel)
 
     def _count_items(self, counts: Counter[str], total: int) -> None:
         self._items = f", items: {counts.total():,} of {total:,}"

@@ -6,8 +6,8 @@ from refrain.errors import Code, RefrainError
 from refrain.integrations.service.rows import TERMS
 from refrain.integrations.service.store import CANCELLED, StoredRun
 from refrain.replayer.records import history
+from refrain.replayer.stop import CANCELLATION
 
-CANCELLATION = "The run was cancelled."
 NOT_APPROVED = "Its approval was declined, or was not given within an hour."
 
 

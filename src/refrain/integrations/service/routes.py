@@ -102,7 +102,7 @@ def _add_run_routes(router: APIRouter, store: Store, is_stopping: Callable[[], b
 
     @router.post("/runs/{id}/cancel", response_model=schemas.RunReply, responses=one)
     def cancel_run(id: Id) -> Response:
-        """Asks it to stop. A write that is under way gets five seconds, and a run that has ended is left as it is."""
+        """Asks it to stop. A write that is under way is finished, and a run that has ended is left as it is."""
         store.change(id, cancelled=True)
         return reply(_detail(store, id))
 

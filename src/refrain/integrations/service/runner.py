@@ -15,7 +15,6 @@ from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.files import state_folder
 from refrain.integrations.service.dispatcher import is_approved, stop_file
 from refrain.integrations.service.endings import (
-    CANCELLATION,
     add_earlier_rows,
     status_of,
 )
@@ -29,6 +28,7 @@ from refrain.replayer.prepare.program import PlannedStep
 from refrain.replayer.replay import replay, run_to_end
 from refrain.replayer.result import RunResult
 from refrain.replayer.run import Run
+from refrain.replayer.stop import CANCELLATION
 from refrain.session.hosts.embedded import EmbeddedSession
 from refrain.settings import STEP_TIMEOUT
 from refrain.signals import defer_stops
@@ -108,7 +108,7 @@ class Runner:
         )
         run = Run(paced(inputs, body), run_id=run_id)
 
-        run.stopper.explain_signal = self.explain_signal
+        run.stopper.signal_cancels = lambda: self._is_cancelled
 
         async def intend(_: PlannedStep) -> None:
             self._store.change(self._name, wrote=True)

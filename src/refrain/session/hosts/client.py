@@ -3,6 +3,7 @@
 The channel is a Unix socket in a private folder, or a named pipe on Windows. Its address and a token are in a file
 that only this user can read. A request is its length in four bytes, then NUL-separated fields; a reply is one
 byte when the command is taken up, then the exit status, the output's length, the output, the error output and a NUL.
+While a replay goes on, each further byte from the client stands for a Ctrl+C.
 """
 
 import os
@@ -11,8 +12,13 @@ import sys
 from refrain.home import home
 from refrain.session import PIPED
 
+TYPE_CHECKING = False  # `typing` is slow to import
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 FORWARDED = "REFRAIN_"  # the daemon is told these variables, and no others
 DESKTOP = "--from-desktop"  # marks a command line as one of `desktop`
+REPLAY = "--from-refrain"  # marks a command line as one of `refrain`
 
 
 class Unreachable(Exception):
@@ -36,6 +42,11 @@ def opens(argv: list[str]) -> bool:
     return argv[:1] == ["open"] or argv[:2] == [DESKTOP, "open"]
 
 
+def replays(argv: list[str]) -> bool:
+    """Whether the command takes steps of a flow."""
+    return argv[:1] == [REPLAY] or argv[argv[:1] == [DESKTOP] :][:1] in (["resume"], ["step"])
+
+
 def address_file(name: str) -> str:
     return os.path.join(home(), "sessions", name, "address")
 
@@ -51,6 +62,7 @@ def send(name: str, argv: list[str], piped: str = "") -> tuple[int, bytes, bytes
     variables += [f"{PIPED}={piped}"] if piped else []
     request = "\0".join([token, os.getcwd(), str(len(argv)), *argv, *variables]).encode(errors="surrogatepass")
     reply, unsent = b"", len(request).to_bytes(4) + request
+    restore = _pass_on_ctrl_c(channel) if replays(argv) else None
     try:
         while unsent:
             unsent = unsent[os.write(channel, unsent) :]
@@ -59,6 +71,8 @@ def send(name: str, argv: list[str], piped: str = "") -> tuple[int, bytes, bytes
     except OSError:
         pass  # a closed pipe is how a reply ends on Windows; a reply that was cut short shows below
     finally:
+        if restore:
+            restore()
         os.close(channel)
     if not reply:
         raise Unreachable  # it was closing or dying, and never took the command up
@@ -66,6 +80,25 @@ def send(name: str, argv: list[str], piped: str = "") -> tuple[int, bytes, bytes
         raise Lost
     end = 6 + int.from_bytes(reply[2:6])
     return reply[1], reply[6:end], reply[end:-1]
+
+
+def _pass_on_ctrl_c(channel: int) -> "Callable[[], object]":
+    """Has the daemon stop its replay and say how it ended. A third Ctrl+C ends this process. Returns the undoing."""
+    import signal
+
+    from refrain.signals import FINISHING
+
+    def first(*_: object) -> None:
+        signal.signal(signal.SIGINT, second)
+        os.write(channel, b"\3")
+        print(FINISHING, file=sys.stderr)
+
+    def second(*_: object) -> None:
+        signal.signal(signal.SIGINT, before)
+        os.write(channel, b"\3")
+
+    before = signal.signal(signal.SIGINT, first)
+    return lambda: signal.signal(signal.SIGINT, before)
 
 
 def _connect(address: str) -> int:

@@ -19,6 +19,7 @@ from filelock import Timeout
 
 from refrain.files import remove, write_atomically
 from refrain.session.directory import SessionDir
+from refrain.session.hosts import client
 from refrain.session.hosts.host import SessionHost
 from refrain.session.hosts.spawn import FIRST_COMMAND
 from refrain.surfaces.scratch import make_scratch, remove_scratch
@@ -52,6 +53,12 @@ def serve(name: str, handle: Handler) -> None:
         remove_scratch(scratch)
         remove(directory.scratch_note)
         directory.lock.release()
+
+
+async def _next_byte(reader: asyncio.StreamReader) -> bytes:
+    with suppress(OSError):
+        return await reader.read(1)
+    return b""
 
 
 class _Daemon:
@@ -118,7 +125,11 @@ class _Daemon:
                     return  # while it waited its turn, its caller gave up or the session ended
                 writer.write(b"\1")
                 await writer.drain()
-                status, out, err = await self._handle(self._host, request)
+                watching = asyncio.ensure_future(self._pass_on_stops(request, reader))
+                try:
+                    status, out, err = await self._handle(self._host, request)
+                finally:
+                    watching.cancel()
                 self._last_used = time.monotonic()
                 if self._host.ended:
                     remove(self._host.directory.address)
@@ -132,6 +143,17 @@ class _Daemon:
             with suppress(OSError):
                 await writer.wait_closed()
             self._woken.set()
+
+    async def _pass_on_stops(self, request: Invocation, reader: asyncio.StreamReader) -> None:
+        """Cancels a replay whose caller presses Ctrl+C or is gone. A second Ctrl+C aborts it."""
+        if not client.replays(request.argv):
+            return
+        await _next_byte(reader)
+        while not (stopper := self._host.stopper):
+            await asyncio.sleep(0.01)
+        stopper.cancel()
+        if await _next_byte(reader):
+            stopper.abort()
 
     async def _read(self, reader: asyncio.StreamReader) -> Invocation:
         length = int.from_bytes(await reader.readexactly(4))

@@ -10,6 +10,7 @@ from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.replayer.debugger import Pause
 from refrain.replayer.prepare.inputs import Inputs
 from refrain.replayer.run import Run
+from refrain.replayer.stop import Stopper
 from refrain.session import snapshot
 from refrain.session.commands import Command
 from refrain.session.directory import SessionDir
@@ -28,6 +29,7 @@ class SessionHost:
     def __init__(self, directory: SessionDir, scratch: Path) -> None:
         self.directory, self.scratch, self.vault = directory, scratch, Vault()
         self.session: Session | None = None
+        self.stopper: Stopper | None = None  # of the replay that it has begun
         self.ended = False
 
     @property
@@ -82,7 +84,7 @@ class SessionHost:
 
     async def _hand_over(self, inputs: Inputs) -> Data:
         try:
-            ending = await replay_until_stop(Run(inputs, self.vault), self.directory, self.scratch)
+            ending = await replay_until_stop(self._new_run(inputs), self.directory, self.scratch)
             if not isinstance(ending, Handover):
                 return ending
             self.session = Session(ending.new_context(self.directory), self.scratch)
@@ -93,13 +95,18 @@ class SessionHost:
 
     async def _run_to_break(self, inputs: Inputs, breaks: Sequence[str]) -> Data:
         try:
-            stepped = SteppedReplay(Run(replace(inputs, retry_for=0), self.vault), breaks)
+            stepped = SteppedReplay(self._new_run(replace(inputs, retry_for=0)), breaks)
             if not isinstance(pause := await stepped.next_pause(), Pause):
                 return pause
             self.session = session = SteppedSession(stepped, pause, self.directory.name, self.scratch)
             raise session.at_break()
         finally:
             self.ended = self.session is None
+
+    def _new_run(self, inputs: Inputs) -> Run:
+        run = Run(inputs, self.vault)
+        self.stopper = run.stopper
+        return run
 
     async def _masked(self, work: Awaitable[Data]) -> Data:
         try:

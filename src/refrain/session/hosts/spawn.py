@@ -35,7 +35,12 @@ def start_and_send(name: str, argv: list[str], module: str) -> tuple[int, bytes,
     """
     log_path = state_folder("sessions", checked_name(name, "session")) / "daemon.log"
     if not client.opens(argv):
-        return _first_reply(_start(name, module, log_path), name, argv, log_path)
+        replaying = _start(name, module, log_path)
+        try:
+            return _first_reply(replaying, name, argv, log_path)
+        except KeyboardInterrupt:  # before the daemon has taken the replay up, or when it does not answer Ctrl+C
+            _end(replaying)
+            raise
     daemon = None
     try:
         with _ctrl_c_put_off():  # or we might not learn which process was started

@@ -15,6 +15,7 @@ _MARKS = {
     "in doubt": "error",
     "skipped": "skipped",
     "not run": "skipped",
+    "stopped": "skipped",
     "done before": "skipped",
 }
 
