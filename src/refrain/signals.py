@@ -1,8 +1,8 @@
 """Stops work cleanly when the process is asked to.
 
 On Windows, only Ctrl+C and Ctrl+Break come from outside. `os.kill` and `Popen.terminate` call TerminateProcess there,
-which no handler sees (Python's docs of `os.kill`). So Refrain never stops one of its own processes with them: the
-process learns of the request in another way, and passes it on through `defer_stops`.
+which no handler sees (Python's docs of `os.kill`). So Refrain never stops a run with them: its process learns of the
+request in another way, and passes it on through `defer_stops`.
 """
 
 from __future__ import annotations
