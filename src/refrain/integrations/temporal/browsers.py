@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from refrain.replayer.batch.lead_in import LeadIn
+from refrain.replayer.batch.sign_in_gate import SignInGate
 from refrain.replayer.batch.worker import Worker
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.records import history
@@ -22,7 +23,7 @@ class WarmBrowser:
         self.run, self.lead_in = run, LeadIn(run.program)
         self.users, self.last_used, self.is_broken = 0, time.monotonic(), False
         self._free: list[Worker] = []
-        self._gate, self._opening = asyncio.Lock(), asyncio.Lock()
+        self._gate, self._opening = SignInGate(), asyncio.Lock()
         self._stack: AsyncExitStack | None = None
 
     @asynccontextmanager

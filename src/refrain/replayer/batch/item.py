@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from dataclasses import replace
 
 from refrain.errors import Code, RefrainError
@@ -12,6 +11,7 @@ from refrain.replayer.batch.keys import BatchRow
 from refrain.replayer.batch.lead_in import LeadIn
 from refrain.replayer.batch.ledger import LedgerEntry
 from refrain.replayer.batch.row import RowRun
+from refrain.replayer.batch.sign_in_gate import SignInGate
 from refrain.replayer.batch.worker import Worker
 from refrain.replayer.interpreter import Intent, Interpreter
 from refrain.replayer.prepare.plan import Plan
@@ -28,7 +28,7 @@ class LoopWorker(Worker):
     """The run's own surfaces. An item begins where the last one ended, unless that one was cut short."""
 
     def __init__(self, surfaces: Surfaces, lead_in: LeadIn, loop: Group, program: Program) -> None:
-        super().__init__(surfaces.resources, lead_in, asyncio.Lock())
+        super().__init__(surfaces.resources, lead_in, SignInGate())
         self._lent, self.loop = surfaces, loop
         self._url = surfaces.browser.url if surfaces.browser else ""
         self._may_start_over = starts_afresh(loop.body, program) and not _keeps_tabs_or_copies(program)

@@ -25,6 +25,7 @@ class LeadIn:
         self.first_goto, self.rest = _split_first_goto(flow[end:]) if self.body else ((), flow)
         self.sign_in_steps = self.body or (opening, *self.setups)
         self.signs_in_unmarked = not self.setups and any(program.types_a_secret(each.number) for each in program.steps)
+        self.may_sign_in_together = not any(map(_may_use_a_code, steps_of(self.sign_in_steps)))
         # The parameters that say who signs in, and those that say where that leads.
         self.who = _names_in(_templates(tuple(self.setups))) | _names_in(opening.options.values())
         self.where = _names_in(_templates(self.sign_in_steps))
@@ -41,6 +42,12 @@ def _only_leads_in(item: Step | Group, program: Program) -> bool:
 
     decides = any(group.kind in STATEMENTS for group in groups_of((item,)))
     return not decides and all(leads_in(program.planned(step)) for step in steps_of((item,)))
+
+
+def _may_use_a_code(step: Step) -> bool:
+    """One that is fetched from a mailbox or an application could be another worker's."""
+    is_elsewhere = step.verb == "call" or step.surface(BROWSER) != BROWSER
+    return is_elsewhere or bool(step.into) or any(map(template.uses_totp, step.values))
 
 
 def _split_first_goto(body: Body) -> tuple[Body, Body]:

@@ -18,6 +18,7 @@ from refrain.replayer.batch.results import RowResult
 from refrain.replayer.batch.resume import ResumedBatch, resumed
 from refrain.replayer.batch.row import RowRun
 from refrain.replayer.batch.rows import Batch, BatchRows, batch_name
+from refrain.replayer.batch.sign_in_gate import SignInGate
 from refrain.replayer.batch.worker import Worker
 from refrain.replayer.run import Run
 from refrain.workbooks.limits import check_size
@@ -133,7 +134,7 @@ class BatchRun(BaseRun):
         self._resumed.protect_files(run.resources.saved_files)
         if not (waiting := self._waiting(self._rows)):
             return
-        queue, gate = iter(waiting), asyncio.Lock()
+        queue, gate = iter(waiting), SignInGate()
         async with AsyncExitStack() as stack:
             await run.stopper.run(self._open(stack))
             workers = [Worker(run.resources, self._lead_in, gate) for _ in waiting[: self._batch.workers]]

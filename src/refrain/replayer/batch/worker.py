@@ -6,13 +6,13 @@ arrives proves nothing, since a site may take the same work from a stranger. A c
 
 from __future__ import annotations
 
-import asyncio
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from refrain.errors import Code, RefrainError
 from refrain.flow.model import Target
 from refrain.replayer.batch.lead_in import LeadIn
+from refrain.replayer.batch.sign_in_gate import SignInGate
 from refrain.replayer.interpreter import Interpreter
 from refrain.replayer.prepare.plan import Plan
 from refrain.replayer.resources import RunResources, Surfaces
@@ -33,9 +33,8 @@ class _Landing:
 
 
 class Worker:
-    def __init__(self, resources: RunResources, lead_in: LeadIn, sign_in_lock: asyncio.Lock) -> None:
-        """`sign_in_lock` lets one worker sign in at a time, so that a wrong password is tried once."""
-        self._resources, self._lead_in, self._sign_in_lock = resources, lead_in, sign_in_lock
+    def __init__(self, resources: RunResources, lead_in: LeadIn, gate: SignInGate) -> None:
+        self._resources, self._lead_in, self._gate = resources, lead_in, gate
         self._surfaces: Surfaces | None = None
         self._user: object = None
         self._landing: _Landing | None = None
@@ -61,9 +60,12 @@ class Worker:
             self._misses = 0 if await self._is_still_signed_in(interpreter, landing) else self._misses + 1
             if not self._misses:
                 return
-        async with self._sign_in_lock:
+        async with self._gate.turn(self._user):
             stopper.check()
             await interpreter.run(lead_in.sign_in_steps)
+            has_worked = interpreter.signed_in and not interpreter.runtime.gate.sign_in.may_have_failed
+            if has_worked and lead_in.may_sign_in_together:
+                self._gate.note_success(self._user)
         self._surfaces.may_be_signed_in = True
         if lead_in.body:
             values = _values(interpreter.plan, lead_in.where)
