@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
+from refrain.collector import without_collector
 from refrain.flow.model import Flow
 from refrain.flow.seal import sealed
 from refrain.lexicon import Lexicon
@@ -31,6 +32,7 @@ from refrain.recorder.passes.writes import drop_polling, find_the_job, settle_it
 _MARKED = 'So the flow is marked interrupted="true", and does not run. Add what it lacks, and then remove the mark.'
 
 
+@without_collector()
 def compile_flow(
     contents: JournalContents, lexicon: Lexicon, folder: Path, *, interrupted: bool = False
 ) -> tuple[Flow, list[str]]:

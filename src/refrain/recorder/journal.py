@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from refrain import serde
+from refrain.collector import without_collector
 from refrain.errors import Code, RefrainError
 from refrain.files import refuse_newer, write_atomically
 from refrain.recorder.entry import UNDONE, Entry, JournalHeader, ReplayStop
@@ -122,9 +124,10 @@ class Journal:
         """Rewrites the file when a new secret is learned, which may have been typed into the wrong field before."""
         write_atomically(self.path, b"".join(map(self._line, _events(self.path))), private=True)
 
+    @without_collector()
     def read(self) -> JournalContents:
         try:
-            first, *events = _events(self.path)
+            first = next(events := _events(self.path), {})
             refuse_newer(self.path, first["format"], FORMAT)
             contents = JournalContents(serde.load(JournalHeader, first["opening"]))
             for event in events:
@@ -145,6 +148,7 @@ class Journal:
         return json.dumps(masked).encode() + b"\n"
 
 
-def _events(path: Path) -> list[dict[str, Any]]:
+def _events(path: Path) -> Iterator[dict[str, Any]]:
+    """Parses each line only when it is wanted: all of a long journal at once would double its memory."""
     # A last line without its end was cut short by a crash, and so was never acknowledged.
-    return [json.loads(line) for line in path.read_bytes().split(b"\n")[:-1]]
+    return map(json.loads, path.read_bytes().split(b"\n")[:-1])

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import gc
 import shlex
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from refrain.acting.fence.rules import origin_of
+from refrain.collector import without_collector
 from refrain.errors import Code, RefrainError
 from refrain.flow import template
 from refrain.flow.model import Param
@@ -62,18 +61,6 @@ class Batch:
         return replace(self, rows=dated.path(self.rows, "rows"), copy=dated.optional(self.copy, "write-back"))
 
 
-@contextmanager
-def _without_collector() -> Iterator[None]:
-    """Rows hold no cycles, and searching all of them for some, again and again, would take a third of the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
 class BatchRows:
     """The rows of a batch's file, matched to the flow's parameters."""
 
@@ -114,7 +101,7 @@ class BatchRows:
         type_of = self._bound_inputs.program.type_of
         return {name: type_of(self._params[name]) if name in self._params else "" for name in self.columns}
 
-    @_without_collector()
+    @without_collector()
     def validate(self, preflight: Preflight) -> Plan | None:
         """Checks every row against the flow and the fence, and gives the plan of the first that is to run, if any."""
         problems: list[RefrainError] = []
@@ -199,7 +186,7 @@ class BatchRows:
                 raise invalid(self._source.at(row.line), row.problem, "No row was run.")
         return fixed
 
-    @_without_collector()
+    @without_collector()
     def keyed(self, scheme: KeyScheme) -> list[BatchRow]:
         """Gives each row its key, and refuses two rows that have the same one."""
         keyed: dict[str, BatchRow] = {}
@@ -219,7 +206,7 @@ class BatchRows:
         rows = self.matcher(scheme).matched(self.keys.keyed(self._rows, scheme), entries)
         return [row for row in rows if row.key in entries and entries[row.key].has_written]
 
-    @_without_collector()
+    @without_collector()
     def _read(self, key_columns: tuple[str, ...]) -> None:
         needed = [*self._needed, *(name for name in key_columns if name in self._key or name not in self._params)]
         program = self._bound_inputs.program
