@@ -9,7 +9,9 @@ import itertools
 import json
 import os
 import re
+import shlex
 import shutil
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -30,6 +32,7 @@ BIG = "<h1>Orders</h1><table><tr><th>Order<th>Customer<th>Total<th>" + "".join(
     f"<tr><td>K-{n:05}<td>Customer {n * 7919 % 1000}<td>{n % 97}.50<td><button onclick='tell({n})'>Open</button>"
     for n in range(10_000)
 )
+Words = tuple[str, ...]
 
 
 def command(rounds: int) -> Figures:
@@ -59,8 +62,10 @@ class Agent:
     def __init__(self, program: Path) -> None:
         self.program, self.took, self.seen = program, Took(0, ""), ""
 
-    def __call__(self, *argv: str) -> None:
-        step = run(self.program, *argv)
+    def __call__(self, *commands: Words) -> None:
+        """Commands that need no look in between go in one call of the tool's batch command."""
+        batch = ("batch", "--bail") if self.program == AGENT_BROWSER else ("batch",)
+        step = run(self.program, *((*batch, *map(shlex.join, commands)) if commands[1:] else commands[0]))
         self.took = Took(self.took.seconds + step.seconds, self.took.output + step.output)
         self.seen = step.output if "ref=" in step.output else self.seen
 
@@ -71,35 +76,44 @@ class Agent:
 
 
 def job_by(program: Path, url: str, name: str) -> Took:
-    tool = Agent(program)
+    tool, is_ours = Agent(program), program == BROWSER
 
-    def arrive(*sign: str, look: bool = True) -> None:
-        if program == AGENT_BROWSER:  # its actions wait for nothing, and tell nothing of the page that they lead to
-            tool("wait", *sign)
-            if look:
-                tool("wait", "--load", "domcontentloaded")  # or the snapshot is sometimes empty
-                tool("snapshot", "-i")
+    def peers(*commands: Words) -> tuple[Words, ...]:
+        """agent-browser's actions wait for nothing, and tell nothing of the page that they lead to."""
+        return () if is_ours else commands
 
+    look = ("snapshot", "-i")
+    loaded = ("wait", "--load", "domcontentloaded")  # or the snapshot is sometimes empty
     try:
-        tool("open", url)
-        tool("snapshot", "-i") if program == AGENT_BROWSER else None
-        tool("fill", tool.ref('textbox "Username'), "ops")
-        tool("fill", tool.ref('textbox "Password'), PASSWORD)
-        tool("click", tool.ref('button "(?i:Log in)'))
-        arrive("--text", "Site administration")
-        tool("click", tool.ref('(?:rowheader|link) "Customers".*?link "Add'))
-        arrive("--url", "**/add/")
-        tool("fill", tool.ref('textbox "Name'), name)
-        tool("click", tool.ref('button "(?i:Save)"'))
-        arrive("--url", "**/customer/")
-        tool("fill", tool.ref('textbox "Search'), name)
-        tool("press", "Enter")
-        arrive("--url", "**q=*", look=False)
-        arrive("--load", "domcontentloaded", look=False)
-        tool("click", "text=Log out") if program == BROWSER else tool("find", "text", "Log out", "click")
-        arrive("--url", "**/logout/", look=False)
-    finally:
-        tool("close")
+        tool(("open", url, *(("--out", "job.xml", "--force", "--secret", "password") if is_ours else ())), *peers(look))
+        tool(
+            ("fill", tool.ref('textbox "Username'), "ops"),
+            ("fill", tool.ref('textbox "Password'), "{{ password }}" if is_ours else PASSWORD),
+            ("click", tool.ref('button "(?i:Log in)')),
+            *peers(("wait", "--text", "Site administration"), loaded, look),
+        )
+        tool(
+            ("click", tool.ref('(?:rowheader|link) "Customers".*?link "Add')),
+            *peers(("wait", "--url", "**/add/"), loaded, look),
+        )
+        tool(
+            ("fill", tool.ref('textbox "Name'), name),
+            ("click", tool.ref('button "(?i:Save)"')),
+            *peers(("wait", "--url", "**/customer/"), loaded, look),
+        )
+        tool(
+            ("fill", tool.ref('textbox "Search'), name),
+            ("press", "Enter"),
+            *peers(("wait", "--url", "**q=*"), loaded),
+            ("click", "text=Log out") if is_ours else ("find", "text", "Log out", "click"),
+            *peers(("wait", "--url", "**/logout/")),
+            ("close",),
+        )
+    except BaseException:
+        subprocess.run([program, "close"], capture_output=True, check=False)
+        raise
+    if is_ours:
+        run(program, "status")  # untimed, it waits for the session's process to end, which would slow the peer's turn
     return tool.took
 
 
@@ -123,7 +137,7 @@ def big_page(rounds: int) -> Figures:
         site.serve(BIG)
         keys, clicks = itertools.count(9000, 7), {BROWSER: [], AGENT_BROWSER: []}
 
-        def through(program: Path, *commands: tuple[str, ...]) -> float:
+        def through(program: Path, *commands: Words) -> float:
             run(program, "open", site.url)
             try:
                 key = next(keys)
@@ -142,8 +156,7 @@ def big_page(rounds: int) -> Figures:
                 AGENT_BROWSER, ("snapshot", "-s", "tr:nth-child(2)"), ("click", "xpath=//tr[td='{}']//button")
             ),
         )
-        told("its click", *clicks.values(), "ms")
-        return figures
+        return figures | told("big_click", *clicks.values(), "ms")
 
 
 def main(works: dict[str, Callable[[int], Figures]], description: str | None) -> None:
@@ -161,9 +174,11 @@ def main(works: dict[str, Callable[[int], Figures]], description: str | None) ->
         os.environ.update(REFRAIN_HOME=f"{folder}/home", REFRAIN_BROWSER=browser, REFRAIN_SECRET_PASSWORD=PASSWORD)
         tools.prepare(Path(folder), browser)
         for key in options.keys or works:
-            figures |= works[key](options.rounds)
+            if key not in figures:  # some work gives two figures
+                figures |= works[key](options.rounds)
     print(json.dumps(figures))
 
 
 if __name__ == "__main__":
-    main({work.__name__: work for work in (steps, job, spa_job, batch, workers, command, agent_job, big_page)}, __doc__)
+    works = {work.__name__: work for work in (steps, job, spa_job, batch, workers, command, agent_job, big_page)}
+    main(works | {"agent_bytes": agent_job, "big_click": big_page}, __doc__)

@@ -9,7 +9,7 @@ from refrain.cli.reference import reference
 from refrain.errors import Code
 from refrain.flow import grammar
 from refrain.flow.verbs import VERBS
-from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS
+from refrain.session.commands import SHELL_COMMANDS
 from tests.support.shell import FLOW
 
 ROOT = Path(__file__).parents[2]
@@ -40,8 +40,8 @@ def test_links_lead_somewhere():
 @pytest.mark.parametrize(
     ("parser", "verbs"),
     [
-        (session_commands.PARSER, BROWSER_COMMANDS),
-        (session_commands.DESKTOP_PARSER, DESKTOP_COMMANDS),
+        (session_commands.PARSER, SHELL_COMMANDS["browser"]),
+        (session_commands.DESKTOP_PARSER, SHELL_COMMANDS["desktop"]),
         (commands.PARSER, commands.COMMANDS),
     ],
 )

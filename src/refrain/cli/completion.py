@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from refrain.cli import render
 from refrain.cli.commands import COMMANDS
 from refrain.errors import Code, RefrainError, did_you_mean
-from refrain.integrations.command_calls import SURFACES, arguments_of
-from refrain.session.commands import Command, CommandSpec
+from refrain.integrations.command_calls import arguments_of
+from refrain.session.commands import SHELL_COMMANDS, Command, CommandSpec
 
-_PROGRAMS: dict[str, Mapping[str, CommandSpec]] = {"refrain": COMMANDS, **SURFACES}
+_PROGRAMS: dict[str, Mapping[str, CommandSpec]] = {"refrain": COMMANDS, **SHELL_COMMANDS}
 # The choices for the first argument of commands that are no verb. A verb's come from its spec.
 _FIRST_WORDS = {
     "vision": "click fill drag get",  # `session.vision.ACTIONS`, which is too slow to import for a shell's start
@@ -72,7 +72,7 @@ def _bash() -> str:
         for spec in specs.values():
             options = " ".join(f"--{option.name}" for option in spec.all_options)
             cases.append(f'    {program}:{spec.name}) words="{_first_words(spec)}" options="{options}" ;;')
-    text = _BASH.replace("SUBCOMMANDS", " | ".join(f"refrain::{surface}" for surface in SURFACES))
+    text = _BASH.replace("SUBCOMMANDS", " | ".join(f"refrain::{surface}" for surface in SHELL_COMMANDS))
     return text.replace("PROGRAMS", " ".join(_PROGRAMS)).replace("CASES", "\n".join(cases))
 
 

@@ -7,32 +7,34 @@ import os
 import sys
 
 from refrain.cli import DAEMON_MODULE
+from refrain.session import MOST_PIPED
 from refrain.session.hosts import client
 
 
 def browser(argv: list[str] | None = None) -> None:
     argv = sys.argv[1:] if argv is None else argv
+    piped = ""
     try:
-        reply = _sent(argv)
+        reply = _sent(argv, piped := _piped(argv))
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as problem:
         from refrain.cli.session_commands import without_daemon
 
-        reply = without_daemon(argv, None if isinstance(problem, client.Unreachable) else problem)
+        reply = without_daemon(argv, piped, None if isinstance(problem, client.Unreachable) else problem)
     _finish(*reply)
 
 
-def _sent(argv: list[str]) -> tuple[int, bytes, bytes]:
+def _sent(argv: list[str], piped: str) -> tuple[int, bytes, bytes]:
     name = client.session_name(argv)
     try:
-        return client.send(name, argv, _piped(argv))
+        return client.send(name, argv, piped)
     except client.Unreachable:
-        if not client.opens(argv) or {"--help", "-h"} & set(argv):
+        if not client.opens(argv, piped) or {"--help", "-h"} & set(argv):
             raise
     from refrain.session.hosts.spawn import start_and_send
 
-    return start_and_send(name, argv, DAEMON_MODULE)
+    return start_and_send(name, argv, DAEMON_MODULE, piped)
 
 
 def desktop(argv: list[str] | None = None) -> None:
@@ -42,11 +44,11 @@ def desktop(argv: list[str] | None = None) -> None:
 def _piped(argv: list[str]) -> str:
     if "--stdin" not in (argv[: argv.index("--")] if "--" in argv else argv) or sys.stdin is None:
         return ""
-    if sys.stdin.isatty():
+    if sys.stdin.isatty() and argv[argv[0] == client.DESKTOP] != "batch":
         import getpass
 
         return getpass.getpass("Secret: ")
-    return sys.stdin.buffer.read(16 * 1024).decode("utf-8-sig", "replace").replace("\0", "")
+    return sys.stdin.buffer.read(MOST_PIPED + 4).decode("utf-8-sig", "replace").replace("\0", "")
 
 
 def refrain() -> None:

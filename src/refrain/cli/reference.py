@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from refrain.cli.commands import COMMANDS
 from refrain.flow.verbs import Option
-from refrain.session.commands import BROWSER_COMMANDS, DESKTOP_COMMANDS, SHARED, CommandSpec
+from refrain.session.commands import SHARED, SHELL_COMMANDS, CommandSpec
 
 
 def reference() -> str:
@@ -20,7 +20,7 @@ def reference() -> str:
         "",
         *_options(SHARED),
     ]
-    for program, specs in (("browser", BROWSER_COMMANDS), ("desktop", DESKTOP_COMMANDS), ("refrain", COMMANDS)):
+    for program, specs in (*SHELL_COMMANDS.items(), ("refrain", COMMANDS)):
         lines += ["", f"## {program}", "", "| Command | What it does | Example | Options |", "|---|---|---|---|"]
         lines += [_row(spec) for spec in specs.values()]
         lines += ["", *_options(option for spec in specs.values() for option in spec.options)]

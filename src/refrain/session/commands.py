@@ -64,6 +64,7 @@ class Command:
     folder: Path
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
     surface: str = "browser"  # or "desktop"
+    more_follow: bool = False  # it is in a batch, whose caller will not look before the next command
 
     @property
     def spec(self) -> CommandSpec:
@@ -270,3 +271,17 @@ DESKTOP_COMMANDS = _commands(
     ),
     CommandSpec("apps", "", "List the applications on your desktop.", "apps", (), _ONLY_LOOKS),
 )
+
+_BATCH = CommandSpec(
+    "batch",
+    "[COMMAND...]",
+    "Run several commands in one call, up to the first that fails.",
+    'batch "fill label=Name Ann" "click text=Save"',
+    (Option("stdin", "Read the commands from standard input: one on each line, or a JSON list of lists of words."),),
+    shared=SHARED,
+)
+# What a command line takes. A program that holds its own session has no start of Python to save by a batch.
+SHELL_COMMANDS = {
+    verbs.BROWSER: BROWSER_COMMANDS | {"batch": _BATCH},
+    verbs.DESKTOP: DESKTOP_COMMANDS | {"batch": _BATCH},
+}

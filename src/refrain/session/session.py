@@ -33,7 +33,7 @@ from refrain.session.draft import Draft
 from refrain.session.handover import Handover
 from refrain.session.open_command import OpenCommand
 from refrain.session.options import timeout_of, tls_of
-from refrain.session.step_summary import summarise
+from refrain.session.step_summary import changes_of, summarise
 from refrain.session.surface_session import SurfaceSession
 from refrain.settings import STEP_TIMEOUT, load_settings
 from refrain.surfaces.protocol import LiveSurface, OutlinePart
@@ -114,19 +114,29 @@ class Session:
             return await snapshot.look(self.context, current.actor, command, timeout)
         step, result = await current.steps.record(command)
         if step.verb != "screenshot":
-            return await self._summary(step, result)
+            return await self._summary(step, result, command)
         self.context.vision.shown = None if command.flag("full") else await current.actor.pixel_finder.screen()
         return {"path": result.value}
 
     async def take_first_step(self, step: Step, command: Command) -> Data:
         """Takes the `open` step of the surface that has just been started."""
         current = self.current
-        data = await self._summary(step, await current.steps.take(Draft(step), command))
+        data = await self._summary(step, await current.steps.take(Draft(step), command), command)
         if command.flag("watch") or command.flag("headed"):
             await current.watch_user()
         if viewer := getattr(current.surface, "viewer", None):
             data["vnc"] = f"{viewer.host}:{viewer.port}, password {viewer.password}"
         return data
+
+    async def unlisted_page(self) -> str:
+        view, shown = self.context.view, self._surfaces.get(self._current)
+        if not (view.owes_page and shown) or shown.has_exited or shown.surface.dialog:
+            return ""
+        with suppress(RefrainError):  # the next command tells of a crash, or of a place that is forbidden
+            shown.surface.set_deadline(time.monotonic() + self.context.timeout)
+            self.context.runtime.fence.check_place(shown.surface.url)
+            return await changes_of(shown.surface, view, new_page=True)
+        return ""
 
     async def take_over(self, handover: Handover) -> None:
         """Records on a replay's surfaces. It may have started or ended an application since it last stopped."""
@@ -169,10 +179,11 @@ class Session:
     def _timeout(self, command: Command) -> float:
         return timeout_of(command, self.context.timeout)
 
-    async def _summary(self, step: Step, result: StepResult) -> Data:
+    async def _summary(self, step: Step, result: StepResult, command: Command) -> Data:
         if self._handover:
             self._handover.add_writes(result)
-        return await summarise(step, result, self.current.surface, self.context.view, self.context.lexicon)
+        surface, context = self.current.surface, self.context
+        return await summarise(step, result, surface, context.view, context.lexicon, more_follow=command.more_follow)
 
     async def _join(self, command: Command) -> Data:
         """Opens a further surface inside the recording, which stays its owner's."""

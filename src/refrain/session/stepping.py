@@ -187,9 +187,9 @@ class SteppedSession(Session):
         for surface in pause.at.surfaces:
             self._add(surface, approved=self._run.inputs.allow_irreversible)
 
-    async def _summary(self, step: Step, result: StepResult) -> Data:
+    async def _summary(self, step: Step, result: StepResult, command: Command) -> Data:
         await self._add_writes(result)
-        return await super()._summary(step, result)
+        return await super()._summary(step, result, command)
 
     async def _add_writes(self, result: StepResult) -> None:
         at = self._pause.at

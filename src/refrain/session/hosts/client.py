@@ -38,8 +38,12 @@ def session_name(argv: list[str]) -> str:
     return name
 
 
-def opens(argv: list[str]) -> bool:
-    return argv[:1] == ["open"] or argv[:2] == [DESKTOP, "open"]
+def opens(argv: list[str], piped: str = "") -> bool:
+    """Whether a glance shows that it starts with `open`. The parser finds the rarer ways to write that."""
+    words = argv[1:] if argv[:1] == [DESKTOP] else argv
+    if words[:1] == ["batch"]:
+        return any(each.lstrip('[" \n').startswith(("open ", 'open"')) for each in (*words[1:], piped))
+    return words[:1] == ["open"]
 
 
 def replays(argv: list[str]) -> bool:

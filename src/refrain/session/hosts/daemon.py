@@ -32,6 +32,7 @@ class Invocation:
     argv: list[str]
     folder: Path
     environment: dict[str, str] = field(repr=False)
+    has_left: Callable[[], bool] = lambda: False  # whether its caller has stopped waiting, as after Ctrl+C
 
 
 Reply = tuple[int, str, str]  # exit status, output, error output
@@ -163,4 +164,4 @@ class _Daemon:
         if not hmac.compare_digest(token.encode(), self._token.encode()):
             raise ValueError("wrong token")
         variables = dict(variable.split("=", 1) for variable in rest[int(count) :])
-        return Invocation(rest[: int(count)], Path(folder), variables)
+        return Invocation(rest[: int(count)], Path(folder), variables, reader.at_eof)

@@ -45,6 +45,10 @@ class SessionHost:
             raise already_open(self.directory.name)
         return await self._masked(self._run_to_break(inputs, breaks) if breaks else self._hand_over(inputs))
 
+    async def unlisted_page(self) -> str:
+        """Lists the page that a batch has come to, if none of its commands has."""
+        return self.vault.mask(await self.session.unlisted_page()) if self.session else ""
+
     async def end(self, why: str) -> RefrainError | None:
         session, self.session, self.ended = self.session, None, True
         return await session.end(why) if session else None

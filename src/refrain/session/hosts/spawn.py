@@ -27,17 +27,17 @@ if sys.platform == "win32":
     DETACHED = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
 
 
-def start_and_send(name: str, argv: list[str], module: str) -> tuple[int, bytes, bytes]:
+def start_and_send(name: str, argv: list[str], module: str, piped: str = "") -> tuple[int, bytes, bytes]:
     """Starts `python -m module NAME` as the session's daemon, and gives it its first command.
 
     An `open` has one of two ends: its reply, or Ctrl+C and nothing left of the session. So this takes over SIGINT, and
     is only for a command that exits after it.
     """
     log_path = state_folder("sessions", checked_name(name, "session")) / "daemon.log"
-    if not client.opens(argv):
+    if not client.opens(argv, piped):
         replaying = _start(name, module, log_path)
         try:
-            return _first_reply(replaying, name, argv, log_path)
+            return _first_reply(replaying, name, argv, piped, log_path)
         except KeyboardInterrupt:  # before the daemon has taken the replay up, or when it does not answer Ctrl+C
             _end(replaying)
             raise
@@ -45,7 +45,7 @@ def start_and_send(name: str, argv: list[str], module: str) -> tuple[int, bytes,
     try:
         with _ctrl_c_put_off():  # or we might not learn which process was started
             daemon = _start(name, module, log_path)
-        reply = _first_reply(daemon, name, argv, log_path)
+        reply = _first_reply(daemon, name, argv, piped, log_path)
         signal.signal(signal.SIGINT, signal.SIG_IGN)
     except KeyboardInterrupt:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -97,13 +97,13 @@ def _start(name: str, module: str, log_path: Path) -> subprocess.Popen[bytes]:
 
 
 def _first_reply(
-    daemon: subprocess.Popen[bytes], name: str, argv: list[str], log_path: Path
+    daemon: subprocess.Popen[bytes], name: str, argv: list[str], piped: str, log_path: Path
 ) -> tuple[int, bytes, bytes]:
     give_up = time.monotonic() + FIRST_COMMAND
     while time.monotonic() < give_up:
         ended = daemon.poll() is not None
         with suppress(client.Unreachable):
-            return client.send(name, argv)
+            return client.send(name, argv, piped)
         if ended:
             break
         time.sleep(0.005)
