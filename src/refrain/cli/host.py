@@ -1,13 +1,28 @@
-"""The entry point of a session's daemon: `python -m refrain.cli.host NAME`."""
+"""The entry point of a session's daemon: `python -m refrain.cli.host NAME [browser]`."""
 
+import asyncio
+import gc
+import os
 import sys
 
-from refrain.cli.session_commands import answer
-from refrain.session.hosts.daemon import serve
+from refrain import log
+from refrain.surfaces.scratch import scratch_folder
 
 
-def main(name: str) -> None:
-    serve(name, answer)
+def main(name: str, surface: str = "") -> None:
+    """For a session that is about to open a browser, Playwright's driver loads beside the rest of Refrain."""
+    gc.set_threshold(50_000)  # loading makes many objects and no garbage, and each full search takes 10 ms
+    os.environ.pop(log.VARIABLE, None)  # each command brings its own
+    with scratch_folder() as scratch, asyncio.Runner() as runner:
+        driver = None
+        if surface == "browser":
+            from refrain.surfaces.web.driver import EarlyDriver
+
+            driver = EarlyDriver(runner, scratch)
+        from refrain.cli.session_commands import answer
+        from refrain.session.hosts.daemon import serve
+
+        runner.run(serve(name, answer, scratch, driver))
 
 
 if __name__ == "__main__":

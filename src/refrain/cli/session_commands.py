@@ -11,7 +11,6 @@ from typing import TextIO
 
 from refrain import log
 from refrain.cli import DAEMON_MODULE, command_batch, commands, render, stepping
-from refrain.cli.options import inputs_of
 from refrain.cli.parsing import Help, Parser, wants_json
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
 from refrain.session import PIPED
@@ -65,6 +64,8 @@ async def _answer(host: SessionHost, request: daemon.Invocation, trace: TextIO) 
             return await _answer_batch(host, command, request, trace)
         with log.tracing(environment, folder, verbose=command.flag("verbose"), stream=trace):
             if is_replay:
+                from refrain.cli.options import inputs_of  # which loads much of the replayer
+
                 data = await host.hand_over(inputs_of(command), command.texts("break_at"))
             else:
                 data = await host.execute(command)

@@ -6,7 +6,7 @@ import re
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
 from refrain.acting.binding import Scope, bind, full_url
@@ -26,6 +26,9 @@ from refrain.session.view import View
 from refrain.settings import Settings
 from refrain.surfaces.protocol import LiveSurface
 from refrain.vault import Secret, Vault
+
+if TYPE_CHECKING:
+    from refrain.surfaces.web.driver import EarlyDriver
 
 
 class OpenCommand:
@@ -63,7 +66,9 @@ class OpenCommand:
         first = "".join(self._action.values[:1]) or self._command.text("attach")
         return re.sub(r"\W+", "-", (urlsplit(first).hostname if self._step.values else Path(first).stem) or "flow")
 
-    async def start_surface(self, settings: Settings, fence: Fence, scratch: Path) -> tuple[LiveSurface, Step]:
+    async def start_surface(
+        self, settings: Settings, fence: Fence, scratch: Path, driver: EarlyDriver | None = None
+    ) -> tuple[LiveSurface, Step]:
         """Also returns the step that will open it in a replay."""
         command, context = self._command, StepContext(self._action)
         if command.flag("allow_irreversible"):
@@ -73,7 +78,7 @@ class OpenCommand:
             raise held.refusal("If a person approves, add --allow-irreversible.")
         if command.surface == "desktop":
             return await self._start_application(scratch)
-        return await self._start_browser(settings, fence, scratch)
+        return await self._start_browser(settings, fence, scratch, driver)
 
     async def _start_application(self, scratch: Path) -> tuple[LiveSurface, Step]:
         folder, vnc = Path(tempfile.mkdtemp(dir=scratch)), self._command.flag("vnc")
@@ -83,7 +88,9 @@ class OpenCommand:
         name = unquote(urlsplit(application.url).netloc)  # it will have another pid next time
         return application, Step("open", options={"attach": template.escape(name)})
 
-    async def _start_browser(self, settings: Settings, fence: Fence, scratch: Path) -> tuple[LiveSurface, Step]:
+    async def _start_browser(
+        self, settings: Settings, fence: Fence, scratch: Path, driver: EarlyDriver | None
+    ) -> tuple[LiveSurface, Step]:
         from refrain.surfaces.web.launch import Launch  # Playwright is slow to load, and a bad call never needs it
         from refrain.surfaces.web.surface import WebSurface
 
@@ -100,6 +107,7 @@ class OpenCommand:
             self._vault,
             fence.lexicon.warm_up,
             command.environment,
+            driver,
         )
         surface = await WebSurface.start(launch, reuse_tab=not site.scheme.startswith("http"))
         return surface, self._step if command.text("url") else Step("open", values=(template.escape(surface.url),))

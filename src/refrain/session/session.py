@@ -9,7 +9,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from refrain.acting.fence.fence import Fence
 from refrain.acting.locate.errors import TargetError
@@ -30,7 +30,6 @@ from refrain.session.context import SessionContext
 from refrain.session.directory import SessionDir, sealed_data
 from refrain.session.done_items import with_done_items
 from refrain.session.draft import Draft
-from refrain.session.handover import Handover
 from refrain.session.open_command import OpenCommand
 from refrain.session.options import timeout_of, tls_of
 from refrain.session.step_summary import changes_of, summarise
@@ -38,6 +37,10 @@ from refrain.session.surface_session import SurfaceSession
 from refrain.settings import STEP_TIMEOUT, load_settings
 from refrain.surfaces.protocol import LiveSurface, OutlinePart
 from refrain.vault import Vault
+
+if TYPE_CHECKING:
+    from refrain.session.handover import Handover
+    from refrain.surfaces.web.driver import EarlyDriver
 
 Data = dict[str, Any]
 _CRASHES = {Code.BROWSER_CRASHED: BROWSER, Code.APP_CRASHED: DESKTOP}
@@ -47,6 +50,7 @@ class Session:
     def __init__(self, context: SessionContext, scratch: Path) -> None:
         self.context, self._recording, self._scratch = context, context.recording, scratch
         self.is_closed = False
+        self._keeps_nothing = False  # its browser is its own, and has no profile to save
         self._surfaces: dict[str, SurfaceSession] = {}
         self._owner = ""  # the surface that opened the recording, and whose `close` ends it
         self._current = ""  # the surface of the command under way
@@ -54,7 +58,7 @@ class Session:
 
     @classmethod
     async def start(
-        cls, command: Command, directory: SessionDir, scratch: Path, vault: Vault
+        cls, command: Command, directory: SessionDir, scratch: Path, vault: Vault, driver: EarlyDriver | None
     ) -> tuple[Session, Step, list[str]]:
         """Starts a surface and a recording. Also returns the step that opens the surface, and notes for the caller."""
         opening, out = OpenCommand(command, vault, {}), command.path("out")
@@ -62,7 +66,7 @@ class Session:
             check_destination(out, overwrite=command.flag("force"))
         settings = load_settings(command.folder, *([out.parent] if out else []))
         fence, notes = Fence(settings.policy, load_lexicon()), directory.rescue()
-        surface, step = await opening.start_surface(settings, fence, scratch)
+        surface, step = await opening.start_surface(settings, fence, scratch, driver)
         try:
             name = command.text("name") or (out.stem if out else opening.flow_name)
             header = JournalHeader(name, str(command.folder), str(out or ""), command.flag("force"), opening.params)
@@ -76,6 +80,7 @@ class Session:
         if key := command.environment.get("REFRAIN_MODEL_KEY"):  # the daemon does not inherit it
             context.vision.give_key(key)
         session = cls(context, scratch)
+        session._keeps_nothing = not (command.text("profile") or command.text("cdp"))
         session._add(surface, approved=command.flag("allow_irreversible"))
         return session, step, notes
 
@@ -86,6 +91,11 @@ class Session:
             hint = f"`{self._current} open` joins this recording."
             raise RefrainError(Code.NO_SESSION, f"This session has no {self._current} open.", hint)
         return self._surfaces[self._current]
+
+    @property
+    def can_end_later(self) -> bool:
+        """Whether nothing that the caller does next can depend on the end of its surfaces."""
+        return self._keeps_nothing and self._owner == BROWSER and list(self._surfaces) == [BROWSER]
 
     async def execute(self, command: Command) -> Data:
         timeout = self._timeout(command)
@@ -130,7 +140,7 @@ class Session:
 
     async def unlisted_page(self) -> str:
         view, shown = self.context.view, self._surfaces.get(self._current)
-        if not (view.owes_page and shown) or shown.has_exited or shown.surface.dialog:
+        if self.is_closed or not (view.owes_page and shown) or shown.has_exited or shown.surface.dialog:
             return ""
         with suppress(RefrainError):  # the next command tells of a crash, or of a place that is forbidden
             shown.surface.set_deadline(time.monotonic() + self.context.timeout)

@@ -10,10 +10,10 @@ import signal
 import sys
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from filelock import Timeout
 
@@ -22,7 +22,10 @@ from refrain.session.directory import SessionDir
 from refrain.session.hosts import client
 from refrain.session.hosts.host import SessionHost
 from refrain.session.hosts.spawn import FIRST_COMMAND
-from refrain.surfaces.scratch import make_scratch, remove_scratch
+from refrain.surfaces.scratch import remove_scratch
+
+if TYPE_CHECKING:
+    from refrain.surfaces.web.driver import EarlyDriver
 
 MAX_REQUEST = 8 * 1024 * 1024
 
@@ -39,21 +42,20 @@ Reply = tuple[int, str, str]  # exit status, output, error output
 Handler = Callable[[SessionHost, Invocation], Awaitable[Reply]]
 
 
-def serve(name: str, handle: Handler) -> None:
+async def serve(name: str, handle: Handler, scratch: Path, driver: EarlyDriver | None) -> None:
+    """Stops the driver at the end, whether or not it was used."""
     directory = SessionDir(name)
-    try:
-        directory.lock.acquire(timeout=5)
-    except Timeout:
-        return  # another daemon has the name, and will answer the caller
-    directory.clean_up()
-    scratch = make_scratch()
-    try:
-        write_atomically(directory.scratch_note, str(scratch).encode(), private=True)
-        asyncio.run(_Daemon(SessionHost(directory, scratch), handle).run())
-    finally:
-        remove_scratch(scratch)
-        remove(directory.scratch_note)
-        directory.lock.release()
+    async with AsyncExitStack() as stack:
+        with suppress(Timeout):  # another daemon has the name, and will answer the caller
+            stack.enter_context(directory.lock.acquire(timeout=15))  # the last one may still be closing
+            directory.clean_up()
+            stack.callback(remove, directory.scratch_note)
+            stack.callback(remove_scratch, scratch)
+        if driver:
+            stack.push_async_callback(driver.close)
+        if directory.lock.is_locked:
+            write_atomically(directory.scratch_note, str(scratch).encode(), private=True)
+            await _Daemon(SessionHost(directory, scratch, driver), handle).run()
 
 
 async def _next_byte(reader: asyncio.StreamReader) -> bytes:

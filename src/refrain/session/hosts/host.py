@@ -5,20 +5,21 @@ from __future__ import annotations
 from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from refrain.errors import Code, Delivered, RefrainError, as_refrain_error
-from refrain.replayer.debugger import Pause
-from refrain.replayer.prepare.inputs import Inputs
-from refrain.replayer.run import Run
-from refrain.replayer.stop import Stopper
 from refrain.session import snapshot
 from refrain.session.commands import Command
 from refrain.session.directory import SessionDir
-from refrain.session.handover import Handover, replay_until_stop
 from refrain.session.options import timeout_of
 from refrain.session.session import Data, Session, already_open
-from refrain.session.stepping import SteppedReplay, SteppedSession
 from refrain.vault import Vault
+
+if TYPE_CHECKING:
+    from refrain.replayer.prepare.inputs import Inputs
+    from refrain.replayer.run import Run
+    from refrain.replayer.stop import Stopper
+    from refrain.surfaces.web.driver import EarlyDriver
 
 _OWN_WORDS = ("verb", "state", "path", "session", "secrets", "params")  # keys whose values no page or user wrote
 
@@ -26,8 +27,9 @@ _OWN_WORDS = ("verb", "state", "path", "session", "secrets", "params")  # keys w
 class SessionHost:
     """Each command gives plain data, which the layers above render. No secret is in that data, or in an error."""
 
-    def __init__(self, directory: SessionDir, scratch: Path) -> None:
+    def __init__(self, directory: SessionDir, scratch: Path, driver: EarlyDriver | None = None) -> None:
         self.directory, self.scratch, self.vault = directory, scratch, Vault()
+        self._driver = driver
         self.session: Session | None = None
         self.stopper: Stopper | None = None  # of the replay that it has begun
         self.ended = False
@@ -62,7 +64,7 @@ class SessionHost:
         try:
             data = await session.execute(command)
         finally:
-            error = await self.end("it was closed") if session.is_closed else None
+            error = await self._close(session) if session.is_closed else None
         if error:
             if "path" in data:
                 error.message, error.data = f"{error.message} The flow is in {data['path']}.", {"path": data["path"]}
@@ -71,12 +73,22 @@ class SessionHost:
             raise error
         return data
 
+    async def _close(self, session: Session) -> RefrainError | None:
+        """A daemon that has started a driver replies first, and closes the browser as it ends."""
+        if not (self._driver and session.can_end_later):
+            return await self.end("it was closed")
+        self.ended = True
+        await session.context.runtime.tools.close()
+        return None
+
     async def _open(self, command: Command) -> Data:
         """An `open` that fails leaves no session behind."""
         if command.name != "open":
             raise RefrainError(Code.NO_SESSION, "The session is still starting.", "Wait for `open` to return.")
         try:
-            self.session, step, notes = await Session.start(command, self.directory, self.scratch, self.vault)
+            self.session, step, notes = await Session.start(
+                command, self.directory, self.scratch, self.vault, self._driver
+            )
             data = await self.session.take_first_step(step, command)
         except BaseException:  # also when it is cancelled
             if self.session:
@@ -87,6 +99,8 @@ class SessionHost:
         return data | ({"notes": notes + data.get("notes", [])} if notes else {})
 
     async def _hand_over(self, inputs: Inputs) -> Data:
+        from refrain.session.handover import Handover, replay_until_stop  # only a replay loads the replayer
+
         try:
             ending = await replay_until_stop(self._new_run(inputs), self.directory, self.scratch)
             if not isinstance(ending, Handover):
@@ -98,6 +112,9 @@ class SessionHost:
             self.ended = self.session is None
 
     async def _run_to_break(self, inputs: Inputs, breaks: Sequence[str]) -> Data:
+        from refrain.replayer.debugger import Pause
+        from refrain.session.stepping import SteppedReplay, SteppedSession
+
         try:
             stepped = SteppedReplay(self._new_run(replace(inputs, retry_for=0)), breaks)
             if not isinstance(pause := await stepped.next_pause(), Pause):
@@ -108,6 +125,8 @@ class SessionHost:
             self.ended = self.session is None
 
     def _new_run(self, inputs: Inputs) -> Run:
+        from refrain.replayer.run import Run
+
         run = Run(inputs, self.vault)
         self.stopper = run.stopper
         return run

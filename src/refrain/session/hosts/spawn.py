@@ -12,7 +12,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from refrain import log
 from refrain.errors import Code, RefrainError
 from refrain.files import checked_name, state_folder
 from refrain.session.hosts import client
@@ -44,7 +43,7 @@ def start_and_send(name: str, argv: list[str], module: str, piped: str = "") -> 
     daemon = None
     try:
         with _ctrl_c_put_off():  # or we might not learn which process was started
-            daemon = _start(name, module, log_path)
+            daemon = _start(name, module, log_path, *(() if argv[0] == client.DESKTOP else ("browser",)))
         reply = _first_reply(daemon, name, argv, piped, log_path)
         signal.signal(signal.SIGINT, signal.SIG_IGN)
     except KeyboardInterrupt:
@@ -78,13 +77,12 @@ def _end(daemon: subprocess.Popen[bytes]) -> None:
     remove_abandoned()
 
 
-def _start(name: str, module: str, log_path: Path) -> subprocess.Popen[bytes]:
+def _start(name: str, module: str, log_path: Path, *more: str) -> subprocess.Popen[bytes]:
     environment = {key: value for key, value in os.environ.items() if not is_private(key)}
-    environment.pop(log.VARIABLE, None)  # each command brings its own
     environment["REFRAIN_HOME"] = str(log_path.parents[2])
     with log_path.open("wb") as output:
         # -P: the caller's folder is no place to import from.
-        command = [sys.executable, "-P", "-m", module, name]
+        command = [sys.executable, "-P", "-m", module, name, *more]
         return subprocess.Popen(
             command,
             stdin=subprocess.DEVNULL,

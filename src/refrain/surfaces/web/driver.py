@@ -41,8 +41,11 @@ class EarlyDriver:
         self.is_taken = True
         return await asyncio.shield(self._starting)
 
-    async def stop(self) -> None:
-        await (await self._starting).stop()
+    async def close(self) -> None:
+        async def stop() -> None:
+            await (await self._starting).stop()
+
+        await close_quietly(stop)
 
 
 @contextmanager
@@ -53,7 +56,7 @@ def early_driver() -> Iterator[EarlyDriver]:
         try:
             yield driver
         finally:
-            runner.run(close_quietly(driver.stop))
+            runner.run(driver.close())
 
 
 async def close_quietly(stop: Callable[[], Awaitable[object]]) -> None:
