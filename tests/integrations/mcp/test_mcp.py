@@ -53,7 +53,8 @@ def test_a_job_recorded_through_the_server_becomes_a_tool_once_promoted(inline, 
             assert "Add a group" in tool.description
             done = await call(client, "flow_add_group", group="审核 & Co")
             assert len(done.structured_content["data"]["writes"]) == 1
-            assert "retry: safe" in (await call(client, "flow_add_group", ok=False)).content[0].text
+            lacking = (await call(client, "flow_add_group", ok=False)).content[0].text
+            assert '"group"' in lacking and "retry: safe" in lacking and "--set" not in lacking
 
     asyncio.run(agent())
     assert django.groups() == ["Editors", "审核 & Co"]

@@ -31,6 +31,6 @@ def test_get_runs_gives_the_latest_100_and_leads_to_the_rest(shell):
         third = service.ask("GET", f"/runs?cursor={second['next']}").data
         assert [[run["id"] for run in page["runs"]] for page in (second, third)] == [ids[100:102], ids[102:]]
         assert third["next"] is None
-        for query in ("limit=0", "limit=1001", "limit=all", "cursor=", "cursor=null", f"cursor={10**30}"):
+        for query in ("limit=0", "limit=1001", "limit=all", "cursor=", "cursor=null", "page=2", f"cursor={10**30}"):
             answer = service.ask("GET", f"/runs?{query}")
             assert answer.status == 422 and answer.error["message"].startswith(query.partition("=")[0]), answer.text

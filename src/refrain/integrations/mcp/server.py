@@ -115,6 +115,8 @@ class McpServer:
             raise RefrainError(Code.INVALID_INPUT, f'There is no tool "{name}".', hint)
         given = {key: value for key, value in arguments.items() if value is not None}
         values = texts_of(by_own_names(given, entry.schema()))
+        if missing := [f'"{each}"' for each in entry.schema()["required"] if each not in values]:
+            raise RefrainError(Code.INVALID_INPUT, f"No value was given for {', '.join(missing)}.", "Add the argument.")
         program, options = Program(entry.flow.path, self._folder), Options(require_promoted=True)
         check_values(program.flow.steps(), values, self._folder)
         self._cancelled.refuse_repeat(call := Call(name, values))

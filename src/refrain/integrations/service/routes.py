@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Header, Path, Query
 from fastapi.responses import FileResponse, HTMLResponse, Response, StreamingResponse
 from fastapi.security import HTTPBearer
+from pydantic import BaseModel, ConfigDict, Field
 
 from refrain.errors import Code, RefrainError
 from refrain.integrations.catalogue import catalogue
@@ -37,12 +38,17 @@ _RESULT_TYPES = {
     "json": "application/json",
 }
 Id = Annotated[str, Path(description="The run's id.")]
-Limit = Annotated[int, Query(ge=1, le=_MOST_LISTED, description="The most runs on this page.")]
-Cursor = Annotated[int, Query(ge=1, le=LAST_CURSOR, description="The `next` of the page before.")]
 Key = Annotated[
     str | None,
     Header(alias="Idempotency-Key", min_length=1, max_length=200, description="With it, a repeat gives the same run."),
 ]
+
+
+class Paging(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # or ?status=failed would seem to filter, and give every run
+
+    limit: int = Field(LISTED, ge=1, le=_MOST_LISTED, description="The most runs on this page.")
+    cursor: int = Field(LAST_CURSOR, ge=1, le=LAST_CURSOR, description="The `next` of the page before.")
 
 
 def refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
@@ -91,9 +97,9 @@ def _add_run_routes(router: APIRouter, store: Store, is_stopping: Callable[[], b
     one = refusals(404, 422)
 
     @router.get("/runs", response_model=schemas.RunsReply, responses=refusals(422))
-    def list_runs(limit: Limit = LISTED, cursor: Cursor = LAST_CURSOR) -> Response:
+    def list_runs(paging: Annotated[Paging, Query()]) -> Response:
         """One page of the runs, newest first."""
-        runs, following = store.page(limit, cursor)
+        runs, following = store.page(paging.limit, paging.cursor)
         return reply({"runs": [summary(each) for each in runs], "next": following})
 
     @router.get("/runs/{id}", response_model=schemas.RunReply, responses=one)
