@@ -164,6 +164,11 @@ class Drafter:
             urljoin(current, written) if re.match(r"[/?#]|\.\.?/", written) and current else full_url(written)
         )
 
+    @property
+    def given_values(self) -> list[str]:
+        """The values of the job's parameters."""
+        return list(self._params.values())
+
     def render(self, text: str) -> str:
         return template.render(self.template(text), self._values)
 

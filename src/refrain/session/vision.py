@@ -13,6 +13,7 @@ from refrain.errors import Code, RefrainError
 from refrain.fallback_vision import Box, Pixels, Screenshot, Spot, SpotKind
 from refrain.fallback_vision.wording import agrees
 from refrain.flow.model import Step, Target
+from refrain.lexicon.text import fold
 from refrain.recorder.escalation import Escalation
 from refrain.recorder.recording import Recording
 from refrain.session.commands import Command
@@ -102,12 +103,16 @@ class Vision:
                 addresses[0] = replace(addresses[0], row=row)
             return Draft(step, addresses[0], addresses[1] if addresses[1:] else None)
         from refrain.fallback_vision import pixels
+        from refrain.fallback_vision.pixels.anchors import without_key
 
         screen, bound = await pixel_finder.covered(screen), []
         for (words, point), verb, spot in zip(ends, verbs, spots, strict=False):
             at = {"fill": pixels.field_at, "get": pixels.value_at}.get(verb, pixels.spot_at)
             spot = spot or await pixel_finder.in_thread(at, screen, *point or ())
-            kept = await pixel_finder.in_thread(pixels.remember, screen, spot)
+            kept = await pixel_finder.in_thread(pixels.remember, screen, spot, self._drafter.given_values)
+            is_another_key = kept.row and not (agrees(kept.row, row) or fold(row) in fold(kept.row))
+            if row and is_another_key and not point and verb != "drop":
+                kept = replace(kept, row=row, anchors=without_key(kept.anchors))  # not a neighbour that was not named
             if point and row and not kept.row and verb != "drop":
                 kept = replace(kept, row=row)  # the step itself then looks for it there
             if point and (

@@ -125,6 +125,8 @@ class Observation:
     invalid: tuple[str, ...] = ()  # why the browser would not submit a form
     submitted: bool = False
     modals: tuple[str, ...] = ()  # what each dialog says that has opened in the page or the application
+    # In an application: what each new message box with one button says, and the one new label of an open dialog.
+    notices: tuple[str, ...] = ()
     flagged: tuple[str, ...] = ()  # the labels of the fields that the page has marked as invalid
     closed_modal: bool = False
     opens_a_form: bool = False  # one shows that did not before

@@ -89,6 +89,7 @@ CASES = {
     "answer differs": (as_recorded(answer="json code"), IN_DOUBT),
     "new alert": (as_recorded(messages=(Message("Saldo ei riitä", "alert", fresh=True),)), IN_DOUBT),
     "new dialog": (as_recorded(modals=("Tallennetaanko silti?",)), IN_DOUBT),
+    "new notice": (as_recorded(notices=("Hakuavainta ei löytynyt",)), IN_DOUBT),
     "invalid field": (as_recorded(flagged=("Name",)), IN_DOUBT),
     "sign missing": (as_recorded(traits=("cleared",)), IN_DOUBT),
     "nothing happened": (marked(facts()), NOT_SENT),

@@ -289,3 +289,14 @@ def test_bad_screens_and_points_get_clear_errors(camera, plain):
     blank = camera.of_html("").screen
     assert pixels.lines(blank) == [] and refusal(pixels.by_text, blank, "Save").code is Code.NOT_FOUND
     assert refusal(pixels.remember, blank, pixels.spot_at(blank, 0, 0)).code is Code.NOT_FOUND
+
+
+def test_a_text_that_is_a_parameters_value_is_not_tied_to_its_neighbour(camera):
+    camera.page().set_content('<p style="font: 20px sans-serif; word-spacing: 120px">Oslo Ingrid Delete</p>')
+    screen = camera.again().screen
+
+    def row(label, *values):
+        return pixels.remember(screen, pixels.by_text(screen, label), values).row
+
+    assert (row("Ingrid"), row("Ingrid", "Ingrid")) == ("Oslo", "")
+    assert (row("Delete"), row("Delete", "Ingrid")) == ("Oslo", "Ingrid")

@@ -5,6 +5,9 @@ from itertools import count
 
 import pytest
 
+from refrain.acting.action import Action
+from refrain.acting.context import StepContext
+from refrain.acting.fence.risk import risk_of
 from refrain.flow.model import Target
 from refrain.lexicon import load_lexicon
 from refrain.session.selectors import as_target, parse_selector
@@ -14,6 +17,7 @@ from refrain.surfaces.desktop.elements import capture_of, element_of
 from refrain.surfaces.desktop.node import AccessibleNode, Rect, Window
 from refrain.surfaces.desktop.query import in_active_dialog
 from refrain.surfaces.desktop.tree import Tree
+from refrain.surfaces.protocol import Selector
 from refrain.targeting.bound import BoundTarget
 from refrain.targeting.describe import describe
 from refrain.targeting.exact import mismatches
@@ -183,3 +187,29 @@ def test_a_replay_takes_the_one_item_that_has_those_labels_whole(city, country, 
     winner = resolve(bound, candidates, load_lexicon()).element
     assert winner == (None if chosen is None else candidates[chosen])
     assert chosen is None or winner in [element_of(tree, each, "") for each in matching.by_target(tree, bound.target)]
+
+
+@pytest.mark.parametrize(("height", "is_found"), [(24, True), (150, True), (350, False)])
+def test_a_text_area_is_named_by_the_label_above_it_unless_it_is_the_document(height, is_found):
+    area = node("textbox", box=(10, 30, 500, height), states="editable multiline")
+    tree = tree_of(window(node("text", "Translation", box=(10, 10, 500, 14)), area))
+    assert bool(matching.by_selector(tree, Selector("", label="Translation"), "fill")) == is_found
+
+
+@pytest.mark.parametrize(
+    ("rows", "verb", "is_held"),
+    [
+        ([("Pay rent", "May"), ("Buy milk", "June")], "click", False),
+        ([("Pay rent", "May"), ("Buy milk", "June")], "dblclick", False),
+        ([("Pay rent",), ("Buy milk",)], "click", False),
+        ([("Pay rent",), ("Buy milk",)], "dblclick", True),
+        ([("May", "Pay rent")], "click", True),
+        ([("Pay rent", "May"), ("Pay rent", "June")], "click", True),
+    ],
+)
+def test_a_records_name_is_no_command_and_a_button_drawn_in_a_cell_is(rows, verb, is_held):
+    lines = (node("row", "", *(node("cell", text) for text in row), index=at) for at, row in enumerate(rows))
+    tree = tree_of(window(node("table", "", *lines)))
+    cell = next(each for each in tree.widgets if each.node.name == "Pay rent")
+    step = StepContext(Action(verb), element_of(tree, cell, "app://books"))
+    assert bool(risk_of(step, load_lexicon())) == is_held

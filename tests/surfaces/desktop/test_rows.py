@@ -52,3 +52,14 @@ def test_a_place_in_a_row_does_not_choose_between_two_rows_with_one_key(inline, 
     assert inline.replay_fails(task="Tax").error["code"] == "AMBIGUOUS_TARGET"
     inline.replay("--dry-run", task="Milk")
     assert saved.read_text() == "Rent paid\n"
+
+
+def test_a_place_counts_in_all_the_rows_of_a_long_list(inline):
+    tasks = TASKS.replace('("Rent", "Milk", "Tax", "Tax")', '("Tax", *map(str, range(70)), "Rent", "Tax")')
+    scrolled = "child=Gtk.ScrolledWindow(child=view), default_height=200"
+    inline.put("tasks.py", tasks.replace("child=view", scrolled).replace("store[row][1], value", "row, value"))
+    inline.desktop("open", GTK_FORM[0], "tasks.py", "--virtual")
+    refused = inline.desktop("fill", "role=cell", "paid", "--row", "Tax", "--nth", "2", "--json", ok=False)
+    assert refused.error["code"] == "AMBIGUOUS_TARGET"
+    inline.desktop("check", "label=Done", "--row", "Tax", "--nth", "2")
+    assert (inline.folder / "saved.txt").read_text() == "72 True\n"

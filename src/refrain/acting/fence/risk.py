@@ -48,13 +48,14 @@ def risk_of_choice(context: StepContext, lexicon: Lexicon) -> str:
     element, verb = context.element, context.action.verb
     clears = verb == "uncheck" or (element is not None and verb != "check" and "checked" in element.traits)
     field = element.name or element.near if element and verb == "select" else ""
+    picks_a_row = context.in_application and element is not None and element.role in ("table", "treegrid")
     if lexicon.find("filters", field):
         return ""
     among_rights = (
         element is not None and title_about_access(element, lexicon) and not lexicon.find("notices", element.name)
     )
     for label in context.chosen:
-        if lexicon.starts_with("irreversible", lexicon.without("harmless", label)) and not clears:
+        if lexicon.starts_with("irreversible", lexicon.without("harmless", label)) and not (clears or picks_a_row):
             return f'it chooses "{shorten(label, 80)}"'
         if verb != "menu" and (among_rights or any(is_a_right(text, lexicon) for text in (label, field))):
             return f'it changes rights: "{shorten(label, 80)}"'
@@ -90,6 +91,7 @@ def _by_label(context: StepContext, lexicon: Lexicon) -> str:
     if (
         element is None
         or (context.presses and {"opens", "picks"} & set(element.traits))
+        or _only_picks_a_record(context)
         or only_submits(context, lexicon)
     ):
         return ""
@@ -101,6 +103,14 @@ def _by_label(context: StepContext, lexicon: Lexicon) -> str:
         if is_long or lexicon.starts_with("explains", label):
             return ""
     return says_irreversible("its label is", label, lexicon, element)
+
+
+def _only_picks_a_record(context: StepContext) -> bool:
+    """An application's row "Pay rent" is data. A list with one column may hold commands, which a double click runs."""
+    element = context.element
+    if element is None or not context.presses or "record" not in element.traits:
+        return False
+    return context.action.verb == "click" or len(element.cells) > 1
 
 
 def _by_icons_word(context: StepContext, lexicon: Lexicon) -> str:

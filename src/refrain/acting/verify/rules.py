@@ -276,6 +276,23 @@ def _new_dialog(facts: Facts) -> Objection | None:
     return None
 
 
+def _new_notice(facts: Facts) -> Objection | None:
+    """An application reports success and refusal in the same way, so only the recording tells them apart."""
+    action, observation = facts.action, facts.observation
+    if not (recorded := action.recorded):
+        return None
+    expected = [each.text for each in action.checks if each.text and not each.gone]
+    for text in observation.notices:
+        if not (text in observation.modals or action.is_marked_as_write):
+            continue  # a form's label follows what is entered in it
+        if "notice" in recorded.traits and "none" not in recorded.traits and counts_none(text):
+            return Objection(f'It counts none, unlike when it was recorded: "{text}".')
+        is_known = any(each.is_in(text) for each in expected) or any(each.now in text for each in facts.heals)
+        if not ("notice" in recorded.traits or is_known):
+            return Objection(f'It answered as it never did in the recording: "{text}".')
+    return None
+
+
 def _invalid_field(facts: Facts) -> Objection | None:
     observation = facts.observation
     hands_in = bool(facts.own_writes) or (facts.action.is_marked_as_write and facts.context.submits)
@@ -434,6 +451,7 @@ RULES = (
     VerdictRule("answer differs", _answer_differs, waiting=Waiting.MAY_MEND),
     VerdictRule("new alert", _new_alert),
     VerdictRule("new dialog", _new_dialog),
+    VerdictRule("new notice", _new_notice),
     VerdictRule("invalid field", _invalid_field),
     VerdictRule("sign missing", _sign_missing, waiting=Waiting.MAY_MEND),
     VerdictRule("nothing happened", _nothing_happened, Proves.NOT_SENT),

@@ -52,6 +52,10 @@ def parse_anchors(text: str) -> list[Anchor]:
     return anchors
 
 
+def without_key(text: str) -> str:
+    return dump_anchors([anchor for anchor in parse_anchors(text) if anchor.role != "key"])
+
+
 @dataclass(frozen=True)
 class PixelCandidate:
     """A spot that may be the target, with its `twins`: the other spots that look the same.

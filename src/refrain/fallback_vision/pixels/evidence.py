@@ -6,7 +6,7 @@ import functools
 import itertools
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from refrain.errors import Code, RefrainError
@@ -27,8 +27,11 @@ _TRIED = 8  # nearest texts that are tried as anchors
 _WEAK_KEY = re.compile(r"\W*\d{1,3}\W*|\W*[\d,]+\.\d+\W*|.*\d:\d\d.*|.*\d+([-/.])\d+\1\d+.*")
 
 
-def remember(screen: Screenshot, spot: Spot) -> Pixels:
-    """Returns the evidence for a spot. Raises if nothing tells it from its lookalikes, as no replay could find it."""
+def remember(screen: Screenshot, spot: Spot, values: Collection[str] = ()) -> Pixels:
+    """Returns the evidence for a spot. Raises if nothing tells it from its lookalikes, as no replay could find it.
+
+    `values` are those of the job's parameters. They name a row better than any other text, which goes with one record.
+    """
     layout, (x, y) = layout_of(screen), spot.point
     kind = spot.kind
     if kind is SpotKind.PLACE:
@@ -53,7 +56,7 @@ def remember(screen: Screenshot, spot: Spot) -> Pixels:
     if own is None:
         raise unknown
     twins = [each for each in spots if each is not own]
-    for anchors in _anchor_sets(layout, replace(spot, box=own.box), twins):
+    for anchors in _anchor_sets(layout, replace(spot, box=own.box), twins, values):
         row = next((anchor.text for anchor in anchors if anchor.role == "key"), "")
         passed, _ = judge_spots(layout, replace(recorded, row=row, anchors=tuple(anchors)), spots)
         if [each.spot for each in passed] == [own]:
@@ -79,7 +82,7 @@ def remember(screen: Screenshot, spot: Spot) -> Pixels:
     )
 
 
-def _anchor_sets(layout: Layout, spot: Spot, twins: list[Spot]) -> Iterator[list[Anchor]]:
+def _anchor_sets(layout: Layout, spot: Spot, twins: list[Spot], values: Collection[str]) -> Iterator[list[Anchor]]:
     """Yields sets of anchors to try, the best first.
 
     Even the only target of its kind keeps its row, since the only row of a later run may be another one.
@@ -90,6 +93,10 @@ def _anchor_sets(layout: Layout, spot: Spot, twins: list[Spot]) -> Iterator[list
     keys = list(_key_anchors(layout, spot, [] if unnamed and spot.kind is SpotKind.VALUE else twins, alone=alone))
     if spot.row:
         keys = [replace(key, text=spot.row) for key in keys if agrees(key.text, spot.row)] or keys
+    elif given := [key for key in keys if any(agrees(key.text, value) for value in values)]:
+        keys = [*given, *(key for key in keys if key not in given)]
+    elif alone and spot.kind is SpotKind.TEXT and any(agrees(spot.name, value) for value in values):
+        yield []  # it is its row's key itself
     for key in keys:
         in_line = key.side in ("left", "right")
         if in_line and level and (spot.kind is not SpotKind.VALUE or key.between):

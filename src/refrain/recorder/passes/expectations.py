@@ -65,7 +65,7 @@ def derive_expectations(
         else generaliser
     )
     messages = _messages(entry, about, lexicon, typed, wrote=bool(writes)) if may_confirm else []
-    messages = messages or list(filter(None, map(about.message, _notices(entry, lexicon))))
+    messages += _unless_covered(_notices(entry, lexicon), messages, about)
     messages = messages or _drawn_message(entry, generaliser, lexicon, page_varies=page_varies)
     expects += [Expect(text=text) for text in messages[-2:]]
 
@@ -209,8 +209,21 @@ def _is_aside(text: str, lexicon: Lexicon) -> bool:
 
 def _notices(entry: Entry, lexicon: Lexicon) -> list[str]:
     """An application may report success and refusal in the same box with one button, so its words are the evidence."""
-    boxes = entry.observation.modals if entry.step.on == DESKTOP else ()
-    return [each.text for each in _fresh_messages(entry, lexicon) if each.tone == "alert" and each.text in boxes]
+    observation = entry.observation
+    boxes = observation.modals if entry.step.on == DESKTOP else ()
+    alerts = [each.text for each in _fresh_messages(entry, lexicon) if each.tone == "alert" and each.text in boxes]
+    # A label counts only after a write, and not if it gives a value, as in "Holder: Ada".
+    has_written = entry.effect is Effect.WRITE or bool(entry.risk)
+    answers = (each for each in observation.notices if each in boxes or (has_written and not re.search("[:：]", each)))
+    lasting = (each for each in answers if not (each.endswith(("…", "...")) or _is_aside(each, lexicon)))
+    return list(dict.fromkeys((*alerts, *lasting)))
+
+
+def _unless_covered(texts: list[str], patterns: list[str], generaliser: Generaliser) -> list[str]:
+    """Gives a pattern for each text that none of these patterns is about already."""
+    known = [_as_recorded(each, generaliser) for each in patterns]
+    new = (text for text in texts if not any(each.is_in(text) for each in known))
+    return list(filter(None, map(generaliser.message, new)))
 
 
 def _drawn_message(entry: Entry, generaliser: Generaliser, lexicon: Lexicon, *, page_varies: bool) -> list[str]:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from urllib.parse import parse_qsl, quote, urlsplit
 
 from refrain.acting.verify.answers import signs_of
-from refrain.acting.verify.messages import new_messages
+from refrain.acting.verify.messages import counts_none, new_messages
 from refrain.acting.writes.requests import READING_METHODS, can_be_held_back
 from refrain.flow import template
 from refrain.flow.generalise import Generaliser
@@ -60,6 +60,8 @@ def with_outcome(
         "opener": entry.opener,  # it only opened the confirmation of something irreversible
         "signed-in": entry.setup and entry.sends_password and not observation.asks_password,
         "modal": (acts or entry.step.on == DESKTOP) and bool(observation.modals),  # a dialog opened
+        "notice": bool(observation.notices),  # an application answered, in a message box or by a dialog's label
+        "none": any(map(counts_none, observation.notices)),  # and its count was 0
         "asks": acts and bool(observation.dialog),  # so did a confirm() or a prompt()
         "keeps": observation.kept_values,  # the controls showed afterwards what steps had set
         **dict.fromkeys(observation.widget_traits, True),

@@ -130,6 +130,9 @@ class DesktopScreen(Protocol):
     async def button(self, button: str, *presses: bool) -> None:
         """Presses the "left", "right" or "middle" button for each True, and releases it for each False."""
 
+    async def double_click(self, pause: float) -> None:
+        """Clicks the left button twice, so many seconds apart."""
+
     async def modified_click(self, window: Window, button: str) -> bool:
         """Clicks while modifiers are down. Returns False if the window manager took the click for itself."""
 

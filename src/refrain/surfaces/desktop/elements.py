@@ -45,7 +45,7 @@ def page_of(tree: Tree, url: str, top: Widget | None = None) -> Page:
 
 
 def is_dialog(tree: Tree, top: Widget) -> bool:
-    return top.node.role in DIALOGS or top is tree.modal
+    return top.node.role in DIALOGS or top in tree.modals
 
 
 def is_listed(widget: Widget) -> bool:
@@ -147,7 +147,7 @@ def nearby_label(widget: Widget) -> tuple[str, bool]:
         (box.y - each.node.box.bottom, each)
         for each in others
         if abs(each.node.box.x - box.x) < 20 and widget.node.role in FIELDS
-        if "multiline" not in widget.node.states or name_of(each).endswith(_COLONS)  # a document is under any text
+        if not _is_a_document(widget) or name_of(each).endswith(_COLONS)  # which may be under any text
     ]
     for candidates, reach in ((beside, _NEAR), (over, 20)):
         _, nearest = min(((gap, e) for gap, e in candidates if -2 <= gap <= reach), key=_first, default=(0, None))
@@ -155,6 +155,13 @@ def nearby_label(widget: Widget) -> tuple[str, bool]:
             label = name_of(nearest)
             return label, widget.node.role in FIELDS or label.endswith(_COLONS)
     return "", False
+
+
+def _is_a_document(field: Widget) -> bool:
+    """Tells a text area that takes up most of a main window from a form's field with several lines."""
+    window = field.top.node
+    is_large = field.node.box.height > window.box.height / 2 and window.role not in DIALOGS
+    return "multiline" in field.node.states and is_large
 
 
 def element_of(tree: Tree, widget: Widget, url: str) -> Element:
@@ -171,6 +178,7 @@ def element_of(tree: Tree, widget: Widget, url: str) -> Element:
     traits = {trait: trait in node.states for trait in _SAME_TRAITS} | {
         "behind": tree.is_behind(widget),
         "cell": is_an_item,
+        "record": is_an_item and _names_a_record(widget),
         "editable": editable,
         "settable": node.role in ("slider", "spinbutton"),
         "labelled": labelled,
@@ -207,6 +215,19 @@ def element_of(tree: Tree, widget: Widget, url: str) -> Element:
     meaning = (node.role, name, element.page.heading, element.dialog, element.sections[:1], row_texts(element))
     digest = hashlib.blake2s(repr(meaning).encode(errors="replace"), digest_size=6).hexdigest()
     return replace(element, handle=f"{node.key}|{digest}")
+
+
+def _names_a_record(item: Widget) -> bool:
+    """Tells a list's data from a command that is drawn in a cell, which stands last in its row or in other rows too."""
+    holder, row = item.within(TABLES | {"listbox"}), item.within({"row"})
+    if holder is None or not (holder.node.role in TABLES or "only_selects" in holder.node.states):
+        return False
+    if row is None:
+        return True
+    name, worded = name_of(item), [cell for cell in row.children if name_of(cell)]
+    others = (each for each in items_of(holder) if each is not row)
+    is_repeated = any(name_of(cell) == name for each in others for cell in each.children)
+    return not is_repeated and not (worded[1:] and item is worded[-1])
 
 
 def row_texts(element: Element) -> list[str]:

@@ -15,6 +15,7 @@ from refrain.targeting.element import Element
 
 _TIMEOUT = 90.0  # seconds for one list
 _MOST_RIVALS = 8
+_Place = tuple[int, str]  # a row's number, and the path of a widget in it
 
 
 @dataclass(frozen=True)
@@ -27,44 +28,84 @@ class ListQuery:
 class LongLists:
     def __init__(self, app: App) -> None:
         self._app = app
-        self._last: tuple[Hashable, dict[int, Element]] | None = None  # a step looks several times
+        self._last: tuple[Hashable, dict[_Place, Element]] | None = None  # a step looks several times
 
     async def search(self, tree: Tree, query: ListQuery) -> tuple[Tree, tuple[Element, ...]]:
         """Returns a tree that has the best match, and the equally good ones in rows that this tree lacks."""
-        in_lists = (each for each in query.candidates(tree) if _list_of(each))
-        first = next((each for each in in_lists if query.rank(element_of(tree, each, self._app.url))), None)
+        first = self._first_match(tree, query)
         if first is None or (holder := _list_of(first)) is None:
             return tree, ()
-        key, access = holder.node.key, self._app.access
-        if not (self._last and self._last[0] == (query.key, key, access.changed_at)):
-            best = await self._best_rows(holder, query, _column_of(first))
-            access.reset_rows()
-            tree = await self._app.read_tree()
-            self._last = (query.key, key, access.changed_at), best
-        best = self._last[1]
-        if best and not best.keys() & _rows_in(tree, key):
-            async with aclosing(parts_of(self._app, holder)) as parts:
-                async for tree in parts:
-                    if best.keys() & _rows_in(tree, key):
-                        break
-        present = _rows_in(tree, key)
+        tree, matches = await self._searched(tree, holder, query, _column_of(first))
+        best = {row: element for (row, _), element in list(matches.items())[:_MOST_RIVALS]}
+        tree = await self._with_a_row_of(tree, holder, set(best))
+        present = _rows_in(tree, holder.node.key)
         return tree, tuple(element for row, element in best.items() if row not in present)
 
-    async def _best_rows(self, holder: Widget, query: ListQuery, column: int) -> dict[int, Element]:
-        by_rank: dict[int, dict[int, Element]] = {}
+    async def search_in_order(self, tree: Tree, query: ListQuery, nth: int) -> tuple[Tree, list[Widget | Element]]:
+        """Returns a tree that has the nth match, and all candidates. One in a row that it lacks is only an element."""
+        first = self._first_match(tree, query)
+        if first is None or (holder := _list_of(first)) is None:
+            return tree, [*query.candidates(tree)]
+        tree, matches = await self._searched(tree, holder, query, None)
+
+        def others(tree: Tree) -> tuple[list[Widget], list[Widget]]:
+            """Splits the candidates outside the list into those before it and those after it."""
+            order = {widget.node.key: at for at, widget in enumerate(tree.widgets)}
+            outside = [each for each in query.candidates(tree) if not _is_in(each, holder)]
+            before = [each for each in outside if order[each.node.key] < order.get(holder.node.key, 0)]
+            return before, [each for each in outside if each not in before]
+
+        def fits(widget: Widget) -> bool:
+            return not tree.is_behind(widget) and query.rank(element_of(tree, widget, self._app.url)) > 0
+
+        before, after = ([None] * sum(map(fits, side)) for side in others(tree))
+        rows = [*before, *(row for row, _ in matches), *after]
+        if abs(nth) <= len(rows) and (wanted := rows[nth - (nth > 0)]) is not None:
+            tree = await self._with_a_row_of(tree, holder, {wanted})
+        inside = (each for each in query.candidates(tree) if _is_in(each, holder))
+        present = {element_of(tree, each, self._app.url).path: each for each in inside}
+        first_ones, last_ones = others(tree)
+        return tree, [*first_ones, *(present.get(each.path, each) for each in matches.values()), *last_ones]
+
+    def _first_match(self, tree: Tree, query: ListQuery) -> Widget | None:
+        in_lists = (each for each in query.candidates(tree) if _list_of(each))
+        return next((each for each in in_lists if query.rank(element_of(tree, each, self._app.url))), None)
+
+    async def _searched(
+        self, tree: Tree, holder: Widget, query: ListQuery, column: int | None
+    ) -> tuple[Tree, dict[_Place, Element]]:
+        key, access = holder.node.key, self._app.access
+        if not (self._last and self._last[0] == (query.key, key, access.changed_at)):
+            matches = await self._matches(holder, query, column)
+            access.reset_rows()
+            tree = await self._app.read_tree()
+            self._last = (query.key, key, access.changed_at), matches
+        return tree, self._last[1]
+
+    async def _with_a_row_of(self, tree: Tree, holder: Widget, rows: set[int]) -> Tree:
+        if rows and not rows & _rows_in(tree, holder.node.key):
+            async with aclosing(parts_of(self._app, holder)) as parts:
+                async for tree in parts:
+                    if rows & _rows_in(tree, holder.node.key):
+                        break
+        return tree
+
+    async def _matches(self, holder: Widget, query: ListQuery, column: int | None) -> dict[_Place, Element]:
+        """Returns the best matches in the whole list, in their order. With a column, it keeps to that."""
+        by_rank: dict[int, dict[_Place, Element]] = {}
         give_up = time.monotonic() + _TIMEOUT
         async for tree in parts_of(self._app, holder):
             for widget in query.candidates(tree):
-                own = _list_of(widget)
-                if own and own.node.key == holder.node.key and _column_of(widget) == column:
+                if _is_in(widget, holder) and column in (None, _column_of(widget)):
                     element = element_of(tree, widget, self._app.url)
                     if rank := query.rank(element):
-                        by_rank.setdefault(rank, {}).setdefault(_item_of(widget).node.index, element)
+                        place = _item_of(widget).node.index, element.path if column is None else ""
+                        by_rank.setdefault(rank, {}).setdefault(place, element)
             if time.monotonic() > give_up:
                 self._app.access.reset_rows()
                 message = f"The list could not be read in {_TIMEOUT:g} s, so another of its rows may match too."
-                raise RefrainError(Code.TIMEOUT, message, "Filter the list first, or take the first match by --nth 1.")
-        return dict(list(by_rank[max(by_rank)].items())[:_MOST_RIVALS]) if by_rank else {}
+                raise RefrainError(Code.TIMEOUT, message, "Filter the list first.")
+        return by_rank[max(by_rank)] if by_rank else {}
 
 
 async def parts_of(app: App, holder: Widget) -> AsyncGenerator[Tree, None]:
@@ -82,6 +123,11 @@ def _list_of(widget: Widget) -> Widget | None:
     """Returns the partly read list that has the widget among its items. Its headers are none of them."""
     holder = next((each for each in widget.ancestors() if "partial" in each.node.states), None)
     return holder if holder and _item_of(widget).node.index >= 0 else None
+
+
+def _is_in(widget: Widget, holder: Widget) -> bool:
+    own = _list_of(widget)
+    return own is not None and own.node.key == holder.node.key
 
 
 def _item_of(widget: Widget) -> Widget:

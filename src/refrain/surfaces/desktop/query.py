@@ -61,14 +61,14 @@ class DesktopQuery:
         if matching.names_a_column(tree, selector):
             found = await self.look_up(replace(selector, role="", name="", label=selector.name), verb)
             return replace(found, elements=tuple(replace(each, alias=selector.name) for each in found.elements))
-        is_by_words = (selector.row or selector.name or selector.text) and not selector.nth and verb != "snapshot"
+        is_by_words = (selector.row or selector.name or selector.text) and verb != "snapshot"
 
         def candidates(tree: Tree) -> list[Widget]:
             widgets = matching.by_selector(tree, selector, verb)
             return widgets if selector.nth or selector.row else in_active_dialog(tree, widgets) or widgets
 
         query = ListQuery(selector, candidates, matching.ranker(selector))
-        found = await self._in_all_rows(tree, query) if is_by_words else self._found(tree, query.candidates(tree))
+        found = await self._find(tree, query, selector.nth or 0, is_by_words=bool(is_by_words))
         wanted = Target(selector.role, selector.name or selector.text, row=selector.row, nth=str(selector.nth or ""))
         check_one_row(replace(wanted, name=selector.name), found.elements)
         return await self._with_cells(found, wanted)
@@ -81,8 +81,7 @@ class DesktopQuery:
     async def gather(self, target: Target) -> Found:
         tree = await self._app.read_tree()
         query = ListQuery(target, lambda each: matching.by_target(each, target), matching.ranker(target))
-        is_by_words = (target.row or target.name) and not target.nth
-        found = await self._in_all_rows(tree, query) if is_by_words else self._found(tree, query.candidates(tree))
+        found = await self._find(tree, query, int(target.nth or 0), is_by_words=bool(target.row or target.name))
         check_one_row(target, found.elements)
         return await self._with_cells(found, target)
 
@@ -300,7 +299,14 @@ class DesktopQuery:
             raise NotActionable(f"it has become {now}")
         return widget
 
-    async def _in_all_rows(self, tree: Tree, query: ListQuery) -> Found:
+    async def _find(self, tree: Tree, query: ListQuery, nth: int, *, is_by_words: bool) -> Found:
+        """What is named by words is looked for in all the rows of a long list."""
+        if not is_by_words:
+            return self._found(tree, query.candidates(tree))
+        if nth:
+            tree, in_order = await self._long_lists.search_in_order(tree, query, nth)
+            every = tuple(self._element(tree, each) if isinstance(each, Widget) else each for each in in_order)
+            return Found(every, sum("hidden" not in each.traits for each in every))
         tree, rivals = await self._long_lists.search(tree, query)
         found = self._found(tree, query.candidates(tree))
         return Found((*found.elements, *rivals), found.count + len(rivals))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
+from collections import Counter
 
 from refrain.lexicon.text import squeeze
 from refrain.surfaces.desktop.app import App
@@ -18,13 +19,14 @@ from refrain.surfaces.desktop.elements import (
     text_of,
 )
 from refrain.surfaces.desktop.node import CHOOSERS, TABLES
-from refrain.surfaces.desktop.tree import Tree
+from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.surfaces.observation import Message, Observation
-from refrain.targeting.element import FIELDS
+from refrain.targeting.element import CONTROLS, FIELDS
 
 _CALM = 0.03  # seconds without an event; toolkits draw and lay out on a 60 Hz clock
 _UNSEEN_TIMERS = 3  # times the calm that is asked for, since an application's pending timers cannot be seen
 _TIMEOUT = 3.0  # for an application that is never at rest, or stays on with no window
+_BOX_LINES = 3
 _RECENT = 0.15
 
 
@@ -72,13 +74,16 @@ class DesktopSettler:
     def observation(self) -> Observation:
         now, url = self._app.latest, self._app.url
         said_before = tuple(message.text for message in _messages(self.before, ()))
+        remarks = _remarks(self.before, now)
+        boxes = (text for text in _message_boxes(now) if text not in _message_boxes(self.before))
         return Observation(
             page=page_of(now, url),
             url_before=url,
-            messages=(*_messages(now, said_before), *_remarks(self.before, now)),
+            messages=(*_messages(now, said_before), *remarks),
             said_before=said_before,
             changed=[top.node for top in now.tops] != [top.node for top in self.before.tops],
             modals=tuple(text for text in _dialogs(now) if text not in _dialogs(self.before)),
+            notices=(*boxes, *(each.text for each in remarks)),
             flagged=tuple(label for key, label in _invalid(now).items() if key not in _invalid(self.before)),
             moved_focus=only_moved_focus(self.before, now),
             watched=True,
@@ -145,6 +150,17 @@ def _invalid(tree: Tree) -> dict[str, str]:
 
 def _dialogs(tree: Tree) -> list[str]:
     return [dialog_text(top) for top in tree.windows if top is not tree.main and is_dialog(tree, top)]
+
+
+def _message_boxes(tree: Tree) -> list[str]:
+    """Goes by what a dialog holds, a few lines and one button, since not every toolkit gives such a box a role."""
+
+    def is_one(top: Widget) -> bool:
+        roles = Counter(each.node.role for each in top.walk() if each is not top and is_listed(each))
+        has_only_words = not roles.keys() & (CONTROLS - {"button"} | TABLES | {"progressbar"})
+        return has_only_words and roles["button"] == 1 and 0 < roles["text"] <= _BOX_LINES
+
+    return [dialog_text(top) for top in tree.windows if top is not tree.main and is_dialog(tree, top) and is_one(top)]
 
 
 def _remarks(before: Tree, now: Tree) -> list[Message]:

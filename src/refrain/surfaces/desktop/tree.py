@@ -87,8 +87,9 @@ class Tree:
         self._match(roots)
         self.by_key = {widget.node.key: widget for top in self.tops for widget in top.walk()}
         self.windows = [top for top in self.tops if top.window and not top.window.popup]
-        self.modal = next((top for top in self.windows if _is_modal(top)), None)
-        plain = (top for top in self.windows if top.node.role not in DIALOGS and top is not self.modal)
+        self.modals = [top for top in self.windows if _is_modal(top)]
+        self.modal = next(iter(self.modals), None)  # the one that takes input
+        plain = (top for top in self.windows if top.node.role not in DIALOGS and top not in self.modals)
         self.main = next(plain, self.windows[-1] if self.windows else None)
         self.front = self.modal or next(iter(self.windows), None)
 
@@ -97,7 +98,7 @@ class Tree:
 
         Any other window is out of scope, as another tab is in a browser.
         """
-        return top in (self.main, self.modal) or top.node.role in DIALOGS or top not in self.windows
+        return top in (self.main, *self.modals) or top.node.role in DIALOGS or top not in self.windows
 
     def is_behind(self, widget: Widget) -> bool:
         """Says whether a modal dialog keeps input from this widget."""

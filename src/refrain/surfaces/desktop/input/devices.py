@@ -14,6 +14,8 @@ from refrain.surfaces.desktop.tree import Widget
 from refrain.surfaces.protocol import NotActionable
 
 _DOUBLE_CLICK = 0.55  # seconds within which a second click on one spot would be taken for a double one
+# Seconds, as a person takes. What the first click set off, such as a preview, might otherwise come after the second.
+_BETWEEN_CLICKS = 0.12
 _NOTCH = 50  # pixels, roughly, that a notch of the wheel scrolls
 _DRAG_STEPS = 12
 _MAX_HOLD = 2.0  # seconds for which modifiers stay down after a click, if the application is slow to take it
@@ -131,8 +133,10 @@ class Devices:
         if commits:
             await self.commit()
         async with self._holding(held_keys, window):
-            if not {"Alt", "Meta"} & set(held_keys):
-                await self._screen.button(button, *(True, False) * times)
+            if times == 2:
+                await self._screen.double_click(_BETWEEN_CLICKS)
+            elif not {"Alt", "Meta"} & set(held_keys):
+                await self._screen.button(button, True, False)
             elif not await self._screen.modified_click(window, button):
                 message = f"The window manager took the click with {'+'.join(held_keys)}, so the application got none."
                 raise RefrainError(Code.NOT_ACTIONABLE, message, "Change its mouse bindings, or add --virtual.")

@@ -103,6 +103,11 @@ class WindowsScreen:
         down, up = _BUTTONS[_SWAPPED[button] if user32.GetSystemMetrics(_BUTTONS_SWAPPED) else button]
         _send(*(_mouse(down if pressed else up) for pressed in presses))
 
+    async def double_click(self, pause: float) -> None:
+        await self.button("left", True, False)
+        await asyncio.sleep(pause)
+        await self.button("left", True, False)
+
     async def modified_click(self, window: Window, button: str) -> bool:
         await self.button(button, True, False)
         return True  # Windows binds no such click

@@ -97,6 +97,10 @@ class XScreen:
         await self._run(self._display.await_manager)  # it holds clicks back while it is busy
         await self._run(self._xtest.buttons, BUTTONS[button], presses)
 
+    async def double_click(self, pause: float) -> None:
+        await self._run(self._display.await_manager)
+        await self._run(self._xtest.buttons, BUTTONS["left"], (True, False) * 2, pause)
+
     async def modified_click(self, window: Window, button: str) -> bool:
         """A window manager takes a click by holding the pointer. So does the application, but for a menu."""
 

@@ -26,13 +26,17 @@ class Xtest:
         with self._marked():
             self._x.xtest_fake_input(X.MotionNotify, x=point[0], y=point[1], root=self._display.root)
 
-    def buttons(self, number: int, presses: Sequence[bool]) -> None:
-        """Presses and releases a button. `number` is what applications see; a left-handed mouse swaps the real ones."""
+    def buttons(self, number: int, presses: Sequence[bool], pause: float = 0) -> None:
+        """Presses and releases a button. `number` is what applications see; a left-handed mouse swaps the real ones.
+
+        The server itself times the pause between clicks, so that a slow client cannot stretch it.
+        """
         mapping = list(self._x.get_pointer_mapping())
         physical = mapping.index(number) + 1 if number in mapping else number
         with self._marked():
-            for down in presses:
-                self._x.xtest_fake_input(X.ButtonPress if down else X.ButtonRelease, physical)
+            for at, down in enumerate(presses):
+                delay = round(pause * 1000) if down and at else 0
+                self._x.xtest_fake_input(X.ButtonPress if down else X.ButtonRelease, physical, time=delay)
 
     def send_keys(self, symbols: Sequence[int], held: Sequence[int] = ()) -> int:
         """Types as many symbols as there are key codes for, and returns how many. `give_back` frees borrowed codes."""

@@ -28,7 +28,8 @@ class Qt(Toolkit):
             tabs = (replace(each, states=each.states - {"focused"}) for each in node.children)
             return _with_current_tab(node if "focused" in node.states else replace(node, children=tuple(tabs)))
         if node.role == "listbox":  # it lists each cell of its model; those of hidden columns and rows have no box
-            return replace(node, children=tuple(each for each in node.children if each.box))
+            items = tuple(each for each in node.children if each.box)
+            return replace(node, children=items, states=node.states | {"only_selects"})
         if node.role in ITEMS:
             is_ticked = "checked" in node.states
             return replace(node, states=node.states | ({"may_check", "checkable"} if is_ticked else {"may_check"}))

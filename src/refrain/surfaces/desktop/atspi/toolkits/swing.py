@@ -34,11 +34,13 @@ class Swing(Toolkit):
         if node.role == "menu" and node.children:
             return replace(node, states=node.states | {"floats"})
         if node.role == "textbox":  # many applications follow a field with a key listener
-            return replace(node, states=node.states | {"wants_keys"})
+            # A pane of HTML lists its elements as fields, each with some of its text.
+            inside = tuple(each for each in node.children if each.role != "textbox")
+            return replace(node, states=node.states | {"wants_keys"}, children=inside)
         if node.role == "table":
             return replace(node, children=tuple(map(_with_cells, node.children)))
         if node.role == "listbox":
-            return _lined_up(_with_items(node, "option"))
+            return _lined_up(_with_items(replace(node, states=node.states | {"only_selects"}), "option"))
         if node.role == "treegrid":
             return _lined_up(_with_items(node, "treeitem"))
         return node
