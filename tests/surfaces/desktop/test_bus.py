@@ -4,7 +4,8 @@ import asyncio
 import signal
 import subprocess
 
-from refrain.surfaces.desktop.atspi.bus import BusCall, BusConnection
+from refrain.surfaces.desktop.atspi.bus import BusConnection
+from refrain.surfaces.desktop.atspi.calls import BusCall
 
 
 def test_calls_outlast_a_peer_that_is_too_busy_to_read_them():

@@ -4,8 +4,7 @@ import asyncio
 from itertools import count
 
 from refrain.surfaces.desktop.atspi import roles
-from refrain.surfaces.desktop.atspi.renderers import painted
-from refrain.surfaces.desktop.atspi.toolkits.swing import Swing
+from refrain.surfaces.desktop.atspi.toolkits.swing_renderers import painted
 from refrain.surfaces.desktop.node import AccessibleNode
 
 LABEL, TREE = 29, 65
@@ -13,8 +12,6 @@ LABEL, TREE = 29, 65
 
 class Bridge:
     """A question to a cell sets the one label up for its row, and so does a repaint for some other row."""
-
-    toolkit = Swing()
 
     def __init__(self, repaints=(), role=LABEL):
         self.repaints, self.role, self.row, self.readings = repaints, role, "", count()

@@ -9,6 +9,7 @@ from itertools import groupby
 from refrain.lexicon.text import squeeze
 from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.backend import Paragraph
+from refrain.surfaces.desktop.node import State
 from refrain.surfaces.desktop.tree import Widget
 from refrain.surfaces.protocol import NotActionable
 from refrain.surfaces.table import Table
@@ -46,7 +47,7 @@ def table_in(paragraphs: Sequence[Paragraph], name: str) -> Table:
 
 async def _paragraphs_around(app: App, holder: Widget | None) -> list[Paragraph]:
     assert app.desktop.documents
-    start = next((each for each in holder.walk() if "paragraph" in each.node.states), None) if holder else None
+    start = next((each for each in holder.walk() if State.PARAGRAPH in each.node.states), None) if holder else None
     async with app.time_limit(_READING_TIME, "the reading of the document"):
         paragraphs = await app.desktop.documents.paragraphs(start.node) if start else None
     if paragraphs is None:

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from refrain.lexicon.text import fold, same_label, shorten, squeeze
 from refrain.surfaces.control_state import ControlState
-from refrain.surfaces.desktop.node import CHOOSERS, DIALOGS, ITEMS, MASK, MENU_ITEMS, TABLES
+from refrain.surfaces.desktop.node import CHOOSERS, DIALOGS, ITEMS, MASK, MENU_ITEMS, TABLES, State
 from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.targeting.element import CONTROLS, FIELDS, TOGGLES, Cell, Element, ElementCapture, Page
 
@@ -77,11 +77,11 @@ def name_of(widget: Widget) -> str:
 
 def text_of(widget: Widget) -> str:
     node = widget.node
-    if "password" in node.states:
+    if State.PASSWORD in node.states:
         return ""
     if node.role in FIELDS - {"listbox"} or node.role == "progressbar":
         return state_of(widget).value
-    if (widget.sheet and node.role == "cell") or "addressed" in node.states:
+    if (widget.sheet and node.role == "cell") or State.ADDRESSED in node.states:
         return node.value  # its name is its address
     if node.role == "row":
         return "\t".join(map(text_of, widget.children))
@@ -112,19 +112,19 @@ def label_of_item(item: Widget) -> str:
 
 def state_of(widget: Widget) -> ControlState:
     node = widget.node
-    checked = bool(node.states & {"checked", "pressed"}) if "checkable" in node.states else None
+    checked = bool(node.states & {State.CHECKED, State.PRESSED}) if State.CHECKABLE in node.states else None
     if node.role in ("combobox", "spinbutton"):
         value = next((each.node.value for each in widget.walk() if each.node.role == "textbox"), node.value)
-        state = ControlState(value, focused="editor" in node.states)
+        state = ControlState(value, focused=State.EDITOR in node.states)
         return replace(state, chosen=(squeeze(value),)) if node.role == "combobox" else state
-    if "editor" in node.states:
+    if State.EDITOR in node.states:
         return ControlState(node.value, focused=True)
-    if widget.sheet or "addressed" in node.states:
+    if widget.sheet or State.ADDRESSED in node.states:
         return ControlState(node.value)
-    if node.role == "document" and "editable" in node.states:
+    if node.role == "document" and State.EDITABLE in node.states:
         return ControlState("\n".join(map(text_of, widget.children)), editor="rich")  # its name is only its title
     if node.role in TABLES | {"listbox", "tablist"}:
-        chosen = tuple(label_of_item(each) for each in items_of(widget) if "selected" in each.node.states)
+        chosen = tuple(label_of_item(each) for each in items_of(widget) if State.SELECTED in each.node.states)
         return ControlState(", ".join(chosen), chosen=chosen)
     value = node.value if node.role in FIELDS or node.value else name_of(widget)
     return ControlState(value, checked, mixed=_is_half_ticked(widget))
@@ -132,7 +132,7 @@ def state_of(widget: Widget) -> ControlState:
 
 def _is_half_ticked(widget: Widget) -> bool:
     """GTK also calls the radio buttons of a group with no choice indeterminate. Those are simply not checked."""
-    return widget.node.states >= {"checkable", "mixed"} and widget.node.role not in ("radio", "menuitemradio")
+    return widget.node.states >= {State.CHECKABLE, State.MIXED} and widget.node.role not in ("radio", "menuitemradio")
 
 
 def nearby_label(widget: Widget) -> tuple[str, bool]:
@@ -161,20 +161,20 @@ def _is_a_document(field: Widget) -> bool:
     """Tells a text area that takes up most of a main window from a form's field with several lines."""
     window = field.top.node
     is_large = field.node.box.height > window.box.height / 2 and window.role not in DIALOGS
-    return "multiline" in field.node.states and is_large
+    return State.MULTILINE in field.node.states and is_large
 
 
 def element_of(tree: Tree, widget: Widget, url: str) -> Element:
     node, top, name = widget.node, widget.top, name_of(widget)
     near, labelled = nearby_label(widget)
     in_dialog = is_dialog(tree, top)
-    default = next((each for each in top.walk() if "default" in each.node.states), None) if in_dialog else None
-    is_an_item = node.role in ITEMS and not (widget.sheet or widget.in_popup or "addressed" in node.states)
+    default = next((each for each in top.walk() if State.DEFAULT in each.node.states), None) if in_dialog else None
+    is_an_item = node.role in ITEMS and not (widget.sheet or widget.in_popup or State.ADDRESSED in node.states)
     inner = widget.walk() if node.role in ("combobox", "spinbutton") else [widget]
-    editable = not is_an_item and any("editable" in each.node.states for each in inner)
+    editable = not is_an_item and any(State.EDITABLE in each.node.states for each in inner)
     # In a cell's editor, Enter only ends the edit.
-    single_line = editable and "multiline" not in node.states and "editor" not in node.states
-    opens = bool(node.states & {"opens", "expandable"})
+    single_line = editable and State.MULTILINE not in node.states and State.EDITOR not in node.states
+    opens = bool(node.states & {State.OPENS, State.EXPANDABLE})
     traits = {trait: trait in node.states for trait in _SAME_TRAITS} | {
         "behind": tree.is_behind(widget),
         "cell": is_an_item,
@@ -184,7 +184,7 @@ def element_of(tree: Tree, widget: Widget, url: str) -> Element:
         "labelled": labelled,
         "mixed": _is_half_ticked(widget),
         "opens": opens,
-        "shut": opens and "expanded" not in node.states and not (node.role in MENU_ITEMS and widget.children),
+        "shut": opens and State.EXPANDED not in node.states and not (node.role in MENU_ITEMS and widget.children),
         "submit": widget is default,
     }
     corner = top.window.box if top.window else top.node.box
@@ -200,13 +200,13 @@ def element_of(tree: Tree, widget: Widget, url: str) -> Element:
         page=page_of(tree, url, top),
         tag=_tag(widget),
         html_id=node.ident,
-        type="password" if "password" in node.states else "",
+        type="password" if State.PASSWORD in node.states else "",
         hint=squeeze(node.hint),
         text=_own_text(widget),
         path="/".join(f"{each.node.role}[{each.node.index}]" for each in widget.path()[1:]),
         box=(node.box.x - corner.x, node.box.y - corner.y, node.box.width, node.box.height) if node.box else (),
         peers=_peers(widget),
-        value="" if "password" in node.states or node.role not in FIELDS else state_of(widget).value,
+        value="" if State.PASSWORD in node.states or node.role not in FIELDS else state_of(widget).value,
         submits=name_of(default) if default and single_line else "",
         traits=tuple(trait for trait, holds in traits.items() if holds),
     )
@@ -220,7 +220,7 @@ def element_of(tree: Tree, widget: Widget, url: str) -> Element:
 def _names_a_record(item: Widget) -> bool:
     """Tells a list's data from a command that is drawn in a cell, which stands last in its row or in other rows too."""
     holder, row = item.within(TABLES | {"listbox"}), item.within({"row"})
-    if holder is None or not (holder.node.role in TABLES or "only_selects" in holder.node.states):
+    if holder is None or not (holder.node.role in TABLES or State.ONLY_SELECTS in holder.node.states):
         return False
     if row is None:
         return True
@@ -277,7 +277,7 @@ def _with_likes(capture: ElementCapture, tree: Tree, widget: Widget, url: str) -
 
 
 def shown_value(widget: Widget) -> str:
-    if "password" in widget.node.states:
+    if State.PASSWORD in widget.node.states:
         return MASK * 4 if widget.node.value else ""
     return state_of(widget).value if widget.node.role in FIELDS - {"listbox"} | {"progressbar"} else ""
 
@@ -338,7 +338,7 @@ def _sections(widget: Widget) -> tuple[str, ...]:
 
 def _sheet_name(sheet: Widget) -> tuple[str, ...]:
     """Returns the name on a sheet's tab, if its workbook has other sheets."""
-    tabs = (each for each in sheet.top.walk() if each.node.role == "tab" and "selected" in each.node.states)
+    tabs = (each for each in sheet.top.walk() if each.node.role == "tab" and State.SELECTED in each.node.states)
     among_others = (name_of(each) for each in tabs if each.parent and len(each.parent.children) > 1)
     return tuple(name for name in among_others if name and squeeze(sheet.node.name).endswith(name))[:1]
 
@@ -356,7 +356,7 @@ def _tag(widget: Widget) -> str:
     if widget.node.role in CHOOSERS | TABLES | {"tablist", "menu"} and not widget.sheet:
         return "select"
     if widget.node.role in ("textbox", "spinbutton"):
-        return "textarea" if "multiline" in widget.node.states else "input"
+        return "textarea" if State.MULTILINE in widget.node.states else "input"
     return ""
 
 

@@ -15,7 +15,7 @@ from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.verbs import Trait
 from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.elements import dialog_text, is_dialog
-from refrain.surfaces.desktop.node import TABLES, Window
+from refrain.surfaces.desktop.node import TABLES, State, Window
 from refrain.surfaces.desktop.private_data import DATA, SETTINGS
 from refrain.surfaces.desktop.settle import DesktopSettler
 from refrain.surfaces.desktop.tree import Tree
@@ -143,7 +143,7 @@ class Ending:
         if app.latest.front and not await app.answers():
             return True
         now, before = await self._look(), self._mark.tree if self._mark else earlier
-        if any("busy" in top.node.states for top in now.tops) or _has_new_bar(before, now, is_calm=is_calm):
+        if any(State.BUSY in top.node.states for top in now.tops) or _has_new_bar(before, now, is_calm=is_calm):
             return True
         return not (is_calm or self._has_stored()) and _reports_progress(before, earlier, now)
 

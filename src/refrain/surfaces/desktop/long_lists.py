@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.elements import element_of
+from refrain.surfaces.desktop.node import State
 from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.targeting.element import Element
 
@@ -121,7 +122,7 @@ async def parts_of(app: App, holder: Widget) -> AsyncGenerator[Tree, None]:
 
 def _list_of(widget: Widget) -> Widget | None:
     """Returns the partly read list that has the widget among its items. Its headers are none of them."""
-    holder = next((each for each in widget.ancestors() if "partial" in each.node.states), None)
+    holder = next((each for each in widget.ancestors() if State.PARTIAL in each.node.states), None)
     return holder if holder and _item_of(widget).node.index >= 0 else None
 
 
@@ -133,7 +134,7 @@ def _is_in(widget: Widget, holder: Widget) -> bool:
 def _item_of(widget: Widget) -> Widget:
     """Returns the row or the item that holds a widget of a partly read list."""
     line = (widget, *widget.ancestors())
-    return next(each for each in line if each.parent and "partial" in each.parent.node.states)
+    return next(each for each in line if each.parent and State.PARTIAL in each.parent.node.states)
 
 
 def _column_of(widget: Widget) -> int:

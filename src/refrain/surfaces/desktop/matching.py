@@ -9,6 +9,7 @@ from refrain.flow.model import Target
 from refrain.flow.verbs import VERBS, Trait
 from refrain.lexicon.text import fold, same_label
 from refrain.surfaces.desktop.elements import column_of, is_listed, labels_of, name_of, nearby_label, text_of
+from refrain.surfaces.desktop.node import State
 from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.surfaces.protocol import Selector
 from refrain.targeting.element import CONTROLS, FIELDS, TOGGLES, Element
@@ -24,7 +25,7 @@ def by_selector(tree: Tree, selector: Selector, verb: str) -> list[Widget]:
     if selector.row and (cells := _under_header(widgets, selector.label or selector.text)):
         return cells
     if selector.label:
-        fields = [each for each in widgets if each.node.role in FIELDS or "checkable" in each.node.states]
+        fields = [each for each in widgets if each.node.role in FIELDS or State.CHECKABLE in each.node.states]
         in_reach = [each for each in fields if not tree.is_behind(each)]
         return _by_label(in_reach, selector.label) or _by_label(fields, selector.label)
     if selector.text:
@@ -63,7 +64,7 @@ def _holder_of_focus(tree: Tree) -> list[Widget]:
     """The focus may be on a part of a control, or on a nameless view that no target could find again."""
     if (focus := tree.focus) is None:
         return []
-    if "paragraph" in focus.node.states and (document := focus.within({"document"})):
+    if State.PARAGRAPH in focus.node.states and (document := focus.within({"document"})):
         return [document]  # a paragraph has only its text for a name, which is the next run's data
     holders = [focus, *(each for each in focus.ancestors() if each.node.role in CONTROLS - {"tab"} | {"cell"})]
     return [each for each in holders if is_listed(each)][:1]
@@ -87,13 +88,13 @@ def _under_header(widgets: list[Widget], header: str) -> list[Widget]:
     """Returns a column's cells. A control that is in a cell stands for it, unless it is only there to edit it."""
     if not any(each.node.role == "columnheader" and same_label(header, name_of(each)) for each in widgets if header):
         return []
-    under = [each for each in widgets if "editor" not in each.node.states and same_label(header, column_of(each))]
+    under = [each for each in widgets if State.EDITOR not in each.node.states and same_label(header, column_of(each))]
     return [each for each in under if not any(inner.node.role in TOGGLES for inner in each.walk() if inner is not each)]
 
 
 def _by_text(widgets: list[Widget], text: str, verb: str) -> list[Widget]:
     def words(widget: Widget) -> str:
-        by_content = widget.node.role in ("textbox", "status", "alert") or "addressed" in widget.node.states
+        by_content = widget.node.role in ("textbox", "status", "alert") or State.ADDRESSED in widget.node.states
         return text_of(widget) if by_content else name_of(widget)
 
     only_reads = verb == "snapshot" or (verb in VERBS and VERBS[verb].has(Trait.LOOKS))

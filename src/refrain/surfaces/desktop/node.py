@@ -6,6 +6,7 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 
 from refrain.targeting.element import TOGGLES
 
@@ -22,6 +23,53 @@ _RICH = re.compile(
     r"</(?:p|b|i|u|qt|html|body|div|span|font|center|nobr|h\d|table)>|<br ?/?>|^\s*<(?:p|qt|html)[ >]", re.I
 )
 _UNSHOWN = re.compile(r"<(head|style)\b.*?</\1>|</?(?:b|i|u|span|font|nobr)\b[^<>]*>", re.I | re.S)
+
+
+class State(StrEnum):
+    # As the toolkits report them.
+    ACTIVE = auto()
+    BUSY = auto()
+    CHECKABLE = auto()
+    CHECKED = auto()
+    DEFAULT = auto()
+    DISABLED = auto()
+    EDITABLE = auto()
+    EXPANDABLE = auto()
+    EXPANDED = auto()
+    FOCUSED = auto()
+    INVALID = auto()
+    MODAL = auto()
+    MULTILINE = auto()
+    MULTIPLE = auto()
+    PASSWORD = auto()
+    PRESSED = auto()
+    SELECTED = auto()
+    MIXED = auto()  # half ticked
+    OPENS = auto()  # a menu or a popup
+    UNREADABLE = auto()  # a combo box's value, or even a password's length
+    WANTS_KEYS = auto()  # a field tells its application of an edit only if a key made it
+    EDITOR = auto()  # the field in which a cell is being edited
+    TABULAR = auto()  # a combo box whose list is a table in a popup
+    # Where it is.
+    SCROLLS = auto()
+    OFFSCREEN = auto()  # scrolled out of view
+    HIDDEN = auto()
+    UNPLACED = auto()  # it has a size but no place, as a cell that is scrolled out of view may
+    RELATIVE = auto()  # a window whose boxes count from its own corner
+    FLOATS = auto()  # an open menu, which may be drawn in its application's window and not in a popup of its own
+    # Of lists and tables.
+    PARTIAL = auto()  # only some of its rows are here
+    INCOMPLETE = auto()  # it may have rows that cannot be read
+    PLACEHOLDER = auto()  # the empty row in which a new record is begun
+    MAY_CHECK = auto()  # an item may have a check box at its left, of which it tells only while that is ticked
+    ONLY_SELECTS = auto()  # a click on an item of this list sets nothing off
+    # Of office documents.
+    SHEET = auto()  # a table that is a spreadsheet
+    COMPUTED = auto()  # a cell with a formula
+    ADDRESSED = auto()  # a cell that is named like B2, with its text for a value
+    PAGED = auto()  # a document of which only the part in view is here
+    PARAGRAPH = auto()
+    SHAPE = auto()  # on a slide; it holds paragraphs
 
 
 def tooltip_text(tooltip: str) -> str:
@@ -87,21 +135,7 @@ class AccessibleNode:
     role: str  # as in ARIA; also "window", "text" for a label, and "generic" for what only holds or decorates
     name: str = ""
     value: str = ""  # of a password field, a MASK for each character at most
-    # Any of: disabled, focused, editable, multiline, password, unreadable (even its length), checkable, checked,
-    # selected, multiple, expandable, expanded, opens, default, modal, active, pressed, busy, scrolls, offscreen
-    # (scrolled out of view), hidden, partial (only some of its rows are here), sheet (a table that is a
-    # spreadsheet), computed (a cell with a formula), incomplete (it may have rows that cannot be read), relative (a
-    # window whose boxes count from its own corner).
-    # Also invalid (a field is marked so), placeholder (the empty row in which a new record is begun) and unplaced (it
-    # has a size but no place, as a cell that is scrolled out of view may), and may_check (an item that may have a
-    # check box at its left, of which it tells only while that is ticked). An editor is the field in which a
-    # cell is being edited. A field that wants_keys tells its application of an edit only if a key made it.
-    # A box that is mixed is half ticked.
-    # A menu that floats is open, and may be drawn in its application's window and not in a popup of its own.
-    # In an office document: paragraph, addressed (a cell that is named like B2, with its text for a value) and paged (a
-    # document of which only the part in view is here). Of a combo box: tabular (its list is a table in a popup) and
-    # unreadable. Of a slide: shape (it holds paragraphs).
-    states: frozenset[str] = frozenset()
+    states: frozenset[State] = frozenset()
     box: Rect = Rect()
     index: int = 0  # among all its siblings, hidden ones too; of a row or a cell, its number in the table
     ident: str = ""  # the id that its programmer gave it

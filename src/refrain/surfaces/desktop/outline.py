@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from refrain.lexicon.text import fold, shorten, squeeze
 from refrain.surfaces.desktop.elements import MESSAGES, is_listed, name_of, nearby_label, shown_value, text_of
-from refrain.surfaces.desktop.node import DIALOGS, TABLES
+from refrain.surfaces.desktop.node import DIALOGS, TABLES, State
 from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.surfaces.protocol import Outline, OutlineLine, OutlinePart
 from refrain.targeting.element import CONTROLS, FIELDS
@@ -85,7 +85,7 @@ class Outliner:
         return OutlineLine(depth, "text", (OutlinePart(text=name_of(widget)),))
 
     def _box_part(self, widget: Widget, *, is_cut: bool) -> OutlinePart:
-        part, is_partial = self._part(widget), bool(widget.node.states & {"partial", "sheet"})
+        part, is_partial = self._part(widget), bool(widget.node.states & {State.PARTIAL, State.SHEET})
         if is_cut:
             or_more = " or more" if is_partial else ""
             return replace(part, states=(f"{len(widget.children) - _SKELETON_ITEMS}{or_more} not shown",))
@@ -100,7 +100,7 @@ class Outliner:
             controls = [each for each in cell.walk() if each.node.role in CONTROLS]
             for control in controls:
                 yield replace(self._part(control), cell=number)
-            if "addressed" in cell.node.states:
+            if State.ADDRESSED in cell.node.states:
                 yield OutlinePart(text=f"{cell.node.name}: {squeeze(cell.node.value)}", cell=number)
             elif not controls and (text := squeeze(text_of(cell))):
                 first = number == 0 and row.node.index >= 0  # a row is picked by its first cell
@@ -109,9 +109,9 @@ class Outliner:
     def _part(self, widget: Widget) -> OutlinePart:
         node, name = widget.node, name_of(widget)
         states = [state for state in _STATES if state in node.states]
-        states += ["readonly"] if node.role == "textbox" and "editable" not in node.states else []
-        states += ["opens"] if "opens" in node.states and widget.in_popup else []
-        states += ["collapsed"] if "expandable" in node.states and "expanded" not in node.states else []
+        states += ["readonly"] if node.role == "textbox" and State.EDITABLE not in node.states else []
+        states += ["opens"] if State.OPENS in node.states and widget.in_popup else []
+        states += ["collapsed"] if State.EXPANDABLE in node.states and State.EXPANDED not in node.states else []
         if not name and node.role in CONTROLS:
             near = nearby_label(widget)[0] if node.role in FIELDS or not node.hint else ""
             if near:

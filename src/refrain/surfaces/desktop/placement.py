@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from refrain.surfaces.desktop.node import AccessibleNode, Rect, Window
+from refrain.surfaces.desktop.node import AccessibleNode, Rect, State, Window
 
 _MARGIN = 160  # pixels by which a window with its shadow may be larger than what it holds
 
@@ -16,15 +16,15 @@ def relative_root_of(window: Window, roots: Sequence[AccessibleNode]) -> Accessi
     def misfit(root: AccessibleNode) -> int:
         return max(abs(window.box.width - root.box.width), abs(window.box.height - root.box.height))
 
-    alike = [root for root in roots if "relative" in root.states and (root.role == "menu") == window.popup]
+    alike = [root for root in roots if State.RELATIVE in root.states and (root.role == "menu") == window.popup]
     titled = [root for root in alike if root.name == window.title]
     fitting = titled or [root for root in alike if misfit(root) <= (_MARGIN // 8 if window.popup else _MARGIN)]
-    return min(fitting, key=lambda root: (misfit(root), "active" not in root.states), default=None)
+    return min(fitting, key=lambda root: (misfit(root), State.ACTIVE not in root.states), default=None)
 
 
 def placed(root: AccessibleNode, window: Window) -> AccessibleNode:
     """Centres the tree in its window, whose border or shadow goes all round."""
-    if "relative" not in root.states:
+    if State.RELATIVE not in root.states:
         return root
     if window.transient and root.role == "window":  # nor does such a toolkit say of every dialog that it is one
         root = replace(root, role="dialog")

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from refrain.lexicon.text import same_label, squeeze
-from refrain.surfaces.desktop.node import AccessibleNode
+from refrain.surfaces.desktop.node import AccessibleNode, State
 from refrain.surfaces.desktop.tree import Tree
 
 
@@ -20,7 +20,7 @@ class Prompts:
     def learn(self, tree: Tree, label: str) -> bool:
         """Says whether a field with no name shows just this label. It has that name in all later trees."""
         fields = (each.node for each in tree.widgets if each.node.role == "textbox" and not each.within({"row"}))
-        nameless = (each for each in fields if not each.name and "multiline" not in each.states)
+        nameless = (each for each in fields if not each.name and State.MULTILINE not in each.states)
         found = {each.key: squeeze(each.value) for each in nameless if label and same_label(label, each.value)}
         self._names |= found
         return bool(found)

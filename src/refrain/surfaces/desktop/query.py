@@ -16,7 +16,7 @@ from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.documents import document_table, document_text
 from refrain.surfaces.desktop.elements import element_of, is_listed, key_in, text_of
 from refrain.surfaces.desktop.long_lists import ListQuery, LongLists, parts_of
-from refrain.surfaces.desktop.node import MASK, MENU_ITEMS, TABLES, AccessibleNode
+from refrain.surfaces.desktop.node import MASK, MENU_ITEMS, TABLES, AccessibleNode, State
 from refrain.surfaces.desktop.outline import Outliner, containing_text
 from refrain.surfaces.desktop.row_keys import check_one_row
 from refrain.surfaces.desktop.screenshot import front_window_png
@@ -138,7 +138,7 @@ class DesktopQuery:
     async def scroll_on(self, text: str) -> bool:
         for widget in (await self._app.read_tree()).widgets:
             key = widget.node.key
-            if "partial" in widget.node.states and self._has_more_rows.get(key, True):
+            if State.PARTIAL in widget.node.states and self._has_more_rows.get(key, True):
                 async with self._app.time_limit():
                     self._has_more_rows[key] = await self._app.access.load_rows(
                         widget.node, restart=key not in self._has_more_rows
@@ -167,12 +167,12 @@ class DesktopQuery:
             async with self._app.time_limit():  # its menu has closed
                 node = await self._app.access.read(self._issued[element.handle][0])
             return elements.state_of(Widget(node)) if node else None
-        if widget is None or widget.node.states & {"sheet", "computed"}:
+        if widget is None or widget.node.states & {State.SHEET, State.COMPUTED}:
             return None  # what these show changes with other cells
         if _hides_its_value(widget):
             return None
         state = elements.state_of(widget)
-        if "password" in widget.node.states:
+        if State.PASSWORD in widget.node.states:
             state = replace(state, value=self._password_in(widget.node))
         now = self._element(tree, widget)
         row = elements.row_texts(now)
@@ -191,7 +191,7 @@ class DesktopQuery:
         refuse_range(widget, element)
         if _hides_its_value(widget):
             raise NotActionable("its application does not tell its value", final=True)
-        return await document_text(self._app, widget) if "paged" in widget.node.states else text_of(widget)
+        return await document_text(self._app, widget) if State.PAGED in widget.node.states else text_of(widget)
 
     async def table(self, element: Element, limit: int, timeout: float, *, links: bool) -> Table:
         widget = await self.widget_of(element)
@@ -200,7 +200,7 @@ class DesktopQuery:
             raise NotActionable("it is not a table or a list", final=True)
         if holder.sheet:
             return await self._sheets.table(holder.sheet, element.name, limit)
-        if any("paged" in each.node.states for each in holder.ancestors()):
+        if any(State.PAGED in each.node.states for each in holder.ancestors()):
             return await document_table(self._app, holder)
         return await read_table(self._app, holder, limit)
 
@@ -234,13 +234,13 @@ class DesktopQuery:
 
     def note_entered(self, field: Widget, text: str) -> None:
         """Remembers what goes into a password field, which no toolkit lets anyone read back."""
-        if "password" in field.node.states:
+        if State.PASSWORD in field.node.states:
             self._passwords[field.node.key] = text
 
     def _password_in(self, node: AccessibleNode) -> str:
         """Returns the entered password, fitted to the field's length. Toolkits report no more than that length."""
         entered = self._passwords.get(node.key, "")
-        if "unreadable" in node.states:
+        if State.UNREADABLE in node.states:
             return entered
         return entered[: len(node.value)].rjust(len(node.value), MASK)
 
@@ -252,7 +252,7 @@ class DesktopQuery:
         lines: list[OutlineLine] = []
         give_up = time.monotonic() + _SEARCH_TIMEOUT
         try:
-            for holder in (each for each in tree.widgets if "partial" in each.node.states):
+            for holder in (each for each in tree.widgets if State.PARTIAL in each.node.states):
                 known = set(rows_of(holder))
                 async for part in parts_of(self._app, holder):
                     if not (turned := part.by_key.get(holder.node.key)):
@@ -328,7 +328,7 @@ class DesktopQuery:
 
 
 def _hides_its_value(widget: Widget) -> bool:
-    return widget.node.role == "combobox" and "unreadable" in widget.node.states
+    return widget.node.role == "combobox" and State.UNREADABLE in widget.node.states
 
 
 def in_active_dialog(tree: Tree, widgets: Sequence[Widget]) -> list[Widget]:

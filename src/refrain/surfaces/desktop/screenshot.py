@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.desktop.app import App
-from refrain.surfaces.desktop.node import Rect
+from refrain.surfaces.desktop.node import Rect, State
 from refrain.surfaces.desktop.tree import Tree
 from refrain.vault import Vault
 
@@ -52,7 +52,7 @@ def _secret_boxes(tree: Tree, vault: Vault, *, is_current: bool) -> Iterator[Rec
     """In a tree that is out of date, any field may have been given a secret since."""
     for widget in tree.by_key.values():
         node = widget.node
-        may_hold_one = not is_current and vault.has_secrets and "editable" in node.states
+        may_hold_one = not is_current and vault.has_secrets and State.EDITABLE in node.states
         if widget.parent and (may_hold_one or vault.holds(node.name) or vault.holds(node.value)):
             yield widget.visible_box
 

@@ -18,7 +18,7 @@ from refrain.surfaces.desktop.elements import (
     page_of,
     text_of,
 )
-from refrain.surfaces.desktop.node import CHOOSERS, TABLES
+from refrain.surfaces.desktop.node import CHOOSERS, TABLES, State
 from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.surfaces.observation import Message, Observation
 from refrain.targeting.element import CONTROLS, FIELDS
@@ -51,7 +51,7 @@ class DesktopSettler:
         if app.program.exit_info():
             return False
         is_changing = time.monotonic() - app.access.changed_at < _RECENT or app.program.is_working()
-        return is_changing or not app.latest.complete or any("busy" in top.node.states for top in app.latest.tops)
+        return is_changing or not app.latest.complete or any(State.BUSY in top.node.states for top in app.latest.tops)
 
     async def settle(self, deadline: float, calm: float) -> Observation:
         pending, self._pending = self._pending, False
@@ -133,7 +133,7 @@ def only_moved_focus(before: Tree, now: Tree) -> bool:
 
     def content(tree: Tree) -> list[tuple[str, str, str, bool]]:
         nodes = (each.node for top in tree.windows for each in top.walk() if not each.in_popup)
-        return [(each.role, each.name, each.value, "checked" in each.states) for each in nodes]
+        return [(each.role, each.name, each.value, State.CHECKED in each.states) for each in nodes]
 
     focus, old_focus = now.focus, before.focus
     is_new = focus is not None and (old_focus is None or old_focus.node.key != focus.node.key)
@@ -144,7 +144,7 @@ def only_moved_focus(before: Tree, now: Tree) -> bool:
 
 def _invalid(tree: Tree) -> dict[str, str]:
     """Returns the label of each field that is marked as invalid, by its key."""
-    marked = (each for each in tree.widgets if "invalid" in each.node.states)
+    marked = (each for each in tree.widgets if State.INVALID in each.node.states)
     return {each.node.key: name_of(each) or nearby_label(each)[0] or each.node.role for each in marked}
 
 

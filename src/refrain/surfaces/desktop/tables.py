@@ -6,6 +6,7 @@ from refrain.lexicon.text import squeeze
 from refrain.surfaces.desktop import elements
 from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.long_lists import parts_of
+from refrain.surfaces.desktop.node import State
 from refrain.surfaces.desktop.tree import Widget
 from refrain.surfaces.protocol import NotActionable
 from refrain.surfaces.table import Table
@@ -17,11 +18,11 @@ async def read_table(app: App, holder: Widget, limit: int) -> Table:
     count = holder.node.row_count
     if count > limit:
         raise NotActionable(f"it has more than {limit:,} rows", final=True)
-    parts = await _all_parts(app, holder) if "partial" in holder.node.states else [holder]
+    parts = await _all_parts(app, holder) if State.PARTIAL in holder.node.states else [holder]
     rows = {number: cells for part in parts for number, cells in rows_of(part).items()}
     if len(rows) > limit:
         raise NotActionable(f"it has more than {limit:,} rows", final=True)
-    if any("incomplete" in each.states for part in (holder, *parts) for each in part.node.walk()):
+    if any(State.INCOMPLETE in each.states for part in (holder, *parts) for each in part.node.walk()):
         raise NotActionable("its toolkit does not report all of its rows; export them from the application", final=True)
     if any(part.node.row_count != count for part in parts):
         raise NotActionable("it changed as it was read")
@@ -29,7 +30,7 @@ async def read_table(app: App, holder: Widget, limit: int) -> Table:
         raise NotActionable("it does not say what its rows and columns are", final=True)
     if len(rows) < count:
         raise NotActionable(f"only {len(rows):,} of its {count:,} rows could be read", final=True)
-    unused = {each.node.index for part in parts for each in part.children if "placeholder" in each.node.states}
+    unused = {each.node.index for part in parts for each in part.children if State.PLACEHOLDER in each.node.states}
     columns = elements.columns_of(holder)
     numbers = sorted({*columns, *(number for row in rows.values() for number in row)})
     names = tuple(columns.get(number) or f"column {at}" for at, number in enumerate(numbers, 1))

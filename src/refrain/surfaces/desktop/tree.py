@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from refrain.surfaces.desktop.node import DIALOGS, MENU_ITEMS, TABLES, AccessibleNode, Point, Rect, Window
+from refrain.surfaces.desktop.node import DIALOGS, MENU_ITEMS, TABLES, AccessibleNode, Point, Rect, State, Window
 from refrain.surfaces.desktop.placement import placed, relative_root_of
 from refrain.targeting.element import CONTROLS
 
@@ -50,11 +50,11 @@ class Widget:
     @cached_property
     def sheet(self) -> Widget | None:
         """The spreadsheet that it is, or is in."""
-        return self if "sheet" in self.node.states else self.parent and self.parent.sheet
+        return self if State.SHEET in self.node.states else self.parent and self.parent.sheet
 
     @cached_property
     def floats(self) -> bool:
-        return "floats" in self.node.states or bool(self.parent and self.parent.floats)
+        return State.FLOATS in self.node.states or bool(self.parent and self.parent.floats)
 
     @property
     def in_popup(self) -> bool:
@@ -65,11 +65,11 @@ class Widget:
     @property
     def visible_box(self) -> Rect:
         """The part of its box that no scrolling view cuts off."""
-        box = Rect() if self.node.states & {"offscreen", "hidden"} else self.node.box
+        box = Rect() if self.node.states & {State.OFFSCREEN, State.HIDDEN} else self.node.box
         for holder in self.ancestors():
             if holder.node.role in _FLOATING and self.in_popup:
                 break
-            if holder.node.box and (holder.node.role in _CLIPPING or "scrolls" in holder.node.states):
+            if holder.node.box and (holder.node.role in _CLIPPING or State.SCROLLS in holder.node.states):
                 box &= holder.node.box
         return box
 
@@ -110,7 +110,7 @@ class Tree:
 
     @property
     def focus(self) -> Widget | None:
-        focused = [each for each in self.widgets if "focused" in each.node.states and not self.is_behind(each)]
+        focused = [each for each in self.widgets if State.FOCUSED in each.node.states and not self.is_behind(each)]
         in_front = [each for each in focused if each.top is self.front and each.parent]
         if not in_front:
             return None
@@ -125,7 +125,7 @@ class Tree:
     @cached_property
     def open_menus(self) -> int:
         """A number that rises when a menu, a list or another popup opens, and falls when one closes."""
-        return len(self.popups) + sum("floats" in widget.node.states for widget in self.widgets)
+        return len(self.popups) + sum(State.FLOATS in widget.node.states for widget in self.widgets)
 
     @property
     def frame(self) -> Rect:
@@ -152,7 +152,7 @@ class Tree:
         """Finds the widget at a point by geometry, since a toolkit's own hit test ignores an open menu."""
         if not (window := self.window_at(point)):
             return None
-        drawn = any("floats" in each.node.states and point in each.node.box for each in self.widgets)
+        drawn = any(State.FLOATS in each.node.states and point in each.node.box for each in self.widgets)
         hits = [
             widget
             for widget in self.by_key.values()
@@ -192,22 +192,22 @@ class Tree:
 
 def _is_surely(window: Window, root: AccessibleNode) -> bool:
     """Says whether a tree has both the window's title and its place."""
-    return root.name == window.title and "relative" not in root.states and root.box.roughly_equals(window.box)
+    return root.name == window.title and State.RELATIVE not in root.states and root.box.roughly_equals(window.box)
 
 
 def _root_of(window: Window, roots: Sequence[AccessibleNode]) -> AccessibleNode | None:
     def distance(root: AccessibleNode) -> int:
         return abs(root.box.x - window.box.x) + abs(root.box.bottom - window.box.bottom)
 
-    roots = [root for root in roots if "relative" not in root.states]
+    roots = [root for root in roots if State.RELATIVE not in root.states]
     titled = [root for root in roots if root.name == window.title and not window.popup]
     near = [root for root in roots if root.box.roughly_equals(window.box)]
     # Two windows with one title may stand in one place; the frontmost is matched first, and is the active one.
-    return min(titled or near, key=lambda root: (distance(root), "active" not in root.states), default=None)
+    return min(titled or near, key=lambda root: (distance(root), State.ACTIVE not in root.states), default=None)
 
 
 def _is_modal(top: Widget) -> bool:
-    return "modal" in top.node.states or (top.window is not None and top.window.modal)
+    return State.MODAL in top.node.states or (top.window is not None and top.window.modal)
 
 
 def _offers_something(top: Widget) -> bool:
@@ -219,7 +219,7 @@ def _widget_from(node: AccessibleNode, parent: Widget | None, known: set[str], p
     widget = Widget(node, parent)
     children = node.children if node.role in _IN_OWN_ORDER else _in_reading_order(node.children)
     if node.role == "combobox":  # Qt says that the list shows even while it is shut
-        lists = [each for each in children if each.role in ("listbox", "menu") and "floats" not in each.states]
+        lists = [each for each in children if each.role in ("listbox", "menu") and State.FLOATS not in each.states]
         shut = [each for each in lists if not any(each.box.roughly_equals(popup.box) for popup in popups)]
         children = [each for each in children if each not in shut]
     widget.children = [_widget_from(child, widget, known, popups) for child in children if child.key not in known]

@@ -12,17 +12,8 @@ from typing import Any
 from dbus_fast import Message, Variant
 
 from refrain.errors import Code, Delivered, RefrainError
-from refrain.surfaces.desktop.atspi.bus import (
-    UNREACHABLE,
-    BusCall,
-    BusConnection,
-    Peer,
-    get,
-    method,
-    no_bus,
-    open_direct,
-    put,
-)
+from refrain.surfaces.desktop.atspi.bus import UNREACHABLE, BusConnection, Peer, no_bus, open_direct
+from refrain.surfaces.desktop.atspi.calls import BusCall, get, method, put
 from refrain.surfaces.desktop.atspi.documents import AtspiDocuments
 from refrain.surfaces.desktop.atspi.editors import CellEditors
 from refrain.surfaces.desktop.atspi.reader import ROOT, ROWS, TreeReader, path_of
@@ -31,7 +22,7 @@ from refrain.surfaces.desktop.atspi.sender import ActionSender
 from refrain.surfaces.desktop.atspi.sheets import AtspiSheets
 from refrain.surfaces.desktop.atspi.toolkits import toolkit_for
 from refrain.surfaces.desktop.backend import NodeAction
-from refrain.surfaces.desktop.node import MENU_ITEMS, TABLES, AccessibleNode
+from refrain.surfaces.desktop.node import MENU_ITEMS, TABLES, AccessibleNode, State
 
 _REGISTRY = "org.a11y.atspi.Registry"
 _DBUS = "org.freedesktop.DBus"
@@ -86,11 +77,11 @@ class AtspiAccess:
         walks = map(self._windows_of, await self._own_peers())
         roots = [window for windows in await asyncio.gather(*walks) for window in windows]
         self._windows = [root.key for root in roots]
-        if focused := [node for root in roots for node in root.walk() if "focused" in node.states]:
+        if focused := [node for root in roots for node in root.walk() if State.FOCUSED in node.states]:
             if focused[-1].role not in MENU_ITEMS:
                 self._focus, self._focus_unreported = focused[-1].key, False
         elif self._focus_unreported:
-            roots = [_with_focus(root, self._focus) if "active" in root.states else root for root in roots]
+            roots = [_with_focus(root, self._focus) if State.ACTIVE in root.states else root for root in roots]
         return tuple(roots)
 
     async def read(self, node: AccessibleNode) -> AccessibleNode | None:
@@ -163,7 +154,7 @@ class AtspiAccess:
             return False
         if holder.role in TABLES:
             return False  # its selection counts cells, not rows
-        if "multiple" in holder.states:
+        if State.MULTIPLE in holder.states:
             await self._send(peer, method(path, "Selection.ClearSelection"))
         for item in items:
             await self._send(peer, method(path, "Selection.SelectChild", "i", item.index))
@@ -271,5 +262,5 @@ class AtspiAccess:
 
 def _with_focus(node: AccessibleNode, key: str) -> AccessibleNode:
     if node.key == key:
-        return replace(node, states=node.states | {"focused"})
+        return replace(node, states=node.states | {State.FOCUSED})
     return replace(node, children=tuple(_with_focus(child, key) for child in node.children))

@@ -7,43 +7,19 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from dbus_fast import Message, MessageFlag, MessageType, Variant
 from dbus_fast.aio import MessageBus
 from dbus_fast.errors import AuthError, DBusError, InvalidAddressError
 
 from refrain.errors import Code, RefrainError
+from refrain.surfaces.desktop.atspi.calls import BusCall
 from refrain.surfaces.desktop.atspi.toolkits.base import Toolkit
 
 _AT_ONCE = 100  # calls of a batch
 _MOST_UNANSWERED = 120  # a socket holds about 170 small messages, and dbus-fast closes one that it finds full
-_PROPERTIES = "org.freedesktop.DBus.Properties"
 UNREACHABLE = (OSError, EOFError, AuthError, DBusError, InvalidAddressError)
-
-
-class BusCall(NamedTuple):
-    path: str
-    interface: str
-    member: str
-    signature: str = ""
-    body: tuple[Any, ...] = ()
-
-
-def method(path: str, name: str, signature: str = "", *body: Any) -> BusCall:
-    """Builds a method call. `name` is written like "Accessible.GetRole"."""
-    interface, _, member = name.partition(".")
-    return BusCall(path, f"org.a11y.atspi.{interface}", member, signature, body)
-
-
-def get(path: str, name: str) -> BusCall:
-    interface, _, member = name.partition(".")
-    return BusCall(path, _PROPERTIES, "Get", "ss", (f"org.a11y.atspi.{interface}", member))
-
-
-def put(path: str, name: str, value: Variant) -> BusCall:
-    interface, _, member = name.partition(".")
-    return BusCall(path, _PROPERTIES, "Set", "ssv", (f"org.a11y.atspi.{interface}", member, value))
 
 
 class BusConnection:

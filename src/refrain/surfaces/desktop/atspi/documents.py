@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from refrain.surfaces.desktop.atspi.bus import Peer, get, method
+from refrain.surfaces.desktop.atspi.bus import Peer
+from refrain.surfaces.desktop.atspi.calls import get, method
 from refrain.surfaces.desktop.atspi.reader import path_of
 from refrain.surfaces.desktop.atspi.roles import ROLES
 from refrain.surfaces.desktop.backend import Paragraph

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from refrain.surfaces.desktop.atspi.bus import Peer, get, method
+from refrain.surfaces.desktop.atspi.bus import Peer
+from refrain.surfaces.desktop.atspi.calls import get, method
 from refrain.surfaces.desktop.atspi.reader import TreeReader, key_of
 from refrain.surfaces.desktop.atspi.roles import ROLES
-from refrain.surfaces.desktop.node import ITEMS, AccessibleNode
+from refrain.surfaces.desktop.node import ITEMS, AccessibleNode, State
 
 _EDITORS = ("textbox", "spinbutton", "combobox")
 _MOST_NESTED = 3  # levels from a combo box down to the button in it that takes the focus
@@ -38,14 +39,14 @@ class CellEditors:
 
 def with_editor(roots: Sequence[AccessibleNode], editor: AccessibleNode) -> list[AccessibleNode]:
     """Only the active window can have an open editor. While its list is open, no window may be active."""
-    active = [root for root in roots if "active" in root.states] or roots
+    active = [root for root in roots if State.ACTIVE in root.states] or roots
     items = [each for root in active for each in _items_in(root)]
     if editor.box:  # it may be wider or narrower than its cell
         edited = [each for each in items if each.box and each.box.centre in editor.box]
         edited = edited or [each for each in items if editor.box.centre in each.box]
     else:  # Swing does not tell where a tree's editor is
-        selected = [each for each in items if each.role == "treeitem" and "selected" in each.states]
-        edited = selected if len(selected) == 1 and "focused" in editor.states else []
+        selected = [each for each in items if each.role == "treeitem" and State.SELECTED in each.states]
+        edited = selected if len(selected) == 1 and State.FOCUSED in editor.states else []
     if not edited:
         return list(roots)
     return [_added(root, edited[0], replace(editor, box=editor.box or edited[0].box)) for root in roots]
@@ -63,12 +64,12 @@ async def _field_around(peer: Peer, path: str) -> str:
 
 
 def _items_in(node: AccessibleNode) -> list[AccessibleNode]:
-    if node.states & {"sheet", "offscreen"}:
+    if node.states & {State.SHEET, State.OFFSCREEN}:
         return []
     return [*([node] if node.role in ITEMS else []), *(each for child in node.children for each in _items_in(child))]
 
 
 def _added(node: AccessibleNode, cell: AccessibleNode, editor: AccessibleNode) -> AccessibleNode:
     if node is cell:
-        return replace(node, children=(*node.children, replace(editor, states=editor.states | {"editor"})))
+        return replace(node, children=(*node.children, replace(editor, states=editor.states | {State.EDITOR})))
     return replace(node, children=tuple(_added(each, cell, editor) for each in node.children))

@@ -8,20 +8,25 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from refrain.surfaces.desktop.atspi import roles
-from refrain.surfaces.desktop.atspi.bus import BusCall, Peer, get, method
-from refrain.surfaces.desktop.atspi.renderers import PANELS, painted
+from refrain.surfaces.desktop.atspi.bus import Peer
+from refrain.surfaces.desktop.atspi.calls import (
+    SCREEN,
+    WINDOW,
+    BusCall,
+    children_between,
+    get,
+    index_at,
+    method,
+    numbered,
+)
 from refrain.surfaces.desktop.atspi.sheets import AtspiSheets
 from refrain.surfaces.desktop.atspi.toolkits.base import Toolkit
-from refrain.surfaces.desktop.node import MASK, MENU_ITEMS, TABLES, AccessibleNode, Point, Rect, tooltip_text
+from refrain.surfaces.desktop.node import MASK, MENU_ITEMS, TABLES, AccessibleNode, Rect, State, tooltip_text
 from refrain.targeting.element import CONTROLS, FIELDS, TOGGLES
 
 ROOT = "/org/a11y/atspi/accessible/root"
 ROWS = 60  # of a long table or list, read at a time
 _COLUMNS = 60  # of a wide table, read unless it is searched
-_MOST_UNCOUNTED = 3000  # items that are read past a list's count
-_GAP = 8  # pixels from an item's edge that reach into the next one
-_NULL = "/org/a11y/atspi/null"
-_SCREEN, _WINDOW = 0, 1  # of AtspiCoordType
 _ATTEMPTS = 4  # at reading cells that the toolkit may drop meanwhile
 _LABELLED_BY = 2
 _MAX_DEPTH = 80
@@ -62,19 +67,18 @@ class TreeReader:
         """With `folded`, the reader includes hidden nodes too, but goes no deeper than a menu's items."""
         self._peer, self._first_rows, self._folded = peer, first_rows, folded
         self._sheets = sheets
-        self._origin = _SCREEN if peer.toolkit.knows_screen_position else _WINDOW
+        self._origin = SCREEN if peer.toolkit.knows_screen_position else WINDOW
 
     async def windows(self, unlisted: Collection[str] = ()) -> list[AccessibleNode]:
-        listed = _numbered(await self._peer.one(method(ROOT, "Accessible.GetChildren")))
-        if self._peer.toolkit.waits_for_screen_reader:
-            await self._peer.ask(*(method(path, "Accessible.GetAttributes") for _, path in ((0, ROOT), *listed)))
+        listed = numbered(await self._peer.one(method(ROOT, "Accessible.GetChildren")))
+        await self._peer.toolkit.wake(self._peer, [ROOT, *(path for _, path in listed)])
         roots = await self._nodes([*listed, *enumerate(unlisted, len(listed))], _Context())
         toolkit = self._peer.toolkit
         return toolkit.joined([window for root in roots for window in toolkit.windows_in(root)])
 
     async def inside(self, node: AccessibleNode) -> list[AccessibleNode]:
         children = await self._peer.one(method(path_of(node), "Accessible.GetChildren"))
-        return await self._nodes(_numbered(children), _Context(node.role, 1))
+        return await self._nodes(numbered(children), _Context(node.role, 1))
 
     async def at(self, path: str) -> AccessibleNode | None:
         """Reads a node that is in no window's tree, if it shows."""
@@ -89,13 +93,13 @@ class TreeReader:
         answers = await self._peer.ask(*(method(path, "Accessible.GetState") for _, path in children_at))
         wanted = roles.SHOWING | (roles.VISIBLE if where.scrolled or self._folded else 0)
         keeps_all = where.listed or where.parent == "tablist" or (self._folded and where.parent not in _MENUS)
-        keeps_all |= where.parent == "combobox" and self._peer.toolkit.value_in_shut_list
-        states = (self._peer.toolkit.state_bits(roles.bits_of(answer)) for answer in answers)
-        naming = 1 if self._peer.toolkit.hides_combo_boxes and len(children_at) == 3 else -1
+        toolkit = self._peer.toolkit
+        states = (toolkit.state_bits(roles.bits_of(answer)) for answer in answers)
         kept = [
             (index, path, bits)
             for (index, path), bits in zip(children_at, states, strict=True)
-            if not bits & roles.DEFUNCT and (bits & wanted or keeps_all or index == naming)
+            if not bits & roles.DEFUNCT
+            if bits & wanted or keeps_all or toolkit.reads_hidden_child(where.parent, index, len(children_at))
         ]
         basics = await self._peer.ask(*(call for _, path, _ in kept for call in _basics(path, self._origin)))
         reading = [self._node(*each, basics[at * 4 : at * 4 + 4], where) for at, each in enumerate(kept)]
@@ -110,49 +114,49 @@ class TreeReader:
         number, name, extents, count = basics
         if number is None:
             return None
-        role, states, box = _role(number, where), set(roles.states_of(bits)), _box(extents)
-        if self._peer.toolkit.shows_covered_pages and where.parent:
-            if where.parent == "listbox":
-                states |= set() if await self._is_drawn(path, box) else {"offscreen"}
-            elif not where.in_list and not (await self._is_drawn(path, box) if count else box):
-                return None
+        role, box, count = _role(number, where), _box(extents), count or 0
+        states = roles.states_of(bits) | _states_by_shape(number, role, extents, count)
         if not bits & roles.SHOWING:
-            is_naming = role == "combobox" and self._peer.toolkit.hides_combo_boxes
-            if not (self._folded or where.listed or box or role == "tab" or is_naming):
+            if not (self._folded or where.listed or box or role == "tab" or self._peer.toolkit.keeps_hidden(role)):
                 return None
-            states.add("hidden" if self._folded or not (box or where.listed) else "offscreen")
-        states |= {"checkable"} if role in TOGGLES or number == roles.TOGGLE_BUTTON else set()
-        states |= {"unplaced"} if extents and not box and min(extents[2:]) > 0 else set()
-        states |= {"password"} if number == roles.PASSWORD else set()
-        states |= {"scrolls"} if number == roles.SCROLL_PANE else set()
-        states |= {"opens"} if role == "menuitem" and (count or number == roles.MENU) else set()
-        node = AccessibleNode(
-            key_of(self._peer, path), role, name or "", "", frozenset(states), box, index, address=path
+            states |= {State.HIDDEN if self._folded or not (box or where.listed) else State.OFFSCREEN}
+        claimed = AccessibleNode(key_of(self._peer, path), role, name or "", "", states, box, index, address=path)
+        node = await self._peer.toolkit.if_drawn(
+            self._peer, claimed, parent_role=where.parent, in_list=where.in_list, has_children=bool(count)
         )
-        if role in CONTROLS or role in _NUMERIC or role in TABLES or (role in (*_PROSE, "cell") and not name):
-            node = await self._detailed(node, path, count or 0)
-        is_leaf = role in _LEAVES or (role == "spinbutton" and "editable" in states)  # else its field is inside it
-        if not count or is_leaf or where.depth >= _MAX_DEPTH or (self._folded and role in MENU_ITEMS):
+        if node and _has_details(node):
+            node = await self._detailed(node, path, count)
+        if node is None or not count or self._ends_here(node, where):
             return node
-        is_painted = self._peer.toolkit.shares_renderers and where.parent in ("row", "listbox") and role in PANELS
-        if is_painted and not name and (cell := await painted(self._peer, node, path)):
-            return cell
-        scrolled = number == roles.VIEWPORT or (where.scrolled and role not in ("tab", "combobox", "menuitem"))
-        has_items = role in ("listbox", "treegrid") or (where.listed and "expanded" in states)
-        listed = role == "cell" or (has_items and self._peer.toolkit.hides_scrolled_items)
-        in_list = where.in_list or role == "listbox"
-        inner = _Context(role, where.depth + 1, scrolled, listed, in_list, where.in_combo_box or role == "combobox")
+        return await self._filled(node, count, where, is_a_viewport=number == roles.VIEWPORT)
+
+    def _ends_here(self, node: AccessibleNode, where: _Context) -> bool:
+        has_no_field_inside = node.role == "spinbutton" and State.EDITABLE in node.states
+        is_too_deep = where.depth >= _MAX_DEPTH or (self._folded and node.role in MENU_ITEMS)
+        return node.role in _LEAVES or has_no_field_inside or is_too_deep
+
+    async def _filled(
+        self, node: AccessibleNode, count: int, where: _Context, *, is_a_viewport: bool
+    ) -> AccessibleNode:
+        """Adds what is inside the node."""
+        toolkit, role = self._peer.toolkit, node.role
+        if where.parent in ("row", "listbox") and (item := await toolkit.whole_item(self._peer, node)):
+            return item
+        has_items = role in ("listbox", "treegrid") or (where.listed and State.EXPANDED in node.states)
+        inner = _Context(
+            role,
+            where.depth + 1,
+            scrolled=is_a_viewport or (where.scrolled and role not in ("tab", "combobox", "menuitem")),
+            listed=role == "cell" or (has_items and toolkit.hides_scrolled_items),
+            in_list=where.in_list or role == "listbox",
+            in_combo_box=where.in_combo_box or role == "combobox",
+        )
         for _ in range(_ATTEMPTS):
             try:
-                return await self._with_children(node, path, count, inner)
+                return await self._with_children(node, node.address, count, inner)
             except _DroppedError:
                 self._peer.cells.clear()
-        return replace(node, states=node.states | {"incomplete"})
-
-    async def _is_drawn(self, path: str, box: Rect) -> bool:
-        """Asks a node whether its own middle is in it, which holds only while it is drawn."""
-        contains = method(path, "Component.Contains", "iiu", *box.centre, self._origin)
-        return bool(box) and await self._peer.one(contains) is not False
+        return replace(node, states=node.states | {State.INCOMPLETE})
 
     async def _check_alive(self, children_at: Sequence[tuple[int, str]]) -> None:
         """Raises if a node died while it was read, since it would then pass for empty or absent."""
@@ -168,32 +172,17 @@ class TreeReader:
         is_long = count > max(ROWS, self._peer.toolkit.longest_whole_list)
         if role == "listbox" and is_long and not (self._folded or inner.in_combo_box):
             first = await self._first_row(node, path, count, table=False)
-            numbers = range(first, min(count, first + ROWS))
-            found = await self._peer.ask(*(method(path, "Accessible.GetChildAtIndex", "i", n) for n in numbers))
-            node, children_at = replace(node, states=node.states | {"partial"}), _numbered(found, first)
+            children_at = await children_between(self._peer, path, first, min(count, first + ROWS))
+            node = replace(node, states=node.states | {State.PARTIAL})
         else:
-            children_at = _numbered(await self._peer.one(method(path, "Accessible.GetChildren")))
+            children_at = numbered(await self._peer.one(method(path, "Accessible.GetChildren")))
         inner = replace(inner, scrolled=True) if role == "listbox" else inner
         node = replace(node, children=tuple(await self._nodes(children_at, inner)))
-        if role == "listbox" and not (self._peer.toolkit.counts_all_items or "partial" in node.states):
-            return await self._with_uncounted_items(node, path, count, inner)
-        return node
-
-    async def _with_uncounted_items(
-        self, node: AccessibleNode, path: str, count: int, inner: _Context
-    ) -> AccessibleNode:
-        """Asks past the count only if such an item is drawn, since not every model checks what it is asked for."""
-        bottom = max([node.box.y, *(each.box.bottom for each in node.children)])
-        below = node.box.x + min(20, node.box.width // 2), bottom + _GAP
-        if below not in node.box or await self._index_at(path, below) < count:
+        if role != "listbox" or State.PARTIAL in node.states:
             return node
-        for first in range(count, count + _MOST_UNCOUNTED, ROWS):
-            calls = (method(path, "Accessible.GetChildAtIndex", "i", n) for n in range(first, first + ROWS))
-            more = _numbered(await self._peer.ask(*calls), first)
-            node = replace(node, children=(*node.children, *await self._nodes(more, inner)))
-            if len(more) < ROWS:
-                return node
-        return replace(node, states=node.states | {"incomplete"})
+        if (more := await self._peer.toolkit.uncounted_items(self._peer, node, count)) is None:
+            return replace(node, states=node.states | {State.INCOMPLETE})
+        return replace(node, children=(*node.children, *await self._nodes(more, inner))) if more else node
 
     async def _detailed(self, node: AccessibleNode, path: str, count: int) -> AccessibleNode:
         """Adds the node's value, label, hint and id."""
@@ -209,7 +198,7 @@ class TreeReader:
         if role == "combobox":  # GTK and Qt both give its value as its name
             name, value = "", name
         if properties.get("action") == "toggle":
-            node = replace(node, role="checkbox", states=node.states | {"checkable"})
+            node = replace(node, role="checkbox", states=node.states | {State.CHECKABLE})
         labels = [
             each for kind, targets in properties.get("relations") or () if kind == _LABELLED_BY for each in targets
         ]
@@ -231,16 +220,18 @@ class TreeReader:
         if height is None or not width or width < 0:
             return None
         if self._sheets and await self._sheets.is_sheet(node, width):
-            return replace(node, children=await self._sheets.rows(node), states=node.states | {"sheet"})
+            return replace(node, children=await self._sheets.rows(node), states=node.states | {State.SHEET})
         first = await self._first_row(node, path, height, table=True) if height > ROWS else 0
         numbers, where = range(first, min(height, first + ROWS)), replace(where, parent="row", listed=True)
         columns = await self._columns(node, path, width)
         above = await self._peer.ask(*(method(path, "Table.GetColumnHeader", "i", column) for column in range(width)))
         found = await self._cells([(path, number, column) for number in numbers for column in columns])
-        lines = (_numbered(found[at : at + len(columns)], columns[0]) for at in range(0, len(found), len(columns)))
-        headers, *body = await asyncio.gather(*(self._nodes(line, where) for line in (_numbered(above), *lines)))
+        lines = (numbered(found[at : at + len(columns)], columns[0]) for at in range(0, len(found), len(columns)))
+        headers, *body = await asyncio.gather(*(self._nodes(line, where) for line in (numbered(above), *lines)))
         # A column that is switched off has no width in any row.
-        shown = {cell.index for cells in (headers, *body) for cell in cells if cell.box or "unplaced" in cell.states}
+        shown = {
+            cell.index for cells in (headers, *body) for cell in cells if cell.box or State.UNPLACED in cell.states
+        }
         headers = [replace(cell, role="columnheader", children=()) for cell in headers]
 
         def keyed(cell: AccessibleNode, number: int) -> AccessibleNode:
@@ -253,37 +244,32 @@ class TreeReader:
             for number, cells in ((-1, headers), *zip(numbers, body, strict=True))
             if (kept := [keyed(cell, number) for cell in cells if cell.index in shown])
         ]
-        states = node.states | ({"partial"} if height > ROWS or len(columns) < width else set())
+        states = node.states | ({State.PARTIAL} if height > ROWS or len(columns) < width else set())
         return replace(node, children=tuple(rows), states=states, row_count=height)
 
     async def _columns(self, node: AccessibleNode, path: str, width: int) -> range:
         """Returns the columns of a wide table that are around the visible ones. A search reads them all."""
         if width <= _COLUMNS or node.key in self._first_rows:
             return range(width)
-        index = await self._index_at(path, node.box.centre)
+        index = await index_at(self._peer, path, node.box.centre, self._origin)
         middle = await self._peer.one(method(path, "Table.GetColumnAtIndex", "i", index)) if index else 0
         first = max(0, min((middle or 0) - _COLUMNS // 2, width - _COLUMNS))
         return range(first, first + _COLUMNS)
-
-    async def _index_at(self, path: str, point: Point) -> int:
-        """Returns the number of the child at a point, or 0 if there is none."""
-        at_point = method(path, "Component.GetAccessibleAtPoint", "iiu", *point, self._origin)
-        hit = _numbered([await self._peer.one(at_point)])
-        return await self._peer.one(method(hit[0][1], "Accessible.GetIndexInParent")) or 0 if hit else 0
 
     async def _cells(self, places: Sequence[tuple[str, int, int]]) -> list[Any]:
         """Returns the cell at each table, row and column."""
         known = self._peer.cells if self._peer.toolkit.drops_cells else {}
         new = [place for place in places if place not in known]
         made = await self._peer.ask(*(method(table, "Table.GetAccessibleAt", "ii", *at) for table, *at in new))
-        known.update((place, cell) for place, cell in zip(new, made, strict=True) if _numbered([cell]))
+        known.update((place, cell) for place, cell in zip(new, made, strict=True) if numbered([cell]))
         return [known.get(place) for place in places]
 
     async def _first_row(self, node: AccessibleNode, path: str, count: int, *, table: bool) -> int:
         """Returns the first row to read: where a search has got to, or else a little above the visible rows."""
         if node.key in self._first_rows:
             return max(0, min(self._first_rows[node.key], count - ROWS))
-        index = await self._index_at(path, (node.box.x + min(20, node.box.width // 2), node.box.centre[1]))
+        middle = node.box.x + min(20, node.box.width // 2), node.box.centre[1]
+        index = await index_at(self._peer, path, middle, self._origin)
         if table and index:
             index = await self._peer.one(method(path, "Table.GetRowAtIndex", "i", index))
         return max(0, min((index or 0) - ROWS // 2, count - ROWS))
@@ -301,7 +287,7 @@ def _basics(path: str, origin: int) -> tuple[BusCall, ...]:
 def _detail_calls(node: AccessibleNode, path: str, child_count: int, toolkit: Toolkit) -> dict[str, BusCall]:
     """Asks each role only for what it can have, since the number of calls decides how long a reading takes."""
     role, calls = node.role, {}
-    if "password" in node.states:
+    if State.PASSWORD in node.states:
         calls["length"] = get(path, "Text.CharacterCount")
     elif role in ("textbox", "spinbutton", *_PROSE):
         calls["text"] = method(path, "Text.GetText", "ii", 0, toolkit.end_of_text)
@@ -330,12 +316,25 @@ def _box(extents: Sequence[int] | None) -> Rect:
     return Rect(*extents) if extents and min(extents[:2]) > -(2**30) and min(extents[2:]) > 0 else Rect()
 
 
-def _numbered(references: Sequence[Sequence[str] | None] | None, first: int = 0) -> list[tuple[int, str]]:
-    return [(index, each[1]) for index, each in enumerate(references or (), first) if each and each[1] != _NULL]
+def _states_by_shape(number: int, role: str, extents: Sequence[int] | None, child_count: int) -> set[State]:
+    """Gives the states that AT-SPI tells by a role or by a box."""
+    states = {
+        State.CHECKABLE: role in TOGGLES or number == roles.TOGGLE_BUTTON,
+        State.UNPLACED: extents and not _box(extents) and min(extents[2:]) > 0,
+        State.PASSWORD: number == roles.PASSWORD,
+        State.SCROLLS: number == roles.SCROLL_PANE,
+        State.OPENS: role == "menuitem" and (child_count or number == roles.MENU),
+    }
+    return {state for state, holds in states.items() if holds}
+
+
+def _has_details(node: AccessibleNode) -> bool:
+    role = node.role
+    return role in CONTROLS or role in _NUMERIC or role in TABLES or (role in (*_PROSE, "cell") and not node.name)
 
 
 def _row(number: int, cells: Sequence[AccessibleNode]) -> AccessibleNode:
-    box, states = Rect(), cells[0].states & {"selected", "offscreen"}
+    box, states = Rect(), cells[0].states & {State.SELECTED, State.OFFSCREEN}
     for cell in cells:
         box |= cell.box
     row = AccessibleNode(f"{cells[0].key}#row", "row", states=states, box=box, index=number, children=tuple(cells))

@@ -5,6 +5,8 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 
+from refrain.surfaces.desktop.node import State
+
 # From AtspiRole.
 FRAME, MENU, PAGE_TAB, PASSWORD, SCROLL_PANE, TOGGLE_BUTTON, VIEWPORT, WINDOW = 23, 33, 37, 40, 49, 62, 68, 69
 _BY_ROLE = {
@@ -55,23 +57,23 @@ ROLES = {number: role for role, numbers in _BY_ROLE.items() for number in number
 DEFUNCT, SHOWING, VISIBLE = 1 << 6, 1 << 25, 1 << 30
 _SENSITIVE, _READ_ONLY = 1 << 24, 1 << 43
 _STATES = {
-    1: "active",
-    3: "busy",
-    4: "checked",
-    7: "editable",
-    9: "expandable",
-    10: "expanded",
-    12: "focused",
-    16: "modal",
-    17: "multiline",
-    18: "multiple",
-    20: "pressed",
-    23: "selected",
-    32: "mixed",  # INDETERMINATE
-    36: "invalid",
-    39: "default",
-    41: "checkable",
-    42: "opens",
+    1: State.ACTIVE,
+    3: State.BUSY,
+    4: State.CHECKED,
+    7: State.EDITABLE,
+    9: State.EXPANDABLE,
+    10: State.EXPANDED,
+    12: State.FOCUSED,
+    16: State.MODAL,
+    17: State.MULTILINE,
+    18: State.MULTIPLE,
+    20: State.PRESSED,
+    23: State.SELECTED,
+    32: State.MIXED,  # INDETERMINATE
+    36: State.INVALID,
+    39: State.DEFAULT,
+    41: State.CHECKABLE,
+    42: State.OPENS,
 }
 
 
@@ -80,7 +82,7 @@ def bits_of(answer: Sequence[int] | None) -> int:
 
 
 @functools.cache
-def states_of(bits: int) -> frozenset[str]:
+def states_of(bits: int) -> frozenset[State]:
     states = {name for bit, name in _STATES.items() if bits >> bit & 1}
-    states |= set() if bits & _SENSITIVE else {"disabled"}
-    return frozenset(states - {"editable"} if bits & _READ_ONLY else states)
+    states |= set() if bits & _SENSITIVE else {State.DISABLED}
+    return frozenset(states - {State.EDITABLE} if bits & _READ_ONLY else states)

@@ -12,7 +12,8 @@ import asyncio
 from collections.abc import Collection
 from typing import Any
 
-from refrain.surfaces.desktop.atspi.bus import BusCall, BusConnection, Peer, method, open_direct
+from refrain.surfaces.desktop.atspi.bus import BusConnection, Peer, open_direct
+from refrain.surfaces.desktop.atspi.calls import BusCall, method
 from refrain.surfaces.desktop.atspi.reader import ROOT
 
 _KEPT = 16  # of the latest connections, whatever shows; an action may work for a while before it opens its dialog

@@ -6,10 +6,11 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import product
 
 from refrain.surfaces.desktop.atspi import roles
-from refrain.surfaces.desktop.atspi.bus import BusCall, Peer, get, method
+from refrain.surfaces.desktop.atspi.bus import Peer
+from refrain.surfaces.desktop.atspi.calls import BusCall, get, method
 from refrain.surfaces.desktop.backend import CellContent
 from refrain.surfaces.desktop.cell_addresses import Address, address_of
-from refrain.surfaces.desktop.node import AccessibleNode, Point, Rect
+from refrain.surfaces.desktop.node import AccessibleNode, Point, Rect, State
 
 _FEWEST_COLUMNS = 256
 _KEPT = 40  # cells that stay in the tree after a step has named them
@@ -64,7 +65,7 @@ class AtspiSheets:
         grid = self._grid(sheet)
         addresses = await self._at_hand(sheet)
         states = await grid.peer.ask(*map(_state, await grid.paths(addresses)))
-        return next((at for at, each in zip(addresses, states, strict=True) if "focused" in _named(each)), None)
+        return next((at for at, each in zip(addresses, states, strict=True) if State.FOCUSED in _named(each)), None)
 
     async def move_cursor(self, sheet: AccessibleNode, address: Address) -> None:
         grid = self._grid(sheet)
@@ -113,7 +114,7 @@ class _Grid:
         if text is None or attributes is None:
             return None
         states, is_formula = _named(state), bool(attributes.get("Formula"))
-        return CellContent(text, number or 0.0, is_formula, "editable" in states, "focused" in states)
+        return CellContent(text, number or 0.0, is_formula, State.EDITABLE in states, State.FOCUSED in states)
 
     async def in_view(self) -> list[Address]:
         box = Rect(*await self.peer.one(method(self._path, "Component.GetExtents", "u", _SCREEN)) or ())
@@ -136,7 +137,8 @@ class _Grid:
         inside = await self._children(beside)
         states = await self.peer.ask(*map(_state, inside))
         return next(
-            (at for at, each in zip(inside, states, strict=True) if {"focused", "editable"} <= _named(each)), None
+            (at for at, each in zip(inside, states, strict=True) if {State.FOCUSED, State.EDITABLE} <= _named(each)),
+            None,
         )
 
     async def _at(self, points: Sequence[Point]) -> list[Address]:
@@ -159,7 +161,7 @@ def _state(path: str) -> BusCall:
     return method(path, "Accessible.GetState")
 
 
-def _named(state: Sequence[int] | None) -> frozenset[str]:
+def _named(state: Sequence[int] | None) -> frozenset[State]:
     return roles.states_of(roles.bits_of(state))
 
 
@@ -171,11 +173,11 @@ def _key(sheet: AccessibleNode, address: Address) -> str:
     return f"{sheet.key}#{address}"
 
 
-def _states_of(content: CellContent | None, box: Rect) -> frozenset[str]:
+def _states_of(content: CellContent | None, box: Rect) -> frozenset[State]:
     states = {
-        "focused": content and content.has_cursor,
-        "computed": content and content.is_formula,
-        "offscreen": not box,
+        State.FOCUSED: content and content.has_cursor,
+        State.COMPUTED: content and content.is_formula,
+        State.OFFSCREEN: not box,
     }
     return frozenset(state for state, holds in states.items() if holds)
 

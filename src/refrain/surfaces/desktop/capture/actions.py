@@ -8,7 +8,7 @@ from refrain.flow.keys import modifier_list
 from refrain.lexicon.text import tidy
 from refrain.surfaces.desktop.backend import InputEvent
 from refrain.surfaces.desktop.elements import capture_of, is_listed, name_of, state_of
-from refrain.surfaces.desktop.node import MENU_ITEMS, PRESSABLE, Point
+from refrain.surfaces.desktop.node import MENU_ITEMS, PRESSABLE, Point, State
 from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.surfaces.user_action import UserAction
 from refrain.targeting.element import CONTROLS, FIELDS, TOGGLES
@@ -22,7 +22,7 @@ ESCAPE = UserAction("press", values=("Escape",))
 
 def for_edit(tree: Tree, field: Widget, value: str, url: str) -> UserAction:
     capture = capture_of(tree, field, url, reading=False)
-    if "password" in field.node.states:
+    if State.PASSWORD in field.node.states:
         return UserAction("fill", capture, password=True)
     picks = field.node.role == "combobox" and "editable" not in capture.element.traits
     return UserAction("select" if picks else "fill", capture, (value,))
@@ -31,15 +31,15 @@ def for_edit(tree: Tree, field: Widget, value: str, url: str) -> UserAction:
 def for_activation(tree: Tree, widget: Widget, url: str) -> UserAction | None:
     """Returns the action for pressing a control. Opening a menu is none: the item chosen there gives the whole path."""
     node = widget.node
-    if "disabled" in node.states or tree.is_behind(widget):
+    if State.DISABLED in node.states or tree.is_behind(widget):
         return None
     if node.role in MENU_ITEMS:
         path = [tidy(name_of(each)) for each in widget.path() if each.node.role in MENU_ITEMS]
-        return None if "opens" in node.states else UserAction("menu", values=(" > ".join(path),))
+        return None if State.OPENS in node.states else UserAction("menu", values=(" > ".join(path),))
     verb = "click"
     if node.role in TOGGLES and not state_of(widget).mixed:
         verb = "uncheck" if state_of(widget).checked and node.role != "radio" else "check"
-    elif node.role == "button" and "expandable" in node.states and "expanded" not in node.states:
+    elif node.role == "button" and State.EXPANDABLE in node.states and State.EXPANDED not in node.states:
         verb = "expand"
     return UserAction(verb, capture_of(tree, widget, url, reading=False))
 
@@ -70,7 +70,7 @@ def for_special_click(tree: Tree, click: InputEvent, url: str) -> UserAction | N
     if not tree.is_accessible:
         return replace(_at_points("click", tree, click.point), options=options)
     hit = tree.widget_at(click.point)
-    if hit is None or "disabled" in hit.node.states or tree.is_behind(hit):
+    if hit is None or State.DISABLED in hit.node.states or tree.is_behind(hit):
         return None
     target = _listed_around(hit)
     # A replay clicks the middle of its target. In a list that was clicked below its rows, that may be a row.
@@ -96,7 +96,7 @@ def field_of(widget: Widget | None) -> Widget | None:
         return None
     if combo := widget.within({"combobox"}):
         return combo
-    is_read_only = widget.node.role == "textbox" and "editable" not in widget.node.states
+    is_read_only = widget.node.role == "textbox" and State.EDITABLE not in widget.node.states
     return widget if widget.node.role in _EDITABLE and not is_read_only else None
 
 
@@ -120,7 +120,7 @@ def is_dropped_down(combo: Widget | None) -> bool:
 
 def read_only_combo_boxes(tree: Tree) -> list[Widget]:
     combos = (each for each in tree.widgets if each.node.role == "combobox")
-    return [combo for combo in combos if not any("editable" in each.node.states for each in combo.walk())]
+    return [combo for combo in combos if not any(State.EDITABLE in each.node.states for each in combo.walk())]
 
 
 def is_in_open_menu(widget: Widget) -> bool:
@@ -136,7 +136,7 @@ def has_context_menu(tree: Tree) -> bool:
 def highlighted_item(tree: Tree) -> Widget | None:
     """Returns the innermost item of an open menu that Enter would choose."""
     items = [each for each in tree.widgets if each.in_popup and each.node.role in MENU_ITEMS]
-    return next((each for each in reversed(items) if each.node.states & {"selected", "focused"}), None)
+    return next((each for each in reversed(items) if each.node.states & {State.SELECTED, State.FOCUSED}), None)
 
 
 def _listed_around(widget: Widget | None) -> Widget | None:

@@ -12,6 +12,7 @@ from refrain.surfaces.desktop.capture import actions
 from refrain.surfaces.desktop.capture.queue import DesktopActionQueue
 from refrain.surfaces.desktop.capture.tracker import TimedTree, TrackedEvent, TreeTracker
 from refrain.surfaces.desktop.elements import state_of
+from refrain.surfaces.desktop.node import State
 from refrain.surfaces.desktop.tree import Tree, Widget
 
 _KEY_HANDLED_AFTER = 0.15  # seconds in which an application is taken to have handled a key
@@ -91,7 +92,7 @@ class EditTracker:
         node = edit.field.node
         value = edit.final_value(before, self._tracker.latest.tree)
         # A password may have been replaced by another of the same length.
-        is_new_password = "password" in node.states and edit.first_key_at and value
+        is_new_password = State.PASSWORD in node.states and edit.first_key_at and value
         has_changed = value != state_of(edit.field).value or is_new_password
         if has_changed and self._queue.filled.get(node.key) != value:
             self._add(edit.tree, edit.field, value)

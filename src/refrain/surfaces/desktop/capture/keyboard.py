@@ -8,7 +8,7 @@ from refrain.surfaces.desktop.capture.queue import DesktopActionQueue
 from refrain.surfaces.desktop.capture.tracker import TrackedEvent, TreeTracker
 from refrain.surfaces.desktop.elements import capture_of
 from refrain.surfaces.desktop.keys import SOME_CHARACTER, split_chord
-from refrain.surfaces.desktop.node import PRESSABLE
+from refrain.surfaces.desktop.node import PRESSABLE, State
 from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.surfaces.user_action import UserAction
 
@@ -159,11 +159,11 @@ def _press(chord: str) -> UserAction:
 
 
 def _takes_lines(widget: Widget | None) -> bool:
-    return widget is not None and widget.node.states >= {"multiline", "editable"}
+    return widget is not None and widget.node.states >= {State.MULTILINE, State.EDITABLE}
 
 
 def _has_fields(tree: Tree) -> bool:
-    return any("editable" in widget.node.states for widget in tree.widgets)
+    return any(State.EDITABLE in widget.node.states for widget in tree.widgets)
 
 
 def _is_editing_key(field: Widget, held: list[str], key: str) -> bool:

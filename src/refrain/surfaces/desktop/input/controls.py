@@ -13,7 +13,7 @@ from refrain.errors import Code, Delivered, RefrainError
 from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.elements import is_dialog, state_of
 from refrain.surfaces.desktop.input.devices import Devices
-from refrain.surfaces.desktop.node import MASK, MENU_ITEMS, PRESSABLE, Window
+from refrain.surfaces.desktop.node import MASK, MENU_ITEMS, PRESSABLE, State, Window
 from refrain.surfaces.desktop.tree import Widget
 from refrain.surfaces.protocol import NotActionable, Receipt
 from refrain.targeting.element import FIELDS, TOGGLES
@@ -33,7 +33,7 @@ class Controls:
     async def click(self, widget: Widget, button: str = "left", held_keys: Sequence[str] = ()) -> None:
         """Only a plain left click can be an accessibility action, since an action has no button and no modifiers."""
         node, devices = widget.node, self._devices
-        if node.role == "button" and "checkable" in node.states:
+        if node.role == "button" and State.CHECKABLE in node.states:
             widget = await self._await_release(widget)
         if not widget.in_popup and node.role != "combobox":
             await self._close_suggestions()
@@ -48,13 +48,13 @@ class Controls:
 
     async def set_checked(self, widget: Widget, wanted: bool) -> Receipt:
         state = state_of(widget)
-        if state.checked is None and "may_check" not in widget.node.states:
+        if state.checked is None and State.MAY_CHECK not in widget.node.states:
             raise NotActionable("it is not something that can be checked; use `click`", final=True)
         if bool(state.checked) == wanted and not state.mixed:
             return Receipt(needless=True)
         if not wanted and widget.node.role in ("radio", "menuitemradio"):
             raise NotActionable("a radio button is cleared by checking another", final=True)
-        if "may_check" in widget.node.states:
+        if State.MAY_CHECK in widget.node.states:
             _, middle = await self._devices.point_on(widget)
             await self._devices.click(((await self._devices.refresh(widget)).node.box.x + _CHECK_BOX, middle))
         else:
@@ -65,7 +65,7 @@ class Controls:
         node = widget.node
         if _is_open(widget):
             return Receipt(needless=True)
-        if not (node.states & {"expandable", "opens"} or node.role == "combobox"):
+        if not (node.states & {State.EXPANDABLE, State.OPENS} or node.role == "combobox"):
             raise NotActionable("it holds nothing to expand; use `click`", final=True)
         menus = self._app.latest.open_menus
         if widget.in_popup or not await self._act(widget, "open"):
@@ -82,14 +82,14 @@ class Controls:
 
     async def fill(self, widget: Widget, text: str) -> None:
         widget = field_in(widget)
-        if "multiline" not in widget.node.states and "\n" in text:
+        if State.MULTILINE not in widget.node.states and "\n" in text:
             raise NotActionable("it takes one line, and the text has several", final=True, code=Code.INVALID_INPUT)
         if "\0" in text:
             raise NotActionable("the text holds a NUL character", final=True, code=Code.INVALID_INPUT)
         # A key that follows must go to this field.
-        if "focused" not in widget.node.states and not await self._access.perform(widget.node, "focus"):
+        if State.FOCUSED not in widget.node.states and not await self._access.perform(widget.node, "focus"):
             with suppress(NotActionable):
-                if "editable" in widget.node.states:  # a click would move a slider
+                if State.EDITABLE in widget.node.states:  # a click would move a slider
                     await self._devices.click(await self._devices.point_on(widget), commits=False)
         await self._devices.commit()
         if await self._set_with_a_key(widget, text) or await self._access.set_value(widget.node, text):
@@ -101,7 +101,7 @@ class Controls:
 
     async def type(self, widget: Widget, text: str, *, clear: bool) -> None:
         widget = field_in(widget)
-        check_typable(text, lines="multiline" in widget.node.states)
+        check_typable(text, lines=State.MULTILINE in widget.node.states)
         window = await self._devices.focus(widget)
         await self._devices.commit()
         if clear:
@@ -131,7 +131,7 @@ class Controls:
             return False  # GTK's action would also open the row
         if node.role == "button" and not await self._take_focus_from_field(widget):
             return False
-        if node.role in PRESSABLE and await self._act(widget, "open" if "opens" in node.states else "press"):
+        if node.role in PRESSABLE and await self._act(widget, "open" if State.OPENS in node.states else "press"):
             self._pressed[node.key] = time.monotonic()
             return True
         if node.role == "tab" and widget.parent:
@@ -148,7 +148,7 @@ class Controls:
         field = self._app.latest.focus
         if not (field and field.node.role in FIELDS and field.top is button.top) or button.within({"toolbar"}):
             return True
-        if "multiline" in field.node.states and not is_dialog(self._app.latest, field.top):
+        if State.MULTILINE in field.node.states and not is_dialog(self._app.latest, field.top):
             return True  # a document keeps the focus, as after a click on Bold
         if not (button.top.window and await self._access.perform(button.node, "focus")):
             return False
@@ -159,7 +159,7 @@ class Controls:
     async def _set_with_a_key(self, field: Widget, text: str) -> bool:
         """Sets one character too many, and erases that by a key. Unlike a key that adds one, it is not completed."""
         node = field.node
-        if "wants_keys" not in node.states or "multiline" in node.states:
+        if State.WANTS_KEYS not in node.states or State.MULTILINE in node.states:
             return False
         try:
             window = await self._devices.focus(field)
@@ -218,7 +218,7 @@ class Controls:
         Keypads are made of toggle buttons that a timer releases. A press before that would only release the button.
         """
         give_up = self._pressed.pop(widget.node.key, 0) + _RELEASE_TIMEOUT
-        while "checked" in widget.node.states and time.monotonic() < give_up:
+        while State.CHECKED in widget.node.states and time.monotonic() < give_up:
             await asyncio.sleep(0.02)
             widget = await self._devices.refresh(widget)
         return widget
@@ -226,9 +226,9 @@ class Controls:
 
 def field_in(widget: Widget) -> Widget:
     """Returns the widget that takes the text: this one, or the one in a combo box, spin button or cell."""
-    holds_it = widget.node.role in ("combobox", "spinbutton") or "addressed" in widget.node.states
+    holds_it = widget.node.role in ("combobox", "spinbutton") or State.ADDRESSED in widget.node.states
     inner = widget.walk() if holds_it else [widget]
-    fields = [each for each in inner if "editable" in each.node.states or each.node.role == "slider"]
+    fields = [each for each in inner if State.EDITABLE in each.node.states or each.node.role == "slider"]
     if not fields:
         read_only = widget.node.role == "textbox"
         raise NotActionable("it is read-only" if read_only else "it takes no text", final=not read_only)
@@ -243,8 +243,8 @@ def check_typable(text: str, *, lines: bool) -> None:
 
 
 def _default_is_disabled(top: Widget | None) -> bool:
-    return top is not None and any(each.node.states >= {"default", "disabled"} for each in top.walk())
+    return top is not None and any(each.node.states >= {State.DEFAULT, State.DISABLED} for each in top.walk())
 
 
 def _is_open(widget: Widget) -> bool:
-    return "expanded" in widget.node.states or (widget.node.role in MENU_ITEMS and bool(widget.children))
+    return State.EXPANDED in widget.node.states or (widget.node.role in MENU_ITEMS and bool(widget.children))

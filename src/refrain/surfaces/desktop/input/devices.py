@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, suppress
 
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.desktop.app import App
-from refrain.surfaces.desktop.node import TABLES, Point, Rect, Window
+from refrain.surfaces.desktop.node import TABLES, Point, Rect, State, Window
 from refrain.surfaces.desktop.tree import Widget
 from refrain.surfaces.protocol import NotActionable
 
@@ -62,7 +62,7 @@ class Devices:
         if await self._has_focus(widget):
             return window
         if not await self._app.access.perform(widget.node, "focus"):
-            if "editable" not in widget.node.states and widget.node.role not in ("cell", "option", "treeitem"):
+            if State.EDITABLE not in widget.node.states and widget.node.role not in ("cell", "option", "treeitem"):
                 raise NotActionable("it does not take the focus", final=True)
             await self.click(await self.point_on(widget), commits=False)
         for _ in range(25):
@@ -214,7 +214,7 @@ class Devices:
         raise NotActionable("another window covers it" if window else "it is off the screen", covered=bool(window))
 
     async def _has_focus(self, widget: Widget) -> bool:
-        return any("focused" in each.node.states for each in (await self.refresh(widget)).walk())
+        return any(State.FOCUSED in each.node.states for each in (await self.refresh(widget)).walk())
 
     async def _at_rest(self, widget: Widget) -> Widget:
         """Waits until a widget has stopped moving, since scrolling may be animated."""
@@ -229,7 +229,9 @@ def _is_in_view(widget: Widget) -> bool:
 
 
 def _scrolls(widget: Widget) -> bool:
-    return bool(widget.visible_box) and ("scrolls" in widget.node.states or widget.node.role in TABLES | {"listbox"})
+    return bool(widget.visible_box) and (
+        State.SCROLLS in widget.node.states or widget.node.role in TABLES | {"listbox"}
+    )
 
 
 def _scroll_view_of(widget: Widget) -> Widget | None:

@@ -27,7 +27,7 @@ from refrain.surfaces.desktop.input.paragraphs import (
 )
 from refrain.surfaces.desktop.input.picker import ItemPicker
 from refrain.surfaces.desktop.input.popup_lists import choose_from_popup
-from refrain.surfaces.desktop.node import Point
+from refrain.surfaces.desktop.node import Point, State
 from refrain.surfaces.desktop.query import DesktopQuery
 from refrain.surfaces.desktop.settle import DesktopSettler
 from refrain.surfaces.desktop.sheet.lookup import refuse_range
@@ -94,7 +94,7 @@ class Dispatcher:
         refuse_range(widget, element)
         if self._app.latest.is_behind(widget) and (modal := self._app.latest.modal):
             raise NotActionable(f'the dialog "{heading_of(modal)}" is in front of it', covered=True)
-        if "disabled" in widget.node.states and not may_be_disabled:
+        if State.DISABLED in widget.node.states and not may_be_disabled:
             raise NotActionable("it is disabled")
         return widget
 
@@ -122,14 +122,14 @@ class Dispatcher:
         return await self._controls.expand(widget)
 
     async def select(self, gesture: Gesture, widget: Widget) -> Receipt:
-        if "tabular" in widget.node.states and len(gesture.values) == 1:
+        if State.TABULAR in widget.node.states and len(gesture.values) == 1:
             return await choose_from_popup(self._app, self._devices, self._picker, widget, gesture.values[0])
         return await self._picker.select(widget, gesture.values)
 
     async def fill(self, gesture: Gesture, widget: Widget) -> Receipt | None:
         if widget.sheet:
             return await self._set_cell(gesture, widget)
-        if "paged" in widget.node.states or shape_of(widget):
+        if State.PAGED in widget.node.states or shape_of(widget):
             return await self.type(gesture, widget)
         self._query.note_entered(field_in(widget), gesture.values[0])
         await self._controls.fill(widget, gesture.values[0])
@@ -143,10 +143,10 @@ class Dispatcher:
             held = await type_into_shape(self._app, self._devices, shape, text, clear=clear)
             own = held if widget is shape else "".join(held.split("\n")[widget.node.index :][:1])  # of one paragraph
             return Receipt(spelled=own)
-        if "paged" in widget.node.states:
+        if State.PAGED in widget.node.states:
             await type_into_document(self._app, self._devices, widget, gesture.values[0], clear=_clears_first(gesture))
             return None
-        if "paragraph" in field_in(widget).node.states:
+        if State.PARAGRAPH in field_in(widget).node.states:
             return await self._type_into_paragraph(gesture, widget)
         self._query.note_entered(field_in(widget), gesture.values[0])
         await self._controls.type(widget, gesture.values[0], clear=_clears_first(gesture))

@@ -9,7 +9,7 @@ from refrain.lexicon.text import squeeze
 from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.input.controls import check_typable
 from refrain.surfaces.desktop.input.devices import Devices
-from refrain.surfaces.desktop.node import Window
+from refrain.surfaces.desktop.node import State, Window
 from refrain.surfaces.desktop.sheet.shortcuts import press_shortcut
 from refrain.surfaces.desktop.tree import Widget
 from refrain.surfaces.protocol import NotActionable
@@ -22,7 +22,7 @@ async def paragraph_with_caret(app: App) -> Widget | None:
     """Asks for the caret, since the paragraph of a shape goes on saying that it has the focus."""
     tree, documents = app.latest, app.desktop.documents
     for each in tree.widgets:
-        is_focused = each.top is tree.front and each.node.states >= {"paragraph", "editable", "focused"}
+        is_focused = each.top is tree.front and each.node.states >= {State.PARAGRAPH, State.EDITABLE, State.FOCUSED}
         if is_focused and documents and await documents.has_caret(each.node):
             return each
     return None
@@ -30,7 +30,7 @@ async def paragraph_with_caret(app: App) -> Widget | None:
 
 def shape_of(widget: Widget) -> Widget | None:
     """Returns the shape with text, such as a slide's title, that the widget is or is in."""
-    return next((each for each in (widget, *widget.ancestors()) if "shape" in each.node.states), None)
+    return next((each for each in (widget, *widget.ancestors()) if State.SHAPE in each.node.states), None)
 
 
 async def type_into_shape(app: App, devices: Devices, shape: Widget, text: str, *, clear: bool) -> str:
@@ -63,7 +63,7 @@ def _is_in(paragraph: Widget, shape: Widget) -> bool:
 async def type_into_document(app: App, devices: Devices, document: Widget, text: str, *, clear: bool) -> None:
     """Adds the text at the end, or with `clear` puts it in place of all that is there."""
     check_typable(text, lines=True)
-    if "editable" not in document.node.states:
+    if State.EDITABLE not in document.node.states:
         raise NotActionable("it is read-only", final=True)
     window = await devices.focus(document)
     await devices.commit()

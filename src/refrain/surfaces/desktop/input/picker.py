@@ -14,7 +14,7 @@ from refrain.surfaces.control_state import ControlState
 from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.elements import items_of, label_of_item, state_of
 from refrain.surfaces.desktop.input.devices import Devices
-from refrain.surfaces.desktop.node import CHOOSERS, MENU_ITEMS, TABLES
+from refrain.surfaces.desktop.node import CHOOSERS, MENU_ITEMS, TABLES, State
 from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.surfaces.protocol import NotActionable, Receipt
 
@@ -40,7 +40,7 @@ class ItemPicker:
         async with self._closing_menus_on_failure():
             item = first
             for name in path[1:]:
-                if "opens" not in item.node.states:
+                if State.OPENS not in item.node.states:
                     raise NotActionable(f'"{label_of_item(item)}" is no menu', final=True, code=Code.NOT_FOUND)
                 item = _one(await self._open(item), name, f'the menu "{label_of_item(item)}"')
             await self._devices.click(await self._devices.point_on(item))
@@ -53,7 +53,7 @@ class ItemPicker:
             return Receipt(ControlState(chosen=(label_of_item(item),)))
         if node.role not in CHOOSERS | TABLES | {"tablist"}:
             raise NotActionable("it offers no options; use `click`", final=True)
-        if len(labels) > 1 and "multiple" not in node.states:
+        if len(labels) > 1 and State.MULTIPLE not in node.states:
             raise NotActionable("it takes one option only", final=True, code=Code.INVALID_INPUT)
         if node.role == "combobox":
             return await self._from_drop_down(holder, labels[0])
@@ -77,7 +77,7 @@ class ItemPicker:
     async def _listed(self, holder: Widget, label: str) -> Widget:
         """Finds an item of a list, loading more of its rows if need be."""
         turns = 0
-        while "partial" in holder.node.states and not _named(items_of(holder), label):
+        while State.PARTIAL in holder.node.states and not _named(items_of(holder), label):
             if not await self._access.load_rows(holder.node, restart=not turns):
                 break
             holder, turns = await self._devices.refresh(holder), turns + 1
@@ -102,10 +102,10 @@ class ItemPicker:
         """Activates a menu item through accessibility alone. Returns False if the menus have to be opened."""
         for name in path:
             found = _named([Widget(node) for node in await self._access.folded(item.node)], name)
-            if len(found) != 1 or "disabled" in found[0].node.states:
+            if len(found) != 1 or State.DISABLED in found[0].node.states:
                 return False
             item = found[0]
-        if "opens" in item.node.states:
+        if State.OPENS in item.node.states:
             return False
         await self._devices.commit()
         self._devices.sent = await self._access.perform(item.node, "press")
@@ -126,7 +126,7 @@ class ItemPicker:
         if items := inside(self._app.latest):
             return items
         point = await self._devices.point_on(opener)
-        if opener.node.role == "combobox" and any("editable" in each.node.states for each in opener.walk()):
+        if opener.node.role == "combobox" and any(State.EDITABLE in each.node.states for each in opener.walk()):
             point = (await self._devices.refresh(opener)).visible_box.right - _ARROW, point[1]  # past its field
         await self._devices.click(point, commits=False)
         if not await self._until(lambda tree: bool(inside(tree))):
@@ -168,7 +168,7 @@ def _first_items(tree: Tree, name: str) -> list[Widget]:
     items = [each for each in tree.widgets if each.node.role in MENU_ITEMS and not each.within(MENU_ITEMS)]
     if _named(floating := [each for each in items if each.in_popup], name):
         return floating
-    buttons = [each for each in tree.widgets if each.node.role == "button" and "opens" in each.node.states]
+    buttons = [each for each in tree.widgets if each.node.role == "button" and State.OPENS in each.node.states]
     in_reach = [each for each in items if not each.in_popup] or buttons
     if in_reach and all(map(tree.is_behind, in_reach)):
         raise NotActionable("a dialog is open in front of the menu bar", covered=True)
@@ -189,6 +189,6 @@ def _one(items: Sequence[Widget], name: str, holder: str) -> Widget:
         and_more = " and more" if len(offered) > _MAX_NAMED else ""
         has = f"; it has {', '.join(offered[:_MAX_NAMED])}{and_more}" if offered else ""
         raise NotActionable(f'{holder} has no "{name}"{has}', code=Code.NOT_FOUND)
-    if "disabled" in found[0].node.states:
+    if State.DISABLED in found[0].node.states:
         raise NotActionable(f'"{name}" is disabled')
     return found[0]

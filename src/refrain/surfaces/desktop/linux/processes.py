@@ -150,11 +150,32 @@ async def supervised(
         following = asyncio.create_task(program.follow())
         yield program
     finally:
+        sockets = _sockets_in_tmp(supervisor.pid)
         supervisor.stdin.close()
         with suppress(TimeoutError):
             await asyncio.wait_for(supervisor.wait(), 8)
+        for path, identity in sockets.items():
+            with suppress(OSError):
+                if _identity(path) == identity:
+                    path.unlink()
         if following:
             following.cancel()
+
+
+def _sockets_in_tmp(supervisor: int) -> dict[Path, tuple[int, int]]:
+    """Lists the sockets in /tmp that a program listens on. One that is ended by a signal leaves them there."""
+    sockets: dict[Path, tuple[int, int]] = {}
+    with suppress(psutil.Error):
+        for process in psutil.Process(supervisor).children(recursive=True):
+            with suppress(psutil.Error, OSError):
+                paths = (Path(str(each.laddr)) for each in process.net_connections("unix"))
+                sockets |= {path: _identity(path) for path in paths if path.parent == Path("/tmp") and path.is_socket()}
+    return sockets
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.lstat()
+    return status.st_ino, status.st_mtime_ns
 
 
 def search_path() -> str:

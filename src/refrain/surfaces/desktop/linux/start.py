@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 import shutil
+import tempfile
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from functools import partial
@@ -14,7 +15,7 @@ from refrain.errors import Code, RefrainError
 from refrain.surfaces.desktop.atspi.access import AtspiAccess
 from refrain.surfaces.desktop.atspi.bus import ask_session_for_address
 from refrain.surfaces.desktop.backend import Desktop
-from refrain.surfaces.desktop.launch import AppLaunch, app_environment, pid_to_attach
+from refrain.surfaces.desktop.launch import AppLaunch, app_environment, pid_to_attach, program_name
 from refrain.surfaces.desktop.linux.bridges import missing_bridges, with_bridges
 from refrain.surfaces.desktop.linux.lock_files import remove_stale_locks
 from refrain.surfaces.desktop.linux.processes import ProcessTree, search_path, supervised
@@ -25,6 +26,7 @@ from refrain.surfaces.desktop.x11.record import listening
 from refrain.surfaces.desktop.x11.screen import XScreen
 
 _THROUGH_XWAYLAND = {"GDK_BACKEND": "x11", "QT_QPA_PLATFORM": "xcb"}
+_OFFICE = ("soffice", "libreoffice", "localc", "lowriter", "loimpress", "lodraw", "lobase")
 _WAYLAND_LIMITS = (
     "under Wayland, applications are started through Xwayland, native windows cannot be attached to, "
     "and the compositor may refuse real input and screenshots; --virtual has none of these limits"
@@ -46,6 +48,9 @@ async def running(launch: AppLaunch) -> AsyncIterator[Desktop]:
             screen = await stack.enter_async_context(own_screen())
             environment |= _THROUGH_XWAYLAND if "WAYLAND_DISPLAY" in environment else {}
             viewer, variables, address = None, {}, await own_bus_address(screen)
+        if launch.command and program_name(launch.command).startswith(_OFFICE):
+            # It leaves copies of its documents there. Another program's temporary folder might get the job's result.
+            environment |= {"TMPDIR": tempfile.mkdtemp(dir=launch.scratch)}
         access = await stack.enter_async_context(AtspiAccess.connected(address))
         if launch.attach:
             program = ProcessTree(pid_to_attach(launch.attach, await screen.windows()))

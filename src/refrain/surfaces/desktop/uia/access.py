@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.surfaces.desktop.backend import NodeAction
-from refrain.surfaces.desktop.node import MENU_ITEMS, AccessibleNode, Window
+from refrain.surfaces.desktop.node import MENU_ITEMS, AccessibleNode, State, Window
 from refrain.surfaces.desktop.uia.automation import (
     Automation,
     CachedElement,
@@ -126,7 +126,7 @@ class UiaAccess:
             with suppress(ValueError):
                 return await self._call(node, "RangeValue", "SetValue", float(value))
             return False
-        if cached and cached.properties.get("NativeWindowHandle") and "multiline" not in node.states:
+        if cached and cached.properties.get("NativeWindowHandle") and State.MULTILINE not in node.states:
             return False  # a file dialog shows a name that was set this way, and saves under the old one
         return await self._call(node, "Value", "SetValue", value.replace("\n", "\r\n"))
 

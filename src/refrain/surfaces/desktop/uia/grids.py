@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from refrain.surfaces.desktop.node import AccessibleNode, Rect
+from refrain.surfaces.desktop.node import AccessibleNode, Rect, State
 from refrain.surfaces.desktop.uia.automation import CachedElement, key_of, walk
 
 _HEADERS = (50034, 50035)  # Header and HeaderItem
@@ -27,14 +27,14 @@ def with_rows(cached: CachedElement, table: AccessibleNode) -> AccessibleNode:
         own = nodes.get(key_of(holder)) if holder else None
         row = _row(number, own, [_cell(each, nodes[key_of(each)]) for each in cells])
         is_placeholder = holder is not None and _is_for_a_new_record(holder, cells)
-        rows.append(replace(row, states=row.states | {"placeholder"}) if is_placeholder else row)
+        rows.append(replace(row, states=row.states | {State.PLACEHOLDER}) if is_placeholder else row)
     count = cached.properties.get("GridRowCount", 0)
     table = replace(table, row_count=count)
     if not rows:
         return table
     headers = [nodes[key_of(each)] for each in _column_headers(cached) if key_of(each) in nodes]
     named = _over_their_columns(headers, rows)
-    states = table.states | ({"partial"} if count > len(rows) else set())
+    states = table.states | ({State.PARTIAL} if count > len(rows) else set())
     return replace(table, children=tuple([_row(-1, None, named), *rows] if named else rows), states=states)
 
 
@@ -102,7 +102,7 @@ def _row(number: int, own: AccessibleNode | None, cells: Sequence[AccessibleNode
     box = Rect()
     for cell in cells:
         box |= cell.box
-    states = (own or cells[0]).states & {"selected", "offscreen"}
+    states = (own or cells[0]).states & {State.SELECTED, State.OFFSCREEN}
     return AccessibleNode(
         own.key if own else f"{cells[0].key}#row", "row", "", "", states, box, number, children=tuple(cells)
     )

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from refrain.surfaces.desktop.node import MENU_ITEMS, AccessibleNode, Rect, tooltip_text
+from refrain.surfaces.desktop.node import MENU_ITEMS, AccessibleNode, Rect, State, tooltip_text
 from refrain.surfaces.desktop.uia.automation import CachedElement, key_of, walk
 from refrain.surfaces.desktop.uia.grids import with_rows
 
@@ -85,16 +85,16 @@ class NodeBuilder:
         if asks:
             is_message = all(each.role in _OF_A_MESSAGE for each in list(node.walk())[1:])
             role = "alertdialog" if is_message else "dialog"
-        return replace(node, role=role, states=node.states | ({"active"} if active else set()))
+        return replace(node, role=role, states=node.states | ({State.ACTIVE} if active else set()))
 
     def node(self, cached: CachedElement, index: int = 0, *, scrolled: bool = False) -> AccessibleNode:
         properties, role = cached.properties, _role(cached)
         states, box = _states(properties, role), Rect(*map(round, properties.get("BoundingRectangle", ())))
         if properties.get("IsOffscreen"):
-            states.add("offscreen" if scrolled and not self._folded else "hidden")
+            states.add(State.OFFSCREEN if scrolled and not self._folded else State.HIDDEN)
         if role == "textbox" and (properties.get("ControlType") == _DOCUMENT or box.height > _TALLEST_LINE):
-            states.add("multiline")
-        scrolled = scrolled or "scrolls" in states or role == "table"  # a WinForms grid has no Scroll pattern
+            states.add(State.MULTILINE)
+        scrolled = scrolled or State.SCROLLS in states or role == "table"  # a WinForms grid has no Scroll pattern
         children = [
             self.node(child, number, scrolled=scrolled)
             for number, child in enumerate(cached.children)
@@ -151,29 +151,29 @@ def _role(cached: CachedElement) -> str:
     return role
 
 
-def _states(properties: Mapping[str, Any], role: str) -> set[str]:
+def _states(properties: Mapping[str, Any], role: str) -> set[State]:
     legacy, folding = (
         properties.get("LegacyIAccessibleState", 0),
         properties.get("ExpandCollapseExpandCollapseState", _LEAF),
     )
     selected = properties.get("SelectionItemIsSelected", legacy & _SELECTED)
     states = {
-        "disabled": not properties.get("IsEnabled", True),
-        "focused": properties.get("HasKeyboardFocus"),
-        "editable": role in ("textbox", "spinbutton") and not properties.get("ValueIsReadOnly"),
-        "password": properties.get("IsPassword"),
-        "unreadable": properties.get("IsPassword"),
-        "checkable": "ToggleToggleState" in properties or role in ("radio", "checkbox", "menuitemcheckbox"),
-        "checked": properties.get("ToggleToggleState") == 1 or (role == "radio" and selected) or legacy & _CHECKED,
-        "mixed": properties.get("ToggleToggleState") == _INDETERMINATE,
-        "selected": selected and role != "radio",
-        "multiple": properties.get("SelectionCanSelectMultiple"),
-        "expandable": folding != _LEAF and role not in MENU_ITEMS | {"combobox"},
-        "expanded": folding not in (_LEAF, _COLLAPSED),
-        "opens": folding != _LEAF and role in MENU_ITEMS,
-        "default": legacy & _DEFAULT and role == "button",
-        "modal": properties.get("WindowIsModal"),
-        "busy": legacy & _BUSY,
-        "scrolls": properties.get("IsScrollPatternAvailable"),
+        State.DISABLED: not properties.get("IsEnabled", True),
+        State.FOCUSED: properties.get("HasKeyboardFocus"),
+        State.EDITABLE: role in ("textbox", "spinbutton") and not properties.get("ValueIsReadOnly"),
+        State.PASSWORD: properties.get("IsPassword"),
+        State.UNREADABLE: properties.get("IsPassword"),
+        State.CHECKABLE: "ToggleToggleState" in properties or role in ("radio", "checkbox", "menuitemcheckbox"),
+        State.CHECKED: properties.get("ToggleToggleState") == 1 or (role == "radio" and selected) or legacy & _CHECKED,
+        State.MIXED: properties.get("ToggleToggleState") == _INDETERMINATE,
+        State.SELECTED: selected and role != "radio",
+        State.MULTIPLE: properties.get("SelectionCanSelectMultiple"),
+        State.EXPANDABLE: folding != _LEAF and role not in MENU_ITEMS | {"combobox"},
+        State.EXPANDED: folding not in (_LEAF, _COLLAPSED),
+        State.OPENS: folding != _LEAF and role in MENU_ITEMS,
+        State.DEFAULT: legacy & _DEFAULT and role == "button",
+        State.MODAL: properties.get("WindowIsModal"),
+        State.BUSY: legacy & _BUSY,
+        State.SCROLLS: properties.get("IsScrollPatternAvailable"),
     }
     return {state for state, holds in states.items() if holds}

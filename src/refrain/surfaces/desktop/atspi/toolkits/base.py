@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from refrain.surfaces.desktop.atspi.calls import Application
 from refrain.surfaces.desktop.node import AccessibleNode
 
 
 class Toolkit:
-    """A subclass overrides what its toolkit does otherwise, and says why. No method calls the application."""
+    """A subclass overrides what its toolkit does otherwise, and says why."""
 
     offers_own_socket = True  # it may be asked for a connection that goes past the bus daemon
     lists_context_menus = True  # if not, open ones are known only from events
@@ -15,18 +18,12 @@ class Toolkit:
     reports_focus_after_menu = True  # after an action on the item of a shut menu
     runs_dialogs_inside_calls = False  # a modal dialog that an action opens; see ActionSender
     knows_screen_position = True  # if not, boxes count from the corner of their window
-    shows_covered_pages = False  # what is not drawn may have the states and the box of what is
     hides_scrolled_items = False  # a list's items that are out of view are not even VISIBLE
-    hides_combo_boxes = False  # the second of three children may be one that is hidden, and names the others
-    counts_all_items = True  # a list's ChildCount leaves none out
     lists_shut_options = True  # a combo box has its options while it is shut
-    value_in_shut_list = False  # a combo box tells its value only by the selected item of its hidden list
-    waits_for_screen_reader = False  # its windows are empty until it believes that one is running
     has_table_rows = False  # a table's children are its rows
     focuses_items = True  # GrabFocus moves the cursor to a cell or an item
     # A cell stands for its place until it dies, which an item too may do at any moment. It is reused until then.
     drops_cells = False
-    shares_renderers = False  # the children of a cell or an item are those of every row; see `renderers.py`
     toggles_like_a_click = True  # its toggle action tells the application all that a click would
     end_of_text = -1  # the offset that stands for it
     longest_whole_list = 0  # items of a list that is read at once, if that is more than usual
@@ -40,6 +37,31 @@ class Toolkit:
     def state_bits(self, bits: int) -> int:
         """Corrects a node's AT-SPI states, before they decide whether it is read."""
         return bits
+
+    async def wake(self, app: Application, paths: Sequence[str]) -> None:
+        """Comes before the windows are read. The paths are theirs and the application's."""
+
+    def reads_hidden_child(self, parent_role: str, index: int, count: int) -> bool:
+        """Says whether this one of so many children is looked at although it does not show."""
+        return False
+
+    def keeps_hidden(self, role: str) -> bool:
+        """Says whether such a child stays in the tree even with no box."""
+        return False
+
+    async def if_drawn(
+        self, app: Application, node: AccessibleNode, *, parent_role: str, in_list: bool, has_children: bool
+    ) -> AccessibleNode | None:
+        """Corrects a node that claims to show, before its children are read. None leaves it out of the tree."""
+        return node
+
+    async def whole_item(self, app: Application, node: AccessibleNode) -> AccessibleNode | None:
+        """Reads a cell or an item whose children cannot be read one by one. None says that they can."""
+        return None
+
+    async def uncounted_items(self, app: Application, node: AccessibleNode, count: int) -> list[tuple[int, str]] | None:
+        """Returns the number and path of each item that a list's count leaves out, or None if they are too many."""
+        return []
 
     def is_real_name(self, name: str) -> bool:
         """Says whether a control with this name needs no label or tooltip to name it."""

@@ -6,8 +6,9 @@ import re
 from dataclasses import replace
 
 from refrain.surfaces.desktop.atspi import roles
+from refrain.surfaces.desktop.atspi.calls import WINDOW, Application, method
 from refrain.surfaces.desktop.atspi.toolkits.base import Toolkit
-from refrain.surfaces.desktop.node import TABLES, AccessibleNode, Rect
+from refrain.surfaces.desktop.node import TABLES, AccessibleNode, Rect, State
 from refrain.targeting.element import CONTROLS, TOGGLES
 
 _CLASS_NAME = re.compile(r"(?:[A-Z]+[a-z0-9]+){2,}|\w+__\w+")
@@ -18,7 +19,6 @@ _MOST_ROW_WIDGETS = 200  # a list view makes widgets for so many rows, around th
 class Gtk4(Toolkit):
     offers_own_socket = False
     knows_screen_position = False
-    shows_covered_pages = True  # every page of a stack is VISIBLE, and keeps its last box
     lists_shut_options = False  # they are made as the list opens
     selects_in_combo_box = False
     longest_whole_list = 250  # a list view's children are only some of its rows, so their numbers are no row numbers
@@ -32,13 +32,29 @@ class Gtk4(Toolkit):
     def state_bits(self, bits: int) -> int:
         return bits | roles.SHOWING if bits & roles.VISIBLE else bits  # it says SHOWING only of a window
 
+    async def if_drawn(
+        self, app: Application, node: AccessibleNode, *, parent_role: str, in_list: bool, has_children: bool
+    ) -> AccessibleNode | None:
+        """Every page of a stack is VISIBLE and keeps its last box, and so does a row that is scrolled away."""
+        if parent_role == "listbox":
+            return node if await _is_drawn(app, node) else replace(node, states=node.states | {State.OFFSCREEN})
+        if not parent_role or in_list:
+            return node
+        return node if (await _is_drawn(app, node) if has_children else node.box) else None
+
     def is_real_name(self, name: str) -> bool:
         return bool(name) and not _CLASS_NAME.fullmatch(name)
 
     def windows_in(self, root: AccessibleNode) -> list[AccessibleNode]:
         popovers: list[AccessibleNode] = []
         window = _without_popovers(root, popovers)
-        return [replace(_plain(each), states=each.states | {"relative"}) for each in (window, *popovers)]
+        return [replace(_plain(each), states=each.states | {State.RELATIVE}) for each in (window, *popovers)]
+
+
+async def _is_drawn(app: Application, node: AccessibleNode) -> bool:
+    """Asks a node whether its own middle is in it, which holds only while it is drawn."""
+    contains = method(node.address, "Component.Contains", "iiu", *node.box.centre, WINDOW)
+    return bool(node.box) and await app.one(contains) is not False
 
 
 def _without_popovers(node: AccessibleNode, popovers: list[AccessibleNode]) -> AccessibleNode:
@@ -62,7 +78,7 @@ def _plain(node: AccessibleNode, *, is_window: bool = True) -> AccessibleNode:
         return _combo_box(node)
     if node.role == "button" and [each.role for each in node.children] == ["button"]:
         # A menu button is a toggle button inside a button that has no action.
-        states = node.states - {"checkable"} | {"opens"}
+        states = node.states - {State.CHECKABLE} | {State.OPENS}
         inner = node.children[0]
         return replace(inner, name=node.label or inner.label, hint=node.hint or inner.hint, states=states, box=node.box)
     if node.role == "tab" and (labels := _labels(node)):
@@ -70,8 +86,10 @@ def _plain(node: AccessibleNode, *, is_window: bool = True) -> AccessibleNode:
     if node.role in TABLES:
         return _table(node)
     if node.role == "listbox":
-        lacks_rows = len(node.children) >= _MOST_ROW_WIDGETS and "partial" not in node.states
-        return replace(node, states=node.states | ({"incomplete"} if lacks_rows else set()), children=_lined_up(node))
+        lacks_rows = len(node.children) >= _MOST_ROW_WIDGETS and State.PARTIAL not in node.states
+        return replace(
+            node, states=node.states | ({State.INCOMPLETE} if lacks_rows else set()), children=_lined_up(node)
+        )
     if node.role in TOGGLES | {"textbox"}:
         return replace(node, name=node.label, children=tuple(each for each in node.children if _has_button(each)))
     return node
@@ -97,7 +115,7 @@ def _without_mnemonic(node: AccessibleNode) -> AccessibleNode:
 
 def _lined_up(rows: AccessibleNode) -> tuple[AccessibleNode, ...]:
     """Gives rows that are out of view the place that they would have. They report none, or where they last were."""
-    drawn = [each for each in rows.children if "offscreen" not in each.states]
+    drawn = [each for each in rows.children if State.OFFSCREEN not in each.states]
     if not drawn:
         return rows.children
     first, last = drawn[0], drawn[-1]
@@ -105,11 +123,11 @@ def _lined_up(rows: AccessibleNode) -> tuple[AccessibleNode, ...]:
 
     def at(node: AccessibleNode, box: Rect) -> AccessibleNode:
         children = tuple(at(each, box) for each in node.children)
-        return replace(node, box=box, states=node.states | {"offscreen"}, children=children)
+        return replace(node, box=box, states=node.states | {State.OFFSCREEN}, children=children)
 
     return tuple(
         at(each, replace(first.box, y=first.box.y + (each.index - first.index) * pitch))
-        if "offscreen" in each.states
+        if State.OFFSCREEN in each.states
         else each
         for each in rows.children
     )
@@ -127,12 +145,12 @@ def _table(node: AccessibleNode) -> AccessibleNode:
     """Lays a column view out as a table. Its titles are a row of fillers, and its rows are in a list beside that."""
     body = next((each for each in node.children if each.role == "listbox"), None)
     if body is None:  # a tree view reports none of its rows
-        return replace(node, states=node.states | {"incomplete"})
+        return replace(node, states=node.states | {State.INCOMPLETE})
     rows = list(body.children)
     if header := next((each for each in node.children if each.role == "row"), None):
         titles = (replace(e, role="columnheader", name=" ".join(_labels(e)), children=()) for e in header.children)
         rows.insert(0, replace(header, index=-1, children=tuple(titles)))
-    states = node.states | ({"incomplete"} if body.states & {"incomplete", "partial"} else set())
+    states = node.states | ({State.INCOMPLETE} if body.states & {State.INCOMPLETE, State.PARTIAL} else set())
     return replace(node, states=states, box=body.box or node.box, children=tuple(rows))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from refrain.surfaces.desktop.atspi.toolkits.gtk3 import Gtk3
-from refrain.surfaces.desktop.node import AccessibleNode, Rect
+from refrain.surfaces.desktop.node import AccessibleNode, Rect, State
 
 _ENABLED, _SENSITIVE = 1 << 8, 1 << 24  # of AtspiStateType
 _SHOWING, _OF_A_DOCUMENT = 1 << 25, 1 << 18 | 1 << 21  # the latter are MULTISELECTABLE and RESIZABLE
@@ -15,7 +15,6 @@ _ROUNDING = 2  # pixels by which the two toolkits may differ on one size
 
 class LibreOffice(Gtk3):
     PROGRAM = "soffice"
-    hides_combo_boxes = True
 
     def state_bits(self, bits: int) -> int:
         """Its documents and their cells are enabled, but never say that they are sensitive."""
@@ -23,6 +22,13 @@ class LibreOffice(Gtk3):
         # Writer lists only what is in view. A part that was first read while it was not never learns that it shows.
         bits |= _SHOWING if bits & _OF_A_DOCUMENT == _OF_A_DOCUMENT else 0
         return bits | _SENSITIVE if bits & _ENABLED else bits
+
+    def reads_hidden_child(self, parent_role: str, index: int, count: int) -> bool:
+        """The second of three may be a hidden combo box that names the others; see `_as_combo_box`."""
+        return (index, count) == (1, 3)
+
+    def keeps_hidden(self, role: str) -> bool:
+        return role == "combobox"
 
     def corrected(self, node: AccessibleNode) -> AccessibleNode | None:
         if node.role == "menubar" and not node.box:
@@ -33,14 +39,16 @@ class LibreOffice(Gtk3):
 
 def _as_combo_box(node: AccessibleNode) -> AccessibleNode:
     """Its combo box is a field or none, GTK's own combo box, which is hidden but has the label, and a bare button."""
-    hidden = next((each for each in node.children if each.role == "combobox" and "hidden" in each.states), None)
+    hidden = next((each for each in node.children if each.role == "combobox" and State.HIDDEN in each.states), None)
     if hidden is None:
         return node
     shown = tuple(each for each in node.children if each is not hidden)
     if not shown or shown[-1].role != "button":
         return replace(node, children=shown)
     *field, button = shown
-    states = button.states & {"disabled", "focused"} | {"tabular"} | (set() if field else {"unreadable"})
+    states = (
+        button.states & {State.DISABLED, State.FOCUSED} | {State.TABULAR} | (set() if field else {State.UNREADABLE})
+    )
     name = hidden.name or hidden.value or "".join(each.name for each in field)
     return replace(
         button,
@@ -72,12 +80,12 @@ def _with_named_box(node: AccessibleNode) -> AccessibleNode:
 
 def _as_document(node: AccessibleNode) -> AccessibleNode:
     """Writer's paragraphs are its children, and only those in view are there. A slide's are inside its shapes."""
-    if any("sheet" in each.states for each in node.children):
+    if any(State.SHEET in each.states for each in node.children):
         return node
     is_paged = any(each.role in (*_PARAGRAPHS, "table") for each in node.children)
     node = _with_paragraphs(node)
     # It is named after its file, which may be another one in each run.
-    return replace(node, name="", states=node.states | {"paged"}) if is_paged else node
+    return replace(node, name="", states=node.states | {State.PAGED}) if is_paged else node
 
 
 def _with_paragraphs(node: AccessibleNode) -> AccessibleNode:
@@ -85,13 +93,13 @@ def _with_paragraphs(node: AccessibleNode) -> AccessibleNode:
     if node.box.area == 1:  # nor does such a part learn its place, so it must not be clicked
         node = replace(node, box=Rect())
     if node.role in _PARAGRAPHS:
-        return replace(node, states=node.states | {"paragraph"})
+        return replace(node, states=node.states | {State.PARAGRAPH})
     node = replace(node, children=tuple(map(_with_paragraphs, node.children)))
-    is_a_shape = node.role == "group" and "editable" in node.states and any(e.role == "text" for e in node.children)
+    is_a_shape = node.role == "group" and State.EDITABLE in node.states and any(e.role == "text" for e in node.children)
     if not (is_a_shape or node.role in ("cell", "columnheader")):
         return node
-    text = "\n".join(each.name for each in node.walk() if "paragraph" in each.states)
-    return replace(node, value=text, states=node.states | {"shape" if is_a_shape else "addressed"})
+    text = "\n".join(each.name for each in node.walk() if State.PARAGRAPH in each.states)
+    return replace(node, value=text, states=node.states | {State.SHAPE if is_a_shape else State.ADDRESSED})
 
 
 def _with_child_in_place(node: AccessibleNode) -> AccessibleNode:

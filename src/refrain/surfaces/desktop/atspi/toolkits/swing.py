@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from refrain.surfaces.desktop.atspi.calls import Application
 from refrain.surfaces.desktop.atspi.toolkits.base import Toolkit
-from refrain.surfaces.desktop.node import DIALOGS, ITEMS, AccessibleNode, Rect
+from refrain.surfaces.desktop.atspi.toolkits.swing_renderers import PANELS, painted
+from refrain.surfaces.desktop.node import DIALOGS, ITEMS, AccessibleNode, Rect, State
 
 _RENDERERS = ("text", "generic", "group")  # a cell or an item has the role of the component that paints it
 
@@ -19,28 +21,31 @@ class Swing(Toolkit):
     # The wrapper holds cells weakly, so the garbage collector takes them. And each new one adds a listener to its
     # renderer for good, which slows the application down.
     drops_cells = True
-    shares_renderers = True
 
     @staticmethod
     def matches(name: str, version: str) -> bool:
         return name == "j2se-access-bridge"
 
+    async def whole_item(self, app: Application, node: AccessibleNode) -> AccessibleNode | None:
+        """The children of a cell or an item are those of every row; see `swing_renderers.py`."""
+        return await painted(app, node, node.address) if node.role in PANELS and not node.name else None
+
     def corrected(self, node: AccessibleNode) -> AccessibleNode | None:
         if node.role in DIALOGS | {"window"} and not node.box and node.children:
             return replace(node, box=node.children[0].box)  # a window may report no box; its root pane fills it
         if node.role == "tablist":  # it has its current tab's name, and all its tabs share its focus
-            tabs = (_with_page_in_place(replace(e, states=e.states - {"focused"}), node.box) for e in node.children)
+            tabs = (_with_page_in_place(replace(e, states=e.states - {State.FOCUSED}), node.box) for e in node.children)
             return replace(node, name="", children=tuple(tabs))
         if node.role == "menu" and node.children:
-            return replace(node, states=node.states | {"floats"})
+            return replace(node, states=node.states | {State.FLOATS})
         if node.role == "textbox":  # many applications follow a field with a key listener
             # A pane of HTML lists its elements as fields, each with some of its text.
             inside = tuple(each for each in node.children if each.role != "textbox")
-            return replace(node, states=node.states | {"wants_keys"}, children=inside)
+            return replace(node, states=node.states | {State.WANTS_KEYS}, children=inside)
         if node.role == "table":
             return replace(node, children=tuple(map(_with_cells, node.children)))
         if node.role == "listbox":
-            return _lined_up(_with_items(replace(node, states=node.states | {"only_selects"}), "option"))
+            return _lined_up(_with_items(replace(node, states=node.states | {State.ONLY_SELECTS}), "option"))
         if node.role == "treegrid":
             return _lined_up(_with_items(node, "treeitem"))
         return node
@@ -100,7 +105,7 @@ def _with_titles(node: AccessibleNode, titles: Mapping[str, AccessibleNode | Non
     if node.role == "columnheader":
         return replace(node, name=title.label if (title := titles.get(node.key)) else "")
     if node.role == "table" and any(each.key in titles and not titles[each.key] for each in node.walk()):
-        node = replace(node, states=node.states | {"incomplete"})
+        node = replace(node, states=node.states | {State.INCOMPLETE})
     kept = (each for each in node.children if each.box or each not in titles.values())
     return replace(node, children=tuple(_with_titles(each, titles) for each in kept))
 
