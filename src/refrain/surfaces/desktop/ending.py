@@ -61,7 +61,7 @@ class Ending:
     async def await_saving(self, *, has_written: bool, has_read: bool) -> None:
         """Waits until nothing more is to be expected of the application. Raises if it crashes, or stays at work."""
         if has_written and not self._app.desktop.is_attached:
-            await self._await_end_of_work()
+            await self._await_end_of_work(expects_a_save=self._has_edited or not has_read)
         elif has_written or (self._has_edited and not has_read):
             await self._rest(_REST_AFTER_INPUT, _TIMER_TIMEOUT)
         else:
@@ -108,11 +108,12 @@ class Ending:
             was_busy = is_busy
             await asyncio.sleep(_PAUSE)
 
-    async def _await_end_of_work(self) -> None:
+    async def _await_end_of_work(self, *, expects_a_save: bool) -> None:
         began, earlier, is_at_work = time.monotonic() - self._rested, self._app.latest, False
         while not self._app.program.exit_info():
             waited = time.monotonic() - began
-            is_due = waited >= _TIMER_TIMEOUT or (self._rested >= _REST_AFTER_INPUT and self._has_stored())
+            has_rested = self._rested >= _REST_AFTER_INPUT
+            is_due = waited >= _TIMER_TIMEOUT or (has_rested and (self._has_stored() or not expects_a_save))
             if is_due and not is_at_work:
                 if not await self._looks_busy(earlier, is_calm=self._rested > 0):
                     return

@@ -75,11 +75,13 @@ class DesktopSettler:
         now, url = self._app.latest, self._app.url
         said_before = tuple(message.text for message in _messages(self.before, ()))
         remarks = _remarks(self.before, now)
-        boxes = (text for text in _message_boxes(now) if text not in _message_boxes(self.before))
+        boxes = [text for text in _message_boxes(now) if text not in _message_boxes(self.before)]
+        marked = _messages(now, said_before)
+        unmarked = (Message(text, "text", fresh=True) for text in boxes if all(each.text != text for each in marked))
         return Observation(
             page=page_of(now, url),
             url_before=url,
-            messages=(*_messages(now, said_before), *remarks),
+            messages=(*marked, *unmarked, *remarks),
             said_before=said_before,
             changed=[top.node for top in now.tops] != [top.node for top in self.before.tops],
             modals=tuple(text for text in _dialogs(now) if text not in _dialogs(self.before)),

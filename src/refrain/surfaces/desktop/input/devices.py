@@ -76,7 +76,8 @@ class Devices:
         """Scrolls a widget into view, by an accessibility action or else by the wheel."""
         if _is_in_view(widget):
             return widget
-        if await self._app.access.perform(widget.node, "reveal"):
+        access, row = self._app.access, widget.within({"row"})
+        if await access.perform(widget.node, "reveal") or (row and await access.perform(row.node, "reveal")):
             for _ in range(10):
                 await asyncio.sleep(0.03)
                 if _is_in_view(widget := await self.refresh(widget)):
