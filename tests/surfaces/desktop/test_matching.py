@@ -80,6 +80,70 @@ def test_a_field_is_found_by_the_words_that_a_person_takes_for_its_label(label):
     assert [each.node.key for each in found(tree_of(FORM), f"label={label}")[0]] == [label.lower()]
 
 
+def line(number, label, name="", role="textbox", left=100):
+    """A label, and a field to its right whose key is that label's first word."""
+    field = node(role, name, box=(left, number * 30, 99, 20), key=label.split()[0].strip(":").lower())
+    return node("text", label, box=(0, number * 30, 90, 20)), field
+
+
+def keys_for(label, *children):
+    return [each.node.key for each in found(tree_of(window(*children)), f"label={label}")[0]]
+
+
+@pytest.mark.parametrize("colon", [":", ""])
+def test_the_label_that_is_drawn_wins_over_one_that_is_tied_to_the_wrong_field(colon):
+    form = (*line(0, f"Source{colon}", f"Comment{colon}"), *line(1, f"Comment{colon}"))
+    assert (keys_for("Source", *form), keys_for("Comment", *form)) == (["source"], ["comment"])
+    tree = tree_of(window(*form))
+    [field], selector = found(tree, "label=Source")
+    assert recorded(tree, field, selector) == Target("textbox", near="Source")
+    assert not matching.by_target(tree, Target("textbox", "Comment"))
+
+
+def test_labels_over_their_fields_may_be_tied_to_the_field_before():
+    def stacked(top, label, name):
+        return node("text", label, box=(0, top, 90, 20)), node("textbox", name, box=(0, top + 22, 99, 20), key=label)
+
+    assert keys_for("Town", *stacked(0, "Street", "Town"), *stacked(46, "Town", "")) == ["Town"]
+
+
+def test_a_field_that_is_named_after_its_group_is_recorded_by_its_label():
+    tree = tree_of(window(node("group", "Files", *line(0, "Recent:", "Files", "spinbutton"))))
+    [field], selector = found(tree, "label=Recent")
+    assert recorded(tree, field, selector) == Target("spinbutton", near="Recent")
+    assert found(tree, "label=Files")[0] == [field]
+
+
+def test_a_label_that_follows_its_field_still_names_it():
+    minutes = node("text", "minutes", box=(204, 0, 60, 20))
+    seconds = node("textbox", "seconds", box=(270, 0, 50, 20)), node("text", "seconds", box=(324, 0, 60, 20))
+    assert keys_for("minutes", *line(0, "Wait:", "minutes"), minutes, *seconds) == ["wait"]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        (node("textbox", "Port", box=(400, 300, 99, 20)),),
+        (node("text", "Port:", box=(0, 300, 90, 20)), node("textbox", "Port:", box=(100, 300, 99, 20))),
+        (node("text", "Port:", box=(0, 300, 90, 20)), node("textbox", "proxy-port", box=(100, 300, 99, 20))),
+    ],
+)
+def test_two_fields_with_a_claim_to_a_label_are_both_found(other):
+    assert len(keys_for("Port", *line(0, "Port:"), *other)) == 2
+
+
+def test_a_label_that_names_a_field_and_is_drawn_at_it_is_not_that_of_the_field_under_it():
+    assert keys_for("Find", *line(0, "Find:", "Find:"), node("listbox", box=(0, 24, 200, 90))) == ["find"]
+
+
+def test_a_label_with_a_colon_reaches_across_a_wide_form():
+    assert keys_for("Name", *line(0, "Name:", left=450), *line(2, "File name:")) == ["name"]
+
+
+def test_a_label_whose_field_is_unknown_is_not_taken_for_a_part_of_another():
+    assert keys_for("Name", node("text", "Name:", box=(0, 200, 90, 20)), *line(0, "File name:")) == []
+
+
 @pytest.mark.parametrize("written", ["role=listbox[name=Files]", 'role=listbox[name="Files"i]'])
 def test_the_last_letter_of_a_name_is_not_taken_for_a_flag(written):
     assert parse_selector(written, str, {}).name == "Files"

@@ -6,6 +6,7 @@ import hashlib
 import re
 from collections import Counter
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 from refrain.lexicon.text import fold, same_label, shorten, squeeze
 from refrain.surfaces.control_state import ControlState
@@ -23,6 +24,8 @@ _PEERS = 8
 _RIVALS = 60
 _COUNTERPARTS = 3
 _NEAR = 250  # pixels between a label and what it may be for
+_ADJACENT = 20  # pixels between a field and a label that is over it, under it or after it
+_MISNAMED: WeakKeyDictionary[Widget, bool] = WeakKeyDictionary()  # a name is asked for many times in one reading
 
 
 def key_in(handle: str) -> str:
@@ -67,7 +70,17 @@ def is_listed(widget: Widget) -> bool:
 
 
 def name_of(widget: Widget) -> str:
-    """Returns a widget's name, without a menu item's shortcut. A button with only an icon is named by its tooltip."""
+    """Returns a widget's name. A field has none if what is drawn contradicts it, and then goes by its label."""
+    name = reported_name(widget)
+    if not (name and widget.node.role in FIELDS):
+        return name
+    if widget not in _MISNAMED:
+        _MISNAMED[widget] = _is_misnamed(widget, name)
+    return "" if _MISNAMED[widget] else name
+
+
+def reported_name(widget: Widget) -> str:
+    """Returns the name that its application gives, without a shortcut. An icon's button is named by its tooltip."""
     node = widget.node
     name = "" if node.role in MESSAGES else node.label.partition("\t")[0]
     if not name and node.role in ("combobox", "spinbutton"):  # the label may be tied to the field inside it
@@ -136,25 +149,36 @@ def _is_half_ticked(widget: Widget) -> bool:
 
 
 def nearby_label(widget: Widget) -> tuple[str, bool]:
-    """Returns the label to the widget's left, or else above it, and whether that label is clearly its own."""
-    box = widget.node.box
+    """Returns the text of the widget's label, and whether that label is clearly its own."""
+    label = label_for(widget)
+    text = name_of(label) if label else ""
+    return text, bool(label) and (widget.node.role in FIELDS or text.endswith(_COLONS))
+
+
+def label_for(widget: Widget) -> Widget | None:
+    """Returns the label to the widget's left, or else above it, or else far to its left if that ends in a colon."""
+    box, is_a_field = widget.node.box, widget.node.role in FIELDS
     if not box or widget.parent is None or widget.in_popup or widget.within({"row", "menubar", "toolbar"}):
-        return "", False
-    others = [each for each in widget.top.walk() if each is not widget and each.node.box and is_listed(each)]
-    others = [each for each in others if each.node.role in CONTROLS | {"text"} and each not in widget.ancestors()]
+        return None
+    roles, line = CONTROLS | {"text"}, widget.path()
+    others = [each for each in widget.top.walk() if each.node.role in roles and each.node.box and each not in line]
     beside = [(box.x - each.node.box.right, each) for each in others if box.y <= each.node.box.centre[1] < box.bottom]
     over = [
         (box.y - each.node.box.bottom, each)
         for each in others
-        if abs(each.node.box.x - box.x) < 20 and widget.node.role in FIELDS
-        if not _is_a_document(widget) or name_of(each).endswith(_COLONS)  # which may be under any text
+        if is_a_field and abs(each.node.box.x - box.x) < _ADJACENT
+        if not _is_a_document(widget) or _has_colon(each)  # which may be under any text
     ]
-    for candidates, reach in ((beside, _NEAR), (over, 20)):
-        _, nearest = min(((gap, e) for gap, e in candidates if -2 <= gap <= reach), key=_first, default=(0, None))
-        if nearest and nearest.node.role == "text":
-            label = name_of(nearest)
-            return label, widget.node.role in FIELDS or label.endswith(_COLONS)
-    return "", False
+
+    def nearest_text(candidates: list[tuple[int, Widget]], reach: int) -> Widget | None:
+        in_reach = sorted(((gap, each) for gap, each in candidates if -2 <= gap <= reach), key=_first)
+        nearest = next((each for _, each in in_reach if is_listed(each)), None)
+        return nearest if nearest and nearest.node.role == "text" else None
+
+    if label := nearest_text(beside, _NEAR) or nearest_text(over, _ADJACENT):
+        return label
+    far = nearest_text(beside, widget.top.node.box.width) if is_a_field and not _is_a_document(widget) else None
+    return far if far and _has_colon(far) else None
 
 
 def _is_a_document(field: Widget) -> bool:
@@ -162,6 +186,50 @@ def _is_a_document(field: Widget) -> bool:
     window = field.top.node
     is_large = field.node.box.height > window.box.height / 2 and window.role not in DIALOGS
     return State.MULTILINE in field.node.states and is_large
+
+
+def labels_saying(top: Widget, words: str) -> list[Widget]:
+    """Returns the labels in a window that say just these words."""
+    texts = (each for each in top.walk() if each.node.role == "text" and each.node.box)
+    return [each for each in texts if same_label(words, each.node.label) and is_listed(each)]
+
+
+def is_named_after_group(field: Widget) -> bool:
+    name = reported_name(field)
+    return bool(name) and any(
+        each.node.role == "group" and same_label(name, name_of(each)) for each in field.ancestors()
+    )
+
+
+def _is_misnamed(field: Widget, name: str) -> bool:
+    """Says whether a field has a label of its own, and yet the name of its group or of a label that is elsewhere.
+
+    Applications do tie a label to the wrong field, and nobody who looks at the window can tell.
+    """
+    own = label_for(field)
+    if own is None or same_label(name, own.node.label) or not any(map(str.isalpha, own.node.label)):
+        return False
+    if is_named_after_group(field):
+        return True
+    namesakes = labels_saying(field.top, name)
+    if not namesakes or any(_may_be_for(each, field, own) for each in namesakes):
+        return False
+    fields = (each for each in field.top.walk() if each.node.role in FIELDS and is_listed(each))
+    return any(map(_has_colon, namesakes)) or any(label_for(each) in namesakes for each in fields)
+
+
+def _may_be_for(label: Widget, field: Widget, own: Widget) -> bool:
+    """A label may also be over its field, or follow it, as in "Wait: [5] minutes". One with a colon does not follow."""
+    text, box = label.node.box, field.node.box
+    is_level, is_in_line = box.y <= text.centre[1] < box.bottom, text.x < box.right and box.x < text.right
+    is_over = is_in_line and -2 <= box.y - text.bottom <= _ADJACENT
+    is_after = is_level and -2 <= text.x - box.right <= _ADJACENT
+    is_under = is_in_line and -2 <= text.y - box.bottom <= _ADJACENT and own.node.box.bottom > box.y + 2
+    return is_over or ((is_after or is_under) and not _has_colon(label))
+
+
+def _has_colon(label: Widget) -> bool:
+    return label.node.label.endswith(_COLONS)
 
 
 def element_of(tree: Tree, widget: Widget, url: str) -> Element:

@@ -8,7 +8,18 @@ from refrain.errors import Code, RefrainError
 from refrain.flow.model import Target
 from refrain.flow.verbs import VERBS, Trait
 from refrain.lexicon.text import fold, same_label
-from refrain.surfaces.desktop.elements import column_of, is_listed, labels_of, name_of, nearby_label, text_of
+from refrain.surfaces.desktop.elements import (
+    column_of,
+    is_listed,
+    is_named_after_group,
+    label_for,
+    labels_of,
+    labels_saying,
+    name_of,
+    nearby_label,
+    reported_name,
+    text_of,
+)
 from refrain.surfaces.desktop.node import State
 from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.surfaces.protocol import Selector
@@ -71,17 +82,35 @@ def _holder_of_focus(tree: Tree) -> list[Widget]:
 
 
 def _by_label(fields: list[Widget], label: str) -> list[Widget]:
-    """Goes by a field's name, else by the label beside it, else by its hint, and only then by a part of a label."""
-    if named := [each for each in fields if same_label(label, name_of(each))]:
-        return named
-    near = {each: nearby_label(each)[0] for each in fields}
-    beside = [each for each in fields if same_label(label, near[each])]
-    return (
-        [each for each in beside if not name_of(each)]
-        or [each for each in beside if each.node.role in FIELDS]
-        or [each for each in fields if same_label(label, each.node.hint)]
-        or [each for each in fields if has_words(name_of(each) or near[each], label)]
-    )
+    """Goes by a field's name and the label beside it, else by its hint, and only then by a part of a label.
+
+    It returns every field that has a claim, so that the step is ambiguous if nothing decides between them.
+    """
+    drawn = [each for top in dict.fromkeys(each.top for each in fields) for each in labels_saying(top, label)]
+    named = [each for each in fields if same_label(label, name_of(each))]
+    beside = {each: own for each in fields if drawn and (own := label_for(each)) in drawn}
+    # A label that both names a field and is drawn at it is taken. So is a field whose name is drawn.
+    taken = [beside[each] for each in named if each in beside]
+    free = [each for each, own in beside.items() if own not in taken and each not in named and not _shows_name(each)]
+    rivals = [each for each in free if each.node.role in FIELDS]
+    if named:
+        is_a_field = any(each.node.role in FIELDS for each in named)
+        # A slider that shares its label with a spin button sets the same value.
+        rivals = [each for each in rivals if is_a_field and each.node.role != "slider"]
+        return [each for each in fields if each in named or each in rivals]
+    if found := rivals or [each for each in free if not name_of(each)] or [e for e in beside if e.node.role in FIELDS]:
+        return found
+    in_group = [each for each in fields if same_label(label, reported_name(each)) and is_named_after_group(each)]
+    if found := in_group or [each for each in fields if same_label(label, each.node.hint)]:
+        return found
+    if any(name_of(each).endswith((":", "：")) for each in drawn):
+        return []  # "Name:" is there, and which field it is for is unknown. It is not that of "File name:".
+    return [each for each in fields if has_words(name_of(each) or nearby_label(each)[0], label)]
+
+
+def _shows_name(field: Widget) -> bool:
+    name = name_of(field)
+    return bool(name) and (field.node.role not in FIELDS or bool(labels_saying(field.top, name)))
 
 
 def _under_header(widgets: list[Widget], header: str) -> list[Widget]:
