@@ -17,12 +17,13 @@ from refrain.acting.result import StepResult, WriteStatus
 from refrain.acting.totp import wait_for_code
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.model import Step
-from refrain.flow.verbs import Trait
+from refrain.flow.verbs import DESKTOP, Trait
 from refrain.recorder.entry import Entry
 from refrain.session import dom_failures
 from refrain.session.commands import Command
 from refrain.session.context import SessionContext
 from refrain.session.draft import Draft, no_targets
+from refrain.session.filled_fields import FilledFields
 from refrain.session.options import timeout_of
 from refrain.session.record_user import UserRecorder
 from refrain.session.selectors import address_of, as_target
@@ -45,6 +46,7 @@ class StepRecorder:
         """`approved` says that --allow-irreversible was given to `open`."""
         self._context, self._surface, self._actor, self._journal = context, surface, actor, journal
         self._recording, self.approved = context.recording, approved
+        self._filled = FilledFields()
         self.user_recorder: UserRecorder | None = None  # while a person is watched too
 
     async def record(self, command: Command) -> tuple[Step, StepResult]:
@@ -107,6 +109,8 @@ class StepRecorder:
             held = Entry(replace(draft.step, values=()), failed=result.failure.code, delivered=False)
             self._recording.add(held)  # so that `close` knows if the job never came to its end
         result.raise_if_failed()
+        if result.capture:
+            self._filled.note(result.capture.element, _label_of(draft))
         if result.skipped and draft.acts and not draft.step.optional:  # the step before has done its work
             return result
         if self.user_recorder and not draft.acts:  # what a check has waited for may be a person's doing
@@ -152,6 +156,7 @@ class StepRecorder:
             draft = await self._with_focus(draft, draft.locator)
         elif step.has(Trait.TYPES) and (locator := draft.pixels[0] if draft.pixels else draft.locator):
             field = await self._actor.wait_for(locator, step.verb, timeout)
+            self._filled.check(field, _label_of(draft))
             typed = self._context.typed_values.typed(step.values[0], field, notes, secret=draft.secret)
             draft = replace(draft, step=replace(step, values=(typed,)))
         return draft, notes
@@ -250,6 +255,12 @@ def _files(step: Step, action: Action, result: StepResult) -> tuple[str, ...]:
     saved = result.value if isinstance(result.value, list) else [result.value]
     paths = saved if step.verb == "download" else action.values if step.takes_files else ()
     return tuple(os.path.realpath(path) for path in paths if path)
+
+
+def _label_of(draft: Draft) -> str:
+    """Gives the label by which a step types into an application's field, or ""."""
+    types_in_application = draft.step.on == DESKTOP and draft.step.has(Trait.TYPES)
+    return draft.locator.label if draft.locator and types_in_application else ""
 
 
 def _is_a_glance(step: Step) -> bool:
