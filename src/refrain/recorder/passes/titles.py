@@ -1,0 +1,71 @@
+"""Finds the window title that a job replaces by giving its own document a new title."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import PurePath
+
+from refrain.flow import command, template
+from refrain.flow.verbs import DESKTOP, Trait
+from refrain.lexicon.text import fold
+from refrain.recorder.entry import Entry
+from refrain.targeting.parts import has_words
+
+_EXTENSION = r"\.[A-Za-z]\w{0,7}"
+_PROGRAMS = (".py", ".jar", ".exe", ".sh")
+
+
+def replaced_titles(entries: list[Entry], params: Mapping[str, str]) -> Iterator[str]:
+    """Yields each title that a later run will not find, because its window will show what this run has entered.
+
+    That holds only for a document that the flow's command opens. The command then says which document it is, and the
+    title is not needed for that. Opening or saving another file changes the title too, but not that of the next run.
+    """
+    documents: list[PurePath] = []
+    title, window, typed = "", 0, list[str]()
+    for entry in (each for each in entries if each.step.on == DESKTOP):
+        shown = entry.observation.page.heading
+        if entry.verb == "open":
+            documents, typed = _documents(entry.step.options.get("command", ""), params), []
+            title = ""
+        if entry.has(Trait.TYPES) and (text := _new_title(entry, documents, params)):
+            typed.append(text)
+        if not (documents and shown) or (title and entry.observation.tab != window):
+            continue
+        if title and any(_is_titled(shown, text) and not has_words(title, text) for text in typed):
+            yield title
+        elif _names_one(title, documents) and not _names_one(shown, documents):
+            documents = []  # the window has gone on to another document
+        title, window = shown, entry.observation.tab
+
+
+def _names_one(title: str, documents: list[PurePath]) -> bool:
+    return any(has_words(title, each.stem) for each in documents)
+
+
+def _documents(written: str, params: Mapping[str, str]) -> list[PurePath]:
+    words = (_rendered(word, params) for word in (command.words_of(written)[1:] if written else ()))
+    files = (PurePath(word) for word in words if not re.match(r"-|\w+=", word))
+    return [each for each in files if re.fullmatch(_EXTENSION, each.suffix) and each.suffix.lower() not in _PROGRAMS]
+
+
+def _new_title(entry: Entry, documents: list[PurePath], params: Mapping[str, str]) -> str:
+    """Gives the text that a step typed into a field of one line, unless it may be the name of a file."""
+    field = entry.element
+    if field is None or field.tag != "input":
+        return ""
+    text = _rendered(entry.step.values[0], params).strip()
+    is_a_path = re.search(rf"^(?:[/~.\\]|\w:\\)|{_EXTENSION}$", text)
+    held_the_file = any(fold(field.value) == fold(each.name) for each in documents)
+    return "" if is_a_path or held_the_file else text
+
+
+def _is_titled(title: str, text: str) -> bool:
+    """An application that takes the text for a file's name adds an extension to it."""
+    return has_words(title, text) and not re.search(re.escape(fold(text)) + _EXTENSION, fold(title))
+
+
+def _rendered(written: str, params: Mapping[str, str]) -> str:
+    """Gives "" for a text that holds a secret or something that was read."""
+    return template.render(written, params) if template.names(written) <= params.keys() else ""
