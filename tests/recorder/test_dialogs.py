@@ -63,3 +63,19 @@ def test_the_title_that_a_job_replaces_in_the_document_that_it_opened_is_not_ask
 def test_the_title_is_asked_for_if_no_command_opened_the_document_or_the_job_saves_a_copy(command, after, facts):
     flow = recorded(command, "memo.abw - Writer", [after], **facts)
     assert flow.evidence["s1"].heading == "memo.abw - Writer"
+
+
+@pytest.mark.parametrize(
+    ("dialog", "after", "is_known_closed", "expected"),
+    [
+        ("Preferences", ["preferences"], True, ["Preferences"]),
+        ("Preferences", ["Preferences"], True, ["Preferences"]),
+        ("Preferences", ["preferences"], False, []),
+        ("Preferences", ["Files", "Preferences"], False, []),
+        ("Step 1 of 3", ["Files", "Step 2 of 3"], True, ["Step 1 of 3"]),
+        ("Step 3 of 3", ["Files"], True, ["Step * of *"]),
+    ],
+)
+def test_a_dialog_is_expected_to_be_gone_only_in_words_that_held(dialog, after, is_known_closed, expected):
+    flow = recorded("files", after[0], after, dialog=dialog, closed_dialogs=(dialog,) * is_known_closed)
+    assert [each.heading for each in list(flow.steps())[-1].expects if each.gone] == expected

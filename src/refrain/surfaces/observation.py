@@ -129,6 +129,7 @@ class Observation:
     notices: tuple[str, ...] = ()
     flagged: tuple[str, ...] = ()  # the labels of the fields that the page has marked as invalid
     closed_modal: bool = False
+    closed_dialogs: tuple[str, ...] = ()  # in an application, the title of each dialog that was open and is no longer
     opens_a_form: bool = False  # one shows that did not before
     still_filled: bool = True  # as many fields hold text as before
     kept_values: bool = False  # a select showed its choice, or a button or key changed no control that was set

@@ -4,6 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from refrain.acting.verify.checks import has_heading
+from refrain.flow.pattern import Pattern
 from refrain.surfaces.desktop.node import AccessibleNode, Rect, Window
 from refrain.surfaces.desktop.settle import DesktopSettler
 from refrain.surfaces.desktop.tree import Tree
@@ -46,3 +48,15 @@ def test_one_new_label_in_a_dialog_is_its_answer_and_a_new_page_is_not():
 
     assert [each.text for each in observed(dialog("Find:"), dialog("Find:", "Not found")).messages] == ["Not found"]
     assert not observed(dialog("Find:"), dialog("On error:", "Title:")).messages
+
+
+@pytest.mark.parametrize("main", ["preferences", "Preferences", "Files"])
+@pytest.mark.parametrize("stays_open", [True, False])
+def test_a_dialog_is_gone_once_it_has_closed_whatever_the_main_window_is_called(main, stays_open):
+    def windows(has_dialog):
+        dialog = AccessibleNode("dialog", "dialog", "Preferences", box=Rect(300, 300, 90, 90))
+        roots = [*[dialog] * has_dialog, AccessibleNode("top", "window", main, box=Rect(0, 0, 900, 900))]
+        return Tree(roots, [Window(each.box.width, 1, each.name, each.box) for each in roots], lambda pid: True)
+
+    observation = observed(windows(True), windows(stays_open))
+    assert has_heading(observation, Pattern(("Preferences",)), gone=True) is stays_open

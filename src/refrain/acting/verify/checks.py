@@ -121,13 +121,21 @@ def _of_request(check: Check, observation: Observation) -> str:
     return f"it was answered with {sent[-1].status}" if sent[-1].status else "no answer came"
 
 
+def has_heading(observation: Observation, heading: Pattern, *, gone: bool) -> bool:
+    """With `gone`, a dialog that has closed is not mistaken for the window behind it, whatever that is called."""
+    page = observation.page
+    headings = (*page.headings, *(observation.frame_page.headings if observation.frame_page else ()))
+    if gone and any(map(heading.is_all_of, observation.closed_dialogs)):
+        headings = tuple(each for each in headings if each != page.heading)
+    return any(map(heading.is_all_of, headings))
+
+
 def _of_page(check: Check, observation: Observation) -> str:
     page = observation.page
     if check.exited and not observation.exited:
         return "it is still running"
     if check.url and not check.url.matches_url(page.url):
         return f"the address is {page.url}"
-    headings = (*page.headings, *(observation.frame_page.headings if observation.frame_page else ()))
-    if check.heading and not any(map(check.heading.is_all_of, headings)):
+    if check.heading and not has_heading(observation, check.heading, gone=check.gone):
         return f'the heading is "{page.heading}"' if page.heading else "it has no main heading; try `text`"
     return ""

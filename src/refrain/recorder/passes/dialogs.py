@@ -38,5 +38,6 @@ def note_closed_dialogs(entries: list[Entry]) -> list[Entry]:
         if entry.step.on == following.step.on == DESKTOP and is_gone:
             page = entry.observation.page
             headings = tuple(each for each in page.headings if each != dialog)
-            closed[at] = replace(entry, observation=replace(entry.observation, page=replace(page, headings=headings)))
+            observation = replace(entry.observation, page=replace(page, headings=headings), closed_dialogs=(dialog,))
+            closed[at] = replace(entry, observation=observation)
     return closed

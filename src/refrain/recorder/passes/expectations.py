@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from urllib.parse import parse_qsl, urlsplit
 
+from refrain.acting.verify.checks import has_heading
 from refrain.acting.verify.messages import is_error, new_messages, trails_off
 from refrain.acting.writes.names import says_analytics, says_bookkeeping
 from refrain.flow import template
@@ -55,8 +56,8 @@ def derive_expectations(
     url = _new_address(entry, generaliser, typed if writes else ())
     if url.strip("/*") or url == "/":
         expects.append(Expect(url=url))
-    if dialog := _closed_dialog(entry):
-        expects.append(Expect(heading=generaliser.heading(dialog, numbers=True), gone=True))
+    if dialog := _closed_dialog(entry, generaliser):
+        expects.append(Expect(heading=dialog, gone=True))
 
     may_confirm = writes or entry.effect is Effect.WRITE or (last and entry.has(Trait.ACTIVATES))
     about = (
@@ -151,12 +152,17 @@ def _new_address(entry: Entry, generaliser: Generaliser, typed: Collection[str])
     return generaliser.address(after, made_from=typed)
 
 
-def _closed_dialog(entry: Entry) -> str:
-    """Gives the title of the desktop dialog that the step closed."""
-    if entry.step.on != DESKTOP or not entry.has(Trait.ACTIVATES) or entry.element is None:
+def _closed_dialog(entry: Entry, generaliser: Generaliser) -> str:
+    """Gives a pattern for the title of the desktop dialog that the step closed, which fits nothing that was left.
+
+    "Step * of *" would also fit the page that follows "Step 1 of 3", so there the numbers stay.
+    """
+    title = entry.element.dialog if entry.element and entry.step.on == DESKTOP and entry.has(Trait.ACTIVATES) else ""
+    if title in ("", "(untitled)"):
         return ""
-    title = entry.element.dialog
-    return "" if title in ("(untitled)", *entry.observation.page.headings) else title
+    patterns = filter(None, (generaliser.heading(title, numbers=True), generaliser.literal(title)))
+    held = (each for each in patterns if not has_heading(entry.observation, _as_recorded(each, generaliser), gone=True))
+    return next(held, "")
 
 
 def _new_heading(entry: Entry, lexicon: Lexicon) -> str:

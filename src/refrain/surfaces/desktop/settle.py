@@ -11,6 +11,7 @@ from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.elements import (
     MESSAGES,
     dialog_text,
+    heading_of,
     is_dialog,
     is_listed,
     name_of,
@@ -87,6 +88,7 @@ class DesktopSettler:
             modals=tuple(text for text in _dialogs(now) if text not in _dialogs(self.before)),
             notices=(*boxes, *(each.text for each in remarks)),
             flagged=tuple(label for key, label in _invalid(now).items() if key not in _invalid(self.before)),
+            closed_dialogs=tuple(title for title in _dialog_titles(self.before) if title not in _dialog_titles(now)),
             moved_focus=only_moved_focus(self.before, now),
             watched=True,
             exited=self._app.exited,
@@ -152,6 +154,10 @@ def _invalid(tree: Tree) -> dict[str, str]:
 
 def _dialogs(tree: Tree) -> list[str]:
     return [dialog_text(top) for top in tree.windows if top is not tree.main and is_dialog(tree, top)]
+
+
+def _dialog_titles(tree: Tree) -> list[str]:
+    return [heading_of(top) for top in tree.windows if is_dialog(tree, top)]
 
 
 def _message_boxes(tree: Tree) -> list[str]:
