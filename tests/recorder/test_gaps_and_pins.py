@@ -50,6 +50,14 @@ def test_a_flow_that_lacks_the_end_of_its_job_is_marked(entries, is_marked):
     assert compiled(*entries).interrupted is is_marked
 
 
+@pytest.mark.parametrize(("field", "is_marked"), [("code", True), ("user", False)])
+def test_a_flow_that_fills_a_field_which_only_a_failed_step_brought_is_marked(field, is_marked):
+    refused = entry("click", element("button", "Go", form="/form\n/in user"), writes=SAVE.writes, failed="IN_DOUBT")
+    refused = replace(refused, observation=replace(refused.observation, forms=("/in user code",)))
+    filled = entry("fill", element("textbox", field, field=field), "12")
+    assert compiled(refused, filled, SAVE).interrupted is is_marked
+
+
 @pytest.mark.parametrize(("address", "typed"), [("view/7/edit", "7"), ("", "seven")])
 def test_a_value_that_the_flow_would_not_follow_is_refused(cli, address, typed):
     entries = [entry("open", None, HOME + address), entry("fill", element("textbox", "Search"), typed), SAVE]

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 
 from refrain.errors import Code
 from refrain.flow.verbs import Trait
 from refrain.recorder.entry import UNDONE, Entry
+from refrain.targeting.element import Element
 
 
 def gaps_in(entries: list[Entry], *, writes: bool) -> Iterator[str]:
@@ -15,6 +17,9 @@ def gaps_in(entries: list[Entry], *, writes: bool) -> Iterator[str]:
     for entry in entries[last_write + 1 :]:
         if entry.failed == Code.IN_DOUBT:
             yield f"A failed `{entry.verb}` may have written something. It is not in the flow, and no later step wrote."
+    for at, entry in enumerate(entries):
+        if entry.failed and entry.delivered and (field := _field_it_brought(entry, entries[at + 1 :])):
+            yield f"A failed `{entry.verb}` is not in the flow, and only after it did its form have the {field}."
     last = next((each for each in reversed(entries) if not each.has(Trait.LOOKS) and each.failed != UNDONE), None)
     # After a job that was handed in, such a step may have been only a try.
     is_unfinished = not writes or any(each.has(Trait.EDITS) for each in entries[last_write + 1 :])
@@ -28,6 +33,18 @@ def gaps_in(entries: list[Entry], *, writes: bool) -> Iterator[str]:
     taken = [each for each in entries if not each.failed]
     if taken and (dialog := taken[-1].observation.dialog) and not _was_answered(entries, taken[-1]):
         yield f'The last step is not in the flow: its question "{dialog.text}" was never answered.'
+
+
+def _field_it_brought(failed: Entry, later: list[Entry]) -> Element | None:
+    """Gives a field that a later step fills, and that the form gained as it came back, such as for a one-time code."""
+    if not (failed.element and failed.element.form_fields and failed.writes):
+        return None
+    action, *had = failed.element.form_fields.split(" ")
+    forms = (form.split(" ") for form in failed.observation.forms)
+    gained = {name for own, *names in forms if own == action and set(had) <= set(names) for name in names} - set(had)
+    on_that_page = itertools.takewhile(lambda each: not each.moved, later)
+    filled = (each.element for each in on_that_page if each.has(Trait.EDITS) and not each.failed)
+    return next((each for each in filled if each and each.field in gained), None)
 
 
 def _how_it_failed(entry: Entry, *, form_waits: bool) -> str:
