@@ -66,6 +66,20 @@ def test_the_title_is_asked_for_if_no_command_opened_the_document_or_the_job_sav
 
 
 @pytest.mark.parametrize(
+    ("dialog", "typed", "after", "heading"),
+    [
+        ("Open File", "/srv/memo.txt", "memo.txt - Editor", ""),
+        ("Datei öffnen", "/srv/memo.txt", "memo - Editor", ""),
+        ("Save As", "/srv/memo.txt", "memo.txt - Editor", "plan.md - Editor"),
+        ("Open File", "memo.txt", "memo.txt - Editor", "plan.md - Editor"),
+        ("Open Picture", "/srv/logo.png", "plan.md - Editor", "plan.md - Editor"),
+    ],
+)
+def test_the_file_that_an_editor_starts_with_does_not_count_while_another_is_opened(dialog, typed, after, heading):
+    assert recorded("editor", "plan.md - Editor", [after], dialog=dialog, typed=typed).evidence["s1"].heading == heading
+
+
+@pytest.mark.parametrize(
     ("dialog", "after", "is_known_closed", "expected"),
     [
         ("Preferences", ["preferences"], True, ["Preferences"]),

@@ -29,7 +29,7 @@ from refrain.recorder.passes.groups import grouped
 from refrain.recorder.passes.outcomes import with_outcome
 from refrain.recorder.passes.secrets import LeftoverMasks, without_secret_cells
 from refrain.recorder.passes.targets import TargetBuilder
-from refrain.recorder.passes.titles import replaced_titles
+from refrain.recorder.passes.titles import replaced_titles, restored_titles
 from refrain.recorder.passes.warnings import warnings_for
 from refrain.settings import STEP_TIMEOUT
 from refrain.surfaces.observation import Request
@@ -91,11 +91,11 @@ def _file_names(entries: list[Entry], params: dict[str, str]) -> dict[str, str]:
 class _ChangingTexts:
     """The texts that a later run will not see: those that the job overwrites, and the headings that it reads."""
 
-    def __init__(self, entries: list[Entry], params: dict[str, str]) -> None:
+    def __init__(self, entries: list[Entry], params: dict[str, str], lexicon: Lexicon) -> None:
         old_values = [entry.element.value for entry in entries if entry.enters_value and entry.element]
         self._whole = {fold(text) for text in old_values if text.strip()}
         self._whole |= {fold(entry.read) for entry in entries if entry.element and entry.element.role == "heading"}
-        self._whole |= set(map(fold, replaced_titles(entries, params)))
+        self._whole |= set(map(fold, (*replaced_titles(entries, params), *restored_titles(entries, params, lexicon))))
         # A page may show just a part of a long text, such as its first line.
         self._long = "\n".join(fold(text) for text in old_values if "\n" in text or len(text) > 80)[:200_000]
 
@@ -120,7 +120,7 @@ class _StepBuilder:
         self._inputs = self._file_names | self._params | masks
         self.leftovers = LeftoverMasks({*self._inputs, *(entry.step.options.get("into", "") for entry in entries)})
         self._last_action = max((at for at, entry in enumerate(entries) if not entry.has(Trait.LOOKS)), default=0)
-        self._changing = _ChangingTexts(entries, self._params)
+        self._changing = _ChangingTexts(entries, self._params, lexicon)
         self._flow_reads = any(entry.verb == "get" for entry in entries)
         self._field_values = {text for entry in entries if entry.enters_value for text in entry.step.values}
         first_open = _first_browser_open(entries)

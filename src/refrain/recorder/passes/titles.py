@@ -1,4 +1,4 @@
-"""Finds the window title that a job replaces by giving its own document a new title."""
+"""Finds the window titles that a job's next run will not see, because of what this run did."""
 
 from __future__ import annotations
 
@@ -8,11 +8,13 @@ from pathlib import PurePath
 
 from refrain.flow import command, template
 from refrain.flow.verbs import DESKTOP, Trait
+from refrain.lexicon import Lexicon
 from refrain.lexicon.text import fold
 from refrain.recorder.entry import Entry
 from refrain.targeting.parts import has_words
 
 _EXTENSION = r"\.[A-Za-z]\w{0,7}"
+_OPENING_KEYS = ("Control+o", "Control+O")
 _PROGRAMS = (".py", ".jar", ".exe", ".sh")
 
 
@@ -38,6 +40,30 @@ def replaced_titles(entries: list[Entry], params: Mapping[str, str]) -> Iterator
         elif _names_one(title, documents) and not _names_one(shown, documents):
             documents = []  # the window has gone on to another document
         title, window = shown, entry.observation.tab
+
+
+def restored_titles(entries: list[Entry], params: Mapping[str, str], lexicon: Lexicon) -> Iterator[str]:
+    """Yields the title that an application starts with, if the job only opens a file by its path under it.
+
+    An editor may start with the file that was last open, which is then the last run's.
+    """
+    title, files = "", list[PurePath]()
+    for entry in (each for each in entries if each.step.on == DESKTOP):
+        shown, element = entry.observation.page.heading, entry.element
+        if entry.verb == "open":
+            title, files = shown, []
+        elif element and not (_says_open(element.dialog or element.name, lexicon) or entry.key in _OPENING_KEYS):
+            title = ""
+        elif entry.has(Trait.TYPES) and (file := PurePath(_rendered(entry.step.values[0], params))).is_absolute():
+            files.append(file)
+        if title and shown != title:
+            yield from [title] if _names_one(shown, files) else ()
+            title = ""
+
+
+def _says_open(label: str, lexicon: Lexicon) -> bool:
+    senses = lexicon.meanings.senses
+    return bool(set(senses(label)) & set(senses("open load"))) and not set(senses(label)) & set(senses("save"))
 
 
 def _names_one(title: str, documents: list[PurePath]) -> bool:
