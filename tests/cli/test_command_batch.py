@@ -110,7 +110,7 @@ def test_a_batch_stops_at_a_failure_and_says_how_far_it_came(inline, site):
     held = inline.browser("batch", *SIGNING_IN, "click text=Delete", "click text=Save", ok=False)
     assert held.status == 4 and "NEEDS_APPROVAL: Command 4 of 5 (click): Held" in held.err and site.told == []
     assert "The first 3 are done" in held.err and "Canary" not in held.said
-    assert "url: /notes" in held.out
+    assert "url: /notes" in held.out and "heading: Notes" in held.out
 
     done = inline.browser("batch", f"click {held.ref('Save')}", "click @e999", "--json", ok=False)
     assert done.data["failed"] == {"number": 2, "delivered": "no"} and done.error["delivered"] == "yes"

@@ -171,6 +171,7 @@ def _step(data: Data) -> list[str]:
     lines += [f"{name}: {places[name]}" for name in ("path", "tab", "url", "window", "vnc") if name in places]
     lines += ["the application has exited"] if "exited" in data else []
     lines += _writes(data.get("writes", ()))
+    lines += [f"heading: {data['heading']}"] if "heading" in data else []
     for name, label in (("alerts", "alert"), ("errors", "error")):
         lines += [f"{label}: {text}" for text in data.get(name, ())]
     lines += [f"status: {text}" for text in data.get("messages", ()) if text not in data.get("drawn", ())]

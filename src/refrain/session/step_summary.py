@@ -37,8 +37,9 @@ async def summarise(
         is_hover = step.verb == "hover"  # a style sheet shows a menu without changing the page
         if (observation.changed or moved or is_hover) and not (observation.dialog or observation.exited):
             with suppress(RefrainError):  # the step is done, whatever has become of the page since
-                if moved and more_follow:
+                if moved and more_follow and not surface.capabilities.windows:  # a new window may be a warning
                     view.pass_over(await surface.outline(budget=_BUDGET, interactive=True))
+                    data["heading"] = observation.page.heading if result.writes else ""  # it may say how they went
                 else:
                     data["changes"] = await changes_of(surface, view, new_page=moved, whole=is_hover)
         if step.verb == "select":  # what came and went was the list's own, such as "Type 2 more letters"
