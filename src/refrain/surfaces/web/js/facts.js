@@ -48,7 +48,7 @@ function pathOf(el) {
   return ancestry(el).reverse().slice(2).map((node) => {
     const index = keep("index", node.parentNode, () => {
       const counts = new Map();
-      return new Map(elementsIn(node.parentNode).map((child) =>
+      return new Map(siblingsOf(node).map((child) =>
         [child, counts.set(child.localName, (counts.get(child.localName) ?? 0) + 1).get(child.localName)]));
     }).get(node);
     return index > 1 ? `${node.localName}[${index}]` : node.localName;
@@ -70,7 +70,7 @@ function selectorsOf(el) {
     ...anchors.flatMap((anchor) => [tag, ...own(el)].map((last) => `${anchor} ${last}`)), tag];
   const steps = [];
   for (let /** @type {Element | null} */ node = el; node && node !== document.documentElement; node = node.parentElement) {
-    const same = elementsIn(node.parentNode).filter((child) => child.localName === node?.localName);
+    const same = siblingsOf(node).filter((child) => child.localName === node?.localName);
     steps.unshift(CSS.escape(node.localName) + (same.length > 1 ? `:nth-of-type(${same.indexOf(/** @type {El} */ (node)) + 1})` : ""));
   }
   const alone = (/** @type {string} */ selector) => selector && !/\n/.test(selector) && everywhere(selector).every((other) => other === el);
@@ -170,7 +170,7 @@ function factsOf(el, recording = false) {
     parts: namePartsOf(el),
     cells,
     near,
-    row_number: row ? keep("rows", row.node.parentNode, () => new Map(elementsIn(row.node.parentNode)
+    row_number: row ? keep("rows", row.node.parentNode, () => new Map(siblingsOf(row.node)
       .filter(({ firstElementChild: first }) => first?.localName !== "th" || (first.nextElementSibling?.localName ?? "th") !== "th")
       .map((other, index) => [other, index + 1]))).get(row.node) ?? 0 : 0,
     column: columnOf(el),

@@ -59,9 +59,11 @@ function inRow(row) {
 
 /** @param {string} [role] @returns {El[]} */
 function withRoleAnywhere(role) {
-  const pool = everywhere(role && Object.hasOwn(ROLE_TAGS, role) ? `${ROLE_TAGS[role]},[role]` : "*");
-  return role ? pool.filter((el) => roleOf(el) === role) : pool;
+  return role ? mayHaveRole(role).filter((el) => roleOf(el) === role) : everywhere("*");
 }
+
+/** @param {string} role */
+const mayHaveRole = (role) => everywhere(Object.hasOwn(ROLE_TAGS, role) ? `${ROLE_TAGS[role]},[role]` : "*");
 
 /** What a selector finds. With a role, it may point at a part of the control, or at a box around it. @param {Query} query */
 function selectedControls(query) {
@@ -229,12 +231,12 @@ function byLikeness(pool, cells, near = "") {
  * @param {El} el @param {Query} query @param {Cell[]} cells @param {(other: El) => boolean} isTwin
  */
 function likeliestOfACrowd(el, { role, name }, cells, isTwin) {
-  const crowd = role && name ? withRoleAnywhere(role) : [];
+  const crowd = !role || !name ? [] : Object.hasOwn(ROLE_TAGS, role) ? mayHaveRole(role) : withRoleAnywhere(role);
   const text = el.textContent;
   let alike = 0;
   if (!crowd.includes(el) || !crowd.some((other) => other.textContent === text && ++alike > CROWD)) return null;
   const twins = [];
-  for (const other of byLikeness(crowd, cells)) if (other !== el && isTwin(other) && twins.push(other) === 200) return twins;
+  for (const other of byLikeness(crowd, cells)) if (other !== el && roleOf(other) === role && isTwin(other) && twins.push(other) === 200) return twins;
   return null;
 }
 

@@ -44,6 +44,9 @@ function roots() {
  */
 const keep = (kind, key, compute) => memo(kind, key, () => memo(kind, key, compute, validCache()?.found ?? new Map()));
 
+/** The elements in its parent, itself among them. Do not change the list. @param {Node} node */
+const siblingsOf = (node) => keep("siblings", node.parentNode, () => elementsIn(node.parentNode));
+
 /** @param {string} selector @returns {El[]} */
 function everywhere(selector) {
   const all = roots(), big = validCache();
