@@ -73,6 +73,20 @@ def test_a_command_gives_no_secret_to_a_child_or_to_playwrights_logs(shell, site
     assert SECRET not in said and "pw:" not in said and not any(SECRET.encode() in content for content in kept)
 
 
+@pytest.mark.linux
+def test_the_browser_keeps_every_feature_that_playwright_turns_on(inline, site):
+    async def command_line(browser):
+        session = await browser.new_browser_cdp_session()
+        processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
+        (pid,) = [each["id"] for each in processes if each["type"] == "browser"]
+        return " ".join(psutil.Process(pid).cmdline())
+
+    inline.open(site.url)
+    words = inline.wait(command_line(inline.live.session.current.surface._tabs.running.browser))
+    *_, playwrights, ours = (set(each.split(",")) for each in re.findall(r"--enable-features=(\S+)", words))
+    assert playwrights < ours
+
+
 def flow_with_a_secret(site):
     steps = '<fill role="textbox" name="PIN" value="{{ pin }}"/><click role="button" name="Save"/>'
     return f'<flow format="1" name="flow"><secret name="pin"/><open url="{site.url}"/>{steps}</flow>'

@@ -30,6 +30,14 @@ VIEWPORT = "1280x800"
 SAVE_TIMEOUT = 600  # seconds for reading a profile's storage, of which IndexedDB takes long
 _STUCK_AFTER = 2  # seconds
 _WARM_UP_DELAY = 0.003  # seconds after which the browser is on its way, and needs nothing of us for a while
+# Chromium heeds only the last --enable-features, so ours repeats Playwright's.
+_PLAYWRIGHTS_FEATURES = "CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies"
+_ARGUMENTS = (
+    # No step could answer the system's file dialogs of this API. Without it, pages use an input or a download.
+    "--disable-blink-features=FileSystemAccessLocal",
+    # A site's next page keeps the frame and the compositor of its last, which saves a tenth of a batch's work.
+    f"--enable-features={_PLAYWRIGHTS_FEATURES},RenderDocument:level/crashed-frame",
+)
 
 
 @dataclass(frozen=True)
@@ -235,8 +243,7 @@ async def _start(
         # A snap's own /tmp keeps the paths of its sockets short.
         "env": {**environment.browser_environment(Path("/tmp") if shared else launch.scratch), **trust},
         "artifacts_dir": tempfile.mkdtemp(prefix="downloads-", dir=shared or launch.scratch),
-        # No step could answer the system's file dialogs of this API. Without it, pages use an input or a download.
-        "args": ["--disable-blink-features=FileSystemAccessLocal"],
+        "args": _ARGUMENTS,
         "headless": not launch.headed,
         "chromium_sandbox": launch.settings.sandbox and not is_root,
         # We close it ourselves, after noting what was under way.

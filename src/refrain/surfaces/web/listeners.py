@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -15,8 +16,14 @@ class Listeners:
     def on(self, emitter: Browser | BrowserContext | Page, event: str, listener: Callable[..., object]) -> None:
         # A closed page is let go of, because it holds all of its requests.
         self._added = [each for each in self._added if not (isinstance(each[0], Page) and each[0].is_closed())]
-        self._added.append((emitter, event, listener))
-        self._added[-1][0].on(event, listener)
+
+        def heard(argument: object) -> object:
+            return listener(argument)
+
+        # Playwright works out a listener's signature for each event, unless it is given. A page has hundreds of them.
+        heard.__signature__ = inspect.signature(heard)  # type: ignore[attr-defined]
+        self._added.append((emitter, event, heard))
+        self._added[-1][0].on(event, heard)
 
     async def remove_all(self) -> None:
         """A dialog listener that stayed would leave the owner's next confirm() unanswered for ever."""

@@ -29,7 +29,7 @@ from refrain.surfaces.web.tables.scan import read_table
 from refrain.surfaces.web.tabs import Tabs
 from refrain.targeting.element import Element
 
-_REQUESTS_A_TAB = 1000  # each holds some 30 KB until its tab is closed
+_REQUESTS_A_TAB = 2000  # each holds some 30 KB until its tab is closed, and a new tab costs as much as two pages
 
 
 class WebSurface(WebQuery):
