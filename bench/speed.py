@@ -85,10 +85,10 @@ def job_by(program: Path, url: str, name: str) -> Took:
     look = ("snapshot", "-i")
     loaded = ("wait", "--load", "domcontentloaded")  # or the snapshot is sometimes empty
     try:
-        tool(("open", url, *(("--out", "job.xml", "--force", "--secret", "password") if is_ours else ())), *peers(look))
+        tool(("open", url), *peers(look))
         tool(
             ("fill", tool.ref('textbox "Username'), "ops"),
-            ("fill", tool.ref('textbox "Password'), "{{ password }}" if is_ours else PASSWORD),
+            ("fill", tool.ref('textbox "Password'), PASSWORD),
             ("click", tool.ref('button "(?i:Log in)')),
             *peers(("wait", "--text", "Site administration"), loaded, look),
         )
