@@ -32,7 +32,7 @@ CHANGE_BYTES = 2_500
 _LONG_TABLE = 40  # rows, past which links and boxes are written without their roles
 _FEWEST_LEFT_OUT = 2  # lines of a new page or a popup; fewer are simply shown again
 _RUN_BYTES = 150  # of the line for a calendar, or for a run of numbers
-_DRILL_DOWN = "`find TEXT` or `snapshot TARGET` shows a part, `snapshot --all` everything"
+_DRILL_DOWN = "use `find TEXT`, `snapshot TARGET` or `snapshot --all`"
 
 
 class View:

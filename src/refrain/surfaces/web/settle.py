@@ -23,7 +23,7 @@ _REPORT_TIMEOUT = 0.3  # seconds for the browser to report a request that the pa
 _START_UP_TIMER = 0.05  # a new page's timers up to this long are part of its start; longer ones are not awaited
 _START_TIMEOUT = 30.0  # seconds at most for an application to start, where the step's time-out allows as much
 _BLANK_TIMEOUT = 1.0  # seconds without a sign of life after which a blank page is taken to be just that
-_LOADING_PAUSE = 0.25  # seconds between looks at a page whose `load` is slow to come
+_LONGEST_PAUSE = 0.25  # seconds between looks at a page that is loading, or waiting for an answer
 _MARGIN = 0.002  # seconds
 _CALM_TIMEOUT = 0.5  # seconds after which a page that keeps changing is taken as it is
 
@@ -114,16 +114,23 @@ class PageObserver:
                 break
             if time.monotonic() > deadline:
                 return replace(self.observation(), unsettled=awaited)
-            if statuses and statuses[0][1]["state"] != "complete" and self._tabs.current.is_loading:
-                await self._let_it_load(deadline)
+            if statuses and self._cannot_be_over(statuses):
+                await self._leave_alone(statuses, deadline)
             elif (awaited or lingering or self._awaited()) and events == self._tabs.current.events:
                 await self._tabs.pause(_next_change_in(statuses, calm))
         return self.observation()
 
-    async def _let_it_load(self, deadline: float) -> None:
-        """A look at each of a loading page's requests would only take the time that it needs to load."""
-        tab, until = self._tabs.current, min(deadline, time.monotonic() + _LOADING_PAUSE)
-        while tab.is_loading and tab is self._tabs.current and not tab.dialog and time.monotonic() < until:
+    def _cannot_be_over(self, statuses: Statuses) -> bool:
+        """Says whether the step is waiting for something whose end the browser will report."""
+        is_loading = self._tabs.current.is_loading and statuses[0][1]["state"] != "complete"
+        return is_loading or any(map(self._needs_its_answer, self.traffic.pending()))
+
+    async def _leave_alone(self, statuses: Statuses, deadline: float) -> None:
+        """Until then, a look at every event would only take time from the page."""
+        tab, until = self._tabs.current, min(deadline, time.monotonic() + _LONGEST_PAUSE)
+        while self._cannot_be_over(statuses) and tab is self._tabs.current and not tab.dialog:
+            if time.monotonic() > until:
+                return
             await self._tabs.pause()
 
     async def busy(self, *, scripts_only: bool) -> bool:
@@ -166,12 +173,10 @@ class PageObserver:
 
     def _awaited(self) -> list[TrackedRequest]:
         """Gives the requests that are worth waiting for, though some may never end."""
+        return [each for each in self.traffic.pending() if each.age < LINGER_TIMEOUT or self._needs_its_answer(each)]
 
-        def timeout(each: TrackedRequest) -> float:
-            wanted = each.cause is Cause.DIRECT and self.traffic.is_own_site(each) and not each.status
-            return float("inf") if wanted else LINGER_TIMEOUT
-
-        return [each for each in self.traffic.pending() if each.age < timeout(each)]
+    def _needs_its_answer(self, each: TrackedRequest) -> bool:
+        return each.cause is Cause.DIRECT and self.traffic.is_own_site(each) and not each.status
 
     def _navigating(self) -> bool:
         tab = self._tabs.current
