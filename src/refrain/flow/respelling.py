@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -96,6 +97,7 @@ def _words_regex(value: str) -> str:
     return regex
 
 
+@functools.cache
 def _letter_regex(letter: str) -> str:
     bare = re.escape(plain(letter))
     return bare if bare == letter else f"(?:{re.escape(letter)}|{bare}{'e?' if letter in 'äöü' else ''})"

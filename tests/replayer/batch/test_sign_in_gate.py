@@ -2,7 +2,10 @@ import asyncio
 
 import pytest
 
+from refrain.replayer.batch.lead_in import LeadIn
 from refrain.replayer.batch.sign_in_gate import SignInGate
+from refrain.replayer.prepare.program import Program
+from tests.support.shell import FLOW
 
 
 async def crowds(gate, users, works):
@@ -35,3 +38,17 @@ def test_a_password_that_worked_earlier_is_tried_alone_again():
     gate = SignInGate()
     gate.note_success("a")
     assert asyncio.run(crowds(gate, "aaa", works=False)) == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("code", "together"),
+    [
+        ("", True),
+        ('<fill name="Code" value="{{ password | totp }}"/>', False),
+        ('<goto url="/mail"/><get css="p" into="code"/>', False),
+    ],
+)
+def test_a_sign_in_that_takes_a_code_goes_alone(cli, code, together):
+    setup = '<setup><fill name="Password" value="{{ password }}"/>%s<click name="Sign in"/></setup>'
+    cli.write("http://localhost:9/", setup % code + '<get css="h1" into="title"/>', '<secret name="password"/>')
+    assert LeadIn(Program(cli.folder / FLOW, cli.folder)).may_sign_in_together is together
