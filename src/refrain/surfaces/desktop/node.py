@@ -48,7 +48,6 @@ class State(StrEnum):
     OPENS = auto()  # a menu or a popup
     UNREADABLE = auto()  # a combo box's value, or even a password's length
     WANTS_KEYS = auto()  # a field tells its application of an edit only if a key made it
-    LAGS = auto()  # a field reports its text some time after its keys were handled
     EDITOR = auto()  # the field in which a cell is being edited
     TABULAR = auto()  # a combo box whose list is a table in a popup
     # Where it is.

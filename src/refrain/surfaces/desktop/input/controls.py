@@ -19,7 +19,6 @@ from refrain.surfaces.protocol import NotActionable, Receipt
 from refrain.targeting.element import FIELDS, TOGGLES
 
 _RELEASE_TIMEOUT = 0.4  # seconds
-_LAG_TIMEOUT = 1.5  # seconds
 _VALIDATION_TIMEOUT = 1.5
 _CHECK_BOX = 10  # pixels from an item's left edge to the middle of its check box
 _SPARE = "0"  # a character that nearly any field takes
@@ -111,17 +110,7 @@ class Controls:
         elif not await self._access.append(widget.node, ""):
             await self._screen.move_to_end(window)
         await self._send_keys(window, text)
-        if State.LAGS in widget.node.states:
-            await self._await_text(widget, MASK * len(text) if State.PASSWORD in widget.node.states else text)
         await self._commit_spin_button(widget)
-
-    async def _await_text(self, field: Widget, text: str) -> None:
-        """Gives up quietly, since a field may reformat its text. Reading it back decides."""
-        give_up = time.monotonic() + _LAG_TIMEOUT
-        while (now := await self._access.read(field.node)) and time.monotonic() < give_up:
-            if now.value.endswith(text) if text else not now.value:
-                return
-            await asyncio.sleep(0.03)
 
     async def press(self, widget: Widget | None, key: str) -> None:
         if _PASTE.fullmatch(key) and await self._screen.clipboard_is_empty():

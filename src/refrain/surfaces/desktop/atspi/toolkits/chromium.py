@@ -38,8 +38,8 @@ class Chromium(Toolkit):
             return replace(node, states=node.states | {State.SCROLLS})
         if node.role == "text" and node.children:  # a label or a paragraph, whose children have its text again
             return replace(node, role="generic", name="")
-        if node.role == "textbox":  # its page is in another process, which sends its changes in batches
-            return replace(node, value=node.value.replace(_EMBEDDED, ""), states=node.states | {State.LAGS})
+        if node.role == "textbox":
+            return replace(node, value=node.value.replace(_EMBEDDED, ""))
         if node.role == "combobox":
             chosen = (each.name for each in node.walk() if each is not node and State.SELECTED in each.states)
             return replace(node, name=node.value or node.name, value=next(chosen, ""))
