@@ -41,6 +41,8 @@ _FIXED = {
 }
 _OPENBOX_SETTINGS = Path("/etc/xdg/openbox/rc.xml")
 _MODIFIED_MOUSE_BINDING = re.compile(rb'<mousebind button="\w+-.*?</mousebind>', re.DOTALL)
+# GNOME's keyring is new on each virtual desktop. Its prompt for a password would keep the keyboard from Chromium.
+_PROMPTER = "org.gnome.keyring.SystemPrompter"
 _GTK_SETTINGS = "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n"
 # Every start is LibreOffice's first. Its tip of the day would come up a moment later, and take the keyboard.
 _OFFICE_SETTINGS = """<?xml version="1.0"?><oor:items xmlns:oor="http://openoffice.org/2001/registry">
@@ -145,6 +147,8 @@ def _folders(home: Path) -> dict[str, str]:
         (home / "config" / toolkit / "settings.ini").write_text(_GTK_SETTINGS)
     (profile := home / "config/libreoffice/4/user").mkdir(parents=True)
     (profile / "registrymodifications.xcu").write_text(_OFFICE_SETTINGS)
+    (services := home / "data/dbus-1/services").mkdir(parents=True)
+    (services / f"{_PROMPTER}.service").write_text(f"[D-BUS Service]\nName={_PROMPTER}\nExec=/bin/false\n")
     return {name: str(folder) for name, folder in folders.items()}
 
 
