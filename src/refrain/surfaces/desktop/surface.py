@@ -15,7 +15,7 @@ from refrain.surfaces.desktop.capture.watcher import DesktopWatcher
 from refrain.surfaces.desktop.elements import is_dialog
 from refrain.surfaces.desktop.ending import Ending
 from refrain.surfaces.desktop.input.devices import Devices
-from refrain.surfaces.desktop.input.dispatch import Dispatcher
+from refrain.surfaces.desktop.input.dispatch import Dispatcher, check_supported
 from refrain.surfaces.desktop.launch import AppLaunch
 from refrain.surfaces.desktop.platforms import running
 from refrain.surfaces.desktop.query import DesktopQuery
@@ -170,5 +170,6 @@ class DesktopSurface(DesktopQuery):
         await self._stack.aclose()
 
     async def deliver(self, gesture: Gesture) -> Receipt:
+        check_supported(gesture)
         self.ending.note_input(gesture)
         return await self._dispatcher.deliver(gesture)

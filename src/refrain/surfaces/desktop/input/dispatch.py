@@ -48,7 +48,6 @@ class Dispatcher:
 
     async def deliver(self, gesture: Gesture) -> Receipt:
         """Raises NotActionable only if nothing was sent. After that, an error says that delivery is unknown."""
-        _check_supported(gesture)
         entered = gesture.values if gesture.has(Trait.TYPES) else ()
         self._app.desktop.named_files.note_entered(entered)
         if data := self._app.desktop.private_data:
@@ -296,7 +295,7 @@ ON_WINDOW: dict[str, Callable[[Dispatcher, Gesture], Awaitable[Receipt | None]]]
 }
 
 
-def _check_supported(gesture: Gesture) -> None:
+def check_supported(gesture: Gesture) -> None:
     if gesture.element:
         is_supported, how = gesture.verb in ON_ELEMENT, "with a target"
     elif gesture.at:
