@@ -11,7 +11,7 @@ from refrain.recorder.entry import JournalHeader
 from refrain.recorder.journal import JournalContents
 from refrain.surfaces.observation import Message, Request
 from refrain.targeting.element import Page
-from tests.recorder.entries import HOME, element, entry
+from tests.recorder.entries import HOME, compiled, element, entry
 
 POST = Request("POST", f"{HOME}orders", status=200, carries=("abcd",))
 NEWS = "Would you like to hear of new versions?"
@@ -88,3 +88,17 @@ def test_an_applications_message_box_is_expected_but_not_its_question(tone, expe
     observation = replace(click.observation, modals=(said.text,))
     step, _ = last_step(replace(click, step=replace(click.step, on="desktop"), observation=observation))
     assert texts(step) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "kept"),
+    [("No bills", "Trip", ""), ("Failed jobs", "Failed jobs", "Failed jobs"), ("New bill", "Trip", "New bill")],
+)
+def test_the_heading_of_a_list_that_was_empty_until_the_job_wrote_is_no_evidence(before, after, kept):
+    def on_page(step, heading):
+        return replace(step, observation=replace(step.observation, page=Page(f"{HOME}bills", heading=heading)))
+
+    going = on_page(entry("goto", None, f"{HOME}bills", leads_to=f"{HOME}bills"), before)
+    button = replace(element("button", "Add"), page=going.observation.page)
+    flow = compiled(going, on_page(entry("click", button, url=f"{HOME}bills", writes=(POST,)), after))
+    assert [each.heading for each in flow.evidence.values()] == [kept]

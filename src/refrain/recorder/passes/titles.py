@@ -1,4 +1,4 @@
-"""Finds the window titles that a job's next run will not see, because of what this run did."""
+"""Finds the window titles and headings that a job's next run will not see, because of what this run did."""
 
 from __future__ import annotations
 
@@ -59,6 +59,16 @@ def restored_titles(entries: list[Entry], params: Mapping[str, str], lexicon: Le
         if title and shown != title:
             yield from [title] if _names_one(shown, files) else ()
             title = ""
+
+
+def empty_headings(entries: list[Entry], lexicon: Lexicon) -> Iterator[str]:
+    """Yields a heading such as "No bills", if the job comes back to its page after a write and it is gone."""
+    seen: dict[str, str] = {}  # by the page's address
+    for entry in entries:
+        page = entry.observation.page
+        first = seen.setdefault(page.url, page.heading)
+        if entry.writes and first != page.heading and lexicon.starts_with("negations", first):
+            yield first
 
 
 def _says_open(label: str, lexicon: Lexicon) -> bool:
