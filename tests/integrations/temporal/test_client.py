@@ -24,3 +24,14 @@ def test_a_call_is_repeated_where_the_health_check_is_not_allowed(monkeypatch):
 def test_a_server_that_stays_away_is_given_up_on(monkeypatch):
     with pytest.raises(RefrainError, match="has not answered"):
         after_one_outage(monkeypatch, RPCStatusCode.UNAVAILABLE)
+
+
+def test_an_update_waits_for_a_living_worker_but_not_for_ever(monkeypatch):
+    monkeypatch.setattr(client, "_RETRY_PAUSE", 0)
+    said = "Unable to perform workflow execution update due to Workflow Task in failed state."
+    refusal = RPCError(said, RPCStatusCode.FAILED_PRECONDITION, b"")
+    server = SimpleNamespace(service_client=SimpleNamespace(check_health=AsyncMock(return_value=True)))
+    assert asyncio.run(client.with_retries(server, AsyncMock(side_effect=[refusal, refusal, "stored"]))) == "stored"
+    monkeypatch.setattr(client, "_OUTAGE_TIMEOUT", 0.2)
+    with pytest.raises(RefrainError, match="failed state"):
+        asyncio.run(client.with_retries(server, AsyncMock(side_effect=refusal)))

@@ -74,6 +74,7 @@ async def connect(address: str) -> Client:
 
 async def with_retries(client: Client, call: Callable[[], Awaitable[T]]) -> T:
     """Repeats a call that is safe to repeat until Temporal answers. Raises LookupError if the workflow is gone."""
+    give_up = time.monotonic() + _OUTAGE_TIMEOUT
     while True:
         try:
             return await call()
@@ -83,10 +84,19 @@ async def with_retries(client: Client, call: Callable[[], Awaitable[T]]) -> T:
         except RPCError as error:
             if error.status is RPCStatusCode.NOT_FOUND:
                 raise LookupError(error.message) from None
-            if error.status not in _TRANSIENT:
+            if error.status not in _TRANSIENT and not (_awaits_a_worker(error) and time.monotonic() < give_up):
                 hint = "Check the TEMPORAL_* variables, and what the server allows."
                 raise RefrainError(Code.TEMPORAL_UNAVAILABLE, f"Temporal refused: {error.message}", hint) from None
         await _wait_for_server(client)
+
+
+def _awaits_a_worker(error: RPCError) -> bool:
+    """A workflow refuses updates from its task's third attempt on, until a worker completes one.
+
+    Tasks that went to a worker which has been killed count as attempts. See `failUpdateWorkflowTaskAttemptCount` in
+    the server's service/history/api/updateworkflow/api.go.
+    """
+    return error.status is RPCStatusCode.FAILED_PRECONDITION and "Workflow Task in failed state" in error.message
 
 
 async def _wait_for_server(client: Client) -> None:
