@@ -163,3 +163,21 @@ def test_a_switch_keeps_its_role_beside_fields_that_have_none():
 def test_what_a_drawn_select_shows_does_not_name_it():
     box = Element(name="Draft", text="Draft", tag="span", near="Status", traits=("clickable", "labelled"))
     assert not describe(ElementCapture(box), context(address=Target(css="#status .box"), chooses=True)).target.name
+
+
+@pytest.mark.parametrize("kind", ["table", "list", "loose"])
+@pytest.mark.parametrize("has_path", [True, False])
+@pytest.mark.parametrize("key", ["K-{}", "{} min ago"])
+def test_one_of_thousands_of_twins_never_fits_another_row(kind, has_path, key):
+    def button(number, place=1):
+        cells = (Cell("Kay", shared=True), Cell(key.format(number)), Cell("Open", shared=True, own=True))
+        path = (f"div:nth-of-type({number}) > button:nth-of-type({place})",) * has_path
+        return Element(
+            f"{number}.{place}", "button", "Open", cells=cells, row_kind=kind, row_number=number, selectors=path
+        )
+
+    others = [button(number) for number in (8, 9)]
+    described = describe(ElementCapture(button(7), (button(7, 2), *others), position=-1, count=200), context())
+    target = replace(described.target, css="")
+    assert not target.nth and not mismatches(target, button(7), described.traits)
+    assert all(mismatches(target, other, described.traits) for other in others)

@@ -177,16 +177,25 @@ def _by_position(capture: ElementCapture, words: _Words, context: DescribeContex
     if by_path and (context.address.row or context.is_given(texts.row)) and not (is_named and not words.rivals):
         # With its row, another value stops the step, and does not lead to the record that now has this place.
         return Description(replace(by_path, row=texts.row), _traits_for(Target(row=texts.row), words))
+    target = Target(element.role, name if is_named else "")
+    if capture.position < 0:
+        return _in_its_row(by_path or target, element, words, other_rows)
     if by_path and not is_named:
         return Description(by_path)
-    target = Target(element.role, name if is_named else "")
     twins_on_page = 1 + sum(not mismatches(target, rival) for rival in capture.rivals)
     if is_named and twins_on_page == 1:
         return Description(replace(target, row=texts.row), _traits_for(Target(row=texts.row), words))
-    if by_path and capture.position < 0:
-        return Description(replace(by_path, name=name))
     counted = twins_on_page if capture.count <= _MOST_TWINS else 0
     return Description(replace(target, nth=str(capture.position)), twins=counted)
+
+
+def _in_its_row(target: Target, element: Element, words: _Words, other_rows: list[Element]) -> Description:
+    """Ties one of thousands of twins to its row's key, since its path alone leads to whichever row is there next."""
+    by_row = Target(row=words.texts.row)
+    if by_row.row and not words.fitting(by_row, other_rows):
+        return Description(replace(target, row=by_row.row), _traits_for(by_row, words))
+    keys = [cell.text for cell in element.cells if not (cell.shared or cell.own or cell.editable)]
+    return Description(replace(target, row=min(keys, key=is_volatile)))
 
 
 def _has_other_rows(capture: ElementCapture, key: str) -> bool:
