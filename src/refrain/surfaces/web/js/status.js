@@ -22,7 +22,15 @@ function isMessage(el) {
   const marked = el.matches("[role=alert],[role=status],[aria-live],output") || MESSAGE_CLASS.test(`${attribute(el, "class")} ${attribute(el, "id")}`.replace(/([a-z])([A-Z])/g, "$1-$2"));
   const wraps = () => /error|invalid/i.test(attribute(el, "class")) && hasOwnText(el); // an error that holds its field
   return marked && (el.textContent ?? "").length < 4000 && (!el.querySelector("input:not([type=hidden]),select,textarea,table") || wraps())
-    && visible(el) && !!textOf(el, isControl) && !foldedAway(el);
+    && visible(el) && !!textOf(el, isControl) && !foldedAway(el) && !isRequiredMark(el);
+}
+
+/** Whether it is the red star in a required field's label. A validator's star stands after its field. @param {El} el */
+function isRequiredMark(el) {
+  if (!/^\s*[*＊]\s*$/.test(el.textContent ?? "")) return false;
+  const box = closest(el, "label,legend") ?? parentOf(el);
+  const followsAField = !!box && within(box, FIELD).some((field) => field.compareDocumentPosition(el) & Node.DOCUMENT_POSITION_FOLLOWING);
+  return !!box && !followsAField && (box.matches("label,legend") || hasOwnText(box) || !!box.querySelector("label"));
 }
 
 /** Whether it is in a part that is folded shut or pushed out of the window. A toast may only be on its way in. @param {El} el */
