@@ -3,6 +3,7 @@
 import re
 
 from refrain.surfaces.protocol import Selector
+from tests.support.shell import FLOW
 
 FORM = """<h1 class=top>Desk</h1><input value="a,b"><input type=checkbox checked><my-box title="(x"></my-box>
 <svg><a href=#x></a><foreignObject></foreignObject></svg><p class="a,b" lang=en-GB></p><div id=host></div>
@@ -49,3 +50,17 @@ def test_one_of_thousands_of_twins_is_recorded_with_its_likeliest_rivals(inline,
     assert re.findall(r'row="(.*?)"|nth="(.*?)"', inline.close()) == [("{{ key }}", ""), ("", "3")]
     inline.replay(key="K-2000")
     assert site.told == ["1500", "2", "2000", "2"]
+
+
+def test_one_of_thousands_of_twins_is_not_replayed_on_the_row_that_took_its_place(inline, site):
+    def page(numbers):
+        row = "<div><b>K-{0:04}</b> <button onclick='tell({0})'>Open</button><button>Open</button></div>"
+        return "".join(map(row.format, numbers))
+
+    site.serve(page(range(1100)))
+    inline.open(site.url)
+    inline.browser("click", inline.browser("snapshot", "div:nth-of-type(701)").ref("Open"))
+    assert 'row="K-0700"' in inline.close()
+    site.serve(page(range(1, 1100)))
+    inline.run("refrain", "replay", FLOW, "--timeout", "1s", ok=False)
+    assert set(site.told) == {"700"}
