@@ -45,6 +45,11 @@ def test_a_text_is_the_same_in_each_form(seed):
     assert not any(PIPED in form[0].environment for form in forms)
 
 
+def test_quotes_may_follow_an_equals_sign():
+    lines = ("click text='Sign in'", 'click role=button[name="Save"]', """click "text=O'Neil's" --row='A 1'""")
+    assert [each.text("target") for each in read(*lines)] == ["text=Sign in", "role=button[name=Save]", "text=O'Neil's"]
+
+
 def test_the_batchs_options_are_each_commands_defaults():
     first, second = read("--timeout", "3s", "desktop click text=A", "click text=B --timeout 1s", parser=DESKTOP_PARSER)
     assert [(each.surface, each.text("timeout")) for each in (first, second)] == [("desktop", "3s"), ("desktop", "1s")]
@@ -67,6 +72,10 @@ def test_the_batchs_options_are_each_commands_defaults():
         (("back", "clik a"), "", "Command 2 is not valid"),
         (("fill #a Canary's",), "", "never closed"),
         ((r'fill #a "a \"Canary\""',), "", "does not escape"),
+        (("fill #a O'Canary's",), "", "inside a word"),
+        (("fill #a 'Canary''s'",), "", "inside a word"),
+        (("fill #a 'rock'n'Canary'",), "", "inside a word"),
+        (('fill #a {"Canary":1}',), "", "inside a word"),
         (("fill #a two Canary",), "", "too many arguments"),
         (("fill #a --stdin",), "", "--stdin is only for the batch"),
         (("back --session other",), "", "--session is only for the batch"),
@@ -84,6 +93,14 @@ def test_a_batch_that_cannot_be_read_is_refused(argv, piped, words):
         read(*argv, piped=piped)
     assert words in refusal.value.message and refusal.value.exit_status == 2
     assert "Canary" not in refusal.value.message + refusal.value.hint
+
+
+def test_the_name_of_a_secret_that_was_not_declared_is_never_tried_as_the_password(inline, site):
+    site.serve(PAGES)
+    inline.open(site.url)
+    refusal = inline.fails("batch", "fill label=Password '{{ password }}'", "press Enter")
+    assert refusal["code"] == "INVALID_INPUT" and "--secret" in refusal["hint"]
+    assert inline.browser("eval", "document.forms[0].p.value.length", "--allow-irreversible").out.startswith("0")
 
 
 def test_a_batch_records_what_its_commands_would_alone(inline, site):

@@ -125,10 +125,7 @@ def _entries(batch: Command) -> Sequence[str | list[str]]:
 
 
 def _parsed(entry: str | list[str], batch: Command, parser: Parser) -> Command:
-    if isinstance(entry, str) and re.search(r"""\\['"]""", entry):
-        hint = "Put the text in the other kind of quotes, or give the commands as JSON with --stdin."
-        raise _usage("A backslash does not escape a quote here.", hint)
-    words = command_line.split(entry) if isinstance(entry, str) and entry.strip() else list(entry)
+    words = _words_of(entry) if isinstance(entry, str) and entry.strip() else list(entry)
     if not "".join(words).strip() or "\0" in "".join(words):
         raise _usage("It is empty, or has a NUL in it.", "Leave that out.")
     environment = {name: text for name, text in batch.environment.items() if name != PIPED}
@@ -143,6 +140,20 @@ def _parsed(entry: str | list[str], batch: Command, parser: Parser) -> Command:
         raise _usage(f"--{flag} is only for the batch as a whole.", hint)
     inherited = {name: batch.given[name] for name in ("timeout", "verbose") if not command.flag(name)}
     return replace(command, given={**command.given, **inherited})
+
+
+def _words_of(line: str) -> list[str]:
+    """Refuses quotes that are meant as text, as in O'Neil's or {"a":1}, since splitting would drop them unseen."""
+    hint = "Put the whole text in the other kind of quotes, or give the commands as JSON with --stdin."
+    if re.search(r"""\\['"]""", line):
+        raise _usage("A backslash does not escape a quote here.", hint)
+    words = command_line.split(line)
+    for quoted in re.finditer(r"""(['"])(.*?)\1""", line, re.DOTALL):
+        other = "'" if quoted[1] == '"' else '"'
+        before, after = line[: quoted.start()][-1:].strip(), line[quoted.end() :][:1].strip()
+        if quoted[2] != other and not (before in ("", "=", other) and after in ("", "]", other)):
+            raise _usage("A quote inside a word would be lost.", hint)
+    return words
 
 
 def _check_place(command: Command, *, is_first: bool, is_last: bool) -> None:

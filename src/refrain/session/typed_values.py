@@ -21,6 +21,7 @@ from refrain.targeting.secret_fields import is_for_a_secret, shows_a_secret
 from refrain.vault import Secret, variable_for
 
 _JSON_TEXT = re.compile(r'"([\w-]+)":\s*"([^"\\]{6,})"')  # a key and its text
+_A_NAME = re.compile(r"\{\{ *[A-Za-z_]\w* *\}\}")
 
 
 class TypedValues:
@@ -56,6 +57,9 @@ class TypedValues:
         """The template that the flow gets for this text. A password or key becomes a secret, as `notes` tells."""
         value, vault, used = template.render(text, self.values), self._recording.vault, template.names(text)
         is_password = secret or "password" in element.traits
+        if is_password and not (secret or used) and _A_NAME.fullmatch(value):  # it would count as a failed sign-in
+            hint = "Declare the secret with `open --secret NAME`, or give the password itself with --stdin."
+            raise RefrainError(Code.INVALID_INPUT, "The name in the braces is not declared, so it has no value.", hint)
         # The flow that a hand-over repairs has declared its parameters, so none of them can become a secret.
         may_stay = not is_password or bool(self._recording.header.source)
         if may_stay and value.strip() and (is_password or self._is_credential(value, element)):
