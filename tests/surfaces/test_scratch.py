@@ -112,3 +112,22 @@ def test_a_replay_that_is_refused_while_its_driver_loads_leaves_nothing(shell, t
     ran = shell.refrain("replay", FLOW, ok=False)
     assert "who" in ran.said and "Traceback" not in ran.said
     assert command_lines_in(temporary) == [] and not list(temporary.iterdir())
+
+
+INTERRUPTED_AS_IT_SPAWNS = """
+import signal, subprocess, sys
+from refrain.surfaces.web.driver import early_driver
+spawn = subprocess.Popen.__init__
+subprocess.Popen.__init__ = lambda *args, **options: spawn(*args, **options) or signal.raise_signal(signal.SIGINT)
+try:
+    with early_driver():
+        pass
+except KeyboardInterrupt:
+    sys.exit(130)
+"""
+
+
+def test_ctrl_c_just_as_the_driver_is_spawned_ends_the_command(temporary):
+    ran = subprocess.run([sys.executable, "-c", INTERRUPTED_AS_IT_SPAWNS], capture_output=True, timeout=60)
+    assert (ran.returncode, ran.stderr) == (130, b"")
+    assert command_lines_in(temporary) == [] and not list(temporary.iterdir())

@@ -19,6 +19,7 @@ from refrain.surfaces.web import environment
 
 CLOSE_TIMEOUT = 10  # seconds
 _TURNS_TO_SPAWN = 20  # of the event loop. Playwright makes the process within a few, and waits for nothing before that.
+_TIME_TO_END = 0.2  # seconds
 _starting = asyncio.Lock()  # only the main thread takes it
 
 
@@ -35,7 +36,11 @@ class EarlyDriver:
         self.runner, self.is_taken = runner, False
         with environment.driver_environment(scratch, {}):
             self._starting = runner.get_loop().create_task(_start())
-            runner.run(_let_it_spawn())
+            try:
+                runner.run(_let_it_spawn())
+            except KeyboardInterrupt:  # a runner that closes would wait for ever for a process that is half made
+                runner.run(self.close())
+                raise
 
     async def take(self) -> Playwright:
         self.is_taken = True
@@ -43,7 +48,10 @@ class EarlyDriver:
 
     async def close(self) -> None:
         async def stop() -> None:
-            await (await self._starting).stop()
+            try:
+                await (await self._starting).stop()
+            except RefrainError:  # as after Ctrl+C. Its process must be seen to end before the loop does.
+                await asyncio.sleep(_TIME_TO_END)
 
         await close_quietly(stop)
 
