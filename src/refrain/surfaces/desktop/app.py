@@ -14,14 +14,14 @@ from refrain.lexicon.text import shorten
 from refrain.surfaces.desktop.backend import Desktop
 from refrain.surfaces.desktop.prompts import Prompts
 from refrain.surfaces.desktop.tree import Tree
-from refrain.targeting.element import CONTROLS
 
 _MIN_TIMEOUT = 2.0  # seconds for a call that starts at or past the deadline
 _OVERTIME = 6.0  # seconds more for a call that is under way, as long as the application answers
+_COMPUTING_OVERTIME = 30.0  # the same for one that computes, whether it answers or not
 _PROBE_TIMEOUT = 1.0
+_SAMPLE = 0.25  # seconds between two looks at whether it computes
 _FRESH = 0.025  # less than a pause, so that a caller who polls gets a new tree each time
-_TREE_TIMEOUT = 0.7  # seconds that an idle application with a window gets to offer a tree
-_BARE_TIMEOUT = 2.0  # seconds for which a window has had no tree, and its application no work, before none is expected
+BARE_TIMEOUT = 2.0  # seconds for which a window has had no tree, and its application no work, before none is expected
 
 
 class App:
@@ -42,7 +42,7 @@ class App:
 
     @property
     def lacks_a_tree(self) -> bool:
-        return self._bare is not None and self._read_times[0] > self._bare[1] + _BARE_TIMEOUT
+        return self._bare is not None and self._read_times[0] > self._bare[1] + BARE_TIMEOUT
 
     def check_alive(self) -> None:
         """Raises APP_CRASHED after a crash, but not after a clean exit."""
@@ -57,17 +57,22 @@ class App:
     async def time_limit(self, extra: float = 0, awaited: str = "") -> AsyncIterator[None]:
         """Raises TIMEOUT if the body outlasts the deadline by more than `extra` seconds. `awaited` goes in the message.
 
-        An application that still answers gets overtime, so that the body can come to its own finding, such as that a
-        menu's item is disabled.
+        An application that still answers or computes gets overtime, so that the body can come to its own finding, such
+        as that a menu's item is disabled.
         """
-        is_slow = False
+        is_slow = is_computing = False
 
         async def watch(limit: asyncio.Timeout) -> None:
-            nonlocal is_slow
+            nonlocal is_slow, is_computing
             await asyncio.sleep(max(self.deadline - time.monotonic(), _MIN_TIMEOUT) + extra)
-            give_up = time.monotonic() + _OVERTIME
-            while (is_slow := await self.answers()) and time.monotonic() < give_up:
-                await asyncio.sleep(0.25)
+            while (left := self.deadline - time.monotonic()) > 0:  # it moves on while the application starts
+                await asyncio.sleep(left)
+            began, overtime = time.monotonic(), _OVERTIME
+            while time.monotonic() < began + overtime:
+                is_slow, is_computing = await asyncio.gather(self.answers(), self.computes(4 * _SAMPLE))
+                overtime = _COMPUTING_OVERTIME if is_computing else overtime
+                if not (is_slow or is_computing):
+                    break
             limit.reschedule(0)
 
         try:
@@ -83,7 +88,17 @@ class App:
             if is_slow:
                 message = f"Time ran out while waiting for {awaited or name}, though the application answers."
                 raise RefrainError(Code.TIMEOUT, message, hint) from None
-            raise RefrainError(Code.TIMEOUT, f"{name} does not answer.", f"{hint} `screenshot` shows it.") from None
+            message = f"{name} is still computing, and does not answer." if is_computing else f"{name} does not answer."
+            raise RefrainError(Code.TIMEOUT, message, f"{hint} `screenshot` shows it.") from None
+
+    async def computes(self, seconds: float = _SAMPLE) -> bool:
+        """Watches for so long, and says whether the application computed. One that is blocked or animates does not."""
+        self.program.has_computed()  # starts the measurement
+        seen = False
+        for _ in range(round(seconds / _SAMPLE)):
+            await asyncio.sleep(_SAMPLE)
+            seen |= self.program.has_computed()
+        return seen
 
     async def answers(self) -> bool:
         """Says whether the front window answers promptly, both to the window system and through accessibility."""
@@ -130,21 +145,3 @@ class App:
 
     def _is_still_starting(self) -> bool:
         return not self.lacks_a_tree and self.program.is_working()
-
-    async def await_window(self, timeout: float) -> None:
-        """Waits for the first window, and briefly for a control in it, since it may be only a splash screen."""
-        self.deadline = idle_since = time.monotonic() + timeout
-        while time.monotonic() < self.deadline:
-            tree, now = await self.read_tree(), time.monotonic()
-            idle_since = now if self.program.is_working() or not tree.windows else min(idle_since, now)
-            is_ready = tree.complete and any(each.node.role in CONTROLS for each in tree.widgets)
-            patience = _BARE_TIMEOUT if tree.is_accessible and tree.complete else _TREE_TIMEOUT
-            if tree.windows and (is_ready or now > idle_since + patience):
-                return
-            if self.exited:
-                hint = "It may have handed over to a copy that was running already: attach to that, or add --virtual."
-                raise RefrainError(Code.APP_CRASHED, f"{self.program.name} exited without showing a window.", hint)
-            await asyncio.sleep(0.02)
-        if not self.latest.windows:
-            hint = "Check that the command opens one. If it is just slow, raise --timeout."
-            raise RefrainError(Code.TIMEOUT, f"{self.program.name} showed no window in {timeout:g} s.", hint)

@@ -26,7 +26,7 @@ class AppLaunch:
     vnc: bool = False
     attach: str = ""  # the name or pid of a running application, in place of a command
     vault: Vault = field(default_factory=Vault)  # its secrets are blacked out in screenshots
-    timeout: float = 30  # seconds for the first window to show
+    timeout: float = 30  # seconds for the first window to show; an application that computes gets more
 
 
 def app_environment() -> dict[str, str]:

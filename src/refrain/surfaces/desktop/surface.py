@@ -20,6 +20,7 @@ from refrain.surfaces.desktop.launch import AppLaunch
 from refrain.surfaces.desktop.platforms import running
 from refrain.surfaces.desktop.query import DesktopQuery
 from refrain.surfaces.desktop.settle import DesktopSettler
+from refrain.surfaces.desktop.startup import Startup
 from refrain.surfaces.observation import Dialog, Observation, Request
 from refrain.surfaces.protocol import Capabilities, Found, Gesture, NotActionable, Receipt, Selector
 from refrain.targeting.element import Element
@@ -42,7 +43,7 @@ class DesktopSurface(DesktopQuery):
         """Returns once the application shows a window and is at rest."""
         async with AsyncExitStack() as stack:
             surface = cls(await stack.enter_async_context(running(launch)), launch.vault, AsyncExitStack())
-            await surface._app.await_window(launch.timeout)
+            await Startup(surface._app, launch.timeout).wait()
             surface._settler.delivered()
             await surface.settle(surface._app.deadline)
             surface._settler.begin(surface._app.latest)
