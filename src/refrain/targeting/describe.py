@@ -185,8 +185,17 @@ def _by_position(capture: ElementCapture, words: _Words, context: DescribeContex
     twins_on_page = 1 + sum(not mismatches(target, rival) for rival in capture.rivals)
     if is_named and twins_on_page == 1:
         return Description(replace(target, row=texts.row), _traits_for(Target(row=texts.row), words))
+    if capture.count > _MOST_TWINS and (key := _text_beside(element, words.rivals)):
+        return Description(replace(target, row=key))  # a replay could not tell that so many have moved up by one
     counted = twins_on_page if capture.count <= _MOST_TWINS else 0
     return Description(replace(target, nth=str(capture.position)), twins=counted)
+
+
+def _text_beside(element: Element, rivals: list[Element]) -> str:
+    """Gives a lasting text that stands beside it and beside none of the others, though it is in no row; or ""."""
+    texts = (cell.text for cell in element.cells if not (cell.shared or cell.own or cell.editable))
+    unique = (text for text in texts if all(mismatches(Target(row=text), rival) for rival in rivals))
+    return next((text for text in unique if not MOMENT.search(text)), "")
 
 
 def _in_its_row(target: Target, element: Element, words: _Words, other_rows: list[Element]) -> Description:

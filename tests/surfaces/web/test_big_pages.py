@@ -64,3 +64,17 @@ def test_one_of_thousands_of_twins_is_not_replayed_on_the_row_that_took_its_plac
     site.serve(page(range(1, 1100)))
     inline.run("refrain", "replay", FLOW, "--timeout", "1s", ok=False)
     assert set(site.told) == {"700"}
+
+
+def test_one_of_many_twins_in_no_rows_is_known_by_the_text_beside_it(inline, site):
+    def page(numbers):
+        row = "<x-{0} style=display:block><b>K-{0:04}</b> <button onclick='tell({0})'>Open</button></x-{0}>"
+        return "".join(map(row.format, numbers))
+
+    site.serve(page(range(40)))
+    inline.open(site.url)
+    inline.browser("click", inline.browser("snapshot", "x-20").ref("Open"))
+    assert "nth=" not in inline.close()
+    site.serve(page(range(1, 40)))
+    inline.replay()
+    assert site.told == ["20"]
