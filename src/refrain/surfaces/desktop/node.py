@@ -48,6 +48,7 @@ class State(StrEnum):
     OPENS = auto()  # a menu or a popup
     UNREADABLE = auto()  # a combo box's value, or even a password's length
     WANTS_KEYS = auto()  # a field tells its application of an edit only if a key made it
+    TAKES_FOCUS = auto()  # a click may give this button the focus even in a tool bar
     EDITOR = auto()  # the field in which a cell is being edited
     TABULAR = auto()  # a combo box whose list is a table in a popup
     # Where it is.
@@ -62,6 +63,7 @@ class State(StrEnum):
     INCOMPLETE = auto()  # it may have rows that cannot be read
     PLACEHOLDER = auto()  # the empty row in which a new record is begun
     MAY_CHECK = auto()  # an item may have a check box at its left, of which it tells only while that is ticked
+    FRAGILE = auto()  # the application reports an error if rows go while they are read
     ONLY_SELECTS = auto()  # a click on an item of this list sets nothing off
     # Of office documents.
     SHEET = auto()  # a table that is a spreadsheet

@@ -20,6 +20,8 @@ from refrain.targeting.element import FIELDS, TOGGLES
 
 _RELEASE_TIMEOUT = 0.4  # seconds
 _VALIDATION_TIMEOUT = 1.5
+_FILTER_DELAY = 0.7  # such timers are commonly set to half a second or less
+_FOCUS_LOOKS = 10  # readings of the tree, which take longer the slower the application is
 _CHECK_BOX = 10  # pixels from an item's left edge to the middle of its check box
 _SPARE = "0"  # a character that nearly any field takes
 _PASTE = re.compile(r"Control\+[vV]|Shift\+Insert")
@@ -110,6 +112,7 @@ class Controls:
         elif not await self._access.append(widget.node, ""):
             await self._screen.move_to_end(window)
         await self._send_keys(window, text)
+        await self._await_filter(widget)
         await self._commit_spin_button(widget)
 
     async def press(self, widget: Widget | None, key: str) -> None:
@@ -143,18 +146,25 @@ class Controls:
     async def _take_focus_from_field(self, button: Widget) -> bool:
         """Does what a click would, since many fields hand their text over only as they are left.
 
-        Returns False if the toolkit refuses. A tool bar's buttons leave the focus where it is.
+        Returns False unless the field is seen to have lost the focus. In most toolkits, a tool bar's buttons leave the
+        focus where it is.
         """
         field = self._app.latest.focus
-        if not (field and field.node.role in FIELDS and field.top is button.top) or button.within({"toolbar"}):
+        if not (field and field.node.role in FIELDS and field.top is button.top):
+            return True
+        if button.within({"toolbar"}) and State.TAKES_FOCUS not in button.node.states:
             return True
         if State.MULTILINE in field.node.states and not is_dialog(self._app.latest, field.top):
             return True  # a document keeps the focus, as after a click on Bold
         if not (button.top.window and await self._access.perform(button.node, "focus")):
             return False
         await self._screen.drain(button.top.window)
-        await self._app.read_tree()
-        return True
+        for _ in range(_FOCUS_LOOKS):  # Java agrees at once, and moves the focus later
+            focus = (await self._app.read_tree()).focus
+            if not focus or focus.node.key != field.node.key:
+                return True
+            await asyncio.sleep(0.05)
+        return False
 
     async def _set_with_a_key(self, field: Widget, text: str) -> bool:
         """Sets one character too many, and erases that by a key. Unlike a key that adds one, it is not completed."""
@@ -173,10 +183,18 @@ class Controls:
         for key in ("End", "Backspace"):
             await self._screen.press(window, key)
         await self._screen.drain(window)
+        await self._await_filter(field)
         await self._app.read_tree()
         await self._close_suggestions()
         now = await self._access.read(node)
         return now is not None and now.value in (text, MASK * len(text))
+
+    async def _await_filter(self, field: Widget) -> None:
+        """Reads nothing for a moment after an edit, since a field may filter its window's table on a timer."""
+        is_in_a_cell = State.EDITOR in field.node.states or field.within({"row"})
+        if not is_in_a_cell and any(State.FRAGILE in each.node.states for each in field.top.walk()):
+            await self._access.read(field.node)  # the timer starts only once the application has caught up
+            await asyncio.sleep(_FILTER_DELAY)
 
     async def _close_suggestions(self) -> None:
         """Closes the list that a field has opened to complete its text, as it would take the next click."""

@@ -42,8 +42,10 @@ class Swing(Toolkit):
             # A pane of HTML lists its elements as fields, each with some of its text.
             inside = tuple(each for each in node.children if each.role != "textbox")
             return replace(node, states=node.states | {State.WANTS_KEYS}, children=inside)
-        if node.role == "table":
-            return replace(node, children=tuple(map(_with_cells, node.children)))
+        if node.role == "button":
+            return replace(node, states=node.states | {State.TAKES_FOCUS})
+        if node.role == "table":  # a cell asks the application's model for its row, even if that is gone
+            return replace(node, children=tuple(map(_with_cells, node.children)), states=node.states | {State.FRAGILE})
         if node.role == "listbox":
             return _lined_up(_with_items(replace(node, states=node.states | {State.ONLY_SELECTS}), "option"))
         if node.role == "treegrid":
