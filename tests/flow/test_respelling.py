@@ -93,3 +93,15 @@ def test_leeway_never_loses_an_exact_match_and_takes_any_text(value, other):
     pattern = replace(Pattern.render("[{{ v }}] * saved", {"v": " ".join(value.split())}), leeway=Leeway.NUMBERING)
     assert pattern.is_all_of(f"[{' '.join(value.split())}] was saved") and not pattern.is_in(f"{other} lost"[-5:])
     pattern.is_in(f"{other} {value}…")
+
+
+@pytest.mark.parametrize(
+    ("file", "title", "pattern"),
+    [
+        ("/maps/second-floor.mm", "second-floor - Planner /maps/second-floor.mm", "* - Planner {{ file }}"),
+        ("C:\\maps\\plan.mm", "plan.mm - Planner C:\\maps\\plan.mm", "* - Planner {{ file }}"),
+        ("/data/Invoices.db", "Invoices", "Invoices"),
+    ],
+)
+def test_a_title_with_a_files_path_does_not_keep_that_files_name(file, title, pattern):
+    assert Generaliser(Parameteriser({"file": file})).heading(title, numbers=True) == pattern

@@ -18,6 +18,7 @@ _ANY = "\0"  # stands for a wildcard until the text's own stars have been escape
 _QUOTED = re.compile(r"“[^”]*”|\"[^\"]*\"|「[^」]*」|«[^»]*»|„[^“”]*[“”]|(?<!\w)['‘][^'’]*['’](?!\w)")
 _MAIL_ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _SECRET = re.compile(r"\[secret:\w+\]")
+_FILE_PATH = re.compile(r"(?!\w+://).*[/\\]([^/\\]+)(\.[A-Za-z]\w{0,7})")
 _LONGEST = 160
 
 
@@ -65,11 +66,13 @@ class Generaliser:
     def _pattern(self, shown: str, *, numbers: bool, quotes: bool) -> str:
         text = squeeze(shown)
         parts: list[Part] = []
-        for part in self.parameteriser.label(text):
+        labelled = self.parameteriser.label(text)
+        quoted = [self.parameteriser.values[part.source] for part in labelled if isinstance(part, Expression)]
+        for part in labelled:
             if isinstance(part, Expression):
                 parts.append(_ANY if self._is_ambiguous({part.source}) else part)
             else:
-                parts.append(self._with_wildcards(part, numbers=numbers))
+                parts.append(self._with_wildcards(_without_file_names(part, quoted), numbers=numbers))
         written = _as_pattern(parts)
         if quotes:
             written = _QUOTED.sub(lambda quote: quote[0] if "{{" in quote[0] else _ANY, written)
@@ -116,6 +119,13 @@ class Generaliser:
         for volatile in (MOMENT, TOKEN, NUMBER if numbers else AMOUNT):
             text = volatile.sub(_ANY, text)
         return text
+
+
+def _without_file_names(text: str, values: Collection[str]) -> str:
+    """A title that has a file's whole path may have its name as well, with or without the extension."""
+    for path in filter(None, map(_FILE_PATH.fullmatch, values)):
+        text = re.sub(rf"(?<!\w){re.escape(path[1])}(?:{re.escape(path[2])})?(?!\w)", _ANY, text)
+    return text
 
 
 def _is_a_token(segment: str) -> bool:
