@@ -277,3 +277,44 @@ def test_a_records_name_is_no_command_and_a_button_drawn_in_a_cell_is(rows, verb
     cell = next(each for each in tree.widgets if each.node.name == "Pay rent")
     step = StepContext(Action(verb), element_of(tree, cell, "app://books"))
     assert bool(risk_of(step, load_lexicon())) == is_held
+
+
+OPTIONS = window(
+    node("toolbar", "", node("button", "Page Preview", box=(0, 0, 20, 20), states="checkable"), box=(0, 0, 99, 20)),
+    node(
+        "toolbar",
+        "",
+        node("text", "Page", box=(200, 0, 40, 20)),
+        node("spinbutton", box=(245, 0, 60, 20), key="page"),
+        box=(200, 0, 200, 20),
+    ),
+    node("text", "1", box=(100, 30, 20, 20)),
+    node("radio", "Range:", box=(0, 55, 70, 20), states="checkable", key="choice"),
+    node("textbox", box=(100, 55, 99, 20), key="range"),
+    node("group", "Default name", node("textbox", box=(10, 120, 99, 20), key="default"), box=(0, 100, 200, 50)),
+    node("group", "Margins", node("textbox", box=(10, 180, 40, 20)), node("textbox", box=(60, 180, 40, 20))),
+    node("text", "Files:", box=(0, 250, 60, 20)),
+    node("text", "12", box=(100, 250, 60, 20), key="files"),
+)
+
+
+@pytest.mark.parametrize(
+    ("verb", "label", "keys"),
+    [
+        ("fill", "Page", ["page"]),
+        ("fill", "Range", ["range"]),
+        ("check", "Range", ["choice"]),
+        ("fill", "Default name", ["default"]),
+        ("fill", "Margins", []),
+        ("get", "Files", ["files"]),
+        ("click", "Files", []),
+    ],
+)
+def test_a_label_leads_to_what_a_person_would_take_it_for(verb, label, keys):
+    widgets = matching.by_selector(tree_of(OPTIONS), Selector("", label=label), verb)
+    assert [each.node.key for each in widgets] == keys
+
+
+def test_a_field_after_a_radio_button_is_recorded_by_its_words_and_not_by_a_number_above():
+    (widget,), selector = found(tree := tree_of(OPTIONS), "label=Range")
+    assert recorded(tree, widget, selector) == Target("textbox", near="Range")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
@@ -156,29 +157,59 @@ def nearby_label(widget: Widget) -> tuple[str, bool]:
 
 
 def label_for(widget: Widget) -> Widget | None:
-    """Returns the label to the widget's left, or else above it, or else far to its left if that ends in a colon."""
+    """Returns the label to the widget's left, or else above it, or else far to its left if that ends in a colon.
+
+    A field with none of those goes by the check box or radio button that it follows.
+    """
     box, is_a_field = widget.node.box, widget.node.role in FIELDS
-    if not box or widget.parent is None or widget.in_popup or widget.within({"row", "menubar", "toolbar"}):
+    if not box or widget.parent is None or widget.in_popup or widget.within({"row", "menubar"}):
         return None
-    roles, line = CONTROLS | {"text"}, widget.path()
-    others = [each for each in widget.top.walk() if each.node.role in roles and each.node.box and each not in line]
-    beside = [(box.x - each.node.box.right, each) for each in others if box.y <= each.node.box.centre[1] < box.bottom]
+    beside = _to_the_left(widget)
+    if widget.within({"toolbar"}):
+        return _nearest(beside, _ADJACENT) if is_a_field else None
+    if label := _nearest(beside, _NEAR):
+        return label
+    if not is_a_field:
+        return None
     over = [
         (box.y - each.node.box.bottom, each)
-        for each in others
-        if is_a_field and abs(each.node.box.x - box.x) < _ADJACENT
+        for each in _others(widget)
+        if abs(each.node.box.x - box.x) < _ADJACENT
         if not _is_a_document(widget) or _has_colon(each)  # which may be under any text
     ]
+    above = _nearest(over, _ADJACENT)
+    if above and any(map(str.isalpha, above.node.label)):
+        return above
+    far = None if above or _is_a_document(widget) else _nearest(beside, widget.top.node.box.width)
+    return far if far and _has_colon(far) else toggle_before(widget) or above
 
-    def nearest_text(candidates: list[tuple[int, Widget]], reach: int) -> Widget | None:
-        in_reach = sorted(((gap, each) for gap, each in candidates if -2 <= gap <= reach), key=_first)
-        nearest = next((each for _, each in in_reach if is_listed(each)), None)
-        return nearest if nearest and nearest.node.role == "text" else None
 
-    if label := nearest_text(beside, _NEAR) or nearest_text(over, _ADJACENT):
-        return label
-    far = nearest_text(beside, widget.top.node.box.width) if is_a_field and not _is_a_document(widget) else None
-    return far if far and _has_colon(far) else None
+def toggle_before(field: Widget) -> Widget | None:
+    """Returns the check box or radio button whose words lead to the field, as in "(o) Pages: [1-2]"."""
+    if not field.node.box or field.node.role not in FIELDS or field.within({"row", "toolbar"}):
+        return None
+    beside = _to_the_left(field)
+    toggle = _nearest(beside, _NEAR, TOGGLES)
+    return toggle if toggle and (_has_colon(toggle) or _nearest(beside, _ADJACENT, TOGGLES)) else None
+
+
+def _others(widget: Widget) -> list[Widget]:
+    roles, line = CONTROLS | {"text"}, widget.path()
+    return [each for each in widget.top.walk() if each.node.role in roles and each.node.box and each not in line]
+
+
+def _to_the_left(widget: Widget) -> list[tuple[int, Widget]]:
+    """Returns the labels and controls on its line, each with the gap from there to the widget."""
+    box = widget.node.box
+    level = (each for each in _others(widget) if box.y <= each.node.box.centre[1] < box.bottom)
+    return [(box.x - each.node.box.right, each) for each in level]
+
+
+def _nearest(gaps: list[tuple[int, Widget]], reach: int, roles: Collection[str] = ("text",)) -> Widget | None:
+    """Returns the nearest within reach, provided that it has one of these roles."""
+    in_reach = sorted(((gap, each) for gap, each in gaps if -2 <= gap <= reach), key=_first)
+    nearest = next((each for _, each in in_reach if is_listed(each)), None)
+    return nearest if nearest and nearest.node.role in roles else None
 
 
 def _is_a_document(field: Widget) -> bool:

@@ -19,6 +19,7 @@ from refrain.surfaces.desktop.elements import (
     nearby_label,
     reported_name,
     text_of,
+    toggle_before,
 )
 from refrain.surfaces.desktop.node import State
 from refrain.surfaces.desktop.tree import Tree, Widget
@@ -36,9 +37,8 @@ def by_selector(tree: Tree, selector: Selector, verb: str) -> list[Widget]:
     if selector.row and (cells := _under_header(widgets, selector.label or selector.text)):
         return cells
     if selector.label:
-        fields = [each for each in widgets if each.node.role in FIELDS or State.CHECKABLE in each.node.states]
-        in_reach = [each for each in fields if not tree.is_behind(each)]
-        return _by_label(in_reach, selector.label) or _by_label(fields, selector.label)
+        in_reach = [each for each in widgets if not tree.is_behind(each)]
+        return _labelled(in_reach, selector.label, verb) or _labelled(widgets, selector.label, verb)
     if selector.text:
         return _by_text(widgets, selector.text, verb)
     named = [each for each in widgets if not selector.name or same_label(selector.name, name_of(each))]
@@ -81,6 +81,35 @@ def _holder_of_focus(tree: Tree) -> list[Widget]:
     return [each for each in holders if is_listed(each)][:1]
 
 
+def _labelled(widgets: list[Widget], label: str, verb: str) -> list[Widget]:
+    """A value is entered in a field, though a check box has its words. One that is read may be a plain text."""
+    controls = [each for each in widgets if each.node.role in FIELDS or State.CHECKABLE in each.node.states]
+    fields = [each for each in controls if each.node.role in FIELDS]
+    toggles = [each for each in controls if each.node.role not in FIELDS]
+    if _has(verb, Trait.TYPES | Trait.CHOOSES):
+        if named := [each for each in toggles if same_label(label, name_of(each))]:
+            following = [each for each in fields if toggle_before(each) in named]
+            return following or _by_label(controls, label)
+        return _by_label(fields, label) or _by_label(controls, label)
+    return _by_label(controls, label) or (_values(widgets, label) if _has(verb, Trait.LOOKS) else [])
+
+
+def _values(widgets: list[Widget], label: str) -> list[Widget]:
+    """Returns the texts that follow a label with a colon, as in "Size: 4 kB"."""
+    drawn = [each for each in widgets if each.node.role == "text" and same_label(label, name_of(each))]
+    level = [
+        each
+        for each in widgets
+        if each.node.role == "text" and each.node.box and each not in drawn
+        if any(each.node.box.y <= own.node.box.centre[1] < each.node.box.bottom for own in drawn if own.node.box)
+    ]
+    return [each for each in level if label_for(each) in drawn and nearby_label(each)[1]]
+
+
+def _has(verb: str, traits: Trait) -> bool:
+    return verb in VERBS and VERBS[verb].has(traits)
+
+
 def _by_label(fields: list[Widget], label: str) -> list[Widget]:
     """Goes by a field's name and the label beside it, else by its hint, and only then by a part of a label.
 
@@ -101,11 +130,24 @@ def _by_label(fields: list[Widget], label: str) -> list[Widget]:
     if found := rivals or [each for each in free if not name_of(each)] or [e for e in beside if e.node.role in FIELDS]:
         return found
     in_group = [each for each in fields if same_label(label, reported_name(each)) and is_named_after_group(each)]
-    if found := in_group or [each for each in fields if same_label(label, each.node.hint)]:
+    hinted = [each for each in fields if same_label(label, each.node.hint)]
+    if found := in_group or hinted or _alone_in_group(fields, label):
         return found
     if any(name_of(each).endswith((":", "：")) for each in drawn):
         return []  # "Name:" is there, and which field it is for is unknown. It is not that of "File name:".
     return [each for each in fields if has_words(name_of(each) or nearby_label(each)[0], label)]
+
+
+def _alone_in_group(fields: list[Widget], title: str) -> list[Widget]:
+    """A box with a title stands for its field, if it has only one."""
+    groups = {each for field in fields for each in field.ancestors() if each.node.role == "group"}
+    inner = (
+        [each for each in group.walk() if each.node.role in FIELDS and is_listed(each)]
+        for group in groups
+        if same_label(title, name_of(group))
+    )
+    alone = [each[0] for each in inner if len(each) == 1]
+    return [each for each in fields if each in alone]
 
 
 def _shows_name(field: Widget) -> bool:
@@ -126,7 +168,7 @@ def _by_text(widgets: list[Widget], text: str, verb: str) -> list[Widget]:
         by_content = widget.node.role in ("textbox", "status", "alert") or State.ADDRESSED in widget.node.states
         return text_of(widget) if by_content else name_of(widget)
 
-    only_reads = verb == "snapshot" or (verb in VERBS and VERBS[verb].has(Trait.LOOKS))
+    only_reads = verb == "snapshot" or _has(verb, Trait.LOOKS)
     widgets = [each for each in widgets if only_reads or (each.parent and each.node.role != "textbox")]
     whole = [each for each in widgets if same_label(text, words(each))]
     found = whole or [each for each in widgets if fold(text) in fold(words(each))]
