@@ -49,13 +49,11 @@ def replaced(values):
 
 
 MAPS = Documents("freeplane {}", ".mm", nodes)
-LOADED = ("wait", "text=Office move")
 SAVE = ("menu", "File > Save map")
 JOBS = [
     MAPS.editing(
         "link-node",
         [
-            LOADED,
             ("click", "text=%node%"),
             ("menu", "Edit > Link > Add or modify hyperlink (type)"),
             ("fill", "label=Edit Hyperlink Manually", "%link%"),
@@ -73,7 +71,6 @@ JOBS = [
     MAPS.editing(
         "replace-all",
         [
-            LOADED,
             ("menu", "Edit > Find > Find and replace"),
             ("fill", "label=Find", "%old%"),
             ("fill", "label=Replace", "%new%"),
@@ -88,7 +85,6 @@ JOBS = [
     MAPS.reading(
         "save-as",
         [
-            LOADED,
             ("menu", "File > Save map as"),
             ("fill", "label=File Name", "%file%"),
             ("click", 'role=button[name="Save"]'),
