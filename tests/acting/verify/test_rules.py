@@ -91,6 +91,7 @@ CASES = {
     "new dialog": (as_recorded(modals=("Tallennetaanko silti?",)), IN_DOUBT),
     "new notice": (as_recorded(notices=("Hakuavainta ei löytynyt",)), IN_DOUBT),
     "invalid field": (as_recorded(flagged=("Name",)), IN_DOUBT),
+    "file not saved": (as_recorded(traits=("saves",), saved_file=False), IN_DOUBT),
     "sign missing": (as_recorded(traits=("cleared",)), IN_DOUBT),
     "nothing happened": (marked(facts()), NOT_SENT),
     "dialog still open": (lingering(), IN_DOUBT),

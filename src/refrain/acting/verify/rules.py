@@ -209,6 +209,16 @@ def _write_missing(facts: Facts) -> Objection | None:
     return Objection(f"When it was recorded it sent {what}, and now it did not.")
 
 
+def _file_not_saved(facts: Facts) -> Objection | None:
+    """An application may close its Save As dialog, and tell of a failure only in passing."""
+    recorded, observation = facts.action.recorded, facts.observation
+    if not (recorded and "saves" in recorded.traits and observation.saved_file is False):
+        return None
+    if observation.modals and "modal" not in recorded.traits:
+        return None  # that dialog says more, and waiting would not help
+    return Objection("When it was recorded it wrote the file that its dialog named, and now it did not.")
+
+
 def _sign_missing(facts: Facts) -> Objection | None:
     """Where the page says nothing, what it does must do: any one of the things that it did when recorded."""
     recorded, observation = facts.action.recorded, facts.observation
@@ -453,6 +463,7 @@ RULES = (
     VerdictRule("new dialog", _new_dialog),
     VerdictRule("new notice", _new_notice),
     VerdictRule("invalid field", _invalid_field),
+    VerdictRule("file not saved", _file_not_saved, waiting=Waiting.MAY_MEND),
     VerdictRule("sign missing", _sign_missing, waiting=Waiting.MAY_MEND),
     VerdictRule("nothing happened", _nothing_happened, Proves.NOT_SENT),
     VerdictRule("dialog still open", _dialog_still_open, Proves.DOUBT_IF_SENT),

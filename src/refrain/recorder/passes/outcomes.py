@@ -67,6 +67,7 @@ def with_outcome(
         **dict.fromkeys(observation.widget_traits, True),
         "invalid": acts and bool(observation.flagged),  # a field was marked as invalid
         "file": entry.got_a_file,
+        "saves": acts and bool(observation.saved_file),  # the application wrote the file that its dialog named
     }
     # What the page did counts where it said nothing: see `acting/verify/answers.py`.
     says_nothing = not any((each.text or each.heading) and not each.gone for each in step.expects)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -30,6 +31,16 @@ class NamedFiles:
                 if (self._folder / name).stat().st_mtime >= moment:
                     return True
         return False
+
+
+def versions_of(paths: Iterable[Path]) -> dict[Path, tuple[int, int]]:
+    """Gives the time and size of each file that these may mean: an application may add an extension, or change it."""
+    versions: dict[Path, tuple[int, int]] = {}
+    for path in paths:
+        with suppress(OSError, ValueError):
+            files = (each for each in path.parent.glob(f"{glob.escape(path.stem)}*") if each.is_file())
+            versions |= {each: (each.stat().st_mtime_ns, each.stat().st_size) for each in files}
+    return versions
 
 
 def _is_a_program(word: str) -> bool:
