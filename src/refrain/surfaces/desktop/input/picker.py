@@ -18,7 +18,8 @@ from refrain.surfaces.desktop.node import CHOOSERS, MENU_ITEMS, TABLES, State
 from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.surfaces.protocol import NotActionable, Receipt
 
-_OPEN_TIMEOUT = 1.5  # seconds for a menu to show
+_OPEN_TIMEOUT = 5.0  # seconds for a menu to show; another click would shut one that is only late
+_CLOSE_TIMEOUT = 1.5
 _MAX_MENU_DEPTH = 8
 _ARROW = 8  # pixels from a combo box's right edge to its arrow
 _MAX_NAMED = 25  # items that a refusal lists
@@ -94,9 +95,12 @@ class ItemPicker:
                 return Receipt(ControlState(chosen=(label_of_item(item),)))
             self._devices.sent = False
         async with self._closing_menus_on_failure():
-            item = _one(await self._open(holder), label, "it")
+            options = await self._open(holder)
+            # An option may have a description under its title. The box then shows only the title.
+            naming = _title_of if not _named(options, label) and _named(options, label, _title_of) else label_of_item
+            item = _one(options, label, "it", naming)
             await self._devices.click(await self._devices.point_on(item))
-        return Receipt(ControlState(chosen=(label_of_item(item),)))
+        return Receipt(ControlState(chosen=(naming(item),)))
 
     async def _without_opening(self, item: Widget, path: Sequence[str]) -> bool:
         """Activates a menu item through accessibility alone. Returns False if the menus have to be opened."""
@@ -129,7 +133,7 @@ class ItemPicker:
         if opener.node.role == "combobox" and any(State.EDITABLE in each.node.states for each in opener.walk()):
             point = (await self._devices.refresh(opener)).visible_box.right - _ARROW, point[1]  # past its field
         await self._devices.click(point, commits=False)
-        if not await self._until(lambda tree: bool(inside(tree))):
+        if not await self._until(lambda tree: bool(inside(tree)), _OPEN_TIMEOUT):
             raise NotActionable(f'"{label_of_item(opener) or opener.node.role}" did not open')
         await asyncio.sleep(0.05)  # it is placed after it is shown
         return inside(await self._app.read_tree())
@@ -145,11 +149,11 @@ class ItemPicker:
                 if not tree.menu_is_open:
                     break
                 await self._app.screen.press(await self._devices.activate(None), "Escape")
-                await self._until(partial(_has_fewer_popups, tree))
+                await self._until(partial(_has_fewer_popups, tree), _CLOSE_TIMEOUT)
             raise
 
-    async def _until(self, holds: Callable[[Tree], bool]) -> bool:
-        give_up = time.monotonic() + _OPEN_TIMEOUT
+    async def _until(self, holds: Callable[[Tree], bool], seconds: float) -> bool:
+        give_up = time.monotonic() + seconds
         while not (held := holds(await self._app.read_tree())) and time.monotonic() < give_up:
             await asyncio.sleep(0.02)
         return held
@@ -175,13 +179,19 @@ def _first_items(tree: Tree, name: str) -> list[Widget]:
     return [each for each in in_reach if not tree.is_behind(each)]
 
 
-def _named(items: Sequence[Widget], name: str) -> list[Widget]:
-    fitting = [each for each in items if same_label(name, label_of_item(each))]
-    return [each for each in fitting if label_of_item(each) == name] or fitting
+def _title_of(option: Widget) -> str:
+    """Returns the first of the texts that are drawn on an option with no name of its own."""
+    drawn = (each.name.strip() for each in option.node.walk() if each.role == "text")
+    return option.node.name.strip() or next(filter(None, drawn), "") or label_of_item(option)
 
 
-def _one(items: Sequence[Widget], name: str, holder: str) -> Widget:
-    found = _named(items, name)
+def _named(items: Sequence[Widget], name: str, naming: Callable[[Widget], str] = label_of_item) -> list[Widget]:
+    fitting = [each for each in items if same_label(name, naming(each))]
+    return [each for each in fitting if naming(each) == name] or fitting
+
+
+def _one(items: Sequence[Widget], name: str, holder: str, naming: Callable[[Widget], str] = label_of_item) -> Widget:
+    found = _named(items, name, naming)
     if len(found) > 1:
         raise NotActionable(f'{holder} has {len(found)} items called "{name}"', final=True, code=Code.AMBIGUOUS_TARGET)
     if not found:
