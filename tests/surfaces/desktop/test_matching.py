@@ -318,3 +318,10 @@ def test_a_label_leads_to_what_a_person_would_take_it_for(verb, label, keys):
 def test_a_field_after_a_radio_button_is_recorded_by_its_words_and_not_by_a_number_above():
     (widget,), selector = found(tree := tree_of(OPTIONS), "label=Range")
     assert recorded(tree, widget, selector) == Target("textbox", near="Range")
+
+
+@pytest.mark.parametrize(("more", "is_a_record"), [((), False), ((("Buy milk", "2", "Monday"),), True)])
+def test_a_cell_of_a_tables_only_row_may_be_a_command(more, is_a_record):
+    tree = tree_of(window(table(("Delete", "1", "Friday"), *more)))
+    (cell,) = matching.by_selector(tree, Selector("", text="Delete"), "click")
+    assert ("record" in element_of(tree, cell, "").traits) == is_a_record

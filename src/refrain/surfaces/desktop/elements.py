@@ -324,7 +324,8 @@ def _names_a_record(item: Widget) -> bool:
     if row is None:
         return True
     name, worded = name_of(item), [cell for cell in row.children if name_of(cell)]
-    others = (each for each in items_of(holder) if each is not row)
+    if not (others := [each for each in items_of(holder) if each is not row]):
+        return False  # with one row, nothing tells a command from data
     is_repeated = any(name_of(cell) == name for each in others for cell in each.children)
     return not is_repeated and not (worded[1:] and item is worded[-1])
 

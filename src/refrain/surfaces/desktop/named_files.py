@@ -38,7 +38,8 @@ def versions_of(paths: Iterable[Path]) -> dict[Path, tuple[int, int]]:
     versions: dict[Path, tuple[int, int]] = {}
     for path in paths:
         with suppress(OSError, ValueError):
-            files = (each for each in path.parent.glob(f"{glob.escape(path.stem)}*") if each.is_file())
+            named = (path, *path.parent.glob(f"{glob.escape(path.stem)}.*"))
+            files = (each for each in named if each.is_file())
             versions |= {each: (each.stat().st_mtime_ns, each.stat().st_size) for each in files}
     return versions
 
