@@ -1,4 +1,4 @@
-"""Pauses Python's garbage collector."""
+"""Keeps Python's garbage collector from searching where there is no garbage."""
 
 import gc
 from collections.abc import Iterator
@@ -15,3 +15,8 @@ def without_collector() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+def collect_seldom() -> None:
+    """For a process that is about to load Refrain. That makes many objects, and each full search takes 10 ms."""
+    gc.set_threshold(50_000)

@@ -59,8 +59,10 @@ def refrain() -> None:
     for stream in (sys.stdout, sys.stderr):  # on Windows, a pipe or a file would get the ANSI code page
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    gc.set_threshold(50_000)  # loading makes many objects and no garbage, and each full search takes 10 ms
     try:
+        from refrain.collector import collect_seldom
+
+        collect_seldom()
         from refrain.cli.main import main
     except KeyboardInterrupt:
         sys.exit(130)

@@ -1,17 +1,17 @@
 """The entry point of a session's daemon: `python -m refrain.cli.host NAME [browser]`."""
 
 import asyncio
-import gc
 import os
 import sys
 
 from refrain import log
+from refrain.collector import collect_seldom
 from refrain.surfaces.scratch import scratch_folder
 
 
 def main(name: str, surface: str = "") -> None:
     """For a session that is about to open a browser, Playwright's driver loads beside the rest of Refrain."""
-    gc.set_threshold(50_000)  # loading makes many objects and no garbage, and each full search takes 10 ms
+    collect_seldom()
     os.environ.pop(log.VARIABLE, None)  # each command brings its own
     with scratch_folder() as scratch, asyncio.Runner() as runner:
         driver = None
