@@ -142,5 +142,6 @@ def test_the_bridge_of_java_is_named_while_it_is_missing_and_switched_on_once_it
     assert missing_bridges(tmp_path) == ["Java shows no controls without the package libatk-wrapper-java-jni"]
     assert options() == "-Xmx1g"
     install("usr/share/java/java-atk-wrapper.jar", "usr/lib/x86_64-linux-gnu/jni/libatk-wrapper.so")
-    assert missing_bridges(tmp_path) == []
-    assert options().startswith("-Xmx1g -Xbootclasspath/a:") and options().endswith("AtkWrapper")
+    [unguarded] = missing_bridges(tmp_path)  # this Java has no compiler
+    assert "deadlock" in unguarded
+    assert options().startswith('-Xmx1g "-Xbootclasspath/a:') and options().endswith("AtkWrapper")
