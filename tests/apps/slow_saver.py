@@ -38,6 +38,7 @@ def ask(*_):
 
 ON_ADD = {
     "at-once": save,
+    "logs": lambda: Path("notes.log").write_text("Adding"),
     "on-a-timer": lambda: GLib.timeout_add(4000, save),
     "computes": threading.Thread(target=compute, daemon=True).start,
     "counts": lambda: count("Saving"),

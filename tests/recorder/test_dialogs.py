@@ -20,7 +20,7 @@ def page(*headings):
     return Page(APP, headings[0], headings[0], headings)
 
 
-def recorded(command, before, after, *, dialog="Properties", typed="Water notice", held="", **observed):
+def recorded(command, before, after, *, dialog="Properties", typed="Water notice", held="", menu="", **observed):
     """Fills a field in a dialog and presses OK. `before` is the window's title, and `after` all that are left."""
     shown = page(before, dialog)
     field = Element("1", "textbox", "Title", tag="input", dialog=dialog, page=shown, value=held, path="a")
@@ -35,6 +35,7 @@ def recorded(command, before, after, *, dialog="Properties", typed="Water notice
             effect=Effect.WRITE,
         ),
     ]
+    entries[1:1] = [Entry(Step("menu", values=(menu,), on=DESKTOP), observation=Observation(shown, APP))] * bool(menu)
     contents = JournalContents(JournalHeader("job", ".", params={"title": typed}), entries)
     return compile_flow(contents, load_lexicon(), Path())[0]
 
@@ -93,3 +94,19 @@ def test_the_file_that_an_editor_starts_with_does_not_count_while_another_is_ope
 def test_a_dialog_is_expected_to_be_gone_only_in_words_that_held(dialog, after, is_known_closed, expected):
     flow = recorded("files", after[0], after, dialog=dialog, closed_dialogs=(dialog,) * is_known_closed)
     assert [each.heading for each in list(flow.steps())[-1].expects if each.gone] == expected
+
+
+@pytest.mark.parametrize(
+    ("menu", "after", "is_asked_for"),
+    [
+        ("File > New Page", "Water notice - Wiki", False),
+        ("Go > Jump To", "Water notice - Wiki", False),
+        ("File > Rename Page", "Water notice - Wiki", True),
+        ("File > New Sub Page", "Water notice - Wiki", True),
+        ("File > New Page", "Home:Water notice - Wiki", True),
+        ("Edit > Add Note", "Home - Wiki", True),
+    ],
+)
+def test_the_record_that_an_application_starts_on_does_not_count_if_the_job_goes_to_its_own(menu, after, is_asked_for):
+    flow = recorded("wiki", "Home - Wiki", [after], menu=menu)
+    assert any(each.heading == "Home - Wiki" for each in flow.evidence.values()) == is_asked_for

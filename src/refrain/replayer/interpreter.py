@@ -116,7 +116,6 @@ class Interpreter(Supervisor):
         self._last: PlannedStep | None = None  # the step before the current one
         self._endings, self._sign_in_forms = Endings(plan, result), SignInForms(program)
         self.retry: ItemRetry | None = None  # that watches it
-        self._has_read_application = False  # the one that is open, so its job has a result even if it saves nothing
         self._has_just_written = False  # the last input was a write
         self._paging_loops = PagingLoops(plan, surfaces, result, lambda: self.actor)
         self._intended = False  # the current step's intent is durable
@@ -166,12 +165,11 @@ class Interpreter(Supervisor):
             return
         self._protect()  # it may save as it quits
         try:
-            await self.surfaces.quit_application(has_read=self._has_read_application)
+            await self.surfaces.quit_application()
         except RefrainError:
             for write in self._result.writes[-1:] if self.surfaces.desktop_has_written else ():
                 write["state"] = WriteStatus.IN_DOUBT
             raise
-        self._has_read_application = False
 
     async def run_failure_handlers(self, error: RefrainError, loop: Group | None = None) -> bool:
         """Runs each <on-failure> about the step that failed, the innermost first. The failure stands all the same.
@@ -483,7 +481,8 @@ class Interpreter(Supervisor):
             action = replace(action, effect=Effect.IRREVERSIBLE)
         result = await (self._take_and_save(planned, action) if step.saves_to else self.actor.take(action))
         surfaces.desktop_has_written |= self._on == DESKTOP and bool(result.writes)
-        self._has_read_application |= self._on == DESKTOP and bool(step.into or step.saves_to)
+        if self._on == DESKTOP and surfaces.desktop and (step.into or step.saves_to):
+            surfaces.desktop.ending.note_reading()
         if result.risk and not (result.approval or result.rehearsed or result.failure):
             learned.add(planned.number)
         is_left_out = (

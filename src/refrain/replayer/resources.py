@@ -122,12 +122,12 @@ class Surfaces:
         await self.end_application()
         self.desktop = await self.resources.application(action)
 
-    async def quit_application(self, *, has_read: bool) -> None:
+    async def quit_application(self) -> None:
         """Lets the application save and quit, after steps that went well. Raises if their work may be lost."""
         if self.desktop and not self.resources.bound_inputs.inputs.dry_run:
             ending, has_written = self.desktop.ending, self.desktop_has_written
-            await ending.await_saving(has_written=has_written, has_read=has_read)
-            await ending.quit(has_written=has_written, has_read=has_read)
+            await ending.await_saving(has_written=has_written)
+            await ending.quit(has_written=has_written)
             desktop, self.desktop, self.desktop_has_written = self.desktop, None, False
             await desktop.close()
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from dataclasses import replace
+from typing import TYPE_CHECKING, cast
 
 from refrain.acting.actor import Actor
 from refrain.acting.verify.messages import new_messages
@@ -14,6 +15,9 @@ from refrain.recorder.entry import Entry
 from refrain.recorder.recording import Recording
 from refrain.surfaces.observation import Cause, Observation, Request
 
+if TYPE_CHECKING:
+    from refrain.surfaces.desktop.surface import DesktopSurface
+
 _LATE = 5.0  # seconds within which what a step set off still counts as its effect
 
 
@@ -22,14 +26,15 @@ class SurfaceJournal:
         self._recording, self._actor, self._surface = recording, actor, actor.surface
         self.surface_name = DESKTOP if actor.surface.capabilities.windows else BROWSER
         self.positions: list[int] = []  # of its entries
-        self.has_written = self.has_read = False
+        self.has_written = False
         self._open: tuple[int, Entry] | None = None  # the last step that acted, whose effects may still be coming
         self._typed: tuple[int, Entry] | None = None  # the last step that typed
 
     def add(self, entry: Entry, summary: str) -> int:
         """`summary` is what `undo` says of it. An entry with none is passed over by `undo`."""
         self.has_written |= bool(entry.writes or entry.risk) or entry.effect is Effect.WRITE
-        self.has_read |= bool(entry.step.into or entry.step.saves_to)
+        if self.surface_name == DESKTOP and (entry.step.into or entry.step.saves_to):
+            cast("DesktopSurface", self._surface).ending.note_reading()
         self.positions.append(position := self._recording.add(entry, summary))
         return position
 

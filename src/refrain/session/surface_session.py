@@ -58,9 +58,8 @@ class SurfaceSession:
                 await self.journal.leave_field()
         elif self._finished_at != len(self.journal.positions):
             self._finished_at = len(self.journal.positions)
-            has_written, has_read = self.journal.has_written, self.journal.has_read
-            await self._ending.await_saving(has_written=has_written, has_read=has_read)
-            await self._ending.quit(has_written=has_written, has_read=has_read)
+            await self._ending.await_saving(has_written=self.journal.has_written)
+            await self._ending.quit(has_written=self.journal.has_written)
 
     @property
     def _ending(self) -> Ending:

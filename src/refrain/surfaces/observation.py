@@ -142,7 +142,7 @@ class Observation:
     changed: bool = False
     pictured: bool = False  # the screen was read before and after
     moved_focus: bool = False  # the focus went to a field or a list, or a menu opened, and nothing else changed
-    saved_file: bool | None = None  # a file whose full path stood in a dialog's field changed; None if none stood there
+    saved_file: bool | None = None  # a file that a dialog's field named has changed; None if that cannot be told
     exited: bool = False  # the application ended cleanly
     cached: bool = False  # the page was shown without asking its server
     tab: int = 1

@@ -43,14 +43,16 @@ def clock(monkeypatch):
     return clock
 
 
-def books(clock, *, computes_until=0, animates=False, splash_at=0, ready_at=NEVER, silent=(0, 0)):
+def books(clock, *, computes_until=0, animates=False, splash_at=0, ready_at=NEVER, silent=(0, 0), link=False):
+    on_splash = "link" if link else "text"
+
     async def roots():
         await asyncio.sleep(silent[1] - clock.now if silent[0] <= clock.now < silent[1] else 0.1)
-        inside = AccessibleNode("inside", "button" if clock.now >= ready_at else "text", "Books", box=BOX)
+        inside = AccessibleNode("inside", "button" if clock.now >= ready_at else on_splash, "Books", box=BOX)
         return (AccessibleNode("top", "window", "Books", box=BOX, children=(inside,)),) * (clock.now >= splash_at)
 
     async def windows():
-        return [Window(1, 1, "Books", BOX)] * (clock.now >= splash_at)
+        return [Window(1, 1, "Books", BOX, frameless=link and clock.now < ready_at)] * (clock.now >= splash_at)
 
     program = SimpleNamespace(name="books", owns=bool, note_window=bool, exit_info=lambda: None)
     program.has_computed = lambda: clock.now < computes_until
@@ -64,6 +66,8 @@ STARTS = {
     "at work": ({"computes_until": 8, "ready_at": 8}, 8, ""),
     "idle for a moment": ({"computes_until": 8, "ready_at": 9.5}, 9.5, ""),
     "idle for good": ({"computes_until": 8}, 10, ""),
+    "an idle splash with a link": ({"link": True, "ready_at": 7}, 7, ""),
+    "a small window with no frame": ({"link": True}, 10, ""),
     "only animates": ({"animates": True}, 30, ""),
     "never done": ({"computes_until": NEVER}, 210, ""),
     "a late first window": ({"computes_until": 49, "splash_at": 50, "ready_at": 52}, 52, ""),

@@ -48,7 +48,7 @@ def test_a_job_that_is_saved_is_done(inline, hurried, how, last):
 @pytest.mark.parametrize(
     ("how", "words"),
     [
-        ("asks", "Discard it?"),
+        ("logs asks", "Discard it?"),
         ("crashes", "status 3"),
         pytest.param("complains", "Discard it?", marks=pytest.mark.long),
         pytest.param("at-once computes", "still at work", marks=pytest.mark.long),
@@ -59,6 +59,11 @@ def test_a_job_that_may_be_lost_ends_in_doubt(inline, hurried, how, words):
     ran = replay(inline, how)
     error = json.loads(ran.out)["error"]
     assert (ran.status, error["delivered"]) == (4, "unknown") and words in error["message"], ran.said
+
+
+@pytest.mark.long
+def test_a_reading_does_not_excuse_a_change_that_was_not_saved(inline, hurried):
+    assert replay(inline, "asks", last=f'{ADD}<get role="textbox" into="task"/>').status == 4
 
 
 def test_a_dry_run_gives_no_chance_to_save(inline):

@@ -279,6 +279,28 @@ def test_a_records_name_is_no_command_and_a_button_drawn_in_a_cell_is(rows, verb
     assert bool(risk_of(step, load_lexicon())) == is_held
 
 
+@pytest.mark.parametrize("role", ["option", "cell"])
+@pytest.mark.parametrize(
+    ("labels", "is_held"),
+    [
+        (("Delete all data", "General", "Fonts"), True),
+        (("Empty trash", "General", "Fonts"), True),
+        (("Remove item", "Open", "Export as CSV", "Properties"), True),
+        (("Pay rent",), True),
+        (("Pay rent", "Buy milk", "Call Ann"), False),
+        (("Trash", "Inbox", "Sent", "Archive"), False),
+    ],
+)
+def test_a_click_in_a_list_of_commands_is_held(role, labels, is_held):
+    items = [node(role, text) for text in labels]
+    rows = (node("row", "", cell, index=at) for at, cell in enumerate(items))
+    holder = node("table", "", *rows) if role == "cell" else node("listbox", "", *items, states="only_selects")
+    tree = tree_of(window(holder))
+    item = next(each for each in tree.widgets if each.node.name == labels[0])
+    step = StepContext(Action("click"), element_of(tree, item, "app://books"))
+    assert bool(risk_of(step, load_lexicon())) == is_held
+
+
 OPTIONS = window(
     node("toolbar", "", node("button", "Page Preview", box=(0, 0, 20, 20), states="checkable"), box=(0, 0, 99, 20)),
     node(

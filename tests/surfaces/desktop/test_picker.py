@@ -7,7 +7,7 @@ from unittest.mock import AsyncMock
 import pytest
 
 from refrain.surfaces.desktop.input import picker
-from refrain.surfaces.desktop.node import AccessibleNode, Rect, Window
+from refrain.surfaces.desktop.node import AccessibleNode, Rect, State, Window
 from refrain.surfaces.desktop.tree import Tree
 from refrain.surfaces.protocol import NotActionable
 
@@ -16,7 +16,9 @@ OPTIONS = [("Post", "Takes a week."), ("Post", "Signed for."), ("Courier", "Arri
 
 
 def tree(is_open):
-    box = AccessibleNode("box", "combobox", value="Fax", box=LIST)
+    box = AccessibleNode(
+        "box", "combobox", value="Fax", box=LIST, states=frozenset({State.EXPANDED} if is_open else ())
+    )
     roots, stack = [AccessibleNode("form", "window", "Send", box=FORM, children=(box,))], [Window(1, 1, "Send", FORM)]
     if is_open:
         options = (
@@ -34,14 +36,14 @@ def select(monkeypatch):
     clock, clicked = SimpleNamespace(now=0), []
     monkeypatch.setattr(picker, "time", SimpleNamespace(monotonic=lambda: clock.now))
 
-    def select(label, opens_at=0):
+    def select(label, opens_at=0, is_open=False):
         async def read_tree():
             clock.now += 1
             app.latest = tree(clock.now >= opens_at and not app.screen.press.called)
             return app.latest
 
         access = AsyncMock(**{"folded.return_value": ()})
-        app = SimpleNamespace(access=access, screen=AsyncMock(), latest=tree(False), read_tree=read_tree)
+        app = SimpleNamespace(access=access, screen=AsyncMock(), latest=tree(is_open), read_tree=read_tree)
         devices = AsyncMock()
         devices.point_on.side_effect = lambda widget: widget.node.key
         devices.click.side_effect = lambda key, **_: clicked.append(key)
@@ -56,6 +58,10 @@ def test_an_option_is_chosen_by_its_title_even_if_the_list_is_late(select, opens
     clicked, receipt = select("Courier", opens_at)
     assert clicked == ["box", "option 2"]
     assert receipt == picker.Receipt(picker.ControlState(chosen=("Courier",)))
+
+
+def test_a_list_that_is_open_already_is_not_clicked_shut(select):
+    assert select("Courier", is_open=True)[0] == ["option 2"]
 
 
 @pytest.mark.parametrize(("label", "refusal"), [("Post", "has 2 items called"), ("Arrives today.", "has no")])

@@ -1,8 +1,12 @@
 """A job that is saved where the virtual desktop will delete it is not done."""
 
+from contextlib import nullcontext
+
 import pytest
 
 from refrain.errors import RefrainError
+from refrain.surfaces.desktop import ending
+from refrain.surfaces.desktop.atspi.toolkits import DIALOG_FILES
 from refrain.surfaces.desktop.launch import AppLaunch
 from refrain.surfaces.desktop.named_files import NamedFiles
 from refrain.surfaces.desktop.private_data import DATA, SETTINGS, PrivateData
@@ -18,7 +22,9 @@ box, field, add = Gtk.Box(), Gtk.Entry(), Gtk.Button(label="Add")
 add.connect("clicked", lambda _: pathlib.Path(GLib.get_user_data_dir(), "notes").write_text(field.get_text()))
 box.add(field)
 box.add(add)
-Gtk.Window(title="Notes", child=box).show_all()
+window = Gtk.Window(title="Notes", child=box)
+window.connect("destroy", Gtk.main_quit)
+window.show_all()
 Gtk.main()
 """
 
@@ -30,7 +36,7 @@ def write(tmp_path, arguments=(), title="Planner 0.4.4", entered=(), file="tasks
     (tmp_path / "data" / file).write_text(before)
     files = NamedFiles(AppLaunch(("planner", *arguments), tmp_path, tmp_path))
     files.note_entered(entered)
-    data = PrivateData({DATA: str(tmp_path / "data"), SETTINGS: str(tmp_path / "config")}, files)
+    data = PrivateData({DATA: str(tmp_path / "data"), SETTINGS: str(tmp_path / "config")}, files, DIALOG_FILES)
     data.note_entered(["Pay rent", "12", *entered])
     data.begin_write()
     (tmp_path / "data" / file).write_text(after)
@@ -68,6 +74,34 @@ def test_any_other_change_in_either_folder_fails_the_job(tmp_path, case):
     data = write(tmp_path, **case)
     with pytest.raises(RefrainError, match="deleted when"):
         data.check_job(DATA, SETTINGS)
+
+
+@pytest.mark.parametrize(
+    ("case", "is_lost"),
+    [
+        ({"arguments": ["letter"]}, True),
+        ({"entered": ["letter"], "after": "12"}, True),
+        ({"title": "letter.txt - Editor"}, True),
+        ({"title": "letter.txt - Editor", "after": "caret=12"}, False),
+        ({"arguments": ["letter"], "file": "recently-used.xbel"}, False),
+        ({"arguments": ["letter"], "file": "../config/a"}, False),
+        ({"arguments": ["--app=https://books.example/"]}, False),
+    ],
+)
+def test_a_job_that_leaves_its_file_as_it_was_may_not_end_up_in_the_data_folder(tmp_path, case, is_lost):
+    data = write(tmp_path, **case)
+    with pytest.raises(RefrainError, match="deleted when") if is_lost else nullcontext():
+        data.check_job_with_a_file()
+
+
+def test_an_import_into_the_data_folder_fails_its_replay(inline, monkeypatch):
+    monkeypatch.setattr(ending, "_TIMER_TIMEOUT", 2.0)
+    inline.put("notes.py", NOTES)
+    inline.put("tasks.csv", "Pay rent")
+    steps = '<fill role="textbox" value="tasks.csv"/><click role="button" name="Add" effect="write"/>'
+    inline.put(FLOW, f'<flow format="1"><open command="{GTK_FORM[0]} notes.py" virtual="true"/>{steps}</flow>')
+    ran = inline.replay(ok=False)
+    assert ran.status and "deleted when" in ran.said, ran.said
 
 
 def test_settings_that_are_stored_at_quitting_count_only_with_an_entry_in_them(tmp_path):

@@ -6,6 +6,7 @@ import pytest
 
 from refrain.acting.verify.checks import has_heading
 from refrain.flow.pattern import Pattern
+from refrain.surfaces.desktop.named_files import NamedFiles
 from refrain.surfaces.desktop.node import AccessibleNode, Rect, Window
 from refrain.surfaces.desktop.settle import DesktopSettler
 from refrain.surfaces.desktop.tree import Tree
@@ -22,7 +23,8 @@ def form(focus="Name", amount="12", invalid=""):
 
 
 def observed(before, after):
-    settler = DesktopSettler(SimpleNamespace(latest=after, url="app://books", exited=False))
+    desktop = SimpleNamespace(named_files=NamedFiles())
+    settler = DesktopSettler(SimpleNamespace(desktop=desktop, latest=after, url="app://books", exited=False))
     settler.begin(before)
     return settler.observation()
 

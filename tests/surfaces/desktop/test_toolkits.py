@@ -35,6 +35,12 @@ def test_a_gtk4_window_and_its_popover_are_each_put_where_they_show():
     assert widgets["menuitem/Save"].in_popup
 
 
+@pytest.mark.parametrize("is_open", [True, False])
+def test_a_gtk4_drop_down_is_expanded_while_its_popover_shows(is_open):
+    popover = node("generic", "GtkPopover", node("generic", "GtkPopoverContent"))
+    assert ("expanded" in in_gtk4(node("combobox", "Country", *[popover] * is_open)).states) == is_open
+
+
 @pytest.mark.parametrize(("transient", "role"), [(True, "dialog"), (False, "window")])
 def test_a_gtk4_window_that_belongs_to_another_is_a_dialog(transient, role):
     stack = [Window(1, 1, "Save As", Rect(0, 0, 10, 10), transient=transient)]

@@ -29,7 +29,7 @@ from refrain.recorder.passes.groups import grouped
 from refrain.recorder.passes.outcomes import with_outcome
 from refrain.recorder.passes.secrets import LeftoverMasks, without_secret_cells
 from refrain.recorder.passes.targets import TargetBuilder
-from refrain.recorder.passes.titles import empty_headings, replaced_titles, restored_titles
+from refrain.recorder.passes.titles import empty_headings, last_record_titles, replaced_titles, restored_titles
 from refrain.recorder.passes.warnings import warnings_for
 from refrain.settings import STEP_TIMEOUT
 from refrain.surfaces.observation import Request
@@ -96,6 +96,7 @@ class _ChangingTexts:
         self._whole = {fold(text) for text in old_values if text.strip()}
         self._whole |= {fold(entry.read) for entry in entries if entry.element and entry.element.role == "heading"}
         self._whole |= set(map(fold, (*replaced_titles(entries, params), *restored_titles(entries, params, lexicon))))
+        self._whole |= set(map(fold, last_record_titles(entries, params, lexicon)))
         self._whole |= set(map(fold, empty_headings(entries, lexicon)))
         # A page may show just a part of a long text, such as its first line.
         self._long = "\n".join(fold(text) for text in old_values if "\n" in text or len(text) > 80)[:200_000]

@@ -15,6 +15,7 @@ from refrain.targeting.parts import has_words
 
 _EXTENSION = r"\.[A-Za-z]\w{0,7}"
 _OPENING_KEYS = ("Control+o", "Control+O")
+_ITEMS = ("cell", "row", "option", "treeitem")
 _PROGRAMS = (".py", ".jar", ".exe", ".sh")
 
 
@@ -59,6 +60,45 @@ def restored_titles(entries: list[Entry], params: Mapping[str, str], lexicon: Le
         if title and shown != title:
             yield from [title] if _names_one(shown, files) else ()
             title = ""
+
+
+def last_record_titles(entries: list[Entry], params: Mapping[str, str], lexicon: Lexicon) -> Iterator[str]:
+    """Yields the title that an application starts with, if all that the job does under it is to go to its own record.
+
+    The application may start on the record that was last made or shown, which is then the last run's. A job that
+    renames the first record, or makes a part of it, does depend on which one that is.
+    """
+    title, names, has_left = "", list[str](), False
+    for entry in (each for each in entries if each.step.on == DESKTOP):
+        shown, element = entry.observation.page.heading, entry.element
+        if entry.verb == "open":
+            title, names, has_left = shown, [], False
+        elif element and entry.verb in ("click", "dblclick") and element.role in _ITEMS:
+            names, has_left = [*names, element.name], True
+        elif element and element.dialog:
+            names += [_rendered(entry.step.values[0], params)] if entry.has(Trait.TYPES) else []
+        elif not (has_left := _leaves_the_record(entry, lexicon)):
+            title = ""
+        if title and shown != title:
+            yield from [title] if has_left and any(_has_instead(shown, name, title) for name in names if name) else ()
+            title = ""
+
+
+def _leaves_the_record(entry: Entry, lexicon: Lexicon) -> bool:
+    if entry.key:
+        return entry.key.casefold() == "control+n"
+    label = entry.step.values[0].rpartition(">")[2] if entry.verb == "menu" else ""
+    senses = lexicon.meanings.senses
+    said = senses(label or (entry.element.name if entry.element else ""))
+    is_a_part = any(word.startswith(("sub", "child")) for word in said)
+    return bool(set(said) & set(senses("new open go jump"))) and not is_a_part
+
+
+def _has_instead(title: str, name: str, earlier: str) -> bool:
+    """Says whether a title is the earlier one with this name in place of another."""
+    before, found, after = fold(title).partition(fold(name))
+    other = re.fullmatch(f"{re.escape(before)}(.+){re.escape(after)}", fold(earlier))
+    return bool(found and other) and has_words(title, name)
 
 
 def empty_headings(entries: list[Entry], lexicon: Lexicon) -> Iterator[str]:

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from refrain.surfaces.desktop.cell_addresses import Address
 from refrain.surfaces.desktop.named_files import NamedFiles
 from refrain.surfaces.desktop.node import AccessibleNode, Point, Rect, Window
 from refrain.surfaces.desktop.private_data import PrivateData
+from refrain.surfaces.desktop.storage import Storage
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -189,6 +191,9 @@ class AppProcess(Protocol):
     def bytes_stored(self) -> int:
         """Returns how much it has written to disks so far."""
 
+    def open_files(self) -> list[Path]:
+        """Lists the files that its processes with a window have open."""
+
 
 @dataclass(frozen=True)
 class InputEvent:
@@ -228,4 +233,5 @@ class Desktop:
     documents: Documents | None = None
     private_data: PrivateData | None = None  # of a virtual desktop
     named_files: NamedFiles = field(default_factory=NamedFiles)
+    storage: Storage | None = None  # if not the usual one
     is_attached: bool = False  # it goes on running when Refrain has left

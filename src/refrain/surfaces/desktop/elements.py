@@ -5,12 +5,13 @@ from __future__ import annotations
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from refrain.lexicon.text import fold, same_label, shorten, squeeze
 from refrain.surfaces.control_state import ControlState
+from refrain.surfaces.desktop.commands_in_lists import may_be_a_command
 from refrain.surfaces.desktop.node import CHOOSERS, DIALOGS, ITEMS, MASK, MENU_ITEMS, TABLES, State
 from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.targeting.element import CONTROLS, FIELDS, TOGGLES, Cell, Element, ElementCapture, Page
@@ -321,13 +322,17 @@ def _names_a_record(item: Widget) -> bool:
     holder, row = item.within(TABLES | {"listbox"}), item.within({"row"})
     if holder is None or not (holder.node.role in TABLES or State.ONLY_SELECTS in holder.node.states):
         return False
-    if row is None:
-        return True
+    if row is None or sum(bool(name_of(cell)) for cell in row.children) < 2:
+        return not may_be_a_command(name_of(item), _item_labels(holder))
     name, worded = name_of(item), [cell for cell in row.children if name_of(cell)]
     if not (others := [each for each in items_of(holder) if each is not row]):
         return False  # with one row, nothing tells a command from data
     is_repeated = any(name_of(cell) == name for each in others for cell in each.children)
     return not is_repeated and not (worded[1:] and item is worded[-1])
+
+
+def _item_labels(holder: Widget) -> Iterator[str]:
+    yield from map(label_of_item, items_of(holder))
 
 
 def row_texts(element: Element) -> list[str]:

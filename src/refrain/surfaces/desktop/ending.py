@@ -1,7 +1,7 @@
 """Ends an application as a person would, so that it can save, and says when the job may have been lost all the same.
 
 An application's timers cannot be seen. So this goes by what can: whether it works, what it shows, whether it has put
-anything on a disk since the job's last entry, and what it does when its windows are asked to close.
+the job on a disk since its last entry, and what it does when its windows are asked to close.
 """
 
 from __future__ import annotations
@@ -17,7 +17,9 @@ from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.elements import dialog_text, is_dialog
 from refrain.surfaces.desktop.node import TABLES, State, Window
 from refrain.surfaces.desktop.private_data import DATA, SETTINGS
+from refrain.surfaces.desktop.purpose import Purpose
 from refrain.surfaces.desktop.settle import DesktopSettler
+from refrain.surfaces.desktop.storage import Moment, Storage
 from refrain.surfaces.desktop.tree import Tree
 from refrain.surfaces.protocol import Gesture
 from refrain.targeting.element import FIELDS
@@ -36,8 +38,7 @@ _MOSTLY = 0.75  # of a round
 class _Mark:
     """How things stood before the job's last entry, or before its first write if it has entered nothing."""
 
-    bytes_stored: int
-    time: float  # on the clock of files
+    moment: Moment
     tree: Tree
 
 
@@ -45,45 +46,56 @@ class Ending:
     def __init__(self, app: App, settler: DesktopSettler) -> None:
         self._app, self._settler = app, settler
         self._mark: _Mark | None = None
-        self._has_edited = False
+        self._purpose = Purpose()
+        self._storage = app.desktop.storage or Storage(app.program, app.desktop.named_files)
+        self._first: Moment | None = None  # before the job entered or wrote anything
         self._rested = 0.0  # the seconds of rest that have been seen since the last input
 
     def note_input(self, gesture: Gesture) -> None:
         edits = gesture.has(Trait.TYPES) or gesture.has(Trait.EDITS)
-        self._has_edited, self._rested = self._has_edited or edits, 0.0
+        self._purpose.note_input(gesture)
+        self._rested = 0.0
         if gesture.has(Trait.TYPES) or (self._mark is None and (edits or gesture.may_write)):
-            self._mark = _Mark(self._app.program.bytes_stored(), time.time(), self._app.latest)
+            self._mark = _Mark(self._storage.now(), self._app.latest)
+            self._first = self._first or self._mark.moment
+
+    def note_reading(self) -> None:
+        """A job that has read something has a result even if it saves nothing."""
+        self._purpose.note_reading()
 
     async def await_rest(self, *, has_written: bool) -> None:
         """Waits for a short rest, as before the application is left for a while or ended after a failure."""
         await self._rest(*((_REST_AFTER_INPUT, _TIMER_TIMEOUT) if has_written else (_REST, _REST_TIMEOUT)))
 
-    async def await_saving(self, *, has_written: bool, has_read: bool) -> None:
+    async def await_saving(self, *, has_written: bool) -> None:
         """Waits until nothing more is to be expected of the application. Raises if it crashes, or stays at work."""
+        purpose = self._purpose
         if has_written and not self._app.desktop.is_attached:
-            await self._await_end_of_work(expects_a_save=self._has_edited or not has_read)
-        elif has_written or (self._has_edited and not has_read):
+            await self._await_end_of_work(expects_a_save=purpose.has_edited or purpose.means_to_change())
+        elif has_written or (purpose.has_edited and not purpose.has_read):
             await self._rest(_REST_AFTER_INPUT, _TIMER_TIMEOUT)
         else:
             await self._rest(_REST, _REST_TIMEOUT)
         self._app.check_alive()
 
-    async def quit(self, *, has_written: bool, has_read: bool) -> None:
+    async def quit(self, *, has_written: bool) -> None:
         """Closes the application's windows. Raises if that goes wrong for a job that has nothing to show yet."""
         app = self._app
-        if app.desktop.is_attached or not (has_written or self._has_edited):
+        if app.desktop.is_attached or not (has_written or self._purpose.has_edited):
             return
-        data = app.desktop.private_data if has_written and not has_read else None
+        data = app.desktop.private_data if has_written and self._purpose.means_to_change() else None
         is_at_stake = has_written and not self._has_stored()
         if not app.program.exit_info():
             if data:
                 data.check_job(DATA, SETTINGS)
-            await self._close(is_at_stake=is_at_stake, has_read=has_read)
+            await self._close(is_at_stake=is_at_stake)
         if data:  # many applications store the size of their window as they quit, which is no part of a job
             data.check_job(DATA)
             data.check_entries()
+            if self._first and not self._storage.has_changed_since(self._first):
+                data.check_job_with_a_file()
 
-    async def _close(self, *, is_at_stake: bool, has_read: bool) -> None:
+    async def _close(self, *, is_at_stake: bool) -> None:
         """Once the job is on a disk, neither a question nor a crash at quitting takes it back."""
         late = _new_dialog(self._settler.settled, await self._look())
         if late and is_at_stake:
@@ -91,8 +103,8 @@ class Ending:
         question = await self._close_windows(_TIMER_TIMEOUT if is_at_stake else _REST_AFTER_INPUT)
         if is_at_stake:
             self._app.check_alive()
-        if question and is_at_stake and not has_read:
-            what = f'had put nothing on a disk, and asked "{question}" when it was closed'
+        if question and is_at_stake and self._purpose.may_have_changed():
+            what = f'was not seen to save, and asked "{question}" when it was closed'
             raise self._doubt(what, "Record the steps that save, or else its Quit command and the answer to that.")
 
     async def _rest(self, rest: float, limit: float) -> None:
@@ -186,10 +198,7 @@ class Ending:
             raise
 
     def _has_stored(self) -> bool:
-        if self._mark is None:
-            return True
-        named = self._app.desktop.named_files  # a file system in memory is left out of a process's count
-        return self._app.program.bytes_stored() > self._mark.bytes_stored or named.changed_since(self._mark.time)
+        return self._mark is None or self._storage.has_changed_since(self._mark.moment)
 
     def _still_at_work(self, since: str) -> RefrainError:
         hint = "Look at whether it has saved. If it needs longer, end the flow with an `expect` for its result."

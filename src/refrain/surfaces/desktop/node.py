@@ -176,3 +176,4 @@ class Window:
     popup: bool = False  # a menu, a drop-down list, a tooltip or a splash screen
     modal: bool = False
     transient: bool = False  # it belongs to another window, as a dialog does
+    frameless: bool = False  # it has asked for no title bar

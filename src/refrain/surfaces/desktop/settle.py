@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import time
 from collections import Counter
-from pathlib import Path
 
 from refrain.lexicon.text import squeeze
 from refrain.surfaces.desktop.app import App
@@ -20,7 +19,7 @@ from refrain.surfaces.desktop.elements import (
     page_of,
     text_of,
 )
-from refrain.surfaces.desktop.named_files import versions_of
+from refrain.surfaces.desktop.named_files import DialogFiles
 from refrain.surfaces.desktop.node import CHOOSERS, TABLES, State
 from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.surfaces.observation import Message, Observation
@@ -40,12 +39,11 @@ class DesktopSettler:
         self._pending = False  # something was delivered and has not been waited for
         self.settled = app.latest  # as the last step left it
         self.has_rested = False  # so it is not one that always works
-        self._paths: list[Path] = []  # those in dialogs' fields as the step began
-        self._versions = versions_of(())
+        self._dialog_files = DialogFiles((), app.desktop.named_files)  # as the step began
 
     def begin(self, before: Tree) -> None:
-        self.before, self._paths = before, _paths_in_dialogs(before)
-        self._versions = versions_of(self._paths)
+        self.before = before
+        self._dialog_files = DialogFiles(_texts_in_dialogs(before), self._app.desktop.named_files)
         self.number_of(self.before)
 
     def delivered(self) -> None:
@@ -95,7 +93,7 @@ class DesktopSettler:
             flagged=tuple(label for key, label in _invalid(now).items() if key not in _invalid(self.before)),
             closed_dialogs=tuple(title for title in _dialog_titles(self.before) if title not in _dialog_titles(now)),
             moved_focus=only_moved_focus(self.before, now),
-            saved_file=bool(versions_of(self._paths).items() - self._versions.items()) if self._paths else None,
+            saved_file=self._dialog_files.was_written(),
             watched=True,
             exited=self._app.exited,
             tab_before=self.number_of(self.before),
@@ -166,10 +164,9 @@ def _dialog_titles(tree: Tree) -> list[str]:
     return [heading_of(top) for top in tree.windows if is_dialog(tree, top)]
 
 
-def _paths_in_dialogs(tree: Tree) -> list[Path]:
+def _texts_in_dialogs(tree: Tree) -> list[str]:
     fields = (each.node for top in tree.windows if is_dialog(tree, top) for each in top.walk())
-    texts = (each.value for each in fields if each.role == "textbox" and State.MULTILINE not in each.states)
-    return [path for path in map(Path, texts) if path.is_absolute() and path.stem]
+    return [each.value for each in fields if each.role == "textbox" and State.MULTILINE not in each.states]
 
 
 def _message_boxes(tree: Tree) -> list[str]:

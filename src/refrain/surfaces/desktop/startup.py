@@ -7,11 +7,13 @@ import time
 
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.desktop.app import BARE_TIMEOUT, App
+from refrain.surfaces.desktop.tree import Widget
 from refrain.targeting.element import CONTROLS
 
 _LIMIT = 180.0  # seconds for an application that keeps computing
 _GRACE = 15.0  # seconds that it has left after it was last seen to compute
 _TREE_TIMEOUT = 0.7  # seconds that an idle application with a window gets to offer a tree
+_SPLASH_TIMEOUT = 10.0  # seconds that an idle application gets to replace what looks like a splash screen
 _MOST_LOADING = 30.0  # seconds for the work that goes on once the window shows
 _CALM_SHARE = 0.05  # of the time that the start took; a pause shorter than this does not end the loading
 
@@ -45,8 +47,11 @@ class Startup:
         while time.monotonic() < app.deadline:
             tree, now = await app.read_tree(), time.monotonic()
             idle_since = now if app.program.is_working() or not tree.windows else min(idle_since, now)
-            is_ready = tree.complete and any(each.node.role in CONTROLS for each in tree.widgets)
-            patience = BARE_TIMEOUT if tree.is_accessible and tree.complete else _TREE_TIMEOUT
+            is_a_splash = all(map(_looks_like_a_splash, tree.windows))
+            controls = (each for each in tree.widgets if each.node.role in CONTROLS and each.top in tree.windows)
+            is_ready = tree.complete and not is_a_splash and any(controls)
+            has_a_tree = tree.is_accessible and tree.complete
+            patience = (_SPLASH_TIMEOUT if is_a_splash else BARE_TIMEOUT) if has_a_tree else _TREE_TIMEOUT
             if tree.windows and (is_ready or now > idle_since + patience):
                 return
             if app.exited:
@@ -65,3 +70,11 @@ class Startup:
         give_up = time.monotonic() + min(took, _MOST_LOADING)
         while time.monotonic() < min(give_up, self._computed_at + took * _CALM_SHARE):
             await asyncio.sleep(0.05)
+
+
+def _looks_like_a_splash(top: Widget) -> bool:
+    """Such a window has no frame, or shows progress. It may have a link, a Cancel button or "Do not show again"."""
+    roles = [each.node.role for each in top.walk()]
+    controls = [role for role in roles if role in CONTROLS]
+    has_little = len(controls) <= 2 and set(controls) <= {"button", "link", "checkbox"}
+    return has_little and ("progressbar" in roles or (top.window is not None and top.window.frameless))

@@ -85,7 +85,7 @@ class ItemPicker:
         return _one(items_of(holder), label, "it")
 
     async def _from_drop_down(self, holder: Widget, label: str) -> Receipt:
-        if same_label(label, state_of(holder).value):
+        if same_label(label, state_of(holder).value) and not self._is_open(holder):
             return Receipt(state_of(holder), needless=True)
         folded = [Widget(node) for node in await self._access.folded(holder.node)]
         if _named(folded, label) and not self._app.latest.menu_is_open:  # else the open list may have more
@@ -117,7 +117,8 @@ class ItemPicker:
 
     async def _open(self, opener: Widget) -> list[Widget]:
         """Opens a menu or a drop-down list, and returns its items."""
-        before = {key for key, widget in self._app.latest.by_key.items() if widget.in_popup}
+        shown = {} if self._is_open(opener) else self._app.latest.by_key
+        before = {key for key, widget in shown.items() if widget.in_popup}
 
         def inside(tree: Tree) -> list[Widget]:
             now = tree.by_key.get(opener.node.key)
@@ -137,6 +138,10 @@ class ItemPicker:
             raise NotActionable(f'"{label_of_item(opener) or opener.node.role}" did not open')
         await asyncio.sleep(0.05)  # it is placed after it is shown
         return inside(await self._app.read_tree())
+
+    def _is_open(self, box: Widget) -> bool:
+        """Says whether the list that is open is this combo box's, though it may be drawn apart from it."""
+        return box.node.role == "combobox" and State.EXPANDED in box.node.states and self._app.latest.menu_is_open
 
     @asynccontextmanager
     async def _closing_menus_on_failure(self) -> AsyncIterator[None]:

@@ -14,6 +14,7 @@ from pathlib import Path
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.desktop.atspi.access import AtspiAccess
 from refrain.surfaces.desktop.atspi.bus import ask_session_for_address
+from refrain.surfaces.desktop.atspi.toolkits import DIALOG_FILES, UNTIDY_COMMANDS
 from refrain.surfaces.desktop.backend import Desktop
 from refrain.surfaces.desktop.launch import AppLaunch, app_environment, pid_to_attach, program_name
 from refrain.surfaces.desktop.linux.bridges import missing_bridges, with_bridges
@@ -21,12 +22,12 @@ from refrain.surfaces.desktop.linux.lock_files import remove_stale_locks
 from refrain.surfaces.desktop.linux.processes import ProcessTree, search_path, supervised
 from refrain.surfaces.desktop.linux.virtual import virtual_desktop
 from refrain.surfaces.desktop.named_files import NamedFiles
-from refrain.surfaces.desktop.private_data import PrivateData
+from refrain.surfaces.desktop.private_data import DATA, PrivateData
+from refrain.surfaces.desktop.storage import Storage
 from refrain.surfaces.desktop.x11.record import listening
 from refrain.surfaces.desktop.x11.screen import XScreen
 
 _THROUGH_XWAYLAND = {"GDK_BACKEND": "x11", "QT_QPA_PLATFORM": "xcb"}
-_OFFICE = ("soffice", "libreoffice", "localc", "lowriter", "loimpress", "lodraw", "lobase")
 _WAYLAND_LIMITS = (
     "under Wayland, applications are started through Xwayland, native windows cannot be attached to, "
     "and the compositor may refuse real input and screenshots; --virtual has none of these limits"
@@ -48,8 +49,7 @@ async def running(launch: AppLaunch) -> AsyncIterator[Desktop]:
             screen = await stack.enter_async_context(own_screen())
             environment |= _THROUGH_XWAYLAND if "WAYLAND_DISPLAY" in environment else {}
             viewer, variables, address = None, {}, await own_bus_address(screen)
-        if launch.command and program_name(launch.command).startswith(_OFFICE):
-            # It leaves copies of its documents there. Another program's temporary folder might get the job's result.
+        if launch.command and program_name(launch.command).startswith(UNTIDY_COMMANDS):
             environment |= {"TMPDIR": tempfile.mkdtemp(dir=launch.scratch)}
         access = await stack.enter_async_context(AtspiAccess.connected(address))
         if launch.attach:
@@ -62,10 +62,12 @@ async def running(launch: AppLaunch) -> AsyncIterator[Desktop]:
         listen = partial(listening, screen, program.owns)
         reach = tuple(variables.items())
         files = NamedFiles(launch)
+        temporary = Path(variables[DATA]).parent if launch.virtual else None
         yield Desktop(
             *(access, screen, program, listen, viewer, reach, access.sheets, access.documents),
-            private_data=PrivateData(variables, files) if launch.virtual else None,
+            private_data=PrivateData(variables, files, DIALOG_FILES) if launch.virtual else None,
             named_files=files,
+            storage=Storage(program, files, temporary=temporary, dialog_files=DIALOG_FILES),
             is_attached=bool(launch.attach),
         )
 

@@ -17,6 +17,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from refrain.errors import Code, RefrainError
+from refrain.surfaces.desktop.atspi.toolkits import FIRST_SETTINGS
 from refrain.surfaces.desktop.backend import VncViewer
 from refrain.surfaces.desktop.linux.processes import SupervisedProcess, supervised, tool
 from refrain.surfaces.desktop.x11.screen import XScreen
@@ -43,13 +44,6 @@ _OPENBOX_SETTINGS = Path("/etc/xdg/openbox/rc.xml")
 _MODIFIED_MOUSE_BINDING = re.compile(rb'<mousebind button="\w+-.*?</mousebind>', re.DOTALL)
 # GNOME's keyring is new on each virtual desktop. Its prompt for a password would keep the keyboard from Chromium.
 _PROMPTER = "org.gnome.keyring.SystemPrompter"
-_GTK_SETTINGS = "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n"
-# Every start is LibreOffice's first. Its tip of the day would come up a moment later, and take the keyboard.
-_OFFICE_SETTINGS = """<?xml version="1.0"?><oor:items xmlns:oor="http://openoffice.org/2001/registry">
-<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
-<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="FirstRun"><value>false</value></prop></item>
-<item oor:path="/org.openoffice.Setup/Product"><prop oor:name="ooSetupLastVersion"><value>999.9</value></prop></item>
-</oor:items>"""
 
 
 @dataclass(frozen=True)
@@ -142,11 +136,9 @@ def _folders(home: Path) -> dict[str, str]:
     folders["XDG_RUNTIME_DIR"] = home / "run"
     for folder in folders.values():
         folder.mkdir(0o700)
-    for toolkit in ("gtk-3.0", "gtk-4.0"):
-        (home / "config" / toolkit).mkdir()
-        (home / "config" / toolkit / "settings.ini").write_text(_GTK_SETTINGS)
-    (profile := home / "config/libreoffice/4/user").mkdir(parents=True)
-    (profile / "registrymodifications.xcu").write_text(_OFFICE_SETTINGS)
+    for name, content in FIRST_SETTINGS.items():
+        (file := home / "config" / name).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(content)
     (services := home / "data/dbus-1/services").mkdir(parents=True)
     (services / f"{_PROMPTER}.service").write_text(f"[D-BUS Service]\nName={_PROMPTER}\nExec=/bin/false\n")
     return {name: str(folder) for name, folder in folders.items()}

@@ -85,6 +85,13 @@ class Processes:
     def bytes_stored(self) -> int:
         return int(self._total(lambda each: each.io_counters().write_bytes))
 
+    def open_files(self) -> list[Path]:
+        found: list[Path] = []
+        for pid in self._shown:
+            with suppress(psutil.Error):
+                found += (Path(each.path) for each in psutil.Process(pid).open_files())
+        return found
+
     def _total(self, measure: Callable[[psutil.Process], float]) -> float:
         total = 0.0
         for pid in self._shown:

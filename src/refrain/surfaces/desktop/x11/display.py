@@ -17,6 +17,7 @@ from Xlib.protocol import event  # type: ignore[import-untyped]
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.desktop.node import Point, Rect, Window
 
+_DECORATIONS_ARE_SET = 2
 _CONNECTING = threading.Lock()
 _FROM_A_PAGER = 2  # a window manager obeys such a request, where it may ignore an application's
 _LONGEST_WAIT = 0.5  # seconds, so that the thread is soon free again
@@ -203,7 +204,10 @@ class Display:
                 modal = self.x.get_atom("_NET_WM_STATE_MODAL") in self.property(window, "_NET_WM_STATE")
                 splash = self.x.get_atom("_NET_WM_WINDOW_TYPE_SPLASH") in self.property(window, "_NET_WM_WINDOW_TYPE")
                 popup, transient = popup or splash, bool(self.property(window, "WM_TRANSIENT_FOR"))
-                return Window(number, self.pid_of(number), title, box, number == active, popup, modal, transient)
+                hints = list(self.property(window, "_MOTIF_WM_HINTS"))  # flags, functions, decorations
+                frameless = len(hints) > 2 and bool(hints[0] & _DECORATIONS_ARE_SET) and not hints[2]
+                pid = self.pid_of(number)
+                return Window(number, pid, title, box, number == active, popup, modal, transient, frameless)
         return None
 
 

@@ -11,6 +11,11 @@ from refrain.surfaces.desktop.atspi.toolkits.qt import Qt
 from refrain.surfaces.desktop.atspi.toolkits.swing import Swing
 
 _KNOWN: tuple[type[Toolkit], ...] = (Chromium, Gtk3, Gtk4, Qt, Swing)
+_ALL: tuple[type[Toolkit], ...] = (*_KNOWN, LibreOffice)
+# What is needed before an application runs, and so before its toolkit is known.
+DIALOG_FILES = tuple(name for each in _KNOWN for name in each.dialog_files)
+FIRST_SETTINGS = dict(file for each in _ALL for file in each.first_settings)
+UNTIDY_COMMANDS = tuple(name for each in _ALL for name in each.untidy_commands)
 
 
 def toolkit_for(name: str, version: str, program: str = "") -> Toolkit:

@@ -28,6 +28,9 @@ class Toolkit:
     end_of_text = -1  # the offset that stands for it
     longest_whole_list = 0  # items of a list that is read at once, if that is more than usual
     click_delay = 0.0  # seconds from a button's action to its click
+    dialog_files: tuple[str, ...] = ()  # the names of the files in which its file dialogs remember things
+    first_settings: tuple[tuple[str, str], ...] = ()  # for a virtual desktop: each file in XDG_CONFIG_HOME and its text
+    untidy_commands: tuple[str, ...] = ()  # how the names start of those that need a temporary folder of their own
 
     @staticmethod
     def matches(name: str, version: str) -> bool:

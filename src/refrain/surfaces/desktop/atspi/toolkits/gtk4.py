@@ -8,6 +8,7 @@ from dataclasses import replace
 from refrain.surfaces.desktop.atspi import roles
 from refrain.surfaces.desktop.atspi.calls import WINDOW, Application, method
 from refrain.surfaces.desktop.atspi.toolkits.base import Toolkit
+from refrain.surfaces.desktop.atspi.toolkits.gtk3 import STILL, Gtk3
 from refrain.surfaces.desktop.node import TABLES, AccessibleNode, Rect, State
 from refrain.targeting.element import CONTROLS, TOGGLES
 
@@ -24,6 +25,8 @@ class Gtk4(Toolkit):
     longest_whole_list = 250  # a list view's children are only some of its rows, so their numbers are no row numbers
     end_of_text = 2**31 - 1  # an entry gives no text up to -1
     click_delay = 0.27  # it shows a button as pressed for 0.25 s before it clicks it
+    dialog_files = Gtk3.dialog_files
+    first_settings = (("gtk-4.0/settings.ini", STILL),)
 
     @staticmethod
     def matches(name: str, version: str) -> bool:
@@ -59,13 +62,14 @@ async def _is_drawn(app: Application, node: AccessibleNode) -> bool:
 
 def _without_popovers(node: AccessibleNode, popovers: list[AccessibleNode]) -> AccessibleNode:
     """Moves popovers to the list. Each is a window of its own, yet is reported as lying on its opener."""
-    kept = []
+    kept, before = [], len(popovers)
     for child in (_without_popovers(each, popovers) for each in node.children if each.name != "GtkTooltipWindow"):
         if any(each.name == _POPOVER_CONTENT for each in child.children):
             popovers.append(replace(child, role="menu", name=""))
         else:
             kept.append(child)
-    return replace(node, children=tuple(kept))
+    is_open = node.role == "combobox" and len(popovers) > before  # it does not say so itself
+    return replace(node, children=tuple(kept), states=node.states | ({State.EXPANDED} if is_open else set()))
 
 
 def _plain(node: AccessibleNode, *, is_window: bool = True) -> AccessibleNode:

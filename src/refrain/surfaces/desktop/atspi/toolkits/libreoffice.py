@@ -11,10 +11,19 @@ _ENABLED, _SENSITIVE = 1 << 8, 1 << 24  # of AtspiStateType
 _SHOWING, _OF_A_DOCUMENT = 1 << 25, 1 << 18 | 1 << 21  # the latter are MULTISELECTABLE and RESIZABLE
 _PARAGRAPHS = ("text", "heading")
 _ROUNDING = 2  # pixels by which the two toolkits may differ on one size
+# Every start is LibreOffice's first. Its tip of the day would come up a moment later, and take the keyboard.
+_SETTINGS = """<?xml version="1.0"?><oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
+<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="FirstRun"><value>false</value></prop></item>
+<item oor:path="/org.openoffice.Setup/Product"><prop oor:name="ooSetupLastVersion"><value>999.9</value></prop></item>
+</oor:items>"""
 
 
 class LibreOffice(Gtk3):
     PROGRAM = "soffice"
+    first_settings = (("libreoffice/4/user/registrymodifications.xcu", _SETTINGS),)
+    # It leaves copies of its documents there. Another program's temporary folder might get the job's result.
+    untidy_commands = ("soffice", "libreoffice", "localc", "lowriter", "loimpress", "lodraw", "lobase")
 
     def state_bits(self, bits: int) -> int:
         """Its documents and their cells are enabled, but never say that they are sensitive."""

@@ -20,6 +20,7 @@ class Qt(Toolkit):
     hides_scrolled_items = True
     toggles_like_a_click = False  # it sends no `clicked`, and does not trigger a tool button's action
     click_delay = 0.12  # it shows a button as pressed for 0.1 s before it clicks it
+    dialog_files = ("QtProject.conf",)  # the folders that were visited, which are kept among the settings
 
     @staticmethod
     def matches(name: str, version: str) -> bool:

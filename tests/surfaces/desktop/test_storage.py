@@ -1,0 +1,74 @@
+"""What counts as the job's having reached a disk, and which jobs need not."""
+
+import os
+from types import SimpleNamespace
+
+import pytest
+
+from refrain.surfaces.desktop.launch import AppLaunch
+from refrain.surfaces.desktop.named_files import NamedFiles
+from refrain.surfaces.desktop.purpose import Purpose
+from refrain.surfaces.desktop.storage import Moment, Storage
+from refrain.surfaces.protocol import Gesture
+from refrain.targeting.element import Element
+
+LATER = 2**32  # seconds on the clock of files
+
+
+@pytest.mark.parametrize(
+    ("file", "written_bytes", "counts"),
+    [
+        ("books/main.db", 0, True),
+        ("notes/team/Monday.txt", 0, True),
+        ("books/report.pdf", 9, True),
+        ("work/saved", 9, True),
+        ("home/.local/share/books/all.xml", 9, True),
+        ("held/open.db", 9, True),
+        ("work/saved", 0, False),
+        ("books/main.log", 9, False),
+        ("books/.~lock.main.db#", 9, False),
+        ("notes/.index/words", 9, False),
+        ("home/.local/share/another/all.xml", 9, False),
+        ("held/cache/open.db", 9, False),
+        ("desktop/data/open.db", 9, False),
+        ("elsewhere/unknown", 9, False),
+    ],
+)
+def test_only_a_file_that_may_be_the_result_counts(tmp_path, monkeypatch, file, written_bytes, counts):
+    monkeypatch.delenv("XDG_DATA_HOME", raising=False)
+    (path := tmp_path / file).parent.mkdir(parents=True)
+    path.touch()
+    os.utime(path, (LATER, LATER))
+    command = ("env", f"HOME={tmp_path}/home", "books", f"{tmp_path}/books/main.db", f"{tmp_path}/notes")
+    named = NamedFiles(AppLaunch(command, tmp_path / "work", tmp_path))
+    program = SimpleNamespace(bytes_stored=lambda: written_bytes, open_files=lambda: [path] * (path.stem == "open"))
+    storage = Storage(program, named, temporary=tmp_path / "desktop")
+    assert storage.has_changed_since(Moment(0, LATER)) == counts
+
+
+@pytest.mark.parametrize(
+    ("steps", "may_have_changed"),
+    [
+        ("type, Search, read", False),
+        ("type, =, read", False),
+        ("type, OK in Goal Seek, read", False),
+        ("Statistics, read, Close", False),
+        ("read, OK in Properties", False),
+        ("type, Search", True),
+        ("type, Add, read", True),
+        ("type, OK in New Payee, read", True),
+        ("read, Post", True),
+        ("read, type, OK in Properties", True),
+    ],
+)
+def test_a_job_that_reads_may_also_change_something(steps, may_have_changed):
+    purpose = Purpose()
+    for step in steps.split(", "):
+        name, _, dialog = step.partition(" in ")
+        if step == "read":
+            purpose.note_reading()
+        elif step == "type":
+            purpose.note_input(Gesture("fill", values=("Ann",)))
+        else:
+            purpose.note_input(Gesture("click", Element("1", "button", name, dialog=dialog), may_write=True))
+    assert purpose.may_have_changed() == may_have_changed
