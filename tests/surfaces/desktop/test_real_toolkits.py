@@ -48,6 +48,16 @@ def test_a_form_is_filled_and_its_table_is_read_whole(programs, tmp_path, toolki
     assert (tmp_path / "saved.txt").read_text().splitlines() == saved
 
 
+@pytest.mark.parametrize("toolkit", ["gtk4", "qt6"])
+def test_an_option_is_chosen_from_a_list_that_is_open_already(programs, tmp_path, toolkit):
+    command, packages = FORMS[toolkit]
+    require(packages)
+    with Driver(map(str, command), tmp_path, timeout=90) as form:
+        for step in (("expand", "label=Country"), ("select", "label=Country", "Country 3"), ("menu", "File > Save")):
+            form.do(*step, timeout=20)
+    assert "country=Country 3" in (tmp_path / "saved.txt").read_text().splitlines()
+
+
 def test_a_page_in_a_window_of_chromium_is_filled_and_read(programs, tmp_path):
     require("chromium")
     offline = ("--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND")
