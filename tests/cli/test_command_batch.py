@@ -115,6 +115,14 @@ def test_a_batch_records_what_its_commands_would_alone(inline, site):
     assert "wrote: POST /in 30" in ran.out and "is now the secret" in ran.err and ran.out.endswith(f"{FLOW}\n")
 
 
+def test_a_batch_does_not_repeat_what_its_refs_said(inline, site):
+    site.serve(PAGES)
+    user = inline.open(site.url).ref("User")
+    assert inline.browser("batch", f"fill {user} ok", "press End").out == "ok\n"
+    assert inline.browser("batch", "fill label=User ok", f"get value {user}").out == 'filled textbox "User"\nok\n'
+    assert inline.browser("batch", f"fill {user} a", "click text=No --timeout 50ms", ok=False).out.startswith("filled")
+
+
 def test_a_batch_stops_at_a_failure_and_says_how_far_it_came(inline, site):
     site.serve(PAGES)
     help_ref = inline.open(site.url).ref("Help")
@@ -134,7 +142,7 @@ def test_a_batch_stops_at_a_failure_and_says_how_far_it_came(inline, site):
     assert [each["writes"] for each in done.data["results"]] == [["POST /told 200"]] and site.told == [""]
 
     last = inline.browser("batch", "reload", f"click {help_ref}", "get url")
-    assert last.out.splitlines() == ["ok", 'clicked link "Help"', "url: /help", f"{site.url}/help", '- heading "Help"']
+    assert last.out.splitlines() == ['clicked link "Help"', "url: /help", f"{site.url}/help", '- heading "Help"']
 
 
 @pytest.mark.posix

@@ -31,7 +31,7 @@ def test_a_typed_password_becomes_a_secret_and_shows_nowhere_even_if_the_site_ec
     inline.open(site.url)
     inline.browser("fill", "label=User", CANARY)  # the wrong field, by mistake
     inline.fails("fill", "#typo", CANARY, "--timeout", "100ms")
-    assert "REFRAIN_SECRET_USER_PASS" in inline.browser("fill", "[type=password]", CANARY).err
+    assert 'the secret "user_pass"' in inline.browser("fill", "[type=password]", CANARY).err
     inline.browser("fill", "label=User", "ops")
     assert "••••" in inline.browser("snapshot").out
     inline.fails("get", "value", "[type=password]")

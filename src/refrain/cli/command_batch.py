@@ -48,8 +48,12 @@ class Outcome:
     def reply(self, page: str, lines: render.Lines, *, as_json: bool) -> render.Reply:
         """`page` lists the page that the batch has ended on, if no command has."""
         data = {"results": self.results} | ({"changes": page} if page else {})
-        printed = [*map(lines, _without_stopovers(self.results)), ([page] if page else [], [])]
-        output, remarks = ([line for each in printed for line in each[stream]] for stream in (0, 1))
+        output, remarks = list[str](), list[str]()
+        for command, result in zip(self.commands, _without_stopovers(self.results), strict=False):
+            own_output, own_remarks = lines(result)
+            output += own_output if self.error or not _is_no_news(command, result, own_output) else []
+            remarks += own_remarks
+        output += [page] if page else [] if output or self.error else ["ok"]
         done = render.success(data, lambda _: (output, remarks), as_json=as_json)
         if not self.error:
             return done
@@ -91,6 +95,12 @@ async def run(commands: Sequence[Command], execute: Callable[[Command], Awaitabl
     except Exception as failure:
         return Outcome(commands, results, as_refrain_error(failure))
     return Outcome(commands, results, None)
+
+
+def _is_no_news(command: Command, result: render.Data, output: Sequence[str]) -> bool:
+    """Whether it only says that a step was taken, or names a ref's element, which its caller has read already."""
+    is_by_ref = re.fullmatch(r"@?e\d+", str(command.given.get("target"))) is not None
+    return (is_by_ref or output == ["ok"]) and result.keys() <= {"verb", "target", "notes"}
 
 
 def _without_stopovers(results: Sequence[render.Data]) -> list[render.Data]:

@@ -18,7 +18,7 @@ from refrain.recorder.entry import Entry
 from refrain.recorder.recording import Recording
 from refrain.targeting.element import Element
 from refrain.targeting.secret_fields import is_for_a_secret, shows_a_secret
-from refrain.vault import Secret, variable_for
+from refrain.vault import Secret
 
 _JSON_TEXT = re.compile(r'"([\w-]+)":\s*"([^"\\]{6,})"')  # a key and its text
 _A_NAME = re.compile(r"\{\{ *[A-Za-z_]\w* *\}\}")
@@ -140,7 +140,7 @@ class TypedValues:
         if not recording.add_secret(Secret(name, value), public):
             notes.append("This password is a word that the site shows anyway, so it is not masked elsewhere.")
         self.values[name] = self.given[name] = value
-        notes.append(f'It is now the secret "{name}". A replay reads it from {variable_for(name)}.')
+        notes.append(f'It is now the secret "{name}".')
         return name
 
     def _name_for(self, value: str, element: Element) -> str:
