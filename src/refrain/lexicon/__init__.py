@@ -17,6 +17,7 @@ from refrain.lexicon.phrase_set import PhraseSet
 from refrain.lexicon.text import fold
 
 FORMAT = 1
+_USED_BY_MOST_STEPS = ("failure", "validation", "commit", "irreversible", "harmless", "changes", "creates", "assent")
 _POLITE_ENDING = re.compile("(?:する|します|しました|하기|합니다|하세요)$")  # after a Japanese or Korean verb
 
 
@@ -41,7 +42,7 @@ class Lexicon:
     def warm_up(self) -> None:
         """Prepares the lists that the first steps would otherwise wait for."""
         self.meanings.senses("")
-        for kind in ("failure", "validation", "commit"):
+        for kind in _USED_BY_MOST_STEPS:
             self._set(kind)
 
     def words(self, kind: str) -> list[str]:
@@ -88,6 +89,7 @@ class Lexicon:
         return self._sets[kind, verb_last]
 
 
+@functools.lru_cache(maxsize=1024)
 def _trimmed(text: str) -> str:
     return re.sub(r"^\W+|\W+$", "", fold(text)) or fold(text)
 

@@ -78,3 +78,19 @@ def test_one_of_many_twins_in_no_rows_is_known_by_the_text_beside_it(inline, sit
     site.serve(page(range(1, 40)))
     inline.replay()
     assert site.told == ["20"]
+
+
+def test_a_text_that_changes_in_place_is_read_anew(inline, site):
+    rows = "".join(f"<tr><td>K-{n:04}<td><button onclick='tell({n})'>Open</button>" for n in range(700))
+    rename = "document.querySelector('td').firstChild.data = 'Z-9'"
+    site.serve(f'<a href=# onclick="{rename}">Rename</a><table>{rows}</table>')
+    inline.open(site.url)
+    surface = inline.live.session.current.surface
+
+    async def seen():
+        return (await surface.look_up(Selector("", css="button", row="Z-9"), "click")).count, await surface.text()
+
+    count, text = inline.wait(seen())
+    assert (count, "K-0000" in text) == (0, True) and inline.wait(seen()) == (count, text)
+    inline.browser("click", "text=Rename")
+    assert inline.wait(seen()) == (1, text.replace("K-0000", "Z-9"))

@@ -56,11 +56,13 @@ def counts_none(text: str) -> bool:
 
 def with_plain_text(observation: Observation, element: Element | None, before: str, after: str) -> Observation:
     """Adds what only the whole text shows: new lines, for sites that mark no message as one, and a changed row."""
-    old_lines, new_lines = Counter(before.splitlines()), Counter(after.splitlines())
+    old_lines = Counter(before.splitlines())
+    new_lines = Counter(after.splitlines()) if after != before else old_lines
+    added, removed = (new_lines - old_lines, old_lines - new_lines) if after != before else ((), ())
     boxed = " ".join(message.text for message in observation.messages)
     new = [
         Message(text, "text", fresh=True, in_row="\t" in line)
-        for line in new_lines - old_lines
+        for line in added
         if 0 < len(text := squeeze(line)) <= _LONGEST_LINE
         and text not in boxed
         and text not in observation.page.headings
@@ -77,7 +79,7 @@ def with_plain_text(observation: Observation, element: Element | None, before: s
     return replace(
         observation,
         messages=(*observation.messages, *plain),
-        row_changed=bool(key) and any(key in squeeze(line) for line in old_lines - new_lines),
+        row_changed=bool(key) and any(key in squeeze(line) for line in removed),
         shown_before=_lines_like([each.text for each in (*observation.messages, *plain) if each.fresh], old_lines),
     )
 

@@ -105,7 +105,8 @@ function nativeSelectOf(el) {
 }
 
 /** @param {El} el */
-const isDrawnSelect = (el) => el.matches(DRAWN_SELECT) || (el.localName === "select" ? !!standInOf(el) : takesText(el) && !!(closest(el, DRAWN_SELECT) ?? nativeSelectOf(el)));
+const isDrawnSelect = (el) => memo("drawnSelect", el, () => el.matches(DRAWN_SELECT)
+  || (el.localName === "select" ? !!standInOf(el) : takesText(el) && !!(closest(el, DRAWN_SELECT) ?? nativeSelectOf(el))));
 
 /** @param {El} el */
 const popupsNamedBy = (el) => [...referents(el, "aria-controls"), ...referents(el, "aria-owns")];

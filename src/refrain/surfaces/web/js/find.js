@@ -3,6 +3,7 @@
 /** @typedef {{role?: string, name?: string, near?: string, row?: string, css?: string, xpath?: string, nth?: string | number}} Query */
 
 const CROWD = 2000; // elements with one role and text
+const TEXT_INPUT = "input[type=text],input:not([type])";
 
 /** Selectors that hold at least every element of a role. @type {Record<string, string>} */
 const ROLE_TAGS = {
@@ -38,15 +39,17 @@ function inRow(row) {
     const found = (/** @type {string} */ all) => parts.every((part) => all.includes(part));
     return found(lettersAndDigits(text)) || found(lettersAndDigits(textOf(node, mute) + within(node, "input").map((field) => field.defaultValue)));
   });
+  const rowAround = keepEach("tableRow", tableRowOf), rowText = rowTexts();
+  const hasFields = everywhere(TEXT_INPUT).length > 0, hasSpans = everywhere(JOINS_ROWS).length > 0;
   const hasQuickly = (/** @type {El} */ node) => memo("hasRowQuickly", node, () => {
-    if (roots().length > 1 || node.querySelector("input[type=text],input:not([type])")) return true;
-    const text = lettersAndDigits(node.textContent ?? "");
+    if (roots().length > 1 || (hasFields && node.querySelector(TEXT_INPUT))) return true;
+    const text = lettersAndDigits(rowText(node));
     // A key may span a cell's hidden parts, so its words are looked for one by one.
     return words.every((word) => text.includes(word));
   });
   return (el) => {
-    const tableRow = tableRowOf(el);
-    const others = tableRow ? memo("otherCells", tableRow, () => cellsFromOtherRows(tableRow)) : [];
+    const tableRow = rowAround(el);
+    const others = tableRow && hasSpans ? memo("otherCells", tableRow, () => cellsFromOtherRows(tableRow)) : [];
     if (others.length) {
       const text = lettersAndDigits([tableRow, ...others].map((node) => node?.textContent).join(""));
       if (words.every((word) => text.includes(word))) return true;
@@ -218,8 +221,9 @@ function lookUp(address, verb, limit) {
 
 /** Those first that have the same text near them, and then those whose rows have most of these cells. @param {El[]} pool @param {Cell[]} cells */
 function byLikeness(pool, cells, near = "") {
+  const rowAround = keepEach("tableRow", tableRowOf), rowText = rowTexts();
   const likeness = (/** @type {El} */ el) => {
-    const row = closest(el, TABLE_ROW) ?? rowOf(el)?.node, all = row ? rowText(row) : "";
+    const row = rowAround(el) ?? rowOf(el)?.node, all = row ? rowText(row) : "";
     return cells.filter(({ text }) => row && all.includes(text)).length + (near && nearOf(el)[0] === near ? 100 : 0);
   };
   return pool.map((el) => ({ el, score: likeness(el) })).sort((a, b) => b.score - a.score).map(({ el }) => el);

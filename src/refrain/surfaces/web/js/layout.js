@@ -4,6 +4,7 @@ const TABLE_ROW = "tr,[role=row]";
 const TABLE = "table,[role=table],[role=grid],[role=treegrid]";
 const CELL = "td,th,[role=cell],[role=gridcell],[role=rowheader],[role=columnheader]";
 const NUMBERED_CELL = ":is([role=cell],[role=gridcell])[aria-rowindex][aria-colindex]";
+const JOINS_ROWS = "[rowspan],[aria-rowspan],[aria-rowindex]"; // without these, a row element holds all of its cells
 const COLUMN_HEADER = "th,[role=columnheader]";
 const ROW_HEADER = "[scope=row],[scope=rowgroup],[role=rowheader]";
 
@@ -83,7 +84,7 @@ function linesOf(row) {
 /** The cells that belong to a row although another row element holds them. @param {El} row @returns {El[]} */
 function cellsFromOtherRows(row) {
   const table = tableOf(row);
-  if (!table || !withinBig(table, "[rowspan],[aria-rowspan],[aria-rowindex]").length) return [];
+  if (!table || !withinBig(table, JOINS_ROWS).length) return [];
   return linesOf(row).flat().filter((cell) => !row.contains(cell));
 }
 

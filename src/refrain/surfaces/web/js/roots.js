@@ -32,17 +32,26 @@ function roots() {
     }
     if (count > BIG && document.readyState === "complete" && askHook("notes")) {
       kept = { roots: found, found: new Map(), until: performance.now() + CACHE_LIFETIME };
-      for (const root of found) changes.observe(root, { subtree: true, childList: true, attributes: true });
+      for (const root of found) changes.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
     }
     return found;
   });
 }
 
 /**
- * Like `memo`, for an answer that only elements and attributes decide. On a big page it outlasts the call.
+ * Like `memo`, for an answer that only the markup decides. On a big page it outlasts the call.
  * @template T @param {string} kind @param {unknown} key @param {() => T} compute @returns {T}
  */
 const keep = (kind, key, compute) => memo(kind, key, () => memo(kind, key, compute, validCache()?.found ?? new Map()));
+
+/**
+ * The same for a function that is called for each of thousands of elements. Use what it gives within one call.
+ * @template T @param {string} kind @param {(el: El) => T} compute @returns {(el: El) => T}
+ */
+function keepEach(kind, compute) {
+  /** @type {Map<El, T>} */ const known = keep(kind, 0, () => new Map());
+  return (el) => /** @type {T} */ ((known.has(el) ? known : known.set(el, compute(el))).get(el));
+}
 
 /** The elements in its parent, itself among them. Do not change the list. @param {Node} node */
 const siblingsOf = (node) => keep("siblings", node.parentNode, () => elementsIn(node.parentNode));

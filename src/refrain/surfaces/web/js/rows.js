@@ -145,13 +145,12 @@ function columnOf(el) {
   return row?.kind === "table" ? (headedCells(row.node).find(([cell]) => holds(cell, el))?.[1] ?? "") : "";
 }
 
-/** @param {El} row */
-const rowText = (row) => memo("rowText", row, () => collapseSpace(row.textContent));
+const rowTexts = () => keepEach("rowText", (row) => collapseSpace(row.textContent));
 
 /** Marks the cells that another row has too. @param {El} row @param {Cell[]} cells */
 function markShared(row, cells) {
   const others = elementsIn(row.parentElement).filter((other) => other !== row);
-  const texts = others.map(rowText);
+  const texts = others.map(rowTexts());
   for (const cell of cells) {
     const suspects = others.filter((_, index) => texts[index].includes(cell.text)).slice(0, 200);
     cell.shared = cell.spans || suspects.some((other) => piecesOf(other).some(({ text }) => text === cell.text));

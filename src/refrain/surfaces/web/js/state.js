@@ -40,8 +40,8 @@ function valuesCountedIn(el) {
 
 /** What a node stands for, by things that filling in its form does not change. @param {El} el */
 function lastingIdentity(el) {
-  const { cells, row_kind: kind } = identityOf(el);
-  const keys = kind === "table" || kind === "list" ? cells.filter((cell) => !cell.editable && !cell.own).slice(0, 3) : [];
+  const kind = rowOf(el)?.kind;
+  const keys = kind === "table" || kind === "list" ? cellsOf(el).filter((cell) => !cell.editable && !cell.own).slice(0, 3) : [];
   const row = keys.filter((cell, at) => !at || (kind === "table" && !/\d/.test(cell.text))).map((cell) => cell.text);
   // After a person has acted, what the controls hold is theirs.
   return JSON.stringify([attribute(el, "name") || lastingName(el), columnOf(el), row, actedAt]);
