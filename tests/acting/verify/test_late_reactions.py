@@ -38,3 +38,36 @@ def test_a_value_that_is_changed_is_not_handed_in(inline, site, way):
         % (LATER[way], "f.oninput = () => later(() => f.value = f.value.slice(0, 3)); s.onclick = () => tell(f.value)")
     )
     assert len(failed_rows(inline, site)) == 3 and site.told == []
+
+
+UNSEEN_WAYS = LATER | {
+    "a task": "scheduler.postTask(go)",
+    "an element that comes into view": "new IntersectionObserver(go).observe(s)",
+    "a scroll listener": "addEventListener('scroll', go); document.body.style.height = '900vh'; scrollTo(0, 9)",
+    "a scroll handler": "onscroll = go; document.body.style.height = '900vh'; scrollTo(0, 9)",
+    "a transition's start": "s.ontransitionrun = go; s.style.cssText = 'transition: opacity 1s; opacity: .5'",
+}
+
+
+@pytest.mark.parametrize("way", UNSEEN_WAYS)
+@pytest.mark.one_in(3)
+def test_a_click_that_was_uneventful_is_still_judged_by_its_reaction(inline, site, way):
+    def page(reaction):
+        script = f"s.onclick = () => {{ {reaction} }}; t.onclick = () => tell('sent')"
+        return "<button id=t>Hand in</button>" + PAGE % (way_to_react, script)
+
+    way_to_react = UNSEEN_WAYS[way].replace("d.show(); ", "")
+    opening = "<script>d.show()</script>" if "d.close" in way_to_react else ""
+    site.serve(page("") + opening)
+    inline.record(site.url, ("fill", "#f", "Ada"), ("click", "#s"), ("click", "#t"), name="Ada")
+    site.serve(page("later(() => { e.innerText = 'Error: not saved' })") + opening)
+    inline.put("rows.csv", "name\n" + "".join(f"bad {n}\n" for n in range(3)))
+    rows = inline.replay_fails("--rows", "rows.csv").data["rows"]
+    assert ["not saved" in row["why"] for row in rows] == [True] * 3 and site.told == []
+
+
+def test_a_page_that_keeps_an_inputs_events_to_itself_holds_no_step_up(inline, site):
+    greedy = "for (const type of ['pointerup', 'beforeinput']) addEventListener(type, e => e.stopImmediatePropagation(), true)"
+    site.serve(PAGE % ("", f"{greedy}; s.onclick = () => tell(f.value)"))
+    inline.record(site.url, ("fill", "#f", "Ada"), ("click", "#s"))
+    assert site.told == ["Ada"]

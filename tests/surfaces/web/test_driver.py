@@ -74,7 +74,7 @@ def test_a_command_gives_no_secret_to_a_child_or_to_playwrights_logs(shell, site
 
 
 @pytest.mark.linux
-def test_the_browser_keeps_every_feature_that_playwright_turns_on(inline, site):
+def test_the_browser_keeps_every_feature_as_playwright_sets_it(inline, site):
     async def command_line(browser):
         session = await browser.new_browser_cdp_session()
         processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
@@ -83,8 +83,9 @@ def test_the_browser_keeps_every_feature_that_playwright_turns_on(inline, site):
 
     inline.open(site.url)
     words = inline.wait(command_line(inline.live.session.current.surface._tabs.running.browser))
-    *_, playwrights, ours = (set(each.split(",")) for each in re.findall(r"--enable-features=(\S+)", words))
-    assert playwrights < ours
+    for kind in ("enable", "disable"):
+        *_, playwrights, ours = (set(each.split(",")) for each in re.findall(rf"--{kind}-features=(\S+)", words))
+        assert playwrights < ours
 
 
 def flow_with_a_secret(site):

@@ -39,6 +39,7 @@ class Observer:
         """`reads` are the requests that the user's settings call reads, whatever their method."""
         self._surface, self._lexicon, self._pixels = finder.surface, finder.lexicon, finder.pixel_finder
         self._checker, self._network, self._reads, self._mode = Checker(finder), network, reads, mode
+        self.calm = _CALM if mode.recording else 0
         self._typed: list[str] = []  # what the last steps entered, which a page may repeat without complaining
         self._due: list[tuple[str, Due]] = []  # the last values entered
         self._last_complaints: set[str] = set()  # those of the last failure, which count again if they come again
@@ -142,9 +143,7 @@ class Observer:
         """The surface's observation, with the new text that no message box or node holds."""
         action, surface = context.action, self._surface
         motion = action.has(Trait.ACTIVATES) and not action.recorded
-        observation = await surface.settle(
-            deadline, calm=_CALM if self._mode.recording else 0, linger=linger, motion=motion
-        )
+        observation = await surface.settle(deadline, calm=self.calm, linger=linger, motion=motion)
         self._network.raise_if_blocked()
         before = None if observation.dialog else self._text_before
         if before is not None and writes_of(context, observation, self._reads, self._lexicon):

@@ -6,19 +6,21 @@ import asyncio
 import itertools
 import json
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from playwright.async_api import CDPSession
 
 from refrain.errors import Code, RefrainError
+from refrain.surfaces.protocol import Gesture
 from refrain.surfaces.web.scripts import API, LOAD, WORLD, bundle
-from refrain.surfaces.web.tab import PageGone, Tab
+from refrain.surfaces.web.tab import DialogOpened, PageGone, Tab
 
 _CHILD_TIMEOUT = 3  # seconds: a stuck advertisement must not hold up the page
 _MAX_DEPTH = 8
 _PREFETCH_LIFETIME = 0.01  # seconds
+_INPUT_NOTICE = 0.03  # seconds that a call gets to notice a delivered input by itself, before the page is told of it
 Call = tuple[str, tuple[Any, ...]]
 _keys = itertools.count(1)
 
@@ -77,6 +79,37 @@ class Frame:
         one. Their answers are used only if they are asked for next, at once, with no event in between.
         """
         return await self._call((name, args), with_frames=bool(ahead), ahead=ahead)
+
+    @asynccontextmanager
+    async def sending(
+        self, events: Awaitable[object], last: str, count: int = 1, *, ends: Gesture | None = None
+    ) -> AsyncIterator[None]:
+        """Sends a guarded input. The first call inside shares its round trip, and runs once the page has handled it.
+
+        That is after `count` events of the type `last`. Where a page has several frames, a call may go to another, so
+        the input is sent first. The gesture that it `ends` says how long the page is then to be waited for.
+        """
+        if not self.is_only_frame:
+            await events
+            yield
+            return
+        patience = {"is_uneventful": ends.is_uneventful, "calm": ends.calm} if ends else {}
+        self.first = ("awaitInput", (last, count, patience)), lambda _: None
+        delivery = asyncio.ensure_future(events)
+        notice = asyncio.ensure_future(self._tell_when_delivered(delivery))
+        try:
+            yield
+        finally:
+            self.first = None
+            notice.cancel()
+            await delivery
+
+    async def _tell_when_delivered(self, delivery: asyncio.Future[object]) -> None:
+        """An input's last event may never reach the page, as when a native list or a new frame takes it."""
+        await asyncio.wait([delivery])
+        await asyncio.sleep(_INPUT_NOTICE)
+        with suppress(PageGone, DialogOpened, RefrainError):  # the call that waits meets the same
+            await self._evaluate(f'{API}?.call([["inputSent", []]], false)')
 
     async def each(self, name: str, *args: Any) -> list[tuple[Frame, Any]]:
         """Calls into whatever document is here now, and into every frame that shows in it."""

@@ -24,20 +24,13 @@ from refrain.surfaces.web.blobs import gather_blobs, restore_blobs
 from refrain.surfaces.web.discovery import Executable, find_browser, install_hint
 from refrain.surfaces.web.driver import EarlyDriver, close_quietly, start_driver
 from refrain.surfaces.web.profiles import Profile
+from refrain.surfaces.web.switches import SWITCHES
 from refrain.vault import Vault
 
 VIEWPORT = "1280x800"
 SAVE_TIMEOUT = 600  # seconds for reading a profile's storage, of which IndexedDB takes long
 _STUCK_AFTER = 2  # seconds
 _WARM_UP_DELAY = 0.003  # seconds after which the browser is on its way, and needs nothing of us for a while
-# Chromium heeds only the last --enable-features, so ours repeats Playwright's.
-_PLAYWRIGHTS_FEATURES = "CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies"
-_ARGUMENTS = (
-    # No step could answer the system's file dialogs of this API. Without it, pages use an input or a download.
-    "--disable-blink-features=FileSystemAccessLocal",
-    # A site's next page keeps the frame and the compositor of its last, which saves a tenth of a batch's work.
-    f"--enable-features={_PLAYWRIGHTS_FEATURES},RenderDocument:level/crashed-frame",
-)
 
 
 @dataclass(frozen=True)
@@ -243,7 +236,7 @@ async def _start(
         # A snap's own /tmp keeps the paths of its sockets short.
         "env": {**environment.browser_environment(Path("/tmp") if shared else launch.scratch), **trust},
         "artifacts_dir": tempfile.mkdtemp(prefix="downloads-", dir=shared or launch.scratch),
-        "args": _ARGUMENTS,
+        "args": SWITCHES,
         "headless": not launch.headed,
         "chromium_sandbox": launch.settings.sandbox and not is_root,
         # We close it ourselves, after noting what was under way.

@@ -36,6 +36,7 @@ class WebQuery:
     def __init__(self, tabs: Tabs, vault: Vault) -> None:
         self._tabs, self._vault = tabs, vault
         self._searched: set[Frame] = set()
+        self._texts: dict[str, str] = {}  # each frame's last text by its id, since a big page's is slow to send again
 
     async def look_up(self, selector: Selector, verb: str) -> Found:
         limit = _MAX_FROM_END if selector.nth < 0 else max(_MAX_CANDIDATES, selector.nth)
@@ -147,8 +148,10 @@ class WebQuery:
 
     async def text(self, element: Element | None = None) -> str | None:
         if element is None:
-            texts = [text for _, text in await self._each("shownText", None)]
-            return "\n".join(texts) if texts else None
+            known = self._texts
+            answers = await self._each("pageText", list(known))
+            self._texts = {each["id"]: each["text"] if "text" in each else known[each["id"]] for _, each in answers}
+            return "\n".join(self._texts.values()) if answers else None
         with suppress(PageGone):
             text: str | None = await self._tabs.node(element.handle).call("shownText")
             return text

@@ -57,14 +57,15 @@ async def _enter_text(node: Node, gesture: Gesture, *, replace: bool, by_keys: b
         kind = gesture.element.type
         raise NotActionable(f"it takes a {kind} written like {_FORMATS.get(kind, 'its default')}", final=True)
     with suppress(PageGone, DialogOpened):
-        if way == "type":
-            if replace and not ready["empty"] and (not text or by_keys):
+        if way == "type" and text and not by_keys:
+            async with node.frame.sending(tab.send("Input.insertText", {"text": text}), "beforeinput", ends=gesture):
+                await node.confirm(reads_back=True)
+        else:
+            if way == "type" and replace and not ready["empty"]:
                 await tab.race(tab.page.keyboard.press("Backspace"))
-            if by_keys:
+            if way == "type":
                 await type_keys(tab, text)
-            elif text:
-                await tab.send("Input.insertText", {"text": text})
-        await node.confirm(reads_back=True)
+            await node.confirm(reads_back=True)
         return Receipt(serde.load(ControlState, state) if (state := await node.call("stateOf")) else None)
     return Receipt()
 

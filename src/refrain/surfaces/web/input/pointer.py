@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from typing import TYPE_CHECKING
 
 from refrain.surfaces.protocol import Gesture, NotActionable
 from refrain.surfaces.web.input.delivery import Delivery
@@ -11,6 +12,9 @@ from refrain.surfaces.web.input.mouse import DRAG_STEPS, Mouse, shifted
 from refrain.surfaces.web.input.platform import held_keys_of
 from refrain.surfaces.web.node import Node
 from refrain.surfaces.web.tab import DialogOpened, PageGone
+
+if TYPE_CHECKING:
+    from cdp_use.cdp.input.commands import DispatchMouseEventParameters as MouseEvent
 
 _LIFT = 12  # pixels
 
@@ -21,29 +25,28 @@ async def click(delivery: Delivery, times: int = 1) -> None:
     mouse = Mouse(node.frame.tab, await node.point("pointer"), gesture, held_keys)
     async with mouse.modifiers_held():
         with suppress(PageGone, DialogOpened):  # the click closed its tab, or opened a dialog
-            await _send_clicks(node, mouse, gesture, times)
-            await node.confirm()
+            events = [mouse.move(), *mouse.clicks(times)]
+            if gesture.last_check:
+                events = await _up_to_last_check(node, mouse, gesture, events)
+            async with node.frame.sending(mouse.send(events), "pointerup", times, ends=gesture):
+                await node.confirm()
 
 
-async def _send_clicks(node: Node, mouse: Mouse, gesture: Gesture, times: int) -> None:
-    """Runs the gesture's last check as late as the click can still be called off."""
-    events = [mouse.move(), *mouse.clicks(times)]
-    if not gesture.last_check:
-        await mouse.send(events)
-        return
+async def _up_to_last_check(node: Node, mouse: Mouse, gesture: Gesture, events: list[MouseEvent]) -> list[MouseEvent]:
+    """Runs the gesture's last check as late as the click can still be called off. Gives the events that remain."""
     # A press moves the focus, at which a page may change its fields, and only the release makes the click. But a
     # context menu opens at the press.
     early = [] if gesture.button == "right" else events[:2]
-    await mouse.send(early)
     try:
-        await node.run_last_check(gesture)
+        async with node.frame.sending(mouse.send(early), "pointerdown") if early else nullcontext():
+            await node.run_last_check(gesture)
     except BaseException:
         await node.frame.call("cancelInput")
         if early:
             await mouse.send(events[2:3])  # the release, which the guard swallows
         await node.disarm()
         raise
-    await mouse.send(events[len(early) :])
+    return events[len(early) :]
 
 
 async def double_click(delivery: Delivery) -> None:

@@ -3,8 +3,8 @@
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const API = {
   begin, cancelInput, setDragged, choose, disarm, endSearch, gather, gatherLike, gatherOpeners, gatherOverlays, pointInParent, lookUp, outline, pageStatus,
-  beginScan, scanOn, endScan, recall, rivals, scrollAs, scrollOn, shownText, prepareText, stateOf, allText, maskSecrets, unmaskSecrets, boxAroundHitPoint,
-  boxesOf, pointedAt, setCaptureMuted, awaitReaction,
+  beginScan, scanOn, endScan, recall, rivals, scrollAs, scrollOn, shownText, pageText, prepareText, stateOf, allText, maskSecrets, unmaskSecrets, boxAroundHitPoint,
+  boxesOf, pointedAt, setCaptureMuted, awaitInput, inputSent, awaitReaction,
   choicesOf, useList, leaveField,
   statesOf, holdSubmit, resumeSubmit,
   attributeOf, allPrinted, maskForPrint, unmaskAfterPrint,

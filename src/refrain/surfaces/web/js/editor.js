@@ -191,7 +191,7 @@ async function prepareEditor(handle, text, secret) {
   typed.set(el, text);
   noteTypedIn(input);
   if (secret) secretFields.add(new WeakRef(face));
-  guard = isHere ? { el: input, handle: handleOf(input), state: "waiting", keys: true } : null;
+  guard = isHere ? { el: input, handle: handleOf(input), state: "waiting", keys: true, arrived: [] } : null;
   return { way: isKeySink(input) || (mayBeCode(input) && copyAll(input) !== null) ? "code" : "rich" };
 }
 

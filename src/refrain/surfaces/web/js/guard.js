@@ -7,6 +7,9 @@
  * @property {string} handle
  * @property {"waiting" | "hit" | "blocked"} state
  * @property {boolean} keys Whether it guards keys, or else the pointer.
+ * @property {string[]} arrived The types of the input's events so far.
+ * @property {boolean} [isSent] Whether the browser has said that it has delivered all that it was given.
+ * @property {() => void} [wake] Tells `awaitInput` of either.
  * @property {Point} [point] Where the pointer is to press.
  * @property {boolean} [checksRow] Whether the row is to be checked again at the release.
  * @property {boolean} [coveredByFrame]
@@ -26,6 +29,8 @@ const setDragged = (handle) => void (dragged = handle ? nodeOf(handle) : null);
 function checkInput(event) {
   if (!guard || !event.isTrusted || guard.keys !== /^(key|beforeinput)/.test(event.type)) return;
   const { el } = guard;
+  guard.arrived.push(event.type);
+  guard.wake?.();
   if (guard.state === "waiting") {
     memos = new Map();
     const path = /** @type {El[]} */ (event.composedPath());
@@ -297,7 +302,7 @@ function prepare(handle, by) {
     if (by === "text" && (el.readOnly || attribute(el, "aria-readonly") === "true")) return { obstacle: "it is read-only" };
   }
   if (by === "pointer") noteTicks(el);
-  guard = by === "hover" || by === "script" ? null : { el, handle, state: "waiting", keys: !pointing, point: pointing ? point : undefined };
+  guard = by === "hover" || by === "script" ? null : { el, handle, state: "waiting", keys: !pointing, arrived: [], point: pointing ? point : undefined };
   return { point, checked: checkedOf(el), empty: !valueOf(el) };
 }
 
@@ -317,6 +322,6 @@ function pointInParent(handle, inner, armed = true) {
   if (hit() !== owner) owner.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   if (hit() !== owner) scrollBy({ top: place().y - innerHeight / 2, behavior: "instant" });
   if (hit() !== owner) return covered(hit() ?? undefined);
-  guard = armed ? { el: null, handle, state: "waiting", keys: false } : null;
+  guard = armed ? { el: null, handle, state: "waiting", keys: false, arrived: [] } : null;
   return { point: place() };
 }

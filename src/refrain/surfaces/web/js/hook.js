@@ -10,6 +10,7 @@
     pointerover keydown keyup keypress beforeinput input change submit focus blur dragstart drop dragend wheel scroll`.split(/\s+/);
   const TRACKED_EVENTS = /^(click|contextmenu|dragover|drop|dblclick|mousedown|mouseup|pointerdown|pointerup|input|change|keydown|keyup|submit|scroll|transitionend|animationend)$/;
   const MOTION_ENDS = ["transitionend", "animationend"];
+  const FRAME_EVENTS = ["scroll", "scrollend", "resize", "contentvisibilityautostatechange"];
   const listen = EventTarget.prototype.addEventListener;
   // An image or a form hides the document's member of its name, and a field its form's. The prototypes still have them.
   const parentOf = (/** @type {Node} */ node) => Reflect.get(Node.prototype, "parentNode", node);
@@ -31,6 +32,7 @@
   /** @type {WeakMap<object, Set<string>>} */ const heard = new WeakMap();
 
   let observing = false; // the page watches for elements that come into view
+  let watchesFrames = false; // it watches for sizes or scrolling, of which it hears as a frame is drawn
   /** @type {Map<unknown, number>} The delay of each interval. */ const intervals = new Map();
   /** @type {Set<{path: string}>} The requests that are under way. */ const open = new Set();
   /** @type {{timers: Set<unknown>, polls: number[], paths: string[]}} What was under way before a table was scrolled, and so is not for its rows. */
@@ -183,12 +185,14 @@
   });
   wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
     const target = self ?? window;
+    watchesFrames ||= FRAME_EVENTS.includes(args[0]);
     if (typeof args[0] === "string" && TRACKED_EVENTS.test(args[0]) && typeof target === "object") {
       heard.set(target, (heard.get(target) ?? new Set()).add(args[0]));
     }
     return Reflect.apply(original, self, args);
   });
   wrap(IntersectionObserver.prototype, "observe", (original, self, args) => ((observing = true), Reflect.apply(original, self, args)));
+  wrap(ResizeObserver.prototype, "observe", (original, self, args) => ((watchesFrames = true), Reflect.apply(original, self, args)));
   wrap(Element.prototype, "attachShadow", (original, self, args) => {
     dispatch(new Event("refrain:shadow"));
     return Reflect.apply(original, self, args);
@@ -247,6 +251,7 @@
       waiting: waiting.count,
       sending: sending.count,
       drawing,
+      watches_frames: watchesFrames || observing || listensTo(window, FRAME_EVENTS) || listensTo(document, FRAME_EVENTS),
       moving: step > 0 && isMoving(),
       calls: [...calls],
       // [seconds, whose]: set off by this step, by the page's loading, or by something else.

@@ -3,27 +3,69 @@
 const MORE_FRAMES = 3; // for a page that asks for one after another, as an endless animation does too
 
 /** @type {Promise<unknown> | null} The frame after the last input, until it is drawn. */ let frameDue = null;
-/** @type {"" | "text" | "action"} The most significant input that has not been waited for. */ let pendingInput = "";
+/** @typedef {{is_uneventful?: boolean, calm?: number}} Patience As in a Gesture. */
+/** @type {Patience & {isAction: boolean} | null} The input that has not been waited for. Text is no action. */
+let pendingInput = null;
+let hadOpenDialog = false; // as the step began
 
 for (const type of "click contextmenu auxclick keydown change drop input".split(" ")) {
   addEventListener(type, () => {
     frameDue ??= nextFrame().then(() => (frameDue = null));
-    pendingInput = type === "input" ? pendingInput || "text" : "action";
+    pendingInput = { isAction: type !== "input" || !!pendingInput?.isAction };
   }, true);
+}
+
+const noteOpenDialog = () => void (hadOpenDialog = everywhere("dialog[open]").length > 0);
+
+/**
+ * For a call that was sent along with an input, and may have overtaken it. Returns once the page has handled `count`
+ * events of this type, or `inputSent` has said that no more will come.
+ * @param {string} type @param {number} count @param {Patience} patience
+ */
+async function awaitInput(type, count, patience) {
+  const own = /** @type {Guard} */ (guard);
+  const isOver = () => own.isSent || (!SCRIPTS_DISABLED && own.arrived.filter((each) => each === type).length >= count);
+  if (!isOver()) {
+    await new Promise((done) => (own.wake = () => isOver() && done(0)));
+    await nextTask(); // the page's own listeners come after ours
+    if (guard !== own) throw new Error("a later step has begun");
+  }
+  Object.assign(pendingInput ?? {}, patience);
+}
+
+function inputSent() {
+  if (guard) guard.isSent = true;
+  guard?.wake?.();
+}
+
+/** Whether the next frame may run any of the page's code. */
+function reactsToFrames() {
+  memos = new Map();
+  const hook = askHook("notes");
+  return !hook || hook.drawing || hook.watches_frames || hadOpenDialog || everywhere("[onscroll],[onscrollend]").length > 0
+    || roots().some((root) => root.getAnimations().length > 0);
 }
 
 /**
  * Lets queued tasks run, and waits for the frames of the last input. Most of a form's steps are fills, so text gets
- * a frame only if the page asks for one, or `fully`: before the form is submitted.
+ * a frame only if the page asks for one, or `fully`: before the form is submitted. An uneventful click gets one only
+ * if the page can react to it.
  * @param {boolean} fully
  */
 async function awaitReaction(fully) {
   const input = pendingInput;
-  pendingInput = "";
-  if (fully || input === "action") await frameDue;
-  await nextTask();
+  const isUneventful = !fully && input?.is_uneventful;
+  if (isUneventful) await nextTask();
+  if (isUneventful ? reactsToFrames() : fully || input?.isAction) {
+    await frameDue;
+    await nextTask(); // a frame ends by queueing the callbacks of intersection observers, which come after this task
+    await nextTask();
+  } else if (!isUneventful) await nextTask();
   for (let more = input || fully ? MORE_FRAMES : 0; more && askHook("notes")?.drawing; more--) {
     await nextFrame();
     await nextTask();
   }
+  const untilCalm = input?.calm ? lastMutation + input.calm * 1000 - performance.now() : 0;
+  if (untilCalm > 0 && !SCRIPTS_DISABLED) await new Promise((done) => setTimeout(done, Math.ceil(untilCalm)));
+  if (pendingInput === input) pendingInput = null; // only now, since a call that a dialog has cut off may wait here too
 }

@@ -161,14 +161,23 @@ function observeRoots() {
 function begin() {
   observeRoots();
   noteSpinners();
+  noteOpenDialog();
   const messages = messagesNow();
   messagesBefore = new Map([...messages].map(([el, { text }]) => [el, text]));
   [messagesSince, touched, invalid, submitted, began] = [new Map(), new Set(), [], false, true];
   return { hook: askHook("begin"), messages: [...messagesBefore.values()], url: location.href, state_of_forms: stateOfForms(messages) };
 }
 
+/** Ends as the top page has loaded, or after a moment. A look before that takes time from it, and settles nothing. */
+const loading = new Promise((done) => {
+  if (window !== top || document.readyState === "complete" || SCRIPTS_DISABLED) return done(0);
+  addEventListener("load", done);
+  setTimeout(done, 250);
+});
+
 /** Gives the page's status. With `barrier`, it first waits for the reaction to the last input. @param {boolean} barrier */
 async function pageStatus(barrier) {
+  if (barrier) await loading;
   if (barrier) await awaitReaction(false);
   return currentStatus();
 }
@@ -218,4 +227,13 @@ function shownText(handle) {
   const outermost = folded.filter((box) => !folded.some((other) => other !== box && other.contains(box)));
   const shown = withoutLinesOf([...new Set(outermost)], /** @type {El | null} */ (document.body ?? document.documentElement));
   return [shown, ...hosted.map((host) => textOf(host, undefined, 100000)), ...buttons].join("\n");
+}
+
+let lastText = { id: "", text: "" };
+
+/** The page's text, which is left out if the caller has it under one of these ids. @param {string[]} known */
+function pageText(known) {
+  const text = String(shownText(null));
+  if (!lastText.id || text !== lastText.text) lastText = { id: `${DOCUMENT_ID}:${++handleCount}`, text };
+  return known.includes(lastText.id) ? { id: lastText.id } : lastText;
 }
