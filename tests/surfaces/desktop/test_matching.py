@@ -337,6 +337,45 @@ def test_a_label_leads_to_what_a_person_would_take_it_for(verb, label, keys):
     assert [each.node.key for each in widgets] == keys
 
 
+def strip(y, *children, role="generic"):
+    return node(role, "", *children, box=(0, y, 800, 40), key=f"strip {y}")
+
+
+SETTINGS = window(
+    strip(
+        0,
+        node("text", "Sync", box=(0, 9, 40, 20)),
+        node("switch", box=(750, 9, 40, 20), key="sync", states="checkable"),
+    ),
+    strip(
+        50,
+        node("text", "Width", box=(0, 52, 40, 16)),
+        node("text", "In pixels", box=(0, 70, 60, 16)),
+        node("spinbutton", box=(700, 60, 90, 20), key="width"),
+        role="option",
+    ),
+    strip(
+        100,
+        node("checkbox", box=(0, 109, 20, 20), key="keep", states="checkable"),
+        node("text", "Keep", box=(24, 109, 40, 20)),
+    ),
+    strip(150, node("text", "Total", box=(0, 159, 40, 20)), node("text", "12.50", box=(50, 159, 40, 20), key="total")),
+    node("generic", "", node("text", "Inbox", box=(0, 209, 40, 20)), box=(0, 200, 100, 300), key="side"),
+    node("generic", "", node("textbox", box=(700, 209, 90, 20)), box=(100, 200, 700, 300), key="pane"),
+)
+
+
+@pytest.mark.parametrize(("verb", "label"), [("check", "Sync"), ("fill", "Width"), ("check", "Keep"), ("get", "Total")])
+def test_a_control_with_no_name_goes_by_the_title_of_its_line(verb, label):
+    tree, selector = tree_of(SETTINGS), Selector("", label=label)
+    (widget,) = matching.by_selector(tree, selector, verb)
+    assert (widget.node.key, element_of(tree, widget, "").near) == (label.lower(), label)
+
+
+def test_a_text_in_another_pane_is_no_label():
+    assert not matching.by_selector(tree_of(SETTINGS), Selector("", label="Inbox"), "fill")
+
+
 def test_a_field_after_a_radio_button_is_recorded_by_its_words_and_not_by_a_number_above():
     (widget,), selector = found(tree := tree_of(OPTIONS), "label=Range")
     assert recorded(tree, widget, selector) == Target("textbox", near="Range")

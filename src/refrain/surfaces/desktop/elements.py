@@ -27,6 +27,7 @@ _RIVALS = 60
 _COUNTERPARTS = 3
 _NEAR = 250  # pixels between a label and what it may be for
 _ADJACENT = 20  # pixels between a field and a label that is over it, under it or after it
+_STRIP = 90  # pixels of height for one line of settings, with a subtitle
 _MISNAMED: WeakKeyDictionary[Widget, bool] = WeakKeyDictionary()  # a name is asked for many times in one reading
 
 
@@ -154,7 +155,7 @@ def nearby_label(widget: Widget) -> tuple[str, bool]:
     """Returns the text of the widget's label, and whether that label is clearly its own."""
     label = label_for(widget)
     text = name_of(label) if label else ""
-    return text, bool(label) and (widget.node.role in FIELDS or text.endswith(_COLONS))
+    return text, bool(label) and (widget.node.role in FIELDS or _is_a_bare_toggle(widget) or text.endswith(_COLONS))
 
 
 def label_for(widget: Widget) -> Widget | None:
@@ -168,6 +169,10 @@ def label_for(widget: Widget) -> Widget | None:
     beside = _to_the_left(widget)
     if widget.within({"toolbar"}):
         return _nearest(beside, _ADJACENT) if is_a_field else None
+    if _is_a_bare_toggle(widget):
+        return _label_after(widget) or _title_of_strip(widget) or _nearest(beside, _NEAR) or _far_label(widget, beside)
+    if is_a_field and not reported_name(widget) and widget.within({"option"}) and (title := _title_of_strip(widget)):
+        return title
     if label := _nearest(beside, _NEAR):
         return label
     if not is_a_field:
@@ -182,7 +187,48 @@ def label_for(widget: Widget) -> Widget | None:
     if above and any(map(str.isalpha, above.node.label)):
         return above
     far = None if above or _is_a_document(widget) else _nearest(beside, widget.top.node.box.width)
-    return far if far and _has_colon(far) else toggle_before(widget) or above
+    if far and _has_colon(far):
+        return far
+    is_bare = not (reported_name(widget) or _is_a_document(widget))
+    return (
+        toggle_before(widget) or above or (_title_of_strip(widget) or _far_label(widget, beside) if is_bare else None)
+    )
+
+
+def _is_a_bare_toggle(widget: Widget) -> bool:
+    """Says whether it is a check box or a switch with no words and no tooltip."""
+    return State.CHECKABLE in widget.node.states and widget.node.role not in ITEMS and not reported_name(widget)
+
+
+def _label_after(toggle: Widget) -> Widget | None:
+    """A check box comes before its words. A label with a colon is for what follows it."""
+    if toggle.node.role not in ("checkbox", "radio"):
+        return None
+    box = toggle.node.box
+    if _nearest(_to_the_left(toggle), _ADJACENT):
+        return None
+    level = (each for each in _others(toggle) if box.y <= each.node.box.centre[1] < box.bottom)
+    label = _nearest([(each.node.box.x - box.right, each) for each in level], _ADJACENT)
+    return label if label and not _has_colon(label) else None
+
+
+def _title_of_strip(control: Widget) -> Widget | None:
+    """Returns the first label of a line of settings that has its title at one end and this one control at the other."""
+    for strip in control.ancestors():
+        if strip.parent is None or strip.node.box.height > _STRIP:
+            break
+        inside = [each for each in strip.walk() if each is not strip and control not in each.path()]
+        if labels := [each for each in inside if each.node.role == "text" and each.node.label and each.node.box]:
+            has_others = any(each.node.role in FIELDS or State.CHECKABLE in each.node.states for each in inside)
+            is_beside = labels[0].node.box.right <= control.node.box.x + 2 or strip.node.role == "option"
+            return labels[0] if is_beside and not has_others and not labels[0].within({"button"}) else None
+    return None
+
+
+def _far_label(control: Widget, beside: list[tuple[int, Widget]]) -> Widget | None:
+    """A label at the other end of the line is the control's if one form holds both, and not two panes side by side."""
+    label = _nearest(beside, control.top.node.box.width)
+    return label if label and label.parent is control.parent else None
 
 
 def toggle_before(field: Widget) -> Widget | None:

@@ -91,11 +91,15 @@ def _labelled(widgets: list[Widget], label: str, verb: str) -> list[Widget]:
             following = [each for each in fields if toggle_before(each) in named]
             return following or _by_label(controls, label)
         return _by_label(fields, label) or _by_label(controls, label)
-    return _by_label(controls, label) or (_values(widgets, label) if _has(verb, Trait.LOOKS) else [])
+    if found := _by_label(controls, label) or (_values(widgets, label) if _has(verb, Trait.LOOKS) else []):
+        return found
+    buttons = [each for each in widgets if each.node.role == "button"]
+    named = [each for each in buttons if same_label(label, name_of(each))]
+    return named or [each for each in buttons if same_label(label, nearby_label(each)[0])]
 
 
 def _values(widgets: list[Widget], label: str) -> list[Widget]:
-    """Returns the texts that follow a label with a colon, as in "Size: 4 kB"."""
+    """Returns the texts that follow a label, as in "Size: 4 kB"."""
     drawn = [each for each in widgets if each.node.role == "text" and same_label(label, name_of(each))]
     level = [
         each
@@ -103,7 +107,7 @@ def _values(widgets: list[Widget], label: str) -> list[Widget]:
         if each.node.role == "text" and each.node.box and each not in drawn
         if any(each.node.box.y <= own.node.box.centre[1] < each.node.box.bottom for own in drawn if own.node.box)
     ]
-    return [each for each in level if label_for(each) in drawn and nearby_label(each)[1]]
+    return [each for each in level if label_for(each) in drawn]
 
 
 def _has(verb: str, traits: Trait) -> bool:
@@ -116,6 +120,8 @@ def _by_label(fields: list[Widget], label: str) -> list[Widget]:
     It returns every field that has a claim, so that the step is ambiguous if nothing decides between them.
     """
     drawn = [each for top in dict.fromkeys(each.top for each in fields) for each in labels_saying(top, label)]
+    titles = (label_for(each) for each in fields if each.within({"option"}))  # those of a list's items are not listed
+    drawn += [each for each in titles if each and same_label(label, name_of(each))]
     named = [each for each in fields if same_label(label, name_of(each))]
     beside = {each: own for each in fields if drawn and (own := label_for(each)) in drawn}
     # A label that both names a field and is drawn at it is taken. So is a field whose name is drawn.

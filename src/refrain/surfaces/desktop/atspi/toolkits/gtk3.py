@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from refrain.surfaces.desktop.atspi.calls import Application, method
 from refrain.surfaces.desktop.atspi.toolkits.base import Toolkit
+from refrain.surfaces.desktop.node import AccessibleNode
 
 # An application that animates or blinks never seems to be at rest.
 STILL = "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n"
@@ -17,3 +21,16 @@ class Gtk3(Toolkit):
     @staticmethod
     def matches(name: str, version: str) -> bool:
         return name in ("gtk", "gail") and version.startswith(("2.", "3."))
+
+    async def if_drawn(
+        self, app: Application, node: AccessibleNode, *, parent_role: str, in_list: bool, has_children: bool
+    ) -> AccessibleNode | None:
+        """An item of an icon view is an image with no name. Unlike a plain image, it has a text."""
+        if node.role != "img" or node.name or parent_role != "generic":
+            return node
+        text = await app.one(method(node.address, "Text.GetText", "ii", 0, self.end_of_text))
+        return replace(node, role="option", name=text) if text else node
+
+    def corrected(self, node: AccessibleNode) -> AccessibleNode | None:
+        is_an_icon_view = node.role == "generic" and any(each.role == "option" for each in node.children)
+        return replace(node, role="listbox") if is_an_icon_view else node
