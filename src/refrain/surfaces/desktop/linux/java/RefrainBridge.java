@@ -13,6 +13,7 @@ public final class RefrainBridge {
         try {
             reportChangesOnEventThread();
             new AtkWrapper();
+            DelayedReactions.watchFields();
         } catch (LinkageError error) {
             // This Java cannot load the wrapper. The application then starts with no tree, which beats not starting.
             System.err.println("Refrain could not start Java's accessibility bridge: " + error);
