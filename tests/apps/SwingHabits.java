@@ -73,6 +73,12 @@ public class SwingHabits {
         field.addFocusListener(new FocusAdapter() {
             public void focusLost(FocusEvent event) { reference = field.getText(); }
         });
+        JTextArea notes = new JTextArea(2, 12);
+        notes.getAccessibleContext().setAccessibleName("Notes");
+        notes.addFocusListener(new FocusAdapter() {
+            public void focusLost(FocusEvent event) { reference = notes.getText(); }
+        });
+        frame.add(notes);
         JButton load = new JButton("Load");
         load.addActionListener(event -> new Thread(this::load).start());
         for (Component each : new Component[] {

@@ -17,8 +17,9 @@ BOX, SWING = Rect(0, 0, 90, 90), toolkit_for("J2SE-access-bridge", "1.0")
 class Dialog:
     """Moves its focus only after so many readings, and notes what is done to it."""
 
-    def __init__(self, *, holder="group", readings=0, has_table=False):
+    def __init__(self, *, holder="group", role="button", readings=0, has_table=False, is_attached=False):
         self.holder, self.readings, self.has_table = holder, readings, has_table
+        self.role, self.desktop = role, SimpleNamespace(is_attached=is_attached)
         self.is_asked, self.text, self.events = False, "", []
         self.access, self.screen, self.latest = self, mock.AsyncMock(), self.tree()
         self.screen.press.side_effect = self.press
@@ -31,7 +32,7 @@ class Dialog:
 
         self.is_left = self.is_asked and self.readings < 0
         field = node("textbox", states=[State.EDITABLE, *[State.FOCUSED] * (not self.is_left)], value=self.text)
-        inside = [field, node(self.holder, node("button")), *[node("table")] * self.has_table]
+        inside = [field, node(self.holder, node(self.role)), *[node("table")] * self.has_table]
         return Tree([node("dialog", *inside)], [Window(1, 1, "Find", BOX)], bool)
 
     async def read_tree(self):
@@ -63,14 +64,17 @@ class Dialog:
         return self.events
 
 
-@pytest.mark.parametrize("holder", ["group", "toolbar"])
+@pytest.mark.parametrize(("holder", "role"), [("group", "button"), ("toolbar", "button"), ("group", "checkbox")])
 @pytest.mark.parametrize(("readings", "end"), [(0, "pressed"), (3, "pressed"), (99, "pointer")])
-def test_a_button_gets_its_action_only_once_the_field_has_lost_the_focus(holder, readings, end):
-    events = Dialog(holder=holder, readings=readings).do("click", "button")
+def test_a_button_gets_its_action_only_once_the_field_has_lost_the_focus(holder, role, readings, end):
+    events = Dialog(holder=holder, role=role, readings=readings).do("click", role)
     assert [each for each in events if each not in ("read", "pause")] == [end]
 
 
-@pytest.mark.parametrize(("has_table", "events"), [(True, ["pause", "read"]), (False, ["read"])])
-def test_a_table_is_not_read_while_a_field_may_be_about_to_filter_it(has_table, events):
-    dialog = Dialog(has_table=has_table)
+@pytest.mark.parametrize(
+    ("has_table", "is_attached", "events"),
+    [(True, True, ["pause", "read"]), (False, True, ["read"]), (True, False, ["read"])],
+)
+def test_a_table_is_not_read_while_a_timer_that_cannot_be_seen_may_filter_it(has_table, is_attached, events):
+    dialog = Dialog(has_table=has_table, is_attached=is_attached)
     assert (dialog.do("fill", "textbox", "bank"), dialog.text) == (events, "bank")

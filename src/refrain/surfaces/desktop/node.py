@@ -48,7 +48,7 @@ class State(StrEnum):
     OPENS = auto()  # a menu or a popup
     UNREADABLE = auto()  # a combo box's value, or even a password's length
     WANTS_KEYS = auto()  # a field tells its application of an edit only if a key made it
-    TAKES_FOCUS = auto()  # a click may give this button the focus even in a tool bar
+    QUEUES_FOCUS = auto()  # in this window even tool bars and menus take the focus, but after the input that is waiting
     EDITOR = auto()  # the field in which a cell is being edited
     TABULAR = auto()  # a combo box whose list is a table in a popup
     # Where it is.

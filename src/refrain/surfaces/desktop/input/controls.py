@@ -12,7 +12,7 @@ from typing import Literal
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.elements import is_dialog, state_of
-from refrain.surfaces.desktop.input.devices import Devices
+from refrain.surfaces.desktop.input.devices import Devices, queues_focus
 from refrain.surfaces.desktop.node import MASK, MENU_ITEMS, PRESSABLE, State, Window
 from refrain.surfaces.desktop.tree import Widget
 from refrain.surfaces.protocol import NotActionable, Receipt
@@ -20,7 +20,7 @@ from refrain.targeting.element import FIELDS, TOGGLES
 
 _RELEASE_TIMEOUT = 0.4  # seconds
 _VALIDATION_TIMEOUT = 1.5
-_FILTER_DELAY = 0.7  # such timers are commonly set to half a second or less
+_FILTER_DELAY = 0.7  # outlasts a timer of half a second; a longer one cannot be told from none
 _FOCUS_LOOKS = 10  # readings of the tree, which take longer the slower the application is
 _CHECK_BOX = 10  # pixels from an item's left edge to the middle of its check box
 _SPARE = "0"  # a character that nearly any field takes
@@ -132,7 +132,8 @@ class Controls:
         node = widget.node
         if node.role in TOGGLES and widget.within({"row"}):
             return False  # GTK's action would also open the row
-        if node.role == "button" and not await self._take_focus_from_field(widget):
+        takes_focus = node.role == "button" or (node.role in ("checkbox", "radio") and queues_focus(widget))
+        if takes_focus and not await self._take_focus_from_field(widget):
             return False
         if node.role in PRESSABLE and await self._act(widget, "open" if State.OPENS in node.states else "press"):
             self._pressed[node.key] = time.monotonic()
@@ -152,10 +153,11 @@ class Controls:
         field = self._app.latest.focus
         if not (field and field.node.role in FIELDS and field.top is button.top):
             return True
-        if button.within({"toolbar"}) and State.TAKES_FOCUS not in button.node.states:
+        if button.within({"toolbar"}) and not queues_focus(button):
             return True
         if State.MULTILINE in field.node.states and not is_dialog(self._app.latest, field.top):
-            return True  # a document keeps the focus, as after a click on Bold
+            # A document keeps the focus, as after a click on Bold. In Swing only a real click shows whether it does.
+            return not queues_focus(button)
         if not (button.top.window and await self._access.perform(button.node, "focus")):
             return False
         await self._screen.drain(button.top.window)
@@ -190,7 +192,12 @@ class Controls:
         return now is not None and now.value in (text, MASK * len(text))
 
     async def _await_filter(self, field: Widget) -> None:
-        """Reads nothing for a moment after an edit, since a field may filter its window's table on a timer."""
+        """Reads nothing for a moment after an edit, since a field may filter its window's table on a timer.
+
+        An application that Refrain started needs no such pause: its bridge sees the timer, and answers only after it.
+        """
+        if not self._app.desktop.is_attached:
+            return
         is_in_a_cell = State.EDITOR in field.node.states or field.within({"row"})
         if not is_in_a_cell and any(State.FRAGILE in each.node.states for each in field.top.walk()):
             await self._access.read(field.node)  # the timer starts only once the application has caught up

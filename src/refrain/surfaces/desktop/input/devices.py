@@ -18,7 +18,8 @@ _DOUBLE_CLICK = 0.55  # seconds within which a second click on one spot would be
 _BETWEEN_CLICKS = 0.12
 _NOTCH = 50  # pixels, roughly, that a notch of the wheel scrolls
 _DRAG_STEPS = 12
-_MAX_HOLD = 2.0  # seconds for which modifiers stay down after a click, if the application is slow to take it
+_MAX_HOLD = 2.0  # seconds for which a button or modifiers stay down, if the application is slow to take a click
+_OWN_CLICKS = TABLES | {"listbox", "combobox", "spinbutton"}  # these take the press for the buttons that they show
 _DIRECTIONS = {"up": (0, -1), "top": (0, -1), "down": (0, 1), "bottom": (0, 1), "left": (-1, 0), "right": (1, 0)}
 
 
@@ -137,7 +138,7 @@ class Devices:
             if times == 2:
                 await self._screen.double_click(_BETWEEN_CLICKS)
             elif not {"Alt", "Meta"} & set(held_keys):
-                await self._screen.button(button, True, False)
+                await self._press_and_release(button, window, point)
             elif not await self._screen.modified_click(window, button):
                 message = f"The window manager took the click with {'+'.join(held_keys)}, so the application got none."
                 raise RefrainError(Code.NOT_ACTIONABLE, message, "Change its mouse bindings, or add --virtual.")
@@ -185,6 +186,33 @@ class Devices:
             await asyncio.sleep(0.08)
         return None
 
+    async def _press_and_release(self, button: str, window: Window, point: Point) -> None:
+        """In Swing the release waits until the press has been handled.
+
+        The press asks for the focus. If the release were already in the queue, a button would act before the field that
+        had the focus has handed its text over.
+        """
+        top = next((each for each in self._app.latest.windows if each.window and each.window.id == window.id), None)
+        if not (button == "left" and top and queues_focus(top)):
+            return await self._screen.button(button, True, False)
+        try:
+            await self._screen.button(button, True)
+            await self._screen.drain(window)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._await_press(top, point), _MAX_HOLD)
+        finally:
+            await asyncio.shield(self._screen.button(button, False))
+
+    async def _await_press(self, top: Widget, point: Point) -> None:
+        """A button tells that it is down. Elsewhere any answer will do, as it comes through the same queue."""
+        buttons = (each for each in top.walk() if each.node.role in ("button", "checkbox", "radio"))
+        under = next((each for each in buttons if point in each.visible_box and not each.within(_OWN_CLICKS)), None)
+        if not under or self._app.latest.menu_is_open:
+            await self._app.access.read(top.node)
+            return
+        while (now := await self._app.access.read(under.node)) and not now.states & {State.PRESSED, State.DISABLED}:
+            await asyncio.sleep(0.01)
+
     @asynccontextmanager
     async def _holding(self, keys: Sequence[str], window: Window) -> AsyncIterator[None]:
         """Holds modifiers down meanwhile, and releases them even after an error or a time-out."""
@@ -223,6 +251,10 @@ class Devices:
             widget = now
             await asyncio.sleep(0.03)
         return now
+
+
+def queues_focus(widget: Widget) -> bool:
+    return State.QUEUES_FOCUS in widget.top.node.states
 
 
 def _is_in_view(widget: Widget) -> bool:

@@ -13,7 +13,7 @@ from refrain.lexicon.text import same_label, tidy
 from refrain.surfaces.control_state import ControlState
 from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.elements import items_of, label_of_item, state_of
-from refrain.surfaces.desktop.input.devices import Devices
+from refrain.surfaces.desktop.input.devices import Devices, queues_focus
 from refrain.surfaces.desktop.node import CHOOSERS, MENU_ITEMS, TABLES, State
 from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.surfaces.protocol import NotActionable, Receipt
@@ -35,7 +35,10 @@ class ItemPicker:
             raise NotActionable('write the way to the item like "File > Save"', final=True, code=Code.INVALID_INPUT)
         tree = self._app.latest
         first = _one(_first_items(tree, path[0]), path[0], "the menu bar")
-        if not tree.menu_is_open and await self._without_opening(first, path[1:]):
+        # A field may hand its text over only as it is left, which it is in Swing when a menu really opens.
+        is_editing = tree.focus is not None and any(State.EDITABLE in each.node.states for each in tree.focus.walk())
+        must_open = tree.menu_is_open or (is_editing and queues_focus(first))
+        if not must_open and await self._without_opening(first, path[1:]):
             return
         # Applications fill menus and enable their items only as they open.
         async with self._closing_menus_on_failure():

@@ -31,8 +31,9 @@ class Swing(Toolkit):
         return await painted(app, node, node.address) if node.role in PANELS and not node.name else None
 
     def corrected(self, node: AccessibleNode) -> AccessibleNode | None:
-        if node.role in DIALOGS | {"window"} and not node.box and node.children:
-            return replace(node, box=node.children[0].box)  # a window may report no box; its root pane fills it
+        if node.role in DIALOGS | {"window"} and node.children:
+            box = node.box or node.children[0].box  # a window may report no box; its root pane fills it
+            return replace(node, box=box, states=node.states | {State.QUEUES_FOCUS})
         if node.role == "tablist":  # it has its current tab's name, and all its tabs share its focus
             tabs = (_with_page_in_place(replace(e, states=e.states - {State.FOCUSED}), node.box) for e in node.children)
             return replace(node, name="", children=tuple(tabs))
@@ -42,8 +43,6 @@ class Swing(Toolkit):
             # A pane of HTML lists its elements as fields, each with some of its text.
             inside = tuple(each for each in node.children if each.role != "textbox")
             return replace(node, states=node.states | {State.WANTS_KEYS}, children=inside)
-        if node.role == "button":
-            return replace(node, states=node.states | {State.TAKES_FOCUS})
         if node.role == "table":  # a cell asks the application's model for its row, even if that is gone
             return replace(node, children=tuple(map(_with_cells, node.children)), states=node.states | {State.FRAGILE})
         if node.role == "listbox":
