@@ -1,9 +1,12 @@
 """Ctrl+C amid the first of two writes, whichever process takes the steps."""
 
 import json
+import os
 import signal
 import threading
+from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.support.shell import FLOW, eventually
@@ -46,6 +49,16 @@ def test_it_finishes_the_write_and_begins_no_other(shell, site, may_answer, opti
     may_answer.set()
     assert ending_of(process) == (["done"], "done") and site.told == []
     assert shell.browser("status", "--json").data["state"] == "none"
+
+
+def test_so_does_sigterm_to_the_process_of_the_session(shell, site, may_answer):
+    process = shell.start("refrain", "replay", FLOW, "--hand-over", "--json")
+    eventually(lambda: site.posts, 60)
+    (daemon,) = psutil.Process(process.pid).children()
+    daemon.terminate()
+    eventually(lambda: not list(Path(os.environ["REFRAIN_HOME"]).glob("sessions/*/address")))  # it has heard
+    may_answer.set()
+    assert ending_of(process) == (["done"], "done") and site.told == []
 
 
 @pytest.mark.long

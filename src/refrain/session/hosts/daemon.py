@@ -72,7 +72,7 @@ class _Daemon:
         self._last_used = time.monotonic()
         self._woken = asyncio.Event()
         self._serving: set[asyncio.Task[Any]] = set()
-        self._signalled = False
+        self._signalled = self._is_replaying = False
 
     async def run(self) -> None:
         host, loop = self._host, asyncio.get_running_loop()
@@ -92,13 +92,17 @@ class _Daemon:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._woken.wait(), left)
         remove(host.directory.address)
-        for task in self._serving if self._signalled else ():
-            task.cancel()
         async with self._turn:
             await host.end("it was stopped by a signal" if self._signalled else "it was left idle")
         await asyncio.gather(*self._serving, return_exceptions=True)
 
     def _signal(self) -> None:
+        """A replay finishes the step whose input has gone out, unless a second signal comes. Other work is cut off."""
+        if self._is_replaying and (stopper := self._host.stopper):
+            (stopper.abort if self._signalled else stopper.cancel)()
+        elif not self._signalled:
+            for task in self._serving:
+                task.cancel()
         self._signalled = True
         self._woken.set()
 
@@ -124,14 +128,16 @@ class _Daemon:
         try:
             request = await asyncio.wait_for(self._read(reader), 10)
             async with self._turn:
-                if reader.at_eof() or self._host.ended:
+                if reader.at_eof() or self._host.ended or self._signalled:
                     return  # while it waited its turn, its caller gave up or the session ended
                 writer.write(b"\1")
                 await writer.drain()
                 watching = asyncio.ensure_future(self._pass_on_stops(request, reader))
+                self._is_replaying = client.replays(request.argv)
                 try:
                     status, out, err = await self._handle(self._host, request)
                 finally:
+                    self._is_replaying = False
                     watching.cancel()
                 self._last_used = time.monotonic()
                 if self._host.ended:
@@ -149,7 +155,7 @@ class _Daemon:
 
     async def _pass_on_stops(self, request: Invocation, reader: asyncio.StreamReader) -> None:
         """Cancels a replay whose caller presses Ctrl+C or is gone. A second Ctrl+C aborts it."""
-        if not client.replays(request.argv):
+        if not self._is_replaying:
             return
         await _next_byte(reader)
         while not (stopper := self._host.stopper):
