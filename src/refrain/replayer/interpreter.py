@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NoReturn, Protocol
 
 from refrain import log
 from refrain.acting.action import Action, Mode
@@ -281,20 +281,13 @@ class Interpreter(Supervisor):
                     await self._leave_field()
                 return None if self._result.rehearsed else await self._take_or_pause(event)
             case Reached(group):
-                planned = self._program.planned(group)
-                if debugger := self._resources.debugger:
-                    await debugger.before(self.position(planned))
-                if group.kind == "skip" and not self._has_just_written and await self._is_signed_out(planned):
-                    await self._meet(Failed(group, signed_out_error()))
+                await self._reach(group)
             case ItemBegins() if not (self._result.row or self._program.flow.keyed_loop):  # or the rate is for those
                 await self._resources.pace.wait(self.plan)
             case Named(name):
                 self._keep_output(name)
             case Failed(group, error):
-                self.current, self.last_result, self._pictures = self._program.planned(group), StepResult(), []
-                await self._describe_page(error)
-                self._result.add(self.current, self.last_result, "failed", 0, self._pictures)
-                raise self._program.located(error, self.current)
+                await self._fail_at(group, error)
             case LoopBegins(loop, items) if loop.is_keyed:
                 await self._hand_on(loop, items)
             case LoopBegins(loop):
@@ -304,6 +297,19 @@ class Interpreter(Supervisor):
             case Ended(Group() as loop):
                 await self._end_item(loop, event)
         return None
+
+    async def _reach(self, group: Group) -> None:
+        planned = self._program.planned(group)
+        if debugger := self._resources.debugger:
+            await debugger.before(self.position(planned))
+        if group.kind == "skip" and not self._has_just_written and await self._is_signed_out(planned):
+            await self._fail_at(group, signed_out_error())
+
+    async def _fail_at(self, group: Group, error: RefrainError) -> NoReturn:
+        self.current, self.last_result, self._pictures = self._program.planned(group), StepResult(), []
+        await self._describe_page(error)
+        self._result.add(self.current, self.last_result, "failed", 0, self._pictures)
+        raise self._program.located(error, self.current)
 
     async def _hand_on(self, loop: Group, items: list[Item]) -> None:
         await self._finish()
@@ -466,35 +472,49 @@ class Interpreter(Supervisor):
         if await self._is_passed_over(planned):
             return StepResult(skipped=True)
         if step.verb == "close":
-            if self._on == DESKTOP:  # a browser is shared with other rows, and ends with the run
-                await self._quit_application()
-                await surfaces.end_application()
-            return StepResult()
+            return await self._close()
         await wait_for_code(step, self.plan.values, unused=True)
-        action = self._resources.with_files_placed(self.plan.action(planned))
-        learned = self._resources.preflight.learned
+        action = self._action_of(planned)
         if step.verb == "open" and self._on == DESKTOP and (failed := await self._start_application(action)):
             return failed
         if self._on == BROWSER and surfaces.browser:
             surfaces.browser.prefetch(self.plan.target_after(planned))
-        if planned.number in learned:
-            action = replace(action, effect=Effect.IRREVERSIBLE)
         result = await (self._take_and_save(planned, action) if step.saves_to else self.actor.take(action))
-        surfaces.desktop_has_written |= self._on == DESKTOP and bool(result.writes)
-        if self._on == DESKTOP and surfaces.desktop and (step.into or step.saves_to):
-            surfaces.desktop.ending.note_reading()
+        self._note(planned, result)
+        await self._refuse_false_success(planned, action, result)
+        return result
+
+    async def _close(self) -> StepResult:
+        if self._on == DESKTOP:  # a browser is shared with other rows, and ends with the run
+            await self._quit_application()
+            await self.surfaces.end_application()
+        return StepResult()
+
+    def _action_of(self, planned: PlannedStep) -> Action:
+        action = self._resources.with_files_placed(self.plan.action(planned))
+        has_proved_irreversible = planned.number in self._resources.preflight.learned
+        return replace(action, effect=Effect.IRREVERSIBLE) if has_proved_irreversible else action
+
+    def _note(self, planned: PlannedStep, result: StepResult) -> None:
+        """Keeps what later steps and rows must know of this one."""
+        step, surfaces = planned.step, self.surfaces
+        if self._on == DESKTOP:
+            surfaces.desktop_has_written |= bool(result.writes)
+            if surfaces.desktop and (step.into or step.saves_to):
+                surfaces.desktop.ending.note_reading()
         if result.risk and not (result.approval or result.rehearsed or result.failure):
-            learned.add(planned.number)
-        is_left_out = (
-            result.skipped and bool(step.into or step.effect not in (None, Effect.READ)) and not step.takes_files
-        )
-        if (step.verb == "if" or is_left_out) and self._on == BROWSER and surfaces.browser:
-            refuse_blind_answer(action, result, surfaces.browser.history.of_this_page(), self._program.flow)
+            self._resources.preflight.learned.add(planned.number)
         if not step.has(Trait.LOOKS):
             self._has_just_written = bool(result.writes) and not (planned.setup or result.signs_in)
+
+    async def _refuse_false_success(self, planned: PlannedStep, action: Action, result: StepResult) -> None:
+        """Raises if the step has got its answer from an error page, or from the sign-in form."""
+        step, browser = planned.step, self.surfaces.browser
+        matters = bool(step.into or step.effect not in (None, Effect.READ)) and not step.takes_files
+        if (step.verb == "if" or (result.skipped and matters)) and self._on == BROWSER and browser:
+            refuse_blind_answer(action, result, browser.history.of_this_page(), self._program.flow)
         if self._goes_by_the_page(planned, action, result) and await self._is_signed_out(planned):
             raise signed_out_error()
-        return result
 
     def _goes_by_the_page(self, planned: PlannedStep, action: Action, result: StepResult) -> bool:
         """Whether the step has worked in a way that it would on the wrong page too."""

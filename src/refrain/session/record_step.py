@@ -100,19 +100,26 @@ class StepRecorder:
         await wait_for_code(draft.step, self._context.typed_values.values, unused=False)
         action = self._bind(draft, folder, timeout)
         result = await self._actor.take(action)
-        if isinstance(result.failure, RefrainError) and result.delivered is not Delivered.NO:
-            # What was typed is left out: it may have been a password that was meant for another field.
-            tried = self._entry(replace(draft, step=replace(draft.step, values=())), result)
-            self._recording.add(replace(tried, failed=result.failure.code))
-            self._journal.forget_last()
-        elif isinstance(result.failure, RefrainError) and draft.acts and _may_end_the_job(draft.step, result.failure):
-            held = Entry(replace(draft.step, values=()), failed=result.failure.code, delivered=False)
-            self._recording.add(held)  # so that `close` knows if the job never came to its end
+        if isinstance(result.failure, RefrainError):
+            self._journal_failure(draft, result, result.failure)
         result.raise_if_failed()
         if result.capture:
             self._filled.note(result.capture.element, _label_of(draft))
         if result.skipped and draft.acts and not draft.step.optional:  # the step before has done its work
             return result
+        result = await self._journal_success(draft, action, result)
+        return replace(result, notes=(*notes, *result.notes))
+
+    def _journal_failure(self, draft: Draft, result: StepResult, failure: RefrainError) -> None:
+        """What was typed is left out: it may have been a password that was meant for another field."""
+        step = replace(draft.step, values=())
+        if result.delivered is not Delivered.NO:
+            self._recording.add(replace(self._entry(replace(draft, step=step), result), failed=failure.code))
+            self._journal.forget_last()
+        elif draft.acts and _may_end_the_job(draft.step, failure):  # so that `close` knows if the job never ended
+            self._recording.add(Entry(step, failed=failure.code, delivered=False))
+
+    async def _journal_success(self, draft: Draft, action: Action, result: StepResult) -> StepResult:
         if self.user_recorder and not draft.acts:  # what a check has waited for may be a person's doing
             await self.user_recorder.flush()
         if entry := await self._as_recorded(self._entry(draft, result), draft):
@@ -121,7 +128,7 @@ class StepRecorder:
             result = replace(result, notes=(*result.notes, _NOT_RECORDED))
         if name := draft.step.options.get("into"):
             self._context.typed_values.values[name] = result.value
-        return replace(result, notes=(*notes, *result.notes))
+        return result
 
     async def _by_vision(self, command: Command) -> tuple[Step, StepResult]:
         vision_gate = self._recording.vision_gate
