@@ -36,6 +36,14 @@ def ask(*_):
     return True
 
 
+def start_over(*_):
+    window.hide()
+    dialog = Gtk.Dialog(title="Welcome")
+    dialog.add_buttons("New", 1, "Open", 2)
+    dialog.run()
+    save()
+
+
 ON_ADD = {
     "at-once": save,
     "logs": lambda: Path("notes.log").write_text("Adding"),
@@ -50,6 +58,8 @@ if "animates" in HOW:
     count("Time")
 if "asks" in HOW:
     window.connect("delete-event", ask)
+if "starts-over" in HOW:
+    window.connect("delete-event", start_over)
 if "on-quit" in HOW:
     window.connect("delete-event", lambda *_: save())
 window.connect("destroy", Gtk.main_quit)

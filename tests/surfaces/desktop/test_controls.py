@@ -290,3 +290,28 @@ def test_an_application_with_no_tree_is_driven_by_the_coordinates_of_its_screens
         assert (tmp_path / "saved.txt").read_text().splitlines() == noted
         with pytest.raises(Exception, match="outside the window"):
             app.at("click", (400, 10))
+
+
+SCHEMES = """
+import gi
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+
+schemes, box = Gtk.ListStore(str, str), Gtk.Box()
+for row in (("s1", "Plain"), ("s2", "Dark")):
+    schemes.append(row)
+box.add(combo := Gtk.ComboBox(model=schemes, active=0))
+combo.pack_start(drawn := Gtk.CellRendererText(), True)
+combo.add_attribute(drawn, "text", 1)
+box.add(icons := Gtk.IconView(model=schemes, text_column=0))
+Gtk.Window(title="Look", child=box).show_all()
+Gtk.main()
+"""
+
+
+def test_a_combo_box_and_an_icon_view_give_the_texts_that_they_draw(programs, tmp_path):
+    with Driver((GTK_FORM[0], "-c", SCHEMES), tmp_path) as look:
+        look.do("select", "role=combobox", "Dark")
+        look.do("click", 'role=option[name="s2"]')
+        assert look.do("get", "value", "role=combobox").value == "Dark"
+        assert look.do("get", "value", "role=listbox").value == "s2"

@@ -36,6 +36,7 @@ def test_a_save_on_a_timer_is_waited_for(inline):
     [
         ("on-quit", ""),
         pytest.param("at-once asks", ADD, marks=pytest.mark.long),
+        pytest.param("starts-over", ADD, marks=pytest.mark.long),
         pytest.param("on-quit animates", ADD, marks=pytest.mark.long),
     ],
 )

@@ -68,3 +68,9 @@ def test_a_list_that_is_open_already_is_not_clicked_shut(select):
 def test_a_shared_title_or_a_description_chooses_nothing(select, label, refusal):
     with pytest.raises(NotActionable, match=refusal):
         select(label)
+
+
+def test_a_list_that_tells_no_options_says_so(select, monkeypatch):
+    monkeypatch.setitem(globals(), "OPTIONS", [])
+    with pytest.raises(NotActionable, match="tells none of its options"):
+        select("Courier")

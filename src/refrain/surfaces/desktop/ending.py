@@ -13,8 +13,9 @@ from itertools import pairwise
 
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.verbs import Trait
+from refrain.lexicon import load_lexicon
 from refrain.surfaces.desktop.app import App
-from refrain.surfaces.desktop.elements import dialog_text, is_dialog
+from refrain.surfaces.desktop.elements import dialog_text, is_dialog, name_of
 from refrain.surfaces.desktop.node import TABLES, State, Window
 from refrain.surfaces.desktop.private_data import DATA, SETTINGS
 from refrain.surfaces.desktop.purpose import Purpose
@@ -165,9 +166,11 @@ class Ending:
         app, began = self._app, time.monotonic()
         asked: set[int] = set()
         at_first, give_up = app.latest, began + patience
+        known = {window.id for window in at_first.own}
         while not app.program.exit_info():
             tree = await self._look()
-            if question := _new_dialog(at_first, tree):
+            has_closed = bool(asked) and not any(window.id in known for window in tree.own)
+            if (question := _new_dialog(at_first, tree)) and not (has_closed and _offers_a_new_start(tree)):
                 await self._ask_to_close(tree.front.window if tree.front else None)  # which cancels it
                 return question
             if (window := tree.front.window if tree.front else None) and window.id not in asked:
@@ -217,6 +220,13 @@ def _new_dialog(before: Tree, now: Tree) -> str:
         if is_new and "progressbar" not in roles and (is_dialog(now, top) or (top.window and top.window.transient)):
             return dialog_text(top) or "a question"
     return ""
+
+
+def _offers_a_new_start(tree: Tree) -> bool:
+    """Some applications follow their last document with a dialog for opening the next, which asks nothing about it."""
+    senses = load_lexicon().meanings.senses
+    offered = {sense for each in tree.widgets if each.node.role == "button" for sense in senses(name_of(each))}
+    return bool(offered & set(senses("new, open"))) and not offered & set(senses("save, discard"))
 
 
 def _has_new_bar(before: Tree, now: Tree, *, is_calm: bool) -> bool:

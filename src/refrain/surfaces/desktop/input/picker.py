@@ -136,8 +136,13 @@ class ItemPicker:
         point = await self._devices.point_on(opener)
         if opener.node.role == "combobox" and any(State.EDITABLE in each.node.states for each in opener.walk()):
             point = (await self._devices.refresh(opener)).visible_box.right - _ARROW, point[1]  # past its field
+        popups = len(self._app.latest.popups)
         await self._devices.click(point, commits=False)
         if not await self._until(lambda tree: bool(inside(tree)), _OPEN_TIMEOUT):
+            if len(self._app.latest.popups) > popups and not self._app.latest.menu_is_open:
+                await self._app.screen.press(await self._devices.activate(None), "Escape")
+                reason = "its list opens, but tells none of its options; open it by `click`, and then click the option"
+                raise NotActionable(reason, final=True, code=Code.NOT_FOUND)
             raise NotActionable(f'"{label_of_item(opener) or opener.node.role}" did not open')
         await asyncio.sleep(0.05)  # it is placed after it is shown
         return inside(await self._app.read_tree())

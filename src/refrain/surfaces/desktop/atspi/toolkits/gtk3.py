@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from refrain.surfaces.desktop.atspi.calls import Application, method
+from refrain.surfaces.desktop.atspi.calls import Application, get, method, numbered
 from refrain.surfaces.desktop.atspi.toolkits.base import Toolkit
 from refrain.surfaces.desktop.node import AccessibleNode
 
@@ -25,12 +25,25 @@ class Gtk3(Toolkit):
     async def if_drawn(
         self, app: Application, node: AccessibleNode, *, parent_role: str, in_list: bool, has_children: bool
     ) -> AccessibleNode | None:
-        """An item of an icon view is an image with no name. Unlike a plain image, it has a text."""
+        if node.role == "combobox" and node.box:
+            return replace(node, name=await _chosen_label(app, node) or node.name)
         if node.role != "img" or node.name or parent_role != "generic":
             return node
+        # An item of an icon view is an image with no name. Unlike a plain image, it has a text.
         text = await app.one(method(node.address, "Text.GetText", "ii", 0, self.end_of_text))
         return replace(node, role="option", name=text) if text else node
 
     def corrected(self, node: AccessibleNode) -> AccessibleNode | None:
         is_an_icon_view = node.role == "generic" and any(each.role == "option" for each in node.children)
         return replace(node, role="listbox") if is_an_icon_view else node
+
+
+async def _chosen_label(app: Application, box: AccessibleNode) -> str:
+    """A combo box gives the first text of its model's row, which may be an id. Its chosen item gives what is drawn.
+
+    For a choice in a submenu, that item is only the one that leads there.
+    """
+    for _, path in numbered([await app.one(method(box.address, "Selection.GetSelectedChild", "i", 0))]):
+        name, count = await app.ask(get(path, "Accessible.Name"), get(path, "Accessible.ChildCount"))
+        return "" if count else name or ""
+    return ""
