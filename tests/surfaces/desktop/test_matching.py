@@ -386,3 +386,15 @@ def test_a_cell_of_a_tables_only_row_may_be_a_command(more, is_a_record):
     tree = tree_of(window(table(("Delete", "1", "Friday"), *more)))
     (cell,) = matching.by_selector(tree, Selector("", text="Delete"), "click")
     assert ("record" in element_of(tree, cell, "").traits) == is_a_record
+
+
+@pytest.mark.parametrize(("verb", "role"), [("check", "checkbox"), ("uncheck", "checkbox"), ("fill", "textbox")])
+def test_the_verb_decides_whose_label_stands_between_a_check_box_and_a_field(verb, role):
+    def sheet(top, title):
+        box = node("checkbox", box=(0, top, 16, 20), states="checkable", key=f"checkbox {title}")
+        field = node("textbox", box=(100, top, 99, 20), key=f"textbox {title}")
+        return box, node("text", title, box=(20, top, 70, 20)), field
+
+    tree = tree_of(window(*sheet(0, "North"), *sheet(30, "South")))
+    widgets = matching.by_selector(tree, parse_selector("label=South", str, {}), verb)
+    assert [each.node.key for each in widgets] == [f"{role} South"]

@@ -82,10 +82,12 @@ def _holder_of_focus(tree: Tree) -> list[Widget]:
 
 
 def _labelled(widgets: list[Widget], label: str, verb: str) -> list[Widget]:
-    """A value is entered in a field, though a check box has its words. One that is read may be a plain text."""
+    """The verb decides between a field and a check box with the same words. What is read may be a plain text."""
     controls = [each for each in widgets if each.node.role in FIELDS or State.CHECKABLE in each.node.states]
     fields = [each for each in controls if each.node.role in FIELDS]
     toggles = [each for each in controls if each.node.role not in FIELDS]
+    if _has(verb, Trait.TOGGLES) and any(same_label(label, name_of(e) or nearby_label(e)[0]) for e in toggles):
+        return _by_label(toggles, label)
     if _has(verb, Trait.TYPES | Trait.CHOOSES):
         if named := [each for each in toggles if same_label(label, name_of(each))]:
             following = [each for each in fields if toggle_before(each) in named]
