@@ -96,20 +96,25 @@ class Frame:
         patience = {"is_uneventful": ends.is_uneventful, "calm": ends.calm} if ends else {}
         self.first = ("awaitInput", (last, count, patience)), lambda _: None
         delivery = asyncio.ensure_future(events)
-        notice = asyncio.ensure_future(self._tell_when_delivered(delivery))
+        notice = asyncio.ensure_future(self._tell_when_delivered(delivery, last))
         try:
             yield
+        except Exception:  # not a cancellation, which must neither wait for the page nor give way to its failure
+            await delivery
+            raise
+        else:
+            await delivery
         finally:
             self.first = None
             notice.cancel()
-            await delivery
+            delivery.cancel()
 
-    async def _tell_when_delivered(self, delivery: asyncio.Future[object]) -> None:
+    async def _tell_when_delivered(self, delivery: asyncio.Future[object], last: str) -> None:
         """An input's last event may never reach the page, as when a native list or a new frame takes it."""
         await asyncio.wait([delivery])
         await asyncio.sleep(_INPUT_NOTICE)
         with suppress(PageGone, DialogOpened, RefrainError):  # the call that waits meets the same
-            await self._evaluate(f'{API}?.call([["inputSent", []]], false)')
+            await self._evaluate(f'{API}?.call([["inputSent", ["{last}"]]], false)')
 
     async def each(self, name: str, *args: Any) -> list[tuple[Frame, Any]]:
         """Calls into whatever document is here now, and into every frame that shows in it."""

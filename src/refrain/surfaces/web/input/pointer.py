@@ -41,9 +41,10 @@ async def _up_to_last_check(node: Node, mouse: Mouse, gesture: Gesture, events: 
         async with node.frame.sending(mouse.send(early), "pointerdown") if early else nullcontext():
             await node.run_last_check(gesture)
     except BaseException:
-        await node.frame.call("cancelInput")
-        if early:
-            await mouse.send(events[2:3])  # the release, which the guard swallows
+        with suppress(PageGone, DialogOpened):  # either would pass for the click's own effect
+            await node.frame.call("cancelInput")
+            if early:
+                await mouse.send(events[2:3])  # the release, which the guard swallows
         await node.disarm()
         raise
     return events[len(early) :]

@@ -8,7 +8,7 @@
  * @property {"waiting" | "hit" | "blocked"} state
  * @property {boolean} keys Whether it guards keys, or else the pointer.
  * @property {string[]} arrived The types of the input's events so far.
- * @property {boolean} [isSent] Whether the browser has said that it has delivered all that it was given.
+ * @property {string} [sent] The type of the last event that the browser says it has delivered. A click may come in two parts.
  * @property {() => void} [wake] Tells `awaitInput` of either.
  * @property {Point} [point] Where the pointer is to press.
  * @property {boolean} [checksRow] Whether the row is to be checked again at the release.

@@ -24,7 +24,7 @@ const noteOpenDialog = () => void (hadOpenDialog = everywhere("dialog[open]").le
  */
 async function awaitInput(type, count, patience) {
   const own = /** @type {Guard} */ (guard);
-  const isOver = () => own.isSent || (!SCRIPTS_DISABLED && own.arrived.filter((each) => each === type).length >= count);
+  const isOver = () => own.sent === type || (!SCRIPTS_DISABLED && own.arrived.filter((each) => each === type).length >= count);
   if (!isOver()) {
     await new Promise((done) => (own.wake = () => isOver() && done(0)));
     await nextTask(); // the page's own listeners come after ours
@@ -33,8 +33,9 @@ async function awaitInput(type, count, patience) {
   Object.assign(pendingInput ?? {}, patience);
 }
 
-function inputSent() {
-  if (guard) guard.isSent = true;
+/** @param {string} type */
+function inputSent(type) {
+  if (guard) guard.sent = type;
   guard?.wake?.();
 }
 
