@@ -41,10 +41,13 @@ def test_a_value_that_is_changed_is_not_handed_in(inline, site, way):
 
 
 UNSEEN_WAYS = LATER | {
+    "a chain of messages": "const c = new MessageChannel(); let n = 4; (c.port1.onmessage = () => n-- ? c.port2.postMessage(0) : go())()",
     "a task": "scheduler.postTask(go)",
     "an element that comes into view": "new IntersectionObserver(go).observe(s)",
     "a scroll listener": "addEventListener('scroll', go); document.body.style.height = '900vh'; scrollTo(0, 9)",
     "a scroll handler": "onscroll = go; document.body.style.height = '900vh'; scrollTo(0, 9)",
+    "a box's scroll handler": "e.style.cssText = 'overflow: auto; height: 9px'; e.innerHTML = '<br><br>'; e.onscroll = go; e.scrollTop = 9",
+    "a dialog that is only open for a moment": "d.open = true; d.onclose = go; d.close()",
     "a transition's start": "s.ontransitionrun = go; s.style.cssText = 'transition: opacity 1s; opacity: .5'",
 }
 
@@ -57,7 +60,7 @@ def test_a_click_that_was_uneventful_is_still_judged_by_its_reaction(inline, sit
         return "<button id=t>Hand in</button>" + PAGE % (way_to_react, script)
 
     way_to_react = UNSEEN_WAYS[way].replace("d.show(); ", "")
-    opening = "<script>d.show()</script>" if "d.close" in way_to_react else ""
+    opening = "<script>d.show()</script>" if way == "a dialog's close event" else ""
     site.serve(page("") + opening)
     inline.record(site.url, ("fill", "#f", "Ada"), ("click", "#s"), ("click", "#t"), name="Ada")
     site.serve(page("later(() => { e.innerText = 'Error: not saved' })") + opening)

@@ -10,7 +10,10 @@
     pointerover keydown keyup keypress beforeinput input change submit focus blur dragstart drop dragend wheel scroll`.split(/\s+/);
   const TRACKED_EVENTS = /^(click|contextmenu|dragover|drop|dblclick|mousedown|mouseup|pointerdown|pointerup|input|change|keydown|keyup|submit|scroll|transitionend|animationend)$/;
   const MOTION_ENDS = ["transitionend", "animationend"];
-  const FRAME_EVENTS = ["scroll", "scrollend", "resize", "contentvisibilityautostatechange"];
+  const FRAME_EVENTS = ["scroll", "scrollend", "resize", "contentvisibilityautostatechange", "select", "message", "popstate"];
+  // These start work whose end is not followed here. It is mostly over by the next frame.
+  const UNFOLLOWED = `Worker.postMessage BroadcastChannel.postMessage Scheduler.postTask Scheduler.yield
+    IDBDatabase.transaction IDBFactory.open HTMLDialogElement.close HTMLDialogElement.requestClose ResizeObserver.observe`.split(/\s+/);
   const listen = EventTarget.prototype.addEventListener;
   // An image or a form hides the document's member of its name, and a field its form's. The prototypes still have them.
   const parentOf = (/** @type {Node} */ node) => Reflect.get(Node.prototype, "parentNode", node);
@@ -23,6 +26,7 @@
   let waiting = { count: 0 };
   let sending = { count: 0 }; // this step's XMLHttpRequests that are under way
   let drawing = false; // the page has asked for the next frame
+  let posts = 0; // messages through channels, which is how schedulers queue their work
   /** @type {Event | null} */ let input = null;
   /** @type {Cause | null} */ let running = null;
   /** @type {Map<unknown, {delay: number, cause: Cause}>} */ const timers = new Map();
@@ -32,7 +36,7 @@
   /** @type {WeakMap<object, Set<string>>} */ const heard = new WeakMap();
 
   let observing = false; // the page watches for elements that come into view
-  let watchesFrames = false; // it watches for sizes or scrolling, of which it hears as a frame is drawn
+  let watchesFrames = false; // it may hear of something by the time that a frame is drawn, such as sizes or scrolling
   /** @type {Map<unknown, number>} The delay of each interval. */ const intervals = new Map();
   /** @type {Set<{path: string}>} The requests that are under way. */ const open = new Set();
   /** @type {{timers: Set<unknown>, polls: number[], paths: string[]}} What was under way before a table was scrolled, and so is not for its rows. */
@@ -192,7 +196,17 @@
     return Reflect.apply(original, self, args);
   });
   wrap(IntersectionObserver.prototype, "observe", (original, self, args) => ((observing = true), Reflect.apply(original, self, args)));
-  wrap(ResizeObserver.prototype, "observe", (original, self, args) => ((watchesFrames = true), Reflect.apply(original, self, args)));
+  wrap(MessagePort.prototype, "postMessage", (original, self, args) => ((posts += 1), (watchesFrames = true), Reflect.apply(original, self, args)));
+  /** @param {any} original @param {any} self @param {any[]} args */
+  const noteWatching = (original, self, args) => ((watchesFrames = true), Reflect.apply(original, self, args));
+  for (const [kind, name] of UNFOLLOWED.map((each) => each.split("."))) {
+    const owner = Reflect.get(window, kind)?.prototype;
+    if (owner?.[name]) wrap(owner, name, noteWatching);
+  }
+  for (const name of ["onscroll", "onscrollend", "onselect"]) {
+    const handler = Object.getOwnPropertyDescriptor(HTMLElement.prototype, name);
+    if (handler?.set) Object.defineProperty(HTMLElement.prototype, name, { set: new Proxy(handler.set, { apply: noteWatching }) });
+  }
   wrap(Element.prototype, "attachShadow", (original, self, args) => {
     dispatch(new Event("refrain:shadow"));
     return Reflect.apply(original, self, args);
@@ -251,6 +265,7 @@
       waiting: waiting.count,
       sending: sending.count,
       drawing,
+      posts,
       watches_frames: watchesFrames || observing || listensTo(window, FRAME_EVENTS) || listensTo(document, FRAME_EVENTS),
       moving: step > 0 && isMoving(),
       calls: [...calls],

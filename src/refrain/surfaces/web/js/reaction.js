@@ -1,12 +1,14 @@
 // Lets a page react to an input. Some do so only as they draw: a dialog's `close` event, observers, animation frames.
 
 const MORE_FRAMES = 3; // for a page that asks for one after another, as an endless animation does too
+const MORE_MESSAGES = 12; // for one that posts one after another
 
 /** @type {Promise<unknown> | null} The frame after the last input, until it is drawn. */ let frameDue = null;
 /** @typedef {{is_uneventful?: boolean, calm?: number}} Patience As in a Gesture. */
 /** @type {Patience & {isAction: boolean} | null} The input that has not been waited for. Text is no action. */
 let pendingInput = null;
 let hadOpenDialog = false; // as the step began
+let postsAwaited = 0;
 
 for (const type of "click contextmenu auxclick keydown change drop input".split(" ")) {
   addEventListener(type, () => {
@@ -43,8 +45,19 @@ function inputSent(type) {
 function reactsToFrames() {
   memos = new Map();
   const hook = askHook("notes");
-  return !hook || hook.drawing || hook.watches_frames || hadOpenDialog || everywhere("[onscroll],[onscrollend]").length > 0
+  return !hook || hook.drawing || hook.watches_frames || hadOpenDialog || everywhere("[onscroll],[onscrollend],[onselect]").length > 0
     || roots().some((root) => root.getAnimations().length > 0);
+}
+
+/** Lets the page have the messages that it has posted to itself. They take longer than a timer, so ours goes their way. */
+async function awaitMessages() {
+  for (let more = MORE_MESSAGES, posts; more && (posts = askHook("notes")?.posts) > postsAwaited; more--) {
+    postsAwaited = posts;
+    const { port1, port2 } = new MessageChannel();
+    await new Promise((done) => ((port1.onmessage = done), port2.postMessage(0), setTimeout(done, 60)));
+    port1.close();
+    await nextTask();
+  }
 }
 
 /**
@@ -62,6 +75,7 @@ async function awaitReaction(fully) {
     await nextTask(); // a frame ends by queueing the callbacks of intersection observers, which come after this task
     await nextTask();
   } else if (!isUneventful) await nextTask();
+  if (fully || input?.isAction) await awaitMessages();
   for (let more = input || fully ? MORE_FRAMES : 0; more && askHook("notes")?.drawing; more--) {
     await nextFrame();
     await nextTask();
