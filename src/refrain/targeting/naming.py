@@ -65,8 +65,8 @@ def lasting_name(capture: ElementCapture, context: DescribeContext, *, in_row: b
     `in_row` says that the target names the element's row by a parameter, or as the caller did.
     """
     element, name, said = capture.element, tidy(capture.element.name), context.address.name
-    if said and element.role in _CELLS and same_label(said, element.column) and not same_label(said, name):
-        return None  # the caller named its column
+    if _names_its_column(said, element):
+        return None
     is_said = same_label(said, name) and element.role not in FIELDS  # as a menu's button is, by its caption
     is_a_drawn_field = context.varies and context.means_whichever and not element.role and "labelled" in element.traits
     shows_a_value = context.reading or context.chooses or element.role in FIELDS or is_a_drawn_field
@@ -87,6 +87,14 @@ def lasting_name(capture: ElementCapture, context: DescribeContext, *, in_row: b
     if is_data and said:
         return Wording(said, Extent.WORDS) if has_words(name, said) else Wording(name)
     return None if is_data or len(name) > LONGEST_NAME or TOKEN.search(name) else Wording(name)
+
+
+def _names_its_column(said: str, element: Element) -> bool:
+    """Says whether the caller named a cell by its header, or by the first words of that, and not by its text."""
+    if not said or element.role not in _CELLS or same_label(said, element.name):
+        return False
+    starts_header = fold(element.column).startswith(f"{fold(said)} ") and not has_words(element.name, said)
+    return starts_header or same_label(said, element.column)
 
 
 def lasting_key(cell: Cell, capture: ElementCapture, context: DescribeContext) -> Wording:

@@ -164,6 +164,28 @@ def test_a_cell_that_is_named_by_its_column_is_recorded_without_its_text(column,
     assert recorded(tree, cell, selector) == Target("cell", row="Nut", column=column)
 
 
+@pytest.mark.parametrize(
+    ("headers", "texts"),
+    [
+        (("Price (EUR)", "Remark"), ["2"]),
+        (("price\nNumeric", "Remark"), ["2"]),
+        (("Price ▲", "Remark"), ["2"]),
+        (("Price (EUR)", "Price"), ["3"]),
+        (("Price (EUR)", "Price (USD)"), ["2", "3"]),
+        (("Prices", "Old price"), []),
+    ],
+)
+def test_a_column_goes_by_the_first_words_of_its_header_unless_another_has_just_those(headers, texts):
+    tree = tree_of(window(table(("Bolt", "1", "4"), ("Nut", "2", "3"), headers=("Item", *headers))))
+    assert [each.node.name for each in found(tree, "label=Price", "Nut")[0]] == texts
+
+
+def test_a_column_that_was_named_by_its_first_words_is_recorded_with_its_whole_header():
+    tree = tree_of(window(table(("Bolt", "1"), ("Nut", "2"), headers=("Item", "Price (EUR)"))))
+    [cell], selector = found(tree, "label=Price", "Nut")
+    assert recorded(tree, cell, selector) == Target("cell", row="Nut", column="Price (EUR)")
+
+
 def test_a_cell_of_a_list_with_no_headers_is_recorded_by_its_place_in_its_row():
     tree = tree_of(window(table(("Bolt", "1", "long"), ("Nut", "2", "short"), headers=())))
     cells, selector = found(tree, "role=cell", "Nut")

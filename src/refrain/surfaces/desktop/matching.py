@@ -38,7 +38,10 @@ def by_selector(tree: Tree, selector: Selector, verb: str) -> list[Widget]:
         return cells
     if selector.label:
         in_reach = [each for each in widgets if not tree.is_behind(each)]
-        return _labelled(in_reach, selector.label, verb) or _labelled(widgets, selector.label, verb)
+        found = _labelled(in_reach, selector.label, verb) or _labelled(widgets, selector.label, verb)
+        if selector.row and not any(each.within({"row"}) for each in found):
+            return _under_longer_headers(widgets, selector.label) or found
+        return found
     if selector.text:
         return _by_text(widgets, selector.text, verb)
     named = [each for each in widgets if not selector.name or same_label(selector.name, name_of(each))]
@@ -169,6 +172,13 @@ def _under_header(widgets: list[Widget], header: str) -> list[Widget]:
         return []
     under = [each for each in widgets if State.EDITOR not in each.node.states and same_label(header, column_of(each))]
     return [each for each in under if not any(inner.node.role in TOGGLES for inner in each.walk() if inner is not each)]
+
+
+def _under_longer_headers(widgets: list[Widget], words: str) -> list[Widget]:
+    """Returns the cells of every column whose header starts with these words. A unit or a second line may follow."""
+    headers = dict.fromkeys(fold(name_of(each)) for each in widgets if each.node.role == "columnheader")
+    longer = (header for header in headers if header.startswith(f"{fold(words)} "))
+    return [cell for header in longer for cell in _under_header(widgets, header)]
 
 
 def _by_text(widgets: list[Widget], text: str, verb: str) -> list[Widget]:
