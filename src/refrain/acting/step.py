@@ -183,7 +183,6 @@ class StepRunner:
             secret=self._is_secret(action),
             last_check=self._recheck.last_check(context, may_write=may_write),
             may_write=may_write,
-            is_uneventful=action.verb == "click" and not may_write and _was_uneventful(action),
             calm=self._observer.calm,
             free_path=action.free_path,
             recorded_a_file=action.recorded is not None and "file" in action.recorded.traits,
@@ -245,11 +244,6 @@ class StepRunner:
         verdict = judge(replace(facts, cut_short=code_of(failure), delivered=delivered, blocked=blocked))
         self._observer.conclude(verdict)
         return verdict
-
-
-def _was_uneventful(action: Action) -> bool:
-    was_silent = action.recorded is not None and not (action.recorded.sent or action.recorded.messages)
-    return was_silent and not (action.checks or action.is_last)
 
 
 def _may_need_keys(verdict: Verdict) -> bool:

@@ -75,8 +75,7 @@ class Gesture(HasVerb):
     last_check: Callable[[], Awaitable[None]] | None = None
     at: tuple[tuple[float, float], ...] = ()  # with no element: where in the window, and where a drag ends
     may_write: bool = False
-    is_uneventful: bool = False  # a click that set nothing off when it was recorded, and another step follows
-    calm: float = 0  # as its step is going to ask of `settle`
+    calm: float = 0  # what its step is going to ask of `settle`, so that the first look can wait for it
     # For a download:
     free_path: Callable[[Path], Path] = Path  # where a file goes whose name is the site's choice
     recorded_a_file: bool = False  # as opposed to a web page

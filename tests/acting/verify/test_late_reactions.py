@@ -54,7 +54,7 @@ UNSEEN_WAYS = LATER | {
 
 @pytest.mark.parametrize("way", UNSEEN_WAYS)
 @pytest.mark.one_in(3)
-def test_a_click_that_was_uneventful_is_still_judged_by_its_reaction(inline, site, way):
+def test_a_click_that_set_nothing_off_when_recorded_is_still_judged_by_its_reaction(inline, site, way):
     def page(reaction):
         script = f"s.onclick = () => {{ {reaction} }}; t.onclick = () => tell('sent')"
         return "<button id=t>Hand in</button>" + PAGE % (way_to_react, script)

@@ -13,7 +13,6 @@ from typing import Any
 from playwright.async_api import CDPSession
 
 from refrain.errors import Code, RefrainError
-from refrain.surfaces.protocol import Gesture
 from refrain.surfaces.web.scripts import API, LOAD, WORLD, bundle
 from refrain.surfaces.web.tab import DialogOpened, PageGone, Tab
 
@@ -82,19 +81,18 @@ class Frame:
 
     @asynccontextmanager
     async def sending(
-        self, events: Awaitable[object], last: str, count: int = 1, *, ends: Gesture | None = None
+        self, events: Awaitable[object], last: str, count: int = 1, *, calm: float = 0
     ) -> AsyncIterator[None]:
         """Sends a guarded input. The first call inside shares its round trip, and runs once the page has handled it.
 
         That is after `count` events of the type `last`. Where a page has several frames, a call may go to another, so
-        the input is sent first. The gesture that it `ends` says how long the page is then to be waited for.
+        the input is sent first. `calm` is as in a Gesture.
         """
         if not self.is_only_frame:
             await events
             yield
             return
-        patience = {"is_uneventful": ends.is_uneventful, "calm": ends.calm} if ends else {}
-        self.first = ("awaitInput", (last, count, patience)), lambda _: None
+        self.first = ("awaitInput", (last, count, calm)), lambda _: None
         delivery = asyncio.ensure_future(events)
         notice = asyncio.ensure_future(self._tell_when_delivered(delivery, last))
         try:

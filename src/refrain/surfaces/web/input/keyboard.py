@@ -58,7 +58,9 @@ async def _enter_text(node: Node, gesture: Gesture, *, replace: bool, by_keys: b
         raise NotActionable(f"it takes a {kind} written like {_FORMATS.get(kind, 'its default')}", final=True)
     with suppress(PageGone, DialogOpened):
         if way == "type" and text and not by_keys:
-            async with node.frame.sending(tab.send("Input.insertText", {"text": text}), "beforeinput", ends=gesture):
+            async with node.frame.sending(
+                tab.send("Input.insertText", {"text": text}), "beforeinput", calm=gesture.calm
+            ):
                 await node.confirm(reads_back=True)
         else:
             if way == "type" and replace and not ready["empty"]:

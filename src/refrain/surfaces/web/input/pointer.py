@@ -28,7 +28,7 @@ async def click(delivery: Delivery, times: int = 1) -> None:
             events = [mouse.move(), *mouse.clicks(times)]
             if gesture.last_check:
                 events = await _up_to_last_check(node, mouse, gesture, events)
-            async with node.frame.sending(mouse.send(events), "pointerup", times, ends=gesture):
+            async with node.frame.sending(mouse.send(events), "pointerup", times, calm=gesture.calm):
                 await node.confirm()
 
 

@@ -10,10 +10,6 @@
     pointerover keydown keyup keypress beforeinput input change submit focus blur dragstart drop dragend wheel scroll`.split(/\s+/);
   const TRACKED_EVENTS = /^(click|contextmenu|dragover|drop|dblclick|mousedown|mouseup|pointerdown|pointerup|input|change|keydown|keyup|submit|scroll|transitionend|animationend)$/;
   const MOTION_ENDS = ["transitionend", "animationend"];
-  const FRAME_EVENTS = ["scroll", "scrollend", "resize", "contentvisibilityautostatechange", "select", "message", "popstate"];
-  // These start work whose end is not followed here. It is mostly over by the next frame.
-  const UNFOLLOWED = `Worker.postMessage BroadcastChannel.postMessage Scheduler.postTask Scheduler.yield
-    IDBDatabase.transaction IDBFactory.open HTMLDialogElement.close HTMLDialogElement.requestClose ResizeObserver.observe`.split(/\s+/);
   const listen = EventTarget.prototype.addEventListener;
   // An image or a form hides the document's member of its name, and a field its form's. The prototypes still have them.
   const parentOf = (/** @type {Node} */ node) => Reflect.get(Node.prototype, "parentNode", node);
@@ -36,7 +32,6 @@
   /** @type {WeakMap<object, Set<string>>} */ const heard = new WeakMap();
 
   let observing = false; // the page watches for elements that come into view
-  let watchesFrames = false; // it may hear of something by the time that a frame is drawn, such as sizes or scrolling
   /** @type {Map<unknown, number>} The delay of each interval. */ const intervals = new Map();
   /** @type {Set<{path: string}>} The requests that are under way. */ const open = new Set();
   /** @type {{timers: Set<unknown>, polls: number[], paths: string[]}} What was under way before a table was scrolled, and so is not for its rows. */
@@ -189,24 +184,13 @@
   });
   wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
     const target = self ?? window;
-    watchesFrames ||= FRAME_EVENTS.includes(args[0]);
     if (typeof args[0] === "string" && TRACKED_EVENTS.test(args[0]) && typeof target === "object") {
       heard.set(target, (heard.get(target) ?? new Set()).add(args[0]));
     }
     return Reflect.apply(original, self, args);
   });
   wrap(IntersectionObserver.prototype, "observe", (original, self, args) => ((observing = true), Reflect.apply(original, self, args)));
-  wrap(MessagePort.prototype, "postMessage", (original, self, args) => ((posts += 1), (watchesFrames = true), Reflect.apply(original, self, args)));
-  /** @param {any} original @param {any} self @param {any[]} args */
-  const noteWatching = (original, self, args) => ((watchesFrames = true), Reflect.apply(original, self, args));
-  for (const [kind, name] of UNFOLLOWED.map((each) => each.split("."))) {
-    const owner = Reflect.get(window, kind)?.prototype;
-    if (owner?.[name]) wrap(owner, name, noteWatching);
-  }
-  for (const name of ["onscroll", "onscrollend", "onselect"]) {
-    const handler = Object.getOwnPropertyDescriptor(HTMLElement.prototype, name);
-    if (handler?.set) Object.defineProperty(HTMLElement.prototype, name, { set: new Proxy(handler.set, { apply: noteWatching }) });
-  }
+  wrap(MessagePort.prototype, "postMessage", (original, self, args) => ((posts += 1), Reflect.apply(original, self, args)));
   wrap(Element.prototype, "attachShadow", (original, self, args) => {
     dispatch(new Event("refrain:shadow"));
     return Reflect.apply(original, self, args);
@@ -266,7 +250,6 @@
       sending: sending.count,
       drawing,
       posts,
-      watches_frames: watchesFrames || observing || listensTo(window, FRAME_EVENTS) || listensTo(document, FRAME_EVENTS),
       moving: step > 0 && isMoving(),
       calls: [...calls],
       // [seconds, whose]: set off by this step, by the page's loading, or by something else.

@@ -4,10 +4,8 @@ const MORE_FRAMES = 3; // for a page that asks for one after another, as an endl
 const MORE_MESSAGES = 12; // for one that posts one after another
 
 /** @type {Promise<unknown> | null} The frame after the last input, until it is drawn. */ let frameDue = null;
-/** @typedef {{is_uneventful?: boolean, calm?: number}} Patience As in a Gesture. */
-/** @type {Patience & {isAction: boolean} | null} The input that has not been waited for. Text is no action. */
+/** @type {{isAction: boolean, calm?: number} | null} The input that has not been waited for. Text is no action. */
 let pendingInput = null;
-let hadOpenDialog = false; // as the step began
 let postsAwaited = 0;
 
 for (const type of "click contextmenu auxclick keydown change drop input".split(" ")) {
@@ -17,14 +15,12 @@ for (const type of "click contextmenu auxclick keydown change drop input".split(
   }, true);
 }
 
-const noteOpenDialog = () => void (hadOpenDialog = everywhere("dialog[open]").length > 0);
-
 /**
  * For a call that was sent along with an input, and may have overtaken it. Returns once the page has handled `count`
  * events of this type, or `inputSent` has said that no more will come.
- * @param {string} type @param {number} count @param {Patience} patience
+ * @param {string} type @param {number} count @param {number} calm as in a Gesture
  */
-async function awaitInput(type, count, patience) {
+async function awaitInput(type, count, calm) {
   const own = /** @type {Guard} */ (guard);
   const isOver = () => own.sent === type || (!SCRIPTS_DISABLED && own.arrived.filter((each) => each === type).length >= count);
   if (!isOver()) {
@@ -32,21 +28,13 @@ async function awaitInput(type, count, patience) {
     await nextTask(); // the page's own listeners come after ours
     if (guard !== own) throw new Error("a later step has begun");
   }
-  Object.assign(pendingInput ?? {}, patience);
+  if (pendingInput) pendingInput.calm = calm;
 }
 
 /** @param {string} type */
 function inputSent(type) {
   if (guard) guard.sent = type;
   guard?.wake?.();
-}
-
-/** Whether the next frame may run any of the page's code. */
-function reactsToFrames() {
-  memos = new Map();
-  const hook = askHook("notes");
-  return !hook || hook.drawing || hook.watches_frames || hadOpenDialog || everywhere("[onscroll],[onscrollend],[onselect]").length > 0
-    || roots().some((root) => root.getAnimations().length > 0);
 }
 
 /** Lets the page have the messages that it has posted to itself. They take longer than a timer, so ours goes their way. */
@@ -62,20 +50,17 @@ async function awaitMessages() {
 
 /**
  * Lets queued tasks run, and waits for the frames of the last input. Most of a form's steps are fills, so text gets
- * a frame only if the page asks for one, or `fully`: before the form is submitted. An uneventful click gets one only
- * if the page can react to it.
+ * a frame only if the page asks for one, or `fully`: before the form is submitted.
  * @param {boolean} fully
  */
 async function awaitReaction(fully) {
   const input = pendingInput;
-  const isUneventful = !fully && input?.is_uneventful;
-  if (isUneventful) await nextTask();
-  if (isUneventful ? reactsToFrames() : fully || input?.isAction) {
+  if (fully || input?.isAction) {
     await frameDue;
     await nextTask(); // a frame ends by queueing the callbacks of intersection observers, which come after this task
-    await nextTask();
-  } else if (!isUneventful) await nextTask();
-  if (fully || input?.isAction) await awaitMessages();
+    await awaitMessages();
+  }
+  await nextTask();
   for (let more = input || fully ? MORE_FRAMES : 0; more && askHook("notes")?.drawing; more--) {
     await nextFrame();
     await nextTask();

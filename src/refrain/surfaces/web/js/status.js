@@ -161,7 +161,6 @@ function observeRoots() {
 function begin() {
   observeRoots();
   noteSpinners();
-  noteOpenDialog();
   const messages = messagesNow();
   messagesBefore = new Map([...messages].map(([el, { text }]) => [el, text]));
   [messagesSince, touched, invalid, submitted, began] = [new Map(), new Set(), [], false, true];
