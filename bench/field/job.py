@@ -84,5 +84,11 @@ def shell(script: str, cwd: Path | None = None) -> None:
 
 
 def debian(*packages: str) -> None:
+    """Installs packages, unless they are all there. Two runs of `apt-get update` at once would fail."""
+    query = ["dpkg-query", "--show", "--showformat=${db:Status-Status}\n", *packages]
+    if subprocess.run(query, capture_output=True, text=True, check=False).stdout.split() == ["installed"] * len(
+        packages
+    ):
+        return
     apt = "DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600"
     shell(f"{apt} update; {apt} install --yes --no-install-recommends {' '.join(packages)}")
