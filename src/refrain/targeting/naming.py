@@ -81,6 +81,8 @@ def lasting_name(capture: ElementCapture, context: DescribeContext, *, in_row: b
     if in_row and (cell := _cell_named(element)):  # as in "Edit Ann Lee"
         words = said or tidy(re.sub(re.escape(cell.text), "\n", name).strip().partition("\n")[0])
         return Wording(words, Extent.WORDS) if words and has_words(name, words) else None
+    if _is_titled_with_figures(element, context):
+        return Wording(tidy(element.labels[0]), Extent.FIRST_LABELS)
     is_data = _differs_by_row(capture, context) if in_row else _is_data_of_page(element, context)
     if (part := _lasting_part(element, context, is_data)) is not None:
         return part
@@ -124,6 +126,14 @@ def _by_labels(capture: ElementCapture, context: DescribeContext) -> Wording | N
     if not (_is_data(text, words, others, context) or (said and not _is_fixed(text, words, others, context))):
         return None
     return Wording(words, Extent.FIRST_LABELS if kept[0] == element.labels[0] else Extent.LABELS)
+
+
+def _is_titled_with_figures(element: Element, context: DescribeContext) -> bool:
+    """Says whether the caller named an item by its first label, and left out a count or a date, as in "Inbox" "5"."""
+    if not element.labels or element.role in _COMMANDS or context.commits:
+        return False
+    title, *details = element.labels
+    return same_label(title, context.address.name) and any(re.search(r"\d", each) for each in details)
 
 
 def _around_value(capture: ElementCapture, context: DescribeContext) -> Wording:

@@ -164,7 +164,9 @@ def label_for(widget: Widget) -> Widget | None:
     A field with none of those goes by the check box or radio button that it follows.
     """
     box, is_a_field = widget.node.box, widget.node.role in FIELDS
-    if not box or widget.parent is None or widget.in_popup or widget.within({"row", "menubar"}):
+    if not box or widget.parent is None or widget.within({"row", "menubar"}):
+        return None
+    if widget.in_popup and not _is_in_a_popup_form(widget):
         return None
     beside = _to_the_left(widget)
     if widget.within({"toolbar"}):
@@ -193,6 +195,12 @@ def label_for(widget: Widget) -> Widget | None:
     return (
         toggle_before(widget) or above or (_title_of_strip(widget) or _far_label(widget, beside) if is_bare else None)
     )
+
+
+def _is_in_a_popup_form(widget: Widget) -> bool:
+    """A popover may hold a form. What floats in its application's window would be given the labels beneath it."""
+    takes_a_label = widget.node.role in FIELDS - {"listbox"} or _is_a_bare_toggle(widget)
+    return takes_a_label and widget.top.window is not None and widget.top.window.popup
 
 
 def _is_a_bare_toggle(widget: Widget) -> bool:
@@ -322,6 +330,7 @@ def element_of(tree: Tree, widget: Widget, url: str) -> Element:
     single_line = editable and State.MULTILINE not in node.states and State.EDITOR not in node.states
     opens = bool(node.states & {State.OPENS, State.EXPANDABLE})
     traits = {trait: trait in node.states for trait in _SAME_TRAITS} | {
+        "badge": _has_a_badge(widget),
         "behind": tree.is_behind(widget),
         "cell": is_an_item,
         "record": is_an_item and _names_a_record(widget),
@@ -361,6 +370,15 @@ def element_of(tree: Tree, widget: Widget, url: str) -> Element:
     meaning = (node.role, name, element.page.heading, element.dialog, element.sections[:1], row_texts(element))
     digest = hashlib.blake2s(repr(meaning).encode(errors="replace"), digest_size=6).hexdigest()
     return replace(element, handle=f"{node.key}|{digest}")
+
+
+def _has_a_badge(item: Widget) -> bool:
+    """Says whether an item is a title and a count, as "Inbox" "5" is. Among "Room" "5" and "Room" "6" it is not."""
+    labels, holder = labels_of(item), item.within({"listbox"})
+    if not (holder and item.node.role == "option" and len(labels) == 2 and re.fullmatch(r"\d{1,4}\+?", labels[1])):
+        return False
+    others = [name_of(each) for each in items_of(holder) if each is not item]
+    return bool(others) and not any(name.startswith(labels[0]) for name in others)
 
 
 def _names_a_record(item: Widget) -> bool:

@@ -67,6 +67,17 @@ def names_a_column(tree: Tree, selector: Selector) -> bool:
     return bool(_under_header([each for each in tree.widgets if is_listed(each)], selector.name))
 
 
+def name_behind_tooltip(tree: Tree, selector: Selector) -> str:
+    """Returns the name of the button that the selector calls by its tooltip, if no button has that for a name."""
+    if selector.role != "button" or not selector.name or selector.nth:
+        return ""
+    buttons = [each for each in tree.widgets if each.node.role == "button" and is_listed(each)]
+    if any(same_label(selector.name, name_of(each)) for each in buttons):
+        return ""
+    names = {name_of(each) for each in buttons if same_label(selector.name, each.node.hint)}
+    return names.pop() if len(names) == 1 else ""
+
+
 def ranker(wanted: Selector | Target) -> Callable[[Element], int]:
     """Ranks a candidate as 2 if it matches, as 1 if it only contains the selector's text, and otherwise as 0."""
     target = wanted if isinstance(wanted, Target) else Target(name=wanted.name, row=wanted.row)

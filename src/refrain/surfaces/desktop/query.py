@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from refrain.errors import Code, RefrainError
 from refrain.flow.model import Target
+from refrain.lexicon.text import same_label
 from refrain.surfaces.choices import Choices, ListUse
 from refrain.surfaces.control_state import ControlState
 from refrain.surfaces.desktop import elements, matching
@@ -61,6 +62,10 @@ class DesktopQuery:
         if matching.names_a_column(tree, selector):
             found = await self.look_up(replace(selector, role="", name="", label=selector.name), verb)
             return replace(found, elements=tuple(replace(each, alias=selector.name) for each in found.elements))
+        if name := matching.name_behind_tooltip(tree, selector):
+            namesakes = (await self.look_up(replace(selector, name=name), verb)).elements
+            meant = [replace(each, alias=selector.name) for each in namesakes if same_label(selector.name, each.hint)]
+            return Found(tuple(meant), len(meant))
         is_by_words = (selector.row or selector.name or selector.text) and verb != "snapshot"
 
         def candidates(tree: Tree) -> list[Widget]:
