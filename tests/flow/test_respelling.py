@@ -105,3 +105,15 @@ def test_leeway_never_loses_an_exact_match_and_takes_any_text(value, other):
 )
 def test_a_title_with_a_files_path_does_not_keep_that_files_name(file, title, pattern):
     assert Generaliser(Parameteriser({"file": file})).heading(title, numbers=True) == pattern
+
+
+@pytest.mark.parametrize(
+    ("title", "written"),
+    [
+        ("Offer [report, terms] – Pages", "Offer [*] – Pages"),
+        ("Offer (terms, report, annex)", "Offer (*)"),
+        ("Offer [draft, locked] – Pages", "Offer [draft, locked] – Pages"),
+    ],
+)
+def test_a_title_may_list_its_files_in_any_order(title, written):
+    assert Generaliser(Parameteriser({"annex": "terms.pdf"})).heading(title, numbers=False) == written

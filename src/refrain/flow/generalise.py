@@ -19,6 +19,8 @@ _QUOTED = re.compile(r"“[^”]*”|\"[^\"]*\"|「[^」]*」|«[^»]*»|„[^�
 _MAIL_ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _SECRET = re.compile(r"\[secret:\w+\]")
 _FILE_PATH = re.compile(r"(?!\w+://).*[/\\]([^/\\]+)(\.[A-Za-z]\w{0,7})")
+_FILE_NAME = re.compile(r"(?:.*[/\\])?([^/\\]+)\.[A-Za-z]\w{0,7}")
+_LIST = re.compile(r"(?<=[\[(])[^\[\]()]+, [^\[\]()]+(?=[\])])")
 _LONGEST = 160
 
 
@@ -64,7 +66,7 @@ class Generaliser:
         return "/".join(segments)
 
     def _pattern(self, shown: str, *, numbers: bool, quotes: bool) -> str:
-        text = squeeze(shown)
+        text = _without_file_lists(squeeze(shown), self.parameteriser.values.values())
         parts: list[Part] = []
         labelled = self.parameteriser.label(text)
         quoted = [self.parameteriser.values[part.source] for part in labelled if isinstance(part, Expression)]
@@ -126,6 +128,12 @@ def _without_file_names(text: str, values: Collection[str]) -> str:
     for path in filter(None, map(_FILE_PATH.fullmatch, values)):
         text = re.sub(rf"(?<!\w){re.escape(path[1])}(?:{re.escape(path[2])})?(?!\w)", _ANY, text)
     return text
+
+
+def _without_file_lists(text: str, values: Collection[str]) -> str:
+    """A title may list the names of its files, as in "[report, terms]". Another file may be sorted to another place."""
+    stems = {file[1] for file in map(_FILE_NAME.fullmatch, values) if file}
+    return _LIST.sub(lambda names: _ANY if stems & set(names[0].split(", ")) else names[0], text)
 
 
 def _is_a_token(segment: str) -> bool:
