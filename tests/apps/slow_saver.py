@@ -39,7 +39,7 @@ def ask(*_):
 def start_over(*_):
     window.hide()
     dialog = Gtk.Dialog(title="Welcome")
-    dialog.add_buttons("New", 1, "Open", 2)
+    GLib.timeout_add(500, dialog.add_buttons, "New", 1, "Open", 2)
     dialog.run()
     save()
 
@@ -63,7 +63,7 @@ if "starts-over" in HOW:
 if "on-quit" in HOW:
     window.connect("delete-event", lambda *_: save())
 window.connect("destroy", Gtk.main_quit)
-for each in (field, add, label):
+for each in (field, add, label, Gtk.CheckButton(label="Urgent")):
     box.add(each)
 window.show_all()
 Gtk.main()

@@ -38,7 +38,7 @@ def differences(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Itera
     if bound.evidence is None:
         return
     of_place = (_of_row_key, _of_column, _of_kind_of_place, _of_dialog, _of_record, _of_labels, _of_heading)
-    for check in (_of_element, _of_icon, _of_field, *of_place):
+    for check in (_of_element, _of_icon, _of_field, _of_place_in_form, *of_place):
         yield from check(bound, element, lexicon)
 
 
@@ -79,6 +79,14 @@ def _of_field(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterato
         yield Difference(f'it does not follow "{bound.patterns["near"]}"')
     elif not is_labelled and not same_label(evidence.hint, element.hint):
         yield Difference(f'its hint is "{element.hint}", not "{evidence.hint}"')
+
+
+def _of_place_in_form(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterator[Difference]:
+    """Where only the part of a form that shows can be read, a label's being the only one there proves nothing."""
+    assert bound.evidence
+    is_fixed = bool(bound.evidence.path) and not (bound.given or bound.target.row)
+    if "cut-off" in element.traits and is_fixed and element.path != bound.evidence.path:
+        yield Difference("it is at another place in its form, and the recorded field may be scrolled out of view")
 
 
 def _of_row_key(bound: BoundTarget, element: Element, lexicon: Lexicon) -> Iterator[Difference]:

@@ -5,8 +5,12 @@ import pytest
 from PIL import Image
 
 from refrain.errors import Code, Delivered, RefrainError
-from refrain.flow.model import Effect
+from refrain.flow.model import Effect, Evidence, Target
+from refrain.lexicon import load_lexicon
 from refrain.surfaces.desktop.node import tooltip_text
+from refrain.targeting.bound import BoundTarget
+from refrain.targeting.element import Element
+from refrain.targeting.identity import differences
 from refrain.vault import Secret
 from tests.apps.desktop import GTK_FORM, TK_CANVAS, TK_FORM, TK_NAME, TK_SAVE, button
 from tests.surfaces.desktop.driver import Driver
@@ -315,3 +319,40 @@ def test_a_combo_box_and_an_icon_view_give_the_texts_that_they_draw(programs, tm
         look.do("click", 'role=option[name="s2"]')
         assert look.do("get", "value", "role=combobox").value == "Dark"
         assert look.do("get", "value", "role=listbox").value == "s2"
+
+
+LONG_FORM = """
+import gi
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+
+dialog, grid = Gtk.Dialog(title="Contact", default_width=400, default_height=200), Gtk.Grid()
+ok = dialog.add_button("OK", 1)
+ok.set_sensitive(False)
+for row in range(30):
+    grid.attach(Gtk.Label(label=f"Line {row}:"), 0, row, 1, 1)
+    grid.attach(field := Gtk.Entry(), 1, row, 1, 1)
+    field.connect("key-release-event", lambda field, _: ok.set_sensitive(bool(field.get_text())))
+dialog.get_content_area().add(Gtk.ScrolledWindow(child=grid, vexpand=True))
+dialog.show_all()
+dialog.run()
+open("saved", "w").write(field.get_text())
+"""
+
+
+def test_a_long_form_that_checks_its_fields_on_a_key_is_filled_at_its_end(programs, tmp_path):
+    with Driver((GTK_FORM[0], "-c", LONG_FORM), tmp_path) as form:
+        assert "Use `scroll`" in form.snapshot()
+        form.do("scroll", direction="bottom")
+        form.do("fill", "label=Line 29", "Oslo")
+        form.do("click", "text=OK")
+        assert (tmp_path / "saved").read_text() == "Oslo"
+
+
+def test_a_field_is_not_taken_for_its_namesake_that_is_out_of_view():
+    def city(index):
+        return Element("textbox", near="City", path=f"group[0]/textbox[{index}]", traits=("cut-off",))
+
+    bound = BoundTarget(Target("textbox", near="City"), Evidence(path=city(86).path))
+    vetoed = [any(each.veto for each in differences(bound, city(index), load_lexicon())) for index in (86, 104)]
+    assert vetoed == [False, True]

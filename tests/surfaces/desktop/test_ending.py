@@ -67,6 +67,12 @@ def test_a_reading_does_not_excuse_a_change_that_was_not_saved(inline, hurried):
     assert replay(inline, "asks", last=f'{ADD}<get role="textbox" into="task"/>').status == 4
 
 
+@pytest.mark.long
+def test_a_save_does_not_cover_a_box_that_is_ticked_after_it(inline, hurried):
+    ran = replay(inline, "at-once asks", last=f'{ADD}<check role="checkbox" name="Urgent"/>')
+    assert ran.status == 4 and "Discard it?" in ran.out, ran.said
+
+
 def test_a_dry_run_gives_no_chance_to_save(inline):
     assert replay(inline, "on-quit", "--dry-run").status == 0
     assert not (inline.folder / "saved").exists()

@@ -17,9 +17,9 @@ BOX, SWING = Rect(0, 0, 90, 90), toolkit_for("J2SE-access-bridge", "1.0")
 class Dialog:
     """Moves its focus only after so many readings, and notes what is done to it."""
 
-    def __init__(self, *, holder="group", role="button", readings=0, has_table=False, is_attached=False):
+    def __init__(self, *, holder="group", role="button", readings=0, has_table=False, has_plain_bridge=False):
         self.holder, self.readings, self.has_table = holder, readings, has_table
-        self.role, self.desktop = role, SimpleNamespace(is_attached=is_attached)
+        self.role, self.desktop = role, SimpleNamespace(sees_timers=not has_plain_bridge)
         self.is_asked, self.text, self.events = False, "", []
         self.access, self.screen, self.latest = self, mock.AsyncMock(), self.tree()
         self.screen.press.side_effect = self.press
@@ -72,9 +72,9 @@ def test_a_button_gets_its_action_only_once_the_field_has_lost_the_focus(holder,
 
 
 @pytest.mark.parametrize(
-    ("has_table", "is_attached", "events"),
+    ("has_table", "has_plain_bridge", "events"),
     [(True, True, ["pause", "read"]), (False, True, ["read"]), (True, False, ["read"])],
 )
-def test_a_table_is_not_read_while_a_timer_that_cannot_be_seen_may_filter_it(has_table, is_attached, events):
-    dialog = Dialog(has_table=has_table, is_attached=is_attached)
+def test_a_table_is_not_read_while_a_timer_that_cannot_be_seen_may_filter_it(has_table, has_plain_bridge, events):
+    dialog = Dialog(has_table=has_table, has_plain_bridge=has_plain_bridge)
     assert (dialog.do("fill", "textbox", "bank"), dialog.text) == (events, "bank")

@@ -36,10 +36,11 @@ def select(monkeypatch):
     clock, clicked = SimpleNamespace(now=0), []
     monkeypatch.setattr(picker, "time", SimpleNamespace(monotonic=lambda: clock.now))
 
-    def select(label, opens_at=0, is_open=False):
+    def select(label, opens_at=0, is_open=False, closes=False):
         async def read_tree():
             clock.now += 1
             app.latest = tree(clock.now >= opens_at and not app.screen.press.called)
+            app.latest = Tree([], [], bool) if closes and app.screen.press.called else app.latest
             return app.latest
 
         access = AsyncMock(**{"folded.return_value": ()})
@@ -74,3 +75,9 @@ def test_a_list_that_tells_no_options_says_so(select, monkeypatch):
     monkeypatch.setitem(globals(), "OPTIONS", [])
     with pytest.raises(NotActionable, match="tells none of its options"):
         select("Courier")
+
+
+def test_a_missing_option_is_named_even_if_shutting_the_list_closes_its_window(select):
+    with pytest.raises(NotActionable, match=r'no "Drone".*window then closed') as refusal:
+        select("Drone", closes=True)
+    assert refusal.value.final

@@ -15,6 +15,11 @@ from refrain.targeting.element import Element
 LATER = 2**32  # seconds on the clock of files
 
 
+@pytest.fixture
+def later(monkeypatch):
+    monkeypatch.setattr("refrain.surfaces.desktop.storage.time", SimpleNamespace(time=lambda: LATER))
+
+
 @pytest.mark.parametrize(
     ("file", "written_bytes", "counts"),
     [
@@ -34,7 +39,7 @@ LATER = 2**32  # seconds on the clock of files
         ("elsewhere/unknown", 9, False),
     ],
 )
-def test_only_a_file_that_may_be_the_result_counts(tmp_path, monkeypatch, file, written_bytes, counts):
+def test_only_a_file_that_may_be_the_result_counts(tmp_path, monkeypatch, later, file, written_bytes, counts):
     monkeypatch.delenv("XDG_DATA_HOME", raising=False)
     (path := tmp_path / file).parent.mkdir(parents=True)
     path.touch()
@@ -44,6 +49,14 @@ def test_only_a_file_that_may_be_the_result_counts(tmp_path, monkeypatch, file, 
     program = SimpleNamespace(bytes_stored=lambda: written_bytes, open_files=lambda: [path] * (path.stem == "open"))
     storage = Storage(program, named, temporary=tmp_path / "desktop")
     assert storage.has_changed_since(Moment(0, LATER)) == counts
+
+
+def test_a_file_that_is_dated_ahead_has_not_been_saved(tmp_path, later):
+    (path := tmp_path / "main.db").touch()
+    os.utime(path, (LATER + 3600, LATER + 3600))
+    named = NamedFiles(AppLaunch(("books", str(path)), tmp_path, tmp_path))
+    storage = Storage(SimpleNamespace(bytes_stored=lambda: 0, open_files=list), named)
+    assert not storage.has_changed_since(storage.now())
 
 
 @pytest.mark.parametrize(

@@ -235,3 +235,4 @@ class Desktop:
     named_files: NamedFiles = field(default_factory=NamedFiles)
     storage: Storage | None = None  # if not the usual one
     is_attached: bool = False  # it goes on running when Refrain has left
+    sees_timers: bool = False  # if it is in Java, it has Refrain's own bridge, which waits for an edit's timers

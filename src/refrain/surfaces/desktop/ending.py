@@ -14,7 +14,7 @@ from itertools import pairwise
 from refrain.errors import Code, Delivered, RefrainError
 from refrain.flow.verbs import Trait
 from refrain.lexicon import load_lexicon
-from refrain.surfaces.desktop.app import App
+from refrain.surfaces.desktop.app import BARE_TIMEOUT, App
 from refrain.surfaces.desktop.elements import dialog_text, is_dialog, name_of
 from refrain.surfaces.desktop.node import TABLES, State, Window
 from refrain.surfaces.desktop.private_data import DATA, SETTINGS
@@ -56,7 +56,7 @@ class Ending:
         edits = gesture.has(Trait.TYPES) or gesture.has(Trait.EDITS)
         self._purpose.note_input(gesture)
         self._rested = 0.0
-        if gesture.has(Trait.TYPES) or (self._mark is None and (edits or gesture.may_write)):
+        if edits or (self._mark is None and gesture.may_write):
             self._mark = _Mark(self._storage.now(), self._app.latest)
             self._first = self._first or self._mark.moment
 
@@ -170,6 +170,8 @@ class Ending:
         while not app.program.exit_info():
             tree = await self._look()
             has_closed = bool(asked) and not any(window.id in known for window in tree.own)
+            if has_closed:
+                tree = await self._with_buttons(at_first, tree)
             if (question := _new_dialog(at_first, tree)) and not (has_closed and _offers_a_new_start(tree)):
                 await self._ask_to_close(tree.front.window if tree.front else None)  # which cancels it
                 return question
@@ -184,6 +186,16 @@ class Ending:
                     raise self._still_at_work("it was closed")
             await asyncio.sleep(_PAUSE)
         return ""
+
+    async def _with_buttons(self, before: Tree, tree: Tree) -> Tree:
+        """A dialog's window may show before its buttons reach the tree, and they tell whether it asks anything."""
+        give_up = time.monotonic() + BARE_TIMEOUT
+        while _new_dialog(before, tree) and not any(each.node.role == "button" for each in tree.widgets):
+            if time.monotonic() > give_up or self._app.program.exit_info():
+                break
+            await asyncio.sleep(_PAUSE)
+            tree = await self._look()
+        return tree
 
     async def _ask_to_close(self, window: Window | None) -> None:
         if window:

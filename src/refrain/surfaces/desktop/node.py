@@ -54,6 +54,7 @@ class State(StrEnum):
     # Where it is.
     SCROLLS = auto()
     OFFSCREEN = auto()  # scrolled out of view
+    CUT_OFF = auto()  # a view whose controls are here only while they are scrolled into it
     HIDDEN = auto()
     UNPLACED = auto()  # it has a size but no place, as a cell that is scrolled out of view may
     RELATIVE = auto()  # a window whose boxes count from its own corner

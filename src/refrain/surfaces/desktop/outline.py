@@ -37,6 +37,9 @@ class Outliner:
         if self.tree.tops and not self.tree.is_accessible:
             note = "This application has no accessibility tree. Use `screenshot`, and act by coordinates."
             lines.append(OutlineLine(1, "message", (OutlinePart("status", text=note),)))
+        elif any(State.CUT_OFF in each.node.states and not self.tree.is_behind(each) for each in self.tree.widgets):
+            note = "Controls that are out of view are not listed. Use `scroll` to reach them."
+            lines.append(OutlineLine(1, "text", (OutlinePart(text=note),)))
         return self._within_budget(iter(lines))
 
     def parts(self, starts: Sequence[Widget], *, skeleton: bool = False) -> Outline:

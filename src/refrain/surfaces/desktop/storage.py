@@ -21,6 +21,7 @@ import psutil
 from refrain.surfaces.desktop.named_files import NamedFiles, versions_of
 
 _MOST_FILES = 5000  # that are looked at in one folder and those inside it
+_ROUNDING = 2.0  # seconds by which a file system may round a time up
 _INCIDENTAL_FILE = re.compile(
     r"^[.~#]|~$|\.(?:log(?:\.\d+)?|lck|lock|pid|tmp|temp|swp|bak|cache|conf|cfg|ini)$|-shm$|autosave|^log(?:\.txt)?$",
     re.I,
@@ -64,7 +65,8 @@ class Storage:
         def has_changed(path: Path) -> bool:
             with suppress(OSError):
                 is_lost = self._temporary is not None and path.is_relative_to(self._temporary)
-                return path.stat().st_mtime >= moment.time and not is_lost
+                # A file from a machine with another clock may be dated ahead, and would always seem to have changed.
+                return moment.time <= path.stat().st_mtime <= time.time() + _ROUNDING and not is_lost
             return False
 
         named = self._named.paths()

@@ -46,6 +46,7 @@ class _Context:
     listed: bool = False  # a row's cell or a list's item, which is there even if out of sight
     in_list: bool = False
     in_combo_box: bool = False
+    shows_first: bool = False  # a scroll pane whose viewport is drawn, whether or not it says so
 
 
 class _DroppedError(Exception):
@@ -94,7 +95,9 @@ class TreeReader:
         wanted = roles.SHOWING | (roles.VISIBLE if where.scrolled or self._folded else 0)
         keeps_all = where.listed or where.parent == "tablist" or (self._folded and where.parent not in _MENUS)
         toolkit = self._peer.toolkit
-        states = (toolkit.state_bits(roles.bits_of(answer)) for answer in answers)
+        states = [toolkit.state_bits(roles.bits_of(answer)) for answer in answers]
+        if where.shows_first and states and states[0] & roles.VISIBLE:
+            states[0] |= roles.SHOWING
         kept = [
             (index, path, bits)
             for (index, path), bits in zip(children_at, states, strict=True)
@@ -150,6 +153,7 @@ class TreeReader:
             listed=role == "cell" or (has_items and toolkit.hides_scrolled_items),
             in_list=where.in_list or role == "listbox",
             in_combo_box=where.in_combo_box or role == "combobox",
+            shows_first=toolkit.loses_scrolled_viewport and State.SCROLLS in node.states and bool(node.box),
         )
         for _ in range(_ATTEMPTS):
             try:

@@ -14,7 +14,7 @@ from refrain.surfaces.desktop.app import App
 from refrain.surfaces.desktop.elements import is_dialog, state_of
 from refrain.surfaces.desktop.input.devices import Devices, queues_focus
 from refrain.surfaces.desktop.node import MASK, MENU_ITEMS, PRESSABLE, State, Window
-from refrain.surfaces.desktop.tree import Widget
+from refrain.surfaces.desktop.tree import Tree, Widget
 from refrain.surfaces.protocol import NotActionable, Receipt
 from refrain.targeting.element import FIELDS, TOGGLES
 
@@ -95,6 +95,7 @@ class Controls:
                     await self._devices.click(await self._devices.point_on(widget), commits=False)
         await self._devices.commit()
         if await self._set_with_a_key(widget, text) or await self._access.set_value(widget.node, text):
+            await self._enable_by_a_key(widget)
             return await self._commit_spin_button(widget)
         self._devices.sent = False
         if widget.node.role == "slider":
@@ -191,12 +192,24 @@ class Controls:
         now = await self._access.read(node)
         return now is not None and now.value in (text, MASK * len(text))
 
+    async def _enable_by_a_key(self, field: Widget) -> None:
+        """Presses End in a field while a button of its dialog stays disabled, since a key may be what enables it."""
+        node, window = field.node, field.top.window
+        is_plain = node.role == "textbox" and not node.states & {State.MULTILINE, State.WANTS_KEYS, State.EDITOR}
+        if not (window and is_plain and _awaits_entries(self._app.latest, field)):
+            return
+        await self._screen.drain(window)
+        tree = await self._app.read_tree()
+        if tree.focus and tree.focus.node.key == node.key and _awaits_entries(tree, tree.focus):
+            with suppress(NotActionable):
+                await self._screen.press(await self._devices.activate(tree.focus.top), "End")
+
     async def _await_filter(self, field: Widget) -> None:
         """Reads nothing for a moment after an edit, since a field may filter its window's table on a timer.
 
-        An application that Refrain started needs no such pause: its bridge sees the timer, and answers only after it.
+        Refrain's own bridge needs no such pause: it sees the timer, and answers only after it.
         """
-        if not self._app.desktop.is_attached:
+        if self._app.desktop.sees_timers:
             return
         is_in_a_cell = State.EDITOR in field.node.states or field.within({"row"})
         if not is_in_a_cell and any(State.FRAGILE in each.node.states for each in field.top.walk()):
@@ -265,6 +278,12 @@ def check_typable(text: str, *, lines: bool) -> None:
     if re.search(r"[\x00-\x09\x0b-\x1f\x7f]" if lines else r"[\x00-\x1f\x7f]", text):
         reason = "the text holds a line break, a tab or another control character; use `fill`, or `press` for the key"
         raise NotActionable(reason, final=True, code=Code.INVALID_INPUT)
+
+
+def _awaits_entries(tree: Tree, field: Widget) -> bool:
+    if tree.menu_is_open or not is_dialog(tree, field.top) or field.within({"row", "combobox", "spinbutton"}):
+        return False
+    return any(each.node.role == "button" and State.DISABLED in each.node.states for each in field.top.walk())
 
 
 def _default_is_disabled(top: Widget | None) -> bool:

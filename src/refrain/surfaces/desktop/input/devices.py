@@ -274,5 +274,8 @@ def _scroll_view_of(widget: Widget) -> Widget | None:
 def _wheel_point(view: Widget) -> Point:
     """Returns where to turn the wheel: at the view's edge if it holds a control whose value the wheel would change."""
     box: Rect = view.visible_box
-    turnable = any(each.node.role in ("combobox", "spinbutton", "slider", "tablist") for each in view.walk())
+    turnable = [each for each in view.walk() if each.node.role in ("combobox", "spinbutton", "slider", "tablist")]
+    left = box.x + 2
+    if State.CUT_OFF in view.node.states and turnable and all(each.node.box.x > left for each in turnable):
+        return left, box.centre[1]  # over GTK 3's floating scroll bar, all but one notch may be lost
     return (box.right - 4, box.centre[1]) if turnable else box.centre

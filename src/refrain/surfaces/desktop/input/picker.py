@@ -153,16 +153,19 @@ class ItemPicker:
 
     @asynccontextmanager
     async def _closing_menus_on_failure(self) -> AsyncIterator[None]:
-        was_open = self._app.latest.menu_is_open
+        was_open, front = self._app.latest.menu_is_open, self._app.latest.front
         try:
             yield
-        except NotActionable:
+        except NotActionable as blocked:
             for _ in range(0 if was_open else _MAX_MENU_DEPTH):
                 tree = await self._app.read_tree()
                 if not tree.menu_is_open:
                     break
                 await self._app.screen.press(await self._devices.activate(None), "Escape")
                 await self._until(partial(_has_fewer_popups, tree), _CLOSE_TIMEOUT)
+            if front and front.node.key not in self._app.latest.by_key:  # another try would only report it as missing
+                reason = f"{blocked.reason}; its window then closed along with the list"
+                raise NotActionable(reason, final=True, code=blocked.code) from None
             raise
 
     async def _until(self, holds: Callable[[Tree], bool], seconds: float) -> bool:

@@ -36,6 +36,10 @@ def with_bridges(environment: Mapping[str, str], root: Path = Path("/")) -> dict
     return switched
 
 
+def has_own_java_bridge(environment: Mapping[str, str]) -> bool:
+    return "RefrainBridge" in environment.get(_JAVA_OPTIONS, "")
+
+
 def missing_bridges(root: Path = Path("/")) -> list[str]:
     """Names the package that each installed toolkit lacks, in Debian's and Ubuntu's layout."""
     missing = [

@@ -17,7 +17,7 @@ from refrain.surfaces.desktop.atspi.bus import ask_session_for_address
 from refrain.surfaces.desktop.atspi.toolkits import DIALOG_FILES, UNTIDY_COMMANDS
 from refrain.surfaces.desktop.backend import Desktop
 from refrain.surfaces.desktop.launch import AppLaunch, app_environment, pid_to_attach, program_name
-from refrain.surfaces.desktop.linux.bridges import missing_bridges, with_bridges
+from refrain.surfaces.desktop.linux.bridges import has_own_java_bridge, missing_bridges, with_bridges
 from refrain.surfaces.desktop.linux.lock_files import remove_stale_locks
 from refrain.surfaces.desktop.linux.processes import ProcessTree, search_path, supervised
 from refrain.surfaces.desktop.linux.virtual import virtual_desktop
@@ -69,6 +69,7 @@ async def running(launch: AppLaunch) -> AsyncIterator[Desktop]:
             named_files=files,
             storage=Storage(program, files, temporary=temporary, dialog_files=DIALOG_FILES),
             is_attached=bool(launch.attach),
+            sees_timers=not launch.attach and has_own_java_bridge(environment),
         )
 
 

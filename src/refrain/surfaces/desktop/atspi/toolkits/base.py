@@ -19,6 +19,7 @@ class Toolkit:
     runs_dialogs_inside_calls = False  # a modal dialog that an action opens; see ActionSender
     knows_screen_position = True  # if not, boxes count from the corner of their window
     hides_scrolled_items = False  # a list's items that are out of view are not even VISIBLE
+    loses_scrolled_viewport = False  # a viewport no longer says SHOWING once it has scrolled by its own height
     lists_shut_options = True  # a combo box has its options while it is shut
     has_table_rows = False  # a table's children are its rows
     focuses_items = True  # GrabFocus moves the cursor to a cell or an item

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from refrain.surfaces.desktop.atspi.calls import Application, get, method, numbered
 from refrain.surfaces.desktop.atspi.toolkits.base import Toolkit
-from refrain.surfaces.desktop.node import AccessibleNode
+from refrain.surfaces.desktop.node import AccessibleNode, State
 
 # An application that animates or blinks never seems to be at rest.
 STILL = "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n"
@@ -15,6 +15,7 @@ STILL = "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n"
 class Gtk3(Toolkit):
     reports_focus_after_menu = False  # it reports no focus at all until that really moves
     runs_dialogs_inside_calls = True
+    loses_scrolled_viewport = True
     dialog_files = ("recently-used.xbel",)  # the list of recent files, which is kept among the data
     first_settings: tuple[tuple[str, str], ...] = (("gtk-3.0/settings.ini", STILL),)
 
@@ -34,8 +35,16 @@ class Gtk3(Toolkit):
         return replace(node, role="option", name=text) if text else node
 
     def corrected(self, node: AccessibleNode) -> AccessibleNode | None:
+        if self.loses_scrolled_viewport and _is_cut_off(node):
+            return replace(node, states=node.states | {State.CUT_OFF})
         is_an_icon_view = node.role == "generic" and any(each.role == "option" for each in node.children)
         return replace(node, role="listbox") if is_an_icon_view else node
+
+
+def _is_cut_off(pane: AccessibleNode) -> bool:
+    """Says whether a scroll pane holds a form that is taller than it. Controls out of view have no place to go by."""
+    viewports = (each for each in pane.children if each.role == "generic") if State.SCROLLS in pane.states else ()
+    return any(form.box.height > pane.box.height > 0 for each in viewports for form in each.children)
 
 
 async def _chosen_label(app: Application, box: AccessibleNode) -> str:

@@ -21,6 +21,7 @@ _SETTINGS = """<?xml version="1.0"?><oor:items xmlns:oor="http://openoffice.org/
 
 class LibreOffice(Gtk3):
     PROGRAM = "soffice"
+    loses_scrolled_viewport = False  # what comes first in its own scroll panes may really be hidden
     first_settings = (("libreoffice/4/user/registrymodifications.xcu", _SETTINGS),)
     # It leaves copies of its documents there. Another program's temporary folder might get the job's result.
     untidy_commands = ("soffice", "libreoffice", "localc", "lowriter", "loimpress", "lodraw", "lobase")
