@@ -334,6 +334,7 @@ def element_of(tree: Tree, widget: Widget, url: str) -> Element:
         "behind": tree.is_behind(widget),
         "cell": is_an_item,
         "record": is_an_item and _names_a_record(widget),
+        "cut-off": node.role in FIELDS and any(State.CUT_OFF in each.node.states for each in widget.ancestors()),
         "editable": editable,
         "settable": node.role in ("slider", "spinbutton"),
         "labelled": labelled,
