@@ -7,6 +7,7 @@ import pytest
 from refrain.flow.model import Target
 from refrain.lexicon import load_lexicon
 from refrain.surfaces.desktop import matching
+from refrain.surfaces.desktop.atspi.toolkits.gtk3 import Gtk3
 from refrain.surfaces.desktop.elements import capture_of, element_of
 from refrain.surfaces.desktop.node import Window
 from refrain.surfaces.desktop.tree import Tree
@@ -77,3 +78,7 @@ def test_a_number_in_a_label_of_its_own_is_a_count_among_items_with_other_titles
 def test_a_button_goes_by_its_tooltip_unless_another_has_that_name(other, said, name):
     tree = tree_of(window(node("button", "Menu", hint="Main Menu"), node("button", other)))
     assert matching.name_behind_tooltip(tree, Selector("", role="button", name=said)) == name
+
+
+def test_the_tooltip_of_a_gtk3_menu_button_is_read():
+    assert [name for name in ("", "Menu", "Save") if Gtk3().is_real_name(name)] == ["Save"]

@@ -34,6 +34,9 @@ class Gtk3(Toolkit):
         text = await app.one(method(node.address, "Text.GetText", "ii", 0, self.end_of_text))
         return replace(node, role="option", name=text) if text else node
 
+    def is_real_name(self, name: str) -> bool:
+        return name not in ("", "Menu")  # GTK gives this name to every menu button that shows only an icon
+
     def corrected(self, node: AccessibleNode) -> AccessibleNode | None:
         if self.loses_scrolled_viewport and _is_cut_off(node):
             return replace(node, states=node.states | {State.CUT_OFF})
