@@ -53,7 +53,10 @@ class Outcome:
             own_output, own_remarks = lines(result)
             output += own_output if self.error or not _is_no_news(command, result, own_output) else []
             remarks += own_remarks
-        output += [page] if page else [] if output or self.error else ["ok"]
+        if page:
+            output.append(page)
+        elif not (output or self.error):
+            output.append("ok")
         done = render.success(data, lambda _: (output, remarks), as_json=as_json)
         if not self.error:
             return done

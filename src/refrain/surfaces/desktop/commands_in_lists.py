@@ -5,7 +5,8 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterable
 
-from refrain.lexicon import Lexicon, shipped_languages
+from refrain.home import home
+from refrain.lexicon import Lexicon, load_lexicon
 
 
 def may_be_a_command(label: str, labels: Iterable[str]) -> bool:
@@ -34,6 +35,11 @@ def _leads_with_a_verb(label: str) -> bool:
     return bool(set(lexicon.meanings.senses(label)[:1]) & lexicon.meanings.actions)
 
 
-@functools.cache
 def _lexicon() -> Lexicon:
-    return Lexicon(shipped_languages())
+    """Has the user's words too, as the fence does. It is asked for each item of a list, so it is loaded only once."""
+    return _lexicon_under(home())
+
+
+@functools.lru_cache(maxsize=1)
+def _lexicon_under(_home: str) -> Lexicon:
+    return load_lexicon()

@@ -172,7 +172,7 @@ class Ending:
             has_closed = bool(asked) and not any(window.id in known for window in tree.own)
             if has_closed:
                 tree = await self._with_buttons(at_first, tree)
-            if (question := _new_dialog(at_first, tree)) and not (has_closed and _offers_a_new_start(tree)):
+            if (question := _new_dialog(at_first, tree)) and not (has_closed and _offers_a_new_start(tree, question)):
                 await self._ask_to_close(tree.front.window if tree.front else None)  # which cancels it
                 return question
             if (window := tree.front.window if tree.front else None) and window.id not in asked:
@@ -234,9 +234,12 @@ def _new_dialog(before: Tree, now: Tree) -> str:
     return ""
 
 
-def _offers_a_new_start(tree: Tree) -> bool:
+def _offers_a_new_start(tree: Tree, text: str) -> bool:
     """Some applications follow their last document with a dialog for opening the next, which asks nothing about it."""
-    senses = load_lexicon().meanings.senses
+    lexicon = load_lexicon()
+    if lexicon.find("failure", text):  # its button may only open a log
+        return False
+    senses = lexicon.meanings.senses
     offered = {sense for each in tree.widgets if each.node.role == "button" for sense in senses(name_of(each))}
     return bool(offered & set(senses("new, open"))) and not offered & set(senses("save, discard"))
 
