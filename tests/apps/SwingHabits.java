@@ -64,6 +64,14 @@ public class SwingHabits {
                 EventQueue.invokeLater(() -> sorter.setRowFilter(RowFilter.regexFilter(search.getText())));
             }
         }, 1200));
+        JTextField guarded = field("Guarded");
+        onEdit(guarded, () -> new Thread() {
+            public StackTraceElement[] getStackTrace() { throw new SecurityException(); }
+            public void run() {
+                java.util.concurrent.locks.LockSupport.parkNanos(1_200_000_000L);
+                EventQueue.invokeLater(() -> sorter.setRowFilter(RowFilter.regexFilter(guarded.getText())));
+            }
+        }.start());
         frame.add(new JScrollPane(table));
     }
 

@@ -40,6 +40,6 @@ def test_a_field_is_left_before_a_control_acts(habits, tmp_path):
 
 
 def test_a_table_is_read_once_a_timer_of_swing_or_a_thread_has_filtered_it(habits):
-    for field, name in (("Find", "Anna"), ("Search", "Bert"), ("Find", "Carl")):
+    for field, name in (("Find", "Anna"), ("Search", "Bert"), ("Find", "Carl"), ("Guarded", "Anna")):
         habits.do("fill", f"label={field}", name)
         assert habits.do("get", "table", "role=table").value == [{"Name": name}]

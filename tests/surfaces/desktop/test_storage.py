@@ -59,22 +59,7 @@ def test_a_file_that_is_dated_ahead_has_not_been_saved(tmp_path, later):
     assert not storage.has_changed_since(storage.now())
 
 
-@pytest.mark.parametrize(
-    ("steps", "may_have_changed"),
-    [
-        ("type, Search, read", False),
-        ("type, =, read", False),
-        ("type, OK in Goal Seek, read", False),
-        ("Statistics, read, Close", False),
-        ("read, OK in Properties", False),
-        ("type, Search", True),
-        ("type, Add, read", True),
-        ("type, OK in New Payee, read", True),
-        ("read, Post", True),
-        ("read, type, OK in Properties", True),
-    ],
-)
-def test_a_job_that_reads_may_also_change_something(steps, may_have_changed):
+def purpose_of(steps):
     purpose = Purpose()
     for step in steps.split(", "):
         name, _, dialog = step.partition(" in ")
@@ -82,6 +67,49 @@ def test_a_job_that_reads_may_also_change_something(steps, may_have_changed):
             purpose.note_reading()
         elif step == "type":
             purpose.note_input(Gesture("fill", values=("Ann",)))
+        elif step.startswith("Enter at "):
+            field = Element("1", "textbox", step.removeprefix("Enter at "))
+            purpose.note_input(Gesture("press", field, ("Enter",), may_write=True))
         else:
             purpose.note_input(Gesture("click", Element("1", "button", name, dialog=dialog), may_write=True))
-    assert purpose.may_have_changed() == may_have_changed
+    return purpose
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_at_stake"),
+    [
+        ("type, Search, read", False),
+        ("type, =, read", False),
+        ("type, OK in Goal Seek, read", False),
+        ("Statistics, read, Close", False),
+        ("read, OK in Properties", False),
+        ("Remove filter, read", False),
+        ("type, Search", True),
+        ("type, Add, read", True),
+        ("type, Save filter, read", True),
+        ("type, OK in New Payee, read", True),
+        ("read, Post", True),
+        ("read, type, OK in Properties", True),
+    ],
+)
+def test_a_job_that_reads_may_also_change_something(steps, is_at_stake):
+    assert purpose_of(steps).may_lose_work("Do you really want to quit?") == is_at_stake
+
+
+@pytest.mark.parametrize(
+    "question", ["Save changes?", "Quit without saving?", "Ohne Speichern beenden?", "Vill du spara ändringarna?"]
+)
+@pytest.mark.parametrize(
+    ("steps", "is_at_stake"),
+    [
+        ("type, Search, read", False),
+        ("type, Suchen, read", False),
+        ("type, Enter at Search, read", False),
+        ("type, OK in Find, Cancel, read, Close", False),
+        ("type, Post, read", True),
+        ("type, Lägg till, read", True),
+        ("type, Enter at Task, read", True),
+    ],
+)
+def test_any_other_question_leaves_only_a_write_that_is_known_to_look_out_of_doubt(question, steps, is_at_stake):
+    assert purpose_of(steps).may_lose_work(question) == is_at_stake

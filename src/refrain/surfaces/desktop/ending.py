@@ -104,7 +104,7 @@ class Ending:
         question = await self._close_windows(_TIMER_TIMEOUT if is_at_stake else _REST_AFTER_INPUT)
         if is_at_stake:
             self._app.check_alive()
-        if question and is_at_stake and self._purpose.may_have_changed():
+        if question and is_at_stake and self._purpose.may_lose_work(question):
             what = f'was not seen to save, and asked "{question}" when it was closed'
             raise self._doubt(what, "Record the steps that save, or else its Quit command and the answer to that.")
 

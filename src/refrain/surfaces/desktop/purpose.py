@@ -6,13 +6,17 @@ only if none of its writes speaks of a change, and none that is worth the name c
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from refrain.flow.verbs import Trait
 from refrain.lexicon import Lexicon, load_lexicon
 from refrain.surfaces.protocol import Gesture
 
 _CHANGES = ("commit", "creates", "changes", "irreversible")
 _EDITS = "edit rename insert replace import new"
+_LOOKS = "search, view, preview, refresh, copy, expand, collapse"
 _CHANGING_KEYS = ("control+s", "control+shift+s", "delete")
+_LOOKING_KEYS = ("control+f", "f3", "f5")
 
 
 class Purpose:
@@ -34,30 +38,56 @@ class Purpose:
 
     def means_to_change(self) -> bool:
         """Says whether it has no reading to show for its writes, or one of them is called a change."""
-        lexicon = load_lexicon()
-        return not self.has_read or any(_speaks_of_a_change(each, lexicon) for each in self._writes)
+        return not self.has_read or any(map(self._speaks_of_a_change, self._writes))
 
-    def may_have_changed(self) -> bool:
-        lexicon = load_lexicon()
+    def may_lose_work(self, question: str) -> bool:
+        """Says whether the job may be lost if the application ends without an answer to what it asked at closing.
+
+        Unless the question is plainly about quitting alone, it is a sign of unsaved work. A write with an unknown label
+        may be that work.
+        """
+        lexicon, first = self._lexicon, self._writes_before_reading
         ways_out = ("backs_out", "dismiss", *(() if self._has_edited_since_reading else ("assent",)))
-        last = map(_label, self._writes[self._writes_before_reading :])
-        acts_last = any(not any(lexicon.is_exactly(kind, label) for kind in ways_out) for label in last)
-        return acts_last or self.means_to_change()
+        acts_last = any(not self._is_one_of(ways_out, _label(each)) for each in self._writes[first:])
+        only_confirms = lexicon.find("quits", question) and not lexicon.find("unsaved", question)
+        is_accounted_for = only_confirms or all(map(self._only_looks, self._writes[:first]))
+        return acts_last or self.means_to_change() or not is_accounted_for
+
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        return load_lexicon()
+
+    def _speaks_of_a_change(self, write: Gesture) -> bool:
+        command, lexicon = self._command(write), self._lexicon
+        if write.verb == "press" and command.casefold() in _CHANGING_KEYS:
+            return True
+        if lexicon.find("filters", command) or lexicon.find("sign_in", command):
+            return self._has_a_sense_of("save, delete", command) and not lexicon.find("harmless", command)
+        return any(lexicon.find(kind, command) for kind in _CHANGES) or self._has_a_sense_of(_EDITS, command)
+
+    def _only_looks(self, write: Gesture) -> bool:
+        command = self._command(write)
+        if write.verb == "press" and command.casefold() in _LOOKING_KEYS:
+            return True
+        if command == "Enter" and write.element:
+            command = f"{write.element.name} {write.element.hint}"
+        is_a_look = any(self._lexicon.find(kind, command) for kind in ("filters", "sign_in"))
+        return is_a_look or self._has_a_sense_of(_LOOKS, command) or self._is_one_of(("backs_out", "dismiss"), command)
+
+    def _command(self, write: Gesture) -> str:
+        """A button such as "OK", and Enter, do what their dialog's title says."""
+        label, dialog = _label(write), write.element.dialog if write.element else ""
+        return dialog if dialog and (label == "Enter" or self._is_one_of(("assent",), label)) else label
+
+    def _is_one_of(self, kinds: tuple[str, ...], label: str) -> bool:
+        return any(self._lexicon.is_exactly(kind, label) for kind in kinds)
+
+    def _has_a_sense_of(self, words: str, text: str) -> bool:
+        senses = self._lexicon.meanings.senses
+        return not set(senses(text)).isdisjoint(senses(words))
 
 
 def _label(write: Gesture) -> str:
     if write.verb in ("menu", "press"):
         return write.values[0].rpartition(">")[2].strip()
     return write.element.name if write.element else ""
-
-
-def _speaks_of_a_change(write: Gesture, lexicon: Lexicon) -> bool:
-    """A button such as "OK", and Enter, do what their dialog's title says."""
-    label, senses = _label(write), lexicon.meanings.senses
-    if write.verb == "press" and label.casefold() in _CHANGING_KEYS:
-        return True
-    if write.element and write.element.dialog and (label == "Enter" or lexicon.is_exactly("assent", label)):
-        label = write.element.dialog
-    if lexicon.find("filters", label) or lexicon.find("sign_in", label):
-        return False
-    return any(lexicon.find(kind, label) for kind in _CHANGES) or bool(set(senses(label)) & set(senses(_EDITS)))

@@ -2,6 +2,7 @@ package org.GNOME.Accessibility;
 
 import java.awt.EventQueue;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 
 /** Takes the place of the wrapper's class of this name, through which all its calls reach the application. */
@@ -34,7 +35,7 @@ public final class AtkUtil {
         }
     }
 
-    static <T> T onEventThread(Callable<T> question) throws Exception {
+    static <T> T onEventThread(Callable<T> question) throws ExecutionException, InterruptedException {
         FutureTask<T> answer = new FutureTask<>(question);
         EventQueue.invokeLater(answer);
         return answer.get();

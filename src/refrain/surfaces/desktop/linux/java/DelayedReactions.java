@@ -7,6 +7,7 @@ import java.awt.event.KeyEvent;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.Delayed;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.swing.JTextField;
@@ -34,12 +35,20 @@ final class DelayedReactions {
     }
 
     /** Returns at once unless a field was edited since the last call. Never call it on the event thread. */
-    static void await() throws Exception {
+    static void await() throws InterruptedException {
         if (!wasEdited.getAndSet(false)) {
             return;
         }
-        Thread bridge = Thread.currentThread();
         long giveUp = System.nanoTime() + LIMIT;
+        try {
+            awaitCalm(giveUp);
+        } catch (ExecutionException hidden) { // as by a security manager. What cannot be seen gets all of its time.
+            TimeUnit.NANOSECONDS.sleep(giveUp - System.nanoTime());
+        }
+    }
+
+    private static void awaitCalm(long giveUp) throws ExecutionException, InterruptedException {
+        Thread bridge = Thread.currentThread();
         // Work that has just ended may have left an event that starts more, so one look that finds none is not enough.
         for (int calmLooks = 0; calmLooks < 2 && System.nanoTime() < giveUp; ) {
             Thread.sleep(POLL_MILLIS);
