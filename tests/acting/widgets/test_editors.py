@@ -70,3 +70,24 @@ def test_text_that_an_editor_replaces_later_is_not_handed_in(inline, site):
     inline.browser("fill", "#code", CODE)
     assert 'it shows "late"' in inline.fails("click", "#save")["message"]  # the editor keeps the focus
     assert site.told == []
+
+
+# It moves the focus to an unseen box for the browser to paste into, and takes it back a moment later.
+CATCHES_PASTES = """<div><div id=notes contenteditable aria-label=Notes>old</div>
+<div id=catcher contenteditable style="position:absolute;left:-9999px;width:1px"></div></div>
+<button onclick="tell([notes.innerText, catcher.innerText, pastes])">Save</button>
+<script>let pastes = 0
+notes.onpaste = () => {
+  pastes++
+  const selected = getSelection().getRangeAt(0).cloneRange()
+  catcher.focus()
+  setTimeout(() => (notes.focus(), getSelection().removeAllRanges(), getSelection().addRange(selected)), 100)
+}</script>"""
+
+
+def test_an_editor_that_catches_a_paste_elsewhere_gets_the_text_once_it_has_the_focus_back(inline, site):
+    site.serve(CATCHES_PASTES)
+    inline.open(site.url)
+    inline.browser("fill", "#notes", "A remake")
+    inline.browser("click", "text=Save")
+    assert site.told == ["A remake,,1"]

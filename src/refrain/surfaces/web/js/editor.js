@@ -2,6 +2,7 @@
 // lines that show. So their text goes in by select-all and paste, and comes out by select-all and copy.
 
 const EDITOR_INPUT = "textarea,[contenteditable],[role=textbox]:not(input),iframe";
+const PASTE_TIMEOUT = 500; // ms
 
 /** @type {WeakMap<El, {text: string, drawn: string}>} What each code editor last copied, and what it drew then. */
 const copiedTexts = new WeakMap();
@@ -87,6 +88,9 @@ function offerKey(el, key, keyCode, command = false) {
 
 /** The same for a copy or a paste. No clipboard is touched. @param {El} el @param {string} type @param {DataTransfer} clipboardData */
 const offerClipboard = (el, type, clipboardData) => !el.dispatchEvent(new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true }));
+
+/** @param {El} input */
+const hasFocus = (input) => input.contains(/** @type {Document} */ (input.getRootNode()).activeElement);
 
 /** @param {El} input */
 function focusEditor(input) {
@@ -187,7 +191,7 @@ async function prepareEditor(handle, text, secret) {
   if ("obstacle" in cover) return cover;
   if (window !== top) window.focus();
   focusEditor(input);
-  if (!input.contains(/** @type {Document} */ (input.getRootNode()).activeElement)) return { obstacle: "it does not take the focus" };
+  if (!hasFocus(input)) return { obstacle: "it does not take the focus" };
   typed.set(el, text);
   noteTypedIn(input);
   if (secret) secretFields.add(new WeakRef(face));
@@ -207,7 +211,7 @@ async function selectInEditor(handle, all) {
 }
 
 /** Says whether the editor took the paste. @param {string} handle @param {string} text @param {boolean} asParagraphs */
-function pasteInEditor(handle, text, asParagraphs) {
+async function pasteInEditor(handle, text, asParagraphs) {
   const el = nodeOf(handle), input = el && editorOf(el), data = new DataTransfer();
   const paragraph = (/** @type {string} */ line) => {
     const spaced = line.replace(/^ | (?= )| $/g, "\u00a0");
@@ -215,7 +219,11 @@ function pasteInEditor(handle, text, asParagraphs) {
   };
   data.setData("text/plain", text);
   if (asParagraphs) data.setData("text/html", text.split("\n").map(paragraph).join(""));
-  return !!input && offerClipboard(input, "paste", data);
+  if (!input) return false;
+  const isTaken = offerClipboard(input, "paste", data);
+  // Some editors move the focus to an unseen box, for the browser to paste into, and take it back a moment later.
+  for (const until = performance.now() + PASTE_TIMEOUT; !hasFocus(input) && performance.now() < until && !SCRIPTS_DISABLED; ) await nextTask();
+  return isTaken;
 }
 
 /** Takes back what an editor did to a paste, such as indenting it anew. @param {string} handle */
