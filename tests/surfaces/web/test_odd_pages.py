@@ -31,6 +31,13 @@ def test_a_page_is_given_once_it_can_be_used(inline, site):
         assert "Orders" in inline.execute("browser", ["goto", site.url + path]).out, path
 
 
+def test_a_layer_that_cannot_be_seen_is_no_splash_screen(inline, site):
+    """A context menu lays one over the page, to hear of a click beside it."""
+    layer = "<div style='position: fixed; inset: 0; background: black; opacity: 0'></div>"
+    site.serve(f"<button>Files</button>{layer}<script>setInterval(() => {SHOW}, 8000)</script>")
+    assert "Files" in inline.execute("browser", ["open", site.url]).out
+
+
 def test_an_answer_that_moves_on_by_itself_is_read_first(inline, site):
     answer = "Could not save. Redirecting…<script>setTimeout(() => location = '/', 2000)</script>"
     site.serve({"/": FORM.format(""), "POST /in": answer})

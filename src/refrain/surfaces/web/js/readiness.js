@@ -26,9 +26,10 @@ const noteSpinners = () => void (spinnersBefore = new WeakSet(spinners()));
 /** The opaque boxes that lie over all of the window, or all of it below a top bar, innermost first. */
 function screensOverPage() {
   return ancestry(elementAt(innerWidth / 2, innerHeight / 2)).filter((el) => {
-    const { position, backgroundColor } = styleOf(el), box = el.getBoundingClientRect();
+    const { position, backgroundColor, opacity } = styleOf(el), box = el.getBoundingClientRect();
     const fills = box.width >= innerWidth - 20 && box.top <= TOP_BAR && box.bottom >= innerHeight - 20 && !el.matches("html,body");
-    return fills && /^(fixed|absolute)$/.test(position) && backgroundColor.startsWith("rgb(")
+    const shows = opacity !== "0" || el.getAnimations().length > 0; // it may be fading in
+    return fills && shows && /^(fixed|absolute)$/.test(position) && backgroundColor.startsWith("rgb(")
       && holds(el, elementAt(2, Math.max(0, box.top) + 2)) && holds(el, elementAt(innerWidth - 25, innerHeight - 25));
   });
 }
