@@ -106,6 +106,7 @@ def test_a_job_that_reads_may_also_change_something(steps, is_at_stake):
         ("type, Suchen, read", False),
         ("type, Enter at Search, read", False),
         ("type, OK in Find, Cancel, read, Close", False),
+        ("type, Select All, read", False),
         ("type, Post, read", True),
         ("type, Lägg till, read", True),
         ("type, Enter at Task, read", True),
@@ -113,3 +114,19 @@ def test_a_job_that_reads_may_also_change_something(steps, is_at_stake):
 )
 def test_any_other_question_leaves_only_a_write_that_is_known_to_look_out_of_doubt(question, steps, is_at_stake):
     assert purpose_of(steps).may_lose_work(question) == is_at_stake
+
+
+@pytest.mark.parametrize(
+    ("question", "is_about_more"),
+    [
+        ("Confirm Exit Are you sure you want to exit Ledger?", False),
+        ("Möchten Sie das Programm wirklich beenden?", False),
+        ("确定要退出吗？", False),
+        ("Are you sure?", True),
+        ("Quit? Your edits will be gone.", True),
+        ("Commit the transaction before you exit?", True),
+        ("Beenden? Ihre Eingaben werden verworfen.", True),
+    ],
+)
+def test_a_question_is_only_about_quitting_if_each_of_its_words_is(question, is_about_more):
+    assert purpose_of("Post, read").may_lose_work(question, "java Accounts - Ledger") == is_about_more

@@ -101,10 +101,11 @@ class Ending:
         late = _new_dialog(self._settler.settled, await self._look())
         if late and is_at_stake:
             raise self._doubt(f'opened a dialog after the last step: "{late}"', "Look at whether it has saved.")
+        names = " ".join([self._app.program.name, *(window.title for window in self._app.latest.own)])
         question = await self._close_windows(_TIMER_TIMEOUT if is_at_stake else _REST_AFTER_INPUT)
         if is_at_stake:
             self._app.check_alive()
-        if question and is_at_stake and self._purpose.may_lose_work(question):
+        if question and is_at_stake and self._purpose.may_lose_work(question, names):
             what = f'was not seen to save, and asked "{question}" when it was closed'
             raise self._doubt(what, "Record the steps that save, or else its Quit command and the answer to that.")
 

@@ -6,10 +6,12 @@ only if none of its writes speaks of a change, and none that is worth the name c
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 
 from refrain.flow.verbs import Trait
 from refrain.lexicon import Lexicon, load_lexicon
+from refrain.lexicon.text import fold
 from refrain.surfaces.protocol import Gesture
 
 _CHANGES = ("commit", "creates", "changes", "irreversible")
@@ -40,22 +42,26 @@ class Purpose:
         """Says whether it has no reading to show for its writes, or one of them is called a change."""
         return not self.has_read or any(map(self._speaks_of_a_change, self._writes))
 
-    def may_lose_work(self, question: str) -> bool:
+    def may_lose_work(self, question: str, names: str = "") -> bool:
         """Says whether the job may be lost if the application ends without an answer to what it asked at closing.
 
         Unless the question is plainly about quitting alone, it is a sign of unsaved work. A write with an unknown label
-        may be that work.
+        may be that work. `names` holds the words by which the application may call itself.
         """
-        lexicon, first = self._lexicon, self._writes_before_reading
+        first = self._writes_before_reading
         ways_out = ("backs_out", "dismiss", *(() if self._has_edited_since_reading else ("assent",)))
         acts_last = any(not self._is_one_of(ways_out, _label(each)) for each in self._writes[first:])
-        only_confirms = lexicon.find("quits", question) and not lexicon.find("unsaved", question)
-        is_accounted_for = only_confirms or all(map(self._only_looks, self._writes[:first]))
+        is_accounted_for = self._only_asks_to_quit(question, names) or all(map(self._only_looks, self._writes[:first]))
         return acts_last or self.means_to_change() or not is_accounted_for
 
     @cached_property
     def _lexicon(self) -> Lexicon:
         return load_lexicon()
+
+    def _only_asks_to_quit(self, question: str, names: str) -> bool:
+        lexicon = self._lexicon
+        rest = lexicon.without("asks_to_quit", lexicon.without("quits", question))
+        return bool(lexicon.find("quits", question)) and _words(rest) <= _words(names)
 
     def _speaks_of_a_change(self, write: Gesture) -> bool:
         command, lexicon = self._command(write), self._lexicon
@@ -72,6 +78,7 @@ class Purpose:
         if command == "Enter" and write.element:
             command = f"{write.element.name} {write.element.hint}"
         is_a_look = any(self._lexicon.find(kind, command) for kind in ("filters", "sign_in"))
+        is_a_look |= set(self._lexicon.meanings.senses(command)) == {"select", "all"}
         return is_a_look or self._has_a_sense_of(_LOOKS, command) or self._is_one_of(("backs_out", "dismiss"), command)
 
     def _command(self, write: Gesture) -> str:
@@ -85,6 +92,10 @@ class Purpose:
     def _has_a_sense_of(self, words: str, text: str) -> bool:
         senses = self._lexicon.meanings.senses
         return not set(senses(text)).isdisjoint(senses(words))
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", fold(text)))
 
 
 def _label(write: Gesture) -> str:
