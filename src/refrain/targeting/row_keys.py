@@ -50,13 +50,13 @@ def _is_in_no_row(capture: ElementCapture, context: DescribeContext) -> bool:
 
 
 def _usable_cells(capture: ElementCapture, rivals: list[Element], context: DescribeContext) -> list[Cell]:
-    """Leaves out what the step reads, and the other items of a tree or a menu."""
+    """Leaves out what the step reads, the text of an editor beside it, and the other items of a tree or a menu."""
     element = capture.element
     is_an_item = not (rivals or context.commits or is_an_action(element.name, context))
     fellows = {fold(each.name) for each in capture.fellows if is_an_item}
 
     def is_usable(cell: Cell) -> bool:
-        if context.reading and cell.own:
+        if (context.reading and cell.own) or (cell.editable and element.row_kind == "loose"):
             return False
         if context.is_given(cell.text) and element.role != "treeitem":
             return True

@@ -91,3 +91,25 @@ def test_an_editor_that_catches_a_paste_elsewhere_gets_the_text_once_it_has_the_
     inline.browser("fill", "#notes", "A remake")
     inline.browser("click", "text=Save")
     assert site.told == ["A remake,,1"]
+
+
+NOTE = """<h1>Note</h1><form onsubmit="tell(copy.value); return false"><input type=hidden id=copy value='<p>old</p>'>
+<div contenteditable role=textbox aria-label=Body id=editor>old</div><button>Save</button></form>
+<script>let timer; const sync = () => copy.value = editor.innerHTML; {}</script>"""
+
+
+@pytest.mark.parametrize(
+    "when", ["setInterval(sync, 900)", "editor.oninput = () => (clearTimeout(timer), timer = setTimeout(sync, 1500))"]
+)
+def test_an_editor_gets_the_time_to_copy_its_text_into_its_form(inline, site, when):
+    site.serve(NOTE.format(when))
+    inline.open(site.url)
+    inline.browser("batch", "fill #editor 1.5", "click text=Save", "fill #editor 15", "click text=Save")
+    assert site.told == ["1.5", "15"]
+
+
+def test_the_text_of_an_editor_does_not_name_the_button_beside_it(inline, site):
+    site.serve(NOTE.format("editor.oninput = sync"))
+    inline.record(site.url, ("fill", "#editor", "Hello"), ("click", "text=Save"), body="Hello")
+    inline.replay(body="Dear Kay,\nit works.")
+    assert "row=" not in inline.flow and "it works." in site.told[-1]

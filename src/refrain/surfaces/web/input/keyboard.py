@@ -87,6 +87,7 @@ async def _enter_in_editor(node: Node, text: str, *, replace: bool, by_keys: boo
             await node.call("selectInEditor", False)
             await type_keys(node.frame.tab, text)
             state = await editor.read(node)
+        await node.frame.call("awaitBackingField", state.value if state else text)
         await node.confirm()
         return Receipt(state)
     return Receipt()

@@ -232,6 +232,12 @@
     };
   }
 
+  /** The milliseconds within which the page's quick polls, and the timers of this step's input, will all have fired. */
+  function longestTimer() {
+    const own = [...timers.values()].filter(({ delay, cause }) => delay <= (cause.step === step && cause.kind !== "repeat" ? 3000 : 1000));
+    return Math.max(0, ...own.map(({ delay }) => delay), ...[...intervals.values()].filter((delay) => delay <= 1000));
+  }
+
   /** @param {string} detail */
   const reply = (detail) => void dispatch(new CustomEvent("refrain:answer", { detail }));
 
@@ -239,6 +245,7 @@
     event.stopImmediatePropagation();
     const question = /** @type {CustomEvent} */ (event).detail;
     if (question === "work") return reply(stringify(scrollWork()));
+    if (question === "longest timer") return reply(stringify(longestTimer()));
     if (question === "scan") {
       const polls = [...timers.values()].filter(({ cause, delay }) => cause.kind === "repeat" && delay >= 500).map(({ delay }) => delay);
       standing = { timers: new Set(timers.keys()), polls, paths: [...open].map(({ path }) => path) };

@@ -120,7 +120,8 @@ function cellsOf(el) {
     const from = cells.length;
     const pieces = memo("pieces", part, () => piecesOf(part)).filter(({ holder }) => row.kind !== "loose" || !isInRecordBeside(el, holder));
     const own = (/** @type {El} */ holder) => el !== row.node && isOwn(el, holder);
-    cells.push(...pieces.map(({ text, holder }) => ({ text, column, own: own(holder), ...(holder.matches(BADGE) && { badge: true }) })));
+    const marks = (/** @type {El} */ holder) => ({ ...(holder.matches(BADGE) && { badge: true }), ...(row.kind !== "table" && isInAnEditor(holder) && { editable: true }) });
+    cells.push(...pieces.map(({ text, holder }) => ({ text, column, own: own(holder), ...marks(holder) })));
     if (pieces.length > 1 && row.kind === "table") {
       cells.push({ text: textOf(part, mute, 300), column, own: pieces.some(({ holder }) => own(holder)) });
     }
