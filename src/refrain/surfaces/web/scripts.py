@@ -40,6 +40,7 @@ _SCRIPTS = (
     "guard",
     "edit",
     "editor",
+    "backing",
     "calendar",
     "segments",
     "typed_date",

@@ -19,6 +19,7 @@ from refrain.surfaces.web.clipboard import Clipboard
 from refrain.surfaces.web.history import RequestHistory
 from refrain.surfaces.web.input.delivery import Delivery
 from refrain.surfaces.web.input.dispatch import handler_for
+from refrain.surfaces.web.input.keyboard import await_backing_fields
 from refrain.surfaces.web.input.page import answer_dialog
 from refrain.surfaces.web.launch import Launch, RunningBrowser, started
 from refrain.surfaces.web.printing import print_to_pdf
@@ -211,6 +212,8 @@ class WebSurface(WebQuery):
             typed = gesture.values if gesture.has(Trait.TYPES | Trait.CHOOSES) else ()
             self._observer.traffic.note_values([gesture.element.name] if gesture.element and picked else typed)
         await delivery.tab.release_keys()  # any that a dialog kept down, if a person has answered it
+        if not gesture.has(Trait.TYPES) and not self.dialog:
+            await await_backing_fields(self._tabs.top_frame)
         await self._clipboard.prepare(gesture, delivery.tab.page, self._focus)
         try:
             if gesture.element:

@@ -8,7 +8,7 @@ const API = {
   choicesOf, useList, leaveField,
   statesOf, holdSubmit, resumeSubmit,
   attributeOf, allPrinted, maskForPrint, unmaskAfterPrint,
-  prepare: prepareInput, selectInEditor, pasteInEditor, undoInEditor, editorState, awaitBackingField, partsOf, arrangement, dropZone, awaitRoomMade,
+  prepare: prepareInput, selectInEditor, pasteInEditor, undoInEditor, editorState, awaitBackingFields, partsOf, arrangement, dropZone, awaitRoomMade,
   twoFrames: async () => void (await nextFrame(), await nextFrame()),
 };
 

@@ -6,8 +6,6 @@ const PASTE_TIMEOUT = 500; // ms
 
 /** @type {WeakMap<El, {text: string, drawn: string}>} What each code editor last copied, and what it drew then. */
 const copiedTexts = new WeakMap();
-/** @type {{text: string | null, fields: Map<El, string>}} The editor that is being filled, and its backing fields, as they were. */
-let beforeFill = { text: null, fields: new Map() };
 
 /** Whether it only takes the keys of an editor that draws its text elsewhere. @param {El} el */
 function isKeySink(el) {
@@ -180,27 +178,6 @@ function editorValue(el) {
   return input && { value: knownEditorText(input), editor: copiedTexts.has(input) || isKeySink(input) ? "code" : "rich" };
 }
 
-/** @param {string} text which may be HTML */
-const withoutMarkup = (text) => lettersAndDigits(text.replace(/<[^<>]*>|&#?\w+;/g, ""));
-
-/** The hidden fields in which an editor with this text may keep it for its form. @param {El} face @param {string} text */
-function backingFieldsOf(face, text) {
-  const box = closest(face, "form") ?? ancestry(face).slice(0, 4).at(-1) ?? face;
-  return within(box, "textarea:is([name],[id]),input[type=hidden]")
-    .filter((field) => isHiddenTextarea(field) || (field.type === "hidden" && withoutMarkup(field.value) === withoutMarkup(text)));
-}
-
-/** Waits for any timer that may yet copy this text into a backing field. Many editors copy only at a submit. @param {string} text */
-async function awaitBackingField(text) {
-  const isCopied = () => [...beforeFill.fields].some(([{ value }, old]) => value !== old && withoutMarkup(value) === withoutMarkup(text));
-  const delay = beforeFill.fields.size && text !== beforeFill.text && !isCopied() && !SCRIPTS_DISABLED ? askHook("longest timer") : 0;
-  if (!delay) return;
-  // Timers fire in the order in which they are due, so the page's comes before ours however busy the machine is.
-  let isOver = false;
-  setTimeout(() => (isOver = true), delay + 1);
-  while (!isOver && !isCopied()) await nextFrame();
-}
-
 /** Focuses an element's editor, and arms the guard. Gives null if it has none. @param {string} handle @param {string} text @param {boolean} secret */
 async function prepareEditor(handle, text, secret) {
   const el = nodeOf(handle), input = el && editorOf(el);
@@ -219,13 +196,12 @@ async function prepareEditor(handle, text, secret) {
   if (window !== top) window.focus();
   focusEditor(input);
   if (!hasFocus(input)) return { obstacle: "it does not take the focus" };
-  const old = knownEditorText(input);
-  beforeFill = { text: old, fields: new Map(backingFieldsOf(face, old ?? "").filter((field) => field !== input).map((field) => [field, field.value])) };
+  const backed = noteBackingFields(face, knownEditorText(input) ?? "", text);
   typed.set(el, text);
   noteTypedIn(input);
   if (secret) secretFields.add(new WeakRef(face));
   guard = isHere ? { el: input, handle: handleOf(input), state: "waiting", keys: true, arrived: [] } : null;
-  return { way: isKeySink(input) || (mayBeCode(input) && copyAll(input) !== null) ? "code" : "rich" };
+  return { backed, way: isKeySink(input) || (mayBeCode(input) && copyAll(input) !== null) ? "code" : "rich" };
 }
 
 /** Selects all of an editor, or puts the caret at its end. @param {string} handle @param {boolean} all */

@@ -19,6 +19,7 @@
   const stringify = plainStringifier();
 
   let step = 0;
+  let typingSince = Infinity; // the first of the steps whose text may not be in a backing field yet
   let waiting = { count: 0 };
   let sending = { count: 0 }; // this step's XMLHttpRequests that are under way
   let drawing = false; // the page has asked for the next frame
@@ -232,9 +233,10 @@
     };
   }
 
-  /** The milliseconds within which the page's quick polls, and the timers of this step's input, will all have fired. */
+  /** The milliseconds within which the page's quick polls, and the timers that the typing started, will all have fired. */
   function longestTimer() {
-    const own = [...timers.values()].filter(({ delay, cause }) => delay <= (cause.step === step && cause.kind !== "repeat" ? 3000 : 1000));
+    const own = [...timers.values()].filter(({ delay, cause }) => delay <= (cause.step >= typingSince && cause.kind !== "repeat" ? 3000 : 1000));
+    typingSince = Infinity;
     return Math.max(0, ...own.map(({ delay }) => delay), ...[...intervals.values()].filter((delay) => delay <= 1000));
   }
 
@@ -245,6 +247,7 @@
     event.stopImmediatePropagation();
     const question = /** @type {CustomEvent} */ (event).detail;
     if (question === "work") return reply(stringify(scrollWork()));
+    if (question === "typing") return void (typingSince = Math.min(typingSince, step));
     if (question === "longest timer") return reply(stringify(longestTimer()));
     if (question === "scan") {
       const polls = [...timers.values()].filter(({ cause, delay }) => cause.kind === "repeat" && delay >= 500).map(({ delay }) => delay);
