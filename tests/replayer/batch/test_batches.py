@@ -1,4 +1,5 @@
 import csv
+import gc
 import re
 import sqlite3
 from contextlib import closing
@@ -6,7 +7,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from playwright.async_api import Page
 
+from refrain.collector import without_collector
 from refrain.home import home
 from tests.support.notes_site import HEAD, PASSWORD, STEPS, VERIFY
 from tests.support.shell import FLOW, eventually
@@ -205,6 +208,24 @@ def test_a_tab_that_is_swapped_for_a_new_one_keeps_its_session_storage(inline, s
     assert batch(inline).status == 0
     notes, tabs = zip(*(told.split(",") for told in site.told), strict=True)
     assert notes == ("a", "ab", "abc") and len(set(tabs)) == 3
+
+
+def test_the_tabs_that_were_swapped_do_not_stay_in_memory(inline, site, monkeypatch):
+    monkeypatch.setattr("refrain.surfaces.web.surface._REQUESTS_A_TAB", 0)
+    tabs = []
+
+    def form(_):
+        tabs.append(sum(type(each) is Page for each in gc.get_objects()))
+        return "<input aria-label=Note id=f><button onclick='tell(f.value)'>Save</button>"
+
+    site.serve({"/": form})
+    steps = '<fill name="Note" value="{{ note }}"/><click name="Save" effect="write"/>'
+    inline.write(site.url, steps, '<param name="note"/>')
+    rows(inline, *"abcdef")
+    gc.collect()
+    with without_collector():
+        assert batch(inline).status == 0 and site.told == list("abcdef")
+    assert len(tabs) >= 6 and max(tabs) <= tabs[0] + 1
 
 
 def test_a_sign_in_that_expires_inside_a_row_costs_no_row(inline, notes_site):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 
@@ -190,6 +191,7 @@ class WebSurface(WebQuery):
         traffic = self._observer.traffic
         if (unload or traffic.count > _REQUESTS_A_TAB) and await self._tabs.replace_tab(self._origin):
             traffic.count = 0
+            gc.collect()  # the old tab's requests refer to each other, and Python would keep dozens of tabs' worth
 
     async def close(self) -> None:
         await self._stack.aclose()
