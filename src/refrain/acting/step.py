@@ -18,7 +18,7 @@ from refrain.acting.locate.stage import Located, locate
 from refrain.acting.result import StepResult, as_failure, code_of
 from refrain.acting.selections import Selections
 from refrain.acting.verify.facts import Facts
-from refrain.acting.verify.inputs import Input, input_of
+from refrain.acting.verify.inputs import Input, hands_in, input_of
 from refrain.acting.verify.observe import Observer
 from refrain.acting.verify.readback import Readback
 from refrain.acting.verify.recheck import Recheck
@@ -148,6 +148,8 @@ class StepRunner:
         return is_unsaved and await self._surface.leave_field(unless_it_suggests=not context.action.is_marked_as_write)
 
     async def _deliver(self, context: StepContext, admission: Admission, sender: Sender) -> Receipt:
+        if hands_in(context, may_write=admission.may_write):
+            await self._surface.await_pickup(fully=admission.may_write or not _is_a_known_read(context))
         await self._observer.start(context)
         gesture = self._gesture(context, may_write=admission.may_write)
         if context.element and context.element.pixels:
@@ -244,6 +246,13 @@ class StepRunner:
         verdict = judge(replace(facts, cut_short=code_of(failure), delivered=delivered, blocked=blocked))
         self._observer.conclude(verdict)
         return verdict
+
+
+def _is_a_known_read(context: StepContext) -> bool:
+    """Whether a recording has shown it to be a button that neither writes nor submits a form."""
+    element, action = context.element, context.action
+    submits = input_of(context) is Input.ENTER or (element is not None and "submit" in element.traits)
+    return action.recorded is not None and not (submits or action.is_marked_as_write)
 
 
 def _may_need_keys(verdict: Verdict) -> bool:

@@ -250,6 +250,9 @@ class Surface(Protocol):
 
     # Input
 
+    async def await_pickup(self, *, fully: bool) -> None:
+        """Gives a turn to the quick timers that may pick up the last edits; with `fully`, to the slow ones too."""
+
     async def deliver(self, gesture: Gesture) -> Receipt:
         """Sends the input. Raises NotActionable only if nothing was sent, as for a verb that it does not have."""
 
@@ -261,8 +264,8 @@ class Surface(Protocol):
 
     # Observe
 
-    async def start_observing(self) -> None:
-        """Starts a new observation, just before a step is delivered."""
+    async def start_observing(self, *, edits: bool = False) -> None:
+        """Starts a new observation, just before a step is delivered. `edits` says that it changes a control."""
 
     async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1, motion: bool = False) -> Observation:
         """Waits for what the step set off, timers of up to `linger` seconds too, and for `calm` with no change.

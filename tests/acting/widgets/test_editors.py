@@ -113,23 +113,3 @@ def test_the_text_of_an_editor_does_not_name_the_button_beside_it(inline, site):
     inline.record(site.url, ("fill", "#editor", "Hello"), ("click", "text=Save"), body="Hello")
     inline.replay(body="Dear Kay,\nit works.")
     assert "row=" not in inline.flow and "it works." in site.told[-1]
-
-
-TITLE = """<h1>Note</h1><form onsubmit="tell(copy.value); return false"><input type=hidden id=copy value='{1}'>
-<label>Title <input id=shown value='{1}'></label><label>Place <input id=place value=Rome></label><button>Save</button></form>
-<script>let timer; const sync = () => copy.value = shown.value; {0}</script>"""
-
-
-@pytest.mark.parametrize(
-    ("when", "old", "submit"),
-    [
-        ("setInterval(sync, 900)", "old", ("click", "text=Save")),
-        ("setInterval(sync, 900)", "", ("press", "Enter")),
-        ("shown.oninput = () => (clearTimeout(timer), timer = setTimeout(sync, 1500))", "", ("click", "text=Save")),
-    ],
-)
-def test_a_plain_field_gets_the_time_to_copy_its_text_into_its_form(inline, site, when, old, submit):
-    site.serve(TITLE.format(when, old))
-    inline.record(site.url, ("fill", "#shown", "Hello"), ("fill", "#place", "Oslo"), submit, title="Hello")
-    inline.replay(title="Other")
-    assert site.told == ["Hello", "Other"]

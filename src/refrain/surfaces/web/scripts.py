@@ -40,7 +40,6 @@ _SCRIPTS = (
     "guard",
     "edit",
     "editor",
-    "backing",
     "calendar",
     "segments",
     "typed_date",

@@ -10,6 +10,7 @@ from typing import Any
 from refrain import serde
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.observation import MESSAGE, Cause, Dialog, Message, Observation
+from refrain.surfaces.web import pickup
 from refrain.surfaces.web.frames import Frame
 from refrain.surfaces.web.sites import host_of
 from refrain.surfaces.web.tab import DialogOpened, PageGone
@@ -37,6 +38,7 @@ class PageObserver:
         self._start = self._last = Observation()
         self._explained = self._begun = True
         self._acting: Frame | None = None
+        self._edits = False  # the step changes a control
         self._opening: Statuses = []  # the last look, while an address has brought a page that is not ready
         # Each frame's `stateOfForms` in js/status.js, as the step began and at the last look.
         self._before: list[dict[str, Any]] = []
@@ -47,9 +49,9 @@ class PageObserver:
         dialog = self._tabs.current.dialog
         return Dialog(dialog.type, dialog.message) if dialog else None
 
-    async def begin(self) -> None:
+    async def begin(self, *, edits: bool = False) -> None:
         """Starts a step. A page with one frame is told along with the next call, which precedes input to an element."""
-        self._begun = False
+        self._begun, self._edits = False, edits
         if self._tabs.current.dialog:
             self.restart(self._start.said_before)
             return
@@ -265,6 +267,9 @@ class PageObserver:
     def record(self, statuses: Statuses) -> None:
         """Updates the observation from the frames' statuses, of which the top frame's is the first."""
         self._explain(statuses)
+        edited = (self._acting or statuses[0][0]).ancestry() if self._edits else []
+        for frame, status in statuses:
+            pickup.note(frame, status, was_edited=frame in edited)
         top = statuses[0][1]
         self._opening = statuses if top["unready"] and not (top["began"] or self._acting) else []
         moved = [status for frame, status in statuses[1:] if frame is self._acting and not status["began"]]

@@ -12,7 +12,7 @@ from refrain.surfaces.choices import Choices, ListUse
 from refrain.surfaces.observation import Dialog, Observation, Request
 from refrain.surfaces.protocol import Capabilities, Gesture, NotActionable, Receipt, Selector
 from refrain.surfaces.table import Table
-from refrain.surfaces.web import environment
+from refrain.surfaces.web import environment, pickup
 from refrain.surfaces.web.capture.watcher import WebCapture
 from refrain.surfaces.web.channels import Channels
 from refrain.surfaces.web.choices import read_choices, use_list
@@ -20,7 +20,6 @@ from refrain.surfaces.web.clipboard import Clipboard
 from refrain.surfaces.web.history import RequestHistory
 from refrain.surfaces.web.input.delivery import Delivery
 from refrain.surfaces.web.input.dispatch import handler_for
-from refrain.surfaces.web.input.keyboard import await_backing_fields
 from refrain.surfaces.web.input.page import answer_dialog
 from refrain.surfaces.web.launch import Launch, RunningBrowser, started
 from refrain.surfaces.web.printing import print_to_pdf
@@ -145,8 +144,12 @@ class WebSurface(WebQuery):
     async def pause(self) -> None:
         await self._tabs.pause()
 
-    async def start_observing(self) -> None:
-        await self._observer.begin()
+    async def await_pickup(self, *, fully: bool) -> None:
+        if not self.dialog:
+            await pickup.wait(self._tabs.top_frame, fully=fully)
+
+    async def start_observing(self, *, edits: bool = False) -> None:
+        await self._observer.begin(edits=edits)
 
     async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1, motion: bool = False) -> Observation:
         return await self._observer.settle(deadline, calm, linger, motion=motion)
@@ -214,8 +217,6 @@ class WebSurface(WebQuery):
             typed = gesture.values if gesture.has(Trait.TYPES | Trait.CHOOSES) else ()
             self._observer.traffic.note_values([gesture.element.name] if gesture.element and picked else typed)
         await delivery.tab.release_keys()  # any that a dialog kept down, if a person has answered it
-        if not gesture.has(Trait.TYPES) and not self.dialog:
-            await await_backing_fields(self._tabs.top_frame)
         await self._clipboard.prepare(gesture, delivery.tab.page, self._focus)
         try:
             if gesture.element:

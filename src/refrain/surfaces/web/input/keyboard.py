@@ -10,7 +10,6 @@ from refrain import serde
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.control_state import ControlState
 from refrain.surfaces.protocol import Gesture, NotActionable, Receipt
-from refrain.surfaces.web.frames import Frame
 from refrain.surfaces.web.input import editor
 from refrain.surfaces.web.input.delivery import Delivery
 from refrain.surfaces.web.input.mouse import Mouse
@@ -42,14 +41,6 @@ async def type_text(delivery: Delivery) -> Receipt:
     return await _enter_text(delivery.node, delivery.gesture, replace=clears, by_keys=True)
 
 
-async def await_backing_fields(top: Frame) -> None:
-    """Lets the page copy what was typed into the hidden fields that its forms send (see js/backing.js)."""
-    for frame in [frame for frame in top.subtree() if frame.has_uncopied_text]:
-        frame.has_uncopied_text = False
-        with suppress(PageGone, DialogOpened):
-            await frame.call("awaitBackingFields")
-
-
 async def _enter_text(node: Node, gesture: Gesture, *, replace: bool, by_keys: bool) -> Receipt:
     assert gesture.element
     tab, text = node.frame.tab, gesture.values[0]
@@ -59,7 +50,6 @@ async def _enter_text(node: Node, gesture: Gesture, *, replace: bool, by_keys: b
             await _rest_pointer_on(node, gesture)
     ready = unless_blocked(await node.call("prepareText", text, replace, gesture.secret))
     way = ready["way"]
-    node.frame.has_uncopied_text |= ready["backed"]
     if way in ("code", "rich"):
         return await _enter_in_editor(node, text, replace=replace, by_keys=by_keys, is_code=way == "code")
     if way == "malformed":

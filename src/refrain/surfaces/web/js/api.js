@@ -8,7 +8,8 @@ const API = {
   choicesOf, useList, leaveField,
   statesOf, holdSubmit, resumeSubmit,
   attributeOf, allPrinted, maskForPrint, unmaskAfterPrint,
-  prepare: prepareInput, selectInEditor, pasteInEditor, undoInEditor, editorState, awaitBackingFields, partsOf, arrangement, dropZone, awaitRoomMade,
+  prepare: prepareInput, selectInEditor, pasteInEditor, undoInEditor, editorState, partsOf, arrangement, dropZone, awaitRoomMade,
+  sleep: (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
   twoFrames: async () => void (await nextFrame(), await nextFrame()),
 };
 

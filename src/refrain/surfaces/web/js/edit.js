@@ -46,9 +46,7 @@ async function prepareText(handle, text, replace, secret) {
   if ("obstacle" in ready) return ready;
   memos = new Map();
   if (guard?.el) guard.handle = handleOf(guard.el); // a picker may rename its field as that gets the focus
-  const field = /** @type {El} */ (guard?.el ?? nodeOf(handle));
-  const backed = noteBackingFields(field, String(field.value ?? field.textContent), text);
-  return { ...ready, backed, way: await startTyping(handle, text, replace, secret) };
+  return { ...ready, way: await startTyping(handle, text, replace, secret) };
 }
 
 /** Whether a person could pick this option of a native select. @param {HTMLOptionElement} option */

@@ -196,12 +196,11 @@ async function prepareEditor(handle, text, secret) {
   if (window !== top) window.focus();
   focusEditor(input);
   if (!hasFocus(input)) return { obstacle: "it does not take the focus" };
-  const backed = noteBackingFields(face, knownEditorText(input) ?? "", text);
   typed.set(el, text);
   noteTypedIn(input);
   if (secret) secretFields.add(new WeakRef(face));
   guard = isHere ? { el: input, handle: handleOf(input), state: "waiting", keys: true, arrived: [] } : null;
-  return { backed, way: isKeySink(input) || (mayBeCode(input) && copyAll(input) !== null) ? "code" : "rich" };
+  return { way: isKeySink(input) || (mayBeCode(input) && copyAll(input) !== null) ? "code" : "rich" };
 }
 
 /** Selects all of an editor, or puts the caret at its end. @param {string} handle @param {boolean} all */

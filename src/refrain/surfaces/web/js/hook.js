@@ -6,6 +6,7 @@
   Object.defineProperty(window, installed, { value: true });
 
   /** @typedef {{kind: "input" | "repeat" | "other", step: number, depth: number}} Cause */
+  /** @typedef {{delay: number, since?: number}} Timer `since` is when its delay began, where that is known. */
   const INPUTS = `click dblclick contextmenu auxclick mousedown mouseup mouseover mousemove pointerdown pointerup
     pointerover keydown keyup keypress beforeinput input change submit focus blur dragstart drop dragend wheel scroll`.split(/\s+/);
   const TRACKED_EVENTS = /^(click|contextmenu|dragover|drop|dblclick|mousedown|mouseup|pointerdown|pointerup|input|change|keydown|keyup|submit|scroll|transitionend|animationend)$/;
@@ -16,24 +17,24 @@
   const baseAddress = () => Reflect.get(Node.prototype, "baseURI", document);
   const animations = () => Document.prototype.getAnimations.call(document);
   const dispatch = EventTarget.prototype.dispatchEvent.bind(window);
+  const now = performance.now.bind(performance);
   const stringify = plainStringifier();
 
   let step = 0;
-  let typingSince = Infinity; // the first of the steps whose text may not be in a backing field yet
   let waiting = { count: 0 };
   let sending = { count: 0 }; // this step's XMLHttpRequests that are under way
   let drawing = false; // the page has asked for the next frame
   let posts = 0; // messages through channels, which is how schedulers queue their work
   /** @type {Event | null} */ let input = null;
   /** @type {Cause | null} */ let running = null;
-  /** @type {Map<unknown, {delay: number, cause: Cause}>} */ const timers = new Map();
+  /** @type {Map<unknown, Timer & {cause: Cause}>} */ const timers = new Map();
   /** @type {Map<string, number>} How often a timer of each shape was set with no input behind it. */
   const shapes = new Map();
   /** @type {Map<string, string[]>} */ let calls = new Map();
   /** @type {WeakMap<object, Set<string>>} */ const heard = new WeakMap();
 
   let observing = false; // the page watches for elements that come into view
-  /** @type {Map<unknown, number>} The delay of each interval. */ const intervals = new Map();
+  /** @type {Map<unknown, Timer>} */ const intervals = new Map();
   /** @type {Set<{path: string}>} The requests that are under way. */ const open = new Set();
   /** @type {{timers: Set<unknown>, polls: number[], paths: string[]}} What was under way before a table was scrolled, and so is not for its rows. */
   let standing = { timers: new Set(), polls: [], paths: [] };
@@ -84,17 +85,19 @@
       return Reflect.apply(callback, this, args);
     }
     const id = Reflect.apply(original, self, [fire, delay, ...rest]);
-    timers.set(id, { delay: Number(delay) || 0, cause: own });
+    timers.set(id, { delay: Number(delay) || 0, since: now(), cause: own });
     return id;
   });
   wrap(window, "setInterval", (original, self, [callback, ...rest]) => {
+    const timer = { delay: Number(rest[0]) || 0, since: typeof callback === "function" ? now() : undefined };
     /** @this {unknown} @param {unknown[]} args */
     function fire(...args) {
+      timer.since = now();
       enter({ kind: "repeat", step, depth: 0 });
       return Reflect.apply(callback, this, args);
     }
     const id = Reflect.apply(original, self, [typeof callback === "function" ? fire : callback, ...rest]);
-    intervals.set(id, Number(rest[0]) || 0);
+    intervals.set(id, timer);
     return id;
   });
   wrap(window, "requestAnimationFrame", (original, self, args) => {
@@ -229,15 +232,19 @@
       requests: [...open].filter(({ path }) => !standing.paths.includes(path)).length,
       timers: since.filter(([, { delay }]) => delay <= 3000).length + waiting.count,
       drawing,
-      interval: Math.max(0, ...[...intervals.values()].filter((delay) => delay <= 500)) / 1000,
+      interval: Math.max(0, ...[...intervals.values()].map(({ delay }) => delay).filter((delay) => delay <= 500)) / 1000,
     };
   }
 
-  /** The milliseconds within which the page's quick polls, and the timers that the typing started, will all have fired. */
-  function longestTimer() {
-    const own = [...timers.values()].filter(({ delay, cause }) => delay <= (cause.step >= typingSince && cause.kind !== "repeat" ? 3000 : 1000));
-    typingSince = Infinity;
-    return Math.max(0, ...own.map(({ delay }) => delay), ...[...intervals.values()].filter((delay) => delay <= 1000));
+  /** The milliseconds until each timer that may pick up this step's edit has fired: the quick ones, and all. -1 if there is none. */
+  function pickupTimes() {
+    const isOwn = (/** @type {Cause} */ cause) => cause.step === step && cause.kind !== "repeat";
+    const all = [
+      ...[...timers.values()].filter(({ delay, cause }) => delay <= (isOwn(cause) ? 3000 : 1000)),
+      ...[...intervals.values()].filter(({ delay }) => delay <= 1000),
+    ];
+    const untilLast = (/** @type {Timer[]} */ some) => some.reduce((most, { delay, since }) => Math.max(most, 0, (since ?? now()) + delay - now()), -1);
+    return { quick: untilLast(all.filter(({ delay }) => delay <= 250)), all: untilLast(all) };
   }
 
   /** @param {string} detail */
@@ -247,8 +254,6 @@
     event.stopImmediatePropagation();
     const question = /** @type {CustomEvent} */ (event).detail;
     if (question === "work") return reply(stringify(scrollWork()));
-    if (question === "typing") return void (typingSince = Math.min(typingSince, step));
-    if (question === "longest timer") return reply(stringify(longestTimer()));
     if (question === "scan") {
       const polls = [...timers.values()].filter(({ cause, delay }) => cause.kind === "repeat" && delay >= 500).map(({ delay }) => delay);
       standing = { timers: new Set(timers.keys()), polls, paths: [...open].map(({ path }) => path) };
@@ -262,6 +267,7 @@
       posts,
       moving: step > 0 && isMoving(),
       calls: [...calls],
+      pickup: pickupTimes(),
       // [seconds, whose]: set off by this step, by the page's loading, or by something else.
       timers: pending.slice(0, 200).map(({ delay, cause }) => [
         delay / 1000,
