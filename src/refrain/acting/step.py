@@ -17,8 +17,9 @@ from refrain.acting.locate.retry import Retry
 from refrain.acting.locate.stage import Located, locate
 from refrain.acting.result import StepResult, as_failure, code_of
 from refrain.acting.selections import Selections
+from refrain.acting.verify import pickup
 from refrain.acting.verify.facts import Facts
-from refrain.acting.verify.inputs import Input, hands_in, input_of
+from refrain.acting.verify.inputs import Input, input_of
 from refrain.acting.verify.observe import Observer
 from refrain.acting.verify.readback import Readback
 from refrain.acting.verify.recheck import Recheck
@@ -68,8 +69,7 @@ class StepRunner:
             async for attempt in retry:  # it goes round only while nothing has been delivered
                 with attempt:
                     # 1. Locate: find the one element that is meant, and see that it is ready.
-                    located = await locate(self._finder, action, attempt, self._mode)
-                    located = replace(located, context=self._selections.completed(located.context))
+                    located = await self._locate(action, attempt)
                     # 2. Admit: ask the fence. A dry run stops here if the step writes.
                     admission = await self._gate.admit(located.context)
                     if admission.rehearsed:
@@ -127,6 +127,13 @@ class StepRunner:
         error = verdict.error or (await self._recheck.after_leaving(verdict.facts)).error
         return verdict.added_to(replace(result, failure=error))
 
+    async def _locate(self, action: Action, attempt: Retry) -> Located:
+        located = await locate(self._finder, action, attempt, self._mode)
+        if await pickup.wait_before(located.context, self._surface):
+            attempt.restart_timeout()
+            located = await locate(self._finder, action, attempt, self._mode)
+        return replace(located, context=self._selections.completed(located.context))
+
     async def _is_chosen_already(self, action: Action) -> bool:
         """Whether the step clicks the option that the `fill` before it has chosen."""
         filled, self._filled_select = self._filled_select, ""
@@ -148,8 +155,6 @@ class StepRunner:
         return is_unsaved and await self._surface.leave_field(unless_it_suggests=not context.action.is_marked_as_write)
 
     async def _deliver(self, context: StepContext, admission: Admission, sender: Sender) -> Receipt:
-        if hands_in(context, may_write=admission.may_write):
-            await self._surface.await_pickup(fully=admission.may_write or not _is_a_known_read(context))
         await self._observer.start(context)
         gesture = self._gesture(context, may_write=admission.may_write)
         if context.element and context.element.pixels:
@@ -246,13 +251,6 @@ class StepRunner:
         verdict = judge(replace(facts, cut_short=code_of(failure), delivered=delivered, blocked=blocked))
         self._observer.conclude(verdict)
         return verdict
-
-
-def _is_a_known_read(context: StepContext) -> bool:
-    """Whether a recording has shown it to be a button that neither writes nor submits a form."""
-    element, action = context.element, context.action
-    submits = input_of(context) is Input.ENTER or (element is not None and "submit" in element.traits)
-    return action.recorded is not None and not (submits or action.is_marked_as_write)
 
 
 def _may_need_keys(verdict: Verdict) -> bool:

@@ -250,8 +250,8 @@ class Surface(Protocol):
 
     # Input
 
-    async def await_pickup(self, *, fully: bool) -> None:
-        """Gives a turn to the quick timers that may pick up the last edits; with `fully`, to the slow ones too."""
+    async def await_pickup(self) -> Observation | None:
+        """Gives a turn to the timers that may pick up the last edits, and settles. None if none was due."""
 
     async def deliver(self, gesture: Gesture) -> Receipt:
         """Sends the input. Raises NotActionable only if nothing was sent, as for a verb that it does not have."""

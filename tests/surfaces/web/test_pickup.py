@@ -5,6 +5,11 @@ import pytest
 NOTE = """<h1>Note</h1><form onsubmit="tell(kept); return false">
 <label>Title <input id=shown></label><label>Place <input id=place value=Rome></label><button>Save</button></form>
 <script>let timer, kept = 'old'; const sync = () => kept = shown.value; {}</script>"""
+# It does not set its timer anew at each input, but once more for the time that remains.
+SHARED_DEBOUNCE = """let due; const check = () => Date.now() < due ? setTimeout(check, due - Date.now()) : sync()
+oninput = () => (due = Date.now() + (timer ? 2000 : 1200), timer ||= setTimeout(check, 1200))"""
+POLLED = """<h1>Note</h1><label>Title <input id=shown></label>{}
+<script>let kept = 'old'; setInterval(() => kept = shown.value, 900)</script>"""
 
 
 @pytest.mark.parametrize(
@@ -14,6 +19,8 @@ NOTE = """<h1>Note</h1><form onsubmit="tell(kept); return false">
         ("setInterval('sync()', 900)", "press Enter"),
         ("(function poll() { sync(); setTimeout(poll, 900) })()", "click text=Save"),
         ("shown.oninput = () => (clearTimeout(timer), timer = setTimeout(sync, 1500))", "click text=Save"),
+        ("setInterval(() => setTimeout(sync, 300), 500)", "click text=Save"),
+        (SHARED_DEBOUNCE, "click text=Save"),
     ],
 )
 def test_typed_text_is_sent_however_quickly_it_is_saved(inline, site, when, submit):
@@ -46,10 +53,10 @@ def test_a_page_may_poll_an_editor_in_its_frame(inline, site):
     assert site.told == ["New text"]
 
 
-def test_a_button_that_only_reads_waits_for_a_quick_poll(inline, site):
+def test_a_button_that_only_reads_waits_too(inline, site):
     site.serve(
         """<input aria-label=Word id=word><button onclick="length_.textContent = kept.length">Count</button>
-        <p id=length_ role=status>none</p><script>let kept = ''; setInterval(() => kept = word.value, 240)</script>"""
+        <p id=length_ role=status>none</p><script>let kept = ''; setInterval(() => kept = word.value, 900)</script>"""
     )
     steps = ("fill", "#word", "four"), ("click", "text=Count"), ("get", "text", "#length_", "--into", "letters")
     inline.record(site.url, *steps, word="four")
@@ -65,3 +72,52 @@ def test_a_row_that_shows_another_record_after_the_wait_is_not_clicked(inline, s
     inline.write(site.url, '<fill name="Note" value="Hello"/><click name="Send" row="Ann" effect="write"/>')
     inline.replay()
     assert site.told == ["Ann"]
+
+
+@pytest.mark.parametrize(
+    ("control", "step"),
+    [
+        ("<select id=state onchange=tell(kept)><option>Open<option>Done</select>", "select #state Done"),
+        ("<a href=#report onclick=tell(kept)>Report</a>", "click text=Report"),
+    ],
+)
+def test_a_select_or_a_link_may_hand_the_text_in(inline, site, control, step):
+    site.serve(POLLED.format(control))
+    inline.record(site.url, ("batch", "fill #shown Hello", step), title="Hello")
+    inline.replay(title="Other")
+    assert site.told == ["Hello", "Other"]
+
+
+def test_a_click_that_changes_a_control_is_an_edit(inline, site):
+    site.serve(POLLED.format("<button onclick=shown.value++>More</button><button onclick=tell(kept)>Save</button>"))
+    inline.record(site.url, ("batch", "click text=More", "click text=Save"))
+    inline.replay()
+    assert site.told == ["1", "1"]
+
+
+def test_so_is_leaving_a_field(inline, site):
+    site.serve(NOTE.format("shown.onchange = () => setTimeout(sync, 1500)"))
+    inline.record(site.url, ("batch", "fill #shown Hello", "press Tab", "click text=Save"), title="Hello")
+    inline.replay(title="Other")
+    assert site.told == ["Hello", "Other"]
+
+
+def test_a_write_stops_if_its_page_leaves_during_the_wait(inline, site):
+    page = """<input aria-label=Note oninput="setTimeout(() => location = '/other', 2900)">
+    <button onclick="tell(location.pathname)">Save</button>"""
+    site.serve({"/": page, "/other": page})
+    inline.write(site.url, '<fill name="Note" value="Hello"/><click name="Save" effect="write"/>')
+    inline.env["REFRAIN_LOG"] = "trace.log"
+    assert "has left by itself" in inline.replay_fails().said and site.told == []
+    assert "waited for timers" in (inline.folder / "trace.log").read_text()
+
+
+def test_a_message_that_a_save_shows_for_a_while_does_not_hold_up_the_next(inline, site):
+    site.serve(
+        """<input aria-label=Note id=note><button onclick="tell(note.value); note.value = ''; said.innerText = 'Saved';
+        setTimeout(() => said.innerText = '', 3000)">Save</button><p id=said role=status>"""
+    )
+    inline.write(site.url, '<fill name="Note" value="Hello"/><click name="Save" effect="write"/>' * 2)
+    inline.env["REFRAIN_LOG"] = "trace.log"
+    inline.replay()
+    assert "waited for timers" not in (inline.folder / "trace.log").read_text() and site.told == ["Hello", "Hello"]

@@ -65,6 +65,10 @@ class Retry:
             self._trace("locate", f"{found} (healed)" if self.heals else found)
         return self.element
 
+    def restart_timeout(self) -> None:
+        self._deadline = time.monotonic() + self._action.timeout
+        self._surface.set_deadline(self._deadline)
+
     def __aiter__(self) -> Retry:
         return self
 
@@ -139,7 +143,7 @@ class Retry:
         self._refuse_without_a_tree()
         if may_be_covered and (note := await self._close_banner()):
             self.notes += (note,)
-            self._deadline = time.monotonic() + self._action.timeout
+            self.restart_timeout()
         elif time.monotonic() < self._deadline:
             await self._surface.pause()
         elif self._action.optional:

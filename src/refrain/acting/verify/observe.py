@@ -18,8 +18,8 @@ from refrain.acting.verify.carried import Due, due_of_choice, due_of_text
 from refrain.acting.verify.checks import Checker
 from refrain.acting.verify.facts import Facts
 from refrain.acting.verify.heal import heal_checks
-from refrain.acting.verify.inputs import Input, input_of
 from refrain.acting.verify.messages import is_error, new_messages, with_drawn_text, with_plain_text, without_echoes
+from refrain.acting.verify.pickup import leaves_an_edit
 from refrain.acting.verify.rules import Waiting, applies, dialog_lingers
 from refrain.acting.verify.verdict import Verdict, write_of
 from refrain.acting.writes.requests import writes_of
@@ -31,7 +31,6 @@ from refrain.surfaces.observation import Cause, Message, Observation
 _LATE_WRITE_TIMEOUT = 5.0  # seconds for a write that a timer sends, where no evidence says what to wait for
 # Seconds without a change (over a frame) before a recording takes a page as settled. A replay knows what is to come.
 _CALM = 0.02
-_EDITING = (Input.SETS, Input.TOGGLES, Input.PICKS, Input.KEYS)
 _REMEMBERED_TEXTS = 20
 _TRACED_VALUES = 40  # as many as a surface looks for in requests
 
@@ -63,7 +62,7 @@ class Observer:
         needs_text = may_write or any(check.text for check in action.checks)
         in_pixels = element.pixels if element else self._pixels.is_in_use and action.verb == "press"
         self._drawn_before = await self._pixels.phrases() if in_pixels and needs_text else None
-        await surface.start_observing(edits=input_of(context) in _EDITING)
+        await surface.start_observing(edits=leaves_an_edit(context))
         self._windows_before = len(surface.observation().page.headings) if surface.capabilities.windows else None
 
     async def observe(self, context: StepContext, *, may_write: bool) -> Facts:

@@ -133,8 +133,9 @@ class DesktopSurface(DesktopQuery):
     async def pause(self) -> None:
         await asyncio.sleep(0.03)
 
-    async def await_pickup(self, *, fully: bool) -> None:
+    async def await_pickup(self) -> Observation | None:
         """Where a toolkit's timers can be seen, the step that edits has waited for them."""
+        return None
 
     async def start_observing(self, *, edits: bool = False) -> None:
         self._in_step, self._before = True, await self._app.recent()

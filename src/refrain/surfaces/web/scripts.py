@@ -40,6 +40,7 @@ _SCRIPTS = (
     "guard",
     "edit",
     "editor",
+    "pickup",
     "calendar",
     "segments",
     "typed_date",

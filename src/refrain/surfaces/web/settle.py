@@ -99,6 +99,7 @@ class PageObserver:
 
     async def settle(self, deadline: float, calm: float, linger: float, *, motion: bool = False) -> Observation:
         started = time.monotonic()
+        statuses: Statuses = []
         while not self._tabs.current.dialog:
             under_way = len(self._awaited()), len(self._caused())
             awaited, statuses, events = self._blocking_reason(), [], self._tabs.current.events
@@ -115,12 +116,31 @@ class PageObserver:
             if not (awaited or lingering or self._awaited()) and under_way == (0, len(self._caused())):
                 break
             if time.monotonic() > deadline:
+                self._note_edits(statuses)
                 return replace(self.observation(), unsettled=awaited)
             if statuses and self._cannot_be_over(statuses):
                 await self._leave_alone(statuses, deadline)
             elif (awaited or lingering or self._awaited()) and events == self._tabs.current.events:
                 await self._tabs.pause(_next_change_in(statuses, calm))
+        self._note_edits(statuses)
         return self.observation()
+
+    async def await_pickup(self) -> Observation | None:
+        top, observation = self._tabs.top_frame, None
+        if not self.dialog and await pickup.wait(top):
+            observation = await self.settle(time.monotonic() + LINGER_TIMEOUT, 0, 1)
+        pickup.forget_edits(top)
+        return observation
+
+    def _note_edits(self, statuses: Statuses) -> None:
+        """A click may edit too, as on a stepper. One that sends a form and empties it leaves nothing to pick up."""
+        is_changed = any(status["edited"] for _, status in statuses)
+        edits = self._edits or (is_changed and all(each.method == "GET" for each in self._caused()))
+        for frame, status in statuses:
+            if not status["began"]:  # it shows another document
+                frame.edits = None
+            elif edits and frame in (self._acting or frame).ancestry():
+                pickup.note_edit(frame, status)
 
     def _cannot_be_over(self, statuses: Statuses) -> bool:
         """Says whether the step is waiting for something whose end the browser will report."""
@@ -267,9 +287,6 @@ class PageObserver:
     def record(self, statuses: Statuses) -> None:
         """Updates the observation from the frames' statuses, of which the top frame's is the first."""
         self._explain(statuses)
-        edited = (self._acting or statuses[0][0]).ancestry() if self._edits else []
-        for frame, status in statuses:
-            pickup.note(frame, status, was_edited=frame in edited)
         top = statuses[0][1]
         self._opening = statuses if top["unready"] and not (top["began"] or self._acting) else []
         moved = [status for frame, status in statuses[1:] if frame is self._acting and not status["began"]]

@@ -12,7 +12,7 @@ from refrain.surfaces.choices import Choices, ListUse
 from refrain.surfaces.observation import Dialog, Observation, Request
 from refrain.surfaces.protocol import Capabilities, Gesture, NotActionable, Receipt, Selector
 from refrain.surfaces.table import Table
-from refrain.surfaces.web import environment, pickup
+from refrain.surfaces.web import environment
 from refrain.surfaces.web.capture.watcher import WebCapture
 from refrain.surfaces.web.channels import Channels
 from refrain.surfaces.web.choices import read_choices, use_list
@@ -144,9 +144,8 @@ class WebSurface(WebQuery):
     async def pause(self) -> None:
         await self._tabs.pause()
 
-    async def await_pickup(self, *, fully: bool) -> None:
-        if not self.dialog:
-            await pickup.wait(self._tabs.top_frame, fully=fully)
+    async def await_pickup(self) -> Observation | None:
+        return await self._observer.await_pickup()
 
     async def start_observing(self, *, edits: bool = False) -> None:
         await self._observer.begin(edits=edits)

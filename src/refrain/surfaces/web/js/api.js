@@ -5,11 +5,10 @@ const API = {
   begin, cancelInput, setDragged, choose, disarm, endSearch, gather, gatherLike, gatherOpeners, gatherOverlays, pointInParent, lookUp, outline, pageStatus,
   beginScan, scanOn, endScan, recall, rivals, scrollAs, scrollOn, shownText, pageText, prepareText, stateOf, allText, maskSecrets, unmaskSecrets, boxAroundHitPoint,
   boxesOf, pointedAt, setCaptureMuted, awaitInput, inputSent, awaitReaction,
-  choicesOf, useList, leaveField,
+  choicesOf, useList, leaveField, awaitPickup,
   statesOf, holdSubmit, resumeSubmit,
   attributeOf, allPrinted, maskForPrint, unmaskAfterPrint,
   prepare: prepareInput, selectInEditor, pasteInEditor, undoInEditor, editorState, partsOf, arrangement, dropZone, awaitRoomMade,
-  sleep: (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
   twoFrames: async () => void (await nextFrame(), await nextFrame()),
 };
 

@@ -5,8 +5,8 @@
   if (installed in window) return;
   Object.defineProperty(window, installed, { value: true });
 
-  /** @typedef {{kind: "input" | "repeat" | "other", step: number, depth: number}} Cause */
-  /** @typedef {{delay: number, since?: number}} Timer `since` is when its delay began, where that is known. */
+  /** @typedef {{kind: "input" | "repeat" | "other", step: number, depth: number, turn?: Turn}} Cause */
+  /** @typedef {{delay: number, since: number}} Turn A timer's delay, and when that began. */
   const INPUTS = `click dblclick contextmenu auxclick mousedown mouseup mouseover mousemove pointerdown pointerup
     pointerover keydown keyup keypress beforeinput input change submit focus blur dragstart drop dragend wheel scroll`.split(/\s+/);
   const TRACKED_EVENTS = /^(click|contextmenu|dragover|drop|dblclick|mousedown|mouseup|pointerdown|pointerup|input|change|keydown|keyup|submit|scroll|transitionend|animationend)$/;
@@ -17,7 +17,8 @@
   const baseAddress = () => Reflect.get(Node.prototype, "baseURI", document);
   const animations = () => Document.prototype.getAnimations.call(document);
   const dispatch = EventTarget.prototype.dispatchEvent.bind(window);
-  const now = performance.now.bind(performance);
+  const { timeOrigin } = performance;
+  const elapsed = performance.now.bind(performance), now = () => timeOrigin + elapsed(); // later in a later document
   const stringify = plainStringifier();
 
   let step = 0;
@@ -27,14 +28,14 @@
   let posts = 0; // messages through channels, which is how schedulers queue their work
   /** @type {Event | null} */ let input = null;
   /** @type {Cause | null} */ let running = null;
-  /** @type {Map<unknown, Timer & {cause: Cause}>} */ const timers = new Map();
+  /** @type {Map<unknown, Turn & {cause: Cause, setBy?: Turn}>} */ const timers = new Map();
   /** @type {Map<string, number>} How often a timer of each shape was set with no input behind it. */
   const shapes = new Map();
   /** @type {Map<string, string[]>} */ let calls = new Map();
   /** @type {WeakMap<object, Set<string>>} */ const heard = new WeakMap();
 
   let observing = false; // the page watches for elements that come into view
-  /** @type {Map<unknown, Timer>} */ const intervals = new Map();
+  /** @type {Map<unknown, {delay: number, since?: number}>} The turns of an interval that runs a string are not seen. */ const intervals = new Map();
   /** @type {Set<{path: string}>} The requests that are under way. */ const open = new Set();
   /** @type {{timers: Set<unknown>, polls: number[], paths: string[]}} What was under way before a table was scrolled, and so is not for its rows. */
   let standing = { timers: new Set(), polls: [], paths: [] };
@@ -67,7 +68,7 @@
   wrap(window, "setTimeout", (original, self, [callback, delay, ...rest]) => {
     if (typeof callback !== "function") return Reflect.apply(original, self, [callback, delay, ...rest]);
     const parent = cause();
-    const own = { ...parent, depth: parent.depth + 1 };
+    const turn = { delay: Number(delay) || 0, since: now() }, own = { ...parent, depth: parent.depth + 1, turn };
     if (parent.kind === "input" && parent.depth > 0 && Number(delay) > 100) {
       // A chain of longer timers is a poll that the input merely started.
       if (own.depth > 3) own.kind = "repeat";
@@ -85,15 +86,15 @@
       return Reflect.apply(callback, this, args);
     }
     const id = Reflect.apply(original, self, [fire, delay, ...rest]);
-    timers.set(id, { delay: Number(delay) || 0, since: now(), cause: own });
+    timers.set(id, { ...turn, cause: own, setBy: parent.turn });
     return id;
   });
   wrap(window, "setInterval", (original, self, [callback, ...rest]) => {
     const timer = { delay: Number(rest[0]) || 0, since: typeof callback === "function" ? now() : undefined };
     /** @this {unknown} @param {unknown[]} args */
     function fire(...args) {
+      enter({ kind: "repeat", step, depth: 0, turn: { delay: timer.delay, since: Number(timer.since) } });
       timer.since = now();
-      enter({ kind: "repeat", step, depth: 0 });
       return Reflect.apply(callback, this, args);
     }
     const id = Reflect.apply(original, self, [typeof callback === "function" ? fire : callback, ...rest]);
@@ -236,15 +237,15 @@
     };
   }
 
-  /** The milliseconds until each timer that may pick up this step's edit has fired: the quick ones, and all. -1 if there is none. */
-  function pickupTimes() {
-    const isOwn = (/** @type {Cause} */ cause) => cause.step === step && cause.kind !== "repeat";
-    const all = [
-      ...[...timers.values()].filter(({ delay, cause }) => delay <= (isOwn(cause) ? 3000 : 1000)),
-      ...[...intervals.values()].filter(({ delay }) => delay <= 1000),
-    ];
-    const untilLast = (/** @type {Timer[]} */ some) => some.reduce((most, { delay, since }) => Math.max(most, 0, (since ?? now()) + delay - now()), -1);
-    return { quick: untilLast(all.filter(({ delay }) => delay <= 250)), all: untilLast(all) };
+  /** Whether a timer that may pick up the edits has yet to have its turn. @param {number} firstStep @param {number} editedAt */
+  function isPickupDue(firstStep, editedAt) {
+    const pending = [...timers.values()].some(({ delay, since, cause, setBy }) => {
+      const isOwn = cause.step >= firstStep;
+      // A debounce sets its timer again for the time that remains, and a poll may start one. A clock only repeats itself.
+      const carriesOn = setBy && setBy.since <= editedAt && Math.abs(delay - setBy.delay) > (isOwn ? 0 : 50);
+      return delay <= (isOwn ? 3000 : 1000) && (since <= editedAt || carriesOn);
+    });
+    return pending || [...intervals.values()].some(({ delay, since }) => delay <= 1000 && (since ?? now() - delay - 50) <= editedAt);
   }
 
   /** @param {string} detail */
@@ -254,6 +255,10 @@
     event.stopImmediatePropagation();
     const question = /** @type {CustomEvent} */ (event).detail;
     if (question === "work") return reply(stringify(scrollWork()));
+    if (question.startsWith("pickup ")) {
+      const [, firstStep, editedAt] = question.split(" ").map(Number);
+      return reply(stringify(isPickupDue(firstStep, editedAt)));
+    }
     if (question === "scan") {
       const polls = [...timers.values()].filter(({ cause, delay }) => cause.kind === "repeat" && delay >= 500).map(({ delay }) => delay);
       standing = { timers: new Set(timers.keys()), polls, paths: [...open].map(({ path }) => path) };
@@ -267,7 +272,9 @@
       posts,
       moving: step > 0 && isMoving(),
       calls: [...calls],
-      pickup: pickupTimes(),
+      step,
+      now: now(),
+      may_pick_up: isPickupDue(step, Infinity),
       // [seconds, whose]: set off by this step, by the page's loading, or by something else.
       timers: pending.slice(0, 200).map(({ delay, cause }) => [
         delay / 1000,

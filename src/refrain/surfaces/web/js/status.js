@@ -161,6 +161,7 @@ function observeRoots() {
 function begin() {
   observeRoots();
   noteSpinners();
+  noteHeld();
   const messages = messagesNow();
   messagesBefore = new Map([...messages].map(([el, { text }]) => [el, text]));
   [messagesSince, touched, invalid, submitted, began] = [new Map(), new Set(), [], false, true];
@@ -200,6 +201,7 @@ function currentStatus() {
     page: pageFacts(),
     messages: [...passed.map((message) => ({ ...message, fresh: true, gone: true })), ...showing],
     changed: touched.size > 0,
+    edited: hasChangedAControl(),
     state_of_forms: stateOfForms(messages),
     invalid,
     submitted,
