@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 from typing import Protocol
 
@@ -135,6 +136,21 @@ class Outline:
     cut: bool = False
 
 
+class Edit(Enum):
+    """How a step changes a control."""
+
+    TYPING = auto()  # a page may put its work off for some seconds after this
+    OTHER = auto()
+
+
+class Pickup(Enum):
+    """How the wait went for the timers that may pick up an edit."""
+
+    NOT_DUE = auto()
+    AWAITED = auto()
+    PAGE_LEFT = auto()
+
+
 class NotActionable(Exception):
     """The gesture cannot be sent now, and nothing of it was. Unless this is `final`, the step tries again."""
 
@@ -250,8 +266,8 @@ class Surface(Protocol):
 
     # Input
 
-    async def await_pickup(self) -> Observation | None:
-        """Gives a turn to the timers that may pick up the last edits, and settles. None if none was due."""
+    async def await_pickup(self, *, debounces: bool) -> Pickup:
+        """Gives a turn to the polls that may pick up the last edits; with `debounces`, also to what typing started."""
 
     async def deliver(self, gesture: Gesture) -> Receipt:
         """Sends the input. Raises NotActionable only if nothing was sent, as for a verb that it does not have."""
@@ -264,8 +280,8 @@ class Surface(Protocol):
 
     # Observe
 
-    async def start_observing(self, *, edits: bool = False) -> None:
-        """Starts a new observation, just before a step is delivered. `edits` says that it changes a control."""
+    async def start_observing(self, edit: Edit | None = None) -> None:
+        """Starts a new observation, just before a step is delivered."""
 
     async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1, motion: bool = False) -> Observation:
         """Waits for what the step set off, timers of up to `linger` seconds too, and for `calm` with no change.

@@ -121,3 +121,38 @@ def test_a_message_that_a_save_shows_for_a_while_does_not_hold_up_the_next(inlin
     inline.env["REFRAIN_LOG"] = "trace.log"
     inline.replay()
     assert "waited for timers" not in (inline.folder / "trace.log").read_text() and site.told == ["Hello", "Hello"]
+
+
+FLEETING = """<input aria-label=Note oninput=offer()><label><input type=checkbox onchange=offer()> Gift</label>
+<div id=box hidden><button onclick="tell('Apply')">Apply</button><ul><li onclick="tell('Hello all')">Hello all</ul></div>
+<script>function offer() { box.hidden = false; setTimeout(() => box.hidden = true, 3000) }</script>"""
+
+
+@pytest.mark.parametrize(
+    ("steps", "told"),
+    [
+        ('<check role="checkbox" name="Gift"/><click name="Apply"/>', "Apply"),
+        ('<fill name="Note" value="Hello"/><click name="Apply" optional="true"/>', "Apply"),
+        ('<fill name="Note" value="Hello"/><click css="li"/>', "Hello all"),
+    ],
+)
+def test_what_an_edit_offers_for_a_while_is_taken_in_time(inline, site, steps, told):
+    site.serve(FLEETING)
+    inline.write(site.url, steps)
+    inline.replay()
+    assert site.told == [told]
+
+
+def test_a_choice_that_reloads_its_frame_has_not_left_by_itself(inline, site):
+    inner = """<form><select aria-label=Land name=land onchange=form.submit()><option>France<option>Italy</select></form>
+    <button onclick="tell(location.search)">Save</button>"""
+    site.serve({"/": "<iframe src=/inner></iframe><script>setInterval(() => {}, 1000)</script>", "/inner": inner})
+    inline.write(site.url, '<select name="Land" value="Italy"/><click name="Save" effect="write"/>')
+    inline.replay()
+    assert site.told == ["?land=Italy"]
+
+
+def test_an_autosave_during_the_wait_does_not_pass_for_a_save_that_does_nothing(inline, site):
+    site.serve("""<input aria-label=Note oninput="setTimeout(() => tell('draft'), 2000)"><button>Save</button>""")
+    inline.write(site.url, '<fill name="Note" value="Hello"/><click name="Save" effect="write"/>')
+    assert "it sent nothing" in inline.replay_fails().said and site.told == ["draft"]

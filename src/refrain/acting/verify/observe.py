@@ -19,7 +19,7 @@ from refrain.acting.verify.checks import Checker
 from refrain.acting.verify.facts import Facts
 from refrain.acting.verify.heal import heal_checks
 from refrain.acting.verify.messages import is_error, new_messages, with_drawn_text, with_plain_text, without_echoes
-from refrain.acting.verify.pickup import leaves_an_edit
+from refrain.acting.verify.pickup import edit_of
 from refrain.acting.verify.rules import Waiting, applies, dialog_lingers
 from refrain.acting.verify.verdict import Verdict, write_of
 from refrain.acting.writes.requests import writes_of
@@ -62,7 +62,7 @@ class Observer:
         needs_text = may_write or any(check.text for check in action.checks)
         in_pixels = element.pixels if element else self._pixels.is_in_use and action.verb == "press"
         self._drawn_before = await self._pixels.phrases() if in_pixels and needs_text else None
-        await surface.start_observing(edits=leaves_an_edit(context))
+        await surface.start_observing(edit_of(context))
         self._windows_before = len(surface.observation().page.headings) if surface.capabilities.windows else None
 
     async def observe(self, context: StepContext, *, may_write: bool) -> Facts:

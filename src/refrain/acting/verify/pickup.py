@@ -1,7 +1,8 @@
 """Lets a page pick up the last edits by a timer, before a step uses them.
 
 Such a page copies a control's value into a hidden field or a variable, and a quick Save would send the old one. Which
-timer does that cannot be seen, so each that might gets one turn.
+timer does that cannot be seen, so each that might gets one turn. A timer of over a second more often hides a notice, or
+sends a one-time code. So it counts only if typing started it, and not for a target that may go away meanwhile.
 """
 
 from __future__ import annotations
@@ -11,25 +12,33 @@ from refrain.acting.context import StepContext
 from refrain.acting.locate.ready import refuse_while_dialog_is_open
 from refrain.acting.verify.inputs import Input, hands_in, input_of
 from refrain.flow.verbs import Trait
-from refrain.surfaces.protocol import NotActionable, Surface
+from refrain.surfaces.protocol import Edit, NotActionable, Pickup, Surface
 
 _CHANGING = (Input.SETS, Input.TOGGLES, Input.PICKS)
+_ITEMS = ("option", "listitem", "row", "cell", "gridcell")  # the roles of suggestions
 
 
-def leaves_an_edit(context: StepContext) -> bool:
+def edit_of(context: StepContext) -> Edit | None:
     """Tab counts, since a page may take a field only as it is left. An edit that writes has been picked up."""
-    return input_of(context) in (*_CHANGING, Input.KEYS, Input.TAB) and not context.action.is_marked_as_write
+    action, kind = context.action, input_of(context)
+    if kind not in (*_CHANGING, Input.KEYS, Input.TAB) or action.is_marked_as_write:
+        return None
+    types = action.has(Trait.TYPES) or kind not in _CHANGING
+    return Edit.TYPING if types and not (action.secrets or action.in_setup) else Edit.OTHER
 
 
 async def wait_before(context: StepContext, surface: Surface) -> bool:
     """Says whether it had to wait, so that the page may have changed."""
-    action = context.action
-    if not _may_use_edits(context) or not (observation := await surface.await_pickup()):
+    action, element = context.action, context.element
+    if not _may_use_edits(context):
+        return False
+    may_pass = action.optional or (element is not None and element.role in _ITEMS)
+    if (outcome := await surface.await_pickup(debounces=not may_pass)) is Pickup.NOT_DUE:
         return False
     log.trace("locate", "waited for timers that may pick up the last edits")
     refuse_while_dialog_is_open(surface, action.verb)
     only_reads = action.recorded is not None and not action.is_marked_as_write
-    if (observation.navigated or observation.frame_page) and not only_reads:  # its like may be another record's
+    if outcome is Pickup.PAGE_LEFT and not only_reads:  # its like on the next page may be another record's
         raise NotActionable("the page with the last edits has left by itself", final=True)
     return True
 

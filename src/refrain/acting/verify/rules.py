@@ -236,7 +236,8 @@ def _nothing_happened(facts: Facts) -> Objection | None:
     can_be_seen = element is not None and not (
         element.pixels or element.tag == "canvas" or facts.context.in_application
     )
-    did_something = observation.requests or observation.changed or observation.dialog or observation.alerts
+    sent = [each for each in observation.requests if each.cause is not Cause.EARLIER]  # as by an autosave
+    did_something = sent or observation.changed or observation.dialog or observation.alerts
     if is_typed_write and action.has(Trait.SUBMITS) and can_be_seen and not did_something:
         return Objection("It is marked as a write, but it sent nothing and the page did not change.")
     return None

@@ -22,7 +22,7 @@ from refrain.surfaces.desktop.query import DesktopQuery
 from refrain.surfaces.desktop.settle import DesktopSettler
 from refrain.surfaces.desktop.startup import Startup
 from refrain.surfaces.observation import Dialog, Observation, Request
-from refrain.surfaces.protocol import Capabilities, Found, Gesture, NotActionable, Receipt, Selector
+from refrain.surfaces.protocol import Capabilities, Edit, Found, Gesture, NotActionable, Pickup, Receipt, Selector
 from refrain.targeting.element import Element
 from refrain.vault import Vault
 
@@ -133,11 +133,11 @@ class DesktopSurface(DesktopQuery):
     async def pause(self) -> None:
         await asyncio.sleep(0.03)
 
-    async def await_pickup(self) -> Observation | None:
+    async def await_pickup(self, *, debounces: bool) -> Pickup:
         """Where a toolkit's timers can be seen, the step that edits has waited for them."""
-        return None
+        return Pickup.NOT_DUE
 
-    async def start_observing(self, *, edits: bool = False) -> None:
+    async def start_observing(self, edit: Edit | None = None) -> None:
         self._in_step, self._before = True, await self._app.recent()
         self._settler.begin(self._before)
 

@@ -36,7 +36,9 @@ class Frame:
         self.first: tuple[Call, Callable[[Any], None]] | None = None  # a call to prepend to the next round trip
         self.prefetches: list[Call] = []  # calls to append to the one that ends a gesture
         self.last_reading: Call | None = None  # of the controls before a gesture, which are read again after it
-        self.edits: tuple[int, float] | None = None  # that a timer may pick up: their first step, and when they ended
+        # For pickup.py: when the last edit ended, on the page's clock, and the hook's numbers of the steps that typed.
+        self.edited_at = 0.0
+        self.typing_steps: set[int] = set()
         self._ahead: list[tuple[Call, Any]] = []
         self._ahead_while = (0, 0.0)  # those answers hold at this count of events, and until this time
         self._frames: list[dict[str, Any]] = []

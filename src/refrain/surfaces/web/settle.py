@@ -10,6 +10,7 @@ from typing import Any
 from refrain import serde
 from refrain.errors import Code, RefrainError
 from refrain.surfaces.observation import MESSAGE, Cause, Dialog, Message, Observation
+from refrain.surfaces.protocol import Edit, Pickup
 from refrain.surfaces.web import pickup
 from refrain.surfaces.web.frames import Frame
 from refrain.surfaces.web.sites import host_of
@@ -38,7 +39,8 @@ class PageObserver:
         self._start = self._last = Observation()
         self._explained = self._begun = True
         self._acting: Frame | None = None
-        self._edits = False  # the step changes a control
+        self._edit: Edit | None = None  # what the step does to a control
+        self._statuses: dict[Frame, dict[str, Any]] = {}  # at the last look
         self._opening: Statuses = []  # the last look, while an address has brought a page that is not ready
         # Each frame's `stateOfForms` in js/status.js, as the step began and at the last look.
         self._before: list[dict[str, Any]] = []
@@ -49,9 +51,9 @@ class PageObserver:
         dialog = self._tabs.current.dialog
         return Dialog(dialog.type, dialog.message) if dialog else None
 
-    async def begin(self, *, edits: bool = False) -> None:
+    async def begin(self, edit: Edit | None = None) -> None:
         """Starts a step. A page with one frame is told along with the next call, which precedes input to an element."""
-        self._begun, self._edits = False, edits
+        self._begun, self._edit, self._statuses = False, edit, {}
         if self._tabs.current.dialog:
             self.restart(self._start.said_before)
             return
@@ -98,8 +100,38 @@ class PageObserver:
         self.traffic.own_hosts.add(host_of(url))
 
     async def settle(self, deadline: float, calm: float, linger: float, *, motion: bool = False) -> Observation:
+        observation = await self._settled(deadline, calm, linger, motion=motion)
+        self._note_edit()
+        return observation
+
+    async def await_pickup(self, *, debounces: bool) -> Pickup:
+        top, outcome = self._tabs.top_frame, Pickup.NOT_DUE
+        edited = [frame for frame in top.subtree() if frame.edited_at]
+        if not self.dialog and await pickup.wait(edited, debounces=debounces):
+            await self._settled(time.monotonic() + LINGER_TIMEOUT, 0, 1, motion=False)
+            stayed = all(frame in self._statuses and self._statuses[frame]["began"] for frame in edited)
+            outcome = Pickup.AWAITED if stayed and not self._navigating() else Pickup.PAGE_LEFT
+        for frame in edited:
+            if debounces or not frame.typing_steps:
+                pickup.forget_edits(frame)
+        return outcome
+
+    def _note_edit(self) -> None:
+        """A click may edit too, as on a stepper. One that sends a form and empties it leaves nothing to pick up."""
+        for frame, status in self._statuses.items():
+            if not status["began"]:  # it shows another document
+                pickup.forget_edits(frame)
+        is_changed = any(status["edited"] for status in self._statuses.values())
+        edit = self._edit or (
+            Edit.OTHER if is_changed and all(each.method == "GET" for each in self._caused()) else None
+        )
+        frames = self._acting.ancestry() if self._acting else self._statuses
+        own = {frame: status for frame, status in self._statuses.items() if frame in frames}
+        if edit and all(status["began"] for status in own.values()):
+            pickup.note_edit(own, edit)
+
+    async def _settled(self, deadline: float, calm: float, linger: float, *, motion: bool) -> Observation:
         started = time.monotonic()
-        statuses: Statuses = []
         while not self._tabs.current.dialog:
             under_way = len(self._awaited()), len(self._caused())
             awaited, statuses, events = self._blocking_reason(), [], self._tabs.current.events
@@ -116,31 +148,12 @@ class PageObserver:
             if not (awaited or lingering or self._awaited()) and under_way == (0, len(self._caused())):
                 break
             if time.monotonic() > deadline:
-                self._note_edits(statuses)
                 return replace(self.observation(), unsettled=awaited)
             if statuses and self._cannot_be_over(statuses):
                 await self._leave_alone(statuses, deadline)
             elif (awaited or lingering or self._awaited()) and events == self._tabs.current.events:
                 await self._tabs.pause(_next_change_in(statuses, calm))
-        self._note_edits(statuses)
         return self.observation()
-
-    async def await_pickup(self) -> Observation | None:
-        top, observation = self._tabs.top_frame, None
-        if not self.dialog and await pickup.wait(top):
-            observation = await self.settle(time.monotonic() + LINGER_TIMEOUT, 0, 1)
-        pickup.forget_edits(top)
-        return observation
-
-    def _note_edits(self, statuses: Statuses) -> None:
-        """A click may edit too, as on a stepper. One that sends a form and empties it leaves nothing to pick up."""
-        is_changed = any(status["edited"] for _, status in statuses)
-        edits = self._edits or (is_changed and all(each.method == "GET" for each in self._caused()))
-        for frame, status in statuses:
-            if not status["began"]:  # it shows another document
-                frame.edits = None
-            elif edits and frame in (self._acting or frame).ancestry():
-                pickup.note_edit(frame, status)
 
     def _cannot_be_over(self, statuses: Statuses) -> bool:
         """Says whether the step is waiting for something whose end the browser will report."""
@@ -287,6 +300,7 @@ class PageObserver:
     def record(self, statuses: Statuses) -> None:
         """Updates the observation from the frames' statuses, of which the top frame's is the first."""
         self._explain(statuses)
+        self._statuses = dict(statuses)
         top = statuses[0][1]
         self._opening = statuses if top["unready"] and not (top["began"] or self._acting) else []
         moved = [status for frame, status in statuses[1:] if frame is self._acting and not status["began"]]

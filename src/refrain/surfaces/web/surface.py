@@ -10,7 +10,7 @@ from refrain.errors import Code
 from refrain.flow.verbs import Trait
 from refrain.surfaces.choices import Choices, ListUse
 from refrain.surfaces.observation import Dialog, Observation, Request
-from refrain.surfaces.protocol import Capabilities, Gesture, NotActionable, Receipt, Selector
+from refrain.surfaces.protocol import Capabilities, Edit, Gesture, NotActionable, Pickup, Receipt, Selector
 from refrain.surfaces.table import Table
 from refrain.surfaces.web import environment
 from refrain.surfaces.web.capture.watcher import WebCapture
@@ -144,11 +144,11 @@ class WebSurface(WebQuery):
     async def pause(self) -> None:
         await self._tabs.pause()
 
-    async def await_pickup(self) -> Observation | None:
-        return await self._observer.await_pickup()
+    async def await_pickup(self, *, debounces: bool) -> Pickup:
+        return await self._observer.await_pickup(debounces=debounces)
 
-    async def start_observing(self, *, edits: bool = False) -> None:
-        await self._observer.begin(edits=edits)
+    async def start_observing(self, edit: Edit | None = None) -> None:
+        await self._observer.begin(edit)
 
     async def settle(self, deadline: float, *, calm: float = 0, linger: float = 1, motion: bool = False) -> Observation:
         return await self._observer.settle(deadline, calm, linger, motion=motion)

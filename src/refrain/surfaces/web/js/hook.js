@@ -5,7 +5,7 @@
   if (installed in window) return;
   Object.defineProperty(window, installed, { value: true });
 
-  /** @typedef {{kind: "input" | "repeat" | "other", step: number, depth: number, turn?: Turn}} Cause */
+  /** @typedef {{kind: "input" | "repeat" | "other", step: number, depth: number, turn?: Turn, byInput?: true}} Cause */
   /** @typedef {{delay: number, since: number}} Turn A timer's delay, and when that began. */
   const INPUTS = `click dblclick contextmenu auxclick mousedown mouseup mouseover mousemove pointerdown pointerup
     pointerover keydown keyup keypress beforeinput input change submit focus blur dragstart drop dragend wheel scroll`.split(/\s+/);
@@ -50,7 +50,7 @@
   /** @returns {Cause} */
   function cause() {
     const since = input?.eventPhase ? step : motionEnd?.eventPhase && movedIn.get(/** @type {object} */ (motionEnd.target));
-    return since ? { kind: "input", step: since, depth: 0 } : (running ?? { kind: "other", step, depth: 0 });
+    return since ? { kind: "input", step: since, depth: 0, byInput: true } : (running ?? { kind: "other", step, depth: 0 });
   }
 
   /** Keeps a cause for a callback, and for the promise reactions that follow it. @param {Cause} given */
@@ -237,10 +237,10 @@
     };
   }
 
-  /** Whether a timer that may pick up the edits has yet to have its turn. @param {number} firstStep @param {number} editedAt */
-  function isPickupDue(firstStep, editedAt) {
+  /** Whether a timer that may pick up the edits has yet to have its turn. @param {number} editedAt @param {number[]} typingSteps */
+  function isPickupDue(editedAt, typingSteps) {
     const pending = [...timers.values()].some(({ delay, since, cause, setBy }) => {
-      const isOwn = cause.step >= firstStep;
+      const isOwn = typingSteps.includes(cause.step) && (cause.kind !== "repeat" || cause.byInput);
       // A debounce sets its timer again for the time that remains, and a poll may start one. A clock only repeats itself.
       const carriesOn = setBy && setBy.since <= editedAt && Math.abs(delay - setBy.delay) > (isOwn ? 0 : 50);
       return delay <= (isOwn ? 3000 : 1000) && (since <= editedAt || carriesOn);
@@ -256,8 +256,8 @@
     const question = /** @type {CustomEvent} */ (event).detail;
     if (question === "work") return reply(stringify(scrollWork()));
     if (question.startsWith("pickup ")) {
-      const [, firstStep, editedAt] = question.split(" ").map(Number);
-      return reply(stringify(isPickupDue(firstStep, editedAt)));
+      const [, editedAt, ...typingSteps] = question.split(" ").map(Number);
+      return reply(stringify(isPickupDue(editedAt, typingSteps)));
     }
     if (question === "scan") {
       const polls = [...timers.values()].filter(({ cause, delay }) => cause.kind === "repeat" && delay >= 500).map(({ delay }) => delay);
@@ -274,7 +274,7 @@
       calls: [...calls],
       step,
       now: now(),
-      may_pick_up: isPickupDue(step, Infinity),
+      may_pick_up: isPickupDue(Infinity, [step]),
       // [seconds, whose]: set off by this step, by the page's loading, or by something else.
       timers: pending.slice(0, 200).map(({ delay, cause }) => [
         delay / 1000,

@@ -15,9 +15,9 @@ function noteHeld() {
 
 const hasChangedAControl = () => heldBefore.some(([el, held]) => heldNow(el) !== held);
 
-/** Says whether it had to wait. @param {number} firstStep of the edits @param {number} editedAt when the last was over */
-async function awaitPickup(firstStep, editedAt) {
-  const until = performance.now() + PICKUP_TIMEOUT, isDue = () => askHook(`pickup ${firstStep} ${editedAt}`);
+/** Says whether it had to wait. @param {number} editedAt when the last edit was over @param {number[]} typingSteps */
+async function awaitPickup(editedAt, typingSteps) {
+  const until = performance.now() + PICKUP_TIMEOUT, isDue = () => askHook(["pickup", editedAt, ...typingSteps].join(" "));
   if (!isDue()) return false;
   while (isDue() && performance.now() < until) await new Promise((resolve) => setTimeout(resolve, 5));
   return true;
