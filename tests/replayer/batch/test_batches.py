@@ -196,8 +196,9 @@ def test_only_a_way_to_sign_out_spares_a_row_the_first_page(inline, notes_site, 
     assert len(visits) == landings
 
 
-def test_a_tab_that_is_swapped_for_a_new_one_keeps_its_session_storage(inline, site, monkeypatch):
-    monkeypatch.setattr("refrain.surfaces.web.surface._REQUESTS_A_TAB", 0)
+@pytest.mark.parametrize("limit", ["_REQUESTS_A_TAB", "_PAGES_A_TAB"])
+def test_a_tab_that_is_swapped_for_a_new_one_keeps_its_session_storage(inline, site, monkeypatch, limit):
+    monkeypatch.setattr(f"refrain.surfaces.web.surface.{limit}", 0)
     site.serve(
         """<input aria-label=Note id=f><script>window.name ||= Math.random()</script>
         <button onclick="tell([sessionStorage.all = (sessionStorage.all ?? '') + f.value, window.name].join())">Save</button>"""

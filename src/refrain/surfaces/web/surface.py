@@ -31,6 +31,7 @@ from refrain.surfaces.web.tabs import Tabs
 from refrain.targeting.element import Element
 
 _REQUESTS_A_TAB = 2000  # each holds some 30 KB until its tab is closed, and a new tab costs as much as two pages
+_PAGES_A_TAB = 64  # each holds 2 MB or more until the renderer frees it, which it may put off for hundreds
 
 
 class WebSurface(WebQuery):
@@ -191,8 +192,9 @@ class WebSurface(WebQuery):
             await answer_dialog(self._delivery(dismissal))
         await self._tabs.keep_one()
         traffic = self._observer.traffic
-        if (unload or traffic.count > _REQUESTS_A_TAB) and await self._tabs.replace_tab(self._origin):
-            traffic.count = 0
+        is_full = traffic.count > _REQUESTS_A_TAB or traffic.page_count > _PAGES_A_TAB
+        if (unload or is_full) and await self._tabs.replace_tab(self._origin):
+            traffic.count = traffic.page_count = 0
             gc.collect()  # the old tab's requests refer to each other, and Python would keep dozens of tabs' worth
 
     async def close(self) -> None:

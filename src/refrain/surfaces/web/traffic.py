@@ -20,7 +20,6 @@ from refrain.surfaces.web.tracked import LONGEST_BODY, TrackedRequest, track
 
 _FETCHES = ("fetch", "xhr", "message", "binary message")  # what a script sends, and js/hook.js can explain
 _TRACKED_TYPES = {"document", "script", "ping", *_FETCHES}
-_PAGE_WEIGHT = 10  # in requests: the renderer is slow to free a page that it has left
 _MAX_LOGGED = 2000
 _MOST_VALUES = 40
 _FIRST_GETS = 3
@@ -39,7 +38,8 @@ class Traffic:
         self._arrived: set[playwright.Frame] = set()
         self._reported = 0  # how much of the log has been accounted for
         self._since = 0  # where in the log the step began
-        self.count = 0  # of all requests, watched or not; one for a page counts as several
+        self.page_count = 0  # of the requests for a page
+        self.count = 0  # of all requests, watched or not
         self.recent: dict[tuple[str, str], bool] = {}  # the latest of those, and whether each is for a top frame
         self.began = time.monotonic()
         self.log: list[TrackedRequest] = []
@@ -241,7 +241,8 @@ class Traffic:
         return host in self.own_hosts or any(same_site(host, own) for own in self.own_hosts)
 
     def _on_request(self, request: playwright.Request) -> None:
-        self.count += _PAGE_WEIGHT if request.is_navigation_request() else 1
+        self.count += 1
+        self.page_count += request.is_navigation_request()
         frame, method, url = _frame_of(request), request.method, request.url
         if frame and not self._is_ours(frame.page):
             return
